@@ -1,0 +1,1 @@
+"""Rule presets and ready runs, as YAML."""

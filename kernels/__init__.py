@@ -1,0 +1,1 @@
+"""The rules and the mathematics: values in, values out."""

@@ -1,0 +1,68 @@
+"""Machine code kept between runs: the only files that the kernels touch.
+
+An entry's name is a digest of everything that went into it, so it can be absent but never stale.
+"""
+
+import hashlib
+import os
+import sys
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
+from pathlib import Path
+
+import llvmlite
+import platformdirs
+
+_DIGEST_BYTES = hashlib.sha256().digest_size
+_saving = ContextVar("saving", default=True)
+
+# Read on import, so that it describes the code that is running even if the files change later.
+_SOURCES = hashlib.sha256(
+    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
+).hexdigest()
+
+
+def cache_folder() -> Path:
+    return Path(os.environ.get("FARKLE_CACHE") or platformdirs.user_cache_dir("farkle"))
+
+
+@contextmanager
+def read_only() -> Iterator[None]:
+    """Save nothing that this thread compiles."""
+    token = _saving.set(False)
+    try:
+        yield
+    finally:
+        _saving.reset(token)
+
+
+def _entry(key: object) -> Path:
+    name = hashlib.sha256(repr((_SOURCES, sys.version, llvmlite.__version__, key)).encode()).hexdigest()
+    return cache_folder() / "code" / name
+
+
+def load(key: object) -> bytes | None:
+    """The code saved under a key, unless it is missing or damaged."""
+    try:
+        stored = _entry(key).read_bytes()
+    except OSError:
+        return None
+    digest, code = stored[:_DIGEST_BYTES], stored[_DIGEST_BYTES:]
+    return code if hashlib.sha256(code).digest() == digest else None
+
+
+def save(key: object, code: bytes) -> None:
+    """Keep the code if the cache can be written; the price of failing is only compiling again."""
+    if not _saving.get():
+        return
+    entry = _entry(key)
+    partial = entry.with_suffix(f".{uuid.uuid4().hex}")
+    try:
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        partial.write_bytes(hashlib.sha256(code).digest() + code)
+        partial.replace(entry)
+    except OSError:
+        with suppress(OSError):
+            partial.unlink()

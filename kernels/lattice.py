@@ -1,0 +1,99 @@
+"""The space of positions, and how it is cut into blocks.
+
+A position is one index per seat, mover first, into the scores that a player can have below the
+target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.rules import STEP, Rules
+
+Block = tuple[int, ...]
+"""A block's number along each seat's axis."""
+
+
+def rotated(items: tuple[int, ...], places: int = 1) -> tuple[int, ...]:
+    """The seats as they stand that many turns later."""
+    places %= len(items)
+    return items[places:] + items[:places]
+
+
+def distinct_rotations(items: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return list(dict.fromkeys(rotated(items, places) for places in range(len(items))))
+
+
+@dataclass(frozen=True)
+class Lattice:
+    rules: Rules
+    players: int
+    block_size: int  # scores along each edge of a block
+
+    @property
+    def _first_step(self) -> int:
+        """The lowest score above 0, in steps."""
+        return min(self.rules.least_bank(0), self.rules.target) // STEP
+
+    @cached_property
+    def scores(self) -> NDArray[np.int64]:
+        """The scores along each axis, in points."""
+        return np.array([0, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64)
+
+    @property
+    def size(self) -> int:
+        return len(self.scores)
+
+    @property
+    def positions(self) -> int:
+        return int(self.size**self.players)
+
+    def index_of(self, score: int) -> int:
+        """A score's place on an axis; scores from the target upward continue past its end."""
+        return score and score // STEP - self._first_step + 1
+
+    def bank_base(self, score: int) -> int:
+        """Banking t steps from this score lands on index `bank_base + t`."""
+        return score // STEP - self._first_step + 1
+
+    @property
+    def blocks_per_axis(self) -> int:
+        return -(-self.size // self.block_size)
+
+    @property
+    def block_depths(self) -> int:
+        return self.players * (self.blocks_per_axis - 1) + 1
+
+    def block_of(self, scores: tuple[int, ...]) -> Block:
+        return tuple(self.index_of(score) // self.block_size for score in scores)
+
+    def depth_of(self, block: Block) -> int:
+        """How many blocks lie between this one and the endgame's."""
+        return self.block_depths - 1 - sum(block)
+
+    def span(self, block_number: int) -> slice:
+        """The indices that a block covers along one axis."""
+        return slice(block_number * self.block_size, min((block_number + 1) * self.block_size, self.size))
+
+    def spans(self, block: Block) -> tuple[slice, ...]:
+        return tuple(map(self.span, block))
+
+    @cached_property
+    def blocks_by_depth(self) -> list[list[Block]]:
+        """For each depth, the blocks that stand for their rotations: the least of each set."""
+        depths: list[list[Block]] = [[] for _ in range(self.block_depths)]
+        for block in product(range(self.blocks_per_axis), repeat=self.players):
+            if block == min(distinct_rotations(block)):
+                depths[self.depth_of(block)].append(block)
+        return depths
+
+    def blocks_ahead(self, block: Block) -> set[Block]:
+        """The tasks one depth nearer the endgame that this one waits for."""
+        return {
+            min(distinct_rotations((*block[:seat], number + 1, *block[seat + 1 :])))
+            for seat, number in enumerate(block)
+            if number + 1 < self.blocks_per_axis
+        }
