@@ -1,0 +1,1 @@
+"""The stages that build a table, each a dask graph over the store."""

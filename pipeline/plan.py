@@ -1,0 +1,149 @@
+"""What a run will take, worked out before it starts. Nothing is written."""
+
+import time
+import uuid
+from collections import defaultdict
+from dataclasses import dataclass
+from heapq import heappop, heappush
+
+import numpy as np
+
+from farkle.kernels.lattice import Lattice
+from farkle.kernels.records import cells_of, cycles_among, record_range
+from farkle.kernels.rules import STEP
+from farkle.pipeline.config import RunConfig
+from farkle.pipeline.defaults import layout_for
+from farkle.pipeline.footprint import footprint
+from farkle.pipeline.graph import Key
+from farkle.pipeline.pieces import solve_piece
+from farkle.pipeline.sort import batches_of
+from farkle.pipeline.store.layout import FinalRoundPiece, Layout, Piece
+from farkle.pipeline.store.location import Location
+from farkle.pipeline.store.reader import Table
+from farkle.pipeline.sweep import sweep_graph
+
+_SAMPLE_BLOCKS = {2: 6, 3: 4, 4: 2}  # along each axis of the small game that is timed
+_START_SECONDS = 3.0  # imports, the cluster and the store; measured
+_TASK_SECONDS = 0.005  # dask's own work for one task; measured
+
+
+@dataclass(frozen=True)
+class Costs:
+    """CPU seconds on this machine."""
+
+    per_position: float  # in the sweep
+    per_record: float  # enumerating and sorting, for each position
+    per_final_turn_total: float  # one turn total of one pass in the final round
+
+
+@dataclass(frozen=True)
+class Plan:
+    positions: int
+    final_round_entries: int
+    bytes: int
+    scratch_bytes: int
+    memory_per_worker: int  # a process that runs one task at a time
+    memory_per_task: int  # for each further one
+    tasks: int
+    depths: int
+    most_useful_workers: int
+    cpu_seconds: float
+    wall_seconds: dict[int, float]  # projected, by cores
+
+
+def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
+    """Roughly how many turn totals the piece's passes cover."""
+    _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
+    return float(np.prod(others) * leads * (movers / 2 + layout.final_grid.leads.count))
+
+
+def calibrate(config: RunConfig) -> Costs:
+    """Solve the same rules to a lower target, in memory, with the real tasks."""
+    full, rules = layout_for(config), config.rules
+    cut = max(full.lattice.size - _SAMPLE_BLOCKS[config.players] * full.block_size, 0) * STEP
+    lower = {"target": rules.target - cut, "score_cap": rules.score_cap and max(rules.score_cap - cut, rules.min_bank)}
+    small = layout_for(
+        config.model_copy(update={"rules": rules.model_copy(update=lower), "block_size": full.block_size})
+    )
+    table = Table(Location(f"memory://{uuid.uuid4().hex}"), small)
+    try:
+        per_record = _time_lists(table, small.lattice)
+        seconds = _time_pieces(table)
+    finally:
+        table.location.remove("")
+    finals = [piece for piece in seconds if isinstance(piece, FinalRoundPiece)]
+    in_final_round = sum(seconds[piece] for piece in finals)
+    return Costs(
+        per_position=(sum(seconds.values()) - in_final_round) / small.lattice.positions,
+        per_record=per_record,
+        per_final_turn_total=in_final_round / max(sum(_final_turn_totals(small, piece) for piece in finals), 1),
+    )
+
+
+def _time_pieces(table: Table) -> dict[Piece, float]:
+    seconds: dict[Piece, float] = {}
+    for depth in range(table.layout.depths):
+        for piece in table.layout.pieces(depth):
+            if not any(type(timed) is type(piece) for timed in seconds):
+                solve_piece(table, piece)  # the first of its kind compiles
+            start = time.process_time()
+            solve_piece(table, piece)
+            seconds[piece] = time.process_time() - start
+    return seconds
+
+
+def _time_lists(table: Table, lattice: Lattice) -> float:
+    start = time.process_time()
+    records = np.sort(cycles_among(lattice, 0, lattice.positions))
+    for blocks in lattice.blocks_by_depth:
+        for block in blocks:
+            first, last = np.searchsorted(records, record_range(lattice, block))
+            table.write_records(table.layout.work_list(block), cells_of(lattice, records[first:last]))
+    return (time.process_time() - start) / lattice.positions
+
+
+def _task_seconds(layout: Layout, costs: Costs) -> dict[Key, tuple[float, list[Key]]]:
+    """The sweep's real graph: each task's cost and what it waits for."""
+    graph = {}
+    for task in sweep_graph(layout, 0):
+        (piece,) = task.arguments
+        if isinstance(piece, FinalRoundPiece):
+            work = costs.per_final_turn_total * _final_turn_totals(layout, piece)
+        else:
+            work = costs.per_position * layout.positions_of(piece) if isinstance(piece, tuple) else 0
+        graph[task.key] = (work + _TASK_SECONDS, [key for key in task.after if key in graph])
+    return graph
+
+
+def makespan(graph: dict[Key, tuple[float, list[Key]]], cores: int) -> float:
+    """Seconds to run the graph in its own order, each task on the core that is free first."""
+    finished: dict[Key, float] = defaultdict(float)
+    free = [0.0] * min(cores, len(graph))
+    for key, (seconds, after) in graph.items():
+        finished[key] = max([heappop(free), *(finished[earlier] for earlier in after)]) + seconds
+        heappush(free, finished[key])
+    return max(free)
+
+
+def plan(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Plan:
+    layout = layout_for(config)
+    needs, graph = footprint(layout), _task_seconds(layout, costs)
+    listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + len(batches_of(layout))
+    listing = costs.per_record * layout.lattice.positions + _TASK_SECONDS * listing_tasks
+
+    def wall(count: int) -> float:
+        return _START_SECONDS + listing / min(count, layout.runs.shape[0]) + makespan(graph, count)
+
+    return Plan(
+        positions=layout.lattice.positions,
+        final_round_entries=sum(int(np.prod(array.shape[:-1])) for array in layout.chance_arrays[1:]),
+        bytes=needs.table_bytes,
+        scratch_bytes=needs.scratch_bytes,
+        memory_per_worker=needs.process_bytes(1),
+        memory_per_task=needs.task_bytes,
+        tasks=listing_tasks + len(graph),
+        depths=layout.depths,
+        most_useful_workers=max(len(layout.pieces(depth)) for depth in range(layout.depths)),
+        cpu_seconds=_START_SECONDS + listing + sum(seconds for seconds, _ in graph.values()),
+        wall_seconds={count: wall(count) for count in cores},
+    )

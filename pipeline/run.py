@@ -1,0 +1,55 @@
+"""What the stages share during one run: the client, the hold on the table, and whom to tell."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+from distributed import Client
+
+from farkle.pipeline.graph import Key, Task, run_graph
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store.writer import Writer
+from farkle.pipeline.workers import Job
+
+
+class Progress(NamedTuple):
+    stage: str
+    done: int  # positions in the sweep, tasks in the other stages
+    total: int
+    seconds_left: float | None = None
+    positions_per_second: float | None = None
+
+
+class Watcher(Protocol):
+    def say(self, message: str) -> None: ...
+
+    def advance(self, progress: Progress, header: Header) -> None: ...
+
+
+@dataclass(frozen=True)
+class Run:
+    client: Client
+    writer: Writer
+    job: Job
+    watcher: Watcher
+    deadline: float | None = None  # on `time.monotonic`'s clock
+
+    @property
+    def header(self) -> Header:
+        return self.writer.header
+
+    @property
+    def layout(self) -> Layout:
+        return self.header.layout
+
+    def stream(self, tasks: Iterable[Task]) -> Iterator[tuple[Key, Any]]:
+        return run_graph(self.client, self.job, tasks)
+
+    def compute(self, tasks: list[Task]) -> list[Any]:
+        """The results of some tasks, in their order, with progress shown."""
+        results = {}
+        for key, result in self.stream(tasks):
+            results[key] = result
+            self.watcher.advance(Progress(key[0], len(results), len(tasks)), self.header)
+        return [results[task.key] for task in tasks]

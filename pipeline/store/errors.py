@@ -1,0 +1,22 @@
+"""The ways in which a table can fail to give an answer."""
+
+from farkle.kernels.errors import FarkleError
+
+
+class MissingTableError(FarkleError):
+    """There is no table at that place."""
+
+
+class UnfinishedTableError(FarkleError):
+    """The solve has not reached the opening position yet."""
+
+
+class DamagedTableError(FarkleError):
+    """Something that the table recorded as stored is gone or fails its checksum."""
+
+    def __init__(self, table: object, fault: str) -> None:
+        super().__init__(table, fault)  # so that it survives pickling on its way back from a worker
+        self.table, self.fault = table, fault
+
+    def __str__(self) -> str:
+        return f"{self.table} is damaged: {self.fault}; run its `farkle solve` again to repair it"

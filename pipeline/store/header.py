@@ -1,0 +1,101 @@
+"""The attributes of a table: what it is, how far it has got, and each finished depth's checkpoint."""
+
+from typing import Final, Self
+
+from pydantic import BaseModel, ConfigDict
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.turn import Mix
+from farkle.pipeline.store.errors import DamagedTableError, MissingTableError
+from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store.location import Location, is_intact
+
+FORMAT: Final = "farkle-table"
+FORMAT_VERSION: Final = 1
+
+
+class Tally(BaseModel):
+    """How well some cycles were settled."""
+
+    model_config = ConfigDict(frozen=True)
+
+    regret: float = 0.0
+    mixed_cycles: int = 0
+    unsettled_cycles: int = 0
+
+    def plus(self, other: "Tally") -> "Tally":
+        return Tally(
+            regret=max(self.regret, other.regret),
+            mixed_cycles=self.mixed_cycles + other.mixed_cycles,
+            unsettled_cycles=self.unsettled_cycles + other.unsettled_cycles,
+        )
+
+
+class Checkpoint(BaseModel):
+    """What a depth found, besides its chunks."""
+
+    model_config = ConfigDict(frozen=True)
+
+    tally: Tally = Tally()
+    mixes: list[tuple[tuple[int, ...], Mix]] = []  # by scores in points, mover first
+
+    def plus(self, other: "Checkpoint") -> "Checkpoint":
+        return Checkpoint(tally=self.tally.plus(other.tally), mixes=sorted(self.mixes + other.mixes))
+
+    @classmethod
+    def read(cls, location: Location, depth: int) -> Self:
+        attributes = location.read_attributes(f"checkpoints/{depth}")
+        if not attributes or not is_intact(attributes):
+            raise DamagedTableError(location, f"checkpoints/{depth} is missing or fails its checksum")
+        return cls.model_validate(attributes)
+
+    def write(self, location: Location, depth: int) -> None:
+        location.write_attributes(f"checkpoints/{depth}", self.model_dump(mode="json"))
+
+
+class Pace(BaseModel):
+    """The speed of the run that wrote the last checkpoint."""
+
+    positions_per_second: float
+    seconds_left: float
+    measured_at: float  # seconds since 1970
+
+
+class Header(BaseModel):
+    """The root group's attributes. Writing them is what commits a stage or a depth."""
+
+    model_config = ConfigDict(frozen=True)
+
+    layout: Layout
+    enumerated: bool = False
+    sorted: bool = False
+    depths_done: int = 0
+    tally: Tally = Tally()
+    pace: Pace | None = None
+
+    @property
+    def complete(self) -> bool:
+        return self.depths_done == self.layout.depths
+
+    @classmethod
+    def read(cls, location: Location) -> Self:
+        attributes = location.read_attributes("")
+        if attributes is None:
+            raise MissingTableError(f"there is no table at {location}; `farkle solve` builds one")
+        if attributes.get("format") != FORMAT:
+            raise FarkleError(f"{location} is not a Farkle table, or its zarr.json is damaged")
+        if attributes.get("format_version") != FORMAT_VERSION:
+            raise FarkleError(
+                f"{location} has format version {attributes.get('format_version')} and this program reads"
+                f" version {FORMAT_VERSION}; upgrade farkle-solver"
+            )
+        if not is_intact(attributes):
+            raise FarkleError(f"{location} is damaged: its zarr.json fails its checksum; solve to a new output")
+        return cls.model_validate({**attributes, "layout": attributes, "tally": attributes})
+
+    def write(self, location: Location) -> None:
+        """The layout and the tally are laid flat, where xarray's users look for them."""
+        fields = self.model_dump(mode="json")
+        flat = {**fields.pop("layout"), **fields.pop("tally"), **fields}
+        derived = {"depths": self.layout.depths, "complete": self.complete}
+        location.write_attributes("", {"format": FORMAT, "format_version": FORMAT_VERSION, **flat, **derived})

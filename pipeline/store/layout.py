@@ -1,0 +1,191 @@
+"""Which arrays a table has, how they are chunked and which depth writes each chunk.
+
+docs/store.md describes the format. Everything here is arithmetic on the rules and a few sizes that
+are fixed when the table is created, because a block's bytes depend on them.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import product
+from math import prod
+from typing import Literal, NamedTuple
+
+import numpy as np
+from pydantic import BaseModel, ConfigDict
+
+from farkle.kernels.final_round import FinalRoundGrid
+from farkle.kernels.lattice import Block, Lattice, distinct_rotations
+from farkle.kernels.records import cells_per_block
+from farkle.kernels.rules import Rules
+
+Precision = Literal["double", "single"]
+Region = tuple[slice, ...]
+
+PADDING = -1
+"""Fills up a chunk of records. It differs from ABSENT so that a lost chunk is not taken for an empty one."""
+ABSENT = -2
+
+CHUNKS_PER_RUN = 4
+_PIECES_PER_CHUNK = 16  # a merge reads a small slice of every run, so runs are chunked finely
+_FINAL_ROUND_EDGE = {1: 512, 2: 48, 3: 12}  # scores along a chunk's edge, by players left
+_FINAL_ROUND_LEADS = 256
+
+
+class ArraySpec(NamedTuple):
+    path: str
+    dimensions: tuple[str, ...]
+    shape: tuple[int, ...]
+    chunks: tuple[int, ...]
+    dtype: str
+
+    @property
+    def holds_chances(self) -> bool:
+        return self.dtype.startswith("float")
+
+    @property
+    def grid(self) -> tuple[int, ...]:
+        return tuple(-(-length // edge) for length, edge in zip(self.shape, self.chunks, strict=True))
+
+    @property
+    def chunk_bytes(self) -> int:
+        return prod(self.chunks) * np.dtype(self.dtype).itemsize
+
+    def chunks_in(self, region: Region) -> Iterator["Chunk"]:
+        """The chunks that a region touches. Axes that it leaves out are taken whole."""
+        spans = [*region, *[slice(None)] * (len(self.shape) - len(region))]
+        bounds = (span.indices(length) for span, length in zip(spans, self.shape, strict=True))
+        numbers = (range(a // edge, -(-b // edge)) for (a, b, _), edge in zip(bounds, self.chunks, strict=True))
+        return (Chunk(self, index) for index in product(*numbers))
+
+
+class Chunk(NamedTuple):
+    array: ArraySpec
+    numbers: tuple[int, ...]
+
+    @property
+    def key(self) -> str:
+        return "/".join([self.array.path, "c", *map(str, self.numbers)])
+
+    @property
+    def region(self) -> Region:
+        axes = zip(self.numbers, self.array.chunks, self.array.shape, strict=True)
+        return tuple(slice(number * edge, min((number + 1) * edge, length)) for number, edge, length in axes)
+
+
+class FinalRoundPiece(NamedTuple):
+    """One task of the final round: every score of the mover's, for one chunk of each other axis."""
+
+    remaining: int
+    numbers: tuple[int, ...]  # of the chunk with the mover's lowest scores
+
+
+Piece = Block | FinalRoundPiece
+"""What one task of the sweep solves."""
+
+
+class Layout(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+    rules: Rules
+    players: int
+    precision: Precision
+    block_size: int
+    lanes: int
+    safe_lead: int  # in steps; 0 without a final round
+    positions_per_chunk: int  # of the enumeration; the sort's memory is a fixed multiple of it
+
+    @property
+    def dtype(self) -> str:
+        return "float64" if self.precision == "double" else "float32"
+
+    @property
+    def lattice(self) -> Lattice:
+        return _lattice(self.rules, self.players, self.block_size)
+
+    @property
+    def final_grid(self) -> FinalRoundGrid:
+        return FinalRoundGrid(self.rules, self.players, self.safe_lead)
+
+    @property
+    def final_depths(self) -> int:
+        """The final round takes the first depths: one player left, then two, and so on."""
+        return self.players - 1 if self.rules.has_final_round else 0
+
+    @property
+    def depths(self) -> int:
+        return self.final_depths + self.lattice.block_depths
+
+    def depth_of(self, block: Block) -> int:
+        return self.final_depths + self.lattice.depth_of(block)
+
+    def _per_seat(self, name: str, seats: int) -> tuple[str, ...]:
+        return tuple(f"{name}_{seat}" for seat in range(seats))
+
+    @property
+    def win(self) -> ArraySpec:
+        seats = self.players
+        shape, chunks = ((*[edge] * seats, seats) for edge in (self.lattice.size, self.block_size))
+        return ArraySpec("win", (*self._per_seat("score", seats), "seat"), shape, chunks, self.dtype)
+
+    def final_round(self, remaining: int) -> ArraySpec:
+        shape = self.final_grid.shape(remaining)
+        edges = (1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
+        # As many chunks as those edges give, but of even length: a chunk is stored whole.
+        chunks = tuple(-(-length // -(-length // edge)) for length, edge in zip(shape, edges, strict=True))
+        dimensions = ("ties", *self._per_seat("score", remaining), "lead", "chance")
+        return ArraySpec(f"final_round/{remaining}/win", dimensions, shape, chunks, self.dtype)
+
+    @property
+    def cycles(self) -> ArraySpec:
+        width = self.positions_per_chunk
+        shape = (-(-self.lattice.positions // width), width)
+        return ArraySpec("work/cycles", ("chunk", "record"), shape, (1, width), "int64")
+
+    @property
+    def runs(self) -> ArraySpec:
+        piece = -(-self.positions_per_chunk // _PIECES_PER_CHUNK)
+        shape = (-(-self.cycles.shape[0] // CHUNKS_PER_RUN), piece * _PIECES_PER_CHUNK * CHUNKS_PER_RUN)
+        return ArraySpec("work/runs", ("run", "rank"), shape, (1, piece), "int64")
+
+    @property
+    def lists(self) -> ArraySpec:
+        seats, cells = self.players, cells_per_block(self.lattice)
+        shape, chunks = ((*[edge] * seats, cells) for edge in (self.lattice.blocks_per_axis, 1))
+        return ArraySpec("work/lists", (*self._per_seat("block", seats), "order"), shape, chunks, "int32")
+
+    @property
+    def chance_arrays(self) -> list[ArraySpec]:
+        return [self.win, *map(self.final_round, range(1, self.final_depths + 1))]
+
+    def work_list(self, block: Block) -> Chunk:
+        return Chunk(self.lists, (*block, 0))
+
+    def block_chunk(self, block: Block) -> Chunk:
+        return Chunk(self.win, (*block, 0))
+
+    def pieces(self, depth: int) -> list[Piece]:
+        if depth >= self.final_depths:
+            return [*self.lattice.blocks_by_depth[depth - self.final_depths]]
+        chunks = self.final_round(depth + 1).chunks_in((slice(None), slice(1)))
+        return [FinalRoundPiece(depth + 1, chunk.numbers) for chunk in chunks]
+
+    def region_of(self, piece: FinalRoundPiece) -> Region:
+        array = self.final_round(piece.remaining)
+        ties, _, *rest = Chunk(array, piece.numbers).region
+        return (ties, slice(0, array.shape[1]), *rest)
+
+    def chunks_of(self, piece: Piece) -> list[Chunk]:
+        """The chunks that one task writes, and no other."""
+        if isinstance(piece, FinalRoundPiece):
+            return list(self.final_round(piece.remaining).chunks_in(self.region_of(piece)))
+        return [self.block_chunk(block) for block in distinct_rotations(piece)]
+
+    def positions_of(self, piece: Piece) -> int:
+        """Positions before the final round, which are what progress and speed are counted in."""
+        if isinstance(piece, FinalRoundPiece):
+            return 0
+        cells = prod(span.stop - span.start for span in self.lattice.spans(piece))
+        return cells * len(distinct_rotations(piece))
+
+
+_lattice = cache(Lattice)

@@ -1,0 +1,154 @@
+"""Where a table lives: a folder or an fsspec URL. Small files are written here; zarr handles the chunks."""
+
+import hashlib
+import json
+import os
+import uuid
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+from urllib.parse import urlsplit
+
+import fsspec
+from zarr.abc.store import Store
+from zarr.storage import FsspecStore, LocalStore
+
+from farkle.kernels.errors import FarkleError
+
+PARTIAL = ".partial"
+"""Ends the name of a file that is being written; zarr uses the same ending."""
+
+
+@dataclass(frozen=True)
+class Location:
+    url: str  # an absolute path if local, so that it means the same to every worker
+
+    @classmethod
+    def of(cls, place: str | Path) -> Self:
+        text = str(place).removeprefix("file://")
+        if not text.strip():
+            raise FarkleError("the table's folder or URL is empty")
+        if "://" not in text:
+            return cls(str(Path(text).expanduser().resolve()))
+        # The URL goes into messages, task arguments and job scripts, so it must hold no secret.
+        if any(urlsplit(part).password or urlsplit(part).query for part in text.split("::")):
+            raise FarkleError(
+                "the table's URL holds a password or a query; give credentials through the"
+                " environment or fsspec's config files instead"
+            )
+        try:
+            fsspec.core.url_to_fs(text)
+        except (ImportError, ValueError) as error:
+            raise FarkleError(f"cannot use {text}: {error}") from None
+        return cls(text.rstrip("/"))
+
+    def __str__(self) -> str:
+        return self.url
+
+    @property
+    def folder(self) -> Path | None:
+        """The local folder, if it is one."""
+        return None if "://" in self.url else Path(self.url)
+
+    def _resolve(self, key: str) -> tuple[Any, str]:
+        if self.folder:
+            return fsspec.filesystem("file"), str(self.folder / key)
+        files, path = fsspec.core.url_to_fs(self.url)
+        files.invalidate_cache()  # other machines write here too
+        return files, f"{path}/{key}".rstrip("/")
+
+    def zarr_store(self) -> Store:
+        return LocalStore(self.folder) if self.folder else FsspecStore.from_url(self.url)
+
+    def read(self, key: str) -> bytes | None:
+        files, path = self._resolve(key)
+        try:
+            return bytes(files.cat_file(path))
+        except (FileNotFoundError, NotADirectoryError):
+            return None
+
+    def names(self, key: str = "") -> list[str]:
+        """What lies directly under a key. A file lists itself."""
+        files, path = self._resolve(key)
+        try:
+            return [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
+        except FileNotFoundError:
+            return []
+
+    def write(self, key: str, content: bytes) -> None:
+        """Replace a file whole or not at all, and durably."""
+        if not self.folder:
+            files, path = self._resolve(key)
+            files.pipe_file(path, content)
+            return
+        partial = self.folder / f"farkle-{uuid.uuid4().hex}{PARTIAL}"
+        (self.folder / key).parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with partial.open("wb") as file:
+                file.write(content)
+                file.flush()
+                os.fsync(file.fileno())
+            partial.replace(self.folder / key)
+        finally:
+            partial.unlink(missing_ok=True)
+        self._sync_folders([key])
+
+    def remove(self, key: str) -> None:
+        files, path = self._resolve(key)
+        if files.exists(path):
+            files.rm(path, recursive=True)
+
+    def remove_partial_files(self) -> None:
+        """Clear away the half-written files that a killed run left."""
+        for partial in self.folder.rglob(f"*{PARTIAL}") if self.folder else ():
+            partial.unlink(missing_ok=True)
+
+    def make_durable(self, keys: list[str]) -> None:
+        """zarr never calls fsync. An object store needs none."""
+        if self.folder:
+            for key in keys:
+                _sync(self.folder / key, os.O_RDWR)
+            self._sync_folders(keys)
+
+    def _sync_folders(self, keys: Iterable[str]) -> None:
+        if os.name == "posix":
+            for parent in {parent for key in keys for parent in Path(key).parents}:
+                _sync(Path(self.url) / parent, os.O_RDONLY)
+
+    def write_attributes(self, group: str, attributes: dict[str, Any]) -> None:
+        """Write a zarr group's attributes, sealed with their digest."""
+        self.write(_group_key(group), group_metadata({**attributes, "digest": digest_of(attributes)}))
+
+    def read_attributes(self, group: str) -> dict[str, Any] | None:
+        """A group's attributes, digest included; None if it is absent, and empty if it is unreadable."""
+        content = self.read(_group_key(group))
+        try:
+            return None if content is None else dict(json.loads(content)["attributes"])
+        except (ValueError, KeyError, TypeError):
+            return {}
+
+
+def _sync(path: Path, mode: int) -> None:
+    descriptor = os.open(path, mode)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
+
+
+def _group_key(group: str) -> str:
+    return f"{group}/zarr.json".lstrip("/")
+
+
+def group_metadata(attributes: dict[str, Any]) -> bytes:
+    return json.dumps({"zarr_format": 3, "node_type": "group", "attributes": attributes}, indent=1).encode()
+
+
+def digest_of(attributes: dict[str, Any]) -> str:
+    sealed = {key: value for key, value in attributes.items() if key != "digest"}
+    return hashlib.sha256(json.dumps(sealed, sort_keys=True).encode()).hexdigest()
+
+
+def is_intact(attributes: dict[str, Any]) -> bool:
+    return attributes.get("digest") == digest_of(attributes)

@@ -1,0 +1,80 @@
+"""Create a table or take up an unfinished one, and commit progress to it."""
+
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from farkle.kernels.errors import FarkleError
+from farkle.pipeline.store.arrays import skeleton
+from farkle.pipeline.store.claim import LOCK_KEY, TableBusyError, claim
+from farkle.pipeline.store.errors import MissingTableError
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store.location import PARTIAL, Location
+from farkle.pipeline.store.reader import Table
+
+
+@dataclass
+class Writer:
+    """The driver's hold on a table. Tasks write chunks; only this says that they count."""
+
+    location: Location
+    header: Header
+    claim_lost: threading.Event
+
+    @property
+    def table(self) -> Table:
+        return Table(self.location, self.header.layout)
+
+    def commit(self, **changes: Any) -> None:
+        if self.claim_lost.is_set():
+            raise TableBusyError(self.location)
+        header = self.header.model_copy(update=changes)
+        header.write(self.location)
+        self.header = header
+
+
+def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
+    for key, value in stored.items():
+        if isinstance(value, dict) and isinstance(wanted[key], dict):
+            yield from _differences(value, wanted[key])
+        elif value != wanted[key]:
+            yield f"{key} {value} there, {wanted[key]} here"
+
+
+def existing_header(location: Location, wanted: Layout) -> Header | None:
+    """The header of the same game's table, or None if the place is free. Anything else is refused."""
+    try:
+        header = Header.read(location)
+    except MissingTableError:
+        # A run that was killed before its first commit leaves its lock and perhaps a half-written file.
+        work, lock = LOCK_KEY.split("/")
+        names = {name for name in location.names() if not (name.startswith("farkle-") and name.endswith(PARTIAL))}
+        if names - {work} or set(location.names(work) if names else ()) - {lock}:
+            raise FarkleError(f"{location} is neither empty nor a Farkle table; choose another output") from None
+        return None
+    game = {"rules", "players", "precision"}
+    stored, asked = (layout.model_dump(mode="json", include=game) for layout in (header.layout, wanted))
+    if differences := list(_differences(stored, asked)):
+        raise FarkleError(
+            f"{location} holds another game's table ({'; '.join(differences[:3])}); choose another output"
+        )
+    return header
+
+
+@contextmanager
+def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
+    """An existing table keeps its own block size and lanes, since its bytes depend on them."""
+    existing_header(location, wanted)  # before the claim, which would leave a file in a stranger's folder
+    with claim(location) as lost:
+        header = existing_header(location, wanted)
+        writer = Writer(location, header or Header(layout=wanted), lost)
+        if header is None:
+            writer.commit()
+        location.remove_partial_files()
+        for key, content in skeleton(writer.header.layout).items():
+            if location.read(key) != content:
+                location.write(key, content)
+        yield writer
