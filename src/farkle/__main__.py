@@ -1,0 +1,6 @@
+"""`python -m farkle`."""
+
+from farkle.cli.main import main
+
+if __name__ == "__main__":
+    main()

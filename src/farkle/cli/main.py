@@ -1,0 +1,41 @@
+"""The `farkle` command. Commands import what they need when they run, so that advice starts fast."""
+
+import sys
+from collections.abc import Callable
+
+import typer
+
+from farkle.cli import ask, build, tables
+from farkle.cli.output import note
+from farkle.kernels.errors import FarkleError
+
+app = typer.Typer(
+    help="Perfect play for the dice game Farkle.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode="markdown",
+)
+PANELS: dict[str, list[Callable[..., None]]] = {
+    "Ask": [ask.advise, ask.odds],
+    "Build a table": [build.solve, build.plan, tables.status, tables.verify],
+    "One stage at a time": [build.enumerate_, build.sort, build.sweep, build.checkpoint],
+}
+for panel, commands in PANELS.items():
+    for command in commands:
+        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+
+
+def run(arguments: list[str]) -> int:
+    """The exit status. Whatever the user can put right ends in one line, not a traceback."""
+    try:
+        return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
+    except typer.TyperException as error:
+        problem, status = f"{error.format_message()} (see --help)", 2
+    except (FarkleError, OSError) as error:
+        problem, status = str(error), 1
+    note(f"error: {' '.join(problem.split())}")
+    return status
+
+
+def main() -> None:
+    sys.exit(run(sys.argv[1:]))

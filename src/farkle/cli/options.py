@@ -1,0 +1,20 @@
+"""Options that several commands share."""
+
+from typing import Annotated
+
+from typer import Argument, Option
+
+Config = Annotated[
+    str, Argument(metavar="CONFIG", help="A YAML run config, or the name of a ready run or of a preset.")
+]
+TablePlace = Annotated[str, Argument(metavar="TABLE", help="The table's folder or URL.")]
+Output = Annotated[str | None, Option(help="The table's folder or URL, in place of the config's.")]
+Players = Annotated[int | None, Option(help="The number of players, in place of the config's.")]
+Workers = Annotated[
+    int | None, Option(min=1, help="Tasks to run at a time on this machine.", show_default="every core")
+]
+Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this dask scheduler.")]
+MaxTime = Annotated[
+    str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
+]
+Json = Annotated[bool, Option("--json", help="Print one JSON object.")]

@@ -1,0 +1,89 @@
+"""The commands that report on a table."""
+
+import time
+from typing import TYPE_CHECKING
+
+from farkle.cli.options import Json, Scheduler, TablePlace, Workers
+from farkle.cli.output import duration, percent, print_facts, print_json
+from farkle.kernels.errors import FarkleError
+
+if TYPE_CHECKING:
+    from farkle.pipeline.store.header import Header
+    from farkle.pipeline.store.location import Location
+
+
+def summary(location: "Location", header: "Header", as_json: bool) -> None:
+    from farkle.pipeline.store.reader import Table
+
+    layout, tally = header.layout, header.tally
+    pace = None if header.complete else header.pace
+    opening = Table(location, layout).position((0,) * layout.players).tolist() if header.complete else None
+    if as_json:
+        print_json(
+            {
+                "table": str(location),
+                "complete": header.complete,
+                "depths": layout.depths,
+                "positions": layout.lattice.positions,
+                "opening": opening,
+                **layout.model_dump(mode="json", include={"players", "rules", "precision"}),
+                **header.model_dump(include={"enumerated", "sorted", "depths_done"}),
+                **tally.model_dump(),
+                **(pace.model_dump() if pace else {}),
+            }
+        )
+        return
+    stage = "sweep" if header.sorted else "sort" if header.enumerated else "enumerate"
+    facts = {
+        "Table": str(location),
+        "Game": f"{layout.players} players to {layout.rules.target:,}, {layout.lattice.positions:,} positions,"
+        f" {layout.precision} precision",
+        "State": f"{'complete' if header.complete else f'unfinished, at {stage}'};"
+        f" {header.depths_done} of {layout.depths} depths done",
+        "Regret": f"{tally.regret:.1e}; {tally.mixed_cycles} cycles mixed, {tally.unsettled_cycles} unsettled",
+    }
+    if pace:
+        facts["Pace"] = (
+            f"{pace.positions_per_second:,.0f} positions/s and {duration(pace.seconds_left)} left,"
+            f" as of {duration(max(time.time() - pace.measured_at, 0))} ago"
+        )
+    if opening:
+        facts["Opening"] = f"{' / '.join(map(percent, opening))} to win, first player first"
+    print_facts(facts)
+
+
+def status(table: TablePlace, as_json: Json = False) -> None:
+    """Say how far a table has got, even while it is being solved."""
+    from farkle.pipeline.store.header import Header
+    from farkle.pipeline.store.location import Location
+
+    location = Location.of(table)
+    summary(location, Header.read(location), as_json)
+
+
+def verify(table: TablePlace, workers: Workers = None, scheduler: Scheduler = None, as_json: Json = False) -> None:
+    """Play every turn again from the stored table, and fail if it is not an equilibrium."""
+    from farkle.cli.progress import terminal
+    from farkle.cli.session import cluster_settings, connected
+    from farkle.pipeline import verify as verifier
+    from farkle.pipeline.store.reader import Table
+
+    opened = Table.open(table)
+    settings = cluster_settings({}, "verify", workers, scheduler)
+    with terminal() as screen, connected(settings, opened.layout, screen) as client:
+        verdict = verifier.verify(client, opened, screen.advance)
+    found, limits = verdict.findings, verdict.limits
+    if as_json:
+        print_json({"ok": not verdict.failures, **found._asdict(), "limits": limits._asdict()})
+    else:
+        print_facts(
+            {
+                name.replace("_", " ").capitalize(): f"{value:.1e} (limit {limit:g})"
+                for name, value, limit in zip(found._fields, found, limits, strict=True)
+            }
+            | {"Verdict": "FAILED" if verdict.failures else "sound"}
+        )
+    if verdict.failures:
+        raise FarkleError(
+            f"{opened.location} fails: {', '.join(verdict.failures)}; furthest off: {verdict.furthest_off}"
+        )

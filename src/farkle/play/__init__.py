@@ -1,0 +1,1 @@
+"""Questions about a game in progress, answered from a solved table."""

@@ -1,0 +1,37 @@
+"""Scores and dice as people type them. An ambiguous form is refused, never guessed at."""
+
+import re
+from itertools import pairwise
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.rules import read_points
+
+
+def read_total(text: str, option: str) -> int:
+    try:
+        return read_points(text)
+    except ValueError as error:
+        raise FarkleError(f"{option}: {error}") from None
+
+
+def read_scores(text: str) -> tuple[int, ...]:
+    """`4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
+    parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", text.strip())
+    if len(parts) == 1:
+        parts = parts[0].split(",")
+        # A real score is a multiple of 50, so `4,200` as two scores can only be a thousands mark.
+        for head, tail in pairwise(parts):
+            if re.fullmatch("[0-9]{3}", tail) and (tail[0] == "0" or re.fullmatch("[1-9]|[1-46-9][0-9]|5[1-9]", head)):
+                raise FarkleError(
+                    f"--scores {text} is ambiguous: its commas could part scores or mark thousands;"
+                    " write it like 4200,6100"
+                )
+    return tuple(read_total(part, "--scores") for part in parts)
+
+
+def read_roll(text: str) -> tuple[int, ...]:
+    """`11523`, `1 1 5 2 3`, `1,1,5,2,3` or `1-1-5-2-3`."""
+    digits = re.sub(r"[\s,-]", "", text)
+    if not re.fullmatch("[1-6]+", digits):
+        raise FarkleError(f"--roll {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523")
+    return tuple(map(int, digits))
