@@ -9,17 +9,32 @@ For any weight w, no play gives more of (mover's chance + w x opponent's) than t
 maximises that sum, so whatever the stored chances exceed it by, divided by w, is an error in them.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.kernels.choices import choices_of
-from farkle.kernels.jit import call_pass, kernel, subroutine
-from farkle.kernels.lanes import Dice, Movers, dice_for, fill_lane, first_sure_bank, fresh_scans, movers_of
+from farkle.kernels.jit import kernel, subroutine
+from farkle.kernels.lanes import (
+    Columns,
+    Dice,
+    Integers,
+    Lanes,
+    after_farkle,
+    blank_columns,
+    dice_for,
+    lanes_for,
+    load_turns,
+    lowest_index,
+    plain_turn,
+    played,
+    run_pass,
+)
 from farkle.kernels.lattice import Block, Lattice
 from farkle.kernels.native import native_pass
 from farkle.kernels.scoring import DICE
-from farkle.kernels.turn import NEGLIGIBLE, Chances, Mix, Stored, bank_values, chances_of, plain_spec
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Mix, Stored, plain_spec
 
 
 class Findings(NamedTuple):
@@ -49,93 +64,89 @@ def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
 class _Checker(NamedTuple):
     full: int  # addresses of the passes
     own: int
+    after_straights: int  # may take shortcuts: those turns are checked in full at their own positions
     regret_limit: float
     worth_explaining: float  # smaller differences are reported as they are
     rounding: float  # relative error of a stored chance
     weights: Chances  # as shares of the mover's chance; smaller ones would only magnify rounding
-    bank: Chances  # [total, seat, lane]
-    farkle: Chances  # [lane]
-    value: Chances  # flattened
+    highest: Chances  # [lane]
     played: Chances  # [lane, seat]
+
+
+_PLAYED, _STEERED = range(2)  # the groups of lanes
+
+
+@subroutine
+def _play(columns: Columns, lanes: Lanes, group: int, address: int, dice: Dice, check: _Checker) -> None:
+    for lane in range(len(check.highest)):
+        check.highest[lane] = after_farkle(columns, 0, lanes.turns[group, lane], 0, 0)
+    load_turns(columns, 0, lanes, group, check.highest, dice, check.after_straights)
+    run_pass(address, lanes, group, dice)
 
 
 @subroutine
 def _unexplained(
-    line: Chances,
-    movers: Movers,
-    cell: int,
-    top: int,
-    stored: Chances,
+    columns: Columns,
+    lanes: Lanes,
+    turn: Integers,
+    own: float,
     seat: int,
+    stored: float,
     sign: float,
     dice: Dice,
     check: _Checker,
 ) -> float:
-    """How far one opponent's stored chance is beyond what any play that serves the mover so well gives."""
-    lanes, totals = len(check.farkle), top + dice.largest_gain
-    scale = sign * (stored[0] + NEGLIGIBLE)
+    """How far one opponent's stored chance is beyond what any play that gives the mover `own` gives."""
+    width = len(lanes.steering)
+    lanes.steered_seat[0] = seat
     excess = 0.0
-    for first in range(0, len(check.weights), lanes):
-        for lane in range(lanes):
-            weight = scale * check.weights[min(first + lane, len(check.weights) - 1)]
-            fill_lane(check.bank, lane, line, movers, cell, totals)
-            for total in range(movers.earliest[cell], totals):
-                check.bank[total, 0, lane] += weight * check.bank[total, seat, lane]
-            check.farkle[lane] = line[cell, -1] + weight * line[cell, seat - 1]
-        call_pass(check.own, top, top, check.bank, check.farkle, dice.needed, check.value)
-        for lane in range(min(lanes, len(check.weights) - first)):
-            weight = scale * check.weights[first + lane]
-            claimed = stored[0] * (1 - check.rounding) + weight * stored[seat]
-            excess = max(excess, (claimed - check.value[(DICE - 1) * lanes + lane]) / abs(weight))
+    for first in range(0, len(check.weights), width):
+        for lane in range(width):
+            lanes.steering[lane] = sign * (own + NEGLIGIBLE) * check.weights[min(first + lane, len(check.weights) - 1)]
+            for field in range(len(turn)):
+                lanes.turns[_STEERED, lane, field] = turn[field]
+        _play(columns, lanes, _STEERED, check.own, dice, check)
+        for lane in range(width):
+            weight = lanes.steering[lane]
+            claimed = own * (1 - check.rounding) + weight * stored
+            excess = max(excess, (claimed - lanes.value[(DICE - 1) * width + lane]) / abs(weight))
+            lanes.steering[lane] = 0
     return excess
 
 
 @kernel
 def _replay(
-    column: Chances,
-    scans: Chances,
-    movers: Movers,
-    stored: Chances,
-    dice: Dice,
-    check: _Checker,
-    best: Chances,
-    residual: Chances,
+    columns: Columns, stored: Chances, lanes: Lanes, dice: Dice, check: _Checker, best: Chances, residual: Chances
 ) -> None:
-    """stored: [cell, line, seat]; best and residual, out: [cell, line]."""
-    cells, lines, seats = stored.shape
-    lanes = len(check.farkle)
-    start = (DICE - 1) * (seats + 1) * lanes
-    for place in range(lines):
-        line = column[place]
-        for highest in range(cells - 1, -1, -lanes):
-            top = 0
-            for lane in range(lanes):
-                cell = max(highest - lane, 0)
-                check.farkle[lane] = line[cell, -1]
-                top = max(top, first_sure_bank(line, scans[place], movers, cell, line[cell, -1], dice))
-            for lane in range(lanes):
-                fill_lane(check.bank, lane, line, movers, max(highest - lane, 0), top + dice.largest_gain)
-            call_pass(check.full, top, top, check.bank, check.farkle, dice.needed, check.value)
-            used = min(lanes, highest + 1)
+    """stored: [mover's cell, mover's farkle count, line, seat]; best and residual, out: the same less the seat."""
+    cells, counts, lines, seats = stored.shape
+    width = len(lanes.steering)
+    for place in range(lines * counts):
+        line, count = divmod(place, counts)
+        for highest in range(cells - 1, -1, -width):
+            used = min(width, highest + 1)
+            for lane in range(width):
+                turn = lanes.turns[_PLAYED, lane]
+                turn[0], turn[1], turn[2] = line, max(highest - lane, 0), count
+            _play(columns, lanes, _PLAYED, check.full, dice, check)
             for lane in range(used):
-                farkles = check.value[start + seats * lanes + lane]
                 for seat in range(seats):
-                    through_farkle = farkles * line[highest - lane, seat - 1] if seat else 0.0
-                    check.played[lane, seat] = check.value[start + seat * lanes + lane] + through_farkle
+                    farkled = after_farkle(columns, 0, lanes.turns[_PLAYED, lane], 0, seat)
+                    check.played[lane, seat] = played(lanes, lane, 0, seat, farkled)
             for lane in range(used):
-                cell = highest - lane
-                entry, played = stored[cell, place], check.played[lane]
-                # The pass banks at the score cap; rolling on there could only wait for a farkle.
-                best[cell, place] = max(played[0], line[cell, -1])
-                worst = abs(entry[0] - played[0])
-                near_tie = worst <= check.regret_limit
+                turn, cell = lanes.turns[_PLAYED, lane], highest - lane
+                entry, chances = stored[cell, count, line], check.played[lane]
+                worst = abs(entry[0] - chances[0])
+                near_tie, own = worst <= check.regret_limit, min(entry[0], chances[0])
                 for seat in range(1, seats):
-                    gap = entry[seat] - played[seat]
+                    gap = entry[seat] - chances[seat]
                     if near_tie and abs(gap) > check.worth_explaining:
                         sign = 1.0 if gap > 0 else -1.0
-                        gap = min(abs(gap), _unexplained(line, movers, cell, top, entry, seat, sign, dice, check))
+                        gap = min(
+                            abs(gap), _unexplained(columns, lanes, turn, own, seat, entry[seat], sign, dice, check)
+                        )
                     worst = max(worst, abs(gap))
-                residual[cell, place] = worst
+                best[cell, count, line], residual[cell, count, line] = chances[0], worst
 
 
 def certify_block(
@@ -143,38 +154,38 @@ def certify_block(
 ) -> tuple[Findings, tuple[int, ...]]:
     """The block's worst faults, and the scores of the position that is furthest off.
 
-    stored: [each seat's cell, seat]. column: [each opponent's cell, row, seat], from the block's own rows on.
+    stored: [cell, farkle count, for each seat in turn, then seat]. column: the same with the mover
+    last and its rows in place of its cells, from `lowest_index` on.
     """
-    rules, seats, itemsize = lattice.rules, lattice.players, stored.dtype.itemsize
-    rows = column.shape[-2]
-    lines = column.reshape(-1, rows, seats).astype(np.float64, copy=False)
-    entries = stored.reshape(len(stored), -1, seats).astype(np.float64, copy=False)
-    movers = movers_of(lattice, block[0], rows)
-    dice = dice_for(lattice, rows + lattice.span(block[0]).start - lattice.size)
-    full, own = (plain_spec(choices_of(rules), seats, full=full) for full in (True, False))
+    seats, itemsize = lattice.players, stored.dtype.itemsize
+    past_target = column.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
+    columns = blank_columns(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
+    columns.chances[0] = column.reshape(columns.chances.shape[1:])
+    entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
+    dice = dice_for(lattice, past_target)
+    full = plain_spec(choices_of(lattice.rules), seats)
+    specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
+    full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
     check = _Checker(
-        native_pass(full).address,
-        native_pass(own).address,
+        full_pass,
+        own_pass,
+        after_straights,
         regret_limit=LIMITS[itemsize].regret,
         worth_explaining=LIMITS[itemsize].residual / 10,
         rounding=16 * float(np.finfo(stored.dtype).eps),
         weights=0.1 ** np.arange(6.0 if itemsize == 8 else 3.0),
-        bank=np.zeros((len(dice.needed), seats, full.lanes)),
-        farkle=np.zeros(full.lanes),
-        value=np.zeros(len(dice.needed) * DICE * (seats + 1) * full.lanes),
+        highest=np.zeros(full.lanes),
         played=np.zeros((full.lanes, seats)),
     )
-    best, residual = np.zeros((2, *entries.shape[:2]))
-    _replay(lines, fresh_scans(len(lines)), movers, entries, dice, check, best, residual)
+    best, residual = np.zeros((2, *entries.shape[:-1]))
+    _replay(columns, entries, lanes_for(2, full.lanes, seats, dice, np.float64), dice, check, best, residual)
 
     corner = [span.start for span in lattice.spans(block)]
-    for scores, mix in mixes.items():
-        if lattice.block_of(scores) == block:
-            cell, *others = np.subtract([lattice.index_of(score) for score in scores], corner)
-            place = np.ravel_multi_index(others, stored.shape[1:-1])
-            bank = bank_values(rules, scores[0], lines[place], movers.base[cell])
-            played = chances_of(mix.outcomes(rules, bank, 0)[DICE - 1], np.roll(lines[place, cell], 1))
-            residual[cell, place] = np.abs(played - entries[cell, place]).max()
-    furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1]), corner)
+    for indices, mix in mixes.items():
+        cell, *others = np.subtract(indices, corner)
+        line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
+        mixed = plain_turn(lattice, columns, 0, line, cell).rolling(0, DICE, mix)
+        residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
+    furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
     findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())
     return findings, tuple(lattice.scores[furthest].tolist())

@@ -2,12 +2,13 @@
 
 The pass runs several turns at once, one to a vector lane:
 
-    void turn_pass(top, rising_from, bank, farkle, needed, value)
+    void turn_pass(top, rising_from, bank, secured, farkle, needed, value)
 
     top          banking is taken as best from this turn total (in steps) upward
     rising_from  from this total upward, the mover's chance on banking never falls, in any lane
     bank         [total, seat, lane]: the chances after banking, mover first; the mover's is -inf
                  where banking is not allowed; filled up to top + the largest gain
+    secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
     farkle       [lane]: the mover's chance after a farkle
     needed       [total]: bit d - 1 asks for the entry with d dice
     value        out, [total, dice - 1, component, lane]: the better of banking and rolling
@@ -30,7 +31,7 @@ from itertools import count
 
 from llvmlite import ir
 
-from farkle.kernels.choices import DICE_COUNTS, Choice, Choices, Option
+from farkle.kernels.choices import DICE_COUNTS, SECURED, WON, Choice, Choices, Option
 from farkle.kernels.scoring import DICE
 
 PASS_NAME = "turn_pass"
@@ -59,10 +60,10 @@ class PassSpec:
         return self.seats + 1 if self.full else 1
 
 
-def _undominated(choice: Choice, banked: int) -> Choice:
+def _undominated(choice: Choice, banked: int, may_bank_up_to: int) -> Choice:
     """The options that can be best when values rise with the total and `banked` dice or fewer bank."""
     richest = {left if left > banked else _BANKED: gain for gain, left in choice}
-    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if left != _BANKED):
+    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= may_bank_up_to):
         richest.pop(_BANKED, None)
     return tuple(sorted((gain, left) for left, gain in richest.items()))
 
@@ -78,9 +79,10 @@ def _extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:
 
 def _program(choices: Choices, dice: int, banked: int | None) -> dict[Choice, float]:
     """The chance of each choice, shortened for a loop; `banked` is None in the loop that assumes nothing."""
-    ways_by_choice: Counter[Choice] = Counter()
+    may_bank_up_to = DICE - choices.roll_hot_dice
+    ways_by_choice = Counter[Choice]({(): 0})
     for choice, ways in choices.of(dice):
-        ways_by_choice[choice if banked is None else _undominated(choice, banked)] += ways
+        ways_by_choice[choice if banked is None else _undominated(choice, banked, may_bank_up_to)] += ways
     return {choice: ways / 6**dice for choice, ways in ways_by_choice.items()}
 
 
@@ -91,7 +93,9 @@ def _index(number: int) -> ir.Value:
 class _PassWriter:
     def __init__(self, spec: PassSpec) -> None:
         self.spec = spec
-        self.loops = [*(_SHORTCUTS if spec.shortcuts else ()), None]
+        # The six-dice entries are written for every total where they are forced, or read by another turn.
+        most_banked = DICE - bool(spec.choices.roll_hot_dice or spec.choices.straight)
+        self.loops = [*(banked for banked in _SHORTCUTS if spec.shortcuts and banked <= most_banked), None]
         self.programs = {
             (dice, banked): _program(spec.choices, dice, banked) for dice in DICE_COUNTS for banked in self.loops
         }
@@ -100,10 +104,10 @@ class _PassWriter:
         self.vector = ir.VectorType(scalar, spec.lanes)
         self.zero = ir.Constant(self.vector, None)
         floats = self.vector.as_pointer()
-        arguments = [_INDEX, _INDEX, floats, floats, _MASK.as_pointer(), floats]
+        arguments = [_INDEX, _INDEX, floats, floats, floats, _MASK.as_pointer(), floats]
         function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
         function.attributes.add("nounwind")
-        self.top, self.rising_from, self.bank, self.farkle, self.needed, self.value = function.args
+        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args
         self.code = ir.IRBuilder(function.append_basic_block())
         self.multiply_add = ir.Function(
             self.module,
@@ -122,8 +126,7 @@ class _PassWriter:
         total = self.code.sub(self.top, _index(1))
         banked_before = DICE
         for banked in self.loops:
-            self._point_at(total)
-            self._fill_banked(range((banked or 0) + 1, banked_before + 1))
+            self._fill_banked(total, range((banked or 0) + 1, banked_before + 1))
             total = self._loop(total, banked)
             banked_before = banked or 0
         self.code.ret_void()
@@ -158,18 +161,19 @@ class _PassWriter:
         for dice in range((banked or 0) + 1, DICE + 1):
             with code.if_then(code.icmp_unsigned("!=", code.and_(needed, _MASK(1 << dice - 1)), _MASK(0))):
                 rolled = self._roll(dice, banked, self.spec.components)
-                self._store((0, dice), self._better(self._option((0, _BANKED), len(rolled)), rolled))
+                if dice < DICE or not self.spec.choices.roll_hot_dice:
+                    rolled = self._better(self._option((0, _BANKED), len(rolled)), rolled)
+                self._store((0, dice), rolled)
         total.add_incoming(code.sub(total, _index(1)), code.block)
         code.branch(head)
 
         code.position_at_end(after)
         return total
 
-    def _fill_banked(self, dice_counts: Iterable[int]) -> None:
+    def _fill_banked(self, total: ir.Value, dice_counts: Iterable[int]) -> None:
         """Write out the entries above this total that were known to be banked, as far as holds reach."""
         options = set().union(*map(self.spec.choices.options, DICE_COUNTS))
         code = self.code
-        bank_row, value_row = self.bank_row, self.value_row
         for dice in dice_counts:
             reach = max((gain for gain, left in options if left == dice), default=0)
             if not reach:
@@ -180,7 +184,7 @@ class _PassWriter:
             code.position_at_end(body)
             gain = code.phi(_INDEX)
             gain.add_incoming(_index(1), before)
-            self._point_at(gain, bank_row, value_row)
+            self._point_at(code.add(total, gain))
             self._store((0, dice), self._option((0, _BANKED), self.spec.components))
             gain.add_incoming(code.add(gain, _index(1)), body)
             code.cbranch(code.icmp_signed("<", gain, _index(reach)), body, after)
@@ -224,10 +228,11 @@ class _PassWriter:
             self.code.select(wins, new, old, flags=("nnan", "nsz")) for new, old in zip(rival, incumbent, strict=True)
         ]
 
-    def _point_at(self, total: ir.Value, bank: ir.Value = None, value: ir.Value = None) -> None:
+    def _point_at(self, total: ir.Value) -> None:
         code, spec = self.code, self.spec
-        self.bank_row = code.gep(bank or self.bank, [code.mul(total, _index(spec.seats))])
-        self.value_row = code.gep(value or self.value, [code.mul(total, _index(DICE * spec.components))])
+        row = code.mul(total, _index(spec.seats))
+        self.bank_row, self.secured_row = code.gep(self.bank, [row]), code.gep(self.secured, [row])
+        self.value_row = code.gep(self.value, [code.mul(total, _index(DICE * spec.components))])
 
     def _value_offset(self, option: Option) -> int:
         gain, left = option
@@ -235,10 +240,13 @@ class _PassWriter:
 
     def _option(self, option: Option, components: int) -> Vectors:
         gain, left = option
-        if left != _BANKED:
+        if left in DICE_COUNTS:
             return [self._load(self.value_row, self._value_offset(option) + k) for k in range(components)]
+        if left == WON:
+            return [ir.Constant(self.vector, [1.0] * self.spec.lanes), *[self.zero] * (components - 1)]
         seats = self.spec.seats
-        return [self._load(self.bank_row, gain * seats + k) if k < seats else self.zero for k in range(components)]
+        row, start = (self.secured_row, 0) if left == SECURED else (self.bank_row, gain * seats)
+        return [self._load(row, start + k) if k < seats else self.zero for k in range(components)]
 
     def _load(self, row: ir.Value, offset: int) -> ir.Value:
         return self.code.load(self.code.gep(row, [_index(offset)]), align=self.spec.itemsize)

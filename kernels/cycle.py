@@ -12,25 +12,20 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.jit import call_pass, kernel, subroutine
-from farkle.kernels.lanes import Dice, Integers, Movers, fill_lane, first_sure_bank
+from farkle.kernels.jit import kernel, subroutine
+from farkle.kernels.lanes import Columns, Dice, Integers, Lanes, group_end, load_turns, place_of, run_pass
 from farkle.kernels.scoring import DICE
-from farkle.kernels.turn import NEGLIGIBLE, Chances, Stored
+from farkle.kernels.turn import NEGLIGIBLE, Chances
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
 
 
-class BlockState(NamedTuple):
-    """A block and its rotations. A block that is its own rotation has fewer slots than turns."""
+class Neighbours(NamedTuple):
+    """What first guesses go by. A block that is its own rotation has fewer slots than turns."""
 
-    columns: Stored  # [slot, line, row, seat]; see `Movers`
-    scans: Chances  # [slot, line]; see `fresh_scans`
-    base: Integers  # [slot, cell]
-    earliest: Integers  # [slot, cell]
-    last_row: Integers  # [slot]
     # [slot, cell of each player's, one more along each axis]: the mover's chance after a farkle, or NaN
-    neighbours: Chances
+    known: Chances
     has_next: NDArray[np.bool_]  # [slot, cell]: the next index is one step higher and below the target
 
 
@@ -41,44 +36,23 @@ class Passes(NamedTuple):
 
 
 class Workspace(NamedTuple):
-    bank: Stored  # [turn, total, seat, lane]
-    value: Stored  # [total, dice - 1, component, lane], flattened
-    farkle: Stored  # [turn, lane]: the mover's chance after a farkle
-    loaded_for: Chances  # [turn, lane]: the highest such chance for which `top` holds
-    top: Integers  # [turn]
-    rising_from: Integers  # [turn]
+    farkle: Chances  # [turn, lane]: the mover's chance after a farkle
+    loaded_for: Chances  # [turn, lane]: the highest such chance for which the turn's lanes are ready
     outcomes: Chances  # [lane, turn, player], and last the chance of a farkle
     chances: Chances  # [lane, turn, player]
     regret: Chances  # [turn, lane]
     stale: NDArray[np.bool_]  # [turn, lane]
 
 
-def workspace(players: int, totals: int, lanes: int, dtype: np.dtype[np.floating]) -> Workspace:
+def workspace(players: int, lanes: int) -> Workspace:
     return Workspace(
-        bank=np.zeros((players, totals, players, lanes), dtype),
-        value=np.zeros(totals * DICE * (players + 1) * lanes, dtype),
-        farkle=np.zeros((players, lanes), dtype),
+        farkle=np.zeros((players, lanes)),
         loaded_for=np.zeros((players, lanes)),
-        top=np.zeros(players, np.int64),
-        rising_from=np.zeros(players, np.int64),
         outcomes=np.zeros((lanes, players, players + 1)),
         chances=np.zeros((lanes, players, players)),
         regret=np.zeros((players, lanes)),
         stale=np.zeros((players, lanes), np.bool_),
     )
-
-
-@subroutine
-def _place(cells: Integers, first: int, count: int, edge: int) -> int:
-    """The flat index of `count` players' cells, from player `first` on, in a cube with this edge."""
-    flat = 0
-    player = first
-    for _ in range(count):
-        if player == len(cells):
-            player = 0
-        flat = flat * edge + cells[player]
-        player += 1
-    return flat
 
 
 @subroutine
@@ -95,23 +69,23 @@ def _period(cells: Integers, slots: int) -> int:
 
 
 @subroutine
-def _first_guess(state: BlockState, cells: Integers, turn: int) -> float:
+def _first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
     """Extrapolate the mover's chance after a farkle from the solved corners of a small cube.
 
     Corners are multiplied and divided in turn, which is exact where the log of the chance is a sum
     of terms that each leave out one player's score.
     """
-    players, (slots, edge) = len(cells), state.base.shape
-    known = state.neighbours[turn % slots]
+    players, (slots, edge) = len(cells), neighbours.has_next.shape
+    known = neighbours.known[turn % slots]
     axes, at_face = 0, False
     for axis in range(players):
         player = (turn + axis) % players
         leaves_block = cells[player] == edge - 1
         # The blocks across a face are at hand, those across an edge are not.
-        if state.has_next[player % slots, cells[player]] and not (leaves_block and at_face):
+        if neighbours.has_next[player % slots, cells[player]] and not (leaves_block and at_face):
             axes |= 1 << players - 1 - axis
             at_face |= leaves_block
-    origin = _place(cells, turn, players, edge + 1)
+    origin = place_of(cells, turn, players, edge + 1)
     guess = 1.0 if axes else 1 / players
     corner = axes
     while corner:
@@ -124,29 +98,6 @@ def _first_guess(state: BlockState, cells: Integers, turn: int) -> float:
         guess = guess * known[origin + offset] if odd else guess / known[origin + offset]
         corner = corner - 1 & axes
     return min(guess, 1.0) if guess > 0 else 0.0  # NaN, from chances too small to hold, gives 0
-
-
-@subroutine
-def _load(state: BlockState, cycles: Integers, dice: Dice, work: Workspace, turn: int) -> None:
-    """Fill a turn's `bank` up to the horizon of its furthest lane."""
-    players, (slots, edge) = cycles.shape[1], state.base.shape
-    slot = turn % slots
-    movers = Movers(state.base[slot], state.earliest[slot], state.last_row[slot])
-    top = rising_from = 0
-    for lane in range(len(cycles)):
-        cells = cycles[lane]
-        place = _place(cells, turn + 1, players - 1, edge)
-        line, scan = state.columns[slot, place], state.scans[slot, place]
-        highest = work.farkle[turn, lane] + _HEADROOM * (1 - work.farkle[turn, lane])
-        work.loaded_for[turn, lane] = highest
-        top = max(top, first_sure_bank(line, scan, movers, cells[turn], highest, dice))
-    for lane in range(work.farkle.shape[1]):
-        source = min(lane, len(cycles) - 1)  # spare lanes repeat the last cycle
-        cells = cycles[source]
-        line = state.columns[slot, _place(cells, turn + 1, players - 1, edge)]
-        rises = fill_lane(work.bank[turn], lane, line, movers, cells[turn], top + dice.largest_gain)
-        rising_from = max(rising_from, rises)
-    work.top[turn], work.rising_from[turn] = top, rising_from
 
 
 @subroutine
@@ -167,119 +118,138 @@ def _close_cycle(outcomes: Chances, chances: Chances) -> None:
 
 
 @subroutine
-def _take_outcome(work: Workspace, turn: int, lane: int, period: int) -> None:
+def _play(
+    columns: Columns,
+    cycles: Integers,
+    turn: int,
+    dice: Dice,
+    address: int,
+    passes: Passes,
+    lanes: Lanes,
+    work: Workspace,
+) -> None:
+    """Run a pass on one turn of each cycle, at the present chances after a farkle."""
+    (players, width), (slots, edge) = work.farkle.shape, columns.stages.shape[:2]
+    outgrown = False
+    for lane in range(len(cycles)):
+        outgrown |= work.farkle[turn, lane] > work.loaded_for[turn, lane]
+    if outgrown:
+        for lane in range(width):
+            source = min(lane, len(cycles) - 1)  # spare lanes repeat the last cycle
+            farkle = work.farkle[turn, source]
+            work.loaded_for[turn, lane] = farkle + _HEADROOM * (1 - farkle)
+            lanes.turns[turn, lane, 0] = place_of(cycles[source], turn + 1, players - 1, edge)
+            lanes.turns[turn, lane, 1] = cycles[source, turn]
+        load_turns(columns, turn % slots, lanes, turn, work.loaded_for[turn], dice, passes.full)
+    for lane in range(width):
+        lanes.farkle[turn, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
+    run_pass(address, lanes, turn, dice)
+
+
+@subroutine
+def _take_outcome(lanes: Lanes, work: Workspace, turn: int, lane: int, period: int) -> None:
     """Read a full pass's result, for this turn and for those that repeat its position."""
-    players, lanes = work.farkle.shape
-    start = (DICE - 1) * (players + 1) * lanes + lane
-    farkles = work.value[start + players * lanes]
-    for same in range(turn, players, period):
+    players, width = work.farkle.shape
+    start = (DICE - 1) * (players + 1) * width + lane
+    farkles = float(lanes.value[start + players * width])
+    for same in range(turn, players if turn < period else 0, period):
         outcome = work.outcomes[lane, same]
         for seat in range(1, players):
-            outcome[(same + seat) % players] = work.value[start + seat * lanes]
-        outcome[same] = max(work.value[start] - float(farkles) * work.farkle[turn, lane], 0.0)
+            outcome[(same + seat) % players] = lanes.value[start + seat * width]
+        outcome[same] = max(lanes.value[start] - farkles * lanes.farkle[turn, lane], 0.0)
         outcome[players] = farkles
 
 
 @subroutine
-def _iterate(state: BlockState, cycles: Integers, dice: Dice, passes: Passes, work: Workspace) -> bool:
-    """Settle one group of independent cycles; return whether all of them are."""
-    players, lanes = work.farkle.shape
-    slots, used = len(state.base), len(cycles)
-    for turn in range(players):
-        for lane in range(used):
-            work.farkle[turn, lane] = _first_guess(state, cycles[lane], turn)
-            work.loaded_for[turn, lane] = -1
-            work.stale[turn, lane] = True
+def _judge(work: Workspace, turn: int, lane: int, regret: float, tolerance: float) -> None:
+    work.regret[turn, lane] = regret
+    work.stale[turn, lane] = regret > tolerance * work.chances[lane, turn, turn] + NEGLIGIBLE
+
+
+@subroutine
+def _any(flags: NDArray[np.bool_]) -> bool:
+    found = False
+    for index in range(len(flags)):
+        found |= flags[index]
+    return found
+
+
+@subroutine
+def _iterate(columns: Columns, cycles: Integers, dice: Dice, passes: Passes, lanes: Lanes, work: Workspace) -> bool:
+    """Settle one group of independent cycles from their first guesses; return whether all of them are."""
+    (players, width), used = work.farkle.shape, len(cycles)
     for half_round in range(2 * _ROUNDS):
         choosing = half_round % 2 == 0
         for turn in range(players):
-            wanted = outgrown = False
-            for lane in range(used):
-                wanted |= work.stale[turn, lane]
-                outgrown |= work.farkle[turn, lane] > work.loaded_for[turn, lane]
-            if not wanted:
+            if not _any(work.stale[turn, :used]):
                 continue
-            for lane in range(used, lanes):
-                work.farkle[turn, lane] = work.farkle[turn, used - 1]
-            if outgrown:
-                _load(state, cycles, dice, work, turn)
-            address = passes.full if choosing else passes.own
-            bank, farkle = work.bank[turn], work.farkle[turn]
-            call_pass(address, work.top[turn], work.rising_from[turn], bank, farkle, dice.needed, work.value)
+            _play(columns, cycles, turn, dice, passes.full if choosing else passes.own, passes, lanes, work)
             for lane in range(used):
-                if not work.stale[turn, lane]:
-                    continue
-                if choosing:
-                    period = _period(cycles[lane], slots)
-                    if turn < period:
-                        _take_outcome(work, turn, lane, period)
+                if work.stale[turn, lane] and choosing:
+                    _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(columns.stages)))
                     work.regret[turn, lane] = 0
-                else:
-                    own = work.chances[lane, turn, turn]
-                    work.regret[turn, lane] = max(work.value[(DICE - 1) * lanes + lane] - own, 0.0)
-                    work.stale[turn, lane] = work.regret[turn, lane] > passes.tolerance * own + NEGLIGIBLE
+                elif work.stale[turn, lane]:
+                    regret = lanes.value[(DICE - 1) * width + lane] - work.chances[lane, turn, turn]
+                    _judge(work, turn, lane, max(regret, 0.0), passes.tolerance)
         settled = True
         for lane in range(used):
-            changed = False
-            for turn in range(players):
-                changed |= work.stale[turn, lane]
-            if changed and choosing:
+            if choosing and _any(work.stale[:, lane]):
                 _close_cycle(work.outcomes[lane], work.chances[lane])
                 for turn in range(players):
                     # Regret grows no faster than the chance after a farkle moves.
                     after_farkle = work.chances[lane, (turn + 1) % players, turn]
-                    work.regret[turn, lane] += abs(after_farkle - work.farkle[turn, lane])
+                    bound = work.regret[turn, lane] + abs(after_farkle - work.farkle[turn, lane])
                     work.farkle[turn, lane] = after_farkle
-                    own = work.chances[lane, turn, turn]
-                    work.stale[turn, lane] = work.regret[turn, lane] > passes.tolerance * own + NEGLIGIBLE
-            for turn in range(players):
-                settled &= not work.stale[turn, lane]
+                    _judge(work, turn, lane, bound, passes.tolerance)
+            settled &= not _any(work.stale[:, lane])
         if settled:
             return True
     return False
 
 
 @kernel
-def keep_cycle(state: BlockState, cells: Integers, chances: Chances) -> None:
+def keep_cycle(columns: Columns, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
     """Enter a cycle's chances, [turn, player], where later cycles will look for them."""
-    players, (slots, edge) = len(cells), state.base.shape
+    players, (slots, edge) = len(cells), neighbours.has_next.shape
     for turn in range(players):
         after_farkle = chances[(turn + 1) % players]
-        entry = state.columns[turn % slots, _place(cells, turn + 1, players - 1, edge), cells[turn]]
+        entry = columns.chances[turn % slots, place_of(cells, turn + 1, players - 1, edge), cells[turn], 0]
         for seat in range(players):
             entry[seat] = after_farkle[(turn + 1 + seat) % players]
-        state.neighbours[turn % slots, _place(cells, turn, players, edge + 1)] = entry[players - 1]
+        neighbours.known[turn % slots, place_of(cells, turn, players, edge + 1)] = entry[players - 1]
 
 
 @kernel
 def solve_cycles(
-    state: BlockState, cycles: Integers, start: int, dice: Dice, passes: Passes, work: Workspace, regrets: Chances
+    columns: Columns,
+    neighbours: Neighbours,
+    cycles: Integers,
+    start: int,
+    dice: Dice,
+    passes: Passes,
+    lanes: Lanes,
+    work: Workspace,
+    regrets: Chances,
 ) -> int:
     """Work through `cycles`, [cycle, player] -> cell, from `start`; return where it stopped.
 
     It stops early after a group with a cycle that would not settle, whose regret it gives as NaN.
     """
-    players, lanes = work.farkle.shape
+    players, width = work.farkle.shape
     settled = True
     while settled and start < len(cycles):
-        stop = start + 1
-        while stop < min(start + lanes, len(cycles)) and _depth(cycles[stop]) == _depth(cycles[start]):
-            stop += 1
-        settled = _iterate(state, cycles[start:stop], dice, passes, work)
+        stop = group_end(cycles, start, width)
         for lane in range(stop - start):
-            keep_cycle(state, cycles[start + lane], work.chances[lane])
-            regret, stale = 0.0, False
+            for turn in range(players):
+                work.farkle[turn, lane] = _first_guess(neighbours, cycles[start + lane], turn)
+                work.loaded_for[turn, lane] = -1
+                work.stale[turn, lane] = True
+        settled = _iterate(columns, cycles[start:stop], dice, passes, lanes, work)
+        for lane in range(stop - start):
+            keep_cycle(columns, neighbours, cycles[start + lane], work.chances[lane])
+            regret = 0.0
             for turn in range(players):
                 regret = max(regret, work.regret[turn, lane])
-                stale |= work.stale[turn, lane]
-            regrets[start + lane] = np.nan if stale else regret
+            regrets[start + lane] = np.nan if _any(work.stale[:, lane]) else regret
         start = stop
     return start
-
-
-@subroutine
-def _depth(cells: Integers) -> int:
-    depth = 0
-    for player in range(len(cells)):
-        depth -= cells[player]
-    return depth

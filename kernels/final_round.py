@@ -5,20 +5,22 @@ play. Its chances are one per remaining player and, last, the present leaders' t
 here are in steps.
 
 The mover's own score matters only as the place where the turn starts, since a farkle loses whatever
-it is. So one backward pass gives the state for every score of the mover's at once.
+it is. So one backward pass gives the state for every score of the mover's at once. Secure straights
+undo that, for they can carry the mover past the leader before a farkle: each score then takes a pass.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from math import sqrt
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.choices import choices_of, steps_out_of_reach
+from farkle.kernels.choices import choices_of, steps_out_of_reach, straights_followed
 from farkle.kernels.rules import STEP, Rules
 from farkle.kernels.scoring import DICE
-from farkle.kernels.turn import FORBIDDEN, Chances, Stored, chances_of, play_turns
+from farkle.kernels.turn import FORBIDDEN, Chances, Stored, chances_of, play_turns, rows_from, six_dice_chances
 
 Line = Callable[[int], Stored]
 """Number of tied leaders -> [leading score, chance], for the players after the mover."""
@@ -27,8 +29,15 @@ _HORIZON_ERROR = 1e-12
 _BATCH = 16  # turns handed to the pass together
 
 
+class Chaser(NamedTuple):
+    """A player who has yet to take their last turn."""
+
+    score: int
+    at_risk: bool  # see `Rules.at_risk`
+
+
 def safe_lead(rules: Rules, players: int) -> int:
-    """The lead, in steps, beyond which the leader is counted as having won.
+    """The lead, in steps, beyond which a larger one is counted as no better.
 
     To matter, one turn must build that lead and another must wipe it out, so the error is at most
     the square of one turn's chance of scoring that much, for each opponent.
@@ -37,28 +46,20 @@ def safe_lead(rules: Rules, players: int) -> int:
     return steps_out_of_reach(choices_of(rules), chance) + rules.min_bank // STEP
 
 
-def outright_win(chances: int) -> Chances:
-    """The row in which the last seat, who has just moved or who leads, has won."""
-    return np.eye(chances)[-1:]
-
-
 @dataclass(frozen=True)
 class Leads:
-    """A run of leading scores. Past it, scores stop growing if `capped`, and win outright if not."""
+    """A run of leading scores. Past it, scores stop growing if `capped`, and are safe if not."""
 
     first: int
     count: int
     capped: bool
 
+    @property
+    def scores(self) -> range:
+        return range(self.first, self.first + self.count)
+
     def nobody_left(self, _ties: int) -> Chances:
         return np.ones((self.count, 1))
-
-    def closed(self, line: Stored) -> Stored:
-        """A line [..., leading score, chance] whose last row holds for all higher scores."""
-        if self.capped:
-            return line
-        won = np.broadcast_to(outright_win(line.shape[-1]), (*line.shape[:-2], 1, line.shape[-1]))
-        return np.concatenate([line, won], axis=-2, dtype=line.dtype)
 
 
 def leads_from(rules: Rules, first: int, count: int) -> Leads:
@@ -68,56 +69,97 @@ def leads_from(rules: Rules, first: int, count: int) -> Leads:
     return Leads(first, count, capped=False)
 
 
-def last_turn(leads: Leads, after: Line, ties: int, lead: int, score: int) -> tuple[Chances, Chances]:
-    """The `bank` of a last turn, with no regard to limits on banking, and the chances after a farkle."""
+def endings(leads: Leads, after: Line, ties: int, lead: int) -> Chances:
+    """The chances by the score that the mover ends on: [behind, level, one step ahead, ...][chance]."""
     level = lead - leads.first
-    after_farkle = np.r_[0, after(ties)[level]]
     *others, tied = after(ties + 1)[level]
-    passed = np.roll(leads.closed(after(1))[level + 1 :], 1, axis=-1)
-    bank = np.zeros((lead - score + 1 + len(passed), len(after_farkle)))
-    bank[: lead - score] = after_farkle
-    bank[lead - score] = [tied / (ties + 1), *others, tied * ties / (ties + 1)]
-    bank[lead - score + 1 :, :-1] = passed
-    return bank, after_farkle
-
-
-def last_turns(
-    rules: Rules, players: int, leads: Leads, after: Line, ties: int, wanted: range, scores: range
-) -> Chances:
-    """[mover's score, wanted leading score, chance]; zeros where the mover is not behind."""
-    least = rules.min_bank // STEP
-    chances = np.zeros((len(scores), len(wanted), after(1).shape[-1] + 1))
-    turns = []  # (place among the wanted, the mover's scores, bank from the first of them, after a farkle)
-    for place, lead in enumerate(wanted):
-        # Whoever needs at least `min_bank` to catch up is not bound by it; the others each get a pass.
-        unbound = range(scores.start, min(scores.stop, lead - max(least, 1) + 1))
-        bound = range(max(scores.start, unbound.stop), min(scores.stop, lead))
-        for movers in filter(None, [unbound, *(range(score, score + 1) for score in bound)]):
-            bank, after_farkle = last_turn(leads, after, ties, lead, movers.start)
-            turns.append((place, movers, bank, after_farkle))
-    for first in range(0, len(turns), _BATCH):
-        batch = turns[first : first + _BATCH]
-        rows = np.arange(max(least + 1, *(len(bank) for _, _, bank, _ in batch)))
-        banks = np.zeros((len(batch), len(rows), players))  # unused seats stay 0: one pass serves all
-        for padded, (place, movers, bank, _) in zip(banks, batch, strict=True):
-            padded[:, : bank.shape[1]] = bank[np.minimum(rows, len(bank) - 1)]
-            padded[: max(wanted[place] - movers.start, least), 0] = FORBIDDEN
-        totals = max(len(movers) for _, movers, _, _ in batch)
-        outcomes = play_turns(choices_of(rules), banks, np.zeros(len(batch)), totals)[:, :, DICE - 1]
-        for outcome, (place, movers, _, after_farkle) in zip(outcomes, batch, strict=True):
-            used = outcome[: len(movers), [*range(len(after_farkle)), -1]]
-            offset = movers.start - scores.start
-            chances[offset : offset + len(movers), place] = chances_of(used, after_farkle)
+    ahead = rows_from(after(1), level + 1, max(leads.count - level - 1, not leads.capped))
+    chances = np.zeros((2 + len(ahead), len(others) + 2))
+    chances[0, 1:] = after(ties)[level]
+    chances[1] = [tied / (ties + 1), *others, tied * ties / (ties + 1)]
+    chances[2:, :-1] = np.roll(ahead, 1, axis=-1)
     return chances
 
 
-def line_on_demand(rules: Rules, players: int, leads: Leads, remaining: tuple[int, ...], ties: int) -> Line:
-    """The chances of these remaining players, worked out afresh for 1 to `ties` leaders."""
-    if not remaining:
+def _banks(rules: Rules, endings: Chances, behind: NDArray[np.int64]) -> Chances:
+    """[turn, total, seat] for movers so far behind; endings: [turn, ending, seat].
+
+    Banking behind the leader loses just as a farkle does, so it is left out.
+    """
+    least = rules.min_bank // STEP
+    totals = np.arange(max(behind.max() + endings.shape[1] - 1, least + 1, 2))
+    ending = np.clip(totals - behind[:, None] + 1, 0, endings.shape[1] - 1)
+    banks = endings[np.arange(len(behind))[:, None], ending]
+    banks[(ending == 0) | (totals < least), 0] = FORBIDDEN
+    return banks
+
+
+def _in_shared_passes(rules: Rules, by_lead: dict[int, Chances], scores: range) -> Iterator[tuple[int, range, Chances]]:
+    least = rules.min_bank // STEP
+    turns = []
+    for lead in by_lead:
+        # Whoever needs at least `min_bank` to catch up is not bound by it; the others each get a pass.
+        unbound = range(scores.start, min(scores.stop, lead - max(least, 1) + 1))
+        bound = range(max(scores.start, unbound.stop), min(scores.stop, lead))
+        turns += [(lead, movers) for movers in [unbound, *(range(score, score + 1) for score in bound)] if movers]
+    for first in range(0, len(turns), _BATCH):
+        batch = turns[first : first + _BATCH]
+        ends = np.array([rows_from(by_lead[lead], 0, len(by_lead[batch[0][0]])) for lead, _ in batch])
+        banks = _banks(rules, ends, np.array([lead - movers.start for lead, movers in batch]))
+        totals = max(len(movers) for _, movers in batch)
+        outcomes = play_turns(choices_of(rules), banks, banks, np.zeros(len(batch)), totals)[:, :, DICE - 1]
+        for (lead, movers), chances in zip(batch, chances_of(outcomes, ends[:, :1]), strict=True):
+            yield lead, movers, chances[: len(movers)]
+
+
+def _with_straights(
+    rules: Rules, by_lead: dict[int, Chances], scores: range, at_risk: bool
+) -> Iterator[tuple[int, range, Chances]]:
+    """Work down from the highest scores, one straight at a time: each wave reads the one before."""
+    choices = choices_of(rules)
+    penalty = rules.penalty.points // STEP if rules.penalty and at_risk else 0
+    cap = np.inf if rules.score_cap is None else rules.score_cap // STEP
+    for lead, ends in by_lead.items():
+        behind = range(scores.start, min(scores.stop, lead))
+        width = min(len(behind), choices.straight)
+        highest = behind.stop + straights_followed(choices) * choices.straight
+        secured = None
+        for stop in range(highest, behind.start, -choices.straight) if behind else ():
+            deficits = lead - np.minimum(np.arange(stop - width, stop), cap).astype(np.int64)
+            banks = _banks(rules, np.broadcast_to(ends, (width, *ends.shape)), deficits)
+            secured = six_dice_chances(choices, banks, secured, ends.take(1 - deficits - penalty, axis=0, mode="clip"))
+            if stop <= behind.stop:
+                movers = range(max(stop - width, behind.start), stop)
+                yield lead, movers, secured[-len(movers) :, 0]
+
+
+def last_turns(
+    rules: Rules, players: int, leads: Leads, after: Line, ties: int, wanted: range, scores: range, at_risk: bool
+) -> Chances:
+    """[mover's score, wanted leading score, chance]; zeros where the mover is not behind."""
+    used = after(1).shape[-1] + 1
+    widen = np.eye(used, players)  # unused seats stay 0, so that one compiled pass serves every level
+    by_lead = {lead: endings(leads, after, ties, lead) @ widen for lead in wanted}
+    if rules.secure_straight:
+        solved = _with_straights(rules, by_lead, scores, at_risk)
+    else:
+        solved = _in_shared_passes(rules, by_lead, scores)
+    chances = np.zeros((len(scores), len(wanted), used))
+    for lead, movers, found in solved:
+        chances[movers.start - scores.start : movers.stop - scores.start, lead - wanted.start] = found[:, :used]
+    return chances
+
+
+def line_on_demand(rules: Rules, players: int, leads: Leads, chasers: tuple[Chaser, ...], most_ties: int) -> Line:
+    """The chances of these remaining players, worked out afresh for 1 to `most_ties` leaders."""
+    if not chasers:
         return leads.nobody_left
-    after = line_on_demand(rules, players, leads, remaining[1:], ties + 1)
-    wanted, mover = range(leads.first, leads.first + leads.count), range(remaining[0], remaining[0] + 1)
-    lines = {tied: last_turns(rules, players, leads, after, tied, wanted, mover)[0] for tied in range(1, ties + 1)}
+    after = line_on_demand(rules, players, leads, chasers[1:], most_ties + 1)
+    score, at_risk = chasers[0]
+    lines = {
+        ties: last_turns(rules, players, leads, after, ties, leads.scores, range(score, score + 1), at_risk)[0]
+        for ties in range(1, most_ties + 1)
+    }
     return lines.__getitem__
 
 
@@ -125,9 +167,10 @@ def line_on_demand(rules: Rules, players: int, leads: Leads, remaining: tuple[in
 class FinalRoundGrid:
     """Where the final round's states lie in the stored arrays, one array per number of players left.
 
-    The axes are [ties - 1, each remaining player's score, leading score - target, chance]. Without a
-    cap only differences matter, so a state is first shifted until its last player stands one step
-    below the target, and that player's axis has a single entry.
+    The axes are [who is at risk, ties - 1, each remaining player's score, leading score - target,
+    chance]. The first has one bit per player, the mover's lowest, and a single entry under most rules.
+    Without a cap only differences matter, so a state is first shifted until its last player stands
+    one step below the target, and that player's axis has a single entry too.
     """
 
     rules: Rules
@@ -139,6 +182,10 @@ class FinalRoundGrid:
         return self.rules.target // STEP
 
     @property
+    def _scores(self) -> range:
+        return range(self.rules.lowest_score // STEP, self.target)
+
+    @property
     def beyond_target(self) -> Leads:
         """The leading scores that a turn from below the target is offered."""
         return leads_from(self.rules, self.target, self.safe_lead)
@@ -147,16 +194,18 @@ class FinalRoundGrid:
     def leads(self) -> Leads:
         """The leading scores that are stored, after the shift."""
         offered = self.beyond_target
-        return offered if offered.capped else Leads(self.target, offered.count + self.target - 1, False)
+        return offered if offered.capped else Leads(self.target, offered.count + len(self._scores) - 1, False)
 
     def score_axes(self, remaining: int) -> list[range]:
         if self.leads.capped:
-            return [range(self.target)] * remaining
-        return [*[range(2 * self.target - 1)] * (remaining - 1), range(self.target - 1, self.target)]
+            return [self._scores] * remaining
+        shifted = range(self._scores.start, self.target + len(self._scores) - 1)
+        return [*[shifted] * (remaining - 1), self._scores[-1:]]
 
     def shape(self, remaining: int) -> tuple[int, ...]:
+        risks = 2**remaining if self.rules.secure_straight and self.rules.penalty else 1
         ties = self.players - remaining
-        return (ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
+        return (risks, ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
 
     def locate(self, scores: list[NDArray[np.int64]]) -> tuple[list[NDArray[np.int64]], NDArray[np.int64]]:
         """The indices of these remaining players' scores, and the index of a leader at the target."""

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import caching, compiler, serialize
+from numba.core import caching, cgutils, compiler, serialize
 from numba.extending import intrinsic
 
 from farkle.kernels import codecache
@@ -50,18 +50,16 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def _call_pass(
-    typing: Any, address: Any, top: Any, rising_from: Any, bank: Any, farkle: Any, needed: Any, value: Any
-) -> Any:
+def _call_pass(typing: Any, address: Any, top: Any, rising_from: Any, arrays: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        arrays = zip(signature.args[3:], arguments[3:], strict=True)
-        pointers = [context.make_array(kind)(context, builder, array).data for kind, array in arrays]
+        unpacked = zip(arrays, cgutils.unpack_tuple(builder, arguments[3]), strict=True)
+        pointers = [context.make_array(kind)(context, builder, array).data for kind, array in unpacked]
         passed = [*arguments[1:3], *pointers]
         function_type = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
         builder.call(builder.inttoptr(arguments[0], function_type.as_pointer()), passed)
 
-    return numba.void(numba.int64, numba.int64, numba.int64, bank, farkle, needed, value), emit
+    return numba.void(numba.int64, numba.int64, numba.int64, arrays), emit
 
 
 call_pass: Callable[..., None] = intrinsic(_call_pass)
-"""Call a generated pass by its address. Kernels then need no recompiling when the rules change."""
+"""Call a generated pass by its address, its arrays in a tuple. Kernels then serve all rules as compiled."""

@@ -2,6 +2,7 @@
 
 A position is one index per seat, mover first, into the scores that a player can have below the
 target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
+Under a penalty each seat also has a farkle count, and a block holds every count for its scores.
 """
 
 from dataclasses import dataclass
@@ -11,7 +12,8 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.rules import STEP, Rules
+from farkle.kernels.choices import choices_of
+from farkle.kernels.rules import STEP, Rules, Seat
 
 Block = tuple[int, ...]
 """A block's number along each seat's axis."""
@@ -27,6 +29,14 @@ def distinct_rotations(items: tuple[int, ...]) -> list[tuple[int, ...]]:
     return list(dict.fromkeys(rotated(items, places) for places in range(len(items))))
 
 
+def first_step(rules: Rules) -> int:
+    """The lowest score, in steps, that a player can have other than as a newcomer; at most the target."""
+    if rules.penalty:
+        return rules.penalty.floor // STEP
+    first_bank = min(rules.least_bank(rules.newcomer), rules.target) // STEP
+    return min(first_bank, choices_of(rules).straight) if rules.secure_straight else first_bank
+
+
 @dataclass(frozen=True)
 class Lattice:
     rules: Rules
@@ -34,30 +44,39 @@ class Lattice:
     block_size: int  # scores along each edge of a block
 
     @property
+    def _set_apart(self) -> int:
+        """1 if index 0 is the newcomer's alone, with the other scores following in steps; else 0."""
+        return int(not self.rules.penalty or self.rules.opening > 0)
+
+    @cached_property
     def _first_step(self) -> int:
-        """The lowest score above 0, in steps."""
-        return min(self.rules.least_bank(0), self.rules.target) // STEP
+        return first_step(self.rules)
 
     @cached_property
     def scores(self) -> NDArray[np.int64]:
         """The scores along each axis, in points."""
-        return np.array([0, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64)
+        return np.array([*[0] * self._set_apart, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64)
 
     @property
     def size(self) -> int:
         return len(self.scores)
 
     @property
-    def positions(self) -> int:
+    def score_tuples(self) -> int:
         return int(self.size**self.players)
 
-    def index_of(self, score: int) -> int:
-        """A score's place on an axis; scores from the target upward continue past its end."""
-        return score and score // STEP - self._first_step + 1
+    @property
+    def positions(self) -> int:
+        return int(self.score_tuples * self.rules.farkle_counts**self.players)
 
-    def bank_base(self, score: int) -> int:
-        """Banking t steps from this score lands on index `bank_base + t`."""
-        return score // STEP - self._first_step + 1
+    def index_of(self, seat: Seat) -> int:
+        """A seat's place on an axis; scores from the target upward continue past its end."""
+        if not seat.on_board or (seat.score == 0 and not self.rules.penalty):
+            return 0
+        return seat.score // STEP - self._first_step + self._set_apart
+
+    def seat_at(self, index: int, farkles: int = 0) -> Seat:
+        return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)
 
     @property
     def blocks_per_axis(self) -> int:
@@ -67,8 +86,8 @@ class Lattice:
     def block_depths(self) -> int:
         return self.players * (self.blocks_per_axis - 1) + 1
 
-    def block_of(self, scores: tuple[int, ...]) -> Block:
-        return tuple(self.index_of(score) // self.block_size for score in scores)
+    def block_of(self, indices: tuple[int, ...]) -> Block:
+        return tuple(index // self.block_size for index in indices)
 
     def depth_of(self, block: Block) -> int:
         """How many blocks lie between this one and the endgame's."""

@@ -16,9 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.rules import Rules
 from farkle.kernels.scoring import DICE
-from farkle.kernels.turn import Chances, Mix, roll_outcomes
+from farkle.kernels.turn import Chances, Mix, Turn
 
 _SEARCHES = 40
 _PLANS_KEPT = 6  # per turn; the search over them grows as this to the power of the players
@@ -120,26 +119,32 @@ def _equilibrium_among(plans: list[list[_Plan]], players: int) -> tuple[Chances,
     return chances, mixes
 
 
-def settle(rules: Rules, banks: list[Chances], guesses: Chances) -> Equilibrium:
-    """Solve one cycle, given each distinct turn's `bank` and a guess at its chance after a farkle.
+def _with_plan(plans: list[_Plan], new: _Plan) -> list[_Plan]:
+    """The new plan and its nearest neighbours, in order."""
+    nearest = sorted(plans, key=lambda plan: abs(plan.assumed - new.assumed))[: _PLANS_KEPT - 1]
+    return sorted([new, *nearest], key=lambda plan: plan.assumed)
+
+
+def settle(turns: list[Turn]) -> Equilibrium:
+    """Solve one cycle, given its distinct turns, whose chances after a farkle are only guesses.
 
     It always returns. If no equilibrium was found, `settled` is False and `regret` says by how much.
     """
-    players = banks[0].shape[1]
+    players = len(turns[0].after_farkle)
 
     def best_plans(assumed: Chances) -> list[_Plan]:
         return [
-            _Plan(float(chance), roll_outcomes(rules, bank, 0, np.array([chance]))[0, DICE - 1])
-            for bank, chance in zip(banks, assumed, strict=True)
+            _Plan(float(chance), turn.outcomes(0, np.array([chance]))[0, DICE - 1])
+            for turn, chance in zip(turns, assumed, strict=True)
         ]
 
-    plans = [[plan] for plan in best_plans(guesses)]
+    plans = [[plan] for plan in best_plans(np.array([turn.after_farkle[0] for turn in turns]))]
     attempts = []
     for _ in range(_SEARCHES):
         chances, mixes = _equilibrium_among(plans, players)
         replies = best_plans(_after_farkle(chances)[:, 0])
         best = _own(np.array([reply.outcome for reply in replies]), chances)
-        by_player = np.array([np.roll(chances[turn % len(banks)], turn) for turn in range(players)])
+        by_player = np.array([np.roll(chances[turn % len(turns)], turn) for turn in range(players)])
         regret = max(float((best - chances[:, 0]).max()), 0.0)
         attempts.append(Equilibrium(by_player, mixes, regret, bool(_shortfall(best, chances[:, 0]) <= _TOLERANCE)))
         if attempts[-1].settled:
@@ -147,6 +152,5 @@ def settle(rules: Rules, banks: list[Chances], guesses: Chances) -> Equilibrium:
         for listed, reply, chance in zip(plans, replies, best, strict=True):
             known = max(plan.outcome[0] + plan.outcome[-1] * reply.assumed for plan in listed)
             if chance - known > _TOLERANCE / 4 * chance:
-                listed.sort(key=lambda plan, here=reply.assumed: abs(plan.assumed - here))  # type: ignore[misc]
-                listed[:] = sorted([reply, *listed[: _PLANS_KEPT - 1]], key=lambda plan: plan.assumed)
+                listed[:] = _with_plan(listed, reply)
     return min(attempts, key=lambda attempt: attempt.regret)

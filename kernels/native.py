@@ -9,7 +9,7 @@ import llvmlite.binding as llvm
 from farkle.kernels import codecache
 from farkle.kernels.codegen import PASS_NAME, PassSpec, pass_source
 
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 4)
+_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 5)
 _compiling = threading.Lock()
 
 

@@ -29,7 +29,7 @@ def record_range(lattice: Lattice, block: Block) -> tuple[int, int]:
 
 
 def cycles_among(lattice: Lattice, start: int, stop: int) -> Records:
-    """The records of the cycles that positions start to stop, counted in C order, stand for."""
+    """The records of the cycles that score tuples start to stop, counted in C order, stand for."""
     seats, edge, blocks = lattice.players, lattice.block_size, lattice.blocks_per_axis
     cells = cells_per_block(lattice)
     indices = np.unravel_index(np.arange(start, stop), (lattice.size,) * seats)

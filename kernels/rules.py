@@ -1,9 +1,18 @@
 """The rules of one game, as a frozen and validated value. docs/config.md describes each key."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+    model_validator,
+)
 
 STEP = 50
 """Points in one step. Rules and users count in points; arrays are indexed in steps."""
@@ -11,8 +20,8 @@ STEP = 50
 MAX_TARGET = 100_000
 MAX_COMBINATION = 20_000
 MAX_SCORE = 200_000
-
-_UNSUPPORTED = "is a house rule that this version cannot solve yet"
+MAX_FARKLES = 6
+LOWEST_FLOOR = -50_000
 
 
 def read_points(value: Any) -> int:
@@ -36,28 +45,31 @@ def _whole_steps(points: int) -> int:
 
 
 def _per_face(value: Any) -> Any:
-    if lower_case(value) == "win":
-        raise ValueError(f"'win' {_UNSUPPORTED}")
-    if isinstance(value, list | tuple):
-        if len(value) != 6:
-            raise ValueError(f"needs six values, for the faces 1 to 6, and has {len(value)}")
-        return value
-    return (value,) * 6
+    if not isinstance(value, list | tuple):
+        return (value,) * 6
+    if len(value) != 6:
+        raise ValueError(
+            f"needs six values, for the faces 1 to 6, and has {len(value)}; in a list, write 1000 and not 1,000"
+        )
+    return value
 
 
-def _refuse(data: Any, *keys: str) -> Any:
-    """Drop the given keys where they are switched off, and refuse them where they are on."""
-    if not isinstance(data, dict):
-        return data
-    for key in keys:
-        if data.get(key) not in (None, False):
-            raise ValueError(f"{key} {_UNSUPPORTED}")
-    return {key: value for key, value in data.items() if key not in keys}
+def _or_win(value: Any, otherwise: ValidatorFunctionWrapHandler) -> Any:
+    return "win" if lower_case(value) == "win" else otherwise(value)
 
 
-Points = Annotated[int, Field(ge=0), BeforeValidator(read_points), AfterValidator(_whole_steps)]
-Worth = Annotated[Points, Field(ge=STEP, le=MAX_COMBINATION)]
+SignedPoints = Annotated[int, BeforeValidator(read_points), AfterValidator(_whole_steps)]
+Points = Annotated[SignedPoints, Field(ge=0)]
+Worth = Annotated[SignedPoints, Field(ge=STEP, le=MAX_COMBINATION)]
 PerFace = Annotated[tuple[Worth, ...], BeforeValidator(_per_face)]
+
+
+class Seat(NamedTuple):
+    """What a player carries from turn to turn."""
+
+    score: int
+    farkles: int = 0  # in a row; counted only under a penalty
+    on_board: bool = True
 
 
 class Scoring(BaseModel):
@@ -70,24 +82,30 @@ class Scoring(BaseModel):
     triples: PerFace | None = None
     four_of_a_kind: PerFace | None = None
     five_of_a_kind: PerFace | None = None
-    six_of_a_kind: PerFace | None = None
+    six_of_a_kind: Annotated[PerFace | Literal["win"] | None, WrapValidator(_or_win)] = None
     straight: Worth | None = None
     low_straight: Worth | None = None
     high_straight: Worth | None = None
     three_pairs: Worth | None = None
     four_and_pair: Worth | None = None
     two_triples: Worth | None = None
-
-    @model_validator(mode="before")
-    @classmethod
-    def _supported(cls, data: Any) -> Any:
-        return _refuse(data, "nothing")
+    nothing: Worth | None = None
 
     @model_validator(mode="after")
     def _something_scores(self) -> Self:
         if not any(worth for _, worth in self):
             raise ValueError("no combination scores, so the game cannot end")
         return self
+
+
+class Penalty(BaseModel):
+    """`farkles` in a row cost `points`, down to `floor` at the lowest."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    farkles: Annotated[int, Field(ge=1, le=MAX_FARKLES)]
+    points: Worth
+    floor: Annotated[SignedPoints, Field(ge=LOWEST_FLOOR, le=0)]
 
 
 class Rules(BaseModel):
@@ -99,19 +117,20 @@ class Rules(BaseModel):
     ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(lower_case)]
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
+    must_catch_up: bool = False
+    roll_hot_dice: bool = False
     split_sets: bool = True
+    secure_straight: bool = False
+    penalty: Penalty | None = None
     score_cap: Annotated[Points, Field(le=MAX_SCORE)] | None = None
     scoring: Scoring
-
-    @model_validator(mode="before")
-    @classmethod
-    def _supported(cls, data: Any) -> Any:
-        return _refuse(data, "secure_straight", "must_catch_up", "roll_hot_dice", "penalty")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.opening > self.target:
             raise ValueError(f"opening ({self.opening}) must be at most target ({self.target})")
+        if self.secure_straight and not self.scoring.straight:
+            raise ValueError("secure_straight needs points for scoring.straight")
         for key in ("target", "min_bank"):
             if self.score_cap is not None and self.score_cap < getattr(self, key):
                 raise ValueError(
@@ -124,9 +143,50 @@ class Rules(BaseModel):
     def has_final_round(self) -> bool:
         return self.ending == "final-round"
 
-    def least_bank(self, score: int) -> int:
-        """The smallest turn total that a player with this score may bank."""
-        return max(STEP, self.min_bank, self.opening if score == 0 else 0)
+    @property
+    def farkle_counts(self) -> int:
+        """How many values a seat's `farkles` can take."""
+        return self.penalty.farkles if self.penalty else 1
+
+    @property
+    def lowest_score(self) -> int:
+        return self.penalty.floor if self.penalty else 0
+
+    @property
+    def newcomer(self) -> Seat:
+        return Seat(0, on_board=not self.opening)
+
+    def least_bank(self, seat: Seat, *, after_straight: bool = False, lead: int | None = None) -> int:
+        """The smallest turn total that may be banked; `lead` is the leading score in the final round."""
+        return max(
+            0 if after_straight else STEP,
+            self.min_bank,
+            0 if seat.on_board else self.opening,
+            lead - seat.score if self.must_catch_up and lead is not None else 0,
+        )
+
+    def after_bank(self, seat: Seat, turn: int) -> Seat:
+        return Seat(self.capped(seat.score + turn))
+
+    def after_straight(self, seat: Seat, points: int) -> Seat:
+        """A secure straight is banked at once, but it does not end a run of farkles."""
+        return Seat(self.capped(seat.score + points), seat.farkles if seat.on_board else 0)
+
+    def after_farkle(self, seat: Seat) -> Seat:
+        if not self.penalty or not seat.on_board or self.has_won(seat):
+            return seat
+        if seat.farkles + 1 < self.penalty.farkles:
+            return seat._replace(farkles=seat.farkles + 1)
+        return Seat(max(seat.score - self.penalty.points, self.penalty.floor))
+
+    def at_risk(self, seat: Seat) -> bool:
+        """Whether a farkle that comes after a secure straight would be penalised."""
+        return bool(self.secure_straight and self.penalty) and (
+            self.after_straight(seat, 0).farkles + 1 == self.farkle_counts
+        )
+
+    def has_won(self, seat: Seat) -> bool:
+        return not self.has_final_round and seat.score >= self.target
 
     def capped(self, points: int) -> int:
         """A score or a turn total, held at the cap."""

@@ -19,6 +19,8 @@ class Hold(NamedTuple):
     faces: tuple[int, ...]  # ascending
     points: int
     dice_left: int  # to roll next: six again after hot dice
+    secure: bool = False  # the points go to the banked score, not to the turn total
+    wins: bool = False  # the game ends at once; the points are what the dice would score otherwise
 
 
 def _count_faces(faces: Iterable[int]) -> Counts:
@@ -28,7 +30,8 @@ def _count_faces(faces: Iterable[int]) -> Counts:
 def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int | None]]:
     yield [1], scoring.one
     yield [5], scoring.five
-    kinds = (scoring.triples, scoring.four_of_a_kind, scoring.five_of_a_kind, scoring.six_of_a_kind)
+    six_of_a_kind = None if scoring.six_of_a_kind == "win" else scoring.six_of_a_kind
+    kinds = (scoring.triples, scoring.four_of_a_kind, scoring.five_of_a_kind, six_of_a_kind)
     for size, worths in enumerate(kinds, 3):
         for face, worth in enumerate(worths or (), 1):
             yield [face] * size, worth
@@ -66,15 +69,29 @@ def legal_holds(rules: Rules, roll: Iterable[int]) -> list[Hold]:
         range(count + 1) if rules.split_sets or face in (1, 5) else sorted({0, count})
         for face, count in enumerate(rolled, 1)
     ]
-    return [
-        Hold(
-            faces=tuple(face for face, count in enumerate(held, 1) for _ in range(count)),
-            points=splits[held],
-            dice_left=sum(rolled) - sum(held) or DICE,
-        )
+    wins = rules.scoring.six_of_a_kind == "win" and DICE in rolled
+    holds = [
+        _hold(rules, held, splits.get(held, 0), sum(rolled))
         for held in product(*takes)
-        if held in splits
+        if held in splits or (wins and held == rolled)
     ]
+    if not holds and sum(rolled) == DICE and rules.scoring.nothing:
+        return [_hold(rules, rolled, rules.scoring.nothing, DICE)]
+    return holds
+
+
+def _hold(rules: Rules, held: Counts, points: int, rolled: int) -> Hold:
+    return Hold(
+        faces=tuple(face for face, count in enumerate(held, 1) for _ in range(count)),
+        points=points,
+        dice_left=rolled - sum(held) or DICE,
+        secure=rules.secure_straight and all(held),
+        wins=rules.scoring.six_of_a_kind == "win" and DICE in held,
+    )
+
+
+def must_roll_on(rules: Rules, hold: Hold) -> bool:
+    return rules.roll_hot_dice and hold.dice_left == DICE
 
 
 def distinct_rolls(dice: int) -> Iterator[tuple[tuple[int, ...], int]]:

@@ -4,15 +4,16 @@ This is the plain pass, in double precision and with no shortcuts. Advice, the f
 mixed cycles use it directly, and `verify` holds the sweep's faster pass against it.
 """
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.choices import Choices, choices_of, largest_gain
+from farkle.kernels.choices import Choices, choices_of, largest_gain, steps_out_of_reach, straights_followed
 from farkle.kernels.codegen import PassSpec
 from farkle.kernels.native import native_lanes, native_pass
-from farkle.kernels.rules import STEP, Rules
+from farkle.kernels.rules import STEP, Rules, Seat
 from farkle.kernels.scoring import DICE
 
 Chances = NDArray[np.float64]
@@ -25,31 +26,65 @@ NEGLIGIBLE = 1e-30
 FORBIDDEN = -np.inf
 """The mover's chance on banking, where the rules do not allow it."""
 
+_OVERRUN_ERROR = 1e-12
+
 
 def plain_spec(choices: Choices, seats: int, *, full: bool = True) -> PassSpec:
     return PassSpec(choices, seats, itemsize=8, lanes=native_lanes(8), full=full, shortcuts=False)
 
 
-def play_turns(choices: Choices, bank: Chances, own_after_farkle: Chances, totals: int = 1) -> Chances:
+def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: float, instant_win: float) -> Any:
+    """Whether no roll can beat a bank, given the best bank still to come. All are the mover's chances.
+
+    A roll farkles with a chance of at least q, wins on the spot with at most w, and otherwise gains
+    no more than the best bank. For numbers and for arrays.
+    """
+    gain = (1 - least_farkle) * (best - banked) + instant_win * (1 - best)
+    return (banked >= after_farkle) & (least_farkle * (banked - after_farkle) >= gain)
+
+
+def overrun(choices: Choices) -> int:
+    """The further totals that a pass covers where banking never becomes sure, as when hot dice must be rolled."""
+    return steps_out_of_reach(choices, _OVERRUN_ERROR)
+
+
+def further_totals(rules: Rules) -> int:
+    """`overrun`, or 0 for rules under which the highest bank is the best that a mover can get."""
+    choices = choices_of(rules)
+    return overrun(choices) if rules.roll_hot_dice or rules.score_cap or choices.instant_win else 0
+
+
+def rows_from(rows: Stored, first: int, count: int) -> Chances:
+    """`count` rows of [..., row, seat], whose last row holds for all that follow."""
+    return rows.take(np.arange(first, first + count), axis=-2, mode="clip").astype(np.float64, copy=False)
+
+
+def play_turns(
+    choices: Choices, bank: Chances, secured: Chances, own_after_farkle: Chances, totals: int = 1
+) -> Chances:
     """What best play leads to, from each of the first `totals` turn totals and each number of dice.
 
-    bank: [turn, total in steps, seat], mover first. Its last row holds for all higher totals and is
-    banked. Returns *outcomes*, [turn, total, dice - 1, seat + 1]: each seat's chance through banking
-    alone, and last the chance of a farkle.
+    bank and secured: [turn, total in steps, seat], as in `Turn`. Returns *outcomes*,
+    [turn, total, dice - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
     """
     turns, rows, seats = bank.shape
     spec = plain_spec(choices, seats)
-    top = max(rows - 1, totals)
-    padded = np.minimum(np.arange(top + largest_gain(choices)), rows - 1)
+    last = bank[:, -1, 0]
+    sure = banking_is_sure(last, last, own_after_farkle, choices.least_farkle, choices.instant_win).all()
+    top = max(rows - 1, totals) + (0 if sure and not choices.roll_hot_dice else overrun(choices))
+    length = top + largest_gain(choices)
     needed = np.full(top, 0xFF, dtype=np.uint8)
-    value = np.empty((len(padded), DICE, seats + 1, spec.lanes))
+    value = np.empty((length, DICE, seats + 1, spec.lanes))
     outcomes = np.empty((turns, totals, DICE, seats + 1))
     call = native_pass(spec).call
     for first in range(0, turns, spec.lanes):
         group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)
-        lane_bank = np.ascontiguousarray(np.moveaxis(bank[group], 0, -1)[padded], dtype=np.float64)
-        lane_farkle = own_after_farkle[group].astype(np.float64)
-        call(top, top, *(array.ctypes.data for array in (lane_bank, lane_farkle, needed, value)))
+        by_lane = [
+            np.ascontiguousarray(np.moveaxis(rows_from(chances[group], 0, count), 0, -1))
+            for chances, count in ((bank, length), (secured, top if choices.straight else 0))
+        ]
+        arrays = (*by_lane, own_after_farkle[group].astype(np.float64), needed, value)
+        call(top, top, *(array.ctypes.data for array in arrays))
         outcomes[group] = np.moveaxis(value[:totals], -1, 0)
     outcomes[..., 0] -= outcomes[..., -1] * own_after_farkle[:, None, None]
     return np.maximum(outcomes, 0, out=outcomes)
@@ -60,39 +95,89 @@ def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
     return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
 
 
-def bank_values(rules: Rules, score: int, line: Stored, base: int) -> Chances:
-    """The `bank` of one turn, [total, seat], from the positions that banking leads to.
+def six_dice_chances(choices: Choices, bank: Chances, secured: Chances | None, after_farkle: Chances) -> Chances:
+    """[turn, total, seat]: the chances with six dice in hand, which is what a secure straight leads to.
 
-    line: [row, seat] with the seats as the next turn has them, so the mover last. Banking t steps
-    leads to row `base + t`; the last row holds for all that follow.
+    `secured` is None at the end of a chain of straights, where one more is too rare to matter.
     """
-    earliest = rules.least_bank(score) // STEP
-    rows = np.arange(max(len(line) - base, earliest + 1)) + base
-    bank = np.roll(line[np.clip(rows, 0, len(line) - 1)], 1, axis=-1).astype(np.float64)
-    bank[:earliest] = 0
-    bank[:earliest, 0] = FORBIDDEN
-    return bank
+    after_farkle = after_farkle[:, None]
+    secured = after_farkle if secured is None else secured
+    outcomes = play_turns(choices, bank, secured, after_farkle[:, 0, 0], bank.shape[1])
+    return chances_of(outcomes[:, :, DICE - 1], after_farkle)
 
 
-def roll_outcomes(rules: Rules, bank: Chances, total: int, own_after_farkle: Chances) -> Chances:
-    """[assumption, dice - 1, seat + 1]: the outcomes of rolling at one total of one turn.
+class Stage(NamedTuple):
+    """Where a turn leads after some number of secure straights. A row is a score that the mover ends on."""
 
-    The mover's choices are the best ones for each assumed chance after a farkle.
-    """
-    rest = bank[np.minimum(np.arange(total, max(len(bank), total + 2)), len(bank) - 1)]
-    rest[0, 0] = FORBIDDEN
-    turns = np.broadcast_to(rest, (len(own_after_farkle), *rest.shape))
-    return play_turns(choices_of(rules), turns, own_after_farkle)[:, 0]
+    base: int  # banking t steps leads to row base + t, with no farkles counted
+    earliest: int  # the least t that may be banked
+    farkle_row: int
+    farkle_count: int
+
+
+def stages_of(
+    rules: Rules, mover: Seat, row_of: Callable[[Seat], int], *, after_straight: bool = False, lead: int | None = None
+) -> list[Stage]:
+    """The turn as it stands, then after one more secure straight, and so on."""
+    choices = choices_of(rules)
+    stages = []
+    for straights in range(straights_followed(choices) + 1):
+        earliest = rules.least_bank(mover, after_straight=after_straight or straights > 0, lead=lead) // STEP
+        farkled = rules.after_farkle(mover)
+        base = row_of(Seat(mover.score + earliest * STEP)) - earliest
+        stages.append(Stage(base, earliest, row_of(farkled), farkled.farkles))
+        mover = rules.after_straight(mover, choices.straight * STEP)
+    return stages
 
 
 class Mix(NamedTuple):
-    """Play the turn as if the chance after a farkle were `high` with chance `weight`, else `low`."""
+    """Play a turn as if the chance after a farkle were `high` with chance `weight`, else `low`."""
 
     low: float
     high: float
     weight: float
 
-    def outcomes(self, rules: Rules, bank: Chances, total: int) -> Chances:
-        """[dice - 1, seat + 1]: the outcomes of rolling at this total."""
-        low, high = roll_outcomes(rules, bank, total, np.array([self.low, self.high]))
-        return np.asarray(low + self.weight * (high - low))
+
+class Turn(NamedTuple):
+    """All that one turn leads to. Seats are mover first, and an array's last row holds for higher totals."""
+
+    choices: Choices
+    bank: Chances  # [total in steps, seat]
+    secured: Chances  # [total in steps, seat]: after holding a secure straight; unused without that rule
+    after_farkle: Chances
+
+    def outcomes(self, total: int, own_after_farkle: Chances) -> Chances:
+        """[assumption, dice - 1, seat + 1]: of rolling, with the best choices for each assumed chance."""
+        count = max(len(self.bank) - total, 2)
+        bank, secured = (rows_from(chances, total, count) for chances in (self.bank, self.secured))
+        bank[0, 0] = FORBIDDEN
+        shape = (len(own_after_farkle), *bank.shape)
+        turns = np.broadcast_to(bank, shape), np.broadcast_to(secured, shape)
+        return play_turns(self.choices, *turns, own_after_farkle)[:, 0]
+
+    def rolling(self, total: int, dice: int, mix: Mix | None = None) -> Chances:
+        """Each seat's chance when the mover rolls at this total."""
+        own = float(self.after_farkle[0])
+        mix = mix or Mix(own, own, 0)
+        low, high = self.outcomes(total, np.array([mix.low, mix.high]))[:, dice - 1]
+        return chances_of(low + mix.weight * (high - low), self.after_farkle)
+
+    def banking(self, total: int) -> Chances | None:
+        """None where the total is too low to bank."""
+        chances = self.bank[min(total, len(self.bank) - 1)]
+        return None if chances[0] == FORBIDDEN else chances
+
+
+def turn_along(choices: Choices, stages: list[Stage], line: Stored) -> Turn:
+    """line: [row, farkle count, seat], with the seats as the next turn has them, so the mover last."""
+    line = np.roll(line, 1, axis=-1)
+    rows = max(max(len(line) - stage.base, stage.earliest + 1) for stage in stages)
+    secured = None
+    for straights, stage in reversed(list(enumerate(stages))):
+        bank = rows_from(line[:, 0], stage.base, rows)
+        bank[: stage.earliest] = 0
+        bank[: stage.earliest, 0] = FORBIDDEN
+        after_farkle = rows_from(line[:, stage.farkle_count], stage.farkle_row, 1)
+        if straights:
+            secured = six_dice_chances(choices, bank[None], secured, after_farkle)
+    return Turn(choices, bank, after_farkle if secured is None else secured[0], after_farkle[0])

@@ -14,7 +14,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from farkle.kernels.choices import can_end
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Rules, Scoring, lower_case
+from farkle.kernels.rules import Penalty, Rules, Scoring, lower_case
 from farkle.pipeline.store.layout import Precision
 
 MAX_PLAYERS = 4
@@ -83,8 +83,8 @@ class RunConfig(BaseModel):
     def _can_end(self) -> Self:
         if not can_end(self.rules):
             raise ValueError(
-                f"rules: no turn can reach the {self.rules.least_bank(0)} that opening and min_bank ask for,"
-                " so the game cannot end; lower them or add to scoring"
+                f"rules: no turn can bank the {self.rules.least_bank(self.rules.newcomer)} that opening and"
+                " min_bank ask for, so the game cannot end; lower them or add to scoring"
             )
         return self
 
@@ -128,4 +128,4 @@ def load_config(source: str, **overrides: Any) -> RunConfig:
     try:
         return RunConfig.model_validate(content | given)
     except ValidationError as error:
-        raise explain(error, source, RunConfig, Rules, Scoring) from None
+        raise explain(error, source, RunConfig, Rules, Scoring, Penalty) from None

@@ -3,12 +3,15 @@
 import hashlib
 from pathlib import Path
 
+from farkle.kernels.choices import choices_of, straights_followed
 from farkle.kernels.codecache import cache_folder
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.final_round import safe_lead
 from farkle.kernels.lattice import Lattice
 from farkle.kernels.native import native_lanes
 from farkle.kernels.records import cells_per_block
+from farkle.kernels.rules import Rules
+from farkle.kernels.turn import further_totals
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Layout
 from farkle.pipeline.store.location import Location
@@ -22,9 +25,14 @@ _BLOCK_SIZE = {2: 48, 3: 16, 4: 12}
 SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 
+def _block_size(rules: Rules, players: int) -> int:
+    """Under a penalty a block holds every farkle count, so it takes fewer scores."""
+    return max(2, min(_BLOCK_SIZE[players], 3 * _BLOCK_SIZE[players] // (2 * rules.farkle_counts)))
+
+
 def layout_for(config: RunConfig) -> Layout:
     rules, players = config.rules, config.players
-    lattice = Lattice(rules, players, config.block_size or _BLOCK_SIZE[players])
+    lattice = Lattice(rules, players, config.block_size or _block_size(rules, players))
     if lattice.blocks_per_axis**players > MAX_BLOCKS:
         raise FarkleError(
             f"this game has {lattice.positions:,} positions, in more than the limit of {MAX_BLOCKS:,} blocks;"
@@ -35,6 +43,7 @@ def layout_for(config: RunConfig) -> Layout:
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
     if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
         raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
+    further_totals(rules), straights_followed(choices_of(rules))  # each refuses turns with no practical end
     return Layout(
         rules=rules,
         players=players,
@@ -42,7 +51,9 @@ def layout_for(config: RunConfig) -> Layout:
         block_size=lattice.block_size,
         lanes=native_lanes(8 if config.precision == "double" else 4),
         safe_lead=safe_lead(rules, players) if rules.has_final_round else 0,
-        positions_per_chunk=min(config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.positions, least_positions)),
+        positions_per_chunk=min(
+            config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)
+        ),
     )
 
 

@@ -10,7 +10,7 @@ from farkle.pipeline.store.reader import Table
 def enumerate_chunk(table: Table, number: int) -> int:
     layout = table.layout
     start = number * layout.positions_per_chunk
-    records = cycles_among(layout.lattice, start, min(start + layout.positions_per_chunk, layout.lattice.positions))
+    records = cycles_among(layout.lattice, start, min(start + layout.positions_per_chunk, layout.lattice.score_tuples))
     chunk = Chunk(layout.cycles, (number, 0))
     table.write_records(chunk, records)
     table.location.make_durable([chunk.key])

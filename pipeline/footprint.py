@@ -30,16 +30,17 @@ class Footprint(NamedTuple):
 
 def footprint(layout: Layout) -> Footprint:
     lattice, players = layout.lattice, layout.players
-    rows = lattice.size + layout.final_grid.beyond_target.count + 1
-    column = layout.block_size ** (players - 1) * rows * players
+    rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.farkle_counts
+    column = layout.block_size ** (players - 1) * rows * counts**players * players
     # A block's task holds a column per rotation twice over, as read and as laid out for the kernel.
     tasks = [2 * players * column * np.dtype(layout.dtype).itemsize]
     tasks.append(layout.positions_per_chunk * SORT_BYTES_PER_POSITION)
     for array in layout.chance_arrays[1:]:
-        tasks.append(2 * 8 * prod(array.chunks) * array.grid[1])  # in double precision, and as stored
+        tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored
+    one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.rules.penalty else 0
     return Footprint(
         table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays),
-        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.positions // players,
+        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.score_tuples // players + one_sweep,
         task_bytes=max(tasks),
     )
 

@@ -10,14 +10,15 @@ import numpy as np
 
 from farkle.kernels.lattice import Lattice
 from farkle.kernels.records import cells_of, cycles_among, record_range
-from farkle.kernels.rules import STEP
+from farkle.kernels.rules import STEP, Rules
 from farkle.pipeline.config import RunConfig
+from farkle.pipeline.convergence import expected_sweeps
 from farkle.pipeline.defaults import layout_for
 from farkle.pipeline.footprint import footprint
 from farkle.pipeline.graph import Key
 from farkle.pipeline.pieces import solve_piece
 from farkle.pipeline.sort import batches_of
-from farkle.pipeline.store.layout import FinalRoundPiece, Layout, Piece
+from farkle.pipeline.store.layout import LAST_SWEEP, FinalRoundPiece, Layout, Piece
 from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.reader import Table
 from farkle.pipeline.sweep import sweep_graph
@@ -32,7 +33,7 @@ class Costs:
     """CPU seconds on this machine."""
 
     per_position: float  # in the sweep
-    per_record: float  # enumerating and sorting, for each position
+    per_record: float  # enumerating and sorting, for each set of scores
     per_final_turn_total: float  # one turn total of one pass in the final round
 
 
@@ -46,6 +47,7 @@ class Plan:
     memory_per_task: int  # for each further one
     tasks: int
     depths: int
+    sweeps: int  # an estimate under a penalty, else 1
     most_useful_workers: int
     cpu_seconds: float
     wall_seconds: dict[int, float]  # projected, by cores
@@ -53,18 +55,34 @@ class Plan:
 
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
     """Roughly how many turn totals the piece's passes cover."""
-    _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
-    return float(np.prod(others) * leads * (movers / 2 + layout.final_grid.leads.count))
+    _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
+    passes = movers + 6 * (layout.rules.scoring.straight or 0) // STEP if layout.rules.secure_straight else 1
+    return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
+
+
+def _shortened(rules: Rules, size: int) -> Rules:
+    """The same rules with about that many scores to an axis: a higher floor first, then a lower target."""
+    excess = max(Lattice(rules, 1, 1).size - size, 0) * STEP
+    raised = min(excess, -rules.lowest_score)
+    cut = excess - raised
+    return rules.model_copy(
+        update={
+            "target": rules.target - cut,
+            "opening": min(rules.opening, rules.target - cut),
+            "score_cap": rules.score_cap and max(rules.score_cap - cut, rules.min_bank),
+            "penalty": rules.penalty and rules.penalty.model_copy(update={"floor": rules.lowest_score + raised}),
+        }
+    )
 
 
 def calibrate(config: RunConfig) -> Costs:
     """Solve the same rules to a lower target, in memory, with the real tasks."""
-    full, rules = layout_for(config), config.rules
-    cut = max(full.lattice.size - _SAMPLE_BLOCKS[config.players] * full.block_size, 0) * STEP
-    lower = {"target": rules.target - cut, "score_cap": rules.score_cap and max(rules.score_cap - cut, rules.min_bank)}
-    small = layout_for(
-        config.model_copy(update={"rules": rules.model_copy(update=lower), "block_size": full.block_size})
-    )
+    full = layout_for(config)
+    smaller = {
+        "rules": _shortened(config.rules, _SAMPLE_BLOCKS[config.players] * full.block_size),
+        "block_size": full.block_size,
+    }
+    small = layout_for(config.model_copy(update=smaller))
     table = Table(Location(f"memory://{uuid.uuid4().hex}"), small)
     try:
         per_record = _time_lists(table, small.lattice)
@@ -85,33 +103,34 @@ def _time_pieces(table: Table) -> dict[Piece, float]:
     for depth in range(table.layout.depths):
         for piece in table.layout.pieces(depth):
             if not any(type(timed) is type(piece) for timed in seconds):
-                solve_piece(table, piece)  # the first of its kind compiles
+                solve_piece(table, LAST_SWEEP, piece)  # the first of its kind compiles
             start = time.process_time()
-            solve_piece(table, piece)
+            solve_piece(table, LAST_SWEEP, piece)
             seconds[piece] = time.process_time() - start
     return seconds
 
 
 def _time_lists(table: Table, lattice: Lattice) -> float:
     start = time.process_time()
-    records = np.sort(cycles_among(lattice, 0, lattice.positions))
+    records = np.sort(cycles_among(lattice, 0, lattice.score_tuples))
     for blocks in lattice.blocks_by_depth:
         for block in blocks:
             first, last = np.searchsorted(records, record_range(lattice, block))
             table.write_records(table.layout.work_list(block), cells_of(lattice, records[first:last]))
-    return (time.process_time() - start) / lattice.positions
+    return (time.process_time() - start) / lattice.score_tuples
 
 
 def _task_seconds(layout: Layout, costs: Costs) -> dict[Key, tuple[float, list[Key]]]:
     """The sweep's real graph: each task's cost and what it waits for."""
     graph = {}
-    for task in sweep_graph(layout, 0):
-        (piece,) = task.arguments
+    for task in sweep_graph(layout, LAST_SWEEP, 0):
+        _, piece = task.arguments
         if isinstance(piece, FinalRoundPiece):
             work = costs.per_final_turn_total * _final_turn_totals(layout, piece)
         else:
             work = costs.per_position * layout.positions_of(piece) if isinstance(piece, tuple) else 0
-        graph[task.key] = (work + _TASK_SECONDS, [key for key in task.after if key in graph])
+        repeats = 1 if isinstance(piece, FinalRoundPiece) else expected_sweeps(layout)
+        graph[task.key] = (repeats * (work + _TASK_SECONDS), [key for key in task.after if key in graph])
     return graph
 
 
@@ -129,7 +148,7 @@ def plan(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Plan:
     layout = layout_for(config)
     needs, graph = footprint(layout), _task_seconds(layout, costs)
     listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + len(batches_of(layout))
-    listing = costs.per_record * layout.lattice.positions + _TASK_SECONDS * listing_tasks
+    listing = costs.per_record * layout.lattice.score_tuples + _TASK_SECONDS * listing_tasks
 
     def wall(count: int) -> float:
         return _START_SECONDS + listing / min(count, layout.runs.shape[0]) + makespan(graph, count)
@@ -143,6 +162,7 @@ def plan(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Plan:
         memory_per_task=needs.task_bytes,
         tasks=listing_tasks + len(graph),
         depths=layout.depths,
+        sweeps=expected_sweeps(layout),
         most_useful_workers=max(len(layout.pieces(depth)) for depth in range(layout.depths)),
         cpu_seconds=_START_SECONDS + listing + sum(seconds for seconds, _ in graph.values()),
         wall_seconds={count: wall(count) for count in cores},

@@ -7,6 +7,7 @@ import numpy as np
 from distributed import Client
 
 from farkle.kernels.certificate import LIMITS, Findings, certify_block, findings_of
+from farkle.kernels.lanes import lowest_index
 from farkle.kernels.lattice import Block, distinct_rotations
 from farkle.kernels.turn import Mix
 from farkle.pipeline.graph import Task, run_graph
@@ -34,9 +35,10 @@ class Verdict(NamedTuple):
 
 
 def verify_block(table: Table, block: Block, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    own, *opponents = table.layout.lattice.spans(block)
-    column = table.column(tuple(opponents), own.start)
-    findings, scores = certify_block(table.layout.lattice, block, table.block(block), column, mixes)
+    lattice = table.layout.lattice
+    spans = lattice.spans(block)
+    column = table.column(spans[1:], lowest_index(lattice, block[0]))
+    findings, scores = certify_block(lattice, block, table.chances(spans), column, mixes)
     return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(block).key}"
 
 
@@ -52,13 +54,13 @@ def verify_final_round(table: Table, piece: FinalRoundPiece) -> tuple[Findings, 
 def _graph(table: Table) -> Iterator[Task]:
     layout = table.layout
     for depth in range(layout.depths):
-        mixes = dict(Checkpoint.read(table.location, depth).mixes)
+        mixes = dict(Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes)
         for piece in layout.pieces(depth):
             if isinstance(piece, FinalRoundPiece):
                 yield Task(("verify-final-round", piece), verify_final_round, (piece,))
                 continue
             for block in distinct_rotations(piece):
-                inside = {scores: mix for scores, mix in mixes.items() if layout.lattice.block_of(scores) == block}
+                inside = {place: mix for place, mix in mixes.items() if layout.lattice.block_of(place) == block}
                 yield Task(("verify", block), verify_block, (block, inside))
 
 

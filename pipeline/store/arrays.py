@@ -51,8 +51,11 @@ def _open(location: Location, spec: ArraySpec) -> Any:
 
 def _coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     yield "seat", range(layout.players)
+    rules, scores = layout.rules, layout.lattice.scores.copy()
+    if rules.penalty and rules.opening:
+        scores[0] = rules.penalty.floor - STEP  # a label of its own for "not on the board": 0 is taken
     for dimension in layout.win.dimensions[:-1]:
-        yield dimension, layout.lattice.scores
+        yield dimension, scores if dimension.startswith("score") else range(rules.farkle_counts)
     grid = layout.final_grid
     for remaining in range(1, layout.final_depths + 1):
         group = f"final_round/{remaining}"

@@ -7,11 +7,13 @@ from pydantic import BaseModel, ConfigDict
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.turn import Mix
 from farkle.pipeline.store.errors import DamagedTableError, MissingTableError
-from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
 
 FORMAT: Final = "farkle-table"
 FORMAT_VERSION: Final = 1
+
+RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
 
 
 class Tally(BaseModel):
@@ -20,12 +22,14 @@ class Tally(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     regret: float = 0.0
+    change: float = 0.0  # under a penalty: the most that a chance moved since the sweep before
     mixed_cycles: int = 0
     unsettled_cycles: int = 0
 
     def plus(self, other: "Tally") -> "Tally":
         return Tally(
             regret=max(self.regret, other.regret),
+            change=max(self.change, other.change),
             mixed_cycles=self.mixed_cycles + other.mixed_cycles,
             unsettled_cycles=self.unsettled_cycles + other.unsettled_cycles,
         )
@@ -37,20 +41,21 @@ class Checkpoint(BaseModel):
     model_config = ConfigDict(frozen=True)
 
     tally: Tally = Tally()
-    mixes: list[tuple[tuple[int, ...], Mix]] = []  # by scores in points, mover first
+    mixes: list[tuple[tuple[int, ...], Mix]] = []  # by each seat's index, mover first
 
     def plus(self, other: "Checkpoint") -> "Checkpoint":
         return Checkpoint(tally=self.tally.plus(other.tally), mixes=sorted(self.mixes + other.mixes))
 
     @classmethod
-    def read(cls, location: Location, depth: int) -> Self:
-        attributes = location.read_attributes(f"checkpoints/{depth}")
+    def read(cls, location: Location, group: str) -> Self:
+        attributes = location.read_attributes(group)
         if not attributes or not is_intact(attributes):
-            raise DamagedTableError(location, f"checkpoints/{depth} is missing or fails its checksum")
+            raise DamagedTableError(location, f"{group} is missing or fails its checksum")
         return cls.model_validate(attributes)
 
-    def write(self, location: Location, depth: int) -> None:
-        location.write_attributes(f"checkpoints/{depth}", self.model_dump(mode="json"))
+    def write(self, location: Location, layout: Layout, sweep: Sweep, depth: int) -> None:
+        attributes = {"sweep": sweep.number, "depth": depth, **self.model_dump(mode="json")}
+        location.write_attributes(layout.checkpoint_group(depth, sweep), attributes)
 
 
 class Pace(BaseModel):
@@ -69,13 +74,31 @@ class Header(BaseModel):
     layout: Layout
     enumerated: bool = False
     sorted: bool = False
-    depths_done: int = 0
-    tally: Tally = Tally()
+    depths_done: int = 0  # of the present sweep
+    tally: Tally = Tally()  # likewise
+    residuals: list[float] = []  # under a penalty: the `change` of each sweep before the present one
+    last_sweep: bool = False  # under a penalty: the present sweep is the last
     pace: Pace | None = None
 
     @property
     def complete(self) -> bool:
-        return self.depths_done == self.layout.depths
+        return self.depths_done == self.layout.depths and self.sweep.last
+
+    @property
+    def sweep(self) -> Sweep:
+        return Sweep(len(self.residuals) + 1, last=not self.layout.rules.penalty or self.last_sweep)
+
+    @property
+    def residual(self) -> float | None:
+        """Under a penalty, a bound on the residual and on the regret, from the latest whole sweep."""
+        if self.complete and self.residuals:
+            return self.tally.change
+        return self.residuals[-1] if self.residuals else None
+
+    @property
+    def stalled(self) -> bool:
+        """Whether the sweeps ended short of the residual that they aim at."""
+        return self.complete and (self.residual or 0) > RESIDUAL_GOAL[self.layout.precision]
 
     @classmethod
     def read(cls, location: Location) -> Self:
@@ -97,5 +120,5 @@ class Header(BaseModel):
         """The layout and the tally are laid flat, where xarray's users look for them."""
         fields = self.model_dump(mode="json")
         flat = {**fields.pop("layout"), **fields.pop("tally"), **fields}
-        derived = {"depths": self.layout.depths, "complete": self.complete}
+        derived = {"depths": self.layout.depths, "sweep": self.sweep.number, "complete": self.complete}
         location.write_attributes("", {"format": FORMAT, "format_version": FORMAT_VERSION, **flat, **derived})

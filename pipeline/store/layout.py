@@ -25,6 +25,8 @@ PADDING = -1
 """Fills up a chunk of records. It differs from ABSENT so that a lost chunk is not taken for an empty one."""
 ABSENT = -2
 
+SWEEPS_FOLDER = "work/sweeps"
+
 CHUNKS_PER_RUN = 4
 _PIECES_PER_CHUNK = 16  # a merge reads a small slice of every run, so runs are chunked finely
 _FINAL_ROUND_EDGE = {1: 512, 2: 48, 3: 12}  # scores along a chunk's edge, by players left
@@ -83,6 +85,26 @@ Piece = Block | FinalRoundPiece
 """What one task of the sweep solves."""
 
 
+class Sweep(NamedTuple):
+    """Under a penalty the depths are swept again and again. Only the last sweep writes the table itself."""
+
+    number: int = 1
+    last: bool = True
+
+    @property
+    def folder(self) -> str:
+        """Each sweep has arrays of its own, so a late task of an old one cannot touch a newer one's values."""
+        return "" if self.last else f"{SWEEPS_FOLDER}/{self.number}/"
+
+    @property
+    def previous(self) -> "Sweep | None":
+        return Sweep(self.number - 1, last=False) if self.number > 1 else None
+
+
+LAST_SWEEP = Sweep()
+"""Names the table's own arrays, whatever that sweep's number was."""
+
+
 class Layout(BaseModel):
     model_config = ConfigDict(frozen=True)
 
@@ -118,27 +140,40 @@ class Layout(BaseModel):
     def depth_of(self, block: Block) -> int:
         return self.final_depths + self.lattice.depth_of(block)
 
+    def checkpoint_group(self, depth: int, sweep: Sweep = LAST_SWEEP) -> str:
+        """The final round is solved once, whatever the number of sweeps."""
+        return f"{sweep.folder if depth >= self.final_depths else ''}checkpoints/{depth}"
+
     def _per_seat(self, name: str, seats: int) -> tuple[str, ...]:
         return tuple(f"{name}_{seat}" for seat in range(seats))
 
     @property
     def win(self) -> ArraySpec:
-        seats = self.players
-        shape, chunks = ((*[edge] * seats, seats) for edge in (self.lattice.size, self.block_size))
-        return ArraySpec("win", (*self._per_seat("score", seats), "seat"), shape, chunks, self.dtype)
+        return self.win_of(LAST_SWEEP)
+
+    def win_of(self, sweep: Sweep) -> ArraySpec:
+        seats, counts = self.players, [self.rules.farkle_counts] * bool(self.rules.penalty)
+        names = ("score", "farkles")[: 1 + len(counts)]
+        dimensions = (*(f"{name}_{seat}" for seat in range(seats) for name in names), "seat")
+        shape, chunks = ((*[edge, *counts] * seats, seats) for edge in (self.lattice.size, self.block_size))
+        return ArraySpec(f"{sweep.folder}win", dimensions, shape, chunks, self.dtype)
+
+    def win_region(self, scores: Region) -> Region:
+        """Those scores with every farkle count."""
+        return tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
 
     def final_round(self, remaining: int) -> ArraySpec:
         shape = self.final_grid.shape(remaining)
-        edges = (1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
+        edges = (1, 1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
         # As many chunks as those edges give, but of even length: a chunk is stored whole.
         chunks = tuple(-(-length // -(-length // edge)) for length, edge in zip(shape, edges, strict=True))
-        dimensions = ("ties", *self._per_seat("score", remaining), "lead", "chance")
+        dimensions = ("at_risk", "ties", *self._per_seat("score", remaining), "lead", "chance")
         return ArraySpec(f"final_round/{remaining}/win", dimensions, shape, chunks, self.dtype)
 
     @property
     def cycles(self) -> ArraySpec:
         width = self.positions_per_chunk
-        shape = (-(-self.lattice.positions // width), width)
+        shape = (-(-self.lattice.score_tuples // width), width)
         return ArraySpec("work/cycles", ("chunk", "record"), shape, (1, width), "int64")
 
     @property
@@ -160,32 +195,33 @@ class Layout(BaseModel):
     def work_list(self, block: Block) -> Chunk:
         return Chunk(self.lists, (*block, 0))
 
-    def block_chunk(self, block: Block) -> Chunk:
-        return Chunk(self.win, (*block, 0))
+    def block_chunk(self, block: Block, sweep: Sweep = LAST_SWEEP) -> Chunk:
+        (chunk,) = self.win_of(sweep).chunks_in(self.win_region(self.lattice.spans(block)))
+        return chunk
 
     def pieces(self, depth: int) -> list[Piece]:
         if depth >= self.final_depths:
             return [*self.lattice.blocks_by_depth[depth - self.final_depths]]
-        chunks = self.final_round(depth + 1).chunks_in((slice(None), slice(1)))
+        chunks = self.final_round(depth + 1).chunks_in((slice(None), slice(None), slice(1)))
         return [FinalRoundPiece(depth + 1, chunk.numbers) for chunk in chunks]
 
     def region_of(self, piece: FinalRoundPiece) -> Region:
         array = self.final_round(piece.remaining)
-        ties, _, *rest = Chunk(array, piece.numbers).region
-        return (ties, slice(0, array.shape[1]), *rest)
+        risks, ties, _, *rest = Chunk(array, piece.numbers).region
+        return (risks, ties, slice(0, array.shape[2]), *rest)
 
-    def chunks_of(self, piece: Piece) -> list[Chunk]:
+    def chunks_of(self, piece: Piece, sweep: Sweep = LAST_SWEEP) -> list[Chunk]:
         """The chunks that one task writes, and no other."""
         if isinstance(piece, FinalRoundPiece):
             return list(self.final_round(piece.remaining).chunks_in(self.region_of(piece)))
-        return [self.block_chunk(block) for block in distinct_rotations(piece)]
+        return [self.block_chunk(block, sweep) for block in distinct_rotations(piece)]
 
     def positions_of(self, piece: Piece) -> int:
         """Positions before the final round, which are what progress and speed are counted in."""
         if isinstance(piece, FinalRoundPiece):
             return 0
         cells = prod(span.stop - span.start for span in self.lattice.spans(piece))
-        return cells * len(distinct_rotations(piece))
+        return cells * int(self.rules.farkle_counts**self.players) * len(distinct_rotations(piece))
 
 
 _lattice = cache(Lattice)

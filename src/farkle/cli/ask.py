@@ -16,24 +16,38 @@ Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
 ]
 Turn = Annotated[str, Option(metavar="POINTS", help="Points set aside in this turn before the roll.")]
+Farkles = Annotated[str | None, Option(help="Under a penalty, each player's farkles in a row: 2,0.", show_default="0")]
+OnBoard = Annotated[
+    str | None,
+    Option(
+        help="Who is on the board, where a penalty took someone back to 0: yes,no.", show_default="whoever is not on 0"
+    ),
+]
 TableOption = Annotated[str | None, Option(help="A table's folder or URL.", show_default="from the cache")]
 RulesOption = Annotated[str | None, Option(help="A preset or a config file.", show_default="standard")]
 
 
-def _question(scores: str, turn: str, dice: int, table: str | None, rules: str | None) -> tuple["Lookup", "Position"]:
+def _question(
+    scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None, table: str | None, rules: str | None
+) -> tuple["Lookup", "Position"]:
     from farkle.cli.lookup import Lookup
-    from farkle.play.notation import read_scores, read_total
-    from farkle.play.position import Position
+    from farkle.play.notation import read_answers, read_counts, read_scores, read_total
+    from farkle.play.position import Position, seats_of
 
     banked = read_scores(scores)
     lookup = Lookup(table, rules, len(banked))
-    return lookup, Position(lookup.rules, banked, read_total(turn, "--turn"), dice)
+    counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
+    return lookup, Position(
+        lookup.rules, seats_of(lookup.rules, banked, counts, opened), read_total(turn, "--turn"), dice
+    )
 
 
 def odds(
     scores: Scores,
     turn: Turn = "0",
     dice: Annotated[int, Option(help="Dice about to be rolled.")] = 6,
+    farkles: Farkles = None,
+    on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
     as_json: Json = False,
@@ -41,7 +55,7 @@ def odds(
     """Each player's chance of winning when the mover is about to roll."""
     from farkle.play import advice
 
-    lookup, position = _question(scores, turn, dice, table, rules)
+    lookup, position = _question(scores, turn, dice, farkles, on_board, table, rules)
     with lookup.table() as opened:
         chances = advice.odds(opened, position)
     if as_json:
@@ -60,6 +74,8 @@ def advise(
     scores: Scores,
     roll: Annotated[str, Option(metavar="DICE", help="The dice just rolled: 11523.")],
     turn: Turn = "0",
+    farkles: Farkles = None,
+    on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
     as_json: Json = False,
@@ -69,7 +85,7 @@ def advise(
     from farkle.play.notation import read_roll
 
     faces = read_roll(roll)
-    lookup, position = _question(scores, turn, len(faces), table, rules)
+    lookup, position = _question(scores, turn, len(faces), farkles, on_board, table, rules)
     with lookup.table() as opened:
         found = advice.advise(opened, position, faces)
     sentence = _sentence(position, found)
@@ -92,6 +108,8 @@ def _move_as_json(move: "Move", best: "Move") -> dict[str, Any]:
         "points": move.hold.points,
         "turn": move.turn,
         "dice_left": move.hold.dice_left,
+        "secure": move.hold.secure,
+        "wins_at_once": move.wins_at_once,
         "share": move.share,
         "chances": move.chances,
     }
@@ -102,8 +120,11 @@ def _dice(move: "Move") -> str:
 
 
 def _then(move: "Move") -> str:
+    if move.wins_at_once:
+        return "win at once"
     left = move.hold.dice_left
-    return f"bank {move.turn:,}" if move.then == "bank" else f"roll {left} {'die' if left == 1 else 'dice'}"
+    action = f"bank {move.turn:,}" if move.then == "bank" else f"roll {left} {'die' if left == 1 else 'dice'}"
+    return f"secure {move.hold.points:,}, then {action}" if move.hold.secure else action
 
 
 def _sentence(position: "Position", advice: "Advice") -> str:
@@ -115,12 +136,13 @@ def _sentence(position: "Position", advice: "Advice") -> str:
         f"keep {_dice(move)} and {_then(move)}" + (f" ({move.share:.0%} of the time)" if len(played) > 1 else "")
         for move in played
     )
-    score = position.scores[0]
-    reason = ""
-    if position.in_final_round:
-        reason = f" in this last turn, which has {max(position.scores):,} to beat"
-    elif best.turn < (least := position.rules.least_bank(score)):
-        reason = f" (you need {least:,} to {'bank' if score else 'get on the board'})"
+    if best.wins_at_once:
+        return f"{words.capitalize()}."
+    mover, reason = position.seats[0], ""
+    if position.lead is not None:
+        reason = f" in this last turn, which has {position.lead:,} to beat"
+    elif best.turn < (least := position.rules.least_bank(mover)) and not best.hold.secure:
+        reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
     return f"{words.capitalize()}{reason}, for a {percent(best.win)} chance to win."
 
 

@@ -135,7 +135,8 @@ def plan(config: Config, players: Players = None, workers: Workers = None, as_js
             "Positions": f"{found.positions:,}, and {found.final_round_entries:,} entries for the final round",
             "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch",
             "Memory": f"{size(found.memory_per_worker)} a worker, and {size(found.memory_per_task)} a further thread",
-            "Tasks": f"{found.tasks:,} over {found.depths} depths",
+            "Tasks": f"{found.tasks:,} over {found.depths} depths"
+            + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),
             "Workers": f"at most {found.most_useful_workers:,} can help",
             "CPU time": f"about {duration(found.cpu_seconds)} on cores like these",
             "Projected": ", ".join(f"{duration(wall)} on {cores}" for cores, wall in found.wall_seconds.items())

@@ -12,6 +12,7 @@ from farkle.kernels.rules import Rules
 from farkle.pipeline.config import MAX_PLAYERS, RunConfig, load_config
 from farkle.pipeline.defaults import cached_table
 from farkle.pipeline.store.errors import DamagedTableError, MissingTableError, UnfinishedTableError
+from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.reader import Table
 
 DEFAULT_RULES = "standard"
@@ -36,6 +37,7 @@ class Lookup:
     @contextmanager
     def table(self) -> Iterator[Table]:
         if table := self._given or self._stored():
+            _mention_regret(table)
             try:
                 yield table
             except DamagedTableError as error:
@@ -67,6 +69,12 @@ class Lookup:
         return command_line("solve", self._source, "--players", players, *(["--output", output] if output else []))
 
 
+def _mention_regret(table: Table) -> None:
+    header = Header.read(table.location)
+    if header.stalled or header.tally.unsettled_cycles:
+        note(f"This table did not settle fully: a move may be up to {header.tally.regret:.1e} short of the best.")
+
+
 def _can_write(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -93,4 +101,6 @@ def _solved_now(config: RunConfig) -> Iterator[Table]:
                 break
             except TableBusyError:  # another question got here first
                 time.sleep(0.5)
-        yield Table.open(place)
+        table = Table.open(place)
+        _mention_regret(table)
+        yield table

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from farkle.cli import ask, build, tables
+from farkle.cli import ask, benchmark, build, rules, tables
 from farkle.cli.output import note
 from farkle.kernels.errors import FarkleError
 
@@ -17,12 +17,13 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
-    "Build a table": [build.solve, build.plan, tables.status, tables.verify],
+    "Build a table": [build.solve, build.plan, tables.status, tables.verify, benchmark.benchmark],
     "One stage at a time": [build.enumerate_, build.sort, build.sweep, build.checkpoint],
 }
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+app.add_typer(rules.app, name="rules", rich_help_panel="Ask")
 
 
 def run(arguments: list[str]) -> int:

@@ -19,6 +19,10 @@ def describe(progress: Progress, header: Header | None) -> list[str]:
     parts = []
     if header and progress.stage == "sweep":
         parts.append(f"depth {header.depths_done}/{header.layout.depths}")
+        if header.layout.rules.penalty:
+            parts[-1] += f" of sweep {header.sweep.number}"
+        if header.residual is not None:
+            parts.append(f"residual {header.residual:.1e}")
     if progress.positions_per_second:
         parts.append(f"{progress.positions_per_second:,.0f} positions/s")
     if progress.seconds_left is not None:

@@ -17,7 +17,11 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
 
     layout, tally = header.layout, header.tally
     pace = None if header.complete else header.pace
-    opening = Table(location, layout).position((0,) * layout.players).tolist() if header.complete else None
+    opening = (
+        Table(location, layout).position((layout.rules.newcomer,) * layout.players).tolist()
+        if header.complete
+        else None
+    )
     if as_json:
         print_json(
             {
@@ -26,9 +30,12 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
                 "depths": layout.depths,
                 "positions": layout.lattice.positions,
                 "opening": opening,
+                "sweep": header.sweep.number,
+                "residual": header.residual,
+                "stalled": header.stalled,
                 **layout.model_dump(mode="json", include={"players", "rules", "precision"}),
                 **header.model_dump(include={"enumerated", "sorted", "depths_done"}),
-                **tally.model_dump(),
+                **tally.model_dump(exclude={"change"}),
                 **(pace.model_dump() if pace else {}),
             }
         )
@@ -42,6 +49,9 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
         f" {header.depths_done} of {layout.depths} depths done",
         "Regret": f"{tally.regret:.1e}; {tally.mixed_cycles} cycles mixed, {tally.unsettled_cycles} unsettled",
     }
+    if layout.rules.penalty:
+        residual = "" if header.residual is None else f", residual {header.residual:.1e}"
+        facts["Sweep"] = f"{header.sweep.number}{residual}" + ("; STALLED there" if header.stalled else "")
     if pace:
         facts["Pace"] = (
             f"{pace.positions_per_second:,.0f} positions/s and {duration(pace.seconds_left)} left,"

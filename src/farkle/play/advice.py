@@ -1,10 +1,14 @@
 """Win chances before a roll, and every legal move after one."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from farkle.kernels.choices import choices_of
-from farkle.kernels.scoring import FACES, Hold, legal_holds
+import numpy as np
+
+from farkle.kernels.rules import STEP
+from farkle.kernels.scoring import FACES, Hold, legal_holds, must_roll_on
+from farkle.kernels.turn import Chances, Mix, Turn
 from farkle.pipeline.store.reader import Table
 from farkle.play.outlook import Outlook
 from farkle.play.position import ImpossiblePositionError, Position
@@ -16,7 +20,8 @@ class Move:
     then: Literal["roll", "bank"]
     turn: int  # the turn total with the hold
     chances: tuple[float, ...]  # by seat, mover first
-    farkle_risk: float  # of the next roll; 0 on banking
+    farkle_risk: float = 0.0  # of the next roll
+    wins_at_once: bool = False  # the hold itself ends the game; `then` is "bank"
     share: float = 0.0  # how often perfect play makes this move: 1 for the best, unless the turn is mixed
 
     @property
@@ -24,9 +29,9 @@ class Move:
         return self.chances[0]
 
     @property
-    def preference(self) -> tuple[bool, int, int]:
+    def preference(self) -> tuple[bool, bool, int, int]:
         """Between exactly equal moves: bank before roll, then more points, then more dice left."""
-        return self.then == "bank", self.hold.points, self.hold.dice_left
+        return self.wins_at_once, self.then == "bank", self.hold.points, self.hold.dice_left
 
 
 @dataclass(frozen=True)
@@ -35,12 +40,16 @@ class Advice:
     after_farkle: tuple[float, ...]
 
 
+def _listed(chances: Chances) -> tuple[float, ...]:
+    return tuple(np.minimum(chances, 1).tolist())
+
+
 def odds(table: Table, position: Position) -> tuple[float, ...]:
     """Each seat's chance of winning, mover first."""
     outlook = Outlook.of(table, position, position.turn)
-    if position.turn or position.in_final_round:
-        return tuple(outlook.rolling(position.turn, position.dice).tolist())
-    return tuple(table.position(position.scores).tolist())
+    if position.turn or max(position.scores) >= position.rules.target:
+        return _listed(outlook.turn().rolling(position.turn // STEP, position.dice, outlook.mix))
+    return _listed(table.position(position.seats))
 
 
 def check_roll(position: Position, roll: tuple[int, ...]) -> None:
@@ -50,32 +59,42 @@ def check_roll(position: Position, roll: tuple[int, ...]) -> None:
         raise ImpossiblePositionError(f"there are {position.dice} dice to roll, not {len(roll)}")
 
 
+def _moves_with(hold: Hold, outlook: Outlook, turn: Turn) -> Iterator[Move]:
+    position, mix = outlook.position, outlook.mix
+    rules, total = position.rules, position.turn
+    if hold.wins or (hold.secure and rules.has_won(rules.after_straight(position.seats[0], hold.points))):
+        yield Move(hold, "bank", total, _listed(np.eye(len(position.seats))[0]), wins_at_once=True)
+        return
+    if hold.secure:
+        turn, mix = outlook.turn(straight=hold.points), None
+    else:
+        total = rules.capped(total + hold.points)
+    risk = turn.choices.farkle_chance(hold.dice_left)
+    yield Move(hold, "roll", total, _listed(turn.rolling(total // STEP, hold.dice_left, mix)), risk)
+    if not must_roll_on(rules, hold) and (banked := turn.banking(total // STEP)) is not None:
+        yield Move(hold, "bank", total, _listed(banked))
+
+
 def advise(table: Table, position: Position, roll: tuple[int, ...]) -> Advice:
     check_roll(position, roll)
-    rules = position.rules
-    holds = legal_holds(rules, roll)
+    holds = legal_holds(position.rules, roll)
     outlook = Outlook.of(table, position, position.turn + max((hold.points for hold in holds), default=0))
-    moves = []
-    for hold in holds:
-        turn = rules.capped(position.turn + hold.points)
-        risk = choices_of(rules).farkle_chance(hold.dice_left)
-        moves.append(Move(hold, "roll", turn, tuple(outlook.rolling(turn, hold.dice_left).tolist()), risk))
-        if (banked := outlook.banking(turn)) is not None:
-            moves.append(Move(hold, "bank", turn, tuple(banked.tolist()), 0.0))
+    turn = outlook.turn()
+    moves = [move for hold in holds for move in _moves_with(hold, outlook, turn)]
     moves.sort(key=lambda move: (move.win, move.preference), reverse=True)
-    return Advice(_with_shares(outlook, moves) if moves else [], tuple(outlook.after_farkle.tolist()))
+    return Advice(_with_shares(moves, turn, outlook.mix) if moves else [], _listed(turn.after_farkle))
 
 
-def _with_shares(outlook: Outlook, ranked: list[Move]) -> list[Move]:
+def _with_shares(ranked: list[Move], turn: Turn, mix: Mix | None) -> list[Move]:
     def best_if(own_after_farkle: float) -> Move:
         def win(move: Move) -> float:
-            if move.then == "bank":
+            if move.then == "bank" or move.hold.secure:
                 return move.win
-            return outlook.rolling_if(move.turn, move.hold.dice_left, own_after_farkle)
+            outcome = turn.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.dice_left - 1]
+            return float(outcome[0] + outcome[-1] * own_after_farkle)
 
         return max(ranked, key=lambda move: (win(move), move.preference))
 
-    mix = outlook.mix
     played = [(best_if(mix.low), 1 - mix.weight), (best_if(mix.high), mix.weight)] if mix else [(ranked[0], 1.0)]
     shared = [replace(move, share=sum(share for best, share in played if best is move)) for move in ranked]
     return sorted(shared, key=lambda move: -move.share)

@@ -3,6 +3,8 @@
 import re
 from itertools import pairwise
 
+from pydantic import TypeAdapter, ValidationError
+
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import read_points
 
@@ -21,7 +23,9 @@ def read_scores(text: str) -> tuple[int, ...]:
         parts = parts[0].split(",")
         # A real score is a multiple of 50, so `4,200` as two scores can only be a thousands mark.
         for head, tail in pairwise(parts):
-            if re.fullmatch("[0-9]{3}", tail) and (tail[0] == "0" or re.fullmatch("[1-9]|[1-46-9][0-9]|5[1-9]", head)):
+            if re.fullmatch("[0-9]{3}", tail) and (
+                tail[0] == "0" or re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
+            ):
                 raise FarkleError(
                     f"--scores {text} is ambiguous: its commas could part scores or mark thousands;"
                     " write it like 4200,6100"
@@ -35,3 +39,16 @@ def read_roll(text: str) -> tuple[int, ...]:
     if not re.fullmatch("[1-6]+", digits):
         raise FarkleError(f"--roll {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523")
     return tuple(map(int, digits))
+
+
+def read_counts(text: str) -> tuple[int, ...]:
+    if not re.fullmatch(r"[0-9]{1,2}([\s,]+[0-9]{1,2})*", text.strip()):
+        raise FarkleError(f"--farkles {text[:30]!r} is no list of counts; write it like 2,0")
+    return tuple(map(int, re.findall("[0-9]+", text)))
+
+
+def read_answers(text: str) -> tuple[bool, ...]:
+    try:
+        return TypeAdapter(tuple[bool, ...]).validate_python(text.replace(",", " ").split())
+    except ValidationError:
+        raise FarkleError(f"--on-board {text[:30]!r} is no list of answers; write it like yes,no") from None

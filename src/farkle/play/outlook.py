@@ -1,51 +1,44 @@
-"""Every seat's chances at any point of one turn, worked out from the table's later positions."""
+"""All that one turn can lead to, gathered from the table's later positions."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
+from farkle.kernels.choices import choices_of
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.final_round import Leads, last_turn, leads_from
-from farkle.kernels.rules import STEP, Rules
-from farkle.kernels.turn import FORBIDDEN, Chances, Mix, bank_values, chances_of, roll_outcomes
+from farkle.kernels.final_round import Leads, endings, leads_from
+from farkle.kernels.rules import STEP, Seat
+from farkle.kernels.turn import Mix, Stored, Turn, stages_of, turn_along
 from farkle.pipeline.store.reader import Table
 from farkle.play.position import Position
 
 
 @dataclass(frozen=True)
 class Outlook:
-    """All chances are by seat, mover first."""
-
-    rules: Rules
-    bank: Chances  # [turn total in steps, seat]; the last row holds for all higher totals
-    after_farkle: Chances
+    position: Position
+    line: Stored  # [row, mover's farkle count, seat] as the turn ends, the mover's seat last
+    row_of: Callable[[Seat], int]
     mix: Mix | None = None
 
     @classmethod
     def of(cls, table: Table, position: Position, highest_turn: int) -> Self:
-        """Exact for turn totals up to `highest_turn` points."""
-        if len(position.scores) != table.layout.players:
-            raise FarkleError(f"the table is for {table.layout.players} players, not {len(position.scores)}")
+        """Exact for gains of up to `highest_turn` points."""
+        if len(position.seats) != table.layout.players:
+            raise FarkleError(f"the table is for {table.layout.players} players, not {len(position.seats)}")
         highest = (position.scores[0] + highest_turn) // STEP
-        if position.in_final_round:
-            return cls(position.rules, *_last_turn(table, position, highest))
-        return cls(position.rules, *_ordinary_turn(table, position, highest), table.mix(position.scores))
+        if position.lead is not None:
+            return cls(position, *_last_turn(table, position, position.lead // STEP, highest))
+        mix = table.mix(position.seats) if position.scores[0] < position.rules.target else None
+        return cls(position, *_ordinary_turn(table, position, highest), mix)
 
-    def banking(self, turn: int) -> Chances | None:
-        """None where the rules do not allow it."""
-        chances = self.bank[min(turn // STEP, len(self.bank) - 1)]
-        return None if chances[0] == FORBIDDEN else chances
-
-    def rolling(self, turn: int, dice: int) -> Chances:
-        own = float(self.after_farkle[0])
-        outcomes = (self.mix or Mix(own, own, 0)).outcomes(self.rules, self.bank, turn // STEP)
-        return np.minimum(chances_of(outcomes[dice - 1], self.after_farkle), 1)
-
-    def rolling_if(self, turn: int, dice: int, own_after_farkle: float) -> float:
-        """The mover's chance as one side of a mix reckons it."""
-        outcome = roll_outcomes(self.rules, self.bank, turn // STEP, np.array([own_after_farkle]))[0, dice - 1]
-        return float(outcome[0] + outcome[-1] * own_after_farkle)
+    def turn(self, straight: int = 0) -> Turn:
+        """The turn as it stands, or once the mover has secured a straight worth so many points."""
+        rules, mover = self.position.rules, self.position.seats[0]
+        mover = rules.after_straight(mover, straight) if straight else mover
+        stages = stages_of(rules, mover, self.row_of, after_straight=bool(straight), lead=self.position.lead)
+        return turn_along(choices_of(rules), stages, self.line)
 
 
 def _leads(table: Table, first: int, highest: int) -> Leads:
@@ -53,29 +46,29 @@ def _leads(table: Table, first: int, highest: int) -> Leads:
     return leads_from(table.layout.rules, first, max(highest - first, 0) + table.layout.safe_lead)
 
 
-def _ordinary_turn(table: Table, position: Position, highest: int) -> tuple[Chances, Chances]:
+def _for_any_count(position: Position, rows: Stored) -> Stored:
+    return np.repeat(rows[:, None], position.rules.farkle_counts, axis=1)
+
+
+def _ordinary_turn(table: Table, position: Position, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
     rules, lattice = position.rules, table.layout.lattice
-    score, *opponents = position.scores
-    line, own_index = table.line(position.scores), lattice.index_of(score)
+    mover, opponents = position.seats[0], position.seats[1:]
+    first = min(lattice.index_of(mover), lattice.index_of(rules.after_farkle(mover)), lattice.size)
+    line = table.line(opponents, first)
     if rules.has_final_round and highest * STEP > rules.target:
-        leads = _leads(table, rules.target // STEP, highest)
-        beyond = table.final_line(tuple(points // STEP for points in opponents), leads, 1)(1)
-        line = np.concatenate([line[: lattice.size - own_index], leads.closed(beyond)])
-    bank = bank_values(rules, score, line, lattice.bank_base(score) - own_index)
-    return bank, np.roll(line[0], 1).astype(np.float64)
+        beyond = table.final_line(opponents, _leads(table, rules.target // STEP, highest), 1)(1)
+        line = np.concatenate([line[: lattice.size - first], _for_any_count(position, beyond)])
+    return line, lambda seat: lattice.index_of(seat) - first
 
 
-def _last_turn(table: Table, position: Position, highest: int) -> tuple[Chances, Chances]:
-    steps = np.array(position.scores) // STEP
-    remaining = position.players_to_move
-    lead = int(steps.max())
-    leaders = np.flatnonzero(steps == lead)
+def _last_turn(table: Table, position: Position, lead: int, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
+    remaining, seats = position.players_to_move, len(position.seats)
+    leaders = [seat for seat in range(remaining, seats) if position.scores[seat] == lead * STEP]
     leads = _leads(table, lead, highest)
-    after = table.final_line(tuple(steps[1:remaining].tolist()), leads, len(leaders) + 1)
-    bank, after_farkle = last_turn(leads, after, len(leaders), lead, int(steps[0]))
+    after = table.final_line(position.seats[1:remaining], leads, len(leaders) + 1)
     # The leaders' joint chance is shared equally; whoever has finished behind them has none.
-    to_seats = np.zeros((remaining + 1, len(steps)))
+    to_seats = np.zeros((remaining + 1, seats))
     to_seats[:remaining, :remaining] = np.eye(remaining)
     to_seats[remaining, leaders] = 1 / len(leaders)
-    line = np.roll(bank @ to_seats, -1, axis=-1)
-    return bank_values(position.rules, position.scores[0], line, 0), after_farkle @ to_seats
+    line = np.roll(endings(leads, after, len(leaders), lead) @ to_seats, -1, axis=-1)
+    return _for_any_count(position, line), lambda seat: seat.score // STEP - lead + 1

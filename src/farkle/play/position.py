@@ -2,9 +2,12 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from farkle.kernels.choices import choices_of, largest_gain, reachable_dice
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import MAX_SCORE, MAX_TARGET, STEP, Rules
+from farkle.kernels.lattice import first_step
+from farkle.kernels.rules import MAX_SCORE, MAX_TARGET, STEP, Rules, Seat
 from farkle.kernels.scoring import DICE
 
 MAX_TURN = MAX_TARGET
@@ -14,64 +17,104 @@ class ImpossiblePositionError(FarkleError):
     """No game under these rules can come to this."""
 
 
+def seats_of(
+    rules: Rules,
+    scores: tuple[int, ...],
+    farkles: tuple[int, ...] | None = None,
+    on_board: tuple[bool, ...] | None = None,
+) -> tuple[Seat, ...]:
+    """Unless `on_board` says otherwise, a score of 0 is a newcomer's."""
+    for name, given in (("--farkles", farkles), ("--on-board", on_board)):
+        if given is not None and len(given) != len(scores):
+            raise FarkleError(f"{name} needs one value for each of the {len(scores)} scores")
+    on_board = on_board or tuple(score != 0 or rules.newcomer.on_board for score in scores)
+    return tuple(map(Seat, scores, farkles or (0,) * len(scores), on_board))
+
+
 @dataclass(frozen=True)
 class Position:
     """The mover is about to roll. Everything is in points."""
 
     rules: Rules
-    scores: tuple[int, ...]  # banked, mover first, then in playing order
+    seats: tuple[Seat, ...]  # mover first, then in playing order
     turn: int = 0
     dice: int = DICE
 
     def __post_init__(self) -> None:
-        for score in self.scores:
-            self._check_points("score", score, MAX_SCORE)
-            if 0 < score < self.rules.least_bank(0):
-                raise ImpossiblePositionError(
-                    f"a score of {score} is impossible: a first bank is at least {self.rules.least_bank(0)}"
-                )
-        if self.scores[0] >= self.rules.target:
+        rules = self.rules
+        for seat in self.seats:
+            self._check_points("score", seat.score, rules.lowest_score, MAX_SCORE)
+            self._check_seat(seat)
+        if any(map(rules.has_won, self.seats)):
+            raise ImpossiblePositionError(f"the game is over: a player has reached {rules.target}")
+        if self.scores[0] >= rules.target and not rules.secure_straight:
             raise ImpossiblePositionError(
-                f"the mover has {self.scores[0]}, has reached the target of {self.rules.target} and gets no"
+                f"the mover has {self.scores[0]}, has reached the target of {rules.target} and gets no"
                 " more turns; list the player to move first"
             )
-        if self.players_to_move < len(self.scores) and not self.rules.has_final_round:
-            raise ImpossiblePositionError(f"the game is over: a player has reached {self.rules.target}")
-        self._check_points("turn total", self.turn, MAX_TURN)
+        self._check_points("turn total", self.turn, 0, MAX_TURN)
         self._check_dice()
 
-    def _check_points(self, name: str, points: int, limit: int) -> None:
-        if points < 0 or points % STEP:
-            raise ImpossiblePositionError(f"a {name} of {points} is impossible: points rise from 0 by {STEP}s")
+    def _check_points(self, name: str, points: int, lowest: int, limit: int) -> None:
+        if points < lowest or points % STEP:
+            raise ImpossiblePositionError(f"a {name} of {points} is impossible: it rises from {lowest} by {STEP}s")
         if points != self.rules.capped(points):
             raise ImpossiblePositionError(f"a {name} of {points} is over the cap of {self.rules.score_cap}")
         if points > limit:
             raise FarkleError(f"a {name} of {points} is over the limit of {limit:,}")
 
+    def _check_seat(self, seat: Seat) -> None:
+        rules = self.rules
+        if not 0 <= seat.farkles < rules.farkle_counts:
+            counted = f"the count runs from 0 to {rules.farkle_counts - 1}" if rules.penalty else "there is no penalty"
+            raise ImpossiblePositionError(f"a count of {seat.farkles} farkles is impossible: {counted}")
+        if seat == rules.newcomer:
+            return
+        if not seat.on_board:
+            raise ImpossiblePositionError(
+                "a player who is not on the board has no points and no farkles counted; for one who fell back"
+                " to 0, use --on-board"
+                if rules.opening
+                else "these rules have no opening, so everyone is on the board"
+            )
+        if seat.score < first_step(rules) * STEP:
+            raise ImpossiblePositionError(
+                f"a score of {seat.score} on the board is impossible: the least is {first_step(rules) * STEP}"
+            )
+
     def _check_dice(self) -> None:
         if not 1 <= self.dice <= DICE:
             raise ImpossiblePositionError(f"a roll has 1 to {DICE} dice, not {self.dice}")
-        choices, total = choices_of(self.rules), self.turn // STEP
-        # A total at the cap may stand for any higher one, up to a whole round of the dice more.
-        hidden = DICE * largest_gain(choices) if self.turn == self.rules.score_cap else 0
-        masks = reachable_dice(choices, total + hidden + 1)[total:]
-        possible = [dice for dice in range(1, DICE + 1) if (masks >> dice - 1 & 1).any()]
-        if not self.turn and self.dice not in possible:
+        if not self.turn and self.dice != DICE:
             raise ImpossiblePositionError(
                 f"a turn starts with {DICE} dice, not {self.dice}; give the points already set aside with --turn"
             )
-        if self.dice not in possible:
-            counts = f"leaves {' or '.join(map(str, possible))} dice" if possible else "cannot be scored"
+        # Totals that merely fall between what the dice can make are answered: they are fair what-ifs.
+        choices = choices_of(self.rules)
+        totals = np.flatnonzero(reachable_dice(choices, DICE * largest_gain(choices) + 1)[1:] >> self.dice - 1 & 1)
+        if self.turn and not len(totals):
+            raise ImpossiblePositionError(f"under these rules no points leave {self.dice} to roll")
+        if self.turn and self.turn < (least := self.rules.capped(STEP * (int(totals[0]) + 1))):
             raise ImpossiblePositionError(
-                f"a turn total of {self.turn} with {self.dice} to roll is impossible: that total {counts}"
+                f"a turn total of {self.turn} with {self.dice} to roll is impossible: the dice set aside"
+                f" are worth at least {least}"
             )
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return tuple(seat.score for seat in self.seats)
 
     @property
     def players_to_move(self) -> int:
         """The seats before the one that began the final round; all of them if it has not begun."""
         reached = (seat for seat, score in enumerate(self.scores) if seat and score >= self.rules.target)
-        return next(reached, len(self.scores))
+        return next(reached, len(self.seats))
+
+    @property
+    def lead(self) -> int | None:
+        """The score to beat in the final round; None before it."""
+        return max(self.scores[self.players_to_move :], default=None)
 
     @property
     def in_final_round(self) -> bool:
-        return self.players_to_move < len(self.scores)
+        return self.lead is not None

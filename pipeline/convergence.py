@@ -1,0 +1,30 @@
+"""When the repeated sweeps of a penalty game stop."""
+
+from math import ceil, log
+
+from farkle.pipeline.store.header import RESIDUAL_GOAL, Header
+from farkle.pipeline.store.layout import Layout, Precision
+
+_PATIENCE = 12  # sweeps
+_PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
+_TYPICAL_FALL = 0.08  # of the residual in one sweep, as measured under `facebook`
+
+
+def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool:
+    """With three players or more, choices can chase each other from sweep to sweep for ever."""
+    earlier, recent = residuals[:-_PATIENCE], residuals[-_PATIENCE:]
+    stalled = bool(earlier) and min(recent) > _PROGRESS * min(earlier)
+    return stalled or residuals[-1] <= RESIDUAL_GOAL[precision]
+
+
+def sweeps_left(header: Header) -> int:
+    """An estimate, the present sweep included."""
+    if header.sweep.last:
+        return 1
+    residuals = [1.0, *header.residuals]
+    fall = min(residuals[-1] / residuals[-2], _PROGRESS) if len(residuals) > 4 else _TYPICAL_FALL
+    return 1 + max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / residuals[-1]) / log(fall)))
+
+
+def expected_sweeps(layout: Layout) -> int:
+    return sweeps_left(Header(layout=layout))

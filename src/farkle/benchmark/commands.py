@@ -1,0 +1,61 @@
+"""Run `farkle` commands as a user does, each in a process of its own, and measure them."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+from typing import NamedTuple
+
+from farkle.kernels.errors import FarkleError
+
+
+class Measurement(NamedTuple):
+    cpu_seconds: float
+    wall_seconds: float
+    peak_memory: int  # bytes, of the largest process
+    disk: int  # bytes in the table afterwards
+
+
+def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool = False) -> Measurement:
+    cores = os.sched_getaffinity(0)
+    with TemporaryFile("w+") as log:
+        os.sched_setaffinity(0, {min(cores)} if one_core else cores)  # the child inherits it
+        start = time.perf_counter()
+        command = [sys.executable, "-m", "farkle", *arguments]
+        process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, "FARKLE_CACHE": str(cache)})
+        os.sched_setaffinity(0, cores)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - start
+        if process.returncode:
+            log.seek(0)
+            raise FarkleError(f"`farkle {arguments[0]}` failed: {' '.join(log.readlines()[-1:])}")
+    disk = sum(file.stat().st_size for file in table.rglob("*") if file.is_file())
+    return Measurement(usage.ru_utime + usage.ru_stime, wall, usage.ru_maxrss * 1024, disk)
+
+
+def measurements(
+    config: str, players: int, folder: Path, *, warm: bool, one_core: bool, stages: bool, verify: bool
+) -> Iterator[tuple[str, Measurement]]:
+    """The first solve starts from an empty cache of machine code, and the rest use what it compiled."""
+    cache, table = folder / "cache", folder / "table.zarr"
+    cores = len(os.sched_getaffinity(0))
+
+    def build(stage: str, into: Path, workers: int = cores) -> Measurement:
+        arguments = [stage, config, "--players", str(players), "--output", str(into), "--workers", str(workers)]
+        return _measure(arguments, into, cache, one_core=workers == 1)
+
+    yield "solve, compiling", build("solve", table)
+    if warm:
+        yield "solve", build("solve", folder / "warm.zarr")
+    if one_core:
+        yield "solve on one core", build("solve", folder / "one-core.zarr", workers=1)
+    for stage in ("enumerate", "sort") if stages else ():
+        yield stage, build(stage, folder / "stages.zarr")
+    question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--roll", "115236"]
+    _measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
+    yield "advise", _measure(question, table, cache)
+    if verify:
+        yield "verify", _measure(["verify", str(table)], table, cache)
