@@ -81,31 +81,40 @@ def endings(leads: Leads, after: Line, ties: int, lead: int) -> Chances:
     return chances
 
 
-def _banks(rules: Rules, endings: Chances, behind: NDArray[np.int64]) -> Chances:
+def _cap(rules: Rules, leads: Leads) -> float:
+    """In steps. A cap beyond the leads does not count: the scores may have been shifted past it."""
+    return rules.score_cap // STEP if rules.score_cap and leads.capped else np.inf
+
+
+def _banks(rules: Rules, endings: Chances, behind: NDArray[np.int64], cap: float) -> Chances:
     """[turn, total, seat] for movers so far behind; endings: [turn, ending, seat].
 
-    Banking behind the leader loses just as a farkle does, so it is left out.
+    `must_catch_up` makes no difference here: banking behind the leader loses just as a farkle does.
     """
     least = rules.min_bank // STEP
-    totals = np.arange(max(behind.max() + endings.shape[1] - 1, least + 1, 2))
+    totals = np.minimum(np.arange(max(behind.max() + endings.shape[1] - 1, least + 1, 2)), cap).astype(np.int64)
     ending = np.clip(totals - behind[:, None] + 1, 0, endings.shape[1] - 1)
     banks = endings[np.arange(len(behind))[:, None], ending]
-    banks[(ending == 0) | (totals < least), 0] = FORBIDDEN
+    banks[:, :least, 0] = FORBIDDEN
     return banks
 
 
-def _in_shared_passes(rules: Rules, by_lead: dict[int, Chances], scores: range) -> Iterator[tuple[int, range, Chances]]:
-    least = rules.min_bank // STEP
+def _in_shared_passes(
+    rules: Rules, by_lead: dict[int, Chances], scores: range, cap: float
+) -> Iterator[tuple[int, range, Chances]]:
+    least = max(rules.min_bank // STEP, 1)
     turns = []
     for lead in by_lead:
-        # Whoever needs at least `min_bank` to catch up is not bound by it; the others each get a pass.
-        unbound = range(scores.start, min(scores.stop, lead - max(least, 1) + 1))
-        bound = range(max(scores.start, unbound.stop), min(scores.stop, lead))
-        turns += [(lead, movers) for movers in [unbound, *(range(score, score + 1) for score in bound)] if movers]
+        # Limits on the turn total depend on where the turn starts, so those who feel one get a pass
+        # each: whoever needs less than `min_bank` to catch up, and under a cap whoever is below 0.
+        behind = range(scores.start, min(scores.stop, lead))
+        sharing = range(behind.start if cap == np.inf else max(behind.start, 0), min(behind.stop, lead - least + 1))
+        alone = (range(score, score + 1) for score in behind if score not in sharing)
+        turns += [(lead, movers) for movers in (sharing, *alone) if movers]
     for first in range(0, len(turns), _BATCH):
         batch = turns[first : first + _BATCH]
         ends = np.array([rows_from(by_lead[lead], 0, len(by_lead[batch[0][0]])) for lead, _ in batch])
-        banks = _banks(rules, ends, np.array([lead - movers.start for lead, movers in batch]))
+        banks = _banks(rules, ends, np.array([lead - movers.start for lead, movers in batch]), cap)
         totals = max(len(movers) for _, movers in batch)
         outcomes = play_turns(choices_of(rules), banks, banks, np.zeros(len(batch)), totals)[:, :, DICE - 1]
         for (lead, movers), chances in zip(batch, chances_of(outcomes, ends[:, :1]), strict=True):
@@ -113,12 +122,11 @@ def _in_shared_passes(rules: Rules, by_lead: dict[int, Chances], scores: range) 
 
 
 def _with_straights(
-    rules: Rules, by_lead: dict[int, Chances], scores: range, at_risk: bool
+    rules: Rules, by_lead: dict[int, Chances], scores: range, cap: float, at_risk: bool
 ) -> Iterator[tuple[int, range, Chances]]:
     """Work down from the highest scores, one straight at a time: each wave reads the one before."""
     choices = choices_of(rules)
     penalty = rules.penalty.points // STEP if rules.penalty and at_risk else 0
-    cap = np.inf if rules.score_cap is None else rules.score_cap // STEP
     for lead, ends in by_lead.items():
         behind = range(scores.start, min(scores.stop, lead))
         width = min(len(behind), choices.straight)
@@ -126,7 +134,7 @@ def _with_straights(
         secured = None
         for stop in range(highest, behind.start, -choices.straight) if behind else ():
             deficits = lead - np.minimum(np.arange(stop - width, stop), cap).astype(np.int64)
-            banks = _banks(rules, np.broadcast_to(ends, (width, *ends.shape)), deficits)
+            banks = _banks(rules, np.broadcast_to(ends, (width, *ends.shape)), deficits, cap)
             secured = six_dice_chances(choices, banks, secured, ends.take(1 - deficits - penalty, axis=0, mode="clip"))
             if stop <= behind.stop:
                 movers = range(max(stop - width, behind.start), stop)
@@ -141,9 +149,9 @@ def last_turns(
     widen = np.eye(used, players)  # unused seats stay 0, so that one compiled pass serves every level
     by_lead = {lead: endings(leads, after, ties, lead) @ widen for lead in wanted}
     if rules.secure_straight:
-        solved = _with_straights(rules, by_lead, scores, at_risk)
+        solved = _with_straights(rules, by_lead, scores, _cap(rules, leads), at_risk)
     else:
-        solved = _in_shared_passes(rules, by_lead, scores)
+        solved = _in_shared_passes(rules, by_lead, scores, _cap(rules, leads))
     chances = np.zeros((len(scores), len(wanted), used))
     for lead, movers, found in solved:
         chances[movers.start - scores.start : movers.stop - scores.start, lead - wanted.start] = found[:, :used]

@@ -24,7 +24,7 @@ from farkle.kernels.turn import (
 
 Integers = NDArray[np.int64]
 
-BASE, EARLIEST, FARKLE_ROW, FARKLE_COUNT = range(len(Stage._fields))
+BASE, EARLIEST, LATEST, FARKLE_ROW, FARKLE_COUNT = range(len(Stage._fields))
 
 _banking_is_sure = subroutine(banking_is_sure)
 
@@ -153,11 +153,12 @@ def _first_sure_bank(columns: Columns, slot: int, turn: Integers, straights: int
     """
     line, scan = columns.chances[slot, turn[0]], columns.scans[slot, turn[0], turn[2], straights]
     stage = columns.stages[slot, turn[1], turn[2], straights]
-    row = columns.last_row[slot]
+    row = min(columns.last_row[slot], stage[BASE] + stage[LATEST])
+    whole_line = row == columns.last_row[slot]
     best = float(line[row, 0, -1])
     sure = _banking_is_sure(best, best, farkle, dice.least_farkle, dice.instant_win)
     if sure:
-        if farkle <= scan[0]:
+        if whole_line and farkle <= scan[0]:
             row, best = int(scan[1]), scan[2]
         while row > stage[BASE] + stage[EARLIEST]:
             banked = line[row - 1, 0, -1]
@@ -165,7 +166,8 @@ def _first_sure_bank(columns: Columns, slot: int, turn: Integers, straights: int
             if not _banking_is_sure(banked, best, farkle, dice.least_farkle, dice.instant_win):
                 break
             row -= 1
-        scan[0], scan[1], scan[2] = farkle, row, best
+        if whole_line:
+            scan[0], scan[1], scan[2] = farkle, row, best
     further = 0 if sure and not dice.roll_hot_dice else dice.overrun
     return int(max(row - stage[BASE], stage[EARLIEST], 1) + further)
 
@@ -175,7 +177,8 @@ def _fill_bank(columns: Columns, slot: int, lanes: Lanes, group: int, lane: int,
     """Fill one lane of a group's `bank`; return the total from which the mover's chance only rises."""
     turn, bank = lanes.turns[group, lane], lanes.bank[group]
     line, stage = columns.chances[slot, turn[0]], columns.stages[slot, turn[1], turn[2], straights]
-    base, earliest, last_row, seats = stage[BASE], stage[EARLIEST], columns.last_row[slot], line.shape[2]
+    base, earliest, seats = stage[BASE], stage[EARLIEST], line.shape[2]
+    last_row = min(columns.last_row[slot], base + stage[LATEST])
     steering, steered = lanes.steering[lane], lanes.steered_seat[0] - 1
     for total in range(earliest):
         bank[total, 0, lane] = FORBIDDEN

@@ -27,6 +27,7 @@ FORBIDDEN = -np.inf
 """The mover's chance on banking, where the rules do not allow it."""
 
 _OVERRUN_ERROR = 1e-12
+_UNBOUNDED = 10**12  # points
 
 
 def plain_spec(choices: Choices, seats: int, *, full: bool = True) -> PassSpec:
@@ -111,6 +112,7 @@ class Stage(NamedTuple):
 
     base: int  # banking t steps leads to row base + t, with no farkles counted
     earliest: int  # the least t that may be banked
+    latest: int  # the t at which the turn total stops growing; it binds only on a score below 0
     farkle_row: int
     farkle_count: int
 
@@ -125,7 +127,7 @@ def stages_of(
         earliest = rules.least_bank(mover, after_straight=after_straight or straights > 0, lead=lead) // STEP
         farkled = rules.after_farkle(mover)
         base = row_of(Seat(mover.score + earliest * STEP)) - earliest
-        stages.append(Stage(base, earliest, row_of(farkled), farkled.farkles))
+        stages.append(Stage(base, earliest, rules.capped(_UNBOUNDED) // STEP, row_of(farkled), farkled.farkles))
         mover = rules.after_straight(mover, choices.straight * STEP)
     return stages
 
@@ -175,6 +177,7 @@ def turn_along(choices: Choices, stages: list[Stage], line: Stored) -> Turn:
     secured = None
     for straights, stage in reversed(list(enumerate(stages))):
         bank = rows_from(line[:, 0], stage.base, rows)
+        bank[stage.latest :] = bank[min(stage.latest, rows - 1)]
         bank[: stage.earliest] = 0
         bank[: stage.earliest, 0] = FORBIDDEN
         after_farkle = rows_from(line[:, stage.farkle_count], stage.farkle_row, 1)

@@ -91,7 +91,7 @@ class RunConfig(BaseModel):
 
 def explain(error: ValidationError, name: str, *models: type[BaseModel], within: str = "") -> FarkleError:
     """One line on the first thing wrong. A misspelt key comes first, since it often causes the rest."""
-    fault = min(error.errors(), key=lambda fault: fault["type"] != "extra_forbidden")
+    fault = min(error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "invalid_key"))
     keys = [str(key) for key in (within, *fault["loc"]) if isinstance(key, str) and key]
     message = re.sub("^Value error, |^Input ", "", fault["msg"])
     if fault["type"] == "extra_forbidden":
@@ -100,6 +100,8 @@ def explain(error: ValidationError, name: str, *models: type[BaseModel], within:
         message = "unknown key; " + (f"did you mean {near[0]}?" if near else "remove it")
         if near == keys[-1:]:
             message = "this key belongs in another section; check its indentation"
+    elif fault["type"] == "invalid_key":
+        message = "a number stands where a key should; between { and }, write numbers without a comma"
     elif fault["type"] == "missing":
         message = "this key is required"
     elif fault["type"] in ("model_type", "dict_type"):

@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 
 from farkle.kernels.block import Sources, solve_block
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.final_round import Line, last_turns
 from farkle.kernels.lattice import Block
 from farkle.kernels.turn import Chances
@@ -46,7 +47,10 @@ def _solve_block(table: Table, sweep: Sweep, block: Block) -> Checkpoint:
         finished=partial(table.chances, sweep=sweep),
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
     )
-    result = solve_block(lattice, block, table.read_records(layout.work_list(block)), layout.lanes, sources)
+    work_list = layout.work_list(block)
+    result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources)
+    if not all(np.isfinite(chances).all() for chances in result.chances.values()):
+        raise FarkleError(f"{table.location}: the work list {work_list.key} leaves cycles out; solve to a new output")
     for rotation, chances in result.chances.items():
         chunk = layout.block_chunk(rotation, sweep)
         table.write(chunk.array, chunk.region, chances.reshape([span.stop - span.start for span in chunk.region]))

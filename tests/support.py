@@ -19,6 +19,12 @@ ROOT = Path(__file__).parents[1]
 SMALL_THREE = {"players": 3, "rules": {"preset": "standard", "target": 2000}, "block_size": 8}
 """A game of 29,791 positions over 12 depths, some of its cycles mixed, that solves in about a second."""
 
+SMALL_PENALTY = {
+    "rules": {"preset": "standard", "target": 1000, "penalty": {"farkles": 2, "points": 200, "floor": -300}},
+    "block_size": 8,
+}
+"""Two players, with an opening, a final round and scores that fall."""
+
 
 class Result(NamedTuple):
     status: int
@@ -70,6 +76,14 @@ def write_config(folder, **config):
 def copy_of(table, folder):
     """Put a copy of a table where `write_config(folder)` will look for it."""
     return Path(shutil.copytree(table.location.folder, folder / "table.zarr"))
+
+
+def package_copy(folder):
+    """The source laid out as it is installed, to be imported from `folder` in place of the real one."""
+    package = Path(shutil.copytree(ROOT / "src/farkle", folder / "farkle"))
+    for name in ("cluster", "configs", "kernels", "pipeline"):
+        shutil.copytree(ROOT / name, package / name)
+    return package
 
 
 def solved_bytes(table_folder):

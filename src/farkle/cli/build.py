@@ -113,17 +113,23 @@ def checkpoint(run: "Run") -> None:
         run.watcher.say(f"All {run.header.depths_done} finished depths are intact.")
 
 
-def plan(config: Config, players: Players = None, workers: Workers = None, as_json: Json = False) -> None:
+def plan(
+    config: Config, output: Output = None, players: Players = None, workers: Workers = None, as_json: Json = False
+) -> None:
     """Say what a run will take, from a short calibration. Writes nothing."""
     from dask.system import CPU_COUNT
 
     from farkle.kernels import codecache
     from farkle.pipeline import plan as planner
     from farkle.pipeline.config import load_config
-    from farkle.pipeline.defaults import layout_for
+    from farkle.pipeline.defaults import layout_for, output_of
+    from farkle.pipeline.footprint import footprint, require_disk
+    from farkle.pipeline.store.header import Header
 
-    loaded = load_config(config, players=players)
-    note(f"Timing a smaller game to size one of {layout_for(loaded).lattice.positions:,} positions.")
+    loaded = load_config(config, output=output, players=players)
+    location, layout = output_of(loaded), layout_for(loaded)
+    note(f"This game has {layout.lattice.positions:,} positions and takes {size(footprint(layout).table_bytes)}.")
+    require_disk(location, Header(layout=layout))
     with codecache.read_only():
         costs = planner.calibrate(loaded)
     found = planner.plan(loaded, costs, tuple(sorted({workers or CPU_COUNT, *_PROJECTED_CORES})))

@@ -10,9 +10,7 @@ Config = Annotated[
 TablePlace = Annotated[str, Argument(metavar="TABLE", help="The table's folder or URL.")]
 Output = Annotated[str | None, Option(help="The table's folder or URL, in place of the config's.")]
 Players = Annotated[int | None, Option(help="The number of players, in place of the config's.")]
-Workers = Annotated[
-    int | None, Option(min=1, help="Tasks to run at a time on this machine.", show_default="every core")
-]
+Workers = Annotated[int | None, Option(min=1, help="Tasks to run at a time.", show_default="every core")]
 Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this dask scheduler.")]
 MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")

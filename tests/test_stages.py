@@ -1,0 +1,99 @@
+"""The four stages, alone and together."""
+
+import tracemalloc
+from itertools import product
+
+import numpy as np
+import pytest
+from support import SMALL_THREE, farkle, refusal, solved_bytes, write_config
+
+from farkle.kernels.lattice import distinct_rotations
+from farkle.kernels.records import record_range
+from farkle.pipeline import graph
+from farkle.pipeline.sort import batches_of, merge_batch, sort_run
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.location import Location
+from farkle.pipeline.store.reader import Table
+
+
+def unfinished_table(folder):
+    location = Location.of(folder / "table.zarr")
+    return Table(location, Header.read(location).layout)
+
+
+def listed_cycles(table):
+    """Every work list's positions, as indices, in the order that the sweep takes them."""
+    lattice = table.layout.lattice
+    for block in (block for blocks in lattice.blocks_by_depth for block in blocks):
+        cells = np.unravel_index(table.read_records(table.layout.work_list(block)), [lattice.block_size] * len(block))
+        yield block, np.stack(cells, axis=1) + np.array(block) * lattice.block_size
+
+
+def test_the_stages_one_by_one_give_the_bytes_of_solve(solved, tmp_path, monkeypatch):
+    monkeypatch.setattr(graph, "LOOKAHEAD", 3)  # the graph is then far larger than what is held of it
+    config = write_config(tmp_path, **SMALL_THREE, sort_memory="200kB")
+    assert "enumerate" in refusal("sort", config)
+    assert farkle("enumerate", config, "--json").json["enumerated"]
+    assert "sort" in refusal("sweep", config)
+    assert farkle("sort", config, "--json").json["sorted"]
+    assert "unfinished" in refusal("odds", "--table", tmp_path / "table.zarr", "--scores", "0,0,0")
+    assert farkle("sweep", config, "--workers", 1, "--json").json["complete"]
+    assert "intact" in farkle("checkpoint", config).err
+    assert solved_bytes(tmp_path / "table.zarr") == solved_bytes(solved(**SMALL_THREE).location.folder)
+    again = farkle("solve", config).err
+    assert all(f"Skipped {stage}" in again for stage in ("enumerate", "sort", "sweep"))
+
+
+@pytest.mark.parametrize(("players", "target"), [(2, 1000), (3, 850), (4, 700)])
+def test_the_work_lists_hold_every_cycle_once_and_in_order(players, target, tmp_path):
+    config = write_config(tmp_path, players=players, rules={"preset": "standard", "target": target}, block_size=2)
+    farkle("enumerate", config)
+    farkle("sort", config)
+    table = unfinished_table(tmp_path)
+    seen = []
+    for _, positions in listed_cycles(table):
+        assert (np.diff(positions.sum(axis=1)) <= 0).all()
+        seen += [rotation for position in positions.tolist() for rotation in distinct_rotations(tuple(position))]
+    assert sorted(seen) == list(product(range(table.layout.lattice.size), repeat=players))
+
+
+def test_the_sweep_works_from_what_the_sort_wrote(tmp_path):
+    config = write_config(tmp_path, **SMALL_THREE)
+    farkle("enumerate", config)
+    farkle("sort", config)
+    table = unfinished_table(tmp_path)
+    last = table.layout.work_list((0, 0, 0))
+    table.write_records(last, table.read_records(last)[:-1])
+    assert "work list" in refusal("sweep", config)
+    assert not farkle("status", table.location, "--json").json["complete"]
+
+
+def test_the_sort_keeps_to_a_tenth_of_its_records(tmp_path):
+    budget = 1_800_000
+    config = write_config(tmp_path, players=3, rules="standard", sort_memory=budget)
+    farkle("enumerate", config)
+    table = unfinished_table(tmp_path)
+    layout, batches = table.layout, batches_of(table.layout)
+    starts = np.array([record_range(layout.lattice, batch[0])[0] for batch in batches])
+
+    def within_budget(task, *arguments):
+        tracemalloc.start()
+        try:
+            result = task(table, *arguments)
+            assert tracemalloc.get_traced_memory()[1] <= budget
+        finally:
+            tracemalloc.stop()
+        return result
+
+    # Tracing is slow, so it follows the fullest run, which is the first, and a merge from the middle.
+    within_budget(sort_run, 0, starts)
+    cuts = np.array([sort_run(table, run, starts) for run in range(layout.runs.shape[0])])
+    assert cuts[:, -1].sum() * 8 >= 10 * budget
+    middle = len(batches) // 2
+    within_budget(merge_batch, batches[middle], cuts[:, middle], cuts[:, middle + 1])
+
+    farkle("sort", config)
+    size = layout.lattice.size
+    lists = [positions for _, positions in listed_cycles(table)]
+    assert sum(map(len, lists)) == (size**3 + 2 * size) // 3  # the number of necklaces
+    assert all((np.diff(positions.sum(axis=1)) <= 0).all() for positions in lists)
