@@ -1,0 +1,69 @@
+"""Which dice of a roll may be held, and what they are worth."""
+
+import math
+from collections import Counter
+from functools import lru_cache
+from itertools import combinations
+
+WIN = math.inf  # the points of a hold that wins the game at once
+STRAIGHT = (1, 2, 3, 4, 5, 6)
+
+BY_FACES = {
+    (1,): "one",
+    (5,): "five",
+    STRAIGHT: "straight",
+    (1, 2, 3, 4, 5): "low_straight",
+    (2, 3, 4, 5, 6): "high_straight",
+}
+BY_COUNTS = {
+    (3,): "triples",
+    (4,): "four_of_a_kind",
+    (5,): "five_of_a_kind",
+    (6,): "six_of_a_kind",
+    (2, 2, 2): "three_pairs",
+    (2, 4): "four_and_pair",
+    (3, 3): "two_triples",
+}
+
+
+def holds(rules, roll):
+    """Every legal hold of a roll, as {ascending faces: points}. Empty for a farkle."""
+    roll = tuple(sorted(roll))
+    scoring = tuple((key, tuple(v) if isinstance(v, list) else v) for key, v in rules["scoring"].items())  # hashable
+    legal = {}
+    for hold in subsets(roll):
+        splits_a_set = any(0 < hold.count(face) < roll.count(face) for face in (2, 3, 4, 6))
+        if splits_a_set and rules.get("split_sets") is False:
+            continue
+        if points := best_split(scoring, hold):
+            legal[hold] = points
+    if not legal and len(roll) == 6 and rules["scoring"].get("nothing"):
+        legal[roll] = rules["scoring"]["nothing"]
+    return legal
+
+
+def subsets(faces):
+    return sorted({part for size in range(1, len(faces) + 1) for part in combinations(faces, size)})
+
+
+@lru_cache(4096)
+def best_split(scoring, faces):
+    """The most that the dice score when split wholly into combinations, or None if they cannot be."""
+    if not faces:
+        return 0
+    totals = []
+    for part in subsets(faces):
+        if points := combination(dict(scoring), part):
+            rest = best_split(scoring, tuple(sorted((Counter(faces) - Counter(part)).elements())))
+            if rest is not None:
+                totals.append(points + rest)
+    return max(totals, default=None)
+
+
+def combination(scoring, faces):
+    """What exactly these dice score as one combination, or None."""
+    counts = tuple(sorted(map(faces.count, set(faces))))
+    points = scoring.get(BY_FACES.get(faces) or BY_COUNTS.get(counts))
+    if isinstance(points, tuple):
+        points = points[faces[0] - 1]
+    return WIN if points == "win" else points

@@ -1,0 +1,79 @@
+"""The choices within one turn, given what each way of ending it is worth.
+
+Throughout, k counts the straights secured and t the steps added to the turn total since the roll asked about.
+Chances are vectors with the mover's own first.
+"""
+
+import numpy as np
+from numba import njit
+
+from .horizon import NEGLIGIBLE
+
+EQUAL = 1e-13  # chances this close, relatively, differ only by rounding
+
+
+@njit(inline="always")
+def state(k, t, dice, totals):
+    """Number a state of the turn. Totals beyond the horizon count as the last one."""
+    return np.uint64((k * totals + min(t, totals - 1)) * 7 + dice)
+
+
+@njit
+def best_play(rolls, reach, first_dice, farkle, bank, may_bank, roll_hot_dice, won):
+    """The chances when about to roll `first_dice`.
+
+    A farkle is worth farkle[k]. Banking is worth bank[k, t] where may_bank[k, t]. won[k]: the straights won the game.
+    """
+    layers, totals, seats = bank.shape
+    # Once a hold is set aside, by state: the chances, and whether the mover banks.
+    held = np.zeros((seats, layers * totals * 7))
+    banks = np.zeros(layers * totals * 7, np.bool_)
+    rolled = np.zeros(seats)
+
+    for k in range(layers - 1, -1, -1):
+        for t in range(totals - 1, -1, -1):
+            for dice in range(1, 7):
+                here = state(k, t, dice, totals)
+                start = k == 0 and t == 0
+                if start and dice != first_dice:
+                    continue
+                if won[k]:
+                    held[0, here], banks[here] = 1, True
+                    continue
+                can_bank = may_bank[k, t] and not (dice == 6 and roll_hot_dice) and not start
+
+                # The horizon. Rolling on cannot move any seat's chance by more than the mover lacks of certainty.
+                at_stake = 1 - bank[k, t, 0] if can_bank else 1
+                if reach[k, t] * at_stake < NEGLIGIBLE:
+                    for seat in range(seats):
+                        held[seat, here] = bank[k, t, seat] if may_bank[k, t] else farkle[k, seat]
+                    banks[here] = can_bank
+                    continue
+
+                rolled[:] = 0
+                for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
+                    chance = rolls.chance[roll]
+                    if rolls.wins[roll]:
+                        rolled[0] += chance
+                    elif rolls.first_hold[roll] == rolls.first_hold[roll + 1]:
+                        for seat in range(seats):
+                            rolled[seat] += chance * farkle[k, seat]
+                    else:
+                        best, chosen = -1.0, here
+                        # The holds come with the most points first, then the most dice left.
+                        for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
+                            after = state(
+                                k + rolls.straights[hold], t + rolls.steps[hold], rolls.dice_left[hold], totals
+                            )
+                            own = held[0, after]
+                            if own < best * (1 - EQUAL):
+                                continue
+                            if own > best * (1 + EQUAL) or (banks[after] and not banks[chosen]):
+                                best, chosen = own, after
+                        for seat in range(seats):
+                            rolled[seat] += chance * held[seat, chosen]
+
+                banks[here] = can_bank and bank[k, t, 0] >= rolled[0] * (1 - EQUAL)
+                for seat in range(seats):
+                    held[seat, here] = bank[k, t, seat] if banks[here] else rolled[seat]
+    return held[:, state(0, 0, first_dice, totals)].copy()
