@@ -1,0 +1,42 @@
+"""The dashboard of a real run, over HTTP."""
+
+import re
+from urllib.request import ProxyHandler, build_opener
+
+from support import SMALL_THREE, write_config
+
+from farkle.cli.session import cluster_settings, open_run, run_remaining_stages
+from farkle.pipeline.config import load_config
+from farkle.pipeline.run import Progress
+
+
+def fetch(run, page):
+    with build_opener(ProxyHandler({})).open(run.client.dashboard_link.removesuffix("status") + page) as response:
+        return response.read().decode()
+
+
+def figures(page):
+    return dict(re.findall(r"<dt>(.*?)</dt>\s*<dd>(.*?)</dd>", page))
+
+
+def test_the_dashboard_follows_a_run(tmp_path):
+    config = load_config(str(write_config(tmp_path, **SMALL_THREE)))
+    with open_run(config, cluster_settings({"dashboard": "127.0.0.1:0"}, "", 2, None)) as run:
+        assert 'href="farkle"' in fetch(run, "status")
+        assert "Waiting for the first task" in fetch(run, "farkle")
+
+        run.watcher.advance(Progress("sweep", 1000, 29791, seconds_left=3725, positions_per_second=12345.6), run.header)
+        page = fetch(run, "farkle")
+        assert "3 players to 2,000" in page
+        assert "1,000 of 29,791" in page
+        assert {"Time left": "1:02:05", "Positions per second": "12,346"}.items() <= figures(page).items()
+
+        run_remaining_stages(run)
+        shown, tally = figures(fetch(run, "farkle")), run.header.tally
+        assert shown["Depth"] == f"{run.layout.depths} of {run.layout.depths}"
+        assert shown["Regret"] == f"{tally.regret:.1e}"
+        assert int(shown["Mixed cycles"]) == tally.mixed_cycles > 0
+        assert shown["Worker threads"] == "2"
+
+        groups = run.client.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.task_prefixes))
+        assert groups == {"enumerate", "sort", "sort-merge", "sweep-final-round", "sweep", "checkpoint"}
