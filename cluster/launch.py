@@ -1,19 +1,34 @@
 """Get a dask client for whichever kind of cluster the config names."""
 
-from collections.abc import Iterator
+import secrets
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 
-from distributed import Client
+from distributed import Client, Security
 
 from farkle.cluster.local import local_client
-from farkle.cluster.settings import ClusterSettings, LocalSettings, SchedulerSettings
+from farkle.cluster.manifests import manifest_text
+from farkle.cluster.settings import ClusterSettings, KubernetesSettings, LocalSettings, SchedulerSettings, SlurmSettings
 from farkle.kernels.errors import FarkleError
 
 _CONNECT_SECONDS = 10
+_EXTRAS = {"slurm": ("dask_jobqueue", "cryptography"), "kubernetes": ("kr8s", "cryptography")}
+
+
+def _require_extra(kind: str) -> None:
+    if not all(map(find_spec, _EXTRAS[kind])):
+        raise FarkleError(f"cluster.kind {kind} needs an extra; in farkle's folder, run: pip install '.[{kind}]'")
 
 
 @contextmanager
 def _existing_scheduler(settings: SchedulerSettings) -> Iterator[Client]:
+    tls = Security().get_tls_config_for_role("client")
+    if settings.address.startswith("tls://") and not (tls["ca_file"] and tls["cert"]):
+        raise FarkleError(
+            f"{settings.address} needs keys; set ca-file, client.cert and client.key"
+            " under distributed.comm.tls in dask's config"
+        )
     try:
         client = Client(settings.address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
@@ -22,5 +37,32 @@ def _existing_scheduler(settings: SchedulerSettings) -> Iterator[Client]:
         yield client
 
 
-def launch(settings: ClusterSettings) -> AbstractContextManager[Client]:
-    return local_client(settings) if isinstance(settings, LocalSettings) else _existing_scheduler(settings)
+def launch(settings: ClusterSettings, say: Callable[[str], None]) -> AbstractContextManager[Client]:
+    name = f"farkle-{secrets.token_hex(4)}"  # what a run submits is found again by this name alone
+    match settings:
+        case LocalSettings():
+            return local_client(settings)
+        case SchedulerSettings():
+            return _existing_scheduler(settings)
+        case SlurmSettings():
+            _require_extra(settings.kind)
+            from farkle.cluster.slurm import slurm_client
+
+            return slurm_client(settings, name, say)
+        case KubernetesSettings():
+            _require_extra(settings.kind)
+            from farkle.cluster.kubernetes import kubernetes_client
+
+            return kubernetes_client(settings, name, say)
+
+
+def submission(settings: ClusterSettings) -> str:
+    """What `launch` would submit, with stand-ins for the name and address that are known only then."""
+    if isinstance(settings, KubernetesSettings):
+        return manifest_text(settings, "farkle-run")
+    if not isinstance(settings, SlurmSettings):
+        raise FarkleError(f"a {settings.kind} cluster submits nothing; set cluster.kind to slurm or kubernetes")
+    _require_extra(settings.kind)
+    from farkle.cluster.job_script import job_script
+
+    return job_script(settings, "farkle-run", "tls://SCHEDULER:PORT")

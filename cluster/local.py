@@ -9,20 +9,20 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster
 
-from farkle.cluster.settings import LocalSettings
-
-# The kernels release the GIL, so threads serve; but a task's reading holds it, which would limit
-# many more threads than this in one process.
-_MOST_THREADS = 4
+from farkle.cluster.settings import MOST_THREADS, LocalSettings
 
 # A worker's own HTTP server would otherwise listen on the LAN address.
 _LOOPBACK = "127.0.0.1"
 
 
+def split_cores(cores: int) -> tuple[int, int]:
+    """Processes, and the threads of each."""
+    threads = max(count for count in range(1, MOST_THREADS + 1) if cores % count == 0)
+    return cores // threads, threads
+
+
 def processes_and_threads(settings: LocalSettings) -> tuple[int, int]:
-    workers = settings.workers or CPU_COUNT
-    threads = max(count for count in range(1, _MOST_THREADS + 1) if workers % count == 0)
-    return workers // threads, threads
+    return split_cores(settings.workers or CPU_COUNT)
 
 
 @contextmanager

@@ -1,16 +1,50 @@
 """The `cluster:` section of a run config. docs/clusters.md describes each key."""
 
+import re
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field
 
 MAX_LOCAL_WORKERS = 1024
+MAX_SUBMITTED_WORKERS = 100_000
 
-HostAndPort = Annotated[str, Field(pattern=r"^[\w.-]+:\d{1,5}$")]  # with no host, dask would listen everywhere
+# The kernels release the GIL, so threads serve; but a task's reading holds it, which would limit
+# many more threads than this in one process.
+MOST_THREADS = 4
+
+
+def _like(pattern: str, expected: str) -> AfterValidator:
+    """What goes into a job script or a manifest is held to characters that mean nothing there."""
+
+    def check(text: str) -> str:
+        if not re.fullmatch(pattern, text, re.ASCII):
+            raise ValueError(f"should be {expected}")
+        return text
+
+    return AfterValidator(check)
+
+
+_PORT = r"(\d{1,4}|[1-5]\d{4}|6[0-4]\d{3}|65[0-4]\d\d|655[0-2]\d|6553[0-5])"
+
+# With no host, dask would listen everywhere.
+HostAndPort = Annotated[str, _like(rf"[\w.-]+:{_PORT}", "a host and a port, such as 127.0.0.1:8787")]
+LoopbackPort = Annotated[
+    str, _like(rf"(127\.0\.0\.1|localhost):{_PORT}", "on loopback, such as 127.0.0.1:8787; reach it with ssh -L")
+]
+SlurmName = Annotated[str, _like(r"\w[\w.,@+-]*", "a name of letters, digits and . , @ + - _")]
+SlurmTime = Annotated[str, _like(r"(\d+-)?\d+(:\d\d){0,2}", "a SLURM time, such as 4:00:00 or 1-12:00:00")]
+SlurmOption = Annotated[
+    str, _like(r"--[a-z][a-z-]*(=[\w.,:@/+=&|*\[\]-]+)?", "sbatch options with no spaces, such as --qos=long")
+]
+KubernetesName = Annotated[
+    str, _like(r"[a-z0-9]([a-z0-9.-]{0,251}[a-z0-9])?", "a Kubernetes name: lower-case letters, digits, - and .")
+]
+Image = Annotated[str, _like(r"[A-Za-z0-9][\w.:/@-]*", "an image, such as registry.example.org/farkle:1")]
+MountPath = Annotated[str, _like(r"(/[\w. +@-]+)+", "an absolute path, such as /data")]
 
 
 class Settings(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    model_config = ConfigDict(frozen=True, extra="forbid", coerce_numbers_to_str=True)
 
 
 class LocalSettings(Settings):
@@ -24,5 +58,48 @@ class SchedulerSettings(Settings):
     address: str
 
 
-ClusterSettings = LocalSettings | SchedulerSettings
-KINDS: dict[str, type[ClusterSettings]] = {"local": LocalSettings, "scheduler": SchedulerSettings}
+class SubmittedSettings(Settings):
+    """Workers that come in equal jobs or pods. As everywhere, a worker is one task at a time."""
+
+    workers: Annotated[int, Field(ge=1, le=MAX_SUBMITTED_WORKERS)]
+    cores: Annotated[int, Field(ge=1, le=MAX_LOCAL_WORKERS)] = MOST_THREADS
+    memory: ByteSize = ByteSize(4 << 30)
+
+    @property
+    def count(self) -> int:
+        """Of jobs or pods."""
+        return -(-self.workers // self.cores)
+
+    @property
+    def cores_each(self) -> int:
+        return -(-self.workers // self.count)
+
+
+class SlurmSettings(SubmittedSettings):
+    kind: Literal["slurm"] = "slurm"
+    walltime: SlurmTime
+    queue: SlurmName | None = None
+    account: SlurmName | None = None
+    options: tuple[SlurmOption, ...] = ()
+    interface: str | None = None
+    folder: str = "farkle-jobs"
+    dashboard: LoopbackPort = "127.0.0.1:8787"
+
+
+class KubernetesSettings(SubmittedSettings):
+    kind: Literal["kubernetes"] = "kubernetes"
+    cores: Annotated[int, Field(ge=1, le=MOST_THREADS)] = MOST_THREADS  # a pod is one process
+    image: Image
+    namespace: KubernetesName | None = None
+    service_account: KubernetesName | None = None
+    secrets: tuple[KubernetesName, ...] = ()
+    volumes: dict[KubernetesName, MountPath] = {}
+
+
+ClusterSettings = LocalSettings | SchedulerSettings | SlurmSettings | KubernetesSettings
+KINDS: dict[str, type[ClusterSettings]] = {
+    "local": LocalSettings,
+    "scheduler": SchedulerSettings,
+    "slurm": SlurmSettings,
+    "kubernetes": KubernetesSettings,
+}

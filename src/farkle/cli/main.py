@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 import typer
 
-from farkle.cli import ask, build, tables
+from farkle.cli import ask, build, clusters, tables
 from farkle.cli.output import note
 from farkle.kernels.errors import FarkleError
 
@@ -17,7 +17,7 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
-    "Build a table": [build.solve, build.plan, tables.status, tables.verify],
+    "Build a table": [build.solve, build.plan, clusters.cluster, tables.status, tables.verify],
     "One stage at a time": [build.enumerate_, build.sort, build.sweep, build.checkpoint],
 }
 for panel, commands in PANELS.items():

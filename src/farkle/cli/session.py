@@ -14,8 +14,8 @@ from pydantic import ValidationError
 from farkle.cli.progress import Terminal, terminal
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.launch import launch
-from farkle.cluster.local import processes_and_threads
-from farkle.cluster.settings import KINDS, ClusterSettings, LocalSettings, SchedulerSettings
+from farkle.cluster.local import processes_and_threads, split_cores
+from farkle.cluster.settings import KINDS, ClusterSettings, LocalSettings, SchedulerSettings, SubmittedSettings
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.checkpoint import recheck
 from farkle.pipeline.config import RunConfig, explain
@@ -73,11 +73,13 @@ def cluster_settings(
 def require_local_memory(settings: ClusterSettings, layout: Layout) -> None:
     if isinstance(settings, LocalSettings):
         require_memory(layout, MEMORY_LIMIT, *processes_and_threads(settings), "this machine")
+    elif isinstance(settings, SubmittedSettings):
+        require_memory(layout, settings.memory, *split_cores(settings.cores_each), "cluster.memory")
 
 
 @contextmanager
 def connected(settings: ClusterSettings, layout: Layout, screen: Terminal) -> Iterator[Client]:
-    with launch(settings) as client:
+    with launch(settings, screen.say) as client:
         screen.say(f"Dashboard: {client.dashboard_link}")
         workers = client.scheduler_info(n_workers=-1)["workers"]
         for address, worker in workers.items():

@@ -1,0 +1,55 @@
+"""End a run that has no worker and will get none, where dask would wait for ever."""
+
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import TypeVar
+
+from distributed import Client
+
+from farkle.kernels.errors import FarkleError
+
+_LONGEST_PAUSE = 30.0
+
+_Found = TypeVar("_Found")
+
+
+def wait_until(ready: Callable[[], _Found], require_hope: Callable[[], None]) -> _Found:
+    """`require_hope` raises if waiting is of no use. It asks a shared service, so ever less often."""
+    start = next_check = time.monotonic()
+    while not (found := ready()):
+        if (now := time.monotonic()) >= next_check:
+            require_hope()
+            next_check = now + min(1 + (now - start) / 4, _LONGEST_PAUSE)
+        time.sleep(0.5)
+    return found
+
+
+@contextmanager
+def supervised(client: Client, require_hope: Callable[[], None]) -> Iterator[None]:
+    """Wait for the first worker. If all are later gone for good, the body ends in `require_hope`'s error."""
+    over = threading.Event()
+    problems: list[FarkleError] = []
+
+    def watch() -> None:
+        with suppress(OSError):  # a lost scheduler is the run's own to report
+            try:
+                while not over.wait(1):
+                    wait_until(lambda: over.is_set() or client.nthreads(), require_hope)
+            except FarkleError as problem:
+                problems.append(problem)
+                client.close()  # which wakes the run from its wait for a task
+
+    wait_until(client.nthreads, require_hope)
+    watcher = threading.Thread(target=watch, name="farkle-supervisor", daemon=True)
+    watcher.start()
+    try:
+        yield
+    except Exception:
+        if problems:
+            raise problems[0] from None
+        raise
+    finally:
+        over.set()
+        watcher.join(timeout=2)  # it may be waiting on a service that does not answer
