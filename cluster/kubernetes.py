@@ -1,5 +1,6 @@
 """A scheduler and workers as pods, which the driver reaches through the API server's port forwarding."""
 
+import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
@@ -11,6 +12,7 @@ import dask
 import httpx
 import kr8s
 from distributed import Client, Security
+from distributed.utils import silence_logging_cmgr
 from kr8s.objects import APIObject, Pod, Secret, new_class
 
 from farkle.cluster.keys import key_files
@@ -115,6 +117,7 @@ def kubernetes_client(settings: KubernetesSettings, name: str, say: Callable[[st
             )
             with (
                 dask.config.set({"distributed.dashboard.link": f"http://127.0.0.1:{dashboard}/status"}),
+                silence_logging_cmgr(logging.CRITICAL),  # dask logs a traceback when the scheduler is lost
                 Client(f"tls://127.0.0.1:{port}", security=security, set_as_default=False) as client,
                 supervised(client, _Pods(cluster, "worker").require_hope),
             ):

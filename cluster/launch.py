@@ -1,11 +1,13 @@
 """Get a dask client for whichever kind of cluster the config names."""
 
+import logging
 import secrets
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager
 from importlib.util import find_spec
 
 from distributed import Client, Security
+from distributed.utils import silence_logging_cmgr
 
 from farkle.cluster.local import local_client
 from farkle.cluster.manifests import manifest_text
@@ -33,7 +35,7 @@ def _existing_scheduler(settings: SchedulerSettings) -> Iterator[Client]:
         client = Client(settings.address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise FarkleError(f"cannot reach a scheduler at {settings.address}: {error}") from None
-    with client:
+    with silence_logging_cmgr(logging.CRITICAL), client:  # dask logs a traceback when the scheduler is lost
         yield client
 
 

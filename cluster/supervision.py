@@ -3,6 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
+from concurrent.futures import CancelledError
 from contextlib import contextmanager, suppress
 from typing import TypeVar
 
@@ -33,10 +34,11 @@ def supervised(client: Client, require_hope: Callable[[], None]) -> Iterator[Non
     problems: list[FarkleError] = []
 
     def watch() -> None:
-        with suppress(OSError):  # a lost scheduler is the run's own to report
+        # A lost scheduler is the run's own to report.
+        with suppress(OSError, CancelledError):
             try:
                 while not over.wait(1):
-                    wait_until(lambda: over.is_set() or client.nthreads(), require_hope)
+                    wait_until(lambda: over.is_set() or client.status != "running" or client.nthreads(), require_hope)
             except FarkleError as problem:
                 problems.append(problem)
                 client.close()  # which wakes the run from its wait for a task

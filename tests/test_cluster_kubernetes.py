@@ -8,6 +8,7 @@ from importlib.util import find_spec
 from types import SimpleNamespace
 from urllib.request import ProxyHandler, build_opener
 
+import psutil
 import pytest
 from cluster_support import LONG_GAME, ending, eventually, last_error, private_host, read_until
 from support import ROOT, SMALL_THREE, require, solved_bytes, write_config
@@ -17,6 +18,7 @@ from farkle.kernels.errors import FarkleError
 pytestmark = pytest.mark.servers
 
 API_PORT = 8001
+SCRIPT = ROOT / "tests/kubernetes_stand_in.py"
 
 
 def write_kubeconfig(path, port):
@@ -41,8 +43,7 @@ def stand_in(state):
     with private_host() as host, (state / "pods.log").open("w") as log:
         host.environment["KUBECONFIG"] = write_kubeconfig(state / "kubeconfig", API_PORT)
         host.environment["DASK_CONFIG"] = str(state / "dask")  # importing the operator writes there
-        script = ROOT / "tests/kubernetes_stand_in.py"
-        host.start(sys.executable, script, state, API_PORT, stdout=log, stderr=subprocess.STDOUT)
+        host.start(sys.executable, SCRIPT, state, API_PORT, stdout=log, stderr=subprocess.STDOUT)
         eventually((state / "ready").exists)
         yield host
 
@@ -82,6 +83,15 @@ def test_only_tls_is_beyond_loopback_and_sigterm_deletes(solve, stand_in, state)
         stand_in.assert_needs_keys(port, keys)
     run.send_signal(signal.SIGTERM)
     assert "Resume with" in ending(run, 143)
+
+
+def test_a_scheduler_pod_that_dies(solve, stand_in):
+    run = solve(LONG_GAME)
+    read_until(run, "Enumerated")
+    server = next(child for child in stand_in.children if str(SCRIPT) in child.args)
+    pods = psutil.Process(server.pid).children()
+    next(pod for pod in pods if "scheduler" in pod.cmdline()).kill()
+    assert "the connection to the scheduler was lost" in last_error(run)
 
 
 def test_an_image_that_cannot_be_pulled(solve):

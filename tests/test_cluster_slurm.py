@@ -84,7 +84,7 @@ def solve(slurm, jobs, game, *arguments, **keys):
 
 def test_a_solve_gives_the_local_bytes(slurm, jobs, solved):
     local = solved_bytes(solved(**SMALL_THREE).location.folder)
-    ending(solve(slurm, jobs, SMALL_THREE, "--workers", 2, cores=1, queue="main"), 0)
+    ending(solve(slurm, jobs, SMALL_THREE, "--workers", 2, cores=1, queue="main", interface="near"), 0)
     assert local
     assert solved_bytes(jobs.parent / "table.zarr") == local
     assert len(list(jobs.glob("*.log"))) == 2
@@ -113,6 +113,10 @@ def test_ctrl_c_cancels_jobs_that_are_still_queued(slurm, jobs):
 
 def test_a_refused_submission(slurm, jobs):
     assert "invalid partition specified: absent" in last_error(solve(slurm, jobs, SMALL_THREE, queue="absent"))
+
+
+def test_an_unknown_interface(slurm, jobs):
+    assert "'ib9' is not a valid network interface" in last_error(solve(slurm, jobs, SMALL_THREE, interface="ib9"))
 
 
 def test_jobs_that_die_before_connecting(slurm, jobs):
