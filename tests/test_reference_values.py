@@ -7,11 +7,11 @@ import pytest
 from support import farkle
 
 KNOWN = json.loads((Path(__file__).parent / "reference-values.json").read_text())
-SLOW = {"standard-3p", "facebook"}
+MARKS = {"standard-3p": pytest.mark.full_size, "facebook": pytest.mark.slow}
 
 
 def case_parameter(case):
-    return pytest.param(case, id=case["name"], marks=[pytest.mark.slow] if case["name"] in SLOW else [])
+    return pytest.param(case, id=case["name"], marks=MARKS.get(case["name"], ()))
 
 
 def position_options(table, question):
@@ -42,5 +42,4 @@ def test_case(case, solved):
             question["moves"],
         )
         assert moves[0]["win"] == pytest.approx(question["win"], abs=case["tolerance"])
-    if case["name"] not in SLOW:
-        assert farkle("verify", table.location, "--json").json["ok"]
+    assert farkle("verify", table.location, "--json").json["ok"]

@@ -68,6 +68,7 @@ def test_the_sweep_works_from_what_the_sort_wrote(tmp_path):
     assert not farkle("status", table.location, "--json").json["complete"]
 
 
+@pytest.mark.slow
 def test_the_sort_keeps_to_a_tenth_of_its_records(tmp_path):
     budget = 1_800_000
     config = write_config(tmp_path, players=3, rules="standard", sort_memory=budget)
