@@ -1,5 +1,6 @@
 """What the stages share during one run: the client, the hold on the table, and whom to tell."""
 
+import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple, Protocol
@@ -11,6 +12,10 @@ from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.writer import Writer
 from farkle.pipeline.workers import Job
+
+
+class OutOfTimeError(Exception):
+    """The deadline has passed, or would before the next checkpoint."""
 
 
 class Progress(NamedTuple):
@@ -27,13 +32,17 @@ class Watcher(Protocol):
     def advance(self, progress: Progress, header: Header) -> None: ...
 
 
-@dataclass(frozen=True)
+@dataclass
 class Run:
     client: Client
     writer: Writer
     job: Job
     watcher: Watcher
     deadline: float | None = None  # on `time.monotonic`'s clock
+
+    def __post_init__(self) -> None:
+        self._first_header = self.header
+        self._had_workers = False
 
     @property
     def header(self) -> Header:
@@ -44,7 +53,16 @@ class Run:
         return self.header.layout
 
     def stream(self, tasks: Iterable[Task]) -> Iterator[tuple[Key, Any]]:
-        return run_graph(self.client, self.job, tasks)
+        return run_graph(self.client, self.job, tasks, self._waiting)
+
+    def _waiting(self, has_workers: bool) -> None:
+        if self._had_workers and not has_workers:
+            self.watcher.say("The cluster has no workers; the run goes on when one joins.")
+        self._had_workers = has_workers
+        # A run that can work reaches one checkpoint however short its time, so that resuming ends.
+        may_stop = self.header is not self._first_header or not has_workers
+        if may_stop and self.deadline is not None and time.monotonic() > self.deadline:
+            raise OutOfTimeError
 
     def compute(self, tasks: list[Task]) -> list[Any]:
         """The results of some tasks, in their order, with progress shown."""

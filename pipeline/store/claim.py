@@ -1,10 +1,11 @@
 """One driver to a table at a time, with nothing to clean up after a driver that died."""
 
+import os
 import threading
 import time
 import uuid
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 import filelock
@@ -23,16 +24,18 @@ class TableBusyError(FarkleError):
         super().__init__(f"another farkle is writing {location}; wait for it or stop it")
 
 
-@contextmanager
-def claim(location: Location) -> Iterator[threading.Event]:
-    """Hold the table. The event is set if the claim is lost, after which nothing may be committed."""
-    lost = threading.Event()
-    with _lock(location, location.folder) if location.folder else _lease(location, lost):
-        yield lost
+class TableLostError(FarkleError):
+    def __str__(self) -> str:  # not in __init__, so that it survives pickling on its way back from a worker
+        return f"{self.args[0]} was removed, or taken over by another run"
+
+
+def claim(location: Location) -> AbstractContextManager[Callable[[], bool]]:
+    """Hold the table. The function says whether it is still held; if not, nothing may be committed."""
+    return _lock(location, location.folder) if location.folder else _lease(location)
 
 
 @contextmanager
-def _lock(location: Location, folder: Path) -> Iterator[None]:
+def _lock(location: Location, folder: Path) -> Iterator[Callable[[], bool]]:
     """The operating system lets go of the lock when its process ends, however it ends."""
     (folder / LOCK_KEY).parent.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK_KEY)
@@ -41,13 +44,15 @@ def _lock(location: Location, folder: Path) -> Iterator[None]:
     except filelock.Timeout:
         raise TableBusyError(location) from None
     try:
-        yield
+        # A folder that is removed and made anew has a new lock, which another driver can take.
+        locked = (folder / LOCK_KEY).stat()
+        yield lambda: (folder / LOCK_KEY).exists() and os.path.samestat(locked, (folder / LOCK_KEY).stat())
     finally:
         lock.release()
 
 
 @contextmanager
-def _lease(location: Location, lost: threading.Event) -> Iterator[None]:
+def _lease(location: Location) -> Iterator[Callable[[], bool]]:
     """An object store has no locks, so the holder keeps rewriting a file. No clocks are compared."""
     if seen := location.read(LOCK_KEY):
         for _ in range(_BEATS_MISSED):
@@ -64,12 +69,11 @@ def _lease(location: Location, lost: threading.Event) -> Iterator[None]:
         return (location.read(LOCK_KEY) or b"").startswith(holder)
 
     def keep() -> None:
-        while not released.wait(HEARTBEAT_SECONDS) and not lost.is_set():
-            with suppress(Exception):  # the run's own writes report a store that stays unreachable
-                if is_ours():
-                    beat()
-                else:
-                    lost.set()
+        while not released.wait(HEARTBEAT_SECONDS):
+            with suppress(FarkleError):  # the run's own writes report a store that stays unreachable
+                if not is_ours():
+                    return
+                beat()
 
     beat()
     time.sleep(HEARTBEAT_SECONDS / 2)  # of two drivers that start together, the later write stands
@@ -78,10 +82,10 @@ def _lease(location: Location, lost: threading.Event) -> Iterator[None]:
     keeper = threading.Thread(target=keep, daemon=True)
     keeper.start()
     try:
-        yield
+        yield is_ours
     finally:
         released.set()
         keeper.join()
-        with suppress(Exception):  # a lease left behind expires by itself
+        with suppress(FarkleError):  # a lease left behind expires by itself
             if is_ours():
                 location.remove(LOCK_KEY)

@@ -3,21 +3,52 @@
 import hashlib
 import json
 import os
+import re
 import uuid
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
-from urllib.parse import urlsplit
 
 import fsspec
 from zarr.abc.store import Store
-from zarr.storage import FsspecStore, LocalStore
+from zarr.core.buffer import Buffer
+from zarr.storage import FsspecStore, LocalStore, WrapperStore
 
 from farkle.kernels.errors import FarkleError
 
 PARTIAL = ".partial"
 """Ends the name of a file that is being written; zarr uses the same ending."""
+
+_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*@")  # a secret key may have slashes in it
+
+
+@contextmanager
+def _reaching(url: str) -> Iterator[None]:
+    """Each fsspec back end has errors of its own, most of which do not name the place."""
+    try:
+        yield
+    except Exception as error:
+        cause = _USER_AND_PASSWORD.sub("", str(error) or type(error).__name__)
+        remedy = "; check your credentials and permissions" if isinstance(error, PermissionError) else ""
+        raise FarkleError(f"cannot use {url}: {cause.rstrip('.')}{remedy}") from None
+
+
+class _RemoteStore(WrapperStore[FsspecStore]):
+    """Keeps a store that cannot be reached from being taken for a damaged one."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(FsspecStore.from_url(url))
+        self._url = url
+
+    async def get(self, *arguments: Any, **options: Any) -> Buffer | None:
+        with _reaching(self._url):
+            return await super().get(*arguments, **options)
+
+    async def set(self, key: str, value: Buffer) -> None:
+        with _reaching(self._url):
+            await super().set(key, value)
 
 
 @dataclass(frozen=True)
@@ -32,15 +63,13 @@ class Location:
         if "://" not in text:
             return cls(str(Path(text).expanduser().resolve()))
         # The URL goes into messages, task arguments and job scripts, so it must hold no secret.
-        if any(urlsplit(part).password or urlsplit(part).query for part in text.split("::")):
+        if _USER_AND_PASSWORD.search(text) or "?" in text:
             raise FarkleError(
                 "the table's URL holds a password or a query; give credentials through the"
                 " environment or fsspec's config files instead"
             )
-        try:
+        with _reaching(text):
             fsspec.core.url_to_fs(text)
-        except (ImportError, ValueError) as error:
-            raise FarkleError(f"cannot use {text}: {error}") from None
         return cls(text.rstrip("/"))
 
     def __str__(self) -> str:
@@ -51,36 +80,40 @@ class Location:
         """The local folder, if it is one."""
         return None if "://" in self.url else Path(self.url)
 
-    def _resolve(self, key: str) -> tuple[Any, str]:
-        if self.folder:
-            return fsspec.filesystem("file"), str(self.folder / key)
-        files, path = fsspec.core.url_to_fs(self.url)
-        files.invalidate_cache()  # other machines write here too
-        return files, f"{path}/{key}".rstrip("/")
+    @contextmanager
+    def _at(self, key: str) -> Iterator[tuple[Any, str]]:
+        """The file system and the key's path in it."""
+        with _reaching(self.url):
+            if self.folder:
+                yield fsspec.filesystem("file"), str(self.folder / key)
+                return
+            files, path = fsspec.core.url_to_fs(self.url)
+            files.invalidate_cache()  # other machines write here too
+            yield files, f"{path}/{key}".rstrip("/")
 
     def zarr_store(self) -> Store:
-        return LocalStore(self.folder) if self.folder else FsspecStore.from_url(self.url)
+        return LocalStore(self.folder) if self.folder else _RemoteStore(self.url)
 
     def read(self, key: str) -> bytes | None:
-        files, path = self._resolve(key)
-        try:
-            return bytes(files.cat_file(path))
-        except (FileNotFoundError, NotADirectoryError):
-            return None
+        with self._at(key) as (files, path):
+            try:
+                return bytes(files.cat_file(path))
+            except (FileNotFoundError, NotADirectoryError):
+                return None
 
     def names(self, key: str = "") -> list[str]:
         """What lies directly under a key. A file lists itself."""
-        files, path = self._resolve(key)
-        try:
-            return [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
-        except FileNotFoundError:
-            return []
+        with self._at(key) as (files, path):
+            try:
+                return [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
+            except FileNotFoundError:
+                return []
 
     def write(self, key: str, content: bytes) -> None:
         """Replace a file whole or not at all, and durably."""
         if not self.folder:
-            files, path = self._resolve(key)
-            files.pipe_file(path, content)
+            with self._at(key) as (files, path):
+                files.pipe_file(path, content)
             return
         partial = self.folder / f"farkle-{uuid.uuid4().hex}{PARTIAL}"
         (self.folder / key).parent.mkdir(parents=True, exist_ok=True)
@@ -95,9 +128,9 @@ class Location:
         self._sync_folders([key])
 
     def remove(self, key: str) -> None:
-        files, path = self._resolve(key)
-        if files.exists(path):
-            files.rm(path, recursive=True)
+        with self._at(key) as (files, path):
+            if files.exists(path):
+                files.rm(path, recursive=True)
 
     def remove_partial_files(self) -> None:
         """Clear away the half-written files that a killed run left."""

@@ -1,14 +1,13 @@
 """Create a table or take up an unfinished one, and commit progress to it."""
 
-import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.arrays import skeleton
-from farkle.pipeline.store.claim import LOCK_KEY, TableBusyError, claim
+from farkle.pipeline.store.claim import LOCK_KEY, TableLostError, claim
 from farkle.pipeline.store.errors import MissingTableError
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
@@ -22,15 +21,15 @@ class Writer:
 
     location: Location
     header: Header
-    claim_lost: threading.Event
+    is_held: Callable[[], bool]
 
     @property
     def table(self) -> Table:
         return Table(self.location, self.header.layout)
 
     def commit(self, **changes: Any) -> None:
-        if self.claim_lost.is_set():
-            raise TableBusyError(self.location)
+        if not self.is_held():
+            raise TableLostError(self.location)
         header = self.header.model_copy(update=changes)
         header.write(self.location)
         self.header = header
@@ -68,9 +67,9 @@ def existing_header(location: Location, wanted: Layout) -> Header | None:
 def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
     """An existing table keeps its own block size and lanes, since its bytes depend on them."""
     existing_header(location, wanted)  # before the claim, which would leave a file in a stranger's folder
-    with claim(location) as lost:
+    with claim(location) as is_held:
         header = existing_header(location, wanted)
-        writer = Writer(location, header or Header(layout=wanted), lost)
+        writer = Writer(location, header or Header(layout=wanted), is_held)
         if header is None:
             writer.commit()
         location.remove_partial_files()

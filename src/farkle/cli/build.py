@@ -22,8 +22,8 @@ _PROJECTED_CORES = (2, 64, 512)
 
 
 def read_seconds(text: str) -> float:
-    if re.fullmatch(r"\d+:\d\d:\d\d", text):
-        hours, minutes, seconds = map(int, text.split(":"))
+    if re.fullmatch(r"\d+:[0-5]\d:[0-5]\d", text):
+        hours, minutes, seconds = map(float, text.split(":"))
         return 3600 * hours + 60 * minutes + seconds
     units = {"": 1, "s": 1, "m": 60, "min": 60, "h": 3600, "d": 86400}
     match = re.fullmatch(r"(\d+(?:\.\d+)?) ?([a-z]*)", text.lower())
@@ -46,12 +46,13 @@ def _stage(work: Callable[["Run"], None]) -> Callable[..., None]:
     ) -> None:
         from farkle.cli.session import SignalledError, cluster_settings, open_run, stopping_on_signals
         from farkle.pipeline.config import load_config
-        from farkle.pipeline.sweep import OutOfTimeError
+        from farkle.pipeline.run import OutOfTimeError
 
         loaded = load_config(config, output=output, players=players)
         settings = cluster_settings(loaded.cluster, config, workers, scheduler)
+        max_seconds = None if max_time is None else read_seconds(max_time)
         try:
-            with stopping_on_signals(), open_run(loaded, settings, read_seconds(max_time) if max_time else None) as run:
+            with stopping_on_signals(), open_run(loaded, settings, max_seconds) as run:
                 work(run)
         except (SignalledError, OutOfTimeError) as stop:
             given = {
@@ -62,6 +63,7 @@ def _stage(work: Callable[["Run"], None]) -> Callable[..., None]:
                 "max-time": max_time,
             }
             options = [word for name, value in given.items() if value for word in (f"--{name}", str(value))]
+            options += ["--json"] if as_json else []
             note(f"Stopped at the last checkpoint. Resume with: {command_line('solve', config, *options)}")
             raise typer.Exit(128 + stop.number if isinstance(stop, SignalledError) else OUT_OF_TIME) from None
         summary(run.writer.location, run.header, as_json)

@@ -1,5 +1,6 @@
 """The `farkle` command. Commands import what they need when they run, so that advice starts fast."""
 
+import logging
 import sys
 from collections.abc import Callable
 
@@ -27,6 +28,7 @@ for panel, commands in PANELS.items():
 
 def run(arguments: list[str]) -> int:
     """The exit status. Whatever the user can put right ends in one line, not a traceback."""
+    logging.disable()  # dask and the stores' clients log pages about a fault that is reported below, or survived
     try:
         return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
     except typer.TyperException as error:

@@ -1,6 +1,10 @@
 """One run of the pipeline: the refusals that come first, the hold on the table, the cluster."""
 
+import errno
+import os
 import signal
+import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,13 +26,17 @@ from farkle.pipeline.config import RunConfig, explain
 from farkle.pipeline.defaults import layout_for, output_of
 from farkle.pipeline.enumerate import enumerate_cycles
 from farkle.pipeline.footprint import require_disk, require_memory
+from farkle.pipeline.graph import needing_scheduler
 from farkle.pipeline.run import Progress, Run
 from farkle.pipeline.sort import sort_cycles
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.writer import existing_header, open_for_writing
 from farkle.pipeline.sweep import sweep
-from farkle.pipeline.workers import start_job
+from farkle.pipeline.workers import MissingPackageError, start_job
+
+_ECHO_SECONDS = 1.0  # `timeout` and batch systems signal a process and then its group: that is one request
 
 
 class SignalledError(KeyboardInterrupt):
@@ -39,14 +47,36 @@ class SignalledError(KeyboardInterrupt):
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
     """Stop at once. The last checkpoint stands whenever a run ends, so there is nothing to finish."""
+    received: int | None = None
+    deaf_until = 0.0
 
     def stop(number: int, _frame: FrameType | None) -> None:
-        raise SignalledError(number)
+        nonlocal received, deaf_until
+        if time.monotonic() >= deaf_until:
+            received, deaf_until = number, time.monotonic() + _ECHO_SECONDS
+            raise SignalledError(number)
 
+    def unraisable(event: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that lands in a finalizer, so the signal has to come again."""
+        if isinstance(event.exc_value, SignalledError):
+            again.append(threading.Timer(_ECHO_SECONDS, os.kill, (os.getpid(), event.exc_value.number)))
+            again[-1].start()
+        else:
+            previous_hook(event)
+
+    again: list[threading.Timer] = []
+    previous_hook, sys.unraisablehook = sys.unraisablehook, unraisable
     previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
     try:
         yield
+    except Exception:
+        if received:  # the workers may have had the signal too, and then closing the cluster can fail
+            raise SignalledError(received) from None
+        raise
     finally:
+        for timer in again:
+            timer.cancel()
+        sys.unraisablehook = previous_hook
         for number, handler in previous.items():
             signal.signal(number, handler)
 
@@ -102,19 +132,35 @@ class _Watchers:
 
 
 @contextmanager
+def _needing_space(location: Location) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise FarkleError(f"the disk of {location} is full; make room and run the same command to resume") from None
+        raise
+
+
+@contextmanager
 def open_run(config: RunConfig, settings: ClusterSettings, max_seconds: float | None = None) -> Iterator[Run]:
     deadline = None if max_seconds is None else time.monotonic() + max_seconds
     location, wanted = output_of(config), layout_for(config)
-    header = existing_header(location, wanted) or Header(layout=wanted)
-    require_disk(location, header)
-    require_local_memory(settings, header.layout)
-    with (
-        open_for_writing(location, wanted) as writer,
-        terminal() as screen,
-        connected(settings, header.layout, screen) as client,
-    ):
-        job = start_job(client, writer.table)
-        yield Run(client, writer, job, _Watchers(screen, DashboardPage(client)), deadline)
+    existing = existing_header(location, wanted)
+    layout = existing.layout if existing else wanted
+    require_local_memory(settings, layout)
+    if not existing:
+        require_disk(location, Header(layout=wanted))
+    with _needing_space(location), open_for_writing(location, wanted) as writer, terminal() as screen:
+        if existing:  # only now is nobody else changing the files that this counts
+            require_disk(location, writer.header)
+        if (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk):
+            screen.say("The table keeps the block_size and sort_memory that it was started with.")
+        with connected(settings, layout, screen) as client, needing_scheduler(client):
+            try:
+                page = DashboardPage(client)
+            except ImportError as error:
+                raise MissingPackageError("the scheduler", error) from None
+            yield Run(client, writer, start_job(client, writer.table), _Watchers(screen, page), deadline)
 
 
 def run_remaining_stages(run: Run) -> None:
