@@ -12,13 +12,9 @@ from farkle.kernels.errors import FarkleError
 from farkle.pipeline.checkpoint import commit_depth, make_depth_durable
 from farkle.pipeline.graph import Key, Task
 from farkle.pipeline.pieces import solve_piece
-from farkle.pipeline.run import Progress, Run
+from farkle.pipeline.run import OutOfTimeError, Progress, Run
 from farkle.pipeline.store.header import Checkpoint, Pace
 from farkle.pipeline.store.layout import FinalRoundPiece, Layout, Piece
-
-
-class OutOfTimeError(Exception):
-    """The next depth would not have finished before the deadline."""
 
 
 def _key(depth: int, piece: Piece) -> Key:
