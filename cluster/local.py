@@ -30,6 +30,8 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
     processes, threads = processes_and_threads(settings)
     # Workers in the driver's process need no port at all.
     transport = {"protocol": "inproc://"} if processes == 1 else {"protocol": "tcp://", "host": _LOOPBACK}
+    if processes > 1:  # Ctrl-C reaches them too, and each would print a traceback; the driver closes them
+        transport["preload"] = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
     host = settings.dashboard.rpartition(":")[0]
     config = {
         # Left to itself, dask would name the LAN address in the link.
