@@ -6,6 +6,7 @@ import os
 import re
 import uuid
 from collections.abc import Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,6 +22,7 @@ from farkle.kernels.errors import FarkleError
 PARTIAL = ".partial"
 """Ends the name of a file that is being written; zarr uses the same ending."""
 
+_DELETES_AT_ONCE = 16
 _USER_AND_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*@")  # a secret key may have slashes in it
 
 
@@ -35,11 +37,16 @@ def _reaching(url: str) -> Iterator[None]:
         raise FarkleError(f"cannot use {url}: {cause.rstrip('.')}{remedy}") from None
 
 
+def _options(url: str) -> dict[str, Any]:
+    """s3fs would ask for each object's size before fetching it, in case it is worth fetching in parts."""
+    return {"max_concurrency": 1} if url.startswith("s3://") else {}
+
+
 class _RemoteStore(WrapperStore[FsspecStore]):
     """Keeps a store that cannot be reached from being taken for a damaged one."""
 
     def __init__(self, url: str) -> None:
-        super().__init__(FsspecStore.from_url(url))
+        super().__init__(FsspecStore.from_url(url, _options(url)))
         self._url = url
 
     async def get(self, *arguments: Any, **options: Any) -> Buffer | None:
@@ -87,7 +94,7 @@ class Location:
             if self.folder:
                 yield fsspec.filesystem("file"), str(self.folder / key)
                 return
-            files, path = fsspec.core.url_to_fs(self.url)
+            files, path = fsspec.core.url_to_fs(self.url, **_options(self.url))
             files.invalidate_cache()  # other machines write here too
             yield files, f"{path}/{key}".rstrip("/")
 
@@ -129,7 +136,11 @@ class Location:
 
     def remove(self, key: str) -> None:
         with self._at(key) as (files, path):
-            if files.exists(path):
+            if not self.folder:
+                # One by one: many S3 servers refuse a bulk delete as boto now sends it, without Content-MD5.
+                with ThreadPoolExecutor(_DELETES_AT_ONCE) as pool:
+                    list(pool.map(files.rm_file, files.find(path)))
+            elif files.exists(path):
                 files.rm(path, recursive=True)
 
     def remove_partial_files(self) -> None:

@@ -77,3 +77,4 @@ def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
             if location.read(key) != content:
                 location.write(key, content)
         yield writer
+        location.remove_partial_files()  # of workers that died on the way
