@@ -65,7 +65,7 @@ class Location:
     @classmethod
     def of(cls, place: str | Path) -> Self:
         text = str(place).removeprefix("file://")
-        if not text.strip():
+        if not text.strip() or re.fullmatch(r"\w+://+", text):
             raise FarkleError("the table's folder or URL is empty")
         if "://" not in text:
             return cls(str(Path(text).expanduser().resolve()))

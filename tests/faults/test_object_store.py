@@ -184,5 +184,10 @@ def test_a_url_with_a_secret_is_refused_without_showing_it(game, url):
     assert "ter2" not in line
 
 
+def test_a_url_that_is_only_a_protocol(game, monkeypatch):
+    monkeypatch.chdir(game.folder)
+    assert "is empty" in refusal("solve", game.config, "--output", "memory://")
+
+
 def test_an_unknown_protocol(game):
     assert "cannot use nowhere://table" in refusal("solve", game.config, "--output", "nowhere://table")
