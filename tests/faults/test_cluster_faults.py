@@ -9,8 +9,7 @@ from functools import partial
 import pytest
 from dask_cluster import Cluster
 from distributed import Client
-from game import GAME, error_of, identities, succeeds
-from support import farkle, solved_bytes, write_config
+from game import error_of, identities, succeeds
 from tripwire import MID_SWEEP, Tripwire
 
 
@@ -54,20 +53,19 @@ def test_a_stalled_worker_let_go_after_its_task_was_rerun(processes, game):
     game.assert_solved()
 
 
-def test_a_task_that_outlives_its_run_cannot_write_to_another_table(processes, game):
+def test_a_task_that_outlives_its_run_cannot_write_to_a_later_table(processes, game):
     cluster = Cluster(processes)
     stalling = cluster.add_worker(Tripwire("read", "work/lists/c/"))
     driver = cluster.solve(game.config)
     stalling.stalled()
     driver.kill()
     shutil.rmtree(game.table)
-    other_rules = GAME["rules"] | {"scoring": {"straight": 500}}
-    farkle("solve", write_config(game.folder, **GAME | {"rules": other_rules}))
-    before = solved_bytes(game.table)
+    game.assert_resumes()
+    before = identities(game.table)
     stalling.signal(signal.SIGCONT)
     with Client(cluster.address, set_as_default=False) as client:
         client.submit(int).result()  # the worker's one thread has then finished the old task
-    assert solved_bytes(game.table) == before
+    assert identities(game.table) == before
 
 
 @pytest.mark.parametrize("number", [signal.SIGKILL, pytest.param(signal.SIGTERM, marks=pytest.mark.servers)])

@@ -29,7 +29,12 @@ HARMS = [delete, truncate, empty, flip_a_bit]
 # The file, what the messages call it, its depth, and a question that needs it.
 STORED = {
     "win": ("win/c/1/0/0/0", "win/c/1/0/0/0", 7, ["odds", "--scores", "900,0,0"]),
-    "final round": ("final_round/1/win/c/0/0/0/0", "final_round/1/win/c/0/0/0/0", 0, ["odds", "--scores", "0,0,1500"]),
+    "final round": (
+        "final_round/1/win/c/0/0/0/0/0",
+        "final_round/1/win/c/0/0/0/0/0",
+        0,
+        ["odds", "--scores", "0,0,1500"],
+    ),
     "checkpoint": (
         "checkpoints/7/zarr.json",
         "checkpoints/7",

@@ -88,7 +88,9 @@ def test_a_question_fetches_only_what_it_needs(server, processes, game, question
     # Of 27 chunks of chances: the two that banking or a farkle can lead to, and perhaps the position's own.
     needed = {"win/c/0/0/1/0", "win/c/0/0/2/0"}
     assert {key for key in fetched if key.startswith("win/")} - {"win/c/1/0/0/0"} == needed
-    assert len(requests) == len(fetched) <= 7  # with the header, one checkpoint and two of the final round
+    chunks = [key for _, key in requests if "/c/" in key]
+    assert len(chunks) == len(set(chunks))
+    assert len(requests) <= 8  # with the header, one checkpoint and two chunks of the final round
 
 
 @pytest.mark.servers

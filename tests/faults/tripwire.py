@@ -23,6 +23,8 @@ class Tripwire:
         pattern, seen = re.compile(rf"table\.zarr/(?!.*\.partial$){self.key}"), itertools.count(1)
 
         def hook(event, arguments):
+            if event == "open" and arguments[1] is None:  # os.open, which is for fsync
+                return
             if event == wanted and pattern.search(str(arguments[argument])) and next(seen) == self.count:
                 if self.delay:
                     threading.Timer(self.delay, signal.raise_signal, (self.number,)).start()
