@@ -1,0 +1,54 @@
+"""Turn Ctrl-C and SIGTERM into an exception that unwinds a run."""
+
+import os
+import signal
+import sys
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from types import FrameType
+
+_ECHO_SECONDS = 1.0  # `timeout` and batch systems signal a process and then its group: that is one request
+
+
+class SignalledError(KeyboardInterrupt):
+    def __init__(self, number: int) -> None:
+        self.number = number
+
+
+@contextmanager
+def stopping_on_signals() -> Iterator[None]:
+    """Stop at once. The last checkpoint stands whenever a run ends, so there is nothing to finish."""
+    received: int | None = None
+    deaf_until = 0.0
+
+    def stop(number: int, _frame: FrameType | None) -> None:
+        nonlocal received, deaf_until
+        if time.monotonic() >= deaf_until:
+            received, deaf_until = number, time.monotonic() + _ECHO_SECONDS
+            raise SignalledError(number)
+
+    def unraisable(event: "sys.UnraisableHookArgs") -> None:
+        """Python drops an exception that lands in a finalizer, so the signal has to come again."""
+        if isinstance(event.exc_value, SignalledError):
+            again.append(threading.Timer(_ECHO_SECONDS, os.kill, (os.getpid(), event.exc_value.number)))
+            again[-1].start()
+        else:
+            previous_hook(event)
+
+    again: list[threading.Timer] = []
+    previous_hook, sys.unraisablehook = sys.unraisablehook, unraisable
+    previous = {number: signal.signal(number, stop) for number in (signal.SIGINT, signal.SIGTERM)}
+    try:
+        yield
+    except Exception:
+        if received:  # the workers may have had the signal too, and then closing the cluster can fail
+            raise SignalledError(received) from None
+        raise
+    finally:
+        for timer in again:
+            timer.cancel()
+        sys.unraisablehook = previous_hook
+        for number, handler in previous.items():
+            signal.signal(number, handler)
