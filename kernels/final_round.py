@@ -94,7 +94,7 @@ def _banks(rules: Rules, endings: Chances, behind: NDArray[np.int64], cap: float
     least = rules.min_bank // STEP
     totals = np.minimum(np.arange(max(behind.max() + endings.shape[1] - 1, least + 1, 2)), cap).astype(np.int64)
     ending = np.clip(totals - behind[:, None] + 1, 0, endings.shape[1] - 1)
-    banks = endings[np.arange(len(behind))[:, None], ending]
+    banks: Chances = endings[np.arange(len(behind))[:, None], ending]
     banks[:, :least, 0] = FORBIDDEN
     return banks
 

@@ -19,7 +19,8 @@ from farkle.pipeline.store.location import Location
 MAX_BLOCKS = 1_000_000
 
 # Large enough that a task's reads are small beside its work, small enough to give many tasks a depth.
-_BLOCK_SIZE = {2: 48, 3: 16, 4: 12}
+_BLOCK_SIZE = {2: 48, 3: 24, 4: 12}
+_SEAT_STATES = {2: 72, 3: 24, 4: 12}  # along a block's edge under a penalty: scores times farkle counts
 
 # A sort task holds a run of eight-byte records up to four times over: read, joined, sorted, encoded.
 SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
@@ -27,7 +28,7 @@ SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 def _block_size(rules: Rules, players: int) -> int:
     """Under a penalty a block holds every farkle count, so it takes fewer scores."""
-    return max(2, min(_BLOCK_SIZE[players], 3 * _BLOCK_SIZE[players] // (2 * rules.farkle_counts)))
+    return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
 
 
 def layout_for(config: RunConfig) -> Layout:

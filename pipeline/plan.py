@@ -23,7 +23,7 @@ from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.reader import Table
 from farkle.pipeline.sweep import sweep_graph
 
-_SAMPLE_BLOCKS = {2: 6, 3: 4, 4: 2}  # along each axis of the small game that is timed
+_SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is timed
 _START_SECONDS = 3.0  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
 
