@@ -13,7 +13,7 @@ from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location
 
-PROCESS_BYTES = 330 << 20
+PROCESS_BYTES = 260 << 20
 """Python with dask, numba and the compiled kernels, before any task runs; measured."""
 
 _SCRATCH_BYTES_PER_CYCLE = 4  # its record, its place in a run and in a list, compressed; measured

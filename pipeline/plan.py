@@ -8,6 +8,7 @@ from heapq import heappop, heappush
 
 import numpy as np
 
+from farkle.kernels.choices import choices_of, straights_followed
 from farkle.kernels.lattice import Lattice
 from farkle.kernels.records import cells_of, cycles_among, record_range
 from farkle.kernels.rules import STEP, Rules
@@ -24,7 +25,8 @@ from farkle.pipeline.store.reader import Table
 from farkle.pipeline.sweep import sweep_graph
 
 _SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is timed
-_START_SECONDS = 3.0  # imports, the cluster and the store; measured
+_MOST_FINAL_ROUND_WORK = 5e7  # turn totals in that game: some ten seconds
+_START_SECONDS = 2.5  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
 
 
@@ -56,8 +58,14 @@ class Plan:
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
     """Roughly how many turn totals the piece's passes cover."""
     _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
-    passes = movers + 6 * (layout.rules.scoring.straight or 0) // STEP if layout.rules.secure_straight else 1
+    choices = choices_of(layout.rules)
+    passes = movers + straights_followed(choices) * choices.straight if choices.straight else 1
     return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
+
+
+def _final_round_work(layout: Layout) -> float:
+    pieces = (piece for depth in range(layout.final_depths) for piece in layout.pieces(depth))
+    return sum(_final_turn_totals(layout, piece) for piece in pieces if isinstance(piece, FinalRoundPiece))
 
 
 def _shortened(rules: Rules, size: int) -> Rules:
@@ -83,18 +91,19 @@ def calibrate(config: RunConfig) -> Costs:
         "block_size": full.block_size,
     }
     small = layout_for(config.model_copy(update=smaller))
+    while _final_round_work(small) > _MOST_FINAL_ROUND_WORK and small.safe_lead > 1:
+        small = small.model_copy(update={"safe_lead": small.safe_lead // 2})
     table = Table(Location(f"memory://{uuid.uuid4().hex}"), small)
     try:
         per_record = _time_lists(table, small.lattice)
         seconds = _time_pieces(table)
     finally:
         table.location.remove("")
-    finals = [piece for piece in seconds if isinstance(piece, FinalRoundPiece)]
-    in_final_round = sum(seconds[piece] for piece in finals)
+    in_final_round = sum(seconds[piece] for piece in seconds if isinstance(piece, FinalRoundPiece))
     return Costs(
         per_position=(sum(seconds.values()) - in_final_round) / small.lattice.positions,
         per_record=per_record,
-        per_final_turn_total=in_final_round / max(sum(_final_turn_totals(small, piece) for piece in finals), 1),
+        per_final_turn_total=in_final_round / max(_final_round_work(small), 1),
     )
 
 

@@ -120,8 +120,8 @@ def plan(
     config: Config, output: Output = None, players: Players = None, workers: Workers = None, as_json: Json = False
 ) -> None:
     """Say what a run will take, from a short calibration. Writes nothing."""
-    from dask.system import CPU_COUNT
-
+    from farkle.cluster.local import processes_and_threads
+    from farkle.cluster.settings import LocalSettings
     from farkle.kernels import codecache
     from farkle.pipeline import plan as planner
     from farkle.pipeline.config import load_config
@@ -135,15 +135,17 @@ def plan(
     require_disk(location, Header(layout=layout))
     with codecache.read_only():
         costs = planner.calibrate(loaded)
-    found = planner.plan(loaded, costs, tuple(sorted({workers or CPU_COUNT, *_PROJECTED_CORES})))
+    processes, threads = processes_and_threads(LocalSettings.model_construct(workers=workers))
+    found = planner.plan(loaded, costs, tuple(sorted({processes * threads, *_PROJECTED_CORES})))
+    peak_memory = processes * footprint(layout).process_bytes(threads)
     if as_json:
-        print_json(asdict(found))
+        print_json({**asdict(found), "peak_memory": peak_memory})
         return
     print_facts(
         {
             "Positions": f"{found.positions:,}, and {found.final_round_entries:,} entries for the final round",
             "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch",
-            "Memory": f"{size(found.memory_per_worker)} a worker, and {size(found.memory_per_task)} a further thread",
+            "Memory": f"{size(found.memory_per_worker)} for one worker, {size(peak_memory)} for {processes * threads}",
             "Tasks": f"{found.tasks:,} over {found.depths} depths"
             + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),
             "Workers": f"at most {found.most_useful_workers:,} can help",
