@@ -67,11 +67,13 @@ class _BlockSolver:
         self.slots = distinct_rotations(block)  # the block in which each player in turn is the mover
         self.result = BlockResult()
         spans = [lattice.spans(movers) for movers in self.slots]
-        ahead = [sources.column(tuple(opponents), own.stop) for own, *opponents in spans]
-        past_target, dtype = ahead[0].shape[-3] - (lattice.size - spans[0][0].stop), ahead[0].dtype
+        ahead = (sources.column(tuple(opponents), own.stop) for own, *opponents in spans)  # one at a time
+        column = next(ahead)
+        past_target, dtype = column.shape[-3] - (lattice.size - spans[0][0].stop), column.dtype
         edges = (lattice.block_size,) * (lattice.players - 1)
         self.columns: Columns = blank_columns(lattice, self.slots, edges, past_target, dtype)
-        for slot, column in enumerate(ahead):
+        for slot in range(len(self.slots)):
+            column = next(ahead) if slot else column
             self._rows(slot, 0, self._own_rows(slot).stop)[...] = np.nan
             self._rows(slot, self._own_rows(slot).stop, self.columns.last_row[slot] + 1)[...] = column
         self.dice: Dice = dice_for(lattice, past_target)

@@ -32,8 +32,9 @@ def footprint(layout: Layout) -> Footprint:
     lattice, players = layout.lattice, layout.players
     rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.farkle_counts
     column = layout.block_size ** (players - 1) * rows * counts**players * players
-    # A block's task holds a column per rotation twice over, as read and as laid out for the kernel.
-    tasks = [2 * players * column * np.dtype(layout.dtype).itemsize]
+    # A block's task holds a column per rotation and about three more while it reads one. The C allocator
+    # keeps as much again that has been freed.
+    tasks = [2 * (players + 3) * column * np.dtype(layout.dtype).itemsize]
     tasks.append(layout.positions_per_chunk * SORT_BYTES_PER_POSITION)
     for array in layout.chance_arrays[1:]:
         tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored

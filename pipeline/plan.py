@@ -5,11 +5,12 @@ import uuid
 from collections import defaultdict
 from dataclasses import dataclass
 from heapq import heappop, heappush
+from math import prod
 
 import numpy as np
 
 from farkle.kernels.choices import choices_of, straights_followed
-from farkle.kernels.lattice import Lattice
+from farkle.kernels.lattice import Block, Lattice
 from farkle.kernels.records import cells_of, cycles_among, record_range
 from farkle.kernels.rules import STEP, Rules
 from farkle.pipeline.config import RunConfig
@@ -35,6 +36,8 @@ class Costs:
     """CPU seconds on this machine."""
 
     per_position: float  # in the sweep
+    # Near the target more points are not always better, so the pass can take fewer shortcuts.
+    per_endgame_position: float
     per_record: float  # enumerating and sorting, for each set of scores
     per_final_turn_total: float  # one turn total of one pass in the final round
 
@@ -66,6 +69,13 @@ def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
 def _final_round_work(layout: Layout) -> float:
     pieces = (piece for depth in range(layout.final_depths) for piece in layout.pieces(depth))
     return sum(_final_turn_totals(layout, piece) for piece in pieces if isinstance(piece, FinalRoundPiece))
+
+
+def _in_endgame(layout: Layout, block: Block) -> float:
+    """How many of a task's positions have a seat within one block of the target."""
+    last = layout.lattice.size - layout.block_size
+    shares = (np.mean(np.arange(span.start, span.stop) < last) for span in layout.lattice.spans(block))
+    return float(layout.positions_of(block) * (1 - prod(shares)))
 
 
 def _shortened(rules: Rules, size: int) -> Rules:
@@ -100,8 +110,13 @@ def calibrate(config: RunConfig) -> Costs:
     finally:
         table.location.remove("")
     in_final_round = sum(seconds[piece] for piece in seconds if isinstance(piece, FinalRoundPiece))
+    blocks = [piece for piece in seconds if not isinstance(piece, FinalRoundPiece)]
+    inner = [block for block in blocks if not _in_endgame(small, block)] or blocks
+    per_position = sum(seconds[block] for block in inner) / sum(map(small.positions_of, inner))
+    extra = sum(seconds.values()) - in_final_round - per_position * small.lattice.positions
     return Costs(
-        per_position=(sum(seconds.values()) - in_final_round) / small.lattice.positions,
+        per_position=per_position,
+        per_endgame_position=per_position + extra / sum(_in_endgame(small, block) for block in blocks),
         per_record=per_record,
         per_final_turn_total=in_final_round / max(_final_round_work(small), 1),
     )
@@ -136,8 +151,11 @@ def _task_seconds(layout: Layout, costs: Costs) -> dict[Key, tuple[float, list[K
         _, piece = task.arguments
         if isinstance(piece, FinalRoundPiece):
             work = costs.per_final_turn_total * _final_turn_totals(layout, piece)
-        else:
-            work = costs.per_position * layout.positions_of(piece) if isinstance(piece, tuple) else 0
+        elif isinstance(piece, tuple):
+            endgame = _in_endgame(layout, piece)
+            work = costs.per_endgame_position * endgame + costs.per_position * (layout.positions_of(piece) - endgame)
+        else:  # a checkpoint
+            work = 0
         repeats = 1 if isinstance(piece, FinalRoundPiece) else expected_sweeps(layout)
         graph[task.key] = (repeats * (work + _TASK_SECONDS), [key for key in task.after if key in graph])
     return graph
