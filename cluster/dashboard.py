@@ -56,4 +56,5 @@ class DashboardPage:
         layout = header.layout
         game = {"players": layout.players, "target": layout.rules.target, "precision": layout.precision}
         depths = {"depths_done": header.depths_done, "depths": layout.depths}
-        self._client.set_metadata([_PAGE], {**game, **depths, **header.tally.model_dump(), **progress})
+        sweeps = {"sweep": header.sweep.number if layout.rules.penalty else None, "residual": header.residual}
+        self._client.set_metadata([_PAGE], {**game, **depths, **sweeps, **header.tally.model_dump(), **progress})

@@ -3,7 +3,7 @@
 Two rolls whose holds lead to the same (steps gained, dice left) pairs are the same choice.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from math import ceil, log
@@ -37,6 +37,13 @@ class Choices:
 
     by_dice: tuple[tuple[tuple[Choice, int], ...], ...]  # [dice - 1] -> (choice, ways to roll it)
     roll_hot_dice: bool
+
+    def __hash__(self) -> int:
+        return self._hash  # every cached look-up asks, and the tuples are long
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.by_dice, self.roll_hot_dice))
 
     def of(self, dice: int) -> tuple[tuple[Choice, int], ...]:
         return self.by_dice[dice - 1]
@@ -78,6 +85,15 @@ def choices_of(rules: Rules) -> Choices:
             ways_by_choice[_choice(legal_holds(rules, roll))] += ways
         by_dice.append(tuple(sorted(ways_by_choice.items())))
     return Choices(tuple(by_dice), rules.roll_hot_dice)
+
+
+def extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:
+    """A tree in which each choice extends its largest subset, so that their maxima share work."""
+    children: dict[Choice, list[Choice]] = defaultdict(list)
+    for choice in choices:
+        subsets = [other for other in choices if set(other) < set(choice)]
+        children[max(subsets, key=len, default=())].append(choice)
+    return children
 
 
 @cache

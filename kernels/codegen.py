@@ -23,7 +23,7 @@ loops, each assuming less than the one before; a loop checks its assumption on e
 hands over to the next when it fails. The last loop assumes nothing.
 """
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
@@ -31,7 +31,7 @@ from itertools import count
 
 from llvmlite import ir
 
-from farkle.kernels.choices import DICE_COUNTS, SECURED, WON, Choice, Choices, Option
+from farkle.kernels.choices import DICE_COUNTS, SECURED, WON, Choice, Choices, Option, extensions
 from farkle.kernels.scoring import DICE
 
 PASS_NAME = "turn_pass"
@@ -66,15 +66,6 @@ def _undominated(choice: Choice, banked: int, may_bank_up_to: int) -> Choice:
     if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= may_bank_up_to):
         richest.pop(_BANKED, None)
     return tuple(sorted((gain, left) for left, gain in richest.items()))
-
-
-def _extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:
-    """A tree in which each choice extends its largest subset, so that their maxima share work."""
-    children: dict[Choice, list[Choice]] = defaultdict(list)
-    for choice in choices:
-        subsets = [other for other in choices if set(other) < set(choice)]
-        children[max(subsets, key=len, default=())].append(choice)
-    return children
 
 
 def _program(choices: Choices, dice: int, banked: int | None) -> dict[Choice, float]:
@@ -199,7 +190,7 @@ class _PassWriter:
             first[-1] = farkle_chance
         sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]
         turns = count()
-        tree = _extensions([choice for choice in program if choice])
+        tree = extensions([choice for choice in program if choice])
 
         def visit(parent: Choice, parent_best: list[Vectors]) -> None:
             for choice in tree[parent]:

@@ -33,6 +33,8 @@ def first_step(rules: Rules) -> int:
     """The lowest score, in steps, that a player can have other than as a newcomer; at most the target."""
     if rules.penalty:
         return rules.penalty.floor // STEP
+    if rules.head_starts:
+        return 1
     first_bank = min(rules.least_bank(rules.newcomer), rules.target) // STEP
     return min(first_bank, choices_of(rules).straight) if rules.secure_straight else first_bank
 
@@ -51,6 +53,11 @@ class Lattice:
     @cached_property
     def _first_step(self) -> int:
         return first_step(self.rules)
+
+    @property
+    def lowest_on_board(self) -> int:
+        """In points. From here on, indices and scores rise together."""
+        return self._first_step * STEP
 
     @cached_property
     def scores(self) -> NDArray[np.int64]:

@@ -121,6 +121,7 @@ class Rules(BaseModel):
     roll_hot_dice: bool = False
     split_sets: bool = True
     secure_straight: bool = False
+    head_starts: bool = False  # a player may begin on the board with any score
     penalty: Penalty | None = None
     score_cap: Annotated[Points, Field(le=MAX_SCORE)] | None = None
     scoring: Scoring

@@ -4,12 +4,14 @@ It is the same pass as for winning, with points, in steps, in place of chances. 
 run of farkles carries over, and each count is worth something relative to a count of 0.
 """
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.choices import DICE_COUNTS, choices_of, straights_followed
+from farkle.kernels.plans import Plan
 from farkle.kernels.rules import STEP, Rules, Seat
 from farkle.kernels.scoring import DICE
 from farkle.kernels.turn import FORBIDDEN, Chances, overrun, play_turns, six_dice_chances
@@ -22,6 +24,7 @@ class Solitaire(NamedTuple):
     points_per_turn: float
     # [farkles in a row][dice left - 1]: the turn total from which to bank; None where one always rolls
     thresholds: list[list[int | None]]
+    plans: list[Plan]  # by farkles in a row
 
 
 def _without_instant_win(rules: Rules) -> Rules:
@@ -31,8 +34,11 @@ def _without_instant_win(rules: Rules) -> Rules:
     return rules.model_copy(update={"scoring": rules.scoring.model_copy(update={"six_of_a_kind": None})})
 
 
-def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> Chances:
-    """[farkle count, total, dice - 1]: (steps through banking, chance of a farkle), for each count's turn."""
+def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> tuple[Chances, Chances]:
+    """[farkle count, total, dice - 1]: (steps through banking, chance of a farkle), for each count's turn.
+
+    And [farkle count, total]: the worth of holding a secure straight.
+    """
     choices = choices_of(rules)
     rows = totals + overrun(choices)
     secured = None
@@ -43,9 +49,11 @@ def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> 
         bank[:, : rules.least_bank(Seat(0), after_straight=straights > 0) // STEP] = FORBIDDEN
         if straights:
             secured = six_dice_chances(choices, bank, secured, after_farkle[:, None] + straights * choices.straight)
-    return play_turns(choices, bank, bank if secured is None else secured, after_farkle, totals)
+    secured = bank if secured is None else secured
+    return play_turns(choices, bank, secured, after_farkle, totals), secured[:, :totals, 0]
 
 
+@cache
 def best_solitaire(rules: Rules) -> Solitaire:
     """Policy iteration over the farkle counts."""
     rules = _without_instant_win(rules)
@@ -58,7 +66,7 @@ def best_solitaire(rules: Rules) -> Solitaire:
     worth, gain = np.zeros(counts), -np.inf
     for _ in range(_ROUNDS):
         after_farkle = np.roll(worth, -1) - lost
-        outcomes = _outcomes(rules, after_farkle + lift, lift, totals)
+        outcomes, secured = _outcomes(rules, after_farkle + lift, lift, totals)
         farkles = outcomes[:, 0, DICE - 1, 1]
         steps = outcomes[:, 0, DICE - 1, 0] - (1 - farkles) * lift - farkles * lost
         # gain + worth[count] = steps + (chance of a farkle) x worth[count + 1], with worth[0] = 0
@@ -69,7 +77,9 @@ def best_solitaire(rules: Rules) -> Solitaire:
         if gain - previous <= _TOLERANCE:
             break
     banks = (outcomes[..., 1] == 0) & (outcomes[..., 0] == np.arange(totals)[:, None] + lift)
-    return Solitaire(STEP * float(gain), [[_threshold(row[:, dice - 1]) for dice in DICE_COUNTS] for row in banks])
+    thresholds = [[_threshold(row[:, dice - 1]) for dice in DICE_COUNTS] for row in banks]
+    worths = outcomes[..., 0] + outcomes[..., 1] * (after_farkle + lift)[:, None, None]
+    return Solitaire(STEP * float(gain), thresholds, list(map(Plan, worths, banks, np.ascontiguousarray(secured))))
 
 
 def _threshold(banks: NDArray[np.bool_]) -> int | None:

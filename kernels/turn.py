@@ -91,6 +91,28 @@ def play_turns(
     return np.maximum(outcomes, 0, out=outcomes)
 
 
+def own_chances(choices: Choices, bank: Chances, secured: Chances, after_farkle: float) -> tuple[Chances, Chances]:
+    """The mover's chance with best play, [total, dice - 1], and on banking, [total].
+
+    bank and secured: [total, 1]. The totals go on for as long as they bear on a decision.
+    """
+    best = np.maximum.accumulate(bank[::-1, 0])[::-1]
+    with np.errstate(invalid="ignore"):  # where banking is forbidden
+        sure = banking_is_sure(bank[:, 0], best, after_farkle, choices.least_farkle, choices.instant_win)
+    if sure[-1] and not choices.roll_hot_dice:
+        top = len(sure) - int(sure[::-1].argmin())
+    else:
+        top = len(sure) + overrun(choices)
+    bank = rows_from(bank, 0, top + largest_gain(choices))
+    secured = rows_from(secured, 0, top) if choices.straight else bank
+    value = np.empty((len(bank), DICE))
+    value[top:] = bank[top:]
+    arrays = (bank, secured, np.array([after_farkle]), np.full(top, 0xFF, np.uint8), value)
+    spec = PassSpec(choices, seats=1, itemsize=8, lanes=1, full=False, shortcuts=False)
+    native_pass(spec).call(top, top, *(array.ctypes.data for array in arrays))
+    return value, bank[:, 0]
+
+
 def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
     """Each seat's whole chance: through banking, and through a farkle."""
     return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
@@ -117,6 +139,13 @@ class Stage(NamedTuple):
     farkle_count: int
 
 
+def stage_of(rules: Rules, mover: Seat, row_of: Callable[[Seat], int], after_straight: bool, lead: int | None) -> Stage:
+    earliest = rules.least_bank(mover, after_straight=after_straight, lead=lead) // STEP
+    farkled = rules.after_farkle(mover)
+    base = row_of(Seat(mover.score + earliest * STEP)) - earliest
+    return Stage(base, earliest, rules.capped(_UNBOUNDED) // STEP, row_of(farkled), farkled.farkles)
+
+
 def stages_of(
     rules: Rules, mover: Seat, row_of: Callable[[Seat], int], *, after_straight: bool = False, lead: int | None = None
 ) -> list[Stage]:
@@ -124,12 +153,18 @@ def stages_of(
     choices = choices_of(rules)
     stages = []
     for straights in range(straights_followed(choices) + 1):
-        earliest = rules.least_bank(mover, after_straight=after_straight or straights > 0, lead=lead) // STEP
-        farkled = rules.after_farkle(mover)
-        base = row_of(Seat(mover.score + earliest * STEP)) - earliest
-        stages.append(Stage(base, earliest, rules.capped(_UNBOUNDED) // STEP, row_of(farkled), farkled.farkles))
+        stages.append(stage_of(rules, mover, row_of, after_straight or straights > 0, lead))
         mover = rules.after_straight(mover, choices.straight * STEP)
     return stages
+
+
+def bank_along(stage: Stage, scores: Stored, rows: int) -> Chances:
+    """[total, seat] on banking; scores: [row, seat], mover first."""
+    bank = rows_from(scores, stage.base, rows)
+    bank[stage.latest :] = bank[min(stage.latest, rows - 1)]
+    bank[: stage.earliest] = 0
+    bank[: stage.earliest, 0] = FORBIDDEN
+    return bank
 
 
 class Mix(NamedTuple):
@@ -176,10 +211,7 @@ def turn_along(choices: Choices, stages: list[Stage], line: Stored) -> Turn:
     rows = max(max(len(line) - stage.base, stage.earliest + 1) for stage in stages)
     secured = None
     for straights, stage in reversed(list(enumerate(stages))):
-        bank = rows_from(line[:, 0], stage.base, rows)
-        bank[stage.latest :] = bank[min(stage.latest, rows - 1)]
-        bank[: stage.earliest] = 0
-        bank[: stage.earliest, 0] = FORBIDDEN
+        bank = bank_along(stage, line[:, 0], rows)
         after_farkle = rows_from(line[:, stage.farkle_count], stage.farkle_row, 1)
         if straights:
             secured = six_dice_chances(choices, bank[None], secured, after_farkle)

@@ -124,6 +124,10 @@ def load_config(source: str, **overrides: Any) -> RunConfig:
         )
     if not isinstance(content, dict):
         raise FarkleError(f"{source}: a config is a list of `key: value` lines, such as `rules: standard`")
+    return checked_config(content, source, **overrides)
+
+
+def checked_config(content: dict[str, Any], source: str, **overrides: Any) -> RunConfig:
     if not content.keys() & RunConfig.model_fields.keys() and content.keys() & {"preset", *Rules.model_fields}:
         content = {"rules": content}
     given = {key: value for key, value in overrides.items() if value is not None}

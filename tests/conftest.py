@@ -13,6 +13,7 @@ def private_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FARKLE_CACHE", os.environ.get("FARKLE_TEST_CACHE", str(folder)))
+        patch.setenv("FARKLE_GAMES", str(tmp_path_factory.mktemp("games")))
         yield
 
 

@@ -3,7 +3,7 @@
 import re
 from urllib.request import ProxyHandler, build_opener
 
-from support import SMALL_THREE, write_config
+from support import SMALL_PENALTY, SMALL_THREE, write_config
 
 from farkle.cli.session import cluster_settings, open_run, run_remaining_stages
 from farkle.pipeline.config import load_config
@@ -40,3 +40,12 @@ def test_the_dashboard_follows_a_run(tmp_path):
 
         groups = run.client.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.task_prefixes))
         assert groups == {"enumerate", "sort", "sort-merge", "sweep-final-round", "sweep", "checkpoint"}
+
+
+def test_under_a_penalty_the_page_has_the_sweep_and_its_residual(tmp_path):
+    config = load_config(str(write_config(tmp_path, **SMALL_PENALTY)))
+    with open_run(config, cluster_settings({"dashboard": "127.0.0.1:0"}, "", 2, None)) as run:
+        run_remaining_stages(run)
+        shown = figures(fetch(run, "farkle"))
+        assert int(shown["Sweep"]) == run.header.sweep.number > 2
+        assert shown["Residual"] == f"{run.header.residual:.1e}"

@@ -4,7 +4,6 @@ import re
 import shlex
 
 import pytest
-
 from support import ROOT, farkle
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -49,7 +49,7 @@ def _open(location: Location, spec: ArraySpec) -> Any:
     return zarr.Array.from_dict(StorePath(location.zarr_store(), spec.path), json.loads(_metadata(spec)))
 
 
-def _coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
+def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     yield "seat", range(layout.players)
     rules, scores = layout.rules, layout.lattice.scores.copy()
     if rules.penalty and rules.opening:
@@ -69,7 +69,7 @@ def skeleton(layout: Layout) -> dict[str, bytes]:
     """The files through which other programs see a table: groups, array metadata and coordinates."""
     arrays = [*layout.chance_arrays, layout.cycles, layout.lists]
     files = {f"{spec.path}/zarr.json": _metadata(spec) for spec in arrays}
-    for path, labels in _coordinates(layout):
+    for path, labels in coordinates(layout):
         spec = ArraySpec(path, (path.rpartition("/")[2],), (len(labels),), (len(labels),), "int64")
         files |= {f"{path}/{key}": content for key, content in _files_of(spec, np.array(labels)).items()}
     levels = [f"final_round/{remaining}" for remaining in range(1, layout.final_depths + 1)]

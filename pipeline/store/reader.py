@@ -47,7 +47,10 @@ class Table(Arrays):
     def mix(self, seats: tuple[Seat, ...]) -> Mix | None:
         layout, indices = self.layout, tuple(map(self.layout.lattice.index_of, seats))
         group = layout.checkpoint_group(layout.depth_of(layout.lattice.block_of(indices)))
-        return dict(Checkpoint.read(self.location, group).mixes).get(indices)
+        return self._mixes(group).get(indices)
+
+    def _mixes(self, group: str) -> dict[tuple[int, ...], Mix]:
+        return dict(Checkpoint.read(self.location, group).mixes)
 
     def line(self, opponents: tuple[Seat, ...], first_index: int) -> Stored:
         """[row, mover's farkle count, seat]: one line of `column`."""

@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 from farkle.kernels.errors import FarkleError
 
+_PAIRINGS = (("one-roll", "threshold:300"), ("optimal", "max-points"), ("optimal", "optimal"), ("optimal", "card"))
+
 
 class Measurement(NamedTuple):
     cpu_seconds: float
@@ -37,7 +39,7 @@ def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool =
 
 
 def measurements(
-    config: str, players: int, folder: Path, *, warm: bool, one_core: bool, stages: bool, verify: bool
+    config: str, players: int, folder: Path, *, warm: bool, one_core: bool, stages: bool, verify: bool, study: bool
 ) -> Iterator[tuple[str, Measurement]]:
     """The first solve starts from an empty cache of machine code, and the rest use what it compiled."""
     cache, table = folder / "cache", folder / "table.zarr"
@@ -59,3 +61,11 @@ def measurements(
     yield "advise", _measure(question, table, cache)
     if verify:
         yield "verify", _measure(["verify", str(table)], table, cache)
+    if study:
+        where = ["--table", str(table)]
+        for compiling in (["compare", "optimal", "one-roll"], ["simulate", "one-roll", "one-roll", "--games", "1"]):
+            _measure([*compiling, *where], table, cache)
+        for pair in _PAIRINGS:
+            yield f"compare {' '.join(pair)}", _measure(["compare", *pair, *where], table, cache)
+            million = ["simulate", *pair, "--games", "1000000", "--seed", "0", *where]
+            yield f"simulate {' '.join(pair)}", _measure(million, table, cache)

@@ -19,10 +19,13 @@ def benchmark(
     one_core: Annotated[bool, Option(help="Also solve on a single core.")] = False,
     stages: Annotated[bool, Option(help="Also time enumerate and sort alone.")] = False,
     verify: Annotated[bool, Option(help="Also verify the table.")] = False,
+    study: Annotated[bool, Option(help="Also time compare, and a million simulated games.")] = False,
+    serve: Annotated[bool, Option(help="Also time the server's moves with 50 games going.")] = False,
     as_json: Json = False,
 ) -> None:
     """Time a solve on this machine beside the yardstick, in a temporary folder."""
     from farkle.benchmark.commands import measurements
+    from farkle.benchmark.server import move_latency
     from farkle.benchmark.yardstick import yardstick_seconds
     from farkle.pipeline.config import load_config
     from farkle.pipeline.defaults import layout_for
@@ -30,16 +33,20 @@ def benchmark(
     if not sys.platform.startswith("linux"):
         raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")
     layout = layout_for(load_config(config, players=players))
+    if study and layout.players != 2:
+        raise FarkleError("--study is for two players")
     yardstick, positions = yardstick_seconds(), layout.lattice.positions
     runs = {}
     with TemporaryDirectory() as folder:
-        parts = {"warm": warm, "one_core": one_core, "stages": stages, "verify": verify}
+        parts = {"warm": warm, "one_core": one_core, "stages": stages, "verify": verify, "study": study}
         for name, found in measurements(config, layout.players, Path(folder), **parts):
             note(f"Timed {name}: {found.wall_seconds:.1f} s.")
             yardsticks = found.cpu_seconds / yardstick
             runs[name] = {**found._asdict(), "yardsticks": yardsticks, "per_position": yardsticks / positions}
+        latency = move_latency(Path(folder, "table.zarr"), layout.players, Path(folder)) if serve else None
     if as_json:
-        print_json({"yardstick_microseconds": 1e6 * yardstick, "positions": positions, "runs": runs})
+        served = {"serve": latency._asdict()} if latency else {}
+        print_json({"yardstick_microseconds": 1e6 * yardstick, "positions": positions, "runs": runs, **served})
         return
     print(f"{positions:,} positions; one yardstick is {1e6 * yardstick:.1f} microseconds of CPU here.\n")
     rows = {"": ["CPU s", "Wall s", "Yardsticks", "Per position", "Memory", "Disk"]}
@@ -48,3 +55,9 @@ def benchmark(
         ratios = [f"{run['yardsticks']:,.0f}", f"{run['per_position']:.4f}"]
         rows[name] = [*times, *ratios, size(run["peak_memory"]), size(run["disk"])]
     print_facts({name: "".join(f"{cell:>14}" for cell in cells) for name, cells in rows.items()})
+    if latency:
+        print(
+            f"\n{latency.moves:,} moves in {latency.games} games at once, {latency.moves_per_second:.0f} a second: the"
+            f" median took {latency.median_ms:.1f} ms, the 99th percentile {latency.p99_ms:.1f} ms and the slowest"
+            f" {latency.worst_ms:.0f} ms."
+        )

@@ -1,19 +1,24 @@
 """Find the table that a question is about, solving it on the spot where that takes seconds."""
 
+import atexit
+import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cache
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile, mkdtemp
+from typing import Self
 
 from farkle.cli.output import command_line, note
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import Rules
-from farkle.pipeline.config import MAX_PLAYERS, RunConfig, load_config
+from farkle.pipeline.config import MAX_PLAYERS, PRESETS, RunConfig, load_config
 from farkle.pipeline.defaults import cached_table
 from farkle.pipeline.store.errors import DamagedTableError, MissingTableError, UnfinishedTableError
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.warm import WarmTable
 
 DEFAULT_RULES = "standard"
 
@@ -21,58 +26,120 @@ DEFAULT_RULES = "standard"
 class Lookup:
     """Knows the rules at once, so that a bad position is refused before anything is solved."""
 
-    def __init__(self, place: str | None, rules: str | None, players: int) -> None:
-        if not 2 <= players <= MAX_PLAYERS:
-            raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {players}")
-        self._source = rules or DEFAULT_RULES
-        self._config = load_config(self._source, players=players)
-        self._given = None if place is None else Table.open(place)
-        if self._given and rules and self._given.layout.rules != self._config.rules:
+    def __init__(self, config: RunConfig, source: str | None = None, given: Table | None = None) -> None:
+        self.config, self._source, self._given = config, source, given
+        self.rules, self.players = config.rules, config.players
+        self._opened: WarmTable | None = None
+
+    @classmethod
+    def of(cls, place: str | None, rules: str | None, players: int | None = None) -> Self:
+        """From the options --table and --rules. Without `players`, as many as the table or the config has."""
+        if players is not None:
+            _check_players(players)
+        config = load_config(rules or DEFAULT_RULES, players=players)
+        if place is None:
+            return cls(config, rules)
+        given = Table.open(place)
+        if rules and given.layout.rules != config.rules:
             raise FarkleError(f"{place} was solved for other rules than {rules}; give --table or --rules alone")
+        if players not in (None, given.layout.players):
+            raise FarkleError(f"the table is for {given.layout.players} players, not {players}")
+        return cls(RunConfig(rules=given.layout.rules, players=given.layout.players), rules, given)
 
-    @property
-    def rules(self) -> Rules:
-        return self._given.layout.rules if self._given else self._config.rules
+    def for_game(self, rules: Rules, players: int) -> "Lookup":
+        if (rules, players) == (self.rules, self.players):
+            return self
+        _check_players(players)
+        if rules == self.rules:
+            return Lookup(self.config.model_copy(update={"players": players}), self._source)
+        return Lookup(RunConfig(rules=rules, players=players))
 
-    @contextmanager
-    def table(self) -> Iterator[Table]:
-        if table := self._given or self._stored():
-            _mention_regret(table)
-            try:
-                yield table
-            except DamagedTableError as error:
-                if self._given:
-                    raise
-                raise FarkleError(f"{error}: {self._solve_command(str(table.location))}") from None
-        elif self._config.players == 2:
-            with _solved_now(self._config) as table:
-                yield table
-        else:
-            raise FarkleError(
-                f"there is no finished {self._config.players}-player table for these rules; build it with:"
-                f" {self._solve_command(str(cached_table(self._config)) if self._config.output else None)}"
-            )
-
-    def _stored(self) -> Table | None:
-        """The config's own output if it holds this game, else the cache's table in either precision."""
-        config = self._config
-        cached = (cached_table(config.model_copy(update={"precision": p})) for p in ("double", "single"))
-        for place in filter(None, [config.output, *cached]):
+    def stored(self) -> Table | None:
+        """The table given, else the config's own output if it holds this game, else the cache's in either precision."""
+        if self._given:
+            return self._given
+        cached = (cached_table(self.config.model_copy(update={"precision": p})) for p in ("double", "single"))
+        for place in filter(None, [self.config.output, *cached, _stand_ins.get(cached_table(self.config))]):
             with suppress(MissingTableError, UnfinishedTableError):
                 table = Table.open(place)
-                if (table.layout.rules, table.layout.players) == (config.rules, config.players):
+                if (table.layout.rules, table.layout.players) == (self.rules, self.players):
                     return table
         return None
 
+    @property
+    def missing(self) -> str:
+        output = str(cached_table(self.config)) if self.config.output else None
+        return (
+            f"there is no finished {self.players}-player table for these rules; build it with:"
+            f" {self._solve_command(output)}"
+        )
+
+    def table(self, *, solve_any: bool = False) -> WarmTable:
+        if self._opened:
+            return self._opened
+        if not (table := self.stored()):
+            if self.players > 2 and not solve_any:
+                raise FarkleError(self.missing)
+            table = self._solved_now()
+        header = Header.read(table.location)
+        if header.stalled or header.tally.unsettled_cycles:
+            note(f"This table did not settle fully: a move may be up to {header.tally.regret:.1e} short of the best.")
+        self._opened = WarmTable(table.location, table.layout)
+        return self._opened
+
+    def table_for(self, players: int) -> WarmTable:
+        return self.for_game(self.rules, players).table()
+
+    @contextmanager
+    def naming_the_repair(self) -> Iterator[None]:
+        """A user who never named the table has no solve to run again."""
+        try:
+            yield
+        except DamagedTableError as error:
+            if self._given:
+                raise
+            raise FarkleError(f"{error}: {self._solve_command(str(error.table))}") from None
+
     def _solve_command(self, output: str | None) -> str:
-        players = str(self._config.players)
-        return command_line("solve", self._source, "--players", players, *(["--output", output] if output else []))
+        presets = (name for name in PRESETS if load_config(name).rules == self.rules)
+        source = self._source or next(presets, "YOUR-CONFIG")
+        return command_line("solve", source, "--players", str(self.players), *(["--output", output] if output else []))
+
+    def place_to_solve(self) -> Path:
+        """In the cache, or if that cannot be written, in a folder that lasts as long as this process."""
+        cached = cached_table(self.config)
+        if not _can_write(cached.parent):
+            _stand_ins[cached] = _scratch() / cached.name
+        return _stand_ins.get(cached, cached)
+
+    def _solved_now(self) -> Table:
+        from farkle.cli.session import open_run, run_remaining_stages, within_this_process
+        from farkle.pipeline.store.claim import TableBusyError
+
+        place = str(self.place_to_solve())
+        note(f"Solving the {self.players}-player game into {place}; it is kept for next time.")
+        while True:
+            try:
+                with open_run(self.config.model_copy(update={"output": place}), within_this_process()) as run:
+                    run_remaining_stages(run)
+                return Table.open(place)
+            except TableBusyError:  # another question got here first
+                time.sleep(0.5)
 
 
-def _mention_regret(table: Table) -> None:
-    header = Header.read(table.location)
-    if header.stalled or header.tally.unsettled_cycles:
-        note(f"This table did not settle fully: a move may be up to {header.tally.regret:.1e} short of the best.")
+_stand_ins: dict[Path, Path] = {}  # for places in a cache that cannot be written
+
+
+def _check_players(players: int) -> None:
+    if not 2 <= players <= MAX_PLAYERS:
+        raise FarkleError(f"a game has 2 to {MAX_PLAYERS} players, not {players}")
+
+
+@cache
+def _scratch() -> Path:
+    folder = mkdtemp()
+    atexit.register(shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def _can_write(folder: Path) -> bool:
@@ -82,25 +149,3 @@ def _can_write(folder: Path) -> bool:
     except OSError:
         return False
     return True
-
-
-@contextmanager
-def _solved_now(config: RunConfig) -> Iterator[Table]:
-    from farkle.cli.session import open_run, run_remaining_stages
-    from farkle.cluster.settings import LocalSettings
-    from farkle.pipeline.store.claim import TableBusyError
-
-    cached = cached_table(config)
-    with TemporaryDirectory() as scratch:
-        place = str(cached if _can_write(cached.parent) else Path(scratch, cached.name))
-        note(f"Solving the two-player game into {place}; this takes some seconds.")
-        while True:
-            try:
-                with open_run(config.model_copy(update={"output": place}), LocalSettings()) as run:
-                    run_remaining_stages(run)
-                break
-            except TableBusyError:  # another question got here first
-                time.sleep(0.5)
-        table = Table.open(place)
-        _mention_regret(table)
-        yield table

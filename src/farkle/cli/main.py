@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 import typer
 
-from farkle.cli import ask, benchmark, build, clusters, rules, tables
+from farkle.cli import analyse, ask, benchmark, build, clusters, games, rules, serve, tables
 from farkle.cli.output import note
 from farkle.kernels.errors import FarkleError
 
@@ -18,6 +18,8 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
+    "Play": [games.play, serve.serve, games.review],
+    "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
     "Build a table": [build.solve, build.plan, clusters.cluster, tables.status, tables.verify, benchmark.benchmark],
     "One stage at a time": [build.enumerate_, build.sort, build.sweep, build.checkpoint],
 }

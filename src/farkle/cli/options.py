@@ -16,3 +16,8 @@ MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+TableOption = Annotated[str | None, Option(help="A table's folder or URL.", show_default="from the cache")]
+RulesOption = Annotated[str | None, Option(help="A preset or a config file.", show_default="standard")]
+Seed = Annotated[
+    int | None, Option(min=0, max=2**63 - 1, help="The same seed gives the same dice.", show_default="fresh")
+]

@@ -28,13 +28,6 @@ def command_line(*arguments: str) -> str:
     return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["farkle", *arguments])
 
 
-def percent(chance: float) -> str:
-    """Two decimals, and more where those would show a doubt as a certainty."""
-    if 0 < chance < 1e-4:
-        return f"{100 * chance:.2g}%"
-    return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
-
-
 def duration(seconds: float) -> str:
     if seconds < 100:
         return f"{seconds:.0f} s"

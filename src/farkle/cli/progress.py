@@ -1,7 +1,7 @@
 """Show a run's progress: a bar on a terminal, a line now and then in a log."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from rich.console import Console
@@ -38,6 +38,9 @@ class Terminal:
 
     def say(self, message: str) -> None:
         note(message)
+
+    def counter(self, name: str) -> Callable[[int, int], None]:
+        return lambda done, total: self.advance(Progress(name, done, total))
 
     def advance(self, progress: Progress, header: Header | None = None) -> None:
         details = describe(progress, header)

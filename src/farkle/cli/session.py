@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 
+from dask.system import CPU_COUNT
 from distributed import Client
 from distributed.system import MEMORY_LIMIT
 from pydantic import ValidationError
@@ -14,7 +15,14 @@ from farkle.cli.progress import Terminal, terminal
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.launch import launch
 from farkle.cluster.local import processes_and_threads, split_cores
-from farkle.cluster.settings import KINDS, ClusterSettings, LocalSettings, SchedulerSettings, SubmittedSettings
+from farkle.cluster.settings import (
+    KINDS,
+    MOST_THREADS,
+    ClusterSettings,
+    LocalSettings,
+    SchedulerSettings,
+    SubmittedSettings,
+)
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.checkpoint import recheck
 from farkle.pipeline.config import RunConfig, explain
@@ -49,6 +57,11 @@ def cluster_settings(
         return KINDS[kind].model_validate({**section, "kind": kind, **({"workers": workers} if workers else {})})
     except ValidationError as error:
         raise explain(error, source, KINDS[kind], within="cluster") from None
+
+
+def within_this_process() -> LocalSettings:
+    """Threads alone. New processes would run the caller's script again, unless it guards against that."""
+    return LocalSettings(workers=min(CPU_COUNT, MOST_THREADS))
 
 
 def require_local_memory(settings: ClusterSettings, layout: Layout) -> None:

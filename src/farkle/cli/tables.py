@@ -4,8 +4,9 @@ import time
 from typing import TYPE_CHECKING
 
 from farkle.cli.options import Json, Scheduler, TablePlace, Workers
-from farkle.cli.output import duration, percent, print_facts, print_json
+from farkle.cli.output import duration, print_facts, print_json
 from farkle.kernels.errors import FarkleError
+from farkle.play.phrases import percent
 
 if TYPE_CHECKING:
     from farkle.pipeline.store.header import Header

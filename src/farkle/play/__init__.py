@@ -1,1 +1,1 @@
-"""Questions about a game in progress, answered from a solved table."""
+"""Playing: positions and advice, the game, its computer players, its record and its review."""

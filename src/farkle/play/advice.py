@@ -7,11 +7,11 @@ from typing import Literal
 import numpy as np
 
 from farkle.kernels.rules import STEP
-from farkle.kernels.scoring import FACES, Hold, legal_holds, must_roll_on
+from farkle.kernels.scoring import Hold, legal_holds, must_roll_on
 from farkle.kernels.turn import Chances, Mix, Turn
 from farkle.pipeline.store.reader import Table
 from farkle.play.outlook import Outlook
-from farkle.play.position import ImpossiblePositionError, Position
+from farkle.play.position import Position, check_roll
 
 
 @dataclass(frozen=True)
@@ -52,13 +52,6 @@ def odds(table: Table, position: Position) -> tuple[float, ...]:
     return _listed(table.position(position.seats))
 
 
-def check_roll(position: Position, roll: tuple[int, ...]) -> None:
-    if not set(roll) <= set(FACES):
-        raise ImpossiblePositionError(f"dice show 1 to 6, not {min(set(roll) - set(FACES))}")
-    if len(roll) != position.dice:
-        raise ImpossiblePositionError(f"there are {position.dice} dice to roll, not {len(roll)}")
-
-
 def _moves_with(hold: Hold, outlook: Outlook, turn: Turn) -> Iterator[Move]:
     position, mix = outlook.position, outlook.mix
     rules, total = position.rules, position.turn
@@ -76,7 +69,7 @@ def _moves_with(hold: Hold, outlook: Outlook, turn: Turn) -> Iterator[Move]:
 
 
 def advise(table: Table, position: Position, roll: tuple[int, ...]) -> Advice:
-    check_roll(position, roll)
+    check_roll(position.dice, roll)
     holds = legal_holds(position.rules, roll)
     outlook = Outlook.of(table, position, position.turn + max((hold.points for hold in holds), default=0))
     turn = outlook.turn()

@@ -16,7 +16,14 @@ def read_total(text: str, option: str) -> int:
         raise FarkleError(f"{option}: {error}") from None
 
 
-def read_scores(text: str) -> tuple[int, ...]:
+def read_count(text: str, option: str) -> int:
+    try:
+        return read_points(text)
+    except ValueError:
+        raise FarkleError(f"{option} {text[:30]!r} is no count; write it like 10000 or 10,000") from None
+
+
+def read_scores(text: str, option: str = "--scores") -> tuple[int, ...]:
     """`4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
     parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", text.strip())
     if len(parts) == 1:
@@ -27,10 +34,10 @@ def read_scores(text: str) -> tuple[int, ...]:
                 tail[0] == "0" or re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
             ):
                 raise FarkleError(
-                    f"--scores {text} is ambiguous: its commas could part scores or mark thousands;"
+                    f"{option} {text} is ambiguous: its commas could part scores or mark thousands;"
                     " write it like 4200,6100"
                 )
-    return tuple(read_total(part, "--scores") for part in parts)
+    return tuple(read_total(part, option) for part in parts)
 
 
 def read_roll(text: str) -> tuple[int, ...]:

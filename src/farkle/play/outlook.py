@@ -12,18 +12,18 @@ from farkle.kernels.final_round import Leads, endings, leads_from
 from farkle.kernels.rules import STEP, Seat
 from farkle.kernels.turn import Mix, Stored, Turn, stages_of, turn_along
 from farkle.pipeline.store.reader import Table
-from farkle.play.position import Position
+from farkle.play.position import Situation
 
 
 @dataclass(frozen=True)
 class Outlook:
-    position: Position
+    position: Situation
     line: Stored  # [row, mover's farkle count, seat] as the turn ends, the mover's seat last
     row_of: Callable[[Seat], int]
     mix: Mix | None = None
 
     @classmethod
-    def of(cls, table: Table, position: Position, highest_turn: int) -> Self:
+    def of(cls, table: Table, position: Situation, highest_turn: int) -> Self:
         """Exact for gains of up to `highest_turn` points."""
         if len(position.seats) != table.layout.players:
             raise FarkleError(f"the table is for {table.layout.players} players, not {len(position.seats)}")
@@ -43,25 +43,31 @@ class Outlook:
 
 def _leads(table: Table, first: int, highest: int) -> Leads:
     """The leading scores from `first` to a safe lead beyond the highest in question, in steps."""
-    return leads_from(table.layout.rules, first, max(highest - first, 0) + table.layout.safe_lead)
+    layout, highest = table.layout, max(first, highest)
+    # A little way past the target the stored leads still serve: one turn would have to build three
+    # quarters of a safe lead and another to wipe out a whole one.
+    if highest <= layout.final_grid.target + layout.safe_lead // 4:
+        highest = layout.final_grid.target
+    return leads_from(layout.rules, first, highest - first + layout.safe_lead)
 
 
-def _for_any_count(position: Position, rows: Stored) -> Stored:
+def _for_any_count(position: Situation, rows: Stored) -> Stored:
     return np.repeat(rows[:, None], position.rules.farkle_counts, axis=1)
 
 
-def _ordinary_turn(table: Table, position: Position, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
+def _ordinary_turn(table: Table, position: Situation, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
     rules, lattice = position.rules, table.layout.lattice
     mover, opponents = position.seats[0], position.seats[1:]
     first = min(lattice.index_of(mover), lattice.index_of(rules.after_farkle(mover)), lattice.size)
     line = table.line(opponents, first)
-    if rules.has_final_round and highest * STEP > rules.target:
-        beyond = table.final_line(opponents, _leads(table, rules.target // STEP, highest), 1)(1)
+    leads = _leads(table, rules.target // STEP, highest) if rules.has_final_round else None
+    if leads and leads != table.layout.final_grid.beyond_target:
+        beyond = table.final_line(opponents, leads, 1)(1)
         line = np.concatenate([line[: lattice.size - first], _for_any_count(position, beyond)])
     return line, lambda seat: lattice.index_of(seat) - first
 
 
-def _last_turn(table: Table, position: Position, lead: int, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
+def _last_turn(table: Table, position: Situation, lead: int, highest: int) -> tuple[Stored, Callable[[Seat], int]]:
     remaining, seats = position.players_to_move, len(position.seats)
     leaders = [seat for seat in range(remaining, seats) if position.scores[seat] == lead * STEP]
     leads = _leads(table, lead, highest)

@@ -3,14 +3,17 @@
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle.kernels.choices import choices_of, largest_gain, reachable_dice
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.lattice import first_step
 from farkle.kernels.rules import MAX_SCORE, MAX_TARGET, STEP, Rules, Seat
-from farkle.kernels.scoring import DICE
+from farkle.kernels.scoring import DICE, FACES
 
 MAX_TURN = MAX_TARGET
+
+_FINAL_ROUND_MARGIN = 10_000  # points
 
 
 class ImpossiblePositionError(FarkleError):
@@ -32,11 +35,51 @@ def seats_of(
 
 
 @dataclass(frozen=True)
-class Position:
-    """The mover is about to roll. Everything is in points."""
+class Situation:
+    """How the players stand during a turn. Everything is in points."""
 
     rules: Rules
     seats: tuple[Seat, ...]  # mover first, then in playing order
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return tuple(seat.score for seat in self.seats)
+
+    @property
+    def players_to_move(self) -> int:
+        """The seats before the one that began the final round; all of them if it has not begun."""
+        for place, seat in enumerate(self.seats):
+            if place and seat.score >= self.rules.target:
+                return place
+        return len(self.seats)
+
+    @property
+    def lead(self) -> int | None:
+        """The score to beat in the final round; None before it."""
+        highest = max(self.seats[1:]).score
+        return highest if highest >= self.rules.target else None
+
+    @property
+    def in_final_round(self) -> bool:
+        return self.lead is not None
+
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        """A column of turn totals, from 0 to well past what the game needs, for a strategy to decide on."""
+        needed = max(self.lead or self.rules.target, self.seats[0].score) - self.seats[0].score
+        margin = _FINAL_ROUND_MARGIN if self.rules.has_final_round or self.rules.roll_hot_dice else 0
+        return np.arange(0, max(needed + margin, self.rules.min_bank) + STEP, STEP)[:, None]
+
+    @property
+    def dice_left(self) -> NDArray[np.int64]:
+        """A row of the numbers of dice, to go with `totals`."""
+        return np.arange(1, DICE + 1)
+
+
+@dataclass(frozen=True)
+class Position(Situation):
+    """The mover is about to roll."""
+
     turn: int = 0
     dice: int = DICE
 
@@ -100,21 +143,9 @@ class Position:
                 f" are worth at least {least}"
             )
 
-    @property
-    def scores(self) -> tuple[int, ...]:
-        return tuple(seat.score for seat in self.seats)
 
-    @property
-    def players_to_move(self) -> int:
-        """The seats before the one that began the final round; all of them if it has not begun."""
-        reached = (seat for seat, score in enumerate(self.scores) if seat and score >= self.rules.target)
-        return next(reached, len(self.seats))
-
-    @property
-    def lead(self) -> int | None:
-        """The score to beat in the final round; None before it."""
-        return max(self.scores[self.players_to_move :], default=None)
-
-    @property
-    def in_final_round(self) -> bool:
-        return self.lead is not None
+def check_roll(dice: int, roll: tuple[int, ...]) -> None:
+    if not set(roll) <= set(FACES):
+        raise ImpossiblePositionError(f"dice show 1 to 6, not {min(set(roll) - set(FACES))}")
+    if len(roll) != dice:
+        raise ImpossiblePositionError(f"this roll is of {dice}, not of {len(roll)} dice")

@@ -42,6 +42,8 @@ def sentences(rules: Rules) -> Iterator[str]:
         yield f"The first to bank {rules.target:,} wins."
     if rules.opening:
         yield f"A player needs {rules.opening:,} in one turn to get on the board."
+    if rules.head_starts:
+        yield "A player may be given a head start, and is then on the board."
     if rules.min_bank:
         yield f"Nobody may bank less than {rules.min_bank:,}."
     if rules.must_catch_up and rules.has_final_round:

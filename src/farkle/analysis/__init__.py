@@ -1,0 +1,1 @@
+"""Questions about whole games: strategies compared, the policy drawn, the card and the report."""

@@ -1,0 +1,214 @@
+"""The exact result of one strategy against another, by policy evaluation."""
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.kernels.chain import VALUES, Chain, sweep_chain
+from farkle.kernels.choices import choices_of, straights_followed
+from farkle.kernels.endings import Endings, Follower
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.lattice import Lattice
+from farkle.kernels.plans import Limits, Plan, Sight
+from farkle.kernels.rules import STEP, Rules, Seat
+from farkle.kernels.turn import Chances
+from farkle.play.position import Situation
+from farkle.play.strategy import Strategy, limits_for
+
+MAX_BAND_ENTRIES = 250_000_000
+"""Of eight bytes each: the chances of banking to each higher score, from every position."""
+
+_SETTLED = 1e-13
+_MAX_SWEEPS = 2000
+_NEGLIGIBLE = 1e-14  # a chance of ending on a score, below which the last turn against it is not played
+
+
+class Comparison(NamedTuple):
+    win_first: float  # the first strategy's chance when it moves first; a tie counts half
+    win_second: float  # its chance when it moves second
+    turns_first: float  # the mean number of turns in the game, both players' together
+    turns_second: float
+
+    @property
+    def win(self) -> float:
+        return (self.win_first + self.win_second) / 2
+
+
+class _Turn(NamedTuple):
+    """How a whole turn ends, secure straights included."""
+
+    banked: Chances  # [steps gained]
+    farkles: list[tuple[Seat, float]]  # the mover's seat afterwards, by the straights before it
+    won: float
+
+
+class _Player:
+    """One strategy's turns."""
+
+    def __init__(self, rules: Rules, strategy: Strategy) -> None:
+        self.rules, self._strategy = rules, strategy
+        self._choices = choices_of(rules)
+        self.stages = straights_followed(self._choices) + 1
+        self._follower = Follower(self._choices)
+        self.shares_plans = strategy.sight != Sight.ALL
+        self._shared: dict[object, tuple[object, _Turn]] = {}
+        self._plans: dict[Seat, tuple[Plan, Limits]] = {}  # after a straight, against `_other`
+        self._other = rules.newcomer
+        self._last_turns: dict[object, float] = {}
+
+    def _stages(self, mover: Seat, other: Seat) -> Iterator[tuple[Seat, Plan, Limits]]:
+        if other != self._other:
+            self._other, self._plans = other, {}
+        for straights in range(self.stages):
+            if not straights or mover not in self._plans:
+                situation = Situation(self.rules, (mover, other))
+                plan = self._plans[mover][0] if mover in self._plans else self._strategy.plan(situation)
+                if self.stages > 1:
+                    self._plans[mover] = plan, limits_for(plan, situation, after_straight=True)
+            yield (mover, *self._plans[mover]) if straights else (mover, plan, limits_for(plan, situation))
+            mover = self.rules.after_straight(mover, self._choices.straight * STEP)
+            if self.rules.has_won(mover):
+                return
+
+    def turn(self, mover: Seat, other: Seat) -> _Turn:
+        stages = list(self._stages(mover, other))
+        if not self.shares_plans or other.score >= self.rules.target:
+            return self._followed(stages)
+        key = (mover, *(id(plan) for _, plan, _ in stages))
+        if key not in self._shared:
+            self._shared[key] = stages, self._followed(stages)  # the plans are kept, so their ids stay theirs
+        return self._shared[key][1]
+
+    def _followed(self, stages: list[tuple[Seat, Plan, Limits]]) -> _Turn:
+        followed: list[Endings] = []
+        for _, plan, limits in stages:
+            followed.append(self._follower.follow(plan, limits, *(ends.secured for ends in followed[-1:])))
+        farkles = [(self.rules.after_farkle(seat), e.farkled) for (seat, _, _), e in zip(stages, followed, strict=True)]
+        if self.stages == 1:
+            return _Turn(followed[0].banked, farkles, followed[0].won)
+        lifts = [(seat.score - stages[0][0].score) // STEP for seat, _, _ in stages]
+        banked = np.zeros(lifts[-1] + max(len(ends.banked) for ends in followed))
+        for lift, ends in zip(lifts, followed, strict=True):
+            banked[lift : lift + len(ends.banked)] += ends.banked
+        # One more straight either wins at once or is too rare to matter.
+        return _Turn(banked, farkles, sum(ends.won for ends in followed) + float(followed[-1].secured.sum()))
+
+    def last_turn(self, mover: Seat, lead: int) -> float:
+        """The mover's share of the win in the game's last turn."""
+        rules = self.rules
+        by_difference = self._strategy.built_in and rules.score_cap is None
+        key = (lead - mover.score, mover.farkles) if by_difference else (mover, lead)
+        if key not in self._last_turns:
+            turn, level = self.turn(mover, Seat(lead)), (lead - mover.score) // STEP
+            ahead = turn.banked[level + 1 :].sum() * (0.5 if lead == rules.score_cap else 1)
+            farkled = sum(chance * (1 + np.sign(seat.score - lead)) / 2 for seat, chance in turn.farkles)
+            self._last_turns[key] = float(turn.won + ahead + turn.banked[level : level + 1].sum() / 2 + farkled)
+        return self._last_turns[key]
+
+
+def _band_entries(rules: Rules) -> int:
+    size = Lattice(rules, 2, 1).size
+    return (size * rules.farkle_counts) ** 2 * (size + 2)
+
+
+def fits(rules: Rules) -> bool:
+    return _band_entries(rules) <= MAX_BAND_ENTRIES
+
+
+def require_fit(rules: Rules) -> None:
+    if not fits(rules):
+        raise FarkleError(
+            f"this game is too large to compare exactly: it would take {8e-9 * _band_entries(rules):,.1f} GB, and the"
+            f" limit is {8e-9 * MAX_BAND_ENTRIES:g} GB; use `farkle simulate`"
+        )
+
+
+class _Builder:
+    def __init__(self, rules: Rules, stages: int) -> None:
+        self.rules, self.lattice, self.counts = rules, Lattice(rules, 2, 1), rules.farkle_counts
+        size = self.lattice.size
+        # A player who is not on the board has no count, so those seats repeat the newcomer's.
+        self.seats = [self.lattice.seat_at(index, count) for index in range(size) for count in range(self.counts)]
+        self.seats = [seat if seat.on_board else rules.newcomer for seat in self.seats]
+        states = (2, len(self.seats), len(self.seats))
+        self.chain = Chain(
+            settled=np.zeros((*states, VALUES)),
+            bands=np.empty(_band_entries(rules)),
+            band=np.zeros((*states, 3), np.int64),
+            farkle_chance=np.zeros((*states, stages)),
+            farkle_seat=np.zeros((*states, stages), np.int32),
+        )
+        self.ended = np.zeros(states)  # the chance that this turn, or a last one after it, ends the game
+        self._used = 0
+        self._bands: dict[int, tuple[int, int, int]] = {}
+
+    def number_of(self, seat: Seat) -> int:
+        return self.lattice.index_of(seat) * self.counts + seat.farkles
+
+    def _band(self, mover: Seat, turn: _Turn, shared: bool) -> tuple[int, int, int]:
+        if shared and id(turn) in self._bands:
+            return self._bands[id(turn)]
+        lowest = max(mover.score + STEP, self.lattice.lowest_on_board)
+        band = turn.banked[(lowest - mover.score) // STEP : (self.rules.target - mover.score) // STEP]
+        self.chain.bands[self._used : self._used + len(band)] = band
+        place, self._used = (self._used, len(band), self.lattice.index_of(Seat(lowest))), self._used + len(band)
+        if shared:
+            self._bands[id(turn)] = place
+        return place
+
+    def add_line(self, side: int, player: _Player, rival: _Player, other_number: int) -> None:
+        """Every turn of the player's against one seat of the rival's."""
+        rules, chain, other = self.rules, self.chain, self.seats[other_number]
+        held: list[float] = []  # the player's share on ending so many steps past the target
+
+        def shares(count: int) -> list[float]:
+            for steps in range(len(held), count):
+                lead = rules.capped(rules.target + steps * STEP)
+                held.append(1 - rival.last_turn(other, lead) if rules.has_final_round else 1)
+            return held[:count]
+
+        for number, mover in enumerate(self.seats):
+            turn, state = player.turn(mover, other), (side, number, other_number)
+            beyond = turn.banked[(rules.target - mover.score) // STEP :]
+            reached = float(beyond.sum())
+            beyond = beyond[: np.flatnonzero(beyond > _NEGLIGIBLE).max(initial=-1) + 1] if reached else beyond[:0]
+            share = turn.won + (float(beyond @ shares(len(beyond))) if reached else 0)
+            for straights, (seat, chance) in enumerate(turn.farkles):
+                if seat.score >= rules.target:
+                    share, reached = (
+                        share + chance * shares((seat.score - rules.target) // STEP + 1)[-1],
+                        reached + chance,
+                    )
+                else:
+                    chain.farkle_chance[*state, straights] = chance
+                    chain.farkle_seat[*state, straights] = self.number_of(seat)
+            chain.band[state] = self._band(mover, turn, player.shares_plans)
+            chain.settled[state] = turn.won + reached - share if side else share, 1 + reached * rules.has_final_round
+            self.ended[state] = turn.won + reached
+
+
+def compare(
+    rules: Rules, first: Strategy, second: Strategy, advance: Callable[[int, int], None] = lambda done, total: None
+) -> Comparison:
+    players = [_Player(rules, first)]
+    players.append(players[0] if second is first else _Player(rules, second))
+    builder = _Builder(rules, players[0].stages)
+    chain, seats = builder.chain, len(builder.seats)
+    for other in range(seats):
+        for side in range(1 if second is first else 2):
+            builder.add_line(side, players[side], players[1 - side], other)
+        advance(other + 1, seats)
+    if second is first:
+        for array in (chain.settled, chain.band, chain.farkle_chance, chain.farkle_seat):
+            array[1] = array[0]
+        chain.settled[1, ..., 0] = builder.ended[0] - chain.settled[0, ..., 0]
+    values = np.full((2, seats, seats, VALUES), 0.5)
+    for _ in range(_MAX_SWEEPS):
+        moved = sweep_chain(chain, values, builder.counts)
+        if moved <= _SETTLED:
+            start = builder.number_of(rules.newcomer)
+            return Comparison(*values[:, start, start].T.ravel().tolist())
+        if moved == np.inf:
+            break
+    raise FarkleError(f"{first.name} and {second.name} can both go on without scoring, so their game has no end")

@@ -1,0 +1,23 @@
+"""A table as an xarray."""
+
+import dask.array
+import numpy as np
+import xarray
+
+from farkle.pipeline.store.arrays import coordinates
+from farkle.pipeline.store.reader import Table
+
+
+def labelled(table: Table) -> xarray.DataArray:
+    """Read through the table's own checks, where plain zarr would give a lost chunk as NaN."""
+    layout, plain = table.layout, Table(table.location, table.layout)
+    spec = layout.win
+
+    def chunk(block_info: dict[None, dict[str, list[tuple[int, int]]]]) -> object:
+        return plain.read(spec, tuple(slice(*span) for span in block_info[None]["array-location"]))
+
+    chunks = dask.array.core.normalize_chunks(spec.chunks, spec.shape)
+    values = dask.array.map_blocks(chunk, chunks=chunks, dtype=spec.dtype, meta=np.empty(0, spec.dtype))
+    labels = {name: list(labels) for name, labels in coordinates(layout) if name in spec.dimensions}
+    attributes = layout.model_dump(mode="json", include={"rules", "players", "precision"})
+    return xarray.DataArray(values, labels, spec.dimensions, "win", attributes)

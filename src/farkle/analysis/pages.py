@@ -1,0 +1,70 @@
+"""The card and the report, each as one HTML file that needs no other."""
+
+from base64 import b64encode
+from io import BytesIO
+from typing import TYPE_CHECKING, NamedTuple
+
+import jinja2
+
+from farkle.analysis.compare import Comparison
+from farkle.analysis.fairness import HeadStart
+from farkle.analysis.simulate import Estimate
+from farkle.analysis.slices import Cut
+from farkle.kernels.choices import DICE_COUNTS, choices_of
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.verify import Verdict
+from farkle.play import card as cards
+from farkle.play.phrases import percent
+from farkle.play.wording import scoring_table, sentences
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("farkle.analysis", "."), autoescape=True, undefined=jinja2.StrictUndefined
+)
+_TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
+_TEMPLATES.globals |= {"scoring_table": scoring_table, "sentences": sentences, "DICE": DICE_COUNTS[::-1]}
+
+
+def card_page(card: cards.Card, result: Comparison) -> str:
+    return _TEMPLATES.get_template("card.html").render(card=card, rules=card.rules, result=result, cards=cards)
+
+
+class Findings(NamedTuple):
+    """What a report says besides what the table holds."""
+
+    opening: tuple[float, ...]
+    head_start: HeadStart
+    all_head_starts: bool  # those below the opening were tried too
+    turns: Estimate  # with no error where it is exact
+    exact: dict[str, Comparison]  # two players: each strategy against `optimal`
+    simulated: dict[str, list[Estimate]]  # more: each strategy from each seat, the others `optimal`
+    games: int  # behind each simulated figure
+    verdict: Verdict | None
+
+
+def _embedded(figure: "Figure") -> str:
+    image = BytesIO()
+    figure.savefig(image, format="png", metadata={"Software": None})
+    return f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
+
+
+def report_page(cut: Cut, findings: Findings) -> str:
+    from farkle.analysis.plots import draw_frontier, draw_map
+
+    layout, score = cut.table.layout, cut.middle
+    plots = {}
+    if len(cut.indices) > 1:
+        plots["The chance of winning, by both scores"] = _embedded(draw_map(cut, cut.win_map()))
+        plots["The turn total to bank from, by lead and dice left"] = _embedded(
+            draw_frontier(cut, score, cut.frontier(score))
+        )
+    return _TEMPLATES.get_template("report.html").render(
+        layout=layout,
+        rules=layout.rules,
+        header=Header.read(cut.table.location),
+        farkle_chance=choices_of(layout.rules).farkle_chance,
+        plots=plots,
+        **findings._asdict(),
+    )

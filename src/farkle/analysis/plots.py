@@ -1,0 +1,96 @@
+"""The win-chance map and the bank-or-roll frontier. Both read without their colours."""
+
+import csv
+from pathlib import Path
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
+
+from farkle.analysis.slices import Cut
+from farkle.kernels.choices import DICE_COUNTS
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.turn import Chances
+from farkle.play.phrases import dice_count
+
+_POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))
+_CONTOURS = (1, 10, 25, 50, 75, 90, 99)
+_LINES = (
+    ("#000000", (0, (1, 1.2))),
+    ("#d55e00", "solid"),
+    ("#0072b2", (0, (4, 1.5))),
+    ("#000000", "solid"),
+    ("#007a59", (0, (6, 1.5, 1, 1.5))),
+    ("#8a4f9e", (0, (10, 2.5))),
+)
+
+
+def _figure(cut: Cut, title: str, width: float) -> tuple[Figure, Axes]:
+    if len(cut.indices) < 2:
+        raise FarkleError("there is nothing to plot: under these rules any bank reaches the target")
+    figure = Figure(figsize=(width, 5.2), layout="constrained", dpi=120)
+    axes = figure.subplots()
+    held = " and ".join(f"{seat.score:,}" for seat in cut.others)
+    axes.set_title(title + (f"\nwith the other player{'s' * (len(cut.others) > 1)} on {held}" if held else ""))
+    axes.xaxis.set_major_formatter(_POINTS)
+    axes.yaxis.set_major_formatter(_POINTS)
+    return figure, axes
+
+
+def _rival(cut: Cut) -> str:
+    return "next player" if cut.others else "opponent"
+
+
+def draw_map(cut: Cut, chances: Chances) -> Figure:
+    figure, axes = _figure(cut, "Your chance of winning at the start of your turn", 6.6)
+    grid = cut.scores, cut.scores, 100 * chances.T
+    shaded = axes.contourf(*grid, levels=range(0, 101, 5), cmap="cividis")
+    figure.colorbar(shaded, label="Chance of winning", format="{x:.0f}%", ticks=range(0, 101, 25))
+    levels = [level for level in _CONTOURS if grid[2].min() < level < grid[2].max()]
+    if levels:
+        colours = ["white" if level < 50 else "black" for level in levels]
+        widths = [2 if level == 50 else 0.8 for level in levels]
+        axes.clabel(axes.contour(*grid, levels=levels, colors=colours, linewidths=widths), fmt="%d%%")
+    axes.set(xlabel="Your score (points)", ylabel=f"The {_rival(cut)}'s score (points)", aspect="equal")
+    return figure
+
+
+def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
+    figure, axes = _figure(cut, f"When to bank, with {score:,} on the board: roll below the line, bank from it up", 8.2)
+    axes.set_yscale("log")
+    for dice, (colour, dashes) in reversed(list(zip(DICE_COUNTS, _LINES, strict=True))):
+        totals = frontier[:, dice - 1]
+        label = dice_count(dice) + (" (never banked)" if np.isnan(totals).all() else "")
+        axes.plot(score - cut.scores, totals, color=colour, linestyle=dashes, drawstyle="steps-mid", label=label)
+    axes.yaxis.set(
+        major_locator=LogLocator(subs=(1, 2, 3, 5)), major_formatter=_POINTS, minor_formatter=NullFormatter()
+    )
+    axes.set(xlabel=f"Your lead over the {_rival(cut)} (points)", ylabel="Turn total (points, log scale)")
+    axes.grid(color="0.9")
+    axes.legend(title="Left to roll", handlelength=4, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
+    return figure
+
+
+def write_plots(cut: Cut, score: int, folder: Path, suffix: str) -> list[Path]:
+    chances, frontier, scores = cut.win_map(), cut.frontier(score), cut.scores.tolist()
+    figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier)}
+    numbers = {
+        "map": [
+            ("score", "opponent_score", "win"),
+            *((scores[own], scores[other], chance) for (own, other), chance in np.ndenumerate(chances)),
+        ],
+        "frontier": [
+            ("score", "opponent_score", "lead", "dice_left", "bank_from"),
+            *(
+                (score, scores[other], score - scores[other], dice + 1, "" if np.isnan(total) else int(total))
+                for (other, dice), total in np.ndenumerate(frontier)
+            ),
+        ],
+    }
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, figure in figures.items():
+        figure.savefig(folder / f"{name}.{suffix}")
+        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
+            csv.writer(file).writerows(numbers[name])
+    return [folder / f"{name}.{ending}" for name in figures for ending in (suffix, "csv")]

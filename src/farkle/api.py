@@ -1,0 +1,129 @@
+"""The names under `import farkle`. docs/python.md shows them at work."""
+
+import os
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING, Any
+
+from farkle.analysis.custom import PlanFunction, from_rule
+from farkle.cli.lookup import Lookup
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.plans import Plan
+from farkle.kernels.rules import Rules
+from farkle.pipeline.config import RunConfig, checked_config, load_config
+from farkle.play import advice
+from farkle.play.advice import Move
+from farkle.play.notation import read_roll
+from farkle.play.position import Position, Situation, seats_of
+
+if TYPE_CHECKING:
+    import xarray
+
+    from farkle.analysis.compare import Comparison
+    from farkle.analysis.simulate import Simulation
+
+__all__ = ["FarkleError", "Move", "Plan", "Situation", "Table", "from_rule", "open_table", "solve"]
+
+Config = str | os.PathLike[str] | Mapping[str, Any]
+
+
+class Table:
+    """A solved game. Scores and chances are listed mover first, and points are real points."""
+
+    def __init__(self, lookup: Lookup) -> None:
+        self._lookup, self._table = lookup, lookup.table()
+        self.rules: Rules = lookup.rules
+        self.players: int = lookup.players
+        self.place: str = str(self._table.location)
+
+    def __repr__(self) -> str:
+        return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
+
+    def _position(
+        self, scores: Sequence[int], turn: int, dice: int, farkles: Sequence[int], on_board: Sequence[bool]
+    ) -> Position:
+        if len(scores) != self.players:
+            raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
+        seats = seats_of(
+            self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
+        )
+        return Position(self.rules, seats, _whole(turn), _whole(dice))
+
+    def odds(
+        self,
+        scores: Sequence[int],
+        turn: int = 0,
+        dice: int = 6,
+        *,
+        farkles: Sequence[int] = (),
+        on_board: Sequence[bool] = (),
+    ) -> tuple[float, ...]:
+        """Each seat's chance of winning when the mover is about to roll."""
+        return advice.odds(self._table, self._position(scores, turn, dice, farkles, on_board))
+
+    def advise(
+        self,
+        scores: Sequence[int],
+        roll: str | int | Sequence[int],
+        turn: int = 0,
+        *,
+        farkles: Sequence[int] = (),
+        on_board: Sequence[bool] = (),
+    ) -> list[Move]:
+        """Every legal move, best first; none on a farkle. `turn` is the total before the roll."""
+        faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
+        return advice.advise(self._table, self._position(scores, turn, len(faces), farkles, on_board), faces).moves
+
+    def to_xarray(self) -> "xarray.DataArray":
+        """Each seat's chance at the start of a turn, labelled by the scores. It is read as it is used."""
+        from farkle.analysis.labelled import labelled
+
+        return labelled(self._table)
+
+    def compare(self, first: str | PlanFunction, second: str | PlanFunction = "optimal") -> "Comparison":
+        """The exact chance that the first strategy beats the second, from each seat."""
+        from farkle.cli.studies import compared
+
+        return compared(self._lookup, first, second)
+
+    def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
+        """Play games between two to four strategies, in playing order."""
+        from farkle.cli.session import within_this_process
+        from farkle.cli.studies import simulated
+
+        return simulated(self._lookup, seats, _whole(games), seed, within_this_process())
+
+
+def _whole(number: float) -> int:
+    if number != int(number):
+        raise FarkleError(f"{number!r} is not a whole number")
+    return int(number)
+
+
+def _config(config: Config, **overrides: Any) -> RunConfig:
+    if isinstance(config, Mapping):
+        return checked_config(dict(config), "the config", **overrides)
+    return load_config(os.fspath(config), **overrides)
+
+
+def solve(
+    config: Config = "standard",
+    *,
+    players: int | None = None,
+    output: str | os.PathLike[str] | None = None,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Table:
+    """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file or its keys."""
+    from farkle.cli.session import cluster_settings, open_run, run_remaining_stages, within_this_process
+
+    loaded = _config(config, players=players, output=None if output is None else os.fspath(output))
+    chosen = loaded.cluster or workers or scheduler
+    settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
+    with open_run(loaded, settings) as run:
+        run_remaining_stages(run)
+    return open_table(str(run.writer.location))
+
+
+def open_table(place: str | os.PathLike[str]) -> Table:
+    """A finished table, by its folder or URL."""
+    return Table(Lookup.of(os.fspath(place), None))

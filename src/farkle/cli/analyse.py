@@ -1,0 +1,187 @@
+"""The commands that answer questions about whole games."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, TableOption, Workers
+from farkle.cli.output import print_facts, print_json
+from farkle.kernels.errors import FarkleError
+from farkle.play.phrases import percent
+
+if TYPE_CHECKING:
+    from farkle.analysis.slices import Cut
+    from farkle.cli.lookup import Lookup
+
+_STRATEGY = "optimal, card, max-points, one-roll, threshold:N or your own module:function."
+Others = Annotated[
+    str | None,
+    Option(help="With three or four players, the scores after the next player's.", show_default="half the target"),
+]
+
+
+class ImageFormat(StrEnum):
+    PNG = "png"
+    SVG = "svg"
+
+
+def compare(
+    first: Annotated[str, Argument(metavar="A", help=_STRATEGY)],
+    second: Annotated[str, Argument(metavar="B", help="Likewise.")],
+    table: TableOption = None,
+    rules: RulesOption = None,
+    as_json: Json = False,
+) -> None:
+    """The exact chance that strategy A beats strategy B, from each seat."""
+    from farkle.cli.lookup import Lookup
+    from farkle.cli.studies import compared
+
+    found = compared(Lookup.of(table, rules, None if table else 2), first, second)
+    if as_json:
+        print_json({**found._asdict(), "win": found.win})
+        return
+    print(f"{first} wins {percent(found.win)} of its games against {second}.")
+    print_facts(
+        {
+            "Going first": f"{found.win_first:.4%}, in {found.turns_first:.1f} turns on average",
+            "Going second": f"{found.win_second:.4%}, in {found.turns_second:.1f} turns on average",
+        }
+    )
+
+
+def simulate(
+    seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Two to four, in playing order: {_STRATEGY}")],
+    games: Annotated[str, Option(metavar="COUNT", help="How many games to play.")] = "10,000",
+    seed: Seed = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
+    """Play many games between strategies, and give each seat's wins with a 95% interval."""
+    from farkle.cli.lookup import Lookup
+    from farkle.cli.session import cluster_settings
+    from farkle.cli.studies import simulated
+    from farkle.play.notation import read_count
+
+    settings = cluster_settings({}, "simulate", workers, scheduler)
+    found = simulated(Lookup.of(table, rules, len(seats)), seats, read_count(games, "--games"), seed, settings)
+    if as_json:
+        print_json(
+            {
+                "games": found.games,
+                "seed": found.seed,
+                "win": [seat.mean for seat in found.win],
+                "standard_error": [seat.error for seat in found.win],
+                "interval": [(seat.low, seat.high) for seat in found.win],
+                "turns": found.turns.mean,
+                "turns_standard_error": found.turns.error,
+            }
+        )
+        return
+    print(f"{found.games:,} games from seed {found.seed}, of {found.turns.mean:.1f} turns on average.")
+    print_facts(
+        {
+            f"{number}. {name}": f"{seat.mean:7.2%}  (95%: {seat.low:.2%} to {seat.high:.2%})"
+            for number, (name, seat) in enumerate(zip(seats, found.win, strict=True), 1)
+        }
+    )
+
+
+def _cut(lookup: "Lookup", others: str | None) -> "Cut":
+    from farkle.analysis.slices import Cut
+    from farkle.play.notation import read_scores
+
+    return Cut.of(lookup.table(), read_scores(others, "--others") if others else None)
+
+
+def plot(
+    output: Annotated[Path, Option(help="The folder for the two plots and their CSV files.")] = Path("plots"),
+    image_format: Annotated[ImageFormat, Option("--format", case_sensitive=False)] = ImageFormat.PNG,
+    score: Annotated[
+        str | None, Option(metavar="POINTS", help="The mover's, for the frontier.", show_default="half the target")
+    ] = None,
+    others: Others = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    players: Players = None,
+    as_json: Json = False,
+) -> None:
+    """Draw the win-chance map and the bank-or-roll frontier, and write their numbers as CSV."""
+    from farkle.analysis.plots import write_plots
+    from farkle.cli.lookup import Lookup
+    from farkle.play.notation import read_total
+
+    if output.suffix.lower() in (".png", ".svg", ".csv"):
+        raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
+    own, lookup = read_total(score, "--score") if score else None, Lookup.of(table, rules, players)
+    with lookup.naming_the_repair():
+        cut = _cut(lookup, others)
+        files = list(map(str, write_plots(cut, cut.middle if own is None else own, output.expanduser(), image_format)))
+    if as_json:
+        print_json({"files": files})
+    else:
+        print(*files, sep="\n")
+
+
+def _page_path(output: Path) -> Path:
+    """Checked before the work, and so that a slip cannot put a page over a config or a game."""
+    if output.suffix.lower() not in (".html", ".htm"):
+        raise FarkleError(f"--output {output} should end in .html; a browser prints the page or saves it as PDF")
+    output.expanduser().parent.mkdir(parents=True, exist_ok=True)
+    return output.expanduser()
+
+
+def card(
+    output: Annotated[Path, Option(help="The page to write.")] = Path("card.html"),
+    table: TableOption = None,
+    rules: RulesOption = None,
+    as_json: Json = False,
+) -> None:
+    """Write a one-page strategy card for two players, with its exact cost against perfect play."""
+    from farkle.analysis.card_fitting import fit_card
+    from farkle.analysis.compare import require_fit
+    from farkle.analysis.pages import card_page
+    from farkle.cli.lookup import Lookup
+    from farkle.cli.studies import compared
+
+    lookup = Lookup.of(table, rules)
+    lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output)
+    require_fit(lookup.rules)
+    found = compared(lookup, "card", "optimal")
+    output.write_text(card_page(fit_card(lookup.table()), found), "utf-8")
+    if as_json:
+        print_json({"file": str(output), **found._asdict(), "win": found.win})
+    else:
+        print(f"Wrote {output}. The card wins {percent(found.win)} against perfect play, over both seats.")
+
+
+def report(
+    output: Annotated[Path, Option(help="The page to write.")] = Path("report.html"),
+    verify: Annotated[bool, Option(help="Play every stored turn again first.")] = True,
+    games: Annotated[str, Option(metavar="COUNT", help="For each figure that has to be simulated.")] = "1,000",
+    others: Others = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    players: Players = None,
+    as_json: Json = False,
+) -> None:
+    """Write one page on a table: advantages, the fairest head start, plots, strategies and its verification."""
+    from farkle.analysis.pages import report_page
+    from farkle.cli.lookup import Lookup
+    from farkle.cli.studies import findings
+    from farkle.play.notation import read_count
+
+    lookup, output, count = Lookup.of(table, rules, players), _page_path(output), read_count(games, "--games")
+    with lookup.naming_the_repair():
+        cut = _cut(lookup, others)
+        found = findings(lookup, cut.table, count, verified=verify)
+        output.write_text(report_page(cut, found), "utf-8")
+    if as_json:
+        head_start = {"head_start": found.head_start.points, "with_head_start": found.head_start.chances}
+        print_json({"file": str(output), "opening": found.opening, **head_start, "turns": found.turns.mean})
+    else:
+        print(f"Wrote {output}.")

@@ -1,0 +1,131 @@
+"""The commands that play a game and review it."""
+
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from farkle.cli.options import Json, RulesOption, Seed, TableOption
+from farkle.cli.output import command_line, note, print_json
+from farkle.cli.signals import SignalledError, stopping_on_signals
+from farkle.kernels.errors import FarkleError
+
+if TYPE_CHECKING:
+    from farkle.cli.lookup import Lookup
+    from farkle.play.match import Match
+
+SavedGame = Annotated[Path | None, Argument(metavar="[GAME]", help="A saved game.", show_default=False)]
+
+
+def _saved(game: Path | None, unfinished: bool) -> "Match":
+    """That game, or the one played last."""
+    from farkle.play.match import Match
+    from farkle.play.record import games_folder, saved_games
+
+    if game:
+        return Match.resume(game.expanduser())
+    for path in saved_games():
+        match = Match.resume(path)
+        if not (unfinished and match.game.winners):
+            note(f"The game in {path}")
+            return match
+    raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
+
+
+def _lookup_for(match: "Match", table: str | None, rules: str | None) -> "Lookup":
+    from farkle.cli.lookup import Lookup
+
+    lookup = Lookup.of(table, rules, len(match.names))
+    if (table or rules) and lookup.rules != match.heading.rules:
+        raise FarkleError(f"{match.record.path} was played under other rules than {table or rules}")
+    return lookup.for_game(match.heading.rules, len(match.names))
+
+
+def play(
+    game: SavedGame = None,
+    opponent: Annotated[
+        list[str] | None,
+        Option(help="optimal, card, max-points, one-roll or threshold:N. Repeat for more.", show_default="optimal"),
+    ] = None,
+    seat: Annotated[
+        list[str] | None, Option(help="Every seat in order, in place of --opponent: human, human:NAME or a strategy.")
+    ] = None,
+    resume: Annotated[bool, Option("--resume", help="Go on with the last unfinished game.")] = False,
+    tutor: Annotated[bool, Option(help="Show the chances, give hints and point out mistakes.")] = True,
+    real_dice: Annotated[bool, Option("--real-dice", help="Keep score for a game with real dice.")] = False,
+    seed: Seed = None,
+    save: Annotated[Path | None, Option(help="The file for a new game.", show_default="in the games folder")] = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+) -> None:
+    """Play a game in the terminal, or go on with a saved one."""
+    from farkle.analysis.strategies import recipes
+    from farkle.cli.lookup import Lookup
+    from farkle.play.match import Match
+    from farkle.play.phrases import review_as_json
+    from farkle.play.record import Heading
+    from farkle.play.review import Tutor
+    from farkle.play.roster import read_seats
+    from farkle.terminal.drawing import print_review
+    from farkle.terminal.play import Sitting
+
+    match = _saved(game, unfinished=True) if game or resume else None
+    if match and (opponent or seat or real_dice or save or seed is not None):
+        raise FarkleError("a saved game keeps its seats, dice and file; leave those options out")
+    if opponent and seat:
+        raise FarkleError("give --opponent or --seat, not both")
+    if match:
+        lookup, heading = _lookup_for(match, table, rules), match.heading
+    else:
+        players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
+        lookup = Lookup.of(table, rules, len(players))
+        heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice)
+    if tutor and lookup.players > 2 and not lookup.stored():
+        needed = any(player.strategy == "optimal" for player in heading.players)
+        raise FarkleError(lookup.missing if needed else f"without --no-tutor this needs a table, and {lookup.missing}")
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (it gives `input` line editing)
+
+    names = [player.strategy for player in heading.players if player.strategy]
+    options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
+    status = 0
+    with lookup.naming_the_repair():
+        try:
+            with stopping_on_signals():
+                made = {
+                    recipe.name: recipe.make()
+                    for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)
+                }
+                solved = lookup.table() if tutor else None
+                match = match or Match.start(heading, save and save.expanduser())
+                teacher = Tutor(solved, match) if solved else None
+                Sitting(match, made.__getitem__, teacher).run()
+                if teacher and match.game.winners:
+                    print()
+                    print_review(review_as_json(teacher.review(), match.names, finished=True))
+        except (EOFError, SignalledError) as stop:
+            print()
+            status = 128 + stop.number if isinstance(stop, SignalledError) else 0
+    if match and match.game.winners:
+        note(f"Saved. Review it with: {command_line('review', str(match.record.path), *options)}")
+    elif match:
+        options += [] if tutor else ["--no-tutor"]
+        note(f"Saved. Resume with: {command_line('play', str(match.record.path), *options)}")
+    raise typer.Exit(status)
+
+
+def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
+    """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
+    from farkle.play.phrases import review_as_json
+    from farkle.play.review import Tutor
+    from farkle.terminal.drawing import print_review
+
+    match = _saved(game, unfinished=False)
+    lookup = _lookup_for(match, table, rules)
+    with lookup.naming_the_repair():
+        found = review_as_json(Tutor(lookup.table(), match).review(), match.names, bool(match.game.winners))
+    (print_json if as_json else print_review)(found)

@@ -1,0 +1,46 @@
+"""`farkle serve`."""
+
+import socket
+from contextlib import closing
+from typing import Annotated
+
+from typer import Option
+
+from farkle.cli.output import note
+from farkle.cli.signals import SignalledError, stopping_on_signals
+from farkle.kernels.errors import FarkleError
+
+
+def serve(
+    host: Annotated[
+        str, Option(help="The address to listen on; 0.0.0.0 lets phones on your network in.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+    table: Annotated[list[str] | None, Option(help="A table to offer. May be repeated.")] = None,
+    rules: Annotated[list[str] | None, Option(help="A config to offer besides the presets. May be repeated.")] = None,
+) -> None:
+    """Serve the game and the advisor to a browser."""
+    import uvicorn
+
+    from farkle.cli.shelf import LocalShelf
+    from farkle.web.app import create_app
+
+    if not host.strip():  # to a socket, that would mean every address
+        raise FarkleError("--host needs an address, such as 127.0.0.1 or 0.0.0.0")
+    with closing(LocalShelf(table or (), rules or ())) as shelf:
+        try:
+            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+        except OSError as error:
+            raise FarkleError(
+                f"cannot listen on {host}, port {port}: {error.strerror}; see --host and --port"
+            ) from None
+        # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = uvicorn.Server(uvicorn.Config(create_app(shelf, host), log_config=None, ws="none"))
+        shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        note(f"Farkle is at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C.")
+        try:
+            with listener, stopping_on_signals():
+                server.run([listener])
+        except SignalledError:
+            note("Stopped. Every game is saved.")

@@ -1,0 +1,107 @@
+"""A game being played: its history, its record, its dice and its computer players. Both front ends drive one."""
+
+from collections.abc import Callable
+from pathlib import Path
+from random import Random, SystemRandom
+from typing import Protocol, Self
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.scoring import FACES
+from farkle.play.computer import decide
+from farkle.play.game import Decision, Event, Faces, Game, IllegalMoveError, Roll
+from farkle.play.record import Entry, Heading, Record, TakeBack
+from farkle.play.roster import shown_names
+from farkle.play.strategy import Strategy
+
+
+class Dice(Protocol):
+    def __call__(self, seed: int | None, thrown: int, count: int) -> Faces:
+        """`count` dice, after `thrown` earlier rolls of this game."""
+
+
+def fair_dice(seed: int | None, thrown: int, count: int) -> Faces:
+    """Each roll is seeded by its number, so that a resumed game goes on as an unbroken one would."""
+    random = SystemRandom() if seed is None else Random(f"{seed} roll {thrown}")
+    return tuple(random.choices(FACES, k=count))
+
+
+class Match:
+    def __init__(self, record: Record, dice: Dice = fair_dice) -> None:
+        self.record, self.heading, self._dice = record, record.heading, dice
+        self.names = shown_names(self.heading.players)
+        self.events: list[Event] = []
+        self.states = [Game.start(self.heading.rules, len(self.heading.players))]  # states[i] is before events[i]
+        self.step = 0  # entries recorded; unlike the events, they are never taken back
+        self._thrown = 0  # likewise, so a roll that is taken back does not come again
+
+    @classmethod
+    def start(cls, heading: Heading, path: Path | None = None, dice: Dice = fair_dice) -> Self:
+        return cls(Record.create(heading, path), dice)
+
+    @classmethod
+    def resume(cls, path: Path, dice: Dice = fair_dice) -> Self:
+        record, entries = Record.read(path)
+        match = cls(record, dice)
+        for line, entry in entries.items():
+            try:
+                match._apply(entry)
+            except FarkleError as error:
+                raise FarkleError(f"{path}, line {line}: {error}") from None
+        return match
+
+    @property
+    def game(self) -> Game:
+        return self.states[-1]
+
+    def strategy_to_move(self, game: Game | None = None) -> str | None:
+        """None when it is a person's turn."""
+        return self.heading.players[(game or self.game).mover].strategy
+
+    def computer_decision(self, strategy_named: Callable[[str], Strategy]) -> Decision | None:
+        """The same however often it is asked."""
+        name, seed = self.strategy_to_move(), self.heading.seed
+        if not name or not self.game.roll:
+            return None
+        origin = self.heading.started if seed is None else seed
+        return decide(strategy_named(name), self.game, lambda: Random(f"{origin} turn {self.game.turns}").random())
+
+    def throw(self, count: int) -> Roll:
+        return Roll(self._dice(self.heading.seed, self._thrown, count))
+
+    def play(self, *events: Event) -> None:
+        """All of them, or none."""
+        game = self.game
+        for event in events:
+            game = game.after(event)
+        self.record.append(*events)
+        for event in events:
+            self._apply(event)
+
+    def take_back(self) -> None:
+        """Go back to before the last thing that a person entered."""
+        if not (count := self.to_take_back):
+            raise IllegalMoveError("there is nothing to take back")
+        self.record.append(TakeBack(count))
+        self._apply(TakeBack(count))
+
+    @property
+    def to_take_back(self) -> int:
+        for count, event in enumerate(reversed(self.events), 1):
+            if (
+                self.heading.real_dice
+                if isinstance(event, Roll)
+                else not self.strategy_to_move(self.states[-count - 1])
+            ):
+                return count
+        return 0
+
+    def _apply(self, entry: Entry) -> None:
+        if isinstance(entry, TakeBack):
+            if entry.take_back > len(self.events):
+                raise IllegalMoveError("there is not that much to take back")
+            del self.events[-entry.take_back :], self.states[-entry.take_back :]
+        else:
+            self.states.append(self.game.after(entry))
+            self.events.append(entry)
+            self._thrown += isinstance(entry, Roll)
+        self.step += 1

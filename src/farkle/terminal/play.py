@@ -1,0 +1,131 @@
+"""Play a match at a prompt."""
+
+import re
+from collections.abc import Callable
+
+from farkle.kernels.errors import FarkleError
+from farkle.play.announcements import announcements
+from farkle.play.game import Decision, Event, Game, IllegalMoveError, Roll
+from farkle.play.match import Match
+from farkle.play.notation import read_roll
+from farkle.play.phrases import correction, dice_count, recommendation, spaced
+from farkle.play.position import ImpossiblePositionError
+from farkle.play.review import Tutor
+from farkle.play.strategy import Strategy
+from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
+
+HELP = """\
+  115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked
+  115 b   keep 1 1 5 and bank               u   take back
+  r, b    the same with all that scores     q   quit; the game is saved"""
+
+_COMMANDS = {
+    **dict.fromkeys(("q", "quit", "exit"), "quit"),
+    **dict.fromkeys(("h", "hint"), "hint"),
+    **dict.fromkeys(("u", "undo", "t", "take back", "takeback", "back"), "take back"),
+    **dict.fromkeys(("", "?", "help"), "help"),
+}
+_DECISION = re.compile(r"(?:k(?:eep)?)?([\d\s,-]*)(?:and\s*)?(r|roll|b|bank|d|done)?")
+
+
+def read_decision(text: str, game: Game) -> Decision:
+    """`115 r`, `keep 1 1 5 and bank`, `bank 115`, or just `b`."""
+    match = _DECISION.fullmatch(re.sub(r"^(roll|bank|r|b)\s*(\d.*)", r"\2 \1", text))
+    if not match:
+        raise IllegalMoveError(f"{text[:30]!r} is no move; ? shows how to type one")
+    if not match[2]:
+        raise IllegalMoveError(f"add r to roll on or b to bank, as in: {match[1].strip()} r")
+    if match[1].strip():
+        hold = game.hold_of(_dice_in(match[1]))
+    else:
+        hold = max(game.holds, key=lambda hold: (hold.wins, hold.points, hold.dice_left))
+    return Decision(hold.faces, "roll" if match[2].startswith("r") and not game.wins_with(hold) else "bank")
+
+
+def _dice_in(text: str) -> tuple[int, ...]:
+    try:
+        return read_roll(text)
+    except FarkleError:
+        raise IllegalMoveError("give the dice as digits from 1 to 6, like 11523") from None
+
+
+class Sitting:
+    def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
+        self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
+
+    def run(self) -> None:
+        """Until the game ends or a player quits."""
+        match = self._match
+        if not match.game.winners and not all(player.strategy for player in match.heading.players):
+            print(HELP)
+        self._show_where_we_are()
+        while not match.game.winners:
+            if decision := match.computer_decision(self._strategy_named):
+                self._play(decision)
+            elif not match.game.roll and not match.heading.real_dice:
+                self._play(match.throw(match.game.dice))
+            elif not self._ask():
+                return
+        print(f"Final scores: {scoreboard(match.game, match.names)}")
+
+    def _show_where_we_are(self) -> None:
+        game, names = self._match.game, self._match.names
+        if not game.winners:
+            last = "" if game.situation.lead is None else f", with {game.situation.lead:,} to beat"
+            print(f"\n=== {scoreboard(game, names)} === To play: {names[game.mover]}{last}")
+            if game.roll:
+                self._show_roll(game, game.roll)
+
+    def _show_roll(self, game: Game, roll: tuple[int, ...]) -> None:
+        if self._match.strategy_to_move(game):
+            print(f"{self._match.names[game.mover]} rolled {spaced(roll)}.")
+        else:
+            print_dice(roll)
+
+    def _play(self, event: Event) -> None:
+        match, before = self._match, self._match.game
+        match.play(event)
+        if isinstance(event, Roll):
+            self._show_roll(before, event.roll)
+        elif not before.wins_with(hold := before.hold_of(event.keep)):
+            going_on = f", and will roll {dice_count(hold.dice_left)}" if event.then == "roll" else ""
+            name, total = match.names[before.mover], before.with_hold(hold)[1]
+            print(f"{name} kept {spaced(event.keep)}: {total:,} in hand{going_on}.")
+        for announcement in announcements(before, event, match.game, match.names):
+            print(announcement.text)
+        if self._tutor and (isinstance(event, Decision) or not match.game.roll):
+            moment = self._tutor.moments[-1]
+            print(f"  {chances_line(moment.chances, match.names)}")
+            if self._tutor.is_mistake(moment) and not match.strategy_to_move(before):
+                print(f"  Tutor: {correction(moment)} (u takes it back)")
+        if match.game.turns != before.turns:
+            self._show_where_we_are()
+
+    def _ask(self) -> bool:
+        """Act on one typed line; False to quit."""
+        match, game = self._match, self._match.game
+        wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {dice_count(game.dice)} and type them"
+        text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
+        try:
+            match _COMMANDS.get(text):
+                case "quit":
+                    return False
+                case "help":
+                    print(HELP)
+                case "hint":
+                    self._hint()
+                case "take back":
+                    match.take_back()
+                    self._show_where_we_are()
+                case _:
+                    self._play(read_decision(text, game) if game.roll else Roll(_dice_in(text)))
+        except (IllegalMoveError, ImpossiblePositionError) as error:
+            print(f"No: {error}.")
+        return True
+
+    def _hint(self) -> None:
+        if not self._tutor or not self._match.game.roll:
+            raise IllegalMoveError("a hint needs a roll" if self._tutor else "hints come with the tutor, which is off")
+        advice = self._tutor.moments[-1].advice
+        print(recommendation(self._match.game.position, advice))
+        print_moves(advice.moves)

@@ -1,0 +1,1 @@
+"""The game and the advisor in a browser."""

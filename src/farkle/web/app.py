@@ -1,0 +1,140 @@
+"""The server's routes. docs/web.md describes them."""
+
+import re
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, HTTPException, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.rules import Rules
+from farkle.play.advice import advise, odds
+from farkle.play.match import Dice, fair_dice
+from farkle.play.notation import read_answers, read_counts, read_roll, read_scores, read_total
+from farkle.play.phrases import advice_as_json, review_as_json
+from farkle.play.position import Position, seats_of
+from farkle.play.record import Heading
+from farkle.play.review import Tutor
+from farkle.web import schemas
+from farkle.web.guard import Guard
+from farkle.web.hosting import Games, Hosted, rules_view
+from farkle.web.shelf import Readiness, Shelf
+
+_NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
+
+
+def _refused(_request: Request, error: Exception) -> JSONResponse:
+    if isinstance(error, RequestValidationError):
+        fault = error.errors()[0]
+        where = ".".join(map(str, fault["loc"][1:])) or "the request"
+        return JSONResponse({"detail": f"{where}: {fault['msg'].removeprefix('Value error, ')}"}, 422)
+    if isinstance(error, OSError):
+        return JSONResponse({"detail": f"the server cannot use its files: {error.strerror}"}, 500)
+    return JSONResponse({"detail": str(error)}, 422)
+
+
+def _tutor(hosted: Hosted) -> Tutor:
+    if not hosted.tutor:
+        raise HTTPException(503, _NO_TABLE)
+    return hosted.tutor
+
+
+def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) -> FastAPI:
+    # FastAPI's own pages for the schema load their scripts from elsewhere.
+    app = FastAPI(
+        title="Farkle", version=version("farkle-solver"), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
+    )
+    app.add_middleware(Guard, host=host)
+    for kind in (FarkleError, OSError, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    games = Games(shelf, dice)
+
+    def rules_named(name: str | None) -> Rules:
+        for offered, rules in shelf.offered.items():
+            if not name or name.lower() == offered.lower():
+                return rules
+        raise FarkleError(f"the rules on offer are {', '.join(shelf.offered)}")
+
+    @app.get("/api/rules")
+    def list_rules() -> list[schemas.RulesView]:
+        """The rules on offer, the default first."""
+        return [rules_view(rules, shelf).model_copy(update={"name": name}) for name, rules in shelf.offered.items()]
+
+    @app.post("/api/prepare")
+    def prepare(wanted: schemas.Preparation) -> Readiness:
+        """Start solving a two-player table or fitting a card. Repeat it to see the progress."""
+        if wanted.game is None:
+            return shelf.prepare(rules_named(wanted.rules), wanted.players, wanted.strategy)
+        with games.opened(wanted.game) as hosted:
+            heading = hosted.match.heading
+        for strategy in ("card",) * any(player.strategy == "card" for player in heading.players):
+            if (readiness := shelf.prepare(heading.rules, len(heading.players), strategy)).state != "ready":
+                return readiness
+        return shelf.prepare(heading.rules, len(heading.players), wanted.strategy)
+
+    @app.post("/api/games", status_code=201)
+    def start_game(wanted: schemas.NewGame) -> schemas.GameView:
+        return show_game(
+            games.start(Heading(rules=rules_named(wanted.rules), players=wanted.players, seed=wanted.seed))
+        )
+
+    @app.get("/api/games/{game}")
+    def show_game(game: str) -> schemas.GameView:
+        with games.opened(game) as hosted:
+            return hosted.view()
+
+    @app.post("/api/games/{game}/move")
+    def move(game: str, wanted: schemas.MoveRequest) -> schemas.GameView:
+        """Keep these dice, then bank or roll the rest. The server rolls."""
+        with games.opened(game) as hosted:
+            hosted.check_step(wanted.step)
+            hosted.move(wanted)
+            return hosted.view()
+
+    @app.post("/api/games/{game}/take-back")
+    def take_back(game: str, wanted: schemas.Step) -> schemas.GameView:
+        """Go back to the last decision that a person made."""
+        with games.opened(game) as hosted:
+            hosted.check_step(wanted.step)
+            hosted.match.take_back()
+            return hosted.view()
+
+    @app.get("/api/games/{game}/hint")
+    def hint(game: str) -> dict[str, Any]:
+        """For the roll that is showing, what `farkle advise --json` gives."""
+        with games.opened(game) as hosted:
+            if not hosted.match.game.roll:
+                raise FarkleError("a hint needs a roll")
+            return advice_as_json(hosted.match.game.position, _tutor(hosted).moments[-1].advice)
+
+    @app.get("/api/games/{game}/review")
+    def review(game: str) -> dict[str, Any]:
+        """What `farkle review --json` gives."""
+        with games.opened(game) as hosted:
+            return review_as_json(_tutor(hosted).review(), hosted.match.names, bool(hosted.match.game.winners))
+
+    @app.get("/api/advice")
+    def advice(
+        scores: str, roll: str = "", turn: str = "0", farkles: str = "", on_board: str = "", rules: str = ""
+    ) -> dict[str, Any]:
+        """What `farkle advise --json` gives; without a roll, `win` at the start of the turn."""
+        chosen = rules_named(rules)
+        try:
+            banked, faces = read_scores(scores), read_roll(roll) if roll else ()
+            if not 2 <= len(banked) <= 4:
+                raise FarkleError("give 2 to 4 scores")
+            counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
+            position = Position(
+                chosen, seats_of(chosen, banked, counts, opened), read_total(turn, "--turn"), len(faces) or 6
+            )
+        except FarkleError as error:  # the options of the command are the parameters here
+            raise FarkleError(re.sub(r" with --turn|--(?=[a-z])", "", str(error))) from None
+        if not (table := shelf.table(chosen, len(banked))):
+            raise HTTPException(503, _NO_TABLE)
+        return advice_as_json(position, advise(table, position, faces)) if faces else {"win": odds(table, position)}
+
+    app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
+    return app

@@ -1,0 +1,56 @@
+"""Keep other sites' pages, and oversized requests, away from the server."""
+
+import socket
+from ipaddress import ip_address
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers, MutableHeaders
+from starlette.responses import JSONResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+MAX_BODY = 10_000  # bytes
+
+_HEADERS = {
+    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "x-content-type-options": "nosniff",
+    "referrer-policy": "same-origin",
+    "cache-control": "no-cache",
+}
+
+
+class Guard:
+    def __init__(self, app: ASGIApp, host: str) -> None:
+        machine = socket.gethostname().lower()
+        self._app, self._names = app, {"localhost", host.lower(), machine, f"{machine}.local"}
+
+    def _is_ours(self, host: str) -> bool:
+        """A page elsewhere can point a name of its own at this address, but cannot pose as an address."""
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+            return name in self._names or bool(ip_address(name))
+        except ValueError:
+            return False
+
+    def _refusal(self, scope: Scope) -> tuple[int, str] | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "")
+        if not self._is_ours(host):
+            return 403, "this server does not go by that name; give the name to --host"
+        # Following a link to one of our pages is the only thing that another site may do.
+        link = headers.get("sec-fetch-mode") == "navigate" and not scope["path"].startswith("/api")
+        foreign = headers.get("sec-fetch-site", "none") not in ("same-origin", "none") and not link
+        if foreign or headers.get("origin", f"//{host}").partition("//")[2] != host:
+            return 403, "requests from other sites are refused"
+        if "transfer-encoding" in headers or int(headers.get("content-length", 0)) > MAX_BODY:
+            return 413, f"a request must state its length, of at most {MAX_BODY:,} bytes"
+        return None
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        refusal = self._refusal(scope) if scope["type"] == "http" else None
+        answer = JSONResponse({"detail": refusal[1]}, refusal[0]) if refusal else self._app
+        await answer(scope, receive, with_headers)

@@ -1,0 +1,95 @@
+"""The JSON that the server takes and gives. /api/openapi.json is made from these."""
+
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+from farkle.play.announcements import Kind
+from farkle.play.roster import Player
+
+
+class Request(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class NewGame(Request):
+    rules: str | None = Field(None, description="A name from /api/rules; the first when absent.")
+    players: Annotated[list[Player], Field(min_length=2, max_length=4)]
+    seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+
+
+class Preparation(Request):
+    rules: str | None = None
+    game: str | None = Field(None, description="In place of `rules`: that game's.")
+    players: Annotated[int, Field(ge=2, le=4)] = 2
+    strategy: Literal["optimal", "card"] = Field("optimal", description="The tutor needs what `optimal` does.")
+
+
+class Step(Request):
+    step: int = Field(description="The game's `step`, so that a repeated or stale request changes nothing.")
+
+
+class Choice(BaseModel):
+    keep: Annotated[list[int], Field(max_length=6)] = Field([], description="Faces; none at the start of a turn.")
+    then: Literal["roll", "bank"]
+
+
+class MoveRequest(Step, Choice):
+    pass
+
+
+class RulesView(BaseModel):
+    name: str
+    sentences: list[str]
+    scoring: dict[str, str]
+    target: int
+    opening: int
+    farkle_counts: int = Field(description="Above 1 under a penalty that counts farkles in a row.")
+    scores_fall: bool
+
+
+class SeatView(Player):
+    name: str
+    score: int
+    on_board: bool
+    farkles: int
+
+
+class HoldView(BaseModel):
+    keep: list[int]
+    points: int
+    turn: int = Field(description="The turn total with it.")
+    dice_left: int
+    secure: bool
+    cannot_roll: str | None = Field(description="Why not, if the rules forbid it.")
+    cannot_bank: str | None
+
+
+class AnnouncementView(BaseModel):
+    kind: Kind
+    text: str
+
+
+class Verdict(BaseModel):
+    mistake: bool
+    text: str
+
+
+class GameView(BaseModel):
+    id: str
+    step: int
+    rules: RulesView
+    players: list[SeatView]
+    mover: int
+    turn: int = Field(description="Points set aside, without the roll that is showing.")
+    to_beat: int | None = Field(description="In the final round.")
+    roll: list[int] = Field(description="Waiting for a decision; empty when the mover is to roll.")
+    aside: list[list[int]]
+    farkled: list[int] = Field(description="The roll that has just ended a turn; `aside` is then that turn's.")
+    holds: list[HoldView]
+    computer: Choice | None = Field(description="On a computer's turn, the only move that is taken.")
+    announcements: list[AnnouncementView] = Field(description="Of the last move.")
+    winners: list[int]
+    can_take_back: bool
+    chances: list[list[float]] | None = Field(description="By seat, at the start and after each event; needs a table.")
+    verdict: Verdict | None = Field(description="On the last decision that a person made; needs a table.")
