@@ -31,6 +31,9 @@ class Menu(NamedTuple):
     chances: NDArray[np.float64]  # [choice]
     members: NDArray[np.int32]
     rolls: NDArray[np.int16]  # [dice - 1, one of OUTCOMES equally likely throws] -> choice
+    farkles: NDArray[np.float64]  # [dice - 1]
+    instant_win: float  # with six dice
+    straight: int  # the choice that has a secure straight, or NONE
     roll_hot_dice: bool
 
 
@@ -73,5 +76,8 @@ def menu_of(choices: Choices) -> Menu:
         chances=np.array(chances),
         members=np.array(members, np.int32),
         rolls=np.array(rolls, np.int16),
+        farkles=np.array(list(map(choices.farkle_chance, DICE_COUNTS))),
+        instant_win=choices.instant_win,
+        straight=next((number for number, row in enumerate(rows) if row[KIND] == WITH_STRAIGHT), NONE),
         roll_hot_dice=choices.roll_hot_dice,
     )

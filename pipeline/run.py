@@ -3,11 +3,12 @@
 import time
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 from distributed import Client
 
 from farkle.pipeline.graph import Key, Task, run_graph
+from farkle.pipeline.progress import Progress
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.writer import Writer
@@ -16,14 +17,6 @@ from farkle.pipeline.workers import Job
 
 class OutOfTimeError(Exception):
     """The deadline has passed, or would before the next checkpoint."""
-
-
-class Progress(NamedTuple):
-    stage: str
-    done: int  # positions in the sweep, tasks in the other stages
-    total: int
-    seconds_left: float | None = None
-    positions_per_second: float | None = None
 
 
 class Watcher(Protocol):

@@ -13,7 +13,8 @@ from farkle.pipeline.checkpoint import commit_depth, make_depth_durable
 from farkle.pipeline.convergence import is_time_for_last_sweep, sweeps_left
 from farkle.pipeline.graph import Key, Task
 from farkle.pipeline.pieces import solve_piece
-from farkle.pipeline.run import OutOfTimeError, Progress, Run
+from farkle.pipeline.progress import Progress
+from farkle.pipeline.run import OutOfTimeError, Run
 from farkle.pipeline.store.header import Checkpoint, Pace, Tally
 from farkle.pipeline.store.layout import SWEEPS_FOLDER, FinalRoundPiece, Layout, Piece, Sweep
 

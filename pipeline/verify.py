@@ -12,7 +12,7 @@ from farkle.kernels.lattice import Block, distinct_rotations
 from farkle.kernels.turn import Mix
 from farkle.pipeline.graph import Task, run_graph
 from farkle.pipeline.pieces import final_round_chances
-from farkle.pipeline.run import Progress
+from farkle.pipeline.progress import Progress
 from farkle.pipeline.store.header import Checkpoint
 from farkle.pipeline.store.layout import FinalRoundPiece
 from farkle.pipeline.store.reader import Table

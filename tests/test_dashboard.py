@@ -7,7 +7,7 @@ from support import SMALL_PENALTY, SMALL_THREE, write_config
 
 from farkle.cli.session import cluster_settings, open_run, run_remaining_stages
 from farkle.pipeline.config import load_config
-from farkle.pipeline.run import Progress
+from farkle.pipeline.progress import Progress
 
 
 def fetch(run, page):

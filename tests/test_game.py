@@ -148,7 +148,9 @@ def assert_optimal_play_gives_the_opening(table, games):
     assert max(map(abs, errors)) < 4
 
 
-@pytest.mark.parametrize("config", [SMALL_TWO, *(pytest.param(game, marks=pytest.mark.slow) for game in (SMALL_THREE, EVERY_RULE))])
+@pytest.mark.parametrize(
+    "config", [SMALL_TWO, *(pytest.param(game, marks=pytest.mark.slow) for game in (SMALL_THREE, EVERY_RULE))]
+)
 def test_optimal_play_gives_the_opening_chances(config, solved):
     assert_optimal_play_gives_the_opening(solved(**config), games=600)
 
@@ -172,7 +174,11 @@ def test_optimal_mixes_as_the_table_says(solved):
         game = replace(Game(table.layout.rules, seats), turn=turn, dice=dice)
         for roll, _ in distinct_rolls(dice) if turn >= 50 * (6 - dice) else ():
             shown = game.after(Roll(roll))
-            made = {decide(SimpleNamespace(plan=lambda _: plan), shown, lambda draw=draw: draw) for draw in (0, 1)} if shown.roll else {}
+            made = (
+                {decide(SimpleNamespace(plan=lambda _: plan), shown, lambda draw=draw: draw) for draw in (0, 1)}
+                if shown.roll
+                else {}
+            )
             if len(made) > 1 and mixed < 20:
                 mixed += 1
                 assert made == {(m.hold.faces, m.then) for m in advise(table, game.position, roll).moves if m.share}

@@ -81,7 +81,7 @@ class Table:
 
     def compare(self, first: str | PlanFunction, second: str | PlanFunction = "optimal") -> "Comparison":
         """The exact chance that the first strategy beats the second, from each seat."""
-        from farkle.cli.studies import compared
+        from farkle.cli.comparing import compared
 
         return compared(self._lookup, first, second)
 

@@ -6,7 +6,6 @@ is moved up or down a ladder of round figures for as long as that score rises.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 from functools import lru_cache
 from random import Random
 from typing import NamedTuple
@@ -18,15 +17,18 @@ from farkle.kernels.endings import Follower
 from farkle.kernels.plans import Limits, Plan
 from farkle.kernels.rules import STEP, Rules, Seat
 from farkle.kernels.scoring import DICE
+from farkle.kernels.solitaire import best_solitaire
 from farkle.kernels.turn import Chances, rows_from
 from farkle.pipeline.store.reader import Table
-from farkle.play.card import DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
+from farkle.play.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
 from farkle.play.optimal import Optimal
 from farkle.play.outlook import Outlook
 from farkle.play.position import Situation
 from farkle.play.strategy import limits_for
 
 _BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play changes fastest near it
+_BONUS_ROWS = {0: 150, 400: 550, 1000: 1500}  # from this turn total: one that is typical of the row
+_BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
 _SAMPLES = 8  # positions for each cell of the card
 _CHASES = 24  # deficits for the final round
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
@@ -56,27 +58,33 @@ def _ladder(highest: int) -> list[int]:
 _RUNGS = ((STEP, 1000), (100, 2000), (250, 3000), (500, 6000), (1000, GO))
 
 
-def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float], leap: int | None = None) -> ByDice:
-    """One round over the dice. `leap` is a value that is tried besides the neighbouring rungs."""
+def _nearest(ladder: list[int], points: float) -> int:
+    return min(ladder, key=lambda rung: abs(rung - points))
+
+
+def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float], stride: int = 1) -> ByDice:
+    """One round over the dice, looking so many rungs ahead."""
     best = score(numbers)
 
-    def improves(dice: int, value: int) -> bool:
+    def improves(dice: int, rung: int) -> bool:
         nonlocal best, numbers
-        trial = (*numbers[:dice], value, *numbers[dice + 1 :])
-        if trial == numbers or (found := score(trial)) <= best + _WORTHWHILE:
+        if not 0 <= rung < len(ladder) or ladder[rung] == numbers[dice]:
+            return False
+        trial = (*numbers[:dice], ladder[rung], *numbers[dice + 1 :])
+        if (found := score(trial)) <= best + _WORTHWHILE:
             return False
         best, numbers = found, trial
         return True
 
-    for dice in range(DICE):
+    for dice in reversed(range(DICE)):
+        start = numbers[dice]
         for direction in (1, -1):
-            start = place = ladder.index(numbers[dice])
-            while 0 <= place + direction < len(ladder) and improves(dice, ladder[place + direction]):
-                place += direction
-            if place != start:
+            while any(improves(dice, ladder.index(numbers[dice]) + direction * (ahead + 1)) for ahead in range(stride)):
+                pass
+            if numbers[dice] != start:
                 break
-        if leap is not None:
-            improves(dice, leap)
+        if ladder[-1] == GO:  # going for the win can be best though a little more daring is worse
+            improves(dice, len(ladder) - 1)
     return numbers
 
 
@@ -86,7 +94,6 @@ class _Fitter:
         self._optimal, self._follower = Optimal(table), Follower(choices_of(self._rules))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
-        self._bonuses = _ladder(max(self._rules.target, 1000))
 
     def _sample(self, mover: Seat, other: Seat, like: Plan) -> _Sample:
         situation = Situation(self._rules, (mover, other))
@@ -137,51 +144,55 @@ class _Fitter:
             )
         ladder = self._finishes if finishing else self._stops
         middles = np.sort(found, axis=0)[len(found) // 2].tolist()
-        return tuple(min(ladder, key=lambda rung: abs(rung - middle)) for middle in middles)
+        return tuple(_nearest(ladder, middle) for middle in middles)
+
+    def _first_bonuses(self) -> dict[int | str, ByDice]:
+        """What rolling on adds for one who plays for points, in the middle of each run of totals."""
+        worth, bonuses = best_solitaire(self._rules).plans[0].worth, dict[int | str, ByDice]()
+        for least, middle in _BONUS_ROWS.items():
+            added = STEP * (worth[middle // STEP] - worth[middle // STEP].min())
+            bonuses[least] = tuple(_nearest(_BONUSES, points) for points in added.tolist())
+        return bonuses | ({CHASE: bonuses[0]} if self._rules.has_final_round else {})
 
     def fit(self) -> Card:
-        rules = self._rules
-        card = Card(rules, _bands(rules), (0, 0, 0, 50, 200, 400), (0, 0, 50, 100, 250, 500), {})
-        like = CardPlayer(card).plan(Situation(rules, (rules.newcomer, Seat(rules.target))))
-        cells = self._cells(card, like)
+        rules, lattice = self._rules, self._table.layout.lattice
+        card = Card(rules, _bands(rules), self._first_bonuses(), {})
+        chasing = CardPlayer(card).plan(Situation(rules, (rules.newcomer, Seat(rules.target))))
+        cells = self._cells(card, chasing)
+        # Most turns are played with the scores close together.
+        ordinary = [s[0] for (row, band), s in cells.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
         card.stops.update({cell: self._first_guess(samples, False) for cell, samples in cells.items()})
         for band in range(len(card.bands)) if rules.has_final_round else ():
             nearest = range(len(card.bands))[-4:]
             cells[FINISH, band] = [sample for row in nearest for sample in cells[row, band][: _SAMPLES // 2]]
             card.stops[FINISH, band] = self._first_guess(cells[FINISH, band], True)
-        card = replace(card, bonus=self._fitted_bonus(card, [samples[0] for samples in cells.values()]))
+        for row in card.bonuses:
+            if row == CHASE:
+                behind = sorted({max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)})
+                chases = [self._sample(lattice.seat_at(index), Seat(rules.target), chasing) for index in behind]
+                self._fit_bonus(card, row, chases)
+                self._fit_bonus(card, row, chases)
+            else:
+                self._fit_bonus(card, row, ordinary)
         player = CardPlayer(card)
         for cell, samples in cells.items():
             card.stops[cell] = self._fitted_stops(card, player, cell, samples)
-        return replace(card, chase_bonus=self._fitted_chase(card, like)) if rules.has_final_round else card
+        return card
 
-    def _score(self, player: CardPlayer, samples: list[_Sample]) -> float:
-        return sum(self._chance(player.plan(sample.situation), sample) for sample in samples)
-
-    def _fitted_bonus(self, card: Card, samples: list[_Sample]) -> ByDice:
+    def _fit_bonus(self, card: Card, row: int | str, samples: list[_Sample]) -> None:
         def score(bonus: ByDice) -> float:
-            return self._score(CardPlayer(replace(card, bonus=bonus)), samples)
+            card.bonuses[row] = bonus
+            player = CardPlayer(card)
+            return sum(self._chance(player.plan(sample.situation), sample) for sample in samples)
 
-        return _climb(_climb(card.bonus, self._bonuses, score), self._bonuses, score)
-
-    def _fitted_chase(self, card: Card, like: Plan) -> ByDice:
-        lattice = self._table.layout.lattice
-        indices = {max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)}
-        samples = [self._sample(lattice.seat_at(index), Seat(self._rules.target), like) for index in sorted(indices)]
-
-        def score(bonus: ByDice) -> float:
-            return self._score(CardPlayer(replace(card, chase_bonus=bonus)), samples)
-
-        return _climb(_climb(card.chase_bonus, self._bonuses, score), self._bonuses, score)
+        card.bonuses[row] = _climb(card.bonuses[row], _BONUSES, score, stride=3)  # neighbours often play alike
 
     def _fitted_stops(self, card: Card, player: CardPlayer, cell: tuple[Row, int], samples: list[_Sample]) -> ByDice:
         def score(stops: ByDice) -> float:
             card.stops[cell] = stops
             return sum(self._chance(player.plan_against(s.situation.seats[0], cell[1]), s) for s in samples)
 
-        if cell[0] == FINISH:
-            return _climb(card.stops[cell], self._finishes, score)
-        return _climb(card.stops[cell], self._stops, score, leap=GO)
+        return _climb(card.stops[cell], self._finishes if cell[0] == FINISH else self._stops, score)
 
 
 @lru_cache(maxsize=16)

@@ -1,6 +1,6 @@
 """The exact result of one strategy against another, by policy evaluation."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +10,7 @@ from farkle.kernels.choices import choices_of, straights_followed
 from farkle.kernels.endings import Endings, Follower
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.lattice import Lattice
-from farkle.kernels.plans import Limits, Plan, Sight
+from farkle.kernels.plans import Plan, Sight
 from farkle.kernels.rules import STEP, Rules, Seat
 from farkle.kernels.turn import Chances
 from farkle.play.position import Situation
@@ -21,7 +21,6 @@ MAX_BAND_ENTRIES = 250_000_000
 
 _SETTLED = 1e-13
 _MAX_SWEEPS = 2000
-_NEGLIGIBLE = 1e-14  # a chance of ending on a score, below which the last turn against it is not played
 
 
 class Comparison(NamedTuple):
@@ -43,49 +42,55 @@ class _Turn(NamedTuple):
     won: float
 
 
+class _Row(NamedTuple):
+    """A turn as the chain holds it."""
+
+    band: tuple[int, int, int]
+    farkle_chances: list[float]
+    farkle_seats: list[int]
+    won: float
+    beyond: Chances  # [steps past the target]: the chance of ending there
+    reached: float  # the sum of those
+
+
+_Stage = tuple[Seat, Plan, Situation]
+
+
 class _Player:
     """One strategy's turns."""
 
     def __init__(self, rules: Rules, strategy: Strategy) -> None:
-        self.rules, self._strategy = rules, strategy
+        self.rules, self.strategy = rules, strategy
         self._choices = choices_of(rules)
-        self.stages = straights_followed(self._choices) + 1
+        self.most_stages = straights_followed(self._choices) + 1
         self._follower = Follower(self._choices)
-        self.shares_plans = strategy.sight != Sight.ALL
-        self._shared: dict[object, tuple[object, _Turn]] = {}
-        self._plans: dict[Seat, tuple[Plan, Limits]] = {}  # after a straight, against `_other`
-        self._other = rules.newcomer
+        self._other, self._stages = rules.newcomer, dict[Seat, _Stage]()  # against `_other`, by mover
         self._last_turns: dict[object, float] = {}
+        self.rows: dict[object, tuple[list[_Stage], _Row]] = {}  # by the ids of the plans, which it keeps alive
 
-    def _stages(self, mover: Seat, other: Seat) -> Iterator[tuple[Seat, Plan, Limits]]:
-        if other != self._other:
-            self._other, self._plans = other, {}
-        for straights in range(self.stages):
-            if not straights or mover not in self._plans:
+    def stages(self, mover: Seat, other: Seat) -> list[_Stage]:
+        """The turn as it starts, then after one secure straight, and so on."""
+        if other != self._other or self.most_stages == 1:
+            self._other, self._stages = other, {}
+        stages = []
+        while True:
+            if mover not in self._stages:
                 situation = Situation(self.rules, (mover, other))
-                plan = self._plans[mover][0] if mover in self._plans else self._strategy.plan(situation)
-                if self.stages > 1:
-                    self._plans[mover] = plan, limits_for(plan, situation, after_straight=True)
-            yield (mover, *self._plans[mover]) if straights else (mover, plan, limits_for(plan, situation))
+                self._stages[mover] = mover, self.strategy.plan(situation), situation
+            stages.append(self._stages[mover])
+            if len(stages) == self.most_stages:
+                return stages
             mover = self.rules.after_straight(mover, self._choices.straight * STEP)
             if self.rules.has_won(mover):
-                return
+                return stages
 
-    def turn(self, mover: Seat, other: Seat) -> _Turn:
-        stages = list(self._stages(mover, other))
-        if not self.shares_plans or other.score >= self.rules.target:
-            return self._followed(stages)
-        key = (mover, *(id(plan) for _, plan, _ in stages))
-        if key not in self._shared:
-            self._shared[key] = stages, self._followed(stages)  # the plans are kept, so their ids stay theirs
-        return self._shared[key][1]
-
-    def _followed(self, stages: list[tuple[Seat, Plan, Limits]]) -> _Turn:
+    def follow(self, stages: list[_Stage]) -> _Turn:
         followed: list[Endings] = []
-        for _, plan, limits in stages:
+        for _, plan, situation in stages:
+            limits = limits_for(plan, situation, after_straight=bool(followed))
             followed.append(self._follower.follow(plan, limits, *(ends.secured for ends in followed[-1:])))
         farkles = [(self.rules.after_farkle(seat), e.farkled) for (seat, _, _), e in zip(stages, followed, strict=True)]
-        if self.stages == 1:
+        if self.most_stages == 1:
             return _Turn(followed[0].banked, farkles, followed[0].won)
         lifts = [(seat.score - stages[0][0].score) // STEP for seat, _, _ in stages]
         banked = np.zeros(lifts[-1] + max(len(ends.banked) for ends in followed))
@@ -97,10 +102,10 @@ class _Player:
     def last_turn(self, mover: Seat, lead: int) -> float:
         """The mover's share of the win in the game's last turn."""
         rules = self.rules
-        by_difference = self._strategy.built_in and rules.score_cap is None
+        by_difference = self.strategy.built_in and rules.score_cap is None
         key = (lead - mover.score, mover.farkles) if by_difference else (mover, lead)
         if key not in self._last_turns:
-            turn, level = self.turn(mover, Seat(lead)), (lead - mover.score) // STEP
+            turn, level = self.follow(self.stages(mover, Seat(lead))), (lead - mover.score) // STEP
             ahead = turn.banked[level + 1 :].sum() * (0.5 if lead == rules.score_cap else 1)
             farkled = sum(chance * (1 + np.sign(seat.score - lead)) / 2 for seat, chance in turn.farkles)
             self._last_turns[key] = float(turn.won + ahead + turn.banked[level : level + 1].sum() / 2 + farkled)
@@ -141,51 +146,51 @@ class _Builder:
         )
         self.ended = np.zeros(states)  # the chance that this turn, or a last one after it, ends the game
         self._used = 0
-        self._bands: dict[int, tuple[int, int, int]] = {}
 
     def number_of(self, seat: Seat) -> int:
         return self.lattice.index_of(seat) * self.counts + seat.farkles
 
-    def _band(self, mover: Seat, turn: _Turn, shared: bool) -> tuple[int, int, int]:
-        if shared and id(turn) in self._bands:
-            return self._bands[id(turn)]
-        lowest = max(mover.score + STEP, self.lattice.lowest_on_board)
-        band = turn.banked[(lowest - mover.score) // STEP : (self.rules.target - mover.score) // STEP]
-        self.chain.bands[self._used : self._used + len(band)] = band
-        place, self._used = (self._used, len(band), self.lattice.index_of(Seat(lowest))), self._used + len(band)
-        if shared:
-            self._bands[id(turn)] = place
-        return place
+    def _row_of(self, mover: Seat, turn: _Turn) -> _Row:
+        target, stages = self.rules.target, self.chain.farkle_seat.shape[-1]
+        lowest, needed = max(mover.score + STEP, self.lattice.lowest_on_board), (target - mover.score) // STEP
+        band, beyond = turn.banked[(lowest - mover.score) // STEP : needed], turn.banked[needed:]
+        start, self._used = self._used, self._used + len(band)
+        self.chain.bands[start : self._used] = band
+        chances, seats = [0.0] * stages, [0] * stages
+        for straights, (seat, chance) in enumerate(turn.farkles):
+            if seat.score < target:
+                chances[straights], seats[straights] = chance, self.number_of(seat)
+            elif chance:
+                past = (seat.score - target) // STEP
+                beyond = np.concatenate([beyond, np.zeros(max(past + 1 - len(beyond), 0))])
+                beyond[past] += chance
+        place = start, len(band), self.lattice.index_of(Seat(lowest))
+        return _Row(place, chances, seats, turn.won, beyond, float(beyond.sum()))
+
+    def _row(self, player: _Player, mover: Seat, other: Seat) -> _Row:
+        stages = player.stages(mover, other)
+        if player.strategy.sight == Sight.ALL:
+            return self._row_of(mover, player.follow(stages))
+        key = (mover, *[id(plan) for _, plan, _ in stages])
+        if key not in player.rows:
+            player.rows[key] = stages, self._row_of(mover, player.follow(stages))
+        return player.rows[key][1]
 
     def add_line(self, side: int, player: _Player, rival: _Player, other_number: int) -> None:
         """Every turn of the player's against one seat of the rival's."""
         rules, chain, other = self.rules, self.chain, self.seats[other_number]
-        held: list[float] = []  # the player's share on ending so many steps past the target
-
-        def shares(count: int) -> list[float]:
-            for steps in range(len(held), count):
-                lead = rules.capped(rules.target + steps * STEP)
-                held.append(1 - rival.last_turn(other, lead) if rules.has_final_round else 1)
-            return held[:count]
-
-        for number, mover in enumerate(self.seats):
-            turn, state = player.turn(mover, other), (side, number, other_number)
-            beyond = turn.banked[(rules.target - mover.score) // STEP :]
-            reached = float(beyond.sum())
-            beyond = beyond[: np.flatnonzero(beyond > _NEGLIGIBLE).max(initial=-1) + 1] if reached else beyond[:0]
-            share = turn.won + (float(beyond @ shares(len(beyond))) if reached else 0)
-            for straights, (seat, chance) in enumerate(turn.farkles):
-                if seat.score >= rules.target:
-                    share, reached = (
-                        share + chance * shares((seat.score - rules.target) // STEP + 1)[-1],
-                        reached + chance,
-                    )
-                else:
-                    chain.farkle_chance[*state, straights] = chance
-                    chain.farkle_seat[*state, straights] = self.number_of(seat)
-            chain.band[state] = self._band(mover, turn, player.shares_plans)
-            chain.settled[state] = turn.won + reached - share if side else share, 1 + reached * rules.has_final_round
-            self.ended[state] = turn.won + reached
+        bands, chances, seats, won, beyond, reached = zip(
+            *(self._row(player, s, other) for s in self.seats), strict=True
+        )
+        line = side, slice(None), other_number
+        chain.band[line], chain.farkle_chance[line], chain.farkle_seat[line] = bands, chances, seats
+        self.ended[line] = share = np.add(won, reached)
+        if rules.has_final_round:
+            leads = [rules.capped(rules.target + steps * STEP) for steps in range(max(map(len, beyond)))]
+            overtaken = np.array([rival.last_turn(other, lead) for lead in leads])
+            share = share - [ends @ overtaken[: len(ends)] for ends in beyond]
+        chain.settled[*line, 0] = self.ended[line] - share if side else share
+        chain.settled[*line, 1] = 1 + np.multiply(reached, rules.has_final_round)
 
 
 def compare(
@@ -193,7 +198,7 @@ def compare(
 ) -> Comparison:
     players = [_Player(rules, first)]
     players.append(players[0] if second is first else _Player(rules, second))
-    builder = _Builder(rules, players[0].stages)
+    builder = _Builder(rules, players[0].most_stages)
     chain, seats = builder.chain, len(builder.seats)
     for other in range(seats):
         for side in range(1 if second is first else 2):

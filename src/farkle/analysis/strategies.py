@@ -13,6 +13,9 @@ from farkle.play.optimal import Optimal
 from farkle.play.roster import strategy_name
 from farkle.play.strategy import Strategy
 
+Contender = str | PlanFunction
+"""A built-in strategy's name, `module:function`, or the function itself."""
+
 Tables = Callable[[int], Table]
 """The table of these rules for so many players."""
 
@@ -40,7 +43,7 @@ class Recipe(NamedTuple):
                 return Custom(self.name, function)
 
 
-def _named(strategy: str | PlanFunction) -> tuple[str, PlanFunction | None]:
+def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
     if not isinstance(strategy, str):
         return getattr(strategy, "__name__", "your strategy"), strategy
     if ":" in strategy and not strategy.strip().lower().startswith("threshold:"):
@@ -51,7 +54,7 @@ def _named(strategy: str | PlanFunction) -> tuple[str, PlanFunction | None]:
         raise FarkleError(f"{error}{', or your own module:function' if ':' not in strategy else ''}") from None
 
 
-def recipes(strategies: Sequence[str | PlanFunction], rules: Rules, players: int, tables: Tables) -> list[Recipe]:
+def recipes(strategies: Sequence[Contender], rules: Rules, players: int, tables: Tables) -> list[Recipe]:
     """Seats that play alike share one. Every name is checked before any table is asked for."""
     named = list(map(_named, strategies))
     made = {}

@@ -35,8 +35,8 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """The exact chance that strategy A beats strategy B, from each seat."""
+    from farkle.cli.comparing import compared
     from farkle.cli.lookup import Lookup
-    from farkle.cli.studies import compared
 
     found = compared(Lookup.of(table, rules, None if table else 2), first, second)
     if as_json:
@@ -145,8 +145,8 @@ def card(
     from farkle.analysis.card_fitting import fit_card
     from farkle.analysis.compare import require_fit
     from farkle.analysis.pages import card_page
+    from farkle.cli.comparing import compared
     from farkle.cli.lookup import Lookup
-    from farkle.cli.studies import compared
 
     lookup = Lookup.of(table, rules)
     lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output)

@@ -9,7 +9,7 @@ from rich.progress import BarColumn, TaskProgressColumn, TextColumn
 from rich.progress import Progress as Bar
 
 from farkle.cli.output import duration, note
-from farkle.pipeline.run import Progress
+from farkle.pipeline.progress import Progress
 from farkle.pipeline.store.header import Header
 
 _SECONDS_BETWEEN_LINES = 10

@@ -30,7 +30,8 @@ from farkle.pipeline.defaults import layout_for, output_of
 from farkle.pipeline.enumerate import enumerate_cycles
 from farkle.pipeline.footprint import require_disk, require_memory
 from farkle.pipeline.graph import needing_scheduler
-from farkle.pipeline.run import Progress, Run
+from farkle.pipeline.progress import Progress
+from farkle.pipeline.run import Run
 from farkle.pipeline.sort import sort_cycles
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout

@@ -1,4 +1,4 @@
-"""The work behind the commands and the Python functions that study whole games."""
+"""Simulations and reports, each on a cluster of its own, for the commands and the Python API."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from distributed import Client
 
 from farkle.analysis import compare, simulate
-from farkle.analysis.custom import PlanFunction
 from farkle.analysis.fairness import fairest_head_start, with_head_starts
 from farkle.analysis.pages import Findings
-from farkle.analysis.strategies import recipes
+from farkle.analysis.strategies import Contender, recipes
+from farkle.cli.comparing import compared
 from farkle.cli.lookup import Lookup
 from farkle.cli.output import note
 from farkle.cli.progress import terminal
@@ -22,21 +22,8 @@ from farkle.pipeline.graph import needing_scheduler
 from farkle.pipeline.store.reader import Table
 from farkle.pipeline.verify import Verdict, verify
 
-Contender = str | PlanFunction
-
 REPORTED = ("optimal", "card", "max-points", "one-roll", "threshold:300", "threshold:500", "threshold:1000")
 MAX_POSITIONS_FOR_HEAD_STARTS = 20_000_000
-
-
-def compared(lookup: Lookup, first: Contender, second: Contender) -> compare.Comparison:
-    if lookup.players != 2:
-        raise FarkleError(f"an exact comparison is for two players, not {lookup.players}; use `farkle simulate`")
-    compare.require_fit(lookup.rules)
-    with lookup.naming_the_repair():
-        made = recipes([first, second], lookup.rules, 2, lookup.table_for)
-        strategies = {recipe: recipe.make() for recipe in dict.fromkeys(made)}
-        with terminal() as screen:
-            return compare.compare(lookup.rules, *map(strategies.__getitem__, made), screen.counter("compare"))
 
 
 @contextmanager

@@ -21,6 +21,9 @@ OPENING, DANGER, FINISH = "opening", "danger", "finish"
 Row = int | str
 """A band of the mover's scores, or one of: not on the board; a farkle from a penalty; reaching the target."""
 
+CHASE = "chase"
+"""In the final round."""
+
 _MARGIN = 512  # steps that a plan covers past the target
 
 
@@ -28,8 +31,8 @@ _MARGIN = 512  # steps that a plan covers past the target
 class Card:
     rules: Rules
     bands: tuple[int, ...]  # the lowest score of each; the first takes all lower ones too
-    bonus: ByDice  # a hold counts as its points plus this
-    chase_bonus: ByDice  # in the final round
+    # A hold counts as its points plus a bonus: by the least turn total, with the hold, that it is for; or CHASE
+    bonuses: dict[int | str, ByDice]
     # [row, the opponent's band]: the turn total to bank from; for FINISH, the score
     stops: dict[tuple[Row, int], ByDice]
 
@@ -51,13 +54,12 @@ class CardPlayer(Strategy):
     def __init__(self, card: Card) -> None:
         self._card, rules = card, card.rules
         self._totals = np.arange(0, rules.target - rules.lowest_score + _MARGIN * STEP, STEP)[:, None]
-        self._worth = self._totals + np.array(card.bonus, float)
-        self._chase = self._plan(self._totals + np.array(card.chase_bonus, float), self._totals >= np.zeros(DICE))
+        self._worth = np.empty((len(self._totals), DICE))
+        for least in sorted(key for key in card.bonuses if isinstance(key, int)):
+            self._worth[least // STEP :] = self._totals[least // STEP :] + card.bonuses[least]
+        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * DICE), float)
+        self._chase = Plan(chasing, np.ones(chasing.shape, bool), richest_on_banking=True)
         self._plans: dict[tuple[Seat, int], Plan] = {}
-
-    @staticmethod
-    def _plan(worth: np.ndarray, bank: np.ndarray) -> Plan:
-        return Plan(worth, bank, richest_on_banking=True)
 
     def plan(self, situation: Situation) -> Plan:
         if situation.in_final_round:
@@ -74,4 +76,4 @@ class CardPlayer(Strategy):
             reaching = slice(max(card.rules.target - mover.score, 0) // STEP, None)
             scores = mover.score + self._totals[reaching]
             bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.capped(GO))
-        return self._plan(self._worth, bank)
+        return Plan(self._worth, bank, richest_on_banking=True)
