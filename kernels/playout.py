@@ -140,7 +140,7 @@ def _play_turn(
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
-    limits, forced = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap), menu.roll_hot_dice  # type: ignore[arg-type]
+    limits, forced = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap), menu.roll_hot_dice
     mover, total, dice = game[MOVER], int(game[TOTAL]), DICE
     banks = game[STAGE] == AFTER_STRAIGHT and judge(worth, bank, limits, forced, total, dice)[1]
     game[STAGE], game[TOTAL] = TO_START, 0

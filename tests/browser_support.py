@@ -28,8 +28,8 @@ def chromium():
 
 
 @contextmanager
-def serving(tables, dice):
-    with socket.create_server(("127.0.0.1", 0)) as listener, closing(LocalShelf(tables)) as shelf:
+def serving(tables, configs, dice):
+    with socket.create_server(("127.0.0.1", 0)) as listener, closing(LocalShelf(tables, configs)) as shelf:
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(uvicorn.Config(create_app(shelf, dice=dice), log_config=None, ws="none"))
         thread = threading.Thread(target=server.run, args=([listener],))

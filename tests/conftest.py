@@ -12,7 +12,10 @@ def private_cache(tmp_path_factory):
     """One cache for the whole session, so that code is compiled once and the user's own is left alone."""
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
-        patch.setenv("FARKLE_CACHE", os.environ.get("FARKLE_TEST_CACHE", str(folder)))
+        patch.setenv("FARKLE_CACHE", str(folder))
+        if kept := os.environ.get("FARKLE_TEST_CACHE"):  # compiled code, from one session to the next
+            Path(kept, "code").mkdir(parents=True, exist_ok=True)
+            (folder / "code").symlink_to(Path(kept, "code").absolute())
         patch.setenv("FARKLE_GAMES", str(tmp_path_factory.mktemp("games")))
         yield
 

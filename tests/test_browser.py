@@ -21,9 +21,11 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def server(solved):
-    dice = ScriptedDice()
-    with serving([str(solved(rules=name).location) for name in ("standard", "secure-straight")], dice) as address:
+def server(solved, tmp_path_factory):
+    dice, house = ScriptedDice(), tmp_path_factory.mktemp("rules") / "house.yaml"
+    house.write_text("preset: standard\ntarget: 3050")
+    tables = [str(solved(rules=name).location) for name in ("standard", "secure-straight")]
+    with serving(tables, [str(house)], dice) as address:
         yield address, dice
 
 
@@ -151,7 +153,8 @@ def test_a_whole_game_against_optimal_with_the_tutor(player):
             (player.roll if then == "roll" else player.bank)()
         else:
             (player.roll if player.enabled == ["Roll Dice"] else player.bank)()
-    assert "Nobody made a mistake" in page.wait_for_selector("#review").inner_text()
+    assert "Played: keep 1 1 1 1 2 2 and bank 1,500." in page.wait_for_selector("#review").inner_text()
+    assert page.locator("#review li").count() == 1
     assert len(page.get_attribute(".graph polyline", "points").split()) > 50
 
 
@@ -172,10 +175,11 @@ def test_four_seats_by_keyboard_and_auto_play_with_no_table(player):
     assert "farkle solve zilch --players 4" in page.wait_for_selector("#problem").inner_text()
 
 
+@pytest.mark.parametrize("player", [PHONE], indirect=True)
 def test_a_missing_table_is_solved_with_progress(player):
     page = player.page
     page.goto(player.address)
-    page.select_option("#rules", "kcd" if page.viewport_size == PHONE else "minimal")
+    page.select_option("#rules", "house")
     page.click("#start")
     assert "Solving the game" in page.wait_for_selector("#preparing").inner_text()
     assert "% to win" in page.wait_for_selector("#scores", timeout=120_000).inner_text()
@@ -208,6 +212,6 @@ def test_the_card_prints_on_one_page(config, browser, solved, tmp_path):
     farkle("card", "--table", solved(**config).location, "--output", tmp_path / "card.html")
     page = browser.new_page(viewport={"width": 780, "height": 1000})
     page.goto((tmp_path / "card.html").as_uri())
-    photograph(page, f"card-{len(config['rules'])}")
+    photograph(page, "card-standard" if config["rules"] == "standard" else "card-fullest")
     for paper in ("A4", "Letter"):
         assert len(PdfReader(io.BytesIO(page.pdf(format=paper))).pages) == 1

@@ -1,5 +1,6 @@
-"""The manual's walk-through works as written, and its links lead somewhere."""
+"""The manual's examples work as written, and its links lead somewhere."""
 
+import doctest
 import re
 import shlex
 
@@ -19,6 +20,14 @@ def test_the_house_rules_walk_through(tmp_path, monkeypatch):
     assert advice.startswith("Keep ")
     assert "to win" in odds
     assert "swept about" in plan
+
+
+def test_the_python_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    page, runner, report = ROOT / "docs/python.md", doctest.DocTestRunner(), []
+    examples = doctest.DocTestParser().get_doctest(page.read_text("utf-8"), {}, page.name, str(page), 0)
+    failed, tried = runner.run(examples, out=report.append)
+    assert (failed, tried > 15) == (0, True), "".join(report)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

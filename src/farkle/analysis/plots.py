@@ -57,7 +57,7 @@ def draw_map(cut: Cut, chances: Chances) -> Figure:
 
 
 def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
-    figure, axes = _figure(cut, f"When to bank, with {score:,} on the board: roll below the line, bank from it up", 8.2)
+    figure, axes = _figure(cut, f"The least turn total worth banking, when your score is {score:,}", 8.2)
     axes.set_yscale("log")
     for dice, (colour, dashes) in reversed(list(zip(DICE_COUNTS, _LINES, strict=True))):
         totals = frontier[:, dice - 1]
@@ -75,7 +75,7 @@ def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
 def write_plots(cut: Cut, score: int, folder: Path, suffix: str) -> list[Path]:
     chances, frontier, scores = cut.win_map(), cut.frontier(score), cut.scores.tolist()
     figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier)}
-    numbers = {
+    numbers: dict[str, list[tuple[object, ...]]] = {
         "map": [
             ("score", "opponent_score", "win"),
             *((scores[own], scores[other], chance) for (own, other), chance in np.ndenumerate(chances)),

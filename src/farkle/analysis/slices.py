@@ -57,7 +57,8 @@ class Cut:
         layout = self.table.layout
         held = (slice(index, index + 1) for index in map(layout.lattice.index_of, self.others))
         box = self.table.chances((slice(None), slice(None), *held))
-        return box[:, 0, :, 0, *(0, 0) * len(self.others), 0][np.ix_(self.indices, self.indices)].astype(float)
+        no_farkles: tuple[int | slice, ...] = (slice(None), 0, slice(None), 0, *(0, 0) * len(self.others))
+        return box[no_farkles][..., 0][np.ix_(self.indices, self.indices)].astype(float)
 
     def frontier(self, score: int) -> Chances:
         """[next player's score, dice left - 1]: the least turn total that is banked; NaN where none is."""

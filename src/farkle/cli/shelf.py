@@ -91,8 +91,8 @@ class LocalShelf:
                 return Readiness(state="unavailable", message=str(error))  # asking again tries again
             if not job and sum(not job.done() for job in self._jobs.values()) < MAX_WAITING:
                 job = self._jobs[key] = self._worker.submit(work)
-        if job and (job.running() or job.done()):
-            return progress
+            if not any(other.running() for other in self._jobs.values() if other is not job):
+                return progress
         return Readiness(state="working", message="Waiting for another solve")
 
     def _solve(self, lookup: Lookup) -> None:

@@ -52,9 +52,8 @@ def odds(table: Table, position: Position) -> tuple[float, ...]:
     return _listed(table.position(position.seats))
 
 
-def _moves_with(hold: Hold, outlook: Outlook, turn: Turn) -> Iterator[Move]:
-    position, mix = outlook.position, outlook.mix
-    rules, total = position.rules, position.turn
+def _moves_with(hold: Hold, position: Position, outlook: Outlook, turn: Turn) -> Iterator[Move]:
+    rules, total, mix = position.rules, position.turn, outlook.mix
     if hold.wins or (hold.secure and rules.has_won(rules.after_straight(position.seats[0], hold.points))):
         yield Move(hold, "bank", total, _listed(np.eye(len(position.seats))[0]), wins_at_once=True)
         return
@@ -73,7 +72,7 @@ def advise(table: Table, position: Position, roll: tuple[int, ...]) -> Advice:
     holds = legal_holds(position.rules, roll)
     outlook = Outlook.of(table, position, position.turn + max((hold.points for hold in holds), default=0))
     turn = outlook.turn()
-    moves = [move for hold in holds for move in _moves_with(hold, outlook, turn)]
+    moves = [move for hold in holds for move in _moves_with(hold, position, outlook, turn)]
     moves.sort(key=lambda move: (move.win, move.preference), reverse=True)
     return Advice(_with_shares(moves, turn, outlook.mix) if moves else [], _listed(turn.after_farkle))
 

@@ -26,7 +26,7 @@ export function drawScores(game, withChances) {
       html("span", { class: "name" }, player.name),
       html("b", {}, points(player.score)),
       html("progress", { max: game.rules.target, value: Math.max(player.score, 0), "aria-hidden": "true" }),
-      html("small", {}, notes.filter(Boolean).join(" · ")),
+      html("small", {}, notes.filter(Boolean).join("\n")),
     );
   });
   byId("scores").replaceChildren(...cards);

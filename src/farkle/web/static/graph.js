@@ -2,7 +2,7 @@
 
 import { html, percent, svg } from "./common.js";
 
-const [LEFT, RIGHT, TOP, BOTTOM] = [36, 356, 8, 148];
+const [LEFT, RIGHT, TOP, BOTTOM] = [42, 356, 8, 148];
 const LEAST_EVENTS = 30; // so that the first few rolls are not stretched across the whole width
 
 export function graph(chances, names) {

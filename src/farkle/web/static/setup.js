@@ -4,11 +4,11 @@ import { ask, byId, html, prepare, rulesInWords } from "./common.js";
 
 const KINDS = {
   person: "A person",
-  optimal: "Optimal: perfect play",
-  card: "Card: the strategy card",
-  "max-points": "Max-points: ignores the scores",
-  "one-roll": "One-roll: looks one roll ahead",
-  threshold: "Threshold: banks from a total",
+  optimal: "Optimal (perfect play)",
+  card: "The strategy card",
+  "max-points": "Max-points (per turn)",
+  "one-roll": "One-roll (looks ahead)",
+  threshold: "Threshold",
 };
 
 function seatFields(number) {
