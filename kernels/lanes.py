@@ -157,6 +157,8 @@ def _first_sure_bank(columns: Columns, slot: int, turn: Integers, straights: int
     whole_line = row == columns.last_row[slot]
     best = float(line[row, 0, -1])
     sure = _banking_is_sure(best, best, farkle, dice.least_farkle, dice.instant_win)
+    # Where the turn total stops short of the cap, as from below 0, a secure straight leads past this turn's best bank.
+    sure &= whole_line or columns.stages.shape[3] == 1
     if sure:
         if whole_line and farkle <= scan[0]:
             row, best = int(scan[1]), scan[2]

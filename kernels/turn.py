@@ -71,7 +71,8 @@ def play_turns(
     turns, rows, seats = bank.shape
     spec = plain_spec(choices, seats)
     last = bank[:, -1, 0]
-    sure = banking_is_sure(last, last, own_after_farkle, choices.least_farkle, choices.instant_win).all()
+    best = np.maximum(last, secured[:, -1, 0]) if choices.straight else last
+    sure = banking_is_sure(last, best, own_after_farkle, choices.least_farkle, choices.instant_win).all()
     top = max(rows - 1, totals) + (0 if sure and not choices.roll_hot_dice else overrun(choices))
     length = top + largest_gain(choices)
     needed = np.full(top, 0xFF, dtype=np.uint8)
@@ -97,6 +98,7 @@ def own_chances(choices: Choices, bank: Chances, secured: Chances, after_farkle:
     bank and secured: [total, 1]. The totals go on for as long as they bear on a decision.
     """
     best = np.maximum.accumulate(bank[::-1, 0])[::-1]
+    best = np.maximum(best, secured[-1]) if choices.straight else best
     with np.errstate(invalid="ignore"):  # where banking is forbidden
         sure = banking_is_sure(bank[:, 0], best, after_farkle, choices.least_farkle, choices.instant_win)
     if sure[-1] and not choices.roll_hot_dice:

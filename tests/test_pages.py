@@ -62,7 +62,7 @@ def test_the_card_prints_what_its_strategy_plays(solved, tmp_path):
     assert made["win"] == farkle("compare", "card", "optimal", "--table", table.location, "--json").json["win"]
     assert 0.48 < made["win"] < 0.5
     page, card = (tmp_path / "card.html").read_text("utf-8"), fit_card(warm(table))
-    assert f"costs <b>{0.5 - made['win']:.2%}" in page
+    assert f"cost of <b>{0.5 - made['win']:.2%}" in page
     printed = [
         GO if cell == "go" else int(cell.replace(",", "")) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)
     ]

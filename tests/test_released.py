@@ -8,7 +8,7 @@ from support import ROOT, farkle
 from farkle.kernels.rules import Seat
 from farkle.pipeline.store.reader import Table
 
-PENALTY_OPENING = [0.5869210563918879, 0.4130789436081112]
+PENALTY_OPENING = [0.5869210563918879, 0.413078943608111]
 
 
 @pytest.fixture(autouse=True)
@@ -37,5 +37,5 @@ def test_checkpoints_in_the_middle_of_a_later_sweep():
 
 def test_a_game_with_a_take_back():
     review = farkle("review", "game.jsonl", "--table", "penalty.zarr", "--json").json
-    assert (review["finished"], len(review["chances"]), review["players"][0]["result"]) == (True, 22, 1)
+    assert (review["finished"], len(review["chances"]), review["players"][0]["result"]) == (True, 20, 1)
     assert review["players"][0]["net_luck"] == pytest.approx(0.4259808803, abs=1e-9)
