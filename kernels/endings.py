@@ -6,10 +6,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels import plans
-from farkle.kernels.choices import MAX_TURN_STEPS, Choices, largest_gain
+from farkle.kernels.choices import MAX_TURN_STEPS, Choices
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.jit import kernel, subroutine
-from farkle.kernels.menu import ADDED, GAIN, KIND, LEFT, NONE, ORDINARY, PARENT, RICHEST, STOP, Menu, menu_of
+from farkle.kernels.menu import ADDED, CELLS, GAIN, KIND, NONE, ORDINARY, PARENT, RICHEST, STOP, Menu, menu_of
 from farkle.kernels.plans import Limits, Plan
 from farkle.kernels.scoring import DICE
 from farkle.kernels.turn import Chances
@@ -36,55 +36,64 @@ class Endings(NamedTuple):
 
 
 class _Work(NamedTuple):
-    rolling: Chances  # [total, dice - 1]: the chance of rolling there; all 0 between turns
-    banked: Chances
-    secured: Chances
-    # By option, as they were at the total last looked at with the option's number of dice:
-    worths: Chances
-    banks: NDArray[np.bool_]
-    order: NDArray[np.int32]  # [rank] -> option, the worst first
-    ranks: NDArray[np.int32]
-    taken: Chances  # [option, 1 if it is then banked]: the share of rolls, but for one with a secure straight
+    flow: Chances  # [cell]: the chance of standing there; all 0 between turns
+    worths: Chances  # [cell]
+    banks: NDArray[np.bool_]  # [cell]
+    banked: Chances  # [total]
+    secured: Chances  # [total]
+    # For each number of dice, as they were at the last total at which it was rolled:
+    order: NDArray[np.uint32]  # [rank] -> an option's cell at a total of 0, the worst first
+    was_banked: NDArray[np.bool_]  # [rank]
     best: NDArray[np.int32]  # [choice]: the rank of its best option
+    taken: Chances  # [rank]: the share of rolls in which it is best, but for one with a secure straight
+    richest: Chances  # [option]: likewise, where it is banked in place of the best
+    ranks: NDArray[np.int32]  # [cell at a total of 0]
 
 
 @subroutine
-def _ranked_anew(work: _Work, first: int, stop: int) -> bool:
-    """Sort these options, and say whether any moved. From one total to the next, few do."""
-    worths, banks, order = work.worths, work.banks, work.order
-    moved = False
-    for rank in range(first + 1, stop):
-        option, place = order[rank], rank
-        while place > first and beats(
-            worths[order[place - 1]], banks[order[place - 1]], order[place - 1], worths[option], banks[option], option
-        ):
-            order[place] = order[place - 1]
+def _ranked_anew(work: _Work, base: int, first: int, stop: int) -> bool:
+    """Sort these options at a total, and say whether anything changed. From one total to the next, little does."""
+    worths, banks, order, was_banked = work.worths[base:], work.banks[base:], work.order, work.was_banked
+    changed, below = False, -np.inf
+    for rank in range(np.uint64(first), np.uint64(stop)):  # unsigned indices need no wrapping
+        cell = order[rank]
+        changed |= banks[cell] != was_banked[rank]
+        if worths[cell] > below:
+            below = worths[cell]
+            continue
+        place = np.int64(rank)
+        while place > first:
+            other = order[place - 1]
+            if beats(worths[cell], banks[cell], cell, worths[other], banks[other], other):
+                break
+            order[place], changed = other, True
             place -= 1
-        order[place] = option
-        moved |= place != rank
-    return moved
+        order[place] = cell
+    return changed
 
 
 @subroutine
-def _take(menu: Menu, work: _Work, choice: int, share: float, richest_on_banking: bool) -> None:
-    option = work.order[work.best[choice]]
-    banks = work.banks[option]
-    work.taken[menu.choices[choice, RICHEST] if banks and richest_on_banking else option, np.int8(banks)] += share
+def _take(menu: Menu, work: _Work, choice: int, richest_on_banking: bool) -> None:
+    rank = work.best[choice]
+    if richest_on_banking and work.was_banked[rank]:
+        work.richest[menu.choices[choice, RICHEST]] += menu.chances[choice]
+    else:
+        work.taken[rank] += menu.chances[choice]
 
 
 @subroutine
-def _share_out(menu: Menu, work: _Work, dice: int, richest_on_banking: bool) -> None:
-    for place in range(menu.options_from[dice], menu.options_from[dice + 1]):
-        work.ranks[work.order[place]] = place
-        work.taken[place, 0] = work.taken[place, 1] = 0
-    for choice in range(menu.choices_from[dice], menu.choices_from[dice + 1]):
-        parent = menu.choices[choice, PARENT]
-        best = NONE if parent == NONE else work.best[parent]
-        for member in range(menu.choices[choice, ADDED], menu.choices[choice, STOP]):
-            best = max(best, work.ranks[menu.members[member]])
-        work.best[choice] = best
-        if menu.choices[choice, KIND] == ORDINARY:
-            _take(menu, work, choice, menu.chances[choice], richest_on_banking)
+def _share_out(menu: Menu, work: _Work, base: int, dice: int, richest_on_banking: bool) -> None:
+    choices, cells, members, ranks, best = menu.choices, menu.cells, menu.members, work.ranks, work.best
+    for rank in range(np.uint64(menu.options_from[dice]), np.uint64(menu.options_from[dice + 1])):
+        ranks[work.order[rank]], work.was_banked[rank] = rank, work.banks[base + work.order[rank]]
+        work.taken[rank] = work.richest[rank] = 0
+    for choice in range(np.uint64(menu.choices_from[dice]), np.uint64(menu.choices_from[dice + 1])):
+        rank = best[choices[choice, PARENT]]  # the last entry, NONE, stands for no parent
+        for member in range(np.uint64(choices[choice, ADDED]), np.uint64(choices[choice, STOP])):
+            rank = max(rank, ranks[cells[np.uint64(members[member])]])
+        best[choice] = rank
+        if choices[choice, KIND] == ORDINARY:
+            _take(menu, work, choice, richest_on_banking)
 
 
 @kernel
@@ -99,50 +108,48 @@ def _follow(
     arrivals: Chances,
 ) -> tuple[float, float, int, int]:
     """The chances of a farkle and of an instant win, and how many totals are banked and secured."""
-    rolling, banked, options, forced = work.rolling, work.banked, menu.options, menu.roll_hot_dice
-    farkled = won = 0.0
-    last_rolled = last_banked = last_secured = NONE
+    flow, order, taken = work.flow, work.order, work.taken
     for total in range(len(arrivals)):
-        if arrivals[total] > _NEGLIGIBLE and judge(worth, bank, limits, forced, total, DICE)[1]:
-            banked[total], last_banked = arrivals[total], total
-        elif arrivals[total] > _NEGLIGIBLE:
-            rolling[total, DICE - 1], last_rolled = arrivals[total], total
-    total, shared_out = -1, 0  # a bit for each number of dice whose `taken` is this plan's
-    while total < min(last_rolled, MAX_TURN_STEPS):
-        total += 1
-        for dice in range(DICE):
-            chance, rolling[total, dice] = rolling[total, dice], 0
+        flow[total * CELLS + DICE - 1] = arrivals[total]
+    farkled = won = 0.0
+    total, judged, stop_total, last_banked, last_secured = 0, 0, len(arrivals), NONE, NONE
+    shared_out = 0  # a bit for each number of dice whose shares are this plan's
+    while total < min(stop_total, MAX_TURN_STEPS):
+        base, held_at = total * CELLS, min(total, limits.latest)
+        while judged <= total + menu.largest_gain:
+            for dice in range(DICE):
+                cell = judged * CELLS + dice
+                work.worths[cell], work.banks[cell] = judge(worth, bank, limits, menu.roll_hot_dice, judged, dice + 1)
+            judged += 1
+        for dice in range(DICE + 1):
+            chance, flow[base + dice] = flow[base + dice], 0
             if chance <= _NEGLIGIBLE:
                 continue
+            if dice == DICE or work.banks[base + dice]:
+                work.banked[held_at] += chance
+                last_banked = held_at
+                continue
             first, stop = menu.options_from[dice], menu.options_from[dice + 1]
-            changed = not shared_out >> dice & 1
-            for option in range(first, stop):
-                reached = total + options[option, GAIN]
-                work.worths[option], banks = judge(worth, bank, limits, forced, reached, options[option, LEFT])
-                changed |= banks != work.banks[option]
-                work.banks[option] = banks
-            if _ranked_anew(work, first, stop) or changed:
-                _share_out(menu, work, dice, richest_on_banking)
+            if _ranked_anew(work, base, first, stop) or not shared_out >> dice & 1:
+                _share_out(menu, work, base, dice, richest_on_banking)
                 shared_out |= 1 << dice
             farkled += chance * menu.farkles[dice]
             won += chance * menu.instant_win * (dice == DICE - 1)
             if dice == DICE - 1 and menu.straight != NONE:
-                best, share, held_at = work.best[menu.straight], menu.chances[menu.straight], min(total, limits.latest)
-                if best == NONE or straight[min(held_at, len(straight) - 1)] > work.worths[work.order[best]]:
-                    work.secured[held_at] += chance * share
+                best = work.best[menu.straight]
+                if best == NONE or straight[min(held_at, len(straight) - 1)] > work.worths[base + order[best]]:
+                    work.secured[held_at] += chance * menu.chances[menu.straight]
                     last_secured = held_at
                 else:
-                    _take(menu, work, menu.straight, share, richest_on_banking)
+                    _take(menu, work, menu.straight, richest_on_banking)
                     shared_out &= ~(1 << dice)
-            for option in range(first, stop):
-                reached = total + options[option, GAIN]
-                if work.taken[option, 0]:
-                    rolling[reached, options[option, LEFT] - 1] += chance * work.taken[option, 0]
-                    last_rolled = max(last_rolled, reached)
-                if work.taken[option, 1]:
-                    banked[min(reached, limits.latest)] += chance * work.taken[option, 1]
-                    last_banked = max(last_banked, min(reached, limits.latest))
-    return farkled, won, last_banked + 1, NONE if last_rolled > total else last_secured + 1
+            onward, stop_total = flow[base:], max(stop_total, total + menu.largest_gain + 1)
+            for rank in range(np.uint64(first), np.uint64(stop)):
+                onward[order[rank]] += chance * taken[rank]
+            for option in range(first, stop if richest_on_banking else first):
+                onward[menu.options[option, GAIN] * CELLS + DICE] += chance * work.richest[option]
+        total += 1
+    return farkled, won, last_banked + 1, NONE if total < stop_total else last_secured + 1
 
 
 class Follower:
@@ -150,17 +157,19 @@ class Follower:
 
     def __init__(self, choices: Choices) -> None:
         self._menu = menu = menu_of(choices)
-        totals, options = MAX_TURN_STEPS + largest_gain(choices) + 1, len(menu.options)
+        totals, options = MAX_TURN_STEPS + menu.largest_gain + 1, len(menu.options)
         self._work = _Work(
-            np.zeros((totals, DICE)),
-            np.zeros(totals),
-            np.zeros(totals),
-            np.zeros(options),
-            np.zeros(options, bool),
-            np.arange(options, dtype=np.int32),
-            np.zeros(options, np.int32),
-            np.zeros((options, 2)),
-            np.zeros(len(menu.choices), np.int32),
+            flow=np.zeros(totals * CELLS),
+            worths=np.zeros(totals * CELLS),
+            banks=np.zeros(totals * CELLS, bool),
+            banked=np.zeros(totals),
+            secured=np.zeros(totals),
+            order=menu.cells.copy(),
+            was_banked=np.zeros(options, bool),
+            best=np.full(len(menu.choices) + 1, NONE, np.int32),
+            taken=np.zeros(options),
+            richest=np.zeros(options),
+            ranks=np.zeros((menu.largest_gain + 1) * CELLS, np.int32),
         )
         self._no_straight = None if choices.straight else _START
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.choices import DICE_COUNTS, SECURED, WON, Choice, Choices, extensions
+from farkle.kernels.choices import DICE_COUNTS, SECURED, WON, Choice, Choices, extensions, largest_gain
 from farkle.kernels.scoring import DICE
 
 # The columns of `Menu.options`
@@ -20,12 +20,17 @@ NONE = -1
 
 OUTCOMES = 6**DICE
 
+CELLS = 8
+"""A *cell* is a turn total times this, plus the dice left - 1; or plus DICE for a total that is banked outright."""
+
 
 class Menu(NamedTuple):
     """Options rise by gain, then by dice left. Entry d - 1 of a `*_from` array starts the part for d dice."""
 
     options: NDArray[np.int32]  # [option, column]
+    cells: NDArray[np.uint32]  # [option]: where it leads from a total of 0
     options_from: NDArray[np.int32]
+    largest_gain: int
     choices: NDArray[np.int32]  # [choice, column]
     choices_from: NDArray[np.int32]
     chances: NDArray[np.float64]  # [choice]
@@ -70,6 +75,8 @@ def menu_of(choices: Choices) -> Menu:
         choices_from.append(len(rows))
     return Menu(
         options=np.array(options, np.int32).reshape(-1, 2),
+        cells=np.array([gain * CELLS + left - 1 for gain, left in options], np.uint32),
+        largest_gain=largest_gain(choices),
         options_from=np.array(options_from, np.int32),
         choices=np.array(rows, np.int32),
         choices_from=np.array(choices_from, np.int32),
