@@ -14,6 +14,7 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parent
 ENVIRONMENT = ROOT / ".venv"
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+PARALLEL = ["--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile"]  # a file's tests share its servers
 
 
 def install(extras: str) -> None:
@@ -34,7 +35,7 @@ def install(extras: str) -> None:
 def main(arguments: list[str]) -> int:
     testing = arguments[:1] == ["test"]
     install("[test]" if testing else "")
-    command = [str(PYTHON), "-m", *(["pytest", *arguments[1:]] if testing else ["farkle", *arguments])]
+    command = [str(PYTHON), "-m", *(["pytest", *PARALLEL, *arguments[1:]] if testing else ["farkle", *arguments])]
     if testing:
         os.chdir(ROOT)
     if sys.platform != "win32":

@@ -26,21 +26,20 @@ from farkle.kernels.menu import (
     Menu,
 )
 from farkle.kernels.plans import Limits, Sight
-from farkle.kernels.rules import STEP, Seat
+from farkle.kernels.rules import MAX_PLAYERS, STEP, Seat
 from farkle.kernels.scoring import DICE
 
 Numbers = NDArray[np.int32]
 
-SEATS = 4
 MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
 # The columns of a game, after its seats' codes. STAGE is one of the four below.
-MOVER, TOTAL, TURNS, STAGE = range(SEATS, SEATS + 4)
+MOVER, TOTAL, TURNS, STAGE = range(MAX_PLAYERS, MAX_PLAYERS + 4)
 TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
-KEY = 2 + SEATS
+KEY = 2 + MAX_PLAYERS
 ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, SECURED, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(
     KEY, KEY + 10
 )

@@ -17,6 +17,7 @@ from pydantic import (
 STEP = 50
 """Points in one step. Rules and users count in points; arrays are indexed in steps."""
 
+MAX_PLAYERS = 4
 MAX_TARGET = 100_000
 MAX_COMBINATION = 20_000
 MAX_SCORE = 200_000

@@ -14,10 +14,9 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from farkle.kernels.choices import can_end
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Penalty, Rules, Scoring, lower_case
+from farkle.kernels.rules import MAX_PLAYERS, Penalty, Rules, Scoring, lower_case
 from farkle.pipeline.store.layout import Precision
 
-MAX_PLAYERS = 4
 MAX_CONFIG_BYTES = 100_000
 
 _CONFIGS = resources.files("farkle.configs")

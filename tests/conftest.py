@@ -13,9 +13,12 @@ def private_cache(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cache")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FARKLE_CACHE", str(folder))
-        if kept := os.environ.get("FARKLE_TEST_CACHE"):  # compiled code, from one session to the next
-            Path(kept, "code").mkdir(parents=True, exist_ok=True)
-            (folder / "code").symlink_to(Path(kept, "code").absolute())
+        # Compiled code is shared by parallel sessions, and with FARKLE_TEST_CACHE by later ones.
+        whole_run = folder.parents[1] if "PYTEST_XDIST_WORKER" in os.environ else folder.parent
+        code = Path(os.environ.get("FARKLE_TEST_CACHE", whole_run), "code").absolute()
+        code.mkdir(parents=True, exist_ok=True)
+        if os.name != "nt":  # links need privileges there
+            (folder / "code").symlink_to(code)
         patch.setenv("FARKLE_GAMES", str(tmp_path_factory.mktemp("games")))
         yield
 

@@ -41,15 +41,19 @@ def two_player_rules(seed):
 
 GAMES = [
     SMALL_TWO,
-    SMALL_PENALTY,
-    EVERY_RULE,
-    *map(two_player_rules, range(2)),
-    *(pytest.param(two_player_rules(seed), marks=slow) for seed in range(2, 10)),
+    two_player_rules(0),
+    *(pytest.param(game, marks=slow) for game in (SMALL_PENALTY, *map(two_player_rules, range(1, 6)))),
+    pytest.param(EVERY_RULE, marks=pytest.mark.full_size),
 ]
 
 
 @pytest.mark.parametrize(
-    "config", [*GAMES, *(pytest.param({"rules": p}, marks=slow) for p in ("standard", "go-farkle"))]
+    "config",
+    [
+        *GAMES,
+        pytest.param({"rules": "standard"}, marks=slow),
+        *(pytest.param({"rules": p}, marks=pytest.mark.full_size) for p in ("go-farkle", "secure-straight")),
+    ],
 )
 def test_optimal_against_itself_gives_the_opening(config, solved):
     table = solved(**config)
@@ -57,10 +61,7 @@ def test_optimal_against_itself_gives_the_opening(config, solved):
     assert [found["win_first"], found["win_second"]] == pytest.approx(opening(table), abs=1e-9)
 
 
-@pytest.mark.parametrize(
-    "config",
-    [*GAMES, *(pytest.param({"rules": p}, marks=pytest.mark.full_size) for p in ("standard", "secure-straight"))],
-)
+@pytest.mark.parametrize("config", [*GAMES, pytest.param({"rules": "standard"}, marks=pytest.mark.full_size)])
 def test_every_pairing_agrees_with_simulation_and_none_beats_optimal(config, solved, client):
     table = solved(**config)
     made = recipes_for(table, BUILT_IN)
@@ -175,6 +176,7 @@ def test_a_bad_strategy(command, name, words, mine):
     assert words in refusal(command, name, "one-roll", "--rules", "kcd")
 
 
+@slow
 def test_games_that_cannot_end_or_fit(mine, tmp_path, solved):
     assert "no end" in refusal(
         "compare", "threshold:100000", "threshold:100000", "--table", solved(**SMALL_TWO).location

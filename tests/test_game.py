@@ -57,7 +57,7 @@ def test_a_turn_adds_up_and_banks():
         (at("go-farkle", 0, 0), "222236 222r", "kept whole"),
         (at("standard", 0, 0), "115236 115236", "showing first"),
         (at("standard", 0, 0), "1r", "no roll"),
-        (at("standard", 0, 0), "115236 1r 115236", "not of 6"),
+        (at("standard", 0, 0), "115236 1r 115236", "this roll has 5"),
         (at("kcd", 3900, 0), "115236 1b 115236", "over"),
         (at("secure-straight", 0, 0), "444444 444444r", "win the game"),
     ],

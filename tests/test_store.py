@@ -49,3 +49,11 @@ def test_a_missing_table_is_named(tmp_path):
     for command in (["status"], ["verify"], ["odds", "--scores", "0,0", "--table"]):
         assert "no table at" in refusal(*command, tmp_path / "absent.zarr")
     assert not (tmp_path / "absent.zarr").exists()
+
+
+def test_status_and_verify_take_the_config_too(solved):
+    table = solved(**SMALL_PENALTY).location
+    config = table.folder.parent / "run.yaml"
+    assert farkle("status", config, "--json").json == farkle("status", table, "--json").json
+    farkle("verify", config)
+    assert "no table at" in refusal("status", "Four-Players")

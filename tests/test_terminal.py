@@ -9,6 +9,7 @@ import pytest
 from game_support import SMALL_TWO, events_of
 from support import SMALL_THREE, farkle, refusal, require
 
+from farkle.play.game import Roll
 from farkle.play.match import Match
 
 
@@ -64,18 +65,21 @@ def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_p
         "u",
         "111",
         "b",
+        "f",
     )
     shown = farkle(
         "play", "--real-dice", "--seat", "human:[red]Ann", "--seat", "human", "--table", solved(**SMALL_TWO).location
     ).out
     refused = re.findall("No: (.*)", shown)
     assert [
-        words in line for words, line in zip(["not of 5", "1 to 6", "500", "no hold", "add r"], refused, strict=True)
+        words in line
+        for words, line in zip(["this roll has 6", "1 to 6", "500", "no hold", "add r"], refused, strict=True)
     ] == [True] * 5
     assert re.search(r"Tutor: Best was to keep 1 and roll 5 dice; that move cost \d", shown)
     assert "[red]Ann banked 550, making 550." in shown
     (path,) = (tmp_path / "games").iterdir()
-    assert Match.resume(path).events == events_of("115236 115r 111 111b")
+    assert Match.resume(path).events == [*events_of("115236 115r 111 111b"), Roll(())]
+    assert "Farkle! Player 2 lost the turn." in shown
 
 
 def test_a_resumed_game_is_the_unbroken_one(typing, tmp_path):

@@ -41,7 +41,7 @@ def start(client, players=AGAINST_OPTIMAL, **options):
 
 
 def move(client, game, then, keep=()):
-    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], "then": then, "keep": list(keep)})
+    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], "then": then, "keep": keep})
 
 
 def saved(game):
@@ -92,7 +92,7 @@ def test_a_whole_game_with_little_memory_and_its_review(client, solved, monkeypa
         choice = game["computer"] or {"then": "roll", "keep": []}
         if game["roll"] and not game["computer"]:
             best = client.get(f"/api/games/{game['id']}/hint").json()["moves"][0]
-            choice = {"then": best["then"], "keep": map(int, best["keep"])}
+            choice = {"then": best["then"], "keep": best["keep"]}
         game = move(client, game, **choice).json()
         assert restarted.get(f"/api/games/{game['id']}").json() == game
         start(restarted)
@@ -125,9 +125,13 @@ def test_the_advisor_answers_as_the_command_does(client, solved):
     options = [word for name, value in question.items() for word in (f"--{name}", value)]
     expected = farkle("advise", "--table", solved(**SMALL_TWO).location, *options, "--json").json
     assert client.get("/api/advice", params=question).json() == expected
+    before_rolling = client.get("/api/advice", params={"scores": "1200,600", "turn": "600", "dice": 2}).json()["win"]
+    assert before_rolling in [move["chances"] for move in expected["moves"]]
     for change, words in (
         ({"scores": "1,200,600"}, "scores 1,200,600 is ambiguous"),
         ({"rules": "/etc/x"}, "on offer"),
+        ({"rule": "kcd"}, "rule: Extra"),
+        ({"dice": 3}, "this roll has 3"),
     ):
         assert words in client.get("/api/advice", params=question | change).json()["detail"]
 

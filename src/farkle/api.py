@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from farkle.analysis.custom import PlanFunction, from_rule
-from farkle.cli.lookup import Lookup
+from farkle.cli.lookup import Lookup, place_of
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.plans import Plan
 from farkle.kernels.rules import Rules
@@ -41,6 +42,8 @@ class Table:
     def _position(
         self, scores: Sequence[int], turn: int, dice: int, farkles: Sequence[int], on_board: Sequence[bool]
     ) -> Position:
+        if isinstance(scores, str):
+            raise FarkleError("give the scores as a list of numbers, like [4200, 6100]")
         if len(scores) != self.players:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
         seats = seats_of(
@@ -90,11 +93,11 @@ class Table:
         from farkle.cli.session import within_this_process
         from farkle.cli.studies import simulated
 
-        return simulated(self._lookup, seats, _whole(games), seed, within_this_process())
+        return simulated(self._lookup, seats, _whole(games), seed, within_this_process(), quiet=True)
 
 
 def _whole(number: float) -> int:
-    if number != int(number):
+    if not isinstance(number, Real) or number % 1:
         raise FarkleError(f"{number!r} is not a whole number")
     return int(number)
 
@@ -125,5 +128,5 @@ def solve(
 
 
 def open_table(place: str | os.PathLike[str]) -> Table:
-    """A finished table, by its folder or URL."""
-    return Table(Lookup.of(os.fspath(place), None))
+    """A finished table, by its folder or URL, or by the config that it was solved from."""
+    return Table(Lookup.of(place_of(os.fspath(place)), None))

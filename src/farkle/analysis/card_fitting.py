@@ -30,6 +30,7 @@ _BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play chang
 _BONUS_ROWS = {0: 150, 400: 550, 1000: 1500}  # from this turn total: one that is typical of the row
 _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
 _SAMPLES = 8  # positions for each cell of the card
+_SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
 
@@ -192,7 +193,13 @@ class _Fitter:
             card.stops[cell] = stops
             return sum(self._chance(player.plan_against(s.situation.seats[0], cell[1]), s) for s in samples)
 
-        return _climb(card.stops[cell], self._finishes if cell[0] == FINISH else self._stops, score)
+        if cell[0] == FINISH:
+            return _climb(card.stops[cell], self._finishes, score)
+        # Totals that reach the target from every sample all mean GO.
+        needed = self._rules.target - min(sample.situation.scores[0] for sample in samples)
+        ladder = [*(rung for rung in self._stops if rung < needed), GO]
+        start = tuple(stop if stop < needed else GO for stop in card.stops[cell])
+        return _climb(start, ladder, score, stride=len(ladder) if len(ladder) <= _SHORT_LADDER else 1)
 
 
 @lru_cache(maxsize=16)

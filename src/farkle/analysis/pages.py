@@ -11,10 +11,11 @@ from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
 from farkle.kernels.choices import DICE_COUNTS, choices_of
+from farkle.kernels.scoring import legal_holds
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.verify import Verdict
 from farkle.play import card as cards
-from farkle.play.phrases import percent
+from farkle.play.phrases import percent, spaced
 from farkle.play.wording import scoring_table, sentences
 
 if TYPE_CHECKING:
@@ -27,8 +28,22 @@ _TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
 _TEMPLATES.globals |= {"scoring_table": scoring_table, "sentences": sentences, "DICE": DICE_COUNTS[::-1]}
 
 
+def _example(card: cards.Card) -> dict[str, object] | None:
+    """Step 1 of the card, worked for a roll that offers a choice."""
+    roll = (1, 2, 3, 3, 5, 6)
+    holds = sorted(legal_holds(card.rules, roll), key=lambda hold: -hold.points)
+    if len(holds) < 2 or holds[0].points >= min(key for key in card.bonuses if isinstance(key, int) and key):
+        return None
+    bonuses = {hold: card.bonuses[0][hold.dice_left - 1] for hold in holds}
+    sums = [f"keeping {spaced(hold.faces)} makes {hold.points} + {bonus}" for hold, bonus in bonuses.items()]
+    best = max(holds, key=lambda hold: hold.points + bonuses[hold])
+    return {"roll": spaced(roll), "sums": sums, "best": spaced(best.faces)}
+
+
 def card_page(card: cards.Card, result: Comparison) -> str:
-    return _TEMPLATES.get_template("card.html").render(card=card, rules=card.rules, result=result, cards=cards)
+    return _TEMPLATES.get_template("card.html").render(
+        card=card, rules=card.rules, result=result, cards=cards, example=_example(card)
+    )
 
 
 class Findings(NamedTuple):

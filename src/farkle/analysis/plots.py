@@ -67,6 +67,11 @@ def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
         major_locator=LogLocator(subs=(1, 2, 3, 5)), major_formatter=_POINTS, minor_formatter=NullFormatter()
     )
     axes.set(xlabel=f"Your lead over the {_rival(cut)} (points)", ylabel="Turn total (points, log scale)")
+    rules = cut.table.layout.rules
+    axes.axhline(rules.target - score, color="0.6", linewidth=4, alpha=0.5, zorder=1, label="reaches\nthe target")
+    if rules.has_final_round:
+        caveat = "Past the target, perfect play may roll again until its lead is safe enough for the final round."
+        figure.supxlabel(caveat, fontsize="small")
     axes.grid(color="0.9")
     axes.legend(title="Left to roll", handlelength=4, loc="upper left", bbox_to_anchor=(1, 1), frameon=False)
     return figure

@@ -6,7 +6,6 @@ from typer import Option
 
 from farkle.cli.options import Json, RulesOption, TableOption
 from farkle.cli.output import print_facts, print_json
-from farkle.kernels.errors import FarkleError
 from farkle.play.phrases import advice_as_json, percent, recommendation
 
 if TYPE_CHECKING:
@@ -30,18 +29,10 @@ def _question(
     scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None, table: str | None, rules: str | None
 ) -> tuple["Lookup", "Position"]:
     from farkle.cli.lookup import Lookup
-    from farkle.pipeline.config import MAX_PLAYERS
-    from farkle.play.notation import read_answers, read_counts, read_scores, read_total
-    from farkle.play.position import Position, seats_of
+    from farkle.play.notation import read_players, read_position
 
-    banked = read_scores(scores)
-    if not 2 <= len(banked) <= MAX_PLAYERS:
-        raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {len(banked)}")
-    lookup = Lookup.of(table, rules, len(banked))
-    counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
-    return lookup, Position(
-        lookup.rules, seats_of(lookup.rules, banked, counts, opened), read_total(turn, "--turn"), dice
-    )
+    lookup = Lookup.of(table, rules, read_players(scores))
+    return lookup, read_position(lookup.rules, scores, turn, dice, farkles, on_board)
 
 
 def odds(

@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from farkle.cli.lookup import Lookup
     from farkle.play.match import Match
 
-SavedGame = Annotated[Path | None, Argument(metavar="[GAME]", help="A saved game.", show_default=False)]
+SavedGame = Annotated[
+    Path | None, Argument(metavar="[GAME]", help="A saved game's file, or its id from the browser.", show_default=False)
+]
 
 
 def _saved(game: Path | None, unfinished: bool) -> "Match":
@@ -25,12 +27,16 @@ def _saved(game: Path | None, unfinished: bool) -> "Match":
     from farkle.play.match import Match
     from farkle.play.record import games_folder, saved_games
 
-    if game:
-        return Match.resume(game.expanduser())
-    for path in saved_games():
+    named = (
+        [path for path in (game.expanduser(), games_folder() / f"{game.name}.jsonl") if path.exists()] if game else []
+    )
+    for path in (named or [game])[:1] if game else saved_games():
         match = Match.resume(path)
-        if not (unfinished and match.game.winners):
-            note(f"The game in {path}")
+        if game or not (unfinished and match.game.winners):
+            if not game:
+                note(f"The game in {path}")
+            if match.record.was_cut_off:
+                note("Its last line was cut off, and is left out.")
             return match
     raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
 
@@ -48,10 +54,15 @@ def play(
     game: SavedGame = None,
     opponent: Annotated[
         list[str] | None,
-        Option(help="optimal, card, max-points, one-roll or threshold:N. Repeat for more.", show_default="optimal"),
+        Option(
+            metavar="STRATEGY",
+            help="optimal, card, max-points, one-roll or threshold:N. Repeat for more.",
+            show_default="optimal",
+        ),
     ] = None,
     seat: Annotated[
-        list[str] | None, Option(help="Every seat in order, in place of --opponent: human, human:NAME or a strategy.")
+        list[str] | None,
+        Option(metavar="WHO", help="Every seat in order, in place of --opponent: human, human:NAME or a strategy."),
     ] = None,
     resume: Annotated[bool, Option("--resume", help="Go on with the last unfinished game.")] = False,
     tutor: Annotated[bool, Option(help="Show the chances, give hints and point out mistakes.")] = True,

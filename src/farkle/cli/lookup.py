@@ -12,15 +12,22 @@ from typing import Self
 
 from farkle.cli.output import command_line, note
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Rules
-from farkle.pipeline.config import MAX_PLAYERS, PRESETS, RunConfig, load_config
-from farkle.pipeline.defaults import cached_table
+from farkle.kernels.rules import MAX_PLAYERS, Rules
+from farkle.pipeline.config import PRESETS, READY_RUNS, RunConfig, load_config
+from farkle.pipeline.defaults import cached_table, output_of
 from farkle.pipeline.store.errors import DamagedTableError, MissingTableError, UnfinishedTableError
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.reader import Table
 from farkle.pipeline.store.warm import WarmTable
 
 DEFAULT_RULES = "standard"
+
+
+def place_of(name: str, players: int | None = None) -> str:
+    """A table's own folder or URL, or that of the config, ready run or preset that `solve` was given."""
+    path = Path(name).expanduser()
+    is_config = path.is_file() or (name.lower() in PRESETS | READY_RUNS and not path.exists())
+    return str(output_of(load_config(name, players=players))) if is_config else name
 
 
 class Lookup:
@@ -70,8 +77,8 @@ class Lookup:
     def missing(self) -> str:
         output = str(cached_table(self.config)) if self.config.output else None
         return (
-            f"there is no finished {self.players}-player table for these rules; build it with:"
-            f" {self._solve_command(output)}"
+            f"there is no finished {self.players}-player table for these rules (`farkle plan` says what one takes);"
+            f" build it with: {self._solve_command(output)}"
         )
 
     def table(self, *, solve_any: bool = False) -> WarmTable:

@@ -7,7 +7,9 @@ from typer import Argument, Option
 Config = Annotated[
     str, Argument(metavar="CONFIG", help="A YAML run config, or the name of a ready run or of a preset.")
 ]
-TablePlace = Annotated[str, Argument(metavar="TABLE", help="The table's folder or URL.")]
+TablePlace = Annotated[
+    str, Argument(metavar="TABLE", help="The table's folder or URL, or the config that it is solved from.")
+]
 Output = Annotated[str | None, Option(help="The table's folder or URL, in place of the config's.")]
 Players = Annotated[int | None, Option(help="The number of players, in place of the config's.")]
 Workers = Annotated[int | None, Option(min=1, help="Tasks to run at a time.", show_default="every core")]
@@ -18,6 +20,4 @@ MaxTime = Annotated[
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TableOption = Annotated[str | None, Option(help="A table's folder or URL.", show_default="from the cache")]
 RulesOption = Annotated[str | None, Option(help="A preset or a config file.", show_default="standard")]
-Seed = Annotated[
-    int | None, Option(min=0, max=2**63 - 1, help="The same seed gives the same dice.", show_default="fresh")
-]
+Seed = Annotated[int | None, Option(min=0, help="The same seed gives the same dice.", show_default="fresh")]

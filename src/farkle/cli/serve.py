@@ -16,8 +16,10 @@ def serve(
         str, Option(help="The address to listen on; 0.0.0.0 lets phones on your network in.")
     ] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
-    table: Annotated[list[str] | None, Option(help="A table to offer. May be repeated.")] = None,
-    rules: Annotated[list[str] | None, Option(help="A config to offer besides the presets. May be repeated.")] = None,
+    table: Annotated[list[str] | None, Option(metavar="PLACE", help="A table to offer. May be repeated.")] = None,
+    rules: Annotated[
+        list[str] | None, Option(metavar="CONFIG", help="A config to offer besides the presets. May be repeated.")
+    ] = None,
 ) -> None:
     """Serve the game and the advisor to a browser."""
     import uvicorn

@@ -27,20 +27,26 @@ MAX_POSITIONS_FOR_HEAD_STARTS = 20_000_000
 
 
 @contextmanager
-def _cluster(settings: ClusterSettings) -> Iterator[Client]:
+def _cluster(settings: ClusterSettings, quiet: bool = True) -> Iterator[Client]:
     with launch(settings, note) as client, needing_scheduler(client):
-        note(f"Dashboard: {client.dashboard_link}")
+        if not quiet:
+            note(f"Dashboard: {client.dashboard_link}")
         yield client
 
 
 def simulated(
-    lookup: Lookup, seats: Sequence[Contender], games: int, seed: int | None, settings: ClusterSettings
+    lookup: Lookup,
+    seats: Sequence[Contender],
+    games: int,
+    seed: int | None,
+    settings: ClusterSettings,
+    quiet: bool = False,
 ) -> simulate.Simulation:
     simulate.check_games(games)
     lookup = lookup.for_game(lookup.rules, len(seats))
     with lookup.naming_the_repair():
         made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
-        with _cluster(settings) as client, terminal() as screen:
+        with _cluster(settings, quiet) as client, terminal() as screen:
             seed = secrets.randbits(32) if seed is None else seed
             return simulate.simulate(client, made, games, seed, screen.counter("simulate"))
 

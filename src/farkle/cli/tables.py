@@ -3,7 +3,7 @@
 import time
 from typing import TYPE_CHECKING
 
-from farkle.cli.options import Json, Scheduler, TablePlace, Workers
+from farkle.cli.options import Json, Players, Scheduler, TablePlace, Workers
 from farkle.cli.output import duration, print_facts, print_json
 from farkle.kernels.errors import FarkleError
 from farkle.play.phrases import percent
@@ -48,8 +48,9 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
         f" {layout.precision} precision",
         "State": f"{'complete' if header.complete else f'unfinished, at {stage}'};"
         f" {header.depths_done} of {layout.depths} depths done",
-        "Regret": f"{tally.regret:.1e}; {tally.mixed_cycles} cycles mixed, {tally.unsettled_cycles} unsettled",
     }
+    if header.depths_done:
+        facts["Regret"] = f"{tally.regret:.1e}; {tally.mixed_cycles} cycles mixed, {tally.unsettled_cycles} unsettled"
     if layout.rules.penalty:
         residual = "" if header.residual is None else f", residual {header.residual:.1e}"
         facts["Sweep"] = f"{header.sweep.number}{residual}" + ("; STALLED there" if header.stalled else "")
@@ -63,23 +64,31 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
     print_facts(facts)
 
 
-def status(table: TablePlace, as_json: Json = False) -> None:
+def status(table: TablePlace, players: Players = None, as_json: Json = False) -> None:
     """Say how far a table has got, even while it is being solved."""
+    from farkle.cli.lookup import place_of
     from farkle.pipeline.store.header import Header
     from farkle.pipeline.store.location import Location
 
-    location = Location.of(table)
+    location = Location.of(place_of(table, players))
     summary(location, Header.read(location), as_json)
 
 
-def verify(table: TablePlace, workers: Workers = None, scheduler: Scheduler = None, as_json: Json = False) -> None:
+def verify(
+    table: TablePlace,
+    players: Players = None,
+    workers: Workers = None,
+    scheduler: Scheduler = None,
+    as_json: Json = False,
+) -> None:
     """Play every turn again from the stored table, and fail if it is not an equilibrium."""
+    from farkle.cli.lookup import place_of
     from farkle.cli.progress import terminal
     from farkle.cli.session import cluster_settings, connected
     from farkle.pipeline import verify as verifier
     from farkle.pipeline.store.reader import Table
 
-    opened = Table.open(table)
+    opened = Table.open(place_of(table, players))
     settings = cluster_settings({}, "verify", workers, scheduler)
     with terminal() as screen, connected(settings, opened.layout, screen) as client:
         verdict = verifier.verify(client, opened, screen.advance)

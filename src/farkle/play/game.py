@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple, Self
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import Rules, Seat
-from farkle.kernels.scoring import DICE, Hold, legal_holds, must_roll_on
+from farkle.kernels.scoring import DICE, Hold, distinct_rolls, legal_holds, must_roll_on
 from farkle.play.position import Position, Situation, check_roll
 
 Faces = tuple[int, ...]
@@ -17,7 +17,7 @@ class IllegalMoveError(FarkleError):
 
 
 class Roll(NamedTuple):
-    roll: Faces
+    roll: Faces  # empty for a farkle whose dice nobody noted
 
 
 class Decision(NamedTuple):
@@ -55,6 +55,13 @@ class Game:
     @cached_property
     def holds(self) -> list[Hold]:
         return legal_holds(self.rules, self.roll) if self.roll else []
+
+    def some_farkle(self) -> Faces:
+        """All farkles come to the same."""
+        for roll, _ in distinct_rolls(self.dice):
+            if not legal_holds(self.rules, roll):
+                return roll
+        raise IllegalMoveError("under these rules that many dice always score")
 
     def hold_of(self, keep: Faces) -> Hold:
         for hold in self.holds:
@@ -102,6 +109,7 @@ class Game:
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
             raise IllegalMoveError("keep some of the dice that are showing first")
+        roll = roll or self.some_farkle()
         check_roll(self.dice, roll)
         showing = replace(self, roll=roll, aside=() if self.dice == DICE else self.aside)
         return showing if showing.holds else self._ended(self.rules.after_farkle(self.seats[self.mover]))

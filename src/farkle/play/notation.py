@@ -6,7 +6,8 @@ from itertools import pairwise
 from pydantic import TypeAdapter, ValidationError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import read_points
+from farkle.kernels.rules import MAX_PLAYERS, Rules, read_points
+from farkle.play.position import Position, seats_of
 
 
 def read_total(text: str, option: str) -> int:
@@ -59,3 +60,17 @@ def read_answers(text: str) -> tuple[bool, ...]:
         return TypeAdapter(tuple[bool, ...]).validate_python(text.replace(",", " ").split())
     except ValidationError:
         raise FarkleError(f"--on-board {text[:30]!r} is no list of answers; write it like yes,no") from None
+
+
+def read_players(scores: str) -> int:
+    if not 2 <= (players := len(read_scores(scores))) <= MAX_PLAYERS:
+        raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {players}")
+    return players
+
+
+def read_position(
+    rules: Rules, scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None
+) -> Position:
+    read_players(scores)
+    counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
+    return Position(rules, seats_of(rules, read_scores(scores), counts, opened), read_total(turn, "--turn"), dice)

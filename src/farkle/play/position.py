@@ -148,4 +148,4 @@ def check_roll(dice: int, roll: tuple[int, ...]) -> None:
     if not set(roll) <= set(FACES):
         raise ImpossiblePositionError(f"dice show 1 to 6, not {min(set(roll) - set(FACES))}")
     if len(roll) != dice:
-        raise ImpossiblePositionError(f"this roll is of {dice}, not of {len(roll)} dice")
+        raise ImpossiblePositionError(f"that is {len(roll)} dice, and this roll has {dice}")

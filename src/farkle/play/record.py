@@ -117,6 +117,10 @@ class Record:
         return cls(path, heading, len(content), whole, content[:whole].endswith(b"\n")), entries
 
     @property
+    def was_cut_off(self) -> bool:
+        return self._whole < self._size
+
+    @property
     def changed_elsewhere(self) -> bool:
         return self.path.stat().st_size != self._size
 

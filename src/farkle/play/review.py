@@ -77,7 +77,7 @@ class Tutor:
 
     def _judged(self, before: Game, event: Event) -> Moment:
         if isinstance(event, Roll):
-            advice = advise(self._table, before.position, event.roll)
+            advice = advise(self._table, before.position, event.roll or before.some_farkle())
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
             chances = np.sum(best, axis=0) if best else np.array(advice.after_farkle)
             return Moment(before, event, np.roll(chances, before.mover), advice)

@@ -43,7 +43,7 @@ def print_dice(faces: Faces) -> None:
 
 def scoreboard(game: Game, names: Sequence[str]) -> str:
     return " | ".join(
-        f"{name} {seat.score:,}" + (f" ({seat.farkles} farkled)" if seat.farkles else "")
+        f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "")
         for name, seat in zip(names, game.seats, strict=True)
     )
 

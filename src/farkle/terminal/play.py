@@ -19,7 +19,12 @@ HELP = """\
   115 b   keep 1 1 5 and bank               u   take back
   r, b    the same with all that scores     q   quit; the game is saved"""
 
+ROLL_HELP = """\
+  115236  the dice that were rolled         u   take back
+  f       a farkle, whatever the dice       q   quit; the game is saved"""
+
 _COMMANDS = {
+    **dict.fromkeys(("f", "farkle", "0"), "farkle"),
     **dict.fromkeys(("q", "quit", "exit"), "quit"),
     **dict.fromkeys(("h", "hint"), "hint"),
     **dict.fromkeys(("u", "undo", "t", "take back", "takeback", "back"), "take back"),
@@ -57,7 +62,7 @@ class Sitting:
         """Until the game ends or a player quits."""
         match = self._match
         if not match.game.winners and not all(player.strategy for player in match.heading.players):
-            print(HELP)
+            print(*[ROLL_HELP] * match.heading.real_dice, HELP, sep="\n")
         self._show_where_we_are()
         while not match.game.winners:
             if decision := match.computer_decision(self._strategy_named):
@@ -86,7 +91,8 @@ class Sitting:
         match, before = self._match, self._match.game
         match.play(event)
         if isinstance(event, Roll):
-            self._show_roll(before, event.roll)
+            if event.roll:
+                self._show_roll(before, event.roll)
         elif not before.wins_with(hold := before.hold_of(event.keep)):
             going_on = f", and will roll {dice_count(hold.dice_left)}" if event.then == "roll" else ""
             name, total = match.names[before.mover], before.with_hold(hold)[1]
@@ -111,7 +117,9 @@ class Sitting:
                 case "quit":
                     return False
                 case "help":
-                    print(HELP)
+                    print(HELP if game.roll else ROLL_HELP)
+                case "farkle" if not game.roll:
+                    self._play(Roll(()))
                 case "hint":
                     self._hint()
                 case "take back":

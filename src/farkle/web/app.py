@@ -2,20 +2,20 @@
 
 import re
 from importlib.metadata import version
-from typing import Any
+from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Request
+from fastapi import FastAPI, HTTPException, Query, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import Rules
+from farkle.kernels.scoring import DICE
 from farkle.play.advice import advise, odds
 from farkle.play.match import Dice, fair_dice
-from farkle.play.notation import read_answers, read_counts, read_roll, read_scores, read_total
+from farkle.play.notation import read_position, read_roll
 from farkle.play.phrases import advice_as_json, review_as_json
-from farkle.play.position import Position, seats_of
 from farkle.play.record import Heading
 from farkle.play.review import Tutor
 from farkle.web import schemas
@@ -29,7 +29,9 @@ _NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
 def _refused(_request: Request, error: Exception) -> JSONResponse:
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"][1:])) or "the request"
+        where = ".".join(map(str, fault["loc"][1:]))
+        if fault["type"] == "json_invalid" or not where:
+            return JSONResponse({"detail": "the body should be one JSON object, sent as application/json"}, 422)
         return JSONResponse({"detail": f"{where}: {fault['msg'].removeprefix('Value error, ')}"}, 422)
     if isinstance(error, OSError):
         return JSONResponse({"detail": f"the server cannot use its files: {error.strerror}"}, 500)
@@ -117,24 +119,18 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
             return review_as_json(_tutor(hosted).review(), hosted.match.names, bool(hosted.match.game.winners))
 
     @app.get("/api/advice")
-    def advice(
-        scores: str, roll: str = "", turn: str = "0", farkles: str = "", on_board: str = "", rules: str = ""
-    ) -> dict[str, Any]:
-        """What `farkle advise --json` gives; without a roll, `win` at the start of the turn."""
-        chosen = rules_named(rules)
+    def advice(question: Annotated[schemas.Question, Query()]) -> dict[str, Any]:
+        """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
+        rules = rules_named(question.rules)
         try:
-            banked, faces = read_scores(scores), read_roll(roll) if roll else ()
-            if not 2 <= len(banked) <= 4:
-                raise FarkleError("give 2 to 4 scores")
-            counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
-            position = Position(
-                chosen, seats_of(chosen, banked, counts, opened), read_total(turn, "--turn"), len(faces) or 6
-            )
+            roll = read_roll(question.roll) if question.roll else ()
+            dice = question.dice or len(roll) or DICE
+            position = read_position(rules, question.scores, question.turn, dice, question.farkles, question.on_board)
         except FarkleError as error:  # the options of the command are the parameters here
             raise FarkleError(re.sub(r" with --turn|--(?=[a-z])", "", str(error))) from None
-        if not (table := shelf.table(chosen, len(banked))):
+        if not (table := shelf.table(rules, len(position.seats))):
             raise HTTPException(503, _NO_TABLE)
-        return advice_as_json(position, advise(table, position, faces)) if faces else {"win": odds(table, position)}
+        return advice_as_json(position, advise(table, position, roll)) if roll else {"win": odds(table, position)}
 
     app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
     return app

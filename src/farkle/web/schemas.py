@@ -2,7 +2,7 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from farkle.play.announcements import Kind
 from farkle.play.roster import Player
@@ -25,6 +25,18 @@ class Preparation(Request):
     strategy: Literal["optimal", "card"] = Field("optimal", description="The tutor needs what `optimal` does.")
 
 
+class Question(Request):
+    """Written as for `farkle advise` and `farkle odds`."""
+
+    scores: str
+    turn: str = "0"
+    roll: str = ""
+    dice: Annotated[int, Field(ge=1, le=6)] | None = None
+    farkles: str = ""
+    on_board: str = ""
+    rules: str = ""
+
+
 class Step(Request):
     step: int = Field(description="The game's `step`, so that a repeated or stale request changes nothing.")
 
@@ -35,7 +47,10 @@ class Choice(BaseModel):
 
 
 class MoveRequest(Step, Choice):
-    pass
+    @field_validator("keep", mode="before")
+    @classmethod
+    def _as_a_hint_gives_it(cls, keep: object) -> object:
+        return list(keep) if isinstance(keep, str) else keep
 
 
 class RulesView(BaseModel):

@@ -66,17 +66,30 @@ function readPosition(query) {
   roll = [...(query.get("roll") ?? "")].map(Number);
 }
 
-async function answerTo(query, started) {
-  // With nothing set aside, a roll is six dice. Until all are tapped, show the chances before it.
-  const whole = started ? roll.length > 0 : roll.length === 6;
-  if (started && !whole) return [html("p", {}, "Tap the dice of this roll.")];
-  const path = `advice?${whole ? query : query.replace(/&roll=\d+/, "")}`;
-  const answer = await ask(path).catch(async (error) => {
+async function fetchAdvice(query) {
+  return ask(`advice?${query}`).catch(async (error) => {
     if (error.status !== 503) throw error;
     await prepare({ rules: chosenRules().name, players: Number(byId("count").value) });
-    return ask(path);
+    return ask(`advice?${query}`);
   });
-  if (whole) return ranked(answer);
+}
+
+/** In mid-turn only the player knows how many dice there are, so a short roll may be unfinished. */
+async function midTurnAnswer(query) {
+  if (!roll.length) return [html("p", {}, "Tap every die of this roll.")];
+  const whole = roll.length === 1 ? "If this one die is your whole roll:" : `If these ${roll.length} dice are your whole roll:`;
+  try {
+    return [roll.length < 6 ? html("p", {}, whole) : "", ...ranked(await fetchAdvice(query))];
+  } catch (error) {
+    if (roll.length < 5 && / to roll/.test(error.message)) return [html("p", {}, "Tap the rest of the roll.")];
+    throw error;
+  }
+}
+
+async function answerTo(query, started) {
+  if (started) return midTurnAnswer(query);
+  if (roll.length === 6) return ranked(await fetchAdvice(query));
+  const answer = await fetchAdvice(query.replace(/&roll=\d+/, ""));
   const rows = answer.win.map((chance, seat) => ["", seat ? SEATS[seat].replace("’s", "") : "You", percent(chance)]);
   const more = `Tap ${6 - roll.length}${roll.length ? " more" : ""}, or enter the points already set aside.`;
   return [html("p", {}, more), table(["Before the roll", "Win"], rows)];

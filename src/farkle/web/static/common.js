@@ -54,7 +54,7 @@ export async function prepare(wanted) {
       if (state === "ready") return;
       if (state === "unavailable") throw new Refusal(message);
       panel.hidden = false;
-      panel.replaceChildren(`${message}. This is done only once.`, html("progress", { value: progress ?? false }));
+      panel.replaceChildren(`${message}…`, html("progress", { value: progress ?? false }));
       await new Promise((resume) => setTimeout(resume, 400));
     }
   } finally {

@@ -17,7 +17,7 @@ export function drawScores(game, withChances) {
       game.winners.includes(seat) && (game.winners.length > 1 ? "tied" : "winner"),
       withChances && !game.winners.length && `${percent(game.chances.at(-1)[seat])} to win`,
       !player.on_board && "not on the board",
-      player.farkles && `${player.farkles} farkled in a row`,
+      player.farkles && `farkles in a row: ${player.farkles}`,
     ];
     const current = game.winners.length ? game.winners.includes(seat) : seat === game.mover;
     return html(
@@ -52,7 +52,7 @@ export function drawDice(game, toggle) {
 function guidance(game, hold, selecting) {
   const name = game.players[game.mover].name;
   if (game.winners.length) return "";
-  if (!game.roll.length) return game.computer ? `Press Roll Dice to roll for ${name}.` : "Press Roll Dice to start the turn.";
+  if (!game.roll.length) return game.computer ? `${name} is about to roll.` : "Press Roll Dice to start the turn.";
   if (game.computer) return `${name} keeps these and ${game.computer.then === "roll" ? "rolls on" : "is done"}.`;
   if (!hold) return selecting ? "That is not a legal selection: every selected die must score." : "Select the dice to keep.";
   if (hold.cannot_roll || hold.cannot_bank) return sentence(hold.cannot_roll ?? `you cannot bank yet: ${hold.cannot_bank}`);

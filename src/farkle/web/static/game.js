@@ -103,7 +103,8 @@ function send(action, content) {
       show(await ask(`games/${game.id}/${action}`, { step: game.step, ...content }));
     } catch (error) {
       if (error.status !== 409 && error.status !== 503) throw error;
-      await open(game.id); // another tab has moved, or the server was restarted
+      await open(game.id); // 503: the server was restarted, and had to get the computer players ready again
+      throw new Error(error.status === 409 ? "that move was not played: the game had moved on elsewhere" : "ready; try again");
     }
   });
 }
