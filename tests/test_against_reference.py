@@ -38,7 +38,7 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
         (2, {"preset": "go-farkle", "target": 1000, "score_cap": 1200}),
         (2, {"preset": "kcd", "target": 500, "opening": 200, "penalty": PENALTY}),
         # From below 0 the capped turn total falls short of the cap, and only a straight gets there.
-        (
+        pytest.param(
             2,
             {
                 "preset": "secure-straight",
@@ -48,6 +48,7 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
                 "penalty": PENALTY,
                 "scoring": {"straight": 300},
             },
+            marks=pytest.mark.slow,
         ),
         (3, {"preset": "standard", "target": 400, "opening": 0, "ending": "immediate"}),
         (3, {"preset": "secure-straight", "target": 1000}),

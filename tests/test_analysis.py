@@ -40,9 +40,8 @@ def two_player_rules(seed):
 
 
 GAMES = [
-    SMALL_TWO,
     two_player_rules(0),
-    *(pytest.param(game, marks=slow) for game in (SMALL_PENALTY, *map(two_player_rules, range(1, 6)))),
+    *(pytest.param(game, marks=slow) for game in (SMALL_TWO, SMALL_PENALTY, *map(two_player_rules, range(1, 6)))),
     pytest.param(EVERY_RULE, marks=pytest.mark.full_size),
 ]
 
@@ -77,6 +76,7 @@ def test_every_pairing_agrees_with_simulation_and_none_beats_optimal(config, sol
             assert exact.win_second > opening(table)[1] - 1e-9
 
 
+@slow
 def test_the_engine_plays_what_compare_evaluates(solved):
     table = solved(**EVERY_RULE)
     seats = strategies(table, "one-roll", "threshold:1000")

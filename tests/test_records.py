@@ -33,7 +33,13 @@ def careless_game(path, rules, seed):
     return match
 
 
-@pytest.mark.parametrize("config", [SMALL_TWO, EVERY_RULE, SMALL_TWO | {"precision": "single"}])
+@pytest.mark.parametrize(
+    "config",
+    [
+        SMALL_TWO,
+        *(pytest.param(game, marks=pytest.mark.slow) for game in (EVERY_RULE, SMALL_TWO | {"precision": "single"})),
+    ],
+)
 def test_the_result_is_the_opening_plus_luck_plus_errors(config, solved, tmp_path):
     table = solved(**config)
     for seed in range(8):
