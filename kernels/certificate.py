@@ -184,7 +184,7 @@ def certify_block(
     for indices, mix in mixes.items():
         cell, *others = np.subtract(indices, corner)
         line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
-        mixed = plain_turn(lattice, columns, 0, line, cell).rolling(0, DICE, mix)
+        mixed = plain_turn(lattice, columns, 0, line, cell).rolling(0, mix)[DICE - 1]
         residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
     findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())

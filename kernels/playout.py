@@ -40,9 +40,8 @@ TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
 KEY = 2 + MAX_PLAYERS
-ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, SECURED, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(
-    KEY, KEY + 10
-)
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, SECURED = range(KEY, KEY + 8)
+OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 11)
 CHANCE_SCALE = 1 << 30
 
 _COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
@@ -71,10 +70,18 @@ class Setup(NamedTuple):
 
 
 class Plans(NamedTuple):
-    entries: Numbers  # [slot, column]: a hash table, never over half full; an empty slot has no ROWS
+    """Entries are numbered from 1 and never change. So another thread may add some while these are read."""
+
+    known: int  # an entry with a higher SERIAL may be half written, and its slot counts as empty
+    entries: Numbers  # [slot, column]: a hash table, never over half full
     worth: NDArray[np.floating]  # the rows of one plan after another
     bank: NDArray[np.bool_]
     straight: NDArray[np.floating]
+
+
+class Wants(NamedTuple):
+    keys: Numbers  # [at most one for each game, column]
+    asked: NDArray[np.bool_]  # [slot]: of two keys for one slot, the second asks next time
 
 
 @subroutine
@@ -93,19 +100,21 @@ def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
 
 
 @kernel
-def slot_of(entries: Numbers, key: Numbers) -> int:
-    """Where the key is, or would go."""
+def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
+    """Where the key is or would go, and whether it is there."""
     folded = 0
     for column in range(KEY):
         folded = folded * 1_000_003 + key[column]
     slot = int(np.int64(_scrambled(np.uint64(folded)) >> np.uint64(1)))
     while True:
         slot &= len(entries) - 1
+        if not 0 < entries[slot, SERIAL] <= known:
+            return slot, False
         same = True
         for column in range(KEY):
             same &= entries[slot, column] == key[column]
-        if same or not entries[slot, ROWS]:
-            return slot
+        if same:
+            return slot, True
         slot += 1
 
 
@@ -167,20 +176,35 @@ def _play_turn(
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
 
 
+@subroutine
+def _depth(setup: Setup, game: Numbers) -> int:
+    depth = 0
+    for seat in range(len(setup.strategies)):
+        depth += game[seat] // _COUNTS
+    return depth
+
+
 @kernel
 def play_games(
-    menu: Menu, setup: Setup, plans: Plans, games: Numbers, streams: NDArray[np.uint64], wanted: Numbers
+    menu: Menu, setup: Setup, plans: Plans, games: Numbers, streams: NDArray[np.uint64], depth: int, wants: Wants
 ) -> int:
-    """Take each game as far as the plans go. Returns how many wait; their keys are in `wanted`."""
+    """Take each game as far as the plans go, or until its scores add up to `depth` steps.
+
+    Returns how many distinct keys it put in `wants`: 0 only if no game waits.
+    """
     waiting, goal = 0, setup.target * _COUNTS
+    wanted, asked = wants
+    asked[:] = False
     for number in range(len(games)):
         game, key = games[number], wanted[waiting]
-        while game[STAGE] < OVER and game[TURNS] < MAX_TURNS:
+        while game[STAGE] < OVER and game[TURNS] < MAX_TURNS and _depth(setup, game) < depth:
             _write_key(setup, game, key)
-            entry = plans.entries[slot_of(plans.entries, key)]
-            if not entry[ROWS]:
-                waiting += 1
+            slot, found = slot_of(plans.entries, plans.known, key)
+            if not found:
+                waiting += not asked[slot]
+                asked[slot] = True
                 break
+            entry = plans.entries[slot]
             _play_turn(menu, setup, plans, entry, game, streams, number)
             if not setup.has_final_round and game[game[MOVER]] >= goal:
                 game[STAGE] = WON_OUTRIGHT

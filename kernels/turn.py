@@ -19,6 +19,8 @@ from farkle.kernels.scoring import DICE
 Chances = NDArray[np.float64]
 Stored = NDArray[np.floating[Any]]
 """Chances in a table's own precision."""
+Totals = int | NDArray[np.int64]
+"""Turn totals, in steps."""
 
 NEGLIGIBLE = 1e-30
 """A regret that never counts, however small the chance: single precision gives out near 1e-38."""
@@ -185,20 +187,22 @@ class Turn(NamedTuple):
     secured: Chances  # [total in steps, seat]: after holding a secure straight; unused without that rule
     after_farkle: Chances
 
-    def outcomes(self, total: int, own_after_farkle: Chances) -> Chances:
-        """[assumption, dice - 1, seat + 1]: of rolling, with the best choices for each assumed chance."""
-        count = max(len(self.bank) - total, 2)
-        bank, secured = (rows_from(chances, total, count) for chances in (self.bank, self.secured))
-        bank[0, 0] = FORBIDDEN
-        shape = (len(own_after_farkle), *bank.shape)
-        turns = np.broadcast_to(bank, shape), np.broadcast_to(secured, shape)
-        return play_turns(self.choices, *turns, own_after_farkle)[:, 0]
+    def outcomes(self, totals: Totals, own_after_farkle: Chances) -> Chances:
+        """[..., dice - 1, seat + 1]: of rolling at each total, with the best choices for each assumed chance.
 
-    def rolling(self, total: int, dice: int, mix: Mix | None = None) -> Chances:
-        """Each seat's chance when the mover rolls at this total."""
-        own = float(self.after_farkle[0])
-        mix = mix or Mix(own, own, 0)
-        low, high = self.outcomes(total, np.array([mix.low, mix.high]))[:, dice - 1]
+        The leading axes are those of the two arguments, broadcast. They share the lanes of one pass.
+        """
+        starts, assumed = np.broadcast_arrays(totals, own_after_farkle)
+        rows = starts.reshape(-1, 1) + np.arange(max(len(self.bank) - starts.min(), 2))
+        bank, secured = (chances.take(rows, axis=0, mode="clip") for chances in (self.bank, self.secured))
+        bank[:, 0, 0] = FORBIDDEN
+        return play_turns(self.choices, bank, secured, assumed.ravel()).reshape(*starts.shape, DICE, -1)
+
+    def rolling(self, totals: Totals, mix: Mix | None = None) -> Chances:
+        """[..., dice - 1, seat]: each seat's chance when the mover rolls at each total."""
+        if not mix:
+            return chances_of(self.outcomes(totals, self.after_farkle[0]), self.after_farkle)
+        low, high = (self.outcomes(totals, np.array(assumed)) for assumed in (mix.low, mix.high))
         return chances_of(low + mix.weight * (high - low), self.after_farkle)
 
     def banking(self, total: int) -> Chances | None:

@@ -73,7 +73,7 @@ def test_advice_in_a_mixed_cycle_gives_the_recorded_mix(solved):
     indices, mix = next(entry for group in groups for entry in Checkpoint.read(table.location, group).mixes)
     seats = tuple(map(lattice.seat_at, indices))
     turn = Outlook.of(table, Position(layout.rules, seats), 0).turn()
-    np.testing.assert_allclose(turn.rolling(0, 6, mix), table.position(seats), atol=1e-12)
+    np.testing.assert_allclose(turn.rolling(0, mix)[5], table.position(seats), atol=1e-12)
 
     def differs(total, dice):
         low, high = turn.outcomes(total, np.array([mix.low, mix.high]))[:, dice - 1]

@@ -120,6 +120,12 @@ def test_a_seed_fixes_the_result_whatever_the_workers_and_the_memory(solved, mon
     assert wins(5, 1) == first != wins(6, 1).replace("seed 6", "seed 5")
 
 
+@slow
+def test_worker_processes_each_get_the_strategies(solved):
+    command = ["simulate", "optimal", "one-roll", "--table", solved(**SMALL_TWO).location, "--seed", 5]
+    assert farkle(*command, "--workers", 5).out == farkle(*command, "--workers", 1).out  # five processes; one
+
+
 STRATEGIES = """
 import farkle
 

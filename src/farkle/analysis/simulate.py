@@ -1,7 +1,6 @@
 """Seeded games between strategies, as dask tasks."""
 
 import pickle
-import threading
 import uuid
 from collections.abc import Callable, Sequence
 from math import sqrt
@@ -21,12 +20,9 @@ from farkle.kernels.errors import FarkleError
 MAX_GAMES = 1_000_000_000
 
 _SHARES = 12  # of one win, so that a tie between two, three or four is a whole number
-_GAMES_AT_ONCE = 20_000
 _GAMES_PER_TASK = 100_000
 _LEAST_TASKS = 20
 _Z = NormalDist().inv_cdf(0.975)
-
-_thread = threading.local()  # each worker thread keeps its plans from one task of a simulation to the next
 
 
 class Estimate(NamedTuple):
@@ -52,13 +48,14 @@ def _sums(games: playout.Numbers, players: int) -> NDArray[np.int64]:
     return np.array([figures.sum(0), (figures**2).sum(0)])
 
 
-def _play(run: str, packed: bytes, seed: int, first: int, count: int) -> NDArray[np.int64]:
-    if getattr(_thread, "run", None) != run:
-        _thread.playbook, _thread.run = Playbook(pickle.loads(packed)), run
-    playbook: Playbook = _thread.playbook
+def _playbook(packed: bytes) -> Playbook:
+    """The seats travel as bytes, so that the scheduler need not import a user's strategy."""
+    return Playbook(pickle.loads(packed))
+
+
+def _play(playbook: Playbook, seed: int, first: int, count: int) -> NDArray[np.int64]:
     dice = np.random.PCG64(seed).advance(first)  # a game's stream depends only on the seed and its number
-    batches = (dice.random_raw(min(count - start, _GAMES_AT_ONCE)) for start in range(0, count, _GAMES_AT_ONCE))
-    return np.sum([_sums(playbook.play(streams), playbook.players) for streams in batches], axis=0)  # type: ignore[no-any-return]
+    return _sums(playbook.play(dice.random_raw(count)), playbook.players)
 
 
 def _estimate(total: float, squares: float, games: int) -> Estimate:
@@ -88,10 +85,13 @@ def simulate(
     advance: Callable[[int, int], None] = lambda done, total: None,
 ) -> Simulation:
     """The result depends on the seed, and not on the workers."""
-    run, packed = uuid.uuid4().hex, cloudpickle.dumps(seats)
-    each = min(-(-games // _LEAST_TASKS), _GAMES_PER_TASK)
+    run = uuid.uuid4().hex
+    playbook = client.submit(_playbook, cloudpickle.dumps(seats), key=("playbook", run))
+    # With over two tasks a thread, dask deals them out evenly, and not to the worker that made the playbook.
+    least_tasks = max(_LEAST_TASKS, 3 * sum(client.nthreads().values()))
+    each = min(-(-games // least_tasks), _GAMES_PER_TASK)
     tasks = [
-        client.submit(_play, run, packed, seed, first, min(each, games - first), key=("simulate", run, first))
+        client.submit(_play, playbook, seed, first, min(each, games - first), key=("simulate", run, first))
         for first in range(0, games, each)
     ]
     sums = np.zeros((2, len(seats) + 1), np.int64)

@@ -1,5 +1,6 @@
 """`farkle serve`."""
 
+import gc
 import socket
 from contextlib import closing
 from typing import Annotated
@@ -40,6 +41,7 @@ def serve(
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         server = uvicorn.Server(uvicorn.Config(create_app(shelf, host), log_config=None, ws="none"))
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
+        gc.freeze()  # or each full collection walks all that was imported, and holds every game up meanwhile
         note(f"Farkle is at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C.")
         try:
             with listener, stopping_on_signals():

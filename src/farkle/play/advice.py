@@ -48,21 +48,23 @@ def odds(table: Table, position: Position) -> tuple[float, ...]:
     """Each seat's chance of winning, mover first."""
     outlook = Outlook.of(table, position, position.turn)
     if position.turn or max(position.scores) >= position.rules.target:
-        return _listed(outlook.turn().rolling(position.turn // STEP, position.dice, outlook.mix))
+        return _listed(outlook.turn().rolling(position.turn // STEP, outlook.mix)[position.dice - 1])
     return _listed(table.position(position.seats))
 
 
-def _moves_with(hold: Hold, position: Position, outlook: Outlook, turn: Turn) -> Iterator[Move]:
-    rules, total, mix = position.rules, position.turn, outlook.mix
+def _moves_with(
+    hold: Hold, total: int, rolling: Chances, position: Position, outlook: Outlook, turn: Turn
+) -> Iterator[Move]:
+    """`total` and `rolling`, [dice - 1, seat], are as if the hold's points went to the turn."""
+    rules = position.rules
     if hold.wins or (hold.secure and rules.has_won(rules.after_straight(position.seats[0], hold.points))):
-        yield Move(hold, "bank", total, _listed(np.eye(len(position.seats))[0]), wins_at_once=True)
+        yield Move(hold, "bank", position.turn, _listed(np.eye(len(position.seats))[0]), wins_at_once=True)
         return
     if hold.secure:
-        turn, mix = outlook.turn(straight=hold.points), None
-    else:
-        total = rules.capped(total + hold.points)
+        turn, total = outlook.turn(straight=hold.points), position.turn
+        rolling = turn.rolling(total // STEP)
     risk = turn.choices.farkle_chance(hold.dice_left)
-    yield Move(hold, "roll", total, _listed(turn.rolling(total // STEP, hold.dice_left, mix)), risk)
+    yield Move(hold, "roll", total, _listed(rolling[hold.dice_left - 1]), risk)
     if not must_roll_on(rules, hold) and (banked := turn.banking(total // STEP)) is not None:
         yield Move(hold, "bank", total, _listed(banked))
 
@@ -72,9 +74,13 @@ def advise(table: Table, position: Position, roll: tuple[int, ...]) -> Advice:
     holds = legal_holds(position.rules, roll)
     outlook = Outlook.of(table, position, position.turn + max((hold.points for hold in holds), default=0))
     turn = outlook.turn()
-    moves = [move for hold in holds for move in _moves_with(hold, position, outlook, turn)]
+    if not holds:
+        return Advice([], _listed(turn.after_farkle))
+    totals = [position.rules.capped(position.turn + hold.points) for hold in holds]
+    options = zip(holds, totals, turn.rolling(np.array(totals) // STEP, outlook.mix), strict=True)
+    moves = [move for option in options for move in _moves_with(*option, position, outlook, turn)]
     moves.sort(key=lambda move: (move.win, move.preference), reverse=True)
-    return Advice(_with_shares(moves, turn, outlook.mix) if moves else [], _listed(turn.after_farkle))
+    return Advice(_with_shares(moves, turn, outlook.mix), _listed(turn.after_farkle))
 
 
 def _with_shares(ranked: list[Move], turn: Turn, mix: Mix | None) -> list[Move]:
