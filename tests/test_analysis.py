@@ -15,6 +15,8 @@ from farkle.analysis.simulate import simulate
 from farkle.analysis.strategies import Recipe, recipes
 from farkle.cluster.launch import launch
 from farkle.cluster.settings import LocalSettings
+from farkle.kernels.plans import NEVER
+from farkle.play.strategy import limits_for
 
 BUILT_IN = ("optimal", "card", "max-points", "one-roll", "threshold:300")
 slow = pytest.mark.slow
@@ -194,7 +196,15 @@ def test_games_that_cannot_end_or_fit(mine, tmp_path, solved):
 
 
 @slow
-def test_kcd_optimal_against_max_points(solved):
-    """farklesolved simulated 53.54% +- 0.18."""
-    found = farkle("compare", "optimal", "max-points", "--table", solved(rules="kcd").location, "--json").json
-    assert found["win"] == pytest.approx(0.5354, abs=0.0036)
+def test_kcd_optimal_against_max_points(solved, monkeypatch):
+    """farklesolved simulated 52.80% if its opponent stops on reaching the target, and 53.54% if not; each +- 0.18."""
+    table = solved(rules="kcd")
+    optimal, max_points = strategies(table, "optimal", "max-points")
+    assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5280, abs=0.0018)
+
+    def blind_to_the_target(plan, situation, **options):
+        limits = limits_for(plan, situation, **options)
+        return limits._replace(winning=NEVER) if plan is max_points.plan(situation) else limits
+
+    monkeypatch.setattr("farkle.analysis.compare.limits_for", blind_to_the_target)
+    assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5354, abs=0.0018)

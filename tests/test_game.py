@@ -157,10 +157,12 @@ def test_optimal_play_gives_the_opening_chances(config, solved):
 
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(
-    "games", [pytest.param(400, marks=pytest.mark.slow), pytest.param(5000, marks=pytest.mark.full_size)]
+    ("changes", "games"),
+    [pytest.param({"target": 2500}, 1000, marks=pytest.mark.slow), pytest.param({}, 5000, marks=pytest.mark.full_size)],
+    ids=["short", "full"],
 )
-def test_optimal_play_gives_each_presets_opening_chances(preset, games, solved):
-    assert_optimal_play_gives_the_opening(solved(rules=preset), games)
+def test_optimal_play_gives_each_presets_opening_chances(preset, changes, games, solved):
+    assert_optimal_play_gives_the_opening(solved(rules={"preset": preset, **changes}), games)
 
 
 def test_optimal_mixes_as_the_table_says(solved):
