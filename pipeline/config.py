@@ -39,12 +39,15 @@ def _read_yaml(file: Traversable, name: str) -> Any:
     try:
         return YAML(typ="safe", pure=True).load(content)
     except MarkedYAMLError as error:
-        problem = error.problem
+        problem, line = error.problem, error.problem_mark.line
+        text = error.problem_mark.buffer or ""
         if isinstance(error, DuplicateKeyError):
             problem = f"{str(problem).partition(' with value')[0]}; keep one of the two"
         elif "'\\t'" in str(problem):
             problem = "YAML does not allow a tab here; use spaces"
-        raise FarkleError(f"{name}, line {error.problem_mark.line + 1}: {problem}") from None
+        elif pasted := re.search("^[^#\n]*\xa0", text, re.MULTILINE):  # invisible, and upsets only a later line
+            problem, line = "a no-break space is no space to YAML; type it again", text.count("\n", 0, pasted.end())
+        raise FarkleError(f"{name}, line {line + 1}: {problem}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:
         raise FarkleError(f"{name} is not YAML text in UTF-8 or UTF-16: {error}") from None
 

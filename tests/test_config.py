@@ -69,6 +69,7 @@ def test_ready_runs():
         ("rules: standrad", ["standrad", "no preset"]),
         ("players: 5\nrules: standard", ["players", "4"]),
         ("rules:\n\tpreset: standard", ["line 2", "tab"]),
+        ("# a\xa0comment\nplayers:\xa03\nrules: standard", ["line 2", "no-break space"]),
         ("", ["key: value"]),
         ("rules: standard # caf\xe9".encode("latin-1"), ["UTF-8"]),
         ("#" * 200_000, ["at most"]),
