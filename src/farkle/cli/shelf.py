@@ -10,7 +10,7 @@ from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from threading import RLock
 
-from farkle.analysis.strategies import Recipe, recipes
+from farkle.analysis.strategies import Recipe
 from farkle.cli.lookup import DEFAULT_RULES, Lookup
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import Rules
@@ -107,9 +107,9 @@ class LocalShelf:
             raise FarkleError(f"the solve failed: {said.strip().rpartition(chr(10))[2].removeprefix('error: ')}")
 
     def _fit(self, table: Table) -> None:
-        (recipe,) = recipes(["card"], table.layout.rules, 2, lambda players: table)
-        assert isinstance(recipe.source, Card)
-        self._cards[recipe.rules] = recipe.source
+        from farkle.analysis.card_fitting import fit_card  # it needs numba, which games otherwise do not
+
+        self._cards[table.layout.rules] = fit_card(table)
 
 
 def _progress(place: Path) -> Readiness:

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple, Self
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.rules import Rules, Seat
 from farkle.kernels.scoring import DICE, Hold, distinct_rolls, legal_holds, must_roll_on
+from farkle.play.phrases import spaced
 from farkle.play.position import Position, Situation, check_roll
 
 Faces = tuple[int, ...]
@@ -69,7 +70,7 @@ class Game:
                 return hold
         if not self.roll:
             raise IllegalMoveError("there is no roll to keep dice from")
-        kept, rolled = (" ".join(map(str, sorted(faces))) for faces in (keep, self.roll))
+        kept, rolled = spaced(sorted(keep)), spaced(sorted(self.roll))
         if any(keep.count(face) > self.roll.count(face) for face in keep):
             raise IllegalMoveError(f"the roll {rolled} does not have {kept}")
         split = "" if self.rules.split_sets else ", and a set is kept whole"

@@ -1,6 +1,7 @@
 """A game being played: its history, its record, its dice and its computer players. Both front ends drive one."""
 
 from collections.abc import Callable
+from itertools import accumulate
 from pathlib import Path
 from random import Random, SystemRandom
 from typing import Protocol, Self
@@ -9,7 +10,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.scoring import FACES
 from farkle.play.computer import decide
 from farkle.play.game import Decision, Event, Faces, Game, IllegalMoveError, Roll
-from farkle.play.record import Entry, Heading, Record, TakeBack
+from farkle.play.record import Heading, Record, TakeBack
 from farkle.play.roster import shown_names
 from farkle.play.strategy import Strategy
 
@@ -44,7 +45,10 @@ class Match:
         match = cls(record, dice)
         for line, entry in entries.items():
             try:
-                match._apply(entry)
+                if isinstance(entry, TakeBack):
+                    match._drop(entry.take_back)
+                else:
+                    match._add(entry, match.game.after(entry))
             except FarkleError as error:
                 raise FarkleError(f"{path}, line {line}: {error}") from None
         return match
@@ -70,19 +74,17 @@ class Match:
 
     def play(self, *events: Event) -> None:
         """All of them, or none."""
-        game = self.game
-        for event in events:
-            game = game.after(event)
+        _, *states = accumulate(events, Game.after, initial=self.game)
         self.record.append(*events)
-        for event in events:
-            self._apply(event)
+        for event, state in zip(events, states, strict=True):
+            self._add(event, state)
 
     def take_back(self) -> None:
         """Go back to before the last thing that a person entered."""
         if not (count := self.to_take_back):
             raise IllegalMoveError("there is nothing to take back")
         self.record.append(TakeBack(count))
-        self._apply(TakeBack(count))
+        self._drop(count)
 
     @property
     def to_take_back(self) -> int:
@@ -95,13 +97,14 @@ class Match:
                 return count
         return 0
 
-    def _apply(self, entry: Entry) -> None:
-        if isinstance(entry, TakeBack):
-            if entry.take_back > len(self.events):
-                raise IllegalMoveError("there is not that much to take back")
-            del self.events[-entry.take_back :], self.states[-entry.take_back :]
-        else:
-            self.states.append(self.game.after(entry))
-            self.events.append(entry)
-            self._thrown += isinstance(entry, Roll)
+    def _add(self, event: Event, state: Game) -> None:
+        self.events.append(event)
+        self.states.append(state)
+        self._thrown += isinstance(event, Roll)
+        self.step += 1
+
+    def _drop(self, count: int) -> None:
+        if count > len(self.events):
+            raise IllegalMoveError("there is not that much to take back")
+        del self.events[-count:], self.states[-count:]
         self.step += 1

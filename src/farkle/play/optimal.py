@@ -19,7 +19,7 @@ _STRAIGHTS_KEPT = 100_000
 
 
 class Optimal(Strategy):
-    """It remembers what it has worked out, so one object serves one thread."""
+    """It remembers what it has worked out, so one object serves one thread at a time."""
 
     name = "optimal"
 

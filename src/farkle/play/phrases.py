@@ -1,5 +1,6 @@
 """Moves and advice in words, and as JSON, the same in every front end."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ def percent(chance: float) -> str:
     return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
 
 
-def spaced(faces: tuple[int, ...]) -> str:
+def spaced(faces: Iterable[int]) -> str:
     return " ".join(map(str, faces))
 
 

@@ -11,7 +11,7 @@ import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Rules
+from farkle.kernels.rules import MAX_PLAYERS, Rules
 from farkle.play.game import Event
 from farkle.play.roster import Player
 
@@ -29,7 +29,7 @@ class Heading(BaseModel):
     format_version: int = FORMAT_VERSION
     started: datetime = Field(default_factory=lambda: datetime.now(UTC))
     rules: Rules
-    players: Annotated[list[Player], Field(min_length=2, max_length=4)]
+    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_PLAYERS)]
     seed: int | None = None
     real_dice: bool = False
 

@@ -6,12 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.turn import Chances
+from farkle.pipeline.store.header import RESIDUAL_GOAL
 from farkle.pipeline.store.reader import Table
 from farkle.play.advice import Advice, Move, advise, odds
 from farkle.play.game import Decision, Event, Game, Roll
 from farkle.play.match import Match
-
-_ROUNDING = {"double": 1e-9, "single": 1e-5}  # a smaller loss is within what the table is certified to
 
 
 class Moment(NamedTuple):
@@ -73,7 +72,8 @@ class Tutor:
         return [self._opening, *(moment.chances for moment in self.moments)]
 
     def is_mistake(self, moment: Moment) -> bool:
-        return moment.loss > _ROUNDING[self._table.layout.precision]
+        """A smaller loss is within what the table was solved to."""
+        return moment.loss > RESIDUAL_GOAL[self._table.layout.precision]
 
     def _judged(self, before: Game, event: Event) -> Moment:
         if isinstance(event, Roll):

@@ -63,7 +63,7 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
     @app.get("/api/rules")
     def list_rules() -> list[schemas.RulesView]:
         """The rules on offer, the default first."""
-        return [rules_view(rules, shelf).model_copy(update={"name": name}) for name, rules in shelf.offered.items()]
+        return [rules_view(rules, shelf) for rules in shelf.offered.values()]
 
     @app.post("/api/prepare")
     def prepare(wanted: schemas.Preparation) -> Readiness:
@@ -72,8 +72,9 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
             return shelf.prepare(rules_named(wanted.rules), wanted.players, wanted.strategy)
         with games.opened(wanted.game) as hosted:
             heading = hosted.match.heading
-        for strategy in ("card",) * any(player.strategy == "card" for player in heading.players):
-            if (readiness := shelf.prepare(heading.rules, len(heading.players), strategy)).state != "ready":
+        if any(player.strategy == "card" for player in heading.players):
+            readiness = shelf.prepare(heading.rules, len(heading.players), "card")
+            if readiness.state != "ready":
                 return readiness
         return shelf.prepare(heading.rules, len(heading.players), wanted.strategy)
 

@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from farkle.kernels.rules import Rules
+from farkle.kernels.scoring import DICE
 from farkle.play.announcements import announcements
 from farkle.play.game import Decision, Event, IllegalMoveError, Roll
 from farkle.play.match import Dice, Match
@@ -92,7 +93,7 @@ class Hosted:
             turn=game.turn,
             to_beat=None if game.winners else game.situation.lead,
             roll=list(game.roll),
-            aside=[] if len(farkled) == 6 else list(map(list, lost.aside)),
+            aside=[] if len(farkled) == DICE else list(map(list, lost.aside)),
             farkled=list(farkled),
             holds=[
                 schemas.HoldView(

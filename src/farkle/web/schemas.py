@@ -4,6 +4,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from farkle.kernels.rules import MAX_PLAYERS
+from farkle.kernels.scoring import DICE
 from farkle.play.announcements import Kind
 from farkle.play.roster import Player
 
@@ -14,14 +16,14 @@ class Request(BaseModel):
 
 class NewGame(Request):
     rules: str | None = Field(None, description="A name from /api/rules; the first when absent.")
-    players: Annotated[list[Player], Field(min_length=2, max_length=4)]
+    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_PLAYERS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
 
 
 class Preparation(Request):
     rules: str | None = None
     game: str | None = Field(None, description="In place of `rules`: that game's.")
-    players: Annotated[int, Field(ge=2, le=4)] = 2
+    players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
     strategy: Literal["optimal", "card"] = Field("optimal", description="The tutor needs what `optimal` does.")
 
 
@@ -31,7 +33,7 @@ class Question(Request):
     scores: str
     turn: str = "0"
     roll: str = ""
-    dice: Annotated[int, Field(ge=1, le=6)] | None = None
+    dice: Annotated[int, Field(ge=1, le=DICE)] | None = None
     farkles: str = ""
     on_board: str = ""
     rules: str = ""
@@ -42,7 +44,7 @@ class Step(Request):
 
 
 class Choice(BaseModel):
-    keep: Annotated[list[int], Field(max_length=6)] = Field([], description="Faces; none at the start of a turn.")
+    keep: Annotated[list[int], Field(max_length=DICE)] = Field([], description="Faces; none at the start of a turn.")
     then: Literal["roll", "bank"]
 
 
