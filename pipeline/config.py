@@ -45,7 +45,7 @@ def _read_yaml(file: Traversable, name: str) -> Any:
             problem = f"{str(problem).partition(' with value')[0]}; keep one of the two"
         elif "'\\t'" in str(problem):
             problem = "YAML does not allow a tab here; use spaces"
-        elif pasted := re.search("^[^#\n]*\xa0", text, re.MULTILINE):  # invisible, and upsets only a later line
+        elif pasted := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):  # invisible, and upsets only a later line
             problem, line = "a no-break space is no space to YAML; type it again", text.count("\n", 0, pasted.end())
         raise FarkleError(f"{name}, line {line + 1}: {problem}") from None
     except (YAMLError, ValueError, TypeError, RecursionError) as error:

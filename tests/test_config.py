@@ -70,6 +70,7 @@ def test_ready_runs():
         ("players: 5\nrules: standard", ["players", "4"]),
         ("rules:\n\tpreset: standard", ["line 2", "tab"]),
         ("# a\xa0comment\nplayers:\xa03\nrules: standard", ["line 2", "no-break space"]),
+        ("output: my\xa0table\nrules: standard\nplayers: 2: 3", ["line 3", "not allowed"]),
         ("", ["key: value"]),
         ("rules: standard # caf\xe9".encode("latin-1"), ["UTF-8"]),
         ("#" * 200_000, ["at most"]),

@@ -124,7 +124,8 @@ class Lookup:
         from farkle.pipeline.store.claim import TableBusyError
 
         place = str(self.place_to_solve())
-        note(f"Solving the {self.players}-player game into {place}; it is kept for next time.")
+        kept = "; it is kept for next time" if place == str(cached_table(self.config)) else ""
+        note(f"Solving the {self.players}-player game into {place}{kept}.")
         while True:
             try:
                 with open_run(self.config.model_copy(update={"output": place}), within_this_process()) as run:
