@@ -11,17 +11,25 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
+from types import ModuleType
 
 import llvmlite
 import platformdirs
 
+from farkle import kernels
+
 _DIGEST_BYTES = hashlib.sha256().digest_size
 _saving = ContextVar("saving", default=True)
 
+
+def source_digest(*packages: ModuleType) -> str:
+    """Hash every Python file of these packages, those in subfolders included."""
+    files = [file for package in packages for file in sorted(Path(package.__path__[0]).rglob("[!.]*.py"))]
+    return hashlib.sha256("".join(file.read_text("utf-8") for file in files).encode()).hexdigest()
+
+
 # Read on import, so that it describes the code that is running even if the files change later.
-_SOURCES = hashlib.sha256(
-    b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py")))
-).hexdigest()
+_SOURCES = source_digest(kernels)
 
 
 def cache_folder() -> Path:

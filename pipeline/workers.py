@@ -1,6 +1,5 @@
 """Make sure that every worker runs this version and sees this store before it writes anything."""
 
-import hashlib
 import pickle
 import socket
 import uuid
@@ -8,12 +7,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
-from pathlib import Path
 from typing import Any
 
 from distributed import Client
 
 from farkle import kernels, pipeline
+from farkle.kernels.codecache import source_digest
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.claim import TableLostError
 from farkle.pipeline.store.reader import Table
@@ -29,9 +28,7 @@ class MissingPackageError(FarkleError):
 @cache
 def version_stamp() -> str:
     """The release, and a digest of the solver's source, since checkouts differ within a release."""
-    folders = (Path(package.__file__ or "").parent for package in (kernels, pipeline))
-    sources = (path.read_text("utf-8") for folder in folders for path in sorted(folder.rglob("*.py")))
-    return f"{version('farkle-solver')}+{hashlib.sha256(''.join(sources).encode()).hexdigest()[:8]}"
+    return f"{version('farkle-solver')}+{source_digest(kernels, pipeline)[:8]}"
 
 
 @dataclass(frozen=True, kw_only=True)
