@@ -1,1 +1,1 @@
-"""The stages that build a table, each a dask graph over the store."""
+"""From a run config to a table on disk."""

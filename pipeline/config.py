@@ -12,9 +12,9 @@ from ruamel.yaml import YAML
 from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from farkle.kernels.choices import can_end
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import MAX_PLAYERS, Penalty, Rules, Scoring, lower_case
+from farkle.kernels.game.hands import can_end
+from farkle.kernels.game.rules import MAX_PLAYERS, Penalty, Rules, Scoring, lower_case
 from farkle.pipeline.store.layout import Precision
 
 MAX_CONFIG_BYTES = 100_000

@@ -12,7 +12,7 @@ from typing import Any
 from distributed import Client
 
 from farkle import kernels, pipeline
-from farkle.kernels.codecache import source_digest
+from farkle.kernels.compile.codecache import source_digest
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.claim import TableLostError
 from farkle.pipeline.store.reader import Table

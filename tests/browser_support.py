@@ -11,7 +11,7 @@ from pathlib import Path
 import uvicorn
 from support import require
 
-from farkle.cli.shelf import LocalShelf
+from farkle.service.catalog import LocalShelf
 from farkle.web.app import create_app
 
 DESKTOP, PHONE = {"width": 1100, "height": 760}, {"width": 360, "height": 740}

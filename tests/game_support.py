@@ -4,11 +4,11 @@ import random
 from collections import defaultdict
 from functools import partial
 
-from farkle.analysis.strategies import recipes
+from farkle.game.engine import Decision, Game, Roll
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store.warm import WarmTable
-from farkle.play.computer import decide
-from farkle.play.game import Decision, Game, Roll
+from farkle.strategies.decide import decide
+from farkle.strategies.registry import recipes
 
 SMALL_TWO = {"rules": {"preset": "standard", "target": 2000}}
 

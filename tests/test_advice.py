@@ -8,11 +8,11 @@ import numpy as np
 import pytest
 from support import SMALL_PENALTY, SMALL_THREE, farkle, refusal, write_config
 
-from farkle.kernels.scoring import distinct_rolls, legal_holds
+from farkle.advice.moves import advise
+from farkle.advice.successors import Outlook
+from farkle.game.turn_state import Position
+from farkle.kernels.game.scoring import distinct_rolls, legal_holds
 from farkle.pipeline.store.header import Checkpoint
-from farkle.play.advice import advise
-from farkle.play.outlook import Outlook
-from farkle.play.position import Position
 
 QUESTION = ["--scores", "4200,6100", "--turn", "350", "--roll", "11523"]
 

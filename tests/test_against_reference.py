@@ -7,11 +7,11 @@ import pytest
 from reference import Game
 from support import farkle
 
-from farkle.kernels.rules import Seat
+from farkle.advice.moves import advise, odds
+from farkle.game.turn_state import ImpossiblePositionError, Position
+from farkle.kernels.game.rules import Seat
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store.header import Header
-from farkle.play.advice import advise, odds
-from farkle.play.position import ImpossiblePositionError, Position
 
 # With three players or more, a near-tie of one player's can move the others by far more than it moves them.
 NEAR_TIE = 2e-5

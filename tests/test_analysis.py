@@ -12,11 +12,11 @@ from test_against_reference import random_game
 from farkle.analysis import playbook
 from farkle.analysis.compare import compare
 from farkle.analysis.simulate import simulate
-from farkle.analysis.strategies import Recipe, recipes
 from farkle.cluster.launch import launch
 from farkle.cluster.settings import LocalSettings
-from farkle.kernels.plans import NEVER
-from farkle.play.strategy import limits_for
+from farkle.kernels.evaluate.plans import NEVER
+from farkle.strategies.registry import Recipe, recipes
+from farkle.strategies.strategy import limits_for
 
 BUILT_IN = ("optimal", "card", "max-points", "one-roll", "threshold:300")
 slow = pytest.mark.slow

@@ -15,9 +15,9 @@ import yaml
 from distributed import LocalCluster, Security
 from support import ROOT, SMALL_THREE, farkle, refusal, require, solved_bytes, spawn, write_config
 
-from farkle.cli.session import cluster_settings, open_run
 from farkle.cluster.keys import key_files
 from farkle.pipeline.config import load_config
+from farkle.service.solving import cluster_settings, open_run
 
 SLURM = {"kind": "slurm", "workers": 8, "walltime": "1:00:00"}
 KUBERNETES = {"kind": "kubernetes", "workers": 8, "image": "farkle:test"}

@@ -13,8 +13,8 @@ print(answer(np.array([3, 4])), sum(answer.stats.cache_hits.values()))
 """
 
 CALLER = """
-from farkle.kernels.jit import kernel
-from farkle.kernels.lanes import place_of
+from farkle.kernels.compile.jit import kernel
+from farkle.kernels.turn.lanes import place_of
 
 @kernel
 def answer(cells):

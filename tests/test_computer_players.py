@@ -8,8 +8,8 @@ from game_support import events_of, play_out, played, rules_of
 from test_against_reference import random_game
 from test_game import at
 
-from farkle.analysis.strategies import Recipe
-from farkle.play.computer import decide
+from farkle.strategies.decide import decide
+from farkle.strategies.registry import Recipe
 
 
 @pytest.mark.parametrize(

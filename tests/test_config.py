@@ -5,7 +5,7 @@ from support import refusal
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import READY_RUNS, load_config
-from farkle.play.notation import read_roll, read_scores
+from farkle.text.notation import read_roll, read_scores
 
 CLEAN = "players: 3\nrules:\n  preset: standard\n  target: 10000\n  ending: immediate\n  split_sets: false\n"
 

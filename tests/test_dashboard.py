@@ -5,9 +5,9 @@ from urllib.request import ProxyHandler, build_opener
 
 from support import SMALL_PENALTY, SMALL_THREE, write_config
 
-from farkle.cli.session import cluster_settings, open_run, run_remaining_stages
 from farkle.pipeline.config import load_config
 from farkle.pipeline.progress import Progress
+from farkle.service.solving import cluster_settings, open_run, run_remaining_stages
 
 
 def fetch(run, page):

@@ -11,15 +11,15 @@ from game_support import EVERY_RULE, SMALL_TWO, events_of, mean_results, played,
 from support import SMALL_THREE
 from test_against_reference import random_game
 
+from farkle.advice.moves import advise, odds
+from farkle.game.engine import Decision, Game, Roll
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Seat
-from farkle.kernels.scoring import distinct_rolls
+from farkle.kernels.game.rules import Seat
+from farkle.kernels.game.scoring import distinct_rolls
+from farkle.match.match import fair_dice
 from farkle.pipeline.config import PRESETS
-from farkle.play.advice import advise, odds
-from farkle.play.announcements import announcements
-from farkle.play.computer import decide
-from farkle.play.game import Decision, Game, Roll
-from farkle.play.match import fair_dice
+from farkle.strategies.decide import decide
+from farkle.text.announcements import announcements
 
 FARKLE = "223346"
 

@@ -2,7 +2,7 @@
 
 from support import SMALL_THREE, attempt, farkle, write_config
 
-from farkle.kernels import mixing
+from farkle.kernels.solve import mixing
 
 
 def test_an_unsettled_cycle_is_reported_with_its_regret(tmp_path, monkeypatch):

@@ -10,10 +10,10 @@ from game_support import EVERY_RULE, SMALL_TWO, rules_of, warm
 from support import SMALL_THREE, farkle, refusal
 from test_against_reference import reference_game, stored_chances
 
-from farkle.analysis.card_fitting import fit_card
 from farkle.analysis.fairness import fairest_head_start
-from farkle.kernels.rules import Seat
-from farkle.play.card import FINISH, GO
+from farkle.kernels.game.rules import Seat
+from farkle.strategies.card import FINISH, GO
+from farkle.strategies.card_fitting import fit_card
 
 slow = pytest.mark.slow
 

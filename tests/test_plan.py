@@ -5,7 +5,7 @@ import sys
 import pytest
 from support import SMALL_THREE, farkle, refusal, require, write_config
 
-from farkle.pipeline.plan import makespan
+from farkle.pipeline.planning.forecast import makespan
 
 
 def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):

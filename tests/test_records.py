@@ -7,13 +7,13 @@ import pytest
 from game_support import EVERY_RULE, SMALL_TWO, events_of, rules_of, warm
 from support import farkle, refusal
 
+from farkle.advice.moves import odds
+from farkle.game.engine import Decision
 from farkle.kernels.errors import FarkleError
-from farkle.play.advice import odds
-from farkle.play.game import Decision
-from farkle.play.match import Match
-from farkle.play.record import Heading
-from farkle.play.review import Tutor
-from farkle.play.roster import Player
+from farkle.match.match import Match
+from farkle.match.players import Player
+from farkle.match.record import Heading
+from farkle.match.review import Tutor
 
 PEOPLE = [Player(name="Zoë"), Player(name="[bold]B")]
 

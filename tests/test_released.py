@@ -5,7 +5,7 @@ import tarfile
 import pytest
 from support import ROOT, farkle
 
-from farkle.kernels.rules import Seat
+from farkle.kernels.game.rules import Seat
 from farkle.pipeline.store.reader import Table
 
 PENALTY_OPENING = [0.5869210563918879, 0.413078943608111]

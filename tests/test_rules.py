@@ -5,7 +5,7 @@ import json
 import pytest
 from support import ROOT, farkle, refusal, write_config
 
-from farkle.kernels.scoring import legal_holds
+from farkle.kernels.game.scoring import legal_holds
 from farkle.pipeline.config import PRESETS, RunConfig, load_config
 
 EXPECTED_TURNS = json.loads((ROOT / "tests/reference-values.json").read_text())["expected_turn"]

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 from support import SMALL_THREE, farkle, refusal, solved_bytes, write_config
 
-from farkle.kernels.lattice import distinct_rotations
-from farkle.kernels.records import record_range
+from farkle.kernels.game.lattice import distinct_rotations
+from farkle.kernels.solve.records import record_range
 from farkle.pipeline import graph
-from farkle.pipeline.sort import batches_of, merge_batch, sort_run
+from farkle.pipeline.stages.sort import batches_of, merge_batch, sort_run
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.reader import Table

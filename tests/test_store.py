@@ -7,7 +7,7 @@ import pytest
 import xarray
 from support import SMALL_PENALTY, SMALL_THREE, copy_of, farkle, refusal
 
-from farkle.kernels.rules import Seat
+from farkle.kernels.game.rules import Seat
 
 
 def test_xarray_opens_a_table_by_score(solved):

@@ -5,8 +5,8 @@ import time
 import pytest
 from support import SMALL_PENALTY, attempt, copy_of, farkle, solved_bytes, spawn, write_config
 
-from farkle.pipeline import convergence
-from farkle.pipeline.pieces import solve_piece
+from farkle.pipeline.stages import convergence
+from farkle.pipeline.stages.sweep_tasks import solve_piece
 from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Sweep

@@ -9,8 +9,8 @@ import pytest
 from game_support import SMALL_TWO, events_of
 from support import SMALL_THREE, farkle, refusal, require
 
-from farkle.play.game import Roll
-from farkle.play.match import Match
+from farkle.game.engine import Roll
+from farkle.match.match import Match
 
 
 @pytest.fixture

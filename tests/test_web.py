@@ -13,8 +13,8 @@ from fastapi.testclient import TestClient
 from game_support import SMALL_TWO, ScriptedDice
 from support import ROOT, farkle, refusal, spawn
 
-from farkle.cli.shelf import LocalShelf
-from farkle.play.record import games_folder
+from farkle.match.record import games_folder
+from farkle.service.catalog import LocalShelf
 from farkle.web import hosting
 from farkle.web.app import create_app
 

@@ -13,10 +13,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from farkle.kernels.final_round import FinalRoundGrid
-from farkle.kernels.lattice import Block, Lattice, distinct_rotations
-from farkle.kernels.records import cells_per_block
-from farkle.kernels.rules import Rules
+from farkle.kernels.game.lattice import Block, Lattice, distinct_rotations
+from farkle.kernels.game.rules import Rules
+from farkle.kernels.solve.final_round import FinalRoundGrid
+from farkle.kernels.solve.records import cells_per_block
 
 Precision = Literal["double", "single"]
 Region = tuple[slice, ...]

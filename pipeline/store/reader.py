@@ -9,9 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from farkle.kernels.final_round import Chaser, Leads, Line, line_on_demand
-from farkle.kernels.rules import STEP, Seat
-from farkle.kernels.turn import Chances, Mix, Stored
+from farkle.kernels.game.rules import STEP, Seat
+from farkle.kernels.solve.final_round import Chaser, Leads, Line, line_on_demand
+from farkle.kernels.turn.plain import Chances, Mix, Stored
 from farkle.pipeline.store.arrays import Arrays
 from farkle.pipeline.store.errors import UnfinishedTableError
 from farkle.pipeline.store.header import Checkpoint, Header

@@ -5,16 +5,16 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from farkle.analysis.custom import PlanFunction, from_rule
-from farkle.cli.lookup import Lookup, place_of
+from farkle.advice import moves as advice
+from farkle.advice.moves import Move
+from farkle.game.turn_state import Position, Situation, seats_of
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.plans import Plan
-from farkle.kernels.rules import Rules
+from farkle.kernels.evaluate.plans import Plan
+from farkle.kernels.game.rules import Rules
 from farkle.pipeline.config import RunConfig, checked_config, load_config
-from farkle.play import advice
-from farkle.play.advice import Move
-from farkle.play.notation import read_roll
-from farkle.play.position import Position, Situation, seats_of
+from farkle.service.lookup import Lookup, place_of
+from farkle.strategies.custom import PlanFunction, from_rule
+from farkle.text.notation import read_roll
 
 if TYPE_CHECKING:
     import xarray
@@ -90,8 +90,8 @@ class Table:
 
     def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
         """Play games between two to four strategies, in playing order."""
-        from farkle.cli.session import within_this_process
-        from farkle.cli.studies import simulated
+        from farkle.service.solving import within_this_process
+        from farkle.service.studies import simulated
 
         return simulated(self._lookup, seats, _whole(games), seed, within_this_process(), quiet=True)
 
@@ -117,7 +117,7 @@ def solve(
     scheduler: str | None = None,
 ) -> Table:
     """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file or its keys."""
-    from farkle.cli.session import cluster_settings, open_run, run_remaining_stages, within_this_process
+    from farkle.service.solving import cluster_settings, open_run, run_remaining_stages, within_this_process
 
     loaded = _config(config, players=players, output=None if output is None else os.fspath(output))
     chosen = loaded.cluster or workers or scheduler

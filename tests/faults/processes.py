@@ -17,7 +17,7 @@ _LIBRARIES = [
     "distributed.cli.dask_worker",
     "distributed.dashboard.scheduler",
     "farkle.cli.main",
-    "farkle.cli.session",
+    "farkle.service.solving",
     "numba.np.arraymath",
     "pytest",  # a child imports the main script again
     "s3fs",

@@ -5,16 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.chain import VALUES, Chain, sweep_chain
-from farkle.kernels.choices import choices_of, straights_followed
-from farkle.kernels.endings import Endings, Follower
+from farkle.game.turn_state import Situation
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.lattice import Lattice
-from farkle.kernels.plans import Plan, Sight
-from farkle.kernels.rules import STEP, Rules, Seat
-from farkle.kernels.turn import Chances
-from farkle.play.position import Situation
-from farkle.play.strategy import Strategy, limits_for
+from farkle.kernels.evaluate.chain import VALUES, Chain, sweep_chain
+from farkle.kernels.evaluate.follow import Endings, Follower
+from farkle.kernels.evaluate.plans import Plan, Sight
+from farkle.kernels.game.hands import choices_of, straights_followed
+from farkle.kernels.game.lattice import Lattice
+from farkle.kernels.game.rules import STEP, Rules, Seat
+from farkle.kernels.turn.plain import Chances
+from farkle.strategies.strategy import Strategy, limits_for
 
 MAX_BAND_ENTRIES = 250_000_000
 """Of eight bytes each: the chances of banking to each higher score, from every position."""

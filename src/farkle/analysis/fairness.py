@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.lattice import first_step
-from farkle.kernels.rules import Rules
+from farkle.kernels.game.lattice import first_step
+from farkle.kernels.game.rules import Rules
 from farkle.pipeline.store.reader import Table
 
 _HIGHEST = {2: 200_000, 3: 5000, 4: 2500}  # the most that is tried, by players

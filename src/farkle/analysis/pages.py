@@ -10,13 +10,13 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.choices import DICE_COUNTS, choices_of
-from farkle.kernels.scoring import legal_holds
+from farkle.kernels.game.hands import DICE_COUNTS, choices_of
+from farkle.kernels.game.scoring import legal_holds
+from farkle.pipeline.stages.verify import Verdict
 from farkle.pipeline.store.header import Header
-from farkle.pipeline.verify import Verdict
-from farkle.play import card as cards
-from farkle.play.phrases import percent, spaced
-from farkle.play.wording import scoring_table, sentences
+from farkle.strategies import card as cards
+from farkle.text.phrases import percent, spaced
+from farkle.text.rules import scoring_table, sentences
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure

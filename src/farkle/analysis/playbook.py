@@ -7,16 +7,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.analysis.strategies import Recipe
-from farkle.kernels import playout
-from farkle.kernels.choices import choices_of
+from farkle.game.turn_state import Situation
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.menu import menu_of
-from farkle.kernels.plans import NEVER, Plan, Sight
-from farkle.kernels.rules import STEP
-from farkle.kernels.scoring import DICE
-from farkle.play.position import Situation
-from farkle.play.strategy import Strategy, limits_for
+from farkle.kernels.evaluate import playout
+from farkle.kernels.evaluate.plans import NEVER, Plan, Sight
+from farkle.kernels.game.choice_arrays import menu_of
+from farkle.kernels.game.hands import choices_of
+from farkle.kernels.game.rules import STEP
+from farkle.kernels.game.scoring import DICE
+from farkle.strategies.registry import Recipe
+from farkle.strategies.strategy import Strategy, limits_for
 
 # Room for every position of a two-player game to 10,000 with no penalty: about 450 MB when full.
 _SLOTS = 1 << 19

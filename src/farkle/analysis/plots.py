@@ -9,10 +9,10 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from farkle.analysis.slices import Cut
-from farkle.kernels.choices import DICE_COUNTS
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.turn import Chances
-from farkle.play.phrases import dice_count
+from farkle.kernels.game.hands import DICE_COUNTS
+from farkle.kernels.turn.plain import Chances
+from farkle.text.phrases import dice_count
 
 _POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))
 _CONTOURS = (1, 10, 25, 50, 75, 90, 99)

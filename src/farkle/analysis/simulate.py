@@ -13,9 +13,9 @@ from distributed import Client, as_completed
 from numpy.typing import NDArray
 
 from farkle.analysis.playbook import Playbook
-from farkle.analysis.strategies import Recipe
-from farkle.kernels import playout
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.evaluate import playout
+from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
 

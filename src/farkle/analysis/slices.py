@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.game.turn_state import Position, Situation, seats_of
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import STEP, Seat
-from farkle.kernels.scoring import DICE
-from farkle.kernels.turn import Chances
+from farkle.kernels.game.rules import STEP, Seat
+from farkle.kernels.game.scoring import DICE
+from farkle.kernels.turn.plain import Chances
 from farkle.pipeline.store.reader import Table
-from farkle.play.optimal import Optimal
-from farkle.play.position import Position, Situation, seats_of
+from farkle.strategies.optimal import Optimal
 
 
 @dataclass(frozen=True)

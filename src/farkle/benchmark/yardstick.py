@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.choices import DICE_COUNTS, choices_of
+from farkle.kernels.game.hands import DICE_COUNTS, choices_of
 from farkle.pipeline.config import load_config
 
 _TOTALS = 140

@@ -9,11 +9,11 @@ from typer import Argument, Option
 from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, TableOption, Workers
 from farkle.cli.output import print_facts, print_json
 from farkle.kernels.errors import FarkleError
-from farkle.play.phrases import percent
+from farkle.text.phrases import percent
 
 if TYPE_CHECKING:
     from farkle.analysis.slices import Cut
-    from farkle.cli.lookup import Lookup
+    from farkle.service.lookup import Lookup
 
 _STRATEGY = "optimal, card, max-points, one-roll, threshold:N or your own module:function."
 Others = Annotated[
@@ -36,7 +36,7 @@ def compare(
 ) -> None:
     """The exact chance that strategy A beats strategy B, from each seat."""
     from farkle.cli.comparing import compared
-    from farkle.cli.lookup import Lookup
+    from farkle.service.lookup import Lookup
 
     found = compared(Lookup.of(table, rules, None if table else 2), first, second)
     if as_json:
@@ -62,10 +62,10 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Play many games between strategies, and give each seat's wins with a 95% interval."""
-    from farkle.cli.lookup import Lookup
-    from farkle.cli.session import cluster_settings
-    from farkle.cli.studies import simulated
-    from farkle.play.notation import read_count
+    from farkle.service.lookup import Lookup
+    from farkle.service.solving import cluster_settings
+    from farkle.service.studies import simulated
+    from farkle.text.notation import read_count
 
     settings = cluster_settings({}, "simulate", workers, scheduler)
     found = simulated(Lookup.of(table, rules, len(seats)), seats, read_count(games, "--games"), seed, settings)
@@ -93,7 +93,7 @@ def simulate(
 
 def _cut(lookup: "Lookup", others: str | None) -> "Cut":
     from farkle.analysis.slices import Cut
-    from farkle.play.notation import read_scores
+    from farkle.text.notation import read_scores
 
     return Cut.of(lookup.table(), read_scores(others, "--others") if others else None)
 
@@ -112,8 +112,8 @@ def plot(
 ) -> None:
     """Draw the win-chance map and the bank-or-roll frontier, and write their numbers as CSV."""
     from farkle.analysis.plots import write_plots
-    from farkle.cli.lookup import Lookup
-    from farkle.play.notation import read_total
+    from farkle.service.lookup import Lookup
+    from farkle.text.notation import read_total
 
     if output.suffix.lower() in (".png", ".svg", ".csv"):
         raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
@@ -142,11 +142,11 @@ def card(
     as_json: Json = False,
 ) -> None:
     """Write a one-page strategy card for two players, with its exact cost against perfect play."""
-    from farkle.analysis.card_fitting import fit_card
     from farkle.analysis.compare import require_fit
     from farkle.analysis.pages import card_page
     from farkle.cli.comparing import compared
-    from farkle.cli.lookup import Lookup
+    from farkle.service.lookup import Lookup
+    from farkle.strategies.card_fitting import fit_card
 
     lookup = Lookup.of(table, rules)
     lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output)
@@ -171,9 +171,9 @@ def report(
 ) -> None:
     """Write one page on a table: advantages, the fairest head start, plots, strategies and its verification."""
     from farkle.analysis.pages import report_page
-    from farkle.cli.lookup import Lookup
-    from farkle.cli.studies import findings
-    from farkle.play.notation import read_count
+    from farkle.service.lookup import Lookup
+    from farkle.service.studies import findings
+    from farkle.text.notation import read_count
 
     lookup, output, count = Lookup.of(table, rules, players), _page_path(output), read_count(games, "--games")
     with lookup.naming_the_repair():

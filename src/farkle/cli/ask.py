@@ -6,11 +6,11 @@ from typer import Option
 
 from farkle.cli.options import Json, RulesOption, TableOption
 from farkle.cli.output import print_facts, print_json
-from farkle.play.phrases import advice_as_json, percent, recommendation
+from farkle.text.phrases import advice_as_json, percent, recommendation
 
 if TYPE_CHECKING:
-    from farkle.cli.lookup import Lookup
-    from farkle.play.position import Position
+    from farkle.game.turn_state import Position
+    from farkle.service.lookup import Lookup
 
 Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
@@ -28,8 +28,8 @@ OnBoard = Annotated[
 def _question(
     scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None, table: str | None, rules: str | None
 ) -> tuple["Lookup", "Position"]:
-    from farkle.cli.lookup import Lookup
-    from farkle.play.notation import read_players, read_position
+    from farkle.service.lookup import Lookup
+    from farkle.text.notation import read_players, read_position
 
     lookup = Lookup.of(table, rules, read_players(scores))
     return lookup, read_position(lookup.rules, scores, turn, dice, farkles, on_board)
@@ -46,7 +46,7 @@ def odds(
     as_json: Json = False,
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
-    from farkle.play import advice
+    from farkle.advice import moves as advice
 
     lookup, position = _question(scores, turn, dice, farkles, on_board, table, rules)
     with lookup.naming_the_repair():
@@ -74,9 +74,9 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """The best move for a roll, then every legal move with what it costs."""
-    from farkle.play import advice
-    from farkle.play.notation import read_roll
+    from farkle.advice import moves as advice
     from farkle.terminal.drawing import print_moves
+    from farkle.text.notation import read_roll
 
     faces = read_roll(roll)
     lookup, position = _question(scores, turn, len(faces), farkles, on_board, table, rules)

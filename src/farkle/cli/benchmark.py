@@ -28,7 +28,7 @@ def benchmark(
     from farkle.benchmark.server import move_latency
     from farkle.benchmark.yardstick import yardstick_seconds
     from farkle.pipeline.config import load_config
-    from farkle.pipeline.defaults import layout_for
+    from farkle.pipeline.planning.defaults import layout_for
 
     if not sys.platform.startswith("linux"):
         raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")

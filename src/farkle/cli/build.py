@@ -45,9 +45,9 @@ def _stage(work: Callable[["Run"], None]) -> Callable[..., None]:
         max_time: MaxTime = None,
         as_json: Json = False,
     ) -> None:
-        from farkle.cli.session import cluster_settings, open_run
         from farkle.pipeline.config import load_config
         from farkle.pipeline.run import OutOfTimeError
+        from farkle.service.solving import cluster_settings, open_run
 
         loaded = load_config(config, output=output, players=players)
         settings = cluster_settings(loaded.cluster, config, workers, scheduler)
@@ -76,7 +76,7 @@ def _stage(work: Callable[["Run"], None]) -> Callable[..., None]:
 @_stage
 def solve(run: "Run") -> None:
     """Run whatever remains of the four stages. Run it again to resume or to repair."""
-    from farkle.cli.session import run_remaining_stages
+    from farkle.service.solving import run_remaining_stages
 
     run_remaining_stages(run)
 
@@ -84,7 +84,7 @@ def solve(run: "Run") -> None:
 @_stage
 def enumerate_(run: "Run") -> None:
     """List the game's cycles with their depths."""
-    from farkle.pipeline.enumerate import enumerate_cycles
+    from farkle.pipeline.stages.enumerate import enumerate_cycles
 
     enumerate_cycles(run)
 
@@ -92,7 +92,7 @@ def enumerate_(run: "Run") -> None:
 @_stage
 def sort(run: "Run") -> None:
     """Sort the cycles, out of core, into one work list per block."""
-    from farkle.pipeline.sort import sort_cycles
+    from farkle.pipeline.stages.sort import sort_cycles
 
     sort_cycles(run)
 
@@ -100,8 +100,8 @@ def sort(run: "Run") -> None:
 @_stage
 def sweep(run: "Run") -> None:
     """Solve the work lists from the endgame outward, with a checkpoint after each depth."""
-    from farkle.pipeline.checkpoint import recheck
-    from farkle.pipeline.sweep import sweep
+    from farkle.pipeline.stages.checkpoint import recheck
+    from farkle.pipeline.stages.sweep import sweep
 
     recheck(run)
     sweep(run)
@@ -110,7 +110,7 @@ def sweep(run: "Run") -> None:
 @_stage
 def checkpoint(run: "Run") -> None:
     """Re-check what is stored, and fall back to the last intact depth."""
-    from farkle.pipeline.checkpoint import recheck
+    from farkle.pipeline.stages.checkpoint import recheck
 
     if not recheck(run):
         run.watcher.say(f"All {run.header.depths_done} finished depths are intact.")
@@ -122,11 +122,11 @@ def plan(
     """Say what a run will take, from a short calibration. Writes nothing."""
     from farkle.cluster.local import processes_and_threads
     from farkle.cluster.settings import LocalSettings
-    from farkle.kernels import codecache
-    from farkle.pipeline import plan as planner
+    from farkle.kernels.compile import codecache
     from farkle.pipeline.config import load_config
-    from farkle.pipeline.defaults import layout_for, output_of
-    from farkle.pipeline.footprint import footprint, require_disk
+    from farkle.pipeline.planning import forecast as planner
+    from farkle.pipeline.planning.defaults import layout_for, output_of
+    from farkle.pipeline.planning.footprint import footprint, require_disk
     from farkle.pipeline.store.header import Header
 
     loaded = load_config(config, output=output, players=players)

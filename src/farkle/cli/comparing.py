@@ -1,10 +1,10 @@
 """An exact comparison, with its tables found and its progress shown, for the commands and the Python API."""
 
 from farkle.analysis.compare import Comparison, compare, require_fit
-from farkle.analysis.strategies import Contender, recipes
-from farkle.cli.lookup import Lookup
-from farkle.cli.progress import terminal
 from farkle.kernels.errors import FarkleError
+from farkle.service.lookup import Lookup
+from farkle.strategies.registry import Contender, recipes
+from farkle.terminal.progress import terminal
 
 
 def compared(lookup: Lookup, first: Contender, second: Contender) -> Comparison:

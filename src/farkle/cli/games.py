@@ -14,8 +14,8 @@ from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError
 
 if TYPE_CHECKING:
-    from farkle.cli.lookup import Lookup
-    from farkle.play.match import Match
+    from farkle.match.match import Match
+    from farkle.service.lookup import Lookup
 
 SavedGame = Annotated[
     Path | None, Argument(metavar="[GAME]", help="A saved game's file, or its id from the browser.", show_default=False)
@@ -24,8 +24,8 @@ SavedGame = Annotated[
 
 def _saved(game: Path | None, unfinished: bool) -> "Match":
     """That game, or the one played last."""
-    from farkle.play.match import Match
-    from farkle.play.record import games_folder, saved_games
+    from farkle.match.match import Match
+    from farkle.match.record import games_folder, saved_games
 
     named = (
         [path for path in (game.expanduser(), games_folder() / f"{game.name}.jsonl") if path.exists()] if game else []
@@ -42,7 +42,7 @@ def _saved(game: Path | None, unfinished: bool) -> "Match":
 
 
 def _lookup_for(match: "Match", table: str | None, rules: str | None) -> "Lookup":
-    from farkle.cli.lookup import Lookup
+    from farkle.service.lookup import Lookup
 
     lookup = Lookup.of(table, rules, len(match.names))
     if (table or rules) and lookup.rules != match.heading.rules:
@@ -73,15 +73,15 @@ def play(
     rules: RulesOption = None,
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
-    from farkle.analysis.strategies import recipes
-    from farkle.cli.lookup import Lookup
-    from farkle.play.match import Match
-    from farkle.play.phrases import review_as_json
-    from farkle.play.record import Heading
-    from farkle.play.review import Tutor
-    from farkle.play.roster import read_seats
+    from farkle.match.match import Match
+    from farkle.match.players import read_seats
+    from farkle.match.record import Heading
+    from farkle.match.review import Tutor
+    from farkle.service.lookup import Lookup
+    from farkle.strategies.registry import recipes
     from farkle.terminal.drawing import print_review
     from farkle.terminal.play import Sitting
+    from farkle.text.phrases import review_as_json
 
     match = _saved(game, unfinished=True) if game or resume else None
     if match and (opponent or seat or real_dice or save or seed is not None):
@@ -131,9 +131,9 @@ def play(
 
 def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
-    from farkle.play.phrases import review_as_json
-    from farkle.play.review import Tutor
+    from farkle.match.review import Tutor
     from farkle.terminal.drawing import print_review
+    from farkle.text.phrases import review_as_json
 
     match = _saved(game, unfinished=False)
     lookup = _lookup_for(match, table, rules)

@@ -29,10 +29,10 @@ def list_presets(as_json: Json = False) -> None:
 @app.command()
 def show(rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "standard", as_json: Json = False) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
-    from farkle.kernels.choices import DICE_COUNTS, choices_of
-    from farkle.kernels.solitaire import best_solitaire
+    from farkle.kernels.game.hands import DICE_COUNTS, choices_of
+    from farkle.kernels.solve.solitaire import best_solitaire
     from farkle.pipeline.config import load_config
-    from farkle.play.wording import scoring_table, sentences
+    from farkle.text.rules import scoring_table, sentences
 
     loaded = load_config(rules).rules
     risks = [choices_of(loaded).farkle_chance(dice) for dice in DICE_COUNTS]
@@ -66,7 +66,7 @@ def init(
     import jinja2
 
     from farkle.pipeline.config import load_config
-    from farkle.play.wording import COMBINATIONS
+    from farkle.text.rules import COMBINATIONS
 
     template = jinja2.Template((resources.files("farkle.configs") / "starter.yaml.jinja").read_text("utf-8"))
     text = template.render(**load_config(rules).model_dump(mode="json"), combinations=COMBINATIONS)

@@ -25,7 +25,7 @@ def serve(
     """Serve the game and the advisor to a browser."""
     import uvicorn
 
-    from farkle.cli.shelf import LocalShelf
+    from farkle.service.catalog import LocalShelf
     from farkle.web.app import create_app
 
     if not host.strip():  # to a socket, that would mean every address

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from farkle.cli.options import Json, Players, Scheduler, TablePlace, Workers
 from farkle.cli.output import duration, print_facts, print_json
 from farkle.kernels.errors import FarkleError
-from farkle.play.phrases import percent
+from farkle.text.phrases import percent
 
 if TYPE_CHECKING:
     from farkle.pipeline.store.header import Header
@@ -66,9 +66,9 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
 
 def status(table: TablePlace, players: Players = None, as_json: Json = False) -> None:
     """Say how far a table has got, even while it is being solved."""
-    from farkle.cli.lookup import place_of
     from farkle.pipeline.store.header import Header
     from farkle.pipeline.store.location import Location
+    from farkle.service.lookup import place_of
 
     location = Location.of(place_of(table, players))
     summary(location, Header.read(location), as_json)
@@ -82,11 +82,11 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Play every turn again from the stored table, and fail if it is not an equilibrium."""
-    from farkle.cli.lookup import place_of
-    from farkle.cli.progress import terminal
-    from farkle.cli.session import cluster_settings, connected
-    from farkle.pipeline import verify as verifier
+    from farkle.pipeline.stages import verify as verifier
     from farkle.pipeline.store.reader import Table
+    from farkle.service.lookup import place_of
+    from farkle.service.solving import cluster_settings, connected
+    from farkle.terminal.progress import terminal
 
     opened = Table.open(place_of(table, players))
     settings = cluster_settings({}, "verify", workers, scheduler)

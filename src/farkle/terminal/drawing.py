@@ -7,10 +7,10 @@ from rich import box
 from rich.console import Console
 from rich.table import Table
 
-from farkle.kernels.turn import Chances
-from farkle.play.advice import Move
-from farkle.play.game import Faces, Game
-from farkle.play.phrases import action, percent, spaced
+from farkle.advice.moves import Move
+from farkle.game.engine import Faces, Game
+from farkle.kernels.turn.plain import Chances
+from farkle.text.phrases import action, percent, spaced
 
 _PIPS = {
     1: ("     ", "  o  ", "     "),

@@ -3,16 +3,16 @@
 import re
 from collections.abc import Callable
 
+from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Roll
+from farkle.game.turn_state import ImpossiblePositionError
 from farkle.kernels.errors import FarkleError
-from farkle.play.announcements import announcements
-from farkle.play.game import Decision, Event, Game, IllegalMoveError, Roll
-from farkle.play.match import Match
-from farkle.play.notation import read_roll
-from farkle.play.phrases import correction, dice_count, recommendation, spaced
-from farkle.play.position import ImpossiblePositionError
-from farkle.play.review import Tutor
-from farkle.play.strategy import Strategy
+from farkle.match.match import Match
+from farkle.match.review import Tutor
+from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
+from farkle.text.announcements import announcements
+from farkle.text.notation import read_roll
+from farkle.text.phrases import correction, dice_count, recommendation, spaced
 
 HELP = """\
   115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked

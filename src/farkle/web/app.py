@@ -9,15 +9,15 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
+from farkle.advice.moves import advise, odds
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.rules import Rules
-from farkle.kernels.scoring import DICE
-from farkle.play.advice import advise, odds
-from farkle.play.match import Dice, fair_dice
-from farkle.play.notation import read_position, read_roll
-from farkle.play.phrases import advice_as_json, review_as_json
-from farkle.play.record import Heading
-from farkle.play.review import Tutor
+from farkle.kernels.game.rules import Rules
+from farkle.kernels.game.scoring import DICE
+from farkle.match.match import Dice, fair_dice
+from farkle.match.record import Heading
+from farkle.match.review import Tutor
+from farkle.text.notation import read_position, read_roll
+from farkle.text.phrases import advice_as_json, review_as_json
 from farkle.web import schemas
 from farkle.web.guard import Guard
 from farkle.web.hosting import Games, Hosted, rules_view

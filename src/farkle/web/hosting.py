@@ -9,16 +9,16 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from farkle.kernels.rules import Rules
-from farkle.kernels.scoring import DICE
-from farkle.play.announcements import announcements
-from farkle.play.game import Decision, Event, IllegalMoveError, Roll
-from farkle.play.match import Dice, Match
-from farkle.play.phrases import correction, whole_move
-from farkle.play.record import Heading, games_folder, saved_games
-from farkle.play.review import Tutor
-from farkle.play.strategy import Strategy
-from farkle.play.wording import scoring_table, sentences
+from farkle.game.engine import Decision, Event, IllegalMoveError, Roll
+from farkle.kernels.game.rules import Rules
+from farkle.kernels.game.scoring import DICE
+from farkle.match.match import Dice, Match
+from farkle.match.record import Heading, games_folder, saved_games
+from farkle.match.review import Tutor
+from farkle.strategies.strategy import Strategy
+from farkle.text.announcements import announcements
+from farkle.text.phrases import correction, whole_move
+from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
 from farkle.web.shelf import Shelf
 

@@ -4,10 +4,10 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from farkle.kernels.rules import MAX_PLAYERS
-from farkle.kernels.scoring import DICE
-from farkle.play.announcements import Kind
-from farkle.play.roster import Player
+from farkle.kernels.game.rules import MAX_PLAYERS
+from farkle.kernels.game.scoring import DICE
+from farkle.match.players import Player
+from farkle.text.announcements import Kind
 
 
 class Request(BaseModel):

@@ -4,9 +4,9 @@ from typing import Literal, Protocol
 
 from pydantic import BaseModel
 
-from farkle.kernels.rules import Rules
+from farkle.kernels.game.rules import Rules
 from farkle.pipeline.store.reader import Table
-from farkle.play.strategy import Strategy
+from farkle.strategies.strategy import Strategy
 
 
 class Readiness(BaseModel):

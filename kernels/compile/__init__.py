@@ -1,0 +1,1 @@
+"""Generate, compile and cache machine code."""

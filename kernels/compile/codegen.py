@@ -1,0 +1,257 @@
+"""LLVM IR for the backward pass over one turn, written out for one set of scoring rules.
+
+The pass runs several turns at once, one to a vector lane:
+
+    void turn_pass(top, rising_from, bank, secured, farkle, needed, value)
+
+    top          banking is taken as best from this turn total (in steps) upward
+    rising_from  from this total upward, the mover's chance on banking never falls, in any lane
+    bank         [total, seat, lane]: the chances after banking, mover first; the mover's is -inf
+                 where banking is not allowed; filled up to top + the largest gain
+    secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
+    farkle       [lane]: the mover's chance after a farkle
+    needed       [total]: bit d - 1 asks for the entry with d dice
+    value        out, [total, dice - 1, component, lane]: the better of banking and rolling
+
+Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
+through banking alone, and last the chance that the turn ends in a farkle.
+
+Shortcuts. Going down from the top, the low dice counts are banked for a long while. As long as
+they have been, and the bank values rise with the total, a hold that leads to banking is no better
+than a richer hold, and most choices shrink to a single option. The pass is therefore a chain of
+loops, each assuming less than the one before; a loop checks its assumption on every total and
+hands over to the next when it fails. The last loop assumes nothing.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import reduce
+from itertools import count
+
+from llvmlite import ir
+
+from farkle.kernels.game.hands import DICE_COUNTS, SECURED, WON, Choice, Choices, Option, extensions
+from farkle.kernels.game.scoring import DICE
+
+PASS_NAME = "turn_pass"
+
+_BANKED = 0  # stands for the dice left in an option that is known to end in banking
+_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: the dice counts up to this one are banked
+_RUNNING_SUMS = 4  # kept side by side, so that one multiply-add need not wait for the one before
+_INDEX = ir.IntType(64)
+_LANE_INDEX = ir.IntType(32)
+_MASK = ir.IntType(8)
+
+Vectors = list[ir.Value]  # one per component
+
+
+@dataclass(frozen=True)
+class PassSpec:
+    choices: Choices
+    seats: int
+    itemsize: int  # bytes in a float: 8 or 4
+    lanes: int
+    full: bool  # False: the mover's chance alone
+    shortcuts: bool
+
+    @property
+    def components(self) -> int:
+        return self.seats + 1 if self.full else 1
+
+
+def _undominated(choice: Choice, banked: int, may_bank_up_to: int) -> Choice:
+    """The options that can be best when values rise with the total and `banked` dice or fewer bank."""
+    richest = {left if left > banked else _BANKED: gain for gain, left in choice}
+    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= may_bank_up_to):
+        richest.pop(_BANKED, None)
+    return tuple(sorted((gain, left) for left, gain in richest.items()))
+
+
+def _program(choices: Choices, dice: int, banked: int | None) -> dict[Choice, float]:
+    """The chance of each choice, shortened for a loop; `banked` is None in the loop that assumes nothing."""
+    may_bank_up_to = DICE - choices.roll_hot_dice
+    ways_by_choice = Counter[Choice]({(): 0})
+    for choice, ways in choices.of(dice):
+        ways_by_choice[choice if banked is None else _undominated(choice, banked, may_bank_up_to)] += ways
+    return {choice: ways / 6**dice for choice, ways in ways_by_choice.items()}
+
+
+def _index(number: int) -> ir.Value:
+    return ir.Constant(_INDEX, number)
+
+
+class _PassWriter:
+    def __init__(self, spec: PassSpec) -> None:
+        self.spec = spec
+        # The six-dice entries are written for every total where they are forced, or read by another turn.
+        most_banked = DICE - bool(spec.choices.roll_hot_dice or spec.choices.straight)
+        self.loops = [*(banked for banked in _SHORTCUTS if spec.shortcuts and banked <= most_banked), None]
+        self.programs = {
+            (dice, banked): _program(spec.choices, dice, banked) for dice in DICE_COUNTS for banked in self.loops
+        }
+        self.module = ir.Module()
+        scalar = ir.DoubleType() if spec.itemsize == 8 else ir.FloatType()
+        self.vector = ir.VectorType(scalar, spec.lanes)
+        self.zero = ir.Constant(self.vector, None)
+        floats = self.vector.as_pointer()
+        arguments = [_INDEX, _INDEX, floats, floats, floats, _MASK.as_pointer(), floats]
+        function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
+        function.attributes.add("nounwind")
+        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args
+        self.code = ir.IRBuilder(function.append_basic_block())
+        self.multiply_add = ir.Function(
+            self.module,
+            ir.FunctionType(self.vector, [self.vector] * 3),
+            f"llvm.fmuladd.v{spec.lanes}f{8 * spec.itemsize}",
+        )
+        # A table that LLVM cannot see to be constant: it would otherwise rebuild each chance from
+        # integer pieces at every use, or hoist them all out of the loop and spill them.
+        self.chances = sorted({chance for program in self.programs.values() for chance in program.values()})
+        table_type = ir.ArrayType(scalar, len(self.chances))
+        self.chance_table = ir.GlobalVariable(self.module, table_type, "chances")
+        self.chance_table.linkage = "internal"
+        self.chance_table.initializer = ir.Constant(table_type, self.chances)
+
+    def write(self) -> ir.Module:
+        total = self.code.sub(self.top, _index(1))
+        banked_before = DICE
+        for banked in self.loops:
+            self._fill_banked(total, range((banked or 0) + 1, banked_before + 1))
+            total = self._loop(total, banked)
+            banked_before = banked or 0
+        self.code.ret_void()
+        return self.module
+
+    def _loop(self, first_total: ir.Value, banked: int | None) -> ir.Value:
+        """Work down from a total for as long as the loop's assumption holds; return the next total."""
+        code = self.code
+        before = code.block
+        head, check, body, after = (code.append_basic_block() for _ in range(4))
+        code.branch(head)
+
+        code.position_at_end(head)
+        total = code.phi(_INDEX)
+        total.add_incoming(first_total, before)
+        lowest = _index(0) if banked is None else self.rising_from
+        code.cbranch(code.icmp_signed(">=", total, lowest), check, after)
+
+        code.position_at_end(check)
+        self._point_at(total)
+        if banked:
+            rolls = [self._roll(dice, banked, components=1)[0] for dice in range(1, banked + 1)]
+            best_roll = reduce(lambda a, b: self._better([a], [b])[0], rolls)
+            lanes_rolling = code.fcmp_ordered(">", best_roll, self._option((0, _BANKED), 1)[0])
+            lane_bits = code.bitcast(lanes_rolling, ir.IntType(self.spec.lanes))
+            code.cbranch(code.icmp_unsigned("!=", lane_bits, lane_bits.type(0)), after, body)
+        else:
+            code.branch(body)
+
+        code.position_at_end(body)
+        needed = code.load(code.gep(self.needed, [total]))
+        for dice in range((banked or 0) + 1, DICE + 1):
+            with code.if_then(code.icmp_unsigned("!=", code.and_(needed, _MASK(1 << dice - 1)), _MASK(0))):
+                rolled = self._roll(dice, banked, self.spec.components)
+                if dice < DICE or not self.spec.choices.roll_hot_dice:
+                    rolled = self._better(self._option((0, _BANKED), len(rolled)), rolled)
+                self._store((0, dice), rolled)
+        total.add_incoming(code.sub(total, _index(1)), code.block)
+        code.branch(head)
+
+        code.position_at_end(after)
+        return total
+
+    def _fill_banked(self, total: ir.Value, dice_counts: Iterable[int]) -> None:
+        """Write out the entries above this total that were known to be banked, as far as holds reach."""
+        options = set().union(*map(self.spec.choices.options, DICE_COUNTS))
+        code = self.code
+        for dice in dice_counts:
+            reach = max((gain for gain, left in options if left == dice), default=0)
+            if not reach:
+                continue
+            before = code.block
+            body, after = code.append_basic_block(), code.append_basic_block()
+            code.branch(body)
+            code.position_at_end(body)
+            gain = code.phi(_INDEX)
+            gain.add_incoming(_index(1), before)
+            self._point_at(code.add(total, gain))
+            self._store((0, dice), self._option((0, _BANKED), self.spec.components))
+            gain.add_incoming(code.add(gain, _index(1)), body)
+            code.cbranch(code.icmp_signed("<", gain, _index(reach)), body, after)
+            code.position_at_end(after)
+
+    def _roll(self, dice: int, banked: int | None, components: int) -> Vectors:
+        """The mean, over all rolls, of the best option."""
+        program = self.programs[dice, banked]
+        farkle_chance = self._chance(program[()])
+        first = [self.code.fmul(farkle_chance, self._load(self.farkle, 0)), *[None] * (components - 1)]
+        if components > 1:
+            first[-1] = farkle_chance
+        sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]
+        turns = count()
+        tree = extensions([choice for choice in program if choice])
+
+        def visit(parent: Choice, parent_best: list[Vectors]) -> None:
+            for choice in tree[parent]:
+                added = [self._option(option, components) for option in choice[::-1] if option not in parent]
+                best = reduce(self._better, parent_best + added)
+                running = sums[next(turns) % len(sums)]
+                chance = self._chance(program[choice])
+                running[:] = [self._add_product(*pair, chance) for pair in zip(running, best, strict=True)]
+                visit(choice, [best])
+
+        visit((), [])
+        terms = ([term for term in column if term is not None] for column in zip(*sums, strict=True))
+        return [reduce(self.code.fadd, column) if column else self.zero for column in terms]
+
+    def _add_product(self, running: ir.Value | None, term: ir.Value, chance: ir.Value) -> ir.Value | None:
+        if term is self.zero:
+            return running
+        if running is None:
+            return self.code.fmul(term, chance)
+        return self.code.call(self.multiply_add, [term, chance, running])
+
+    def _better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
+        """Lane by lane, whichever gives the mover more; the incumbent on a tie."""
+        wins = self.code.fcmp_ordered(">", rival[0], incumbent[0], flags=("nnan", "nsz"))
+        return [
+            self.code.select(wins, new, old, flags=("nnan", "nsz")) for new, old in zip(rival, incumbent, strict=True)
+        ]
+
+    def _point_at(self, total: ir.Value) -> None:
+        code, spec = self.code, self.spec
+        row = code.mul(total, _index(spec.seats))
+        self.bank_row, self.secured_row = code.gep(self.bank, [row]), code.gep(self.secured, [row])
+        self.value_row = code.gep(self.value, [code.mul(total, _index(DICE * spec.components))])
+
+    def _value_offset(self, option: Option) -> int:
+        gain, left = option
+        return (gain * DICE + left - 1) * self.spec.components
+
+    def _option(self, option: Option, components: int) -> Vectors:
+        gain, left = option
+        if left in DICE_COUNTS:
+            return [self._load(self.value_row, self._value_offset(option) + k) for k in range(components)]
+        if left == WON:
+            return [ir.Constant(self.vector, [1.0] * self.spec.lanes), *[self.zero] * (components - 1)]
+        seats = self.spec.seats
+        row, start = (self.secured_row, 0) if left == SECURED else (self.bank_row, gain * seats)
+        return [self._load(row, start + k) if k < seats else self.zero for k in range(components)]
+
+    def _load(self, row: ir.Value, offset: int) -> ir.Value:
+        return self.code.load(self.code.gep(row, [_index(offset)]), align=self.spec.itemsize)
+
+    def _store(self, option: Option, vectors: Vectors) -> None:
+        for offset, vector in enumerate(vectors, self._value_offset(option)):
+            self.code.store(vector, self.code.gep(self.value_row, [_index(offset)]), align=self.spec.itemsize)
+
+    def _chance(self, chance: float) -> ir.Value:
+        entry = self.code.gep(self.chance_table, [_index(0), _index(self.chances.index(chance))])
+        first_lane = self.code.insert_element(self.zero, self.code.load(entry), _LANE_INDEX(0))
+        everywhere = ir.Constant(ir.VectorType(_LANE_INDEX, self.spec.lanes), None)
+        return self.code.shuffle_vector(first_lane, self.zero, everywhere)
+
+
+def pass_source(spec: PassSpec) -> str:
+    return str(_PassWriter(spec).write())

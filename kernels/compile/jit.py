@@ -1,0 +1,65 @@
+"""numba as the kernels use it.
+
+numba's own disk cache serves stale code after a callee in another file changes, and raises where it
+cannot write, so the kernels keep their code in `codecache` instead.
+"""
+
+import pickle
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba.core import caching, cgutils, compiler, serialize
+from numba.extending import intrinsic
+
+from farkle.kernels.compile import codecache
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Kernels allocate nothing, so they need no reference counts (`_nrt`).
+_OPTIONS = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+class _CodeCache(caching.NullCache):  # type: ignore[misc]
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def _key(self, signature: Any, codegen: Any) -> object:
+        return (self._name, str(signature), codegen.magic_tuple(), numba.__version__, np.__version__)
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        context.refresh()
+        code = codecache.load(self._key(signature, context.codegen()))
+        return None if code is None else compiler.CompileResult._rebuild(context, *pickle.loads(code))
+
+    def save_overload(self, signature: Any, result: Any) -> None:
+        codecache.save(self._key(signature, result.codegen), serialize.dumps(result._reduce()))
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls."""
+    dispatcher = numba.njit(**_OPTIONS)(function)
+    dispatcher._cache = _CodeCache(f"{function.__module__}.{function.__qualname__}")
+    return cast(Function, dispatcher)
+
+
+def subroutine(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+
+
+def _call_pass(typing: Any, address: Any, top: Any, rising_from: Any, arrays: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
+        unpacked = zip(arrays, cgutils.unpack_tuple(builder, arguments[3]), strict=True)
+        pointers = [context.make_array(kind)(context, builder, array).data for kind, array in unpacked]
+        passed = [*arguments[1:3], *pointers]
+        function_type = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
+        builder.call(builder.inttoptr(arguments[0], function_type.as_pointer()), passed)
+
+    return numba.void(numba.int64, numba.int64, numba.int64, arrays), emit
+
+
+call_pass: Callable[..., None] = intrinsic(_call_pass)
+"""Call a generated pass by its address, its arrays in a tuple. Kernels then serve all rules as compiled."""

@@ -1,0 +1,217 @@
+"""Play many games with random dice, each seat by plans that are looked up as the games go.
+
+A game that comes to a position with no plan yet waits, and says which it wants. Each game has its
+own stream of dice, so neither the waiting nor the other games change how it goes.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.evaluate.follow import beats, judge
+from farkle.kernels.evaluate.plans import Limits, Sight
+from farkle.kernels.game.choice_arrays import (
+    FARKLE,
+    FIRST,
+    GAIN,
+    KIND,
+    LEFT,
+    NONE,
+    OUTCOMES,
+    RICHEST,
+    STOP,
+    WINNING,
+    WITH_STRAIGHT,
+    Menu,
+)
+from farkle.kernels.game.rules import MAX_PLAYERS, STEP, Seat
+from farkle.kernels.game.scoring import DICE
+
+Numbers = NDArray[np.int32]
+
+MAX_TURNS = 100_000
+"""A game that lasts longer is taken never to end."""
+
+# The columns of a game, after its seats' codes. STAGE is one of the four below.
+MOVER, TOTAL, TURNS, STAGE = range(MAX_PLAYERS, MAX_PLAYERS + 4)
+TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
+
+# The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
+KEY = 2 + MAX_PLAYERS
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, SECURED = range(KEY, KEY + 8)
+OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 11)
+CHANCE_SCALE = 1 << 30
+
+_COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
+_OFF_BOARD = _COUNTS - 1
+
+
+def code_of(seat: Seat) -> int:
+    return seat.score // STEP * _COUNTS + (seat.farkles if seat.on_board else _OFF_BOARD)
+
+
+def seat_of(code: int) -> Seat:
+    steps, count = divmod(code, _COUNTS)
+    return Seat(steps * STEP, count % _OFF_BOARD, count != _OFF_BOARD)
+
+
+def steps_of(codes: Numbers) -> Numbers:
+    return codes // _COUNTS
+
+
+class Setup(NamedTuple):
+    strategies: Numbers  # [seat] -> a number, shared by seats that play alike
+    sights: Numbers  # [seat]
+    target: int  # in steps
+    cap: int  # in steps
+    has_final_round: bool
+
+
+class Plans(NamedTuple):
+    """Entries are numbered from 1 and never change. So another thread may add some while these are read."""
+
+    known: int  # an entry with a higher SERIAL may be half written, and its slot counts as empty
+    entries: Numbers  # [slot, column]: a hash table, never over half full
+    worth: NDArray[np.floating]  # the rows of one plan after another
+    bank: NDArray[np.bool_]
+    straight: NDArray[np.floating]
+
+
+class Wants(NamedTuple):
+    keys: Numbers  # [at most one for each game, column]
+    asked: NDArray[np.bool_]  # [slot]: of two keys for one slot, the second asks next time
+
+
+@subroutine
+def _scrambled(bits: np.uint64) -> np.uint64:
+    """The output function of Steele, Lea and Flood's SplitMix64."""
+    bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
+    bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
+    return bits ^ bits >> np.uint64(31)
+
+
+@subroutine
+def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
+    """One of 0 to count - 1. The remainder of 63 bits is even to within 1e-9."""
+    streams[game] += np.uint64(0x9E3779B97F4A7C15)
+    return np.int64(_scrambled(streams[game]) >> np.uint64(1)) % count  # type: ignore[return-value]
+
+
+@kernel
+def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
+    """Where the key is or would go, and whether it is there."""
+    folded = 0
+    for column in range(KEY):
+        folded = folded * 1_000_003 + key[column]
+    slot = int(np.int64(_scrambled(np.uint64(folded)) >> np.uint64(1)))
+    while True:
+        slot &= len(entries) - 1
+        if not 0 < entries[slot, SERIAL] <= known:
+            return slot, False
+        same = True
+        for column in range(KEY):
+            same &= entries[slot, column] == key[column]
+        if same:
+            return slot, True
+        slot += 1
+
+
+@subroutine
+def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
+    """The position, less what the mover does not look at."""
+    players, mover = len(setup.strategies), game[MOVER]
+    sight = setup.sights[mover]
+    key[0], key[1] = setup.strategies[mover], game[STAGE]
+    for place in range(players):
+        key[2 + place] = game[mover + place - (players if mover + place >= players else 0)]
+    if sight == Sight.ALL.value:
+        return
+    leader = key[3]
+    for place in range(2, players):
+        leader = max(leader, key[2 + place])
+    leader -= leader % _COUNTS
+    final, last = leader >= setup.target * _COUNTS, key[3] >= setup.target * _COUNTS
+    for place in range(1, players):
+        key[2 + place] = leader if final or sight == Sight.LEADER.value else 0
+    if final and not last:
+        key[3] = 0
+
+
+@subroutine
+def _play_turn(
+    menu: Menu, setup: Setup, plans: Plans, entry: Numbers, game: Numbers, streams: NDArray[np.uint64], number: int
+) -> None:
+    """Until the turn ends or a secure straight changes the position."""
+    row, rows = entry[ROW], entry[ROWS]
+    if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
+        row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
+    worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
+    limits, forced = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap), menu.roll_hot_dice
+    mover, total, dice = game[MOVER], int(game[TOTAL]), DICE
+    banks = game[STAGE] == AFTER_STRAIGHT and judge(worth, bank, limits, forced, total, dice)[1]
+    game[STAGE], game[TOTAL] = TO_START, 0
+    while not banks:
+        choice = menu.choices[menu.rolls[dice - 1, _draw(streams, number, OUTCOMES)]]
+        if choice[KIND] == FARKLE:
+            game[mover] = entry[FARKLED]
+            return
+        if choice[KIND] == WINNING:
+            game[STAGE] = WON_OUTRIGHT
+            return
+        pick, best = NONE, 0.0
+        for member in range(choice[FIRST], choice[STOP]):
+            option = menu.members[member]
+            reached = total + menu.options[option, GAIN]
+            value, stops = judge(worth, bank, limits, forced, reached, menu.options[option, LEFT])
+            if pick == NONE or beats(value, stops, option, best, banks, pick):
+                pick, best, banks = option, value, stops
+        if choice[KIND] == WITH_STRAIGHT and (pick == NONE or plans.straight[row + min(total, rows - 1)] > best):
+            game[mover], game[STAGE], game[TOTAL] = entry[SECURED], AFTER_STRAIGHT, total
+            return
+        if banks and entry[TAKES_RICHEST]:
+            pick = choice[RICHEST]
+        total, dice = min(total + menu.options[pick, GAIN], setup.cap), menu.options[pick, LEFT]
+    game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
+
+
+@subroutine
+def _depth(setup: Setup, game: Numbers) -> int:
+    depth = 0
+    for seat in range(len(setup.strategies)):
+        depth += game[seat] // _COUNTS
+    return depth
+
+
+@kernel
+def play_games(
+    menu: Menu, setup: Setup, plans: Plans, games: Numbers, streams: NDArray[np.uint64], depth: int, wants: Wants
+) -> int:
+    """Take each game as far as the plans go, or until its scores add up to `depth` steps.
+
+    Returns how many distinct keys it put in `wants`: 0 only if no game waits.
+    """
+    waiting, goal = 0, setup.target * _COUNTS
+    wanted, asked = wants
+    asked[:] = False
+    for number in range(len(games)):
+        game, key = games[number], wanted[waiting]
+        while game[STAGE] < OVER and game[TURNS] < MAX_TURNS and _depth(setup, game) < depth:
+            _write_key(setup, game, key)
+            slot, found = slot_of(plans.entries, plans.known, key)
+            if not found:
+                waiting += not asked[slot]
+                asked[slot] = True
+                break
+            entry = plans.entries[slot]
+            _play_turn(menu, setup, plans, entry, game, streams, number)
+            if not setup.has_final_round and game[game[MOVER]] >= goal:
+                game[STAGE] = WON_OUTRIGHT
+            if game[STAGE] != AFTER_STRAIGHT:
+                game[TURNS] += 1
+            if game[STAGE] == TO_START:
+                game[MOVER] = 0 if game[MOVER] + 1 == len(setup.strategies) else game[MOVER] + 1
+                if game[game[MOVER]] >= goal:
+                    game[STAGE] = OVER
+    return waiting

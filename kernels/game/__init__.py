@@ -1,0 +1,1 @@
+"""One description of a game: its rules, hands, positions and ending."""

@@ -1,0 +1,125 @@
+"""The space of positions, and how it is cut into blocks.
+
+A position is one index per seat, mover first, into the scores that a player can have below the
+target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
+Under a penalty each seat also has a farkle count, and a block holds every count for its scores.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.game.hands import choices_of
+from farkle.kernels.game.rules import STEP, Rules, Seat
+
+Block = tuple[int, ...]
+"""A block's number along each seat's axis."""
+
+
+def rotated(items: tuple[int, ...], places: int = 1) -> tuple[int, ...]:
+    """The seats as they stand that many turns later."""
+    places %= len(items)
+    return items[places:] + items[:places]
+
+
+def distinct_rotations(items: tuple[int, ...]) -> list[tuple[int, ...]]:
+    return list(dict.fromkeys(rotated(items, places) for places in range(len(items))))
+
+
+def first_step(rules: Rules) -> int:
+    """The lowest score, in steps, that a player can have other than as a newcomer; at most the target."""
+    if rules.penalty:
+        return rules.penalty.floor // STEP
+    if rules.head_starts:
+        return 1
+    first_bank = min(rules.least_bank(rules.newcomer), rules.target) // STEP
+    return min(first_bank, choices_of(rules).straight) if rules.secure_straight else first_bank
+
+
+@dataclass(frozen=True)
+class Lattice:
+    rules: Rules
+    players: int
+    block_size: int  # scores along each edge of a block
+
+    @property
+    def _set_apart(self) -> int:
+        """1 if index 0 is the newcomer's alone, with the other scores following in steps; else 0."""
+        return int(not self.rules.penalty or self.rules.opening > 0)
+
+    @cached_property
+    def _first_step(self) -> int:
+        return first_step(self.rules)
+
+    @property
+    def lowest_on_board(self) -> int:
+        """In points. From here on, indices and scores rise together."""
+        return self._first_step * STEP
+
+    @cached_property
+    def scores(self) -> NDArray[np.int64]:
+        """The scores along each axis, in points."""
+        return np.array([*[0] * self._set_apart, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64)
+
+    @property
+    def size(self) -> int:
+        return len(self.scores)
+
+    @property
+    def score_tuples(self) -> int:
+        return int(self.size**self.players)
+
+    @property
+    def positions(self) -> int:
+        return int(self.score_tuples * self.rules.farkle_counts**self.players)
+
+    def index_of(self, seat: Seat) -> int:
+        """A seat's place on an axis; scores from the target upward continue past its end."""
+        if not seat.on_board or (seat.score == 0 and not self.rules.penalty):
+            return 0
+        return seat.score // STEP - self._first_step + self._set_apart
+
+    def seat_at(self, index: int, farkles: int = 0) -> Seat:
+        return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)
+
+    @property
+    def blocks_per_axis(self) -> int:
+        return -(-self.size // self.block_size)
+
+    @property
+    def block_depths(self) -> int:
+        return self.players * (self.blocks_per_axis - 1) + 1
+
+    def block_of(self, indices: tuple[int, ...]) -> Block:
+        return tuple(index // self.block_size for index in indices)
+
+    def depth_of(self, block: Block) -> int:
+        """How many blocks lie between this one and the endgame's."""
+        return self.block_depths - 1 - sum(block)
+
+    def span(self, block_number: int) -> slice:
+        """The indices that a block covers along one axis."""
+        return slice(block_number * self.block_size, min((block_number + 1) * self.block_size, self.size))
+
+    def spans(self, block: Block) -> tuple[slice, ...]:
+        return tuple(map(self.span, block))
+
+    @cached_property
+    def blocks_by_depth(self) -> list[list[Block]]:
+        """For each depth, the blocks that stand for their rotations: the least of each set."""
+        depths: list[list[Block]] = [[] for _ in range(self.block_depths)]
+        for block in product(range(self.blocks_per_axis), repeat=self.players):
+            if block == min(distinct_rotations(block)):
+                depths[self.depth_of(block)].append(block)
+        return depths
+
+    def blocks_ahead(self, block: Block) -> set[Block]:
+        """The tasks one depth nearer the endgame that this one waits for."""
+        return {
+            min(distinct_rotations((*block[:seat], number + 1, *block[seat + 1 :])))
+            for seat, number in enumerate(block)
+            if number + 1 < self.blocks_per_axis
+        }

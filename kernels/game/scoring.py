@@ -1,0 +1,100 @@
+"""Which dice of a roll may be set aside, and what they are worth."""
+
+from collections.abc import Iterable, Iterator
+from functools import cache
+from itertools import combinations, combinations_with_replacement, permutations, product
+from math import factorial, prod
+from typing import NamedTuple
+
+from farkle.kernels.game.rules import Rules, Scoring
+
+DICE = 6
+FACES = range(1, 7)
+
+Counts = tuple[int, ...]
+"""How many dice show each face, 1 to 6."""
+
+
+class Hold(NamedTuple):
+    faces: tuple[int, ...]  # ascending
+    points: int
+    dice_left: int  # to roll next: six again after hot dice
+    secure: bool = False  # the points go to the banked score, not to the turn total
+    wins: bool = False  # the game ends at once; the points are what the dice would score otherwise
+
+
+def _count_faces(faces: Iterable[int]) -> Counts:
+    return tuple(map(tuple(faces).count, FACES))
+
+
+def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int | None]]:
+    yield [1], scoring.one
+    yield [5], scoring.five
+    six_of_a_kind = None if scoring.six_of_a_kind == "win" else scoring.six_of_a_kind
+    kinds = (scoring.triples, scoring.four_of_a_kind, scoring.five_of_a_kind, six_of_a_kind)
+    for size, worths in enumerate(kinds, 3):
+        for face, worth in enumerate(worths or (), 1):
+            yield [face] * size, worth
+    yield FACES, scoring.straight
+    yield FACES[:-1], scoring.low_straight
+    yield FACES[1:], scoring.high_straight
+    for three_faces in combinations(FACES, 3):
+        yield three_faces * 2, scoring.three_pairs
+    for four, pair in permutations(FACES, 2):
+        yield [four] * 4 + [pair] * 2, scoring.four_and_pair
+    for two_faces in combinations(FACES, 2):
+        yield two_faces * 3, scoring.two_triples
+
+
+@cache
+def _best_splits(scoring: Scoring) -> dict[Counts, int]:
+    """The points of every group of dice that splits wholly into combinations."""
+    parts = [(_count_faces(faces), worth) for faces, worth in _combinations(scoring) if worth]
+    by_size: list[dict[Counts, int]] = [{_count_faces([]): 0}, *({} for _ in range(DICE))]
+    for size, groups in enumerate(by_size):
+        for part, worth in parts:
+            if size + sum(part) <= DICE:
+                larger = by_size[size + sum(part)]
+                for group, points in groups.items():
+                    joined = tuple(a + b for a, b in zip(group, part, strict=True))
+                    larger[joined] = max(larger.get(joined, 0), points + worth)
+    return {group: points for groups in by_size[1:] for group, points in groups.items()}
+
+
+def legal_holds(rules: Rules, roll: Iterable[int]) -> list[Hold]:
+    """Every hold that the roll allows; none on a farkle."""
+    rolled = _count_faces(roll)
+    splits = _best_splits(rules.scoring)
+    takes = [
+        range(count + 1) if rules.split_sets or face in (1, 5) else sorted({0, count})
+        for face, count in enumerate(rolled, 1)
+    ]
+    wins = rules.scoring.six_of_a_kind == "win" and DICE in rolled
+    holds = [
+        _hold(rules, held, splits.get(held, 0), sum(rolled))
+        for held in product(*takes)
+        if held in splits or (wins and held == rolled)
+    ]
+    if not holds and sum(rolled) == DICE and rules.scoring.nothing:
+        return [_hold(rules, rolled, rules.scoring.nothing, DICE)]
+    return holds
+
+
+def _hold(rules: Rules, held: Counts, points: int, rolled: int) -> Hold:
+    return Hold(
+        faces=tuple(face for face, count in enumerate(held, 1) for _ in range(count)),
+        points=points,
+        dice_left=rolled - sum(held) or DICE,
+        secure=rules.secure_straight and all(held),
+        wins=rules.scoring.six_of_a_kind == "win" and DICE in held,
+    )
+
+
+def must_roll_on(rules: Rules, hold: Hold) -> bool:
+    return rules.roll_hot_dice and hold.dice_left == DICE
+
+
+def distinct_rolls(dice: int) -> Iterator[tuple[tuple[int, ...], int]]:
+    """Each roll of that many dice, faces ascending, with the number of ways to throw it."""
+    for roll in combinations_with_replacement(FACES, dice):
+        yield roll, factorial(dice) // prod(map(factorial, _count_faces(roll)))

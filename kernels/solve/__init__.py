@@ -1,0 +1,1 @@
+"""Solve blocks of positions and the final round, and certify the result."""

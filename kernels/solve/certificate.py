@@ -1,0 +1,191 @@
+"""Recompute stored turns with the plain pass, and measure how far the table is from them.
+
+*Regret* is what the mover could add to the stored chance. *Residual* is the largest difference,
+over the seats, between the stored chances and those of the mover's choices.
+
+At a near-tie the table may hold another choice than the pass makes: all but as good for the mover,
+yet different for an opponent. Such an entry is tested against every way to play the turn at once.
+For any weight w, no play gives more of (mover's chance + w x opponent's) than the pass that
+maximises that sum, so whatever the stored chances exceed it by, divided by w, is an error in them.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.compile.native import native_pass
+from farkle.kernels.game.hands import choices_of
+from farkle.kernels.game.lattice import Block, Lattice
+from farkle.kernels.game.scoring import DICE
+from farkle.kernels.turn.lanes import (
+    Columns,
+    Dice,
+    Integers,
+    Lanes,
+    after_farkle,
+    blank_columns,
+    dice_for,
+    lanes_for,
+    load_turns,
+    lowest_index,
+    plain_turn,
+    played,
+    run_pass,
+)
+from farkle.kernels.turn.plain import NEGLIGIBLE, Chances, Mix, Stored, plain_spec
+
+
+class Findings(NamedTuple):
+    """The worst of each fault over some positions."""
+
+    regret: float = 0.0
+    residual: float = 0.0
+    relative_regret: float = 0.0  # as a share of the mover's chance
+    sum_error: float = 0.0  # how far the seats' chances are from adding up to 1
+
+    def worst(self, other: "Findings") -> "Findings":
+        return Findings(*map(max, self, other))
+
+
+LIMITS = {8: Findings(1e-9, 1e-9, 1e-2, 1e-9), 4: Findings(1e-5, 1e-5, 1e-2, 1e-5)}
+"""What a sound table stays within, by bytes in a float."""
+
+
+def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
+    """stored: [position, seat]; best: [position], the most that the mover can get."""
+    regret = best - stored[:, 0]
+    sum_error = np.abs(stored.sum(axis=-1, dtype=np.float64) - 1)
+    faults = (regret, residual, regret / (best + NEGLIGIBLE), sum_error)
+    return Findings(*(float(np.max(fault, initial=0)) for fault in faults))
+
+
+class _Checker(NamedTuple):
+    full: int  # addresses of the passes
+    own: int
+    after_straights: int  # may take shortcuts: those turns are checked in full at their own positions
+    regret_limit: float
+    worth_explaining: float  # smaller differences are reported as they are
+    rounding: float  # relative error of a stored chance
+    weights: Chances  # as shares of the mover's chance; smaller ones would only magnify rounding
+    highest: Chances  # [lane]
+    played: Chances  # [lane, seat]
+
+
+_PLAYED, _STEERED = range(2)  # the groups of lanes
+
+
+@subroutine
+def _play(columns: Columns, lanes: Lanes, group: int, address: int, dice: Dice, check: _Checker) -> None:
+    for lane in range(len(check.highest)):
+        check.highest[lane] = after_farkle(columns, 0, lanes.turns[group, lane], 0, 0)
+    load_turns(columns, 0, lanes, group, check.highest, dice, check.after_straights)
+    run_pass(address, lanes, group, dice)
+
+
+@subroutine
+def _unexplained(
+    columns: Columns,
+    lanes: Lanes,
+    turn: Integers,
+    own: float,
+    seat: int,
+    stored: float,
+    sign: float,
+    dice: Dice,
+    check: _Checker,
+) -> float:
+    """How far one opponent's stored chance is beyond what any play that gives the mover `own` gives."""
+    width = len(lanes.steering)
+    lanes.steered_seat[0] = seat
+    excess = 0.0
+    for first in range(0, len(check.weights), width):
+        for lane in range(width):
+            lanes.steering[lane] = sign * (own + NEGLIGIBLE) * check.weights[min(first + lane, len(check.weights) - 1)]
+            for field in range(len(turn)):
+                lanes.turns[_STEERED, lane, field] = turn[field]
+        _play(columns, lanes, _STEERED, check.own, dice, check)
+        for lane in range(width):
+            weight = lanes.steering[lane]
+            claimed = own * (1 - check.rounding) + weight * stored
+            excess = max(excess, (claimed - lanes.value[(DICE - 1) * width + lane]) / abs(weight))
+            lanes.steering[lane] = 0
+    return excess
+
+
+@kernel
+def _replay(
+    columns: Columns, stored: Chances, lanes: Lanes, dice: Dice, check: _Checker, best: Chances, residual: Chances
+) -> None:
+    """stored: [mover's cell, mover's farkle count, line, seat]; best and residual, out: the same less the seat."""
+    cells, counts, lines, seats = stored.shape
+    width = len(lanes.steering)
+    for place in range(lines * counts):
+        line, count = divmod(place, counts)
+        for highest in range(cells - 1, -1, -width):
+            used = min(width, highest + 1)
+            for lane in range(width):
+                turn = lanes.turns[_PLAYED, lane]
+                turn[0], turn[1], turn[2] = line, max(highest - lane, 0), count
+            _play(columns, lanes, _PLAYED, check.full, dice, check)
+            for lane in range(used):
+                for seat in range(seats):
+                    farkled = after_farkle(columns, 0, lanes.turns[_PLAYED, lane], 0, seat)
+                    check.played[lane, seat] = played(lanes, lane, 0, seat, farkled)
+            for lane in range(used):
+                turn, cell = lanes.turns[_PLAYED, lane], highest - lane
+                entry, chances = stored[cell, count, line], check.played[lane]
+                worst = abs(entry[0] - chances[0])
+                near_tie, own = worst <= check.regret_limit, min(entry[0], chances[0])
+                for seat in range(1, seats):
+                    gap = entry[seat] - chances[seat]
+                    if near_tie and abs(gap) > check.worth_explaining:
+                        sign = 1.0 if gap > 0 else -1.0
+                        gap = min(
+                            abs(gap), _unexplained(columns, lanes, turn, own, seat, entry[seat], sign, dice, check)
+                        )
+                    worst = max(worst, abs(gap))
+                best[cell, count, line], residual[cell, count, line] = chances[0], worst
+
+
+def certify_block(
+    lattice: Lattice, block: Block, stored: Stored, column: Stored, mixes: dict[tuple[int, ...], Mix]
+) -> tuple[Findings, tuple[int, ...]]:
+    """The block's worst faults, and the scores of the position that is furthest off.
+
+    stored: [cell, farkle count, for each seat in turn, then seat]. column: the same with the mover
+    last and its rows in place of its cells, from `lowest_index` on.
+    """
+    seats, itemsize = lattice.players, stored.dtype.itemsize
+    past_target = column.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
+    columns = blank_columns(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
+    columns.chances[0] = column.reshape(columns.chances.shape[1:])
+    entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
+    dice = dice_for(lattice, past_target)
+    full = plain_spec(choices_of(lattice.rules), seats)
+    specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
+    full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
+    check = _Checker(
+        full_pass,
+        own_pass,
+        after_straights,
+        regret_limit=LIMITS[itemsize].regret,
+        worth_explaining=LIMITS[itemsize].residual / 10,
+        rounding=16 * float(np.finfo(stored.dtype).eps),
+        weights=0.1 ** np.arange(6.0 if itemsize == 8 else 3.0),
+        highest=np.zeros(full.lanes),
+        played=np.zeros((full.lanes, seats)),
+    )
+    best, residual = np.zeros((2, *entries.shape[:-1]))
+    _replay(columns, entries, lanes_for(2, full.lanes, seats, dice, np.float64), dice, check, best, residual)
+
+    corner = [span.start for span in lattice.spans(block)]
+    for indices, mix in mixes.items():
+        cell, *others = np.subtract(indices, corner)
+        line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
+        mixed = plain_turn(lattice, columns, 0, line, cell).rolling(0, mix)[DICE - 1]
+        residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
+    furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
+    findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())
+    return findings, tuple(lattice.scores[furthest].tolist())

@@ -1,0 +1,72 @@
+"""One sweep over a block under a farkle penalty.
+
+A farkle raises the mover's count, so within one set of scores the positions are played in falling
+order of counts and each needs a single pass. Only a penalty leads backward; it reads the previous
+sweep's value, which the column holds until this sweep replaces it.
+"""
+
+from typing import NamedTuple
+
+from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.turn.lanes import (
+    Columns,
+    Dice,
+    Integers,
+    Lanes,
+    after_farkle,
+    group_end,
+    load_turns,
+    played,
+    run_pass,
+)
+from farkle.kernels.turn.plain import Chances
+
+
+class Order(NamedTuple):
+    counts: Integers  # [step, player]: every set of farkle counts, the highest totals first
+    # [cycle]: a newcomer's farkle changes no count, so a cycle is played once more for each newcomer
+    repeats: Integers
+
+
+@kernel
+def relax_cycles(
+    columns: Columns, cycles: Integers, order: Order, dice: Dice, full_pass: int, lanes: Lanes, highest: Chances
+) -> None:
+    """cycles: [cycle, player] -> cell. highest: room for one number a lane."""
+    slots, edge, farkle_counts = columns.stages.shape[:3]
+    players, width = cycles.shape[1], len(highest)
+    start = 0
+    while start < len(cycles):
+        stop = group_end(cycles, start, width)
+        repeats = 0
+        for cycle in range(start, stop):
+            repeats = max(repeats, order.repeats[cycle])
+        for step in range(len(order.counts) * repeats * players):
+            counts, mover = order.counts[step // (repeats * players)], step % players
+            slot, before = mover % slots, (mover + players - 1) % players
+            for lane in range(width):
+                cells, turn = cycles[min(start + lane, stop - 1)], lanes.turns[0, lane]
+                turn[0] = _line(cells, counts, mover + 1, edge, farkle_counts)
+                turn[1], turn[2] = cells[mover], counts[mover]
+                highest[lane] = after_farkle(columns, slot, turn, 0, 0)
+            load_turns(columns, slot, lanes, 0, highest, dice, full_pass)
+            run_pass(full_pass, lanes, 0, dice)
+            for lane in range(stop - start):
+                # A position is stored in the column of the player whose turn leads to it.
+                cells, home = cycles[start + lane], before % slots
+                line = columns.chances[home, _line(cells, counts, mover, edge, farkle_counts)]
+                entry = line[columns.first_row[home] + cells[before], counts[before]]
+                for seat in range(players - 1, -1, -1):  # downward, for at the floor a farkle can lead to `entry`
+                    farkled = after_farkle(columns, slot, lanes.turns[0, lane], 0, seat)
+                    entry[seat] = played(lanes, lane, 0, seat, farkled)
+        start = stop
+
+
+@subroutine
+def _line(cells: Integers, counts: Integers, first: int, edge: int, farkle_counts: int) -> int:
+    """The line of all players but one, from player `first` on."""
+    line = 0
+    for later in range(first, first + len(cells) - 1):
+        player = later % len(cells)
+        line = (line * edge + cells[player]) * farkle_counts + counts[player]
+    return line

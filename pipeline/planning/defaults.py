@@ -1,0 +1,69 @@
+"""What a run config leaves open: the sizes of a new table, and where it goes."""
+
+import hashlib
+from pathlib import Path
+
+from farkle.kernels.compile.codecache import cache_folder
+from farkle.kernels.compile.native import native_lanes
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.hands import choices_of, straights_followed
+from farkle.kernels.game.lattice import Lattice
+from farkle.kernels.game.rules import Rules
+from farkle.kernels.solve.final_round import safe_lead
+from farkle.kernels.solve.records import cells_per_block
+from farkle.kernels.turn.plain import further_totals
+from farkle.pipeline.config import RunConfig
+from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Layout
+from farkle.pipeline.store.location import Location
+
+MAX_BLOCKS = 1_000_000
+
+# Large enough that a task's reads are small beside its work, small enough to give many tasks a depth.
+_BLOCK_SIZE = {2: 48, 3: 24, 4: 12}
+_SEAT_STATES = {2: 72, 3: 24, 4: 12}  # along a block's edge under a penalty: scores times farkle counts
+
+# A sort task holds a run of eight-byte records up to four times over: read, joined, sorted, encoded.
+SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
+
+
+def _block_size(rules: Rules, players: int) -> int:
+    """Under a penalty a block holds every farkle count, so it takes fewer scores."""
+    return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
+
+
+def layout_for(config: RunConfig) -> Layout:
+    rules, players = config.rules, config.players
+    lattice = Lattice(rules, players, config.block_size or _block_size(rules, players))
+    if lattice.blocks_per_axis**players > MAX_BLOCKS:
+        raise FarkleError(
+            f"this game has {lattice.positions:,} positions, in more than the limit of {MAX_BLOCKS:,} blocks;"
+            " lower the target or raise block_size"
+        )
+    if config.block_size is None:  # as many blocks, but of even length: a chunk is stored whole
+        lattice = Lattice(rules, players, -(-lattice.size // lattice.blocks_per_axis))
+    least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
+    if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
+        raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
+    further_totals(rules), straights_followed(choices_of(rules))  # each refuses turns with no practical end
+    return Layout(
+        rules=rules,
+        players=players,
+        precision=config.precision,
+        block_size=lattice.block_size,
+        lanes=native_lanes(8 if config.precision == "double" else 4),
+        safe_lead=safe_lead(rules, players) if rules.has_final_round else 0,
+        positions_per_chunk=min(
+            config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)
+        ),
+    )
+
+
+def cached_table(config: RunConfig) -> Path:
+    """This game's place in the user's cache folder."""
+    # Keys that are absent stay out of the name, so that a later version's new keys do not change it.
+    digest = hashlib.sha256(config.rules.model_dump_json(exclude_defaults=True).encode()).hexdigest()
+    return cache_folder() / "tables" / f"{config.players}-players-{config.precision}-{digest[:16]}.zarr"
+
+
+def output_of(config: RunConfig) -> Location:
+    return Location.of(cached_table(config) if config.output is None else config.output)

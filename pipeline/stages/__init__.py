@@ -1,0 +1,1 @@
+"""The stages that build and check a table, each run as dask graphs."""

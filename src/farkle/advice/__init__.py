@@ -1,0 +1,1 @@
+"""Win chances and ranked moves, worked out from a table."""

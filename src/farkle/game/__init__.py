@@ -1,0 +1,1 @@
+"""The game engine: legal moves, and what each one does."""

@@ -1,0 +1,1 @@
+"""A game between named players: its history, its file and its review."""

@@ -1,0 +1,142 @@
+"""A game on disk, as JSON Lines that only ever grow. docs/play.md describes the format."""
+
+import json
+import os
+import secrets
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Annotated, Final, Literal, NamedTuple, Self
+
+import platformdirs
+from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
+
+from farkle.game.engine import Event
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.rules import MAX_PLAYERS, Rules
+from farkle.match.players import Player
+
+FORMAT: Final = "farkle-game"
+FORMAT_VERSION: Final = 1
+MAX_RECORD_BYTES = 2_000_000
+
+
+class Heading(BaseModel):
+    """The first line."""
+
+    model_config = ConfigDict(frozen=True)
+
+    format: Literal["farkle-game"] = FORMAT
+    format_version: int = FORMAT_VERSION
+    started: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    rules: Rules
+    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_PLAYERS)]
+    seed: int | None = None
+    real_dice: bool = False
+
+
+class TakeBack(NamedTuple):
+    take_back: Annotated[int, Field(ge=1)]  # events
+
+
+Entry = Event | TakeBack
+_ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
+
+
+def games_folder() -> Path:
+    return Path(os.environ.get("FARKLE_GAMES") or Path(platformdirs.user_data_dir("farkle"), "games"))
+
+
+def new_game_name() -> str:
+    """It sorts by time, and cannot be guessed."""
+    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(8)}"
+
+
+def saved_games() -> list[Path]:
+    """The most recently played first."""
+    return sorted(games_folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)
+
+
+def _line(content: object) -> bytes:
+    return json.dumps(content).encode() + b"\n"
+
+
+def _read_heading(path: Path, line: bytes) -> Heading:
+    try:
+        content = json.loads(line)
+    except (ValueError, RecursionError):
+        content = None
+    if not isinstance(content, dict) or content.get("format") != FORMAT:
+        raise FarkleError(f"{path} is not a Farkle game in UTF-8, or its first line is damaged")
+    if content.get("format_version") != FORMAT_VERSION:
+        raise FarkleError(
+            f"{path} has format version {content.get('format_version')} and this program reads"
+            f" version {FORMAT_VERSION}; upgrade farkle-solver"
+        )
+    try:
+        return Heading.model_validate(content)
+    except ValidationError as error:
+        fault = error.errors()[0]
+        raise FarkleError(f"{path}, line 1: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+
+
+class Record:
+    def __init__(self, path: Path, heading: Heading, size: int, whole: int, ends_line: bool = True) -> None:
+        """`size` bytes are in the file, and the first `whole` of them are kept on the next write."""
+        self.path, self.heading = path, heading
+        self._size, self._whole, self._ends_line = size, whole, ends_line
+
+    @classmethod
+    def create(cls, heading: Heading, path: Path | None = None) -> Self:
+        path = path or games_folder() / f"{new_game_name()}.jsonl"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            with path.open("xb") as file:
+                size = file.write(_line(heading.model_dump(mode="json")))
+        except FileExistsError:
+            raise FarkleError(f"{path} exists already; resume it, or name another file") from None
+        return cls(path, heading, size, size)
+
+    @classmethod
+    def read(cls, path: Path) -> tuple[Self, dict[int, Entry]]:
+        """With the entries by line number. A last line that was cut off is left out."""
+        if not path.is_file():
+            raise FarkleError(f"there is no game at {path}")
+        if path.stat().st_size > MAX_RECORD_BYTES:
+            raise FarkleError(f"{path}: a game may have at most {MAX_RECORD_BYTES:,} bytes")
+        content = path.read_bytes()
+        first, *lines = content.split(b"\n")
+        heading, entries, whole = _read_heading(path, first), {}, len(content)
+        for number, line in enumerate(lines, 2):
+            try:
+                if line.strip():
+                    entries[number] = _ENTRY.validate_json(line)
+            except ValidationError:
+                if number <= len(lines):
+                    raise FarkleError(f"{path}, line {number}: this is no roll, decision or take-back") from None
+                whole -= len(line)
+        return cls(path, heading, len(content), whole, content[:whole].endswith(b"\n")), entries
+
+    @property
+    def was_cut_off(self) -> bool:
+        return self._whole < self._size
+
+    @property
+    def changed_elsewhere(self) -> bool:
+        return self.path.stat().st_size != self._size
+
+    def append(self, *entries: Entry) -> None:
+        added = b"\n" * (not self._ends_line) + b"".join(_line(entry._asdict()) for entry in entries)
+        if self._whole + len(added) > MAX_RECORD_BYTES:
+            raise FarkleError(f"this game has reached the limit of {MAX_RECORD_BYTES:,} bytes")
+        if self.changed_elsewhere:
+            raise FarkleError(f"{self.path} was changed by another program; resume it afresh")
+        with self.path.open("r+b", buffering=0) as file:
+            try:
+                file.truncate(self._whole)
+                file.seek(self._whole)
+                if file.write(added) != len(added):
+                    file.truncate(self._whole)
+                    raise FarkleError(f"the disk of {self.path} is full; the game is saved up to the move before")
+            finally:
+                self._size = file.seek(0, os.SEEK_END)
+        self._whole, self._ends_line = self._size, True

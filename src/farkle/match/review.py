@@ -1,0 +1,110 @@
+"""Split a game into luck and skill, by what each roll and each decision did to the chances of winning."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.advice.moves import Advice, Move, advise, odds
+from farkle.game.engine import Decision, Event, Game, Roll
+from farkle.kernels.turn.plain import Chances
+from farkle.match.match import Match
+from farkle.pipeline.store.header import RESIDUAL_GOAL
+from farkle.pipeline.store.reader import Table
+
+
+class Moment(NamedTuple):
+    """One event, judged."""
+
+    before: Game
+    event: Event
+    chances: Chances  # afterwards, the first player's first
+    advice: Advice  # for the roll that this is, or that it decides on
+    played: Move | None = None
+
+    @property
+    def loss(self) -> float:
+        return max(self.advice.moves[0].win - self.played.win, 0) if self.played and not self.played.share else 0
+
+
+class Standing(NamedTuple):
+    """One player's game. Luck and errors are changes in their chance of winning."""
+
+    opening: float
+    result: float  # their share of the win, or their chance where an unfinished game stops
+    luck: float  # in their own rolls
+    net_luck: float  # in everyone's
+    errors: float  # in their own decisions
+    net_errors: float  # in everyone's
+    decisions: int  # with more than one legal move
+    mistakes: int
+    mean_loss: float  # per such decision
+
+
+@dataclass(frozen=True)
+class Review:
+    chances: list[Chances]  # at the start, and after each event
+    standings: list[Standing]
+    mistakes: list[Moment]  # costliest first
+
+
+class Tutor:
+    """Judges a match as it goes, each event once."""
+
+    def __init__(self, table: Table, match: Match) -> None:
+        self._table, self._match = table, match
+        self._opening = np.array(odds(table, match.states[0].position))
+        self._moments: list[Moment] = []
+
+    @property
+    def moments(self) -> list[Moment]:
+        """One for each of the match's events."""
+        states, events, moments = self._match.states, self._match.events, self._moments
+        del moments[len(events) :]
+        while moments and moments[-1].event is not events[len(moments) - 1]:  # taken back
+            moments.pop()
+        for number in range(len(moments), len(events)):
+            moments.append(self._judged(states[number], events[number]))
+        return moments
+
+    @property
+    def chances(self) -> list[Chances]:
+        return [self._opening, *(moment.chances for moment in self.moments)]
+
+    def is_mistake(self, moment: Moment) -> bool:
+        """A smaller loss is within what the table was solved to."""
+        return moment.loss > RESIDUAL_GOAL[self._table.layout.precision]
+
+    def _judged(self, before: Game, event: Event) -> Moment:
+        if isinstance(event, Roll):
+            advice = advise(self._table, before.position, event.roll or before.some_farkle())
+            best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
+            chances = np.sum(best, axis=0) if best else np.array(advice.after_farkle)
+            return Moment(before, event, np.roll(chances, before.mover), advice)
+        advice, made = self._moments[-1].advice, Decision(tuple(sorted(event.keep)), event.then)
+        (played,) = (move for move in advice.moves if (move.hold.faces, move.then) == made)
+        return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
+
+    def review(self) -> Review:
+        moments, chances = self.moments, self.chances
+        changes = np.diff(chances, axis=0)  # [event, seat]
+        rolls = np.array([moment.played is None for moment in moments], bool)
+        movers = np.array([moment.before.mover for moment in moments], int)
+        standings = []
+        for seat, change in enumerate(changes.T):
+            chosen = [m for m in moments if m.played and m.before.mover == seat and len(m.advice.moves) > 1]
+            mistakes = [moment.loss for moment in chosen if self.is_mistake(moment)]
+            standings.append(
+                Standing(
+                    opening=float(chances[0][seat]),
+                    result=float(chances[-1][seat]),
+                    luck=float(change[rolls & (movers == seat)].sum()),
+                    net_luck=float(change[rolls].sum()),
+                    errors=float(change[~rolls & (movers == seat)].sum()),
+                    net_errors=float(change[~rolls].sum()),
+                    decisions=len(chosen),
+                    mistakes=len(mistakes),
+                    mean_loss=sum(mistakes) / max(len(chosen), 1),
+                )
+            )
+        return Review(chances, standings, sorted(filter(self.is_mistake, moments), key=lambda moment: -moment.loss))

@@ -1,1 +1,0 @@
-"""Playing: positions and advice, the game, its computer players, its record and its review."""

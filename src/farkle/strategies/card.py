@@ -1,0 +1,79 @@
+"""The strategy card: what is printed on it, and a player who does just what it says."""
+
+from bisect import bisect_right
+from dataclasses import dataclass
+
+import numpy as np
+
+from farkle.game.turn_state import Situation
+from farkle.kernels.evaluate.plans import NEVER, Plan, Sight
+from farkle.kernels.game.rules import STEP, Rules, Seat
+from farkle.kernels.game.scoring import DICE
+from farkle.strategies.strategy import Strategy
+
+GO = NEVER * STEP
+"""In place of a total to bank from: do not stop short of the target."""
+
+ByDice = tuple[int, ...]
+"""Points, for 1 to 6 dice left."""
+
+OPENING, DANGER, FINISH = "opening", "danger", "finish"
+Row = int | str
+"""A band of the mover's scores, or one of: not on the board; a farkle from a penalty; reaching the target."""
+
+CHASE = "chase"
+"""In the final round."""
+
+_MARGIN = 512  # steps that a plan covers past the target
+
+
+@dataclass(frozen=True, eq=False)
+class Card:
+    rules: Rules
+    bands: tuple[int, ...]  # the lowest score of each; the first takes all lower ones too
+    # A hold counts as its points plus a bonus: by the least turn total, with the hold, that it is for; or CHASE
+    bonuses: dict[int | str, ByDice]
+    # [row, the opponent's band]: the turn total to bank from; for FINISH, the score
+    stops: dict[tuple[Row, int], ByDice]
+
+    def band_of(self, score: int) -> int:
+        return max(bisect_right(self.bands, score) - 1, 0)
+
+    def row_of(self, mover: Seat) -> Row:
+        if not mover.on_board:
+            return OPENING
+        in_danger = self.rules.farkle_counts > 1 and mover.farkles + 1 == self.rules.farkle_counts
+        return DANGER if in_danger else self.band_of(mover.score)
+
+
+class CardPlayer(Strategy):
+    """With more than two players it takes the leading opponent for the card's one."""
+
+    name, sight = "card", Sight.LEADER
+
+    def __init__(self, card: Card) -> None:
+        self._card, rules = card, card.rules
+        self._totals = np.arange(0, rules.target - rules.lowest_score + _MARGIN * STEP, STEP)[:, None]
+        self._worth = np.empty((len(self._totals), DICE))
+        for least in sorted(key for key in card.bonuses if isinstance(key, int)):
+            self._worth[least // STEP :] = self._totals[least // STEP :] + card.bonuses[least]
+        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * DICE), float)
+        self._chase = Plan(chasing, np.ones(chasing.shape, bool), richest_on_banking=True)
+        self._plans: dict[tuple[Seat, int], Plan] = {}
+
+    def plan(self, situation: Situation) -> Plan:
+        if situation.in_final_round:
+            return self._chase
+        key = situation.seats[0], self._card.band_of(max(situation.scores[1:]))
+        if key not in self._plans:
+            self._plans[key] = self.plan_against(*key)
+        return self._plans[key]
+
+    def plan_against(self, mover: Seat, band: int) -> Plan:
+        card = self._card
+        bank = self._totals >= card.stops[card.row_of(mover), band]
+        if card.rules.has_final_round:
+            reaching = slice(max(card.rules.target - mover.score, 0) // STEP, None)
+            scores = mover.score + self._totals[reaching]
+            bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.capped(GO))
+        return Plan(self._worth, bank, richest_on_banking=True)

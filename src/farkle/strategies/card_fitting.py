@@ -1,0 +1,207 @@
+"""Fill in the strategy card from a two-player table.
+
+A card is scored on a sample of positions: one turn by the card, then the table's chances. Each number
+is moved up or down a ladder of round figures for as long as that score rises.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.advice.successors import Outlook
+from farkle.game.turn_state import Situation
+from farkle.kernels.evaluate.follow import Follower
+from farkle.kernels.evaluate.plans import Limits, Plan
+from farkle.kernels.game.hands import choices_of
+from farkle.kernels.game.rules import STEP, Rules, Seat
+from farkle.kernels.game.scoring import DICE
+from farkle.kernels.solve.solitaire import best_solitaire
+from farkle.kernels.turn.plain import Chances, rows_from
+from farkle.pipeline.store.reader import Table
+from farkle.strategies.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
+from farkle.strategies.optimal import Optimal
+from farkle.strategies.strategy import limits_for
+
+_BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play changes fastest near it
+_BONUS_ROWS = {0: 150, 400: 550, 1000: 1500}  # from this turn total: one that is typical of the row
+_BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
+_SAMPLES = 8  # positions for each cell of the card
+_SHORT_LADDER = 12  # rungs, which are then all tried
+_CHASES = 24  # deficits for the final round
+_WORTHWHILE = 1e-9  # the least gain for which a number is moved
+
+
+class _Sample(NamedTuple):
+    situation: Situation
+    limits: Limits
+    banked: Chances  # [total]: the mover's chance afterwards
+    secured: Chances
+    after_farkle: float
+
+
+def _bands(rules: Rules) -> tuple[int, ...]:
+    unit = max(size for size in (STEP, 100, 250, 500, 1000) if size == STEP or size <= rules.target / 40)
+    return tuple(sorted({int(share * rules.target / unit + 1e-9) * unit for share in _BANDS}))
+
+
+def _ladder(highest: int) -> list[int]:
+    """Every step up to 1,000 points, then rounder figures."""
+    rungs = [0]
+    while rungs[-1] < highest:
+        rungs.append(rungs[-1] + next(size for size, until in _RUNGS if rungs[-1] < until))
+    return rungs
+
+
+_RUNGS = ((STEP, 1000), (100, 2000), (250, 3000), (500, 6000), (1000, GO))
+
+
+def _nearest(ladder: list[int], points: float) -> int:
+    return min(ladder, key=lambda rung: abs(rung - points))
+
+
+def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float], stride: int = 1) -> ByDice:
+    """One round over the dice, looking so many rungs ahead."""
+    best = score(numbers)
+
+    def improves(dice: int, rung: int) -> bool:
+        nonlocal best, numbers
+        if not 0 <= rung < len(ladder) or ladder[rung] == numbers[dice]:
+            return False
+        trial = (*numbers[:dice], ladder[rung], *numbers[dice + 1 :])
+        if (found := score(trial)) <= best + _WORTHWHILE:
+            return False
+        best, numbers = found, trial
+        return True
+
+    for dice in reversed(range(DICE)):
+        start = numbers[dice]
+        for direction in (1, -1):
+            while any(improves(dice, ladder.index(numbers[dice]) + direction * (ahead + 1)) for ahead in range(stride)):
+                pass
+            if numbers[dice] != start:
+                break
+        if ladder[-1] == GO:  # going for the win can be best though a little more daring is worse
+            improves(dice, len(ladder) - 1)
+    return numbers
+
+
+class _Fitter:
+    def __init__(self, table: Table) -> None:
+        self._table, self._rules = table, table.layout.rules
+        self._optimal, self._follower = Optimal(table), Follower(choices_of(self._rules))
+        self._stops = [*_ladder(self._rules.target), GO]
+        self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
+
+    def _sample(self, mover: Seat, other: Seat, like: Plan) -> _Sample:
+        situation = Situation(self._rules, (mover, other))
+        turn = Outlook.of(self._table, situation, 0).turn()
+        banked, secured = (np.maximum(chances[:, :1], 0) for chances in (turn.bank, turn.secured))
+        return _Sample(situation, limits_for(like, situation), banked, secured, float(turn.after_farkle[0]))
+
+    def _chance(self, plan: Plan, sample: _Sample) -> float:
+        ends = self._follower.follow(plan, sample.limits)
+        chance = ends.won + ends.farkled * sample.after_farkle
+        for reached, chances in ((ends.banked, sample.banked), (ends.secured, sample.secured)):
+            chance += float(reached @ rows_from(chances, 0, len(reached))[:, 0]) if len(reached) else 0
+        return chance
+
+    def _cells(self, card: Card, like: Plan) -> dict[tuple[Row, int], list[_Sample]]:
+        lattice, rules, random = self._table.layout.lattice, self._rules, Random(0)
+        movers: dict[Row, list[Seat]] = defaultdict(list)
+        others: dict[int, list[Seat]] = defaultdict(list)
+        for seat in map(lattice.seat_at, range(lattice.size)):
+            if seat.score >= 0:
+                others[card.band_of(seat.score)].append(seat)
+                for count in {0, (rules.farkle_counts - 1) * seat.on_board}:
+                    movers[card.row_of(seat._replace(farkles=count))].append(seat._replace(farkles=count))
+
+        def spread(seats: list[Seat]) -> list[Seat]:
+            picked = [seats[int((place + 0.5) * len(seats) / _SAMPLES)] for place in range(_SAMPLES)]
+            return random.sample(picked, _SAMPLES)
+
+        def sampled(row: Row, band: int) -> Iterator[_Sample]:
+            # Every band has a score in it, though not always one that these rules can give.
+            rivals = others[band] or [lattice.seat_at(0)]
+            pairs = zip(spread(movers[row] or [Seat(int(lattice.scores[-1]))]), spread(rivals), strict=True)
+            return (self._sample(mover, other, like) for mover, other in pairs)
+
+        rows: list[Row] = [*(row for row in (OPENING, DANGER) if row in movers), *range(len(card.bands))]
+        return {(row, band): list(sampled(row, band)) for row in rows for band in range(len(card.bands))}
+
+    def _first_guess(self, samples: list[_Sample], finishing: bool) -> ByDice:
+        """The middle one of the totals, or final scores, from which perfect play first banks."""
+        found = []
+        for sample in samples:
+            score = sample.situation.scores[0]
+            needed, bank = (self._rules.target - score) // STEP, self._optimal.plan(sample.situation).bank
+            part = bank[needed:] if finishing else bank[1:needed]
+            first = np.vstack([part, np.ones(DICE, bool)]).argmax(axis=0)
+            found.append(
+                self._rules.target + STEP * first if finishing else np.where(first < len(part), STEP * (first + 1), GO)
+            )
+        ladder = self._finishes if finishing else self._stops
+        middles = np.sort(found, axis=0)[len(found) // 2].tolist()
+        return tuple(_nearest(ladder, middle) for middle in middles)
+
+    def _first_bonuses(self) -> dict[int | str, ByDice]:
+        """What rolling on adds for one who plays for points, in the middle of each run of totals."""
+        worth, bonuses = best_solitaire(self._rules).plans[0].worth, dict[int | str, ByDice]()
+        for least, middle in _BONUS_ROWS.items():
+            added = STEP * (worth[middle // STEP] - worth[middle // STEP].min())
+            bonuses[least] = tuple(_nearest(_BONUSES, points) for points in added.tolist())
+        return bonuses | ({CHASE: bonuses[0]} if self._rules.has_final_round else {})
+
+    def fit(self) -> Card:
+        rules, lattice = self._rules, self._table.layout.lattice
+        card = Card(rules, _bands(rules), self._first_bonuses(), {})
+        chasing = CardPlayer(card).plan(Situation(rules, (rules.newcomer, Seat(rules.target))))
+        cells = self._cells(card, chasing)
+        # Most turns are played with the scores close together.
+        ordinary = [s[0] for (row, band), s in cells.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
+        card.stops.update({cell: self._first_guess(samples, False) for cell, samples in cells.items()})
+        for band in range(len(card.bands)) if rules.has_final_round else ():
+            nearest = range(len(card.bands))[-4:]
+            cells[FINISH, band] = [sample for row in nearest for sample in cells[row, band][: _SAMPLES // 2]]
+            card.stops[FINISH, band] = self._first_guess(cells[FINISH, band], True)
+        for row in card.bonuses:
+            if row == CHASE:
+                behind = sorted({max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)})
+                chases = [self._sample(lattice.seat_at(index), Seat(rules.target), chasing) for index in behind]
+                self._fit_bonus(card, row, chases)
+                self._fit_bonus(card, row, chases)
+            else:
+                self._fit_bonus(card, row, ordinary)
+        player = CardPlayer(card)
+        for cell, samples in cells.items():
+            card.stops[cell] = self._fitted_stops(card, player, cell, samples)
+        return card
+
+    def _fit_bonus(self, card: Card, row: int | str, samples: list[_Sample]) -> None:
+        def score(bonus: ByDice) -> float:
+            card.bonuses[row] = bonus
+            player = CardPlayer(card)
+            return sum(self._chance(player.plan(sample.situation), sample) for sample in samples)
+
+        card.bonuses[row] = _climb(card.bonuses[row], _BONUSES, score, stride=3)  # neighbours often play alike
+
+    def _fitted_stops(self, card: Card, player: CardPlayer, cell: tuple[Row, int], samples: list[_Sample]) -> ByDice:
+        def score(stops: ByDice) -> float:
+            card.stops[cell] = stops
+            return sum(self._chance(player.plan_against(s.situation.seats[0], cell[1]), s) for s in samples)
+
+        if cell[0] == FINISH:
+            return _climb(card.stops[cell], self._finishes, score)
+        # Totals that reach the target from every sample all mean GO.
+        needed = self._rules.target - min(sample.situation.scores[0] for sample in samples)
+        ladder = [*(rung for rung in self._stops if rung < needed), GO]
+        start = tuple(stop if stop < needed else GO for stop in card.stops[cell])
+        return _climb(start, ladder, score, stride=len(ladder) if len(ladder) <= _SHORT_LADDER else 1)
+
+
+@lru_cache(maxsize=16)
+def fit_card(table: Table) -> Card:
+    return _Fitter(table).fit()

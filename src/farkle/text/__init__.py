@@ -1,0 +1,1 @@
+"""Put rules, moves and events into words, and read what people type."""
