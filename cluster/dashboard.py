@@ -1,7 +1,6 @@
 """The Farkle page of the dask dashboard."""
 
 import time
-from datetime import timedelta
 from importlib import resources
 from typing import Any
 
@@ -9,7 +8,9 @@ import jinja2
 from distributed import Client, Scheduler
 from tornado import web
 
+from farkle.pipeline.progress import Progress, Watcher
 from farkle.pipeline.store.header import Header
+from farkle.pipeline.units import duration
 
 _PAGE = "farkle"
 _SECONDS_BETWEEN_UPDATES = 1.0
@@ -26,7 +27,7 @@ class _Handler(web.RequestHandler):
 
 
 def _add_page(dask_scheduler: Scheduler) -> None:
-    """Runs on the scheduler, so that it works for one that we did not start."""
+    """Add the page. This runs on the scheduler, so that it also works for one that we did not start."""
     try:
         from distributed.dashboard.scheduler import template_variables
     except ImportError:  # a scheduler without bokeh has no dashboard to add to
@@ -36,25 +37,31 @@ def _add_page(dask_scheduler: Scheduler) -> None:
         return
     navigation["pages"].insert(0, _PAGE)
     templates = jinja2.Environment(loader=jinja2.PackageLoader("distributed.http"), autoescape=True)
-    templates.filters["clock"] = lambda seconds: timedelta(seconds=round(seconds))
+    templates.filters["duration"] = duration
     template = templates.from_string((resources.files("farkle.cluster") / "dashboard.html").read_text("utf-8"))
     arguments = {"scheduler": dask_scheduler, "template": template, "navigation": navigation}
     dask_scheduler.http_application.add_application(web.Application([(f".*/{_PAGE}", _Handler, arguments)]))
 
 
-class DashboardPage:
-    def __init__(self, client: Client) -> None:
-        self._client = client
+class DashboardPage(Watcher):
+    """Shows a run's progress on the page, and passes it on to another watcher."""
+
+    def __init__(self, client: Client, header: Header, other: Watcher) -> None:
+        self._client, self._header, self._other = client, header, other
         self._next_update = 0.0
-        self._depths_shown = -1
         client.run_on_scheduler(_add_page)
 
-    def show(self, header: Header, **progress: Any) -> None:
-        if time.monotonic() < self._next_update and header.depths_done == self._depths_shown:
+    def say(self, message: str) -> None:
+        self._other.say(message)
+
+    def advance(self, progress: Progress) -> None:
+        self._other.advance(progress)
+        header = progress.header or self._header
+        if time.monotonic() < self._next_update and header is self._header:
             return
-        self._next_update, self._depths_shown = (time.monotonic() + _SECONDS_BETWEEN_UPDATES, header.depths_done)
-        layout = header.layout
+        self._next_update, self._header = time.monotonic() + _SECONDS_BETWEEN_UPDATES, header
+        layout, figures = header.layout, progress._replace(header=None)._asdict()
         game = {"players": layout.players, "target": layout.rules.target, "precision": layout.precision}
         depths = {"depths_done": header.depths_done, "depths": layout.depths}
         sweeps = {"sweep": header.sweep.number if layout.rules.penalty else None, "residual": header.residual}
-        self._client.set_metadata([_PAGE], {**game, **depths, **sweeps, **header.tally.model_dump(), **progress})
+        self._client.set_metadata([_PAGE], {**game, **depths, **sweeps, **header.tally.model_dump(), **figures})

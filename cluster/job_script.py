@@ -1,10 +1,12 @@
-"""The SLURM job script: one array, each of whose jobs runs workers."""
+"""Write the SLURM job script: one array, each of whose jobs runs workers."""
 
 import re
 import shlex
+import signal
 import sys
 from pathlib import Path
-from unittest import mock
+
+import dask
 
 from farkle.cluster.keys import tls_options
 from farkle.cluster.local import split_cores
@@ -13,8 +15,12 @@ from farkle.kernels.errors import FarkleError
 
 # Importing dask-jobqueue would otherwise leave a config file in the user's home, and replace the
 # handler of Ctrl-C with one that exits in silence, with status 0.
-with mock.patch("dask.config.ensure_file"), mock.patch("signal.signal"):
+_originals = dask.config.ensure_file, signal.signal
+dask.config.ensure_file = signal.signal = lambda *_, **__: None  # type: ignore[assignment]
+try:
     from dask_jobqueue.slurm import SLURMJob
+finally:
+    dask.config.ensure_file, signal.signal = _originals
 
 
 def jobs_folder(settings: SlurmSettings) -> Path:

@@ -1,4 +1,4 @@
-"""One run's TLS keys. Whoever reaches a dask port can run code there, so both ends must show them."""
+"""Hand out one run's TLS keys. Whoever reaches a dask port can run code there, so both ends must show them."""
 
 from distributed import Security
 
@@ -12,6 +12,6 @@ def key_files(security: Security) -> dict[str, str]:
 
 
 def tls_options(folder: str) -> list[str]:
-    """For a dask scheduler or worker that finds those files in a folder."""
+    """List the options for a dask scheduler or worker that finds those files in a folder."""
     certificate, key = f"{folder}/{_CERTIFICATE}", f"{folder}/{_KEY}"
     return ["--protocol", "tls", "--tls-ca-file", certificate, "--tls-cert", certificate, "--tls-key", key]

@@ -1,4 +1,4 @@
-"""A scheduler and workers as pods, which the driver reaches through the API server's port forwarding."""
+"""Run a scheduler and workers as pods, which the driver reaches through the API server's port forwarding."""
 
 import logging
 import time
@@ -59,8 +59,8 @@ class _Pods:
     def ready(self) -> list[Any]:
         return [pod for pod in self.find() if pod.ready()]
 
-    def require_hope(self) -> None:
-        """A pod that waits for a node is like a job in a queue, and is waited for."""
+    def raise_if_stuck(self) -> None:
+        """Raise if no pod can ever run. One that only waits for a node is waited for, like a job in a queue."""
         with suppress(*_API_ERRORS):  # an API server that does not answer proves nothing
             reasons = [_why_stuck(pod) for pod in self.find()]
             if reasons and all(reasons):
@@ -110,7 +110,7 @@ def kubernetes_client(settings: KubernetesSettings, name: str, say: Callable[[st
         with ExitStack() as forwards, _created(secret, say), _created(cluster, say):
             say(f"Created DaskCluster {name} in namespace {cluster.namespace}. Waiting for its pods.")
             schedulers = _Pods(cluster, "scheduler")
-            pod = wait_until(schedulers.ready, schedulers.require_hope)[0]
+            pod = wait_until(schedulers.ready, schedulers.raise_if_stuck)[0]
             port, dashboard = (
                 forwards.enter_context(pod.portforward(remote, local_port="auto", address="127.0.0.1"))
                 for remote in (SCHEDULER_PORT, DASHBOARD_PORT)
@@ -119,7 +119,7 @@ def kubernetes_client(settings: KubernetesSettings, name: str, say: Callable[[st
                 dask.config.set({"distributed.dashboard.link": f"http://127.0.0.1:{dashboard}/status"}),
                 silence_logging_cmgr(logging.CRITICAL),  # dask logs a traceback when the scheduler is lost
                 Client(f"tls://127.0.0.1:{port}", security=security, set_as_default=False) as client,
-                supervised(client, _Pods(cluster, "worker").require_hope),
+                supervised(client, _Pods(cluster, "worker").raise_if_stuck),
             ):
                 yield client
     except _API_ERRORS as error:

@@ -59,7 +59,7 @@ def launch(settings: ClusterSettings, say: Callable[[str], None]) -> AbstractCon
 
 
 def submission(settings: ClusterSettings) -> str:
-    """What `launch` would submit, with stand-ins for the name and address that are known only then."""
+    """Write out what `launch` would submit, with stand-ins for the name and address that are known only then."""
     if isinstance(settings, KubernetesSettings):
         return manifest_text(settings, "farkle-run")
     if not isinstance(settings, SlurmSettings):

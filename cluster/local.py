@@ -1,4 +1,4 @@
-"""The embedded cluster: this machine's cores, with nothing open beyond loopback."""
+"""Run a cluster on this machine's cores, with nothing open beyond loopback."""
 
 import logging
 import warnings
@@ -16,7 +16,7 @@ _LOOPBACK = "127.0.0.1"
 
 
 def split_cores(cores: int) -> tuple[int, int]:
-    """Processes, and the threads of each."""
+    """Split cores into equal processes. Returns how many, and the threads of each."""
     threads = max(count for count in range(1, MOST_THREADS + 1) if cores % count == 0)
     return cores // threads, threads
 

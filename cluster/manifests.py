@@ -1,4 +1,4 @@
-"""The DaskCluster that the dask-kubernetes operator turns into a scheduler pod and worker pods.
+"""Write the DaskCluster that the dask-kubernetes operator turns into a scheduler pod and worker pods.
 
 The operator reaches a scheduler only to scale it down or to see whether it is idle, and cannot do
 so under TLS. So the cluster has a fixed size and no `idleTimeout`.
@@ -56,7 +56,7 @@ def _pod(
 
 
 def dask_cluster(settings: KubernetesSettings, name: str) -> dict[str, Any]:
-    """Its keys are in a Secret of the same name."""
+    """Describe the cluster. Its keys are in a Secret of the same name."""
     scheduler = _pod(
         settings,
         name,
@@ -102,7 +102,7 @@ def dask_cluster(settings: KubernetesSettings, name: str) -> dict[str, Any]:
 
 
 def _quoted(value: Any) -> Any:
-    """kubectl reads YAML 1.1, in which a bare `no` or `on` is not text."""
+    """Quote every string, since kubectl reads YAML 1.1, in which a bare `no` or `on` is not text."""
     if isinstance(value, dict):
         return {key: _quoted(item) for key, item in value.items()}
     if isinstance(value, list):

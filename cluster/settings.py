@@ -14,7 +14,7 @@ MOST_THREADS = 4
 
 
 def _like(pattern: str, expected: str) -> AfterValidator:
-    """What goes into a job script or a manifest is held to characters that mean nothing there."""
+    """Hold a value to a pattern, so that it has no characters that mean something in a job script or a manifest."""
 
     def check(text: str) -> str:
         if not re.fullmatch(pattern, text, re.ASCII):

@@ -1,4 +1,4 @@
-"""Workers as SLURM jobs, around a scheduler in the driver's process.
+"""Run workers as SLURM jobs, around a scheduler in the driver's process.
 
 dask-jobqueue writes the script. Its `SLURMCluster` is not used, since it submits in the background,
 where a refusal is only logged, and never learns that its jobs have died.

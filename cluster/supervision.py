@@ -16,20 +16,20 @@ _LONGEST_PAUSE = 30.0
 _Found = TypeVar("_Found")
 
 
-def wait_until(ready: Callable[[], _Found], require_hope: Callable[[], None]) -> _Found:
-    """`require_hope` raises if waiting is of no use. It asks a shared service, so ever less often."""
+def wait_until(ready: Callable[[], _Found], raise_if_stuck: Callable[[], None]) -> _Found:
+    """Wait for `ready`. `raise_if_stuck` is called ever less often, since it asks a shared service."""
     start = next_check = time.monotonic()
     while not (found := ready()):
         if (now := time.monotonic()) >= next_check:
-            require_hope()
+            raise_if_stuck()
             next_check = now + min(1 + (now - start) / 4, _LONGEST_PAUSE)
         time.sleep(0.5)
     return found
 
 
 @contextmanager
-def supervised(client: Client, require_hope: Callable[[], None]) -> Iterator[None]:
-    """Wait for the first worker. If all are later gone for good, the body ends in `require_hope`'s error."""
+def supervised(client: Client, raise_if_stuck: Callable[[], None]) -> Iterator[None]:
+    """Wait for the first worker. If all are later gone for good, end the body with `raise_if_stuck`'s error."""
     over = threading.Event()
     problems: list[FarkleError] = []
 
@@ -38,12 +38,12 @@ def supervised(client: Client, require_hope: Callable[[], None]) -> Iterator[Non
         with suppress(OSError, CancelledError):
             try:
                 while not over.wait(1):
-                    wait_until(lambda: over.is_set() or client.status != "running" or client.nthreads(), require_hope)
+                    wait_until(lambda: over.is_set() or client.status != "running" or client.nthreads(), raise_if_stuck)
             except FarkleError as problem:
                 problems.append(problem)
                 client.close()  # which wakes the run from its wait for a task
 
-    wait_until(client.nthreads, require_hope)
+    wait_until(client.nthreads, raise_if_stuck)
     watcher = threading.Thread(target=watch, name="farkle-supervisor", daemon=True)
     watcher.start()
     try:

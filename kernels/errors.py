@@ -2,4 +2,18 @@
 
 
 class FarkleError(Exception):
-    """Something that the user can put right; the message is one line that names the cause."""
+    """A fault that the user can put right. The message is one line that names the cause.
+
+    Programs branch on `code` and `field`, never on the message. `field` is the input at fault, by its
+    name in Python, such as "on_board". The message may mention that name between backticks.
+    """
+
+    code = "invalid"
+
+    def __init__(self, *message: object, field: str | None = None, code: str | None = None) -> None:
+        super().__init__(*message)
+        self.field, self.code = field, code or self.code
+
+    def calling_field(self, name: str) -> str:
+        """Word the message with a front end's own name for the field, such as --on-board."""
+        return str(self).replace(f"`{self.field}`", name, 1)

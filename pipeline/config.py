@@ -13,7 +13,7 @@ from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import can_end
+from farkle.kernels.game.position import can_end, newcomer
 from farkle.kernels.game.rules import MAX_PLAYERS, Penalty, Rules, Scoring, lower_case
 from farkle.pipeline.store.layout import Precision
 
@@ -85,14 +85,14 @@ class RunConfig(BaseModel):
     def _can_end(self) -> Self:
         if not can_end(self.rules):
             raise ValueError(
-                f"rules: no turn can bank the {self.rules.least_bank(self.rules.newcomer)} that opening and"
+                f"rules: no turn can bank the {newcomer(self.rules).least_bank(self.rules)} that opening and"
                 " min_bank ask for, so the game cannot end; lower them or add to scoring"
             )
         return self
 
 
 def explain(error: ValidationError, name: str, *models: type[BaseModel], within: str = "") -> FarkleError:
-    """One line on the first thing wrong. A misspelt key comes first, since it often causes the rest."""
+    """Turn a validation error into one line. A misspelt key is reported first, since it often causes the rest."""
     fault = min(error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "invalid_key"))
     keys = [str(key) for key in (within, *fault["loc"]) if isinstance(key, str) and key]
     message = re.sub("^Value error, |^Input ", "", fault["msg"])

@@ -1,43 +1,55 @@
-"""Run a stage's task graph on a dask client.
+"""Hand task graphs to dask, and collect their results.
 
-Tasks pass their data through the store, so an edge only says "after". The driver holds the edges
-and hands the scheduler the tasks that are ready. The scheduler's graph then stays small for any
-size of table, and a lost worker never makes it recompute a finished depth for lineage's sake.
+Large data goes through the store, so a task's result is only a small summary. A long stage is cut
+into *windows*, each a graph of its own, so that the scheduler's load does not grow with the table.
 """
 
-import asyncio
-import pickle
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
-from concurrent import futures
+import time
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import CancelledError
 from contextlib import contextmanager
-from itertools import islice
-from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple, cast
+from dataclasses import dataclass, field
+from functools import reduce
+from itertools import cycle
+from typing import Any, TypeVar
 
+from dask.base import annotate
+from dask.task_spec import List, Task
 from dask.utils import key_split
-from distributed import Client, Future, KilledWorker
+from distributed import Client, KilledWorker, as_completed
 from distributed.comm.core import CommClosedError
-from tornado.platform.asyncio import BaseAsyncIOLoop
 
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.workers import Job, MissingPackageError
+from farkle.pipeline.progress import Progress, Watcher
 
-LOOKAHEAD = 2048
-"""The most tasks that the driver and the scheduler hold at once."""
+WINDOW_TASKS = 4096
+"""The most tasks in one graph, unless a single depth has more. The dashboard draws up to 5,000."""
 
-_QUIET_SECONDS = 1.0  # without a result, before the driver asks after the cluster
+_POLL_SECONDS = 0.02
+_QUIET_SECONDS = 1.0  # without a result, before the driver asks whether the cluster has workers
 
-Key = tuple[Any, ...]
-"""The stage, which names the group on the dashboard, then whatever tells its tasks apart."""
+_Result = TypeVar("_Result")
 
 
-class Task(NamedTuple):
-    key: Key
-    function: Callable[..., Any]  # of the table and the arguments; safe to run twice, even at once
-    arguments: tuple[Any, ...]
-    after: Iterable[Key] = ()  # tasks that came earlier in the graph; others count as done
-    priority: float = 0
+def task_name(stage: str) -> str:
+    """Make the first part of some tasks' keys. It is unique, and the dashboard shows it as the stage alone."""
+    return f"{stage}-{uuid.uuid4().hex}"
+
+
+@contextmanager
+def explaining_failures(client: Client) -> Iterator[None]:
+    """Turn the loss of the scheduler or of workers, which dask reports in many ways, into one line."""
+    try:
+        yield
+    except KilledWorker as error:
+        raise FarkleError(
+            f"several workers in a row died on one {key_split(error.task)} task, perhaps for want of memory"
+        ) from None
+    except Exception as error:
+        if client.status != "running" or isinstance(error, CancelledError | CommClosedError):
+            raise SchedulerLostError from None
+        raise
 
 
 class SchedulerLostError(FarkleError):
@@ -45,86 +57,75 @@ class SchedulerLostError(FarkleError):
         super().__init__("the connection to the scheduler was lost; run the same command to resume")
 
 
-@contextmanager
-def needing_scheduler(client: Client) -> Iterator[None]:
-    """A client that has lost its scheduler fails in many ways, depending on how far it got with closing."""
-    try:
-        yield
-    except Exception as error:
-        if client.status != "running" or isinstance(error, futures.CancelledError | CommClosedError):
+@dataclass
+class Runner:
+    """Runs graphs on one cluster."""
+
+    client: Client
+    watcher: Watcher
+    checks: list[Callable[[], None]] = field(default_factory=list)  # called while it waits; they raise to stop it
+    has_workers: bool = True
+
+    def _threads(self) -> list[str]:
+        """List each worker's address once for each of its threads, and tell the user when there are none."""
+        try:
+            threads = [address for address, count in self.client.nthreads().items() for _ in range(count)]
+        except OSError:
             raise SchedulerLostError from None
-        raise
+        if self.has_workers and not threads:
+            self.watcher.say("The cluster has no workers; the run goes on when one joins.")
+        self.has_workers = bool(threads)
+        return threads
 
+    def stream(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Any]]:
+        """Run a graph, and yield each task with its result as it finishes. Earlier tasks go first."""
+        graph = {task.key: task for task in tasks}
+        priorities = {key: -place for place, key in enumerate(graph)}
+        # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that
+        # began it. Dealing such tasks out is only a preference: idle workers still steal them.
+        homes: dict[object, list[str]] = {key: [] for key in graph}
+        homes |= zip([task.key for task in tasks if task.dependencies], cycle([[thread] for thread in self._threads()]))
+        with annotate(priority=priorities.get, workers=homes.get, allow_other_workers=True):
+            futures = self.client.get(graph, list(graph), sync=False)
+        finished = as_completed(futures, loop=self.client.loop, with_results=True)
+        while not finished.is_empty():
+            self._wait_for(finished)
+            future, result = next(finished)
+            if isinstance(result, CancelledError):
+                raise result
+            future.release()  # or dask would compute it again if its worker were lost
+            yield graph[future.key], result
 
-async def _fetch(future: "Future[Any]") -> Any:
-    """On the client's loop, so that the driver never waits on a result whose worker has since gone."""
-    try:
-        return await future
-    except ImportError as error:
-        raise MissingPackageError("a worker", error) from None
-    except KilledWorker as error:
-        raise FarkleError(
-            f"several workers in a row died on one {key_split(error.task)} task, perhaps for want of memory"
-        ) from None
-
-
-def _has_workers(client: Client) -> bool:
-    try:
-        return bool(client.nthreads())
-    except OSError:
-        raise SchedulerLostError from None
-
-
-def run_graph(
-    client: Client, job: Job, tasks: Iterable[Task], waiting: Callable[[bool], None] = lambda has_workers: None
-) -> Iterator[tuple[Key, Any]]:
-    """Yield each task's key and result as it finishes. A task comes after those that it waits for.
-
-    `waiting` is called before each wait for a result, with whether the cluster has workers, and may raise.
-    """
-    upcoming = iter(tasks)
-    unfinished: dict[Key, Task] = {}
-    waits_for: dict[Key, set[Key]] = {}
-    followers: dict[Key, list[Key]] = defaultdict(list)
-    running: dict[futures.Future[Any], tuple[Key, Future[Any]]] = {}
-    finished: SimpleQueue[futures.Future[Any]] = SimpleQueue()
-    loop = cast(BaseAsyncIOLoop, client.loop).asyncio_loop
-
-    def start_if_ready(key: Key) -> None:
-        if not waits_for[key]:
-            del waits_for[key]
-            task = unfinished[key]
-            name = (key[0], job.token, repr(key[1:]))
-            call = job.packed(task.function, task.arguments)
-            future = client.submit(pickle.loads, call, key=name, priority=task.priority)
-            fetching = asyncio.run_coroutine_threadsafe(_fetch(future), loop)
-            running[fetching] = key, future
-            fetching.add_done_callback(finished.put)
-
-    def next_finished() -> futures.Future[Any]:
-        waiting(True)
+    def _wait_for(self, finished: as_completed) -> None:
+        last_news = time.monotonic()
         while True:
-            try:
-                return finished.get(timeout=_QUIET_SECONDS)
-            except Empty:
-                waiting(_has_workers(client))
-
-    with needing_scheduler(client):
-        while True:
-            for task in islice(upcoming, LOOKAHEAD - len(unfinished)):
-                waits_for[task.key] = {key for key in task.after if key in unfinished}
-                unfinished[task.key] = task
-                for key in waits_for[task.key]:
-                    followers[key].append(task.key)
-                start_if_ready(task.key)
-            if not unfinished:
+            for check in self.checks:
+                check()
+            if finished.has_ready():
                 return
-            fetched = next_finished()
-            result = fetched.result()
-            key, future = running.pop(fetched)
-            future.release()
-            del unfinished[key]
-            for follower in followers.pop(key, ()):
-                waits_for[follower].remove(key)
-                start_if_ready(follower)
-            yield key, result
+            time.sleep(_POLL_SECONDS)
+            if time.monotonic() > last_news + _QUIET_SECONDS:
+                self._threads()
+                last_news = time.monotonic()
+
+    def map_reduce(
+        self,
+        stage: str,
+        function: Callable[..., _Result],
+        calls: Sequence[tuple[Any, ...]],
+        combine: Callable[[_Result, _Result], _Result],
+        inputs: Sequence[Task] = (),
+    ) -> _Result:
+        """Call a function with each tuple of arguments, and combine the results. Arguments may refer to `inputs`."""
+        name, results, done = task_name(stage), list[_Result](), 0
+        for first in range(0, len(calls), WINDOW_TASKS):
+            window = enumerate(calls[first : first + WINDOW_TASKS], first)
+            tasks = [Task((name, number), function, *arguments) for number, arguments in window]
+            total = Task(task_name(f"{stage}-total"), reduce, combine, List(*(task.ref() for task in tasks)))
+            for task, result in self.stream([*inputs, *tasks, total]):
+                if task is total:
+                    results.append(result)
+                elif task.func is function:
+                    done += 1
+                    self.watcher.advance(Progress(stage, done, len(calls)))
+        return reduce(combine, results)

@@ -1,6 +1,8 @@
-"""How far a long job has got."""
+"""Tell a front end how far a long job has got."""
 
 from typing import NamedTuple
+
+from farkle.pipeline.store.header import Header
 
 
 class Progress(NamedTuple):
@@ -9,3 +11,20 @@ class Progress(NamedTuple):
     total: int
     seconds_left: float | None = None
     positions_per_second: float | None = None
+    header: Header | None = None  # of the table that is being swept
+
+
+class Watcher:
+    """Hears how a job is going. This one ignores it all; a front end overrides what it shows."""
+
+    def say(self, message: str) -> None:
+        pass
+
+    def advance(self, progress: Progress) -> None:
+        pass
+
+    def close(self) -> None:
+        """Hear that a job has ended, well or not. Another may follow."""
+
+
+SILENT = Watcher()

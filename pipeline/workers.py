@@ -1,110 +1,132 @@
 """Make sure that every worker runs this version and sees this store before it writes anything."""
 
-import pickle
 import socket
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.metadata import version
 from typing import Any
 
-from distributed import Client
+from distributed import Client, Worker, WorkerPlugin
 
 from farkle import kernels, pipeline
 from farkle.kernels.compile.codecache import source_digest
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.claim import TableLostError
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.layout import Layout, Sweep
+from farkle.pipeline.store.location import Location
+from farkle.pipeline.store.reader import StoredTable
 
 _TOKEN_KEY = "work/run"
 
 
-class MissingPackageError(FarkleError):
-    def __init__(self, where: str, cause: BaseException) -> None:
-        super().__init__(f"{where} lacks a package ({cause}); install farkle-solver there as it is on the driver")
-
-
 @cache
 def version_stamp() -> str:
-    """The release, and a digest of the solver's source, since checkouts differ within a release."""
+    """Name this version: the release, and a digest of the solver's source, since checkouts differ within a release."""
     return f"{version('farkle-solver')}+{source_digest(kernels, pipeline)[:8]}"
 
 
+def _require_same_software(where: str, found: object) -> None:
+    """Refuse another process's `version_stamp` if it differs, or the error that it got in importing it."""
+    if isinstance(found, ImportError):
+        raise FarkleError(f"{where} lacks a package ({found}); install farkle-solver there as it is on the driver")
+    if isinstance(found, str) and found != version_stamp():
+        raise FarkleError(
+            f"{where} has farkle-solver {found} and the driver has {version_stamp()}; install the same on both"
+        )
+
+
+@contextmanager
+def checking_software(client: Client) -> Iterator[Callable[[], None]]:
+    """Check the scheduler and the present workers. The function checks the workers that have joined since."""
+    topic, reports = f"farkle-{uuid.uuid4().hex}", list[tuple[float, tuple[str, str, str]]]()
+
+    class Report(WorkerPlugin):
+        """Defined here so that it is sent whole. A worker without farkle dies of its first task, saying nothing."""
+
+        async def setup(self, worker: Worker) -> None:
+            try:
+                pass
+
+                report = worker.address, version_stamp(), ""
+            except ImportError as error:
+                report = worker.address, "", str(error)
+            await worker.scheduler.log_event(topic=topic, msg=report)
+
+    def check_reports() -> None:
+        while reports:
+            address, stamp, error = reports.pop()[1]
+            _require_same_software(f"the worker at {address}", stamp or ImportError(error))
+
+    try:
+        _require_same_software("the scheduler", client.run_on_scheduler(version_stamp))
+    except ImportError as error:
+        _require_same_software("the scheduler", error)
+    client.subscribe_topic(topic, reports.append)
+    client.register_plugin(Report(), name=topic)
+    try:
+        for address, found in client.run(version_stamp, on_error="return").items():
+            _require_same_software(f"the worker at {address}", found)
+        yield check_reports
+    finally:
+        with suppress(Exception):  # the scheduler may be gone, and a plugin that stays does no harm
+            client.unregister_worker_plugin(topic)
+
+
 @dataclass(frozen=True, kw_only=True)
-class _FencedTable(Table):
-    """A task can outlive its run, and the place may hold another game's table by the time that it writes."""
+class TaskTable(StoredTable):
+    """The table as tasks get it. It refuses to work on a worker or in a run that should not touch it."""
 
-    token: bytes
-
-    def write(self, *arguments: Any, **options: Any) -> None:
-        if self.location.read(_TOKEN_KEY) != self.token:
-            raise TableLostError(self.location)
-        super().write(*arguments, **options)
-
-
-@dataclass(frozen=True)
-class Job:
-    """What every task carries, so that a worker that joins late is checked too."""
-
-    table: Table
-    token: str
+    drivers_version: str
     landmark: tuple[str, bytes | None]  # a key and its content, which only a worker that shares the store finds
 
-    def packed(self, function: Callable[..., Any], arguments: tuple[Any, ...]) -> bytes:
-        """Bytes that `pickle.loads` turns into the function's result, by running it.
+    def read(self, *arguments: Any) -> Any:
+        _require_fit_worker(self)
+        return super().read(*arguments)
 
-        dask unpickles a task on receipt, where a missing package or another version's classes
-        would bring the worker down. Inside the task they are an error that the driver hears of.
-        """
-        return pickle.dumps(_Call(pickle.dumps((self, function, arguments))))
+    def write(self, *arguments: Any, **options: Any) -> None:
+        self._require_current_run()
+        super().write(*arguments, **options)
 
+    def has_committed(self, sweep: Sweep, depth: int) -> bool:
+        """Whether this run's driver has recorded a depth as finished."""
+        _require_fit_worker(self)
+        header = Header.read(self.location)
+        if (header.sweep.number, header.depths_done) <= (sweep.number, depth):
+            return False
+        self._require_current_run()
+        return True
 
-@dataclass(frozen=True)
-class _Call:
-    content: bytes
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return _run_on_worker, (version_stamp(), self.content)
-
-
-def _run_on_worker(drivers_version: str, content: bytes) -> Any:
-    """Its name and parameters must stay the same in every version."""
-    if version_stamp() != drivers_version:
-        raise FarkleError(
-            f"the worker on {socket.gethostname()} has farkle-solver {version_stamp()} and the driver has"
-            f" {drivers_version}; install the same on both"
-        )
-    job, function, arguments = pickle.loads(content)
-    _require_shared_store(job)
-    return function(job.table, *arguments)
+    def _require_current_run(self) -> None:
+        """Stop a task that has outlived its run: by now the place may hold another game's table."""
+        _require_fit_worker(self)
+        if self.location.read(self.landmark[0]) != self.landmark[1]:
+            raise TableLostError(self.location)
 
 
 @lru_cache(maxsize=8)
-def _require_shared_store(job: Job) -> None:
-    key, content = job.landmark
-    if job.table.location.read(key) != content:
+def _require_fit_worker(table: TaskTable) -> None:
+    where, (key, content) = f"the worker on {socket.gethostname()}", table.landmark
+    if version_stamp() != table.drivers_version:
+        raise FarkleError(f"{where} has farkle-solver {version_stamp()} and the driver has {table.drivers_version}")
+    if table.location.read(key) != content:
         raise FarkleError(
-            f"the worker on {socket.gethostname()} does not see the driver's {job.table.location};"
+            f"{where} does not see the driver's {table.location};"
             " put `output` on a shared file system or an object store"
         )
 
 
-def _nothing(_table: Table) -> None:
-    """A task that is only the checks that come before every task."""
-
-
-def start_job(client: Client, table: Table, *, writes: bool = True) -> Job:
-    token = uuid.uuid4().hex[:12]
+def table_for_tasks(client: Client, location: Location, layout: Layout, *, writes: bool) -> TaskTable:
+    """Prepare a table for a run's tasks, and check that the present workers see it."""
+    key = _TOKEN_KEY if writes else "zarr.json"
     if writes:
-        table.location.write(_TOKEN_KEY, token.encode())
-        job = Job(_FencedTable(**vars(table), token=token.encode()), token, (_TOKEN_KEY, token.encode()))
-    else:
-        job = Job(table, token, ("zarr.json", table.location.read("zarr.json")))
+        location.write(key, uuid.uuid4().hex.encode())
+    table = TaskTable(location, layout, drivers_version=version_stamp(), landmark=(key, location.read(key)))
     # A worker that cannot be reached just now is no error: it is checked with its first task.
-    for address, outcome in client.run(pickle.loads, job.packed(_nothing, ()), on_error="return").items():
-        if isinstance(outcome, ImportError):
-            raise MissingPackageError(f"the worker at {address}", outcome)
+    for outcome in client.run(_require_fit_worker, table, on_error="return").values():
         if isinstance(outcome, FarkleError):
             raise outcome
-    return job
+    return table

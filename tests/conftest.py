@@ -2,9 +2,9 @@ import os
 from pathlib import Path
 
 import pytest
-from support import farkle, write_config
+from support.commands import farkle, write_config
 
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -33,7 +33,7 @@ def solved(tmp_path_factory):
         if name not in tables:
             folder: Path = tmp_path_factory.mktemp("solved")
             farkle("solve", write_config(folder, **config))
-            tables[name] = Table.open(folder / "table.zarr")
+            tables[name] = StoredTable.open(folder / "table.zarr")
         return tables[name]
 
     return solve

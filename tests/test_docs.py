@@ -5,7 +5,7 @@ import re
 import shlex
 
 import pytest
-from support import ROOT, farkle
+from support.commands import ROOT, farkle
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

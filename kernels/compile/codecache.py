@@ -1,4 +1,4 @@
-"""Machine code kept between runs: the only files that the kernels touch.
+"""Keep machine code on disk between runs. The kernels touch no other files.
 
 An entry's name is a digest of everything that went into it, so it can be absent but never stale.
 """
@@ -52,7 +52,7 @@ def _entry(key: object) -> Path:
 
 
 def load(key: object) -> bytes | None:
-    """The code saved under a key, unless it is missing or damaged."""
+    """Return the code saved under a key, or None if it is missing or damaged."""
     try:
         stored = _entry(key).read_bytes()
     except OSError:
@@ -62,7 +62,7 @@ def load(key: object) -> bytes | None:
 
 
 def save(key: object, code: bytes) -> None:
-    """Keep the code if the cache can be written; the price of failing is only compiling again."""
+    """Save code under a key. A cache that cannot be written only costs compiling again."""
     if not _saving.get():
         return
     entry = _entry(key)

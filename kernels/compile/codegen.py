@@ -1,4 +1,4 @@
-"""LLVM IR for the backward pass over one turn, written out for one set of scoring rules.
+"""Write the backward pass over one turn as LLVM IR, for one set of scoring rules.
 
 The pass runs several turns at once, one to a vector lane:
 
@@ -10,13 +10,13 @@ The pass runs several turns at once, one to a vector lane:
                  where banking is not allowed; filled up to top + the largest gain
     secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
     farkle       [lane]: the mover's chance after a farkle
-    needed       [total]: bit d - 1 asks for the entry with d dice
-    value        out, [total, dice - 1, component, lane]: the better of banking and rolling
+    needed       [total, hand - 1]: whether to work that entry out
+    value        out, [total, hand - 1, component, lane]: the better of banking and rolling
 
 Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
 through banking alone, and last the chance that the turn ends in a farkle.
 
-Shortcuts. Going down from the top, the low dice counts are banked for a long while. As long as
+Shortcuts. Going down from the top, small hands are banked for a long while. As long as
 they have been, and the bank values rise with the total, a hold that leads to banking is no better
 than a richer hold, and most choices shrink to a single option. The pass is therefore a chain of
 loops, each assuming less than the one before; a loop checks its assumption on every total and
@@ -31,24 +31,25 @@ from itertools import count
 
 from llvmlite import ir
 
-from farkle.kernels.game.hands import DICE_COUNTS, SECURED, WON, Choice, Choices, Option, extensions
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.game.hands import SECURED, WON, Choice, Hands, Option, extensions
 
 PASS_NAME = "turn_pass"
 
-_BANKED = 0  # stands for the dice left in an option that is known to end in banking
-_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: the dice counts up to this one are banked
+_BANKED = 0  # stands for the hand left in an option that is known to end in banking
+_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: hands of up to this size are banked
 _RUNNING_SUMS = 4  # kept side by side, so that one multiply-add need not wait for the one before
 _INDEX = ir.IntType(64)
 _LANE_INDEX = ir.IntType(32)
-_MASK = ir.IntType(8)
+_FLAG = ir.IntType(8)
 
 Vectors = list[ir.Value]  # one per component
 
 
 @dataclass(frozen=True)
 class PassSpec:
-    choices: Choices
+    """Everything that a generated pass depends on."""
+
+    hands: Hands
     seats: int
     itemsize: int  # bytes in a float: 8 or 4
     lanes: int
@@ -60,21 +61,20 @@ class PassSpec:
         return self.seats + 1 if self.full else 1
 
 
-def _undominated(choice: Choice, banked: int, may_bank_up_to: int) -> Choice:
-    """The options that can be best when values rise with the total and `banked` dice or fewer bank."""
+def _undominated(choice: Choice, banked: int, bankable: int) -> Choice:
+    """Keep the options that can be best when values rise with the total and hands of up to `banked` are banked."""
     richest = {left if left > banked else _BANKED: gain for gain, left in choice}
-    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= may_bank_up_to):
+    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= bankable):
         richest.pop(_BANKED, None)
     return tuple(sorted((gain, left) for left, gain in richest.items()))
 
 
-def _program(choices: Choices, dice: int, banked: int | None) -> dict[Choice, float]:
-    """The chance of each choice, shortened for a loop; `banked` is None in the loop that assumes nothing."""
-    may_bank_up_to = DICE - choices.roll_hot_dice
+def _program(hands: Hands, hand: int, banked: int | None) -> dict[Choice, float]:
+    """Give the chance of each choice, shortened for one loop. `banked` is None in the loop that assumes nothing."""
     ways_by_choice = Counter[Choice]({(): 0})
-    for choice, ways in choices.of(dice):
-        ways_by_choice[choice if banked is None else _undominated(choice, banked, may_bank_up_to)] += ways
-    return {choice: ways / 6**dice for choice, ways in ways_by_choice.items()}
+    for choice, ways in hands.choices(hand):
+        ways_by_choice[choice if banked is None else _undominated(choice, banked, hands.bankable)] += ways
+    return {choice: ways / hands.throws(hand) for choice, ways in ways_by_choice.items()}
 
 
 def _index(number: int) -> ir.Value:
@@ -83,19 +83,19 @@ def _index(number: int) -> ir.Value:
 
 class _PassWriter:
     def __init__(self, spec: PassSpec) -> None:
-        self.spec = spec
-        # The six-dice entries are written for every total where they are forced, or read by another turn.
-        most_banked = DICE - bool(spec.choices.roll_hot_dice or spec.choices.straight)
+        self.spec, self.hands = spec, spec.hands
+        # The full hand's entries are written for every total where they are forced, or read by another turn.
+        most_banked = min(self.hands.bankable, self.hands.full - bool(self.hands.straight))
         self.loops = [*(banked for banked in _SHORTCUTS if spec.shortcuts and banked <= most_banked), None]
         self.programs = {
-            (dice, banked): _program(spec.choices, dice, banked) for dice in DICE_COUNTS for banked in self.loops
+            (hand, banked): _program(self.hands, hand, banked) for hand in self.hands.every for banked in self.loops
         }
         self.module = ir.Module()
         scalar = ir.DoubleType() if spec.itemsize == 8 else ir.FloatType()
         self.vector = ir.VectorType(scalar, spec.lanes)
         self.zero = ir.Constant(self.vector, None)
         floats = self.vector.as_pointer()
-        arguments = [_INDEX, _INDEX, floats, floats, floats, _MASK.as_pointer(), floats]
+        arguments = [_INDEX, _INDEX, floats, floats, floats, _FLAG.as_pointer(), floats]
         function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
         function.attributes.add("nounwind")
         self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args
@@ -115,7 +115,7 @@ class _PassWriter:
 
     def write(self) -> ir.Module:
         total = self.code.sub(self.top, _index(1))
-        banked_before = DICE
+        banked_before = self.hands.full
         for banked in self.loops:
             self._fill_banked(total, range((banked or 0) + 1, banked_before + 1))
             total = self._loop(total, banked)
@@ -139,7 +139,7 @@ class _PassWriter:
         code.position_at_end(check)
         self._point_at(total)
         if banked:
-            rolls = [self._roll(dice, banked, components=1)[0] for dice in range(1, banked + 1)]
+            rolls = [self._roll(hand, banked, components=1)[0] for hand in range(1, banked + 1)]
             best_roll = reduce(lambda a, b: self._better([a], [b])[0], rolls)
             lanes_rolling = code.fcmp_ordered(">", best_roll, self._option((0, _BANKED), 1)[0])
             lane_bits = code.bitcast(lanes_rolling, ir.IntType(self.spec.lanes))
@@ -148,25 +148,25 @@ class _PassWriter:
             code.branch(body)
 
         code.position_at_end(body)
-        needed = code.load(code.gep(self.needed, [total]))
-        for dice in range((banked or 0) + 1, DICE + 1):
-            with code.if_then(code.icmp_unsigned("!=", code.and_(needed, _MASK(1 << dice - 1)), _MASK(0))):
-                rolled = self._roll(dice, banked, self.spec.components)
-                if dice < DICE or not self.spec.choices.roll_hot_dice:
+        needed = code.gep(self.needed, [code.mul(total, _index(self.hands.full))])
+        for hand in range((banked or 0) + 1, self.hands.full + 1):
+            with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(needed, [_index(hand - 1)])), _FLAG(0))):
+                rolled = self._roll(hand, banked, self.spec.components)
+                if self.hands.may_bank(hand):
                     rolled = self._better(self._option((0, _BANKED), len(rolled)), rolled)
-                self._store((0, dice), rolled)
+                self._store((0, hand), rolled)
         total.add_incoming(code.sub(total, _index(1)), code.block)
         code.branch(head)
 
         code.position_at_end(after)
         return total
 
-    def _fill_banked(self, total: ir.Value, dice_counts: Iterable[int]) -> None:
+    def _fill_banked(self, total: ir.Value, banked_hands: Iterable[int]) -> None:
         """Write out the entries above this total that were known to be banked, as far as holds reach."""
-        options = set().union(*map(self.spec.choices.options, DICE_COUNTS))
+        options = set().union(*map(self.hands.options, self.hands.every))
         code = self.code
-        for dice in dice_counts:
-            reach = max((gain for gain, left in options if left == dice), default=0)
+        for hand in banked_hands:
+            reach = max((gain for gain, left in options if left == hand), default=0)
             if not reach:
                 continue
             before = code.block
@@ -176,27 +176,27 @@ class _PassWriter:
             gain = code.phi(_INDEX)
             gain.add_incoming(_index(1), before)
             self._point_at(code.add(total, gain))
-            self._store((0, dice), self._option((0, _BANKED), self.spec.components))
+            self._store((0, hand), self._option((0, _BANKED), self.spec.components))
             gain.add_incoming(code.add(gain, _index(1)), body)
             code.cbranch(code.icmp_signed("<", gain, _index(reach)), body, after)
             code.position_at_end(after)
 
-    def _roll(self, dice: int, banked: int | None, components: int) -> Vectors:
-        """The mean, over all rolls, of the best option."""
-        program = self.programs[dice, banked]
+    def _roll(self, hand: int, banked: int | None, components: int) -> Vectors:
+        """Write the mean, over all rolls of a hand, of the best option."""
+        program = self.programs[hand, banked]
         farkle_chance = self._chance(program[()])
         first = [self.code.fmul(farkle_chance, self._load(self.farkle, 0)), *[None] * (components - 1)]
         if components > 1:
             first[-1] = farkle_chance
         sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]
-        turns = count()
+        numbers = count()
         tree = extensions([choice for choice in program if choice])
 
         def visit(parent: Choice, parent_best: list[Vectors]) -> None:
             for choice in tree[parent]:
                 added = [self._option(option, components) for option in choice[::-1] if option not in parent]
                 best = reduce(self._better, parent_best + added)
-                running = sums[next(turns) % len(sums)]
+                running = sums[next(numbers) % len(sums)]
                 chance = self._chance(program[choice])
                 running[:] = [self._add_product(*pair, chance) for pair in zip(running, best, strict=True)]
                 visit(choice, [best])
@@ -213,7 +213,7 @@ class _PassWriter:
         return self.code.call(self.multiply_add, [term, chance, running])
 
     def _better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
-        """Lane by lane, whichever gives the mover more; the incumbent on a tie."""
+        """Select, lane by lane, whichever gives the mover more. The incumbent wins a tie."""
         wins = self.code.fcmp_ordered(">", rival[0], incumbent[0], flags=("nnan", "nsz"))
         return [
             self.code.select(wins, new, old, flags=("nnan", "nsz")) for new, old in zip(rival, incumbent, strict=True)
@@ -223,15 +223,15 @@ class _PassWriter:
         code, spec = self.code, self.spec
         row = code.mul(total, _index(spec.seats))
         self.bank_row, self.secured_row = code.gep(self.bank, [row]), code.gep(self.secured, [row])
-        self.value_row = code.gep(self.value, [code.mul(total, _index(DICE * spec.components))])
+        self.value_row = code.gep(self.value, [code.mul(total, _index(self.hands.full * spec.components))])
 
     def _value_offset(self, option: Option) -> int:
         gain, left = option
-        return (gain * DICE + left - 1) * self.spec.components
+        return (gain * self.hands.full + left - 1) * self.spec.components
 
     def _option(self, option: Option, components: int) -> Vectors:
         gain, left = option
-        if left in DICE_COUNTS:
+        if left in self.hands.every:
             return [self._load(self.value_row, self._value_offset(option) + k) for k in range(components)]
         if left == WON:
             return [ir.Constant(self.vector, [1.0] * self.spec.lanes), *[self.zero] * (components - 1)]

@@ -1,4 +1,4 @@
-"""numba as the kernels use it.
+"""Compile kernels with numba, and let them call a generated pass.
 
 numba's own disk cache serves stale code after a callee in another file changes, and raises where it
 cannot write, so the kernels keep their code in `codecache` instead.

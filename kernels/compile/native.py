@@ -1,4 +1,4 @@
-"""Turn a generated pass into machine code that Python and numba can both call."""
+"""TurnValues a generated pass into machine code that Python and numba can both call."""
 
 import ctypes
 import threading
@@ -45,6 +45,6 @@ _compile = cache(NativePass)
 
 
 def native_pass(spec: PassSpec) -> NativePass:
-    """The compiled pass; threads that ask together share one compilation."""
+    """Compile a pass, or reuse it. Threads that ask together share one compilation."""
     with _compiling:
         return _compile(spec)

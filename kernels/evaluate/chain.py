@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.turn.plain import Chances
+from farkle.kernels.turn.values import Chances
 
 VALUES = 2
 
@@ -19,16 +19,16 @@ VALUES = 2
 class Chain(NamedTuple):
     """Where each state's turn leads. The first three axes of all but `bands` are the state."""
 
-    settled: Chances  # [..., value]: what is known already: this turn, and endings at or past the target
-    bands: Chances  # one run after another of the chances of banking to successive score indices
-    band: NDArray[np.int64]  # [..., 3]: a run's start in `bands`, its length, and its first score index
+    settled: Chances  # [..., value]: what is known already: this turn, and games that end at or past the target
+    bands: Chances  # one band after another: the chances of banking to successive score indices
+    band: NDArray[np.int64]  # [..., 3]: a band's start in `bands`, its length, and its first score index
     farkle_chance: Chances  # [..., secure straights before it]
     farkle_seat: NDArray[np.int32]  # likewise: the mover's seat afterwards
 
 
 @subroutine
 def _known(chain: Chain, values: Chances, counts: int, side: int, mover: int, other: int) -> tuple[float, float]:
-    """A state's values, but for a farkle that comes before any straight."""
+    """Add up a state's two values, leaving out a farkle that comes before any straight."""
     after = values[1 - side, other]
     chance, turns = chain.settled[side, mover, other, 0], chain.settled[side, mover, other, 1]
     start, length, first = chain.band[side, mover, other]
@@ -44,7 +44,7 @@ def _known(chain: Chain, values: Chances, counts: int, side: int, mover: int, ot
 
 @kernel
 def sweep_chain(chain: Chain, values: Chances, counts: int) -> float:
-    """Work down from the highest seats, in place; the most that a chance moved, or inf for an endless game.
+    """Update `values` from the highest seats down. Returns the most that a chance moved, or inf for an endless game.
 
     One sweep is exact unless scores can fall. Two players who both farkle are back where they were,
     and that loop is solved outright.

@@ -1,16 +1,14 @@
-"""A way to play one turn, good or bad, as arrays over the turn total and the dice left."""
+"""Describe a way to play one turn, good or bad, as arrays over the turn total and the dice left."""
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.rules import STEP, Rules, Seat
-from farkle.kernels.game.scoring import DICE
-
-NEVER = 1 << 30
-"""A turn total, in steps, that is not reached."""
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.position import Situation
+from farkle.kernels.game.rules import NEVER, Steps, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""
@@ -25,7 +23,7 @@ class Sight(IntEnum):
 
 
 class Plan(NamedTuple):
-    """Row t is a turn total of t steps with the hold, and the last row holds for higher totals.
+    """A way to play one turn. Row t is a total of t steps with the hold; the last row stands for higher totals.
 
     The mover takes the hold of most worth; of equals, one that banks, then more points, then more dice.
     """
@@ -42,36 +40,46 @@ class Plan(NamedTuple):
 
 
 class Limits(NamedTuple):
-    """What binds every plan. All are turn totals, in steps."""
+    """What the rules impose on every plan in one turn."""
 
-    earliest: int  # the least that may be banked
-    winning: int  # banking this much wins for certain, so it is done
-    latest: int  # where the total stops growing
+    earliest: Steps  # the least total that may be banked
+    winning: Steps  # banking this much wins for certain, so it is done
+    latest: Steps  # where the total stops growing
+    bankable: int  # as in `Hands`
 
 
-def limits_of(rules: Rules, mover: Seat, lead: int | None, *, last: bool, chases: bool, after_straight: bool) -> Limits:
-    """`last`: nobody moves after this turn of the final round. `chases`: see `Plan.rolls_until_ahead`."""
-    earliest = rules.least_bank(mover, after_straight=after_straight, lead=lead)
-    cap = rules.capped(NEVER * STEP)
-    goal = None if rules.has_final_round else rules.target
-    if lead is not None:
-        ahead = rules.capped(lead + STEP)  # a leader at the cap can only be joined
-        earliest = max(earliest, min(ahead - mover.score, cap) if chases else 0)
-        goal = ahead if last and ahead > lead else None
-    winning = NEVER * STEP if goal is None else max(goal - mover.score, earliest)
-    return Limits(earliest // STEP if earliest <= cap else NEVER, winning // STEP, cap // STEP)
+def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False) -> Limits:
+    rules, ending, mover, scores = situation.rules, situation.ending, situation.seats[0], situation.scores
+    lead, goal = ending.lead(scores), ending.sure_win(scores)
+    earliest = mover.least_bank(rules, after_straight=after_straight, lead=lead)
+    if lead is not None and plan.rolls_until_ahead:
+        earliest = max(earliest, rules.capped(ending.score_to_pass(lead) - mover.score))
+    return Limits(
+        earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,
+        winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),
+        latest=to_steps(ending.cap),
+        bankable=hands_of(rules).bankable,
+    )
+
+
+def rank(worth: Any, banks: bool, option: Any) -> tuple[Any, bool, Any]:
+    """Give the key by which moves are ordered, the best highest: by worth, then banking, then `option`.
+
+    `option` must rise with the hold's points, and then with the dice left.
+    """
+    return worth, banks, option
 
 
 def judge(
-    worth: NDArray[np.floating], bank: NDArray[np.bool_], limits: Limits, forced: bool, total: int, dice: int
+    worth: NDArray[np.floating], bank: NDArray[np.bool_], limits: Limits, total: int, hand: int
 ) -> tuple[float, bool]:
-    """The worth of standing at this total with these dice, and whether the mover then banks.
+    """Give the worth of standing at this total with this hand, and whether the mover then banks.
 
-    `forced`: hot dice must be rolled. Games call this as it is, and the kernels compiled.
+    The game calls this as it is, and the kernels call it compiled.
     """
     total = min(total, limits.latest)
-    may_bank = total >= limits.earliest and not (forced and dice == DICE)
+    may_bank = total >= limits.earliest and hand <= limits.bankable
     if may_bank and total >= limits.winning:
         return np.inf, True
     row = min(total, len(worth) - 1)
-    return worth[row, dice - 1], may_bank and bank[row, dice - 1]
+    return worth[row, hand - 1], may_bank and bank[row, hand - 1]

@@ -4,13 +4,13 @@ A game that comes to a position with no plan yet waits, and says which it wants.
 own stream of dice, so neither the waiting nor the other games change how it goes.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.evaluate.follow import beats, judge
+from farkle.kernels.evaluate.follow import judge, rank
 from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.game.choice_arrays import (
     FARKLE,
@@ -19,28 +19,28 @@ from farkle.kernels.game.choice_arrays import (
     KIND,
     LEFT,
     NONE,
-    OUTCOMES,
     RICHEST,
     STOP,
     WINNING,
     WITH_STRAIGHT,
-    Menu,
+    ChoiceArrays,
 )
-from farkle.kernels.game.rules import MAX_PLAYERS, STEP, Seat
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.game.ending import Ending
+from farkle.kernels.game.position import Seat
+from farkle.kernels.game.rules import MAX_PLAYERS, STEP, Steps
 
 Numbers = NDArray[np.int32]
 
 MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
-# The columns of a game, after its seats' codes. STAGE is one of the four below.
-MOVER, TOTAL, TURNS, STAGE = range(MAX_PLAYERS, MAX_PLAYERS + 4)
+# The columns of a game, after its seats' codes. PHASE is one of the four below.
+MOVER, TOTAL, TURNS, PHASE = range(MAX_PLAYERS, MAX_PLAYERS + 4)
 TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
 KEY = 2 + MAX_PLAYERS
-SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, SECURED = range(KEY, KEY + 8)
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 8)
 OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 11)
 CHANCE_SCALE = 1 << 30
 
@@ -57,20 +57,25 @@ def seat_of(code: int) -> Seat:
     return Seat(steps * STEP, count % _OFF_BOARD, count != _OFF_BOARD)
 
 
-def steps_of(codes: Numbers) -> Numbers:
-    return codes // _COUNTS
+def points_of(codes: Any) -> Any:
+    """Take the score out of a seat's code, or out of an array of them."""
+    return codes // _COUNTS * STEP
+
+
+_points, _is_reached = subroutine(points_of), subroutine(Ending.is_reached)
+_wins_at_once, _is_over = subroutine(Ending.wins_at_once), subroutine(Ending.is_over)
 
 
 class Setup(NamedTuple):
     strategies: Numbers  # [seat] -> a number, shared by seats that play alike
     sights: Numbers  # [seat]
-    target: int  # in steps
-    cap: int  # in steps
-    has_final_round: bool
+    ending: Ending
+    cap: Steps
+    bankable: int  # as in `Hands`
 
 
 class Plans(NamedTuple):
-    """Entries are numbered from 1 and never change. So another thread may add some while these are read."""
+    """The plans worked out so far. Entries never change, so another thread may add some while these are read."""
 
     known: int  # an entry with a higher SERIAL may be half written, and its slot counts as empty
     entries: Numbers  # [slot, column]: a hash table, never over half full
@@ -86,7 +91,7 @@ class Wants(NamedTuple):
 
 @subroutine
 def _scrambled(bits: np.uint64) -> np.uint64:
-    """The output function of Steele, Lea and Flood's SplitMix64."""
+    """Mix 64 bits with the output function of Steele, Lea and Flood's SplitMix64."""
     bits = (bits ^ bits >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ bits >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
     return bits ^ bits >> np.uint64(31)
@@ -94,14 +99,14 @@ def _scrambled(bits: np.uint64) -> np.uint64:
 
 @subroutine
 def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
-    """One of 0 to count - 1. The remainder of 63 bits is even to within 1e-9."""
+    """Draw a number from 0 to count - 1. The remainder of 63 bits is even to within 1e-9."""
     streams[game] += np.uint64(0x9E3779B97F4A7C15)
     return np.int64(_scrambled(streams[game]) >> np.uint64(1)) % count  # type: ignore[return-value]
 
 
 @kernel
 def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
-    """Where the key is or would go, and whether it is there."""
+    """Find where a key is or would go in the hash table, and whether it is there."""
     folded = 0
     for column in range(KEY):
         folded = folded * 1_000_003 + key[column]
@@ -120,10 +125,10 @@ def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
 
 @subroutine
 def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
-    """The position, less what the mover does not look at."""
+    """Write the position as a key, leaving out what the mover's strategy does not look at."""
     players, mover = len(setup.strategies), game[MOVER]
     sight = setup.sights[mover]
-    key[0], key[1] = setup.strategies[mover], game[STAGE]
+    key[0], key[1] = setup.strategies[mover], game[PHASE]
     for place in range(players):
         key[2 + place] = game[mover + place - (players if mover + place >= players else 0)]
     if sight == Sight.ALL.value:
@@ -132,7 +137,7 @@ def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
     for place in range(2, players):
         leader = max(leader, key[2 + place])
     leader -= leader % _COUNTS
-    final, last = leader >= setup.target * _COUNTS, key[3] >= setup.target * _COUNTS
+    final, last = _is_reached(setup.ending, _points(leader)), _is_reached(setup.ending, _points(key[3]))
     for place in range(1, players):
         key[2 + place] = leader if final or sight == Sight.LEADER.value else 0
     if final and not last:
@@ -141,38 +146,44 @@ def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
 
 @subroutine
 def _play_turn(
-    menu: Menu, setup: Setup, plans: Plans, entry: Numbers, game: Numbers, streams: NDArray[np.uint64], number: int
+    arrays: ChoiceArrays,
+    setup: Setup,
+    plans: Plans,
+    entry: Numbers,
+    game: Numbers,
+    streams: NDArray[np.uint64],
+    number: int,
 ) -> None:
-    """Until the turn ends or a secure straight changes the position."""
+    """Throw dice until the turn ends or a secure straight changes the position."""
     row, rows = entry[ROW], entry[ROWS]
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
-    limits, forced = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap), menu.roll_hot_dice
-    mover, total, dice = game[MOVER], int(game[TOTAL]), DICE
-    banks = game[STAGE] == AFTER_STRAIGHT and judge(worth, bank, limits, forced, total, dice)[1]
-    game[STAGE], game[TOTAL] = TO_START, 0
+    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, setup.bankable)
+    mover, total, hand = game[MOVER], int(game[TOTAL]), arrays.hands
+    banks = game[PHASE] == AFTER_STRAIGHT and judge(worth, bank, limits, total, hand)[1]
+    game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
-        choice = menu.choices[menu.rolls[dice - 1, _draw(streams, number, OUTCOMES)]]
+        choice = arrays.choices[arrays.rolls[hand - 1, _draw(streams, number, arrays.rolls.shape[1])]]
         if choice[KIND] == FARKLE:
             game[mover] = entry[FARKLED]
             return
         if choice[KIND] == WINNING:
-            game[STAGE] = WON_OUTRIGHT
+            game[PHASE] = WON_OUTRIGHT
             return
         pick, best = NONE, 0.0
         for member in range(choice[FIRST], choice[STOP]):
-            option = menu.members[member]
-            reached = total + menu.options[option, GAIN]
-            value, stops = judge(worth, bank, limits, forced, reached, menu.options[option, LEFT])
-            if pick == NONE or beats(value, stops, option, best, banks, pick):
+            option = arrays.members[member]
+            reached = total + arrays.options[option, GAIN]
+            value, stops = judge(worth, bank, limits, reached, arrays.options[option, LEFT])
+            if pick == NONE or rank(value, stops, option) > rank(best, banks, pick):
                 pick, best, banks = option, value, stops
         if choice[KIND] == WITH_STRAIGHT and (pick == NONE or plans.straight[row + min(total, rows - 1)] > best):
-            game[mover], game[STAGE], game[TOTAL] = entry[SECURED], AFTER_STRAIGHT, total
+            game[mover], game[PHASE], game[TOTAL] = entry[WITH_SECURED], AFTER_STRAIGHT, total
             return
         if banks and entry[TAKES_RICHEST]:
             pick = choice[RICHEST]
-        total, dice = min(total + menu.options[pick, GAIN], setup.cap), menu.options[pick, LEFT]
+        total, hand = min(total + arrays.options[pick, GAIN], setup.cap), arrays.options[pick, LEFT]
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
 
 
@@ -186,18 +197,24 @@ def _depth(setup: Setup, game: Numbers) -> int:
 
 @kernel
 def play_games(
-    menu: Menu, setup: Setup, plans: Plans, games: Numbers, streams: NDArray[np.uint64], depth: int, wants: Wants
+    arrays: ChoiceArrays,
+    setup: Setup,
+    plans: Plans,
+    games: Numbers,
+    streams: NDArray[np.uint64],
+    depth: int,
+    wants: Wants,
 ) -> int:
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
     Returns how many distinct keys it put in `wants`: 0 only if no game waits.
     """
-    waiting, goal = 0, setup.target * _COUNTS
+    waiting = 0
     wanted, asked = wants
     asked[:] = False
     for number in range(len(games)):
         game, key = games[number], wanted[waiting]
-        while game[STAGE] < OVER and game[TURNS] < MAX_TURNS and _depth(setup, game) < depth:
+        while game[PHASE] < OVER and game[TURNS] < MAX_TURNS and _depth(setup, game) < depth:
             _write_key(setup, game, key)
             slot, found = slot_of(plans.entries, plans.known, key)
             if not found:
@@ -205,13 +222,14 @@ def play_games(
                 asked[slot] = True
                 break
             entry = plans.entries[slot]
-            _play_turn(menu, setup, plans, entry, game, streams, number)
-            if not setup.has_final_round and game[game[MOVER]] >= goal:
-                game[STAGE] = WON_OUTRIGHT
-            if game[STAGE] != AFTER_STRAIGHT:
+            _play_turn(arrays, setup, plans, entry, game, streams, number)
+            score = _points(game[game[MOVER]])
+            if _wins_at_once(setup.ending, score):
+                game[PHASE] = WON_OUTRIGHT
+            if game[PHASE] != AFTER_STRAIGHT:
                 game[TURNS] += 1
-            if game[STAGE] == TO_START:
+            if game[PHASE] == TO_START:
                 game[MOVER] = 0 if game[MOVER] + 1 == len(setup.strategies) else game[MOVER] + 1
-                if game[game[MOVER]] >= goal:
-                    game[STAGE] = OVER
+                if _is_over(setup.ending, score, _points(game[game[MOVER]])):
+                    game[PHASE] = OVER
     return waiting

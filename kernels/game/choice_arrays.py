@@ -1,4 +1,4 @@
-"""`Choices` as flat arrays, for the kernels that follow a plan."""
+"""Lay out `Hands` as flat arrays, for the kernels that follow a plan or throw dice."""
 
 from functools import cache
 from typing import NamedTuple
@@ -6,58 +6,60 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import DICE_COUNTS, SECURED, WON, Choice, Choices, extensions, largest_gain
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.game.hands import SECURED, WON, Choice, Hands, extensions
+from farkle.kernels.game.rules import Steps
 
-# The columns of `Menu.options`
+# The columns of `ChoiceArrays.options`
 GAIN, LEFT = range(2)
 
-# The columns of `Menu.choices`. From FIRST to STOP in `Menu.members` are a choice's options, and
+# The columns of `ChoiceArrays.choices`. From FIRST to STOP in `ChoiceArrays.members` are a choice's options, and
 # from ADDED on those that its PARENT, an earlier choice, lacks. RICHEST is its best option to bank.
 KIND, PARENT, FIRST, ADDED, STOP, RICHEST = range(6)
 ORDINARY, FARKLE, WINNING, WITH_STRAIGHT = range(4)
 NONE = -1
 
-OUTCOMES = 6**DICE
 
-CELLS = 8
-"""A *cell* is a turn total times this, plus the dice left - 1; or plus DICE for a total that is banked outright."""
+class ChoiceArrays(NamedTuple):
+    """Every hand's options and choices. Entry hand - 1 of a `*_from` array is where that hand's part starts.
 
+    A *node* is a place in a turn. Each total has one for each hand, and then one for banking outright.
+    """
 
-class Menu(NamedTuple):
-    """Options rise by gain, then by dice left. Entry d - 1 of a `*_from` array starts the part for d dice."""
-
-    options: NDArray[np.int32]  # [option, column]
-    cells: NDArray[np.uint32]  # [option]: where it leads from a total of 0
+    hands: int  # how many there are
+    options: NDArray[np.int32]  # [option, column]; within a hand they rise by gain, then by the hand left
+    nodes: NDArray[np.uint32]  # [option]: where it leads from a total of 0
     options_from: NDArray[np.int32]
-    largest_gain: int
+    largest_gain: Steps
     choices: NDArray[np.int32]  # [choice, column]
     choices_from: NDArray[np.int32]
     chances: NDArray[np.float64]  # [choice]
     members: NDArray[np.int32]
-    rolls: NDArray[np.int16]  # [dice - 1, one of OUTCOMES equally likely throws] -> choice
-    farkles: NDArray[np.float64]  # [dice - 1]
-    instant_win: float  # with six dice
+    rolls: NDArray[np.int16]  # [hand - 1, one of many equally likely throws] -> choice
+    farkles: NDArray[np.float64]  # [hand - 1]
+    instant_win: float  # with the full hand
     straight: int  # the choice that has a secure straight, or NONE
-    roll_hot_dice: bool
 
 
 def _kind(choice: Choice) -> int:
     lefts = {left for _, left in choice}
-    return FARKLE if not choice else WINNING if WON in lefts else WITH_STRAIGHT if SECURED in lefts else ORDINARY
+    if WON in lefts:
+        return WINNING
+    if SECURED in lefts:
+        return WITH_STRAIGHT
+    return ORDINARY if choice else FARKLE
 
 
 @cache
-def menu_of(choices: Choices) -> Menu:
+def choice_arrays(hands: Hands) -> ChoiceArrays:
     options: list[tuple[int, int]] = []
     rows: list[tuple[int, ...]] = []
     chances: list[float] = []
     members: list[int] = []
     options_from, choices_from, rolls = [0], [0], []
-    for dice in DICE_COUNTS:
-        number = {option: len(options) + place for place, option in enumerate(sorted(choices.options(dice)))}
+    for hand in hands.every:
+        number = {option: len(options) + place for place, option in enumerate(sorted(hands.options(hand)))}
         options += number
-        ways = dict(choices.of(dice))
+        ways = dict(hands.choices(hand))
         tree = extensions([choice for choice in ways if choice])
         parents = {child: parent for parent, children in tree.items() for child in children}
         row_of = {choice: len(rows) + place for place, choice in enumerate(sorted(ways, key=len))}
@@ -66,25 +68,26 @@ def menu_of(choices: Choices) -> Menu:
             ordinary = [option for option in choice if option in number]
             first, inherited = len(members), sum(option in parent for option in ordinary)
             members += [number[option] for option in sorted(ordinary, key=lambda option: option not in parent)]
-            bankable = [number[gain, left] for gain, left in ordinary if left < DICE or not choices.roll_hot_dice]
+            bankable = [number[gain, left] for gain, left in ordinary if hands.may_bank(left)]
             span = first, first + inherited, len(members)
             rows.append((_kind(choice), row_of[parent] if parent else NONE, *span, max(bankable, default=NONE)))
-            chances.append(ways[choice] / 6**dice)
-        rolls.append(np.repeat(list(row_of.values()), [ways[choice] * 6 ** (DICE - dice) for choice in row_of]))
+            chances.append(ways[choice] / hands.throws(hand))
+        repeats = [ways[choice] * hands.throws(hands.full) // hands.throws(hand) for choice in row_of]
+        rolls.append(np.repeat(list(row_of.values()), repeats))
         options_from.append(len(options))
         choices_from.append(len(rows))
-    return Menu(
+    return ChoiceArrays(
+        hands=hands.full,
         options=np.array(options, np.int32).reshape(-1, 2),
-        cells=np.array([gain * CELLS + left - 1 for gain, left in options], np.uint32),
-        largest_gain=largest_gain(choices),
+        nodes=np.array([gain * (hands.full + 1) + left - 1 for gain, left in options], np.uint32),
+        largest_gain=hands.largest_gain,
         options_from=np.array(options_from, np.int32),
         choices=np.array(rows, np.int32),
         choices_from=np.array(choices_from, np.int32),
         chances=np.array(chances),
         members=np.array(members, np.int32),
         rolls=np.array(rolls, np.int16),
-        farkles=np.array(list(map(choices.farkle_chance, DICE_COUNTS))),
-        instant_win=choices.instant_win,
+        farkles=np.array(list(map(hands.farkle_chance, hands.every))),
+        instant_win=hands.instant_win,
         straight=next((number for number, row in enumerate(rows) if row[KIND] == WITH_STRAIGHT), NONE),
-        roll_hot_dice=choices.roll_hot_dice,
     )

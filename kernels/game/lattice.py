@@ -1,4 +1,4 @@
-"""The space of positions, and how it is cut into blocks.
+"""Number the positions that a table stores, and cut them into blocks.
 
 A position is one index per seat, mover first, into the scores that a player can have below the
 target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
@@ -12,15 +12,15 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import choices_of
-from farkle.kernels.game.rules import STEP, Rules, Seat
+from farkle.kernels.game.position import Seat, first_step
+from farkle.kernels.game.rules import STEP, Rules
 
 Block = tuple[int, ...]
 """A block's number along each seat's axis."""
 
 
 def rotated(items: tuple[int, ...], places: int = 1) -> tuple[int, ...]:
-    """The seats as they stand that many turns later."""
+    """Rotate the seats to how they stand that many turns later."""
     places %= len(items)
     return items[places:] + items[:places]
 
@@ -29,18 +29,10 @@ def distinct_rotations(items: tuple[int, ...]) -> list[tuple[int, ...]]:
     return list(dict.fromkeys(rotated(items, places) for places in range(len(items))))
 
 
-def first_step(rules: Rules) -> int:
-    """The lowest score, in steps, that a player can have other than as a newcomer; at most the target."""
-    if rules.penalty:
-        return rules.penalty.floor // STEP
-    if rules.head_starts:
-        return 1
-    first_bank = min(rules.least_bank(rules.newcomer), rules.target) // STEP
-    return min(first_bank, choices_of(rules).straight) if rules.secure_straight else first_bank
-
-
 @dataclass(frozen=True)
 class Lattice:
+    """The positions below the target, as a grid with one axis of scores for each seat."""
+
     rules: Rules
     players: int
     block_size: int  # scores along each edge of a block
@@ -56,7 +48,7 @@ class Lattice:
 
     @property
     def lowest_on_board(self) -> int:
-        """In points. From here on, indices and scores rise together."""
+        """The lowest score, in points, from which indices and scores rise together."""
         return self._first_step * STEP
 
     @cached_property
@@ -117,7 +109,7 @@ class Lattice:
         return depths
 
     def blocks_ahead(self, block: Block) -> set[Block]:
-        """The tasks one depth nearer the endgame that this one waits for."""
+        """List the blocks one depth nearer the endgame that must be solved before this one."""
         return {
             min(distinct_rotations((*block[:seat], number + 1, *block[seat + 1 :])))
             for seat, number in enumerate(block)

@@ -1,7 +1,7 @@
 """The rules of one game, as a frozen and validated value. docs/config.md describes each key."""
 
 import re
-from typing import Annotated, Any, Literal, NamedTuple, Self
+from typing import Annotated, Any, Literal, NewType, Self
 
 from pydantic import (
     AfterValidator,
@@ -17,6 +17,12 @@ from pydantic import (
 STEP = 50
 """Points in one step. Rules and users count in points; arrays are indexed in steps."""
 
+Steps = NewType("Steps", int)
+
+NEVER = Steps(1 << 30)
+"""A turn total that no turn reaches."""
+
+MAX_DICE = 6
 MAX_PLAYERS = 4
 MAX_TARGET = 100_000
 MAX_COMBINATION = 20_000
@@ -25,8 +31,12 @@ MAX_FARKLES = 6
 LOWEST_FLOOR = -50_000
 
 
+def to_steps(points: int) -> Steps:
+    return Steps(points // STEP)
+
+
 def read_points(value: Any) -> int:
-    """A number of points as people write it: 10000, 10,000 or 10_000."""
+    """Read a number of points as people write it: 10000, 10,000 or 10_000."""
     text = str(value).strip()
     if not re.fullmatch(r"[-+]?([0-9]{1,9}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,2})", text):
         if re.fullmatch(r"[-+]?[0-9]+\.[0-9.]*", text):
@@ -63,14 +73,6 @@ SignedPoints = Annotated[int, BeforeValidator(read_points), AfterValidator(_whol
 Points = Annotated[SignedPoints, Field(ge=0)]
 Worth = Annotated[SignedPoints, Field(ge=STEP, le=MAX_COMBINATION)]
 PerFace = Annotated[tuple[Worth, ...], BeforeValidator(_per_face)]
-
-
-class Seat(NamedTuple):
-    """What a player carries from turn to turn."""
-
-    score: int
-    farkles: int = 0  # in a row; counted only under a penalty
-    on_board: bool = True
 
 
 class Scoring(BaseModel):
@@ -110,7 +112,7 @@ class Penalty(BaseModel):
 
 
 class Rules(BaseModel):
-    """One table's rules, in points."""
+    """The house rules of one game. Every amount is in points."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
@@ -142,10 +144,6 @@ class Rules(BaseModel):
         return self
 
     @property
-    def has_final_round(self) -> bool:
-        return self.ending == "final-round"
-
-    @property
     def farkle_counts(self) -> int:
         """How many values a seat's `farkles` can take."""
         return self.penalty.farkles if self.penalty else 1
@@ -155,41 +153,14 @@ class Rules(BaseModel):
         return self.penalty.floor if self.penalty else 0
 
     @property
-    def newcomer(self) -> Seat:
-        return Seat(0, on_board=not self.opening)
+    def dice(self) -> int:
+        """How many dice a turn starts with."""
+        return MAX_DICE
 
-    def least_bank(self, seat: Seat, *, after_straight: bool = False, lead: int | None = None) -> int:
-        """The smallest turn total that may be banked; `lead` is the leading score in the final round."""
-        return max(
-            0 if after_straight else STEP,
-            self.min_bank,
-            0 if seat.on_board else self.opening,
-            lead - seat.score if self.must_catch_up and lead is not None else 0,
-        )
-
-    def after_bank(self, seat: Seat, turn: int) -> Seat:
-        return Seat(self.capped(seat.score + turn))
-
-    def after_straight(self, seat: Seat, points: int) -> Seat:
-        """A secure straight is banked at once, but it does not end a run of farkles."""
-        return Seat(self.capped(seat.score + points), seat.farkles if seat.on_board else 0)
-
-    def after_farkle(self, seat: Seat) -> Seat:
-        if not self.penalty or not seat.on_board or self.has_won(seat):
-            return seat
-        if seat.farkles + 1 < self.penalty.farkles:
-            return seat._replace(farkles=seat.farkles + 1)
-        return Seat(max(seat.score - self.penalty.points, self.penalty.floor))
-
-    def at_risk(self, seat: Seat) -> bool:
-        """Whether a farkle that comes after a secure straight would be penalised."""
-        return bool(self.secure_straight and self.penalty) and (
-            self.after_straight(seat, 0).farkles + 1 == self.farkle_counts
-        )
-
-    def has_won(self, seat: Seat) -> bool:
-        return not self.has_final_round and seat.score >= self.target
+    @property
+    def cap(self) -> int:
+        """The points at which scores and turn totals stop growing: out of reach, if the rules set no cap."""
+        return NEVER * STEP if self.score_cap is None else self.score_cap
 
     def capped(self, points: int) -> int:
-        """A score or a turn total, held at the cap."""
-        return points if self.score_cap is None else min(points, self.score_cap)
+        return min(points, self.cap)

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from farkle.kernels.game.rules import Rules, Scoring
 
-DICE = 6
 FACES = range(1, 7)
 
 Counts = tuple[int, ...]
@@ -16,9 +15,11 @@ Counts = tuple[int, ...]
 
 
 class Hold(NamedTuple):
+    """Some dice of one roll, set aside for their points."""
+
     faces: tuple[int, ...]  # ascending
     points: int
-    dice_left: int  # to roll next: six again after hot dice
+    dice_left: int  # to roll next: all of them again after hot dice
     secure: bool = False  # the points go to the banked score, not to the turn total
     wins: bool = False  # the game ends at once; the points are what the dice would score otherwise
 
@@ -47,13 +48,13 @@ def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int | None]
 
 
 @cache
-def _best_splits(scoring: Scoring) -> dict[Counts, int]:
-    """The points of every group of dice that splits wholly into combinations."""
+def _best_splits(scoring: Scoring, dice: int) -> dict[Counts, int]:
+    """Score every group of up to `dice` dice that splits wholly into combinations, by its best split."""
     parts = [(_count_faces(faces), worth) for faces, worth in _combinations(scoring) if worth]
-    by_size: list[dict[Counts, int]] = [{_count_faces([]): 0}, *({} for _ in range(DICE))]
+    by_size: list[dict[Counts, int]] = [{_count_faces([]): 0}, *({} for _ in range(dice))]
     for size, groups in enumerate(by_size):
         for part, worth in parts:
-            if size + sum(part) <= DICE:
+            if size + sum(part) <= dice:
                 larger = by_size[size + sum(part)]
                 for group, points in groups.items():
                     joined = tuple(a + b for a, b in zip(group, part, strict=True))
@@ -62,21 +63,21 @@ def _best_splits(scoring: Scoring) -> dict[Counts, int]:
 
 
 def legal_holds(rules: Rules, roll: Iterable[int]) -> list[Hold]:
-    """Every hold that the roll allows; none on a farkle."""
+    """List every hold that a roll allows. A farkle has none."""
     rolled = _count_faces(roll)
-    splits = _best_splits(rules.scoring)
+    splits = _best_splits(rules.scoring, rules.dice)
     takes = [
         range(count + 1) if rules.split_sets or face in (1, 5) else sorted({0, count})
         for face, count in enumerate(rolled, 1)
     ]
-    wins = rules.scoring.six_of_a_kind == "win" and DICE in rolled
+    wins = rules.scoring.six_of_a_kind == "win" and 6 in rolled
     holds = [
         _hold(rules, held, splits.get(held, 0), sum(rolled))
         for held in product(*takes)
         if held in splits or (wins and held == rolled)
     ]
-    if not holds and sum(rolled) == DICE and rules.scoring.nothing:
-        return [_hold(rules, rolled, rules.scoring.nothing, DICE)]
+    if not holds and sum(rolled) == rules.dice and rules.scoring.nothing:
+        return [_hold(rules, rolled, rules.scoring.nothing, rules.dice)]
     return holds
 
 
@@ -84,17 +85,17 @@ def _hold(rules: Rules, held: Counts, points: int, rolled: int) -> Hold:
     return Hold(
         faces=tuple(face for face, count in enumerate(held, 1) for _ in range(count)),
         points=points,
-        dice_left=rolled - sum(held) or DICE,
+        dice_left=rolled - sum(held) or rules.dice,
         secure=rules.secure_straight and all(held),
-        wins=rules.scoring.six_of_a_kind == "win" and DICE in held,
+        wins=rules.scoring.six_of_a_kind == "win" and 6 in held,
     )
 
 
-def must_roll_on(rules: Rules, hold: Hold) -> bool:
-    return rules.roll_hot_dice and hold.dice_left == DICE
+def spaced(faces: Iterable[int]) -> str:
+    return " ".join(map(str, faces))
 
 
 def distinct_rolls(dice: int) -> Iterator[tuple[tuple[int, ...], int]]:
-    """Each roll of that many dice, faces ascending, with the number of ways to throw it."""
+    """Yield each roll of that many dice, faces ascending, with the number of ways to throw it."""
     for roll in combinations_with_replacement(FACES, dice):
         yield roll, factorial(dice) // prod(map(factorial, _count_faces(roll)))

@@ -16,25 +16,25 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game.hands import choices_of
+from farkle.kernels.game.hands import FULL, hands_of
 from farkle.kernels.game.lattice import Block, Lattice
-from farkle.kernels.game.scoring import DICE
 from farkle.kernels.turn.lanes import (
-    Columns,
-    Dice,
-    Integers,
     Lanes,
+    PassConstants,
+    SuccessorValues,
     after_farkle,
-    blank_columns,
-    dice_for,
+    blank_successors,
     lanes_for,
     load_turns,
     lowest_index,
+    own_chance,
+    pass_constants,
     plain_turn,
     played,
     run_pass,
 )
-from farkle.kernels.turn.plain import NEGLIGIBLE, Chances, Mix, Stored, plain_spec
+from farkle.kernels.turn.plain import Mix, plain_spec
+from farkle.kernels.turn.values import NEGLIGIBLE, Chances, Integers, Stored
 
 
 class Findings(NamedTuple):
@@ -54,7 +54,7 @@ LIMITS = {8: Findings(1e-9, 1e-9, 1e-2, 1e-9), 4: Findings(1e-5, 1e-5, 1e-2, 1e-
 
 
 def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
-    """stored: [position, seat]; best: [position], the most that the mover can get."""
+    """Measure the worst faults of some positions. stored: [position, seat]; best: [position], the mover's most."""
     regret = best - stored[:, 0]
     sum_error = np.abs(stored.sum(axis=-1, dtype=np.float64) - 1)
     faults = (regret, residual, regret / (best + NEGLIGIBLE), sum_error)
@@ -77,26 +77,28 @@ _PLAYED, _STEERED = range(2)  # the groups of lanes
 
 
 @subroutine
-def _play(columns: Columns, lanes: Lanes, group: int, address: int, dice: Dice, check: _Checker) -> None:
+def _play(
+    successors: SuccessorValues, lanes: Lanes, group: int, address: int, constants: PassConstants, check: _Checker
+) -> None:
     for lane in range(len(check.highest)):
-        check.highest[lane] = after_farkle(columns, 0, lanes.turns[group, lane], 0, 0)
-    load_turns(columns, 0, lanes, group, check.highest, dice, check.after_straights)
-    run_pass(address, lanes, group, dice)
+        check.highest[lane] = after_farkle(successors, 0, lanes.turns[group, lane], 0, 0)
+    load_turns(successors, 0, lanes, group, check.highest, constants, check.after_straights)
+    run_pass(address, lanes, group, constants)
 
 
 @subroutine
 def _unexplained(
-    columns: Columns,
+    successors: SuccessorValues,
     lanes: Lanes,
     turn: Integers,
     own: float,
     seat: int,
     stored: float,
     sign: float,
-    dice: Dice,
+    constants: PassConstants,
     check: _Checker,
 ) -> float:
-    """How far one opponent's stored chance is beyond what any play that gives the mover `own` gives."""
+    """Measure how far an opponent's stored chance is beyond what any play that gives the mover `own` can give."""
     width = len(lanes.steering)
     lanes.steered_seat[0] = seat
     excess = 0.0
@@ -105,33 +107,42 @@ def _unexplained(
             lanes.steering[lane] = sign * (own + NEGLIGIBLE) * check.weights[min(first + lane, len(check.weights) - 1)]
             for field in range(len(turn)):
                 lanes.turns[_STEERED, lane, field] = turn[field]
-        _play(columns, lanes, _STEERED, check.own, dice, check)
+        _play(successors, lanes, _STEERED, check.own, constants, check)
         for lane in range(width):
             weight = lanes.steering[lane]
             claimed = own * (1 - check.rounding) + weight * stored
-            excess = max(excess, (claimed - lanes.value[(DICE - 1) * width + lane]) / abs(weight))
+            excess = max(excess, (claimed - own_chance(lanes, lane)) / abs(weight))
             lanes.steering[lane] = 0
     return excess
 
 
 @kernel
 def _replay(
-    columns: Columns, stored: Chances, lanes: Lanes, dice: Dice, check: _Checker, best: Chances, residual: Chances
+    successors: SuccessorValues,
+    stored: Chances,
+    lanes: Lanes,
+    constants: PassConstants,
+    check: _Checker,
+    best: Chances,
+    residual: Chances,
 ) -> None:
-    """stored: [mover's cell, mover's farkle count, line, seat]; best and residual, out: the same less the seat."""
-    cells, counts, lines, seats = stored.shape
+    """Play a block's turns again, and fill in the mover's best chance and the residual of each.
+
+    stored: [mover's cell, mover's farkle count, line, seat]. best and residual: the same without the seat.
+    """
+    cells, counts, line_count, seats = stored.shape
     width = len(lanes.steering)
-    for place in range(lines * counts):
+    for place in range(line_count * counts):
         line, count = divmod(place, counts)
         for highest in range(cells - 1, -1, -width):
             used = min(width, highest + 1)
             for lane in range(width):
                 turn = lanes.turns[_PLAYED, lane]
                 turn[0], turn[1], turn[2] = line, max(highest - lane, 0), count
-            _play(columns, lanes, _PLAYED, check.full, dice, check)
+            _play(successors, lanes, _PLAYED, check.full, constants, check)
             for lane in range(used):
                 for seat in range(seats):
-                    farkled = after_farkle(columns, 0, lanes.turns[_PLAYED, lane], 0, seat)
+                    farkled = after_farkle(successors, 0, lanes.turns[_PLAYED, lane], 0, seat)
                     check.played[lane, seat] = played(lanes, lane, 0, seat, farkled)
             for lane in range(used):
                 turn, cell = lanes.turns[_PLAYED, lane], highest - lane
@@ -143,27 +154,28 @@ def _replay(
                     if near_tie and abs(gap) > check.worth_explaining:
                         sign = 1.0 if gap > 0 else -1.0
                         gap = min(
-                            abs(gap), _unexplained(columns, lanes, turn, own, seat, entry[seat], sign, dice, check)
+                            abs(gap),
+                            _unexplained(successors, lanes, turn, own, seat, entry[seat], sign, constants, check),
                         )
                     worst = max(worst, abs(gap))
                 best[cell, count, line], residual[cell, count, line] = chances[0], worst
 
 
 def certify_block(
-    lattice: Lattice, block: Block, stored: Stored, column: Stored, mixes: dict[tuple[int, ...], Mix]
+    lattice: Lattice, block: Block, stored: Stored, lines: Stored, mixes: dict[tuple[int, ...], Mix]
 ) -> tuple[Findings, tuple[int, ...]]:
-    """The block's worst faults, and the scores of the position that is furthest off.
+    """Return a block's worst faults, and the scores of the position that is furthest off.
 
-    stored: [cell, farkle count, for each seat in turn, then seat]. column: the same with the mover
+    stored: [cell, farkle count, for each seat in turn, then seat]. lines: the same with the mover
     last and its rows in place of its cells, from `lowest_index` on.
     """
     seats, itemsize = lattice.players, stored.dtype.itemsize
-    past_target = column.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
-    columns = blank_columns(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
-    columns.chances[0] = column.reshape(columns.chances.shape[1:])
+    past_target = lines.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
+    successors = blank_successors(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
+    successors.chances[0] = lines.reshape(successors.chances.shape[1:])
     entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
-    dice = dice_for(lattice, past_target)
-    full = plain_spec(choices_of(lattice.rules), seats)
+    constants = pass_constants(lattice, past_target)
+    full = plain_spec(hands_of(lattice.rules), seats)
     specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
     full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
     check = _Checker(
@@ -178,13 +190,15 @@ def certify_block(
         played=np.zeros((full.lanes, seats)),
     )
     best, residual = np.zeros((2, *entries.shape[:-1]))
-    _replay(columns, entries, lanes_for(2, full.lanes, seats, dice, np.float64), dice, check, best, residual)
+    _replay(
+        successors, entries, lanes_for(2, full.lanes, seats, constants, np.float64), constants, check, best, residual
+    )
 
     corner = [span.start for span in lattice.spans(block)]
     for indices, mix in mixes.items():
         cell, *others = np.subtract(indices, corner)
         line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
-        mixed = plain_turn(lattice, columns, 0, line, cell).rolling(0, mix)[DICE - 1]
+        mixed = plain_turn(lattice, successors, 0, line, cell).rolling(0, mix)[FULL]
         residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
     findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())

@@ -13,20 +13,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.game.scoring import DICE
-from farkle.kernels.turn.lanes import Columns, Dice, Integers, Lanes, group_end, load_turns, place_of, run_pass
-from farkle.kernels.turn.plain import NEGLIGIBLE, Chances
+from farkle.kernels.turn.lanes import (
+    Lanes,
+    PassConstants,
+    SuccessorValues,
+    flat_index,
+    group_end,
+    load_turns,
+    own_chance,
+    run_pass,
+)
+from farkle.kernels.turn.values import NEGLIGIBLE, Chances, Integers
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
 
 
 class Neighbours(NamedTuple):
-    """What first guesses go by. A block that is its own rotation has fewer slots than turns."""
+    """The solved positions near a block's cycles, from which first guesses are made."""
 
-    # [slot, cell of each player's, one more along each axis]: the mover's chance after a farkle, or NaN
+    # [rotation, cell of each player's, one more along each axis]: the mover's chance after a farkle, or NaN
     known: Chances
-    has_next: NDArray[np.bool_]  # [slot, cell]: the next index is one step higher and below the target
+    has_next: NDArray[np.bool_]  # [rotation, cell]: the next index is one step higher and below the target
 
 
 class Passes(NamedTuple):
@@ -56,10 +64,10 @@ def workspace(players: int, lanes: int) -> Workspace:
 
 
 @subroutine
-def _period(cells: Integers, slots: int) -> int:
-    """After how many turns the cycle's position comes round again."""
+def _period(cells: Integers, rotations: int) -> int:
+    """Count the turns after which the cycle's position comes round again."""
     players = len(cells)
-    for period in range(slots, players, slots):
+    for period in range(rotations, players, rotations):
         same = True
         for player in range(players):
             same &= cells[player] == cells[(player + period) % players]
@@ -75,17 +83,17 @@ def _first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
     Corners are multiplied and divided in turn, which is exact where the log of the chance is a sum
     of terms that each leave out one player's score.
     """
-    players, (slots, edge) = len(cells), neighbours.has_next.shape
-    known = neighbours.known[turn % slots]
+    players, (rotations, edge) = len(cells), neighbours.has_next.shape
+    known = neighbours.known[turn % rotations]
     axes, at_face = 0, False
     for axis in range(players):
         player = (turn + axis) % players
         leaves_block = cells[player] == edge - 1
         # The blocks across a face are at hand, those across an edge are not.
-        if neighbours.has_next[player % slots, cells[player]] and not (leaves_block and at_face):
+        if neighbours.has_next[player % rotations, cells[player]] and not (leaves_block and at_face):
             axes |= 1 << players - 1 - axis
             at_face |= leaves_block
-    origin = place_of(cells, turn, players, edge + 1)
+    origin = flat_index(cells, turn, players, edge + 1)
     guess = 1.0 if axes else 1 / players
     corner = axes
     while corner:
@@ -102,7 +110,7 @@ def _first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
 
 @subroutine
 def _close_cycle(outcomes: Chances, chances: Chances) -> None:
-    """Solve the linear system. Scaling to a sum of 1 avoids the cancellation in 1 - (all farkle)."""
+    """Solve a cycle's linear system. Scaling to a sum of 1 avoids the cancellation in 1 - (all farkle)."""
     players = len(chances)
     for turn in range(players):
         total = 0.0
@@ -119,17 +127,17 @@ def _close_cycle(outcomes: Chances, chances: Chances) -> None:
 
 @subroutine
 def _play(
-    columns: Columns,
+    successors: SuccessorValues,
     cycles: Integers,
     turn: int,
-    dice: Dice,
+    constants: PassConstants,
     address: int,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
 ) -> None:
     """Run a pass on one turn of each cycle, at the present chances after a farkle."""
-    (players, width), (slots, edge) = work.farkle.shape, columns.stages.shape[:2]
+    (players, width), (rotations, edge) = work.farkle.shape, successors.exits.shape[:2]
     outgrown = False
     for lane in range(len(cycles)):
         outgrown |= work.farkle[turn, lane] > work.loaded_for[turn, lane]
@@ -138,21 +146,23 @@ def _play(
             source = min(lane, len(cycles) - 1)  # spare lanes repeat the last cycle
             farkle = work.farkle[turn, source]
             work.loaded_for[turn, lane] = farkle + _HEADROOM * (1 - farkle)
-            lanes.turns[turn, lane, 0] = place_of(cycles[source], turn + 1, players - 1, edge)
+            lanes.turns[turn, lane, 0] = flat_index(cycles[source], turn + 1, players - 1, edge)
             lanes.turns[turn, lane, 1] = cycles[source, turn]
-        load_turns(columns, turn % slots, lanes, turn, work.loaded_for[turn], dice, passes.full)
+        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], constants, passes.full)
     for lane in range(width):
         lanes.farkle[turn, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
-    run_pass(address, lanes, turn, dice)
+    run_pass(address, lanes, turn, constants)
 
 
 @subroutine
 def _take_outcome(lanes: Lanes, work: Workspace, turn: int, lane: int, period: int) -> None:
     """Read a full pass's result, for this turn and for those that repeat its position."""
     players, width = work.farkle.shape
-    start = (DICE - 1) * (players + 1) * width + lane
+    start = (lanes.hands - 1) * (players + 1) * width + lane
     farkles = float(lanes.value[start + players * width])
-    for same in range(turn, players if turn < period else 0, period):
+    if turn >= period:
+        return
+    for same in range(turn, players, period):
         outcome = work.outcomes[lane, same]
         for seat in range(1, players):
             outcome[(same + seat) % players] = lanes.value[start + seat * width]
@@ -175,21 +185,28 @@ def _any(flags: NDArray[np.bool_]) -> bool:
 
 
 @subroutine
-def _iterate(columns: Columns, cycles: Integers, dice: Dice, passes: Passes, lanes: Lanes, work: Workspace) -> bool:
+def _iterate(
+    successors: SuccessorValues,
+    cycles: Integers,
+    constants: PassConstants,
+    passes: Passes,
+    lanes: Lanes,
+    work: Workspace,
+) -> bool:
     """Settle one group of independent cycles from their first guesses; return whether all of them are."""
-    (players, width), used = work.farkle.shape, len(cycles)
+    players, used = len(work.farkle), len(cycles)
     for half_round in range(2 * _ROUNDS):
         choosing = half_round % 2 == 0
         for turn in range(players):
             if not _any(work.stale[turn, :used]):
                 continue
-            _play(columns, cycles, turn, dice, passes.full if choosing else passes.own, passes, lanes, work)
+            _play(successors, cycles, turn, constants, passes.full if choosing else passes.own, passes, lanes, work)
             for lane in range(used):
                 if work.stale[turn, lane] and choosing:
-                    _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(columns.stages)))
+                    _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(successors.exits)))
                     work.regret[turn, lane] = 0
                 elif work.stale[turn, lane]:
-                    regret = lanes.value[(DICE - 1) * width + lane] - work.chances[lane, turn, turn]
+                    regret = own_chance(lanes, lane) - work.chances[lane, turn, turn]
                     _judge(work, turn, lane, max(regret, 0.0), passes.tolerance)
         settled = True
         for lane in range(used):
@@ -208,24 +225,24 @@ def _iterate(columns: Columns, cycles: Integers, dice: Dice, passes: Passes, lan
 
 
 @kernel
-def keep_cycle(columns: Columns, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
-    """Enter a cycle's chances, [turn, player], where later cycles will look for them."""
-    players, (slots, edge) = len(cells), neighbours.has_next.shape
+def keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
+    """Store a cycle's chances, [turn, player], where later cycles will look for them."""
+    players, (rotations, edge) = len(cells), neighbours.has_next.shape
     for turn in range(players):
         after_farkle = chances[(turn + 1) % players]
-        entry = columns.chances[turn % slots, place_of(cells, turn + 1, players - 1, edge), cells[turn], 0]
+        entry = successors.chances[turn % rotations, flat_index(cells, turn + 1, players - 1, edge), cells[turn], 0]
         for seat in range(players):
             entry[seat] = after_farkle[(turn + 1 + seat) % players]
-        neighbours.known[turn % slots, place_of(cells, turn, players, edge + 1)] = entry[players - 1]
+        neighbours.known[turn % rotations, flat_index(cells, turn, players, edge + 1)] = entry[players - 1]
 
 
 @kernel
 def solve_cycles(
-    columns: Columns,
+    successors: SuccessorValues,
     neighbours: Neighbours,
     cycles: Integers,
     start: int,
-    dice: Dice,
+    constants: PassConstants,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
@@ -244,9 +261,9 @@ def solve_cycles(
                 work.farkle[turn, lane] = _first_guess(neighbours, cycles[start + lane], turn)
                 work.loaded_for[turn, lane] = -1
                 work.stale[turn, lane] = True
-        settled = _iterate(columns, cycles[start:stop], dice, passes, lanes, work)
+        settled = _iterate(successors, cycles[start:stop], constants, passes, lanes, work)
         for lane in range(stop - start):
-            keep_cycle(columns, neighbours, cycles[start + lane], work.chances[lane])
+            keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             regret = 0.0
             for turn in range(players):
                 regret = max(regret, work.regret[turn, lane])

@@ -1,25 +1,24 @@
-"""One sweep over a block under a farkle penalty.
+"""Sweep one block once, under a farkle penalty.
 
 A farkle raises the mover's count, so within one set of scores the positions are played in falling
 order of counts and each needs a single pass. Only a penalty leads backward; it reads the previous
-sweep's value, which the column holds until this sweep replaces it.
+sweep's value, which `SuccessorValues` holds until this sweep replaces it.
 """
 
 from typing import NamedTuple
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.turn.lanes import (
-    Columns,
-    Dice,
-    Integers,
     Lanes,
+    PassConstants,
+    SuccessorValues,
     after_farkle,
     group_end,
     load_turns,
     played,
     run_pass,
 )
-from farkle.kernels.turn.plain import Chances
+from farkle.kernels.turn.values import Chances, Integers
 
 
 class Order(NamedTuple):
@@ -29,11 +28,17 @@ class Order(NamedTuple):
 
 
 @kernel
-def relax_cycles(
-    columns: Columns, cycles: Integers, order: Order, dice: Dice, full_pass: int, lanes: Lanes, highest: Chances
+def sweep_cycles(
+    successors: SuccessorValues,
+    cycles: Integers,
+    order: Order,
+    constants: PassConstants,
+    full_pass: int,
+    lanes: Lanes,
+    highest: Chances,
 ) -> None:
-    """cycles: [cycle, player] -> cell. highest: room for one number a lane."""
-    slots, edge, farkle_counts = columns.stages.shape[:3]
+    """Play each of `cycles`, [cycle, player] -> cell, at every farkle count. `highest` is scratch, one a lane."""
+    rotations, edge, farkle_counts = successors.exits.shape[:3]
     players, width = cycles.shape[1], len(highest)
     start = 0
     while start < len(cycles):
@@ -43,21 +48,21 @@ def relax_cycles(
             repeats = max(repeats, order.repeats[cycle])
         for step in range(len(order.counts) * repeats * players):
             counts, mover = order.counts[step // (repeats * players)], step % players
-            slot, before = mover % slots, (mover + players - 1) % players
+            rotation, before = mover % rotations, (mover + players - 1) % players
             for lane in range(width):
                 cells, turn = cycles[min(start + lane, stop - 1)], lanes.turns[0, lane]
                 turn[0] = _line(cells, counts, mover + 1, edge, farkle_counts)
                 turn[1], turn[2] = cells[mover], counts[mover]
-                highest[lane] = after_farkle(columns, slot, turn, 0, 0)
-            load_turns(columns, slot, lanes, 0, highest, dice, full_pass)
-            run_pass(full_pass, lanes, 0, dice)
+                highest[lane] = after_farkle(successors, rotation, turn, 0, 0)
+            load_turns(successors, rotation, lanes, 0, highest, constants, full_pass)
+            run_pass(full_pass, lanes, 0, constants)
             for lane in range(stop - start):
-                # A position is stored in the column of the player whose turn leads to it.
-                cells, home = cycles[start + lane], before % slots
-                line = columns.chances[home, _line(cells, counts, mover, edge, farkle_counts)]
-                entry = line[columns.first_row[home] + cells[before], counts[before]]
+                # A position is stored among the successors of the player whose turn leads to it.
+                cells, home = cycles[start + lane], before % rotations
+                line = successors.chances[home, _line(cells, counts, mover, edge, farkle_counts)]
+                entry = line[successors.first_row[home] + cells[before], counts[before]]
                 for seat in range(players - 1, -1, -1):  # downward, for at the floor a farkle can lead to `entry`
-                    farkled = after_farkle(columns, slot, lanes.turns[0, lane], 0, seat)
+                    farkled = after_farkle(successors, rotation, lanes.turns[0, lane], 0, seat)
                     entry[seat] = played(lanes, lane, 0, seat, farkled)
         start = stop
 

@@ -1,4 +1,4 @@
-"""Cycle records: one 64-bit number per cycle, whose numeric order is an order in which to solve them.
+"""Encode each cycle as a 64-bit *record*, so that sorting the records gives an order in which to solve them.
 
 From the most significant digit: the block's depth, the block, the depth inside the block, the cell
 (the position's place inside the block). Of a cycle's rotations, the record names the one with the
@@ -29,7 +29,7 @@ def record_range(lattice: Lattice, block: Block) -> tuple[int, int]:
 
 
 def cycles_among(lattice: Lattice, start: int, stop: int) -> Records:
-    """The records of the cycles that score tuples start to stop, counted in C order, stand for."""
+    """Make the records of the cycles that score tuples `start` to `stop`, counted in C order, stand for."""
     seats, edge, blocks = lattice.players, lattice.block_size, lattice.blocks_per_axis
     cells = cells_per_block(lattice)
     indices = np.unravel_index(np.arange(start, stop), (lattice.size,) * seats)
@@ -51,5 +51,5 @@ def cycles_among(lattice: Lattice, start: int, stop: int) -> Records:
 
 
 def cells_of(lattice: Lattice, records: Records) -> NDArray[np.int32]:
-    """What a block's work list keeps of its records."""
+    """Reduce a block's records to their cells, which is all that its work list keeps."""
     return (records % cells_per_block(lattice)).astype(np.int32)

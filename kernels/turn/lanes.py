@@ -1,4 +1,4 @@
-"""Feed turns to the generated pass from compiled code: what the solvers and the certificate share."""
+"""Feed turns to the generated pass from compiled code, several at a time. The sweep and `verify` share this."""
 
 from typing import Any, NamedTuple
 
@@ -6,66 +6,57 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
-from farkle.kernels.game.hands import choices_of, largest_gain, reachable_dice
+from farkle.kernels.game.hands import hands_of, reachable
+from farkle.kernels.game.horizons import further_totals
 from farkle.kernels.game.lattice import Lattice
-from farkle.kernels.game.rules import STEP, Seat
-from farkle.kernels.game.scoring import DICE
-from farkle.kernels.turn.plain import (
-    FORBIDDEN,
-    Chances,
-    Stage,
-    Stored,
-    Turn,
-    banking_is_sure,
-    further_totals,
-    stages_of,
-    turn_along,
-)
+from farkle.kernels.game.position import Seat, newcomer
+from farkle.kernels.game.rules import STEP, Steps, to_steps
+from farkle.kernels.turn.exits import TurnExits, exits_by_straights
+from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
-Integers = NDArray[np.int64]
-
-BASE, EARLIEST, LATEST, FARKLE_ROW, FARKLE_COUNT = range(len(Stage._fields))
+BASE, EARLIEST, LATEST, FARKLE_ROW, FARKLE_COUNT = range(len(TurnExits._fields))
 
 _banking_is_sure = subroutine(banking_is_sure)
 
 
-class Columns(NamedTuple):
-    """The positions that the turns of some blocks lead to, one *slot* to a block.
+class SuccessorValues(NamedTuple):
+    """The values of the positions that a block's turns lead to, for each rotation of the block.
 
     A *line* is one set of opponents, each a cell and a farkle count, the next to play first. Its rows
     are the scores that the mover can end on, running past the target. The mover's seat is last.
     """
 
-    chances: Stored  # [slot, line, row, mover's farkle count, seat]
-    first_row: Integers  # [slot]: the row of the block's cell 0; a penalty needs rows below it
-    last_row: Integers  # [slot]: it holds for every row after it
-    stages: Integers  # [slot, mover's cell, mover's farkle count, straights held, field of `Stage`]
-    # [slot, line, mover's farkle count, straights held]: how far `_first_sure_bank` got last time:
+    chances: Stored  # [rotation, line, row, mover's farkle count, seat]
+    first_row: Integers  # [rotation]: the row of the block's cell 0; a penalty needs rows below it
+    last_row: Integers  # [rotation]: it holds for every row after it
+    exits: Integers  # [rotation, mover's cell, mover's farkle count, straights held, field of `TurnExits`]
+    # [rotation, line, mover's farkle count, straights held]: how far `_first_sure_bank` got last time:
     # for which chance after a farkle, the row, and the best bank from there on
     scans: Chances
 
 
-def blank_columns(
+def blank_successors(
     lattice: Lattice, blocks: list[tuple[int, ...]], edges: tuple[int, ...], rows_past_target: int, dtype: Any
-) -> Columns:
-    """With room for `edges` cells of each opponent, and the chances yet to be filled in."""
+) -> SuccessorValues:
+    """Allocate `SuccessorValues` for `edges` cells of each opponent. The chances are left to be filled in."""
     counts = lattice.rules.farkle_counts
     spans = [lattice.span(block[0]) for block in blocks]
     lowest = [lowest_index(lattice, block[0]) for block in blocks]
     last_row = lattice.size + rows_past_target - 1 - np.array(lowest)
-    stages = [_stages_in_block(lattice, block[0]) for block in blocks]
+    exits = [_exits_in_block(lattice, block[0]) for block in blocks]
     lines = int(np.prod(edges)) * counts ** len(edges)
-    return Columns(
+    return SuccessorValues(
         chances=np.empty((len(blocks), lines, last_row.max() + 1, counts, lattice.players), dtype),
         first_row=np.array([span.start for span in spans]) - lowest,
         last_row=last_row,
-        stages=np.array(stages, np.int64),
-        scans=np.full((len(blocks), lines, counts, len(stages[0][0][0]), 3), -1.0),
+        exits=np.array(exits, np.int64),
+        scans=np.full((len(blocks), lines, counts, len(exits[0][0][0]), 3), -1.0),
     )
 
 
-def _stages_in_block(lattice: Lattice, block_number: int) -> list[list[list[Stage]]]:
-    """[cell][farkle count][straights held]. Cells past the target repeat the last."""
+def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[TurnExits]]]:
+    """List the exits of a block's movers: [cell][farkle count][straights held]. Cells past the target repeat."""
     first, lowest = lattice.span(block_number).start, lowest_index(lattice, block_number)
     indices = (min(first + cell, lattice.size - 1) for cell in range(lattice.block_size))
     counts = range(lattice.rules.farkle_counts)
@@ -73,7 +64,10 @@ def _stages_in_block(lattice: Lattice, block_number: int) -> list[list[list[Stag
     def row_of(seat: Seat) -> int:
         return lattice.index_of(seat) - lowest
 
-    return [[stages_of(lattice.rules, lattice.seat_at(index, count), row_of) for count in counts] for index in indices]
+    return [
+        [exits_by_straights(lattice.rules, lattice.seat_at(index, count), row_of) for count in counts]
+        for index in indices
+    ]
 
 
 def lowest_index(lattice: Lattice, block_number: int) -> int:
@@ -82,33 +76,35 @@ def lowest_index(lattice: Lattice, block_number: int) -> int:
     return max(lattice.span(block_number).start - (penalty.points // STEP if penalty else 0), 0)
 
 
-def plain_turn(lattice: Lattice, columns: Columns, slot: int, line: int, cell: int) -> Turn:
-    """One turn of a mover with no farkles counted, for the plain pass."""
-    stages = [Stage(*fields) for fields in columns.stages[slot, cell, 0].tolist()]
-    return turn_along(choices_of(lattice.rules), stages, columns.chances[slot, line, : columns.last_row[slot] + 1])
+def plain_turn(lattice: Lattice, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
+    """Gather one turn for the plain pass. Its mover has no farkles counted."""
+    exits = [TurnExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
+    return turn_values(
+        hands_of(lattice.rules), exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1]
+    )
 
 
-class Dice(NamedTuple):
-    needed: NDArray[np.uint8]  # [total]: the dice counts that a turn can have there; as long as any `bank`
-    largest_gain: int
+class PassConstants(NamedTuple):
+    """What the compiled code needs to know of the hands."""
+
+    needed: NDArray[np.bool_]  # [total, hand - 1]: whether a turn can come there; as long as any `bank`
+    largest_gain: Steps
     least_farkle: float
     instant_win: float
-    roll_hot_dice: bool
-    overrun: int
+    may_bank_hot_dice: bool
+    overrun: Steps
 
 
-def dice_for(lattice: Lattice, rows_past_target: int) -> Dice:
-    rules = lattice.rules
-    choices = choices_of(rules)
-    further = further_totals(rules)
-    top = max((rules.target - rules.lowest_score) // STEP + rows_past_target, rules.least_bank(rules.newcomer) // STEP)
-    gain = largest_gain(choices)
-    needed = reachable_dice(choices, top + further + gain)
-    return Dice(needed, gain, choices.least_farkle, choices.instant_win, rules.roll_hot_dice, further)
+def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
+    rules, hands, further = lattice.rules, hands_of(lattice.rules), further_totals(lattice.rules)
+    top = to_steps(rules.target - rules.lowest_score) + rows_past_target
+    top = max(top, to_steps(newcomer(rules).least_bank(rules)))
+    needed, may_bank = reachable(hands, top + further + hands.largest_gain), hands.may_bank(hands.full)
+    return PassConstants(needed, hands.largest_gain, hands.least_farkle, hands.instant_win, may_bank, further)
 
 
 class Lanes(NamedTuple):
-    """Some groups of turns, a turn to a lane, and room to run the pass on them."""
+    """The arrays on which the pass runs, for some groups of turns. Each turn of a group has a lane."""
 
     turns: Integers  # [group, lane]: the line, the mover's cell and the mover's farkle count
     bank: Stored  # [group, total, seat, lane]
@@ -116,14 +112,15 @@ class Lanes(NamedTuple):
     farkle: Stored  # [group, lane]: the mover's chance after a farkle
     top: Integers  # [group]
     rising_from: Integers  # [group]
-    value: Stored  # [total, dice - 1, component, lane], flattened
+    value: Stored  # [total, hand - 1, component, lane], flattened
+    hands: int  # how many there are
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
     steered_seat: Integers  # [1]
     steering: Stored  # [lane]
 
 
-def lanes_for(groups: int, lanes: int, seats: int, dice: Dice, dtype: Any) -> Lanes:
-    totals = len(dice.needed)
+def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dtype: Any) -> Lanes:
+    totals, hands = constants.needed.shape
     return Lanes(
         turns=np.zeros((groups, lanes, 3), np.int64),
         bank=np.zeros((groups, totals, seats, lanes), dtype),
@@ -131,56 +128,61 @@ def lanes_for(groups: int, lanes: int, seats: int, dice: Dice, dtype: Any) -> La
         farkle=np.zeros((groups, lanes), dtype),
         top=np.zeros(groups, np.int64),
         rising_from=np.zeros(groups, np.int64),
-        value=np.zeros(totals * DICE * (seats + 1) * lanes, dtype),
+        value=np.zeros(totals * hands * (seats + 1) * lanes, dtype),
+        hands=hands,
         steered_seat=np.ones(1, np.int64),
         steering=np.zeros(lanes, dtype),
     )
 
 
 @subroutine
-def after_farkle(columns: Columns, slot: int, turn: Integers, straights: int, seat: int) -> float:
-    """One seat's chance after a farkle; the mover's seat is 0."""
-    stage = columns.stages[slot, turn[1], turn[2], straights]
-    row = min(stage[FARKLE_ROW], columns.last_row[slot])
-    return float(columns.chances[slot, turn[0], row, stage[FARKLE_COUNT], seat - 1])
+def after_farkle(successors: SuccessorValues, rotation: int, turn: Integers, straights: int, seat: int) -> float:
+    """Look up one seat's chance after a farkle. The mover's seat is 0."""
+    link = successors.exits[rotation, turn[1], turn[2], straights]
+    row = min(link[FARKLE_ROW], successors.last_row[rotation])
+    return float(successors.chances[rotation, turn[0], row, link[FARKLE_COUNT], seat - 1])
 
 
 @subroutine
-def _first_sure_bank(columns: Columns, slot: int, turn: Integers, straights: int, farkle: float, dice: Dice) -> int:
-    """The total from which banking is best for good, if the chance after a farkle is at most `farkle`.
+def _first_sure_bank(
+    successors: SuccessorValues, rotation: int, turn: Integers, straights: int, farkle: float, constants: PassConstants
+) -> int:
+    """Find the total from which banking is best for good, if the chance after a farkle is at most `farkle`.
 
     Rows that are sure for one such chance are sure for any lower one, so a scan resumes where the last ended.
     """
-    line, scan = columns.chances[slot, turn[0]], columns.scans[slot, turn[0], turn[2], straights]
-    stage = columns.stages[slot, turn[1], turn[2], straights]
-    row = min(columns.last_row[slot], stage[BASE] + stage[LATEST])
-    whole_line = row == columns.last_row[slot]
+    line, scan = successors.chances[rotation, turn[0]], successors.scans[rotation, turn[0], turn[2], straights]
+    link = successors.exits[rotation, turn[1], turn[2], straights]
+    row = min(successors.last_row[rotation], link[BASE] + link[LATEST])
+    whole_line = row == successors.last_row[rotation]
     best = float(line[row, 0, -1])
-    sure = _banking_is_sure(best, best, farkle, dice.least_farkle, dice.instant_win)
+    sure = _banking_is_sure(best, best, farkle, constants.least_farkle, constants.instant_win)
     # Where the turn total stops short of the cap, as from below 0, a secure straight leads past this turn's best bank.
-    sure &= whole_line or columns.stages.shape[3] == 1
+    sure &= whole_line or successors.exits.shape[3] == 1
     if sure:
         if whole_line and farkle <= scan[0]:
             row, best = int(scan[1]), scan[2]
-        while row > stage[BASE] + stage[EARLIEST]:
+        while row > link[BASE] + link[EARLIEST]:
             banked = line[row - 1, 0, -1]
             best = max(best, banked)
-            if not _banking_is_sure(banked, best, farkle, dice.least_farkle, dice.instant_win):
+            if not _banking_is_sure(banked, best, farkle, constants.least_farkle, constants.instant_win):
                 break
             row -= 1
         if whole_line:
             scan[0], scan[1], scan[2] = farkle, row, best
-    further = 0 if sure and not dice.roll_hot_dice else dice.overrun
-    return int(max(row - stage[BASE], stage[EARLIEST], 1) + further)
+    further = 0 if sure and constants.may_bank_hot_dice else constants.overrun
+    return int(max(row - link[BASE], link[EARLIEST], 1) + further)
 
 
 @subroutine
-def _fill_bank(columns: Columns, slot: int, lanes: Lanes, group: int, lane: int, straights: int, totals: int) -> int:
+def _fill_bank(
+    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lane: int, straights: int, totals: int
+) -> int:
     """Fill one lane of a group's `bank`; return the total from which the mover's chance only rises."""
     turn, bank = lanes.turns[group, lane], lanes.bank[group]
-    line, stage = columns.chances[slot, turn[0]], columns.stages[slot, turn[1], turn[2], straights]
-    base, earliest, seats = stage[BASE], stage[EARLIEST], line.shape[2]
-    last_row = min(columns.last_row[slot], base + stage[LATEST])
+    line, link = successors.chances[rotation, turn[0]], successors.exits[rotation, turn[1], turn[2], straights]
+    base, earliest, seats = link[BASE], link[EARLIEST], line.shape[2]
+    last_row = min(successors.last_row[rotation], base + link[LATEST])
     steering, steered = lanes.steering[lane], lanes.steered_seat[0] - 1
     for total in range(earliest):
         bank[total, 0, lane] = FORBIDDEN
@@ -200,60 +202,73 @@ def _fill_bank(columns: Columns, slot: int, lanes: Lanes, group: int, lane: int,
 
 
 @subroutine
-def run_pass(address: int, lanes: Lanes, group: int, dice: Dice) -> None:
-    arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], dice.needed, lanes.value)
+def run_pass(address: int, lanes: Lanes, group: int, constants: PassConstants) -> None:
+    arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], constants.needed, lanes.value)
     call_pass(address, lanes.top[group], lanes.rising_from[group], arrays)
 
 
 @subroutine
+def own_chance(lanes: Lanes, lane: int) -> float:
+    """Read the mover's chance at the start of the turn, after a pass of that chance alone."""
+    return float(lanes.value[(lanes.hands - 1) * lanes.bank.shape[3] + lane])
+
+
+@subroutine
 def played(lanes: Lanes, lane: int, total: int, seat: int, farkled: float) -> float:
-    """One seat's whole chance with six dice at some total, after a full pass."""
+    """Read one seat's whole chance with the full hand at some total, after a full pass."""
     seats, width = lanes.bank.shape[2:]
-    start = (total * DICE + DICE - 1) * (seats + 1) * width + lane
+    start = ((total + 1) * lanes.hands - 1) * (seats + 1) * width + lane
     through_farkle = lanes.value[start + seats * width] * farkled if seat else 0.0
     return float(lanes.value[start + seat * width] + through_farkle)
 
 
 @subroutine
 def load_turns(
-    columns: Columns, slot: int, lanes: Lanes, group: int, highest: Chances, dice: Dice, full_pass: int
+    successors: SuccessorValues,
+    rotation: int,
+    lanes: Lanes,
+    group: int,
+    highest: Chances,
+    constants: PassConstants,
+    full_pass: int,
 ) -> None:
-    """Ready a group for a pass at any chance after a farkle up to `highest`, [lane].
+    """Fill a group's arrays for a pass at any chance after a farkle up to `highest`, [lane].
 
     It leaves `farkle` at the stored chance. The turns after secure straights are played here, since
     they lead only to positions that are known.
     """
     seats, width = lanes.bank.shape[2:]
-    deepest = columns.stages.shape[3] - 1
+    deepest = successors.exits.shape[3] - 1
     top = 0
     for lane in range(width):
         turn = lanes.turns[group, lane]
         for straights in range(deepest + 1):
-            farkle = after_farkle(columns, slot, turn, straights, 0) if straights else highest[lane]
-            top = max(top, _first_sure_bank(columns, slot, turn, straights, farkle, dice))
+            farkle = after_farkle(successors, rotation, turn, straights, 0) if straights else highest[lane]
+            top = max(top, _first_sure_bank(successors, rotation, turn, straights, farkle, constants))
     lanes.top[group], lanes.rising_from[group] = top, 0
     for straights in range(deepest, -1, -1):
         for lane in range(width):
-            rises = _fill_bank(columns, slot, lanes, group, lane, straights, top + dice.largest_gain)
+            rises = _fill_bank(successors, rotation, lanes, group, lane, straights, top + constants.largest_gain)
             lanes.rising_from[group] = max(lanes.rising_from[group], rises)
             turn = lanes.turns[group, lane]
-            steered = lanes.steering[lane] * after_farkle(columns, slot, turn, straights, lanes.steered_seat[0])
-            lanes.farkle[group, lane] = after_farkle(columns, slot, turn, straights, 0) + steered
-            for seat in range(seats if straights == deepest > 0 else 0):  # one more is too rare to matter
-                farkled = after_farkle(columns, slot, turn, straights, seat)
-                for total in range(top):
-                    lanes.secured[group, total, seat, lane] = farkled
+            steered = lanes.steering[lane] * after_farkle(successors, rotation, turn, straights, lanes.steered_seat[0])
+            lanes.farkle[group, lane] = after_farkle(successors, rotation, turn, straights, 0) + steered
+            if straights == deepest > 0:  # one more straight is too rare to matter, and counts as a farkle
+                for seat in range(seats):
+                    farkled = after_farkle(successors, rotation, turn, straights, seat)
+                    for total in range(top):
+                        lanes.secured[group, total, seat, lane] = farkled
         if straights:
-            run_pass(full_pass, lanes, group, dice)
+            run_pass(full_pass, lanes, group, constants)
             for lane in range(width):
                 for seat in range(seats):
-                    farkled = after_farkle(columns, slot, lanes.turns[group, lane], straights, seat)
+                    farkled = after_farkle(successors, rotation, lanes.turns[group, lane], straights, seat)
                     for total in range(top):
                         lanes.secured[group, total, seat, lane] = played(lanes, lane, total, seat, farkled)
 
 
 @subroutine
-def place_of(cells: Integers, first: int, count: int, edge: int) -> int:
+def flat_index(cells: Integers, first: int, count: int, edge: int) -> int:
     """The flat index of `count` players' cells, from player `first` on, in a cube with this edge."""
     flat = 0
     player = first
@@ -267,7 +282,7 @@ def place_of(cells: Integers, first: int, count: int, edge: int) -> int:
 
 @subroutine
 def group_end(cycles: Integers, start: int, lanes: int) -> int:
-    """Where the cycles from `start` that can share a pass end: those of one depth are independent."""
+    """Find the end of the cycles from `start` that can share a pass, which are those of one depth."""
     stop = start + 1
     while stop < min(start + lanes, len(cycles)):
         deeper = 0

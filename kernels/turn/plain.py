@@ -1,39 +1,25 @@
-"""Play turns perfectly, given what banking and farkling lead to.
+"""Play turns perfectly from Python, given what banking and farkling lead to.
 
-This is the plain pass, in double precision and with no shortcuts. Advice, the final round and
-mixed cycles use it directly, and `verify` holds the sweep's faster pass against it.
+This is the *plain pass*: double precision and no shortcuts. Advice, the final round and mixed cycles
+use it, and `verify` holds the sweep's faster pass against it. Seats are mover first, totals are in
+steps, and the last total of an array stands for all higher ones.
 """
 
-from collections.abc import Callable
+from collections.abc import Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from farkle.kernels.compile.codegen import PassSpec
 from farkle.kernels.compile.native import native_lanes, native_pass
-from farkle.kernels.game.hands import Choices, choices_of, largest_gain, steps_out_of_reach, straights_followed
-from farkle.kernels.game.rules import STEP, Rules, Seat
-from farkle.kernels.game.scoring import DICE
-
-Chances = NDArray[np.float64]
-Stored = NDArray[np.floating[Any]]
-"""Chances in a table's own precision."""
-Totals = int | NDArray[np.int64]
-"""Turn totals, in steps."""
-
-NEGLIGIBLE = 1e-30
-"""A regret that never counts, however small the chance: single precision gives out near 1e-38."""
-
-FORBIDDEN = -np.inf
-"""The mover's chance on banking, where the rules do not allow it."""
-
-_OVERRUN_ERROR = 1e-12
-_UNBOUNDED = 10**12  # points
+from farkle.kernels.game.hands import FULL, Hands
+from farkle.kernels.game.horizons import overrun
+from farkle.kernels.turn.exits import TurnExits, bank_array
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, rows_from
 
 
-def plain_spec(choices: Choices, seats: int, *, full: bool = True) -> PassSpec:
-    return PassSpec(choices, seats, itemsize=8, lanes=native_lanes(8), full=full, shortcuts=False)
+def plain_spec(hands: Hands, seats: int) -> PassSpec:
+    return PassSpec(hands, seats, itemsize=8, lanes=native_lanes(8), full=True, shortcuts=False)
 
 
 def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: float, instant_win: float) -> Any:
@@ -46,129 +32,80 @@ def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: flo
     return (banked >= after_farkle) & (least_farkle * (banked - after_farkle) >= gain)
 
 
-def overrun(choices: Choices) -> int:
-    """The further totals that a pass covers where banking never becomes sure, as when hot dice must be rolled."""
-    return steps_out_of_reach(choices, _OVERRUN_ERROR)
+def _horizon(hands: Hands, bank: Chances, last_secured: Chances, after_farkle: Chances) -> int:
+    """Count the totals that a pass must cover before banking is best for good. bank: [total, turn], the mover's."""
+    best = np.maximum.accumulate(bank[::-1])[::-1]
+    if hands.straight:
+        best = np.maximum(best, last_secured)
+    with np.errstate(invalid="ignore"):  # where banking is forbidden
+        sure = banking_is_sure(bank, best, after_farkle, hands.least_farkle, hands.instant_win).all(axis=1)
+    if not sure[-1] or not hands.may_bank(hands.full):
+        return len(bank) - 1 + overrun(hands)
+    return 0 if sure.all() else len(bank) - int(sure[::-1].argmin())
 
 
-def further_totals(rules: Rules) -> int:
-    """`overrun`, or 0 for rules under which the highest bank is the best that a mover can get."""
-    choices = choices_of(rules)
-    return overrun(choices) if rules.roll_hot_dice or rules.score_cap or choices.instant_win else 0
+def _run_pass(spec: PassSpec, top: int, bank: Chances, secured: Chances, after_farkle: Chances) -> Chances:
+    """Call the generated pass, and return its `value` array. bank and secured: [total, seat, lane]."""
+    hands = spec.hands
+    bank = bank.take(np.arange(top + hands.largest_gain), axis=0, mode="clip")
+    secured = secured.take(np.arange(top), axis=0, mode="clip") if hands.straight else bank
+    value = np.empty((len(bank), hands.full, spec.components, spec.lanes))
+    arrays = (bank, secured, after_farkle.astype(np.float64), np.ones((top, hands.full), bool), value)
+    native_pass(spec).call(top, top, *(array.ctypes.data for array in arrays))
+    return value
 
 
-def rows_from(rows: Stored, first: int, count: int) -> Chances:
-    """`count` rows of [..., row, seat], whose last row holds for all that follow."""
-    return rows.take(np.arange(first, first + count), axis=-2, mode="clip").astype(np.float64, copy=False)
+def play_turns(hands: Hands, bank: Chances, secured: Chances, own_after_farkle: Chances, totals: int = 1) -> Chances:
+    """Find what best play leads to, from each of the first `totals` turn totals and each hand.
 
-
-def play_turns(
-    choices: Choices, bank: Chances, secured: Chances, own_after_farkle: Chances, totals: int = 1
-) -> Chances:
-    """What best play leads to, from each of the first `totals` turn totals and each number of dice.
-
-    bank and secured: [turn, total in steps, seat], as in `Turn`. Returns *outcomes*,
-    [turn, total, dice - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
+    bank and secured: [turn, total, seat], as in `TurnValues`. Returns *outcomes*,
+    [turn, total, hand - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
     """
     turns, rows, seats = bank.shape
-    spec = plain_spec(choices, seats)
-    last = bank[:, -1, 0]
-    best = np.maximum(last, secured[:, -1, 0]) if choices.straight else last
-    sure = banking_is_sure(last, best, own_after_farkle, choices.least_farkle, choices.instant_win).all()
-    top = max(rows - 1, totals) + (0 if sure and not choices.roll_hot_dice else overrun(choices))
-    length = top + largest_gain(choices)
-    needed = np.full(top, 0xFF, dtype=np.uint8)
-    value = np.empty((length, DICE, seats + 1, spec.lanes))
-    outcomes = np.empty((turns, totals, DICE, seats + 1))
-    call = native_pass(spec).call
+    spec = plain_spec(hands, seats)
+    # Every total that is given or asked for is played, so only the last can push the horizon further.
+    top = max(rows - 1, totals) + _horizon(hands, bank[:, -1:, 0].T, secured[:, -1, 0], own_after_farkle)
+    outcomes = np.empty((turns, totals, hands.full, seats + 1))
     for first in range(0, turns, spec.lanes):
         group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)
-        by_lane = [
-            np.ascontiguousarray(np.moveaxis(rows_from(chances[group], 0, count), 0, -1))
-            for chances, count in ((bank, length), (secured, top if choices.straight else 0))
-        ]
-        arrays = (*by_lane, own_after_farkle[group].astype(np.float64), needed, value)
-        call(top, top, *(array.ctypes.data for array in arrays))
+        bank_lanes, secured_lanes = (chances[group].transpose(1, 2, 0) for chances in (bank, secured))
+        value = _run_pass(spec, top, bank_lanes, secured_lanes, own_after_farkle[group])
         outcomes[group] = np.moveaxis(value[:totals], -1, 0)
     outcomes[..., 0] -= outcomes[..., -1] * own_after_farkle[:, None, None]
     return np.maximum(outcomes, 0, out=outcomes)
 
 
-def own_chances(choices: Choices, bank: Chances, secured: Chances, after_farkle: float) -> tuple[Chances, Chances]:
-    """The mover's chance with best play, [total, dice - 1], and on banking, [total].
+def own_chances(hands: Hands, bank: Chances, secured: Chances, after_farkle: float) -> tuple[Chances, Chances]:
+    """Find the mover's chance with best play, [total, hand - 1], and on banking, [total, 1].
 
-    bank and secured: [total, 1]. The totals go on for as long as they bear on a decision.
+    bank and secured: [total, 1]. The result's totals go on for as long as they bear on a decision.
     """
-    best = np.maximum.accumulate(bank[::-1, 0])[::-1]
-    best = np.maximum(best, secured[-1]) if choices.straight else best
-    with np.errstate(invalid="ignore"):  # where banking is forbidden
-        sure = banking_is_sure(bank[:, 0], best, after_farkle, choices.least_farkle, choices.instant_win)
-    if sure[-1] and not choices.roll_hot_dice:
-        top = len(sure) - int(sure[::-1].argmin())
-    else:
-        top = len(sure) + overrun(choices)
-    bank = rows_from(bank, 0, top + largest_gain(choices))
-    secured = rows_from(secured, 0, top) if choices.straight else bank
-    value = np.empty((len(bank), DICE))
+    farkled = np.array([after_farkle])
+    top = _horizon(hands, bank, secured[-1], farkled)
+    spec = PassSpec(hands, seats=1, itemsize=8, lanes=1, full=False, shortcuts=False)
+    value = _run_pass(spec, top, bank, secured, farkled)[..., 0, 0]
+    bank = rows_from(bank, 0, len(value))
     value[top:] = bank[top:]
-    arrays = (bank, secured, np.array([after_farkle]), np.full(top, 0xFF, np.uint8), value)
-    spec = PassSpec(choices, seats=1, itemsize=8, lanes=1, full=False, shortcuts=False)
-    native_pass(spec).call(top, top, *(array.ctypes.data for array in arrays))
-    return value, bank[:, 0]
+    return value, bank
 
 
 def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
-    """Each seat's whole chance: through banking, and through a farkle."""
+    """Add up each seat's whole chance: through banking, and through a farkle."""
     return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
 
 
-def six_dice_chances(choices: Choices, bank: Chances, secured: Chances | None, after_farkle: Chances) -> Chances:
-    """[turn, total, seat]: the chances with six dice in hand, which is what a secure straight leads to.
+def play_straights(hands: Hands, links: Iterable[tuple[Chances, Chances]]) -> Iterator[Chances]:
+    """Work back along a chain of secure straights, and yield the chances on arriving at each link.
 
-    `secured` is None at the end of a chain of straights, where one more is too rare to matter.
+    A link is `bank`, [turn, total, seat], and the chances after a farkle, [turn, seat]. The link with the
+    most straights comes first. One more straight there is too rare to matter, and counts as a farkle.
     """
-    after_farkle = after_farkle[:, None]
-    secured = after_farkle if secured is None else secured
-    outcomes = play_turns(choices, bank, secured, after_farkle[:, 0, 0], bank.shape[1])
-    return chances_of(outcomes[:, :, DICE - 1], after_farkle)
-
-
-class Stage(NamedTuple):
-    """Where a turn leads after some number of secure straights. A row is a score that the mover ends on."""
-
-    base: int  # banking t steps leads to row base + t, with no farkles counted
-    earliest: int  # the least t that may be banked
-    latest: int  # the t at which the turn total stops growing; it binds only on a score below 0
-    farkle_row: int
-    farkle_count: int
-
-
-def stage_of(rules: Rules, mover: Seat, row_of: Callable[[Seat], int], after_straight: bool, lead: int | None) -> Stage:
-    earliest = rules.least_bank(mover, after_straight=after_straight, lead=lead) // STEP
-    farkled = rules.after_farkle(mover)
-    base = row_of(Seat(mover.score + earliest * STEP)) - earliest
-    return Stage(base, earliest, rules.capped(_UNBOUNDED) // STEP, row_of(farkled), farkled.farkles)
-
-
-def stages_of(
-    rules: Rules, mover: Seat, row_of: Callable[[Seat], int], *, after_straight: bool = False, lead: int | None = None
-) -> list[Stage]:
-    """The turn as it stands, then after one more secure straight, and so on."""
-    choices = choices_of(rules)
-    stages = []
-    for straights in range(straights_followed(choices) + 1):
-        stages.append(stage_of(rules, mover, row_of, after_straight or straights > 0, lead))
-        mover = rules.after_straight(mover, choices.straight * STEP)
-    return stages
-
-
-def bank_along(stage: Stage, scores: Stored, rows: int) -> Chances:
-    """[total, seat] on banking; scores: [row, seat], mover first."""
-    bank = rows_from(scores, stage.base, rows)
-    bank[stage.latest :] = bank[min(stage.latest, rows - 1)]
-    bank[: stage.earliest] = 0
-    bank[: stage.earliest, 0] = FORBIDDEN
-    return bank
+    secured = None
+    for bank, after_farkle in links:
+        farkled = after_farkle[:, None]
+        outcomes = play_turns(hands, bank, farkled if secured is None else secured, after_farkle[:, 0], bank.shape[1])
+        secured = chances_of(outcomes[:, :, FULL], farkled)
+        yield secured
 
 
 class Mix(NamedTuple):
@@ -179,46 +116,38 @@ class Mix(NamedTuple):
     weight: float
 
 
-class Turn(NamedTuple):
-    """All that one turn leads to. Seats are mover first, and an array's last row holds for higher totals."""
+class TurnValues(NamedTuple):
+    """Each seat's chance after each way in which one turn can end."""
 
-    choices: Choices
-    bank: Chances  # [total in steps, seat]
-    secured: Chances  # [total in steps, seat]: after holding a secure straight; unused without that rule
+    hands: Hands
+    bank: Chances  # [total, seat]
+    secured: Chances  # [total, seat]: after holding a secure straight; unused without that rule
     after_farkle: Chances
 
-    def outcomes(self, totals: Totals, own_after_farkle: Chances) -> Chances:
-        """[..., dice - 1, seat + 1]: of rolling at each total, with the best choices for each assumed chance.
+    def outcomes(self, totals: int | Integers, own_after_farkle: Chances) -> Chances:
+        """Find the outcomes of rolling at each total, with the best choices for each assumed chance after a farkle.
 
-        The leading axes are those of the two arguments, broadcast. They share the lanes of one pass.
+        Returns [..., hand - 1, seat + 1], where the leading axes are those of the two arguments, broadcast.
         """
         starts, assumed = np.broadcast_arrays(totals, own_after_farkle)
         rows = starts.reshape(-1, 1) + np.arange(max(len(self.bank) - starts.min(), 2))
         bank, secured = (chances.take(rows, axis=0, mode="clip") for chances in (self.bank, self.secured))
         bank[:, 0, 0] = FORBIDDEN
-        return play_turns(self.choices, bank, secured, assumed.ravel()).reshape(*starts.shape, DICE, -1)
+        return play_turns(self.hands, bank, secured, assumed.ravel()).reshape(*starts.shape, self.hands.full, -1)
 
-    def rolling(self, totals: Totals, mix: Mix | None = None) -> Chances:
-        """[..., dice - 1, seat]: each seat's chance when the mover rolls at each total."""
+    def rolling(self, totals: int | Integers, mix: Mix | None = None) -> Chances:
+        """Find each seat's chance when the mover rolls at each total: [..., hand - 1, seat]."""
         if not mix:
             return chances_of(self.outcomes(totals, self.after_farkle[0]), self.after_farkle)
         low, high = (self.outcomes(totals, np.array(assumed)) for assumed in (mix.low, mix.high))
         return chances_of(low + mix.weight * (high - low), self.after_farkle)
 
-    def banking(self, total: int) -> Chances | None:
-        """None where the total is too low to bank."""
-        chances = self.bank[min(total, len(self.bank) - 1)]
-        return None if chances[0] == FORBIDDEN else chances
 
-
-def turn_along(choices: Choices, stages: list[Stage], line: Stored) -> Turn:
-    """line: [row, farkle count, seat], with the seats as the next turn has them, so the mover last."""
+def turn_values(hands: Hands, exits: list[TurnExits], line: Stored) -> TurnValues:
+    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
     line = np.roll(line, 1, axis=-1)
-    rows = max(max(len(line) - stage.base, stage.earliest + 1) for stage in stages)
-    secured = None
-    for straights, stage in reversed(list(enumerate(stages))):
-        bank = bank_along(stage, line[:, 0], rows)
-        after_farkle = rows_from(line[:, stage.farkle_count], stage.farkle_row, 1)
-        if straights:
-            secured = six_dice_chances(choices, bank[None], secured, after_farkle)
-    return Turn(choices, bank, after_farkle if secured is None else secured[0], after_farkle[0])
+    totals = max(max(len(line) - link.base, link.earliest + 1) for link in exits)
+    banks = [bank_array(line[:, 0], link.base, link.earliest, link.latest, totals)[None] for link in exits]
+    farkles = [rows_from(line[:, link.farkle_count], link.farkle_row, 1) for link in exits]
+    secured = list(play_straights(hands, zip(banks[:0:-1], farkles[:0:-1], strict=True)))
+    return TurnValues(hands, banks[0][0], secured[-1][0] if secured else farkles[0], farkles[0][0])

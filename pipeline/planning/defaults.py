@@ -1,4 +1,4 @@
-"""What a run config leaves open: the sizes of a new table, and where it goes."""
+"""Choose what a run config leaves open: the sizes of a new table, and where it goes."""
 
 import hashlib
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 from farkle.kernels.compile.codecache import cache_folder
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import choices_of, straights_followed
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.horizons import further_totals, safe_lead, straights_followed
 from farkle.kernels.game.lattice import Lattice
 from farkle.kernels.game.rules import Rules
-from farkle.kernels.solve.final_round import safe_lead
 from farkle.kernels.solve.records import cells_per_block
-from farkle.kernels.turn.plain import further_totals
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Layout
 from farkle.pipeline.store.location import Location
@@ -27,7 +27,7 @@ SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 
 def _block_size(rules: Rules, players: int) -> int:
-    """Under a penalty a block holds every farkle count, so it takes fewer scores."""
+    """Choose the scores along a block's edge. Under a penalty a block holds every farkle count, so it takes fewer."""
     return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
 
 
@@ -44,14 +44,14 @@ def layout_for(config: RunConfig) -> Layout:
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
     if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
         raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
-    further_totals(rules), straights_followed(choices_of(rules))  # each refuses turns with no practical end
+    further_totals(rules), straights_followed(hands_of(rules))  # each refuses turns with no practical end
     return Layout(
         rules=rules,
         players=players,
         precision=config.precision,
         block_size=lattice.block_size,
         lanes=native_lanes(8 if config.precision == "double" else 4),
-        safe_lead=safe_lead(rules, players) if rules.has_final_round else 0,
+        safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
         positions_per_chunk=min(
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)
         ),

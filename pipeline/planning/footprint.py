@@ -1,17 +1,17 @@
-"""The disk and memory that a run needs, by arithmetic on its layout, and the refusal of one that cannot fit."""
+"""Work out the disk and memory that a run needs, and refuse one that cannot fit."""
 
 import shutil
 from math import prod
 from typing import NamedTuple
 
 import numpy as np
-from dask.utils import format_bytes
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location
+from farkle.pipeline.units import size
 
 PROCESS_BYTES = 260 << 20
 """Python with dask, numba and the compiled kernels, before any task runs; measured."""
@@ -62,11 +62,11 @@ def require_disk(location: Location, header: Header) -> None:
         remedies = [
             *(["`precision: single`"] if halved else []),
             *([f"a target of about {target}"] if target else []),
-            f"an `output` with {format_bytes(wanted + stored)} free",
+            f"an `output` with {size(wanted + stored)} free",
         ]
         raise FarkleError(
-            f"this run needs {format_bytes(wanted)} more on the disk of {location}, which has"
-            f" {format_bytes(free)} free; it would fit with {' or '.join(remedies)}"
+            f"this run needs {size(wanted)} more on the disk of {location}, which has"
+            f" {size(free)} free; it would fit with {' or '.join(remedies)}"
         )
 
 
@@ -78,6 +78,6 @@ def require_memory(layout: Layout, limit: int, processes: int, threads: int, whe
         fitting = (limit // processes - PROCESS_BYTES) // needs.task_bytes * processes
         remedy = f"{fitting} at a time would fit" if fitting > 0 else "give it more, or set a smaller block_size"
         raise FarkleError(
-            f"{processes * threads} tasks at a time need {format_bytes(wanted)} of memory and {where} has"
-            f" {format_bytes(limit)}; {remedy}"
+            f"{processes * threads} tasks at a time need {size(wanted)} of memory and {where} has"
+            f" {size(limit)}; {remedy}"
         )

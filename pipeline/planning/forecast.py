@@ -1,39 +1,43 @@
-"""What a run will take, worked out before it starts. Nothing is written."""
+"""Forecast what a run will take, from a short calibration. Nothing is written."""
 
 import time
 import uuid
-from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from math import prod
 
 import numpy as np
 
-from farkle.kernels.game.hands import choices_of, straights_followed
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.horizons import straights_followed
 from farkle.kernels.game.lattice import Block, Lattice
 from farkle.kernels.game.rules import STEP, Rules
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.graph import Key
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint
 from farkle.pipeline.stages.convergence import expected_sweeps
 from farkle.pipeline.stages.sort import batches_of
-from farkle.pipeline.stages.sweep import sweep_graph
-from farkle.pipeline.stages.sweep_tasks import solve_piece
+from farkle.pipeline.stages.sweep import sweep_graph, windows
+from farkle.pipeline.stages.sweep_tasks import solve_piece, sweep_piece
 from farkle.pipeline.store.layout import LAST_SWEEP, FinalRoundPiece, Layout, Piece
 from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 _SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is timed
 _MOST_FINAL_ROUND_WORK = 5e7  # turn totals in that game: some ten seconds
 _START_SECONDS = 2.5  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
+_SUBMIT_SECONDS = 0.0005  # for each task, to build its window's graph and hand it to the scheduler; measured
+
+TimedGraph = Mapping[object, tuple[float, Iterable[object]]]
+"""By each task's key: its seconds, and the keys that it waits for."""
 
 
 @dataclass(frozen=True)
 class Costs:
-    """CPU seconds on this machine."""
+    """The CPU seconds that each kind of work takes on this machine."""
 
     per_position: float  # in the sweep
     # Near the target more points are not always better, so the pass can take fewer shortcuts.
@@ -43,7 +47,7 @@ class Costs:
 
 
 @dataclass(frozen=True)
-class Plan:
+class Forecast:
     positions: int
     final_round_entries: int
     bytes: int
@@ -61,7 +65,7 @@ class Plan:
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
     """Roughly how many turn totals the piece's passes cover."""
     _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
-    choices = choices_of(layout.rules)
+    choices = hands_of(layout.rules)
     passes = movers + straights_followed(choices) * choices.straight if choices.straight else 1
     return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
 
@@ -79,7 +83,7 @@ def _in_endgame(layout: Layout, block: Block) -> float:
 
 
 def _shortened(rules: Rules, size: int) -> Rules:
-    """The same rules with about that many scores to an axis: a higher floor first, then a lower target."""
+    """Shorten a game to about `size` scores on an axis, by raising the floor and then lowering the target."""
     excess = max(Lattice(rules, 1, 1).size - size, 0) * STEP
     raised = min(excess, -rules.lowest_score)
     cut = excess - raised
@@ -94,7 +98,7 @@ def _shortened(rules: Rules, size: int) -> Rules:
 
 
 def calibrate(config: RunConfig) -> Costs:
-    """Solve the same rules to a lower target, in memory, with the real tasks."""
+    """Time the real tasks, by solving the same rules to a lower target in memory."""
     full = layout_for(config)
     smaller = {
         "rules": _shortened(config.rules, _SAMPLE_BLOCKS[config.players] * full.block_size),
@@ -103,7 +107,7 @@ def calibrate(config: RunConfig) -> Costs:
     small = layout_for(config.model_copy(update=smaller))
     while _final_round_work(small) > _MOST_FINAL_ROUND_WORK and small.safe_lead > 1:
         small = small.model_copy(update={"safe_lead": small.safe_lead // 2})
-    table = Table(Location(f"memory://{uuid.uuid4().hex}"), small)
+    table = StoredTable(Location(f"memory://{uuid.uuid4().hex}"), small)
     try:
         per_record = _time_lists(table, small.lattice)
         seconds = _time_pieces(table)
@@ -122,7 +126,7 @@ def calibrate(config: RunConfig) -> Costs:
     )
 
 
-def _time_pieces(table: Table) -> dict[Piece, float]:
+def _time_pieces(table: StoredTable) -> dict[Piece, float]:
     seconds: dict[Piece, float] = {}
     for depth in range(table.layout.depths):
         for piece in table.layout.pieces(depth):
@@ -134,7 +138,7 @@ def _time_pieces(table: Table) -> dict[Piece, float]:
     return seconds
 
 
-def _time_lists(table: Table, lattice: Lattice) -> float:
+def _time_lists(table: StoredTable, lattice: Lattice) -> float:
     start = time.process_time()
     records = np.sort(cycles_among(lattice, 0, lattice.score_tuples))
     for blocks in lattice.blocks_by_depth:
@@ -144,26 +148,25 @@ def _time_lists(table: Table, lattice: Lattice) -> float:
     return (time.process_time() - start) / lattice.score_tuples
 
 
-def _task_seconds(layout: Layout, costs: Costs) -> dict[Key, tuple[float, list[Key]]]:
-    """The sweep's real graph: each task's cost and what it waits for."""
-    graph = {}
-    for task in sweep_graph(layout, LAST_SWEEP, 0):
-        _, piece = task.arguments
-        if isinstance(piece, FinalRoundPiece):
-            work = costs.per_final_turn_total * _final_turn_totals(layout, piece)
-        elif isinstance(piece, tuple):
+def _task_seconds(layout: Layout, costs: Costs, depths: range) -> TimedGraph:
+    """Cost each task of one window of the sweep's real graph, for all the sweeps together."""
+    graph: dict[object, tuple[float, Iterable[object]]] = {}
+    for task in sweep_graph(StoredTable(Location(""), layout), LAST_SWEEP, depths):
+        piece, repeats = task.args[3], expected_sweeps(layout)
+        if task.func is not sweep_piece:
+            work = 0.0
+        elif isinstance(piece, FinalRoundPiece):
+            work, repeats = costs.per_final_turn_total * _final_turn_totals(layout, piece), 1
+        else:
             endgame = _in_endgame(layout, piece)
             work = costs.per_endgame_position * endgame + costs.per_position * (layout.positions_of(piece) - endgame)
-        else:  # a checkpoint
-            work = 0
-        repeats = 1 if isinstance(piece, FinalRoundPiece) else expected_sweeps(layout)
-        graph[task.key] = (repeats * (work + _TASK_SECONDS), [key for key in task.after if key in graph])
+        graph[task.key] = (repeats * (work + _TASK_SECONDS), task.dependencies)
     return graph
 
 
-def makespan(graph: dict[Key, tuple[float, list[Key]]], cores: int) -> float:
-    """Seconds to run the graph in its own order, each task on the core that is free first."""
-    finished: dict[Key, float] = defaultdict(float)
+def makespan(graph: TimedGraph, cores: int) -> float:
+    """Find the seconds that a graph takes if its tasks start in order, each on the core that is free first."""
+    finished: dict[object, float] = {}
     free = [0.0] * min(cores, len(graph))
     for key, (seconds, after) in graph.items():
         finished[key] = max([heappop(free), *(finished[earlier] for earlier in after)]) + seconds
@@ -171,26 +174,29 @@ def makespan(graph: dict[Key, tuple[float, list[Key]]], cores: int) -> float:
     return max(free)
 
 
-def plan(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Plan:
+def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Forecast:
     layout = layout_for(config)
-    needs, graph = footprint(layout), _task_seconds(layout, costs)
+    needs, graphs = footprint(layout), [_task_seconds(layout, costs, depths) for depths in windows(layout, 0)]
+    sweep_tasks = sum(map(len, graphs))
     listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + len(batches_of(layout))
     listing = costs.per_record * layout.lattice.score_tuples + _TASK_SECONDS * listing_tasks
 
     def wall(count: int) -> float:
-        return _START_SECONDS + listing / min(count, layout.runs.shape[0]) + makespan(graph, count)
+        # Each window ends before the next is handed over, and every core waits meanwhile.
+        sweeping = sum(makespan(graph, count) for graph in graphs) + _SUBMIT_SECONDS * sweep_tasks
+        return _START_SECONDS + listing / min(count, layout.runs.shape[0]) + sweeping
 
-    return Plan(
+    return Forecast(
         positions=layout.lattice.positions,
         final_round_entries=sum(int(np.prod(array.shape[:-1])) for array in layout.chance_arrays[1:]),
         bytes=needs.table_bytes,
         scratch_bytes=needs.scratch_bytes,
         memory_per_worker=needs.process_bytes(1),
         memory_per_task=needs.task_bytes,
-        tasks=listing_tasks + len(graph),
+        tasks=listing_tasks + sweep_tasks,
         depths=layout.depths,
         sweeps=expected_sweeps(layout),
         most_useful_workers=max(len(layout.pieces(depth)) for depth in range(layout.depths)),
-        cpu_seconds=_START_SECONDS + listing + sum(seconds for seconds, _ in graph.values()),
+        cpu_seconds=_START_SECONDS + listing + sum(seconds for graph in graphs for seconds, _ in graph.values()),
         wall_seconds={count: wall(count) for count in cores},
     )

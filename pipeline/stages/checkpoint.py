@@ -1,16 +1,16 @@
-"""Stage 4: record each finished depth, and re-check the record against what is stored."""
+"""TurnExits 4: record each finished depth, and re-check the record against what is stored."""
 
+import operator
 from collections.abc import Iterator
+from functools import reduce
 
 from distributed import secede
 
-from farkle.pipeline.graph import Task
 from farkle.pipeline.run import Run
 from farkle.pipeline.store.errors import DamagedTableError
-from farkle.pipeline.store.header import Checkpoint, Pace, Tally
+from farkle.pipeline.store.header import Checkpoint, Tally
 from farkle.pipeline.store.layout import Chunk, Layout, Sweep
-from farkle.pipeline.store.reader import Table
-from farkle.pipeline.store.writer import Writer
+from farkle.pipeline.store.reader import StoredTable
 
 _CHUNKS_PER_TASK = 64
 
@@ -19,41 +19,35 @@ def _chunks_of_depth(layout: Layout, sweep: Sweep, depth: int) -> list[Chunk]:
     return [chunk for piece in layout.pieces(depth) for chunk in layout.chunks_of(piece, sweep)]
 
 
-def make_depth_durable(table: Table, sweep: Sweep, depth: int) -> None:
+def gather_depth(table: StoredTable, sweep: Sweep, depth: int, *pieces: Checkpoint) -> Checkpoint:
+    """Flush a depth's chunks to the disk, and add up what its pieces found. The driver then commits it."""
     secede()  # this only waits for the disk, so the worker can start another task meanwhile
     table.location.make_durable([chunk.key for chunk in _chunks_of_depth(table.layout, sweep, depth)])
+    return reduce(Checkpoint.plus, pieces)
 
 
-def commit_depth(writer: Writer, found: Checkpoint, pace: Pace | None) -> None:
-    """Record the next depth, whose chunks are durable. The header's rename is the moment it counts."""
-    header = writer.header
-    found.write(writer.location, header.layout, header.sweep, header.depths_done)
-    writer.commit(depths_done=header.depths_done + 1, tally=header.tally.plus(found.tally), pace=pace)
-
-
-def first_fault(table: Table, chunks: list[Chunk]) -> str | None:
+def _first_fault(table: StoredTable, part: int, chunks: list[Chunk]) -> dict[int, str]:
     try:
         for chunk in chunks:
             table.read(chunk.array, chunk.region)
     except DamagedTableError as error:
-        return error.fault
-    return None
+        return {part: error.fault}
+    return {}
 
 
-def _checks(part: object, chunks: list[Chunk]) -> Iterator[Task]:
-    for first in range(0, len(chunks), _CHUNKS_PER_TASK):
-        yield Task(("checkpoint", part, first), first_fault, (chunks[first : first + _CHUNKS_PER_TASK],))
-
-
-def _faults(run: Run, tasks: list[Task]) -> dict[object, str]:
-    """One fault for each part that has any."""
-    return {task.key[1]: fault for task, fault in zip(tasks, run.compute(tasks), strict=True) if fault}
+def _faults(run: Run, *parts: list[Chunk]) -> dict[int, str]:
+    """Read every chunk of some parts of the table. Returns one fault for each part that has any, by its number."""
+    calls = [
+        (run.table, part, chunks[first : first + _CHUNKS_PER_TASK])
+        for part, chunks in enumerate(parts)
+        for first in range(0, len(chunks), _CHUNKS_PER_TASK)
+    ]
+    return run.runner.map_reduce("checkpoint", _first_fault, calls, operator.or_) if calls else {}
 
 
 def _recheck_depths(run: Run) -> Iterator[str]:
     layout, sweep, depths = run.layout, run.header.sweep, range(run.header.depths_done)
-    checks = [task for depth in depths for task in _checks(depth, _chunks_of_depth(layout, sweep, depth))]
-    damaged, intact = _faults(run, checks), Tally()
+    damaged, intact = _faults(run, *(_chunks_of_depth(layout, sweep, depth) for depth in depths)), Tally()
     for depth in depths:
         try:
             tally = Checkpoint.read(run.writer.location, layout.checkpoint_group(depth, sweep)).tally
@@ -67,31 +61,31 @@ def _recheck_depths(run: Run) -> Iterator[str]:
 
 
 def _recheck_previous_sweep(run: Run) -> Iterator[str]:
-    """Only one earlier sweep is kept, and none once the table is complete; without it, all are redone."""
+    """Check the one earlier sweep that is kept while a table is unfinished. Without it, all sweeps are redone."""
     layout, previous = run.layout, run.header.sweep.previous
     if previous and not run.header.complete:
-        for fault in _faults(run, list(_checks("previous", list(layout.win_of(previous).chunks_in(()))))).values():
+        for fault in _faults(run, list(layout.win_of(previous).chunks_in(()))).values():
             done = min(run.header.depths_done, layout.final_depths)
             run.writer.commit(depths_done=done, tally=Tally(), residuals=[], last_sweep=False, pace=None)
             yield f"{fault}: fell back to the first sweep"
 
 
 def _recheck_work_files(run: Run) -> Iterator[str]:
-    """They matter only while there is something left to do with them."""
+    """Check the cycles and the work lists, if a stage that reads them is still to finish."""
     layout = run.layout
     if run.header.sorted and not run.header.complete:
         lists = [layout.work_list(block) for blocks in layout.lattice.blocks_by_depth for block in blocks]
-        for fault in _faults(run, list(_checks("lists", lists))).values():
+        for fault in _faults(run, lists).values():
             run.writer.commit(sorted=False)
             yield f"{fault}: the cycles must be sorted again"
     if run.header.enumerated and not run.header.sorted:
-        for fault in _faults(run, list(_checks("cycles", list(layout.cycles.chunks_in(()))))).values():
+        for fault in _faults(run, list(layout.cycles.chunks_in(()))).values():
             run.writer.commit(enumerated=False)
             yield f"{fault}: the cycles must be enumerated again"
 
 
 def recheck(run: Run) -> list[str]:
-    """Read all that the record vouches for, and fall back to what is intact. Return the faults."""
+    """Read everything that the header says is stored, and fall back to what is intact. Returns the faults."""
     faults = [*_recheck_depths(run), *_recheck_previous_sweep(run), *_recheck_work_files(run)]
     for fault in faults:
         run.watcher.say(f"Found that {fault}.")

@@ -1,4 +1,4 @@
-"""When the repeated sweeps of a penalty game stop."""
+"""Decide when the repeated sweeps of a penalty game stop."""
 
 from math import ceil, log
 
@@ -11,14 +11,14 @@ _TYPICAL_FALL = 0.08  # of the residual in one sweep, as measured under `faceboo
 
 
 def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool:
-    """With three players or more, choices can chase each other from sweep to sweep for ever."""
+    """Whether the residual has met its goal, or has stalled, as it can with three players or more."""
     earlier, recent = residuals[:-_PATIENCE], residuals[-_PATIENCE:]
     stalled = bool(earlier) and min(recent) > _PROGRESS * min(earlier)
     return stalled or residuals[-1] <= RESIDUAL_GOAL[precision]
 
 
 def sweeps_left(header: Header) -> int:
-    """An estimate, the present sweep included."""
+    """Estimate how many sweeps remain, the present one included."""
     if header.sweep.last:
         return 1
     residuals = [1.0, *header.residuals]

@@ -1,30 +1,32 @@
-"""Stage 2: sort the cycle records out of core, into one work list per block.
+"""TurnExits 2: sort the cycle records out of core, into one work list per block.
 
-First each task sorts a few chunks into a run on disk, and notes where the run crosses from one
+First each task sorts a few chunks into a *sorted run* on disk, and notes where the run crosses from one
 batch of blocks to the next. Then each task merges one batch's slice of every run. A batch has no
 more cells than a run has records, so no task holds more than that, whatever the size of the game.
 """
 
 import numpy as np
-from numpy.typing import NDArray
+from dask.task_spec import List, Task
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.lattice import Block
 from farkle.kernels.solve.records import cells_of, cells_per_block, record_range
-from farkle.pipeline.graph import Task
+from farkle.kernels.turn.values import Integers
+from farkle.pipeline.graph import task_name
+from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import Run
 from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Chunk, Layout
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 
 def batches_of(layout: Layout) -> list[list[Block]]:
-    """The blocks in the order of their records, cut into the batches that are merged together."""
+    """List the blocks in the order of their records, cut into the batches that are merged together."""
     blocks = [block for depth in layout.lattice.blocks_by_depth for block in depth]
     size = CHUNKS_PER_RUN * layout.positions_per_chunk // cells_per_block(layout.lattice)
     return [blocks[first : first + size] for first in range(0, len(blocks), size)]
 
 
-def sort_run(table: Table, number: int, batch_starts: NDArray[np.int64]) -> NDArray[np.int64]:
+def sort_run(table: StoredTable, number: int, batch_starts: Integers) -> Integers:
     """Write one run; return where each batch starts in it, and last its length."""
     layout = table.layout
     chunks = range(layout.cycles.shape[0])[number * CHUNKS_PER_RUN :][:CHUNKS_PER_RUN]
@@ -36,8 +38,9 @@ def sort_run(table: Table, number: int, batch_starts: NDArray[np.int64]) -> NDAr
     return np.append(np.searchsorted(records, batch_starts), len(records))
 
 
-def merge_batch(table: Table, blocks: list[Block], starts: NDArray[np.int64], stops: NDArray[np.int64]) -> None:
-    layout = table.layout
+def merge_batch(table: StoredTable, blocks: list[Block], number: int, cuts: Integers) -> None:
+    """Write the work lists of one batch. cuts: [sorted run, batch], from `sort_run`."""
+    layout, starts, stops = table.layout, cuts[:, number], cuts[:, number + 1]
     records = np.empty((stops - starts).sum(), np.int64)
     filled = 0
     for run in np.flatnonzero(stops - starts).tolist():
@@ -60,14 +63,13 @@ def sort_cycles(run: Run) -> None:
         raise FarkleError(f"{run.writer.location} has no cycles to sort; run `farkle enumerate` first")
     batches = batches_of(layout)
     starts = np.array([record_range(layout.lattice, batch[0])[0] for batch in batches])
-    sorts = [Task(("sort", number), sort_run, (number, starts)) for number in range(layout.runs.shape[0])]
-    cuts = np.array(run.compute(sorts))  # [run, batch]
-    run.compute(
-        [
-            Task(("sort-merge", number), merge_batch, (batch, cuts[:, number], cuts[:, number + 1]))
-            for number, batch in enumerate(batches)
-        ]
-    )
+    sort, merge = task_name("sort"), task_name("sort-merge")
+    sorts = [Task((sort, number), sort_run, run.table, number, starts) for number in range(layout.runs.shape[0])]
+    cuts = Task(task_name("sort-cuts"), np.array, List(*(task.ref() for task in sorts)))
+    merges = [Task((merge, at), merge_batch, run.table, batch, at, cuts.ref()) for at, batch in enumerate(batches)]
+    graph = [*sorts, cuts, *merges]
+    for done, _ in enumerate(run.runner.stream(graph), 1):
+        run.watcher.advance(Progress("sort", done, len(graph)))
     run.writer.location.remove(layout.runs.path)
     run.writer.commit(sorted=True)
     run.watcher.say(f"Sorted them into {sum(map(len, batches)):,} work lists.")

@@ -1,40 +1,56 @@
-"""Stage 3: solve the final round and then the work lists, from the endgame outward.
+"""TurnExits 3: solve the final round and then the work lists, from the endgame outward.
 
-A block starts as soon as the blocks ahead of it are done, so depths overlap and no core waits at a
-barrier. Checkpoints follow behind, in order. Under a farkle penalty the sweep is repeated.
+Within a window, a block starts as soon as the blocks ahead of it are done, so depths overlap. The next
+window starts when this one's last depth is committed. Under a farkle penalty the sweep is repeated.
 """
 
 import time
-from collections import defaultdict
 from collections.abc import Iterator
 
+from dask.task_spec import Task
+
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.graph import Key, Task
+from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
-from farkle.pipeline.stages.checkpoint import commit_depth, make_depth_durable
+from farkle.pipeline.stages.checkpoint import gather_depth
 from farkle.pipeline.stages.convergence import is_time_for_last_sweep, sweeps_left
-from farkle.pipeline.stages.sweep_tasks import solve_piece
+from farkle.pipeline.stages.sweep_tasks import sweep_piece
 from farkle.pipeline.store.header import Checkpoint, Pace, Tally
 from farkle.pipeline.store.layout import SWEEPS_FOLDER, FinalRoundPiece, Layout, Piece, Sweep
+from farkle.pipeline.store.reader import StoredTable
 
 
-def _key(sweep: Sweep, depth: int, piece: Piece) -> Key:
-    return ("sweep-final-round" if isinstance(piece, FinalRoundPiece) else "sweep", sweep.number, depth, piece)
-
-
-def sweep_graph(layout: Layout, sweep: Sweep, first_depth: int) -> Iterator[Task]:
+def windows(layout: Layout, first_depth: int) -> Iterator[range]:
+    """Cut the depths that remain into windows of at most `WINDOW_TASKS` tasks, or of one depth."""
+    start, tasks = first_depth, 0
     for depth in range(first_depth, layout.depths):
-        keys = []
+        added = len(layout.pieces(depth)) + 1
+        if tasks and tasks + added > WINDOW_TASKS:
+            yield range(start, depth)
+            start, tasks = depth, 0
+        tasks += added
+    yield range(start, layout.depths)
+
+
+def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
+    """Build one window's graph: a task for each piece, and after each depth's pieces a task for its checkpoint."""
+    layout, tasks = table.layout, list[Task]()
+    names = {stage: task_name(stage) for stage in ("sweep-final-round", "sweep", "checkpoint")}
+    before: dict[Piece, Task] = {}  # the depth before
+    for depth in depths:
+        now, waits_for_all = {}, [task.ref() for task in tasks[-1:]]
         for piece in layout.pieces(depth):
-            if depth > layout.final_depths and not isinstance(piece, FinalRoundPiece):
-                ahead: list[Piece] = [*layout.lattice.blocks_ahead(piece)]
+            if isinstance(piece, FinalRoundPiece):
+                key, inputs = (names["sweep-final-round"], depth, *piece.numbers), waits_for_all
             else:
-                ahead = layout.pieces(depth - 1) if depth else []
-            keys.append(_key(sweep, depth, piece))
-            yield Task(keys[-1], solve_piece, (sweep, piece), [_key(sweep, depth - 1, p) for p in ahead], -depth)
-        after = [*keys, ("checkpoint", sweep.number, depth - 1)]
-        yield Task(("checkpoint", sweep.number, depth), make_depth_durable, (sweep, depth), after, 1)
+                ahead = [before[block].ref() for block in layout.lattice.blocks_ahead(piece) if block in before]
+                key, inputs = (names["sweep"], depth, *piece), ahead or waits_for_all
+            now[piece] = Task(key, sweep_piece, table, sweep, depth, piece, *inputs)
+        results = [task.ref() for task in now.values()]
+        tasks += [*now.values(), Task((names["checkpoint"], depth), gather_depth, table, sweep, depth, *results)]
+        before = now
+    return tasks
 
 
 class _Speedometer:
@@ -64,21 +80,24 @@ class _Speedometer:
 
 
 def _sweep_once(run: Run, speed: _Speedometer, positions: list[int]) -> None:
-    header = run.header
-    before = (header.sweep.number - 1) * sum(positions)
-    speed.total = before + sweeps_left(header) * sum(positions)
-    found: dict[int, Checkpoint] = defaultdict(Checkpoint)
-    for (stage, _, depth, *piece), result in run.stream(sweep_graph(run.layout, header.sweep, header.depths_done)):
-        if stage == "checkpoint":
-            commit_depth(run.writer, found.pop(depth), speed.pace)
-            next_depth = max(speed.seconds_until(before + sum(positions[: depth + 2])) or 0, 0)
-            if run.deadline and not run.header.complete and time.monotonic() + next_depth > run.deadline:
-                raise OutOfTimeError
-        else:
-            found[depth] = found[depth].plus(result)
-            speed.add(run.layout.positions_of(*piece))
-        progress = Progress("sweep", speed.done, speed.total, speed.seconds_until(speed.total), speed.rate)
-        run.watcher.advance(progress, run.header)
+    """Solve the depths that remain of the present sweep. `positions` is by depth."""
+    sweep, before = run.header.sweep, (run.header.sweep.number - 1) * sum(positions)
+    speed.total = before + sweeps_left(run.header) * sum(positions)
+    gathered: dict[int, Checkpoint] = {}  # results can arrive out of order, and depths are committed in order
+    for window in windows(run.layout, run.header.depths_done):
+        for task, result in run.runner.stream(sweep_graph(run.table, sweep, window)):
+            _, _, depth, piece, *_ = task.args
+            if task.func is gather_depth:
+                gathered[depth] = result
+            else:
+                speed.add(run.layout.positions_of(piece))
+            while run.header.depths_done in gathered:
+                run.writer.commit_depth(gathered.pop(run.header.depths_done), speed.pace)
+                next_depth = max(speed.seconds_until(before + sum(positions[: run.header.depths_done + 1])) or 0, 0)
+                if run.deadline and not run.header.complete and time.monotonic() + next_depth > run.deadline:
+                    raise OutOfTimeError
+            left = speed.seconds_until(speed.total)
+            run.watcher.advance(Progress("sweep", speed.done, speed.total, left, speed.rate, run.header))
 
 
 def _begin_next_sweep(run: Run) -> None:
@@ -88,11 +107,11 @@ def _begin_next_sweep(run: Run) -> None:
 
 
 def _remove_old_sweeps(run: Run) -> None:
-    """Also whatever a late task of an old sweep has written since."""
+    """Remove the sweeps that are no longer read, and whatever their late tasks have written since."""
     number = run.header.sweep.number
     kept = () if run.header.complete else (str(number - 1), str(number))
-    for name in run.writer.location.names(SWEEPS_FOLDER) if run.layout.rules.penalty else ():
-        if name not in kept:
+    if run.layout.rules.penalty:
+        for name in set(run.writer.location.names(SWEEPS_FOLDER)).difference(kept):
             run.writer.location.remove(f"{SWEEPS_FOLDER}/{name}")
 
 

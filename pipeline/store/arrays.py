@@ -1,4 +1,4 @@
-"""Checked reads and whole-chunk writes of a table's zarr arrays."""
+"""Read a table's zarr arrays with checks, and write them in whole chunks."""
 
 import json
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ from farkle.pipeline.store.location import Location, group_metadata
 
 
 def _files_of(spec: ArraySpec, values: NDArray[Any] | None = None) -> dict[str, bytes]:
-    """An array as zarr would store it, keyed from the array's own folder."""
+    """Encode an array as zarr would store it, keyed from the array's own folder."""
     files: dict[str, Buffer] = {}
     array = zarr.create_array(
         MemoryStore(files),
@@ -45,7 +45,7 @@ def _metadata(spec: ArraySpec) -> bytes:
 
 @lru_cache(maxsize=32)
 def _open(location: Location, spec: ArraySpec) -> Any:
-    """The layout says what the array is, so opening it costs no read."""
+    """Open an array without reading its metadata, which follows from the layout."""
     return zarr.Array.from_dict(StorePath(location.zarr_store(), spec.path), json.loads(_metadata(spec)))
 
 
@@ -66,7 +66,7 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
 
 
 def skeleton(layout: Layout) -> dict[str, bytes]:
-    """The files through which other programs see a table: groups, array metadata and coordinates."""
+    """Make the files through which other programs see a table: groups, array metadata and coordinates."""
     arrays = [*layout.chance_arrays, layout.cycles, layout.lists]
     files = {f"{spec.path}/zarr.json": _metadata(spec) for spec in arrays}
     for path, labels in coordinates(layout):
@@ -83,7 +83,7 @@ class Arrays:
     layout: Layout
 
     def read(self, spec: ArraySpec, region: Region) -> NDArray[Any]:
-        """The values of a region, every one of which must have been stored and be intact."""
+        """Read a region, or raise if any of its values is missing or damaged."""
         values = self._read_if_intact(spec, region)
         if isinstance(values, str):
             for chunk in spec.chunks_in(region):

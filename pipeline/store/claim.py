@@ -1,4 +1,4 @@
-"""One driver to a table at a time, with nothing to clean up after a driver that died."""
+"""Let one driver at a time write a table, with nothing to clean up after a driver that died."""
 
 import os
 import threading
@@ -20,6 +20,8 @@ _BEATS_MISSED = 5  # a lease that stands still for this many beats is a dead dri
 
 
 class TableBusyError(FarkleError):
+    code = "busy-table"
+
     def __init__(self, location: Location) -> None:
         super().__init__(f"another farkle is writing {location}; wait for it or stop it")
 
@@ -36,7 +38,7 @@ def claim(location: Location) -> AbstractContextManager[Callable[[], bool]]:
 
 @contextmanager
 def _lock(location: Location, folder: Path) -> Iterator[Callable[[], bool]]:
-    """The operating system lets go of the lock when its process ends, however it ends."""
+    """Hold a folder by a file lock, which the operating system frees when its process ends."""
     (folder / LOCK_KEY).parent.mkdir(parents=True, exist_ok=True)
     lock = filelock.FileLock(folder / LOCK_KEY)
     try:
@@ -53,7 +55,7 @@ def _lock(location: Location, folder: Path) -> Iterator[Callable[[], bool]]:
 
 @contextmanager
 def _lease(location: Location) -> Iterator[Callable[[], bool]]:
-    """An object store has no locks, so the holder keeps rewriting a file. No clocks are compared."""
+    """Hold a store that has no locks, by rewriting a file every few seconds. No clocks are compared."""
     if seen := location.read(LOCK_KEY):
         for _ in range(_BEATS_MISSED):
             time.sleep(HEARTBEAT_SECONDS)

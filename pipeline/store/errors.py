@@ -6,13 +6,19 @@ from farkle.kernels.errors import FarkleError
 class MissingTableError(FarkleError):
     """There is no table at that place."""
 
+    code = "missing-table"
+
 
 class UnfinishedTableError(FarkleError):
     """The solve has not reached the opening position yet."""
 
+    code = "unfinished-table"
+
 
 class DamagedTableError(FarkleError):
     """Something that the table recorded as stored is gone or fails its checksum."""
+
+    code = "damaged-table"
 
     def __init__(self, table: object, fault: str) -> None:
         super().__init__(table, fault)  # so that it survives pickling on its way back from a worker

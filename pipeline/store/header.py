@@ -17,7 +17,7 @@ RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
 
 
 class Tally(BaseModel):
-    """How well some cycles were settled."""
+    """The regret of some solved cycles, and how many of them were mixed or unsettled."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -36,7 +36,7 @@ class Tally(BaseModel):
 
 
 class Checkpoint(BaseModel):
-    """What a depth found, besides its chunks."""
+    """What solving a depth, or a piece of one, found besides its chunks."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -117,7 +117,7 @@ class Header(BaseModel):
         return cls.model_validate({**attributes, "layout": attributes, "tally": attributes})
 
     def write(self, location: Location) -> None:
-        """The layout and the tally are laid flat, where xarray's users look for them."""
+        """Write the header. The layout and the tally are laid flat, where xarray's users look for them."""
         fields = self.model_dump(mode="json")
         flat = {**fields.pop("layout"), **fields.pop("tally"), **fields}
         derived = {"depths": self.layout.depths, "sweep": self.sweep.number, "complete": self.complete}

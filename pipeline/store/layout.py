@@ -13,9 +13,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
+from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.lattice import Block, Lattice, distinct_rotations
 from farkle.kernels.game.rules import Rules
-from farkle.kernels.solve.final_round import FinalRoundGrid
+from farkle.kernels.solve.final_grid import FinalRoundGrid
 from farkle.kernels.solve.records import cells_per_block
 
 Precision = Literal["double", "single"]
@@ -86,14 +87,14 @@ Piece = Block | FinalRoundPiece
 
 
 class Sweep(NamedTuple):
-    """Under a penalty the depths are swept again and again. Only the last sweep writes the table itself."""
+    """One pass over all the depths. A penalty needs several, of which only the last writes the table itself."""
 
     number: int = 1
     last: bool = True
 
     @property
     def folder(self) -> str:
-        """Each sweep has arrays of its own, so a late task of an old one cannot touch a newer one's values."""
+        """Where this sweep's arrays are. Each has its own, so that a late task cannot touch a newer sweep's values."""
         return "" if self.last else f"{SWEEPS_FOLDER}/{self.number}/"
 
     @property
@@ -106,6 +107,8 @@ LAST_SWEEP = Sweep()
 
 
 class Layout(BaseModel):
+    """A table's game and the sizes that it was created with. Every array's shape follows from them."""
+
     model_config = ConfigDict(frozen=True)
 
     rules: Rules
@@ -130,8 +133,8 @@ class Layout(BaseModel):
 
     @property
     def final_depths(self) -> int:
-        """The final round takes the first depths: one player left, then two, and so on."""
-        return self.players - 1 if self.rules.has_final_round else 0
+        """How many of the first depths the final round takes: one player left, then two, and so on."""
+        return ending_of(self.rules).final_turns(self.players)
 
     @property
     def depths(self) -> int:
@@ -141,7 +144,7 @@ class Layout(BaseModel):
         return self.final_depths + self.lattice.depth_of(block)
 
     def checkpoint_group(self, depth: int, sweep: Sweep = LAST_SWEEP) -> str:
-        """The final round is solved once, whatever the number of sweeps."""
+        """Where a depth's checkpoint is. The final round's are shared by all sweeps."""
         return f"{sweep.folder if depth >= self.final_depths else ''}checkpoints/{depth}"
 
     def _per_seat(self, name: str, seats: int) -> tuple[str, ...]:
@@ -159,7 +162,7 @@ class Layout(BaseModel):
         return ArraySpec(f"{sweep.folder}win", dimensions, shape, chunks, self.dtype)
 
     def win_region(self, scores: Region) -> Region:
-        """Those scores with every farkle count."""
+        """Widen a region of scores to every farkle count."""
         return tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
 
     def final_round(self, remaining: int) -> ArraySpec:
@@ -217,7 +220,7 @@ class Layout(BaseModel):
         return [self.block_chunk(block, sweep) for block in distinct_rotations(piece)]
 
     def positions_of(self, piece: Piece) -> int:
-        """Positions before the final round, which are what progress and speed are counted in."""
+        """Count a task's positions, in which progress and speed are measured. The final round has none."""
         if isinstance(piece, FinalRoundPiece):
             return 0
         cells = prod(span.stop - span.start for span in self.lattice.spans(piece))

@@ -28,7 +28,7 @@ _USER_AND_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*@")  # a secret key ma
 
 @contextmanager
 def _reaching(url: str) -> Iterator[None]:
-    """Each fsspec back end has errors of its own, most of which do not name the place."""
+    """Turn any fsspec back end's error into one line that names the place."""
     try:
         yield
     except Exception as error:
@@ -38,12 +38,12 @@ def _reaching(url: str) -> Iterator[None]:
 
 
 def _options(url: str) -> dict[str, Any]:
-    """s3fs would ask for each object's size before fetching it, in case it is worth fetching in parts."""
+    """Choose fsspec's options for a URL. By default s3fs asks for each object's size before fetching it."""
     return {"max_concurrency": 1} if url.startswith("s3://") else {}
 
 
 class _RemoteStore(WrapperStore[FsspecStore]):
-    """Keeps a store that cannot be reached from being taken for a damaged one."""
+    """A zarr store whose errors say that it cannot be reached, so that it is not taken for a damaged one."""
 
     def __init__(self, url: str) -> None:
         super().__init__(FsspecStore.from_url(url, _options(url)))
@@ -89,7 +89,7 @@ class Location:
 
     @contextmanager
     def _at(self, key: str) -> Iterator[tuple[Any, str]]:
-        """The file system and the key's path in it."""
+        """Give the file system, and the key's path in it."""
         with _reaching(self.url):
             if self.folder:
                 yield fsspec.filesystem("file"), str(self.folder / key)
@@ -109,7 +109,7 @@ class Location:
                 return None
 
     def names(self, key: str = "") -> list[str]:
-        """What lies directly under a key. A file lists itself."""
+        """List what lies directly under a key. A file lists itself."""
         with self._at(key) as (files, path):
             try:
                 return [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
@@ -149,7 +149,7 @@ class Location:
             partial.unlink(missing_ok=True)
 
     def make_durable(self, keys: list[str]) -> None:
-        """zarr never calls fsync. An object store needs none."""
+        """Flush files to the disk, which zarr never does. An object store needs no flushing."""
         if self.folder:
             for key in keys:
                 _sync(self.folder / key, os.O_RDWR)
@@ -165,7 +165,7 @@ class Location:
         self.write(_group_key(group), group_metadata({**attributes, "digest": digest_of(attributes)}))
 
     def read_attributes(self, group: str) -> dict[str, Any] | None:
-        """A group's attributes, digest included; None if it is absent, and empty if it is unreadable."""
+        """Read a group's attributes, digest included: None if it is absent, and empty if it is unreadable."""
         content = self.read(_group_key(group))
         try:
             return None if content is None else dict(json.loads(content)["attributes"])

@@ -9,9 +9,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from farkle.kernels.game.rules import STEP, Seat
-from farkle.kernels.solve.final_round import Chaser, Leads, Line, line_on_demand
-from farkle.kernels.turn.plain import Chances, Mix, Stored
+from farkle.kernels.game.position import Seat
+from farkle.kernels.game.rules import STEP
+from farkle.kernels.solve.final_round import Chaser, Leads
+from farkle.kernels.turn.plain import Mix
+from farkle.kernels.turn.values import Chances, Stored
 from farkle.pipeline.store.arrays import Arrays
 from farkle.pipeline.store.errors import UnfinishedTableError
 from farkle.pipeline.store.header import Checkpoint, Header
@@ -20,10 +22,12 @@ from farkle.pipeline.store.location import Location
 
 
 @dataclass(frozen=True)
-class Table(Arrays):
+class StoredTable(Arrays):
+    """A table in its store. It is opened by `open`; the stages also use it while it is unfinished."""
+
     @classmethod
     def open(cls, place: str | Path) -> Self:
-        """A finished table."""
+        """Open a finished table."""
         location = Location.of(place)
         header = Header.read(location)
         if not header.complete:
@@ -34,13 +38,13 @@ class Table(Arrays):
         return cls(location, header.layout)
 
     def chances(self, scores: Region, sweep: Sweep = LAST_SWEEP) -> Stored:
-        """[cell, farkle count, for each seat in turn, then seat]; without a penalty there is one count."""
+        """Read a region of positions: [cell, farkle count, for each seat in turn, then seat]."""
         layout = self.layout
         values = self.read(layout.win_of(sweep), layout.win_region(scores))
         return values if layout.rules.penalty else np.expand_dims(values, tuple(range(1, 2 * len(scores), 2)))
 
     def position(self, seats: tuple[Seat, ...]) -> Chances:
-        """The chances at the start of a turn, before the final round."""
+        """Read each seat's chance at the start of a turn, before the final round."""
         counts = (axis for seat in seats for axis in (0, seat.farkles))
         return np.array(self.chances(self._cells(seats))[*counts], np.float64)
 
@@ -53,30 +57,30 @@ class Table(Arrays):
         return dict(Checkpoint.read(self.location, group).mixes)
 
     def line(self, opponents: tuple[Seat, ...], first_index: int) -> Stored:
-        """[row, mover's farkle count, seat]: one line of `column`."""
+        """Read `successors` for one set of opponents: [row, mover's farkle count, seat]."""
         counts = (axis for seat in opponents for axis in (0, seat.farkles))
-        line: Stored = self.column(self._cells(opponents), first_index)[*counts]
+        line: Stored = self.successors(self._cells(opponents), first_index)[*counts]
         return line
 
     def _cells(self, seats: tuple[Seat, ...]) -> Region:
         return tuple(slice(index, index + 1) for index in map(self.layout.lattice.index_of, seats))
 
-    def column(self, opponents: Region, first_index: int, sweep: Sweep = LAST_SWEEP) -> Stored:
-        """The next turn's chances for each score that the mover can end on, with axes as in `chances`.
+    def successors(self, opponents: Region, first_index: int, sweep: Sweep = LAST_SWEEP) -> Stored:
+        """Read the next turn's chances for each score that the mover can end on, with axes as in `chances`.
 
         The mover comes last. Their rows run on past the target, and the last holds for all higher scores.
         """
         layout = self.layout
         below = self.chances((*opponents, slice(first_index, None)), sweep)
-        rows = layout.final_grid.beyond_target.count if layout.rules.has_final_round else 1
-        column = np.empty((*below.shape[:-3], below.shape[-3] + rows, *below.shape[-2:]), below.dtype)
-        column[..., :-rows, :, :] = below
-        beyond = column[..., -rows:, :, :]
-        if layout.rules.has_final_round:
+        rows = layout.final_grid.beyond_target.count if layout.final_depths else 1
+        lines = np.empty((*below.shape[:-3], below.shape[-3] + rows, *below.shape[-2:]), below.dtype)
+        lines[..., :-rows, :, :] = below
+        beyond = lines[..., -rows:, :, :]
+        if layout.final_depths:
             self._fill_final_round(beyond, opponents)
         else:
             beyond[...] = np.eye(layout.players)[-1]
-        return column
+        return lines
 
     def _fill_final_round(self, beyond: Stored, opponents: Region) -> None:
         layout, lattice = self.layout, self.layout.lattice
@@ -84,7 +88,7 @@ class Table(Arrays):
         lines = cache(lambda risks: self._final_lines(steps, risks, 1, layout.final_grid.beyond_target))
         for counts in product(range(layout.rules.farkle_counts), repeat=len(opponents)):
             at_risk = [
-                [layout.rules.at_risk(lattice.seat_at(index, count)) for index in range(span.start, span.stop)]
+                [lattice.seat_at(index, count).at_risk(layout.rules) for index in range(span.start, span.stop)]
                 for span, count in zip(opponents, counts, strict=True)
             ]
             risks = _risk_bits(np.ix_(*(np.array(flags, int) for flags in at_risk)))
@@ -93,7 +97,7 @@ class Table(Arrays):
                 np.copyto(with_counts, lines(bits)[..., None, :], where=(risks == bits)[..., None, None, None])
 
     def _final_lines(self, steps: list[Any], risks: int, ties: int, leads: Leads) -> Stored:
-        """[..., leading score, chance] for remaining players with these scores, each [...] in steps."""
+        """Read [..., leading score, chance] for remaining players with these scores, each [...] in steps."""
         grid = self.layout.final_grid
         indices, at_target = grid.locate(steps)
         indices.append(at_target + leads.first - grid.target)
@@ -104,25 +108,12 @@ class Table(Arrays):
         lines = np.lib.stride_tricks.sliding_window_view(box, leads.count, axis=-2).swapaxes(-1, -2)
         return np.asarray(lines[*(index - span.start for index, span in zip(indices, region, strict=True))])
 
-    def final_line(self, remaining: tuple[Seat, ...], leads: Leads, most_ties: int) -> Line:
-        """The final round for these remaining players: stored where it is, else worked out."""
-        if not remaining:
-            return leads.nobody_left
-        layout, offered = self.layout, self.layout.final_grid.beyond_target
-        chasers = tuple(Chaser(seat.score // STEP, layout.rules.at_risk(seat)) for seat in remaining)
-        stored = min(max(offered.first + offered.count - leads.first, 0), leads.count)
-        near = Leads(leads.first, stored, capped=False)
-        far = Leads(leads.first + stored, leads.count - stored, leads.capped)
-        steps, risks = [np.array(chaser.score) for chaser in chasers], _risk_bits(c.at_risk for c in chasers)
-        parts: list[Line] = []
-        if near.count:
-            parts.append(lambda ties: self._final_lines(steps, risks, ties, near))
-        if far.count:
-            parts.append(line_on_demand(layout.rules, layout.players, far, chasers, most_ties))
-        lines = {ties: np.concatenate([part(ties) for part in parts]) for ties in range(1, most_ties + 1)}
-        return lines.__getitem__
+    def final_round(self, chasers: tuple[Chaser, ...], leads: Leads, ties: int) -> Stored:
+        """Read the final round for these remaining players and so many tied leaders: [leading score, chance]."""
+        steps = [np.array(chaser.score) for chaser in chasers]
+        return self._final_lines(steps, _risk_bits(chaser.at_risk for chaser in chasers), ties, leads)
 
 
 def _risk_bits(at_risk: Iterable[Any]) -> Any:
-    """One bit per remaining player, the next to move lowest. For flags and for arrays of them."""
+    """Pack flags, or arrays of them, into one bit for each remaining player, the next to move lowest."""
     return sum(flag << seat for seat, flag in enumerate(at_risk))

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 
 from farkle.kernels.turn.plain import Mix
 from farkle.pipeline.store.layout import ArraySpec, Chunk, Region
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 MEMORY = 512 << 20
 """Bytes of chunks that one process keeps, over all its tables."""
 
 
 @dataclass(frozen=True)
-class WarmTable(Table):
+class WarmTable(StoredTable):
     # Tells this opening from a later one of the same place, which may have been solved anew.
     _opening: object = field(default_factory=object, repr=False)
 

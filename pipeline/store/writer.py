@@ -9,30 +9,35 @@ from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.arrays import skeleton
 from farkle.pipeline.store.claim import LOCK_KEY, TableLostError, claim
 from farkle.pipeline.store.errors import MissingTableError
-from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.header import Checkpoint, Header, Pace
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import PARTIAL, Location
-from farkle.pipeline.store.reader import Table
 
 
 @dataclass
 class Writer:
-    """The driver's hold on a table. Tasks write chunks; only this says that they count."""
+    """The driver's hold on a table. Tasks write the chunks, and this commits them."""
 
     location: Location
     header: Header
     is_held: Callable[[], bool]
 
-    @property
-    def table(self) -> Table:
-        return Table(self.location, self.header.layout)
-
-    def commit(self, **changes: Any) -> None:
+    def _require_held(self) -> None:
         if not self.is_held():
             raise TableLostError(self.location)
+
+    def commit(self, **changes: Any) -> None:
+        """Change the header, which is the moment that work counts."""
+        self._require_held()
         header = self.header.model_copy(update=changes)
         header.write(self.location)
         self.header = header
+
+    def commit_depth(self, found: Checkpoint, pace: Pace | None) -> None:
+        """Record the next depth, whose chunks must be durable."""
+        self._require_held()
+        found.write(self.location, self.header.layout, self.header.sweep, self.header.depths_done)
+        self.commit(depths_done=self.header.depths_done + 1, tally=self.header.tally.plus(found.tally), pace=pace)
 
 
 def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
@@ -44,7 +49,7 @@ def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str
 
 
 def existing_header(location: Location, wanted: Layout) -> Header | None:
-    """The header of the same game's table, or None if the place is free. Anything else is refused."""
+    """Read the header of the same game's table, or return None if the place is free. Anything else is refused."""
     try:
         header = Header.read(location)
     except MissingTableError:
@@ -65,7 +70,7 @@ def existing_header(location: Location, wanted: Layout) -> Header | None:
 
 @contextmanager
 def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
-    """An existing table keeps its own block size and lanes, since its bytes depend on them."""
+    """Claim a table, creating it if need be. An existing one keeps its sizes, since its bytes depend on them."""
     existing_header(location, wanted)  # before the claim, which would leave a file in a stranger's folder
     with claim(location) as is_held:
         header = existing_header(location, wanted)

@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
-from farkle.advice import moves as advice
+from farkle.advice import moves
 from farkle.advice.moves import Move
-from farkle.game.turn_state import Position, Situation, seats_of
+from farkle.game.checks import checked, seats_of
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
+from farkle.kernels.game.position import Situation
 from farkle.kernels.game.rules import Rules
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.service.lookup import Lookup, place_of
 from farkle.strategies.custom import PlanFunction, from_rule
+from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_roll
 
 if TYPE_CHECKING:
@@ -39,9 +42,9 @@ class Table:
     def __repr__(self) -> str:
         return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
 
-    def _position(
-        self, scores: Sequence[int], turn: int, dice: int, farkles: Sequence[int], on_board: Sequence[bool]
-    ) -> Position:
+    def _state(
+        self, scores: Sequence[int], turn: int, dice: int | None, farkles: Sequence[int], on_board: Sequence[bool]
+    ) -> TurnState:
         if isinstance(scores, str):
             raise FarkleError("give the scores as a list of numbers, like [4200, 6100]")
         if len(scores) != self.players:
@@ -49,19 +52,19 @@ class Table:
         seats = seats_of(
             self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
         )
-        return Position(self.rules, seats, _whole(turn), _whole(dice))
+        return checked(TurnState(self.rules, seats, _whole(turn), self.rules.dice if dice is None else _whole(dice)))
 
     def odds(
         self,
         scores: Sequence[int],
         turn: int = 0,
-        dice: int = 6,
+        dice: int | None = None,
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
     ) -> tuple[float, ...]:
-        """Each seat's chance of winning when the mover is about to roll."""
-        return advice.odds(self._table, self._position(scores, turn, dice, farkles, on_board))
+        """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
+        return moves.odds(self._table, self._state(scores, turn, dice, farkles, on_board))
 
     def advise(
         self,
@@ -72,9 +75,9 @@ class Table:
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
     ) -> list[Move]:
-        """Every legal move, best first; none on a farkle. `turn` is the total before the roll."""
+        """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
         faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
-        return advice.advise(self._table, self._position(scores, turn, len(faces), farkles, on_board), faces).moves
+        return moves.advise(self._table, self._state(scores, turn, len(faces), farkles, on_board), faces).moves
 
     def to_xarray(self) -> "xarray.DataArray":
         """Each seat's chance at the start of a turn, labelled by the scores. It is read as it is used."""
@@ -84,16 +87,16 @@ class Table:
 
     def compare(self, first: str | PlanFunction, second: str | PlanFunction = "optimal") -> "Comparison":
         """The exact chance that the first strategy beats the second, from each seat."""
-        from farkle.cli.comparing import compared
+        from farkle.service.comparing import compared
 
         return compared(self._lookup, first, second)
 
     def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
         """Play games between two to four strategies, in playing order."""
-        from farkle.service.solving import within_this_process
+        from farkle.service.clusters import within_this_process
         from farkle.service.studies import simulated
 
-        return simulated(self._lookup, seats, _whole(games), seed, within_this_process(), quiet=True)
+        return simulated(self._lookup, seats, _whole(games), seed, within_this_process())
 
 
 def _whole(number: float) -> int:
@@ -117,16 +120,15 @@ def solve(
     scheduler: str | None = None,
 ) -> Table:
     """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file or its keys."""
-    from farkle.service.solving import cluster_settings, open_run, run_remaining_stages, within_this_process
+    from farkle.service.clusters import cluster_settings, within_this_process
+    from farkle.service.solving import build
 
     loaded = _config(config, players=players, output=None if output is None else os.fspath(output))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
-    with open_run(loaded, settings) as run:
-        run_remaining_stages(run)
-    return open_table(str(run.writer.location))
+    return open_table(str(build(loaded, settings, Terminal()).location))
 
 
 def open_table(place: str | os.PathLike[str]) -> Table:
-    """A finished table, by its folder or URL, or by the config that it was solved from."""
-    return Table(Lookup.of(place_of(os.fspath(place)), None))
+    """Open a finished table by its folder or URL, or by the config that it was solved from."""
+    return Table(Lookup.of(Terminal(), place_of(os.fspath(place)), None))

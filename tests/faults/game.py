@@ -5,7 +5,7 @@ import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from support import farkle, solved_bytes, write_config
+from support.commands import farkle, solved_bytes, write_config
 
 GAME = {"players": 3, "rules": {"preset": "standard", "target": 1500}, "block_size": 7, "sort_memory": 200_000}
 """Small, yet with a final round, mixed cycles and several tasks in every stage."""

@@ -7,7 +7,7 @@ import uuid
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 
-from support import require
+from support.commands import require
 
 _CLONE_NEWNS = 0x20000
 

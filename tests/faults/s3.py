@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import fsspec
-from support import require
+from support.commands import require
 
 ACCESS_KEY, SECRET = "farkle:tester", "s3cr3t/0f+th3+t3sts"
 

@@ -2,7 +2,7 @@
 
 import pytest
 from game import GAME, identities
-from support import copy_of, farkle, refusal, write_config
+from support.commands import copy_of, farkle, refusal, write_config
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,7 @@
 
 import pytest
 from game import identities
-from support import copy_of, farkle, refusal
+from support.commands import copy_of, farkle, refusal
 
 
 def delete(path):

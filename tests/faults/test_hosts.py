@@ -8,7 +8,7 @@ import pytest
 from dask_cluster import Cluster
 from game import Game, error_of, identities, succeeds
 from hosts import OwnDisk, network, small_disk
-from support import copy_of, refusal
+from support.commands import copy_of, refusal
 from tripwire import MID_SWEEP, Tripwire
 
 pytestmark = pytest.mark.servers

@@ -10,7 +10,7 @@ import pytest
 from game import GAME, Game, error_of, succeeds
 from processes import Processes, wait_until
 from s3 import ACCESS_KEY, SECRET, swift
-from support import farkle, refusal, solved_bytes, write_config
+from support.commands import farkle, refusal, solved_bytes, write_config
 
 URL = "s3://tables/first"
 TINY = {"rules": {"preset": "standard", "target": 1500}, "block_size": 11}  # few requests

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from dask_cluster import Cluster
 from game import Game, error_of, identities, other_lines, succeeds
-from support import attempt, farkle, refusal
+from support.commands import attempt, farkle, refusal
 from tripwire import MID_SWEEP, Tripwire
 
 STOPPED = "Stopped at the last checkpoint. Resume with: "

@@ -1,23 +1,25 @@
-"""Win chances before a roll, and every legal move after one."""
+"""Work out the win chances before a roll, and rank the legal moves after one."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Literal
+from typing import Any
 
 import numpy as np
 
-from farkle.advice.successors import Outlook
-from farkle.game.turn_state import Position, check_roll
-from farkle.kernels.game.rules import STEP
-from farkle.kernels.game.scoring import Hold, legal_holds, must_roll_on
-from farkle.kernels.turn.plain import Chances, Mix, Turn
-from farkle.pipeline.store.reader import Table
+from farkle.advice.successors import TurnSuccessors
+from farkle.game.checks import check_roll
+from farkle.game.turn_state import Then, TurnState
+from farkle.kernels.evaluate.plans import rank
+from farkle.kernels.game.rules import STEP, to_steps
+from farkle.kernels.game.scoring import Hold, legal_holds
+from farkle.kernels.turn.plain import Mix, TurnValues
+from farkle.kernels.turn.values import Chances, rows_from
+from farkle.pipeline.store.reader import StoredTable
 
 
 @dataclass(frozen=True)
 class Move:
     hold: Hold
-    then: Literal["roll", "bank"]
+    then: Then
     turn: int  # the turn total with the hold
     chances: tuple[float, ...]  # by seat, mover first
     farkle_risk: float = 0.0  # of the next roll
@@ -27,11 +29,6 @@ class Move:
     @property
     def win(self) -> float:
         return self.chances[0]
-
-    @property
-    def preference(self) -> tuple[bool, bool, int, int]:
-        """Between exactly equal moves: bank before roll, then more points, then more dice left."""
-        return self.wins_at_once, self.then == "bank", self.hold.points, self.hold.dice_left
 
 
 @dataclass(frozen=True)
@@ -44,54 +41,60 @@ def _listed(chances: Chances) -> tuple[float, ...]:
     return tuple(np.minimum(chances, 1).tolist())
 
 
-def odds(table: Table, position: Position) -> tuple[float, ...]:
-    """Each seat's chance of winning, mover first."""
-    outlook = Outlook.of(table, position, position.turn)
-    if position.turn or max(position.scores) >= position.rules.target:
-        return _listed(outlook.turn().rolling(position.turn // STEP, outlook.mix)[position.dice - 1])
-    return _listed(table.position(position.seats))
+def _rank(move: Move, win: float) -> tuple[Any, ...]:
+    return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.dice_left))
 
 
-def _moves_with(
-    hold: Hold, total: int, rolling: Chances, position: Position, outlook: Outlook, turn: Turn
-) -> Iterator[Move]:
-    """`total` and `rolling`, [dice - 1, seat], are as if the hold's points went to the turn."""
-    rules = position.rules
-    if hold.wins or (hold.secure and rules.has_won(rules.after_straight(position.seats[0], hold.points))):
-        yield Move(hold, "bank", position.turn, _listed(np.eye(len(position.seats))[0]), wins_at_once=True)
-        return
-    if hold.secure:
-        turn, total = outlook.turn(straight=hold.points), position.turn
-        rolling = turn.rolling(total // STEP)
-    risk = turn.choices.farkle_chance(hold.dice_left)
-    yield Move(hold, "roll", total, _listed(rolling[hold.dice_left - 1]), risk)
-    if not must_roll_on(rules, hold) and (banked := turn.banking(total // STEP)) is not None:
-        yield Move(hold, "bank", total, _listed(banked))
+def odds(table: StoredTable, state: TurnState) -> tuple[float, ...]:
+    """Give each seat's chance of winning, mover first, when the mover is about to roll."""
+    successors = TurnSuccessors.of(table, state, state.turn)
+    if state.is_below_target and not state.turn:
+        return _listed(table.position(state.seats))
+    return _listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1])
 
 
-def advise(table: Table, position: Position, roll: tuple[int, ...]) -> Advice:
-    check_roll(position.dice, roll)
-    holds = legal_holds(position.rules, roll)
-    outlook = Outlook.of(table, position, position.turn + max((hold.points for hold in holds), default=0))
-    turn = outlook.turn()
+def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling: Chances) -> Move:
+    """Value one legal move. `rolling`, [hand - 1, seat], is for the turn total with the hold."""
+    if state.wins_with(hold):
+        return Move(hold, then, state.turn, _listed(np.eye(len(state.seats))[0]), wins_at_once=True)
+    total = state.with_hold(hold)[1]
+    if then == "bank":
+        return Move(hold, then, total, _listed(rows_from(values.bank, to_steps(total), 1)[0]))
+    return Move(hold, then, total, _listed(rolling[hold.dice_left - 1]), values.hands.farkle_chance(hold.dice_left))
+
+
+def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
+    """Rank every legal move for a roll."""
+    check_roll(state.dice, roll)
+    holds = legal_holds(state.rules, roll)
+    successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
+    values = successors.values()
     if not holds:
-        return Advice([], _listed(turn.after_farkle))
-    totals = [position.rules.capped(position.turn + hold.points) for hold in holds]
-    options = zip(holds, totals, turn.rolling(np.array(totals) // STEP, outlook.mix), strict=True)
-    moves = [move for option in options for move in _moves_with(*option, position, outlook, turn)]
-    moves.sort(key=lambda move: (move.win, move.preference), reverse=True)
-    return Advice(_with_shares(moves, turn, outlook.mix), _listed(turn.after_farkle))
+        return Advice([], _listed(values.after_farkle))
+    totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
+    valued = {
+        hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)
+    }
+    for hold in holds:
+        if hold.secure and not state.wins_with(hold):  # the turn goes on from a higher score
+            lifted = successors.values(after_straight=True)
+            valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
+    moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
+    moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
+    return Advice(_with_shares(moves, values, successors.mix), _listed(values.after_farkle))
 
 
-def _with_shares(ranked: list[Move], turn: Turn, mix: Mix | None) -> list[Move]:
+def _with_shares(ranked: list[Move], values: TurnValues, mix: Mix | None) -> list[Move]:
+    """Mark how often perfect play makes each move, and put the moves that it makes first."""
+
     def best_if(own_after_farkle: float) -> Move:
         def win(move: Move) -> float:
             if move.then == "bank" or move.hold.secure:
                 return move.win
-            outcome = turn.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.dice_left - 1]
+            outcome = values.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.dice_left - 1]
             return float(outcome[0] + outcome[-1] * own_after_farkle)
 
-        return max(ranked, key=lambda move: (win(move), move.preference))
+        return max(ranked, key=lambda move: _rank(move, win(move)))
 
     played = [(best_if(mix.low), 1 - mix.weight), (best_if(mix.high), mix.weight)] if mix else [(ranked[0], 1.0)]
     shared = [replace(move, share=sum(share for best, share in played if best is move)) for move in ranked]

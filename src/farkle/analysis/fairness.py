@@ -1,13 +1,13 @@
-"""The head starts that make a game fairest."""
+"""Find the head starts that make a game fairest."""
 
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game.lattice import first_step
+from farkle.kernels.game.position import first_step, newcomer
 from farkle.kernels.game.rules import Rules
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 _HIGHEST = {2: 200_000, 3: 5000, 4: 2500}  # the most that is tried, by players
 
@@ -18,14 +18,14 @@ class HeadStart(NamedTuple):
 
 
 def with_head_starts(rules: Rules) -> Rules:
-    """The same game, with a table that holds the scores below the opening too."""
+    """Change the rules so that their table also holds the scores below the opening."""
     return rules if first_step(rules) <= 1 else rules.model_copy(update={"head_starts": True})
 
 
-def fairest_head_start(table: Table) -> HeadStart:
-    """Of the scores that the table holds, those that leave the seats' chances closest together."""
+def fairest_head_start(table: StoredTable) -> HeadStart:
+    """Find, among the scores that the table holds, those that leave the seats' chances closest together."""
     lattice, players = table.layout.lattice, table.layout.players
-    start = lattice.index_of(table.layout.rules.newcomer)
+    start = lattice.index_of(newcomer(table.layout.rules))
     tried = np.flatnonzero((lattice.scores > 0) & (lattice.scores <= _HIGHEST[players])).tolist()
     indices = [start, *tried]
     box = table.chances((slice(start, start + 1), *[slice(indices[-1] + 1)] * (players - 1)))

@@ -5,12 +5,12 @@ import numpy as np
 import xarray
 
 from farkle.pipeline.store.arrays import coordinates
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 
-def labelled(table: Table) -> xarray.DataArray:
-    """Read through the table's own checks, where plain zarr would give a lost chunk as NaN."""
-    layout, plain = table.layout, Table(table.location, table.layout)
+def labelled(table: StoredTable) -> xarray.DataArray:
+    """Wrap a table as a lazy xarray. Reads are checked, where plain zarr would give a lost chunk as NaN."""
+    layout, plain = table.layout, StoredTable(table.location, table.layout)
     spec = layout.win
 
     def chunk(block_info: dict[None, dict[str, list[tuple[int, int]]]]) -> object:

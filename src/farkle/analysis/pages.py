@@ -1,4 +1,4 @@
-"""The card and the report, each as one HTML file that needs no other."""
+"""Write the card and the report, each as one HTML file that needs no other."""
 
 from base64 import b64encode
 from io import BytesIO
@@ -10,12 +10,13 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.game.hands import DICE_COUNTS, choices_of
-from farkle.kernels.game.scoring import legal_holds
-from farkle.pipeline.stages.verify import Verdict
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.scoring import legal_holds, spaced
+from farkle.pipeline.stages.verify import Certificate
 from farkle.pipeline.store.header import Header
 from farkle.strategies import card as cards
-from farkle.text.phrases import percent, spaced
+from farkle.text.phrases import percent
 from farkle.text.rules import scoring_table, sentences
 
 if TYPE_CHECKING:
@@ -25,11 +26,16 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("farkle.analysis", "."), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
-_TEMPLATES.globals |= {"scoring_table": scoring_table, "sentences": sentences, "DICE": DICE_COUNTS[::-1]}
+_TEMPLATES.globals |= {
+    "scoring_table": scoring_table,
+    "sentences": sentences,
+    "ending_of": ending_of,
+    "hands_of": hands_of,
+}
 
 
 def _example(card: cards.Card) -> dict[str, object] | None:
-    """Step 1 of the card, worked for a roll that offers a choice."""
+    """Work step 1 of the card through, for a roll that offers a choice."""
     roll = (1, 2, 3, 3, 5, 6)
     holds = sorted(legal_holds(card.rules, roll), key=lambda hold: -hold.points)
     if len(holds) < 2 or holds[0].points >= min(key for key in card.bonuses if isinstance(key, int) and key):
@@ -46,7 +52,7 @@ def card_page(card: cards.Card, result: Comparison) -> str:
     )
 
 
-class Findings(NamedTuple):
+class Report(NamedTuple):
     """What a report says besides what the table holds."""
 
     opening: tuple[float, ...]
@@ -56,7 +62,7 @@ class Findings(NamedTuple):
     exact: dict[str, Comparison]  # two players: each strategy against `optimal`
     simulated: dict[str, list[Estimate]]  # more: each strategy from each seat, the others `optimal`
     games: int  # behind each simulated figure
-    verdict: Verdict | None
+    verdict: Certificate | None
 
 
 def _embedded(figure: "Figure") -> str:
@@ -65,7 +71,7 @@ def _embedded(figure: "Figure") -> str:
     return f"data:image/png;base64,{b64encode(image.getvalue()).decode()}"
 
 
-def report_page(cut: Cut, findings: Findings) -> str:
+def report_page(cut: Cut, findings: Report) -> str:
     from farkle.analysis.plots import draw_frontier, draw_map
 
     layout, score = cut.table.layout, cut.middle
@@ -76,10 +82,5 @@ def report_page(cut: Cut, findings: Findings) -> str:
             draw_frontier(cut, score, cut.frontier(score))
         )
     return _TEMPLATES.get_template("report.html").render(
-        layout=layout,
-        rules=layout.rules,
-        header=Header.read(cut.table.location),
-        farkle_chance=choices_of(layout.rules).farkle_chance,
-        plots=plots,
-        **findings._asdict(),
+        layout=layout, rules=layout.rules, header=Header.read(cut.table.location), plots=plots, **findings._asdict()
     )

@@ -1,22 +1,21 @@
-"""The plans that simulated games look up, worked out as they are first wanted."""
+"""Work out the plans that simulated games look up, as the games come to need them."""
 
 from collections.abc import Sequence
 from threading import Lock
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.game.turn_state import Situation
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
-from farkle.kernels.evaluate.plans import NEVER, Plan, Sight
-from farkle.kernels.game.choice_arrays import menu_of
-from farkle.kernels.game.hands import choices_of
-from farkle.kernels.game.rules import STEP
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
+from farkle.kernels.game.choice_arrays import choice_arrays
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.position import Situation, newcomer
+from farkle.kernels.game.rules import to_steps
 from farkle.strategies.registry import Recipe
-from farkle.strategies.strategy import Strategy, limits_for
+from farkle.strategies.strategy import Strategy
 
 # Room for every position of a two-player game to 10,000 with no penalty: about 450 MB when full.
 _SLOTS = 1 << 19
@@ -27,43 +26,41 @@ _STRIDE = 12
 
 
 class Playbook:
-    """The threads of a process share one. Another process gets an empty copy."""
+    """A cache of plans, from which the threads of one process play games."""
 
     def __init__(self, seats: Sequence[Recipe]) -> None:
-        self._seats, self._rules, self.players = seats, seats[0].rules, len(seats)
-        distinct = list(dict.fromkeys(seats))
+        self._rules, self.players = seats[0].rules, len(seats)
+        distinct, hands = list(dict.fromkeys(seats)), hands_of(self._rules)
         self._strategies = [recipe.make() for recipe in distinct]
         numbers = list(map(distinct.index, seats))
-        self._menu = menu_of(choices_of(self._rules))
+        sights = [self._strategies[number].sight for number in numbers]
+        self._arrays, self.ending = choice_arrays(hands), ending_of(self._rules)
         self._setup = playout.Setup(
-            strategies=np.array(numbers, np.int32),
-            sights=np.array([self._strategies[number].sight for number in numbers], np.int32),
-            target=self._rules.target // STEP,
-            cap=self._rules.capped(NEVER * STEP) // STEP,
-            has_final_round=self._rules.has_final_round,
+            np.array(numbers, np.int32),
+            np.array(sights, np.int32),
+            self.ending,
+            to_steps(self._rules.cap),
+            hands.bankable,
         )
         self._lock = Lock()
         self._empty()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Playbook, (self._seats,)
-
     def _empty(self) -> None:
-        """The arrays are new ones, since another thread may still be playing from the old."""
+        """Forget every plan. The arrays are new ones, since another thread may still be playing from the old."""
         # Single precision orders the built-in worths to within 1e-7 of a win; a user's may need more.
         kind = np.float32 if all(strategy.built_in for strategy in self._strategies) else np.float64
         self._plans = playout.Plans(
             known=0,
             entries=np.zeros((_SLOTS, playout.OTHER_CHANCE + 1), np.int32),
-            worth=np.empty((_ROWS, DICE), kind),
-            bank=np.empty((_ROWS, DICE), bool),
+            worth=np.empty((_ROWS, self._rules.dice), kind),
+            bank=np.empty((_ROWS, self._rules.dice), bool),
             straight=np.empty(_ROWS, kind),
         )
         self._entries = self._rows = 0
         self._shared: dict[int, tuple[Plan, int]] = {}  # by id: the plan, so that the id stays its, and its row
 
     def _plans_with(self, keys: playout.Numbers) -> playout.Plans:
-        """With as many of these as there is room for, and at least the first."""
+        """Add plans for as many of these keys as there is room for, and at least the first."""
         with self._lock:
             if self._full:
                 self._empty()
@@ -74,15 +71,15 @@ class Playbook:
             return self._plans._replace(known=self._entries)
 
     def play(self, streams: NDArray[np.uint64]) -> playout.Numbers:
-        """One finished game for each stream of dice."""
-        games = np.zeros((len(streams), playout.STAGE + 1), np.int32)
-        games[:, : self.players] = playout.code_of(self._rules.newcomer)
+        """Play one game to its end for each stream of dice."""
+        games = np.zeros((len(streams), playout.PHASE + 1), np.int32)
+        games[:, : self.players] = playout.code_of(newcomer(self._rules))
         wants = playout.Wants(np.zeros((len(streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
         plans = self._plans_with(wants.keys[:0])
-        for depth in (*range(_STRIDE, self.players * self._setup.target, _STRIDE), np.iinfo(np.int64).max):
-            while waiting := playout.play_games(self._menu, self._setup, plans, games, streams, depth, wants):
+        for depth in (*range(_STRIDE, self.players * to_steps(self._rules.target), _STRIDE), np.iinfo(np.int64).max):
+            while waiting := playout.play_games(self._arrays, self._setup, plans, games, streams, depth, wants):
                 plans = self._plans_with(wants.keys[:waiting])
-        if (games[:, playout.STAGE] < playout.OVER).any():
+        if (games[:, playout.PHASE] < playout.OVER).any():
             raise FarkleError(f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score")
         return games
 
@@ -104,15 +101,15 @@ class Playbook:
             limits.earliest,
             limits.winning,
             plan.richest_on_banking,
-            playout.code_of(rules.after_farkle(mover)),
-            playout.code_of(rules.after_straight(mover, choices_of(rules).straight * STEP)),
+            playout.code_of(mover.after_farkle(rules)),
+            playout.code_of(mover.after_straight(rules)),
             *(self._stored(strategy, other) if other else (0, 0)),
             round(chance * playout.CHANCE_SCALE),
         )
         self._entries += 1
 
     def _stored(self, strategy: Strategy, plan: Plan) -> tuple[int, int]:
-        """The plan's first row, and how many it has."""
+        """Copy a plan into the arrays, unless it is there. Returns its first row, and how many it has."""
         if id(plan) in self._shared:
             return self._shared[id(plan)][1], len(plan.worth)
         rows = slice(self._rows, self._rows + len(plan.worth))

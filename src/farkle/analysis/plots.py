@@ -1,4 +1,4 @@
-"""The win-chance map and the bank-or-roll frontier. Both read without their colours."""
+"""Draw the win-chance map and the bank-or-roll frontier. Both can be read without their colours."""
 
 import csv
 from pathlib import Path
@@ -10,8 +10,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from farkle.analysis.slices import Cut
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import DICE_COUNTS
-from farkle.kernels.turn.plain import Chances
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.turn.values import Chances
 from farkle.text.phrases import dice_count
 
 _POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))
@@ -59,7 +59,7 @@ def draw_map(cut: Cut, chances: Chances) -> Figure:
 def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
     figure, axes = _figure(cut, f"The least turn total worth banking, when your score is {score:,}", 8.2)
     axes.set_yscale("log")
-    for dice, (colour, dashes) in reversed(list(zip(DICE_COUNTS, _LINES, strict=True))):
+    for dice, (colour, dashes) in reversed(list(enumerate(_LINES[: frontier.shape[1]], 1))):
         totals = frontier[:, dice - 1]
         label = dice_count(dice) + (" (never banked)" if np.isnan(totals).all() else "")
         axes.plot(score - cut.scores, totals, color=colour, linestyle=dashes, drawstyle="steps-mid", label=label)
@@ -69,7 +69,7 @@ def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
     axes.set(xlabel=f"Your lead over the {_rival(cut)} (points)", ylabel="Turn total (points, log scale)")
     rules = cut.table.layout.rules
     axes.axhline(rules.target - score, color="0.6", linewidth=4, alpha=0.5, zorder=1, label="reaches\nthe target")
-    if rules.has_final_round:
+    if ending_of(rules).has_final_round:
         caveat = "Past the target, perfect play may roll again until its lead is safe enough for the final round."
         figure.supxlabel(caveat, fontsize="small")
     axes.grid(color="0.9")

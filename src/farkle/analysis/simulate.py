@@ -1,20 +1,22 @@
-"""Seeded games between strategies, as dask tasks."""
+"""Simulate seeded games between strategies, as a dask graph."""
 
+import operator
 import pickle
-import uuid
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from math import sqrt
 from statistics import NormalDist
+from threading import Lock
 from typing import NamedTuple
 
 import cloudpickle
 import numpy as np
-from distributed import Client, as_completed
-from numpy.typing import NDArray
+from dask.task_spec import Task
 
 from farkle.analysis.playbook import Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
+from farkle.kernels.turn.values import Integers
+from farkle.pipeline.graph import Runner, task_name
 from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
@@ -39,23 +41,33 @@ class Simulation(NamedTuple):
     turns: Estimate  # in a game, all players' together
 
 
-def _sums(games: playout.Numbers, players: int) -> NDArray[np.int64]:
-    """[sum, sum of squares][each seat's shares, then the turns]. Whole numbers add up alike in any order."""
-    scores = playout.steps_of(games[:, :players])
-    outright = (games[:, playout.STAGE] == playout.WON_OUTRIGHT)[:, None]
-    won = np.where(outright, games[:, playout.MOVER, None] == np.arange(players), scores == scores.max(1)[:, None])
-    figures = np.column_stack([won * (_SHARES // won.sum(1))[:, None], games[:, playout.TURNS]]).astype(np.int64)
+class _SharedPlaybook:
+    """The result of the task that all games depend on. Each process that gets it makes one playbook of its own."""
+
+    _making = Lock()
+
+    def __init__(self, packed_seats: bytes) -> None:
+        self._packed_seats = packed_seats  # as bytes, so that the scheduler need not import a user's strategy
+        self._playbook: Playbook | None = None
+
+    def __getstate__(self) -> dict[str, object]:
+        return {**vars(self), "_playbook": None}
+
+    def get(self) -> Playbook:
+        with self._making:
+            self._playbook = self._playbook or Playbook(pickle.loads(self._packed_seats))
+            return self._playbook
+
+
+def _play(shared: _SharedPlaybook, seed: int, first: int, count: int) -> Integers:
+    """Play some games. Returns [sum, sum of squares][each seat's shares, then the turns], as whole numbers."""
+    playbook = shared.get()
+    games = playbook.play(np.random.PCG64(seed).advance(first).random_raw(count))  # a stream for each game's number
+    shares = playbook.ending.shares(playout.points_of(games[:, : playbook.players]))
+    outright = games[:, playout.PHASE] == playout.WON_OUTRIGHT
+    shares[outright] = np.eye(playbook.players)[games[outright, playout.MOVER]]
+    figures = np.column_stack([np.rint(shares * _SHARES), games[:, playout.TURNS]]).astype(np.int64)
     return np.array([figures.sum(0), (figures**2).sum(0)])
-
-
-def _playbook(packed: bytes) -> Playbook:
-    """The seats travel as bytes, so that the scheduler need not import a user's strategy."""
-    return Playbook(pickle.loads(packed))
-
-
-def _play(playbook: Playbook, seed: int, first: int, count: int) -> NDArray[np.int64]:
-    dice = np.random.PCG64(seed).advance(first)  # a game's stream depends only on the seed and its number
-    return _sums(playbook.play(dice.random_raw(count)), playbook.players)
 
 
 def _estimate(total: float, squares: float, games: int) -> Estimate:
@@ -65,7 +77,7 @@ def _estimate(total: float, squares: float, games: int) -> Estimate:
 
 
 def _with_wilson_interval(share: Estimate, games: int) -> Estimate:
-    """Unlike the mean plus or minus its error, it has a width when every game went one way."""
+    """Replace the interval with Wilson's, which has a width even when every game went one way."""
     pull = _Z**2 / games
     centre = (share.mean + pull / 2) / (1 + pull)
     half = sqrt(pull * share.mean * (1 - share.mean) + pull**2 / 4) / (1 + pull)
@@ -77,27 +89,13 @@ def check_games(games: int) -> None:
         raise FarkleError(f"a simulation has 1 to {MAX_GAMES:,} games")
 
 
-def simulate(
-    client: Client,
-    seats: Sequence[Recipe],
-    games: int,
-    seed: int,
-    advance: Callable[[int, int], None] = lambda done, total: None,
-) -> Simulation:
-    """The result depends on the seed, and not on the workers."""
-    run = uuid.uuid4().hex
-    playbook = client.submit(_playbook, cloudpickle.dumps(seats), key=("playbook", run))
-    # With over two tasks a thread, dask deals them out evenly, and not to the worker that made the playbook.
-    least_tasks = max(_LEAST_TASKS, 3 * sum(client.nthreads().values()))
+def simulate(runner: Runner, seats: Sequence[Recipe], games: int, seed: int) -> Simulation:
+    """Play seeded games. The result depends on the seed, and not on the workers."""
+    least_tasks = max(_LEAST_TASKS, 3 * sum(runner.client.nthreads().values()))
     each = min(-(-games // least_tasks), _GAMES_PER_TASK)
-    tasks = [
-        client.submit(_play, playbook, seed, first, min(each, games - first), key=("simulate", run, first))
-        for first in range(0, games, each)
-    ]
-    sums = np.zeros((2, len(seats) + 1), np.int64)
-    for done, task in enumerate(as_completed(tasks, loop=client.loop), 1):
-        sums += task.result()
-        advance(done, len(tasks))
+    playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps(seats))
+    calls = [(playbook.ref(), seed, first, min(each, games - first)) for first in range(0, games, each)]
+    sums = runner.map_reduce("simulate", _play, calls, operator.add, inputs=[playbook])
     *shares, turns = sums.T.tolist()
     wins = [
         _with_wilson_interval(_estimate(total / _SHARES, squares / _SHARES**2, games), games)

@@ -1,4 +1,4 @@
-"""Two-dimensional cuts through a table, as numbers."""
+"""Cut two-dimensional slices out of a table, for the plots."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -6,42 +6,46 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.game.turn_state import Position, Situation, seats_of
+from farkle.game.checks import checked, seats_of
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import STEP, Seat
-from farkle.kernels.game.scoring import DICE
-from farkle.kernels.turn.plain import Chances
-from farkle.pipeline.store.reader import Table
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.position import Seat, Situation, newcomer
+from farkle.kernels.game.rules import STEP
+from farkle.kernels.turn.values import Chances
+from farkle.pipeline.store.reader import StoredTable
 from farkle.strategies.optimal import Optimal
 
 
 @dataclass(frozen=True)
 class Cut:
-    """The mover and the next player, with any others held where they are and nobody on a run of farkles."""
+    """A slice by the scores of the mover and the next player. Any others stay put, and nobody has farkles counted."""
 
-    table: Table
+    table: StoredTable
     others: tuple[Seat, ...]
 
     @classmethod
-    def of(cls, table: Table, others: tuple[int, ...] | None) -> Self:
+    def of(cls, table: StoredTable, others: tuple[int, ...] | None) -> Self:
         rules, held = table.layout.rules, table.layout.players - 2
         others = (cls(table, ()).middle,) * held if others is None else others
         if len(others) != held:
-            raise FarkleError(f"with {held + 2} players, --others takes {held} scores, not {len(others)}")
+            raise FarkleError(
+                f"with {held + 2} players, `others` takes {held} scores, not {len(others)}", field="others"
+            )
         cut = cls(table, seats_of(rules, others))
-        cut._check(rules.newcomer)
+        cut._check(newcomer(rules))
         return cut
 
     def _check(self, mover: Seat) -> None:
         rules = self.table.layout.rules
-        if max(Position(rules, (mover, rules.newcomer, *self.others)).scores) >= rules.target:
+        if not checked(TurnState(rules, (mover, newcomer(rules), *self.others), 0, rules.dice)).is_below_target:
             raise FarkleError(f"a plot needs scores below the target of {rules.target:,}")
 
     @property
     def indices(self) -> list[int]:
-        """Those of a newcomer and of every score above 0."""
+        """The indices of a newcomer and of every score above 0."""
         lattice = self.table.layout.lattice
-        return [lattice.index_of(lattice.rules.newcomer), *np.flatnonzero(lattice.scores > 0).tolist()]
+        return [lattice.index_of(newcomer(lattice.rules)), *np.flatnonzero(lattice.scores > 0).tolist()]
 
     @property
     def scores(self) -> NDArray[np.int64]:
@@ -53,7 +57,7 @@ class Cut:
         return int(self.scores[np.abs(self.scores - self.table.layout.rules.target / 2).argmin()])
 
     def win_map(self) -> Chances:
-        """[mover's score, next player's score]: the mover's chance at the start of a turn."""
+        """The mover's chance at the start of a turn: [mover's score, next player's score]."""
         layout = self.table.layout
         held = (slice(index, index + 1) for index in map(layout.lattice.index_of, self.others))
         box = self.table.chances((slice(None), slice(None), *held))
@@ -61,15 +65,14 @@ class Cut:
         return box[no_farkles][..., 0][np.ix_(self.indices, self.indices)].astype(float)
 
     def frontier(self, score: int) -> Chances:
-        """[next player's score, dice left - 1]: the least turn total that is banked; NaN where none is."""
+        """The least turn total that is banked, or NaN if none is: [next player's score, dice left - 1]."""
         rules, lattice = self.table.layout.rules, self.table.layout.lattice
         (mover,), optimal = seats_of(rules, (score,)), Optimal(self.table)
         self._check(mover)
-        least = rules.least_bank(mover) // STEP
-        found = np.full((len(self.indices), DICE), np.nan)
+        least = mover.least_bank(rules) // STEP
+        found = np.full((len(self.indices), rules.dice), np.nan)
         for row, index in zip(found, self.indices, strict=True):
             bank = optimal.plan(Situation(rules, (mover, lattice.seat_at(index), *self.others))).bank[least:]
             row[:] = np.where(bank.any(axis=0), STEP * (least + bank.argmax(axis=0)), np.nan)
-        if rules.roll_hot_dice:
-            found[:, DICE - 1] = np.nan
+        found[:, hands_of(rules).bankable :] = np.nan
         return found

@@ -41,7 +41,7 @@ def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool =
 def measurements(
     config: str, players: int, folder: Path, *, warm: bool, one_core: bool, stages: bool, verify: bool, study: bool
 ) -> Iterator[tuple[str, Measurement]]:
-    """The first solve starts from an empty cache of machine code, and the rest use what it compiled."""
+    """Time each command. The first solve starts with no compiled code, and the rest use what it compiled."""
     cache, table = folder / "cache", folder / "table.zarr"
     cores = len(os.sched_getaffinity(0))
 
@@ -54,8 +54,9 @@ def measurements(
         yield "solve", build("solve", folder / "warm.zarr")
     if one_core:
         yield "solve on one core", build("solve", folder / "one-core.zarr", workers=1)
-    for stage in ("enumerate", "sort") if stages else ():
-        yield stage, build(stage, folder / "stages.zarr")
+    if stages:
+        for stage in ("enumerate", "sort"):
+            yield stage, build(stage, folder / "stages.zarr")
     question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--roll", "115236"]
     _measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
     yield "advise", _measure(question, table, cache)

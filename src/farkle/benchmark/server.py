@@ -49,7 +49,7 @@ def _persons_move(game: Any) -> dict[str, Any]:
 
 
 def _sit(port: int, players: int, seed: int, end: float) -> list[float]:
-    """A person against `optimal`, with the tutor. A game that ends is followed by another."""
+    """Play as a person against `optimal`, game after game until `end`. Returns the seconds that each move took."""
     pauses, waits = random.Random(seed), []
     seats = [{"name": "You"}, *[{"name": "optimal", "strategy": "optimal"}] * (players - 1)]
     game = None

@@ -11,25 +11,25 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import DICE_COUNTS, choices_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.turn.values import Integers
 from farkle.pipeline.config import load_config
 
 _TOTALS = 140
 _PASSES = 500
 
 Floats = NDArray[np.float64]
-Integers = NDArray[np.int64]
 
 
 def _tables() -> tuple[Integers, Integers, Integers, Floats]:
-    choices = choices_of(load_config("standard").rules)
+    hands = hands_of(load_config("standard").rules)
     offsets: list[int] = []
     sets, starts, weights = [0], [0], []
-    for dice in DICE_COUNTS:
-        for choice, ways in choices.of(dice):
+    for hand in hands.every:
+        for choice, ways in hands.choices(hand):
             offsets += [gain * 6 + left - 1 for gain, left in choice]
             sets.append(len(offsets))
-            weights.append(ways / 6**dice)
+            weights.append(ways / hands.throws(hand))
         starts.append(len(weights))
     return np.array(offsets), np.array(sets), np.array(starts), np.array(weights)
 

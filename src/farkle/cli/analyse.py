@@ -2,20 +2,21 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
+from farkle.analysis.slices import Cut
 from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, TableOption, Workers
-from farkle.cli.output import print_facts, print_json
 from farkle.kernels.errors import FarkleError
+from farkle.service.lookup import Lookup
+from farkle.strategies.registry import STRATEGY_NAMES
+from farkle.terminal.output import print_facts, print_json
+from farkle.terminal.progress import Terminal
+from farkle.text.notation import read_count, read_scores, read_total
 from farkle.text.phrases import percent
 
-if TYPE_CHECKING:
-    from farkle.analysis.slices import Cut
-    from farkle.service.lookup import Lookup
-
-_STRATEGY = "optimal, card, max-points, one-roll, threshold:N or your own module:function."
+_STRATEGY = f"{STRATEGY_NAMES} or your own module:function."
 Others = Annotated[
     str | None,
     Option(help="With three or four players, the scores after the next player's.", show_default="half the target"),
@@ -35,10 +36,9 @@ def compare(
     as_json: Json = False,
 ) -> None:
     """The exact chance that strategy A beats strategy B, from each seat."""
-    from farkle.cli.comparing import compared
-    from farkle.service.lookup import Lookup
+    from farkle.service.comparing import compared
 
-    found = compared(Lookup.of(table, rules, None if table else 2), first, second)
+    found = compared(Lookup.of(Terminal(), table, rules, None if table else 2), first, second)
     if as_json:
         print_json({**found._asdict(), "win": found.win})
         return
@@ -62,13 +62,13 @@ def simulate(
     as_json: Json = False,
 ) -> None:
     """Play many games between strategies, and give each seat's wins with a 95% interval."""
-    from farkle.service.lookup import Lookup
-    from farkle.service.solving import cluster_settings
+    from farkle.service.clusters import cluster_settings
     from farkle.service.studies import simulated
-    from farkle.text.notation import read_count
 
     settings = cluster_settings({}, "simulate", workers, scheduler)
-    found = simulated(Lookup.of(table, rules, len(seats)), seats, read_count(games, "--games"), seed, settings)
+    found = simulated(
+        Lookup.of(Terminal(), table, rules, len(seats)), seats, read_count(games, "games"), seed, settings
+    )
     if as_json:
         print_json(
             {
@@ -91,11 +91,9 @@ def simulate(
     )
 
 
-def _cut(lookup: "Lookup", others: str | None) -> "Cut":
-    from farkle.analysis.slices import Cut
-    from farkle.text.notation import read_scores
+def _cut(lookup: Lookup, others: str | None) -> Cut:
 
-    return Cut.of(lookup.table(), read_scores(others, "--others") if others else None)
+    return Cut.of(lookup.table(), read_scores(others, "others") if others else None)
 
 
 def plot(
@@ -112,12 +110,10 @@ def plot(
 ) -> None:
     """Draw the win-chance map and the bank-or-roll frontier, and write their numbers as CSV."""
     from farkle.analysis.plots import write_plots
-    from farkle.service.lookup import Lookup
-    from farkle.text.notation import read_total
 
     if output.suffix.lower() in (".png", ".svg", ".csv"):
         raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
-    own, lookup = read_total(score, "--score") if score else None, Lookup.of(table, rules, players)
+    own, lookup = read_total(score, "score") if score else None, Lookup.of(Terminal(), table, rules, players)
     with lookup.naming_the_repair():
         cut = _cut(lookup, others)
         files = list(map(str, write_plots(cut, cut.middle if own is None else own, output.expanduser(), image_format)))
@@ -128,7 +124,7 @@ def plot(
 
 
 def _page_path(output: Path) -> Path:
-    """Checked before the work, and so that a slip cannot put a page over a config or a game."""
+    """Check a page's path before the work, so that a slip cannot put a page over a config or a game."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise FarkleError(f"--output {output} should end in .html; a browser prints the page or saves it as PDF")
     output.expanduser().parent.mkdir(parents=True, exist_ok=True)
@@ -144,11 +140,10 @@ def card(
     """Write a one-page strategy card for two players, with its exact cost against perfect play."""
     from farkle.analysis.compare import require_fit
     from farkle.analysis.pages import card_page
-    from farkle.cli.comparing import compared
-    from farkle.service.lookup import Lookup
+    from farkle.service.comparing import compared
     from farkle.strategies.card_fitting import fit_card
 
-    lookup = Lookup.of(table, rules)
+    lookup = Lookup.of(Terminal(), table, rules)
     lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output)
     require_fit(lookup.rules)
     found = compared(lookup, "card", "optimal")
@@ -171,14 +166,12 @@ def report(
 ) -> None:
     """Write one page on a table: advantages, the fairest head start, plots, strategies and its verification."""
     from farkle.analysis.pages import report_page
-    from farkle.service.lookup import Lookup
-    from farkle.service.studies import findings
-    from farkle.text.notation import read_count
+    from farkle.service.studies import reported
 
-    lookup, output, count = Lookup.of(table, rules, players), _page_path(output), read_count(games, "--games")
+    lookup, output, count = Lookup.of(Terminal(), table, rules, players), _page_path(output), read_count(games, "games")
     with lookup.naming_the_repair():
         cut = _cut(lookup, others)
-        found = findings(lookup, cut.table, count, verified=verify)
+        found = reported(lookup, cut.table, count, verify=verify)
         output.write_text(report_page(cut, found), "utf-8")
     if as_json:
         head_start = {"head_start": found.head_start.points, "with_head_start": found.head_start.chances}

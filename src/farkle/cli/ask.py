@@ -1,16 +1,18 @@
 """The commands that answer questions about a position."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
+from farkle.advice import moves
 from farkle.cli.options import Json, RulesOption, TableOption
-from farkle.cli.output import print_facts, print_json
+from farkle.game.turn_state import TurnState
+from farkle.service.lookup import Lookup
+from farkle.terminal.drawing import print_moves
+from farkle.terminal.output import print_facts, print_json
+from farkle.terminal.progress import Terminal
+from farkle.text.notation import read_players, read_roll, read_turn_state
 from farkle.text.phrases import advice_as_json, percent, recommendation
-
-if TYPE_CHECKING:
-    from farkle.game.turn_state import Position
-    from farkle.service.lookup import Lookup
 
 Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
@@ -26,19 +28,23 @@ OnBoard = Annotated[
 
 
 def _question(
-    scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None, table: str | None, rules: str | None
-) -> tuple["Lookup", "Position"]:
-    from farkle.service.lookup import Lookup
-    from farkle.text.notation import read_players, read_position
+    scores: str,
+    turn: str,
+    dice: int | None,
+    farkles: str | None,
+    on_board: str | None,
+    table: str | None,
+    rules: str | None,
+) -> tuple[Lookup, TurnState]:
 
-    lookup = Lookup.of(table, rules, read_players(scores))
-    return lookup, read_position(lookup.rules, scores, turn, dice, farkles, on_board)
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    return lookup, read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
 
 
 def odds(
     scores: Scores,
     turn: Turn = "0",
-    dice: Annotated[int, Option(help="Dice about to be rolled.")] = 6,
+    dice: Annotated[int | None, Option(help="Dice about to be rolled.", show_default="all")] = None,
     farkles: Farkles = None,
     on_board: OnBoard = None,
     table: TableOption = None,
@@ -46,19 +52,18 @@ def odds(
     as_json: Json = False,
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
-    from farkle.advice import moves as advice
 
-    lookup, position = _question(scores, turn, dice, farkles, on_board, table, rules)
+    lookup, state = _question(scores, turn, dice, farkles, on_board, table, rules)
     with lookup.naming_the_repair():
-        chances = advice.odds(lookup.table(), position)
+        chances = moves.odds(lookup.table(), state)
     if as_json:
-        print_json({"win": chances, "final_round": position.in_final_round})
+        print_json({"win": chances, "final_round": state.in_final_round})
         return
     seats = ["Mover", "Next", "Third", "Fourth"]
     print_facts(
         {
             f"{seat:<6} {score:>6,}": f"{percent(chance):>7} to win"
-            for seat, score, chance in zip(seats, position.scores, chances, strict=False)
+            for seat, score, chance in zip(seats, state.scores, chances, strict=False)
         }
     )
 
@@ -74,17 +79,14 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """The best move for a roll, then every legal move with what it costs."""
-    from farkle.advice import moves as advice
-    from farkle.terminal.drawing import print_moves
-    from farkle.text.notation import read_roll
 
     faces = read_roll(roll)
-    lookup, position = _question(scores, turn, len(faces), farkles, on_board, table, rules)
+    lookup, state = _question(scores, turn, len(faces), farkles, on_board, table, rules)
     with lookup.naming_the_repair():
-        found = advice.advise(lookup.table(), position, faces)
+        found = moves.advise(lookup.table(), state, faces)
     if as_json:
-        print_json(advice_as_json(position, found))
+        print_json(advice_as_json(state, found))
         return
-    print(recommendation(position, found))
+    print(recommendation(state, found))
     if found.moves:
         print_moves(found.moves)

@@ -8,8 +8,11 @@ from typing import Annotated
 from typer import Option
 
 from farkle.cli.options import Config, Json, Players
-from farkle.cli.output import note, print_facts, print_json, size
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.config import load_config
+from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.units import size
+from farkle.terminal.output import note, print_facts, print_json
 
 
 def benchmark(
@@ -27,8 +30,6 @@ def benchmark(
     from farkle.benchmark.commands import measurements
     from farkle.benchmark.server import move_latency
     from farkle.benchmark.yardstick import yardstick_seconds
-    from farkle.pipeline.config import load_config
-    from farkle.pipeline.planning.defaults import layout_for
 
     if not sys.platform.startswith("linux"):
         raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")

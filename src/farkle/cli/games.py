@@ -3,29 +3,33 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from typer import Argument, Option
 
 from farkle.cli.options import Json, RulesOption, Seed, TableOption
-from farkle.cli.output import command_line, note, print_json
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError
-
-if TYPE_CHECKING:
-    from farkle.match.match import Match
-    from farkle.service.lookup import Lookup
+from farkle.match.match import Match
+from farkle.match.players import read_seats
+from farkle.match.record import Heading, games_folder, saved_games
+from farkle.match.review import Tutor
+from farkle.service.lookup import Lookup
+from farkle.strategies.registry import STRATEGY_NAMES, built_in, recipes
+from farkle.terminal.drawing import print_review
+from farkle.terminal.output import note, print_json
+from farkle.terminal.play import TerminalGame
+from farkle.terminal.progress import Terminal
+from farkle.text.phrases import command_line, review_as_json
 
 SavedGame = Annotated[
     Path | None, Argument(metavar="[GAME]", help="A saved game's file, or its id from the browser.", show_default=False)
 ]
 
 
-def _saved(game: Path | None, unfinished: bool) -> "Match":
-    """That game, or the one played last."""
-    from farkle.match.match import Match
-    from farkle.match.record import games_folder, saved_games
+def _saved(game: Path | None, unfinished: bool) -> Match:
+    """Open a saved game, or the one played last if none is named."""
 
     named = (
         [path for path in (game.expanduser(), games_folder() / f"{game.name}.jsonl") if path.exists()] if game else []
@@ -41,10 +45,9 @@ def _saved(game: Path | None, unfinished: bool) -> "Match":
     raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
 
 
-def _lookup_for(match: "Match", table: str | None, rules: str | None) -> "Lookup":
-    from farkle.service.lookup import Lookup
+def _lookup_for(match: Match, table: str | None, rules: str | None) -> Lookup:
 
-    lookup = Lookup.of(table, rules, len(match.names))
+    lookup = Lookup.of(Terminal(), table, rules, len(match.names))
     if (table or rules) and lookup.rules != match.heading.rules:
         raise FarkleError(f"{match.record.path} was played under other rules than {table or rules}")
     return lookup.for_game(match.heading.rules, len(match.names))
@@ -53,12 +56,7 @@ def _lookup_for(match: "Match", table: str | None, rules: str | None) -> "Lookup
 def play(
     game: SavedGame = None,
     opponent: Annotated[
-        list[str] | None,
-        Option(
-            metavar="STRATEGY",
-            help="optimal, card, max-points, one-roll or threshold:N. Repeat for more.",
-            show_default="optimal",
-        ),
+        list[str] | None, Option(metavar="STRATEGY", help=f"{STRATEGY_NAMES}. Repeat for more.", show_default="optimal")
     ] = None,
     seat: Annotated[
         list[str] | None,
@@ -73,15 +71,6 @@ def play(
     rules: RulesOption = None,
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
-    from farkle.match.match import Match
-    from farkle.match.players import read_seats
-    from farkle.match.record import Heading
-    from farkle.match.review import Tutor
-    from farkle.service.lookup import Lookup
-    from farkle.strategies.registry import recipes
-    from farkle.terminal.drawing import print_review
-    from farkle.terminal.play import Sitting
-    from farkle.text.phrases import review_as_json
 
     match = _saved(game, unfinished=True) if game or resume else None
     if match and (opponent or seat or real_dice or save or seed is not None):
@@ -92,16 +81,16 @@ def play(
         lookup, heading = _lookup_for(match, table, rules), match.heading
     else:
         players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
-        lookup = Lookup.of(table, rules, len(players))
+        lookup = Lookup.of(Terminal(), table, rules, len(players))
         heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice)
+    names = [player.strategy for player in heading.players if player.strategy]
     if tutor and lookup.players > 2 and not lookup.stored():
-        needed = any(player.strategy == "optimal" for player in heading.players)
+        needed = any(table_for(lookup.players) > 2 for name in names if (table_for := built_in(name).table_for))
         raise FarkleError(lookup.missing if needed else f"without --no-tutor this needs a table, and {lookup.missing}")
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (it gives `input` line editing)
 
-    names = [player.strategy for player in heading.players if player.strategy]
     options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
     status = 0
     with lookup.naming_the_repair():
@@ -114,7 +103,7 @@ def play(
                 solved = lookup.table() if tutor else None
                 match = match or Match.start(heading, save and save.expanduser())
                 teacher = Tutor(solved, match) if solved else None
-                Sitting(match, made.__getitem__, teacher).run()
+                TerminalGame(match, made.__getitem__, teacher).run()
                 if teacher and match.game.winners:
                     print()
                     print_review(review_as_json(teacher.review(), match.names, finished=True))
@@ -131,9 +120,6 @@ def play(
 
 def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
-    from farkle.match.review import Tutor
-    from farkle.terminal.drawing import print_review
-    from farkle.text.phrases import review_as_json
 
     match = _saved(game, unfinished=False)
     lookup = _lookup_for(match, table, rules)

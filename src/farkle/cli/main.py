@@ -1,4 +1,4 @@
-"""The `farkle` command. Commands import what they need when they run, so that advice starts fast."""
+"""The `farkle` command. What needs dask, numba or a web server is imported late, so that advice starts fast."""
 
 import logging
 import sys
@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from farkle.cli import analyse, ask, benchmark, build, clusters, games, rules, serve, tables
-from farkle.cli.output import note
+from farkle.cli import analyse, ask, benchmark, build, games, rules, serve, tables
+from farkle.cli.options import flag_of
 from farkle.kernels.errors import FarkleError
+from farkle.terminal.output import note
 
 app = typer.Typer(
     help="Perfect play for the dice game Farkle.",
@@ -21,12 +22,12 @@ PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
     "Play": [games.play, serve.serve, games.review],
     "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
-    "Build a table": [build.solve, build.plan, clusters.cluster, tables.status, tables.verify, benchmark.benchmark],
-    "One stage at a time": [build.enumerate_, build.sort, build.sweep, build.checkpoint],
+    "Build a table": [build.solve, build.plan, build.cluster, tables.status, tables.verify, benchmark.benchmark],
+    "One stage at a time": build.stages,
 }
 for panel, commands in PANELS.items():
     for command in commands:
-        app.command(command.__name__.rstrip("_"), rich_help_panel=panel)(command)
+        app.command(command.__name__, rich_help_panel=panel)(command)
 app.add_typer(rules.app, name="rules", rich_help_panel="Ask")
 
 
@@ -46,13 +47,15 @@ def _options(
 
 
 def run(arguments: list[str]) -> int:
-    """The exit status. Whatever the user can put right ends in one line, not a traceback."""
+    """Run a command and return its exit status. A fault that the user can put right ends in one line."""
     logging.disable()  # dask and the stores' clients log pages about a fault that is reported below, or survived
     try:
         return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
     except typer.TyperException as error:
         problem, status = f"{error.format_message()} (see --help)", 2
-    except (FarkleError, OSError) as error:
+    except FarkleError as error:
+        problem, status = error.calling_field(flag_of(error.field or "")), 1
+    except OSError as error:
         problem, status = str(error), 1
     note(f"error: {' '.join(problem.split())}")
     return status

@@ -21,3 +21,8 @@ Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 TableOption = Annotated[str | None, Option(help="A table's folder or URL.", show_default="from the cache")]
 RulesOption = Annotated[str | None, Option(help="A preset or a config file.", show_default="standard")]
 Seed = Annotated[int | None, Option(min=0, help="The same seed gives the same dice.", show_default="fresh")]
+
+
+def flag_of(field: str) -> str:
+    """Spell a Python name, such as on_board, as its option."""
+    return f"--{field.replace('_', '-')}"

@@ -7,8 +7,13 @@ from typing import Annotated
 import typer
 
 from farkle.cli.options import Json
-from farkle.cli.output import command_line, note, print_facts, print_json
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.solve.solitaire import best_solitaire
+from farkle.pipeline.config import PRESETS, load_config
+from farkle.terminal.output import note, print_facts, print_json
+from farkle.text.phrases import command_line
+from farkle.text.rules import COMBINATIONS, scoring_table, sentences
 
 app = typer.Typer(help="List, explain and write house rules.")
 
@@ -16,7 +21,6 @@ app = typer.Typer(help="List, explain and write house rules.")
 @app.command("list")
 def list_presets(as_json: Json = False) -> None:
     """The presets."""
-    from farkle.pipeline.config import PRESETS
 
     # A preset's first line is a comment that says what it is.
     presets = {name: file.read_text("utf-8").splitlines()[0].lstrip("# ") for name, file in PRESETS.items()}
@@ -29,28 +33,25 @@ def list_presets(as_json: Json = False) -> None:
 @app.command()
 def show(rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "standard", as_json: Json = False) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
-    from farkle.kernels.game.hands import DICE_COUNTS, choices_of
-    from farkle.kernels.solve.solitaire import best_solitaire
-    from farkle.pipeline.config import load_config
-    from farkle.text.rules import scoring_table, sentences
 
     loaded = load_config(rules).rules
-    risks = [choices_of(loaded).farkle_chance(dice) for dice in DICE_COUNTS]
+    hands = hands_of(loaded)
+    risks = list(map(hands.farkle_chance, hands.every))
     best = best_solitaire(loaded)
     if as_json:
         print_json(
             {
                 "rules": loaded.model_dump(mode="json"),
-                "farkle_chance": dict(zip(DICE_COUNTS, risks, strict=True)),
+                "farkle_chance": dict(zip(hands.every, risks, strict=True)),
                 "expected_turn": best.points_per_turn,
-                "bank_from": [dict(zip(DICE_COUNTS, row, strict=True)) for row in best.thresholds],
+                "bank_from": [dict(zip(hands.every, row, strict=True)) for row in best.thresholds],
             }
         )
         return
     print(*sentences(loaded), "", sep="\n")
     print_facts(scoring_table(loaded))
     print(f"\nPlaying for points alone makes {best.points_per_turn:,.2f} a turn in the long run:\n")
-    rows = {"Dice to roll": list(map(str, DICE_COUNTS)), "Chance of a farkle": [f"{risk:.1%}" for risk in risks]}
+    rows = {"Dice to roll": list(map(str, hands.every)), "Chance of a farkle": [f"{risk:.1%}" for risk in risks]}
     for farkles, thresholds in enumerate(best.thresholds):
         name = f"  after {farkles} farkle{'s' * (farkles > 1)}" if farkles else "Bank from"
         rows[name] = ["never" if total is None else f"{total:,}" for total in thresholds]
@@ -64,9 +65,6 @@ def init(
 ) -> None:
     """Write a commented config with every rule spelt out, to edit."""
     import jinja2
-
-    from farkle.pipeline.config import load_config
-    from farkle.text.rules import COMBINATIONS
 
     template = jinja2.Template((resources.files("farkle.configs") / "starter.yaml.jinja").read_text("utf-8"))
     text = template.render(**load_config(rules).model_dump(mode="json"), combinations=COMBINATIONS)

@@ -7,9 +7,11 @@ from typing import Annotated
 
 from typer import Option
 
-from farkle.cli.output import note
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError
+from farkle.service.catalog import Catalog
+from farkle.terminal.output import note
+from farkle.terminal.progress import Terminal
 
 
 def serve(
@@ -25,12 +27,11 @@ def serve(
     """Serve the game and the advisor to a browser."""
     import uvicorn
 
-    from farkle.service.catalog import LocalShelf
     from farkle.web.app import create_app
 
     if not host.strip():  # to a socket, that would mean every address
         raise FarkleError("--host needs an address, such as 127.0.0.1 or 0.0.0.0")
-    with closing(LocalShelf(table or (), rules or ())) as shelf:
+    with closing(Catalog(Terminal(), table or (), rules or ())) as catalog:
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:
@@ -39,7 +40,7 @@ def serve(
             ) from None
         # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
         listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        server = uvicorn.Server(uvicorn.Config(create_app(shelf, host), log_config=None, ws="none"))
+        server = uvicorn.Server(uvicorn.Config(create_app(catalog, host), log_config=None, ws="none"))
         shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         gc.freeze()  # or each full collection walks all that was imported, and holds every game up meanwhile
         note(f"Farkle is at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C.")

@@ -19,7 +19,7 @@ class SignalledError(KeyboardInterrupt):
 
 @contextmanager
 def stopping_on_signals() -> Iterator[None]:
-    """Stop at once. The last checkpoint stands whenever a run ends, so there is nothing to finish."""
+    """Raise `SignalledError` in the body on a signal. A run can stop at once, since its last checkpoint stands."""
     received: int | None = None
     deaf_until = 0.0
 
@@ -30,7 +30,7 @@ def stopping_on_signals() -> Iterator[None]:
             raise SignalledError(number)
 
     def unraisable(event: "sys.UnraisableHookArgs") -> None:
-        """Python drops an exception that lands in a finalizer, so the signal has to come again."""
+        """Send the signal again if its exception landed in a finalizer, where Python drops it."""
         if isinstance(event.exc_value, SignalledError):
             again.append(threading.Timer(_ECHO_SECONDS, os.kill, (os.getpid(), event.exc_value.number)))
             again[-1].start()

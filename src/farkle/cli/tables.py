@@ -1,25 +1,26 @@
 """The commands that report on a table."""
 
 import time
-from typing import TYPE_CHECKING
 
 from farkle.cli.options import Json, Players, Scheduler, TablePlace, Workers
-from farkle.cli.output import duration, print_facts, print_json
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.position import opening_seats
+from farkle.pipeline.store.header import Header
+from farkle.pipeline.store.location import Location
+from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.units import duration
+from farkle.service.lookup import place_of
+from farkle.terminal.output import print_facts, print_json
+from farkle.terminal.progress import Terminal
 from farkle.text.phrases import percent
 
-if TYPE_CHECKING:
-    from farkle.pipeline.store.header import Header
-    from farkle.pipeline.store.location import Location
 
-
-def summary(location: "Location", header: "Header", as_json: bool) -> None:
-    from farkle.pipeline.store.reader import Table
+def summary(location: Location, header: Header, as_json: bool) -> None:
 
     layout, tally = header.layout, header.tally
     pace = None if header.complete else header.pace
     opening = (
-        Table(location, layout).position((layout.rules.newcomer,) * layout.players).tolist()
+        StoredTable(location, layout).position(opening_seats(layout.rules, layout.players)).tolist()
         if header.complete
         else None
     )
@@ -66,9 +67,6 @@ def summary(location: "Location", header: "Header", as_json: bool) -> None:
 
 def status(table: TablePlace, players: Players = None, as_json: Json = False) -> None:
     """Say how far a table has got, even while it is being solved."""
-    from farkle.pipeline.store.header import Header
-    from farkle.pipeline.store.location import Location
-    from farkle.service.lookup import place_of
 
     location = Location.of(place_of(table, players))
     summary(location, Header.read(location), as_json)
@@ -82,16 +80,11 @@ def verify(
     as_json: Json = False,
 ) -> None:
     """Play every turn again from the stored table, and fail if it is not an equilibrium."""
-    from farkle.pipeline.stages import verify as verifier
-    from farkle.pipeline.store.reader import Table
-    from farkle.service.lookup import place_of
-    from farkle.service.solving import cluster_settings, connected
-    from farkle.terminal.progress import terminal
+    from farkle.service.clusters import cluster_settings
+    from farkle.service.solving import verified
 
-    opened = Table.open(place_of(table, players))
-    settings = cluster_settings({}, "verify", workers, scheduler)
-    with terminal() as screen, connected(settings, opened.layout, screen) as client:
-        verdict = verifier.verify(client, opened, screen.advance)
+    opened = StoredTable.open(place_of(table, players))
+    verdict = verified(opened, cluster_settings({}, "verify", workers, scheduler), Terminal())
     found, limits = verdict.findings, verdict.limits
     if as_json:
         print_json({"ok": not verdict.failures, **found._asdict(), "limits": limits._asdict()})

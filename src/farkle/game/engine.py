@@ -1,20 +1,22 @@
-"""The game itself: a frozen state, and the two things that can happen to it."""
+"""The state of a game, and how a roll or a decision changes it."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal, NamedTuple, Self
+from typing import NamedTuple, Self
 
-from farkle.game.turn_state import Position, Situation, check_roll
+from farkle.game.checks import check_roll
+from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import Rules, Seat
-from farkle.kernels.game.scoring import DICE, Hold, distinct_rolls, legal_holds, must_roll_on
-from farkle.text.phrases import spaced
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.position import Seat
+from farkle.kernels.game.rules import Rules
+from farkle.kernels.game.scoring import Hold, distinct_rolls, legal_holds, spaced
 
 Faces = tuple[int, ...]
 
 
 class IllegalMoveError(FarkleError):
-    """The game is left as it was."""
+    code = "illegal-move"
 
 
 class Roll(NamedTuple):
@@ -23,7 +25,7 @@ class Roll(NamedTuple):
 
 class Decision(NamedTuple):
     keep: Faces  # ascending
-    then: Literal["roll", "bank"]
+    then: Then
 
 
 Event = Roll | Decision
@@ -31,34 +33,33 @@ Event = Roll | Decision
 
 @dataclass(frozen=True)
 class Game:
+    """A game at one moment. It never changes: `after` gives the next one."""
+
     rules: Rules
     seats: tuple[Seat, ...]  # the first player's first, whoever is to move
+    dice: int  # to roll, or showing
     mover: int = 0
     turns: int = 0  # finished
     turn: int = 0  # points set aside, without the roll that is showing
-    dice: int = DICE  # to roll, or showing
-    aside: tuple[Faces, ...] = ()  # the holds since all six dice were last rolled
+    aside: tuple[Faces, ...] = ()  # the holds since all the dice were last rolled
     roll: Faces = ()  # showing and waiting for a decision; empty when the mover is about to roll
     winners: tuple[int, ...] = ()
 
     @classmethod
-    def start(cls, rules: Rules, players: int) -> Self:
-        return cls(rules, (rules.newcomer,) * players)
+    def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
+        return cls(rules, seats, rules.dice)
 
     @cached_property
-    def situation(self) -> Situation:
-        return Situation(self.rules, self.seats[self.mover :] + self.seats[: self.mover])
-
-    @cached_property
-    def position(self) -> Position:
-        return Position(self.rules, self.situation.seats, self.turn, self.dice)
+    def state(self) -> TurnState:
+        """The game as its mover sees it, before the roll that is showing."""
+        return TurnState(self.rules, self.seats[self.mover :] + self.seats[: self.mover], self.turn, self.dice)
 
     @cached_property
     def holds(self) -> list[Hold]:
         return legal_holds(self.rules, self.roll) if self.roll else []
 
     def some_farkle(self) -> Faces:
-        """All farkles come to the same."""
+        """Any roll that scores nothing."""
         for roll, _ in distinct_rolls(self.dice):
             if not legal_holds(self.rules, roll):
                 return roll
@@ -76,32 +77,6 @@ class Game:
         split = "" if self.rules.split_sets else ", and a set is kept whole"
         raise IllegalMoveError(f"{kept or 'nothing'} is no hold: every die kept must score{split}")
 
-    def with_hold(self, hold: Hold) -> tuple[Seat, int]:
-        """The mover's seat and the turn total, once these dice are set aside."""
-        seat = self.seats[self.mover]
-        if hold.secure:
-            return self.rules.after_straight(seat, hold.points), self.turn
-        return seat, self.rules.capped(self.turn + hold.points)
-
-    def wins_with(self, hold: Hold) -> bool:
-        return hold.wins or self.rules.has_won(self.with_hold(hold)[0])
-
-    def obstacle(self, hold: Hold, then: str) -> str | None:
-        """Why the rules do not allow that after this hold, if they do not."""
-        rules, (seat, total), lead = self.rules, self.with_hold(hold), self.situation.lead
-        if self.wins_with(hold):
-            return "these dice win the game, so there is nothing more to roll" if then == "roll" else None
-        if then == "roll":
-            return None
-        if must_roll_on(rules, hold):
-            return "hot dice must be rolled"
-        least = rules.least_bank(seat, after_straight=hold.secure, lead=lead)
-        if total >= least:
-            return None
-        if least > rules.least_bank(seat, after_straight=hold.secure):
-            return f"in the final round you must catch up with {lead:,}, which takes {least:,} in this turn"
-        return f"you need {least:,} in one turn to {'bank' if seat.on_board else 'get on the board'}"
-
     def after(self, event: Event) -> "Game":
         if self.winners:
             raise IllegalMoveError("the game is over")
@@ -112,18 +87,18 @@ class Game:
             raise IllegalMoveError("keep some of the dice that are showing first")
         roll = roll or self.some_farkle()
         check_roll(self.dice, roll)
-        showing = replace(self, roll=roll, aside=() if self.dice == DICE else self.aside)
-        return showing if showing.holds else self._ended(self.rules.after_farkle(self.seats[self.mover]))
+        showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
+        return showing if showing.holds else self._ended(self.seats[self.mover].after_farkle(self.rules))
 
-    def _decided(self, keep: Faces, then: str) -> "Game":
+    def _decided(self, keep: Faces, then: Then) -> "Game":
         hold = self.hold_of(keep)
-        if obstacle := self.obstacle(hold, then):
+        if obstacle := self.state.obstacle(hold, then):
             raise IllegalMoveError(obstacle)
-        seat, total = self.with_hold(hold)
-        if self.wins_with(hold):
+        seat, total = self.state.with_hold(hold)
+        if self.state.wins_with(hold):
             return replace(self._ended(seat), winners=(self.mover,))
         if then == "bank":
-            return self._ended(self.rules.after_bank(seat, total))
+            return self._ended(seat.after_bank(self.rules, total))
         aside = (*self.aside, hold.faces)
         return replace(self, seats=self._seats_with(seat), turn=total, dice=hold.dice_left, aside=aside, roll=())
 
@@ -131,11 +106,12 @@ class Game:
         return (*self.seats[: self.mover], seat, *self.seats[self.mover + 1 :])
 
     def _ended(self, seat: Seat) -> "Game":
+        """End the turn with its player on this seat."""
         seats, following = self._seats_with(seat), (self.mover + 1) % len(self.seats)
-        # The first seat at the target to come round again is the one that began the final round.
-        over = self.rules.has_won(seat) or seats[following].score >= self.rules.target
-        winners = tuple(number for number, other in enumerate(seats) if over and other.score == max(seats).score)
-        return Game(self.rules, seats, following, self.turns + 1, winners=winners)
+        ending, winners = ending_of(self.rules), []
+        if ending.is_over(seat.score, seats[following].score):
+            winners = ending.shares([other.score for other in seats]).nonzero()[0].tolist()
+        return Game(self.rules, seats, self.rules.dice, following, self.turns + 1, winners=tuple(winners))
 
     @property
     def result(self) -> tuple[float, ...]:

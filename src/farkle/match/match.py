@@ -1,4 +1,4 @@
-"""A game being played: its history, its record, its dice and its computer players. Both front ends drive one."""
+"""Play a game between named players, and save it as it goes. The terminal and the browser both drive a `Match`."""
 
 from collections.abc import Callable
 from itertools import accumulate
@@ -8,6 +8,7 @@ from typing import Protocol, Self
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.position import opening_seats
 from farkle.kernels.game.scoring import FACES
 from farkle.match.players import shown_names
 from farkle.match.record import Heading, Record, TakeBack
@@ -15,32 +16,34 @@ from farkle.strategies.decide import decide
 from farkle.strategies.strategy import Strategy
 
 
-class Dice(Protocol):
+class Roller(Protocol):
     def __call__(self, seed: int | None, thrown: int, count: int) -> Faces:
-        """`count` dice, after `thrown` earlier rolls of this game."""
+        """Roll `count` dice, after `thrown` earlier rolls of this game."""
 
 
 def fair_dice(seed: int | None, thrown: int, count: int) -> Faces:
-    """Each roll is seeded by its number, so that a resumed game goes on as an unbroken one would."""
+    """Roll fair dice. Each roll is seeded by its number, so that a resumed game goes on as an unbroken one would."""
     random = SystemRandom() if seed is None else Random(f"{seed} roll {thrown}")
     return tuple(random.choices(FACES, k=count))
 
 
 class Match:
-    def __init__(self, record: Record, dice: Dice = fair_dice) -> None:
+    def __init__(self, record: Record, dice: Roller = fair_dice) -> None:
         self.record, self.heading, self._dice = record, record.heading, dice
         self.names = shown_names(self.heading.players)
         self.events: list[Event] = []
-        self.states = [Game.start(self.heading.rules, len(self.heading.players))]  # states[i] is before events[i]
+        self.states = [
+            Game.start(self.heading.rules, opening_seats(self.heading.rules, len(self.names)))
+        ]  # states[i] is before events[i]
         self.step = 0  # entries recorded; unlike the events, they are never taken back
         self._thrown = 0  # likewise, so a roll that is taken back does not come again
 
     @classmethod
-    def start(cls, heading: Heading, path: Path | None = None, dice: Dice = fair_dice) -> Self:
+    def start(cls, heading: Heading, path: Path | None = None, dice: Roller = fair_dice) -> Self:
         return cls(Record.create(heading, path), dice)
 
     @classmethod
-    def resume(cls, path: Path, dice: Dice = fair_dice) -> Self:
+    def resume(cls, path: Path, dice: Roller = fair_dice) -> Self:
         record, entries = Record.read(path)
         match = cls(record, dice)
         for line, entry in entries.items():
@@ -58,11 +61,11 @@ class Match:
         return self.states[-1]
 
     def strategy_to_move(self, game: Game | None = None) -> str | None:
-        """None when it is a person's turn."""
+        """The name of the mover's strategy, or None when it is a person's turn."""
         return self.heading.players[(game or self.game).mover].strategy
 
     def computer_decision(self, strategy_named: Callable[[str], Strategy]) -> Decision | None:
-        """The same however often it is asked."""
+        """The move of the computer that is to decide, if any. It is the same however often it is asked."""
         name, seed = self.strategy_to_move(), self.heading.seed
         if not name or not self.game.roll:
             return None
@@ -73,7 +76,7 @@ class Match:
         return Roll(self._dice(self.heading.seed, self._thrown, count))
 
     def play(self, *events: Event) -> None:
-        """All of them, or none."""
+        """Play and record some events. If any is illegal, none is played."""
         _, *states = accumulate(events, Game.after, initial=self.game)
         self.record.append(*events)
         for event, state in zip(events, states, strict=True):

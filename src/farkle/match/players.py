@@ -7,26 +7,11 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import MAX_TARGET, read_points
+from farkle.strategies.registry import UnknownStrategyError, strategy_name
 
 MAX_NAME = 24
 
-SIMPLE = ("max-points", "one-roll")
-FROM_A_TABLE = ("optimal", "card")
-STRATEGY_NAMES = ", ".join([*FROM_A_TABLE, *SIMPLE, "threshold:N"])
 _PERSON = ("human", "person", "me", "you")
-
-
-def strategy_name(text: str) -> str:
-    """A built-in strategy's name in its usual spelling."""
-    name, colon, points = text.strip().lower().partition(":")
-    if name in (*SIMPLE, *FROM_A_TABLE) and not colon:
-        return name
-    if name != "threshold":
-        raise ValueError(f"{text[:40]!r} is no strategy; choose from {STRATEGY_NAMES}")
-    if not points or not 0 <= read_points(points) <= MAX_TARGET:
-        raise ValueError(f"threshold needs points from 0 to {MAX_TARGET:,}, as in threshold:350")
-    return f"threshold:{read_points(points)}"
 
 
 def _player_name(text: str) -> str:
@@ -35,22 +20,25 @@ def _player_name(text: str) -> str:
     return text.strip()
 
 
+StrategyName = Annotated[str, AfterValidator(strategy_name)]
+
+
 class Player(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: Annotated[str, AfterValidator(_player_name)]
-    strategy: Annotated[str, AfterValidator(strategy_name)] | None = None  # None for a person
+    strategy: StrategyName | None = None  # None for a person
 
 
 def read_seat(text: str, number: int, alone: bool) -> Player:
-    """`human`, `human:Ann` or a strategy's name. `alone`: no other seat is a person's."""
+    """Read `human`, `human:Ann` or a strategy's name. `alone` says that no other seat is a person's."""
     kind, _, name = text.partition(":")
     try:
         if kind.strip().lower() in _PERSON:
             return Player(name=_player_name(name or ("You" if alone else f"Player {number}")))
         return Player(name=strategy_name(text), strategy=text)
     except ValueError as error:
-        hint = "; a person is human or human:NAME" if "no strategy" in str(error) else ""
+        hint = "; a person is human or human:NAME" if isinstance(error, UnknownStrategyError) else ""
         raise FarkleError(f"seat {number}: {error}{hint}") from None
 
 
@@ -60,6 +48,6 @@ def read_seats(texts: Sequence[str]) -> list[Player]:
 
 
 def shown_names(players: Sequence[Player]) -> list[str]:
-    """Players of one name are told apart by their seats."""
+    """Name each player, adding the seat number where two have the same name."""
     counts = Counter(player.name for player in players)
     return [f"{p.name} ({seat})" if counts[p.name] > 1 else p.name for seat, p in enumerate(players, 1)]

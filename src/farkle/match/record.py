@@ -1,4 +1,4 @@
-"""A game on disk, as JSON Lines that only ever grow. docs/play.md describes the format."""
+"""Save and load a game as JSON Lines, which are only ever added to. docs/play.md describes the format."""
 
 import json
 import os
@@ -21,7 +21,7 @@ MAX_RECORD_BYTES = 2_000_000
 
 
 class Heading(BaseModel):
-    """The first line."""
+    """The first line of a saved game."""
 
     model_config = ConfigDict(frozen=True)
 
@@ -47,12 +47,12 @@ def games_folder() -> Path:
 
 
 def new_game_name() -> str:
-    """It sorts by time, and cannot be guessed."""
+    """Make a file name that sorts by time and cannot be guessed."""
     return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(8)}"
 
 
 def saved_games() -> list[Path]:
-    """The most recently played first."""
+    """List the saved games, the most recently played first."""
     return sorted(games_folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)
 
 
@@ -98,7 +98,7 @@ class Record:
 
     @classmethod
     def read(cls, path: Path) -> tuple[Self, dict[int, Entry]]:
-        """With the entries by line number. A last line that was cut off is left out."""
+        """Open a saved game, and give its entries by line number. A last line that was cut off is left out."""
         if not path.is_file():
             raise FarkleError(f"there is no game at {path}")
         if path.stat().st_size > MAX_RECORD_BYTES:

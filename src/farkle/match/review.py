@@ -7,14 +7,14 @@ import numpy as np
 
 from farkle.advice.moves import Advice, Move, advise, odds
 from farkle.game.engine import Decision, Event, Game, Roll
-from farkle.kernels.turn.plain import Chances
+from farkle.kernels.turn.values import Chances
 from farkle.match.match import Match
 from farkle.pipeline.store.header import RESIDUAL_GOAL
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 
 
 class Moment(NamedTuple):
-    """One event, judged."""
+    """One roll or decision, with the chances after it and the advice for it."""
 
     before: Game
     event: Event
@@ -51,9 +51,9 @@ class Review:
 class Tutor:
     """Judges a match as it goes, each event once."""
 
-    def __init__(self, table: Table, match: Match) -> None:
+    def __init__(self, table: StoredTable, match: Match) -> None:
         self._table, self._match = table, match
-        self._opening = np.array(odds(table, match.states[0].position))
+        self._opening = np.array(odds(table, match.states[0].state))
         self._moments: list[Moment] = []
 
     @property
@@ -72,12 +72,12 @@ class Tutor:
         return [self._opening, *(moment.chances for moment in self.moments)]
 
     def is_mistake(self, moment: Moment) -> bool:
-        """A smaller loss is within what the table was solved to."""
+        """Whether a decision lost more than the precision that the table was solved to."""
         return moment.loss > RESIDUAL_GOAL[self._table.layout.precision]
 
     def _judged(self, before: Game, event: Event) -> Moment:
         if isinstance(event, Roll):
-            advice = advise(self._table, before.position, event.roll or before.some_farkle())
+            advice = advise(self._table, before.state, event.roll or before.some_farkle())
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
             chances = np.sum(best, axis=0) if best else np.array(advice.after_farkle)
             return Moment(before, event, np.roll(chances, before.mover), advice)

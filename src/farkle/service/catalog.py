@@ -1,56 +1,61 @@
-"""The server's tables and strategies. What is missing is made in the background, one thing at a time."""
+"""Keep a server's rules, tables and strategies. What is missing is made in the background, one thing at a time."""
 
 import subprocess
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from functools import partial
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
 from threading import RLock
+from typing import Literal
+
+from pydantic import BaseModel
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.rules import Rules
 from farkle.pipeline.config import PRESETS
+from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store.header import Header
 from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import Table
+from farkle.pipeline.store.reader import StoredTable
 from farkle.service.lookup import DEFAULT_RULES, Lookup
-from farkle.strategies.card import Card
-from farkle.strategies.registry import Recipe
+from farkle.strategies.registry import Recipe, built_in
 from farkle.strategies.strategy import Strategy
-from farkle.web.shelf import Readiness
 
 MAX_WAITING = 8
 
 
-@cache
-def _simple(name: str, rules: Rules) -> Strategy:
-    return Recipe(name, rules).make()
+class Readiness(BaseModel):
+    state: Literal["ready", "working", "unavailable"]
+    progress: float | None = None  # from 0 to 1, where it is known
+    message: str = ""
 
 
-class LocalShelf:
-    def __init__(self, tables: Sequence[str] = (), configs: Sequence[str] = ()) -> None:
-        named = [(place, Lookup.of(place, None)) for place in tables]
+class Catalog:
+    """Safe to call from many threads. No method waits for a solve."""
+
+    def __init__(self, watcher: Watcher, tables: Sequence[str] = (), configs: Sequence[str] = ()) -> None:
+        named = [(place, Lookup.of(watcher, place, None)) for place in tables]
         sources = (*configs, DEFAULT_RULES, *PRESETS)
-        named += [(source, Lookup.of(None, source)) for source in dict.fromkeys(sources)]
+        named += [(source, Lookup.of(watcher, None, source)) for source in dict.fromkeys(sources)]
         self._lookups = [lookup for _, lookup in named]
         presets = {lookup.rules: name for name, lookup in named if name in PRESETS}
-        self.offered: dict[str, Rules] = {}
+        self.offered: dict[str, Rules] = {}  # the default first; a request can name nothing else, so solves are bounded
         for source, lookup in named:
             name = presets.get(lookup.rules, PurePath(source).stem)
             if lookup.rules not in self.offered.values():
                 taken = name in self.offered or (name.lower() in PRESETS and lookup.rules not in presets)
                 self.offered[f"{name} {len(self.offered) + 1}" if taken else name] = lookup.rules
-        self._tables: dict[tuple[Rules, int], Table] = {}
-        self._cards: dict[Rules, Card] = {}
+        self._tables: dict[tuple[Rules, int], StoredTable] = {}
+        self._fitted: dict[tuple[str, Rules], object] = {}
         self._jobs: dict[tuple[str, Rules], Future[None]] = {}
         self._worker, self._lock = ThreadPoolExecutor(1), RLock()
         self._solving: subprocess.Popen[str] | None = None
 
     def close(self) -> None:
-        """A solve stops at its last checkpoint."""
+        """Stop the background work. A solve stops at its last checkpoint."""
         self._worker.shutdown(wait=False, cancel_futures=True)
         if self._solving:
             self._solving.terminate()
@@ -59,7 +64,7 @@ class LocalShelf:
         alike = [lookup for lookup in self._lookups if lookup.rules == rules] or self._lookups[:1]
         return [lookup.for_game(rules, players) for lookup in alike]
 
-    def table(self, rules: Rules, players: int) -> Table | None:
+    def table(self, rules: Rules, players: int) -> StoredTable | None:
         if (rules, players) not in self._tables:
             for lookup in self._lookups_for(rules, players):
                 if lookup.stored():
@@ -67,21 +72,27 @@ class LocalShelf:
         return self._tables.get((rules, players))
 
     def strategy(self, name: str, rules: Rules, players: int) -> Strategy | None:
-        if name == "optimal" or name == "card":
-            source = self.table(rules, players) if name == "optimal" else self._cards.get(rules)
-            return Recipe(name, rules, source).make() if source else None
-        return Recipe(name, rules).make() if name.startswith("threshold") else _simple(name, rules)
+        """Make a built-in strategy, or return None if `prepare` has yet to make what it needs."""
+        kind = built_in(name)
+        if not kind.table_for:
+            return Recipe(name, rules).make()
+        source = self._fitted.get((name, rules)) if kind.fit else self.table(rules, kind.table_for(players))
+        return Recipe(name, rules, source).make() if source else None
 
     def prepare(self, rules: Rules, players: int, strategy: str) -> Readiness:
-        players = 2 if strategy == "card" else players
+        """Start on whatever a strategy lacks, and say how far that has got."""
+        kind = built_in(strategy)
+        if not kind.table_for:
+            return Readiness(state="ready")
+        players = kind.table_for(players)
         if not (table := self.table(rules, players)):
             lookup = self._lookups_for(rules, players)[-1]
             if players > 2:
                 return Readiness(state="unavailable", message=lookup.missing)
             return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
-        if strategy == "card" and rules not in self._cards:
-            fitting = Readiness(state="working", message="Working out the card")
-            return self._working(("card", rules), partial(self._fit, table), fitting)
+        if kind.fit and (strategy, rules) not in self._fitted:
+            fitting = Readiness(state="working", message=f"Working out the {strategy}")
+            return self._working((strategy, rules), partial(self._fit, strategy, kind.fit, table), fitting)
         return Readiness(state="ready")
 
     def _working(self, key: tuple[str, Rules], work: Callable[[], None], progress: Readiness) -> Readiness:
@@ -96,7 +107,7 @@ class LocalShelf:
         return Readiness(state="working", message="Waiting for another solve")
 
     def _solve(self, lookup: Lookup) -> None:
-        """In a process of its own, so that games go on at full speed."""
+        """Solve a table in a process of its own, so that games go on at full speed."""
         with TemporaryDirectory() as folder:
             config = Path(folder, "run.yaml")
             config.write_text(lookup.config.model_dump_json(include={"rules", "players", "precision"}), "utf-8")
@@ -106,10 +117,8 @@ class LocalShelf:
         if self._solving.returncode:
             raise FarkleError(f"the solve failed: {said.strip().rpartition(chr(10))[2].removeprefix('error: ')}")
 
-    def _fit(self, table: Table) -> None:
-        from farkle.strategies.card_fitting import fit_card  # it needs numba, which games otherwise do not
-
-        self._cards[table.layout.rules] = fit_card(table)
+    def _fit(self, name: str, fit: Callable[[StoredTable], object], table: StoredTable) -> None:
+        self._fitted[name, table.layout.rules] = fit(table)
 
 
 def _progress(place: Path) -> Readiness:

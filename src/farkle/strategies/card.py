@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farkle.game.turn_state import Situation
-from farkle.kernels.evaluate.plans import NEVER, Plan, Sight
-from farkle.kernels.game.rules import STEP, Rules, Seat
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.evaluate.plans import Plan, Sight
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.position import Seat, Situation
+from farkle.kernels.game.rules import NEVER, STEP, Rules
 from farkle.strategies.strategy import Strategy
 
 GO = NEVER * STEP
 """In place of a total to bank from: do not stop short of the target."""
 
 ByDice = tuple[int, ...]
-"""Points, for 1 to 6 dice left."""
+"""Points, by the number of dice left, from 1."""
 
 OPENING, DANGER, FINISH = "opening", "danger", "finish"
 Row = int | str
@@ -47,17 +47,17 @@ class Card:
 
 
 class CardPlayer(Strategy):
-    """With more than two players it takes the leading opponent for the card's one."""
+    """Plays by the card. With more than two players, the leading opponent stands for the card's one opponent."""
 
     name, sight = "card", Sight.LEADER
 
     def __init__(self, card: Card) -> None:
         self._card, rules = card, card.rules
         self._totals = np.arange(0, rules.target - rules.lowest_score + _MARGIN * STEP, STEP)[:, None]
-        self._worth = np.empty((len(self._totals), DICE))
+        self._worth = np.empty((len(self._totals), rules.dice))
         for least in sorted(key for key in card.bonuses if isinstance(key, int)):
             self._worth[least // STEP :] = self._totals[least // STEP :] + card.bonuses[least]
-        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * DICE), float)
+        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * rules.dice), float)
         self._chase = Plan(chasing, np.ones(chasing.shape, bool), richest_on_banking=True)
         self._plans: dict[tuple[Seat, int], Plan] = {}
 
@@ -72,8 +72,8 @@ class CardPlayer(Strategy):
     def plan_against(self, mover: Seat, band: int) -> Plan:
         card = self._card
         bank = self._totals >= card.stops[card.row_of(mover), band]
-        if card.rules.has_final_round:
+        if ending_of(card.rules).has_final_round:
             reaching = slice(max(card.rules.target - mover.score, 0) // STEP, None)
             scores = mover.score + self._totals[reaching]
-            bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.capped(GO))
+            bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.cap)
         return Plan(self._worth, bank, richest_on_banking=True)

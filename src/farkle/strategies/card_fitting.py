@@ -12,24 +12,23 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.advice.successors import Outlook
-from farkle.game.turn_state import Situation
+from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.evaluate.plans import Limits, Plan
-from farkle.kernels.game.hands import choices_of
-from farkle.kernels.game.rules import STEP, Rules, Seat
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.position import Seat, Situation, newcomer
+from farkle.kernels.game.rules import STEP, Rules
 from farkle.kernels.solve.solitaire import best_solitaire
-from farkle.kernels.turn.plain import Chances, rows_from
-from farkle.pipeline.store.reader import Table
+from farkle.kernels.turn.values import Chances, rows_from
+from farkle.pipeline.store.reader import StoredTable
 from farkle.strategies.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
 from farkle.strategies.optimal import Optimal
-from farkle.strategies.strategy import limits_for
 
 _BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play changes fastest near it
 _BONUS_ROWS = {0: 150, 400: 550, 1000: 1500}  # from this turn total: one that is typical of the row
 _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
-_SAMPLES = 8  # positions for each cell of the card
+_SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
@@ -49,7 +48,7 @@ def _bands(rules: Rules) -> tuple[int, ...]:
 
 
 def _ladder(highest: int) -> list[int]:
-    """Every step up to 1,000 points, then rounder figures."""
+    """List the round figures that the card may print: every step up to 1,000 points, then rounder ones."""
     rungs = [0]
     while rungs[-1] < highest:
         rungs.append(rungs[-1] + next(size for size, until in _RUNGS if rungs[-1] < until))
@@ -64,7 +63,7 @@ def _nearest(ladder: list[int], points: float) -> int:
 
 
 def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float], stride: int = 1) -> ByDice:
-    """One round over the dice, looking so many rungs ahead."""
+    """Improve each number in turn, by moving it along the ladder. `stride` is how many rungs to look ahead."""
     best = score(numbers)
 
     def improves(dice: int, rung: int) -> bool:
@@ -77,7 +76,7 @@ def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float],
         best, numbers = found, trial
         return True
 
-    for dice in reversed(range(DICE)):
+    for dice in reversed(range(len(numbers))):
         start = numbers[dice]
         for direction in (1, -1):
             while any(improves(dice, ladder.index(numbers[dice]) + direction * (ahead + 1)) for ahead in range(stride)):
@@ -90,15 +89,15 @@ def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float],
 
 
 class _Fitter:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
-        self._optimal, self._follower = Optimal(table), Follower(choices_of(self._rules))
+        self._optimal, self._follower = Optimal(table), Follower(hands_of(self._rules))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
 
     def _sample(self, mover: Seat, other: Seat, like: Plan) -> _Sample:
         situation = Situation(self._rules, (mover, other))
-        turn = Outlook.of(self._table, situation, 0).turn()
+        turn = TurnSuccessors.of(self._table, situation, 0).values()
         banked, secured = (np.maximum(chances[:, :1], 0) for chances in (turn.bank, turn.secured))
         return _Sample(situation, limits_for(like, situation), banked, secured, float(turn.after_farkle[0]))
 
@@ -109,7 +108,7 @@ class _Fitter:
             chance += float(reached @ rows_from(chances, 0, len(reached))[:, 0]) if len(reached) else 0
         return chance
 
-    def _cells(self, card: Card, like: Plan) -> dict[tuple[Row, int], list[_Sample]]:
+    def _boxes(self, card: Card, like: Plan) -> dict[tuple[Row, int], list[_Sample]]:
         lattice, rules, random = self._table.layout.lattice, self._rules, Random(0)
         movers: dict[Row, list[Seat]] = defaultdict(list)
         others: dict[int, list[Seat]] = defaultdict(list)
@@ -133,13 +132,13 @@ class _Fitter:
         return {(row, band): list(sampled(row, band)) for row in rows for band in range(len(card.bands))}
 
     def _first_guess(self, samples: list[_Sample], finishing: bool) -> ByDice:
-        """The middle one of the totals, or final scores, from which perfect play first banks."""
+        """Take the median of the totals, or of the final scores, from which perfect play first banks."""
         found = []
         for sample in samples:
             score = sample.situation.scores[0]
             needed, bank = (self._rules.target - score) // STEP, self._optimal.plan(sample.situation).bank
             part = bank[needed:] if finishing else bank[1:needed]
-            first = np.vstack([part, np.ones(DICE, bool)]).argmax(axis=0)
+            first = np.vstack([part, np.ones(self._rules.dice, bool)]).argmax(axis=0)
             found.append(
                 self._rules.target + STEP * first if finishing else np.where(first < len(part), STEP * (first + 1), GO)
             )
@@ -148,25 +147,26 @@ class _Fitter:
         return tuple(_nearest(ladder, middle) for middle in middles)
 
     def _first_bonuses(self) -> dict[int | str, ByDice]:
-        """What rolling on adds for one who plays for points, in the middle of each run of totals."""
+        """Take each bonus from what rolling on adds for one who plays for points, at a typical total of its row."""
         worth, bonuses = best_solitaire(self._rules).plans[0].worth, dict[int | str, ByDice]()
         for least, middle in _BONUS_ROWS.items():
             added = STEP * (worth[middle // STEP] - worth[middle // STEP].min())
             bonuses[least] = tuple(_nearest(_BONUSES, points) for points in added.tolist())
-        return bonuses | ({CHASE: bonuses[0]} if self._rules.has_final_round else {})
+        return bonuses | ({CHASE: bonuses[0]} if ending_of(self._rules).has_final_round else {})
 
     def fit(self) -> Card:
         rules, lattice = self._rules, self._table.layout.lattice
         card = Card(rules, _bands(rules), self._first_bonuses(), {})
-        chasing = CardPlayer(card).plan(Situation(rules, (rules.newcomer, Seat(rules.target))))
-        cells = self._cells(card, chasing)
+        chasing = CardPlayer(card).plan(Situation(rules, (newcomer(rules), Seat(rules.target))))
+        boxes = self._boxes(card, chasing)
         # Most turns are played with the scores close together.
-        ordinary = [s[0] for (row, band), s in cells.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
-        card.stops.update({cell: self._first_guess(samples, False) for cell, samples in cells.items()})
-        for band in range(len(card.bands)) if rules.has_final_round else ():
-            nearest = range(len(card.bands))[-4:]
-            cells[FINISH, band] = [sample for row in nearest for sample in cells[row, band][: _SAMPLES // 2]]
-            card.stops[FINISH, band] = self._first_guess(cells[FINISH, band], True)
+        ordinary = [s[0] for (row, band), s in boxes.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
+        card.stops.update({box: self._first_guess(samples, False) for box, samples in boxes.items()})
+        if ending_of(rules).has_final_round:
+            bands = range(len(card.bands))
+            for band in bands:
+                boxes[FINISH, band] = [sample for row in bands[-4:] for sample in boxes[row, band][: _SAMPLES // 2]]
+                card.stops[FINISH, band] = self._first_guess(boxes[FINISH, band], True)
         for row in card.bonuses:
             if row == CHASE:
                 behind = sorted({max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)})
@@ -176,8 +176,8 @@ class _Fitter:
             else:
                 self._fit_bonus(card, row, ordinary)
         player = CardPlayer(card)
-        for cell, samples in cells.items():
-            card.stops[cell] = self._fitted_stops(card, player, cell, samples)
+        for box, samples in boxes.items():
+            card.stops[box] = self._fitted_stops(card, player, box, samples)
         return card
 
     def _fit_bonus(self, card: Card, row: int | str, samples: list[_Sample]) -> None:
@@ -188,20 +188,20 @@ class _Fitter:
 
         card.bonuses[row] = _climb(card.bonuses[row], _BONUSES, score, stride=3)  # neighbours often play alike
 
-    def _fitted_stops(self, card: Card, player: CardPlayer, cell: tuple[Row, int], samples: list[_Sample]) -> ByDice:
+    def _fitted_stops(self, card: Card, player: CardPlayer, box: tuple[Row, int], samples: list[_Sample]) -> ByDice:
         def score(stops: ByDice) -> float:
-            card.stops[cell] = stops
-            return sum(self._chance(player.plan_against(s.situation.seats[0], cell[1]), s) for s in samples)
+            card.stops[box] = stops
+            return sum(self._chance(player.plan_against(s.situation.seats[0], box[1]), s) for s in samples)
 
-        if cell[0] == FINISH:
-            return _climb(card.stops[cell], self._finishes, score)
+        if box[0] == FINISH:
+            return _climb(card.stops[box], self._finishes, score)
         # Totals that reach the target from every sample all mean GO.
         needed = self._rules.target - min(sample.situation.scores[0] for sample in samples)
         ladder = [*(rung for rung in self._stops if rung < needed), GO]
-        start = tuple(stop if stop < needed else GO for stop in card.stops[cell])
+        start = tuple(stop if stop < needed else GO for stop in card.stops[box])
         return _climb(start, ladder, score, stride=len(ladder) if len(ladder) <= _SHORT_LADDER else 1)
 
 
 @lru_cache(maxsize=16)
-def fit_card(table: Table) -> Card:
+def fit_card(table: StoredTable) -> Card:
     return _Fitter(table).fit()

@@ -1,4 +1,4 @@
-"""A user's own strategy."""
+"""Load a user's own strategy, and check what it returns."""
 
 import pkgutil
 import sys
@@ -8,17 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from farkle.game.turn_state import Situation
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game.scoring import DICE
+from farkle.kernels.game.position import Situation
 from farkle.strategies.strategy import Strategy
 
 PlanFunction = Callable[[Situation], Any]
-"""Returns a `Plan`, or just its `(worth, bank)`."""
+"""A strategy as a user writes it. It returns a `Plan`, or just its `(worth, bank)`."""
 
 Rule = Callable[[Situation, int, int], Any]
-"""Of the situation, the turn total with the hold, and the dice left."""
+"""A function of the situation, the turn total with the hold, and the dice left."""
 
 
 def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
@@ -26,21 +25,21 @@ def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
 
     @wraps(banks)
     def planned(situation: Situation) -> Plan:
-        totals, dice_left = situation.totals, range(1, DICE + 1)
+        totals, dice_left = situation.totals, situation.dice_left.tolist()
 
         def everywhere(rule: Rule, kind: type) -> Any:
             answers = [rule(situation, turn, dice) for turn in totals[:, 0].tolist() for dice in dice_left]
             if None in answers:
                 raise TypeError("the rule returned None")
-            return np.array(answers, kind).reshape(-1, DICE)
+            return np.array(answers, kind).reshape(len(totals), -1)
 
-        return Plan(everywhere(worth, float) if worth else totals + np.zeros(DICE), everywhere(banks, bool))
+        return Plan(everywhere(worth, float) if worth else totals + np.zeros(len(dice_left)), everywhere(banks, bool))
 
     return planned
 
 
 def load_function(name: str) -> PlanFunction:
-    """`module:function`, from the current folder or from whatever is installed."""
+    """Import `module:function` from the current folder, or from whatever is installed."""
     module, _, function = name.rpartition(":")
     if "" not in sys.path:
         sys.path.append("")
@@ -63,20 +62,21 @@ class Custom(Strategy):
         except Exception as error:
             scores = ",".join(map(str, situation.scores))
             raise FarkleError(f"{self.name} failed at scores {scores}: {type(error).__name__}: {error}") from error
+        dice = situation.rules.dice
         try:
-            return _checked(Plan(*returned) if isinstance(returned, tuple) else None)
+            return _checked(Plan(*returned) if isinstance(returned, tuple) else None, dice)
         except (TypeError, ValueError):
             raise FarkleError(
-                f"{self.name} must return (worth, bank): numbers and booleans that broadcast to [turn totals, {DICE}];"
+                f"{self.name} must return (worth, bank): numbers and booleans that broadcast to [turn totals, {dice}];"
                 " for a rule about one decision, use farkle.from_rule"
             ) from None
 
 
-def _checked(plan: Plan | None) -> Plan:
-    """The kernels check neither shapes nor types."""
+def _checked(plan: Plan | None, hands: int) -> Plan:
+    """Give a plan the shapes and types that the kernels take on trust, or raise TypeError or ValueError."""
     if plan is None or plan.otherwise or np.asarray(plan.bank).dtype != bool:
         raise TypeError
-    rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, DICE))
+    rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, hands))
     worth, bank = np.empty((rows, dice)), np.empty((rows, dice), bool)
     worth[...], bank[...] = plan.worth, plan.bank
     straight = None if plan.straight is None else np.zeros(rows) + np.reshape(plan.straight, -1)

@@ -1,14 +1,13 @@
-"""Strategies by name."""
+"""The built-in strategies by name. The commands, the server and the pages all take their list from here."""
 
 from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import Rules
-from farkle.match.players import strategy_name
-from farkle.pipeline.store.reader import Table
+from farkle.kernels.game.rules import MAX_TARGET, Rules, read_points
+from farkle.pipeline.store.reader import StoredTable
 from farkle.strategies import simple
-from farkle.strategies.card import Card, CardPlayer
+from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function
 from farkle.strategies.optimal import Optimal
 from farkle.strategies.strategy import Strategy
@@ -16,55 +15,89 @@ from farkle.strategies.strategy import Strategy
 Contender = str | PlanFunction
 """A built-in strategy's name, `module:function`, or the function itself."""
 
-Tables = Callable[[int], Table]
-"""The table of these rules for so many players."""
-
 
 class Recipe(NamedTuple):
     """What a strategy is made from. Unlike the strategy, it can be shared by threads and sent to workers."""
 
     name: str
     rules: Rules
-    source: Table | Card | PlanFunction | None = None
+    source: Any = None  # a built-in strategy's table, or what was fitted to it; or a user's function
 
     def make(self) -> Strategy:
-        match self.source:
-            case Table() as table:
-                return Optimal(table)
-            case Card() as card:
-                return CardPlayer(card)
-            case None if self.name == "max-points":
-                return simple.max_points(self.rules)
-            case None if self.name == "one-roll":
-                return simple.one_roll(self.rules)
-            case None:
-                return simple.threshold(self.rules, int(self.name.removeprefix("threshold:")))
-            case function:
-                return Custom(self.name, function)
+        return Custom(self.name, self.source) if callable(self.source) else built_in(self.name).make(self)
+
+
+class BuiltIn(NamedTuple):
+    title: str  # in a menu
+    make: Callable[[Recipe], Strategy]
+    table_for: Callable[[int], int] | None = None  # players in the game -> players in the table that it needs
+    fit: Callable[[StoredTable], object] | None = None  # a slow step from that table to what it plays by
+    takes_points: bool = False  # it is written NAME:POINTS
+
+
+def _fit_card(table: StoredTable) -> object:
+    from farkle.strategies.card_fitting import fit_card  # it needs numba, which games otherwise do not
+
+    return fit_card(table)
+
+
+def _threshold(recipe: Recipe) -> Strategy:
+    return simple.threshold(recipe.rules, int(recipe.name.partition(":")[2]))
+
+
+BUILT_IN = {
+    "optimal": BuiltIn("Optimal (perfect play)", lambda recipe: Optimal(recipe.source), lambda players: players),
+    "card": BuiltIn("The strategy card", lambda recipe: CardPlayer(recipe.source), lambda _: 2, _fit_card),
+    "max-points": BuiltIn("Max-points (per turn)", lambda recipe: simple.max_points(recipe.rules)),
+    "one-roll": BuiltIn("One-roll (looks ahead)", lambda recipe: simple.one_roll(recipe.rules)),
+    "threshold": BuiltIn("Threshold", _threshold, takes_points=True),
+}
+STRATEGY_NAMES = ", ".join(f"{name}:N" if kind.takes_points else name for name, kind in BUILT_IN.items())
+
+
+class UnknownStrategyError(FarkleError, ValueError):
+    code = "unknown-strategy"
+
+
+def built_in(name: str) -> BuiltIn:
+    return BUILT_IN[name.partition(":")[0]]
+
+
+def strategy_name(text: str) -> str:
+    """Read a built-in strategy's name, and give its usual spelling."""
+    name, colon, points = text.strip().lower().partition(":")
+    if name not in BUILT_IN or (colon and not BUILT_IN[name].takes_points):
+        raise UnknownStrategyError(f"{text[:40]!r} is no strategy; choose from {STRATEGY_NAMES}")
+    if not BUILT_IN[name].takes_points:
+        return name
+    if not points or not 0 <= read_points(points) <= MAX_TARGET:
+        raise ValueError(f"{name} needs points from 0 to {MAX_TARGET:,}, as in {name}:350")
+    return f"{name}:{read_points(points)}"
 
 
 def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
     if not isinstance(strategy, str):
         return getattr(strategy, "__name__", "your strategy"), strategy
-    if ":" in strategy and not strategy.strip().lower().startswith("threshold:"):
-        return strategy, load_function(strategy)
     try:
         return strategy_name(strategy), None
+    except UnknownStrategyError as error:
+        if ":" in strategy:
+            return strategy, load_function(strategy)
+        raise UnknownStrategyError(f"{error}, or your own module:function") from None
     except ValueError as error:
-        raise FarkleError(f"{error}{', or your own module:function' if ':' not in strategy else ''}") from None
+        raise FarkleError(error) from None
 
 
-def recipes(strategies: Sequence[Contender], rules: Rules, players: int, tables: Tables) -> list[Recipe]:
-    """Seats that play alike share one. Every name is checked before any table is asked for."""
-    named = list(map(_named, strategies))
+def recipes(
+    strategies: Sequence[Contender], rules: Rules, players: int, tables: Callable[[int], StoredTable]
+) -> list[Recipe]:
+    """Make each seat's recipe; seats that play alike share one. `tables` gives the table for so many players."""
+    named = list(map(_named, strategies))  # every name is checked before any table is solved
     made = {}
     for name, function in dict.fromkeys(named):
-        source: Table | Card | PlanFunction | None = function
-        if not function and name == "optimal":
-            source = tables(players)
-        elif not function and name == "card":
-            from farkle.strategies.card_fitting import fit_card  # it needs numba, which games otherwise do not
-
-            source = fit_card(tables(2))
+        source: object = function
+        if not function and (kind := built_in(name)).table_for:
+            table = tables(kind.table_for(players))
+            source = kind.fit(table) if kind.fit else table
         made[name, function] = Recipe(name, rules, source)
     return [made[key] for key in named]

@@ -1,16 +1,19 @@
 """The computer players that need no table. docs/play.md defines them."""
 
+from functools import cache
+
 import numpy as np
 
-from farkle.game.turn_state import Situation
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game.hands import DICE_COUNTS, MAX_TURN_STEPS, choices_of
+from farkle.kernels.game.hands import hands_of
+from farkle.kernels.game.horizons import MAX_TURN_STEPS
+from farkle.kernels.game.position import Situation
 from farkle.kernels.game.rules import STEP, Rules
-from farkle.kernels.game.scoring import DICE, distinct_rolls, legal_holds
+from farkle.kernels.game.scoring import distinct_rolls, legal_holds
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.strategies.strategy import Strategy
 
-_TOTALS = STEP * np.arange(MAX_TURN_STEPS, dtype=float)[:, None] + np.zeros(DICE)  # [total, dice - 1], in points
+_TOTALS = STEP * np.arange(MAX_TURN_STEPS, dtype=float)[:, None]  # a column, in points
 
 
 class ScoreBlind(Strategy):
@@ -25,22 +28,26 @@ class ScoreBlind(Strategy):
 
 
 def threshold(rules: Rules, points: int) -> Strategy:
-    straight = _TOTALS[:, 0] + choices_of(rules).straight * STEP
-    return ScoreBlind(f"threshold:{points}", [Plan(_TOTALS, points <= _TOTALS, straight)])
+    straight = _TOTALS[:, 0] + hands_of(rules).straight * STEP
+    totals = _TOTALS.repeat(rules.dice, axis=1)
+    return ScoreBlind(f"threshold:{points}", [Plan(totals, totals >= points, straight)])
 
 
 def max_points(rules: Rules) -> Strategy:
     return ScoreBlind("max-points", best_solitaire(rules).plans)
 
 
-def _summed_best_holds(rules: Rules, dice: int) -> int:
-    """Over all the throws of that many dice."""
-    rolls = distinct_rolls(dice)
-    return sum(ways * max((hold.points for hold in legal_holds(rules, roll)), default=0) for roll, ways in rolls)
+def _mean_best_hold(rules: Rules, hand: int) -> float:
+    """Average the points of the best hold over all throws of a hand. A farkle counts 0."""
+    rolls = distinct_rolls(hand)
+    summed = sum(ways * max((hold.points for hold in legal_holds(rules, roll)), default=0) for roll, ways in rolls)
+    return summed / hands_of(rules).throws(hand)
 
 
+@cache
 def one_roll(rules: Rules) -> Strategy:
-    mean = np.array([_summed_best_holds(rules, dice) / 6**dice for dice in DICE_COUNTS])
-    farkle = np.array([choices_of(rules).farkle_chance(dice) for dice in DICE_COUNTS])
+    hands = hands_of(rules)
+    mean = np.array([_mean_best_hold(rules, hand) for hand in hands.every])
+    farkle = np.array([hands.farkle_chance(hand) for hand in hands.every])
     banks = (1 - farkle) * (_TOTALS + mean) < _TOTALS
     return ScoreBlind("one-roll", [Plan(_TOTALS + mean, banks, richest_on_banking=True)])

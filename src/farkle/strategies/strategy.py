@@ -1,9 +1,9 @@
-"""What every computer player is: a plan for each situation."""
+"""The interface of a computer player: it gives a plan for each situation."""
 
 from abc import ABC, abstractmethod
 
-from farkle.game.turn_state import Situation
-from farkle.kernels.evaluate.plans import Limits, Plan, Sight, limits_of
+from farkle.kernels.evaluate.plans import Plan, Sight
+from farkle.kernels.game.position import Situation
 
 
 class Strategy(ABC):
@@ -13,12 +13,4 @@ class Strategy(ABC):
 
     @abstractmethod
     def plan(self, situation: Situation) -> Plan:
-        """With less than full sight, equal plans are one object, so that work on them can be shared."""
-
-
-def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False) -> Limits:
-    rules, (mover, following, *_) = situation.rules, situation.seats
-    last = following.score >= rules.target
-    return limits_of(
-        rules, mover, situation.lead, last=last, chases=plan.rolls_until_ahead, after_straight=after_straight
-    )
+        """Plan the mover's turn. With less than full sight, equal plans are one object, so that they share work."""

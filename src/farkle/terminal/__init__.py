@@ -1,1 +1,1 @@
-"""The game in a terminal."""
+"""What a terminal shows: answers, progress and the game."""

@@ -1,4 +1,4 @@
-"""Dice, scores, moves and reviews as text. Nothing here reads markup, so names stay as they were typed."""
+"""Draw dice, scores, moves and reviews as text. Nothing here reads markup, so names stay as they were typed."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -9,8 +9,9 @@ from rich.table import Table
 
 from farkle.advice.moves import Move
 from farkle.game.engine import Faces, Game
-from farkle.kernels.turn.plain import Chances
-from farkle.text.phrases import action, percent, spaced
+from farkle.kernels.game.scoring import spaced
+from farkle.kernels.turn.values import Chances
+from farkle.text.phrases import action, percent
 
 _PIPS = {
     1: ("     ", "  o  ", "     "),
@@ -69,7 +70,7 @@ def print_moves(moves: list[Move]) -> None:
 
 
 def graph(chances: Sequence[Sequence[float]]) -> list[str]:
-    """Each seat's chance through the game, drawn with its number. Of two seats, one is enough."""
+    """Draw each seat's chance through the game with its number. With two seats, only the first is drawn."""
     columns = min(len(chances), _GRAPH_COLUMNS)
     rows = [[("." if 2 * row + 1 == _GRAPH_ROWS else " ")] * columns for row in range(_GRAPH_ROWS)]
     for column in range(columns):

@@ -3,16 +3,17 @@
 import re
 from collections.abc import Callable
 
+from farkle.game.checks import ImpossiblePositionError
 from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Roll
-from farkle.game.turn_state import ImpossiblePositionError
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.scoring import spaced
 from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
 from farkle.text.announcements import announcements
 from farkle.text.notation import read_roll
-from farkle.text.phrases import correction, dice_count, recommendation, spaced
+from farkle.text.phrases import correction, dice_count, recommendation
 
 HELP = """\
   115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked
@@ -34,7 +35,7 @@ _DECISION = re.compile(r"(?:k(?:eep)?)?([\d\s,-]*)(?:and\s*)?(r|roll|b|bank|d|do
 
 
 def read_decision(text: str, game: Game) -> Decision:
-    """`115 r`, `keep 1 1 5 and bank`, `bank 115`, or just `b`."""
+    """Read `115 r`, `keep 1 1 5 and bank`, `bank 115`, or just `b`."""
     match = _DECISION.fullmatch(re.sub(r"^(roll|bank|r|b)\s*(\d.*)", r"\2 \1", text))
     if not match:
         raise IllegalMoveError(f"{text[:30]!r} is no move; ? shows how to type one")
@@ -44,7 +45,7 @@ def read_decision(text: str, game: Game) -> Decision:
         hold = game.hold_of(_dice_in(match[1]))
     else:
         hold = max(game.holds, key=lambda hold: (hold.wins, hold.points, hold.dice_left))
-    return Decision(hold.faces, "roll" if match[2].startswith("r") and not game.wins_with(hold) else "bank")
+    return Decision(hold.faces, "roll" if match[2].startswith("r") and not game.state.wins_with(hold) else "bank")
 
 
 def _dice_in(text: str) -> tuple[int, ...]:
@@ -54,12 +55,12 @@ def _dice_in(text: str) -> tuple[int, ...]:
         raise IllegalMoveError("give the dice as digits from 1 to 6, like 11523") from None
 
 
-class Sitting:
+class TerminalGame:
     def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
         self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
 
     def run(self) -> None:
-        """Until the game ends or a player quits."""
+        """Play until the game ends or a player quits."""
         match = self._match
         if not match.game.winners and not all(player.strategy for player in match.heading.players):
             print(*[ROLL_HELP] * match.heading.real_dice, HELP, sep="\n")
@@ -76,7 +77,7 @@ class Sitting:
     def _show_where_we_are(self) -> None:
         game, names = self._match.game, self._match.names
         if not game.winners:
-            last = "" if game.situation.lead is None else f", with {game.situation.lead:,} to beat"
+            last = "" if game.state.lead is None else f", with {game.state.lead:,} to beat"
             print(f"\n=== {scoreboard(game, names)} === To play: {names[game.mover]}{last}")
             if game.roll:
                 self._show_roll(game, game.roll)
@@ -93,9 +94,9 @@ class Sitting:
         if isinstance(event, Roll):
             if event.roll:
                 self._show_roll(before, event.roll)
-        elif not before.wins_with(hold := before.hold_of(event.keep)):
+        elif not before.state.wins_with(hold := before.hold_of(event.keep)):
             going_on = f", and will roll {dice_count(hold.dice_left)}" if event.then == "roll" else ""
-            name, total = match.names[before.mover], before.with_hold(hold)[1]
+            name, total = match.names[before.mover], before.state.with_hold(hold)[1]
             print(f"{name} kept {spaced(event.keep)}: {total:,} in hand{going_on}.")
         for announcement in announcements(before, event, match.game, match.names):
             print(announcement.text)
@@ -108,7 +109,7 @@ class Sitting:
             self._show_where_we_are()
 
     def _ask(self) -> bool:
-        """Act on one typed line; False to quit."""
+        """Act on one typed line. Returns False to quit."""
         match, game = self._match, self._match.game
         wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {dice_count(game.dice)} and type them"
         text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
@@ -135,5 +136,5 @@ class Sitting:
         if not self._tutor or not self._match.game.roll:
             raise IllegalMoveError("a hint needs a roll" if self._tutor else "hints come with the tutor, which is off")
         advice = self._tutor.moments[-1].advice
-        print(recommendation(self._match.game.position, advice))
+        print(recommendation(self._match.game.state, advice))
         print_moves(advice.moves)

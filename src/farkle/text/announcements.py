@@ -1,10 +1,9 @@
-"""What just happened, as it would be called out at the table."""
+"""Say what just happened, as it would be called out at the table."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from farkle.game.engine import Decision, Event, Game
-from farkle.kernels.game.scoring import DICE
 
 Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "final-round", "win", "tie"]
 
@@ -15,17 +14,17 @@ class Announcement(NamedTuple):
 
 
 def announcements(before: Game, event: Event, after: Game, names: list[str]) -> Iterator[Announcement]:
-    """Worded without verbs that would have to agree with a player called "You"."""
+    """Announce one event. No verb has to agree with a name, since a player may be called "You"."""
     name, seat = names[before.mover], after.seats[before.mover]
     if isinstance(event, Decision):
         hold = before.hold_of(event.keep)
         if hold.secure:
             yield Announcement("secure-straight", f"Secure straight! {hold.points:,} safely banked for {name}.")
-        if before.wins_with(hold):
+        if before.state.wins_with(hold):
             yield Announcement("instant-win", "Instant win!" + " Six of a kind." * hold.wins)
         elif event.then == "bank":
-            yield Announcement("bank", f"{name} banked {before.with_hold(hold)[1]:,}, making {seat.score:,}.")
-        elif hold.dice_left == DICE and not hold.secure:
+            yield Announcement("bank", f"{name} banked {before.state.with_hold(hold)[1]:,}, making {seat.score:,}.")
+        elif hold.dice_left == before.rules.dice and not hold.secure:
             yield Announcement("hot-dice", "Hot dice! Every die scored, so all six are rolled again.")
     elif not after.roll:
         yield Announcement("farkle", f"Farkle! {name} lost {f'{before.turn:,} points' if before.turn else 'the turn'}.")
@@ -36,6 +35,6 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
         yield Announcement("tie", f"A tie! {tied} share the win on {max(after.seats).score:,}.")
     elif after.winners:
         yield Announcement("win", f"{names[after.winners[0]]} won the game.")
-    elif after.situation.in_final_round and not before.situation.in_final_round:
+    elif after.state.in_final_round and not before.state.in_final_round:
         others = "Everyone else gets" if len(names) > 2 else "There is"
         yield Announcement("final-round", f"Final round! {others} one more turn to beat {seat.score:,}.")

@@ -1,31 +1,32 @@
-"""Scores and dice as people type them. An ambiguous form is refused, never guessed at."""
+"""Read scores and dice as people type them. An ambiguous form is refused, never guessed at."""
 
 import re
 from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from farkle.game.turn_state import Position, seats_of
+from farkle.game.checks import checked, seats_of
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.rules import MAX_PLAYERS, Rules, read_points
 
 
-def read_total(text: str, option: str) -> int:
+def read_total(text: str, field: str) -> int:
     try:
         return read_points(text)
     except ValueError as error:
-        raise FarkleError(f"{option}: {error}") from None
+        raise FarkleError(f"`{field}`: {error}", field=field) from None
 
 
-def read_count(text: str, option: str) -> int:
+def read_count(text: str, field: str) -> int:
     try:
         return read_points(text)
     except ValueError:
-        raise FarkleError(f"{option} {text[:30]!r} is no count; write it like 10000 or 10,000") from None
+        raise FarkleError(f"`{field}` {text[:30]!r} is no count; write it like 10000 or 10,000", field=field) from None
 
 
-def read_scores(text: str, option: str = "--scores") -> tuple[int, ...]:
-    """`4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
+def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
+    """Read `4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
     parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", text.strip())
     if len(parts) == 1:
         parts = parts[0].split(",")
@@ -35,23 +36,26 @@ def read_scores(text: str, option: str = "--scores") -> tuple[int, ...]:
                 tail[0] == "0" or re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
             ):
                 raise FarkleError(
-                    f"{option} {text} is ambiguous: its commas could part scores or mark thousands;"
-                    " write it like 4200,6100"
+                    f"`{field}` {text} is ambiguous: its commas could part scores or mark thousands;"
+                    " write it like 4200,6100",
+                    field=field,
                 )
-    return tuple(read_total(part, option) for part in parts)
+    return tuple(read_total(part, field) for part in parts)
 
 
 def read_roll(text: str) -> tuple[int, ...]:
-    """`11523`, `1 1 5 2 3`, `1,1,5,2,3` or `1-1-5-2-3`."""
+    """Read `11523`, `1 1 5 2 3`, `1,1,5,2,3` or `1-1-5-2-3`."""
     digits = re.sub(r"[\s,-]", "", text)
     if not re.fullmatch("[1-6]+", digits):
-        raise FarkleError(f"--roll {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523")
+        raise FarkleError(
+            f"`roll` {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523", field="roll"
+        )
     return tuple(map(int, digits))
 
 
 def read_counts(text: str) -> tuple[int, ...]:
     if not re.fullmatch(r"[0-9]{1,2}([\s,]+[0-9]{1,2})*", text.strip()):
-        raise FarkleError(f"--farkles {text[:30]!r} is no list of counts; write it like 2,0")
+        raise FarkleError(f"`farkles` {text[:30]!r} is no list of counts; write it like 2,0", field="farkles")
     return tuple(map(int, re.findall("[0-9]+", text)))
 
 
@@ -59,18 +63,21 @@ def read_answers(text: str) -> tuple[bool, ...]:
     try:
         return TypeAdapter(tuple[bool, ...]).validate_python(text.replace(",", " ").split())
     except ValidationError:
-        raise FarkleError(f"--on-board {text[:30]!r} is no list of answers; write it like yes,no") from None
+        raise FarkleError(
+            f"`on_board` {text[:30]!r} is no list of answers; write it like yes,no", field="on_board"
+        ) from None
 
 
 def read_players(scores: str) -> int:
     if not 2 <= (players := len(read_scores(scores))) <= MAX_PLAYERS:
-        raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {players}")
+        raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {players}", field="scores")
     return players
 
 
-def read_position(
-    rules: Rules, scores: str, turn: str, dice: int, farkles: str | None, on_board: str | None
-) -> Position:
+def read_turn_state(
+    rules: Rules, scores: str, turn: str, dice: int | None, farkles: str | None, on_board: str | None
+) -> TurnState:
     read_players(scores)
     counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
-    return Position(rules, seats_of(rules, read_scores(scores), counts, opened), read_total(turn, "--turn"), dice)
+    seats = seats_of(rules, read_scores(scores), counts, opened)
+    return checked(TurnState(rules, seats, read_total(turn, "turn"), rules.dice if dice is None else dice))

@@ -1,41 +1,39 @@
-"""Moves and advice in words, and as JSON, the same in every front end."""
+"""Put moves, advice and reviews into words and into JSON, the same for every front end."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+import os
+import shlex
+import subprocess
+from typing import Any
 
-if TYPE_CHECKING:
-    from farkle.advice.moves import Advice, Move
-    from farkle.game.turn_state import Position
-    from farkle.match.review import Moment, Review
+from farkle.advice.moves import Advice, Move
+from farkle.game.turn_state import TurnState
+from farkle.kernels.game.scoring import spaced
+from farkle.match.review import Moment, Review
 
 
 def percent(chance: float) -> str:
-    """Two decimals, and more where those would show a doubt as a certainty."""
+    """Write a chance with two decimals, or with more where those would show a doubt as a certainty."""
     if 0 < chance < 1e-4:
         return f"{100 * chance:.2g}%"
     return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
-
-
-def spaced(faces: Iterable[int]) -> str:
-    return " ".join(map(str, faces))
 
 
 def dice_count(count: int) -> str:
     return f"{count} {'die' if count == 1 else 'dice'}"
 
 
-def action(move: "Move") -> str:
+def action(move: Move) -> str:
     if move.wins_at_once:
         return "win at once"
     words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {dice_count(move.hold.dice_left)}"
     return f"secure {move.hold.points:,}, then {words}" if move.hold.secure else words
 
 
-def whole_move(move: "Move") -> str:
+def whole_move(move: Move) -> str:
     return f"keep {spaced(move.hold.faces)} and {action(move)}"
 
 
-def recommendation(position: "Position", advice: "Advice") -> str:
+def recommendation(state: TurnState, advice: Advice) -> str:
     if not advice.moves:
         return f"Farkle: nothing scores, so the turn ends with a {percent(advice.after_farkle[0])} chance to win."
     best = advice.moves[0]
@@ -45,19 +43,19 @@ def recommendation(position: "Position", advice: "Advice") -> str:
     )
     if best.wins_at_once:
         return f"{words.capitalize()}."
-    mover, reason = position.seats[0], ""
-    if position.lead is not None:
-        reason = f" in this last turn, which has {position.lead:,} to beat"
-    elif best.turn < (least := position.rules.least_bank(mover)) and not best.hold.secure:
+    mover, reason = state.seats[0], ""
+    if state.lead is not None:
+        reason = f" in this last turn, which has {state.lead:,} to beat"
+    elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
     return f"{words.capitalize()}{reason}, for a {percent(best.win)} chance to win."
 
 
-def correction(moment: "Moment") -> str:
+def correction(moment: Moment) -> str:
     return f"Best was to {whole_move(moment.advice.moves[0])}; that move cost {percent(moment.loss)} of a win."
 
 
-def move_as_json(move: "Move", best: "Move") -> dict[str, Any]:
+def move_as_json(move: Move, best: Move) -> dict[str, Any]:
     return {
         "keep": "".join(map(str, move.hold.faces)),
         "then": move.then,
@@ -75,16 +73,16 @@ def move_as_json(move: "Move", best: "Move") -> dict[str, Any]:
     }
 
 
-def advice_as_json(position: "Position", advice: "Advice") -> dict[str, Any]:
+def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
     return {
-        "advice": recommendation(position, advice),
+        "advice": recommendation(state, advice),
         "moves": [move_as_json(move, advice.moves[0]) for move in advice.moves],
         "farkle": not advice.moves,
         "after_farkle": advice.after_farkle,
     }
 
 
-def _mistake_as_json(moment: "Moment") -> dict[str, Any]:
+def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     game = moment.before
     assert moment.played
     return {
@@ -99,10 +97,15 @@ def _mistake_as_json(moment: "Moment") -> dict[str, Any]:
     }
 
 
-def review_as_json(review: "Review", names: list[str], finished: bool) -> dict[str, Any]:
+def review_as_json(review: Review, names: list[str], finished: bool) -> dict[str, Any]:
     return {
         "finished": finished,
         "players": [{"name": name, **row._asdict()} for name, row in zip(names, review.standings, strict=True)],
         "mistakes": list(map(_mistake_as_json, review.mistakes)),
         "chances": [chances.tolist() for chances in review.chances],
     }
+
+
+def command_line(*arguments: str) -> str:
+    """Write a `farkle` command so that it can be pasted into the user's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["farkle", *arguments])

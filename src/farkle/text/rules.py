@@ -1,7 +1,8 @@
-"""A set of rules in plain words."""
+"""Put a set of rules into plain words."""
 
 from collections.abc import Iterator
 
+from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.rules import Rules
 
 COMBINATIONS = {
@@ -36,7 +37,7 @@ def scoring_table(rules: Rules) -> dict[str, str]:
 
 
 def sentences(rules: Rules) -> Iterator[str]:
-    if rules.has_final_round:
+    if ending_of(rules).has_final_round:
         yield f"When a player reaches {rules.target:,}, each other player has one more turn; the highest score wins."
     else:
         yield f"The first to bank {rules.target:,} wins."
@@ -46,7 +47,7 @@ def sentences(rules: Rules) -> Iterator[str]:
         yield "A player may be given a head start, and is then on the board."
     if rules.min_bank:
         yield f"Nobody may bank less than {rules.min_bank:,}."
-    if rules.must_catch_up and rules.has_final_round:
+    if rules.must_catch_up and ending_of(rules).has_final_round:
         yield "In the final round a player may not bank while behind the leader."
     yield f"When all six dice have scored, they {'must' if rules.roll_hot_dice else 'may'} be rolled again."
     if not rules.split_sets:

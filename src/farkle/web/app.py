@@ -1,6 +1,5 @@
 """The server's routes. docs/web.md describes them."""
 
-import re
 from importlib.metadata import version
 from typing import Annotated, Any
 
@@ -12,30 +11,33 @@ from fastapi.staticfiles import StaticFiles
 from farkle.advice.moves import advise, odds
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.rules import Rules
-from farkle.kernels.game.scoring import DICE
-from farkle.match.match import Dice, fair_dice
+from farkle.match.match import Roller, fair_dice
 from farkle.match.record import Heading
 from farkle.match.review import Tutor
-from farkle.text.notation import read_position, read_roll
+from farkle.service.catalog import Catalog, Readiness
+from farkle.strategies.registry import BUILT_IN
+from farkle.text.notation import read_roll, read_turn_state
 from farkle.text.phrases import advice_as_json, review_as_json
 from farkle.web import schemas
 from farkle.web.guard import Guard
 from farkle.web.hosting import Games, Hosted, rules_view
-from farkle.web.shelf import Readiness, Shelf
 
 _NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
 
 
 def _refused(_request: Request, error: Exception) -> JSONResponse:
+    """Answer with why a request was refused, the field at fault if there is one, and a code."""
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
         where = ".".join(map(str, fault["loc"][1:]))
+        error = FarkleError(f"{where}: {fault['msg'].removeprefix('Value error, ')}", field=where)
         if fault["type"] == "json_invalid" or not where:
-            return JSONResponse({"detail": "the body should be one JSON object, sent as application/json"}, 422)
-        return JSONResponse({"detail": f"{where}: {fault['msg'].removeprefix('Value error, ')}"}, 422)
-    if isinstance(error, OSError):
-        return JSONResponse({"detail": f"the server cannot use its files: {error.strerror}"}, 500)
-    return JSONResponse({"detail": str(error)}, 422)
+            error = FarkleError("the body should be one JSON object, sent as application/json")
+    if not isinstance(error, FarkleError):
+        return JSONResponse({"detail": f"the server cannot use its files: {getattr(error, 'strerror', '')}"}, 500)
+    return JSONResponse(
+        {"detail": error.calling_field(error.field or ""), "field": error.field, "code": error.code}, 422
+    )
 
 
 def _tutor(hosted: Hosted) -> Tutor:
@@ -44,7 +46,7 @@ def _tutor(hosted: Hosted) -> Tutor:
     return hosted.tutor
 
 
-def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) -> FastAPI:
+def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_dice) -> FastAPI:
     # FastAPI's own pages for the schema load their scripts from elsewhere.
     app = FastAPI(
         title="Farkle", version=version("farkle-solver"), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
@@ -52,31 +54,38 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
     app.add_middleware(Guard, host=host)
     for kind in (FarkleError, OSError, RequestValidationError):
         app.add_exception_handler(kind, _refused)
-    games = Games(shelf, dice)
+    games = Games(catalog, dice)
 
     def rules_named(name: str | None) -> Rules:
-        for offered, rules in shelf.offered.items():
+        for offered, rules in catalog.offered.items():
             if not name or name.lower() == offered.lower():
                 return rules
-        raise FarkleError(f"the rules on offer are {', '.join(shelf.offered)}")
+        raise FarkleError(f"the rules on offer are {', '.join(catalog.offered)}")
 
     @app.get("/api/rules")
     def list_rules() -> list[schemas.RulesView]:
         """The rules on offer, the default first."""
-        return [rules_view(rules, shelf) for rules in shelf.offered.values()]
+        return [rules_view(rules, catalog) for rules in catalog.offered.values()]
+
+    @app.get("/api/strategies")
+    def list_strategies() -> list[dict[str, str | bool]]:
+        """The computer players. One that takes points is written NAME:POINTS."""
+        return [
+            {"name": name, "title": kind.title, "takes_points": kind.takes_points} for name, kind in BUILT_IN.items()
+        ]
 
     @app.post("/api/prepare")
     def prepare(wanted: schemas.Preparation) -> Readiness:
         """Start solving a two-player table or fitting a card. Repeat it to see the progress."""
         if wanted.game is None:
-            return shelf.prepare(rules_named(wanted.rules), wanted.players, wanted.strategy)
+            return catalog.prepare(rules_named(wanted.rules), wanted.players, wanted.strategy)
         with games.opened(wanted.game) as hosted:
             heading = hosted.match.heading
-        if any(player.strategy == "card" for player in heading.players):
-            readiness = shelf.prepare(heading.rules, len(heading.players), "card")
+        for name in filter(None, (player.strategy for player in heading.players)):
+            readiness = catalog.prepare(heading.rules, len(heading.players), name)
             if readiness.state != "ready":
                 return readiness
-        return shelf.prepare(heading.rules, len(heading.players), wanted.strategy)
+        return catalog.prepare(heading.rules, len(heading.players), wanted.strategy)
 
     @app.post("/api/games", status_code=201)
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
@@ -111,7 +120,7 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
         with games.opened(game) as hosted:
             if not hosted.match.game.roll:
                 raise FarkleError("a hint needs a roll")
-            return advice_as_json(hosted.match.game.position, _tutor(hosted).moments[-1].advice)
+            return advice_as_json(hosted.match.game.state, _tutor(hosted).moments[-1].advice)
 
     @app.get("/api/games/{game}/review")
     def review(game: str) -> dict[str, Any]:
@@ -123,15 +132,12 @@ def create_app(shelf: Shelf, host: str = "127.0.0.1", dice: Dice = fair_dice) ->
     def advice(question: Annotated[schemas.Question, Query()]) -> dict[str, Any]:
         """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
         rules = rules_named(question.rules)
-        try:
-            roll = read_roll(question.roll) if question.roll else ()
-            dice = question.dice or len(roll) or DICE
-            position = read_position(rules, question.scores, question.turn, dice, question.farkles, question.on_board)
-        except FarkleError as error:  # the options of the command are the parameters here
-            raise FarkleError(re.sub(r" with --turn|--(?=[a-z])", "", str(error))) from None
-        if not (table := shelf.table(rules, len(position.seats))):
+        roll = read_roll(question.roll) if question.roll else ()
+        dice = question.dice or len(roll) or None
+        state = read_turn_state(rules, question.scores, question.turn, dice, question.farkles, question.on_board)
+        if not (table := catalog.table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)
-        return advice_as_json(position, advise(table, position, roll)) if roll else {"win": odds(table, position)}
+        return advice_as_json(state, advise(table, state, roll)) if roll else {"win": odds(table, state)}
 
     app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
     return app

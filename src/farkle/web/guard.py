@@ -24,7 +24,7 @@ class Guard:
         self._app, self._names = app, {"localhost", host.lower(), machine, f"{machine}.local"}
 
     def _is_ours(self, host: str) -> bool:
-        """A page elsewhere can point a name of its own at this address, but cannot pose as an address."""
+        """Whether a Host header is one of our names or an address. Another site can point a name of its own here."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
             return name in self._names or bool(ip_address(name))

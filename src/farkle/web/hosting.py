@@ -1,4 +1,4 @@
-"""The games that the server holds, and how one looks to a page."""
+"""Hold the server's games, and describe one to a page."""
 
 import re
 from collections.abc import Iterator
@@ -11,24 +11,23 @@ from fastapi import HTTPException
 
 from farkle.game.engine import Decision, Event, IllegalMoveError, Roll
 from farkle.kernels.game.rules import Rules
-from farkle.kernels.game.scoring import DICE
-from farkle.match.match import Dice, Match
+from farkle.match.match import Match, Roller
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor
+from farkle.service.catalog import Catalog
 from farkle.strategies.strategy import Strategy
 from farkle.text.announcements import announcements
 from farkle.text.phrases import correction, whole_move
 from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
-from farkle.web.shelf import Shelf
 
 GAMES_IN_MEMORY = 200
 MAX_SAVED_GAMES = 10_000
 
 
-def rules_view(rules: Rules, shelf: Shelf) -> schemas.RulesView:
+def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
     return schemas.RulesView(
-        name=next((name for name, offered in shelf.offered.items() if offered == rules), "house rules"),
+        name=next((name for name, offered in catalog.offered.items() if offered == rules), "house rules"),
         sentences=list(sentences(rules)),
         scoring=scoring_table(rules),
         target=rules.target,
@@ -41,22 +40,22 @@ def rules_view(rules: Rules, shelf: Shelf) -> schemas.RulesView:
 class Hosted:
     """One game. Hold its lock to use it."""
 
-    def __init__(self, match: Match, shelf: Shelf) -> None:
-        self.match, self.lock, self._shelf = match, Lock(), shelf
+    def __init__(self, match: Match, catalog: Catalog) -> None:
+        self.match, self.lock, self._catalog = match, Lock(), catalog
         self._game = match.heading.rules, len(match.names)
-        self._rules = rules_view(match.heading.rules, shelf)
+        self._rules = rules_view(match.heading.rules, catalog)
         self._strategies: dict[str, Strategy] = {}
         self._tutor: Tutor | None = None
 
     @property
     def tutor(self) -> Tutor | None:
-        if not self._tutor and (table := self._shelf.table(*self._game)):
+        if not self._tutor and (table := self._catalog.table(*self._game)):
             self._tutor = Tutor(table, self.match)
         return self._tutor
 
     def _strategy(self, name: str) -> Strategy:
         if name not in self._strategies:
-            self._strategies[name] = ready_strategy(self._shelf, name, *self._game)
+            self._strategies[name] = ready_strategy(self._catalog, name, *self._game)
         return self._strategies[name]
 
     def check_step(self, step: int) -> None:
@@ -91,19 +90,19 @@ class Hosted:
             players=[schemas.SeatView(name=n, strategy=p.strategy, **seat._asdict()) for n, p, seat in seats],
             mover=game.mover,
             turn=game.turn,
-            to_beat=None if game.winners else game.situation.lead,
+            to_beat=None if game.winners else game.state.lead,
             roll=list(game.roll),
-            aside=[] if len(farkled) == DICE else list(map(list, lost.aside)),
+            aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
             farkled=list(farkled),
             holds=[
                 schemas.HoldView(
                     keep=list(hold.faces),
                     points=hold.points,
-                    turn=game.with_hold(hold)[1],
+                    turn=game.state.with_hold(hold)[1],
                     dice_left=hold.dice_left,
                     secure=hold.secure,
-                    cannot_roll=game.obstacle(hold, "roll"),
-                    cannot_bank=game.obstacle(hold, "bank"),
+                    cannot_roll=game.state.obstacle(hold, "roll"),
+                    cannot_bank=game.state.obstacle(hold, "bank"),
                 )
                 for hold in game.holds
             ],
@@ -118,7 +117,7 @@ class Hosted:
         )
 
     def _announcements(self) -> Iterator[schemas.AnnouncementView]:
-        """A decision to roll and its roll are one move."""
+        """Announce the last move. A decision to roll and its roll count as one move."""
         match, count = self.match, len(self.match.events)
         rolled_on = count > 1 and isinstance(before := match.events[-2], Decision) and before.then == "roll"
         for number in range(max(count - 1 - rolled_on, 0), count):
@@ -136,17 +135,17 @@ class Hosted:
         return None
 
 
-def ready_strategy(shelf: Shelf, name: str, rules: Rules, players: int) -> Strategy:
-    if not (strategy := shelf.strategy(name, rules, players)):
+def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> Strategy:
+    if not (strategy := catalog.strategy(name, rules, players)):
         raise HTTPException(503, f"{name} is not ready for these rules; POST /api/prepare gets it ready")
     return strategy
 
 
 class Games:
-    """Every game is on disk. The most recently used are also in memory."""
+    """Starts and opens games. Every game is on disk, and the most recently used are also in memory."""
 
-    def __init__(self, shelf: Shelf, dice: Dice) -> None:
-        self._shelf, self._dice, self._lock = shelf, dice, Lock()
+    def __init__(self, catalog: Catalog, dice: Roller) -> None:
+        self._catalog, self._dice, self._lock = catalog, dice, Lock()
         self._recent: LRUCache[str, Hosted] = LRUCache(GAMES_IN_MEMORY)
         # A game that is pushed out while a request still has it must not be loaded a second time.
         self._alive: WeakValueDictionary[str, Hosted] = WeakValueDictionary()
@@ -155,7 +154,7 @@ class Games:
     def start(self, heading: Heading) -> str:
         for player in heading.players:
             if player.strategy:
-                ready_strategy(self._shelf, player.strategy, heading.rules, len(heading.players))
+                ready_strategy(self._catalog, player.strategy, heading.rules, len(heading.players))
         with self._lock:
             if self._saved >= MAX_SAVED_GAMES and (saved := len(saved_games())) >= MAX_SAVED_GAMES:
                 raise HTTPException(429, f"the games folder holds {saved:,} games, the limit; move some away")
@@ -170,7 +169,7 @@ class Games:
                 raise HTTPException(404, "there is no such game")
             hosted = self._alive.get(name)
             if not hosted or (not hosted.lock.locked() and hosted.match.record.changed_elsewhere):
-                hosted = self._alive[name] = Hosted(Match.resume(path, self._dice), self._shelf)
+                hosted = self._alive[name] = Hosted(Match.resume(path, self._dice), self._catalog)
             self._recent[name] = hosted
         with hosted.lock:
             yield hosted

@@ -1,12 +1,12 @@
 """The JSON that the server takes and gives. /api/openapi.json is made from these."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from farkle.kernels.game.rules import MAX_PLAYERS
-from farkle.kernels.game.scoring import DICE
-from farkle.match.players import Player
+from farkle.game.turn_state import Then
+from farkle.kernels.game.rules import MAX_DICE, MAX_PLAYERS
+from farkle.match.players import Player, StrategyName
 from farkle.text.announcements import Kind
 
 
@@ -24,7 +24,7 @@ class Preparation(Request):
     rules: str | None = None
     game: str | None = Field(None, description="In place of `rules`: that game's.")
     players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
-    strategy: Literal["optimal", "card"] = Field("optimal", description="The tutor needs what `optimal` does.")
+    strategy: StrategyName = Field("optimal", description="The tutor needs what `optimal` does.")
 
 
 class Question(Request):
@@ -33,7 +33,7 @@ class Question(Request):
     scores: str
     turn: str = "0"
     roll: str = ""
-    dice: Annotated[int, Field(ge=1, le=DICE)] | None = None
+    dice: Annotated[int, Field(ge=1, le=MAX_DICE)] | None = None
     farkles: str = ""
     on_board: str = ""
     rules: str = ""
@@ -44,8 +44,10 @@ class Step(Request):
 
 
 class Choice(BaseModel):
-    keep: Annotated[list[int], Field(max_length=DICE)] = Field([], description="Faces; none at the start of a turn.")
-    then: Literal["roll", "bank"]
+    keep: Annotated[list[int], Field(max_length=MAX_DICE)] = Field(
+        [], description="Faces; none at the start of a turn."
+    )
+    then: Then
 
 
 class MoveRequest(Step, Choice):

@@ -81,7 +81,7 @@ async function midTurnAnswer(query) {
   try {
     return [roll.length < 6 ? html("p", {}, whole) : "", ...ranked(await fetchAdvice(query))];
   } catch (error) {
-    if (roll.length < 5 && / to roll/.test(error.message)) return [html("p", {}, "Tap the rest of the roll.")];
+    if (roll.length < 5 && error.code === "wrong-dice-for-total") return [html("p", {}, "Tap the rest of the roll.")];
     throw error;
   }
 }

@@ -23,9 +23,9 @@ export const svg = (tag, attributes = {}, ...children) =>
   filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 
 export class Refusal extends Error {
-  constructor(message, status) {
+  constructor(message, status, { field, code } = {}) {
     super(message);
-    this.status = status;
+    Object.assign(this, { status, field, code });
   }
 }
 
@@ -35,7 +35,7 @@ export async function ask(path, body) {
     throw new Refusal("the server does not answer; is farkle serve still running?");
   });
   const answer = await response.json().catch(() => ({ detail: `the server failed (${response.status})` }));
-  if (!response.ok) throw new Refusal(answer.detail, response.status);
+  if (!response.ok) throw new Refusal(answer.detail, response.status, answer);
   return answer;
 }
 

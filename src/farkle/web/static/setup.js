@@ -2,26 +2,21 @@
 
 import { ask, byId, html, prepare, rulesInWords } from "./common.js";
 
-const KINDS = {
-  person: "A person",
-  optimal: "Optimal (perfect play)",
-  card: "The strategy card",
-  "max-points": "Max-points (per turn)",
-  "one-roll": "One-roll (looks ahead)",
-  threshold: "Threshold",
-};
+let kinds = []; // who can take a seat
+
+const takesPoints = (kind) => kinds.find(({ name }) => name === kind).takes_points;
 
 function seatFields(number) {
-  const options = Object.entries(KINDS).map(([value, words]) => html("option", { value }, words));
+  const options = kinds.map(({ name, title }) => html("option", { value: name }, title));
   const kind = html("select", { name: "kind" }, ...options);
   const name = html("input", { name: "name", maxlength: 24, value: number === 1 ? "You" : `Player ${number}` });
   const total = html("input", { name: "total", inputmode: "numeric", value: 350 });
   const [nameLabel, totalLabel] = [html("label", {}, "Name", name), html("label", {}, "Banks from", total)];
   const fit = () => {
     nameLabel.hidden = kind.value !== "person";
-    totalLabel.hidden = kind.value !== "threshold";
+    totalLabel.hidden = !takesPoints(kind.value);
   };
-  kind.value = number === 1 ? "person" : "optimal";
+  kind.selectedIndex = number === 1 ? 0 : 1;
   kind.addEventListener("change", fit);
   fit();
   return html("div", { class: "fields" }, html("label", {}, `Seat ${number}`, kind), nameLabel, totalLabel);
@@ -30,12 +25,13 @@ function seatFields(number) {
 function playerIn(fields) {
   const [kind, name, total] = ["kind", "name", "total"].map((key) => fields.querySelector(`[name=${key}]`).value);
   if (kind === "person") return { name };
-  const strategy = kind === "threshold" ? `threshold:${total}` : kind;
+  const strategy = takesPoints(kind) ? `${kind}:${total}` : kind;
   return { name: strategy.slice(0, 24), strategy };
 }
 
 export async function fillSetup() {
   const offered = await ask("rules");
+  kinds = [{ name: "person", title: "A person" }, ...(await ask("strategies"))];
   byId("rules").replaceChildren(...offered.map((rules) => html("option", {}, rules.name)));
   byId("seats").replaceChildren(...[1, 2, 3, 4].map(seatFields));
   const fit = () => {
@@ -50,8 +46,8 @@ export async function fillSetup() {
 export async function startGame() {
   const rules = byId("rules").value;
   const players = [...byId("seats").children].filter((fields) => !fields.hidden).map(playerIn);
-  for (const strategy of ["optimal", "card"]) {
-    if (players.some((player) => player.strategy === strategy)) await prepare({ rules, players: players.length, strategy });
+  for (const { strategy } of players) {
+    if (strategy) await prepare({ rules, players: players.length, strategy });
   }
   return ask("games", { rules, players });
 }

@@ -1,0 +1,127 @@
+"""What the players carry from one turn to the next, and how a turn changes it."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.game.ending import Ending, ending_of
+from farkle.kernels.game.hands import hands_of, reachable
+from farkle.kernels.game.horizons import straights_followed
+from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+
+_FINAL_ROUND_MARGIN = 10_000  # points
+
+
+class Seat(NamedTuple):
+    """One player's part of a position. Amounts are in points."""
+
+    score: int
+    farkles: int = 0  # in a row; counted only under a penalty
+    on_board: bool = True
+
+    def least_bank(self, rules: Rules, *, after_straight: bool = False, lead: int | None = None) -> int:
+        """The smallest turn total that may be banked. `lead` is the score to beat in the final round."""
+        return max(
+            0 if after_straight else STEP,
+            rules.min_bank,
+            0 if self.on_board else rules.opening,
+            lead - self.score if rules.must_catch_up and lead is not None else 0,
+        )
+
+    def after_bank(self, rules: Rules, total: int) -> "Seat":
+        return Seat(rules.capped(self.score + total))
+
+    def after_farkle(self, rules: Rules) -> "Seat":
+        if not rules.penalty or not self.on_board or ending_of(rules).wins_at_once(self.score):
+            return self
+        if self.farkles + 1 < rules.penalty.farkles:
+            return Seat(self.score, self.farkles + 1)
+        return Seat(max(self.score - rules.penalty.points, rules.penalty.floor))
+
+    def after_straight(self, rules: Rules) -> "Seat":
+        """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""
+        return Seat(rules.capped(self.score + hands_of(rules).straight * STEP), self.farkles if self.on_board else 0)
+
+    def straight_chain(self, rules: Rules) -> list["Seat"]:
+        """This seat, then after one secure straight, after two, and so on until one more is too rare to matter."""
+        chain = [self]
+        if rules.secure_straight:
+            for _ in range(straights_followed(hands_of(rules))):
+                chain.append(chain[-1].after_straight(rules))
+        return chain
+
+    def at_risk(self, rules: Rules) -> bool:
+        """Whether a farkle that comes after a secure straight would be penalised."""
+        if not (rules.secure_straight and rules.penalty):
+            return False
+        return self.after_straight(rules).farkles + 1 == rules.penalty.farkles
+
+
+def newcomer(rules: Rules) -> Seat:
+    """A player at the start of the game."""
+    return Seat(0, on_board=not rules.opening)
+
+
+def opening_seats(rules: Rules, players: int) -> tuple[Seat, ...]:
+    return (newcomer(rules),) * players
+
+
+def first_step(rules: Rules) -> Steps:
+    """The lowest score that a player other than a newcomer can have; at most the target."""
+    if rules.penalty:
+        return to_steps(rules.penalty.floor)
+    if rules.head_starts:
+        return Steps(1)
+    first_bank = to_steps(min(newcomer(rules).least_bank(rules), rules.target))
+    return min(first_bank, hands_of(rules).straight) if rules.secure_straight else first_bank
+
+
+def can_end(rules: Rules) -> bool:
+    """Whether a newcomer can ever put points on the board."""
+    hands, least = hands_of(rules), to_steps(newcomer(rules).least_bank(rules))
+    reached = reachable(hands, least + rules.dice * hands.largest_gain)
+    return bool(reached[least:, : hands.bankable].any() or hands.straight or hands.instant_win)
+
+
+@dataclass(frozen=True)
+class Situation:
+    """A position together with its rules. This is what a strategy is shown. Amounts are in points."""
+
+    rules: Rules
+    seats: tuple[Seat, ...]  # mover first, then in playing order
+
+    @property
+    def scores(self) -> tuple[int, ...]:
+        return tuple(seat.score for seat in self.seats)
+
+    @property
+    def ending(self) -> Ending:
+        return ending_of(self.rules)
+
+    @property
+    def lead(self) -> int | None:
+        """The score to beat in the final round; None before it."""
+        return self.ending.lead(self.scores)
+
+    @property
+    def in_final_round(self) -> bool:
+        return self.lead is not None
+
+    @property
+    def is_below_target(self) -> bool:
+        """Whether every score is. Only then is the position in the table's main array."""
+        return not self.ending.is_reached(max(self.scores))
+
+    @property
+    def totals(self) -> NDArray[np.int64]:
+        """A column of turn totals, from 0 to well past what the game needs, for a strategy to decide on."""
+        needed = max(self.lead or self.rules.target, self.seats[0].score) - self.seats[0].score
+        margin = _FINAL_ROUND_MARGIN if self.ending.has_final_round or self.rules.roll_hot_dice else 0
+        return np.arange(0, max(needed + margin, self.rules.min_bank) + STEP, STEP)[:, None]
+
+    @property
+    def dice_left(self) -> NDArray[np.int64]:
+        """A row of the numbers of dice, to go with `totals`."""
+        return np.arange(1, self.rules.dice + 1)

@@ -1,0 +1,90 @@
+"""Lay out the final round's states as the arrays that a table stores, and fill those arrays."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.solve.final_round import ByTies, Leads, last_turns, leads_from
+from farkle.kernels.turn.values import Chances, Stored
+
+
+@dataclass(frozen=True)
+class FinalRoundGrid:
+    """The axes of the final round's arrays. There is one array for each number of players left.
+
+    The axes are [who is at risk, ties - 1, each remaining player's score, leading score - target,
+    chance]. The first has one bit per player, the mover's lowest, and a single entry under most rules.
+    Without a cap only differences matter, so a state is first shifted until its last player stands
+    one step below the target, and that player's axis has a single entry too.
+    """
+
+    rules: Rules
+    players: int
+    safe_lead: int
+
+    @property
+    def target(self) -> int:
+        return self.rules.target // STEP
+
+    @property
+    def _scores(self) -> range:
+        return range(self.rules.lowest_score // STEP, self.target)
+
+    @property
+    def beyond_target(self) -> Leads:
+        """The leading scores that a turn from below the target is offered."""
+        return leads_from(self.rules, self.target, self.safe_lead)
+
+    @property
+    def leads(self) -> Leads:
+        """The leading scores that are stored, after the shift."""
+        offered = self.beyond_target
+        return offered if offered.capped else Leads(self.target, offered.count + len(self._scores) - 1, False)
+
+    def score_axes(self, remaining: int) -> list[range]:
+        if self.leads.capped:
+            return [self._scores] * remaining
+        shifted = range(self._scores.start, self.target + len(self._scores) - 1)
+        return [*[shifted] * (remaining - 1), self._scores[-1:]]
+
+    def shape(self, remaining: int) -> tuple[int, ...]:
+        risks = 2**remaining if self.rules.secure_straight and self.rules.penalty else 1
+        ties = self.players - remaining
+        return (risks, ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
+
+    def locate(self, scores: list[NDArray[np.int64]]) -> tuple[list[NDArray[np.int64]], NDArray[np.int64]]:
+        """Find the indices of these remaining players' scores, and the index of a leader at the target."""
+        shift = 0 * scores[-1] if self.leads.capped else self.target - 1 - scores[-1]
+        axes = self.score_axes(len(scores))
+        return [score + shift - axis.start for score, axis in zip(scores, axes, strict=True)], shift
+
+    def solve(self, region: tuple[slice, ...], read_next: Callable[[tuple[slice, ...]], Stored]) -> Chances:
+        """Solve a region that has one entry on each of the first two axes, and every score of the mover's.
+
+        `read_next` reads a region of the array for one player fewer.
+        """
+        risks, tie_span, _, *other_spans, lead_span, _ = region
+        other_risks, at_risk = divmod(risks.start, 2)
+        ties, leads, wanted = tie_span.start + 1, self.leads, self.leads.scores[lead_span]
+        movers, *others = self.score_axes(len(other_spans) + 1)
+        other_scores = [axis[span] for axis, span in zip(others, other_spans, strict=True)]
+        stored = {}
+        if others:
+            for tied in {1, ties, ties + 1}:
+                kind = slice(other_risks, other_risks + 1), slice(tied - 1, tied)
+                stored[tied] = read_next((*kind, *other_spans))[0, 0]
+        chances = np.zeros([span.stop - span.start for span in region])
+        for cells in product(*map(range, map(len, other_scores))):
+            # A leading score is above every remaining player's; the other entries stay 0.
+            highest = max((scores[cell] for scores, cell in zip(other_scores, cells, strict=True)), default=0)
+            skipped = min(max(highest + 1 - wanted.start, 0), len(wanted))
+            after: ByTies = leads.nobody_left
+            if others:
+                after = {tied: values[cells] for tied, values in stored.items()}.__getitem__
+            solved = last_turns(self.rules, self.players, leads, after, ties, wanted[skipped:], movers, bool(at_risk))
+            chances[0, 0][:, *cells, skipped:] = solved
+        return chances

@@ -1,0 +1,22 @@
+"""The array types and constants that all turn code shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Chances = NDArray[np.float64]
+Integers = NDArray[np.int64]
+Stored = NDArray[np.floating[Any]]
+"""Chances in a table's own precision."""
+
+NEGLIGIBLE = 1e-30
+"""A regret that never counts, however small the chance: single precision gives out near 1e-38."""
+
+FORBIDDEN = -np.inf
+"""The mover's chance on banking, where the rules do not allow it."""
+
+
+def rows_from(rows: Stored, first: int, count: int) -> Chances:
+    """Take `count` rows of [..., row, seat]. The last row stands for all that would follow it."""
+    return rows.take(np.arange(first, first + count), axis=-2, mode="clip").astype(np.float64, copy=False)

@@ -1,0 +1,117 @@
+"""plot, card and report."""
+
+import csv
+import re
+from html.parser import HTMLParser
+from xml.etree import ElementTree
+
+import pytest
+from support.commands import SMALL_THREE, farkle, refusal
+from support.games import EVERY_RULE, SMALL_TWO, rules_of, warm
+from support.random_rules import reference_game, stored_chances
+
+from farkle.analysis.fairness import fairest_head_start
+from farkle.kernels.game.position import Seat, newcomer
+from farkle.strategies.card import FINISH, GO
+from farkle.strategies.card_fitting import fit_card
+
+slow = pytest.mark.slow
+
+
+def rows_of(path):
+    with path.open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.mark.parametrize(("config", "others"), [(SMALL_TWO, ""), (SMALL_THREE, ",700")])
+def test_the_plots_numbers_are_the_tables(config, others, solved, tmp_path):
+    table = ["--table", solved(**config).location]
+    farkle(
+        "plot", *table, "--output", tmp_path, "--format", "SVG", "--score", 600, *(["--others", 700] if others else [])
+    )
+    assert ElementTree.parse(tmp_path / "map.svg").getroot().tag.endswith("svg")
+    for row in rows_of(tmp_path / "map.csv")[::97]:
+        scores = f"{row['score']},{row['opponent_score']}{others}"
+        assert float(row["win"]) == farkle("odds", *table, "--scores", scores, "--json").json["win"][0]
+    for row in [row for row in rows_of(tmp_path / "frontier.csv") if row["dice_left"] == "3"][::7]:
+        for turn, expected in ((int(row["bank_from"]) - 50, "bank"), (int(row["bank_from"]) - 100, "roll")):
+            question = ["--scores", f"600,{row['opponent_score']}{others}", "--turn", turn, "--roll", 5234]
+            assert farkle("advise", *table, *question, "--json").json["moves"][0]["then"] == expected
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["plot", "--others", "500"], "takes 0 scores"),
+        (["plot", "--score", "2000"], "target"),
+        (["plot", "--score", "100"], "impossible"),
+        (["plot", "--output", "map.png"], "folder"),
+        (["card", "--output", "house.yaml"], ".html"),
+        (["report", "--games", "0"], "1 to "),
+    ],
+)
+def test_refusals(arguments, words, solved, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert words in refusal(*arguments, "--table", solved(**SMALL_TWO).location)
+    assert not list(tmp_path.iterdir())
+
+
+def test_the_card_prints_what_its_strategy_plays(solved, tmp_path):
+    table = solved(**SMALL_TWO)
+    made = farkle("card", "--table", table.location, "--output", tmp_path / "card.html", "--json").json
+    assert made["win"] == farkle("compare", "card", "optimal", "--table", table.location, "--json").json["win"]
+    assert 0.48 < made["win"] < 0.5
+    page, card = (tmp_path / "card.html").read_text("utf-8"), fit_card(warm(table))
+    assert f"cost of <b>{0.5 - made['win']:.2%}" in page
+    printed = [
+        GO if cell == "go" else int(cell.replace(",", "")) for cell in re.findall(r"<td[^>]*>([^<]*)</td>", page)
+    ]
+    bands, dice = range(len(card.bands)), range(5, -1, -1)
+    bonuses = [bonus[left] for bonus in card.bonuses.values() for left in dice]
+    stops = [card.stops[row, band][left] for row in ("opening", *bands, FINISH) for left in dice for band in bands]
+    assert printed == bonuses + stops
+
+
+@slow
+@pytest.mark.parametrize(("preset", "least"), [("minimal", 0.49), ("standard", 0.485)])
+def test_the_card_is_nearly_perfect(preset, least, solved):
+    assert farkle("compare", "card", "optimal", "--table", solved(rules=preset).location, "--json").json["win"] >= least
+
+
+def test_the_fairest_head_start_under_minimal(solved):
+    """Busche and Neller (2017) give 200 points."""
+    assert fairest_head_start(solved(rules="minimal")).points == (0, 200)
+
+
+def test_a_head_start_below_the_opening_is_on_the_board(solved):
+    rules = {"preset": "standard", "target": 1000}
+    plain, wider = solved(rules=rules), solved(rules=rules | {"head_starts": True})
+    ours, start = stored_chances(wider), newcomer(rules_of(rules))
+    assert ours((start, Seat(500))) == pytest.approx(stored_chances(plain)((start, Seat(500))), abs=1e-10)
+    for seats in ((Seat(100), start), (start, Seat(100)), (Seat(50), Seat(450))):
+        assert ours(seats) == pytest.approx(reference_game(plain).turn(seats, ours), abs=1e-9)
+
+
+class Links(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.found = []
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.found += [value[:22] for name, value in attributes if name in ("src", "href")]
+
+
+@pytest.mark.parametrize(
+    "config", [SMALL_TWO, pytest.param(SMALL_THREE, marks=slow), pytest.param(EVERY_RULE, marks=slow)]
+)
+def test_the_report(config, solved, tmp_path):
+    table, path = solved(**config), tmp_path / "report.html"
+    found = farkle("report", "--table", table.location, "--output", path, "--games", 100, "--json").json
+    page = path.read_text("utf-8")
+    assert Links(page).found == ["data:image/png;base64,"] * 2
+    assert found["opening"] == farkle("status", table.location, "--json").json["opening"]
+    assert 0 < max(found["head_start"]) < 500
+    assert max(found["with_head_start"]) < max(found["opening"])
+    for words in (f"{found['opening'][0]:.2%}", f"{found['turns']:.1f} turns", "<b>passed</b>", "<th>one-roll</th>"):
+        assert words in page

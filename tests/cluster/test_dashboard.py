@@ -1,0 +1,64 @@
+"""The dashboard of a real run, over HTTP."""
+
+import re
+from urllib.request import ProxyHandler, build_opener
+
+from support.commands import SMALL_PENALTY, SMALL_THREE, write_config
+
+from farkle.pipeline.config import load_config
+from farkle.pipeline.progress import SILENT, Progress
+from farkle.pipeline.stages.order import STAGES
+from farkle.service.clusters import cluster_settings
+from farkle.service.solving import open_run
+
+
+def fetch(run, page):
+    with build_opener(ProxyHandler({})).open(
+        run.runner.client.dashboard_link.removesuffix("status") + page
+    ) as response:
+        return response.read().decode()
+
+
+def figures(page):
+    return dict(re.findall(r"<dt>(.*?)</dt>\s*<dd>(.*?)</dd>", page))
+
+
+def test_the_dashboard_follows_a_run(tmp_path):
+    config = load_config(str(write_config(tmp_path, **SMALL_THREE)))
+    with open_run(config, cluster_settings({"dashboard": "127.0.0.1:0"}, "", 2, None), SILENT) as run:
+        assert 'href="farkle"' in fetch(run, "status")
+        assert "Waiting for the first task" in fetch(run, "farkle")
+
+        run.watcher.advance(Progress("sweep", 1000, 29791, seconds_left=3725, positions_per_second=12345.6))
+        page = fetch(run, "farkle")
+        assert "3 players to 2,000" in page
+        assert "1,000 of 29,791" in page
+        assert {"Time left": "62.1 min", "Positions per second": "12,346"}.items() <= figures(page).items()
+
+        for stage in STAGES["solve"]:
+            stage(run)
+        shown, tally = figures(fetch(run, "farkle")), run.header.tally
+        assert shown["Depth"] == f"{run.layout.depths} of {run.layout.depths}"
+        assert shown["Regret"] == f"{tally.regret:.1e}"
+        assert int(shown["Mixed cycles"]) == tally.mixed_cycles > 0
+        assert shown["Worker threads"] == "2"
+
+        groups = run.runner.client.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.task_prefixes))
+        assert groups - {"enumerate-total", "sort-cuts"} == {
+            "enumerate",
+            "sort",
+            "sort-merge",
+            "sweep-final-round",
+            "sweep",
+            "checkpoint",
+        }
+
+
+def test_under_a_penalty_the_page_has_the_sweep_and_its_residual(tmp_path):
+    config = load_config(str(write_config(tmp_path, **SMALL_PENALTY)))
+    with open_run(config, cluster_settings({"dashboard": "127.0.0.1:0"}, "", 2, None), SILENT) as run:
+        for stage in STAGES["solve"]:
+            stage(run)
+        shown = figures(fetch(run, "farkle"))
+        assert int(shown["Sweep"]) == run.header.sweep.number > 2
+        assert shown["Residual"] == f"{run.header.residual:.1e}"

@@ -1,0 +1,111 @@
+"""The solver beside the literal reference solver, which shares no code with it."""
+
+import random
+
+import numpy as np
+import pytest
+from support.commands import farkle
+from support.random_rules import random_game, reference_game, stored_chances
+
+from farkle.advice.moves import advise, odds
+from farkle.game.checks import ImpossiblePositionError, checked
+from farkle.game.turn_state import TurnState
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.position import Seat, Situation
+from farkle.pipeline.config import RunConfig
+from farkle.pipeline.store.header import Header
+
+# With three players or more, a near-tie of one player's can move the others by far more than it moves them.
+NEAR_TIE = 2e-5
+
+
+PENALTY = {"farkles": 2, "points": 100, "floor": -100}
+
+
+@pytest.mark.parametrize(
+    ("players", "rules"),
+    [
+        (2, {"preset": "standard", "target": 1200}),
+        (2, {"preset": "go-farkle", "target": 1000, "score_cap": 1200}),
+        (2, {"preset": "kcd", "target": 500, "opening": 200, "penalty": PENALTY}),
+        # From below 0 the capped turn total falls short of the cap, and only a straight gets there.
+        pytest.param(
+            2,
+            {
+                "preset": "secure-straight",
+                "target": 600,
+                "opening": 200,
+                "score_cap": 900,
+                "penalty": PENALTY,
+                "scoring": {"straight": 300},
+            },
+            marks=pytest.mark.slow,
+        ),
+        (3, {"preset": "standard", "target": 400, "opening": 0, "ending": "immediate"}),
+        (3, {"preset": "secure-straight", "target": 1000}),
+        (4, {"preset": "minimal", "target": 300}),
+        pytest.param(3, {"preset": "standard", "target": 800}, marks=pytest.mark.slow),
+        pytest.param(4, {"preset": "standard", "target": 550}, marks=pytest.mark.slow),
+        pytest.param(2, {"preset": "zilch", "target": 500, "penalty": PENALTY}, marks=pytest.mark.slow),
+    ],
+    ids=lambda value: f"{value['preset']}-{value['target']}" if isinstance(value, dict) else f"{value}p",
+)
+def test_every_position_of_a_small_game(players, rules, solved):
+    table = solved(players=players, rules=rules, block_size=4)
+    game, ours = reference_game(table), stored_chances(table)
+    theirs = game.solve()
+    # Where the reference flips between pure choices for ever, it is off by as much as it flips.
+    tolerance = (5e-9 if players == 2 else NEAR_TIE) + max(game.flipping.values(), default=0)
+    np.testing.assert_allclose(list(map(ours, theirs)), list(theirs.values()), rtol=0, atol=tolerance)
+    best_replies = [game.turn(seats, ours)[0] for seats in theirs]
+    np.testing.assert_allclose([ours(seats)[0] for seats in theirs], best_replies, rtol=0, atol=1e-9)
+
+
+def random_moments(rng, rules, starts, count):
+    """Positions in mid-turn, some of them in the final round."""
+    while count:
+        seats = [Seat(*seat) for seat in rng.choice(starts)]
+        for seat in range(0 if rules.secure_straight and rng.random() < 0.2 else 1, len(seats)):
+            if ending_of(rules).has_final_round and rng.random() < 0.25:
+                seats[seat] = Seat(rules.capped(rules.target + 50 * rng.choice([0, 0, 1, 2, 9])))
+        try:
+            yield checked(
+                TurnState(rules, tuple(seats), *rng.choice([(0, 6), (50 * rng.randint(1, 12), rng.randint(1, 6))]))
+            )
+        except ImpossiblePositionError:
+            continue
+        count -= 1
+
+
+@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 16))])
+def test_random_rules(seed, solved):
+    rng = random.Random(seed)
+    config = random_game(rng)
+    table, rules = solved(**config), RunConfig(**config).rules
+    header = Header.read(table.location)
+    game, ours = reference_game(table), stored_chances(table)
+    starts = game.positions()
+    assert header.tally.unsettled_cycles == 0
+    assert config["players"] > 2 or not header.stalled
+    if not header.stalled:
+        farkle("verify", table.location)
+    slack = 1e-9 + header.tally.regret
+
+    def agree(found, expected, position):
+        assert found[0] == pytest.approx(expected[0], abs=slack), position
+        assert sum(found) == pytest.approx(1, abs=1e-9)
+        if max(position.scores) >= rules.target or not table.mix(position.seats):
+            assert found == pytest.approx(expected, abs=slack + NEAR_TIE), position
+
+    for seats in rng.sample(starts, min(len(starts), 40)):
+        agree(ours(seats), game.turn(seats, ours), Situation(rules, tuple(Seat(*seat) for seat in seats)))
+    for position in random_moments(rng, rules, starts, 25):
+        agree(odds(table, position), game.turn(position.seats, ours, position.turn, position.dice), position)
+        roll = tuple(rng.randint(1, 6) for _ in range(position.dice))
+        if position.dice == 6:
+            roll = rng.choice([roll, (1, 2, 3, 4, 5, 6), (1,) * 6, (2, 2, 3, 3, 4, 6)])
+        moves = {(move.hold.faces, move.then): move.chances for move in advise(table, position, roll).moves}
+        expected = game.moves(position.seats, ours, position.turn, roll)
+        assert moves.keys() == expected.keys(), (position, roll)
+        for move, chances in moves.items():
+            agree(chances, expected[move], position)

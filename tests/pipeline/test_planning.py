@@ -1,0 +1,61 @@
+"""`plan` and `benchmark`. Their times are not judged here."""
+
+import sys
+
+import pytest
+from support.commands import SMALL_THREE, farkle, refusal, require, write_config
+
+from farkle.pipeline.config import load_config
+from farkle.pipeline.planning.forecast import Costs, forecast, makespan
+
+
+def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
+    table = solved(**SMALL_THREE)
+    config = write_config(tmp_path, **SMALL_THREE)
+    monkeypatch.setenv("FARKLE_CACHE", str(tmp_path / "cache"))
+    plan = farkle("plan", config, "--json").json
+    assert list(tmp_path.iterdir()) == [config]
+    chunks = [path for part in ("win", "final_round") for path in (table.location.folder / part).rglob("*")]
+    assert plan["bytes"] == pytest.approx(sum(path.stat().st_size for path in chunks if path.is_file()), rel=0.02)
+    assert (plan["positions"], plan["depths"]) == (31**3, 12)
+    assert plan["wall_seconds"]["512"] <= plan["wall_seconds"]["2"] < plan["cpu_seconds"]
+
+
+@pytest.mark.parametrize("command", ["plan", "solve"])
+def test_a_game_too_large_for_any_disk_is_refused(command, tmp_path):
+    config = write_config(tmp_path, players=4, rules="facebook", block_size=10)
+    assert "would fit with" in refusal(command, config)
+    assert list(tmp_path.iterdir()) == [config]
+
+
+def test_tasks_too_large_for_memory_are_refused(tmp_path):
+    config = write_config(tmp_path, players=4, rules={"preset": "standard", "target": 3600}, block_size=36)
+    assert "of memory" in refusal("solve", config, "--workers", 1024)
+
+
+def test_makespan_follows_the_graph():
+    graph = {"a": (1, []), "b": (2, ["a"]), "c": (3, ["a"]), "d": (1, ["b", "c"])}
+    assert [makespan(graph, cores) for cores in (1, 2, 64)] == [7, 5, 5]
+
+
+@pytest.mark.slow
+def test_the_benchmark_reports_ratios_to_the_yardstick(tmp_path):
+    require(sys.platform == "linux", "the benchmark needs Linux")
+    report = farkle("benchmark", write_config(tmp_path, rules={"preset": "minimal", "target": 500}), "--json").json
+    assert list(report["runs"]) == ["solve, compiling", "solve", "advise"]
+    assert not (tmp_path / "table.zarr").exists()
+    farkle("solve", tmp_path / "run.yaml", "--workers", 1)
+    stored = sum(file.stat().st_size for file in (tmp_path / "table.zarr").rglob("*") if file.is_file())
+    assert report["runs"]["solve"]["disk"] == pytest.approx(stored, rel=0.02)
+    assert report["positions"] == 10**2
+
+
+def test_the_forecast_adds_up_the_work_and_allows_for_windows(monkeypatch):
+    config, costs = load_config("three-players"), Costs(1e-3, 1e-3, 0, 0)
+    whole = forecast(config, costs, (1, 512))
+    assert whole.cpu_seconds == pytest.approx(1e-3 * 191**3, rel=0.01)
+    monkeypatch.setattr("farkle.pipeline.stages.sweep.WINDOW_TASKS", 1)  # every core then waits after each depth
+    cut = forecast(config, costs, (1, 16, 512))
+    assert cut.wall_seconds[1] == pytest.approx(whole.wall_seconds[1])
+    monkeypatch.undo()
+    assert cut.wall_seconds[16] > 1.01 * forecast(config, costs, (16,)).wall_seconds[16]

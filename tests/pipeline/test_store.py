@@ -1,0 +1,59 @@
+"""The table as other programs see it, and as a later release must find it."""
+
+import json
+
+import numpy as np
+import pytest
+import xarray
+from support.commands import SMALL_PENALTY, SMALL_THREE, copy_of, farkle, refusal
+
+from farkle.kernels.game.position import Seat, opening_seats
+
+
+def test_xarray_opens_a_table_by_score(solved):
+    table = solved(**SMALL_THREE)
+    dataset = xarray.open_zarr(table.location.url, consolidated=False)
+    assert dataset.win.dims == ("score_0", "score_1", "score_2", "seat")
+    chances = dataset.win.sel(score_0=1500, score_1=500, score_2=1000).to_numpy()
+    assert (
+        chances.tolist() == farkle("odds", "--table", table.location, "--scores", "1500,500,1000", "--json").json["win"]
+    )
+    assert (dataset.attrs["format_version"], dataset.attrs["rules"]["target"]) == (1, 2000)
+    assert 0 < dataset.attrs["regret"] < 1e-11
+    last_player = xarray.open_zarr(table.location.url, group="final_round/1", consolidated=False)
+    needs_100 = last_player.win.sel(ties=1, score_0=1950, lead=2000).to_numpy().ravel()
+    assert 0.9 < needs_100[0] < 1 - 1080 / 46656
+
+
+def test_xarray_opens_a_penalty_table_by_score_and_count(solved):
+    table = solved(**SMALL_PENALTY)
+    win = xarray.open_zarr(table.location.url, consolidated=False).win
+    by_label = win.sel(score_0=-100, farkles_0=1, score_1=0, farkles_1=0)
+    np.testing.assert_array_equal(by_label, table.position((Seat(-100, 1), Seat(0))))
+    newcomers = win.isel(score_0=0, farkles_0=0, score_1=0, farkles_1=0)
+    np.testing.assert_array_equal(newcomers, table.position(opening_seats(table.layout.rules, 2)))
+
+
+@pytest.mark.parametrize(
+    ("change", "words"), [({"format_version": 2}, "format version 2"), ({"safe_lead": 7}, "damaged")]
+)
+def test_a_header_that_was_changed_gives_no_answer(change, words, solved, tmp_path):
+    folder = copy_of(solved(**SMALL_THREE), tmp_path)
+    metadata = json.loads((folder / "zarr.json").read_text())
+    metadata["attributes"] |= change
+    (folder / "zarr.json").write_text(json.dumps(metadata))
+    assert words in refusal("odds", "--table", folder, "--scores", "0,0,0")
+
+
+def test_a_missing_table_is_named(tmp_path):
+    for command in (["status"], ["verify"], ["odds", "--scores", "0,0", "--table"]):
+        assert "no table at" in refusal(*command, tmp_path / "absent.zarr")
+    assert not (tmp_path / "absent.zarr").exists()
+
+
+def test_status_and_verify_take_the_config_too(solved):
+    table = solved(**SMALL_PENALTY).location
+    config = table.folder.parent / "run.yaml"
+    assert farkle("status", config, "--json").json == farkle("status", table, "--json").json
+    farkle("verify", config)
+    assert "no table at" in refusal("status", "Four-Players")

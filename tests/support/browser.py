@@ -1,0 +1,119 @@
+"""The real server with scripted dice, and real Chromium."""
+
+import os
+import shutil
+import socket
+import threading
+from contextlib import closing, contextmanager
+from importlib.util import find_spec
+from pathlib import Path
+
+import uvicorn
+
+from farkle.pipeline.progress import SILENT
+from farkle.service.catalog import Catalog
+from farkle.web.app import create_app
+from support.commands import require
+
+DESKTOP, PHONE = {"width": 1100, "height": 760}, {"width": 360, "height": 740}
+
+
+@contextmanager
+def chromium():
+    program = shutil.which("chromium")
+    require(program and find_spec("playwright"), "needs chromium on PATH, and the test-browser extra")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=program)) as browser:
+        yield browser
+
+
+@contextmanager
+def serving(tables, configs, dice):
+    with socket.create_server(("127.0.0.1", 0)) as listener, closing(Catalog(SILENT, tables, configs)) as shelf:
+        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        server = uvicorn.Server(uvicorn.Config(create_app(shelf, dice=dice), log_config=None, ws="none"))
+        thread = threading.Thread(target=server.run, args=([listener],))
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}/"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def photograph(page, name):
+    """Set FARKLE_SCREENSHOTS to a folder to look at the pages."""
+    if folder := os.environ.get("FARKLE_SCREENSHOTS"):
+        width = page.viewport_size["width"]
+        page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, animations="disabled")
+
+
+class Player:
+    """Works the game page as a person does."""
+
+    def __init__(self, page, address, dice):
+        self.page, self.address, self.dice = page, address, dice
+
+    def start(self, rules, *seats, tutor=True):
+        """A seat is a strategy, or `person:NAME`."""
+        page = self.page
+        page.goto(self.address)
+        page.select_option("#rules", rules)
+        page.select_option("#count", str(len(seats)))
+        for number, seat in enumerate(seats):
+            kind, _, name = seat.partition(":")
+            page.locator("[name=kind]").nth(number).select_option(kind)
+            if name:
+                page.locator("[name=name]").nth(number).fill(name)
+        page.set_checked("#setup-tutor", tutor)
+        self.look("setup")
+        page.click("#start")
+        page.wait_for_selector("#game", timeout=120_000)
+
+    def look(self, name):
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
+        photograph(self.page, name)
+
+    def text(self, selector):
+        return self.page.inner_text(selector)
+
+    def faces(self, selector):
+        return "".join(die.get_attribute("data-face") for die in self.page.locator(f"#dice {selector}").all())
+
+    @property
+    def selected(self):
+        return self.faces("[aria-pressed=true]")
+
+    @property
+    def enabled(self):
+        return [name for name in ("Roll Dice", "Done") if self.page.get_by_role("button", name=name).is_enabled()]
+
+    @property
+    def announced(self):
+        return [line.get_attribute("class") for line in self.page.locator("#announcements p").all()]
+
+    def select(self, faces):
+        for face in faces:
+            self.page.locator(f"#dice [data-face='{face}'][aria-pressed=false]").first.click()
+
+    def moving(self, action):
+        """Every move draws the dice anew."""
+        before = self.page.query_selector("#dice .die")
+        action()
+        before.wait_for_element_state("hidden")
+
+    def roll(self, thrown=None, keep=""):
+        self.dice.queue += [thrown] if thrown else []
+        self.select(keep)
+        self.moving(lambda: self.page.click("#roll"))
+
+    def bank(self, keep=""):
+        self.select(keep)
+        self.moving(lambda: self.page.click("#done"))
+
+    def score_with(self, *rolls):
+        """A turn of rolls in which all six dice score."""
+        for number, thrown in enumerate(rolls):
+            self.roll(thrown, keep=rolls[number - 1] if number else "")
+        self.bank(rolls[-1])

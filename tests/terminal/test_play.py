@@ -1,0 +1,130 @@
+"""`farkle play`, through pipes and on a pseudo-terminal."""
+
+import io
+import re
+import sys
+
+import pexpect
+import pytest
+from support.commands import SMALL_THREE, farkle, refusal, require
+from support.games import SMALL_TWO, events_of
+
+from farkle.game.engine import Roll
+from farkle.match.match import Match
+
+
+@pytest.fixture
+def typing(monkeypatch, tmp_path):
+    monkeypatch.setenv("FARKLE_GAMES", str(tmp_path / "games"))
+    return lambda *lines: monkeypatch.setattr(sys, "stdin", io.StringIO("".join(f"{line}\n" for line in lines)))
+
+
+def on_a_terminal(*arguments):
+    require(sys.platform != "win32", "needs a pseudo-terminal")
+    return pexpect.spawn(sys.executable, ["-m", "farkle", "play", *map(str, arguments)], encoding="utf-8", timeout=60)
+
+
+def test_a_whole_game_on_a_terminal_by_the_hints(solved, tmp_path):
+    table, path = solved(**SMALL_TWO).location, tmp_path / "game.jsonl"
+    terminal = on_a_terminal("--table", table, "--seed", 4, "--save", path)
+    terminal.expect("Keep> ")
+    assert "\N{BLACK CIRCLE}" in terminal.before
+    terminal.sendintr()
+    terminal.expect(r"Resume with: farkle play (\S+) --table")
+    terminal.expect(pexpect.EOF)
+    assert (terminal.wait(), len(Match.resume(path).events) > 0) == (130, True)
+
+    terminal = on_a_terminal(path, "--table", table)
+    while terminal.expect(["Keep> ", "won the game"]) == 0:
+        terminal.sendline("h")
+        terminal.expect(r"Keep ([\d ]+) and (roll|bank)")
+        keep, then = terminal.match.groups()
+        terminal.expect("Keep> ")
+        terminal.sendline(f"{keep} {then}")
+        terminal.expect(r"To win: You \S+%, optimal \S+%")
+        if Match.resume(path).game.winners:
+            break
+    terminal.expect("Nobody made a mistake")
+    terminal.expect(pexpect.EOF)
+    assert terminal.wait() == 0
+    assert Match.resume(path).game.winners
+
+
+def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_path):
+    typing(
+        "1 1 5 2 3",
+        "1-1-5-2-3-7",
+        "115236",
+        "115 b",
+        "2 r",
+        "115",
+        "5 r",
+        "u",
+        "KEEP 1,1,5 and ROLL",
+        "155",
+        "u",
+        "111",
+        "b",
+        "f",
+    )
+    shown = farkle(
+        "play", "--real-dice", "--seat", "human:[red]Ann", "--seat", "human", "--table", solved(**SMALL_TWO).location
+    ).out
+    refused = re.findall("No: (.*)", shown)
+    assert [
+        words in line
+        for words, line in zip(["this roll has 6", "1 to 6", "500", "no hold", "add r"], refused, strict=True)
+    ] == [True] * 5
+    assert re.search(r"Tutor: Best was to keep 1 and roll 5 dice; that move cost \d", shown)
+    assert "[red]Ann banked 550, making 550." in shown
+    (path,) = (tmp_path / "games").iterdir()
+    assert Match.resume(path).events == [*events_of("115236 115r 111 111b"), Roll(())]
+    assert "Farkle! Player 2 lost the turn." in shown
+
+
+def test_a_resumed_game_is_the_unbroken_one(typing, tmp_path):
+    def game(name, *sittings):
+        path = tmp_path / name
+        for number, lines in enumerate(sittings):
+            typing(*lines)
+            start = ["--opponent", "one-roll", "--rules", "minimal", "--seed", 9, "--save", path]
+            assert "Resume with" in farkle("play", "--no-tutor", *([path] if number else start)).err
+        return Match.resume(path).events
+
+    assert game("whole", "rbrbrb") == game("broken", "rbq", "r", "brb")
+
+
+def test_players_that_need_no_table_start_at_once_under_any_rules(typing, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_CACHE", str(tmp_path / "cache"))
+    seats = [word for name in ("one-roll", "max-points", "Threshold:1,000", "one-roll") for word in ("--seat", name)]
+    shown = farkle("play", "--rules", "zilch", "--no-tutor", *seats).out
+    assert re.search(r"Final scores: one-roll \(1\) .* threshold:1000 ", shown)
+    assert not (tmp_path / "cache/tables").exists()
+
+
+def test_resume_and_review_find_the_last_game(solved, typing):
+    table = ["--table", solved(**SMALL_THREE).location]
+    assert "no unfinished game" in refusal("play", "--resume")
+    typing("r")
+    farkle("play", "--opponent", "optimal", "--opponent", "optimal", *table)
+    assert "optimal (3)" in farkle("play", "--resume", *table).out
+    assert "so far: 1 You, 2 optimal (2)" in farkle("review", *table).out
+    assert "for 2 players, not 3" in refusal("review", "--table", solved(**SMALL_TWO).location)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        (["--opponent", "optimla"], "no strategy"),
+        (["--opponent", "threshold"], "threshold:350"),
+        (["--seat", "human"], "2 to 4 players"),
+        (["--opponent", "one-roll"] * 4, "2 to 4 players"),
+        (["--opponent", "one-roll"] * 2, "--no-tutor"),
+        (["--opponent", "optimal"] * 2 + ["--no-tutor"], "farkle solve standard --players 3"),
+        (["--seat", "human:\x1b[2J", "--seat", "human"], "printable"),
+        (["--opponent", "one-roll", "--no-tutor", "--save", __file__], "exists already"),
+    ],
+)
+def test_refusals(arguments, words, typing, tmp_path):
+    assert words in refusal("play", *arguments)
+    assert not (tmp_path / "games").exists()

@@ -1,0 +1,189 @@
+"""The server's JSON API."""
+
+import json
+import re
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from urllib.request import ProxyHandler, build_opener
+
+import psutil
+import pytest
+from fastapi.testclient import TestClient
+from support.commands import ROOT, farkle, refusal, spawn
+from support.games import SMALL_TWO, ScriptedDice
+
+from farkle.match.record import games_folder
+from farkle.pipeline.progress import SILENT
+from farkle.service.catalog import Catalog
+from farkle.web import hosting
+from farkle.web.app import create_app
+
+AGAINST_OPTIMAL = [{"name": "<b>Ann"}, {"name": "optimal", "strategy": "optimal"}]
+
+
+@pytest.fixture
+def dice():
+    return ScriptedDice()
+
+
+@pytest.fixture
+def client(solved, dice, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_GAMES", str(tmp_path / "games"))
+    (tmp_path / "house.yaml").write_text(json.dumps({"preset": "kcd", "target": 1050}))
+    with closing(Catalog(SILENT, [str(solved(**SMALL_TWO).location)], [str(tmp_path / "house.yaml")])) as shelf:
+        yield TestClient(create_app(shelf, dice=dice), base_url="http://127.0.0.1:8000")
+
+
+def start(client, players=AGAINST_OPTIMAL, **options):
+    response = client.post("/api/games", json={"players": players, **options})
+    assert response.status_code == 201, response.text
+    return response.json()
+
+
+def move(client, game, then, keep=()):
+    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], "then": then, "keep": keep})
+
+
+def saved(game):
+    return (games_folder() / f"{game['id']}.jsonl").read_bytes()
+
+
+def test_bad_moves_change_nothing(client, dice):
+    dice.queue += ["115236", "111", "152336"]
+    fresh = start(client)
+    game = move(client, fresh, "roll").json()
+
+    def refused(status, *arguments):
+        before = saved(game)
+        assert move(client, *arguments).status_code == status
+        assert (client.get(f"/api/games/{game['id']}").json(), saved(game)) == (game, before)
+
+    refused(409, fresh, "roll")
+    for then, keep in (
+        ("roll", []),
+        ("roll", [2]),
+        ("roll", [1, 1, 1]),
+        ("bank", [1, 1, 5]),
+        ("pass", [1]),
+        ("roll", [9]),
+    ):
+        refused(422, game, then, keep)
+    game = move(client, move(client, game, "roll", [5, 1, 1]).json(), "bank", [1, 1, 1]).json()
+    refused(422, game, "bank")
+    game = move(client, game, "roll").json()
+    assert game["computer"] == {"keep": [1], "then": "roll"}
+    refused(409, game, "roll", [5])
+    assert not dice.queue
+
+
+def test_of_simultaneous_requests_one_is_played(client):
+    game = start(client)
+    with ThreadPoolExecutor(8) as pool:
+        statuses = sorted(pool.map(lambda _: move(client, game, "roll").status_code, range(8)))
+    assert statuses == [200] + [409] * 7
+    assert saved(game).count(b"\n") == 2
+
+
+def test_a_whole_game_with_little_memory_and_its_review(client, solved, monkeypatch):
+    game, table = start(client), solved(**SMALL_TWO).location
+    monkeypatch.setattr(hosting, "GAMES_IN_MEMORY", 1)
+    restarted = TestClient(create_app(Catalog(SILENT, [str(table)])), base_url="http://localhost")
+    while not game["winners"]:
+        choice = game["computer"] or {"then": "roll", "keep": []}
+        if game["roll"] and not game["computer"]:
+            best = client.get(f"/api/games/{game['id']}/hint").json()["moves"][0]
+            choice = {"then": best["then"], "keep": best["keep"]}
+        game = move(client, game, **choice).json()
+        assert restarted.get(f"/api/games/{game['id']}").json() == game
+        start(restarted)
+    assert move(client, game, "roll").json() == {"detail": "the game is over", "field": None, "code": "illegal-move"}
+    review = client.get(f"/api/games/{game['id']}/review").json()
+    assert review == farkle("review", games_folder() / f"{game['id']}.jsonl", "--table", table, "--json").json
+    assert (review["mistakes"], review["chances"]) == ([], game["chances"])
+
+
+def test_a_missing_table_is_solved_while_games_go_on(client):
+    def prepared(strategy):
+        states = []
+        while not states or states[-1] == "working":
+            states.append(client.post("/api/prepare", json={"rules": "house", "strategy": strategy}).json()["state"])
+            time.sleep(0.1)
+        return states[0], states[-1]
+
+    assert client.post("/api/games", json={"players": AGAINST_OPTIMAL, "rules": "house"}).status_code == 503
+    game = start(client, [{"name": "Ann"}, {"name": "Bot", "strategy": "one-roll"}], rules="HOUSE")
+    assert game["chances"] is None
+    assert prepared("optimal") == prepared("card") == ("working", "ready")
+    assert len(move(client, game, "roll").json()["chances"]) == 2
+    start(client, [{"name": "Ann"}, {"name": "Bot", "strategy": "card"}], rules="house")
+    three = client.post("/api/prepare", json={"rules": "kcd", "players": 3}).json()
+    assert (three["state"], "farkle solve kcd --players 3" in three["message"]) == ("unavailable", True)
+
+
+def test_the_advisor_answers_as_the_command_does(client, solved):
+    question = {"scores": "1200,600", "turn": "350", "roll": "11523"}
+    options = [word for name, value in question.items() for word in (f"--{name}", value)]
+    expected = farkle("advise", "--table", solved(**SMALL_TWO).location, *options, "--json").json
+    assert client.get("/api/advice", params=question).json() == expected
+    before_rolling = client.get("/api/advice", params={"scores": "1200,600", "turn": "600", "dice": 2}).json()["win"]
+    assert before_rolling in [move["chances"] for move in expected["moves"]]
+    for change, words in (
+        ({"scores": "1,200,600"}, "scores 1,200,600 is ambiguous"),
+        ({"rules": "/etc/x"}, "on offer"),
+        ({"rule": "kcd"}, "rule: Extra"),
+        ({"dice": 3}, "this roll has 3"),
+    ):
+        assert words in client.get("/api/advice", params=question | change).json()["detail"]
+
+
+@pytest.mark.parametrize(
+    ("headers", "status"),
+    [
+        ({"origin": "http://127.0.0.1:8000", "sec-fetch-site": "same-origin"}, 201),
+        ({"origin": "http://elsewhere.example"}, 403),
+        ({"origin": "http://127.0.0.1:9000"}, 403),
+        ({"origin": "null"}, 403),
+        ({"sec-fetch-site": "cross-site", "sec-fetch-mode": "navigate"}, 403),
+        ({"host": "rebound.example:8000", "origin": "http://rebound.example:8000"}, 403),
+    ],
+)
+def test_other_sites_are_refused(headers, status, client):
+    assert client.post("/api/games", json={"players": AGAINST_OPTIMAL}, headers=headers).status_code == status
+    assert games_folder().exists() == (status == 201)
+
+
+def test_a_link_from_another_site_opens_the_page(client):
+    page = client.get("/advisor.html", headers={"sec-fetch-site": "cross-site", "sec-fetch-mode": "navigate"})
+    assert (page.status_code, page.headers["content-security-policy"][:18]) == (200, "default-src 'self'")
+
+
+def test_limits(client, monkeypatch):
+    def status(**body):
+        return client.post("/api/games", json={"players": AGAINST_OPTIMAL} | body).status_code
+
+    assert status(rules="x" * 20_000) == 413
+    assert status(players=AGAINST_OPTIMAL * 3) == status(players=[{"name": "a\nb"}] * 2) == 422
+    assert status(players=[{"name": "a", "strategy": "os:abort"}] * 2) == 422
+    assert client.get("/api/games/..%2Fhouse").status_code == 404
+    monkeypatch.setattr(hosting, "MAX_SAVED_GAMES", 2)
+    assert [status() for _ in range(3)] == [201, 201, 429]
+
+
+def test_the_manual_lists_every_route(client):
+    documented = set(re.findall(r"`(GET|POST) (/api/[^`?]*)", (ROOT / "docs/web.md").read_text("utf-8")))
+    paths = client.get("/api/openapi.json").json()["paths"]
+    assert documented == {(method.upper(), path) for path in paths for method in paths[path]}
+
+
+def test_the_command_listens_on_loopback_and_stops_cleanly():
+    with spawn("serve", "--port", 0) as server:
+        try:
+            port = re.search(r":(\d+)/", server.stderr.readline())[1]
+            with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/") as page:
+                assert b"Roll Dice" in page.read()
+            assert {link.laddr.ip for link in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
+            assert "cannot listen" in refusal("serve", "--port", port)
+        finally:
+            server.terminate()
+        assert (server.stderr.read(), server.wait()) == ("Stopped. Every game is saved.\n", 0)
