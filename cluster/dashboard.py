@@ -9,7 +9,7 @@ from distributed import Client, Scheduler
 from tornado import web
 
 from farkle.pipeline.progress import Progress, Watcher
-from farkle.pipeline.store.header import Header
+from farkle.pipeline.store import Header
 from farkle.pipeline.units import duration
 
 _PAGE = "farkle"

@@ -1,4 +1,8 @@
-"""The error that users are meant to read."""
+"""The error that users are meant to read, and the commands that messages suggest."""
+
+import os
+import shlex
+import subprocess
 
 
 class FarkleError(Exception):
@@ -17,3 +21,8 @@ class FarkleError(Exception):
     def calling_field(self, name: str) -> str:
         """Word the message with a front end's own name for the field, such as --on-board."""
         return str(self).replace(f"`{self.field}`", name, 1)
+
+
+def command_line(*arguments: str) -> str:
+    """Write a `farkle` command so that it can be pasted into the user's shell."""
+    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["farkle", *arguments])

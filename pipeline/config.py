@@ -13,9 +13,8 @@ from ruamel.yaml.constructor import DuplicateKeyError
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.position import can_end, newcomer
-from farkle.kernels.game.rules import MAX_PLAYERS, Penalty, Rules, Scoring, lower_case
-from farkle.pipeline.store.layout import Precision
+from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, lower_case, newcomer
+from farkle.pipeline.store import Header, Location, Precision
 
 MAX_CONFIG_BYTES = 100_000
 
@@ -112,10 +111,13 @@ def explain(error: ValidationError, name: str, *models: type[BaseModel], within:
 
 
 def load_config(source: str, **overrides: Any) -> RunConfig:
-    """Read a config file, a file of rules alone, or the name of a ready run or of a preset."""
+    """Read a config file, a file of rules alone, the name of a ready run or a preset, or the run that began a table."""
     path, name = Path(source).expanduser(), source.lower()
     if path.exists() and not path.is_dir():
         content = _read_yaml(path, source)
+    elif "://" in source or (path / "zarr.json").exists():
+        layout = Header.read(Location.of(source)).layout
+        content = {**layout.model_dump(mode="json", include={"rules", "players", "precision"}), "output": source}
     elif name in READY_RUNS:
         content = _read_yaml(READY_RUNS[name], source)
     elif name in PRESETS:

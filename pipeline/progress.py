@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from farkle.pipeline.store.header import Header
+from farkle.pipeline.store import Header
 
 
 class Progress(NamedTuple):

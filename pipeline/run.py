@@ -3,8 +3,7 @@
 import time
 
 from farkle.pipeline.graph import Runner
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.writer import Writer
+from farkle.pipeline.store import Header, Writer
 from farkle.pipeline.workers import table_for_tasks
 
 

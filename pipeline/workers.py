@@ -14,11 +14,7 @@ from distributed import Client, Worker, WorkerPlugin
 from farkle import kernels, pipeline
 from farkle.kernels.compile.codecache import source_digest
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.store.claim import TableLostError
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.layout import Layout, Sweep
-from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import Header, Layout, Location, StoredTable, Sweep, TableLostError
 
 _TOKEN_KEY = "work/run"
 
@@ -49,7 +45,7 @@ def checking_software(client: Client) -> Iterator[Callable[[], None]]:
 
         async def setup(self, worker: Worker) -> None:
             try:
-                pass
+                from farkle.pipeline.workers import version_stamp  # the worker's own
 
                 report = worker.address, version_stamp(), ""
             except ImportError as error:

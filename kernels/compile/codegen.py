@@ -31,7 +31,7 @@ from itertools import count
 
 from llvmlite import ir
 
-from farkle.kernels.game.hands import SECURED, WON, Choice, Hands, Option, extensions
+from farkle.kernels.game import SECURED, WON, Choice, Hands, Option, extensions
 
 PASS_NAME = "turn_pass"
 

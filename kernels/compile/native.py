@@ -1,4 +1,4 @@
-"""TurnValues a generated pass into machine code that Python and numba can both call."""
+"""Turn a generated pass into machine code that Python and numba can both call."""
 
 import ctypes
 import threading

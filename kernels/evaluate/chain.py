@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.turn import Chances
 
 VALUES = 2
 
@@ -52,10 +52,8 @@ def sweep_chain(chain: Chain, values: Chances, counts: int) -> float:
     seats, moved = values.shape[1], 0.0
     for first in range(seats - 1, -1, -1):
         for second in range(seats - 1, -1, -1):
-            mine, theirs = (
-                _known(chain, values, counts, 0, first, second),
-                _known(chain, values, counts, 1, second, first),
-            )
+            mine = _known(chain, values, counts, 0, first, second)
+            theirs = _known(chain, values, counts, 1, second, first)
             p, after_mine = chain.farkle_chance[0, first, second, 0], chain.farkle_seat[0, first, second, 0]
             q, after_theirs = chain.farkle_chance[1, second, first, 0], chain.farkle_seat[1, second, first, 0]
             loops = after_mine == first and after_theirs == second

@@ -9,21 +9,10 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import plans
 from farkle.kernels.evaluate.plans import Limits, Plan
-from farkle.kernels.game.choice_arrays import (
-    ADDED,
-    GAIN,
-    KIND,
-    NONE,
-    ORDINARY,
-    PARENT,
-    RICHEST,
-    STOP,
-    ChoiceArrays,
-    choice_arrays,
-)
-from farkle.kernels.game.hands import Hands
-from farkle.kernels.game.horizons import MAX_TURN_STEPS
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import MAX_TURN_STEPS, Hands
+from farkle.kernels.game import choice_arrays as field
+from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays, choice_arrays
+from farkle.kernels.turn import Chances
 
 _NEGLIGIBLE = 1e-16  # a chance of standing somewhere that is not followed further
 _START = np.ones(1)
@@ -52,7 +41,7 @@ class _Work(NamedTuple):
     was_banked: NDArray[np.bool_]  # [place]
     best: NDArray[np.int32]  # [choice]: the place of its best option
     taken: Chances  # [place]: the share of rolls in which it is best, but for one with a secure straight
-    richest: Chances  # [option]: likewise, where it is banked in moved_to of the best
+    richest: Chances  # [option]: likewise, where it is banked in place of the best
     places: NDArray[np.int32]  # [node at a total of 0]
 
 
@@ -82,7 +71,7 @@ def _ranked_anew(work: _Work, base: int, first: int, stop: int) -> bool:
 def _take(arrays: ChoiceArrays, work: _Work, choice: int, richest_on_banking: bool) -> None:
     place = work.best[choice]
     if richest_on_banking and work.was_banked[place]:
-        work.richest[arrays.choices[choice, RICHEST]] += arrays.chances[choice]
+        work.richest[arrays.choices[choice, field.RICHEST]] += arrays.chances[choice]
     else:
         work.taken[place] += arrays.chances[choice]
 
@@ -95,11 +84,11 @@ def _share_out(arrays: ChoiceArrays, work: _Work, base: int, hand: int, richest_
         places[work.order[place]], work.was_banked[place] = place, work.banks[base + work.order[place]]
         work.taken[place] = work.richest[place] = 0
     for choice in range(np.uint64(arrays.choices_from[hand]), np.uint64(arrays.choices_from[hand + 1])):
-        place = best[choices[choice, PARENT]]  # the last entry, NONE, stands for no parent
-        for member in range(np.uint64(choices[choice, ADDED]), np.uint64(choices[choice, STOP])):
+        place = best[choices[choice, field.PARENT]]  # the last entry, NONE, stands for no parent
+        for member in range(np.uint64(choices[choice, field.ADDED]), np.uint64(choices[choice, field.STOP])):
             place = max(place, places[nodes[np.uint64(members[member])]])
         best[choice] = place
-        if choices[choice, KIND] == ORDINARY:
+        if choices[choice, field.KIND] == field.ORDINARY:
             _take(arrays, work, choice, richest_on_banking)
 
 
@@ -156,7 +145,7 @@ def _follow(
                 onward[order[place]] += chance * taken[place]
             if richest_on_banking:
                 for option in range(first, stop):
-                    onward[arrays.options[option, GAIN] * stride + hands] += chance * work.richest[option]
+                    onward[arrays.options[option, field.GAIN] * stride + hands] += chance * work.richest[option]
         total += 1
     return farkled, won, last_banked + 1, NONE if total < stop_total else last_secured + 1
 

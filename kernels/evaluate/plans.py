@@ -6,9 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Situation
-from farkle.kernels.game.rules import NEVER, Steps, to_steps
+from farkle.kernels.game import NEVER, Situation, Steps, hands_of, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""

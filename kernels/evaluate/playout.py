@@ -12,22 +12,9 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.evaluate.follow import judge, rank
 from farkle.kernels.evaluate.plans import Limits, Sight
-from farkle.kernels.game.choice_arrays import (
-    FARKLE,
-    FIRST,
-    GAIN,
-    KIND,
-    LEFT,
-    NONE,
-    RICHEST,
-    STOP,
-    WINNING,
-    WITH_STRAIGHT,
-    ChoiceArrays,
-)
-from farkle.kernels.game.ending import Ending
-from farkle.kernels.game.position import Seat
-from farkle.kernels.game.rules import MAX_PLAYERS, STEP, Steps
+from farkle.kernels.game import MAX_PLAYERS, STEP, Ending, Seat, Steps
+from farkle.kernels.game import choice_arrays as field
+from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays
 
 Numbers = NDArray[np.int32]
 
@@ -165,25 +152,27 @@ def _play_turn(
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
         choice = arrays.choices[arrays.rolls[hand - 1, _draw(streams, number, arrays.rolls.shape[1])]]
-        if choice[KIND] == FARKLE:
+        if choice[field.KIND] == field.FARKLE:
             game[mover] = entry[FARKLED]
             return
-        if choice[KIND] == WINNING:
+        if choice[field.KIND] == field.WINNING:
             game[PHASE] = WON_OUTRIGHT
             return
         pick, best = NONE, 0.0
-        for member in range(choice[FIRST], choice[STOP]):
+        for member in range(choice[field.FIRST], choice[field.STOP]):
             option = arrays.members[member]
-            reached = total + arrays.options[option, GAIN]
-            value, stops = judge(worth, bank, limits, reached, arrays.options[option, LEFT])
+            reached = total + arrays.options[option, field.GAIN]
+            value, stops = judge(worth, bank, limits, reached, arrays.options[option, field.LEFT])
             if pick == NONE or rank(value, stops, option) > rank(best, banks, pick):
                 pick, best, banks = option, value, stops
-        if choice[KIND] == WITH_STRAIGHT and (pick == NONE or plans.straight[row + min(total, rows - 1)] > best):
+        if choice[field.KIND] == field.WITH_STRAIGHT and (
+            pick == NONE or plans.straight[row + min(total, rows - 1)] > best
+        ):
             game[mover], game[PHASE], game[TOTAL] = entry[WITH_SECURED], AFTER_STRAIGHT, total
             return
         if banks and entry[TAKES_RICHEST]:
-            pick = choice[RICHEST]
-        total, hand = min(total + arrays.options[pick, GAIN], setup.cap), arrays.options[pick, LEFT]
+            pick = choice[field.RICHEST]
+        total, hand = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.LEFT]
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
 
 

@@ -14,12 +14,11 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.codegen import PassSpec
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.lattice import Block, Lattice, distinct_rotations, rotated
-from farkle.kernels.game.rules import STEP
+from farkle.kernels.game import STEP, Block, Lattice, distinct_rotations, hands_of, rotated
 from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.penalty import Order, sweep_cycles
+from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
     FARKLE_ROW,
@@ -29,8 +28,6 @@ from farkle.kernels.turn.lanes import (
     pass_constants,
     plain_turn,
 )
-from farkle.kernels.turn.plain import Mix
-from farkle.kernels.turn.values import Chances, Integers, Stored
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
@@ -140,9 +137,7 @@ class _BlockSolver:
         regrets = np.zeros(len(cycles))
         start = 0
         while start < len(cycles):
-            stop = solve_cycles(
-                self.successors, neighbours, cycles, start, self.constants, passes, lanes, work, regrets
-            )
+            stop = solve_cycles(self.successors, neighbours, cycles, start, passes, lanes, work, regrets)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
                 keep_cycle(self.successors, neighbours, cells, self._settle(cells))
             start = stop
@@ -173,9 +168,7 @@ class _BlockSolver:
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         lanes = lanes_for(1, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         order = Order(np.array(counts), 1 + newcomers)
-        sweep_cycles(
-            self.successors, cycles, order, self.constants, native_pass(spec).address, lanes, np.zeros(spec.lanes)
-        )
+        sweep_cycles(self.successors, cycles, order, native_pass(spec).address, lanes, np.zeros(spec.lanes))
         if newcomers[-1] == spec.seats:  # the opening position, the one true cycle left
             self._solved(0)[(0, slice(None)) * spec.seats] = self._settle(cycles[-1])[0]
         self.result.change = max(

@@ -16,11 +16,10 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game.hands import FULL, hands_of
-from farkle.kernels.game.lattice import Block, Lattice
+from farkle.kernels.game import FULL, Block, Lattice, hands_of
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
 from farkle.kernels.turn.lanes import (
     Lanes,
-    PassConstants,
     SuccessorValues,
     after_farkle,
     blank_successors,
@@ -33,8 +32,6 @@ from farkle.kernels.turn.lanes import (
     played,
     run_pass,
 )
-from farkle.kernels.turn.plain import Mix, plain_spec
-from farkle.kernels.turn.values import NEGLIGIBLE, Chances, Integers, Stored
 
 
 class Findings(NamedTuple):
@@ -77,13 +74,11 @@ _PLAYED, _STEERED = range(2)  # the groups of lanes
 
 
 @subroutine
-def _play(
-    successors: SuccessorValues, lanes: Lanes, group: int, address: int, constants: PassConstants, check: _Checker
-) -> None:
+def _play(successors: SuccessorValues, lanes: Lanes, group: int, address: int, check: _Checker) -> None:
     for lane in range(len(check.highest)):
         check.highest[lane] = after_farkle(successors, 0, lanes.turns[group, lane], 0, 0)
-    load_turns(successors, 0, lanes, group, check.highest, constants, check.after_straights)
-    run_pass(address, lanes, group, constants)
+    load_turns(successors, 0, lanes, group, check.highest, check.after_straights)
+    run_pass(address, lanes, group)
 
 
 @subroutine
@@ -95,7 +90,6 @@ def _unexplained(
     seat: int,
     stored: float,
     sign: float,
-    constants: PassConstants,
     check: _Checker,
 ) -> float:
     """Measure how far an opponent's stored chance is beyond what any play that gives the mover `own` can give."""
@@ -107,7 +101,7 @@ def _unexplained(
             lanes.steering[lane] = sign * (own + NEGLIGIBLE) * check.weights[min(first + lane, len(check.weights) - 1)]
             for field in range(len(turn)):
                 lanes.turns[_STEERED, lane, field] = turn[field]
-        _play(successors, lanes, _STEERED, check.own, constants, check)
+        _play(successors, lanes, _STEERED, check.own, check)
         for lane in range(width):
             weight = lanes.steering[lane]
             claimed = own * (1 - check.rounding) + weight * stored
@@ -118,13 +112,7 @@ def _unexplained(
 
 @kernel
 def _replay(
-    successors: SuccessorValues,
-    stored: Chances,
-    lanes: Lanes,
-    constants: PassConstants,
-    check: _Checker,
-    best: Chances,
-    residual: Chances,
+    successors: SuccessorValues, stored: Chances, lanes: Lanes, check: _Checker, best: Chances, residual: Chances
 ) -> None:
     """Play a block's turns again, and fill in the mover's best chance and the residual of each.
 
@@ -139,7 +127,7 @@ def _replay(
             for lane in range(width):
                 turn = lanes.turns[_PLAYED, lane]
                 turn[0], turn[1], turn[2] = line, max(highest - lane, 0), count
-            _play(successors, lanes, _PLAYED, check.full, constants, check)
+            _play(successors, lanes, _PLAYED, check.full, check)
             for lane in range(used):
                 for seat in range(seats):
                     farkled = after_farkle(successors, 0, lanes.turns[_PLAYED, lane], 0, seat)
@@ -153,10 +141,7 @@ def _replay(
                     gap = entry[seat] - chances[seat]
                     if near_tie and abs(gap) > check.worth_explaining:
                         sign = 1.0 if gap > 0 else -1.0
-                        gap = min(
-                            abs(gap),
-                            _unexplained(successors, lanes, turn, own, seat, entry[seat], sign, constants, check),
-                        )
+                        gap = min(abs(gap), _unexplained(successors, lanes, turn, own, seat, entry[seat], sign, check))
                     worst = max(worst, abs(gap))
                 best[cell, count, line], residual[cell, count, line] = chances[0], worst
 
@@ -174,8 +159,8 @@ def certify_block(
     successors = blank_successors(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
     successors.chances[0] = lines.reshape(successors.chances.shape[1:])
     entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
-    constants = pass_constants(lattice, past_target)
     full = plain_spec(hands_of(lattice.rules), seats)
+    lanes = lanes_for(2, full.lanes, seats, pass_constants(lattice, past_target), np.float64)
     specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
     full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
     check = _Checker(
@@ -190,9 +175,7 @@ def certify_block(
         played=np.zeros((full.lanes, seats)),
     )
     best, residual = np.zeros((2, *entries.shape[:-1]))
-    _replay(
-        successors, entries, lanes_for(2, full.lanes, seats, constants, np.float64), constants, check, best, residual
-    )
+    _replay(successors, entries, lanes, check, best, residual)
 
     corner = [span.start for span in lattice.spans(block)]
     for indices, mix in mixes.items():

@@ -13,17 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.turn.lanes import (
-    Lanes,
-    PassConstants,
-    SuccessorValues,
-    flat_index,
-    group_end,
-    load_turns,
-    own_chance,
-    run_pass,
-)
-from farkle.kernels.turn.values import NEGLIGIBLE, Chances, Integers
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, flat_index, group_end, load_turns, own_chance, run_pass
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
@@ -130,7 +121,6 @@ def _play(
     successors: SuccessorValues,
     cycles: Integers,
     turn: int,
-    constants: PassConstants,
     address: int,
     passes: Passes,
     lanes: Lanes,
@@ -148,17 +138,17 @@ def _play(
             work.loaded_for[turn, lane] = farkle + _HEADROOM * (1 - farkle)
             lanes.turns[turn, lane, 0] = flat_index(cycles[source], turn + 1, players - 1, edge)
             lanes.turns[turn, lane, 1] = cycles[source, turn]
-        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], constants, passes.full)
+        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.full)
     for lane in range(width):
         lanes.farkle[turn, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
-    run_pass(address, lanes, turn, constants)
+    run_pass(address, lanes, turn)
 
 
 @subroutine
 def _take_outcome(lanes: Lanes, work: Workspace, turn: int, lane: int, period: int) -> None:
     """Read a full pass's result, for this turn and for those that repeat its position."""
     players, width = work.farkle.shape
-    start = (lanes.hands - 1) * (players + 1) * width + lane
+    start = (lanes.constants.needed.shape[1] - 1) * (players + 1) * width + lane  # of the full hand
     farkles = float(lanes.value[start + players * width])
     if turn >= period:
         return
@@ -185,14 +175,7 @@ def _any(flags: NDArray[np.bool_]) -> bool:
 
 
 @subroutine
-def _iterate(
-    successors: SuccessorValues,
-    cycles: Integers,
-    constants: PassConstants,
-    passes: Passes,
-    lanes: Lanes,
-    work: Workspace,
-) -> bool:
+def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lanes: Lanes, work: Workspace) -> bool:
     """Settle one group of independent cycles from their first guesses; return whether all of them are."""
     players, used = len(work.farkle), len(cycles)
     for half_round in range(2 * _ROUNDS):
@@ -200,7 +183,7 @@ def _iterate(
         for turn in range(players):
             if not _any(work.stale[turn, :used]):
                 continue
-            _play(successors, cycles, turn, constants, passes.full if choosing else passes.own, passes, lanes, work)
+            _play(successors, cycles, turn, passes.full if choosing else passes.own, passes, lanes, work)
             for lane in range(used):
                 if work.stale[turn, lane] and choosing:
                     _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(successors.exits)))
@@ -242,7 +225,6 @@ def solve_cycles(
     neighbours: Neighbours,
     cycles: Integers,
     start: int,
-    constants: PassConstants,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
@@ -261,7 +243,7 @@ def solve_cycles(
                 work.farkle[turn, lane] = _first_guess(neighbours, cycles[start + lane], turn)
                 work.loaded_for[turn, lane] = -1
                 work.stale[turn, lane] = True
-        settled = _iterate(successors, cycles[start:stop], constants, passes, lanes, work)
+        settled = _iterate(successors, cycles[start:stop], passes, lanes, work)
         for lane in range(stop - start):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             regret = 0.0

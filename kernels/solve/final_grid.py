@@ -7,9 +7,9 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game import STEP, Rules
 from farkle.kernels.solve.final_round import ByTies, Leads, last_turns, leads_from
-from farkle.kernels.turn.values import Chances, Stored
+from farkle.kernels.turn import Chances, Stored
 
 
 @dataclass(frozen=True)

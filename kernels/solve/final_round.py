@@ -15,12 +15,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game.hands import FULL, hands_of
-from farkle.kernels.game.horizons import straights_followed
-from farkle.kernels.game.rules import NEVER, STEP, Rules, Steps, to_steps
-from farkle.kernels.turn.exits import bank_array
-from farkle.kernels.turn.plain import chances_of, play_straights, play_turns
-from farkle.kernels.turn.values import Chances, Integers, Stored, rows_from
+from farkle.kernels.game import FULL, NEVER, STEP, Rules, Steps, hands_of, straights_followed, to_steps
+from farkle.kernels.turn import Chances, Integers, Stored, bank_array, chances_of, play_straights, play_turns, rows_from
 
 ByTies = Callable[[int], Stored]
 """Number of tied leaders -> [leading score, chance], for the players after the mover."""

@@ -16,9 +16,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import FULL
-from farkle.kernels.turn.plain import Mix, TurnValues
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import FULL
+from farkle.kernels.turn import Chances, Mix, TurnValues
 
 _SEARCHES = 40
 _POLICIES_KEPT = 6  # per turn; the search over them grows as this to the power of the players

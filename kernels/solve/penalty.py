@@ -8,17 +8,8 @@ sweep's value, which `SuccessorValues` holds until this sweep replaces it.
 from typing import NamedTuple
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.turn.lanes import (
-    Lanes,
-    PassConstants,
-    SuccessorValues,
-    after_farkle,
-    group_end,
-    load_turns,
-    played,
-    run_pass,
-)
-from farkle.kernels.turn.values import Chances, Integers
+from farkle.kernels.turn import Chances, Integers
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, after_farkle, group_end, load_turns, played, run_pass
 
 
 class Order(NamedTuple):
@@ -29,13 +20,7 @@ class Order(NamedTuple):
 
 @kernel
 def sweep_cycles(
-    successors: SuccessorValues,
-    cycles: Integers,
-    order: Order,
-    constants: PassConstants,
-    full_pass: int,
-    lanes: Lanes,
-    highest: Chances,
+    successors: SuccessorValues, cycles: Integers, order: Order, full_pass: int, lanes: Lanes, highest: Chances
 ) -> None:
     """Play each of `cycles`, [cycle, player] -> cell, at every farkle count. `highest` is scratch, one a lane."""
     rotations, edge, farkle_counts = successors.exits.shape[:3]
@@ -54,8 +39,8 @@ def sweep_cycles(
                 turn[0] = _line(cells, counts, mover + 1, edge, farkle_counts)
                 turn[1], turn[2] = cells[mover], counts[mover]
                 highest[lane] = after_farkle(successors, rotation, turn, 0, 0)
-            load_turns(successors, rotation, lanes, 0, highest, constants, full_pass)
-            run_pass(full_pass, lanes, 0, constants)
+            load_turns(successors, rotation, lanes, 0, highest, full_pass)
+            run_pass(full_pass, lanes, 0)
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations

@@ -8,7 +8,7 @@ least block, then the least cell.
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.lattice import Block, Lattice
+from farkle.kernels.game import Block, Lattice
 
 Records = NDArray[np.int64]
 

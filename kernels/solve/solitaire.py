@@ -11,13 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game.hands import FULL, hands_of
-from farkle.kernels.game.horizons import overrun, straights_followed
-from farkle.kernels.game.position import Seat
-from farkle.kernels.game.rules import NEVER, STEP, Rules, to_steps
-from farkle.kernels.turn.exits import bank_array
-from farkle.kernels.turn.plain import play_straights, play_turns
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import FULL, NEVER, STEP, Rules, Seat, hands_of, overrun, straights_followed, to_steps
+from farkle.kernels.turn import Chances, bank_array, play_straights, play_turns
 
 _TOLERANCE = 1e-12  # steps per turn
 _ROUNDS = 100

@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game.position import Seat
-from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+from farkle.kernels.game import STEP, Rules, Seat, Steps, to_steps
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
 RowOf = Callable[[Seat], int]

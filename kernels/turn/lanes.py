@@ -6,11 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
-from farkle.kernels.game.hands import hands_of, reachable
-from farkle.kernels.game.horizons import further_totals
-from farkle.kernels.game.lattice import Lattice
-from farkle.kernels.game.position import Seat, newcomer
-from farkle.kernels.game.rules import STEP, Steps, to_steps
+from farkle.kernels.game import STEP, Lattice, Seat, Steps, further_totals, hands_of, newcomer, reachable, to_steps
 from farkle.kernels.turn.exits import TurnExits, exits_by_straights
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
@@ -113,7 +109,7 @@ class Lanes(NamedTuple):
     top: Integers  # [group]
     rising_from: Integers  # [group]
     value: Stored  # [total, hand - 1, component, lane], flattened
-    hands: int  # how many there are
+    constants: PassConstants
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
     steered_seat: Integers  # [1]
     steering: Stored  # [lane]
@@ -129,7 +125,7 @@ def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dty
         top=np.zeros(groups, np.int64),
         rising_from=np.zeros(groups, np.int64),
         value=np.zeros(totals * hands * (seats + 1) * lanes, dtype),
-        hands=hands,
+        constants=constants,
         steered_seat=np.ones(1, np.int64),
         steering=np.zeros(lanes, dtype),
     )
@@ -202,35 +198,29 @@ def _fill_bank(
 
 
 @subroutine
-def run_pass(address: int, lanes: Lanes, group: int, constants: PassConstants) -> None:
-    arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], constants.needed, lanes.value)
+def run_pass(address: int, lanes: Lanes, group: int) -> None:
+    arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], lanes.constants.needed, lanes.value)
     call_pass(address, lanes.top[group], lanes.rising_from[group], arrays)
 
 
 @subroutine
 def own_chance(lanes: Lanes, lane: int) -> float:
     """Read the mover's chance at the start of the turn, after a pass of that chance alone."""
-    return float(lanes.value[(lanes.hands - 1) * lanes.bank.shape[3] + lane])
+    return float(lanes.value[(lanes.constants.needed.shape[1] - 1) * lanes.bank.shape[3] + lane])
 
 
 @subroutine
 def played(lanes: Lanes, lane: int, total: int, seat: int, farkled: float) -> float:
     """Read one seat's whole chance with the full hand at some total, after a full pass."""
     seats, width = lanes.bank.shape[2:]
-    start = ((total + 1) * lanes.hands - 1) * (seats + 1) * width + lane
+    start = ((total + 1) * lanes.constants.needed.shape[1] - 1) * (seats + 1) * width + lane
     through_farkle = lanes.value[start + seats * width] * farkled if seat else 0.0
     return float(lanes.value[start + seat * width] + through_farkle)
 
 
 @subroutine
 def load_turns(
-    successors: SuccessorValues,
-    rotation: int,
-    lanes: Lanes,
-    group: int,
-    highest: Chances,
-    constants: PassConstants,
-    full_pass: int,
+    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, highest: Chances, full_pass: int
 ) -> None:
     """Fill a group's arrays for a pass at any chance after a farkle up to `highest`, [lane].
 
@@ -238,7 +228,7 @@ def load_turns(
     they lead only to positions that are known.
     """
     seats, width = lanes.bank.shape[2:]
-    deepest = successors.exits.shape[3] - 1
+    constants, deepest = lanes.constants, successors.exits.shape[3] - 1
     top = 0
     for lane in range(width):
         turn = lanes.turns[group, lane]
@@ -259,7 +249,7 @@ def load_turns(
                     for total in range(top):
                         lanes.secured[group, total, seat, lane] = farkled
         if straights:
-            run_pass(full_pass, lanes, group, constants)
+            run_pass(full_pass, lanes, group)
             for lane in range(width):
                 for seat in range(seats):
                     farkled = after_farkle(successors, rotation, lanes.turns[group, lane], straights, seat)

@@ -12,8 +12,7 @@ import numpy as np
 
 from farkle.kernels.compile.codegen import PassSpec
 from farkle.kernels.compile.native import native_lanes, native_pass
-from farkle.kernels.game.hands import FULL, Hands
-from farkle.kernels.game.horizons import overrun
+from farkle.kernels.game import FULL, Hands, overrun
 from farkle.kernels.turn.exits import TurnExits, bank_array
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, rows_from
 

@@ -6,15 +6,10 @@ from pathlib import Path
 from farkle.kernels.compile.codecache import cache_folder
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.horizons import further_totals, safe_lead, straights_followed
-from farkle.kernels.game.lattice import Lattice
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, hands_of, safe_lead, straights_followed
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Layout
-from farkle.pipeline.store.location import Location
+from farkle.pipeline.store import CHUNKS_PER_RUN, Layout, Location
 
 MAX_BLOCKS = 1_000_000
 

@@ -8,9 +8,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.layout import Layout
-from farkle.pipeline.store.location import Location
+from farkle.pipeline.store import Header, Layout, Location
 from farkle.pipeline.units import size
 
 PROCESS_BYTES = 260 << 20

@@ -9,10 +9,7 @@ from math import prod
 
 import numpy as np
 
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.horizons import straights_followed
-from farkle.kernels.game.lattice import Block, Lattice
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game import STEP, Block, Lattice, Rules, hands_of, straights_followed
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
@@ -21,9 +18,7 @@ from farkle.pipeline.stages.convergence import expected_sweeps
 from farkle.pipeline.stages.sort import batches_of
 from farkle.pipeline.stages.sweep import sweep_graph, windows
 from farkle.pipeline.stages.sweep_tasks import solve_piece, sweep_piece
-from farkle.pipeline.store.layout import LAST_SWEEP, FinalRoundPiece, Layout, Piece
-from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, Piece, StoredTable
 
 _SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is timed
 _MOST_FINAL_ROUND_WORK = 5e7  # turn totals in that game: some ten seconds

@@ -1,4 +1,4 @@
-"""TurnExits 4: record each finished depth, and re-check the record against what is stored."""
+"""Stage 4: record each finished depth, and re-check the record against what is stored."""
 
 import operator
 from collections.abc import Iterator
@@ -7,10 +7,7 @@ from functools import reduce
 from distributed import secede
 
 from farkle.pipeline.run import Run
-from farkle.pipeline.store.errors import DamagedTableError
-from farkle.pipeline.store.header import Checkpoint, Tally
-from farkle.pipeline.store.layout import Chunk, Layout, Sweep
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import Checkpoint, Chunk, DamagedTableError, Layout, StoredTable, Sweep, Tally
 
 _CHUNKS_PER_TASK = 64
 
@@ -23,7 +20,7 @@ def gather_depth(table: StoredTable, sweep: Sweep, depth: int, *pieces: Checkpoi
     """Flush a depth's chunks to the disk, and add up what its pieces found. The driver then commits it."""
     secede()  # this only waits for the disk, so the worker can start another task meanwhile
     table.location.make_durable([chunk.key for chunk in _chunks_of_depth(table.layout, sweep, depth)])
-    return reduce(Checkpoint.plus, pieces)
+    return reduce(Checkpoint.plus, pieces, Checkpoint())
 
 
 def _first_fault(table: StoredTable, part: int, chunks: list[Chunk]) -> dict[int, str]:
@@ -90,3 +87,8 @@ def recheck(run: Run) -> list[str]:
     for fault in faults:
         run.watcher.say(f"Found that {fault}.")
     return faults
+
+
+def check(run: Run) -> None:
+    if not recheck(run):
+        run.watcher.say(f"All {run.header.depths_done} finished depths are intact.")

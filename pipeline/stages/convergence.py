@@ -2,8 +2,7 @@
 
 from math import ceil, log
 
-from farkle.pipeline.store.header import RESIDUAL_GOAL, Header
-from farkle.pipeline.store.layout import Layout, Precision
+from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout, Precision
 
 _PATIENCE = 12  # sweeps
 _PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled

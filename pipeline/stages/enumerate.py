@@ -1,11 +1,10 @@
-"""TurnExits 1: list every cycle with its depth, one chunk of positions to a task."""
+"""Stage 1: list every cycle with its depth, one chunk of positions to a task."""
 
 import operator
 
 from farkle.kernels.solve.records import cycles_among
 from farkle.pipeline.run import Run
-from farkle.pipeline.store.layout import Chunk
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import Chunk, StoredTable
 
 
 def enumerate_chunk(table: StoredTable, number: int) -> int:

@@ -1,4 +1,4 @@
-"""TurnExits 2: sort the cycle records out of core, into one work list per block.
+"""Stage 2: sort the cycle records out of core, into one work list per block.
 
 First each task sorts a few chunks into a *sorted run* on disk, and notes where the run crosses from one
 batch of blocks to the next. Then each task merges one batch's slice of every run. A batch has no
@@ -9,14 +9,13 @@ import numpy as np
 from dask.task_spec import List, Task
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.lattice import Block
+from farkle.kernels.game import Block
 from farkle.kernels.solve.records import cells_of, cells_per_block, record_range
-from farkle.kernels.turn.values import Integers
+from farkle.kernels.turn import Integers
 from farkle.pipeline.graph import task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import Run
-from farkle.pipeline.store.layout import CHUNKS_PER_RUN, Chunk, Layout
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import CHUNKS_PER_RUN, Chunk, Layout, StoredTable
 
 
 def batches_of(layout: Layout) -> list[list[Block]]:

@@ -1,4 +1,4 @@
-"""TurnExits 3: solve the final round and then the work lists, from the endgame outward.
+"""Stage 3: solve the final round and then the work lists, from the endgame outward.
 
 Within a window, a block starts as soon as the blocks ahead of it are done, so depths overlap. The next
 window starts when this one's last depth is committed. Under a farkle penalty the sweep is repeated.
@@ -16,9 +16,17 @@ from farkle.pipeline.run import OutOfTimeError, Run
 from farkle.pipeline.stages.checkpoint import gather_depth
 from farkle.pipeline.stages.convergence import is_time_for_last_sweep, sweeps_left
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
-from farkle.pipeline.store.header import Checkpoint, Pace, Tally
-from farkle.pipeline.store.layout import SWEEPS_FOLDER, FinalRoundPiece, Layout, Piece, Sweep
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import (
+    SWEEPS_FOLDER,
+    Checkpoint,
+    FinalRoundPiece,
+    Layout,
+    Pace,
+    Piece,
+    StoredTable,
+    Sweep,
+    Tally,
+)
 
 
 def windows(layout: Layout, first_depth: int) -> Iterator[range]:

@@ -5,12 +5,10 @@ from functools import partial
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.lattice import Block
+from farkle.kernels.game import Block
 from farkle.kernels.solve.block import Sources, solve_block
-from farkle.kernels.turn.values import Chances
-from farkle.pipeline.store.header import Checkpoint, Tally
-from farkle.pipeline.store.layout import FinalRoundPiece, Piece, Sweep
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.turn import Chances
+from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
 
 

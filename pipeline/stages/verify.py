@@ -5,15 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game.lattice import Block, distinct_rotations
+from farkle.kernels.game import Block, distinct_rotations
 from farkle.kernels.solve.certificate import LIMITS, Findings, certify_block, findings_of
+from farkle.kernels.turn import Mix
 from farkle.kernels.turn.lanes import lowest_index
-from farkle.kernels.turn.plain import Mix
 from farkle.pipeline.graph import Runner
 from farkle.pipeline.stages.sweep_tasks import final_round_chances
-from farkle.pipeline.store.header import Checkpoint
-from farkle.pipeline.store.layout import FinalRoundPiece, Piece
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable
 from farkle.pipeline.workers import table_for_tasks
 
 

@@ -1,1 +1,21 @@
 """The table on disk: its format, writer and reader. Nothing here imports dask."""
+
+from farkle.pipeline.store.arrays import coordinates
+from farkle.pipeline.store.claim import TableBusyError, TableLostError
+from farkle.pipeline.store.errors import DamagedTableError, MissingTableError, UnfinishedTableError
+from farkle.pipeline.store.header import RESIDUAL_GOAL, Checkpoint, Header, Pace, Tally
+from farkle.pipeline.store.layout import (
+    CHUNKS_PER_RUN,
+    LAST_SWEEP,
+    SWEEPS_FOLDER,
+    Chunk,
+    FinalRoundPiece,
+    Layout,
+    Piece,
+    Precision,
+    Sweep,
+)
+from farkle.pipeline.store.location import Location
+from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store.warm import WarmTable
+from farkle.pipeline.store.writer import Writer, existing_header, open_for_writing

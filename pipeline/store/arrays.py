@@ -13,7 +13,7 @@ from zarr.codecs import Crc32cCodec, ZstdCodec
 from zarr.core.buffer import Buffer
 from zarr.storage import MemoryStore, StorePath
 
-from farkle.kernels.game.rules import STEP
+from farkle.kernels.game import STEP
 from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.layout import ABSENT, PADDING, ArraySpec, Chunk, Layout, Region
 from farkle.pipeline.store.location import Location, group_metadata

@@ -1,6 +1,6 @@
 """The ways in which a table can fail to give an answer."""
 
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, command_line
 
 
 class MissingTableError(FarkleError):
@@ -25,4 +25,4 @@ class DamagedTableError(FarkleError):
         self.table, self.fault = table, fault
 
     def __str__(self) -> str:
-        return f"{self.table} is damaged: {self.fault}; run its `farkle solve` again to repair it"
+        return f"{self.table} is damaged: {self.fault}; repair it with: {command_line('solve', str(self.table))}"

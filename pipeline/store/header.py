@@ -5,7 +5,7 @@ from typing import Final, Self
 from pydantic import BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.turn.plain import Mix
+from farkle.kernels.turn import Mix
 from farkle.pipeline.store.errors import DamagedTableError, MissingTableError
 from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact

@@ -13,9 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.lattice import Block, Lattice, distinct_rotations
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Block, Lattice, Rules, distinct_rotations, ending_of
 from farkle.kernels.solve.final_grid import FinalRoundGrid
 from farkle.kernels.solve.records import cells_per_block
 

@@ -9,11 +9,9 @@ from typing import Any, Self
 
 import numpy as np
 
-from farkle.kernels.game.position import Seat
-from farkle.kernels.game.rules import STEP
+from farkle.kernels.game import STEP, Seat
 from farkle.kernels.solve.final_round import Chaser, Leads
-from farkle.kernels.turn.plain import Mix
-from farkle.kernels.turn.values import Chances, Stored
+from farkle.kernels.turn import Chances, Mix, Stored
 from farkle.pipeline.store.arrays import Arrays
 from farkle.pipeline.store.errors import UnfinishedTableError
 from farkle.pipeline.store.header import Checkpoint, Header

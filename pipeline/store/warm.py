@@ -8,7 +8,7 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from farkle.kernels.turn.plain import Mix
+from farkle.kernels.turn import Mix
 from farkle.pipeline.store.layout import ArraySpec, Chunk, Region
 from farkle.pipeline.store.reader import StoredTable
 

@@ -11,8 +11,7 @@ from farkle.game.checks import checked, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game.position import Situation
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Rules, Situation
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.service.lookup import Lookup, place_of
 from farkle.strategies.custom import PlanFunction, from_rule

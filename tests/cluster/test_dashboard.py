@@ -7,9 +7,8 @@ from support.commands import SMALL_PENALTY, SMALL_THREE, write_config
 
 from farkle.pipeline.config import load_config
 from farkle.pipeline.progress import SILENT, Progress
-from farkle.pipeline.stages.order import STAGES
 from farkle.service.clusters import cluster_settings
-from farkle.service.solving import open_run
+from farkle.service.solving import STAGES, open_run
 
 
 def fetch(run, page):

@@ -9,11 +9,9 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.evaluate.plans import rank
-from farkle.kernels.game.rules import STEP, to_steps
-from farkle.kernels.game.scoring import Hold, legal_holds
-from farkle.kernels.turn.plain import Mix, TurnValues
-from farkle.kernels.turn.values import Chances, rows_from
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import STEP, Hold, legal_holds, to_steps
+from farkle.kernels.turn import Chances, Mix, TurnValues, rows_from
+from farkle.pipeline.store import StoredTable
 
 
 @dataclass(frozen=True)

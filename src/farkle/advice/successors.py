@@ -7,14 +7,10 @@ from typing import Self
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Seat, Situation
-from farkle.kernels.game.rules import STEP, to_steps
+from farkle.kernels.game import STEP, Seat, Situation, hands_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
-from farkle.kernels.turn.exits import RowOf, exits_by_straights
-from farkle.kernels.turn.plain import Mix, TurnValues, turn_values
-from farkle.kernels.turn.values import Stored
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, exits_by_straights, turn_values
+from farkle.pipeline.store import StoredTable
 
 
 @dataclass(frozen=True)

@@ -9,12 +9,8 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.chain import VALUES, Chain, sweep_chain
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.lattice import Lattice
-from farkle.kernels.game.position import Seat, Situation, newcomer
-from farkle.kernels.game.rules import STEP, Rules
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import STEP, Lattice, Rules, Seat, Situation, ending_of, hands_of, newcomer
+from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.strategies.strategy import Strategy
 

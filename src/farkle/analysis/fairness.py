@@ -5,9 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game.position import first_step, newcomer
-from farkle.kernels.game.rules import Rules
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import Rules, first_step, newcomer
+from farkle.pipeline.store import StoredTable
 
 _HIGHEST = {2: 200_000, 3: 5000, 4: 2500}  # the most that is tried, by players
 

@@ -4,8 +4,7 @@ import dask.array
 import numpy as np
 import xarray
 
-from farkle.pipeline.store.arrays import coordinates
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import StoredTable, coordinates
 
 
 def labelled(table: StoredTable) -> xarray.DataArray:

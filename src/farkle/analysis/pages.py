@@ -10,11 +10,9 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.scoring import legal_holds, spaced
+from farkle.kernels.game import ending_of, hands_of, legal_holds, spaced
 from farkle.pipeline.stages.verify import Certificate
-from farkle.pipeline.store.header import Header
+from farkle.pipeline.store import Header
 from farkle.strategies import card as cards
 from farkle.text.phrases import percent
 from farkle.text.rules import scoring_table, sentences
@@ -26,12 +24,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("farkle.analysis", "."), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
-_TEMPLATES.globals |= {
-    "scoring_table": scoring_table,
-    "sentences": sentences,
-    "ending_of": ending_of,
-    "hands_of": hands_of,
-}
+_TEMPLATES.globals |= {function.__name__: function for function in (scoring_table, sentences, ending_of, hands_of)}
 
 
 def _example(card: cards.Card) -> dict[str, object] | None:

@@ -9,11 +9,8 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
+from farkle.kernels.game import Situation, ending_of, hands_of, newcomer, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Situation, newcomer
-from farkle.kernels.game.rules import to_steps
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy
 

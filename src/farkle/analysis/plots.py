@@ -10,8 +10,8 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from farkle.analysis.slices import Cut
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import ending_of
+from farkle.kernels.turn import Chances
 from farkle.text.phrases import dice_count
 
 _POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))

@@ -15,7 +15,7 @@ from dask.task_spec import Task
 from farkle.analysis.playbook import Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
-from farkle.kernels.turn.values import Integers
+from farkle.kernels.turn import Integers
 from farkle.pipeline.graph import Runner, task_name
 from farkle.strategies.registry import Recipe
 

@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 from farkle.game.checks import checked, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Seat, Situation, newcomer
-from farkle.kernels.game.rules import STEP
-from farkle.kernels.turn.values import Chances
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import STEP, Seat, Situation, hands_of, newcomer
+from farkle.kernels.turn import Chances
+from farkle.pipeline.store import StoredTable
 from farkle.strategies.optimal import Optimal
 
 

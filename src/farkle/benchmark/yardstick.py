@@ -11,8 +11,8 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.turn.values import Integers
+from farkle.kernels.game import hands_of
+from farkle.kernels.turn import Integers
 from farkle.pipeline.config import load_config
 
 _TOTALS = 140

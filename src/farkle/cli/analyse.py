@@ -92,7 +92,6 @@ def simulate(
 
 
 def _cut(lookup: Lookup, others: str | None) -> Cut:
-
     return Cut.of(lookup.table(), read_scores(others, "others") if others else None)
 
 
@@ -114,9 +113,8 @@ def plot(
     if output.suffix.lower() in (".png", ".svg", ".csv"):
         raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
     own, lookup = read_total(score, "score") if score else None, Lookup.of(Terminal(), table, rules, players)
-    with lookup.naming_the_repair():
-        cut = _cut(lookup, others)
-        files = list(map(str, write_plots(cut, cut.middle if own is None else own, output.expanduser(), image_format)))
+    cut = _cut(lookup, others)
+    files = list(map(str, write_plots(cut, cut.middle if own is None else own, output.expanduser(), image_format)))
     if as_json:
         print_json({"files": files})
     else:
@@ -169,10 +167,9 @@ def report(
     from farkle.service.studies import reported
 
     lookup, output, count = Lookup.of(Terminal(), table, rules, players), _page_path(output), read_count(games, "games")
-    with lookup.naming_the_repair():
-        cut = _cut(lookup, others)
-        found = reported(lookup, cut.table, count, verify=verify)
-        output.write_text(report_page(cut, found), "utf-8")
+    cut = _cut(lookup, others)
+    found = reported(lookup, cut.table, count, verify=verify)
+    output.write_text(report_page(cut, found), "utf-8")
     if as_json:
         head_start = {"head_start": found.head_start.points, "with_head_start": found.head_start.chances}
         print_json({"file": str(output), "opening": found.opening, **head_start, "turns": found.turns.mean})

@@ -6,7 +6,6 @@ from typer import Option
 
 from farkle.advice import moves
 from farkle.cli.options import Json, RulesOption, TableOption
-from farkle.game.turn_state import TurnState
 from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
@@ -27,20 +26,6 @@ OnBoard = Annotated[
 ]
 
 
-def _question(
-    scores: str,
-    turn: str,
-    dice: int | None,
-    farkles: str | None,
-    on_board: str | None,
-    table: str | None,
-    rules: str | None,
-) -> tuple[Lookup, TurnState]:
-
-    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
-    return lookup, read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
-
-
 def odds(
     scores: Scores,
     turn: Turn = "0",
@@ -52,10 +37,9 @@ def odds(
     as_json: Json = False,
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
-
-    lookup, state = _question(scores, turn, dice, farkles, on_board, table, rules)
-    with lookup.naming_the_repair():
-        chances = moves.odds(lookup.table(), state)
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
+    chances = moves.odds(lookup.table(), state)
     if as_json:
         print_json({"win": chances, "final_round": state.in_final_round})
         return
@@ -79,11 +63,10 @@ def advise(
     as_json: Json = False,
 ) -> None:
     """The best move for a roll, then every legal move with what it costs."""
-
     faces = read_roll(roll)
-    lookup, state = _question(scores, turn, len(faces), farkles, on_board, table, rules)
-    with lookup.naming_the_repair():
-        found = moves.advise(lookup.table(), state, faces)
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board)
+    found = moves.advise(lookup.table(), state, faces)
     if as_json:
         print_json(advice_as_json(state, found))
         return

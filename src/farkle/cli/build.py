@@ -8,11 +8,11 @@ import typer
 from farkle.cli.options import Config, Json, MaxTime, Output, Players, Scheduler, Workers, flag_of
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.cli.tables import summary
+from farkle.kernels.errors import command_line
 from farkle.pipeline.config import load_config
 from farkle.pipeline.units import duration, read_seconds, size
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
-from farkle.text.phrases import command_line
 
 OUT_OF_TIME = 75
 """The exit status after --max-time: sysexits' "try again later"."""

@@ -10,7 +10,7 @@ from typer import Argument, Option
 
 from farkle.cli.options import Json, RulesOption, Seed, TableOption
 from farkle.cli.signals import SignalledError, stopping_on_signals
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, command_line
 from farkle.match.match import Match
 from farkle.match.players import read_seats
 from farkle.match.record import Heading, games_folder, saved_games
@@ -21,7 +21,7 @@ from farkle.terminal.drawing import print_review
 from farkle.terminal.output import note, print_json
 from farkle.terminal.play import TerminalGame
 from farkle.terminal.progress import Terminal
-from farkle.text.phrases import command_line, review_as_json
+from farkle.text.phrases import review_as_json
 
 SavedGame = Annotated[
     Path | None, Argument(metavar="[GAME]", help="A saved game's file, or its id from the browser.", show_default=False)
@@ -30,7 +30,6 @@ SavedGame = Annotated[
 
 def _saved(game: Path | None, unfinished: bool) -> Match:
     """Open a saved game, or the one played last if none is named."""
-
     named = (
         [path for path in (game.expanduser(), games_folder() / f"{game.name}.jsonl") if path.exists()] if game else []
     )
@@ -46,7 +45,6 @@ def _saved(game: Path | None, unfinished: bool) -> Match:
 
 
 def _lookup_for(match: Match, table: str | None, rules: str | None) -> Lookup:
-
     lookup = Lookup.of(Terminal(), table, rules, len(match.names))
     if (table or rules) and lookup.rules != match.heading.rules:
         raise FarkleError(f"{match.record.path} was played under other rules than {table or rules}")
@@ -71,7 +69,6 @@ def play(
     rules: RulesOption = None,
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
-
     match = _saved(game, unfinished=True) if game or resume else None
     if match and (opponent or seat or real_dice or save or seed is not None):
         raise FarkleError("a saved game keeps its seats, dice and file; leave those options out")
@@ -93,23 +90,21 @@ def play(
 
     options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
     status = 0
-    with lookup.naming_the_repair():
-        try:
-            with stopping_on_signals():
-                made = {
-                    recipe.name: recipe.make()
-                    for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)
-                }
-                solved = lookup.table() if tutor else None
-                match = match or Match.start(heading, save and save.expanduser())
-                teacher = Tutor(solved, match) if solved else None
-                TerminalGame(match, made.__getitem__, teacher).run()
-                if teacher and match.game.winners:
-                    print()
-                    print_review(review_as_json(teacher.review(), match.names, finished=True))
-        except (EOFError, SignalledError) as stop:
-            print()
-            status = 128 + stop.number if isinstance(stop, SignalledError) else 0
+    try:
+        with stopping_on_signals():
+            made = {
+                recipe.name: recipe.make() for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)
+            }
+            solved = lookup.table() if tutor else None
+            match = match or Match.start(heading, save and save.expanduser())
+            teacher = Tutor(solved, match) if solved else None
+            TerminalGame(match, made.__getitem__, teacher).run()
+            if teacher and match.game.winners:
+                print()
+                print_review(review_as_json(teacher.review(), match.names, finished=True))
+    except (EOFError, SignalledError) as stop:
+        print()
+        status = 128 + stop.number if isinstance(stop, SignalledError) else 0
     if match and match.game.winners:
         note(f"Saved. Review it with: {command_line('review', str(match.record.path), *options)}")
     elif match:
@@ -120,9 +115,7 @@ def play(
 
 def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
-
     match = _saved(game, unfinished=False)
     lookup = _lookup_for(match, table, rules)
-    with lookup.naming_the_repair():
-        found = review_as_json(Tutor(lookup.table(), match).review(), match.names, bool(match.game.winners))
+    found = review_as_json(Tutor(lookup.table(), match).review(), match.names, bool(match.game.winners))
     (print_json if as_json else print_review)(found)

@@ -7,12 +7,11 @@ from typing import Annotated
 import typer
 
 from farkle.cli.options import Json
-from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import hands_of
+from farkle.kernels.errors import FarkleError, command_line
+from farkle.kernels.game import hands_of
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.pipeline.config import PRESETS, load_config
 from farkle.terminal.output import note, print_facts, print_json
-from farkle.text.phrases import command_line
 from farkle.text.rules import COMBINATIONS, scoring_table, sentences
 
 app = typer.Typer(help="List, explain and write house rules.")
@@ -33,7 +32,6 @@ def list_presets(as_json: Json = False) -> None:
 @app.command()
 def show(rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "standard", as_json: Json = False) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
-
     loaded = load_config(rules).rules
     hands = hands_of(loaded)
     risks = list(map(hands.farkle_chance, hands.every))

@@ -4,10 +4,8 @@ import time
 
 from farkle.cli.options import Json, Players, Scheduler, TablePlace, Workers
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.position import opening_seats
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import opening_seats
+from farkle.pipeline.store import Header, Location, StoredTable
 from farkle.pipeline.units import duration
 from farkle.service.lookup import place_of
 from farkle.terminal.output import print_facts, print_json
@@ -16,14 +14,10 @@ from farkle.text.phrases import percent
 
 
 def summary(location: Location, header: Header, as_json: bool) -> None:
-
     layout, tally = header.layout, header.tally
     pace = None if header.complete else header.pace
-    opening = (
-        StoredTable(location, layout).position(opening_seats(layout.rules, layout.players)).tolist()
-        if header.complete
-        else None
-    )
+    seats = opening_seats(layout.rules, layout.players)
+    opening = StoredTable(location, layout).position(seats).tolist() if header.complete else None
     if as_json:
         print_json(
             {
@@ -67,7 +61,6 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
 
 def status(table: TablePlace, players: Players = None, as_json: Json = False) -> None:
     """Say how far a table has got, even while it is being solved."""
-
     location = Location.of(place_of(table, players))
     summary(location, Header.read(location), as_json)
 
@@ -89,13 +82,9 @@ def verify(
     if as_json:
         print_json({"ok": not verdict.failures, **found._asdict(), "limits": limits._asdict()})
     else:
-        print_facts(
-            {
-                name.replace("_", " ").capitalize(): f"{value:.1e} (limit {limit:g})"
-                for name, value, limit in zip(found._fields, found, limits, strict=True)
-            }
-            | {"Verdict": "FAILED" if verdict.failures else "sound"}
-        )
+        rows = zip(found._fields, found, limits, strict=True)
+        facts = {name.replace("_", " ").capitalize(): f"{value:.1e} (limit {limit:g})" for name, value, limit in rows}
+        print_facts({**facts, "Verdict": "FAILED" if verdict.failures else "sound"})
     if verdict.failures:
         raise FarkleError(
             f"{opened.location} fails: {', '.join(verdict.failures)}; furthest off: {verdict.furthest_off}"

@@ -4,10 +4,18 @@ import numpy as np
 
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import hands_of, reachable
-from farkle.kernels.game.position import Seat, first_step, newcomer
-from farkle.kernels.game.rules import MAX_SCORE, MAX_TARGET, STEP, Rules
-from farkle.kernels.game.scoring import FACES
+from farkle.kernels.game import (
+    FACES,
+    MAX_SCORE,
+    MAX_TARGET,
+    STEP,
+    Rules,
+    Seat,
+    first_step,
+    hands_of,
+    newcomer,
+    reachable,
+)
 
 MAX_TURN = MAX_TARGET
 

@@ -7,10 +7,7 @@ from typing import NamedTuple, Self
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.position import Seat
-from farkle.kernels.game.rules import Rules
-from farkle.kernels.game.scoring import Hold, distinct_rolls, legal_holds, spaced
+from farkle.kernels.game import Hold, Rules, Seat, distinct_rolls, ending_of, legal_holds, spaced
 
 Faces = tuple[int, ...]
 

@@ -3,9 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Seat, Situation
-from farkle.kernels.game.scoring import Hold
+from farkle.kernels.game import Hold, Seat, Situation, hands_of
 
 Then = Literal["roll", "bank"]
 

@@ -8,8 +8,7 @@ from typing import Protocol, Self
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.position import opening_seats
-from farkle.kernels.game.scoring import FACES
+from farkle.kernels.game import FACES, opening_seats
 from farkle.match.players import shown_names
 from farkle.match.record import Heading, Record, TakeBack
 from farkle.strategies.decide import decide
@@ -32,9 +31,8 @@ class Match:
         self.record, self.heading, self._dice = record, record.heading, dice
         self.names = shown_names(self.heading.players)
         self.events: list[Event] = []
-        self.states = [
-            Game.start(self.heading.rules, opening_seats(self.heading.rules, len(self.names)))
-        ]  # states[i] is before events[i]
+        seats = opening_seats(self.heading.rules, len(self.names))
+        self.states = [Game.start(self.heading.rules, seats)]  # states[i] is before events[i]
         self.step = 0  # entries recorded; unlike the events, they are never taken back
         self._thrown = 0  # likewise, so a roll that is taken back does not come again
 
@@ -92,11 +90,8 @@ class Match:
     @property
     def to_take_back(self) -> int:
         for count, event in enumerate(reversed(self.events), 1):
-            if (
-                self.heading.real_dice
-                if isinstance(event, Roll)
-                else not self.strategy_to_move(self.states[-count - 1])
-            ):
+            by_a_person = not self.strategy_to_move(self.states[-count - 1])
+            if self.heading.real_dice if isinstance(event, Roll) else by_a_person:
                 return count
         return 0
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from farkle.game.engine import Event
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import MAX_PLAYERS, Rules
+from farkle.kernels.game import MAX_PLAYERS, Rules
 from farkle.match.players import Player
 
 FORMAT: Final = "farkle-game"

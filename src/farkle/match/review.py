@@ -7,10 +7,9 @@ import numpy as np
 
 from farkle.advice.moves import Advice, Move, advise, odds
 from farkle.game.engine import Decision, Event, Game, Roll
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.turn import Chances
 from farkle.match.match import Match
-from farkle.pipeline.store.header import RESIDUAL_GOAL
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
 
 
 class Moment(NamedTuple):

@@ -14,12 +14,10 @@ from typing import Literal
 from pydantic import BaseModel
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Rules
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store import Header, Location, StoredTable
 from farkle.service.lookup import DEFAULT_RULES, Lookup
 from farkle.strategies.registry import Recipe, built_in
 from farkle.strategies.strategy import Strategy

@@ -23,7 +23,7 @@ from farkle.pipeline.graph import Runner, explaining_failures
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import require_memory
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store.layout import Layout
+from farkle.pipeline.store import Layout
 from farkle.pipeline.workers import checking_software
 
 

@@ -12,7 +12,7 @@ def compared(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
     if lookup.players != 2:
         raise FarkleError(f"an exact comparison is for two players, not {lookup.players}; use `farkle simulate`")
     require_fit(lookup.rules)
-    with lookup.naming_the_repair(), closing(lookup.watcher) as watcher:
+    with closing(lookup.watcher) as watcher:
         ours, theirs = recipes([first, second], lookup.rules, 2, lookup.table_for)
         strategy = ours.make()
         return compare(lookup.rules, strategy, strategy if theirs is ours else theirs.make(), watcher)

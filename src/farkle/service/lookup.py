@@ -3,25 +3,26 @@
 import atexit
 import shutil
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 from typing import Self
 
-from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import MAX_PLAYERS, Rules
+from farkle.kernels.errors import FarkleError, command_line
+from farkle.kernels.game import MAX_PLAYERS, Rules
 from farkle.pipeline.config import PRESETS, READY_RUNS, RunConfig, load_config
 from farkle.pipeline.planning.defaults import cached_table, output_of
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store.claim import TableBusyError
-from farkle.pipeline.store.errors import DamagedTableError, MissingTableError, UnfinishedTableError
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.reader import StoredTable
-from farkle.pipeline.store.warm import WarmTable
+from farkle.pipeline.store import (
+    Header,
+    MissingTableError,
+    StoredTable,
+    TableBusyError,
+    UnfinishedTableError,
+    WarmTable,
+)
 from farkle.service.solving import build
-from farkle.text.phrases import command_line
 
 DEFAULT_RULES = "standard"
 
@@ -82,10 +83,12 @@ class Lookup:
 
     @property
     def missing(self) -> str:
-        output = str(cached_table(self.config)) if self.config.output else None
+        presets = (name for name in PRESETS if load_config(name).rules == self.rules)
+        source = self._source or next(presets, "YOUR-CONFIG")
+        output = ["--output", str(cached_table(self.config))] if self.config.output else []
         return (
             f"there is no finished {self.players}-player table for these rules (`farkle plan` says what one takes);"
-            f" build it with: {self._solve_command(output)}"
+            f" build it with: {command_line('solve', source, '--players', str(self.players), *output)}"
         )
 
     def table(self, *, solve_any: bool = False) -> WarmTable:
@@ -105,21 +108,6 @@ class Lookup:
 
     def table_for(self, players: int) -> WarmTable:
         return self.for_game(self.rules, players).table()
-
-    @contextmanager
-    def naming_the_repair(self) -> Iterator[None]:
-        """Add the repair command to a damaged-table error, unless the user named the table."""
-        try:
-            yield
-        except DamagedTableError as error:
-            if self._given:
-                raise
-            raise FarkleError(f"{error}: {self._solve_command(str(error.table))}") from None
-
-    def _solve_command(self, output: str | None) -> str:
-        presets = (name for name in PRESETS if load_config(name).rules == self.rules)
-        source = self._source or next(presets, "YOUR-CONFIG")
-        return command_line("solve", source, "--players", str(self.players), *(["--output", output] if output else []))
 
     def place_to_solve(self) -> Path:
         """Choose a place in the cache, or if that cannot be written, in a folder that lasts as long as this process."""

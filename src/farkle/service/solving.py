@@ -2,7 +2,7 @@
 
 import errno
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from dask.system import CPU_COUNT
@@ -18,14 +18,23 @@ from farkle.pipeline.planning.footprint import footprint, require_disk
 from farkle.pipeline.planning.forecast import Forecast, calibrate, forecast
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.run import Run
-from farkle.pipeline.stages.order import STAGES
+from farkle.pipeline.stages.checkpoint import check, recheck
+from farkle.pipeline.stages.enumerate import enumerate_cycles
+from farkle.pipeline.stages.sort import sort_cycles
+from farkle.pipeline.stages.sweep import sweep
 from farkle.pipeline.stages.verify import Certificate, verify
-from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.location import Location
-from farkle.pipeline.store.reader import StoredTable
-from farkle.pipeline.store.writer import Writer, existing_header, open_for_writing
+from farkle.pipeline.store import Header, Location, StoredTable, Writer, existing_header, open_for_writing
 from farkle.pipeline.units import size
 from farkle.service.clusters import require_local_memory, running_on
+
+STAGES: dict[str, list[Callable[[Run], object]]] = {
+    "solve": [recheck, enumerate_cycles, sort_cycles, sweep],
+    "enumerate": [enumerate_cycles],
+    "sort": [sort_cycles],
+    "sweep": [recheck, sweep],
+    "checkpoint": [check],
+}
+"""What each command that builds a table runs, in order."""
 
 _PROJECTED_CORES = (2, 64, 512)
 

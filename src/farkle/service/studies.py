@@ -8,9 +8,8 @@ from farkle.analysis.fairness import fairest_head_start, with_head_starts
 from farkle.analysis.pages import Report
 from farkle.cluster.settings import ClusterSettings, LocalSettings
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.lattice import Lattice
-from farkle.kernels.game.position import opening_seats
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import Lattice, opening_seats
+from farkle.pipeline.store import StoredTable
 from farkle.service.clusters import running_on
 from farkle.service.comparing import compared
 from farkle.service.lookup import Lookup
@@ -27,10 +26,9 @@ def simulated(
 ) -> simulate.Simulation:
     simulate.check_games(games)
     lookup = lookup.for_game(lookup.rules, len(seats))
-    with lookup.naming_the_repair():
-        made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
-        with running_on(settings, lookup.watcher) as runner:
-            return simulate.simulate(runner, made, games, secrets.randbits(32) if seed is None else seed)
+    made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
+    with running_on(settings, lookup.watcher) as runner:
+        return simulate.simulate(runner, made, games, secrets.randbits(32) if seed is None else seed)
 
 
 def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool) -> Report:

@@ -6,9 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.position import Seat, Situation
-from farkle.kernels.game.rules import NEVER, STEP, Rules
+from farkle.kernels.game import NEVER, STEP, Rules, Seat, Situation, ending_of
 from farkle.strategies.strategy import Strategy
 
 GO = NEVER * STEP

@@ -15,13 +15,10 @@ import numpy as np
 from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.position import Seat, Situation, newcomer
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, hands_of, newcomer
 from farkle.kernels.solve.solitaire import best_solitaire
-from farkle.kernels.turn.values import Chances, rows_from
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.turn import Chances, rows_from
+from farkle.pipeline.store import StoredTable
 from farkle.strategies.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
 from farkle.strategies.optimal import Optimal
 

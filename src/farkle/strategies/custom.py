@@ -10,7 +10,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game.position import Situation
+from farkle.kernels.game import Situation
 from farkle.strategies.strategy import Strategy
 
 PlanFunction = Callable[[Situation], Any]

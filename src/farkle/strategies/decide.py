@@ -4,9 +4,7 @@ from collections.abc import Callable
 
 from farkle.game.engine import Decision, Game
 from farkle.kernels.evaluate.plans import judge, limits_for, rank
-from farkle.kernels.game.position import Situation
-from farkle.kernels.game.rules import STEP
-from farkle.kernels.game.scoring import Hold
+from farkle.kernels.game import STEP, Hold, Situation
 from farkle.strategies.strategy import Strategy
 
 

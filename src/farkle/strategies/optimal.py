@@ -6,13 +6,9 @@ from cachetools import LRUCache
 
 from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game.hands import FULL, hands_of
-from farkle.kernels.game.horizons import straights_followed
-from farkle.kernels.game.position import Seat, Situation
-from farkle.kernels.turn.exits import bank_array, exits_of
-from farkle.kernels.turn.plain import own_chances
-from farkle.kernels.turn.values import Chances, rows_from
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import FULL, Seat, Situation, hands_of, straights_followed
+from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
+from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 
 _LINES_KEPT = 4096

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import MAX_TARGET, Rules, read_points
-from farkle.pipeline.store.reader import StoredTable
+from farkle.kernels.game import MAX_TARGET, Rules, read_points
+from farkle.pipeline.store import StoredTable
 from farkle.strategies import simple
 from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function

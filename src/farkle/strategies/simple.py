@@ -5,11 +5,7 @@ from functools import cache
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game.hands import hands_of
-from farkle.kernels.game.horizons import MAX_TURN_STEPS
-from farkle.kernels.game.position import Situation
-from farkle.kernels.game.rules import STEP, Rules
-from farkle.kernels.game.scoring import distinct_rolls, legal_holds
+from farkle.kernels.game import MAX_TURN_STEPS, STEP, Rules, Situation, distinct_rolls, hands_of, legal_holds
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.strategies.strategy import Strategy
 

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game.position import Situation
+from farkle.kernels.game import Situation
 
 
 class Strategy(ABC):

@@ -9,8 +9,8 @@ from rich.table import Table
 
 from farkle.advice.moves import Move
 from farkle.game.engine import Faces, Game
-from farkle.kernels.game.scoring import spaced
-from farkle.kernels.turn.values import Chances
+from farkle.kernels.game import spaced
+from farkle.kernels.turn import Chances
 from farkle.text.phrases import action, percent
 
 _PIPS = {

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from farkle.game.checks import ImpossiblePositionError
 from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Roll
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.scoring import spaced
+from farkle.kernels.game import spaced
 from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy

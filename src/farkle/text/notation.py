@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from farkle.game.checks import checked, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import MAX_PLAYERS, Rules, read_points
+from farkle.kernels.game import MAX_PLAYERS, Rules, read_points
 
 
 def read_total(text: str, field: str) -> int:

@@ -1,13 +1,10 @@
 """Put moves, advice and reviews into words and into JSON, the same for every front end."""
 
-import os
-import shlex
-import subprocess
 from typing import Any
 
 from farkle.advice.moves import Advice, Move
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game.scoring import spaced
+from farkle.kernels.game import spaced
 from farkle.match.review import Moment, Review
 
 
@@ -104,8 +101,3 @@ def review_as_json(review: Review, names: list[str], finished: bool) -> dict[str
         "mistakes": list(map(_mistake_as_json, review.mistakes)),
         "chances": [chances.tolist() for chances in review.chances],
     }
-
-
-def command_line(*arguments: str) -> str:
-    """Write a `farkle` command so that it can be pasted into the user's shell."""
-    return (subprocess.list2cmdline if os.name == "nt" else shlex.join)(["farkle", *arguments])

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Rules, ending_of
 
 COMBINATIONS = {
     "one": "A single 1",

@@ -10,7 +10,7 @@ from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, odds
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Rules
 from farkle.match.match import Roller, fair_dice
 from farkle.match.record import Heading
 from farkle.match.review import Tutor

@@ -10,7 +10,7 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from farkle.game.engine import Decision, Event, IllegalMoveError, Roll
-from farkle.kernels.game.rules import Rules
+from farkle.kernels.game import Rules
 from farkle.match.match import Match, Roller
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor

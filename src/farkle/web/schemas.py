@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from farkle.game.turn_state import Then
-from farkle.kernels.game.rules import MAX_DICE, MAX_PLAYERS
+from farkle.kernels.game import MAX_DICE, MAX_PLAYERS
 from farkle.match.players import Player, StrategyName
 from farkle.text.announcements import Kind
 
