@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
+from importlib import import_module
 from importlib.metadata import version
 from typing import Any
 
@@ -45,9 +46,7 @@ def checking_software(client: Client) -> Iterator[Callable[[], None]]:
 
         async def setup(self, worker: Worker) -> None:
             try:
-                from farkle.pipeline.workers import version_stamp  # the worker's own
-
-                report = worker.address, version_stamp(), ""
+                report = worker.address, import_module("farkle.pipeline.workers").version_stamp(), ""
             except ImportError as error:
                 report = worker.address, "", str(error)
             await worker.scheduler.log_event(topic=topic, msg=report)

@@ -42,7 +42,8 @@ def inputs(hands, rising):
     bank = rng.uniform(0.2, 0.9, (TOP + hands.largest_gain, SEATS, LANES))
     bank[rising:, 0].sort(axis=0)
     bank[:3, 0] = FORBIDDEN
-    return bank, rng.uniform(0.3, 1, (TOP, SEATS, LANES)), rng.uniform(0.1, 0.2, LANES)
+    bank[TOP:] = bank[-1]  # so that banking really is best from TOP on, as the pass is told
+    return bank, np.sort(rng.uniform(0.3, 0.8, (TOP, SEATS, LANES)), axis=0), rng.uniform(0.1, 0.2, LANES)
 
 
 def generated_pass(spec, rising, arrays, needed):

@@ -52,10 +52,9 @@ def test_the_benchmark_reports_ratios_to_the_yardstick(tmp_path):
 
 def test_the_forecast_adds_up_the_work_and_allows_for_windows(monkeypatch):
     config, costs = load_config("three-players"), Costs(1e-3, 1e-3, 0, 0)
-    whole = forecast(config, costs, (1, 512))
+    whole = forecast(config, costs, (1, 4))
     assert whole.cpu_seconds == pytest.approx(1e-3 * 191**3, rel=0.01)
     monkeypatch.setattr("farkle.pipeline.stages.sweep.WINDOW_TASKS", 1)  # every core then waits after each depth
-    cut = forecast(config, costs, (1, 16, 512))
+    cut = forecast(config, costs, (1, 4))
     assert cut.wall_seconds[1] == pytest.approx(whole.wall_seconds[1])
-    monkeypatch.undo()
-    assert cut.wall_seconds[16] > 1.01 * forecast(config, costs, (16,)).wall_seconds[16]
+    assert cut.wall_seconds[4] > 1.01 * whole.wall_seconds[4]

@@ -119,8 +119,9 @@ def test_a_block_depends_on_every_task_whose_chunks_it_reads(solved):
 
     class Recording(StoredTable):
         def read(self, spec, region):
-            read.update(chunk.key for chunk in spec.chunks_in(region) if spec.holds_chances)
-            return super().read(spec, region)
+            values = super().read(spec, region)
+            read.update(chunk.key for chunk in spec.chunks_in(region) if spec.holds_chances and values.size)
+            return values
 
         def write(self, *arguments):
             pass

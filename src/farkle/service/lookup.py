@@ -22,7 +22,6 @@ from farkle.pipeline.store import (
     UnfinishedTableError,
     WarmTable,
 )
-from farkle.service.solving import build
 
 DEFAULT_RULES = "standard"
 
@@ -118,6 +117,7 @@ class Lookup:
 
     def _solved_now(self) -> StoredTable:
         from farkle.service.clusters import within_this_process  # these two need dask, which advice does not
+        from farkle.service.solving import build
 
         place = str(self.place_to_solve())
         kept = "; it is kept for next time" if place == str(cached_table(self.config)) else ""
