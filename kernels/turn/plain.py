@@ -60,10 +60,9 @@ def play_turns(hands: Hands, bank: Chances, secured: Chances, own_after_farkle: 
     bank and secured: [turn, total, seat], as in `TurnValues`. Returns *outcomes*,
     [turn, total, hand - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
     """
-    turns, rows, seats = bank.shape
+    turns, _, seats = bank.shape
     spec = plain_spec(hands, seats)
-    # Every total that is given or asked for is played, so only the last can push the horizon further.
-    top = max(rows - 1, totals) + _horizon(hands, bank[:, -1:, 0].T, secured[:, -1, 0], own_after_farkle)
+    top = max(totals, _horizon(hands, bank[..., 0].T, secured[:, -1, 0], own_after_farkle))
     outcomes = np.empty((turns, totals, hands.full, seats + 1))
     for first in range(0, turns, spec.lanes):
         group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)

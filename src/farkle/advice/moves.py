@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle.advice.estimate import is_exact
 from farkle.advice.successors import TurnSuccessors
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
@@ -33,6 +34,7 @@ class Move:
 class Advice:
     moves: list[Move]  # best first; none on a farkle
     after_farkle: tuple[float, ...]
+    exact: bool
 
 
 def _listed(chances: Chances) -> tuple[float, ...]:
@@ -46,7 +48,7 @@ def _rank(move: Move, win: float) -> tuple[Any, ...]:
 def odds(table: StoredTable, state: TurnState) -> tuple[float, ...]:
     """Give each seat's chance of winning, mover first, when the mover is about to roll."""
     successors = TurnSuccessors.of(table, state, state.turn)
-    if state.is_below_target and not state.turn:
+    if state.is_below_target and not state.turn and is_exact(table, state):
         return _listed(table.position(state.seats))
     return _listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1])
 
@@ -68,7 +70,7 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
     values = successors.values()
     if not holds:
-        return Advice([], _listed(values.after_farkle))
+        return Advice([], _listed(values.after_farkle), is_exact(table, state))
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
     valued = {
         hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)
@@ -79,7 +81,7 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
     moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
-    return Advice(_with_shares(moves, values, successors.mix), _listed(values.after_farkle))
+    return Advice(_with_shares(moves, values, successors.mix), _listed(values.after_farkle), is_exact(table, state))
 
 
 def _with_shares(ranked: list[Move], values: TurnValues, mix: Mix | None) -> list[Move]:

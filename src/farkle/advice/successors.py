@@ -6,9 +6,11 @@ from typing import Self
 
 import numpy as np
 
+from farkle.advice.estimate import final_round_after, line_below_target
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Seat, Situation, hands_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
+from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, exits_by_straights, turn_values
 from farkle.pipeline.store import StoredTable
 
@@ -21,15 +23,40 @@ class TurnSuccessors:
     mix: Mix | None = None
 
     @classmethod
-    def of(cls, table: StoredTable, situation: Situation, highest_turn: int) -> Self:
-        """Read a turn's successors. They are exact for turn totals of up to `highest_turn` points."""
-        if len(situation.seats) != table.layout.players:
-            raise FarkleError(f"the table is for {table.layout.players} players, not {len(situation.seats)}")
-        highest = (situation.scores[0] + highest_turn) // STEP
+    def of(cls, table: StoredTable, situation: Situation, highest_turn: int, error: float = FINAL_ROUND_ERROR) -> Self:
+        """Read a turn's successors, for turn totals of up to `highest_turn` points.
+
+        A two-player table serves any number of seats, by the estimate. `error` is for its final round.
+        """
+        players = table.layout.players
+        if len(situation.seats) == players:
+            return cls._from_table(table, situation, (situation.scores[0] + highest_turn) // STEP)
+        if players != 2:
+            raise FarkleError(f"the table is for {players} players, not {len(situation.seats)}")
+        return cls._from_estimate(table, situation, highest_turn, error)
+
+    @classmethod
+    def _from_table(cls, table: StoredTable, situation: Situation, highest: int) -> Self:
+        if situation.lead is None:
+            first, row_of = _rows_from_lowest(table, situation)
+            mix = table.mix(situation.seats) if situation.is_below_target else None
+            return cls(situation, _ordinary_line(table, situation, first, highest), row_of, mix)
+        leads = _leads(table, to_steps(situation.lead), highest)
+        remaining = situation.seats[1 : situation.ending.turns_left(situation.scores)]
+        after = _final_chances(table, remaining, leads, len(_leaders(situation)) + 1)
+        return cls(situation, *_last_turn(situation, leads, after))
+
+    @classmethod
+    def _from_estimate(cls, table: StoredTable, situation: Situation, highest_turn: int, error: float) -> Self:
         if situation.lead is not None:
-            return cls(situation, *_last_turn(table, situation, situation.lead // STEP, highest))
-        mix = table.mix(situation.seats) if situation.is_below_target else None
-        return cls(situation, *_ordinary_turn(table, situation, highest), mix)
+            leads, after = final_round_after(table, situation, highest_turn, len(_leaders(situation)), error)
+            return cls(situation, *_last_turn(situation, leads, after))
+        first, row_of = _rows_from_lowest(table, situation)
+        beyond: Stored = np.eye(len(situation.seats))[-1:]
+        if situation.ending.has_final_round:
+            beyond = final_round_after(table, situation, highest_turn, 0, error)[1](1)
+        below = line_below_target(table, situation.seats[1:], first)
+        return cls(situation, np.concatenate([below, _for_any_count(situation, beyond)]), row_of)
 
     def values(self, *, after_straight: bool = False) -> TurnValues:
         """Value the turn as it stands, or once the mover has held a secure straight."""
@@ -69,26 +96,33 @@ def _for_any_count(situation: Situation, rows: Stored) -> Stored:
     return np.repeat(rows[:, None], situation.rules.farkle_counts, axis=1)
 
 
-def _ordinary_turn(table: StoredTable, situation: Situation, highest: int) -> tuple[Stored, RowOf]:
-    rules, lattice = situation.rules, table.layout.lattice
-    mover, opponents = situation.seats[0], situation.seats[1:]
-    first = min(lattice.index_of(mover), lattice.index_of(mover.after_farkle(rules)), lattice.size)
+def _rows_from_lowest(table: StoredTable, situation: Situation) -> tuple[int, RowOf]:
+    """Find the index of the lowest score that the turn can end on, and number the rows from there."""
+    lattice, mover = table.layout.lattice, situation.seats[0]
+    first = min(lattice.index_of(mover), lattice.index_of(mover.after_farkle(situation.rules)), lattice.size)
+    return first, lambda seat: lattice.index_of(seat) - first
+
+
+def _ordinary_line(table: StoredTable, situation: Situation, first: int, highest: int) -> Stored:
+    layout, opponents = table.layout, situation.seats[1:]
     line = table.line(opponents, first)
-    leads = _leads(table, rules.target // STEP, highest) if situation.ending.has_final_round else None
-    if leads and leads != table.layout.final_grid.beyond_target:
+    leads = _leads(table, layout.final_grid.target, highest) if situation.ending.has_final_round else None
+    if leads and leads != layout.final_grid.beyond_target:
         beyond = _final_chances(table, opponents, leads, 1)(1)
-        line = np.concatenate([line[: lattice.size - first], _for_any_count(situation, beyond)])
-    return line, lambda seat: lattice.index_of(seat) - first
+        return np.concatenate([line[: layout.lattice.size - first], _for_any_count(situation, beyond)])
+    return line
 
 
-def _last_turn(table: StoredTable, situation: Situation, lead: int, highest: int) -> tuple[Stored, RowOf]:
-    remaining, seats = situation.ending.turns_left(situation.scores), len(situation.seats)
-    leaders = [seat for seat in range(remaining, seats) if situation.scores[seat] == lead * STEP]
-    leads = _leads(table, lead, highest)
-    after = _final_chances(table, situation.seats[1:remaining], leads, len(leaders) + 1)
+def _leaders(situation: Situation) -> list[int]:
+    """List the seats that lead in the final round."""
+    return [seat for seat, score in enumerate(situation.scores) if seat and score == situation.lead]
+
+
+def _last_turn(situation: Situation, leads: Leads, after: ByTies) -> tuple[Stored, RowOf]:
+    remaining, leaders = situation.ending.turns_left(situation.scores), _leaders(situation)
     # The leaders' joint chance is shared equally; whoever has finished behind them has none.
-    to_seats = np.zeros((remaining + 1, seats))
+    to_seats = np.zeros((remaining + 1, len(situation.seats)))
     to_seats[:remaining, :remaining] = np.eye(remaining)
     to_seats[remaining, leaders] = 1 / len(leaders)
-    line = np.roll(by_final_score(leads, after, len(leaders), lead) @ to_seats, -1, axis=-1)
-    return _for_any_count(situation, line), lambda seat: seat.score // STEP - lead + 1
+    line = np.roll(by_final_score(leads, after, len(leaders), leads.first) @ to_seats, -1, axis=-1)
+    return _for_any_count(situation, line), lambda seat: seat.score // STEP - leads.first + 1

@@ -1,4 +1,4 @@
-"""Perfect play, as a strategy."""
+"""Perfect play, and its estimate for larger games, as strategies."""
 
 from functools import lru_cache
 
@@ -7,6 +7,7 @@ from cachetools import LRUCache
 from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import FULL, Seat, Situation, hands_of, straights_followed
+from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
@@ -19,6 +20,7 @@ class Optimal(Strategy):
     """Plays by the table. It remembers what it has worked out, so one object serves one thread at a time."""
 
     name = "optimal"
+    _final_round_error = FINAL_ROUND_ERROR
 
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
@@ -28,15 +30,14 @@ class Optimal(Strategy):
 
     def plan(self, situation: Situation) -> Plan:
         seats = situation.seats
-        if len(seats) > 2 and situation.is_below_target and (mix := self._table.mix(seats)):
+        if self._table.layout.players > 2 and situation.is_below_target and (mix := self._table.mix(seats)):
             return self._plan(seats, mix.low)._replace(otherwise=(mix.weight, self._plan(seats, mix.high)))
         return self._plan(seats)
 
     def _read_successors(self, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest mover against these opponents. They include every other mover's."""
-        return TurnSuccessors.of(
-            self._table, Situation(self._rules, (self._table.layout.lattice.seat_at(0), *opponents)), 0
-        )
+        lowest = Situation(self._rules, (self._table.layout.lattice.seat_at(0), *opponents))
+        return TurnSuccessors.of(self._table, lowest, 0, self._final_round_error)
 
     def _plan(self, seats: tuple[Seat, ...], assumed_after_farkle: float | None = None) -> Plan:
         return self._plan_given(seats, self._after_straight(seats), assumed_after_farkle)
@@ -74,3 +75,12 @@ class Optimal(Strategy):
         for higher in reversed(climbed):
             secured = self._with_full_hand[higher] = self._plan_given(higher, secured).worth[:, FULL:].copy()
         return secured
+
+
+class Estimate(Optimal):
+    """Plays any number of opponents by a two-player table."""
+
+    name = "estimate"
+    # Advice works out in full what each possible lead is worth in the final round. This player takes the
+    # chasers one at a time instead, which is a hundred times faster; docs/estimate.md gives what it costs.
+    _final_round_error = 1.0

@@ -1,0 +1,58 @@
+"""Work out chances for any number of seats from what two-player games give. docs/estimate.md explains both parts.
+
+Before the final round the result is an estimate. The final round itself is exact.
+"""
+
+import numpy as np
+
+from farkle.kernels.game import Rules
+from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, last_turns
+from farkle.kernels.turn import Chances
+
+FINAL_ROUND_ERROR = 1e-10
+"""A last turn is not played out if that could change a chance by less than about this."""
+
+LEAST_CHANCE = 1e-12
+"""A two-player chance is kept this far from 0 and from 1, so that its odds are finite."""
+
+
+def chances_from_pairs(earlier_wins: Chances) -> Chances:
+    """Estimate each seat's chance, [..., seat], from the two-player game of each pair of seats.
+
+    earlier_wins: [..., seat i, seat j], for i < j: the chance that i beats j when i moves first.
+    The odds against a seat are the sum of the odds against it in each of its pairs.
+    """
+    earlier_wins = np.clip(earlier_wins, LEAST_CHANCE, 1 - LEAST_CHANCE)
+    against_earlier = (1 - earlier_wins) / earlier_wins
+    pairs = np.triu(np.ones(earlier_wins.shape[-2:]), 1)
+    against = (against_earlier * pairs).sum(axis=-1) + (pairs / against_earlier).sum(axis=-2)
+    chances = 1 / (1 + against)
+    return np.asarray(chances / chances.sum(axis=-1, keepdims=True))
+
+
+def long_final_round(
+    rules: Rules, players: int, leads: Leads, chasers: tuple[Chaser, ...], alone: Chances, standing: int, error: float
+) -> ByTies:
+    """Work out the final round after the mover's turn, as `chances_on_demand` does, but fast enough for eight.
+
+    alone: [seat, leading score]: the chance that the mover gets that far, and then each chaser's chance
+    of winning if nobody came after them. `standing` players hold the first leading score already.
+
+    A chaser's turn is played out only for the leading scores and ties that are likely enough to matter.
+    For a higher score they play as if they were last, and a further tie changes nothing.
+    """
+    after: ByTies = leads.nobody_left
+    for seat in range(len(chasers), 0, -1):
+        (score, at_risk), wins = chasers[seat - 1], alone[seat]
+        # [ties - 1, leading score]: the chance that so many earlier players get there, and this one too
+        matters = np.sort(alone[:seat], axis=0)[::-1].cumprod(axis=0) * wins
+        matters[0] *= np.minimum(alone[seat + 1 :].sum(axis=0), 1)
+        counts = [*np.count_nonzero(matters > error, axis=1).tolist(), *[0] * standing]
+        chances, by_ties = np.column_stack([wins, (1 - wins)[:, None] * after(1)]), {}
+        for ties, count in enumerate(counts, 1):
+            if played := leads.scores[: max(count, 0 < standing <= ties)]:
+                (found,) = last_turns(rules, players, leads, after, ties, played, range(score, score + 1), at_risk)
+                chances = np.concatenate([found, chances[len(played) :]])
+            by_ties[ties] = chances
+        after = by_ties.__getitem__
+    return after

@@ -1,0 +1,72 @@
+"""Stand a two-player table in for a larger one, by reading from it what `many_seats` needs."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from farkle.kernels.game import Seat, Situation, to_steps
+from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
+from farkle.kernels.solve.many_seats import chances_from_pairs, long_final_round
+from farkle.kernels.turn import Chances, Integers
+from farkle.pipeline.store import StoredTable
+
+REACH_STEPS = 40
+"""Turn totals are taken in bands this wide, so that one working of the final round serves most whole turns."""
+
+
+def is_exact(table: StoredTable, situation: Situation) -> bool:
+    """Whether the answers about a situation are exact. If not, they are estimates."""
+    return len(situation.seats) == table.layout.players or situation.in_final_round
+
+
+@lru_cache(maxsize=4)
+def pair_chances(table: StoredTable) -> Chances:
+    """Read the mover's chance in every two-player position: [mover's index, farkle count, other's index, count]."""
+    return table.chances((slice(None), slice(None)))[..., 0].astype(np.float64)
+
+
+@lru_cache(maxsize=4)
+def last_turn_chances(table: StoredTable) -> Chances:
+    """Read the mover's chance in the last turn of a two-player game: [at risk, score, leading score].
+
+    The axes are those of `FinalRoundGrid`.
+    """
+    return table.read(table.layout.final_round(1), ())[:, 0, ..., 0].astype(np.float64)
+
+
+def line_below_target(table: StoredTable, opponents: tuple[Seat, ...], first_index: int) -> Chances:
+    """Estimate the chances after the mover's turn: [mover's index from `first_index`, mover's farkle count, seat]."""
+    pairs, seats = pair_chances(table), len(opponents) + 1
+    indices, counts = np.array([(table.layout.lattice.index_of(seat), seat.farkles) for seat in opponents]).T
+    against_mover = np.moveaxis(pairs[indices, counts, first_index:], 0, -1)
+    earlier_wins = np.full((*against_mover.shape[:-1], seats, seats), 0.5)
+    earlier_wins[..., :-1, :-1] = pairs[indices[:, None], counts[:, None], indices, counts]
+    earlier_wins[..., :-1, -1] = against_mover
+    return chances_from_pairs(earlier_wins)
+
+
+def _alone(table: StoredTable, chasers: tuple[Chaser, ...], leads: Integers) -> Chances:
+    """Look up each chaser's chance in a two-player game's last turn. leads and the result: [chaser, leading score]."""
+    stored, grid = last_turn_chances(table), table.layout.final_grid
+    scores, at_risk = np.array(chasers).T[..., None]
+    (indices,), at_target = grid.locate([scores])
+    return np.asarray(stored[at_risk, indices, np.clip(at_target + leads - grid.target, 0, stored.shape[-1] - 1)])
+
+
+def final_round_after(
+    table: StoredTable, situation: Situation, highest_turn: int, standing: int, error: float
+) -> tuple[Leads, ByTies]:
+    """Work out the final round that follows the mover's turn, or the rest of it if `standing` players lead already."""
+    rules, scores, target = situation.rules, situation.scores, table.layout.final_grid.target
+    reach = to_steps(scores[0]) + REACH_STEPS * (to_steps(highest_turn) // REACH_STEPS + 1)
+    first = to_steps(situation.lead or rules.target)
+    leads = leads_from(rules, first, max(reach - first, 0) + table.layout.safe_lead)
+    remaining = situation.seats[1 : situation.ending.turns_left(scores) if standing else None]
+    chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(rules)) for seat in remaining)
+    # The mover is as likely to go some way past `reach` as a chaser is to make up that much.
+    stand_in = Chaser(to_steps(rules.target - 1), at_risk=False)
+    wanted = np.tile(leads.scores, (len(chasers) + 1, 1))
+    wanted[0] += stand_in.score - reach
+    alone = _alone(table, (stand_in, *chasers), wanted)
+    alone[0, wanted[0] < target] = 1
+    return leads, long_final_round(rules, len(scores), leads, chasers, alone, standing, error)

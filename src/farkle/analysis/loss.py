@@ -1,0 +1,76 @@
+"""Measure a strategy and the estimate against an exact table, along games of perfect play."""
+
+from collections.abc import Iterator
+from random import Random
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.advice.moves import odds
+from farkle.advice.successors import TurnSuccessors
+from farkle.game.engine import Game, Roll
+from farkle.game.turn_state import TurnState
+from farkle.kernels.evaluate.follow import Follower
+from farkle.kernels.evaluate.plans import limits_for
+from farkle.kernels.game import FACES, Situation, hands_of, opening_seats
+from farkle.kernels.turn import bank_array, exits_by_straights, rows_from
+from farkle.pipeline.store import StoredTable
+from farkle.strategies.decide import decide
+from farkle.strategies.optimal import Optimal
+from farkle.strategies.strategy import Strategy
+
+
+class Loss(NamedTuple):
+    """Chances of winning that a strategy gives up, taking one turn at a time, with perfect play after it."""
+
+    per_game: float  # of one seat
+    standard_error: float
+    worst_turn: float
+
+
+def perfect_games(table: StoredTable, games: int) -> Iterator[list[TurnState]]:
+    """Play seeded games perfectly, and yield the start of every turn of each."""
+    rules, optimal, random = table.layout.rules, Optimal(table), Random(0)
+    for _ in range(games):
+        game, starts = Game.start(rules, opening_seats(rules, table.layout.players)), list[TurnState]()
+        while not game.winners:
+            if game.turns == len(starts):
+                starts.append(game.state)
+            roll = None if game.roll else Roll(tuple(random.choices(FACES, k=game.dice)))
+            game = game.after(roll or decide(optimal, game, random.random))
+        yield starts
+
+
+def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follower) -> float:
+    """Work out the mover's true chance if they play this one turn by a strategy."""
+    start, own = successors.situation, successors.line[..., -1:]
+    rules, (mover, *opponents) = start.rules, start.seats
+    links = exits_by_straights(rules, mover, successors.row_of, lead=start.lead)
+    chance, arrivals = 0.0, np.ones(1)
+    for straights, (seat, exits) in enumerate(zip(mover.straight_chain(rules), links, strict=True)):
+        if start.ending.wins_at_once(seat.score):
+            return chance + float(arrivals.sum())
+        situation = Situation(rules, (seat, *opponents))
+        plan = strategy.plan(situation)
+        ends = follower.follow(plan, limits_for(plan, situation, after_straight=straights > 0), arrivals)
+        bank = bank_array(own[:, 0], exits.base, exits.earliest, exits.latest, len(ends.banked))
+        farkled = rows_from(own[:, exits.farkle_count], exits.farkle_row, 1).item()
+        chance += ends.won + ends.farkled * farkled + float(ends.banked @ np.maximum(bank[:, 0], 0))
+        arrivals = ends.secured
+    return chance
+
+
+def loss_of(strategy: Strategy, table: StoredTable, games: list[list[TurnState]]) -> Loss:
+    follower = Follower(hands_of(table.layout.rules))
+    regrets = [
+        [odds(table, start)[0] - _chance_with(strategy, TurnSuccessors.of(table, start, 0), follower) for start in game]
+        for game in games
+    ]
+    per_game = np.array(list(map(sum, regrets))) / table.layout.players
+    return Loss(float(per_game.mean()), float(per_game.std() / len(games) ** 0.5), max(map(max, regrets)))
+
+
+def errors_of_estimate(two_players: StoredTable, table: StoredTable, games: list[list[TurnState]]) -> list[float]:
+    """List how far the estimate of the mover's chance is off, at the start of each turn before the final round."""
+    starts = (start for game in games for start in game if not start.in_final_round)
+    return [abs(odds(two_players, start)[0] - odds(table, start)[0]) for start in starts]
