@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.evaluate.follow import judge, rank
 from farkle.kernels.evaluate.plans import Limits, Sight
-from farkle.kernels.game import MAX_PLAYERS, STEP, Ending, Seat, Steps
+from farkle.kernels.game import MAX_SEATS, STEP, Ending, Seat, Steps
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays
 
@@ -22,11 +22,11 @@ MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
 # The columns of a game, after its seats' codes. PHASE is one of the four below.
-MOVER, TOTAL, TURNS, PHASE = range(MAX_PLAYERS, MAX_PLAYERS + 4)
+MOVER, TOTAL, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 4)
 TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
-KEY = 2 + MAX_PLAYERS
+KEY = 2 + MAX_SEATS
 SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 8)
 OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 11)
 CHANCE_SCALE = 1 << 30

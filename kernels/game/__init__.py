@@ -9,6 +9,7 @@ from farkle.kernels.game.rules import (
     MAX_DICE,
     MAX_PLAYERS,
     MAX_SCORE,
+    MAX_SEATS,
     MAX_TARGET,
     NEVER,
     STEP,

@@ -9,7 +9,7 @@ from farkle.kernels.game import Rules
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, last_turns
 from farkle.kernels.turn import Chances
 
-FINAL_ROUND_ERROR = 1e-10
+FINAL_ROUND_ERROR = 1e-9
 """A last turn is not played out if that could change a chance by less than about this."""
 
 LEAST_CHANCE = 1e-12

@@ -3,7 +3,7 @@
 import operator
 import pickle
 from collections.abc import Sequence
-from math import sqrt
+from math import lcm, sqrt
 from statistics import NormalDist
 from threading import Lock
 from typing import NamedTuple
@@ -15,13 +15,14 @@ from dask.task_spec import Task
 from farkle.analysis.playbook import Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
+from farkle.kernels.game import MAX_SEATS
 from farkle.kernels.turn import Integers
 from farkle.pipeline.graph import Runner, task_name
 from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
 
-_SHARES = 12  # of one win, so that a tie between two, three or four is a whole number
+_SHARES = lcm(*range(1, MAX_SEATS + 1))  # of one win, so that any tie splits it into whole numbers
 _GAMES_PER_TASK = 100_000
 _LEAST_TASKS = 20
 _Z = NormalDist().inv_cdf(0.975)

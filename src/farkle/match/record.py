@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from farkle.game.engine import Event
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Rules
+from farkle.kernels.game import MAX_SEATS, Rules
 from farkle.match.players import Player
 
 FORMAT: Final = "farkle-game"
@@ -29,7 +29,7 @@ class Heading(BaseModel):
     format_version: int = FORMAT_VERSION
     started: datetime = Field(default_factory=lambda: datetime.now(UTC))
     rules: Rules
-    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_PLAYERS)]
+    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: int | None = None
     real_dice: bool = False
 

@@ -9,7 +9,7 @@ from farkle.pipeline.store import StoredTable
 from farkle.strategies import simple
 from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function
-from farkle.strategies.optimal import Optimal
+from farkle.strategies.optimal import Estimate, Optimal
 from farkle.strategies.strategy import Strategy
 
 Contender = str | PlanFunction
@@ -47,6 +47,7 @@ def _threshold(recipe: Recipe) -> Strategy:
 
 BUILT_IN = {
     "optimal": BuiltIn("Optimal (perfect play)", lambda recipe: Optimal(recipe.source), lambda players: players),
+    "estimate": BuiltIn("Estimate (nearly perfect, any number)", lambda recipe: Estimate(recipe.source), lambda _: 2),
     "card": BuiltIn("The strategy card", lambda recipe: CardPlayer(recipe.source), lambda _: 2, _fit_card),
     "max-points": BuiltIn("Max-points (per turn)", lambda recipe: simple.max_points(recipe.rules)),
     "one-roll": BuiltIn("One-roll (looks ahead)", lambda recipe: simple.one_roll(recipe.rules)),

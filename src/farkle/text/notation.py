@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from farkle.game.checks import checked, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Rules, read_points
+from farkle.kernels.game import MAX_SEATS, Rules, read_points
 
 
 def read_total(text: str, field: str) -> int:
@@ -69,8 +69,8 @@ def read_answers(text: str) -> tuple[bool, ...]:
 
 
 def read_players(scores: str) -> int:
-    if not 2 <= (players := len(read_scores(scores))) <= MAX_PLAYERS:
-        raise FarkleError(f"give 2 to {MAX_PLAYERS} scores, like 4200,6100, not {players}", field="scores")
+    if not 2 <= (players := len(read_scores(scores))) <= MAX_SEATS:
+        raise FarkleError(f"give 2 to {MAX_SEATS} scores, like 4200,6100, not {players}", field="scores")
     return players
 
 

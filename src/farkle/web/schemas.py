@@ -5,7 +5,7 @@ from typing import Annotated
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from farkle.game.turn_state import Then
-from farkle.kernels.game import MAX_DICE, MAX_PLAYERS
+from farkle.kernels.game import MAX_DICE, MAX_SEATS
 from farkle.match.players import Player, StrategyName
 from farkle.text.announcements import Kind
 
@@ -16,14 +16,14 @@ class Request(BaseModel):
 
 class NewGame(Request):
     rules: str | None = Field(None, description="A name from /api/rules; the first when absent.")
-    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_PLAYERS)]
+    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
 
 
 class Preparation(Request):
     rules: str | None = None
     game: str | None = Field(None, description="In place of `rules`: that game's.")
-    players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
+    players: Annotated[int, Field(ge=2, le=MAX_SEATS)] = 2
     strategy: StrategyName = Field("optimal", description="The tutor needs what `optimal` does.")
 
 
