@@ -77,8 +77,8 @@ class Runner:
         self.has_workers = bool(threads)
         return threads
 
-    def stream(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Any]]:
-        """Run a graph, and yield each task with its result as it finishes. Earlier tasks go first."""
+    def stream(self, tasks: Sequence[Task], wanted: Sequence[Task] = ()) -> Iterator[tuple[Task, Any]]:
+        """Run a graph, earlier tasks first. Yield each task, or each of `wanted`, with its result as it finishes."""
         graph = {task.key: task for task in tasks}
         priorities = {key: -place for place, key in enumerate(graph)}
         # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that
@@ -86,7 +86,7 @@ class Runner:
         homes: dict[object, list[str]] = {key: [] for key in graph}
         homes |= zip([task.key for task in tasks if task.dependencies], cycle([[thread] for thread in self._threads()]))
         with annotate(priority=priorities.get, workers=homes.get, allow_other_workers=True):
-            futures = self.client.get(graph, list(graph), sync=False)
+            futures = self.client.get(graph, [task.key for task in wanted or tasks], sync=False)
         finished = as_completed(futures, loop=self.client.loop, with_results=True)
         while not finished.is_empty():
             self._wait_for(finished)
@@ -114,18 +114,17 @@ class Runner:
         function: Callable[..., _Result],
         calls: Sequence[tuple[Any, ...]],
         combine: Callable[[_Result, _Result], _Result],
-        inputs: Sequence[Task] = (),
     ) -> _Result:
-        """Call a function with each tuple of arguments, and combine the results. Arguments may refer to `inputs`."""
+        """Call a function with each tuple of arguments, and combine the results."""
         name, results, done = task_name(stage), list[_Result](), 0
         for first in range(0, len(calls), WINDOW_TASKS):
             window = enumerate(calls[first : first + WINDOW_TASKS], first)
             tasks = [Task((name, number), function, *arguments) for number, arguments in window]
             total = Task(task_name(f"{stage}-total"), reduce, combine, List(*(task.ref() for task in tasks)))
-            for task, result in self.stream([*inputs, *tasks, total]):
+            for task, result in self.stream([*tasks, total]):
                 if task is total:
                     results.append(result)
-                elif task.func is function:
+                else:
                     done += 1
                     self.watcher.advance(Progress(stage, done, len(calls)))
         return reduce(combine, results)

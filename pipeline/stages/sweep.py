@@ -14,19 +14,10 @@ from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
 from farkle.pipeline.stages.checkpoint import gather_depth
-from farkle.pipeline.stages.convergence import is_time_for_last_sweep, sweeps_left
+from farkle.pipeline.stages.convergence import is_time_for_last_sweep
+from farkle.pipeline.stages.pace import Speedometer
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
-from farkle.pipeline.store import (
-    SWEEPS_FOLDER,
-    Checkpoint,
-    FinalRoundPiece,
-    Layout,
-    Pace,
-    Piece,
-    StoredTable,
-    Sweep,
-    Tally,
-)
+from farkle.pipeline.store import SWEEPS_FOLDER, Checkpoint, FinalRoundPiece, Layout, Piece, StoredTable, Sweep, Tally
 
 
 def windows(layout: Layout, first_depth: int) -> Iterator[range]:
@@ -61,36 +52,9 @@ def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
     return tasks
 
 
-class _Speedometer:
-    """Counts positions. The clock starts with the first block done, so compiling is left out."""
-
-    def __init__(self, done: int) -> None:
-        self.done = self.total = done
-        self.rate: float | None = None  # positions a second
-        self._start: tuple[float, int] | None = None
-
-    def add(self, positions: int) -> None:
-        self.done += positions
-        if self._start and positions:
-            self.rate = (self.done - self._start[1]) / max(time.monotonic() - self._start[0], 1e-3)
-        elif positions:
-            self._start = (time.monotonic(), self.done)
-
-    def seconds_until(self, done: int) -> float | None:
-        return (done - self.done) / self.rate if self.rate else None
-
-    @property
-    def pace(self) -> Pace | None:
-        if self.rate is None:
-            return None
-        left = (self.total - self.done) / self.rate
-        return Pace(positions_per_second=self.rate, seconds_left=left, measured_at=time.time())
-
-
-def _sweep_once(run: Run, speed: _Speedometer, positions: list[int]) -> None:
-    """Solve the depths that remain of the present sweep. `positions` is by depth."""
-    sweep, before = run.header.sweep, (run.header.sweep.number - 1) * sum(positions)
-    speed.total = before + sweeps_left(run.header) * sum(positions)
+def _sweep_once(run: Run, speed: Speedometer) -> None:
+    """Solve the depths that remain of the present sweep."""
+    sweep, total = run.header.sweep, speed.total(run.header)
     gathered: dict[int, Checkpoint] = {}  # results can arrive out of order, and depths are committed in order
     for window in windows(run.layout, run.header.depths_done):
         for task, result in run.runner.stream(sweep_graph(run.table, sweep, window)):
@@ -98,14 +62,14 @@ def _sweep_once(run: Run, speed: _Speedometer, positions: list[int]) -> None:
             if task.func is gather_depth:
                 gathered[depth] = result
             else:
-                speed.add(run.layout.positions_of(piece))
+                speed.add(piece)
             while run.header.depths_done in gathered:
-                run.writer.commit_depth(gathered.pop(run.header.depths_done), speed.pace)
-                next_depth = max(speed.seconds_until(before + sum(positions[: run.header.depths_done + 1])) or 0, 0)
-                if run.deadline and not run.header.complete and time.monotonic() + next_depth > run.deadline:
+                run.writer.commit_depth(gathered.pop(run.header.depths_done), speed.pace(run.header))
+                next_checkpoint = time.monotonic() + speed.seconds_to_next_checkpoint(run.header)
+                if run.deadline and not run.header.complete and next_checkpoint > run.deadline:
                     raise OutOfTimeError
-            left = speed.seconds_until(speed.total)
-            run.watcher.advance(Progress("sweep", speed.done, speed.total, left, speed.rate, run.header))
+            left = speed.seconds_left(run.header)
+            run.watcher.advance(Progress("sweep", speed.done, total, left, speed.positions_per_second, run.header))
 
 
 def _begin_next_sweep(run: Run) -> None:
@@ -134,11 +98,10 @@ def sweep(run: Run) -> None:
         run.watcher.say(
             f"Skipped {header.depths_done} of {layout.depths} depths{of_sweep}: resuming from their checkpoint."
         )
-    positions = [sum(map(layout.positions_of, layout.pieces(depth))) for depth in range(layout.depths)]
-    speed = _Speedometer(len(header.residuals) * sum(positions) + sum(positions[: header.depths_done]))
+    speed = Speedometer(header)
     while not run.header.complete:
         if run.header.depths_done == layout.depths:
             _begin_next_sweep(run)
         _remove_old_sweeps(run)
-        _sweep_once(run, speed, positions)
+        _sweep_once(run, speed)
     _remove_old_sweeps(run)

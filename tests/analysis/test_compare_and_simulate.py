@@ -10,7 +10,7 @@ from support.games import EVERY_RULE, SMALL_TWO, mean_results, rules_of, strateg
 from support.random_rules import random_game
 
 from farkle.analysis import playbook
-from farkle.analysis.compare import compare
+from farkle.analysis.compare import compare, compare_each
 from farkle.analysis.simulate import simulate
 from farkle.cluster.settings import LocalSettings
 from farkle.kernels.evaluate.plans import limits_for
@@ -18,6 +18,7 @@ from farkle.kernels.game.position import opening_seats
 from farkle.kernels.game.rules import NEVER
 from farkle.pipeline.progress import SILENT
 from farkle.service.clusters import running_on
+from farkle.strategies.optimal import Optimal
 from farkle.strategies.registry import Recipe, recipes
 
 BUILT_IN = ("optimal", "card", "max-points", "one-roll", "threshold:300")
@@ -122,6 +123,28 @@ def test_a_seed_fixes_the_result_whatever_the_workers_and_the_memory(solved, mon
     first = wins(5, 2)
     monkeypatch.setattr(playbook, "_SLOTS", 1024)
     assert wins(5, 1) == first != wins(6, 1).replace("seed 6", "seed 5")
+
+
+def test_a_playbook_too_small_for_all_plans_still_works_most_of_them_out_once(solved, runner, monkeypatch):
+    table, planned = solved(rules="standard"), []
+    real = Optimal.plan
+    monkeypatch.setattr(Optimal, "plan", lambda self, situation: planned.append(situation) or real(self, situation))
+    monkeypatch.setattr(playbook, "_SLOTS", 8192)  # room for 4,096 plans
+    simulate(runner, [Recipe("optimal", table.layout.rules, warm(table))] * 2, 600, 0)
+    assert 2 * 4096 < len(set(planned)) > 0.9 * len(planned)
+
+
+def test_a_simulation_reports_progress_before_any_game_ends(solved, runner, monkeypatch):
+    heard = []
+    monkeypatch.setattr(runner.watcher, "advance", heard.append)
+    simulate(runner, [Recipe("one-roll", solved(**SMALL_TWO).layout.rules)] * 3, 1, 0)
+    assert [(progress.done, progress.total) for progress in heard] == [(leg, 20) for leg in range(1, 21)]
+
+
+def test_comparing_several_at_once_gives_each_ones_own_result(solved):
+    table = solved(**EVERY_RULE)
+    made, rules = strategies(table, "optimal", "one-roll", "max-points"), table.layout.rules
+    assert compare_each(rules, made, made[0]) == [compare(rules, first, made[0]) for first in made]
 
 
 @slow

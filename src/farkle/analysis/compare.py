@@ -1,6 +1,9 @@
 """Work out the exact result of one strategy against another, from the Markov chain of their game."""
 
+from array import array
+from collections.abc import Sequence
 from functools import cache, partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -123,33 +126,26 @@ def require_fit(rules: Rules) -> None:
         )
 
 
-class _Builder:
+class _Rows:
+    """Turns players' turns into rows of a chain, and keeps the bands of all of them."""
+
     def __init__(self, rules: Rules, links: int) -> None:
         self.rules, self.lattice, self.counts = rules, Lattice(rules, 2, 1), rules.farkle_counts
-        size = self.lattice.size
+        self.links = links
         # A player who is not on the board has no count, so those seats repeat the newcomer's.
-        self.seats = [self.lattice.seat_at(index, count) for index in range(size) for count in range(self.counts)]
-        self.seats = [seat if seat.on_board else newcomer(rules) for seat in self.seats]
-        states = (2, len(self.seats), len(self.seats))
-        self.chain = Chain(
-            settled=np.zeros((*states, VALUES)),
-            bands=np.empty(_band_entries(rules)),
-            band=np.zeros((*states, 3), np.int64),
-            farkle_chance=np.zeros((*states, links)),
-            farkle_seat=np.zeros((*states, links), np.int32),
-        )
-        self.ended = np.zeros(states)  # the chance that this turn, or a last one after it, ends the game
-        self._used = 0
+        seats = (self.lattice.seat_at(*place) for place in product(range(self.lattice.size), range(self.counts)))
+        self.seats = [seat if seat.on_board else newcomer(rules) for seat in seats]
+        self.bands = array("d")  # unlike a NumPy array, it grows without being copied
 
     def number_of(self, seat: Seat) -> int:
         return self.lattice.index_of(seat) * self.counts + seat.farkles
 
     def _row_of(self, mover: Seat, turn: _WholeTurn) -> _ChainRow:
-        target, links = self.rules.target, self.chain.farkle_seat.shape[-1]
+        target, links = self.rules.target, self.links
         lowest, needed = max(mover.score + STEP, self.lattice.lowest_on_board), (target - mover.score) // STEP
         band, beyond = turn.banked[(lowest - mover.score) // STEP : needed], turn.banked[needed:]
-        start, self._used = self._used, self._used + len(band)
-        self.chain.bands[start : self._used] = band
+        start = len(self.bands)
+        self.bands.frombytes(band.tobytes())
         chances, seats = [0.0] * links, [0] * links
         for straights, (seat, chance) in enumerate(turn.farkles):
             if seat.score < target:
@@ -161,7 +157,7 @@ class _Builder:
         place = start, len(band), self.lattice.index_of(Seat(lowest))
         return _ChainRow(place, chances, seats, turn.won, beyond, float(beyond.sum()))
 
-    def _row(self, player: _Player, mover: Seat, other: Seat) -> _ChainRow:
+    def row(self, player: _Player, mover: Seat, other: Seat) -> _ChainRow:
         links = player.links(mover, other)
         if player.strategy.sight == Sight.ALL:
             return self._row_of(mover, player.follow(links))
@@ -170,42 +166,64 @@ class _Builder:
             player.rows[key] = links, self._row_of(mover, player.follow(links))
         return player.rows[key][1]
 
-    def add_line(self, side: int, player: _Player, rival: _Player, other_number: int) -> None:
-        """Add to the chain every turn of the player's against one seat of the rival's."""
-        rules, chain, other = self.rules, self.chain, self.seats[other_number]
-        bands, chances, seats, won, beyond, reached = zip(
-            *(self._row(player, s, other) for s in self.seats), strict=True
+
+class _Pairing:
+    """The chain of the game between two players. Side 0 is the first's."""
+
+    def __init__(self, rows: _Rows, *players: _Player) -> None:
+        self._rows, self._players = rows, players
+        states = (2, len(rows.seats), len(rows.seats))
+        self._chain = Chain(
+            settled=np.zeros((*states, VALUES)),
+            bands=np.empty(0),  # filled in once every row is known
+            band=np.zeros((*states, 3), np.int64),
+            farkle_chance=np.zeros((*states, rows.links)),
+            farkle_seat=np.zeros((*states, rows.links), np.int32),
         )
-        line = side, slice(None), other_number
-        chain.band[line], chain.farkle_chance[line], chain.farkle_seat[line] = bands, chances, seats
-        self.ended[line] = share = np.add(won, reached)
-        if ending_of(rules).has_final_round:
-            leads = [rules.capped(rules.target + steps * STEP) for steps in range(max(map(len, beyond)))]
-            overtaken = np.array([rival.last_turn(other, lead) for lead in leads])
-            share = share - [ends @ overtaken[: len(ends)] for ends in beyond]
-        chain.settled[*line, 0] = self.ended[line] - share if side else share
-        chain.settled[*line, 1] = 1 + np.multiply(reached, ending_of(rules).has_final_round)
+
+    def add_lines(self, other_number: int, lines: dict[_Player, list[_ChainRow]]) -> None:
+        """Add every turn of both players' against one seat of their rival's."""
+        rules, chain, other = self._rows.rules, self._chain, self._rows.seats[other_number]
+        for side, (player, rival) in enumerate((self._players, self._players[::-1])):
+            bands, chances, seats, won, beyond, reached = zip(*lines[player], strict=True)
+            line = side, slice(None), other_number
+            chain.band[line], chain.farkle_chance[line], chain.farkle_seat[line] = bands, chances, seats
+            ended = share = np.add(won, reached)  # the chance that this turn, or a last one after it, ends the game
+            if ending_of(rules).has_final_round:
+                leads = [rules.capped(rules.target + steps * STEP) for steps in range(max(map(len, beyond)))]
+                overtaken = np.array([rival.last_turn(other, lead) for lead in leads])
+                share = share - [ends @ overtaken[: len(ends)] for ends in beyond]
+            chain.settled[*line, 0] = ended - share if side else share
+            chain.settled[*line, 1] = 1 + np.multiply(reached, ending_of(rules).has_final_round)
+
+    def solved(self) -> Comparison:
+        chain = self._chain._replace(bands=np.frombuffer(self._rows.bands))
+        values = np.full(chain.settled.shape, 0.5)
+        for _ in range(_MAX_SWEEPS):
+            moved = sweep_chain(chain, values, self._rows.counts)
+            if moved <= _SETTLED:
+                start = self._rows.number_of(newcomer(self._rows.rules))
+                return Comparison(*values[:, start, start].T.ravel().tolist())
+            if moved == np.inf:
+                break
+        names = " and ".join(player.strategy.name for player in self._players)
+        raise FarkleError(f"{names} can both go on without scoring, so their game has no end")
+
+
+def compare_each(
+    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
+) -> list[Comparison]:
+    """Compare several strategies with one, whose turns are worked out once for all of them."""
+    players = {strategy: _Player(rules, strategy) for strategy in (*firsts, second)}
+    rows = _Rows(rules, players[second].most_links)
+    pairings = [_Pairing(rows, players[first], players[second]) for first in firsts]
+    for number, other in enumerate(rows.seats):
+        lines = {player: [rows.row(player, mover, other) for mover in rows.seats] for player in players.values()}
+        for pairing in pairings:
+            pairing.add_lines(number, lines)
+        watcher.advance(Progress("compare", number + 1, len(rows.seats)))
+    return [pairing.solved() for pairing in pairings]
 
 
 def compare(rules: Rules, first: Strategy, second: Strategy, watcher: Watcher = SILENT) -> Comparison:
-    players = [_Player(rules, first)]
-    players.append(players[0] if second is first else _Player(rules, second))
-    builder = _Builder(rules, players[0].most_links)
-    chain, seats = builder.chain, len(builder.seats)
-    for other in range(seats):
-        for side in range(1 if second is first else 2):
-            builder.add_line(side, players[side], players[1 - side], other)
-        watcher.advance(Progress("compare", other + 1, seats))
-    if second is first:
-        for array in (chain.settled, chain.band, chain.farkle_chance, chain.farkle_seat):
-            array[1] = array[0]
-        chain.settled[1, ..., 0] = builder.ended[0] - chain.settled[0, ..., 0]
-    values = np.full((2, seats, seats, VALUES), 0.5)
-    for _ in range(_MAX_SWEEPS):
-        moved = sweep_chain(chain, values, builder.counts)
-        if moved <= _SETTLED:
-            start = builder.number_of(newcomer(rules))
-            return Comparison(*values[:, start, start].T.ravel().tolist())
-        if moved == np.inf:
-            break
-    raise FarkleError(f"{first.name} and {second.name} can both go on without scoring, so their game has no end")
+    return compare_each(rules, [first], second, watcher)[0]

@@ -67,18 +67,21 @@ class Playbook:
                     self._add(slot, key)
             return self._plans._replace(known=self._entries)
 
-    def play(self, streams: NDArray[np.uint64]) -> playout.Numbers:
-        """Play one game to its end for each stream of dice."""
-        games = np.zeros((len(streams), playout.PHASE + 1), np.int32)
+    def new_games(self, count: int) -> playout.Numbers:
+        games = np.zeros((count, playout.PHASE + 1), np.int32)
         games[:, : self.players] = playout.code_of(newcomer(self._rules))
+        return games
+
+    def play(self, games: playout.Numbers, streams: NDArray[np.uint64], leg: int, legs: int) -> None:
+        """Play games on, in place, through one of so many equal legs of the way to the target. The last ends them."""
+        depths = [*range(_STRIDE, self.players * to_steps(self._rules.target), _STRIDE), np.iinfo(np.int64).max]
         wants = playout.Wants(np.zeros((len(streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
         plans = self._plans_with(wants.keys[:0])
-        for depth in (*range(_STRIDE, self.players * to_steps(self._rules.target), _STRIDE), np.iinfo(np.int64).max):
+        for depth in depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]:
             while waiting := playout.play_games(self._arrays, self._setup, plans, games, streams, depth, wants):
                 plans = self._plans_with(wants.keys[:waiting])
-        if (games[:, playout.PHASE] < playout.OVER).any():
+        if leg + 1 == legs and (games[:, playout.PHASE] < playout.OVER).any():
             raise FarkleError(f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score")
-        return games
 
     @property
     def _full(self) -> bool:

@@ -1,8 +1,9 @@
 """Simulate seeded games between strategies, as a dask graph."""
 
-import operator
 import pickle
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import reduce
+from itertools import product
 from math import sqrt
 from statistics import NormalDist
 from threading import Lock
@@ -11,19 +12,22 @@ from typing import NamedTuple
 import cloudpickle
 import numpy as np
 from dask.task_spec import Task
+from numpy.typing import NDArray
 
 from farkle.analysis.playbook import Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.turn import Integers
-from farkle.pipeline.graph import Runner, task_name
+from farkle.pipeline.graph import WINDOW_TASKS, Runner, task_name
+from farkle.pipeline.progress import Progress
 from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
 
 _SHARES = 12  # of one win, so that a tie between two, three or four is a whole number
 _GAMES_PER_TASK = 100_000
-_LEAST_TASKS = 20
+_BATCHES_TOGETHER = 16  # or one for each thread, if that is more
+_LEGS = 20
 _Z = NormalDist().inv_cdf(0.975)
 
 
@@ -59,10 +63,25 @@ class _SharedPlaybook:
             return self._playbook
 
 
-def _play(shared: _SharedPlaybook, seed: int, first: int, count: int) -> Integers:
-    """Play some games. Returns [sum, sum of squares][each seat's shares, then the turns], as whole numbers."""
-    playbook = shared.get()
-    games = playbook.play(np.random.PCG64(seed).advance(first).random_raw(count))  # a stream for each game's number
+class _Batch(NamedTuple):
+    games: playout.Numbers
+    streams: NDArray[np.uint64]  # each game's dice
+
+
+def _deal(shared: _SharedPlaybook, seed: int, first: int, count: int) -> _Batch:
+    """Begin some games. A game's dice depend only on the seed and its number."""
+    return _Batch(shared.get().new_games(count), np.random.PCG64(seed).advance(first).random_raw(count))
+
+
+def _play(shared: _SharedPlaybook, batch: _Batch, leg: int, legs: int) -> _Batch:
+    batch = _Batch(batch.games.copy(), batch.streams.copy())  # dask may run a task again on the same input
+    shared.get().play(*batch, leg, legs)
+    return batch
+
+
+def _tally(shared: _SharedPlaybook, batch: _Batch) -> Integers:
+    """Add up finished games: [sum, sum of squares][each seat's shares, then the turns], as whole numbers."""
+    playbook, games = shared.get(), batch.games
     shares = playbook.ending.shares(playout.points_of(games[:, : playbook.players]))
     outright = games[:, playout.PHASE] == playout.WON_OUTRIGHT
     shares[outright] = np.eye(playbook.players)[games[outright, playout.MOVER]]
@@ -89,13 +108,37 @@ def check_games(games: int) -> None:
         raise FarkleError(f"a simulation has 1 to {MAX_GAMES:,} games")
 
 
+def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Integers]:
+    """Play the games in batches, and yield each batch's tally.
+
+    The batches of one graph go through the game side by side, a leg at a time. They then need the same
+    plans at the same time, so each plan is worked out once even if the playbook cannot hold them all.
+    """
+    threads = max(sum(runner.client.nthreads().values()), 1)
+    each, together = min(-(-games // threads), _GAMES_PER_TASK), max(threads, _BATCHES_TOGETHER)
+    firsts, shared, done = range(0, games, each), playbook.ref(), 0
+    legs = min(max(WINDOW_TASKS // (2 * together) - 1, 1), _LEGS)
+    names = {stage: task_name(f"simulate{stage}") for stage in ("-deal", "", "-report")}
+    for window in (firsts[start : start + together] for start in range(0, len(firsts), together)):
+        latest = {at: Task((names["-deal"], at), _deal, shared, seed, at, min(each, games - at)) for at in window}
+        graph, reports = [playbook, *latest.values()], list[Task]()
+        for leg, at in product(range(legs), window):
+            latest[at] = Task((names[""], at, leg), _play, shared, latest[at].ref(), leg, legs)
+            # The games stay on the workers. Before the last leg, the driver hears only that a leg is done.
+            call = (_tally, shared) if leg + 1 == legs else (len,)
+            reports.append(Task((names["-report"], at, leg), *call, latest[at].ref()))
+            graph += [latest[at], reports[-1]]
+        for task, result in runner.stream(graph, wanted=reports):
+            done += 1
+            runner.watcher.advance(Progress("simulate", done, len(firsts) * legs))
+            if task.func is _tally:
+                yield result
+
+
 def simulate(runner: Runner, seats: Sequence[Recipe], games: int, seed: int) -> Simulation:
     """Play seeded games. The result depends on the seed, and not on the workers."""
-    least_tasks = max(_LEAST_TASKS, 3 * sum(runner.client.nthreads().values()))
-    each = min(-(-games // least_tasks), _GAMES_PER_TASK)
     playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps(seats))
-    calls = [(playbook.ref(), seed, first, min(each, games - first)) for first in range(0, games, each)]
-    sums = runner.map_reduce("simulate", _play, calls, operator.add, inputs=[playbook])
+    sums = reduce(np.add, _sums(runner, playbook, seed, games))
     *shares, turns = sums.T.tolist()
     wins = [
         _with_wilson_interval(_estimate(total / _SHARES, squares / _SHARES**2, games), games)
