@@ -15,6 +15,19 @@ class UnfinishedTableError(FarkleError):
     code = "unfinished-table"
 
 
+class DamagedHeaderError(FarkleError):
+    """The root's zarr.json cannot be trusted, so nothing says which table this is."""
+
+    code = "damaged-header"
+
+    def __init__(self, table: object, fault: str) -> None:
+        super().__init__(table, fault)
+        self.table, self.fault = table, fault
+
+    def __str__(self) -> str:
+        return f"{self.table} {self.fault}"
+
+
 class DamagedTableError(FarkleError):
     """Something that the table recorded as stored is gone or fails its checksum."""
 

@@ -6,7 +6,7 @@ from pydantic import BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.turn import Mix
-from farkle.pipeline.store.errors import DamagedTableError, MissingTableError
+from farkle.pipeline.store.errors import DamagedHeaderError, DamagedTableError, MissingTableError
 from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
 
@@ -106,14 +106,14 @@ class Header(BaseModel):
         if attributes is None:
             raise MissingTableError(f"there is no table at {location}; `farkle solve` builds one")
         if attributes.get("format") != FORMAT:
-            raise FarkleError(f"{location} is not a Farkle table, or its zarr.json is damaged")
+            raise DamagedHeaderError(location, "is not a Farkle table, or its zarr.json is damaged")
         if attributes.get("format_version") != FORMAT_VERSION:
             raise FarkleError(
                 f"{location} has format version {attributes.get('format_version')} and this program reads"
                 f" version {FORMAT_VERSION}; upgrade farkle-solver"
             )
         if not is_intact(attributes):
-            raise FarkleError(f"{location} is damaged: its zarr.json fails its checksum; solve to a new output")
+            raise DamagedHeaderError(location, "is damaged: its zarr.json fails its checksum; solve to a new output")
         return cls.model_validate({**attributes, "layout": attributes, "tally": attributes})
 
     def write(self, location: Location) -> None:

@@ -1,14 +1,10 @@
 """Keep a server's rules, tables and strategies. What is missing is made in the background, one thing at a time."""
 
-import subprocess
-import sys
 from collections.abc import Callable, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePath
-from tempfile import TemporaryDirectory
-from threading import RLock
+from threading import Event
 from typing import Literal
 
 from pydantic import BaseModel
@@ -17,12 +13,12 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store import Header, Location, StoredTable
+from farkle.pipeline.store import DamagedHeaderError, DamagedTableError, Header, Location, StoredTable
+from farkle.service.background import solve_apart
+from farkle.service.jobs import Jobs
 from farkle.service.lookup import DEFAULT_RULES, Lookup
 from farkle.strategies.registry import Recipe, built_in
 from farkle.strategies.strategy import Strategy
-
-MAX_WAITING = 8
 
 
 class Readiness(BaseModel):
@@ -42,32 +38,60 @@ class Catalog:
         presets = {lookup.rules: name for name, lookup in named if name in PRESETS}
         self.offered: dict[str, Rules] = {}  # the default first; a request can name nothing else, so solves are bounded
         for source, lookup in named:
-            name = presets.get(lookup.rules, PurePath(source).stem)
             if lookup.rules not in self.offered.values():
-                taken = name in self.offered or (name.lower() in PRESETS and lookup.rules not in presets)
-                self.offered[f"{name} {len(self.offered) + 1}" if taken else name] = lookup.rules
+                self.offered[presets.get(lookup.rules) or self._free_name(PurePath(source).stem)] = lookup.rules
         self._tables: dict[tuple[Rules, int], StoredTable] = {}
+        self._damaged: dict[tuple[Rules, int], DamagedTableError] = {}
         self._fitted: dict[tuple[str, Rules], object] = {}
-        self._jobs: dict[tuple[str, Rules], Future[None]] = {}
-        self._worker, self._lock = ThreadPoolExecutor(1), RLock()
-        self._solving: subprocess.Popen[str] | None = None
+        self._jobs = Jobs()
 
     def close(self) -> None:
         """Stop the background work. A solve stops at its last checkpoint."""
-        self._worker.shutdown(wait=False, cancel_futures=True)
-        if self._solving:
-            self._solving.terminate()
+        self._jobs.close()
+
+    def _free_name(self, stem: str) -> str:
+        """Number a name if need be, so that `rules_named` cannot take it for another."""
+        taken = {name.lower() for name in (*self.offered, *PRESETS)}
+        name, number = stem, len(self.offered)
+        while name.lower() in taken:
+            number += 1
+            name = f"{stem} {number}"
+        return name
+
+    def rules_named(self, name: str | None) -> Rules:
+        """Find rules on offer by their name in any case, or the default."""
+        for offered, rules in self.offered.items():
+            if not name or name.lower() == offered.lower():
+                return rules
+        raise FarkleError(f"the rules on offer are {', '.join(self.offered)}", field="rules")
+
+    def name_of(self, rules: Rules) -> str:
+        return next((name for name, offered in self.offered.items() if offered == rules), "house rules")
 
     def _lookups_for(self, rules: Rules, players: int) -> list[Lookup]:
         alike = [lookup for lookup in self._lookups if lookup.rules == rules] or self._lookups[:1]
         return [lookup.for_game(rules, players) for lookup in alike]
 
     def table(self, rules: Rules, players: int) -> StoredTable | None:
+        """Open a game's table, or return None if it is missing or known to be damaged."""
+        with suppress(DamagedHeaderError):  # `prepare` mends it, or says what is wrong
+            return self._opened(rules, players)
+        return None
+
+    def _opened(self, rules: Rules, players: int) -> StoredTable | None:
+        if (rules, players) in self._damaged:
+            return None
         if (rules, players) not in self._tables:
             for lookup in self._lookups_for(rules, players):
                 if lookup.stored():
                     return self._tables.setdefault((rules, players), lookup.table())
         return self._tables.get((rules, players))
+
+    def set_aside(self, damage: DamagedTableError) -> None:
+        """Stop using a table in which damage was found, until `prepare` has dealt with it."""
+        for game, table in list(self._tables.items()):
+            if table.location == damage.table:
+                self._damaged[game] = damage
 
     def strategy(self, name: str, rules: Rules, players: int) -> Strategy | None:
         """Make a built-in strategy, or return None if `prepare` has yet to make what it needs."""
@@ -79,44 +103,54 @@ class Catalog:
 
     def prepare(self, rules: Rules, players: int, strategy: str) -> Readiness:
         """Start on whatever a strategy lacks, and say how far that has got."""
+        try:
+            return self._prepared(rules, players, strategy)
+        except FarkleError as error:
+            return Readiness(state="unavailable", message=str(error))
+
+    def _prepared(self, rules: Rules, players: int, strategy: str) -> Readiness:
         kind = built_in(strategy)
         if not kind.table_for:
             return Readiness(state="ready")
         players = kind.table_for(players)
         if not (table := self.table(rules, players)):
-            lookup = self._lookups_for(rules, players)[-1]
-            if players > 2:
-                return Readiness(state="unavailable", message=lookup.missing)
-            return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
+            return self._solving(rules, players)
         if kind.fit and (strategy, rules) not in self._fitted:
             fitting = Readiness(state="working", message=f"Working out the {strategy}")
             return self._working((strategy, rules), partial(self._fit, strategy, kind.fit, table), fitting)
         return Readiness(state="ready")
 
-    def _working(self, key: tuple[str, Rules], work: Callable[[], None], progress: Readiness) -> Readiness:
-        with self._lock:
-            job = self._jobs.get(key)
-            if job and job.done() and (error := self._jobs.pop(key).exception()):
-                return Readiness(state="unavailable", message=str(error))  # asking again tries again
-            if not job and sum(not job.done() for job in self._jobs.values()) < MAX_WAITING:
-                job = self._jobs[key] = self._worker.submit(work)
-            if not any(other.running() for other in self._jobs.values() if other is not job):
-                return progress
+    def _solving(self, rules: Rules, players: int) -> Readiness:
+        """Have the server's own two-player table solved. For any other, raise what the user has to do."""
+        lookup = self._lookups_for(rules, players)[-1]
+        damage = self._damage(rules, players)
+        if players > 2 or (damage and damage.table != Location.of(lookup.place_to_solve())):
+            self._damaged.pop((rules, players), None)  # the user may have repaired it by the next request
+            raise damage or FarkleError(lookup.missing)
+        return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
+
+    def _damage(self, rules: Rules, players: int) -> DamagedTableError | DamagedHeaderError | None:
+        try:
+            self._opened(rules, players)
+        except DamagedHeaderError as damage:
+            return damage
+        return self._damaged.get((rules, players))
+
+    def _working(self, key: tuple[str, Rules], work: Callable[[Event], None], progress: Readiness) -> Readiness:
+        if self._jobs.ask(key, work):
+            return progress
         return Readiness(state="working", message="Waiting for another solve")
 
-    def _solve(self, lookup: Lookup) -> None:
-        """Solve a table in a process of its own, so that games go on at full speed."""
-        with TemporaryDirectory() as folder:
-            config = Path(folder, "run.yaml")
-            config.write_text(lookup.config.model_dump_json(include={"rules", "players", "precision"}), "utf-8")
-            command = [sys.executable, "-m", "farkle", "solve", str(config), "--output", str(lookup.place_to_solve())]
-            self._solving = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True)
-            said = self._solving.communicate()[1]
-        if self._solving.returncode:
-            raise FarkleError(f"the solve failed: {said.strip().rpartition(chr(10))[2].removeprefix('error: ')}")
+    def _solve(self, lookup: Lookup, stop: Event) -> None:
+        solve_apart(lookup.config, lookup.place_to_solve(), stop)
+        if not stop.is_set():
+            self._damaged.pop((lookup.rules, lookup.players), None)
 
-    def _fit(self, name: str, fit: Callable[[StoredTable], object], table: StoredTable) -> None:
-        self._fitted[name, table.layout.rules] = fit(table)
+    def _fit(self, name: str, fit: Callable[[StoredTable], object], table: StoredTable, _stop: Event) -> None:
+        try:
+            self._fitted[name, table.layout.rules] = fit(table)
+        except DamagedTableError as damage:
+            self.set_aside(damage)
 
 
 def _progress(place: Path) -> Readiness:
