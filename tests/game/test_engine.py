@@ -19,7 +19,7 @@ from farkle.kernels.game.scoring import distinct_rolls
 from farkle.match.match import fair_dice
 from farkle.pipeline.config import PRESETS
 from farkle.strategies.decide import decide
-from farkle.text.announcements import announcements
+from farkle.text.announcements import announcements, warning
 
 FARKLE = "223346"
 
@@ -30,6 +30,21 @@ def called_out(game, script):
         before, game = game, game.after(event)
         kinds += [made.kind for made in announcements(before, event, game, list("ABCD"[: len(game.seats)]))]
     return kinds
+
+
+@pytest.mark.parametrize(
+    ("scores", "script", "warned"),
+    [
+        ((9000, 10_000), "666223 666b", True),
+        ((9000, 10_000), "666223 666r", False),
+        ((9400, 10_000), "666223 666b", False),
+        ((9000, 9950), "666223 666b", False),
+        ((9000, 500, 10_000), "666223 666b", True),
+    ],
+)
+def test_only_a_bank_that_loses_for_certain_is_warned_of(scores, script, warned):
+    roll, decision = events_of(script)
+    assert bool(warning(at("standard", *scores).after(roll), decision)) == warned
 
 
 def test_a_turn_adds_up_and_banks():
@@ -46,10 +61,12 @@ def test_a_turn_adds_up_and_banks():
         (at("facebook", 900, 0), "115236 115b", "300 in one turn to bank"),
         (at("secure-straight", 9000, 10000), "115236 115b", "catch up with 10,000"),
         (at({"preset": "standard", "roll_hot_dice": True}, 0, 0), "123456 123456b", "hot dice must be rolled"),
-        (at("standard", 0, 0), "115236 12r", "every die kept must score"),
+        (at("standard", 0, 0), "115236 12r", "a 2 scores nothing in this roll"),
+        (at("standard", 0, 0), "444236 44r", "it takes 4 4 4 for all of these to score"),
+        (at("go-farkle", 0, 0), "444423 44r", "it takes 4 4 4 4 for"),
         (at("standard", 0, 0), "115236 111r", "does not have 1 1 1"),
         (at("standard", 0, 0), "115236 r", "nothing is no hold"),
-        (at("go-farkle", 0, 0), "222236 222r", "kept whole"),
+        (at("go-farkle", 0, 0), "222236 222r", "keep a set whole, so it has to be 2 2 2 2"),
         (at("standard", 0, 0), "115236 115236", "showing first"),
         (at("standard", 0, 0), "1r", "no roll"),
         (at("standard", 0, 0), "115236 1r 115236", "this roll has 5"),

@@ -75,11 +75,21 @@ def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_p
         words in line
         for words, line in zip(["this roll has 6", "1 to 6", "500", "no hold", "add r"], refused, strict=True)
     ] == [True] * 5
-    assert re.search(r"Tutor: Best was to keep 1 and roll 5 dice; that move cost \d", shown)
+    assert re.search(r"Tutor: Your choice to keep 5 and .* by \d.* Best was to keep 1 and roll 5 dice", shown)
     assert "[red]Ann banked 550, making 550." in shown
     (path,) = (tmp_path / "games").iterdir()
     assert Match.resume(path).events == [*events_of("115236 115r 111 111b"), Roll(())]
     assert "Farkle! Player 2 lost the turn." in shown
+
+
+def test_a_bank_that_loses_is_asked_about_and_the_review_puts_people_first(solved, typing):
+    wasted = ["f", "666123", "1 r", "f"] * 4
+    table = ["--table", solved(**SMALL_TWO).location]
+    typing(*wasted, "111222", "666234", "b", "n", "b", "y")
+    shown = farkle("play", "--real-dice", "--seat", "threshold:350", "--seat", "human:Ann", *table).out
+    assert shown.count("Banking now loses the game: it leaves you on 600, short of 2,500.") == 2
+    mine, _ = shown.partition("Mistakes by Ann")[2].split("Mistakes by threshold:350")
+    assert mine.count("Choosing to") == 5
 
 
 def test_a_resumed_game_is_the_unbroken_one(typing, tmp_path):

@@ -1,5 +1,6 @@
 """The state of a game, and how a roll or a decision changes it."""
 
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -26,6 +27,10 @@ class Decision(NamedTuple):
 
 
 Event = Roll | Decision
+
+
+def _is_part(some: Faces, whole: Faces) -> bool:
+    return all(some.count(face) <= whole.count(face) for face in some)
 
 
 @dataclass(frozen=True)
@@ -68,11 +73,31 @@ class Game:
                 return hold
         if not self.roll:
             raise IllegalMoveError("there is no roll to keep dice from")
-        kept, rolled = spaced(sorted(keep)), spaced(sorted(self.roll))
-        if any(keep.count(face) > self.roll.count(face) for face in keep):
-            raise IllegalMoveError(f"the roll {rolled} does not have {kept}")
-        split = "" if self.rules.split_sets else ", and a set is kept whole"
-        raise IllegalMoveError(f"{kept or 'nothing'} is no hold: every die kept must score{split}")
+        if not _is_part(keep, self.roll):
+            raise IllegalMoveError(f"the roll {spaced(sorted(self.roll))} does not have {spaced(sorted(keep))}")
+        raise IllegalMoveError(f"{spaced(sorted(keep)) or 'nothing'} is no hold: {self.why_no_hold(keep)}")
+
+    def spare_dice(self, keep: Faces) -> Faces:
+        """Find the fewest of these dice that have to be put back to leave a hold, or all if none does."""
+        largest: Faces = max((hold.faces for hold in self.holds if _is_part(hold.faces, keep)), key=len, default=())
+        return tuple(sorted((Counter(keep) - Counter(largest)).elements()))
+
+    def why_no_hold(self, keep: Faces) -> str:
+        """Say what is wrong with keeping some of the dice that are showing, which are no hold."""
+        if not keep:
+            return "keep at least one die that scores"
+        if idle := sorted(set(keep).difference(*(hold.faces for hold in self.holds))):
+            return f"a {' or '.join(map(str, idle))} scores nothing in this roll"
+        larger = min((hold.faces for hold in self.holds if _is_part(keep, hold.faces)), key=len, default=None)
+        if not larger:
+            return "these dice do not all score together"
+        if tuple(sorted(keep)) in self._holds_if_sets_split:
+            return f"these rules keep a set whole, so it has to be {spaced(larger)}"
+        return f"it takes {spaced(larger)} for all of these to score"
+
+    @cached_property
+    def _holds_if_sets_split(self) -> set[Faces]:
+        return {hold.faces for hold in legal_holds(self.rules.model_copy(update={"split_sets": True}), self.roll)}
 
     def after(self, event: Event) -> "Game":
         if self.winners:

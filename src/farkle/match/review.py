@@ -29,6 +29,7 @@ class Moment(NamedTuple):
 class Standing(NamedTuple):
     """One player's game. Luck and errors are changes in their chance of winning."""
 
+    person: bool
     opening: float
     result: float  # their share of the win, or their chance where an unfinished game stops
     luck: float  # in their own rolls
@@ -95,6 +96,7 @@ class Tutor:
             mistakes = [moment.loss for moment in chosen if self.is_mistake(moment)]
             standings.append(
                 Standing(
+                    person=not self._match.heading.players[seat].strategy,
                     opening=float(chances[0][seat]),
                     result=float(chances[-1][seat]),
                     luck=float(change[rolls & (movers == seat)].sum()),

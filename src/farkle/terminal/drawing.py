@@ -23,7 +23,7 @@ _PIPS = {
 }
 _GRAPH_ROWS = 11
 _GRAPH_COLUMNS = 70
-_MISTAKES_SHOWN = 5
+_MISTAKES_SHOWN = 3
 
 
 def _console() -> Console:
@@ -101,11 +101,18 @@ def print_review(review: dict[str, Any]) -> None:
     for label, form in rows.items():
         listing.add_row(label, *(form.format(**player) for player in players), end_section=label.startswith("="))
     _console().print(listing)
-    print("Costliest mistakes:" if review["mistakes"] else "Nobody made a mistake.")
-    for mistake in review["mistakes"][:_MISTAKES_SHOWN]:
-        scores = " to ".join(f"{score:,}" for score in mistake["scores"])
-        print(
-            f"{percent(mistake['cost']):>7}  {names[mistake['seat']]}, round {mistake['round']}, at {scores},"
-            f" with {mistake['turn']:,} in hand, rolled {spaced(mistake['roll'])}\n"
-            f"         played: {mistake['played']}; better: {mistake['best']}"
-        )
+    if not review["mistakes"]:
+        print("Nobody made a mistake.")
+        return
+    for seat, player in sorted(enumerate(players), key=lambda seated: not seated[1]["person"]):
+        _print_mistakes(player, [mistake for mistake in review["mistakes"] if mistake["seat"] == seat])
+
+
+def _print_mistakes(player: dict[str, Any], mistakes: list[dict[str, Any]]) -> None:
+    """Print all of a person's mistakes, and a computer's costliest."""
+    shown = mistakes if player["person"] else mistakes[:_MISTAKES_SHOWN]
+    print(f"Mistakes by {player['name']}{', costliest first:' if mistakes else ': none'}")
+    for mistake in shown:
+        print(f"  {mistake['situation']}\n    {mistake['lesson']}")
+    if more := len(mistakes) - len(shown):
+        print(f"  and {more} more, which `farkle review --json` lists")

@@ -11,7 +11,7 @@ from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
-from farkle.text.announcements import announcements
+from farkle.text.announcements import announcements, warning
 from farkle.text.notation import read_roll
 from farkle.text.phrases import correction, dice_count, recommendation
 
@@ -126,11 +126,18 @@ class TerminalGame:
                 case "take back":
                     match.take_back()
                     self._show_where_we_are()
+                case _ if game.roll:
+                    self._decide(read_decision(text, game))
                 case _:
-                    self._play(read_decision(text, game) if game.roll else Roll(_dice_in(text)))
+                    self._play(Roll(_dice_in(text)))
         except (IllegalMoveError, ImpossiblePositionError) as error:
             print(f"No: {error}.")
         return True
+
+    def _decide(self, decision: Decision) -> None:
+        danger = warning(self._match.game, decision)
+        if not danger or input(f"{danger} Bank anyway? (y/n)> ").strip().lower() in ("y", "yes"):
+            self._play(decision)
 
     def _hint(self) -> None:
         if not self._tutor or not self._match.game.roll:

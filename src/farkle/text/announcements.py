@@ -1,4 +1,4 @@
-"""Say what just happened, as it would be called out at the table."""
+"""Say what just happened, or is about to, as it would be called out at the table."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
@@ -11,6 +11,15 @@ Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win"
 class Announcement(NamedTuple):
     kind: Kind
     text: str
+
+
+def warning(game: Game, decision: Decision) -> str | None:
+    """Warn of a legal decision that loses the game for certain."""
+    lead, after = game.state.lead, game.after(decision)
+    score = after.seats[game.mover].score
+    if decision.then == "bank" and lead is not None and score < lead and game.mover not in after.winners:
+        return f"Banking now loses the game: it leaves you on {score:,}, short of {lead:,}."
+    return None
 
 
 def announcements(before: Game, event: Event, after: Game, names: list[str]) -> Iterator[Announcement]:

@@ -49,7 +49,11 @@ def recommendation(state: TurnState, advice: Advice) -> str:
 
 
 def correction(moment: Moment) -> str:
-    return f"Best was to {whole_move(moment.advice.moves[0])}; that move cost {percent(moment.loss)} of a win."
+    assert moment.played
+    return (
+        f"Your choice to {whole_move(moment.played)} lowered your chance to win by {percent(moment.loss)}."
+        f" Best was to {whole_move(moment.advice.moves[0])}."
+    )
 
 
 def move_as_json(move: Move, best: Move) -> dict[str, Any]:
@@ -82,15 +86,21 @@ def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
 def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     game = moment.before
     assert moment.played
+    round_number, scores = game.turns // len(game.seats) + 1, [seat.score for seat in game.seats]
+    played, best = whole_move(moment.played), whole_move(moment.advice.moves[0])
+    rival = max(scores[: game.mover] + scores[game.mover + 1 :])
     return {
         "seat": game.mover,
-        "round": game.turns // len(game.seats) + 1,
-        "scores": [seat.score for seat in game.seats],
+        "round": round_number,
+        "scores": scores,
         "turn": game.turn,
         "roll": sorted(game.roll),
-        "played": whole_move(moment.played),
-        "best": whole_move(moment.advice.moves[0]),
+        "played": played,
+        "best": best,
         "cost": moment.loss,
+        "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,},"
+        f" with {game.turn:,} in hand and a roll of {spaced(sorted(game.roll))}.",
+        "lesson": f"Choosing to {played} lowered the chance to win by {percent(moment.loss)}. Best was to {best}.",
     }
 
 
