@@ -15,7 +15,7 @@ from farkle.service.catalog import Catalog
 from farkle.web.app import create_app
 from support.commands import require
 
-DESKTOP, PHONE = {"width": 1100, "height": 760}, {"width": 360, "height": 740}
+DESKTOP, PHONE = {"width": 1100, "height": 760}, {"width": 360, "height": 640}
 
 
 @contextmanager
@@ -24,8 +24,16 @@ def chromium():
     require(program and find_spec("playwright"), "needs chromium on PATH, and the test-browser extra")
     from playwright.sync_api import sync_playwright
 
-    with sync_playwright() as playwright, closing(playwright.chromium.launch(executable_path=program)) as browser:
+    as_users_have_it = {"executable_path": program, "ignore_default_args": ["--disable-back-forward-cache"]}
+    with sync_playwright() as playwright, closing(playwright.chromium.launch(**as_users_have_it)) as browser:
         yield browser
+
+
+def expect(subject):
+    from playwright.sync_api import expect
+
+    expect.set_options(timeout=30_000)
+    return expect(subject)
 
 
 @contextmanager
@@ -46,7 +54,8 @@ def photograph(page, name):
     """Set FARKLE_SCREENSHOTS to a folder to look at the pages."""
     if folder := os.environ.get("FARKLE_SCREENSHOTS"):
         width = page.viewport_size["width"]
-        page.screenshot(path=Path(folder, f"{name}-{width}.png"), full_page=True, animations="disabled")
+        page.screenshot(path=Path(folder, f"{name}-{width}.png"), animations="disabled")
+        page.screenshot(path=Path(folder, f"{name}-{width}-whole.png"), full_page=True, animations="disabled")
 
 
 class Player:
@@ -70,10 +79,25 @@ class Player:
         self.look("setup")
         page.click("#start")
         page.wait_for_selector("#game", timeout=120_000)
+        self.pause()
 
     def look(self, name):
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
         photograph(self.page, name)
+
+    def sees(self, selector, words):
+        """Assert that something with these words is wholly inside the viewport."""
+        expect(self.page.locator(selector)).to_contain_text(words)
+        expect(self.page.locator(selector)).to_be_in_viewport(ratio=0.99)
+
+    def pause(self, milliseconds=500):
+        """Let the moment pass in which the page takes a press for half of a double click."""
+        self.page.clock.fast_forward(milliseconds)
+
+    def press(self, selector):
+        self.pause()
+        self.page.click(selector)
+        self.pause()
 
     def text(self, selector):
         return self.page.inner_text(selector)
@@ -97,11 +121,12 @@ class Player:
         for face in faces:
             self.page.locator(f"#dice [data-face='{face}'][aria-pressed=false]").first.click()
 
-    def moving(self, action):
+    def moving(self, action, pause=500):
         """Every move draws the dice anew."""
         before = self.page.query_selector("#dice .die")
         action()
         before.wait_for_element_state("hidden")
+        self.pause(pause)
 
     def roll(self, thrown=None, keep=""):
         self.dice.queue += [thrown] if thrown else []

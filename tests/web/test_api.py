@@ -11,15 +11,17 @@ import psutil
 import pytest
 from fastapi.testclient import TestClient
 from support.commands import ROOT, farkle, refusal, spawn
-from support.games import SMALL_TWO, ScriptedDice
+from support.games import SMALL_TWO, ScriptedDice, events_of, rules_of
 
-from farkle.match.record import games_folder
+from farkle.match.match import Match
+from farkle.match.record import Heading, games_folder
 from farkle.pipeline.progress import SILENT
 from farkle.service.catalog import Catalog
 from farkle.web import hosting
 from farkle.web.app import create_app
 
 AGAINST_OPTIMAL = [{"name": "<b>Ann"}, {"name": "optimal", "strategy": "optimal"}]
+PEOPLE = [{"name": "Ann"}, {"name": "Bo"}]
 
 
 @pytest.fixture
@@ -119,6 +121,44 @@ def test_a_missing_table_is_solved_while_games_go_on(client):
     start(client, [{"name": "Ann"}, {"name": "Bot", "strategy": "card"}], rules="house")
     three = client.post("/api/prepare", json={"rules": "kcd", "players": 3}).json()
     assert (three["state"], "farkle solve kcd --players 3" in three["message"]) == ("unavailable", True)
+
+
+def test_the_rules_shown_are_the_rules_played(tmp_path):
+    files = {"gran/House.yaml": 3000, "dad/house 3.yaml": 3500, "mum/house.yaml": 4000, "aunt/ZILCH.yaml": 5000}
+    for name, target in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(f"preset: standard\ntarget: {target}")
+    with closing(Catalog(SILENT, [], [str(tmp_path / name) for name in files])) as catalog:
+        client = TestClient(create_app(catalog), base_url="http://localhost")
+        offered = client.get("/api/rules").json()
+        assert [rules["target"] for rules in offered[:4]] == list(files.values())
+        for rules in offered:
+            assert start(client, PEOPLE, rules=rules["name"])["rules"] == rules
+
+
+def test_a_game_with_real_dice_is_never_added_to(client):
+    match = Match.start(Heading(rules=rules_of("standard"), players=PEOPLE, real_dice=True))
+    match.play(*events_of("223346"))
+    game = client.get(f"/api/games/{match.record.path.stem}").json()
+    before = saved(game)
+    taken_back = client.post(f"/api/games/{game['id']}/take-back", json={"step": game["step"]})
+    assert (move(client, game, "roll").json()["code"], taken_back.json()["code"]) == ("read-only", "read-only")
+    assert saved(game) == before
+
+
+def test_other_machines_are_told_only_of_games_that_they_know(client, monkeypatch):
+    ids = [start(client, PEOPLE)["id"] for _ in range(3)]
+    (games_folder() / "damaged.jsonl").write_text("{")
+    monkeypatch.setattr(hosting, "GAMES_LISTED", 3)
+
+    def listed(address, **query):
+        visitor = TestClient(client.app, base_url="http://localhost", client=(address, 1))
+        answer = visitor.get("/api/games", params=query).json()
+        older = [] if answer["next"] is None else listed(address, **query | {"skip": answer["next"]})
+        return [game["id"] for game in answer["games"]] + older
+
+    assert sorted(listed("127.0.0.1")) == sorted(ids)
+    assert (listed("192.168.1.9"), listed("192.168.1.9", known=f"{ids[1]},gone")) == ([], [ids[1]])
 
 
 def test_the_advisor_answers_as_the_command_does(client, solved):

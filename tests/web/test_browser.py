@@ -4,44 +4,14 @@ import io
 import re
 
 import pytest
-from support.browser import DESKTOP, PHONE, Player, chromium, photograph, serving
+from support.browser import PHONE, photograph
 from support.commands import farkle
-from support.games import EVERY_RULE, ScriptedDice
+from support.games import EVERY_RULE
 
 pytestmark = pytest.mark.servers
 
 FARKLE = "223346"
 BLUE, WHITE = "rgb(23, 89, 200)", "rgb(255, 255, 255)"
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
-        yield browser
-
-
-@pytest.fixture(scope="module")
-def server(solved, tmp_path_factory):
-    dice, house = ScriptedDice(), tmp_path_factory.mktemp("rules") / "house.yaml"
-    house.write_text("preset: standard\ntarget: 3050")
-    tables = [str(solved(rules=name).location) for name in ("standard", "secure-straight")]
-    with serving(tables, [str(house)], dice) as address:
-        yield address, dice
-
-
-@pytest.fixture(params=[DESKTOP, PHONE], ids=["desktop", "phone"])
-def player(browser, server, request):
-    address, dice = server
-    dice.__init__()
-    page, faults = browser.new_page(viewport=request.param, reduced_motion="reduce"), []
-    page.on("pageerror", faults.append)
-    page.on("dialog", faults.append)
-    page.on("request", lambda request: request.url.startswith(address) or faults.append(request.url))
-    page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-    yield Player(page, address, dice)
-    page.close()
-    assert not faults
-    assert not dice.queue
 
 
 def colour(player, selector):
@@ -55,7 +25,7 @@ def test_a_standard_game_between_people_to_a_tie(player):
     assert (player.selected, player.enabled, colour(player, ".rolled-die")) == ("", [], WHITE)
     player.select("12")
     assert (player.enabled, player.text("#selected")) == ([], "no score")
-    assert "every selected die must score" in player.text("#why")
+    assert "a 2 scores nothing" in player.text("#why")
     player.page.click("#dice [data-face='2']")
     player.select("15")
     assert (player.enabled, player.text("#selected"), colour(player, "[aria-pressed=true]")) == (
@@ -84,7 +54,7 @@ def test_a_standard_game_between_people_to_a_tie(player):
     player.score_with(*["222333"] * 4)
     assert (player.announced, player.enabled) == (["bank", "tie"], [])
     assert "<img src=x onerror=a()> and Bo share the win" in player.text("#announcements")
-    assert re.search(r"Result\s+50.00%\s+50.00%", player.page.wait_for_selector("#review").inner_text())
+    assert re.search(r"Bo\s.*\s50.00%\n", player.page.wait_for_selector("#review").inner_text())
     assert player.page.locator("main img").count() == 0
     player.look("tie")
 
@@ -124,7 +94,9 @@ def test_a_whole_game_against_optimal_with_the_tutor(player):
     player.start("standard", "person", "optimal")
     player.roll("111122")
     player.roll("52346", keep="1")
-    assert re.search(r"Best was to keep 1 1 1 1 2 2 .* cost \d", player.text("#verdict.mistake"))
+    assert re.search(
+        r"keep 1 and roll 5 dice lowered .* by \d.* Best was to keep 1 1 1 1 2 2", player.text("#verdict.mistake")
+    )
     player.moving(lambda: page.click("#take-back"))
     assert (player.faces(".rolled-die"), player.selected) == ("111122", "")
     player.bank("111122")
@@ -153,7 +125,7 @@ def test_a_whole_game_against_optimal_with_the_tutor(player):
             (player.roll if then == "roll" else player.bank)()
         else:
             (player.roll if player.enabled == ["Roll Dice"] else player.bank)()
-    assert "Played: keep 1 1 1 1 2 2 and bank 1,500." in page.wait_for_selector("#review").inner_text()
+    assert "Choosing to keep 1 1 1 1 2 2 and bank 1,500 lowered" in page.wait_for_selector("#review").inner_text()
     assert page.locator("#review li").count() == 1
     assert len(page.get_attribute(".graph polyline", "points").split()) > 50
 

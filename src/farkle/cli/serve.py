@@ -3,8 +3,10 @@
 import gc
 import socket
 from contextlib import closing
+from io import StringIO
 from typing import Annotated
 
+from rich.console import Console
 from typer import Option
 
 from farkle.cli.signals import SignalledError, stopping_on_signals
@@ -12,6 +14,36 @@ from farkle.kernels.errors import FarkleError
 from farkle.service.catalog import Catalog
 from farkle.terminal.output import note
 from farkle.terminal.progress import Terminal
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    both = host == "::" and socket.has_dualstack_ipv6()
+    try:
+        listener = socket.create_server((host, port), family=family, dualstack_ipv6=both)
+    except OSError as error:
+        raise FarkleError(f"cannot listen on {host}, port {port}: {error.strerror}; see --host and --port") from None
+    # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def announce(host: str, port: int) -> None:
+    """Print where the server is, with a QR code if a phone can reach it and the terminal can draw one."""
+    import segno
+
+    from farkle.web.addresses import hosts_for, is_loopback, url_of
+
+    first, *others = hosts_for(host)
+    note(f"Farkle is at {url_of(first, port)} until Ctrl-C.")
+    for other in others:
+        note(f"It is also at {url_of(other, port)}")
+    console = Console(stderr=True, highlight=False)
+    if not is_loopback(first) and not console.options.ascii_only:
+        code = StringIO()
+        segno.make_qr(url_of(first, port)).terminal(code, compact=True)
+        # The blocks are the code's light parts, so it would be a negative on a light terminal.
+        console.print(code.getvalue(), style="bright_white on black", end="")
 
 
 def serve(
@@ -32,18 +64,10 @@ def serve(
     if not host.strip():  # to a socket, that would mean every address
         raise FarkleError("--host needs an address, such as 127.0.0.1 or 0.0.0.0")
     with closing(Catalog(Terminal(), table or (), rules or ())) as catalog:
-        try:
-            listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
-        except OSError as error:
-            raise FarkleError(
-                f"cannot listen on {host}, port {port}: {error.strerror}; see --host and --port"
-            ) from None
-        # Connections inherit this. Without it, an answer's body waits 40 ms for its headers to be acknowledged.
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        listener = _listen(host, port)
         server = uvicorn.Server(uvicorn.Config(create_app(catalog, host), log_config=None, ws="none"))
-        shown = socket.gethostname() if host in ("0.0.0.0", "::") else f"[{host}]" if ":" in host else host
         gc.freeze()  # or each full collection walks all that was imported, and holds every game up meanwhile
-        note(f"Farkle is at http://{shown}:{listener.getsockname()[1]}/ until Ctrl-C.")
+        announce(host, listener.getsockname()[1])
         try:
             with listener, stopping_on_signals():
                 server.run([listener])

@@ -10,17 +10,19 @@ from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, odds
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Rules
 from farkle.match.match import Roller, fair_dice
 from farkle.match.record import Heading
 from farkle.match.review import Tutor
+from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog, Readiness
 from farkle.strategies.registry import BUILT_IN
 from farkle.text.notation import read_roll, read_turn_state
 from farkle.text.phrases import advice_as_json, review_as_json
 from farkle.web import schemas
+from farkle.web.addresses import is_loopback
 from farkle.web.guard import Guard
-from farkle.web.hosting import Games, Hosted, rules_view
+from farkle.web.hosting import Games, Hosted
+from farkle.web.views import rules_view
 
 _NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
 
@@ -29,10 +31,11 @@ def _refused(_request: Request, error: Exception) -> JSONResponse:
     """Answer with why a request was refused, the field at fault if there is one, and a code."""
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        where = ".".join(map(str, fault["loc"][1:]))
-        error = FarkleError(f"{where}: {fault['msg'].removeprefix('Value error, ')}", field=where)
-        if fault["type"] == "json_invalid" or not where:
-            error = FarkleError("the body should be one JSON object, sent as application/json")
+        where, reason = ".".join(map(str, fault["loc"][1:])), fault["msg"].removeprefix("Value error, ")
+        if where and fault["type"] != "json_invalid":
+            refusal = {"detail": f"{where}: {reason}", "reason": reason, "field": where, "code": FarkleError.code}
+            return JSONResponse(refusal, 422)
+        error = FarkleError("the body should be one JSON object, sent as application/json")
     if not isinstance(error, FarkleError):
         return JSONResponse({"detail": f"the server cannot use its files: {getattr(error, 'strerror', '')}"}, 500)
     return JSONResponse(
@@ -56,11 +59,10 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         app.add_exception_handler(kind, _refused)
     games = Games(catalog, dice)
 
-    def rules_named(name: str | None) -> Rules:
-        for offered, rules in catalog.offered.items():
-            if not name or name.lower() == offered.lower():
-                return rules
-        raise FarkleError(f"the rules on offer are {', '.join(catalog.offered)}")
+    @app.exception_handler(DamagedTableError)
+    def damaged(_request: Request, damage: DamagedTableError) -> JSONResponse:
+        catalog.set_aside(damage)
+        return JSONResponse({"detail": str(damage)}, 503)
 
     @app.get("/api/rules")
     def list_rules() -> list[schemas.RulesView]:
@@ -78,20 +80,29 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
     def prepare(wanted: schemas.Preparation) -> Readiness:
         """Start solving a two-player table or fitting a card. Repeat it to see the progress."""
         if wanted.game is None:
-            return catalog.prepare(rules_named(wanted.rules), wanted.players, wanted.strategy)
-        with games.opened(wanted.game) as hosted:
-            heading = hosted.match.heading
-        for name in filter(None, (player.strategy for player in heading.players)):
-            readiness = catalog.prepare(heading.rules, len(heading.players), name)
+            rules, players, needed = catalog.rules_named(wanted.rules), wanted.players, []
+        else:
+            with games.opened(wanted.game) as hosted:
+                heading = hosted.match.heading
+            rules, players = heading.rules, len(heading.players)
+            needed = [player.strategy for player in heading.players]
+        for strategy in filter(None, [*needed, wanted.strategy]):
+            readiness = catalog.prepare(rules, players, strategy)
             if readiness.state != "ready":
                 return readiness
-        return catalog.prepare(heading.rules, len(heading.players), wanted.strategy)
+        return Readiness(state="ready")
 
     @app.post("/api/games", status_code=201)
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
-        return show_game(
-            games.start(Heading(rules=rules_named(wanted.rules), players=wanted.players, seed=wanted.seed))
-        )
+        rules = catalog.rules_named(wanted.rules)
+        return show_game(games.start(Heading(rules=rules, players=wanted.players, seed=wanted.seed)))
+
+    @app.get("/api/games")
+    def list_games(wanted: Annotated[schemas.Listing, Query()], request: Request) -> schemas.SavedGames:
+        """The saved games, the most recently played first."""
+        # A game's id is all that it takes to play it, so another machine learns of none that it does not know.
+        at_home = request.client and is_loopback(request.client.host)
+        return games.listed(None if at_home else set(wanted.known.split(",")), wanted.skip)
 
     @app.get("/api/games/{game}")
     def show_game(game: str) -> schemas.GameView:
@@ -111,27 +122,29 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         """Go back to the last decision that a person made."""
         with games.opened(game) as hosted:
             hosted.check_step(wanted.step)
-            hosted.match.take_back()
+            hosted.take_back()
             return hosted.view()
 
     @app.get("/api/games/{game}/hint")
-    def hint(game: str) -> dict[str, Any]:
+    def hint(game: str, step: int | None = None) -> dict[str, Any]:
         """For the roll that is showing, what `farkle advise --json` gives."""
         with games.opened(game) as hosted:
+            hosted.check_step(step)
             if not hosted.match.game.roll:
                 raise FarkleError("a hint needs a roll")
             return advice_as_json(hosted.match.game.state, _tutor(hosted).moments[-1].advice)
 
     @app.get("/api/games/{game}/review")
-    def review(game: str) -> dict[str, Any]:
+    def review(game: str, step: int | None = None) -> dict[str, Any]:
         """What `farkle review --json` gives."""
         with games.opened(game) as hosted:
+            hosted.check_step(step)
             return review_as_json(_tutor(hosted).review(), hosted.match.names, bool(hosted.match.game.winners))
 
     @app.get("/api/advice")
     def advice(question: Annotated[schemas.Question, Query()]) -> dict[str, Any]:
         """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
-        rules = rules_named(question.rules)
+        rules = catalog.rules_named(question.rules)
         roll = read_roll(question.roll) if question.roll else ()
         dice = question.dice or len(roll) or None
         state = read_turn_state(rules, question.scores, question.turn, dice, question.farkles, question.on_board)

@@ -8,6 +8,8 @@ from starlette.datastructures import Headers, MutableHeaders
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from farkle.web.addresses import is_loopback
+
 MAX_BODY = 10_000  # bytes
 
 _HEADERS = {
@@ -21,13 +23,18 @@ _HEADERS = {
 class Guard:
     def __init__(self, app: ASGIApp, host: str) -> None:
         machine = socket.gethostname().lower()
-        self._app, self._names = app, {"localhost", host.lower(), machine, f"{machine}.local"}
+        short = machine.partition(".")[0]
+        self._app, self._names = app, {"localhost", host.lower(), machine, short, f"{short}.local"}
+        self._on_network = not is_loopback(host)
 
     def _is_ours(self, host: str) -> bool:
         """Whether a Host header is one of our names or an address. Another site can point a name of its own here."""
         try:
             name = urlsplit(f"//{host}").hostname or ""
-            return name in self._names or bool(ip_address(name))
+            name = name.removesuffix(".")
+            # The name that a machine announces by mDNS need not be its host name, and no site can own such a name.
+            announced = self._on_network and name.endswith(".local")
+            return announced or name in self._names or bool(ip_address(name))
         except ValueError:
             return False
 

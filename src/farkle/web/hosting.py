@@ -1,40 +1,31 @@
-"""Hold the server's games, and describe one to a page."""
+"""Hold the server's games, and play the moves that pages send."""
 
 import re
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
 from threading import Lock
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from farkle.game.engine import Decision, Event, IllegalMoveError, Roll
+from farkle.game.engine import Decision, Event, IllegalMoveError
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
 from farkle.match.match import Match, Roller
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor
+from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog
 from farkle.strategies.strategy import Strategy
-from farkle.text.announcements import announcements
-from farkle.text.phrases import correction, whole_move
-from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
+from farkle.web.views import game_view, rules_view, saved_view, why_read_only
 
 GAMES_IN_MEMORY = 200
 MAX_SAVED_GAMES = 10_000
+GAMES_LISTED = 10
 
-
-def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
-    return schemas.RulesView(
-        name=next((name for name, offered in catalog.offered.items() if offered == rules), "house rules"),
-        sentences=list(sentences(rules)),
-        scoring=scoring_table(rules),
-        target=rules.target,
-        opening=rules.opening,
-        farkle_counts=rules.farkle_counts,
-        scores_fall=bool(rules.penalty),
-    )
+_GAME_NAME = re.compile(r"[\w-]{1,64}", re.ASCII)
 
 
 class Hosted:
@@ -49,8 +40,9 @@ class Hosted:
 
     @property
     def tutor(self) -> Tutor | None:
-        if not self._tutor and (table := self._catalog.table(*self._game)):
-            self._tutor = Tutor(table, self.match)
+        if not (table := self._catalog.table(*self._game)):
+            return None
+        self._tutor = self._tutor or Tutor(table, self.match)
         return self._tutor
 
     def _strategy(self, name: str) -> Strategy:
@@ -58,17 +50,28 @@ class Hosted:
             self._strategies[name] = ready_strategy(self._catalog, name, *self._game)
         return self._strategies[name]
 
-    def check_step(self, step: int) -> None:
-        if step != self.match.step:
+    def check_step(self, step: int | None) -> None:
+        if step not in (None, self.match.step):
             raise HTTPException(409, f"the game is at step {self.match.step}, not {step}")
 
+    def _check_playable(self) -> None:
+        if reason := why_read_only(self.match):
+            raise FarkleError(reason, code="read-only")
+
+    def take_back(self) -> None:
+        self._check_playable()
+        self.match.take_back()
+
     def move(self, choice: schemas.Choice) -> None:
+        self._check_playable()
         match, game = self.match, self.match.game
         decision = Decision(tuple(sorted(choice.keep)), choice.then)
         if game.winners:
             raise IllegalMoveError("the game is over")
         if not game.roll and decision != ((), "roll"):
             raise IllegalMoveError("roll the dice first")
+        if name := match.strategy_to_move():
+            self._strategy(name)  # the answer needs it, and a refusal must come before the dice are rolled
         if match.computer_decision(self._strategy) not in (None, decision):
             raise HTTPException(409, f"it is {match.names[game.mover]}'s turn, and that is not its move")
         events: list[Event] = [decision] if game.roll else []
@@ -77,62 +80,12 @@ class Hosted:
         match.play(*events)
 
     def view(self) -> schemas.GameView:
-        match, game, tutor = self.match, self.match.game, self.tutor
-        last = match.events[-1] if match.events else None
-        farkled = last.roll if isinstance(last, Roll) and not game.roll else ()
-        lost = match.states[-2] if farkled else game
-        computer = match.computer_decision(self._strategy) or Decision((), "roll")
-        seats = zip(match.names, match.heading.players, game.seats, strict=True)
-        return schemas.GameView(
-            id=match.record.path.stem,
-            step=match.step,
-            rules=self._rules,
-            players=[schemas.SeatView(name=n, strategy=p.strategy, **seat._asdict()) for n, p, seat in seats],
-            mover=game.mover,
-            turn=game.turn,
-            to_beat=None if game.winners else game.state.lead,
-            roll=list(game.roll),
-            aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
-            farkled=list(farkled),
-            holds=[
-                schemas.HoldView(
-                    keep=list(hold.faces),
-                    points=hold.points,
-                    turn=game.state.with_hold(hold)[1],
-                    dice_left=hold.dice_left,
-                    secure=hold.secure,
-                    cannot_roll=game.state.obstacle(hold, "roll"),
-                    cannot_bank=game.state.obstacle(hold, "bank"),
-                )
-                for hold in game.holds
-            ],
-            computer=schemas.Choice(keep=list(computer.keep), then=computer.then)
-            if match.strategy_to_move() and not game.winners
-            else None,
-            announcements=list(self._announcements()),
-            winners=list(game.winners),
-            can_take_back=bool(match.to_take_back),
-            chances=[chances.tolist() for chances in tutor.chances] if tutor else None,
-            verdict=self._verdict(tutor) if tutor else None,
-        )
-
-    def _announcements(self) -> Iterator[schemas.AnnouncementView]:
-        """Announce the last move. A decision to roll and its roll count as one move."""
-        match, count = self.match, len(self.match.events)
-        rolled_on = count > 1 and isinstance(before := match.events[-2], Decision) and before.then == "roll"
-        for number in range(max(count - 1 - rolled_on, 0), count):
-            for made in announcements(
-                match.states[number], match.events[number], match.states[number + 1], match.names
-            ):
-                yield schemas.AnnouncementView(kind=made.kind, text=made.text)
-
-    def _verdict(self, tutor: Tutor) -> schemas.Verdict | None:
-        for moment in reversed(tutor.moments):
-            if moment.played and not self.match.strategy_to_move(moment.before):
-                mistake, made = tutor.is_mistake(moment), whole_move(moment.played)
-                text = f"You chose to {made}. {correction(moment)}" if mistake else f"It was right to {made}."
-                return schemas.Verdict(mistake=mistake, text=text)
-        return None
+        decision = self.match.computer_decision(self._strategy)
+        try:
+            return game_view(self.match, self._rules, decision, self.tutor)
+        except DamagedTableError as damage:  # the game can go on without its tutor
+            self._catalog.set_aside(damage)
+            return game_view(self.match, self._rules, decision, None)
 
 
 def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> Strategy:
@@ -161,11 +114,22 @@ class Games:
             self._saved += 1
             return Match.start(heading).record.path.stem
 
+    def listed(self, among: Collection[str] | None, skip: int) -> schemas.SavedGames:
+        """List some saved games, the most recently played first: of those named, or of all."""
+        paths = [path for path in saved_games() if _GAME_NAME.fullmatch(path.stem)]
+        if among is not None:
+            paths = [path for path in paths if path.stem in among]
+        games, end = [], skip + GAMES_LISTED
+        for path in paths[skip:end]:
+            with suppress(FarkleError, OSError):  # opening that game says what is wrong with it
+                games.append(saved_view(Match.resume(path), self._catalog))
+        return schemas.SavedGames(games=games, next=end if end < len(paths) else None)
+
     @contextmanager
     def opened(self, name: str) -> Iterator[Hosted]:
         path = games_folder() / f"{name}.jsonl"
         with self._lock:
-            if not re.fullmatch(r"[\w-]{1,64}", name, re.ASCII) or not path.is_file():
+            if not _GAME_NAME.fullmatch(name) or not path.is_file():
                 raise HTTPException(404, "there is no such game")
             hosted = self._alive.get(name)
             if not hosted or (not hosted.lock.locked() and hosted.match.record.changed_elsewhere):

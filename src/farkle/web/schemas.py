@@ -1,5 +1,6 @@
 """The JSON that the server takes and gives. /api/openapi.json is made from these."""
 
+from datetime import datetime
 from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
@@ -24,7 +25,9 @@ class Preparation(Request):
     rules: str | None = None
     game: str | None = Field(None, description="In place of `rules`: that game's.")
     players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
-    strategy: StrategyName = Field("optimal", description="The tutor needs what `optimal` does.")
+    strategy: StrategyName | None = Field(
+        "optimal", description="The tutor needs what `optimal` does. With `game`, null asks only for its players."
+    )
 
 
 class Question(Request):
@@ -37,6 +40,11 @@ class Question(Request):
     farkles: str = ""
     on_board: str = ""
     rules: str = ""
+
+
+class Listing(Request):
+    known: str = Field("", description="Games' ids, with commas between. Other machines are told only of these.")
+    skip: Annotated[int, Field(ge=0)] = 0
 
 
 class Step(Request):
@@ -65,6 +73,7 @@ class RulesView(BaseModel):
     opening: int
     farkle_counts: int = Field(description="Above 1 under a penalty that counts farkles in a row.")
     scores_fall: bool
+    max_players: int
 
 
 class SeatView(Player):
@@ -82,6 +91,13 @@ class HoldView(BaseModel):
     secure: bool
     cannot_roll: str | None = Field(description="Why not, if the rules forbid it.")
     cannot_bank: str | None
+    bank_warning: str | None = Field(description="If banking is legal, but loses the game.")
+
+
+class RefusedView(BaseModel):
+    keep: list[int]
+    spare: list[int] = Field(description="The dice among them that are at fault.")
+    why: str
 
 
 class AnnouncementView(BaseModel):
@@ -92,6 +108,19 @@ class AnnouncementView(BaseModel):
 class Verdict(BaseModel):
     mistake: bool
     text: str
+
+
+class SavedGame(BaseModel):
+    id: str
+    played: datetime
+    rules: str
+    players: list[SeatView]
+    winners: list[int]
+
+
+class SavedGames(BaseModel):
+    games: list[SavedGame]
+    next: int | None = Field(description="The `skip` that gives older games, if there are any.")
 
 
 class GameView(BaseModel):
@@ -106,9 +135,11 @@ class GameView(BaseModel):
     aside: list[list[int]]
     farkled: list[int] = Field(description="The roll that has just ended a turn; `aside` is then that turn's.")
     holds: list[HoldView]
+    refused: list[RefusedView] = Field(description="On a person's turn, every other selection of the roll.")
     computer: Choice | None = Field(description="On a computer's turn, the only move that is taken.")
     announcements: list[AnnouncementView] = Field(description="Of the last move.")
     winners: list[int]
     can_take_back: bool
+    read_only: str | None = Field(description="Why the game cannot be played here, if it cannot.")
     chances: list[list[float]] | None = Field(description="By seat, at the start and after each event; needs a table.")
     verdict: Verdict | None = Field(description="On the last decision that a person made; needs a table.")

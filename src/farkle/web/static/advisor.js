@@ -1,6 +1,8 @@
 // The advisor page. Its whole position is in the URL, in the parameters that /api/advice takes.
 
-import { ask, byId, die, html, percent, prepare, ranked, showProblem, table } from "./common.js";
+import { byId, die, html, percent, ranked, table } from "./common.js";
+import { showProblem, showProgress } from "./notices.js";
+import { ask, askWhenReady } from "./server.js";
 
 const SEATS = ["Your score", "Next player’s", "Third player’s", "Fourth player’s"];
 
@@ -67,11 +69,8 @@ function readPosition(query) {
 }
 
 async function fetchAdvice(query) {
-  return ask(`advice?${query}`).catch(async (error) => {
-    if (error.status !== 503) throw error;
-    await prepare({ rules: chosenRules().name, players: Number(byId("count").value) });
-    return ask(`advice?${query}`);
-  });
+  const wanted = { rules: chosenRules().name, players: Number(byId("count").value) };
+  return askWhenReady(`advice?${query}`, null, [wanted], { report: (state) => showProgress(byId("preparing"), state) });
 }
 
 /** In mid-turn only the player knows how many dice there are, so a short roll may be unfinished. */

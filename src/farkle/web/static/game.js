@@ -1,42 +1,46 @@
-// The game page: what is selected, and what to ask of the server.
+// The game page: which screen is shown, what is selected, and what to ask of the server.
 
-import { ask, byId, prepare, ranked, rulesInWords, showProblem } from "./common.js";
+import { Activity } from "./activity.js";
+import { byId, ranked, rulesInWords } from "./common.js";
 import { computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";
 import { graph } from "./graph.js";
+import { showProblem } from "./notices.js";
+import { guardPresses, pausePresses } from "./presses.js";
 import { review } from "./review.js";
+import { knownGames, listGames, rememberGame } from "./saved.js";
+import { Silence, ask, askWhenReady, hasStatus } from "./server.js";
 import { fillSetup, startGame } from "./setup.js";
 
 const AUTO_PLAY_PAUSE = 1100; // milliseconds
 
-let game = null;
+let game = null; // the one that was shown last
 let selection = new Set(); // places in the roll
-let busy = false;
 let autoPlay;
 
-const tutoring = () => byId("tutor").checked;
+const actions = new Activity(byId("preparing"), () => byId("game").hidden && byId("lobby").hidden && go("?new"));
+// The tutor's table and the review, which the game does not wait for.
+const studies = new Activity(byId("studying"), () => (byId("tutor").checked = false));
 
-/** One request at a time, so that a double click is one move. */
-async function attempt(work) {
-  if (busy) return;
-  busy = true;
+const tutoring = () => byId("tutor").checked;
+const pathOf = (id) => `games/${encodeURIComponent(id)}`;
+const reveal = (node) => node.scrollIntoView({ block: "nearest" });
+
+/** Do what the player asked for, in place of whatever they asked for before. */
+function act(work) {
+  clearTimeout(autoPlay);
   showProblem(null);
-  try {
-    await work();
-  } catch (error) {
-    showProblem(error);
-  } finally {
-    busy = false;
-  }
+  return actions.run(work);
 }
 
 function show(next) {
   const moved = next.id !== game?.id || next.step !== game.step;
   const hadFocus = document.activeElement.closest("#felt, #setup");
   game = next;
-  localStorage.game = game.id;
+  rememberGame(game.id);
   history.replaceState(null, "", `?game=${game.id}`);
-  byId("setup").hidden = true;
+  byId("lobby").hidden = true;
   byId("game").hidden = false;
+  byId("game").classList.toggle("over", game.winners.length > 0);
   if (moved) {
     selection = computersSelection(game);
     drawDice(game, toggle);
@@ -48,7 +52,14 @@ function show(next) {
   }
   drawTutor();
   scheduleAutoPlay();
-  if (game.winners.length && byId("review").hidden) showReview().catch(showProblem);
+  study();
+}
+
+/** Show a game in answer to the player, with the dice and the verdict in view. */
+function answerWith(next) {
+  pausePresses();
+  show(next);
+  for (const id of ["scores", "felt", "verdict"]) reveal(byId(id)); // if not all fit, the last do
 }
 
 function drawTutor() {
@@ -59,37 +70,47 @@ function drawTutor() {
   byId("chances").hidden = !(shown || (over && game.chances));
   byId("hint").disabled = !shown || !game.roll.length || Boolean(game.computer);
   byId("take-back").disabled = !game.can_take_back;
-  byId("verdict").textContent = game.verdict?.text ?? "Each of your moves is checked against perfect play.";
+  byId("verdict").textContent = game.verdict?.text ?? "The tutor checks each of your moves against perfect play.";
   byId("verdict").className = game.verdict ? (game.verdict.mistake ? "mistake" : "right") : "";
   if (game.chances) byId("graph").replaceChildren(...graph(game.chances, game.players.map((player) => player.name)));
 }
 
-/** The game goes on while its table is solved. */
-async function fetchChances() {
-  const { id } = game;
-  await prepare({ game: id });
-  const current = await ask(`games/${id}`);
-  if (id === game.id && current.step >= game.step && byId("setup").hidden) show(current);
+const lacksReview = () => game.winners.length > 0 && byId("review").hidden;
+const lacksStudy = () => lacksReview() || (tutoring() && !game.chances);
+
+/** Fetch what the game lacks for want of a table: its chances, and at its end the review. */
+function study() {
+  if (!lacksStudy()) return studies.stop();
+  if (studies.busy) return;
+  studies.run(async (task) => {
+    try {
+      while (lacksStudy()) await studyOnce(task);
+    } catch (error) {
+      if (error instanceof Silence || task.signal.aborted) throw error;
+      if (lacksReview()) throw new Error(`there is no review: ${error.message}`, { cause: error });
+      byId("tutor").checked = false;
+      throw new Error(`the tutor is off: ${error.message}`, { cause: error });
+    }
+  });
 }
 
-async function showReview() {
-  if (!game.chances) return fetchChances();
+async function studyOnce(task) {
   const { id, step } = game;
-  const found = await ask(`games/${id}/review`);
-  if (id !== game.id || step !== game.step) return;
-  byId("review").replaceChildren(...review(found));
-  byId("review").hidden = false;
+  const found = await askWhenReady(`${pathOf(id)}/review`, null, [{ game: id }], task);
+  const current = await ask(pathOf(id), null, task);
+  if (current.step === step && game.step === step && lacksReview()) {
+    byId("review").replaceChildren(...review(found));
+    byId("review").hidden = false;
+    reveal(byId("review").querySelector("h3"));
+  }
+  if (current.step >= game.step) show(current);
 }
 
 function setTutor(on) {
   localStorage.tutor = byId("tutor").checked = byId("setup-tutor").checked = on;
-  if (!game) return;
+  if (byId("game").hidden) return;
   drawTutor();
-  if (!on || game.chances) return;
-  fetchChances().catch((error) => {
-    byId("tutor").checked = false;
-    showProblem(new Error(`The tutor is off: ${error.message}`));
-  });
+  study();
 }
 
 function toggle(place) {
@@ -97,15 +118,36 @@ function toggle(place) {
   drawSelection(game, selection);
 }
 
-function send(action, content) {
-  return attempt(async () => {
+const forPlayers = (id) => [{ game: id, strategy: null }];
+const fetchGame = (id, task) => askWhenReady(pathOf(id), null, forPlayers(id), task);
+
+/** Act on the game as it is on screen. If the server's has moved on, in another tab or by a lost reply, show that. */
+function actOnGame(work) {
+  const { id, step } = game;
+  return act(async (task) => {
     try {
-      show(await ask(`games/${game.id}/${action}`, { step: game.step, ...content }));
+      await work(id, step, task);
     } catch (error) {
-      if (error.status !== 409 && error.status !== 503) throw error;
-      await open(game.id); // 503: the server was restarted, and had to get the computer players ready again
-      throw new Error(error.status === 409 ? "that move was not played: the game had moved on elsewhere" : "ready; try again");
+      if (!(error instanceof Silence) && !hasStatus(error, 409)) throw error;
+      const current = await fetchGame(id, task);
+      if (current.step === step) throw error instanceof Silence ? new Silence("no answer came, and the game has not moved on") : error;
+      answerWith(current);
+      if (hasStatus(error, 409)) throw new Error("the game had already moved on. This is where it stands.", { cause: error });
     }
+  });
+}
+
+function send(action, content, answer = answerWith) {
+  actOnGame(async (id, step, task) => {
+    answer(await askWhenReady(`${pathOf(id)}/${action}`, { step, ...content }, forPlayers(id), task));
+  });
+}
+
+function hint() {
+  actOnGame(async (id, step, task) => {
+    const advice = await askWhenReady(`${pathOf(id)}/hint?step=${step}`, null, [{ game: id }], task);
+    byId("hints").replaceChildren(...ranked(advice));
+    reveal(byId("hints").firstChild);
   });
 }
 
@@ -113,25 +155,49 @@ const move = (then) => send("move", { then, keep: [...selection].map((place) => 
 
 function scheduleAutoPlay() {
   clearTimeout(autoPlay);
-  if (byId("auto").checked && game.computer) autoPlay = setTimeout(() => move(game.computer.then), AUTO_PLAY_PAUSE);
+  if (!byId("auto").checked || !game.computer || game.read_only || document.hidden) return;
+  // Nobody pressed anything, so the page neither scrolls nor turns deaf.
+  autoPlay = setTimeout(() => send("move", game.computer, show), AUTO_PLAY_PAUSE);
 }
 
-async function open(id) {
-  const path = `games/${encodeURIComponent(id)}`;
-  const found = await ask(path).catch(async (error) => {
-    if (error.status !== 503) throw error;
-    await prepare({ game: id });
-    return ask(path);
-  });
-  show(found);
-}
-
-function showSetup() {
-  clearTimeout(autoPlay);
+async function showSetup(task) {
+  await fillSetup(task);
   byId("game").hidden = true;
-  byId("setup").hidden = false;
+  byId("lobby").hidden = false;
   byId("cancel").hidden = !game;
+  scrollTo(0, 0);
   byId("rules").focus();
+  const older = (skip) => act((next) => listGames(next, skip, older));
+  await listGames(task, 0, older);
+}
+
+/** Show what the address names: a game, the set-up, or else the game that was played last. */
+function followAddress() {
+  const query = new URLSearchParams(location.search);
+  const linked = query.get("game");
+  const id = linked ?? (query.has("new") ? null : knownGames()[0]);
+  studies.stop();
+  act(async (task) => {
+    if (!id) return showSetup(task);
+    try {
+      show(await fetchGame(id, task));
+    } catch (error) {
+      if (error instanceof Silence || task.signal.aborted) throw error;
+      await showSetup(task);
+      if (linked || !hasStatus(error, 404)) throw error;
+    }
+  });
+}
+
+function go(address) {
+  history.pushState(null, "", address);
+  followAddress();
+}
+
+/** Catch up with what happened while the page was in the background, or in the back/forward cache. */
+function onVisibilityChange() {
+  if (document.hidden) clearTimeout(autoPlay);
+  else if (!actions.busy && !byId("game").hidden) followAddress();
 }
 
 function onKey(event) {
@@ -139,47 +205,43 @@ function onKey(event) {
   byId({ r: "roll", d: "done", h: "hint" }[event.key.toLowerCase()])?.click();
   const face = Number(event.code.match(/^(?:Digit|Numpad)([1-6])$/)?.[1]);
   const place = game.roll.findIndex((shown, place) => shown === face && selection.has(place) === event.shiftKey);
-  if (place >= 0 && !game.computer) toggle(place);
+  if (place >= 0 && !game.computer && !game.read_only) toggle(place);
 }
 
 const on = (id, event, handler) => byId(id).addEventListener(event, handler);
-on("roll", "click", () => move("roll"));
-on("done", "click", () => move("bank"));
-on("take-back", "click", () => send("take-back"));
-on("hint", "click", () =>
-  attempt(async () => {
-    byId("hints").replaceChildren(...ranked(await ask(`games/${game.id}/hint`)));
-    byId("hints").firstChild.scrollIntoView({ block: "nearest" });
-  }),
-);
-on("new", "click", showSetup);
-on("cancel", "click", () => show(game));
+const onPress = (id, handler) =>
+  on(id, "click", () => {
+    pausePresses();
+    handler();
+  });
+onPress("roll", () => move("roll"));
+onPress("done", () => move("bank"));
+onPress("take-back", () => send("take-back"));
+onPress("new", () => go("?new"));
+onPress("cancel", () => go(`?game=${game.id}`));
+on("hint", "click", hint);
 on("tutor", "change", (event) => setTutor(event.target.checked));
 on("auto", "change", (event) => {
   localStorage.auto = event.target.checked;
-  scheduleAutoPlay();
+  if (!event.target.checked || !actions.busy) scheduleAutoPlay();
 });
 on("setup", "submit", (event) => {
   event.preventDefault();
-  attempt(async () => {
-    show(await startGame());
+  pausePresses();
+  act(async (task) => {
+    const started = await startGame(task);
+    if (!started) return;
     setTutor(byId("setup-tutor").checked);
+    scrollTo(0, 0);
+    answerWith(started);
   });
 });
 document.addEventListener("keydown", onKey);
+document.addEventListener("visibilitychange", onVisibilityChange);
+addEventListener("popstate", followAddress);
+addEventListener("pageshow", (event) => event.persisted && followAddress());
 
+guardPresses();
 byId("auto").checked = localStorage.auto === "true";
 setTutor(localStorage.tutor !== "false");
-attempt(async () => {
-  await fillSetup();
-  const linked = new URLSearchParams(location.search).get("game");
-  const id = linked ?? localStorage.game;
-  try {
-    if (id) await open(id);
-  } catch (error) {
-    if (linked || error.status !== 404) throw error;
-  } finally {
-    if (game) setTutor(tutoring());
-    else showSetup();
-  }
-});
+followAddress();

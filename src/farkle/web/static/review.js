@@ -1,42 +1,48 @@
-// A finished game's luck, skill and mistakes.
+// A finished game's mistakes, luck and skill.
 
-import { html, percent, points, table } from "./common.js";
+import { html, percent, table } from "./common.js";
 
-const MISTAKES_SHOWN = 5;
+const MISTAKES_SHOWN = 3; // the rest are one press away
 
 const signed = (change) => `${change < -5e-5 ? "−" : "+"}${Math.abs(100 * change).toFixed(2)}%`;
 
-const ROWS = [
-  ["", "Chance at the start", (player) => percent(player.opening)],
-  ["", "Luck, in all rolls", (player) => signed(player.net_luck)],
-  ["", "Errors, by all players", (player) => signed(player.net_errors)],
-  ["sum", "Result", (player) => percent(player.result)],
-  ["", "Luck in own rolls", (player) => signed(player.luck)],
-  ["", "Own errors", (player) => signed(player.errors)],
-  ["", "Mistakes in unforced decisions", (player) => `${player.mistakes} in ${player.decisions}`],
-  ["", "Mean loss per unforced decision", (player) => `${(100 * player.mean_loss).toFixed(3)}%`],
-];
+function mistakesOf(player, mistakes) {
+  const heading = `${player.name}: ${mistakes.length || "no"} mistake${mistakes.length === 1 ? "" : "s"}`;
+  const items = mistakes.map(({ situation, lesson }) => html("li", {}, html("small", {}, situation), lesson));
+  const folded = (summary, from) =>
+    html("details", {}, html("summary", {}, summary), html("ol", { start: from + 1 }, ...items.slice(from)));
+  if (!items.length) return html("section", {}, html("h3", {}, heading));
+  if (!player.person) return html("section", {}, folded(html("h3", {}, heading), 0));
+  const more = items.length - MISTAKES_SHOWN;
+  return html(
+    "section",
+    {},
+    html("h3", {}, heading),
+    html("ol", {}, ...items.slice(0, MISTAKES_SHOWN)),
+    more > 0 ? folded(`${more} more`, MISTAKES_SHOWN) : "",
+  );
+}
 
 export function review({ players, mistakes }) {
-  const names = players.map((player) => player.name);
-  const standings = table(["", ...names], ROWS.map(([look, label, cell]) => [look, label, ...players.map(cell)]));
-  const listed = mistakes.slice(0, MISTAKES_SHOWN).map((mistake) =>
-    html(
-      "li",
-      {},
-      html("b", {}, `${percent(mistake.cost)}, ${names[mistake.seat]}`),
-      `, in round ${mistake.round} at ${mistake.scores.map(points).join(" to ")}, with ${points(mistake.turn)} in hand`,
-      ` and ${mistake.roll.join("\u00a0")} rolled. Played: ${mistake.played}. Better: ${mistake.best}.`,
-    ),
-  );
-  const worst = listed.length ? html("ol", {}, ...listed) : html("p", {}, "Nobody made a mistake.");
+  const seats = [...players.keys()].sort((one, other) => players[other].person - players[one].person);
+  const byPlayer = (headings, cells) => table(["", ...headings], players.map((player) => ["", player.name, ...cells(player)]));
   return [
     html("h2", {}, "Review"),
-    html(
-      "div",
-      { class: "halves" },
-      html("div", {}, html("h3", {}, "Luck and skill"), standings),
-      html("div", {}, html("h3", {}, "Costliest mistakes"), worst),
-    ),
+    ...seats.map((seat) => mistakesOf(players[seat], mistakes.filter((mistake) => mistake.seat === seat))),
+    html("h3", {}, "Luck and skill"),
+    html("p", {}, "How everyone’s dice and everyone’s mistakes took each chance of winning from the start to the end."),
+    byPlayer(["Start", "Dice", "Mistakes", "End"], (player) => [
+      percent(player.opening),
+      signed(player.net_luck),
+      signed(player.net_errors),
+      percent(player.result),
+    ]),
+    html("p", {}, "What each player’s own dice and own mistakes did."),
+    byPlayer(["Dice", "Mistakes", "Right choices", "Lost per choice"], (player) => [
+      signed(player.luck),
+      signed(player.errors),
+      `${player.decisions - player.mistakes} of ${player.decisions}`,
+      `${(100 * player.mean_loss).toFixed(3)}%`,
+    ]),
   ];
 }

@@ -1,6 +1,7 @@
 // The form for a new game.
 
-import { ask, byId, html, prepare, rulesInWords } from "./common.js";
+import { byId, html, rulesInWords, sentence } from "./common.js";
+import { ask, askWhenReady } from "./server.js";
 
 let kinds = []; // who can take a seat
 
@@ -9,7 +10,7 @@ const takesPoints = (kind) => kinds.find(({ name }) => name === kind).takes_poin
 function seatFields(number) {
   const options = kinds.map(({ name, title }) => html("option", { value: name }, title));
   const kind = html("select", { name: "kind" }, ...options);
-  const name = html("input", { name: "name", maxlength: 24, value: number === 1 ? "You" : `Player ${number}` });
+  const name = html("input", { name: "name", value: number === 1 ? "You" : `Player ${number}` });
   const total = html("input", { name: "total", inputmode: "numeric", value: 350 });
   const [nameLabel, totalLabel] = [html("label", {}, "Name", name), html("label", {}, "Banks from", total)];
   const fit = () => {
@@ -29,25 +30,53 @@ function playerIn(fields) {
   return { name: strategy.slice(0, 24), strategy };
 }
 
-export async function fillSetup() {
-  const offered = await ask("rules");
-  kinds = [{ name: "person", title: "A person" }, ...(await ask("strategies"))];
-  byId("rules").replaceChildren(...offered.map((rules) => html("option", {}, rules.name)));
-  byId("seats").replaceChildren(...[1, 2, 3, 4].map(seatFields));
+/** Fill the form, unless that has been done: it keeps the player's choices. */
+export async function fillSetup(task) {
+  if (kinds.length) return;
+  const [offered, strategies] = await Promise.all([ask("rules", null, task), ask("strategies", null, task)]);
+  const seats = Array.from({ length: offered[0].max_players }, (_, seat) => seat + 1);
+  kinds = [{ name: "person", title: "A person" }, ...strategies];
+  byId("rules").replaceChildren(...offered.map(({ name }) => html("option", { value: name }, name)));
+  byId("count").replaceChildren(...seats.slice(1).map((count) => html("option", {}, count)));
+  byId("seats").replaceChildren(...seats.map(seatFields));
   const fit = () => {
     byId("setup-rules").replaceChildren(...rulesInWords(offered[byId("rules").selectedIndex]));
     [...byId("seats").children].forEach((fields, seat) => (fields.hidden = seat >= byId("count").value));
   };
   byId("setup").addEventListener("change", fit);
+  byId("setup").addEventListener("input", clearFault);
   fit();
 }
 
-/** Start the game that the form describes, once what its computer players need is ready. */
-export async function startGame() {
+function clearFault() {
+  byId("fault")?.remove();
+  const input = byId("seats").querySelector("[aria-invalid]");
+  input?.removeAttribute("aria-invalid");
+  input?.removeAttribute("aria-describedby");
+}
+
+function markFault(fields, reason) {
+  const input = fields.querySelector("label:not([hidden]) input");
+  input.setAttribute("aria-invalid", "true");
+  input.setAttribute("aria-describedby", "fault");
+  fields.append(html("p", { id: "fault", role: "alert" }, sentence(reason)));
+  input.focus();
+  fields.scrollIntoView({ block: "nearest" });
+}
+
+/** Start the game that the form describes. If the server refuses a seat, which it does before any solve, mark it. */
+export async function startGame(task) {
   const rules = byId("rules").value;
-  const players = [...byId("seats").children].filter((fields) => !fields.hidden).map(playerIn);
-  for (const { strategy } of players) {
-    if (strategy) await prepare({ rules, players: players.length, strategy });
+  const seats = [...byId("seats").children].filter((fields) => !fields.hidden);
+  const players = seats.map(playerIn);
+  const needs = players.filter(({ strategy }) => strategy).map(({ strategy }) => ({ rules, players: players.length, strategy }));
+  clearFault();
+  try {
+    return await askWhenReady("games", { rules, players }, needs, task);
+  } catch (error) {
+    const [list, seat] = error.field?.split(".") ?? [];
+    if (list !== "players" || !seats[seat]) throw error;
+    markFault(seats[seat], error.reason);
+    return null;
   }
-  return ask("games", { rules, players });
 }

@@ -1,0 +1,129 @@
+"""Describe a game to a page. Whatever the page shows of the rules is worked out here."""
+
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from itertools import combinations
+
+from farkle.game.engine import Decision, Game, Roll
+from farkle.kernels.errors import command_line
+from farkle.kernels.game import MAX_PLAYERS, Rules
+from farkle.match.match import Match
+from farkle.match.review import Tutor
+from farkle.service.catalog import Catalog
+from farkle.text.announcements import announcements, warning
+from farkle.text.phrases import correction, whole_move
+from farkle.text.rules import scoring_table, sentences
+from farkle.web import schemas
+
+
+def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
+    return schemas.RulesView(
+        name=catalog.name_of(rules),
+        sentences=list(sentences(rules)),
+        scoring=scoring_table(rules),
+        target=rules.target,
+        opening=rules.opening,
+        farkle_counts=rules.farkle_counts,
+        scores_fall=bool(rules.penalty),
+        max_players=MAX_PLAYERS,
+    )
+
+
+def saved_view(match: Match, catalog: Catalog) -> schemas.SavedGame:
+    return schemas.SavedGame(
+        id=match.record.path.stem,
+        played=datetime.fromtimestamp(match.record.path.stat().st_mtime, UTC),
+        rules=catalog.name_of(match.heading.rules),
+        players=_seats(match),
+        winners=list(match.game.winners),
+    )
+
+
+def game_view(
+    match: Match, rules: schemas.RulesView, decision: Decision | None, tutor: Tutor | None
+) -> schemas.GameView:
+    """Describe a game. `decision` is that of the computer that is to decide, if any."""
+    game = match.game
+    last = match.events[-1] if match.events else None
+    farkled = last.roll if isinstance(last, Roll) and not game.roll else ()
+    lost = match.states[-2] if farkled else game
+    computer = None
+    if match.strategy_to_move() and not game.winners:
+        keep, then = decision or Decision((), "roll")
+        computer = schemas.Choice(keep=list(keep), then=then)
+    return schemas.GameView(
+        id=match.record.path.stem,
+        step=match.step,
+        rules=rules,
+        players=_seats(match),
+        mover=game.mover,
+        turn=game.turn,
+        to_beat=None if game.winners else game.state.lead,
+        roll=list(game.roll),
+        aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
+        farkled=list(farkled),
+        holds=list(_holds(game)),
+        refused=[] if computer else list(_refused(game)),
+        computer=computer,
+        announcements=list(_announcements(match)),
+        winners=list(game.winners),
+        can_take_back=bool(match.to_take_back) and not match.heading.real_dice,
+        read_only=why_read_only(match),
+        chances=[chances.tolist() for chances in tutor.chances] if tutor else None,
+        verdict=_verdict(match, tutor) if tutor else None,
+    )
+
+
+def why_read_only(match: Match) -> str | None:
+    if not match.heading.real_dice:
+        return None
+    command = command_line("play", match.record.path.stem)
+    return f"this game is played with real dice, which are typed in the terminal: {command}"
+
+
+def _seats(match: Match) -> list[schemas.SeatView]:
+    seats = zip(match.names, match.heading.players, match.game.seats, strict=True)
+    return [schemas.SeatView(name=name, strategy=player.strategy, **seat._asdict()) for name, player, seat in seats]
+
+
+def _holds(game: Game) -> Iterator[schemas.HoldView]:
+    for hold in game.holds:
+        cannot_bank = game.state.obstacle(hold, "bank")
+        yield schemas.HoldView(
+            keep=list(hold.faces),
+            points=hold.points,
+            turn=game.state.with_hold(hold)[1],
+            dice_left=hold.dice_left,
+            secure=hold.secure,
+            cannot_roll=game.state.obstacle(hold, "roll"),
+            cannot_bank=cannot_bank,
+            bank_warning=None if cannot_bank else warning(game, Decision(hold.faces, "bank")),
+        )
+
+
+def _refused(game: Game) -> Iterator[schemas.RefusedView]:
+    roll = sorted(game.roll)
+    selections = {keep for size in range(1, len(roll) + 1) for keep in combinations(roll, size)}
+    for keep in sorted(selections - {hold.faces for hold in game.holds}):
+        yield schemas.RefusedView(keep=list(keep), spare=list(game.spare_dice(keep)), why=game.why_no_hold(keep))
+
+
+def _announcements(match: Match) -> Iterator[schemas.AnnouncementView]:
+    """Announce the last move. A decision to roll and its roll count as one move."""
+    count = len(match.events)
+    rolled_on = count > 1 and isinstance(before := match.events[-2], Decision) and before.then == "roll"
+    for number in range(max(count - 1 - rolled_on, 0), count):
+        for made in announcements(match.states[number], match.events[number], match.states[number + 1], match.names):
+            yield schemas.AnnouncementView(kind=made.kind, text=made.text)
+
+
+def _verdict(match: Match, tutor: Tutor) -> schemas.Verdict | None:
+    people = sum(not player.strategy for player in match.heading.players)
+    for moment in reversed(tutor.moments):
+        if moment.played and not match.strategy_to_move(moment.before):
+            mistake = tutor.is_mistake(moment)
+            text = correction(moment) if mistake else f"It was right to {whole_move(moment.played)}."
+            # It is still on screen when the next person's turn begins.
+            whose = f"{match.names[moment.before.mover]}: " if people > 1 else ""
+            return schemas.Verdict(mistake=mistake, text=whose + text)
+    return None
