@@ -66,7 +66,7 @@ def test_a_review_names_the_better_move(solved, tmp_path):
     table = solved(**SMALL_TWO)
     match = started(tmp_path / "game.jsonl", "523346 5r 22346 111122 1r")
     shown = farkle("review", match.record.path, "--table", table.location).out
-    assert "[bold]B, round 1" in shown
+    assert "Mistakes by [bold]B, costliest first:\n  Round 1" in shown
     assert "played: keep 1 and roll 5 dice; better: keep 1 1 1 1 2 2 and " in shown
     first, second = Tutor(warm(table), match).review().standings
     assert (first.decisions, second.decisions, second.mistakes) == (0, 1, 1)

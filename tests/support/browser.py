@@ -111,7 +111,7 @@ class Player:
 
     @property
     def enabled(self):
-        return [name for name in ("Roll Dice", "Done") if self.page.get_by_role("button", name=name).is_enabled()]
+        return self.page.locator("#felt .buttons button:enabled").all_text_contents()
 
     @property
     def announced(self):
