@@ -7,6 +7,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
+from farkle.match.characters import is_control, is_visible
 from farkle.strategies.registry import UnknownStrategyError, strategy_name
 
 MAX_NAME = 24
@@ -15,7 +16,7 @@ _PERSON = ("human", "person", "me", "you")
 
 
 def _player_name(text: str) -> str:
-    if not (0 < len(text.strip()) <= MAX_NAME and text.isprintable()):
+    if len(text.strip()) > MAX_NAME or any(map(is_control, text)) or not any(map(is_visible, text)):
         raise ValueError(f"a name has 1 to {MAX_NAME} printable characters")
     return text.strip()
 

@@ -1,10 +1,14 @@
 """Draw dice, scores, moves and reviews as text. Nothing here reads markup, so names stay as they were typed."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console
+from rich.measure import Measurement
 from rich.table import Table
 
 from farkle.advice.moves import Move
@@ -24,6 +28,8 @@ _PIPS = {
 _GRAPH_ROWS = 11
 _GRAPH_COLUMNS = 70
 _MISTAKES_SHOWN = 5
+_LEAST_NEEDED_FIRST = ("Turn", "Farkle risk", "Cost")  # the columns of moves that a narrow terminal may lose
+_GRAPH_LABEL_WIDTH = len("100% |")
 
 
 def _console() -> Console:
@@ -32,14 +38,12 @@ def _console() -> Console:
 
 def print_dice(faces: Faces) -> None:
     console = _console()
-    dice = Table.grid(padding=(0, 1))
     panels = []
     for face in faces:
         die = Table(box=box.ROUNDED, show_header=False, caption=str(face), caption_style="bold")
         die.add_row("\n".join(_PIPS[face]).replace("o", "o" if console.options.ascii_only else "\N{BLACK CIRCLE}"))
         panels.append(die)
-    dice.add_row(*panels)
-    console.print(dice)
+    console.print(Columns(panels))
 
 
 def scoreboard(game: Game, names: Sequence[str]) -> str:
@@ -53,25 +57,57 @@ def chances_line(chances: Chances, names: Sequence[str]) -> str:
     return "To win: " + ", ".join(f"{name} {percent(chance)}" for name, chance in zip(names, chances, strict=True))
 
 
-def _listing(left: Sequence[str], right: Sequence[str]) -> Table:
-    listing = Table(*left, box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in right:
-        listing.add_column(heading, justify="right")
+def _listing(headings: Sequence[str], rows: Sequence[Sequence[str]], first_figure: int) -> Table:
+    """Lay out rows whose figures are aligned to the right. Words may wrap, and nothing is cut."""
+    listing = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for number, (heading, *cells) in enumerate(zip(headings, *rows, strict=True)):
+        if number < first_figure:
+            listing.add_column(heading, overflow="fold")
+        else:
+            width = max(map(cell_len, [heading, *cells]))
+            listing.add_column(heading, justify="right", no_wrap=True, width=width)
+    for row in rows:
+        listing.add_row(*row, end_section=row[0].startswith("="))
     return listing
 
 
+def _widths(listing: Table) -> Measurement:
+    console = _console()
+    return console.measure(listing, options=console.options.update_width(sys.maxsize))
+
+
+def _print_listing(listing: Table) -> None:
+    """Print a listing. One that cannot be made narrow enough is left for the terminal to wrap."""
+    console = _console()
+    console.width = max(console.width, _widths(listing).minimum)
+    console.print("", listing, "")
+
+
+def _move_cells(move: Move, best: Move) -> dict[str, str]:
+    return {
+        "Keep": spaced(move.hold.faces),
+        "Then": action(move),
+        "Turn": f"{move.turn:,}",
+        "Win": percent(move.win),
+        "Cost": "best" if move.share else percent(max(best.win - move.win, 0)),
+        "Farkle risk": f"{move.farkle_risk:.1%}" if move.then == "roll" else "-",
+    }
+
+
 def print_moves(moves: list[Move]) -> None:
-    listing = _listing(("Keep", "Then"), ("Turn", "Win", "Cost", "Farkle risk"))
-    for move in moves:
-        cost = "best" if move.share else percent(max(moves[0].win - move.win, 0))
-        risk = f"{move.farkle_risk:.1%}" if move.then == "roll" else "-"
-        listing.add_row(spaced(move.hold.faces), action(move), f"{move.turn:,}", percent(move.win), cost, risk)
-    _console().print(listing)
+    """List the moves, with as many columns as the terminal has room for."""
+    cells = [_move_cells(move, moves[0]) for move in moves]
+    for dropped in range(len(_LEAST_NEEDED_FIRST) + 1):
+        headings = [heading for heading in cells[0] if heading not in _LEAST_NEEDED_FIRST[:dropped]]
+        listing = _listing(headings, [[row[heading] for heading in headings] for row in cells], first_figure=2)
+        if _widths(listing).maximum <= _console().width:
+            break
+    _print_listing(listing)
 
 
 def graph(chances: Sequence[Sequence[float]]) -> list[str]:
     """Draw each seat's chance through the game with its number. With two seats, only the first is drawn."""
-    columns = min(len(chances), _GRAPH_COLUMNS)
+    columns = min(len(chances), _GRAPH_COLUMNS, _console().width - _GRAPH_LABEL_WIDTH)
     rows = [[("." if 2 * row + 1 == _GRAPH_ROWS else " ")] * columns for row in range(_GRAPH_ROWS)]
     for column in range(columns):
         moment = chances[round(column * (len(chances) - 1) / max(columns - 1, 1))]
@@ -97,10 +133,8 @@ def print_review(review: dict[str, Any]) -> None:
         "Mistakes in unforced decisions": "{mistakes} in {decisions}",
         "Mean loss per unforced decision": "{mean_loss:.3%}",
     }
-    listing = _listing([""], names)
-    for label, form in rows.items():
-        listing.add_row(label, *(form.format(**player) for player in players), end_section=label.startswith("="))
-    _console().print(listing)
+    cells = [[label, *(form.format(**player) for player in players)] for label, form in rows.items()]
+    _print_listing(_listing(["", *names], cells, first_figure=1))
     print("Costliest mistakes:" if review["mistakes"] else "Nobody made a mistake.")
     for mistake in review["mistakes"][:_MISTAKES_SHOWN]:
         scores = " to ".join(f"{score:,}" for score in mistake["scores"])

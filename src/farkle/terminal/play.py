@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from farkle.game.checks import ImpossiblePositionError
-from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Roll
+from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import spaced
 from farkle.match.match import Match
@@ -12,7 +12,7 @@ from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
 from farkle.text.announcements import announcements
-from farkle.text.notation import read_roll
+from farkle.text.notation import BETWEEN_DICE, read_roll
 from farkle.text.phrases import correction, dice_count, recommendation
 
 HELP = """\
@@ -31,21 +31,25 @@ _COMMANDS = {
     **dict.fromkeys(("u", "undo", "t", "take back", "takeback", "back"), "take back"),
     **dict.fromkeys(("", "?", "help"), "help"),
 }
-_DECISION = re.compile(r"(?:k(?:eep)?)?([\d\s,-]*)(?:and\s*)?(r|roll|b|bank|d|done)?")
+_KEEP = r"(?:keep|hold|take|set aside|k)"
+_DICE = rf"(?:\d|{BETWEEN_DICE})*"
+_DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done)?")
+_CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b)(?P<dice>{_DICE})")
 
 
-def read_decision(text: str, game: Game) -> Decision:
-    """Read `115 r`, `keep 1 1 5 and bank`, `bank 115`, or just `b`."""
-    match = _DECISION.fullmatch(re.sub(r"^(roll|bank|r|b)\s*(\d.*)", r"\2 \1", text))
-    if not match:
+def read_move(text: str) -> tuple[Faces, str | None]:
+    """Read `115 r`, `keep 1 1 5 and bank`, `bank 115`, `hold 1` or `b` into the dice and the choice, where given."""
+    match = _DICE_THEN_CHOICE.fullmatch(text) or _CHOICE_THEN_DICE.fullmatch(text)
+    has_dice = match and re.search(r"\d", match["dice"])
+    if not match or not (has_dice or match["then"]):
         raise IllegalMoveError(f"{text[:30]!r} is no move; ? shows how to type one")
-    if not match[2]:
-        raise IllegalMoveError(f"add r to roll on or b to bank, as in: {match[1].strip()} r")
-    if match[1].strip():
-        hold = game.hold_of(_dice_in(match[1]))
-    else:
-        hold = max(game.holds, key=lambda hold: (hold.wins, hold.points, hold.dice_left))
-    return Decision(hold.faces, "roll" if match[2].startswith("r") and not game.state.wins_with(hold) else "bank")
+    return _dice_in(match["dice"]) if has_dice else (), match["then"]
+
+
+def _decision(game: Game, faces: Faces, then: str) -> Decision:
+    """Make a typed move's decision. With no dice, it keeps the most points."""
+    hold = game.hold_of(faces) if faces else max(game.holds, key=lambda hold: (hold.wins, hold.points, hold.dice_left))
+    return Decision(hold.faces, "roll" if then.startswith("r") and not game.state.wins_with(hold) else "bank")
 
 
 def _dice_in(text: str) -> tuple[int, ...]:
@@ -58,6 +62,7 @@ def _dice_in(text: str) -> tuple[int, ...]:
 class TerminalGame:
     def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
         self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
+        self._kept: Faces = ()  # typed without r or b, and waiting for one
 
     def run(self) -> None:
         """Play until the game ends or a player quits."""
@@ -91,6 +96,7 @@ class TerminalGame:
     def _play(self, event: Event) -> None:
         match, before = self._match, self._match.game
         match.play(event)
+        self._kept = ()
         if isinstance(event, Roll):
             if event.roll:
                 self._show_roll(before, event.roll)
@@ -112,6 +118,8 @@ class TerminalGame:
         """Act on one typed line. Returns False to quit."""
         match, game = self._match, self._match.game
         wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {dice_count(game.dice)} and type them"
+        if self._kept:
+            wanted = f"keeping {spaced(self._kept)}. Roll or bank"
         text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
         try:
             match _COMMANDS.get(text):
@@ -123,14 +131,25 @@ class TerminalGame:
                     self._play(Roll(()))
                 case "hint":
                     self._hint()
+                case "take back" if self._kept:
+                    self._kept = ()
                 case "take back":
                     match.take_back()
                     self._show_where_we_are()
+                case _ if game.roll:
+                    self._decide(*read_move(text))
                 case _:
-                    self._play(read_decision(text, game) if game.roll else Roll(_dice_in(text)))
+                    self._play(Roll(_dice_in(text)))
         except (IllegalMoveError, ImpossiblePositionError) as error:
             print(f"No: {error}.")
         return True
+
+    def _decide(self, faces: Faces, then: str | None) -> None:
+        game = self._match.game
+        if then:
+            self._play(_decision(game, faces or self._kept, then))
+        else:
+            self._kept = game.hold_of(faces).faces
 
     def _hint(self) -> None:
         if not self._tutor or not self._match.game.roll:

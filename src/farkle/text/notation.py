@@ -10,6 +10,15 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_PLAYERS, Rules, read_points
 
+_BRACKETS_AND_QUOTES = r"""[\[\](){}<>"'\u2018\u2019\u201c\u201d]"""
+
+BETWEEN_DICE = rf"(?:{_BRACKETS_AND_QUOTES}|[\s,;:./|+&_\u2013\u2014-])"
+"""Matches one character that people put between or around dice."""
+
+
+def _unbracketed(text: str) -> str:
+    return re.sub(_BRACKETS_AND_QUOTES, " ", text).strip()
+
 
 def read_total(text: str, field: str) -> int:
     try:
@@ -27,7 +36,7 @@ def read_count(text: str, field: str) -> int:
 
 def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
     """Read `4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
-    parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", text.strip())
+    parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", _unbracketed(text))
     if len(parts) == 1:
         parts = parts[0].split(",")
         # A real score is a multiple of 50, so `4,200` as two scores can only be a thousands mark.
@@ -44,8 +53,8 @@ def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
 
 
 def read_roll(text: str) -> tuple[int, ...]:
-    """Read `11523`, `1 1 5 2 3`, `1,1,5,2,3` or `1-1-5-2-3`."""
-    digits = re.sub(r"[\s,-]", "", text)
+    """Read `11523`, with any brackets and separators: `1 1 5 2 3`, `[1, 1, 5, 2, 3]`, `1-1-5-2-3`."""
+    digits = re.sub(BETWEEN_DICE, "", text)
     if not re.fullmatch("[1-6]+", digits):
         raise FarkleError(
             f"`roll` {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523", field="roll"
@@ -54,14 +63,14 @@ def read_roll(text: str) -> tuple[int, ...]:
 
 
 def read_counts(text: str) -> tuple[int, ...]:
-    if not re.fullmatch(r"[0-9]{1,2}([\s,]+[0-9]{1,2})*", text.strip()):
+    if not re.fullmatch(r"[0-9]{1,2}([\s,]+[0-9]{1,2})*", _unbracketed(text)):
         raise FarkleError(f"`farkles` {text[:30]!r} is no list of counts; write it like 2,0", field="farkles")
     return tuple(map(int, re.findall("[0-9]+", text)))
 
 
 def read_answers(text: str) -> tuple[bool, ...]:
     try:
-        return TypeAdapter(tuple[bool, ...]).validate_python(text.replace(",", " ").split())
+        return TypeAdapter(tuple[bool, ...]).validate_python(_unbracketed(text).replace(",", " ").split())
     except ValidationError:
         raise FarkleError(
             f"`on_board` {text[:30]!r} is no list of answers; write it like yes,no", field="on_board"

@@ -1,5 +1,6 @@
 """Put moves, advice and reviews into words and into JSON, the same for every front end."""
 
+import re
 from typing import Any
 
 from farkle.advice.moves import Advice, Move
@@ -10,9 +11,22 @@ from farkle.match.review import Moment, Review
 
 def percent(chance: float) -> str:
     """Write a chance with two decimals, or with more where those would show a doubt as a certainty."""
+    if 0 < chance < 1e-6:
+        return "<0.0001%"
     if 0 < chance < 1e-4:
         return f"{100 * chance:.2g}%"
     return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
+
+
+def a_chance(chance: float) -> str:
+    """Put a chance as it is said in a sentence: "a 27.09% chance", "an 86.90% chance"."""
+    if 0 < chance < 1e-6:
+        return "less than a one-in-a-million chance"
+    if 0.9999 < chance < 1:
+        return "better than a 99.99% chance"
+    figure = percent(chance)
+    starts_with_vowel = re.match(r"8|1[18]\.", figure)  # eight, eighty, eleven, eighteen
+    return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
 
 
 def dice_count(count: int) -> str:
@@ -32,7 +46,7 @@ def whole_move(move: Move) -> str:
 
 def recommendation(state: TurnState, advice: Advice) -> str:
     if not advice.moves:
-        return f"Farkle: nothing scores, so the turn ends with a {percent(advice.after_farkle[0])} chance to win."
+        return f"Farkle: nothing scores, so the turn ends with {a_chance(advice.after_farkle[0])} to win."
     best = advice.moves[0]
     played = [move for move in advice.moves if move.share]
     words = ", or ".join(
@@ -45,7 +59,7 @@ def recommendation(state: TurnState, advice: Advice) -> str:
         reason = f" in this last turn, which has {state.lead:,} to beat"
     elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
-    return f"{words.capitalize()}{reason}, for a {percent(best.win)} chance to win."
+    return f"{words.capitalize()}{reason}, for {a_chance(best.win)} to win."
 
 
 def correction(moment: Moment) -> str:
