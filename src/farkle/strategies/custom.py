@@ -4,6 +4,7 @@ import pkgutil
 import sys
 from collections.abc import Callable
 from functools import wraps
+from itertools import count
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,8 @@ PlanFunction = Callable[[Situation], Any]
 
 Rule = Callable[[Situation, int, int], Any]
 """A function of the situation, the turn total with the hold, and the dice left."""
+
+_ASKED_TWICE_EVERY = 17  # a prime, so that the sample does not follow one line of the table
 
 
 def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
@@ -55,8 +58,20 @@ class Custom(Strategy):
 
     def __init__(self, name: str, function: PlanFunction) -> None:
         self.name, self._function = name, function
+        self._calls = count()
 
     def plan(self, situation: Situation) -> Plan:
+        """Plan a turn. A plan stands for every time that its position comes, so a sample is asked for twice."""
+        plan, number = self._ask(situation), next(self._calls)
+        sampled = number < _ASKED_TWICE_EVERY or number % _ASKED_TWICE_EVERY == 0
+        if sampled and not _alike(plan, self._ask(situation)):
+            raise FarkleError(
+                f"{self.name} gave two different answers at scores {','.join(map(str, situation.scores))};"
+                " a strategy must give the same answer whenever it is asked, so it cannot be random"
+            )
+        return plan
+
+    def _ask(self, situation: Situation) -> Plan:
         try:
             returned = self._function(situation)
         except Exception as error:
@@ -70,6 +85,10 @@ class Custom(Strategy):
                 f"{self.name} must return (worth, bank): numbers and booleans that broadcast to [turn totals, {dice}];"
                 " for a rule about one decision, use farkle.from_rule"
             ) from None
+
+
+def _alike(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
+    return all(map(np.array_equal, first, second))
 
 
 def _checked(plan: Plan | None, hands: int) -> Plan:
