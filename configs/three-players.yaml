@@ -1,3 +1,3 @@
-# The boxed game for three. With no `output`, the table goes where `farkle advise` looks for it.
+# The boxed game for three. With no `output`, the table goes in farkle's own folder.
 players: 3
 rules: standard

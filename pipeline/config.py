@@ -1,20 +1,31 @@
 """Run configs: read a YAML file, a ready run or a preset into validated values."""
 
 import difflib
+import os
 import re
+from functools import cache
 from importlib import resources
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, BeforeValidator, ByteSize, ConfigDict, Field, ValidationError, model_validator
-from ruamel.yaml import YAML
-from ruamel.yaml.constructor import DuplicateKeyError
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ByteSize,
+    ConfigDict,
+    Field,
+    ValidationError,
+    model_validator,
+)
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, lower_case, newcomer
+from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
+from farkle.pipeline.folders import is_system_file
 from farkle.pipeline.store import Header, Location, Precision
+from farkle.pipeline.yaml_text import read_yaml
 
 MAX_CONFIG_BYTES = 100_000
 
@@ -22,7 +33,7 @@ _CONFIGS = resources.files("farkle.configs")
 
 
 def _yaml_files(folder: Traversable) -> dict[str, Traversable]:
-    files = (file for file in folder.iterdir() if file.name.endswith(".yaml"))
+    files = (file for file in folder.iterdir() if file.name.endswith(".yaml") and not is_system_file(file.name))
     return {file.name.removesuffix(".yaml"): file for file in sorted(files, key=lambda file: file.name)}
 
 
@@ -35,20 +46,7 @@ def _read_yaml(file: Traversable, name: str) -> Any:
         content = stream.read(MAX_CONFIG_BYTES + 1)
     if len(content) > MAX_CONFIG_BYTES:
         raise FarkleError(f"{name}: a config may have at most {MAX_CONFIG_BYTES:,} bytes")
-    try:
-        return YAML(typ="safe", pure=True).load(content)
-    except MarkedYAMLError as error:
-        problem, line = error.problem, error.problem_mark.line
-        text = error.problem_mark.buffer or ""
-        if isinstance(error, DuplicateKeyError):
-            problem = f"{str(problem).partition(' with value')[0]}; keep one of the two"
-        elif "'\\t'" in str(problem):
-            problem = "YAML does not allow a tab here; use spaces"
-        elif pasted := re.search(r"^ *(\w+:)?\xa0", text, re.MULTILINE):  # invisible, and upsets only a later line
-            problem, line = "a no-break space is no space to YAML; type it again", text.count("\n", 0, pasted.end())
-        raise FarkleError(f"{name}, line {line + 1}: {problem}") from None
-    except (YAMLError, ValueError, TypeError, RecursionError) as error:
-        raise FarkleError(f"{name} is not YAML text in UTF-8 or UTF-16: {error}") from None
+    return read_yaml(content, name)
 
 
 def _with_preset(rules: Any) -> Any:
@@ -62,11 +60,13 @@ def _with_preset(rules: Any) -> Any:
     if not isinstance(name, str) or name not in PRESETS:
         named = repr(name[:40]) if isinstance(name, str) else "that"
         raise ValueError(f"{named} is no preset; choose from {', '.join(PRESETS)}")
-    preset = _read_yaml(PRESETS[name], name)
-    for key, value in given.items():
-        merges = isinstance(value, dict) and isinstance(preset.get(key), dict)
-        preset[key] = preset[key] | value if merges else value
-    return preset
+    return laid_over(_read_yaml(PRESETS[name], name), given)
+
+
+def _place(text: str) -> str:
+    if not text.strip() or "\0" in text:
+        raise ValueError("should be a folder or a URL")
+    return text
 
 
 class RunConfig(BaseModel):
@@ -74,7 +74,7 @@ class RunConfig(BaseModel):
 
     players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
     rules: Annotated[Rules, BeforeValidator(_with_preset)]
-    output: str | None = None
+    output: Annotated[str, AfterValidator(_place)] | None = None
     precision: Annotated[Precision, BeforeValidator(lower_case)] = "double"
     block_size: Annotated[int, Field(ge=2, le=64)] | None = None
     sort_memory: ByteSize = ByteSize(64 << 20)
@@ -93,49 +93,103 @@ class RunConfig(BaseModel):
 def explain(error: ValidationError, name: str, *models: type[BaseModel], within: str = "") -> FarkleError:
     """Turn a validation error into one line. A misspelt key is reported first, since it often causes the rest."""
     fault = min(error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "invalid_key"))
-    keys = [str(key) for key in (within, *fault["loc"]) if isinstance(key, str) and key]
-    message = re.sub("^Value error, |^Input ", "", fault["msg"])
-    if fault["type"] == "extra_forbidden":
-        known = [key for model in models for key in model.model_fields]
-        near = difflib.get_close_matches(keys[-1].lower(), [*known, "preset"], n=1)
-        message = "unknown key; " + (f"did you mean {near[0]}?" if near else "remove it")
-        if near == keys[-1:]:
-            message = "this key belongs in another section; check its indentation"
-    elif fault["type"] == "invalid_key":
+    keys = [key for key in (within, *fault["loc"]) if isinstance(key, str) and key and key != "[key]"]
+    fields = {key: field for model in models for key, field in model.model_fields.items()}
+    message = re.sub("^Value error, |^Input |, unable to .*", "", fault["msg"])
+    if fault["type"] == "invalid_key":
+        message = "a key should be a name"
+    elif fault["type"] == "extra_forbidden" and str(fault["loc"][-1]).isdigit():
+        keys.pop()
         message = "a number stands where a key should; between { and }, write numbers without a comma"
+    elif fault["type"] == "extra_forbidden":
+        typed = str(fault["loc"][-1])
+        near = difflib.get_close_matches(typed.lower(), [*fields, "preset"], n=1)
+        message = "unknown key; " + (f"did you mean {near[0]}?" if near else "remove it")
+        if near == [typed]:
+            message = "this key belongs in another section; check its indentation"
     elif fault["type"] == "missing":
-        message = "this key is required"
+        meaning = fields[keys[-1]].description if keys[-1] in fields else None
+        message = "this key is required" + (f"; it is {meaning}" if meaning else "")
     elif fault["type"] in ("model_type", "dict_type"):
         message = "should be a section of `key: value` lines"
-    return FarkleError(": ".join([name, *filter(None, [".".join(keys)]), message]))
+    elif fault["type"] in ("tuple_type", "list_type"):
+        message = "should be a list, between [ and ]"
+    elif fault["loc"] and isinstance(fault["loc"][-1], int):
+        message = f"entry {fault['loc'][-1] + 1}: {message}"
+    field = ".".join(keys)
+    return FarkleError(": ".join(filter(None, [name, field, message])), field=field or None)
 
 
-def load_config(source: str, **overrides: Any) -> RunConfig:
+def _path(source: str) -> Path:
+    return Path(os.path.expanduser(source))  # noqa: PTH111  (Path.expanduser raises on a name such as ~$run.yaml)
+
+
+def _is_table(source: str) -> bool:
+    return "://" in source or (_path(source) / "zarr.json").exists()
+
+
+def _is_file(source: str) -> bool:
+    return _path(source).exists() and not _path(source).is_dir()  # a pipe counts
+
+
+def names_a_config(source: str) -> bool:
+    """Tell a config file, a ready run or a preset from a table's folder or URL."""
+    return not _is_table(source) and (_is_file(source) or source.lower() in PRESETS | READY_RUNS)
+
+
+def load_config(source: str, changes: Changes | None = None, **overrides: Any) -> RunConfig:
     """Read a config file, a file of rules alone, the name of a ready run or a preset, or the run that began a table."""
-    path, name = Path(source).expanduser(), source.lower()
-    if path.exists() and not path.is_dir():
-        content = _read_yaml(path, source)
-    elif "://" in source or (path / "zarr.json").exists():
+    name = source.lower()
+    if _is_table(source):
         layout = Header.read(Location.of(source)).layout
         content = {**layout.model_dump(mode="json", include={"rules", "players", "precision"}), "output": source}
+    elif _is_file(source):
+        content = _read_yaml(_path(source), source)
     elif name in READY_RUNS:
         content = _read_yaml(READY_RUNS[name], source)
     elif name in PRESETS:
         content = {"rules": name}
     else:
         raise FarkleError(
-            f"{source} is not a file, a preset ({', '.join(PRESETS)}) or a ready run ({', '.join(READY_RUNS)})"
+            f"{source} is not a file, a table, a preset ({', '.join(PRESETS)}) or a ready run ({', '.join(READY_RUNS)})"
         )
     if not isinstance(content, dict):
         raise FarkleError(f"{source}: a config is a list of `key: value` lines, such as `rules: standard`")
-    return checked_config(content, source, **overrides)
+    return checked_config(content, source, changes, **overrides)
 
 
-def checked_config(content: dict[str, Any], source: str, **overrides: Any) -> RunConfig:
+def _with_changes(content: dict[str, Any], changes: Changes) -> dict[str, Any]:
+    """Change a config's rules before they are checked. Rules that cannot be read are left for that check."""
+    try:
+        rules = _with_preset(content.get("rules"))
+    except ValueError:
+        return content
+    return content | {"rules": changed(rules, changes)} if isinstance(rules, dict) else content
+
+
+def checked_config(content: dict[str, Any], source: str, changes: Changes | None = None, **overrides: Any) -> RunConfig:
     if not content.keys() & RunConfig.model_fields.keys() and content.keys() & {"preset", *Rules.model_fields}:
         content = {"rules": content}
+    if changes:
+        content, source = _with_changes(content, changes), f"{source} with {' and '.join(written(changes))}"
     given = {key: value for key, value in overrides.items() if value is not None}
     try:
         return RunConfig.model_validate(content | given)
     except ValidationError as error:
         raise explain(error, source, RunConfig, Rules, Scoring, Penalty) from None
+
+
+@cache
+def _preset(name: str) -> Rules:
+    return checked_config({"rules": name}, name).rules
+
+
+def nearest_preset(rules: Rules) -> tuple[str, Changes]:
+    """Find the preset that gives these rules with the fewest changes, and those changes."""
+    return min(((name, changes_between(_preset(name), rules)) for name in PRESETS), key=lambda found: len(found[1]))
+
+
+def rules_in_short(rules: Rules) -> str:
+    """Name rules by a preset and what differs from it, such as `standard target=2000`."""
+    preset, changes = nearest_preset(rules)
+    return " ".join([preset, *written(changes)])

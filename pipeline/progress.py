@@ -20,6 +20,10 @@ class Watcher:
     def say(self, message: str) -> None:
         pass
 
+    def warn(self, message: str) -> None:
+        """Hear something that bears on an answer, and so must reach even a user who wants no progress."""
+        self.say(message)
+
     def advance(self, progress: Progress) -> None:
         pass
 

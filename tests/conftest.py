@@ -19,8 +19,15 @@ def private_cache(tmp_path_factory):
         code.mkdir(parents=True, exist_ok=True)
         if os.name != "nt":  # links need privileges there
             (folder / "code").symlink_to(code)
+        patch.setenv("FARKLE_DATA", str(tmp_path_factory.mktemp("data")))
         patch.setenv("FARKLE_GAMES", str(tmp_path_factory.mktemp("games")))
         yield
+
+
+@pytest.fixture(autouse=True)
+def private_data(private_cache, tmp_path_factory, monkeypatch):
+    """A data folder for each test, so that none finds a table by the bookmark that another left."""
+    monkeypatch.setenv("FARKLE_DATA", str(tmp_path_factory.mktemp("data")))
 
 
 @pytest.fixture(scope="session")
@@ -32,7 +39,9 @@ def solved(tmp_path_factory):
         name = repr(sorted(config.items()))
         if name not in tables:
             folder: Path = tmp_path_factory.mktemp("solved")
-            farkle("solve", write_config(folder, **config))
+            with pytest.MonkeyPatch.context() as patch:  # or only the first test to ask would have its bookmark
+                patch.setenv("FARKLE_DATA", str(tmp_path_factory.mktemp("data")))
+                farkle("solve", write_config(folder, **config))
             tables[name] = StoredTable.open(folder / "table.zarr")
         return tables[name]
 

@@ -33,7 +33,7 @@ _SOURCES = source_digest(kernels)
 
 
 def cache_folder() -> Path:
-    return Path(os.environ.get("FARKLE_CACHE") or platformdirs.user_cache_dir("farkle"))
+    return Path(os.environ.get("FARKLE_CACHE") or platformdirs.user_cache_dir("farkle")).expanduser()
 
 
 @contextmanager

@@ -9,6 +9,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    TypeAdapter,
     ValidatorFunctionWrapHandler,
     WrapValidator,
     model_validator,
@@ -57,7 +58,7 @@ def _whole_steps(points: int) -> int:
 
 def _per_face(value: Any) -> Any:
     if not isinstance(value, list | tuple):
-        return (value,) * 6
+        return (_WORTH.validate_python(value),) * 6
     if len(value) != 6:
         raise ValueError(
             f"needs six values, for the faces 1 to 6, and has {len(value)}; in a list, write 1000 and not 1,000"
@@ -65,14 +66,18 @@ def _per_face(value: Any) -> Any:
     return value
 
 
-def _or_win(value: Any, otherwise: ValidatorFunctionWrapHandler) -> Any:
-    return "win" if lower_case(value) == "win" else otherwise(value)
+def _or_win(value: Any, _: ValidatorFunctionWrapHandler) -> Any:
+    """Read `win` or points. Left to itself, a union would report a fault once for each of its members."""
+    return "win" if lower_case(value) == "win" else _PER_FACE.validate_python(value)
 
 
 SignedPoints = Annotated[int, BeforeValidator(read_points), AfterValidator(_whole_steps)]
 Points = Annotated[SignedPoints, Field(ge=0)]
 Worth = Annotated[SignedPoints, Field(ge=STEP, le=MAX_COMBINATION)]
 PerFace = Annotated[tuple[Worth, ...], BeforeValidator(_per_face)]
+
+_WORTH: TypeAdapter[int] = TypeAdapter(Worth)
+_PER_FACE: TypeAdapter[tuple[int, ...] | None] = TypeAdapter(PerFace | None)
 
 
 class Scoring(BaseModel):
@@ -106,9 +111,13 @@ class Penalty(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    farkles: Annotated[int, Field(ge=1, le=MAX_FARKLES)]
-    points: Worth
-    floor: Annotated[SignedPoints, Field(ge=LOWEST_FLOOR, le=0)]
+    farkles: Annotated[int, Field(ge=1, le=MAX_FARKLES)] = Field(
+        description="how many farkles in a row bring the penalty, usually 3"
+    )
+    points: Worth = Field(description="what the penalty costs, such as 500 or 1000")
+    floor: Annotated[SignedPoints, Field(ge=LOWEST_FLOOR, le=0)] = Field(
+        description="the lowest score that a penalty can leave: 0 if scores never go negative, or -2500 if they may"
+    )
 
 
 class Rules(BaseModel):
@@ -116,8 +125,12 @@ class Rules(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    target: Annotated[Points, Field(ge=STEP, le=MAX_TARGET)]
-    ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(lower_case)]
+    target: Annotated[Points, Field(ge=STEP, le=MAX_TARGET)] = Field(
+        description="the score that ends the game, such as 10000"
+    )
+    ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(lower_case)] = Field(
+        description="immediate if the first to reach the target wins, or final-round if the others get a last turn"
+    )
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
     must_catch_up: bool = False
@@ -127,7 +140,7 @@ class Rules(BaseModel):
     head_starts: bool = False  # a player may begin on the board with any score
     penalty: Penalty | None = None
     score_cap: Annotated[Points, Field(le=MAX_SCORE)] | None = None
-    scoring: Scoring
+    scoring: Scoring = Field(description="the points of each combination, such as {one: 100, five: 50}")
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:

@@ -1,15 +1,11 @@
-"""Choose what a run config leaves open: the sizes of a new table, and where it goes."""
+"""Choose what a run config leaves open: the sizes of a new table."""
 
-import hashlib
-from pathlib import Path
-
-from farkle.kernels.compile.codecache import cache_folder
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, hands_of, safe_lead, straights_followed
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.store import CHUNKS_PER_RUN, Layout, Location
+from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
 
 MAX_BLOCKS = 1_000_000
 
@@ -51,14 +47,3 @@ def layout_for(config: RunConfig) -> Layout:
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)
         ),
     )
-
-
-def cached_table(config: RunConfig) -> Path:
-    """This game's place in the user's cache folder."""
-    # Keys that are absent stay out of the name, so that a later version's new keys do not change it.
-    digest = hashlib.sha256(config.rules.model_dump_json(exclude_defaults=True).encode()).hexdigest()
-    return cache_folder() / "tables" / f"{config.players}-players-{config.precision}-{digest[:16]}.zarr"
-
-
-def output_of(config: RunConfig) -> Location:
-    return Location.of(cached_table(config) if config.output is None else config.output)

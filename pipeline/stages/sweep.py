@@ -119,7 +119,7 @@ def _remove_old_sweeps(run: Run) -> None:
     number = run.header.sweep.number
     kept = () if run.header.complete else (str(number - 1), str(number))
     if run.layout.rules.penalty:
-        for name in set(run.writer.location.names(SWEEPS_FOLDER)).difference(kept):
+        for name in set(filter(str.isdigit, run.writer.location.names(SWEEPS_FOLDER))).difference(kept):
             run.writer.location.remove(f"{SWEEPS_FOLDER}/{name}")
 
 

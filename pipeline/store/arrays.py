@@ -62,7 +62,7 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
         yield f"{group}/ties", range(1, layout.players - remaining + 1)
         yield f"{group}/lead", STEP * (grid.leads.first + np.arange(grid.leads.count))
         for seat, axis in enumerate(grid.score_axes(remaining)):
-            yield f"{group}/score_{seat}", STEP * np.array(axis)
+            yield f"{group}/chaser_{seat}", STEP * np.array(axis)
 
 
 def skeleton(layout: Layout) -> dict[str, bytes]:
@@ -75,6 +75,11 @@ def skeleton(layout: Layout) -> dict[str, bytes]:
     levels = [f"final_round/{remaining}" for remaining in range(1, layout.final_depths + 1)]
     groups = ["work", "checkpoints", *(["final_round", *levels] if levels else [])]
     return {f"{group}/zarr.json": group_metadata({}) for group in groups} | files
+
+
+def outdated_labels(layout: Layout) -> list[str]:
+    """List the coordinates that version 0.1.0 wrote and that `skeleton` has replaced."""
+    return [f"final_round/{left}/score_{seat}" for left in range(1, layout.final_depths + 1) for seat in range(left)]
 
 
 @dataclass(frozen=True)

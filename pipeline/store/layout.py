@@ -168,7 +168,8 @@ class Layout(BaseModel):
         edges = (1, 1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
         # As many chunks as those edges give, but of even length: a chunk is stored whole.
         chunks = tuple(-(-length // -(-length // edge)) for length, edge in zip(shape, edges, strict=True))
-        dimensions = ("at_risk", "ties", *self._per_seat("score", remaining), "lead", "chance")
+        # These axes differ from the root's `score_N`, and a tree of groups allows a dimension only one length.
+        dimensions = ("at_risk", "ties", *self._per_seat("chaser", remaining), "lead", "chance")
         return ArraySpec(f"final_round/{remaining}/win", dimensions, shape, chunks, self.dtype)
 
     @property

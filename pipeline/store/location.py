@@ -4,58 +4,43 @@ import hashlib
 import json
 import os
 import re
+import time
 import uuid
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 import fsspec
 from zarr.abc.store import Store
-from zarr.core.buffer import Buffer
-from zarr.storage import FsspecStore, LocalStore, WrapperStore
+from zarr.storage import LocalStore
 
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.folders import is_system_file
+from farkle.pipeline.store.urls import RemoteStore, check_url, file_system, has_folders, local_path, reaching
 
-PARTIAL = ".partial"
-"""Ends the name of a file that is being written; zarr uses the same ending."""
+PARTIAL_FILE = re.compile(r"(farkle-|\d+\.)[0-9a-f]{32}\.partial")
+"""The name of a file that is being written: ours, or zarr's for a chunk."""
 
 _DELETES_AT_ONCE = 16
-_USER_AND_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*@")  # a secret key may have slashes in it
+
+# Windows refuses to replace a file that a reader has open, and to open one that is being replaced.
+_RETRIES_IF_IN_USE = 100 if os.name == "nt" else 0
+_RETRY_SECONDS = 0.05
+
+_Result = TypeVar("_Result")
 
 
-@contextmanager
-def _reaching(url: str) -> Iterator[None]:
-    """Turn any fsspec back end's error into one line that names the place."""
-    try:
-        yield
-    except Exception as error:
-        cause = _USER_AND_PASSWORD.sub("", str(error) or type(error).__name__)
-        remedy = "; check your credentials and permissions" if isinstance(error, PermissionError) else ""
-        raise FarkleError(f"cannot use {url}: {cause.rstrip('.')}{remedy}") from None
-
-
-def _options(url: str) -> dict[str, Any]:
-    """Choose fsspec's options for a URL. By default s3fs asks for each object's size before fetching it."""
-    return {"max_concurrency": 1} if url.startswith("s3://") else {}
-
-
-class _RemoteStore(WrapperStore[FsspecStore]):
-    """A zarr store whose errors say that it cannot be reached, so that it is not taken for a damaged one."""
-
-    def __init__(self, url: str) -> None:
-        super().__init__(FsspecStore.from_url(url, _options(url)))
-        self._url = url
-
-    async def get(self, *arguments: Any, **options: Any) -> Buffer | None:
-        with _reaching(self._url):
-            return await super().get(*arguments, **options)
-
-    async def set(self, key: str, value: Buffer) -> None:
-        with _reaching(self._url):
-            await super().set(key, value)
+def _once_free(use_file: Callable[[], _Result]) -> _Result:
+    """Use a file, waiting out another process's short hold on it."""
+    for _ in range(_RETRIES_IF_IN_USE):
+        try:
+            return use_file()
+        except PermissionError:
+            time.sleep(_RETRY_SECONDS)
+    return use_file()
 
 
 @dataclass(frozen=True)
@@ -64,19 +49,13 @@ class Location:
 
     @classmethod
     def of(cls, place: str | Path) -> Self:
-        text = str(place).removeprefix("file://")
+        text = str(place)
         if not text.strip() or re.fullmatch(r"\w+://+", text):
             raise FarkleError("the table's folder or URL is empty")
-        if "://" not in text:
-            return cls(str(Path(text).expanduser().resolve()))
-        # The URL goes into messages, task arguments and job scripts, so it must hold no secret.
-        if _USER_AND_PASSWORD.search(text) or "?" in text:
-            raise FarkleError(
-                "the table's URL holds a password or a query; give credentials through the"
-                " environment or fsspec's config files instead"
-            )
-        with _reaching(text):
-            fsspec.core.url_to_fs(text)
+        if (path := local_path(text)) is not None:
+            with reaching(text):
+                return cls(str(Path(path).expanduser().resolve()))
+        check_url(text)
         return cls(text.rstrip("/"))
 
     def __str__(self) -> str:
@@ -90,53 +69,66 @@ class Location:
     @contextmanager
     def _at(self, key: str) -> Iterator[tuple[Any, str]]:
         """Give the file system, and the key's path in it."""
-        with _reaching(self.url):
+        with reaching(self.url):
             if self.folder:
                 yield fsspec.filesystem("file"), str(self.folder / key)
                 return
-            files, path = fsspec.core.url_to_fs(self.url, **_options(self.url))
+            files, path = file_system(self.url)
             files.invalidate_cache()  # other machines write here too
             yield files, f"{path}/{key}".rstrip("/")
 
     def zarr_store(self) -> Store:
-        return LocalStore(self.folder) if self.folder else _RemoteStore(self.url)
+        return LocalStore(self.folder) if self.folder else RemoteStore(self.url)
 
     def read(self, key: str) -> bytes | None:
         with self._at(key) as (files, path):
             try:
-                return bytes(files.cat_file(path))
+                return bytes(_once_free(lambda: files.cat_file(path)))
             except (FileNotFoundError, NotADirectoryError):
                 return None
 
     def names(self, key: str = "") -> list[str]:
-        """List what lies directly under a key. A file lists itself."""
+        """List what lies directly under a key, less what systems drop into folders. A file lists itself."""
         with self._at(key) as (files, path):
             try:
-                return [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
+                names = [name.rstrip("/").rsplit("/", 1)[-1] for name in files.ls(path, detail=False)]
             except FileNotFoundError:
                 return []
+        return [name for name in names if not is_system_file(name)]
+
+    def has(self, key: str) -> bool:
+        with self._at(key) as (files, path):
+            return bool(files.exists(path))
+
+    def sizes(self) -> dict[str, int]:
+        """List every file's bytes, by its key."""
+        with self._at("") as (files, path):
+            root, found = Path(path).as_posix() if self.folder else path, files.find(path, detail=True)
+        return {name.removeprefix(f"{root}/"): file["size"] or 0 for name, file in found.items()}
 
     def write(self, key: str, content: bytes) -> None:
         """Replace a file whole or not at all, and durably."""
         if not self.folder:
             with self._at(key) as (files, path):
+                if has_folders(files):
+                    files.makedirs(path.rpartition("/")[0], exist_ok=True)
                 files.pipe_file(path, content)
             return
-        partial = self.folder / f"farkle-{uuid.uuid4().hex}{PARTIAL}"
-        (self.folder / key).parent.mkdir(parents=True, exist_ok=True)
+        partial, target = self.folder / f"farkle-{uuid.uuid4().hex}.partial", self.folder / key
+        target.parent.mkdir(parents=True, exist_ok=True)
         try:
             with partial.open("wb") as file:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-            partial.replace(self.folder / key)
+            _once_free(lambda: partial.replace(target))
         finally:
             partial.unlink(missing_ok=True)
         self._sync_folders([key])
 
     def remove(self, key: str) -> None:
         with self._at(key) as (files, path):
-            if not self.folder:
+            if not has_folders(files):
                 # One by one: many S3 servers refuse a bulk delete as boto now sends it, without Content-MD5.
                 with ThreadPoolExecutor(_DELETES_AT_ONCE) as pool:
                     list(pool.map(files.rm_file, files.find(path)))
@@ -145,8 +137,9 @@ class Location:
 
     def remove_partial_files(self) -> None:
         """Clear away the half-written files that a killed run left."""
-        for partial in self.folder.rglob(f"*{PARTIAL}") if self.folder else ():
-            partial.unlink(missing_ok=True)
+        for file in self.folder.rglob("*.partial") if self.folder else ():
+            if PARTIAL_FILE.fullmatch(file.name):
+                file.unlink(missing_ok=True)
 
     def make_durable(self, keys: list[str]) -> None:
         """Flush files to the disk, which zarr never does. An object store needs no flushing."""

@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from farkle.kernels.errors import command_line
 from farkle.kernels.game import STEP, Seat
 from farkle.kernels.solve.final_round import Chaser, Leads
 from farkle.kernels.turn import Chances, Mix, Stored
@@ -31,7 +32,7 @@ class StoredTable(Arrays):
         if not header.complete:
             raise UnfinishedTableError(
                 f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths);"
-                " run its `farkle solve` again to finish it"
+                f" finish it with: {command_line('solve', str(location))}"
             )
         return cls(location, header.layout)
 

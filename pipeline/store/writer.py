@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from typing import Any
 
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.store.arrays import skeleton
+from farkle.pipeline.store.arrays import outdated_labels, skeleton
 from farkle.pipeline.store.claim import LOCK_KEY, TableLostError, claim
 from farkle.pipeline.store.errors import MissingTableError
 from farkle.pipeline.store.header import Checkpoint, Header, Pace
 from farkle.pipeline.store.layout import Layout
-from farkle.pipeline.store.location import PARTIAL, Location
+from farkle.pipeline.store.location import PARTIAL_FILE, Location
 
 
 @dataclass
@@ -55,7 +55,7 @@ def existing_header(location: Location, wanted: Layout) -> Header | None:
     except MissingTableError:
         # A run that was killed before its first commit leaves its lock and perhaps a half-written file.
         work, lock = LOCK_KEY.split("/")
-        names = {name for name in location.names() if not (name.startswith("farkle-") and name.endswith(PARTIAL))}
+        names = {name for name in location.names() if not PARTIAL_FILE.fullmatch(name)}
         if names - {work} or set(location.names(work) if names else ()) - {lock}:
             raise FarkleError(f"{location} is neither empty nor a Farkle table; choose another output") from None
         return None
@@ -81,5 +81,7 @@ def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
         for key, content in skeleton(writer.header.layout).items():
             if location.read(key) != content:
                 location.write(key, content)
+        for key in outdated_labels(writer.header.layout):
+            location.remove(key)
         yield writer
         location.remove_partial_files()  # of workers that died on the way

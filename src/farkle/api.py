@@ -1,6 +1,7 @@
 """The names under `import farkle`. docs/python.md shows them at work."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
@@ -12,8 +13,10 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import Rules, Situation
+from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
-from farkle.service.lookup import Lookup, place_of
+from farkle.pipeline.progress import Watcher
+from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_roll
@@ -104,30 +107,53 @@ def _whole(number: float) -> int:
     return int(number)
 
 
-def _config(config: Config, **overrides: Any) -> RunConfig:
+class _Quiet(Watcher):
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=2)
+
+
+def _watcher(progress: bool) -> Watcher:
+    return Terminal() if progress else _Quiet()
+
+
+def _changes(given: Changes | None) -> Changes | None:
+    if given is not None and not isinstance(given, Mapping):
+        raise FarkleError('give `set` as a dict, like {"target": 2000}', field="set")
+    return given
+
+
+def _config(config: Config, changes: Changes | None, **overrides: Any) -> RunConfig:
     if isinstance(config, Mapping):
-        return checked_config(dict(config), "the config", **overrides)
-    return load_config(os.fspath(config), **overrides)
+        return checked_config(dict(config), "the config", changes, **overrides)
+    return load_config(os.fspath(config), changes, **overrides)
 
 
 def solve(
     config: Config = "standard",
     *,
+    set: Changes | None = None,
     players: int | None = None,
     output: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    progress: bool = False,
 ) -> Table:
-    """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file or its keys."""
+    """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file, its keys or a table's place.
+
+    `set` replaces single rules, as in {"target": 2000}. With `progress`, the solve and the table's later work
+    report on standard error.
+    """
     from farkle.service.clusters import cluster_settings, within_this_process
     from farkle.service.solving import build
 
-    loaded = _config(config, players=players, output=None if output is None else os.fspath(output))
+    loaded = _config(config, _changes(set), players=players, output=None if output is None else os.fspath(output))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
-    return open_table(str(build(loaded, settings, Terminal()).location))
+    return open_table(str(build(loaded, settings, _watcher(progress)).location), progress=progress)
 
 
-def open_table(place: str | os.PathLike[str]) -> Table:
+def open_table(
+    place: str | os.PathLike[str], *, set: Changes | None = None, players: int | None = None, progress: bool = False
+) -> Table:
     """Open a finished table by its folder or URL, or by the config that it was solved from."""
-    return Table(Lookup.of(Terminal(), place_of(os.fspath(place)), None))
+    return Table(Lookup.of(_watcher(progress), os.fspath(place), None, players, _changes(set)))

@@ -14,6 +14,7 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.game.position import Situation
 from farkle.kernels.game.scoring import distinct_rolls, legal_holds
 from farkle.pipeline.store.header import Checkpoint
+from farkle.text.phrases import a_chance
 
 QUESTION = ["--scores", "4200,6100", "--turn", "350", "--roll", "11523"]
 
@@ -29,6 +30,36 @@ def test_advice_leads_with_a_sentence_and_lists_every_move(standard):
     rows = [line.split() for line in lines if "%" in line]
     assert len(rows) == 10
     assert rows[2] == ["1", "roll", "4", "dice", "450", "26.44%", "0.66%", "15.7%"]
+
+
+def test_a_narrow_terminal_gets_fewer_columns_whole(standard, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "32")
+    _, *lines = farkle("advise", *standard, *QUESTION).out.splitlines()
+    assert max(map(len, lines)) <= 32
+    assert [line.split() for line in lines if "%" in line][2] == ["1", "roll", "4", "dice", "26.44%"]
+
+
+@pytest.mark.parametrize(
+    ("chance", "words"),
+    [
+        (7.5e-7, "less than a one-in-a-million chance"),
+        (1e-6, "a 0.0001% chance"),
+        (0.018, "a 1.80% chance"),
+        (0.08, "an 8.00% chance"),
+        (0.11, "an 11.00% chance"),
+        (0.18, "an 18.00% chance"),
+        (0.869, "an 86.90% chance"),
+        (0.99999, "better than a 99.99% chance"),
+    ],
+)
+def test_a_chance_is_put_as_people_say_it(chance, words):
+    assert a_chance(chance) == words
+
+
+def test_a_lost_cause_has_no_exponents(standard):
+    shown = farkle("advise", *standard, "--scores", "600,14500", "--roll", "123446").out
+    assert "one-in-a-million" in shown
+    assert "e-0" not in shown
 
 
 def test_the_opening_and_the_final_round_are_explained(standard):

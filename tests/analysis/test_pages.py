@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from xml.etree import ElementTree
 
 import pytest
-from support.commands import SMALL_THREE, farkle, refusal
+from support.commands import SMALL_THREE, attempt, farkle, refusal
 from support.games import EVERY_RULE, SMALL_TWO, rules_of, warm
 from support.random_rules import reference_game, stored_chances
 
@@ -115,3 +115,59 @@ def test_the_report(config, solved, tmp_path):
     assert max(found["with_head_start"]) < max(found["opening"])
     for words in (f"{found['opening'][0]:.2%}", f"{found['turns']:.1f} turns", "<b>passed</b>", "<th>one-roll</th>"):
         assert words in page
+
+
+@slow
+def test_the_card_of_a_three_player_table_says_that_it_is_for_two(solved, tmp_path):
+    made = farkle("card", "--table", solved(**SMALL_THREE).location, "--output", tmp_path / "card.html")
+    assert "is for two players" in made.err
+    assert "two-player games" in made.out
+    assert "<h1>Two-player Farkle" in (tmp_path / "card.html").read_text("utf-8")
+
+
+@slow
+def test_the_reports_second_table_is_explained_and_can_be_skipped(solved, tmp_path):
+    table = solved(rules={"preset": "standard", "target": 750}).location
+    report = ["report", "--table", table, "--output", tmp_path / "report.html", "--no-verify"]
+    assert "Solving" not in farkle(*report, "--no-head-starts").err
+    assert "were not tried" in (tmp_path / "report.html").read_text("utf-8")
+    assert re.search("head starts.*--no-head-starts skips it.\nSolving", farkle(*report).err)
+    assert "were not tried" not in (tmp_path / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("command", "output", "file"),
+    [
+        (["card"], "page.html", "page.html"),
+        pytest.param(["plot"], "plots", "plots/frontier.csv", marks=slow),
+        pytest.param(["report", "--no-verify", "--no-head-starts"], "page.html", "page.html", marks=slow),
+    ],
+)
+def test_only_untouched_output_is_replaced(command, output, file, solved, tmp_path):
+    command = [
+        *command,
+        "--table",
+        solved(rules={"preset": "kcd", "target": 500}).location,
+        "--output",
+        tmp_path / output,
+    ]
+    farkle(*command)
+    farkle(*command)
+    ours = (tmp_path / file).read_bytes()
+    (tmp_path / file).write_bytes(ours + b"my notes")
+    assert "--force" in refusal(*command)
+    assert (tmp_path / file).read_bytes() == ours + b"my notes"
+    farkle(*command, "--force")
+    assert (tmp_path / file).read_bytes() == ours
+
+
+@pytest.mark.parametrize(
+    ("command", "file"), [("card", "card.html"), ("report", "report.html"), ("plot", "plots/map.png")]
+)
+def test_a_file_of_the_users_is_refused_before_any_work(command, file, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / file).parent.mkdir(exist_ok=True)
+    (tmp_path / file).write_text("mine")
+    status, _, said = attempt(command, "--set", "target=850")
+    assert (status, said.count("\n"), "--force" in said) == (1, 1, True)
+    assert [path.read_text() for path in tmp_path.rglob("*.*")] == ["mine"]

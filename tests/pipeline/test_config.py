@@ -1,11 +1,17 @@
 """Configs and positions as people type them."""
 
-import pytest
-from support.commands import refusal
+import json
+import re
 
+import pytest
+from support.commands import DICE_FORMS, refusal
+
+from farkle.cluster.settings import KINDS
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.config import READY_RUNS, load_config
-from farkle.text.notation import read_roll, read_scores
+from farkle.kernels.game import Penalty, Rules, Scoring
+from farkle.pipeline.config import READY_RUNS, RunConfig, load_config
+from farkle.service.clusters import cluster_settings
+from farkle.text.notation import read_answers, read_counts, read_roll, read_scores
 
 CLEAN = "players: 3\nrules:\n  preset: standard\n  target: 10000\n  ending: immediate\n  split_sets: false\n"
 
@@ -62,10 +68,16 @@ def test_ready_runs():
         ("rules: {preset: standard, score_cap: 5000}", ["score_cap", "cannot end"]),
         ("rules: {preset: kcd, scoring: {triples: [1,000, 200, 300, 400, 500, 600]}}", ["triples", "not 1,000"]),
         ("rules: {preset: minimal, secure_straight: yes}", ["scoring.straight"]),
-        ("rules: {preset: kcd, penalty: {farkles: 3, points: 500}}", ["rules.penalty.floor", "required"]),
+        ("rules: {preset: kcd, penalty: {farkles: 3, points: 500}}", ["floor", "required", "lowest score", "0 if"]),
         ("rules: {target: 500, ending: immediate, scoring: {}}", ["rules.scoring", "cannot end"]),
         ("rules: {target: 900, opening: 600, ending: immediate, scoring: {low_straight: 500}}", ["cannot end"]),
         ("rules: {target: 900, ending: immediate, roll_hot_dice: yes, scoring: {straight: 500}}", ["cannot end"]),
+        ("rules: {preset: kcd, scoring: {triples: [50, 100, 175, 50, 50, 50]}}", ["triples: entry 3: 175"]),
+        ("rules: {preset: kcd, scoring: {triples: lots}}", ["scoring.triples: 'lots'"]),
+        (
+            "rules: {preset: kcd, scoring: {six_of_a_kind: [lots, 2000, 3000, 4000, 5000, 6000]}}",
+            ["run.yaml: rules.scoring.six_of_a_kind: entry 1: 'lots' is not a number of points"],
+        ),
         ("rules: standrad", ["standrad", "no preset"]),
         ("players: 5\nrules: standard", ["players", "4"]),
         ("rules:\n\tpreset: standard", ["line 2", "tab"]),
@@ -85,6 +97,63 @@ def test_a_bad_config_gets_one_line_and_writes_nothing(content, words, tmp_path)
     assert not (tmp_path / "table.zarr").exists()
 
 
+CLUSTERS = {
+    "local": {},
+    "scheduler": {"address": "tcp://127.0.0.1:1"},
+    "slurm": {"workers": "1", "walltime": "10"},
+    "kubernetes": {"workers": "1", "image": "farkle"},
+}
+EVERY_KEY = [
+    *((None, key) for key in RunConfig.model_fields),
+    *((None, f"rules.{key}") for key in ("preset", *Rules.model_fields)),
+    *((None, f"rules.scoring.{key}") for key in Scoring.model_fields),
+    *((None, f"rules.penalty.{key}") for key in Penalty.model_fields),
+    *((kind, f"cluster.{key}") for kind, settings in KINDS.items() for key in settings.model_fields),
+]
+
+
+def read_with(folder, kind, key, value):
+    """Read a sound config, cluster and all, in which one key has this YAML text for its value."""
+    rules = {"preset": "kcd", "scoring": {}, "penalty": {"farkles": 3, "points": 500, "floor": 0}}
+    section = config = {"rules": rules, "cluster": {"kind": kind or "local", **CLUSTERS[kind or "local"]}}
+    *parents, last = key.split(".")
+    for parent in parents:
+        section = section[parent]
+    section[last] = "VALUE"
+    run = loaded(folder, json.dumps(config).replace('"VALUE"', value))
+    return run, cluster_settings(run.cluster, "run.yaml", None, None)
+
+
+@pytest.mark.parametrize(("kind", "key"), EVERY_KEY)
+def test_a_bad_value_under_any_key_gets_one_short_line_that_names_it(kind, key, tmp_path):
+    never_right = ["[[1], 2, 3, 4, 5, 6]", "{a: [b]}"]
+    refused = {}
+    for value in [*never_right, "lots", "-1", "1.5", "''", "null", "9" * 30]:
+        try:
+            read_with(tmp_path, kind, key, value)
+        except FarkleError as error:
+            refused[value] = str(error).removeprefix(str(tmp_path))
+    assert set(never_right) <= refused.keys()
+    for value, line in refused.items():
+        assert key.rpartition(".")[2] in line or (key, value) == ("rules.preset", "{a: [b]}"), line
+        assert len(line) < 220, line
+        assert not re.search(r"\n|function-|\[key\]|tuple|Input|pydantic", line), line
+
+
+@pytest.mark.parametrize("name", ["0123", "1e3", "1.10", "0x1f", "2024-01-02", "true"])
+def test_a_name_stays_as_typed(name, tmp_path):
+    assert read_with(tmp_path, None, "output", name)[0].output == name
+    texts = {
+        "slurm": ["account", "queue", "interface", "folder"],
+        "kubernetes": ["image", "namespace", "service_account"],
+    }
+    for kind, keys in texts.items():
+        for key in keys:
+            assert getattr(read_with(tmp_path, kind, f"cluster.{key}", name)[1], key) == name
+    assert read_with(tmp_path, "kubernetes", "cluster.secrets", f"[{name}]")[1].secrets == (name,)
+    assert list(read_with(tmp_path, "kubernetes", "cluster.volumes", f"{{{name}: /data}}")[1].volumes) == [name]
+
+
 @pytest.mark.parametrize(
     ("content", "words"),
     [
@@ -99,14 +168,30 @@ def test_a_game_past_a_limit_is_refused(content, words, tmp_path):
     assert not (tmp_path / "table.zarr").exists()
 
 
-@pytest.mark.parametrize("text", ["11523", "1 1 5 2 3", "1,1,5,2,3", "1-1-5-2-3", " 1, 1, 5, 2, 3 "])
+@pytest.mark.parametrize("text", [form.format(1, 1, 5, 2, 3) for form in DICE_FORMS])
 def test_dice(text):
     assert read_roll(text) == (1, 1, 5, 2, 3)
 
 
-@pytest.mark.parametrize("text", ["4200,6100", "4200, 6100", "4200 6100", "4,200 6,100", "4,200, 6,100", "4_200,6_100"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "4200,6100",
+        "4200, 6100",
+        "4200 6100",
+        "4,200 6,100",
+        "4,200, 6,100",
+        "4_200,6_100",
+        "[4200, 6100]",
+        "(4200,6100)",
+    ],
+)
 def test_scores(text):
     assert read_scores(text) == (4200, 6100)
+
+
+def test_farkles_and_answers_may_be_in_brackets():
+    assert (read_counts("[2, 0]"), read_answers("(yes, no)")) == ((2, 0), (True, False))
 
 
 def test_low_scores_are_not_taken_for_thousands():

@@ -1,12 +1,15 @@
 """The table as other programs see it, and as a later release must find it."""
 
 import json
+import re
+from importlib.util import find_spec
 
 import numpy as np
 import pytest
 import xarray
-from support.commands import SMALL_PENALTY, SMALL_THREE, copy_of, farkle, refusal
+from support.commands import ROOT, SMALL_PENALTY, SMALL_THREE, copy_of, farkle, refusal, require
 
+from farkle import FarkleError, open_table
 from farkle.kernels.game.position import Seat, opening_seats
 
 
@@ -21,8 +24,44 @@ def test_xarray_opens_a_table_by_score(solved):
     assert (dataset.attrs["format_version"], dataset.attrs["rules"]["target"]) == (1, 2000)
     assert 0 < dataset.attrs["regret"] < 1e-11
     last_player = xarray.open_zarr(table.location.url, group="final_round/1", consolidated=False)
-    needs_100 = last_player.win.sel(ties=1, score_0=1950, lead=2000).to_numpy().ravel()
+    needs_100 = last_player.win.sel(ties=1, chaser_0=1950, lead=2000).to_numpy().ravel()
     assert 0.9 < needs_100[0] < 1 - 1080 / 46656
+
+
+@pytest.mark.filterwarnings("ignore:Object at")  # zarr on the lock and the token, which are no arrays
+def test_xarray_opens_a_table_as_a_tree(solved):
+    table = solved(**SMALL_THREE)
+    tree = xarray.open_datatree(table.location.url, engine="zarr", consolidated=False)
+    assert (
+        tree.win.sel(score_0=0, score_1=0, score_2=0, seat=0) == table.position(opening_seats(table.layout.rules, 3))[0]
+    )
+    assert 0.9 < tree["final_round/1"].win.sel(ties=1, chaser_0=1950, lead=2000)[0, 0] < 1
+
+
+@pytest.mark.slow
+def test_a_table_can_be_saved_as_netcdf(solved, tmp_path):
+    require(find_spec("netCDF4"), "needs netCDF4")
+    win = open_table(solved(**SMALL_PENALTY).location.url).to_xarray()
+    win.to_netcdf(tmp_path / "table.nc")
+    xarray.testing.assert_identical(xarray.load_dataarray(tmp_path / "table.nc"), win)
+    assert json.loads(win.attrs["rules"])["target"] == 1000
+
+
+@pytest.mark.parametrize("key", ["win/c/1/0/0/0", "final_round/1/win/c/0/0/0/0/0", "checkpoints/3/zarr.json"])
+def test_status_notices_a_missing_file(key, solved, tmp_path):
+    folder = copy_of(solved(**SMALL_THREE), tmp_path)
+    (folder / key).unlink()
+    assert f"{key} is missing; repair it with: farkle solve {folder}" in refusal("status", folder)
+
+
+def test_the_manuals_recipe_notices_a_missing_chunk(solved, tmp_path):
+    folder = copy_of(solved(**SMALL_THREE), tmp_path)
+    recipe = re.search(r"```python\n(.*?)```", (ROOT / "docs/store.md").read_text("utf-8"), re.S)[1]
+    recipe = re.sub(r"(score_\d)=\d+", r"\1=0", recipe).replace('"runs/three.zarr"', repr(str(folder)))
+    exec(recipe, {})
+    (folder / "win/c/0/0/0/0").unlink()
+    with pytest.raises(FarkleError, match="win/c/0/0/0/0 is missing"):
+        exec(recipe, {})
 
 
 def test_xarray_opens_a_penalty_table_by_score_and_count(solved):

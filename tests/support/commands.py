@@ -25,6 +25,14 @@ SMALL_PENALTY = {
 }
 """Two players, with an opening, a final round and scores that fall."""
 
+DICE_FORMS = [
+    *(between.join(["{}"] * 5) for between in ("", " ", ",", "-", ";", "/", ".", " + ", " | ", "\N{EN DASH}")),
+    *(f"{left}{', '.join(['{}'] * 5)}{right}" for left, right in ("[]", "()", ("{{", "}}"), "  ", '""')),
+    "['{}', '{}', '{}', '{}', '{}']",
+    "[{}][{}][{}][{}][{}]",
+]
+"""Ways to type five dice, for `str.format`."""
+
 
 class Result(NamedTuple):
     status: int

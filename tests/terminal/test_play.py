@@ -1,16 +1,21 @@
 """`farkle play`, through pipes and on a pseudo-terminal."""
 
 import io
+import os
 import re
+import shlex
+import subprocess
 import sys
 
 import pexpect
 import pytest
-from support.commands import SMALL_THREE, farkle, refusal, require
+from support.commands import DICE_FORMS, SMALL_THREE, farkle, refusal, require, spawn
 from support.games import SMALL_TWO, events_of
 
 from farkle.game.engine import Roll
 from farkle.match.match import Match
+from farkle.match.record import saved_games
+from farkle.terminal.play import read_move
 
 
 @pytest.fixture
@@ -72,9 +77,8 @@ def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_p
     ).out
     refused = re.findall("No: (.*)", shown)
     assert [
-        words in line
-        for words, line in zip(["this roll has 6", "1 to 6", "500", "no hold", "add r"], refused, strict=True)
-    ] == [True] * 5
+        words in line for words, line in zip(["this roll has 6", "1 to 6", "500", "no hold"], refused, strict=True)
+    ] == [True] * 4
     assert re.search(r"Tutor: Best was to keep 1 and roll 5 dice; that move cost \d", shown)
     assert "[red]Ann banked 550, making 550." in shown
     (path,) = (tmp_path / "games").iterdir()
@@ -122,9 +126,76 @@ def test_resume_and_review_find_the_last_game(solved, typing):
         (["--opponent", "one-roll"] * 2, "--no-tutor"),
         (["--opponent", "optimal"] * 2 + ["--no-tutor"], "farkle solve standard --players 3"),
         (["--seat", "human:\x1b[2J", "--seat", "human"], "printable"),
+        (["--seat", "human:\N{RIGHT-TO-LEFT OVERRIDE}nnA", "--seat", "human"], "printable"),
+        (["--seat", "human:\N{ZERO WIDTH SPACE}", "--seat", "human"], "printable"),
         (["--opponent", "one-roll", "--no-tutor", "--save", __file__], "exists already"),
     ],
 )
 def test_refusals(arguments, words, typing, tmp_path):
     assert words in refusal("play", *arguments)
     assert not (tmp_path / "games").exists()
+
+
+AT_A_TABLE = ["play", "--real-dice", "--no-tutor", "--rules", "kcd"]
+
+
+@pytest.mark.parametrize("form", DICE_FORMS)
+def test_a_move_takes_dice_in_any_form(form):
+    dice = form.format(1, 1, 5, 5, 5)
+    for text in (f"{dice} bank", f"hold {dice} and then bank", f"bank {dice}"):
+        assert read_move(" ".join(text.split())) == ((1, 1, 5, 5, 5), "bank")
+
+
+def test_dice_that_are_held_wait_for_roll_or_bank(typing):
+    typing("[1, 1, 5, 2, 3, 6]", "hold 5", "u", "hold 1", "r", "(1 5 2 2 3)", "b")
+    shown = farkle(*AT_A_TABLE).out
+    assert "No:" not in shown
+    assert "keeping 1. Roll or bank>" in shown
+    assert Match.resume(saved_games()[0]).events == events_of("115236 1r 15223 15b")
+
+
+@pytest.mark.parametrize("name", ["\U0001f469\u200d\U0001f52c", "\u0639\u0644\u06cc\u200c\u0631\u0636", "Mary\xa0Ann"])
+def test_names_with_joiners_and_no_break_spaces(name, typing, tmp_path):
+    typing()
+    played = farkle(*AT_A_TABLE, "--seat", f"human:{name}", "--seat", "human", "--save", tmp_path / name)
+    assert Match.resume(tmp_path / name).names[0] == name
+    assert name in farkle(*shlex.split(played.err.partition("Resume with: farkle ")[2])).out
+
+
+def test_a_name_that_the_terminal_cannot_encode():
+    seats = ["--seat", "human:\u0141ucja", "--seat", "one-roll", "--no-tutor", "--seed", 1]
+    game = spawn(
+        "play", *seats, env=os.environ | {"PYTHONIOENCODING": "cp1252"}, stdin=subprocess.PIPE, encoding="latin-1"
+    )
+    shown, said = game.communicate("\x81\nq\n")  # cp1252 has no such byte
+    assert game.returncode == 0, said
+    assert "?ucja" in shown
+
+
+def test_saved_games_are_listed_and_system_files_are_not_games(solved, typing, tmp_path):
+    typing("115236", "b")
+    farkle(*AT_A_TABLE[:3], "--table", table := solved(**SMALL_TWO).location, "--seat", "human:Ann", "--seat", "human")
+    (path,) = saved_games()
+    path.with_name(f"._{path.name}").write_bytes(b"\0\5\26\7")
+    listing = farkle("games", "--json")
+    assert ([(game["game"], game["finished"]) for game in listing.json["games"]], listing.err) == (
+        [(str(path), False)],
+        "",
+    )
+    assert re.search(
+        rf"unfinished +Ann 0 \| Player 2 0 +standard target=\d+ +{re.escape(str(path))}", farkle("games").out
+    )
+    assert str(path) in farkle("play", "--resume", "--no-tutor").err
+    assert str(path) in farkle("review", "--table", table).err
+
+
+def test_a_narrow_terminal_shows_whole_dice_and_figures(solved, typing, monkeypatch):
+    table = ["--table", solved(**SMALL_TWO).location]
+
+    def shown(columns):
+        monkeypatch.setenv("COLUMNS", columns)
+        typing("115236", "r")
+        text = farkle("play", "--real-dice", *table).out + farkle("review", *table).out
+        return text.count("\N{BLACK CIRCLE}"), re.findall(r"[\d.]+%", text), "\N{HORIZONTAL ELLIPSIS}" in text
+
+    assert shown("32") == shown("20") == shown("120")

@@ -18,5 +18,6 @@ def labelled(table: StoredTable) -> xarray.DataArray:
     chunks = dask.array.core.normalize_chunks(spec.chunks, spec.shape)
     values = dask.array.map_blocks(chunk, chunks=chunks, dtype=spec.dtype, meta=np.empty(0, spec.dtype))
     labels = {name: list(labels) for name, labels in coordinates(layout) if name in spec.dimensions}
-    attributes = layout.model_dump(mode="json", include={"rules", "players", "precision"})
+    # The rules are JSON text, since a netCDF file cannot hold a dict.
+    attributes = {"rules": layout.rules.model_dump_json(), "players": layout.players, "precision": layout.precision}
     return xarray.DataArray(values, labels, spec.dimensions, "win", attributes)

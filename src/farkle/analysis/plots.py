@@ -1,7 +1,7 @@
 """Draw the win-chance map and the bank-or-roll frontier. Both can be read without their colours."""
 
 import csv
-from pathlib import Path
+from io import BytesIO, StringIO
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -77,7 +77,12 @@ def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
     return figure
 
 
-def write_plots(cut: Cut, score: int, folder: Path, suffix: str) -> list[Path]:
+def plot_names(suffix: str) -> list[str]:
+    return [f"{plot}.{ending}" for plot in ("map", "frontier") for ending in (suffix, "csv")]
+
+
+def plot_files(cut: Cut, score: int, suffix: str) -> dict[str, bytes]:
+    """Make each plot's image and CSV file, by their `plot_names`."""
     chances, frontier, scores = cut.win_map(), cut.frontier(score), cut.scores.tolist()
     figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier)}
     numbers: dict[str, list[tuple[object, ...]]] = {
@@ -93,9 +98,10 @@ def write_plots(cut: Cut, score: int, folder: Path, suffix: str) -> list[Path]:
             ),
         ],
     }
-    folder.mkdir(parents=True, exist_ok=True)
+    files: dict[str, bytes] = {}
     for name, figure in figures.items():
-        figure.savefig(folder / f"{name}.{suffix}")
-        with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as file:
-            csv.writer(file).writerows(numbers[name])
-    return [folder / f"{name}.{ending}" for name in figures for ending in (suffix, "csv")]
+        image, rows = BytesIO(), StringIO()
+        figure.savefig(image, format=suffix)
+        csv.writer(rows).writerows(numbers[name])
+        files |= {f"{name}.{suffix}": image.getvalue(), f"{name}.csv": rows.getvalue().encode()}
+    return files

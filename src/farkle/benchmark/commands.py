@@ -27,7 +27,8 @@ def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool =
         os.sched_setaffinity(0, {min(cores)} if one_core else cores)  # the child inherits it
         start = time.perf_counter()
         command = [sys.executable, "-m", "farkle", *arguments]
-        process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, "FARKLE_CACHE": str(cache)})
+        places = {"FARKLE_CACHE": str(cache), "FARKLE_DATA": str(cache.with_name("data"))}
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | places)
         os.sched_setaffinity(0, cores)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start

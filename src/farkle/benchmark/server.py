@@ -66,7 +66,7 @@ def _sit(port: int, players: int, seed: int, end: float) -> list[float]:
 
 def move_latency(table: Path, players: int, folder: Path) -> Latency:
     command = [sys.executable, "-m", "farkle", "serve", "--port", "0", "--table", str(table)]
-    places = {"FARKLE_CACHE": str(folder / "cache"), "FARKLE_GAMES": str(folder / "games")}
+    places = {f"FARKLE_{name.upper()}": str(folder / name) for name in ("cache", "data", "games")}
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | places) as server:
         try:
             said = server.stderr.readline() if server.stderr else ""

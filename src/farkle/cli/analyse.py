@@ -7,11 +7,13 @@ from typing import Annotated
 from typer import Argument, Option
 
 from farkle.analysis.slices import Cut
-from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, TableOption, Workers
+from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
+from farkle.service.outputs import require_replaceable, write_outputs
 from farkle.strategies.registry import STRATEGY_NAMES
-from farkle.terminal.output import print_facts, print_json
+from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_count, read_scores, read_total
 from farkle.text.phrases import percent
@@ -21,6 +23,7 @@ Others = Annotated[
     str | None,
     Option(help="With three or four players, the scores after the next player's.", show_default="half the target"),
 ]
+Force = Annotated[bool, Option("--force", help="Replace files that were edited, or that farkle did not write.")]
 
 
 class ImageFormat(StrEnum):
@@ -33,12 +36,13 @@ def compare(
     second: Annotated[str, Argument(metavar="B", help="Likewise.")],
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     as_json: Json = False,
 ) -> None:
     """The exact chance that strategy A beats strategy B, from each seat."""
     from farkle.service.comparing import compared
 
-    found = compared(Lookup.of(Terminal(), table, rules, None if table else 2), first, second)
+    found = compared(Lookup.of(Terminal(), table, rules, None if table else 2, read_changes(changes)), first, second)
     if as_json:
         print_json({**found._asdict(), "win": found.win})
         return
@@ -57,6 +61,7 @@ def simulate(
     seed: Seed = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -66,9 +71,8 @@ def simulate(
     from farkle.service.studies import simulated
 
     settings = cluster_settings({}, "simulate", workers, scheduler)
-    found = simulated(
-        Lookup.of(Terminal(), table, rules, len(seats)), seats, read_count(games, "games"), seed, settings
-    )
+    lookup = Lookup.of(Terminal(), table, rules, len(seats), read_changes(changes))
+    found = simulated(lookup, seats, read_count(games, "games"), seed, settings)
     if as_json:
         print_json(
             {
@@ -102,37 +106,45 @@ def plot(
         str | None, Option(metavar="POINTS", help="The mover's, for the frontier.", show_default="half the target")
     ] = None,
     others: Others = None,
+    force: Force = False,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     players: Players = None,
     as_json: Json = False,
 ) -> None:
     """Draw the win-chance map and the bank-or-roll frontier, and write their numbers as CSV."""
-    from farkle.analysis.plots import write_plots
+    from farkle.analysis.plots import plot_files, plot_names
 
     if output.suffix.lower() in (".png", ".svg", ".csv"):
         raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
-    own, lookup = read_total(score, "score") if score else None, Lookup.of(Terminal(), table, rules, players)
-    cut = _cut(lookup, others)
-    files = list(map(str, write_plots(cut, cut.middle if own is None else own, output.expanduser(), image_format)))
+    own, folder = read_total(score, "score") if score else None, output.expanduser()
+    require_replaceable((folder / name for name in plot_names(image_format)), force=force)
+    cut = _cut(Lookup.of(Terminal(), table, rules, players, read_changes(changes)), others)
+    drawn = plot_files(cut, cut.middle if own is None else own, image_format)
+    write_outputs({folder / name: content for name, content in drawn.items()}, force=force)
+    files = [str(folder / name) for name in drawn]
     if as_json:
         print_json({"files": files})
     else:
         print(*files, sep="\n")
 
 
-def _page_path(output: Path) -> Path:
+def _page_path(output: Path, force: bool) -> Path:
     """Check a page's path before the work, so that a slip cannot put a page over a config or a game."""
     if output.suffix.lower() not in (".html", ".htm"):
         raise FarkleError(f"--output {output} should end in .html; a browser prints the page or saves it as PDF")
+    require_replaceable([output.expanduser()], force=force)
     output.expanduser().parent.mkdir(parents=True, exist_ok=True)
     return output.expanduser()
 
 
 def card(
     output: Annotated[Path, Option(help="The page to write.")] = Path("card.html"),
+    force: Force = False,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     as_json: Json = False,
 ) -> None:
     """Write a one-page strategy card for two players, with its exact cost against perfect play."""
@@ -141,24 +153,29 @@ def card(
     from farkle.service.comparing import compared
     from farkle.strategies.card_fitting import fit_card
 
-    lookup = Lookup.of(Terminal(), table, rules)
-    lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output)
+    lookup = Lookup.of(Terminal(), table, rules, None, read_changes(changes))
+    if lookup.players > 2:
+        note(f"A card is for two players, so this is the two-player card for the rules of {table or rules}.")
+    lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output, force)
     require_fit(lookup.rules)
     found = compared(lookup, "card", "optimal")
-    output.write_text(card_page(fit_card(lookup.table()), found), "utf-8")
+    write_outputs({output: card_page(fit_card(lookup.table()), found).encode()}, force=force)
     if as_json:
-        print_json({"file": str(output), **found._asdict(), "win": found.win})
+        print_json({"file": str(output), "players": 2, **found._asdict(), "win": found.win})
     else:
-        print(f"Wrote {output}. The card wins {percent(found.win)} against perfect play, over both seats.")
+        print(f"Wrote {output}. The card wins {percent(found.win)} of two-player games against perfect play.")
 
 
 def report(
     output: Annotated[Path, Option(help="The page to write.")] = Path("report.html"),
     verify: Annotated[bool, Option(help="Play every stored turn again first.")] = True,
+    head_starts: Annotated[bool, Option(help="Solve a second table, to try head starts below the opening.")] = True,
     games: Annotated[str, Option(metavar="COUNT", help="For each figure that has to be simulated.")] = "1,000",
     others: Others = None,
+    force: Force = False,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     players: Players = None,
     as_json: Json = False,
 ) -> None:
@@ -166,10 +183,11 @@ def report(
     from farkle.analysis.pages import report_page
     from farkle.service.studies import reported
 
-    lookup, output, count = Lookup.of(Terminal(), table, rules, players), _page_path(output), read_count(games, "games")
+    lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
+    output, count = _page_path(output, force), read_count(games, "games")
     cut = _cut(lookup, others)
-    found = reported(lookup, cut.table, count, verify=verify)
-    output.write_text(report_page(cut, found), "utf-8")
+    found = reported(lookup, cut.table, count, verify=verify, head_starts=head_starts)
+    write_outputs({output: report_page(cut, found).encode()}, force=force)
     if as_json:
         head_start = {"head_start": found.head_start.points, "with_head_start": found.head_start.chances}
         print_json({"file": str(output), "opening": found.opening, **head_start, "turns": found.turns.mean})

@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from farkle.advice import moves
-from farkle.cli.options import Json, RulesOption, TableOption
+from farkle.cli.options import Json, RulesOption, Set, TableOption
+from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
@@ -34,10 +35,11 @@ def odds(
     on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     as_json: Json = False,
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
-    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
     chances = moves.odds(lookup.table(), state)
     if as_json:
@@ -60,11 +62,12 @@ def advise(
     on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
     as_json: Json = False,
 ) -> None:
     """The best move for a roll, then every legal move with what it costs."""
     faces = read_roll(roll)
-    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board)
     found = moves.advise(lookup.table(), state, faces)
     if as_json:

@@ -7,8 +7,9 @@ from typing import Annotated
 
 from typer import Option
 
-from farkle.cli.options import Config, Json, Players
+from farkle.cli.options import Config, Json, Players, Set
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.units import size
@@ -18,6 +19,7 @@ from farkle.terminal.output import note, print_facts, print_json
 def benchmark(
     config: Config = "two-players",
     players: Players = None,
+    changes: Set = None,
     warm: Annotated[bool, Option(help="Solve again once the code is compiled.")] = True,
     one_core: Annotated[bool, Option(help="Also solve on a single core.")] = False,
     stages: Annotated[bool, Option(help="Also time enumerate and sort alone.")] = False,
@@ -33,14 +35,17 @@ def benchmark(
 
     if not sys.platform.startswith("linux"):
         raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")
-    layout = layout_for(load_config(config, players=players))
+    loaded = load_config(config, read_changes(changes), players=players)
+    layout = layout_for(loaded)
     if study and layout.players != 2:
         raise FarkleError("--study is for two players")
     yardstick, positions = yardstick_seconds(), layout.lattice.positions
     runs = {}
     with TemporaryDirectory() as folder:
+        run_file = Path(folder, "run.yaml")
+        run_file.write_text(loaded.model_dump_json(), "utf-8")
         parts = {"warm": warm, "one_core": one_core, "stages": stages, "verify": verify, "study": study}
-        for name, found in measurements(config, layout.players, Path(folder), **parts):
+        for name, found in measurements(str(run_file), layout.players, Path(folder), **parts):
             note(f"Timed {name}: {found.wall_seconds:.1f} s.")
             yardsticks = found.cpu_seconds / yardstick
             runs[name] = {**found._asdict(), "yardsticks": yardsticks, "per_position": yardsticks / positions}

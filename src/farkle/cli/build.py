@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 import typer
 
-from farkle.cli.options import Config, Json, MaxTime, Output, Players, Scheduler, Workers, flag_of
+from farkle.cli.options import Config, Json, MaxTime, Output, Players, Scheduler, Set, Workers, flag_of
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.cli.tables import summary
 from farkle.kernels.errors import command_line
+from farkle.pipeline.changes import as_options, read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.units import duration, read_seconds, size
 from farkle.terminal.output import note, print_facts, print_json
@@ -25,6 +26,7 @@ def _stage(name: str, description: str) -> Callable[..., None]:
         config: Config,
         output: Output = None,
         players: Players = None,
+        changes: Set = None,
         workers: Workers = None,
         scheduler: Scheduler = None,
         max_time: MaxTime = None,
@@ -34,7 +36,7 @@ def _stage(name: str, description: str) -> Callable[..., None]:
         from farkle.service.clusters import cluster_settings
         from farkle.service.solving import build
 
-        loaded = load_config(config, output=output, players=players)
+        loaded = load_config(config, read_changes(changes), output=output, players=players)
         settings = cluster_settings(loaded.cluster, config, workers, scheduler)
         max_seconds = None if max_time is None else read_seconds(max_time)
         try:
@@ -44,6 +46,7 @@ def _stage(name: str, description: str) -> Callable[..., None]:
             given = {"output": output, "players": players, "workers": workers, "scheduler": scheduler}
             given["max_time"] = max_time
             options = [word for key, value in given.items() if value for word in (flag_of(key), str(value))]
+            options += as_options(read_changes(changes))
             options += ["--json"] if as_json else []
             note(f"Stopped at the last checkpoint. Resume with: {command_line('solve', config, *options)}")
             raise typer.Exit(128 + stop.number if isinstance(stop, SignalledError) else OUT_OF_TIME) from None
@@ -62,21 +65,27 @@ stages = [
 ]
 
 
-def cluster(config: Config, players: Players = None, workers: Workers = None) -> None:
+def cluster(config: Config, players: Players = None, changes: Set = None, workers: Workers = None) -> None:
     """Print the SLURM job script or Kubernetes manifest of a run. Submits and writes nothing."""
     from farkle.service.clusters import cluster_settings, job_text
 
-    loaded = load_config(config, players=players)
+    loaded = load_config(config, read_changes(changes), players=players)
     print(job_text(loaded, cluster_settings(loaded.cluster, config, workers, None)), end="")
 
 
 def plan(
-    config: Config, output: Output = None, players: Players = None, workers: Workers = None, as_json: Json = False
+    config: Config,
+    output: Output = None,
+    players: Players = None,
+    changes: Set = None,
+    workers: Workers = None,
+    as_json: Json = False,
 ) -> None:
     """Say what a run will take, from a short calibration. Writes nothing."""
     from farkle.service.solving import planned
 
-    found, cores, peak_memory = planned(load_config(config, output=output, players=players), workers, Terminal())
+    loaded = load_config(config, read_changes(changes), output=output, players=players)
+    found, cores, peak_memory = planned(loaded, workers, Terminal())
     if as_json:
         print_json({**asdict(found), "peak_memory": peak_memory})
         return

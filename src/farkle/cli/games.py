@@ -1,4 +1,4 @@
-"""The commands that play a game and review it."""
+"""The commands that play a game, review it and list the saved ones."""
 
 import sys
 from contextlib import suppress
@@ -8,17 +8,19 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from farkle.cli.options import Json, RulesOption, Seed, TableOption
+from farkle.cli.options import Json, RulesOption, Seed, Set, TableOption
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.match.match import Match
 from farkle.match.players import read_seats
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor
+from farkle.pipeline.changes import Changes, as_options, read_changes
+from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
 from farkle.strategies.registry import STRATEGY_NAMES, built_in, recipes
-from farkle.terminal.drawing import print_review
-from farkle.terminal.output import note, print_json
+from farkle.terminal.drawing import print_review, scoreboard
+from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.play import TerminalGame
 from farkle.terminal.progress import Terminal
 from farkle.text.phrases import review_as_json
@@ -44,10 +46,12 @@ def _saved(game: Path | None, unfinished: bool) -> Match:
     raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
 
 
-def _lookup_for(match: Match, table: str | None, rules: str | None) -> Lookup:
-    lookup = Lookup.of(Terminal(), table, rules, len(match.names))
-    if (table or rules) and lookup.rules != match.heading.rules:
-        raise FarkleError(f"{match.record.path} was played under other rules than {table or rules}")
+def _lookup_for(match: Match, table: str | None, rules: str | None, changes: Changes) -> Lookup:
+    lookup = Lookup.of(Terminal(), table, rules, len(match.names), changes)
+    if (table or rules or changes) and lookup.rules != match.heading.rules:
+        raise FarkleError(
+            f"{match.record.path} was played under other rules than those given: {rules_in_short(match.heading.rules)}"
+        )
     return lookup.for_game(match.heading.rules, len(match.names))
 
 
@@ -67,6 +71,7 @@ def play(
     save: Annotated[Path | None, Option(help="The file for a new game.", show_default="in the games folder")] = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
     match = _saved(game, unfinished=True) if game or resume else None
@@ -75,10 +80,10 @@ def play(
     if opponent and seat:
         raise FarkleError("give --opponent or --seat, not both")
     if match:
-        lookup, heading = _lookup_for(match, table, rules), match.heading
+        lookup, heading = _lookup_for(match, table, rules, read_changes(changes)), match.heading
     else:
         players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
-        lookup = Lookup.of(Terminal(), table, rules, len(players))
+        lookup = Lookup.of(Terminal(), table, rules, len(players), read_changes(changes))
         heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice)
     names = [player.strategy for player in heading.players if player.strategy]
     if tutor and lookup.players > 2 and not lookup.stored():
@@ -89,6 +94,7 @@ def play(
             import readline  # noqa: F401  (it gives `input` line editing)
 
     options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
+    options += as_options(read_changes(changes))
     status = 0
     try:
         with stopping_on_signals():
@@ -113,9 +119,50 @@ def play(
     raise typer.Exit(status)
 
 
-def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
+def review(
+    game: SavedGame = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    changes: Set = None,
+    as_json: Json = False,
+) -> None:
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
     match = _saved(game, unfinished=False)
-    lookup = _lookup_for(match, table, rules)
+    lookup = _lookup_for(match, table, rules, read_changes(changes))
     found = review_as_json(Tutor(lookup.table(), match).review(), match.names, bool(match.game.winners))
     (print_json if as_json else print_review)(found)
+
+
+def _game_as_json(match: Match) -> dict[str, object]:
+    return {
+        "game": str(match.record.path),
+        **match.heading.model_dump(mode="json", include={"started", "rules", "players"}),
+        "scores": [seat.score for seat in match.game.seats],
+        "finished": bool(match.game.winners),
+    }
+
+
+def _game_as_row(match: Match) -> list[str]:
+    return [
+        f"{match.heading.started.astimezone():%Y-%m-%d %H:%M}",
+        "finished" if match.game.winners else "unfinished",
+        scoreboard(match.game, match.names),
+        rules_in_short(match.heading.rules),
+        str(match.record.path),
+    ]
+
+
+def games(as_json: Json = False) -> None:
+    """List the saved games, the most recently played first."""
+    matches = []
+    for path in saved_games():
+        try:
+            matches.append(Match.resume(path))
+        except FarkleError as error:
+            note(f"Left out: {error}")
+    if as_json:
+        print_json({"games": list(map(_game_as_json, matches))})
+    elif matches:
+        print_columns(["Started", "State", "Scores", "Rules", "Game"], list(map(_game_as_row, matches)))
+    else:
+        print(f"There is no game in {games_folder()}.")

@@ -3,11 +3,12 @@
 import logging
 import sys
 from collections.abc import Callable
+from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
-from farkle.cli import analyse, ask, benchmark, build, games, rules, serve, tables
+from farkle.cli import analyse, ask, benchmark, build, games, inventory, rules, serve, tables
 from farkle.cli.options import flag_of
 from farkle.kernels.errors import FarkleError
 from farkle.terminal.output import note
@@ -20,7 +21,7 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
-    "Play": [games.play, serve.serve, games.review],
+    "Play": [games.play, serve.serve, games.review, games.games],
     "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
     "Build a table": [build.solve, build.plan, build.cluster, tables.status, tables.verify, benchmark.benchmark],
     "One stage at a time": build.stages,
@@ -29,6 +30,7 @@ for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__, rich_help_panel=panel)(command)
 app.add_typer(rules.app, name="rules", rich_help_panel="Ask")
+app.add_typer(inventory.app, name="tables", rich_help_panel="Build a table")
 
 
 def _print_version(wanted: bool) -> None:
@@ -57,9 +59,12 @@ def run(arguments: list[str]) -> int:
         problem, status = error.calling_field(flag_of(error.field or "")), 1
     except OSError as error:
         problem, status = str(error), 1
-    note(f"error: {' '.join(problem.split())}")
+    note(f"error: {' '.join(line.strip() for line in problem.splitlines())}")
     return status
 
 
 def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, TextIOWrapper):
+            stream.reconfigure(errors="replace")  # a name or a path may have letters that the terminal lacks
     sys.exit(run(sys.argv[1:]))

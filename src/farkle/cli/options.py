@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 Config = Annotated[
-    str, Argument(metavar="CONFIG", help="A YAML run config, or the name of a ready run or of a preset.")
+    str, Argument(metavar="CONFIG", help="A YAML run config, a ready run, a preset, or a table to go on with.")
 ]
 TablePlace = Annotated[
     str, Argument(metavar="TABLE", help="The table's folder or URL, or the config that it is solved from.")
@@ -18,8 +18,14 @@ MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
-TableOption = Annotated[str | None, Option(help="A table's folder or URL.", show_default="from the cache")]
+TableOption = Annotated[
+    str | None, Option(help="A table's folder or URL, or its config.", show_default="any that fits the rules")
+]
 RulesOption = Annotated[str | None, Option(help="A preset or a config file.", show_default="standard")]
+Set = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="Replace one rule: target=2000, scoring.straight=1000. May be repeated."),
+]
 Seed = Annotated[int | None, Option(min=0, help="The same seed gives the same dice.", show_default="fresh")]
 
 

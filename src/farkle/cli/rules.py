@@ -6,10 +6,11 @@ from typing import Annotated
 
 import typer
 
-from farkle.cli.options import Json
+from farkle.cli.options import Json, Set
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import hands_of
 from farkle.kernels.solve.solitaire import best_solitaire
+from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import PRESETS, load_config
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.text.rules import COMBINATIONS, scoring_table, sentences
@@ -30,9 +31,13 @@ def list_presets(as_json: Json = False) -> None:
 
 
 @app.command()
-def show(rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "standard", as_json: Json = False) -> None:
+def show(
+    rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "standard",
+    changes: Set = None,
+    as_json: Json = False,
+) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
-    loaded = load_config(rules).rules
+    loaded = load_config(rules, read_changes(changes)).rules
     hands = hands_of(loaded)
     risks = list(map(hands.farkle_chance, hands.every))
     best = best_solitaire(loaded)
@@ -60,12 +65,14 @@ def show(rules: Annotated[str, typer.Argument(metavar="PRESET-OR-CONFIG")] = "st
 def init(
     file: Annotated[Path, typer.Argument(help="The config to write.")] = Path("farkle.yaml"),
     rules: Annotated[str, typer.Option("--rules", "--preset", help="A preset or config to start from.")] = "standard",
+    changes: Set = None,
 ) -> None:
     """Write a commented config with every rule spelt out, to edit."""
     import jinja2
 
     template = jinja2.Template((resources.files("farkle.configs") / "starter.yaml.jinja").read_text("utf-8"))
-    text = template.render(**load_config(rules).model_dump(mode="json"), combinations=COMBINATIONS)
+    loaded, file = load_config(rules, read_changes(changes)), file.expanduser()
+    text = template.render(**loaded.model_dump(mode="json"), combinations=COMBINATIONS)
     try:
         with file.open("x", encoding="utf-8") as written:
             print(text, file=written)

@@ -7,8 +7,10 @@ from typing import Annotated
 
 from typer import Option
 
+from farkle.cli.options import Set
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.changes import read_changes
 from farkle.service.catalog import Catalog
 from farkle.terminal.output import note
 from farkle.terminal.progress import Terminal
@@ -23,6 +25,7 @@ def serve(
     rules: Annotated[
         list[str] | None, Option(metavar="CONFIG", help="A config to offer besides the presets. May be repeated.")
     ] = None,
+    changes: Set = None,
 ) -> None:
     """Serve the game and the advisor to a browser."""
     import uvicorn
@@ -31,7 +34,7 @@ def serve(
 
     if not host.strip():  # to a socket, that would mean every address
         raise FarkleError("--host needs an address, such as 127.0.0.1 or 0.0.0.0")
-    with closing(Catalog(Terminal(), table or (), rules or ())) as catalog:
+    with closing(Catalog(Terminal(), table or (), rules or (), read_changes(changes))) as catalog:
         try:
             listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
         except OSError as error:

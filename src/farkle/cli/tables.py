@@ -2,12 +2,13 @@
 
 import time
 
-from farkle.cli.options import Json, Players, Scheduler, TablePlace, Workers
+from farkle.cli.options import Json, Players, Scheduler, Set, TablePlace, Workers
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import opening_seats
-from farkle.pipeline.store import Header, Location, StoredTable
+from farkle.pipeline.changes import read_changes
+from farkle.pipeline.store import Header, Location, StoredTable, require_every_file
 from farkle.pipeline.units import duration
-from farkle.service.lookup import place_of
+from farkle.service.inventory import finished_table, named_table
 from farkle.terminal.output import print_facts, print_json
 from farkle.terminal.progress import Terminal
 from farkle.text.phrases import percent
@@ -59,15 +60,18 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
     print_facts(facts)
 
 
-def status(table: TablePlace, players: Players = None, as_json: Json = False) -> None:
+def status(table: TablePlace, players: Players = None, changes: Set = None, as_json: Json = False) -> None:
     """Say how far a table has got, even while it is being solved."""
-    location = Location.of(place_of(table, players))
-    summary(location, Header.read(location), as_json)
+    location, header = named_table(table, players, read_changes(changes))
+    if header.complete:
+        require_every_file(location, header.layout, location.sizes())
+    summary(location, header, as_json)
 
 
 def verify(
     table: TablePlace,
     players: Players = None,
+    changes: Set = None,
     workers: Workers = None,
     scheduler: Scheduler = None,
     as_json: Json = False,
@@ -76,7 +80,7 @@ def verify(
     from farkle.service.clusters import cluster_settings
     from farkle.service.solving import verified
 
-    opened = StoredTable.open(place_of(table, players))
+    opened = StoredTable.open(finished_table(table, players, read_changes(changes)).url)
     verdict = verified(opened, cluster_settings({}, "verify", workers, scheduler), Terminal())
     found, limits = verdict.findings, verdict.limits
     if as_json:

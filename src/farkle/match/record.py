@@ -7,13 +7,13 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Final, Literal, NamedTuple, Self
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from farkle.game.engine import Event
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_PLAYERS, Rules
 from farkle.match.players import Player
+from farkle.pipeline.folders import data_folder, is_system_file
 
 FORMAT: Final = "farkle-game"
 FORMAT_VERSION: Final = 1
@@ -43,7 +43,7 @@ _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
 
 
 def games_folder() -> Path:
-    return Path(os.environ.get("FARKLE_GAMES") or Path(platformdirs.user_data_dir("farkle"), "games"))
+    return Path(os.environ.get("FARKLE_GAMES") or data_folder() / "games").expanduser()
 
 
 def new_game_name() -> str:
@@ -53,7 +53,8 @@ def new_game_name() -> str:
 
 def saved_games() -> list[Path]:
     """List the saved games, the most recently played first."""
-    return sorted(games_folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)
+    files = (path for path in games_folder().glob("*.jsonl") if path.is_file() and not is_system_file(path.name))
+    return sorted(files, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def _line(content: object) -> bytes:

@@ -15,6 +15,7 @@ from pydantic import BaseModel
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
+from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store import Header, Location, StoredTable
@@ -34,10 +35,15 @@ class Readiness(BaseModel):
 class Catalog:
     """Safe to call from many threads. No method waits for a solve."""
 
-    def __init__(self, watcher: Watcher, tables: Sequence[str] = (), configs: Sequence[str] = ()) -> None:
-        named = [(place, Lookup.of(watcher, place, None)) for place in tables]
-        sources = (*configs, DEFAULT_RULES, *PRESETS)
-        named += [(source, Lookup.of(watcher, None, source)) for source in dict.fromkeys(sources)]
+    def __init__(
+        self, watcher: Watcher, tables: Sequence[str] = (), configs: Sequence[str] = (), changes: Changes | None = None
+    ) -> None:
+        """`changes` apply to the tables and configs given, or else to the default rules. The presets stay on offer."""
+        named = [(place, Lookup.of(watcher, place, None, changes=changes)) for place in tables]
+        for source in configs or ([] if tables else [DEFAULT_RULES]):
+            label = f"{PurePath(source).stem} (changed)" if changes else source
+            named.append((label, Lookup.of(watcher, None, source, changes=changes)))
+        named += [(source, Lookup.of(watcher, None, source)) for source in dict.fromkeys([DEFAULT_RULES, *PRESETS])]
         self._lookups = [lookup for _, lookup in named]
         presets = {lookup.rules: name for name, lookup in named if name in PRESETS}
         self.offered: dict[str, Rules] = {}  # the default first; a request can name nothing else, so solves are bounded

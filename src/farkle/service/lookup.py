@@ -3,6 +3,7 @@
 import atexit
 import shutil
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -11,55 +12,49 @@ from typing import Self
 
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import MAX_PLAYERS, Rules
-from farkle.pipeline.config import PRESETS, READY_RUNS, RunConfig, load_config
-from farkle.pipeline.planning.defaults import cached_table, output_of
+from farkle.pipeline.changes import Changes, as_options
+from farkle.pipeline.config import RunConfig, load_config, nearest_preset
+from farkle.pipeline.planning.places import default_place
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store import (
-    Header,
-    MissingTableError,
-    StoredTable,
-    TableBusyError,
-    UnfinishedTableError,
-    WarmTable,
-)
+from farkle.pipeline.store import Header, Location, MissingTableError, StoredTable, TableBusyError, WarmTable
+from farkle.service.inventory import finished_table, tables_of
 from farkle.service.solving import build
 
 DEFAULT_RULES = "standard"
-
-
-def place_of(name: str, players: int | None = None) -> str:
-    """Find where a table is, from its own folder or URL, or from the config, ready run or preset that solves it."""
-    path = Path(name).expanduser()
-    is_config = path.is_file() or (name.lower() in PRESETS | READY_RUNS and not path.exists())
-    return str(output_of(load_config(name, players=players))) if is_config else name
 
 
 class Lookup:
     """Finds or solves one game's table. It knows the rules at once, so a bad question is refused before any solve."""
 
     def __init__(
-        self, config: RunConfig, watcher: Watcher, source: str | None = None, given: StoredTable | None = None
+        self, config: RunConfig, watcher: Watcher, source: Sequence[str] = (), given: StoredTable | None = None
     ) -> None:
+        """`source` is the words that name this config in a command, if the user gave any."""
         self.config, self.watcher, self._source, self._given = config, watcher, source, given
         self.rules, self.players = config.rules, config.players
         self._opened: WarmTable | None = None
 
     @classmethod
-    def of(cls, watcher: Watcher, place: str | None, rules: str | None, players: int | None = None) -> Self:
-        """Look up by a table's place, by rules, or by both. Without `players`, as many as the table or config has."""
+    def of(
+        cls,
+        watcher: Watcher,
+        place: str | None,
+        rules: str | None,
+        players: int | None = None,
+        changes: Changes | None = None,
+    ) -> Self:
+        """Look up by a TABLE, by rules, or by both. Without `players`, as many as the table or config has."""
         if players is not None:
             _check_players(players)
-        config = load_config(rules or DEFAULT_RULES, players=players)
         if place is None:
-            return cls(config, watcher, rules)
-        given = StoredTable.open(place)
-        if rules and given.layout.rules != config.rules:
+            source = rules or DEFAULT_RULES
+            return cls(load_config(source, changes, players=players), watcher, [source, *as_options(changes or {})])
+        given = StoredTable.open(finished_table(place, players, changes).url)
+        if rules and given.layout.rules != load_config(rules, changes).rules:
             raise FarkleError(
                 f"{place} was solved for other rules than {rules}; give the table or `rules` alone", field="rules"
             )
-        if players not in (None, given.layout.players):
-            raise FarkleError(f"the table is for {given.layout.players} players, not {players}")
-        return cls(RunConfig(rules=given.layout.rules, players=given.layout.players), watcher, rules, given)
+        return cls(RunConfig(rules=given.layout.rules, players=given.layout.players), watcher, given=given)
 
     def for_game(self, rules: Rules, players: int) -> "Lookup":
         if (rules, players) == (self.rules, self.players):
@@ -70,26 +65,31 @@ class Lookup:
         return Lookup(RunConfig(rules=rules, players=players), self.watcher)
 
     def stored(self) -> StoredTable | None:
-        """Find a finished table: the one given, else the config's output, else the cache's in either precision."""
+        """Find a finished table: the one given, else the config's output, else any that this machine knows of."""
         if self._given:
             return self._given
-        cached = (cached_table(self.config.model_copy(update={"precision": p})) for p in ("double", "single"))
-        for place in filter(None, [self.config.output, *cached, _stand_ins.get(cached_table(self.config))]):
-            with suppress(MissingTableError, UnfinishedTableError):
-                table = StoredTable.open(place)
-                if (table.layout.rules, table.layout.players) == (self.rules, self.players):
-                    return table
+        for location, header in tables_of(self.config, *_stand_ins.values()):
+            if header.complete:
+                return StoredTable(location, header.layout)
+        with suppress(MissingTableError):  # any other fault there would stop the solve that comes next
+            Header.read(Location.of(default_place(self.config)))
         return None
 
     @property
     def missing(self) -> str:
-        presets = (name for name in PRESETS if load_config(name).rules == self.rules)
-        source = self._source or next(presets, "YOUR-CONFIG")
-        output = ["--output", str(cached_table(self.config))] if self.config.output else []
-        return (
-            f"there is no finished {self.players}-player table for these rules (`farkle plan` says what one takes);"
-            f" build it with: {command_line('solve', source, '--players', str(self.players), *output)}"
-        )
+        """Say that there is no finished table, with the command that finishes or builds one."""
+        problem = f"there is no finished {self.players}-player table for these rules"
+        if begun := next(tables_of(self.config), None):
+            return f"{problem}; finish the one that was begun with: {command_line('solve', str(begun.location))}"
+        preset, changes = nearest_preset(self.rules)
+        words = [*(self._source or [preset, *as_options(changes)]), "--players", str(self.players)]
+        if self.config.output and not self._is_as_written():  # that output is meant for another game
+            words += ["--output", str(default_place(self.config))]
+        return f"{problem} (`farkle plan` says what one takes); build it with: {command_line('solve', *words)}"
+
+    def _is_as_written(self) -> bool:
+        """Say whether this is the game of its config file, with no other players or rules."""
+        return len(self._source) == 1 and load_config(self._source[0]).players == self.players
 
     def table(self, *, solve_any: bool = False) -> WarmTable:
         if self._opened:
@@ -100,7 +100,7 @@ class Lookup:
             table = self._solved_now()
         header = Header.read(table.location)
         if header.stalled or header.tally.unsettled_cycles:
-            self.watcher.say(
+            self.watcher.warn(
                 f"This table did not settle fully: a move may be up to {header.tally.regret:.1e} short of the best."
             )
         self._opened = WarmTable(table.location, table.layout)
@@ -110,17 +110,17 @@ class Lookup:
         return self.for_game(self.rules, players).table()
 
     def place_to_solve(self) -> Path:
-        """Choose a place in the cache, or if that cannot be written, in a folder that lasts as long as this process."""
-        cached = cached_table(self.config)
-        if not _can_write(cached.parent):
-            _stand_ins[cached] = _scratch() / cached.name
-        return _stand_ins.get(cached, cached)
+        """Choose the default place, or if that cannot be written, a folder that lasts as long as this process."""
+        place = default_place(self.config)
+        if not _can_write(place.parent):
+            _stand_ins[place] = _scratch() / place.name
+        return _stand_ins.get(place, place)
 
     def _solved_now(self) -> StoredTable:
         from farkle.service.clusters import within_this_process  # these two need dask, which advice does not
 
         place = str(self.place_to_solve())
-        kept = "; it is kept for next time" if place == str(cached_table(self.config)) else ""
+        kept = "; it is kept for next time" if place == str(default_place(self.config)) else ""
         self.watcher.say(f"Solving the {self.players}-player game into {place}{kept}.")
         while True:
             try:
@@ -130,7 +130,7 @@ class Lookup:
                 time.sleep(0.5)
 
 
-_stand_ins: dict[Path, Path] = {}  # for places in a cache that cannot be written
+_stand_ins: dict[Path, Path] = {}  # for default places that cannot be written
 
 
 def _check_players(players: int) -> None:

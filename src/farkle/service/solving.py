@@ -13,9 +13,10 @@ from farkle.cluster.settings import ClusterSettings
 from farkle.kernels.compile import codecache
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.planning.defaults import layout_for, output_of
+from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint, require_disk
 from farkle.pipeline.planning.forecast import Forecast, calibrate, forecast
+from farkle.pipeline.planning.places import bookmark, output_of
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.run import Run
 from farkle.pipeline.stages.checkpoint import check, recheck
@@ -64,7 +65,12 @@ def open_run(
     with _needing_space(location), open_for_writing(location, wanted) as writer:
         if existing:  # only now is nobody else changing the files that this counts
             require_disk(location, writer.header)
-        if (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk):
+        try:
+            bookmark(location, layout)
+        except OSError as error:
+            watcher.say(f"Questions will find this table only by its place, since that cannot be noted: {error}")
+        resized = (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk)
+        if resized and config.model_fields_set & {"block_size", "sort_memory"}:
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
         with running_on(settings, watcher, layout) as runner:
             runner.watcher = DashboardPage(runner.client, writer.header, watcher)

@@ -31,20 +31,33 @@ def simulated(
         return simulate.simulate(runner, made, games, secrets.randbits(32) if seed is None else seed)
 
 
-def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool) -> Report:
+def _table_with_head_starts(lookup: Lookup, *, may_solve: bool) -> StoredTable | None:
+    """Find or solve the table that also holds the scores below the opening. None if it is not to be had."""
+    wider = lookup.for_game(with_head_starts(lookup.rules), lookup.players)
+    if not wider.stored():
+        positions = Lattice(wider.rules, wider.players, 1).positions
+        if not may_solve or positions > MAX_POSITIONS_FOR_HEAD_STARTS:
+            return None
+        lookup.watcher.say(
+            f"To try head starts below the opening, the report needs a second table, of {positions:,} positions."
+            " --no-head-starts skips it."
+        )
+    return wider.table(solve_any=True)
+
+
+def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool, head_starts: bool) -> Report:
     rules, players = lookup.rules, lookup.players
     simulate.check_games(games)
     verdict = verified(table, LocalSettings(), lookup.watcher) if verify else None
     if verdict and verdict.failures:
         raise FarkleError(f"{table.location} fails verification, so there is no report: {', '.join(verdict.failures)}")
-    wider = lookup.for_game(with_head_starts(rules), players)
-    affordable = wider.stored() or Lattice(wider.rules, players, 1).positions <= MAX_POSITIONS_FOR_HEAD_STARTS
-    head_start = fairest_head_start(wider.table(solve_any=True) if affordable else table)
+    wider = _table_with_head_starts(lookup, may_solve=head_starts)
+    head_start = fairest_head_start(wider or table)
     opening = tuple(table.position(opening_seats(rules, players)).tolist())
     if players == 2 and compare.fits(rules):
         exact = {name: compared(lookup, name, "optimal") for name in REPORTED}
         turns = simulate.Estimate(length := exact["optimal"].turns_first, 0, length, length)
-        return Report(opening, head_start, bool(affordable), turns, exact, {}, games, verdict)
+        return Report(opening, head_start, bool(wider), turns, exact, {}, games, verdict)
     optimal, *others = recipes(REPORTED, rules, players, lookup.table_for)
     with running_on(LocalSettings(), lookup.watcher) as runner:
         perfect = simulate.simulate(runner, [optimal] * players, games, 0)
@@ -53,4 +66,4 @@ def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool) ->
             seatings = ([other if seat == own else optimal for seat in range(players)] for own in range(players))
             runs = (simulate.simulate(runner, seats, games, 0) for seats in seatings)
             results[other.name] = [run.win[own] for own, run in enumerate(runs)]
-    return Report(opening, head_start, bool(affordable), perfect.turns, {}, results, games, verdict)
+    return Report(opening, head_start, bool(wider), perfect.turns, {}, results, games, verdict)

@@ -1,0 +1,61 @@
+"""`farkle tables`: list, add and remove the tables on this machine."""
+
+import typer
+
+from farkle.cli.options import Json, Players, Set, TablePlace
+from farkle.pipeline.changes import read_changes
+from farkle.pipeline.config import rules_in_short
+from farkle.pipeline.units import size
+from farkle.service import inventory
+from farkle.service.inventory import Listed
+from farkle.terminal.output import note, print_columns, print_json
+from farkle.terminal.progress import Terminal
+
+app = typer.Typer(help="List the tables on this machine, or add or remove one.")
+
+
+def _state(table: Listed) -> str:
+    if table.damaged:
+        return "damaged"
+    return "complete" if table.header.complete else "unfinished"
+
+
+def _as_json(table: Listed) -> dict[str, object]:
+    return {
+        "table": str(table.location),
+        **table.header.layout.model_dump(mode="json", include={"players", "rules", "precision"}),
+        "bytes": table.bytes,
+        "complete": _state(table) == "complete",
+        "state": _state(table),
+    }
+
+
+def _as_row(table: Listed) -> list[str]:
+    layout = table.header.layout
+    return [str(layout.players), size(table.bytes), _state(table), rules_in_short(layout.rules), str(table.location)]
+
+
+@app.callback(invoke_without_command=True)
+def list_tables(context: typer.Context, as_json: Json = False) -> None:
+    if context.invoked_subcommand:
+        return
+    tables = list(inventory.listed_tables(Terminal()))
+    if as_json:
+        print_json({"tables": list(map(_as_json, tables))})
+    elif tables:
+        print_columns(["Players", "Size", "State", "Rules", "Table"], list(map(_as_row, tables)))
+    else:
+        print("There are no tables yet; `farkle solve` builds one.")
+
+
+@app.command()
+def add(table: TablePlace) -> None:
+    """Remember a table that was moved or solved elsewhere, so that questions find it."""
+    note(f"Added {inventory.add(table)}.")
+
+
+@app.command()
+def remove(table: TablePlace, players: Players = None, changes: Set = None) -> None:
+    """Delete a table. Other files in its folder stay."""
+    location, others = inventory.remove(table, players, read_changes(changes))
+    note(f"Removed the table at {location}." + (f" Left there: {', '.join(sorted(others))}." if others else ""))

@@ -1,0 +1,124 @@
+"""Find, list, add and remove the tables that this machine knows of."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from farkle.kernels.errors import FarkleError
+from farkle.pipeline.changes import Changes
+from farkle.pipeline.config import RunConfig, load_config, names_a_config
+from farkle.pipeline.planning.places import bookmark, forget, is_in_own_folder, known_places, known_places_of, output_of
+from farkle.pipeline.progress import Watcher
+from farkle.pipeline.store import (
+    DamagedTableError,
+    Header,
+    Location,
+    MissingTableError,
+    remove_table,
+    require_every_file,
+)
+
+
+class Found(NamedTuple):
+    location: Location
+    header: Header
+
+    def is_for(self, config: RunConfig) -> bool:
+        return (self.header.layout.rules, self.header.layout.players) == (config.rules, config.players)
+
+
+class Listed(NamedTuple):
+    location: Location
+    header: Header
+    bytes: int
+    damaged: bool
+
+
+def _at(location: Location) -> Found:
+    return Found(location, Header.read(location))
+
+
+def tables_of(config: RunConfig, *more: Path) -> Iterator[Found]:
+    """Yield a game's tables, finished or not: the config's output, then those at the known places and at `more`."""
+    output = None if config.output is None else Location.of(config.output)
+    for location in dict.fromkeys(filter(None, [output, *known_places_of(config), *map(Location.of, more)])):
+        # A place that the user did not name may be unplugged or out of reach, which must not stop an answer.
+        with suppress(MissingTableError if location == output else FarkleError):
+            if (found := _at(location)).is_for(config):
+                yield found
+
+
+def named_tables(name: str, players: int | None = None, changes: Changes | None = None) -> Iterator[Found]:
+    """Yield what a TABLE stands for: the table at a folder or URL, or a config's tables. There is at least one."""
+    if not names_a_config(name):
+        found = _at(Location.of(name))
+        if players not in (None, found.header.layout.players):
+            raise FarkleError(f"the table is for {found.header.layout.players} players, not {players}", field="players")
+        if changes and not found.is_for(load_config(name, changes)):
+            raise FarkleError(f"{name} was solved for other rules than `set` asks for", field="set")
+        yield found
+        return
+    config = load_config(name, changes, players=players)
+    tables = tables_of(config)
+    if not (first := next(tables, None)):
+        other = _at(output_of(config))  # most often this raises, since there is no table
+        raise FarkleError(f"{other.location} holds another game's table, and this game has none", field="table")
+    yield first
+    yield from tables
+
+
+def named_table(name: str, players: int | None = None, changes: Changes | None = None) -> Found:
+    return next(named_tables(name, players, changes))
+
+
+def finished_table(name: str, players: int | None = None, changes: Changes | None = None) -> Location:
+    """Find the first finished table that a TABLE stands for, or failing that an unfinished one."""
+    finished = (found for found in named_tables(name, players, changes) if found.header.complete)
+    return (next(finished, None) or named_table(name, players, changes)).location
+
+
+def listed_tables(watcher: Watcher) -> Iterator[Listed]:
+    """Describe every known table. One that cannot be read is only mentioned to the watcher."""
+    for location in known_places():
+        try:
+            yield _listed(_at(location))
+        except MissingTableError:
+            pass  # its bookmark stays, since a disk that is unplugged may come back
+        except FarkleError as error:
+            watcher.say(f"Left out: {error}")
+
+
+def _listed(found: Found) -> Listed:
+    sizes = found.location.sizes()
+    try:
+        if found.header.complete:
+            require_every_file(found.location, found.header.layout, sizes)
+    except DamagedTableError:
+        return Listed(*found, sum(sizes.values()), damaged=True)
+    return Listed(*found, sum(sizes.values()), damaged=False)
+
+
+def add(name: str) -> Location:
+    """Remember a table that was solved elsewhere, or moved."""
+    location, header = named_table(name)
+    bookmark(location, header.layout)
+    return location
+
+
+def _only_place(name: str, players: int | None, changes: Changes | None) -> Location:
+    if not names_a_config(name) and is_in_own_folder(place := Location.of(name)) and place.has("zarr.json"):
+        return place  # it is ours even if its header is damaged
+    first, *others = (found.location for found in named_tables(name, players, changes))
+    if others:
+        places = ", ".join(map(str, [first, *others]))
+        raise FarkleError(f"{name} has several tables; name one of {places}", field="table")
+    return first
+
+
+def remove(name: str, players: int | None = None, changes: Changes | None = None) -> tuple[Location, list[str]]:
+    """Remove one table. Returns its place, and the names of the files there that were not the table's and stay."""
+    location = _only_place(name, players, changes)
+    others = remove_table(location)
+    forget(location)
+    return location, others
