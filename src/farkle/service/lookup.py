@@ -18,7 +18,6 @@ from farkle.pipeline.planning.places import default_place
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store import Header, Location, MissingTableError, StoredTable, TableBusyError, WarmTable
 from farkle.service.inventory import finished_table, tables_of
-from farkle.service.solving import build
 
 DEFAULT_RULES = "standard"
 
@@ -118,6 +117,7 @@ class Lookup:
 
     def _solved_now(self) -> StoredTable:
         from farkle.service.clusters import within_this_process  # these two need dask, which advice does not
+        from farkle.service.solving import build
 
         place = str(self.place_to_solve())
         kept = "; it is kept for next time" if place == str(default_place(self.config)) else ""
