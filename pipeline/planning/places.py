@@ -31,9 +31,15 @@ def _own_folders() -> tuple[Path, Path]:
     return data_folder() / "tables", cache_folder() / "tables"
 
 
+def own_places(config: RunConfig) -> tuple[Path, Path]:
+    """Give a table's place in the data folder, and in the cache."""
+    lasting, cached = (folder / f"{_name(config, config.precision)}.zarr" for folder in _own_folders())
+    return lasting, cached
+
+
 def default_place(config: RunConfig) -> Path:
     """Choose the place of a table with no `output`: where it was begun, or else by how long it takes to solve."""
-    lasting, cached = (folder / f"{_name(config, config.precision)}.zarr" for folder in _own_folders())
+    lasting, cached = own_places(config)
     for place in (lasting, cached):
         if os.path.exists(place / "zarr.json"):  # noqa: PTH110  (Path.exists raises in a folder that is closed to us)
             return place
@@ -69,7 +75,7 @@ def bookmark(location: Location, layout: Layout) -> None:
         file.write_bytes(place)
 
 
-def forget(location: Location) -> bool:
+def remove_bookmarks(location: Location) -> bool:
     """Remove a place's bookmarks, and say whether it had any."""
     files = _bookmarks(f"?-players-*.{_digest(os.fsencode(location.url))}")
     for file in files:

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 import pytest
-from support.commands import SMALL_PENALTY, copy_of, farkle, refusal, write_config
+from support.commands import copy_of, farkle, refusal, write_config
 
 from farkle.kernels.compile.codecache import cache_folder
 from farkle.match.record import games_folder
@@ -49,7 +49,7 @@ def test_a_table_in_the_other_precision_is_found(tmp_path):
 
 def test_a_place_that_now_holds_another_game_is_passed_over(table, solved):
     shutil.rmtree(table)
-    copy_of(solved(**SMALL_PENALTY), table.parent)
+    copy_of(solved(players=3, rules={"preset": "kcd", "target": 350}), table.parent)
     assert "no finished 3-player table" in refusal(*QUESTION, *RULES)
     assert "another game" in refusal(*QUESTION, "--table", write_config(table.parent, **TINY_THREE))
 
@@ -82,6 +82,22 @@ def test_long_solves_go_with_the_users_data_and_quick_ones_in_the_cache():
     assert default_place(load_config("standard")).parent == cache_folder() / "tables"
 
 
+def test_a_second_solve_of_a_game_mentions_the_first(table, tmp_path):
+    assert "already has" not in farkle("enumerate", table).err
+    assert f"already has a finished table at {table}" in farkle("enumerate", table, "--output", tmp_path / "new").err
+
+
+def test_a_question_is_answered_where_our_folders_cannot_be_written(tmp_path, monkeypatch):
+    (tmp_path / "file").touch()
+    (tmp_path / "code").symlink_to(cache_folder() / "code")
+    (tmp_path / "tables").touch()
+    monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
+    assert f"into {data_folder()}" in farkle("odds", "--scores", "0,0", *RULES).err
+    monkeypatch.setenv("FARKLE_DATA", str(tmp_path / "file"))
+    said = farkle("odds", "--scores", "0,0", *RULES).err
+    assert ("Solving" in said, "kept" in said) == (True, False)
+
+
 def test_a_table_outlives_the_cache(tmp_path, monkeypatch):
     farkle("solve", *RULES[1:], "--players", 3)
     assert len(listed(data_folder())) == 1
@@ -101,7 +117,7 @@ def test_the_list_tells_tables_apart(table):
     (entry,) = listed(table)
     assert (entry["players"], entry["rules"]["target"], entry["complete"]) == (3, 300, True)
     assert entry["bytes"] == sum(file.stat().st_size for file in table.rglob("*") if file.is_file())
-    assert ["3", "0.0", "MB", "complete", "kcd", "target=300", str(table)] in map(
+    assert ["3", "0.0", "MB", "complete", str(table), "kcd", "target=300"] in map(
         str.split, farkle("tables").out.splitlines()
     )
 
@@ -115,6 +131,13 @@ def test_a_table_that_cannot_be_read_hides_no_other(table, solved, tmp_path):
         assert str(broken) in farkle("tables").err
         farkle(*QUESTION, *RULES)
         (broken / "zarr.json").write_bytes(header)
+
+
+def test_a_forgotten_table_stays_where_it_is(table):
+    farkle("tables", "forget", table)
+    assert not listed(table)
+    assert farkle("status", table, "--json").json["complete"]
+    assert "not among" in refusal("tables", "forget", table)
 
 
 def test_a_removed_table_leaves_nothing(table):

@@ -182,9 +182,7 @@ def test_saved_games_are_listed_and_system_files_are_not_games(solved, typing, t
         [(str(path), False)],
         "",
     )
-    assert re.search(
-        rf"unfinished +Ann 0 \| Player 2 0 +standard target=\d+ +{re.escape(str(path))}", farkle("games").out
-    )
+    assert re.search(rf"unfinished +Ann 0 \| Player 2 0 +{re.escape(str(path))} +standard target=", farkle("games").out)
     assert str(path) in farkle("play", "--resume", "--no-tutor").err
     assert str(path) in farkle("review", "--table", table).err
 

@@ -12,6 +12,7 @@ from farkle.kernels.errors import command_line
 from farkle.pipeline.changes import as_options, read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.units import duration, read_seconds, size
+from farkle.service.inventory import finished_elsewhere
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
 
@@ -41,6 +42,8 @@ def _stage(name: str, description: str) -> Callable[..., None]:
         max_seconds = None if max_time is None else read_seconds(max_time)
         try:
             with stopping_on_signals():
+                if elsewhere := finished_elsewhere(loaded):
+                    note(f"This game already has a finished table at {elsewhere}; this run is for another.")
                 table = build(loaded, settings, Terminal(), name, max_seconds)
         except (SignalledError, OutOfTimeError) as stop:
             given = {"output": output, "players": players, "workers": workers, "scheduler": scheduler}

@@ -147,8 +147,8 @@ def _game_as_row(match: Match) -> list[str]:
         f"{match.heading.started.astimezone():%Y-%m-%d %H:%M}",
         "finished" if match.game.winners else "unfinished",
         scoreboard(match.game, match.names),
-        rules_in_short(match.heading.rules),
         str(match.record.path),
+        rules_in_short(match.heading.rules),
     ]
 
 
@@ -163,6 +163,6 @@ def games(as_json: Json = False) -> None:
     if as_json:
         print_json({"games": list(map(_game_as_json, matches))})
     elif matches:
-        print_columns(["Started", "State", "Scores", "Rules", "Game"], list(map(_game_as_row, matches)))
+        print_columns(["Started", "State", "Scores", "Game", "Rules"], list(map(_game_as_row, matches)))
     else:
         print(f"There is no game in {games_folder()}.")

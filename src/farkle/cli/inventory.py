@@ -1,4 +1,6 @@
-"""`farkle tables`: list, add and remove the tables on this machine."""
+"""`farkle tables`: list, add, forget and remove the tables on this machine."""
+
+from typing import Annotated
 
 import typer
 
@@ -11,7 +13,7 @@ from farkle.service.inventory import Listed
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.progress import Terminal
 
-app = typer.Typer(help="List the tables on this machine, or add or remove one.")
+app = typer.Typer(help="List the tables on this machine, or add, forget or remove one.")
 
 
 def _state(table: Listed) -> str:
@@ -32,7 +34,7 @@ def _as_json(table: Listed) -> dict[str, object]:
 
 def _as_row(table: Listed) -> list[str]:
     layout = table.header.layout
-    return [str(layout.players), size(table.bytes), _state(table), rules_in_short(layout.rules), str(table.location)]
+    return [str(layout.players), size(table.bytes), _state(table), str(table.location), rules_in_short(layout.rules)]
 
 
 @app.callback(invoke_without_command=True)
@@ -43,7 +45,7 @@ def list_tables(context: typer.Context, as_json: Json = False) -> None:
     if as_json:
         print_json({"tables": list(map(_as_json, tables))})
     elif tables:
-        print_columns(["Players", "Size", "State", "Rules", "Table"], list(map(_as_row, tables)))
+        print_columns(["Players", "Size", "State", "Table", "Rules"], list(map(_as_row, tables)))
     else:
         print("There are no tables yet; `farkle solve` builds one.")
 
@@ -52,6 +54,12 @@ def list_tables(context: typer.Context, as_json: Json = False) -> None:
 def add(table: TablePlace) -> None:
     """Remember a table that was moved or solved elsewhere, so that questions find it."""
     note(f"Added {inventory.add(table)}.")
+
+
+@app.command()
+def forget(place: Annotated[str, typer.Argument(metavar="PLACE", help="The table's folder or URL.")]) -> None:
+    """Stop looking for a table at a place, and delete nothing."""
+    note(f"Forgot {inventory.forget(place)}.")
 
 
 @app.command()

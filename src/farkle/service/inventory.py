@@ -8,7 +8,14 @@ from typing import NamedTuple
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, load_config, names_a_config
-from farkle.pipeline.planning.places import bookmark, forget, is_in_own_folder, known_places, known_places_of, output_of
+from farkle.pipeline.planning.places import (
+    bookmark,
+    is_in_own_folder,
+    known_places,
+    known_places_of,
+    output_of,
+    remove_bookmarks,
+)
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store import (
     DamagedTableError,
@@ -78,6 +85,13 @@ def finished_table(name: str, players: int | None = None, changes: Changes | Non
     return (next(finished, None) or named_table(name, players, changes)).location
 
 
+def finished_elsewhere(config: RunConfig) -> Location | None:
+    """Find a finished table of a config's game, unless it is the one that the config solves to."""
+    anywhere = config.model_copy(update={"output": None})
+    finished = [location for location, header in tables_of(anywhere) if header.complete]
+    return finished[0] if finished and output_of(config) not in finished else None
+
+
 def listed_tables(watcher: Watcher) -> Iterator[Listed]:
     """Describe every known table. One that cannot be read is only mentioned to the watcher."""
     for location in known_places():
@@ -106,6 +120,13 @@ def add(name: str) -> Location:
     return location
 
 
+def forget(place: str) -> Location:
+    location = Location.of(place)
+    if not remove_bookmarks(location):
+        raise FarkleError(f"{location} is not among the places that were added or solved to", field="place")
+    return location
+
+
 def _only_place(name: str, players: int | None, changes: Changes | None) -> Location:
     if not names_a_config(name) and is_in_own_folder(place := Location.of(name)) and place.has("zarr.json"):
         return place  # it is ours even if its header is damaged
@@ -120,5 +141,5 @@ def remove(name: str, players: int | None = None, changes: Changes | None = None
     """Remove one table. Returns its place, and the names of the files there that were not the table's and stay."""
     location = _only_place(name, players, changes)
     others = remove_table(location)
-    forget(location)
+    remove_bookmarks(location)
     return location, others

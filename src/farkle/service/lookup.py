@@ -14,7 +14,7 @@ from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import MAX_PLAYERS, Rules
 from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, load_config, nearest_preset
-from farkle.pipeline.planning.places import default_place
+from farkle.pipeline.planning.places import default_place, own_places
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store import Header, Location, MissingTableError, StoredTable, TableBusyError, WarmTable
 from farkle.service.inventory import finished_table, tables_of
@@ -109,22 +109,23 @@ class Lookup:
         return self.for_game(self.rules, players).table()
 
     def place_to_solve(self) -> Path:
-        """Choose the default place, or if that cannot be written, a folder that lasts as long as this process."""
-        place = default_place(self.config)
-        if not _can_write(place.parent):
-            _stand_ins[place] = _scratch() / place.name
-        return _stand_ins.get(place, place)
+        """Choose a place of farkle's own that can be written, or else one that lasts as long as this process."""
+        default = default_place(self.config)
+        for place in (default, *own_places(self.config)):
+            if _can_write(place.parent):
+                return place
+        return _stand_ins.setdefault(default, _scratch() / default.name)
 
     def _solved_now(self) -> StoredTable:
         from farkle.service.clusters import within_this_process  # these two need dask, which advice does not
         from farkle.service.solving import build
 
-        place = str(self.place_to_solve())
-        kept = "; it is kept for next time" if place == str(default_place(self.config)) else ""
+        place = self.place_to_solve()
+        kept = "" if place in _stand_ins.values() else "; it is kept for next time"
         self.watcher.say(f"Solving the {self.players}-player game into {place}{kept}.")
         while True:
             try:
-                build(self.config.model_copy(update={"output": place}), within_this_process(), self.watcher)
+                build(self.config.model_copy(update={"output": str(place)}), within_this_process(), self.watcher)
                 return StoredTable.open(place)
             except TableBusyError:  # another question got here first
                 time.sleep(0.5)
