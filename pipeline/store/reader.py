@@ -28,7 +28,11 @@ class StoredTable(Arrays):
     def open(cls, place: str | Path) -> Self:
         """Open a finished table."""
         location = Location.of(place)
-        header = Header.read(location)
+        return cls.finished(location, Header.read(location))
+
+    @classmethod
+    def finished(cls, location: Location, header: Header) -> Self:
+        """Open a table whose header has been read, or refuse it if it is unfinished."""
         if not header.complete:
             raise UnfinishedTableError(
                 f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths);"

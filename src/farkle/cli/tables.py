@@ -80,7 +80,7 @@ def verify(
     from farkle.service.clusters import cluster_settings
     from farkle.service.solving import verified
 
-    opened = StoredTable.open(finished_table(table, players, read_changes(changes)).url)
+    opened = finished_table(table, players, read_changes(changes))
     verdict = verified(opened, cluster_settings({}, "verify", workers, scheduler), Terminal())
     found, limits = verdict.findings, verdict.limits
     if as_json:

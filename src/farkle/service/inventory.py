@@ -22,6 +22,7 @@ from farkle.pipeline.store import (
     Header,
     Location,
     MissingTableError,
+    StoredTable,
     remove_table,
     require_every_file,
 )
@@ -79,10 +80,14 @@ def named_table(name: str, players: int | None = None, changes: Changes | None =
     return next(named_tables(name, players, changes))
 
 
-def finished_table(name: str, players: int | None = None, changes: Changes | None = None) -> Location:
-    """Find the first finished table that a TABLE stands for, or failing that an unfinished one."""
-    finished = (found for found in named_tables(name, players, changes) if found.header.complete)
-    return (next(finished, None) or named_table(name, players, changes)).location
+def finished_table(name: str, players: int | None = None, changes: Changes | None = None) -> StoredTable:
+    """Open the first finished table that a TABLE stands for."""
+    unfinished = []
+    for found in named_tables(name, players, changes):
+        if found.header.complete:
+            return StoredTable.finished(*found)
+        unfinished.append(found)
+    return StoredTable.finished(*unfinished[0])  # which raises, with the command that finishes it
 
 
 def finished_elsewhere(config: RunConfig) -> Location | None:

@@ -48,7 +48,7 @@ class Lookup:
         if place is None:
             source = rules or DEFAULT_RULES
             return cls(load_config(source, changes, players=players), watcher, [source, *as_options(changes or {})])
-        given = StoredTable.open(finished_table(place, players, changes).url)
+        given = finished_table(place, players, changes)
         if rules and given.layout.rules != load_config(rules, changes).rules:
             raise FarkleError(
                 f"{place} was solved for other rules than {rules}; give the table or `rules` alone", field="rules"
