@@ -9,6 +9,7 @@ from typing import Any, Self
 
 import numpy as np
 
+from farkle.kernels.errors import command_line
 from farkle.kernels.game import STEP, Seat
 from farkle.kernels.solve.final_round import Chaser, Leads
 from farkle.kernels.turn import Chances, Mix, Stored
@@ -27,11 +28,15 @@ class StoredTable(Arrays):
     def open(cls, place: str | Path) -> Self:
         """Open a finished table."""
         location = Location.of(place)
-        header = Header.read(location)
+        return cls.finished(location, Header.read(location))
+
+    @classmethod
+    def finished(cls, location: Location, header: Header) -> Self:
+        """Open a table whose header has been read, or refuse it if it is unfinished."""
         if not header.complete:
             raise UnfinishedTableError(
                 f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths);"
-                " run its `farkle solve` again to finish it"
+                f" finish it with: {command_line('solve', str(location))}"
             )
         return cls(location, header.layout)
 
