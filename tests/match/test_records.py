@@ -67,7 +67,9 @@ def test_a_review_names_the_better_move(solved, tmp_path):
     match = started(tmp_path / "game.jsonl", "523346 5r 22346 111122 1r")
     shown = farkle("review", match.record.path, "--table", table.location).out
     assert "Mistakes by [bold]B, costliest first:\n  Round 1" in shown
-    assert "played: keep 1 and roll 5 dice; better: keep 1 1 1 1 2 2 and " in shown
+    assert (
+        "Choosing to keep 1 and roll 5 dice lowered the chance to win by 33.55%. Best was to keep 1 1 1 1 2 2" in shown
+    )
     first, second = Tutor(warm(table), match).review().standings
     assert (first.decisions, second.decisions, second.mistakes) == (0, 1, 1)
     assert first.luck < 0 < second.luck

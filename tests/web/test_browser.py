@@ -54,7 +54,7 @@ def test_a_standard_game_between_people_to_a_tie(player):
     player.score_with(*["222333"] * 4)
     assert (player.announced, player.enabled) == (["bank", "tie"], [])
     assert "<img src=x onerror=a()> and Bo share the win" in player.text("#announcements")
-    assert re.search(r"Bo\s.*\s50.00%\n", player.page.wait_for_selector("#review").inner_text())
+    assert re.search(r"Bo(\s+\S+%){3}\s+50.00%", player.page.wait_for_selector("#review").inner_text())
     assert player.page.locator("main img").count() == 0
     player.look("tie")
 
