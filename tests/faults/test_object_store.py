@@ -127,8 +127,21 @@ def test_a_stalled_driver_that_was_taken_over_writes_nothing(server, processes, 
 def test_a_deleted_object_is_named_and_repaired(server, processes, game):
     server.files.rm_file(f"{URL}/win/c/0/0/0/0")
     assert "win/c/0/0/0/0 is missing" in error_of(processes.farkle("odds", "--table", URL, "--scores", "0,0,0"))
-    succeeds(processes.farkle("solve", game.config, "--output", URL))
+    assert "win/c/0/0/0/0 is missing" in error_of(processes.farkle("status", URL))
+    succeeds(processes.farkle("solve", URL))
     assert_solved(server, URL, game)
+
+
+@pytest.mark.servers
+def test_a_table_is_listed_and_removed(server, processes, tiny):
+    url = "s3://tables/listed"
+    succeeds(processes.farkle("solve", tiny.config, "--output", url))
+    tables = json.loads(succeeds(processes.farkle("tables", "--json")).out)["tables"]
+    (listed,) = (table for table in tables if table["table"] == url)
+    assert (listed["complete"], listed["bytes"]) == (True, sum(map(len, server.content(url).values())))
+    server.files.pipe_file(f"{url}/winnings.txt", b"mine")
+    succeeds(processes.farkle("tables", "remove", url))
+    assert server.content(url) == {"winnings.txt": b"mine"}
 
 
 @pytest.mark.servers

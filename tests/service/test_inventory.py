@@ -149,7 +149,7 @@ def test_a_removed_table_leaves_nothing(table):
 
 def test_removing_a_table_keeps_the_users_files(table):
     (table / "notes.txt").write_text("mine")
-    assert "notes.txt" in farkle("tables", "remove", table).err
+    assert "notes.txt" in farkle("tables", "remove", table).out
     assert [file.name for file in table.iterdir()] == ["notes.txt"]
 
 

@@ -10,7 +10,7 @@ from farkle.pipeline.config import rules_in_short
 from farkle.pipeline.units import size
 from farkle.service import inventory
 from farkle.service.inventory import Listed
-from farkle.terminal.output import note, print_columns, print_json
+from farkle.terminal.output import print_columns, print_json
 from farkle.terminal.progress import Terminal
 
 app = typer.Typer(help="List the tables on this machine, or add, forget or remove one.")
@@ -53,17 +53,17 @@ def list_tables(context: typer.Context, as_json: Json = False) -> None:
 @app.command()
 def add(table: TablePlace) -> None:
     """Remember a table that was moved or solved elsewhere, so that questions find it."""
-    note(f"Added {inventory.add(table)}.")
+    print(f"Added {inventory.add(table)}.")
 
 
 @app.command()
 def forget(place: Annotated[str, typer.Argument(metavar="PLACE", help="The table's folder or URL.")]) -> None:
     """Stop looking for a table at a place, and delete nothing."""
-    note(f"Forgot {inventory.forget(place)}.")
+    print(f"Forgot {inventory.forget(place)}.")
 
 
 @app.command()
 def remove(table: TablePlace, players: Players = None, changes: Set = None) -> None:
     """Delete a table. Other files in its folder stay."""
     location, others = inventory.remove(table, players, read_changes(changes))
-    note(f"Removed the table at {location}." + (f" Left there: {', '.join(sorted(others))}." if others else ""))
+    print(f"Removed the table at {location}." + (f" Left there: {', '.join(sorted(others))}." if others else ""))
