@@ -1,19 +1,23 @@
 """The names under `import farkle`. docs/python.md shows them at work."""
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from farkle.advice import moves
-from farkle.advice.moves import Move
+from farkle.advice.moves import Move, Odds
 from farkle.game.checks import checked, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import Rules, Situation
+from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
-from farkle.service.lookup import Lookup, place_of
+from farkle.pipeline.progress import Watcher
+from farkle.pipeline.store import StoredTable
+from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_roll
@@ -30,7 +34,10 @@ Config = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class Table:
-    """A solved game. Scores and chances are listed mover first, and points are real points."""
+    """A solved game. Scores and chances are listed mover first, and points are real points.
+
+    A two-player table also answers for up to eight seats, with estimates. Each answer's `exact` says which it is.
+    """
 
     def __init__(self, lookup: Lookup) -> None:
         self._lookup, self._table = lookup, lookup.table()
@@ -46,12 +53,16 @@ class Table:
     ) -> TurnState:
         if isinstance(scores, str):
             raise FarkleError("give the scores as a list of numbers, like [4200, 6100]")
-        if len(scores) != self.players:
+        if len(scores) != self.players and self.players > 2:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
+        self._lookup.for_game(self.rules, len(scores))  # which refuses too few or too many
         seats = seats_of(
             self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
         )
         return checked(TurnState(self.rules, seats, _whole(turn), self.rules.dice if dice is None else _whole(dice)))
+
+    def _table_for(self, state: TurnState, exact: bool) -> StoredTable:
+        return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not state.in_final_round)
 
     def odds(
         self,
@@ -61,9 +72,11 @@ class Table:
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
-    ) -> tuple[float, ...]:
+        exact: bool = False,
+    ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        return moves.odds(self._table, self._state(scores, turn, dice, farkles, on_board))
+        state = self._state(scores, turn, dice, farkles, on_board)
+        return moves.odds(self._table_for(state, exact), state)
 
     def advise(
         self,
@@ -73,10 +86,12 @@ class Table:
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
+        exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
         faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
-        return moves.advise(self._table, self._state(scores, turn, len(faces), farkles, on_board), faces).moves
+        state = self._state(scores, turn, len(faces), farkles, on_board)
+        return moves.advise(self._table_for(state, exact), state, faces).moves
 
     def to_xarray(self) -> "xarray.DataArray":
         """Each seat's chance at the start of a turn, labelled by the scores. It is read as it is used."""
@@ -91,7 +106,7 @@ class Table:
         return compared(self._lookup, first, second)
 
     def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
-        """Play games between two to four strategies, in playing order."""
+        """Play games between two to eight strategies, in playing order."""
         from farkle.service.clusters import within_this_process
         from farkle.service.studies import simulated
 
@@ -104,30 +119,53 @@ def _whole(number: float) -> int:
     return int(number)
 
 
-def _config(config: Config, **overrides: Any) -> RunConfig:
+class _Quiet(Watcher):
+    def warn(self, message: str) -> None:
+        warnings.warn(message, stacklevel=2)
+
+
+def _watcher(progress: bool) -> Watcher:
+    return Terminal() if progress else _Quiet()
+
+
+def _changes(given: Changes | None) -> Changes | None:
+    if given is not None and not isinstance(given, Mapping):
+        raise FarkleError('give `set` as a dict, like {"target": 2000}', field="set")
+    return given
+
+
+def _config(config: Config, changes: Changes | None, **overrides: Any) -> RunConfig:
     if isinstance(config, Mapping):
-        return checked_config(dict(config), "the config", **overrides)
-    return load_config(os.fspath(config), **overrides)
+        return checked_config(dict(config), "the config", changes, **overrides)
+    return load_config(os.fspath(config), changes, **overrides)
 
 
 def solve(
     config: Config = "standard",
     *,
+    set: Changes | None = None,
     players: int | None = None,
     output: str | os.PathLike[str] | None = None,
     workers: int | None = None,
     scheduler: str | None = None,
+    progress: bool = False,
 ) -> Table:
-    """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file or its keys."""
+    """Run whatever remains of a solve. `config` is a preset, a ready run, a YAML file, its keys or a table's place.
+
+    `set` replaces single rules, as in {"target": 2000}. With `progress`, the solve and the table's later work
+    report on standard error.
+    """
     from farkle.service.clusters import cluster_settings, within_this_process
     from farkle.service.solving import build
 
-    loaded = _config(config, players=players, output=None if output is None else os.fspath(output))
+    loaded = _config(config, _changes(set), players=players, output=None if output is None else os.fspath(output))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
-    return open_table(str(build(loaded, settings, Terminal()).location))
+    return open_table(str(build(loaded, settings, _watcher(progress)).location), progress=progress)
 
 
-def open_table(place: str | os.PathLike[str]) -> Table:
+def open_table(
+    place: str | os.PathLike[str], *, set: Changes | None = None, players: int | None = None, progress: bool = False
+) -> Table:
     """Open a finished table by its folder or URL, or by the config that it was solved from."""
-    return Table(Lookup.of(Terminal(), place_of(os.fspath(place)), None))
+    return Table(Lookup.of(_watcher(progress), os.fspath(place), None, players, _changes(set)))

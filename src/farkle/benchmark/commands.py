@@ -10,8 +10,11 @@ from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import MAX_SEATS, STEP
+from farkle.pipeline.store import StoredTable
 
 _PAIRINGS = (("one-roll", "threshold:300"), ("optimal", "max-points"), ("optimal", "optimal"), ("optimal", "card"))
+_GROWING = ("solve", "compare optimal max-points", "card", "report", "simulate optimal optimal --games 10000 --seed 0")
 
 
 class Measurement(NamedTuple):
@@ -22,12 +25,15 @@ class Measurement(NamedTuple):
 
 
 def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool = False) -> Measurement:
+    if not sys.platform.startswith("linux"):
+        raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")
     cores = os.sched_getaffinity(0)
     with TemporaryFile("w+") as log:
         os.sched_setaffinity(0, {min(cores)} if one_core else cores)  # the child inherits it
         start = time.perf_counter()
         command = [sys.executable, "-m", "farkle", *arguments]
-        process = subprocess.Popen(command, stdout=log, stderr=log, env={**os.environ, "FARKLE_CACHE": str(cache)})
+        places = {"FARKLE_CACHE": str(cache), "FARKLE_DATA": str(cache.with_name("data"))}
+        process = subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | places)
         os.sched_setaffinity(0, cores)
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall = time.perf_counter() - start
@@ -43,10 +49,10 @@ def measurements(
 ) -> Iterator[tuple[str, Measurement]]:
     """Time each command. The first solve starts with no compiled code, and the rest use what it compiled."""
     cache, table = folder / "cache", folder / "table.zarr"
-    cores = len(os.sched_getaffinity(0))
 
-    def build(stage: str, into: Path, workers: int = cores) -> Measurement:
-        arguments = [stage, config, "--players", str(players), "--output", str(into), "--workers", str(workers)]
+    def build(stage: str, into: Path, workers: int | None = None) -> Measurement:
+        arguments = [stage, config, "--players", str(players), "--output", str(into)]
+        arguments += ["--workers", str(workers)] if workers else []
         return _measure(arguments, into, cache, one_core=workers == 1)
 
     yield "solve, compiling", build("solve", table)
@@ -60,6 +66,11 @@ def measurements(
     question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--roll", "115236"]
     _measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
     yield "advise", _measure(question, table, cache)
+    if players == 2:  # the dearest question: every chaser is close, so the whole final round is played out
+        near = str(StoredTable.open(table).layout.lattice.scores[-1])
+        question[question.index("--scores") + 1] = ",".join([near] * MAX_SEATS)
+        _measure(question, table, cache)
+        yield "advise for eight", _measure(question, table, cache)
     if verify:
         yield "verify", _measure(["verify", str(table)], table, cache)
     if study:
@@ -70,3 +81,20 @@ def measurements(
             yield f"compare {' '.join(pair)}", _measure(["compare", *pair, *where], table, cache)
             million = ["simulate", *pair, "--games", "1000000", "--seed", "0", *where]
             yield f"simulate {' '.join(pair)}", _measure(million, table, cache)
+
+
+def growth(config: str, target: int, folder: Path) -> Iterator[tuple[str, Measurement, Measurement]]:
+    """Time the two-player commands at a target, and at 3.1 times that, which has ten times the positions."""
+    cache, larger = folder / "cache", round(3.1 * target / STEP) * STEP
+
+    def timed(command: list[str], points: int) -> Measurement:
+        table = folder / f"to-{points}.zarr"
+        if command == ["solve"]:
+            game = [config, "--players", "2", "--set", f"target={points}"]
+            return _measure(["solve", *game, "--output", str(table)], table, cache)
+        page = ["--output", str(folder / "page.html")] if command[0] in ("card", "report") else []
+        return _measure([*command, *page, "--table", str(table)], table, cache)
+
+    for command in map(str.split, _GROWING):
+        timed(command, target - STEP)  # to compile
+        yield command[0], timed(command, target), timed(command, larger)

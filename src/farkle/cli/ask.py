@@ -5,7 +5,8 @@ from typing import Annotated
 from typer import Option
 
 from farkle.advice import moves
-from farkle.cli.options import Json, RulesOption, TableOption
+from farkle.cli.options import Exact, Json, RulesOption, Set, TableOption
+from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
@@ -34,19 +35,21 @@ def odds(
     on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
+    exact: Exact = False,
     as_json: Json = False,
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
-    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
-    chances = moves.odds(lookup.table(), state)
+    chances = moves.odds(lookup.best_table(exact=exact and not state.in_final_round), state)
     if as_json:
-        print_json({"win": chances, "final_round": state.in_final_round})
+        print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
         return
-    seats = ["Mover", "Next", "Third", "Fourth"]
+    seats = ["Mover", "Next", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"]
     print_facts(
         {
-            f"{seat:<6} {score:>6,}": f"{percent(chance):>7} to win"
+            f"{seat:<7} {score:>6,}": f"{percent(chance, chances.exact):>7} to win"
             for seat, score, chance in zip(seats, state.scores, chances, strict=False)
         }
     )
@@ -60,13 +63,15 @@ def advise(
     on_board: OnBoard = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
+    exact: Exact = False,
     as_json: Json = False,
 ) -> None:
     """The best move for a roll, then every legal move with what it costs."""
     faces = read_roll(roll)
-    lookup = Lookup.of(Terminal(), table, rules, read_players(scores))
+    lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board)
-    found = moves.advise(lookup.table(), state, faces)
+    found = moves.advise(lookup.best_table(exact=exact and not state.in_final_round), state, faces)
     if as_json:
         print_json(advice_as_json(state, found))
         return

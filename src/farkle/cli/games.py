@@ -1,4 +1,4 @@
-"""The commands that play a game and review it."""
+"""The commands that play a game, review it and list the saved ones."""
 
 import sys
 from contextlib import suppress
@@ -8,19 +8,22 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from farkle.cli.options import Json, RulesOption, Seed, TableOption
+from farkle.cli.options import Exact, Json, RulesOption, Seed, Set, TableOption
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.match.match import Match
 from farkle.match.players import read_seats
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor
+from farkle.pipeline.changes import Changes, as_options, read_changes
+from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
-from farkle.strategies.registry import STRATEGY_NAMES, built_in, recipes
-from farkle.terminal.drawing import print_review
-from farkle.terminal.output import note, print_json
+from farkle.strategies.registry import STRATEGY_NAMES, recipes
+from farkle.terminal.drawing import print_review, scoreboard
+from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.play import TerminalGame
 from farkle.terminal.progress import Terminal
+from farkle.text.notation import read_scores
 from farkle.text.phrases import review_as_json
 
 SavedGame = Annotated[
@@ -44,10 +47,12 @@ def _saved(game: Path | None, unfinished: bool) -> Match:
     raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
 
 
-def _lookup_for(match: Match, table: str | None, rules: str | None) -> Lookup:
-    lookup = Lookup.of(Terminal(), table, rules, len(match.names))
-    if (table or rules) and lookup.rules != match.heading.rules:
-        raise FarkleError(f"{match.record.path} was played under other rules than {table or rules}")
+def _lookup_for(match: Match, table: str | None, rules: str | None, changes: Changes) -> Lookup:
+    lookup = Lookup.of(Terminal(), table, rules, len(match.names), changes)
+    if (table or rules or changes) and lookup.rules != match.heading.rules:
+        raise FarkleError(
+            f"{match.record.path} was played under other rules than those given: {rules_in_short(match.heading.rules)}"
+        )
     return lookup.for_game(match.heading.rules, len(match.names))
 
 
@@ -63,39 +68,45 @@ def play(
     resume: Annotated[bool, Option("--resume", help="Go on with the last unfinished game.")] = False,
     tutor: Annotated[bool, Option(help="Show the chances, give hints and point out mistakes.")] = True,
     real_dice: Annotated[bool, Option("--real-dice", help="Keep score for a game with real dice.")] = False,
+    scores: Annotated[
+        str | None, Option(help="Scores to start from, one for each seat; the first seat moves next.", show_default="0")
+    ] = None,
     seed: Seed = None,
     save: Annotated[Path | None, Option(help="The file for a new game.", show_default="in the games folder")] = None,
     table: TableOption = None,
     rules: RulesOption = None,
+    changes: Set = None,
+    exact: Exact = False,
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
     match = _saved(game, unfinished=True) if game or resume else None
-    if match and (opponent or seat or real_dice or save or seed is not None):
-        raise FarkleError("a saved game keeps its seats, dice and file; leave those options out")
+    if match and (opponent or seat or real_dice or scores or save or seed is not None):
+        raise FarkleError("a saved game keeps its seats, scores, dice and file; leave those options out")
     if opponent and seat:
         raise FarkleError("give --opponent or --seat, not both")
     if match:
-        lookup, heading = _lookup_for(match, table, rules), match.heading
+        lookup, heading = _lookup_for(match, table, rules, read_changes(changes)), match.heading
     else:
         players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
-        lookup = Lookup.of(Terminal(), table, rules, len(players))
-        heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice)
+        lookup = Lookup.of(Terminal(), table, rules, len(players), read_changes(changes))
+        start = read_scores(scores) if scores else None
+        heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice, scores=start)
+        heading.first_game()  # which refuses impossible scores before anything is solved or saved
     names = [player.strategy for player in heading.players if player.strategy]
-    if tutor and lookup.players > 2 and not lookup.stored():
-        needed = any(table_for(lookup.players) > 2 for name in names if (table_for := built_in(name).table_for))
-        raise FarkleError(lookup.missing if needed else f"without --no-tutor this needs a table, and {lookup.missing}")
     if sys.stdin.isatty():
         with suppress(ImportError):
             import readline  # noqa: F401  (it gives `input` line editing)
 
     options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
+    options += as_options(read_changes(changes))
+    options += ["--exact"] if exact else []
     status = 0
     try:
         with stopping_on_signals():
             made = {
                 recipe.name: recipe.make() for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)
             }
-            solved = lookup.table() if tutor else None
+            solved = lookup.best_table(exact=exact) if tutor else None
             match = match or Match.start(heading, save and save.expanduser())
             teacher = Tutor(solved, match) if solved else None
             TerminalGame(match, made.__getitem__, teacher).run()
@@ -113,9 +124,51 @@ def play(
     raise typer.Exit(status)
 
 
-def review(game: SavedGame = None, table: TableOption = None, rules: RulesOption = None, as_json: Json = False) -> None:
+def review(
+    game: SavedGame = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    changes: Set = None,
+    exact: Exact = False,
+    as_json: Json = False,
+) -> None:
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
     match = _saved(game, unfinished=False)
-    lookup = _lookup_for(match, table, rules)
-    found = review_as_json(Tutor(lookup.table(), match).review(), match.names, bool(match.game.winners))
+    lookup = _lookup_for(match, table, rules, read_changes(changes))
+    found = review_as_json(Tutor(lookup.best_table(exact=exact), match).review(), match.names, bool(match.game.winners))
     (print_json if as_json else print_review)(found)
+
+
+def _game_as_json(match: Match) -> dict[str, object]:
+    return {
+        "game": str(match.record.path),
+        **match.heading.model_dump(mode="json", include={"started", "rules", "players"}),
+        "scores": [seat.score for seat in match.game.seats],
+        "finished": bool(match.game.winners),
+    }
+
+
+def _game_as_row(match: Match) -> list[str]:
+    return [
+        f"{match.heading.started.astimezone():%Y-%m-%d %H:%M}",
+        "finished" if match.game.winners else "unfinished",
+        scoreboard(match.game, match.names),
+        str(match.record.path),
+        rules_in_short(match.heading.rules),
+    ]
+
+
+def games(as_json: Json = False) -> None:
+    """List the saved games, the most recently played first."""
+    matches = []
+    for path in saved_games():
+        try:
+            matches.append(Match.resume(path))
+        except FarkleError as error:
+            note(f"Left out: {error}")
+    if as_json:
+        print_json({"games": list(map(_game_as_json, matches))})
+    elif matches:
+        print_columns(["Started", "State", "Scores", "Game", "Rules"], list(map(_game_as_row, matches)))
+    else:
+        print(f"There is no game in {games_folder()}.")

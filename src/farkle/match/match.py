@@ -8,7 +8,7 @@ from typing import Protocol, Self
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import FACES, opening_seats
+from farkle.kernels.game import FACES
 from farkle.match.players import shown_names
 from farkle.match.record import Heading, Record, TakeBack
 from farkle.strategies.decide import decide
@@ -31,8 +31,7 @@ class Match:
         self.record, self.heading, self._dice = record, record.heading, dice
         self.names = shown_names(self.heading.players)
         self.events: list[Event] = []
-        seats = opening_seats(self.heading.rules, len(self.names))
-        self.states = [Game.start(self.heading.rules, seats)]  # states[i] is before events[i]
+        self.states = [self.heading.first_game()]  # states[i] is before events[i]
         self.step = 0  # entries recorded; unlike the events, they are never taken back
         self._thrown = 0  # likewise, so a roll that is taken back does not come again
 

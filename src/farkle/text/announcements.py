@@ -1,9 +1,9 @@
-"""Say what just happened, as it would be called out at the table."""
+"""Say what just happened, or is about to, as it would be called out at the table."""
 
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from farkle.game.engine import Decision, Event, Game
+from farkle.game.engine import Decision, Event, Game, Total
 
 Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "final-round", "win", "tie"]
 
@@ -11,6 +11,15 @@ Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win"
 class Announcement(NamedTuple):
     kind: Kind
     text: str
+
+
+def warning(game: Game, decision: Decision) -> str | None:
+    """Warn of a legal decision that loses the game for certain."""
+    lead, after = game.state.lead, game.after(decision)
+    score = after.seats[game.mover].score
+    if decision.then == "bank" and lead is not None and score < lead and game.mover not in after.winners:
+        return f"Banking now loses the game: it leaves you on {score:,}, short of {lead:,}."
+    return None
 
 
 def announcements(before: Game, event: Event, after: Game, names: list[str]) -> Iterator[Announcement]:
@@ -26,6 +35,8 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
             yield Announcement("bank", f"{name} banked {before.state.with_hold(hold)[1]:,}, making {seat.score:,}.")
         elif hold.dice_left == before.rules.dice and not hold.secure:
             yield Announcement("hot-dice", "Hot dice! Every die scored, so all six are rolled again.")
+    elif isinstance(event, Total):
+        yield Announcement("bank", f"{name} banked {event.total:,}, making {seat.score:,}.")
     elif not after.roll:
         yield Announcement("farkle", f"Farkle! {name} lost {f'{before.turn:,} points' if before.turn else 'the turn'}.")
         if lost := before.seats[before.mover].score - seat.score:

@@ -1,5 +1,6 @@
 """Put moves, advice and reviews into words and into JSON, the same for every front end."""
 
+import re
 from typing import Any
 
 from farkle.advice.moves import Advice, Move
@@ -7,12 +8,41 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.game import spaced
 from farkle.match.review import Moment, Review
 
+ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
 
-def percent(chance: float) -> str:
-    """Write a chance with two decimals, or with more where those would show a doubt as a certainty."""
+
+def percent(chance: float, exact: bool = True) -> str:
+    """Write a chance with two decimals, or with more where those would show a doubt as a certainty.
+
+    An estimate is written "about 27%".
+    """
+    if not exact and 0 < chance < 1:
+        return "under 1%" if chance < 0.01 else "over 99%" if chance > 0.99 else f"about {chance:.0%}"
+    if 0 < chance < 1e-6:
+        return "<0.0001%"
     if 0 < chance < 1e-4:
         return f"{100 * chance:.2g}%"
     return ">99.99%" if 0.9999 < chance < 1 else f"{chance:.2%}"
+
+
+def cost(loss: float, exact: bool) -> str:
+    """Write what a move gives up. The estimate knows that better than it knows either move's chance."""
+    if exact:
+        return percent(loss)
+    return "about 0%" if loss < 5e-5 else f"about {loss:.2%}" if loss < 1e-3 else f"about {loss:.1%}"
+
+
+def a_chance(chance: float, exact: bool = True) -> str:
+    """Put a chance as it is said in a sentence: "a 27.09% chance", "an 86.90% chance"."""
+    if not exact:
+        return f"an estimated chance of {percent(chance, exact)}"
+    if 0 < chance < 1e-6:
+        return "less than a one-in-a-million chance"
+    if 0.9999 < chance < 1:
+        return "better than a 99.99% chance"
+    figure = percent(chance)
+    starts_with_vowel = re.match(r"8|1[18]\.", figure)  # eight, eighty, eleven, eighteen
+    return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
 
 
 def dice_count(count: int) -> str:
@@ -32,7 +62,7 @@ def whole_move(move: Move) -> str:
 
 def recommendation(state: TurnState, advice: Advice) -> str:
     if not advice.moves:
-        return f"Farkle: nothing scores, so the turn ends with a {percent(advice.after_farkle[0])} chance to win."
+        return f"Farkle: nothing scores, so the turn ends with {a_chance(advice.after_farkle[0], advice.exact)} to win."
     best = advice.moves[0]
     played = [move for move in advice.moves if move.share]
     words = ", or ".join(
@@ -45,11 +75,19 @@ def recommendation(state: TurnState, advice: Advice) -> str:
         reason = f" in this last turn, which has {state.lead:,} to beat"
     elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
-    return f"{words.capitalize()}{reason}, for a {percent(best.win)} chance to win."
+    return f"{words.capitalize()}{reason}, for {a_chance(best.win, advice.exact)} to win."
+
+
+def _lost(moment: Moment) -> str:
+    return cost(moment.loss, moment.advice.exact)
 
 
 def correction(moment: Moment) -> str:
-    return f"Best was to {whole_move(moment.advice.moves[0])}; that move cost {percent(moment.loss)} of a win."
+    assert moment.played
+    return (
+        f"Your choice to {whole_move(moment.played)} lowered your chance to win by {_lost(moment)}."
+        f" Best was to {whole_move(moment.advice.moves[0])}."
+    )
 
 
 def move_as_json(move: Move, best: Move) -> dict[str, Any]:
@@ -74,6 +112,7 @@ def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
     return {
         "advice": recommendation(state, advice),
         "moves": [move_as_json(move, advice.moves[0]) for move in advice.moves],
+        "exact": advice.exact,
         "farkle": not advice.moves,
         "after_farkle": advice.after_farkle,
     }
@@ -82,21 +121,28 @@ def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
 def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     game = moment.before
     assert moment.played
+    round_number, scores = game.turns // len(game.seats) + 1, [seat.score for seat in game.seats]
+    played, best = whole_move(moment.played), whole_move(moment.advice.moves[0])
+    rival = max(scores[: game.mover] + scores[game.mover + 1 :])
     return {
         "seat": game.mover,
-        "round": game.turns // len(game.seats) + 1,
-        "scores": [seat.score for seat in game.seats],
+        "round": round_number,
+        "scores": scores,
         "turn": game.turn,
         "roll": sorted(game.roll),
-        "played": whole_move(moment.played),
-        "best": whole_move(moment.advice.moves[0]),
+        "played": played,
+        "best": best,
         "cost": moment.loss,
+        "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,},"
+        f" with {game.turn:,} in hand and a roll of {spaced(sorted(game.roll))}.",
+        "lesson": f"Choosing to {played} lowered the chance to win by {_lost(moment)}. Best was to {best}.",
     }
 
 
 def review_as_json(review: Review, names: list[str], finished: bool) -> dict[str, Any]:
     return {
         "finished": finished,
+        "exact": review.exact,
         "players": [{"name": name, **row._asdict()} for name, row in zip(names, review.standings, strict=True)],
         "mistakes": list(map(_mistake_as_json, review.mistakes)),
         "chances": [chances.tolist() for chances in review.chances],

@@ -1,0 +1,76 @@
+"""`farkle measure`: the benchmarks that time no single solve."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Annotated
+
+import typer
+from typer import Option
+
+from farkle.cli.options import Config, Json, RulesOption, Set, TableOption
+from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS
+from farkle.pipeline.changes import read_changes
+from farkle.pipeline.config import load_config
+from farkle.pipeline.units import size
+from farkle.service.lookup import Lookup
+from farkle.terminal.output import note, print_columns, print_json
+from farkle.terminal.progress import Terminal
+
+app = typer.Typer(help="Measure how good the estimate is, and how costs grow with the game.")
+
+
+@app.command()
+def estimate(
+    players: Annotated[int, Option(min=3, max=MAX_SEATS, help="Up to four, against the exact table.")] = 3,
+    games: Annotated[int | None, Option(min=MAX_SEATS, show_default="300, or 4,800 to simulate")] = None,
+    table: TableOption = None,
+    rules: RulesOption = None,
+    changes: Set = None,
+    as_json: Json = False,
+) -> None:
+    """What the estimate gives up against an exact table; with five or more, what it wins in simulated games."""
+    from farkle.benchmark.estimate import accuracy, wins_among
+    from farkle.service.clusters import running_on, within_this_process
+
+    lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
+    if players > MAX_PLAYERS:
+        two_players = lookup.table_for(2)
+        with running_on(within_this_process(), lookup.watcher) as runner:
+            wins = wins_among(runner, two_players, players, games or 4800)
+        if as_json:
+            print_json({rival: {"win": win, "standard_error": error} for rival, (win, error) in wins.items()})
+            return
+        rows = [[rival, f"{win:.1%}", f"{error:.1%}", f"{1 / players:.1%}"] for rival, (win, error) in wins.items()]
+        print_columns(["One estimate among", "Wins", "Standard error", "An equal share"], rows)
+        return
+    found = accuracy(lookup.table_for(2), lookup.table(solve_any=True), games or 300)
+    if as_json:
+        print_json({**found._asdict(), "losses": {name: loss._asdict() for name, loss in found.losses.items()}})
+        return
+    rows = [[name, *(f"{100 * figure:.4f}" for figure in loss)] for name, loss in found.losses.items()]
+    print_columns(["Points of win chance lost by", "In a game", "Standard error", "In the worst turn"], rows)
+    print(
+        f"The chance is off by {100 * found.mean_error:.2f} points on average, {100 * found.largest_error:.1f} at most."
+    )
+
+
+@app.command()
+def growth(config: Config = "two-players", changes: Set = None, as_json: Json = False) -> None:
+    """Time solve, compare, card, report and simulate for two players, then at ten times the positions."""
+    from farkle.benchmark import commands
+
+    loaded, runs = load_config(config, read_changes(changes), players=2), {}
+    with TemporaryDirectory() as folder:
+        run_file = Path(folder, "run.yaml")
+        run_file.write_text(loaded.model_dump_json(), "utf-8")
+        for name, small, large in commands.growth(str(run_file), loaded.rules.target, Path(folder)):
+            runs[name] = small, large, large.cpu_seconds / small.cpu_seconds
+            note(f"Timed {name}: {runs[name][2]:.1f} times the CPU.")
+    if as_json:
+        print_json({name: {"small": a._asdict(), "large": b._asdict(), "ratio": r} for name, (a, b, r) in runs.items()})
+        return
+    rows = [
+        [name, f"{small.cpu_seconds:.1f}", f"{large.cpu_seconds:.1f}", f"{ratio:.1f}", size(large.peak_memory)]
+        for name, (small, large, ratio) in runs.items()
+    ]
+    print_columns(["Command", "CPU s", "At ten times", "Ratio", "Memory then"], rows)
