@@ -124,8 +124,8 @@ def test_advice_in_a_mixed_cycle_gives_the_recorded_mix(solved):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--scores 4200", "2 to 4 scores"),
-        ("--scores 0,0,0", "for 2 players"),
+        ("--scores 4200", "2 to 8 scores"),
+        ("--scores 0,0,0 --exact", "no finished 3-player table"),
         ("--scores 4210,0", "impossible"),
         ("--scores 200,0", "the least is 500"),
         ("--scores -50,0", "impossible"),
@@ -165,7 +165,7 @@ def test_a_missing_two_player_table_is_solved_once_on_the_spot(tmp_path):
 
 def test_a_missing_larger_table_gets_the_command_that_builds_it(tmp_path):
     (tmp_path / "my rules.yaml").write_text("rules: {preset: standard, target: 650}")
-    ask = ["odds", "--rules", tmp_path / "my rules.yaml", "--scores", "0,0,0", "--json"]
+    ask = ["odds", "--rules", tmp_path / "my rules.yaml", "--scores", "0,0,0", "--exact", "--json"]
     farkle(*shlex.split(refusal(*ask).partition("build it with: farkle ")[2]))
     assert sum(farkle(*ask).json["win"]) == pytest.approx(1)
 

@@ -123,7 +123,7 @@ def test_resume_and_review_find_the_last_game(solved, typing):
     farkle("play", "--opponent", "optimal", "--opponent", "optimal", *table)
     assert "optimal (3)" in farkle("play", "--resume", *table).out
     assert "so far: 1 You, 2 optimal (2)" in farkle("review", *table).out
-    assert "for 2 players, not 3" in refusal("review", "--table", solved(**SMALL_TWO).location)
+    assert "other rules" in refusal("review", "--rules", "kcd")
 
 
 @pytest.mark.parametrize(
@@ -131,9 +131,9 @@ def test_resume_and_review_find_the_last_game(solved, typing):
     [
         (["--opponent", "optimla"], "no strategy"),
         (["--opponent", "threshold"], "threshold:350"),
-        (["--seat", "human"], "2 to 4 players"),
-        (["--opponent", "one-roll"] * 4, "2 to 4 players"),
-        (["--opponent", "one-roll"] * 2, "--no-tutor"),
+        (["--seat", "human"], "2 to 8 players"),
+        (["--opponent", "one-roll"] * 8, "2 to 8 players"),
+        (["--opponent", "one-roll"] * 2 + ["--exact"], "no finished 3-player table"),
         (["--opponent", "optimal"] * 2 + ["--no-tutor"], "farkle solve standard --players 3"),
         (["--seat", "human:\x1b[2J", "--seat", "human"], "printable"),
         (["--seat", "human:\N{RIGHT-TO-LEFT OVERRIDE}nnA", "--seat", "human"], "printable"),

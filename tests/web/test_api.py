@@ -119,7 +119,7 @@ def test_a_missing_table_is_solved_while_games_go_on(client):
     assert prepared("optimal") == prepared("card") == ("working", "ready")
     assert len(move(client, game, "roll").json()["chances"]) == 2
     start(client, [{"name": "Ann"}, {"name": "Bot", "strategy": "card"}], rules="house")
-    three = client.post("/api/prepare", json={"rules": "kcd", "players": 3}).json()
+    three = client.post("/api/prepare", json={"rules": "kcd", "players": 3, "strategy": "optimal"}).json()
     assert (three["state"], "farkle solve kcd --players 3" in three["message"]) == ("unavailable", True)
 
 
@@ -203,7 +203,7 @@ def test_limits(client, monkeypatch):
         return client.post("/api/games", json={"players": AGAINST_OPTIMAL} | body).status_code
 
     assert status(rules="x" * 20_000) == 413
-    assert status(players=AGAINST_OPTIMAL * 3) == status(players=[{"name": "a\nb"}] * 2) == 422
+    assert status(players=AGAINST_OPTIMAL * 5) == status(players=[{"name": "a\nb"}] * 2) == 422
     assert status(players=[{"name": "a", "strategy": "os:abort"}] * 2) == 422
     assert client.get("/api/games/..%2Fhouse").status_code == 404
     monkeypatch.setattr(hosting, "MAX_SAVED_GAMES", 2)

@@ -143,8 +143,6 @@ def test_four_seats_by_keyboard_and_auto_play_with_no_table(player):
     page.check("#auto")
     page.wait_for_selector("#announcements :text('threshold:350 banked 1,500')")
     page.uncheck("#auto")
-    page.click("#tutor")
-    assert "farkle solve zilch --players 4" in page.wait_for_selector("#problem").inner_text()
 
 
 @pytest.mark.parametrize("player", [PHONE], indirect=True)

@@ -264,18 +264,18 @@ def test_a_move_waits_for_a_computer_player_after_a_restart(player):
 
 
 @on_a_phone
-def test_eight_seats_would_fit(player):
-    def with_eight(route):
-        game = route.fetch().json()
-        game["players"] = [game["players"][0] | {"name": f"Long name {seat}", "score": 10_050} for seat in range(8)]
-        game["chances"] = [[chance / 4 for chance in chances * 4] for chances in game["chances"]]
-        route.fulfill(json=game)
-
-    player.page.route("**/move", with_eight)
-    resume(player, "111122")
+def test_eight_seats_fit_and_their_chances_are_marked_as_estimates(player):
+    player.page.goto(f"{player.address}?new")
+    player.page.select_option("#count", "8")
+    assert player.page.locator("#seats select").last.input_value() == "estimate"
+    player.look("eight-seats-setup")
+    player.page.click("#start")
+    player.page.wait_for_selector("#scores :text('about')")
+    player.roll("111122")
     player.roll("52346", keep="1")
     for selector in ("#scores", "#dice", "#verdict.mistake"):
         player.sees(selector, "")
+    assert "about" in player.text("#verdict")
     assert player.page.evaluate("[...scores.children].every(card => card.scrollWidth <= card.clientWidth)")
     strokes = "lines => lines.map(line => getComputedStyle(line).stroke)"
     assert len(set(player.page.locator(".graph polyline").evaluate_all(strokes)) - {"none"}) == 8
