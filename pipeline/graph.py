@@ -11,7 +11,6 @@ from concurrent.futures import CancelledError
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import reduce
-from itertools import cycle
 from typing import Any, TypeVar
 
 from dask.base import annotate
@@ -66,26 +65,25 @@ class Runner:
     checks: list[Callable[[], None]] = field(default_factory=list)  # called while it waits; they raise to stop it
     has_workers: bool = True
 
-    def _threads(self) -> list[str]:
-        """List each worker's address once for each of its threads, and tell the user when there are none."""
+    def _look_for_workers(self) -> None:
+        """Tell the user when the cluster has come to have no workers."""
         try:
-            threads = [address for address, count in self.client.nthreads().items() for _ in range(count)]
+            found = bool(self.client.nthreads())
         except OSError:
             raise SchedulerLostError from None
-        if self.has_workers and not threads:
+        if self.has_workers and not found:
             self.watcher.say("The cluster has no workers; the run goes on when one joins.")
-        self.has_workers = bool(threads)
-        return threads
+        self.has_workers = found
 
     def stream(self, tasks: Sequence[Task]) -> Iterator[tuple[Task, Any]]:
         """Run a graph, and yield each task with its result as it finishes. Earlier tasks go first."""
-        graph = {task.key: task for task in tasks}
-        priorities = {key: -place for place, key in enumerate(graph)}
-        # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that
-        # began it. Dealing such tasks out is only a preference: idle workers still steal them.
-        homes: dict[object, list[str]] = {key: [] for key in graph}
-        homes |= zip([task.key for task in tasks if task.dependencies], cycle([[thread] for thread in self._threads()]))
-        with annotate(priority=priorities.get, workers=homes.get, allow_other_workers=True):
+        given = {task.key: task for task in tasks}
+        priorities = {key: -place for place, key in enumerate(given)}
+        # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that began
+        # it. One that gets its data from storage, as ours do, waits in a queue for any worker with room.
+        graph = {task.key: Task(task.key, task.func, *task.args, _data_producer=True, **task.kwargs) for task in tasks}
+        self._look_for_workers()
+        with annotate(priority=priorities.get):
             futures = self.client.get(graph, list(graph), sync=False)
         finished = as_completed(futures, loop=self.client.loop, with_results=True)
         while not finished.is_empty():
@@ -94,7 +92,7 @@ class Runner:
             if isinstance(result, CancelledError):
                 raise result
             future.release()  # or dask would compute it again if its worker were lost
-            yield graph[future.key], result
+            yield given[future.key], result
 
     def _wait_for(self, finished: as_completed) -> None:
         last_news = time.monotonic()
@@ -105,7 +103,7 @@ class Runner:
                 return
             time.sleep(_POLL_SECONDS)
             if time.monotonic() > last_news + _QUIET_SECONDS:
-                self._threads()
+                self._look_for_workers()
                 last_news = time.monotonic()
 
     def map_reduce(
