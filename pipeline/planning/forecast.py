@@ -24,7 +24,7 @@ _SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is
 _MOST_FINAL_ROUND_WORK = 5e7  # turn totals in that game: some ten seconds
 _START_SECONDS = 2.5  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
-_SUBMIT_SECONDS = 0.0005  # for each task, to build its window's graph and hand it to the scheduler; measured
+_SUBMIT_SECONDS = 0.00035  # for each task, to build its window's graph and hand it to the scheduler; measured
 
 TimedGraph = Mapping[object, tuple[float, Iterable[object]]]
 """By each task's key: its seconds, and the keys that it waits for."""
