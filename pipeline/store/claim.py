@@ -1,5 +1,6 @@
 """Let one driver at a time write a table, with nothing to clean up after a driver that died."""
 
+import errno
 import os
 import threading
 import time
@@ -17,6 +18,7 @@ LOCK_KEY = "work/farkle.lock"
 
 HEARTBEAT_SECONDS = 2.0
 _BEATS_MISSED = 5  # a lease that stands still for this many beats is a dead driver's
+_NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as Lustre with noflock, or NFS without its lock daemon
 
 
 class TableBusyError(FarkleError):
@@ -33,18 +35,25 @@ class TableLostError(FarkleError):
 
 def claim(location: Location) -> AbstractContextManager[Callable[[], bool]]:
     """Hold the table. The function says whether it is still held; if not, nothing may be committed."""
-    return _lock(location, location.folder) if location.folder else _lease(location)
-
-
-@contextmanager
-def _lock(location: Location, folder: Path) -> Iterator[Callable[[], bool]]:
-    """Hold a folder by a file lock, which the operating system frees when its process ends."""
-    (folder / LOCK_KEY).parent.mkdir(parents=True, exist_ok=True)
-    lock = filelock.FileLock(folder / LOCK_KEY)
+    if not location.folder:
+        return _lease(location)
+    (location.folder / LOCK_KEY).parent.mkdir(parents=True, exist_ok=True)
+    # filelock's own stand-in for a lock is a file that stays when its holder dies on another machine.
+    lock = filelock.FileLock(location.folder / LOCK_KEY, fallback_to_soft=False)
     try:
         lock.acquire(blocking=False)
     except filelock.Timeout:
         raise TableBusyError(location) from None
+    except OSError as error:
+        if error.errno not in _NO_LOCKS:
+            raise
+        return _lease(location)
+    return _holding(lock, location.folder)
+
+
+@contextmanager
+def _holding(lock: filelock.BaseFileLock, folder: Path) -> Iterator[Callable[[], bool]]:
+    """Hold a folder by a file lock, which the operating system frees when its process ends."""
     try:
         # A folder that is removed and made anew has a new lock, which another driver can take.
         locked = (folder / LOCK_KEY).stat()
@@ -72,7 +81,7 @@ def _lease(location: Location) -> Iterator[Callable[[], bool]]:
 
     def keep() -> None:
         while not released.wait(HEARTBEAT_SECONDS):
-            with suppress(FarkleError):  # the run's own writes report a store that stays unreachable
+            with suppress(FarkleError, OSError):  # the run's own writes report a store that stays unusable
                 if not is_ours():
                     return
                 beat()
