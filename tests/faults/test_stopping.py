@@ -72,6 +72,7 @@ def _signal_in_a_finalizer():
             Doomed()
 
     sys.addaudithook(hook)
+    os.kill = lambda _pid, number: os._exit(number)  # as on Windows, where no handler runs
 
 
 def test_a_signal_that_lands_in_a_finalizer_is_not_lost(processes, game):

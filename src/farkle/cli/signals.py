@@ -1,6 +1,5 @@
 """Turn Ctrl-C and SIGTERM into an exception that unwinds a run."""
 
-import os
 import signal
 import sys
 import threading
@@ -32,7 +31,8 @@ def stopping_on_signals() -> Iterator[None]:
     def unraisable(event: "sys.UnraisableHookArgs") -> None:
         """Send the signal again if its exception landed in a finalizer, where Python drops it."""
         if isinstance(event.exc_value, SignalledError):
-            again.append(threading.Timer(_ECHO_SECONDS, os.kill, (os.getpid(), event.exc_value.number)))
+            # Not os.kill, which on Windows ends the process without running a handler.
+            again.append(threading.Timer(_ECHO_SECONDS, signal.raise_signal, (event.exc_value.number,)))
             again[-1].start()
         else:
             previous_hook(event)
