@@ -1,9 +1,10 @@
 """What the stages share during one run: the cluster, the hold on the table, and the deadline."""
 
 import time
+from dataclasses import replace
 
 from farkle.pipeline.graph import Runner
-from farkle.pipeline.store import Header, Writer
+from farkle.pipeline.store import Header, Layout, Writer
 from farkle.pipeline.workers import table_for_tasks
 
 
@@ -22,6 +23,11 @@ class Run:
     @property
     def header(self) -> Header:
         return self.writer.header
+
+    def change_layout(self, layout: Layout) -> None:
+        """Commit a layout that differs in nothing that the stored work depends on."""
+        self.writer.commit(layout=layout)
+        self.layout, self.table = layout, replace(self.table, layout=layout)
 
     def _check_deadline(self) -> None:
         # A run that can work reaches one checkpoint however short its time, so that resuming ends.

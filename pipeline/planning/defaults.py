@@ -45,7 +45,7 @@ def layout_for(config: RunConfig) -> Layout:
         players=players,
         precision=config.precision,
         block_size=lattice.block_size,
-        lanes=native_lanes(8 if config.precision == "double" else 4),
+        lanes=native_lanes(8 if config.precision == "double" else 4),  # until the sweep begins, and asks a worker
         safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
         positions_per_chunk=min(
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)

@@ -7,8 +7,10 @@ window starts when this one's last depth is committed. Under a farkle penalty th
 import time
 from collections.abc import Iterator
 
+import numpy as np
 from dask.task_spec import Task
 
+from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
@@ -123,6 +125,13 @@ def _remove_old_sweeps(run: Run) -> None:
             run.writer.location.remove(f"{SWEEPS_FOLDER}/{name}")
 
 
+def _take_the_workers_lanes(run: Run) -> None:
+    """Fit the vectors to a worker's CPU, which need not be the driver's. A sweep that has begun keeps its own."""
+    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, np.dtype(run.layout.dtype).itemsize)])
+    if lanes != run.layout.lanes:
+        run.change_layout(run.layout.model_copy(update={"lanes": lanes}))
+
+
 def sweep(run: Run) -> None:
     layout, header = run.layout, run.header
     of_sweep = f" of sweep {header.sweep.number}" if layout.rules.penalty else ""
@@ -134,6 +143,8 @@ def sweep(run: Run) -> None:
         run.watcher.say(
             f"Skipped {header.depths_done} of {layout.depths} depths{of_sweep}: resuming from their checkpoint."
         )
+    else:
+        _take_the_workers_lanes(run)
     positions = [sum(map(layout.positions_of, layout.pieces(depth))) for depth in range(layout.depths)]
     speed = _Speedometer(len(header.residuals) * sum(positions) + sum(positions[: header.depths_done]))
     while not run.header.complete:
