@@ -4,7 +4,7 @@ import logging
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from http import HTTPStatus
 from typing import Any
 
@@ -15,6 +15,7 @@ from distributed import Client, Security
 from distributed.utils import silence_logging_cmgr
 from kr8s.objects import APIObject, Pod, Secret, new_class
 
+from farkle.cluster.forwarding import Forward
 from farkle.cluster.keys import key_files
 from farkle.cluster.manifests import (
     CLUSTER_LABEL,
@@ -25,10 +26,11 @@ from farkle.cluster.manifests import (
     metadata,
 )
 from farkle.cluster.settings import KubernetesSettings
-from farkle.cluster.supervision import supervised, wait_until
+from farkle.cluster.supervision import SILENT_SECONDS, Supervisor, wait_until
 from farkle.kernels.errors import FarkleError
 
 _OPERATOR_SECONDS = 120
+_REQUEST_SECONDS = 60
 _STUCK = {"CrashLoopBackOff", "CreateContainerConfigError", "ImagePullBackOff", "InvalidImageName"}
 _API_ERRORS = (kr8s.ServerError, kr8s.APITimeoutError, httpx.HTTPError)
 
@@ -40,7 +42,10 @@ def _why_stuck(pod: APIObject) -> str | None:
         waiting = container["state"].get("waiting", {})
         if waiting.get("reason") in _STUCK:
             ended = container.get("lastState", {}).get("terminated", {}).get("reason")
-            return f"{waiting['reason']}: {waiting.get('message', '')}" + (f" (it ended with {ended})" if ended else "")
+            hint = f" (it ended with {ended})" if ended else ""
+            if ended == "Error":
+                hint += "; see `kubectl logs`, and check that the image has this version of farkle-solver"
+            return f"{waiting['reason']}: {waiting.get('message', '')}{hint}"
     return None
 
 
@@ -50,7 +55,7 @@ class _Pods:
 
     cluster: APIObject
     component: str
-    last_seen: float = field(default_factory=time.monotonic)
+    missing_since: float | None = None
 
     def find(self) -> list[Any]:
         labels = {CLUSTER_LABEL: self.cluster.name, COMPONENT_LABEL: self.component}
@@ -59,19 +64,27 @@ class _Pods:
     def ready(self) -> list[Any]:
         return [pod for pod in self.find() if pod.ready()]
 
+    def _seconds_missing(self) -> float:
+        self.missing_since = self.missing_since or time.monotonic()
+        return time.monotonic() - self.missing_since
+
     def raise_if_stuck(self) -> None:
         """Raise if no pod can ever run. One that only waits for a node is waited for, like a job in a queue."""
-        with suppress(*_API_ERRORS):  # an API server that does not answer proves nothing
+        try:
             reasons = [_why_stuck(pod) for pod in self.find()]
-            if reasons and all(reasons):
-                raise FarkleError(f"no {self.component} pod can run: {reasons[0]}")
-            if reasons:
-                self.last_seen = time.monotonic()
-            elif time.monotonic() - self.last_seen > _OPERATOR_SECONDS:
-                raise FarkleError(
-                    f"no {self.component} pod has appeared in namespace {self.cluster.namespace};"
-                    " check that the dask operator is running, and the namespace's quota"
-                )
+        except _API_ERRORS as error:  # an API server that does not answer proves nothing, for a while
+            if self._seconds_missing() > SILENT_SECONDS:
+                raise FarkleError(f"cannot use the Kubernetes API: {error}") from None
+            return
+        if reasons and all(reasons):
+            raise FarkleError(f"no {self.component} pod can run: {reasons[0]}")
+        if reasons:
+            self.missing_since = None
+        elif self._seconds_missing() > _OPERATOR_SECONDS:
+            raise FarkleError(
+                f"no {self.component} pod has appeared in namespace {self.cluster.namespace};"
+                " check that the dask operator is running, and the namespace's quota and pod security level"
+            )
 
 
 @contextmanager
@@ -96,31 +109,41 @@ def _created(resource: APIObject | Secret, say: Callable[[str], None]) -> Iterat
             say(f"If it is still there, run: kubectl delete -n {resource.namespace} {kind} {resource.name}")
 
 
+def _keys(settings: KubernetesSettings, cluster: APIObject, security: Security) -> Secret:
+    """Make the Secret of a cluster that exists. Kubernetes deletes it with its owner, whoever deletes that."""
+    owner = {"apiVersion": cluster.version, "kind": cluster.kind, "name": cluster.name, "uid": cluster.metadata.uid}
+    owned = {**metadata(settings, cluster.name), "ownerReferences": [owner]}
+    return Secret({"metadata": owned, "stringData": key_files(security)}, api=cluster.api)
+
+
 @contextmanager
-def kubernetes_client(settings: KubernetesSettings, name: str, say: Callable[[str], None]) -> Iterator[Client]:
+def kubernetes_client(
+    settings: KubernetesSettings, name: str, say: Callable[[str], None], deadline: float | None
+) -> Iterator[Client]:
     try:
         api = kr8s.api()
     except (ValueError, KeyError, *_API_ERRORS) as error:
         raise FarkleError(f"cannot use the Kubernetes API: {error}; check KUBECONFIG") from None
-    security = Security.temporary()
-    secret = Secret({"metadata": metadata(settings, name), "stringData": key_files(security)}, api=api)
-    cluster = DaskCluster(dask_cluster(settings, name), api=api)
+    api.timeout = _REQUEST_SECONDS  # kr8s has none of its own
+    security, cluster = Security.temporary(), DaskCluster(dask_cluster(settings, name), api=api)
     try:
         # The forwards close last: each waits for its connections, which end when the pod does.
-        with ExitStack() as forwards, _created(secret, say), _created(cluster, say):
+        with ExitStack() as forwards, _created(cluster, say), _created(_keys(settings, cluster, security), say):
             say(f"Created DaskCluster {name} in namespace {cluster.namespace}. Waiting for its pods.")
             schedulers = _Pods(cluster, "scheduler")
-            pod = wait_until(schedulers.ready, schedulers.raise_if_stuck)[0]
-            port, dashboard = (
-                forwards.enter_context(pod.portforward(remote, local_port="auto", address="127.0.0.1"))
-                for remote in (SCHEDULER_PORT, DASHBOARD_PORT)
-            )
+            pod = wait_until(schedulers.ready, schedulers.raise_if_stuck, deadline)[0]
+            port = forwards.enter_context(Forward(pod, SCHEDULER_PORT))
+            dashboard = Forward(pod, DASHBOARD_PORT)
+            link = f"http://127.0.0.1:{forwards.enter_context(dashboard)}/status"
+            dashboard.require_answer()
             with (
-                dask.config.set({"distributed.dashboard.link": f"http://127.0.0.1:{dashboard}/status"}),
+                dask.config.set({"distributed.dashboard.link": link}),
                 silence_logging_cmgr(logging.CRITICAL),  # dask logs a traceback when the scheduler is lost
                 Client(f"tls://127.0.0.1:{port}", security=security, set_as_default=False) as client,
-                supervised(client, _Pods(cluster, "worker").raise_if_stuck),
             ):
-                yield client
+                supervisor = Supervisor(client, _Pods(cluster, "worker").raise_if_stuck)
+                supervisor.wait_for_a_worker(deadline)
+                with supervisor.watching():
+                    yield client
     except _API_ERRORS as error:
         raise FarkleError(f"cannot use the Kubernetes API: {error}") from None

@@ -12,6 +12,7 @@ from distributed.utils import silence_logging_cmgr
 from farkle.cluster.local import local_client
 from farkle.cluster.manifests import manifest_text
 from farkle.cluster.settings import ClusterSettings, KubernetesSettings, LocalSettings, SchedulerSettings, SlurmSettings
+from farkle.cluster.supervision import Supervisor
 from farkle.kernels.errors import FarkleError
 
 _CONNECT_SECONDS = 10
@@ -35,11 +36,15 @@ def _existing_scheduler(settings: SchedulerSettings) -> Iterator[Client]:
         client = Client(settings.address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
         raise FarkleError(f"cannot reach a scheduler at {settings.address}: {error}") from None
-    with silence_logging_cmgr(logging.CRITICAL), client:  # dask logs a traceback when the scheduler is lost
+    # dask logs a traceback when the scheduler is lost.
+    with silence_logging_cmgr(logging.CRITICAL), client, Supervisor(client).watching():
         yield client
 
 
-def launch(settings: ClusterSettings, say: Callable[[str], None]) -> AbstractContextManager[Client]:
+def launch(
+    settings: ClusterSettings, say: Callable[[str], None], deadline: float | None
+) -> AbstractContextManager[Client]:
+    """Start or reach a cluster. The wait for queued jobs or pods ends at `deadline`, on `time.monotonic`'s clock."""
     name = f"farkle-{secrets.token_hex(4)}"  # what a run submits is found again by this name alone
     match settings:
         case LocalSettings():
@@ -50,12 +55,12 @@ def launch(settings: ClusterSettings, say: Callable[[str], None]) -> AbstractCon
             _require_extra(settings.kind)
             from farkle.cluster.slurm import slurm_client
 
-            return slurm_client(settings, name, say)
+            return slurm_client(settings, name, say, deadline)
         case KubernetesSettings():
             _require_extra(settings.kind)
             from farkle.cluster.kubernetes import kubernetes_client
 
-            return kubernetes_client(settings, name, say)
+            return kubernetes_client(settings, name, say, deadline)
 
 
 def submission(settings: ClusterSettings) -> str:
@@ -65,6 +70,6 @@ def submission(settings: ClusterSettings) -> str:
     if not isinstance(settings, SlurmSettings):
         raise FarkleError(f"a {settings.kind} cluster submits nothing; set cluster.kind to slurm or kubernetes")
     _require_extra(settings.kind)
-    from farkle.cluster.job_script import job_script
+    from farkle.cluster.job_script import job_array
 
-    return job_script(settings, "farkle-run", "tls://SCHEDULER:PORT")
+    return job_array(settings, "farkle-run", "tls://SCHEDULER:PORT").script

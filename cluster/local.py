@@ -4,15 +4,25 @@ import logging
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster
+from distributed import Client, LocalCluster, Status
 
+from farkle.cluster.dask_settings import settings_hint, unless_changed
 from farkle.cluster.settings import MOST_THREADS, LocalSettings
+from farkle.cluster.supervision import RUN_DECIDES_THE_END, Supervisor
+from farkle.kernels.errors import FarkleError
+from farkle.pipeline.graph import task_name
 
 # A worker's own HTTP server would otherwise listen on the LAN address.
 _LOOPBACK = "127.0.0.1"
+_START_SECONDS = 120
+# A contact address is some other scheduler's, and our workers would call it.
+_REQUIRED = {**RUN_DECIDES_THE_END, "distributed.scheduler.contact-address": None}
+# Ctrl-C reaches worker processes too, and each would print a traceback; the driver closes them.
+_IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
 def split_cores(cores: int) -> tuple[int, int]:
@@ -25,13 +35,20 @@ def processes_and_threads(settings: LocalSettings) -> tuple[int, int]:
     return split_cores(settings.workers or CPU_COUNT)
 
 
+def _require_workers(cluster: LocalCluster, hint: str) -> None:
+    if all(worker.status in (Status.closed, Status.failed) for worker in list(cluster.workers.values())):
+        raise FarkleError(f"every worker has ended{hint}")
+
+
 @contextmanager
 def local_client(settings: LocalSettings) -> Iterator[Client]:
     processes, threads = processes_and_threads(settings)
     # Workers in the driver's process need no port at all.
-    transport = {"protocol": "inproc://"} if processes == 1 else {"protocol": "tcp://", "host": _LOOPBACK}
-    if processes > 1:  # Ctrl-C reaches them too, and each would print a traceback; the driver closes them
-        transport["preload"] = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+    transport: dict[str, object] = {"protocol": "inproc://"}
+    if processes > 1:
+        users = dask.config.get("distributed.worker.preload")
+        preload = [_IGNORE_CTRL_C, *([users] if isinstance(users, str) else users)]
+        transport = {"protocol": "tcp://", "host": _LOOPBACK, "preload": preload}
     host = settings.dashboard.rpartition(":")[0]
     config = {
         # Left to itself, dask would name the LAN address in the link.
@@ -39,9 +56,11 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
         # Its sampling profiler sees nothing inside the kernels and costs several percent.
         "distributed.worker.profile.enabled": False,
     }
-    with dask.config.set(config), warnings.catch_warnings():
+    hint = settings_hint()  # before we make settings of our own
+    with dask.config.set(unless_changed(config) | _REQUIRED), warnings.catch_warnings():
         # The link has the port that was free; the LAN address is not used; `dashboard` is meant as given.
         warnings.filterwarnings("ignore", "Port .* in use|Couldn't detect a suitable IP|Setting `dashboard`")
+        warnings.filterwarnings("ignore", "coroutine .* was never awaited", module="distributed")  # if it cannot start
         with (
             LocalCluster(
                 n_workers=processes,
@@ -51,9 +70,13 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
                 worker_dashboard_address=f"{_LOOPBACK}:0",
                 dashboard=False,  # the workers'; the scheduler's follows from its address
                 memory_limit=0,  # the run was sized before it started, and tasks keep nothing to spill
+                death_timeout=_START_SECONDS,  # or a worker seeks its scheduler for ever
                 silence_logs=logging.CRITICAL,
                 **transport,
             ) as cluster,
             Client(cluster, set_as_default=False) as client,
+            Supervisor(client, partial(_require_workers, cluster, hint)).watching(),
         ):
+            # Under some settings dask starts well, and then tries for ever to fetch a result.
+            client.submit(int, key=task_name("trial")).result(timeout=_START_SECONDS)
             yield client

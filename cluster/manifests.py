@@ -1,28 +1,45 @@
 """Write the DaskCluster that the dask-kubernetes operator turns into a scheduler pod and worker pods.
 
-The operator reaches a scheduler only to scale it down or to see whether it is idle, and cannot do
-so under TLS. So the cluster has a fixed size and no `idleTimeout`.
+The operator cannot reach a scheduler under TLS to scale it down, so the cluster has a fixed size.
 """
 
 import io
+import os
+import sys
 from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.scalarstring import DoubleQuotedScalarString
 
+from farkle.cluster import idleness
 from farkle.cluster.keys import tls_options
 from farkle.cluster.settings import KubernetesSettings
 
 SCHEDULER_PORT, DASHBOARD_PORT = 8786, 8787
 CLUSTER_LABEL, COMPONENT_LABEL = "dask.org/cluster-name", "dask.org/component"  # the operator sets both
 
+_IDLE_SECONDS = 300  # without a driver, before the operator deletes the cluster
+_ANYONES_FOLDER = "/tmp"  # a worker may run as a user who has no home in the image
 _KEYS = "/run/farkle-keys"
+_PORTS = {"tcp-comm": SCHEDULER_PORT, "http-dashboard": idleness.IDLENESS_PORT}  # by the names that the operator seeks
 _SCHEDULER_RESOURCES = {"cpu": "1", "memory": "2Gi"}
 
 
 def metadata(settings: KubernetesSettings, name: str) -> dict[str, Any]:
     namespace = {"namespace": settings.namespace} if settings.namespace else {}
     return {"name": name, **namespace, "labels": {"app.kubernetes.io/name": "farkle"}}
+
+
+def _identity(claims: dict[str, str]) -> dict[str, Any]:
+    """Choose a pod's user. One with volumes writes into the driver's folders, so it has to be the driver's user."""
+    if not claims or sys.platform == "win32":
+        return {"runAsNonRoot": True}
+    return {
+        "runAsUser": os.getuid(),
+        "runAsGroup": os.getgid(),
+        "supplementalGroups": os.getgroups(),
+        "runAsNonRoot": os.getuid() != 0,
+    }
 
 
 def _pod(
@@ -36,6 +53,7 @@ def _pod(
     return {
         **({"serviceAccountName": settings.service_account} if settings.service_account else {}),
         "automountServiceAccountToken": False,
+        "securityContext": _identity(claims),
         "containers": [
             {
                 "name": role,
@@ -46,7 +64,6 @@ def _pod(
                 "securityContext": {
                     "allowPrivilegeEscalation": False,
                     "capabilities": {"drop": ["ALL"]},
-                    "runAsNonRoot": True,
                     "seccompProfile": {"type": "RuntimeDefault"},
                 },
             }
@@ -61,9 +78,12 @@ def dask_cluster(settings: KubernetesSettings, name: str) -> dict[str, Any]:
         settings,
         name,
         "scheduler",
-        ["--port", str(SCHEDULER_PORT), "--dashboard-address", f"127.0.0.1:{DASHBOARD_PORT}"],
+        [
+            *("--port", str(SCHEDULER_PORT), "--dashboard-address", f"127.0.0.1:{DASHBOARD_PORT}"),
+            *("--preload", idleness.__name__),
+        ],
         claims={},
-        ports=[{"name": "tcp-comm", "containerPort": SCHEDULER_PORT, "protocol": "TCP"}],
+        ports=[{"name": port, "containerPort": number, "protocol": "TCP"} for port, number in _PORTS.items()],
         readinessProbe={"tcpSocket": {"port": "tcp-comm"}, "periodSeconds": 5},  # the CRD takes no number here
         resources={"requests": _SCHEDULER_RESOURCES, "limits": {"memory": _SCHEDULER_RESOURCES["memory"]}},
     )
@@ -77,8 +97,12 @@ def dask_cluster(settings: KubernetesSettings, name: str) -> dict[str, Any]:
             *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),  # it serves HTTP even with no dashboard
         ],
         claims=settings.volumes,
-        # Left to itself, the operator would give a tcp:// address.
-        env=[{"name": "DASK_SCHEDULER_ADDRESS", "value": f"tls://{name}-scheduler:{SCHEDULER_PORT}"}],
+        workingDir=_ANYONES_FOLDER,
+        env=[
+            # Left to itself, the operator would give a tcp:// address.
+            {"name": "DASK_SCHEDULER_ADDRESS", "value": f"tls://{name}-scheduler:{SCHEDULER_PORT}"},
+            {"name": "FARKLE_CACHE", "value": f"{_ANYONES_FOLDER}/farkle"},
+        ],
         envFrom=[{"secretRef": {"name": secret}} for secret in settings.secrets],
         resources={
             "requests": {"cpu": str(settings.cores_each), "memory": str(int(settings.memory))},
@@ -88,13 +112,16 @@ def dask_cluster(settings: KubernetesSettings, name: str) -> dict[str, Any]:
     service = {
         "type": "ClusterIP",
         "selector": {CLUSTER_LABEL: name, COMPONENT_LABEL: "scheduler"},
-        "ports": [{"name": "tcp-comm", "protocol": "TCP", "port": SCHEDULER_PORT, "targetPort": "tcp-comm"}],
+        "ports": [
+            {"name": port, "protocol": "TCP", "port": number, "targetPort": port} for port, number in _PORTS.items()
+        ],
     }
     return {
         "apiVersion": "kubernetes.dask.org/v1",
         "kind": "DaskCluster",
         "metadata": metadata(settings, name),
         "spec": {
+            "idleTimeout": _IDLE_SECONDS,
             "scheduler": {"spec": scheduler, "service": service},
             "worker": {"replicas": settings.count, "spec": worker},
         },

@@ -1,9 +1,11 @@
 """The `cluster:` section of a run config. docs/clusters.md describes each key."""
 
 import re
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, ByteSize, ConfigDict, Field, field_validator
+
+from farkle.pipeline.units import Size
 
 MAX_LOCAL_WORKERS = 1024
 MAX_SUBMITTED_WORKERS = 100_000
@@ -11,6 +13,13 @@ MAX_SUBMITTED_WORKERS = 100_000
 # The kernels release the GIL, so threads serve; but a task's reading holds it, which would limit
 # many more threads than this in one process.
 MOST_THREADS = 4
+
+_RESERVED_OPTIONS = {
+    "--array": "`workers` and `cores` give the number of jobs",
+    "--job-name": "the run finds and cancels its jobs by a name of its own",
+    "--wait": "the run must go on while its jobs do",
+    "--wrap": "the jobs must run the workers",
+}
 
 
 def _like(pattern: str, expected: str) -> AfterValidator:
@@ -63,7 +72,7 @@ class SubmittedSettings(Settings):
 
     workers: Annotated[int, Field(ge=1, le=MAX_SUBMITTED_WORKERS)]
     cores: Annotated[int, Field(ge=1, le=MAX_LOCAL_WORKERS)] = MOST_THREADS
-    memory: ByteSize = ByteSize(4 << 30)
+    memory: Size = ByteSize(4 << 30)
 
     @property
     def count(self) -> int:
@@ -73,6 +82,11 @@ class SubmittedSettings(Settings):
     @property
     def cores_each(self) -> int:
         return -(-self.workers // self.count)
+
+    @property
+    def memory_each(self) -> int | None:
+        """The bytes of one job or pod, if they are known."""
+        return self.memory
 
 
 class SlurmSettings(SubmittedSettings):
@@ -84,6 +98,28 @@ class SlurmSettings(SubmittedSettings):
     interface: str | None = None
     folder: str = "farkle-jobs"
     dashboard: LoopbackPort = "127.0.0.1:8787"
+
+    @field_validator("memory", mode="before")
+    @classmethod
+    def _as_sbatch_reads_it(cls, size: Any) -> Any:
+        """Read 64G as 64 GiB."""
+        return re.sub(r"(?i)(?<=[\d ][kmgt])$", "iB", size.strip()) if isinstance(size, str) else size
+
+    @field_validator("options")
+    @classmethod
+    def _leave_the_run_its_own(cls, options: tuple[str, ...]) -> tuple[str, ...]:
+        for name in (option.partition("=")[0] for option in options):
+            if name in _RESERVED_OPTIONS:
+                raise ValueError(f"leave out {name}, since {_RESERVED_OPTIONS[name]}")
+        return options
+
+    @property
+    def memory_each(self) -> int | None:
+        for option in reversed(self.options):
+            if asked := re.fullmatch(r"--mem(-per-cpu)?=(\d+)([KMGT]?)B?", option, re.IGNORECASE):
+                size = int(asked[2]) << 10 * " KMGT".index(asked[3].upper() or "M")
+                return size * (self.cores_each if asked[1] else 1) or None  # 0 asks for all of a node's
+        return self.memory
 
 
 class KubernetesSettings(SubmittedSettings):

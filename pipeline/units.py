@@ -1,8 +1,19 @@
 """Read and write durations and sizes, the same way everywhere."""
 
 import re
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, ByteSize
 
 from farkle.kernels.errors import FarkleError
+
+
+def _with_whole_unit(size: Any) -> Any:
+    return re.sub(r"(?i)(?<=[kmgtp]i)$", "B", size.strip()) if isinstance(size, str) else size
+
+
+Size = Annotated[ByteSize, BeforeValidator(_with_whole_unit)]
+"""A config's count of bytes, such as 8GB, 8GiB or Kubernetes' 8Gi."""
 
 
 def read_seconds(text: str) -> float:

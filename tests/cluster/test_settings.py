@@ -104,6 +104,92 @@ def test_the_job_script_has_the_configs_values(config, tmp_path):
     assert following["--tls-key"] == f"{folder}/farkle-run-keys/tls.key"
 
 
+def directives(path):
+    return [line.removeprefix("#SBATCH ") for line in farkle("cluster", path).out.splitlines() if "#SBATCH" in line]
+
+
+@pytest.mark.usefixtures("extras")
+@pytest.mark.parametrize(
+    ("site", "keys", "expected"),
+    [
+        ({}, {}, ["--mem=4G"]),
+        ({}, {"memory": "8Gi"}, ["--mem=8G"]),
+        ({}, {"memory": "64G"}, ["--mem=64G"]),
+        ({}, {"memory": "2.5GiB"}, ["--mem=2560M"]),
+        ({}, {"options": ["--mem-per-cpu=2G"]}, ["--mem-per-cpu=2G"]),
+        ({}, {"memory": "100MiB", "options": ["--mem=0"]}, ["--mem=0"]),
+        ({"job-mem": "9G"}, {}, ["--mem=9G"]),
+        ({"job-mem": "9G"}, {"memory": "6GiB"}, ["--mem=6G"]),
+        ({"job-extra-directives": ["--mem-per-cpu 3G"]}, {}, ["--mem-per-cpu 3G"]),
+        ({"job-extra-directives": ["--mem-per-cpu 3G"]}, {"memory": "6GiB"}, ["--mem=6G"]),
+        ({"job-directives-skip": ["--mem"]}, {"memory": "6GiB"}, []),
+    ],
+)
+def test_a_job_asks_for_memory_once(config, site, keys, expected):
+    with dask.config.set({f"jobqueue.slurm.{name}": value for name, value in site.items()}):
+        assert [line for line in directives(config(SLURM, **keys)) if line.startswith("--mem")] == expected
+
+
+@pytest.mark.usefixtures("extras")
+def test_the_sites_settings_are_kept_unless_the_config_replaces_them(config):
+    site = {
+        "job-extra-directives": ["--qos=short", "-C rome", "--partition=slow", "-o site.log"],
+        "worker-extra-args": ["--lifetime", "55m"],
+        "python": "apptainer exec site.sif python",
+        "job-cpu": 2,
+    }
+    with dask.config.set({f"jobqueue.slurm.{name}": value for name, value in site.items()}):
+        path = config(SLURM, queue="fast", cores=4, options=["--qos=long"])
+        lines, command = directives(path), farkle("cluster", path).out.splitlines()[-1]
+    assert {"-C rome", "-o site.log", "-p fast", "--qos=long", "--cpus-per-task=4"} <= set(lines)
+    assert [line for line in lines if line.startswith(("--qos=short", "--partition", "--output"))] == []
+    assert command.startswith("apptainer exec site.sif python -m")
+    assert " --lifetime 55m " in command
+
+
+def test_the_memory_in_the_options_is_the_one_that_must_suffice(config):
+    assert "cluster.options has 419.4 MB" in refusal(
+        "solve", config(SLURM, workers=16, cores=8, options=["--mem-per-cpu=50"])
+    )
+
+
+@pytest.mark.parametrize(("memory", "expected"), [("8Gi", 8 << 30), ("8G", 8 * 10**9), ("900 mi", 900 << 20)])
+def test_a_pods_memory_is_read_as_kubernetes_reads_it(config, memory, expected):
+    worker = yaml.safe_load(farkle("cluster", config(KUBERNETES, memory=memory)).out)["spec"]["worker"]
+    assert worker["spec"]["containers"][0]["resources"]["limits"]["memory"] == str(expected)
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs user ids")
+@pytest.mark.parametrize("user", [4321, 0])
+def test_workers_with_volumes_run_as_the_driver_does(config, monkeypatch, user):
+    for name, value in {"getuid": user, "getgid": 77, "getgroups": [77, 88]}.items():
+        monkeypatch.setattr(os, name, lambda value=value: value)
+    spec = yaml.safe_load(farkle("cluster", config(KUBERNETES, volumes={"tables": "/data"})).out)["spec"]
+    identity = {"runAsUser": user, "runAsGroup": 77, "supplementalGroups": [77, 88], "runAsNonRoot": user != 0}
+    assert spec["worker"]["spec"]["securityContext"] == identity
+    assert identity.keys().isdisjoint(spec["worker"]["spec"]["containers"][0]["securityContext"])
+    assert spec["scheduler"]["spec"]["securityContext"] == {"runAsNonRoot": True}
+
+
+@pytest.mark.parametrize(
+    ("line", "unlimited", "limited"),
+    [
+        ("0::/slurm/job_7/step_0", "slurm/job_7/step_0/memory.max", "slurm/job_7/memory.max"),
+        ("4:memory:/slurm/job_7", "memory/slurm/memory.limit_in_bytes", "memory/slurm/job_7/memory.limit_in_bytes"),
+    ],
+    ids=["v2", "v1"],
+)
+def test_a_local_run_that_outgrows_its_cgroup_is_refused(config, tmp_path, monkeypatch, line, unlimited, limited):
+    no_limit = "max" if unlimited.endswith(".max") else 2**63 - 4096
+    for name, content in {"own": f"3:cpuset:/other\n{line}", unlimited: no_limit, limited: 200_000_000}.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(f"{content}\n")
+    monkeypatch.setattr("farkle.cluster.memory._OWN_GROUPS", tmp_path / "own")
+    monkeypatch.setattr("farkle.cluster.memory._GROUPS", tmp_path)
+    assert "this machine or job has 200.0 MB" in refusal("solve", config({}))
+    assert not (tmp_path / "table.zarr").exists()
+
+
 def closed(schema):
     """An API server drops keys that the schema lacks; make them errors."""
     if "properties" in schema:
@@ -143,6 +229,10 @@ def test_the_manifest_fits_the_operators_schema(config, monkeypatch):
         (SLURM, "account", "mine --exclusive"),
         (SLURM, "walltime", "two hours"),
         (SLURM, "options", ["--qos=long\necho"]),
+        (SLURM, "options", ["--array=1-9"]),
+        (SLURM, "options", ["--job-name=mine"]),
+        (SLURM, "options", ["--wait"]),
+        (SLURM, "memory", "8Gx"),
         (SLURM, "dashboard", "0.0.0.0:8787"),
         (SLURM, "workers", 0),
         (KUBERNETES, "image", "farkle\nkind: Pod"),

@@ -1,15 +1,21 @@
 """Runs through a real SLURM of one node, whose daemons these tests start on a private network."""
 
+import json
 import os
 import shutil
 import signal
 import socket
 import subprocess
 from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import pytest
 from support.clusters import LONG_GAME, ending, eventually, last_error, private_host, read_until
 from support.commands import SMALL_THREE, require, solved_bytes, write_config
+
+from farkle.cluster.settings import SlurmSettings
+from farkle.kernels.errors import FarkleError
 
 pytestmark = pytest.mark.servers
 
@@ -35,14 +41,22 @@ SchedulerParameters=batch_sched_delay=0,sched_interval=1
 SlurmdParameters=config_overrides
 NodeName=node NodeAddr=127.0.0.1 CPUs=16 RealMemory=16384
 PartitionName=main Nodes=node Default=YES State=UP
+PartitionName=secret Nodes=node Hidden=YES State=UP
 """
 
 
 @pytest.fixture(scope="module")
-def slurm(tmp_path_factory):
+def folder():
+    """The daemons' folder. Unlike pytest's own, any user can enter it."""
+    with TemporaryDirectory(prefix="farkle-slurm-") as name:
+        Path(name).chmod(0o755)
+        yield Path(name)
+
+
+@pytest.fixture(scope="module")
+def slurm(folder):
     require(all(map(shutil.which, ("munged", "slurmctld", "slurmd", "sbatch"))), "needs slurm-wlm and munge")
     require(find_spec("dask_jobqueue"), "needs the test-clusters extra")
-    folder = tmp_path_factory.mktemp("slurm")
     (folder / "spool").mkdir()
     (folder / "munge.key").touch(mode=0o600)
     (folder / "munge.key").write_bytes(os.urandom(128))
@@ -58,7 +72,7 @@ def slurm(tmp_path_factory):
         host.environment["SLURM_CONF"] = str(folder / "slurm.conf")
         logged = {"stdout": log, "stderr": subprocess.STDOUT}
         files = [f"--{name}-file={folder}/munge.{name}" for name in ("key", "pid", "seed")]
-        # Without --force, munged insists on a folder that every user can enter.
+        # Without --force, munged refuses a folder under /tmp, which every user can write to.
         host.start("munged", "--foreground", "--force", f"--socket={folder}/munge.socket", *files, **logged)
         eventually((folder / "munge.socket").exists)
         host.start("slurmctld", "-D", **logged)
@@ -73,7 +87,7 @@ def jobs(slurm, tmp_path):
     """The folder for logs and keys, with a name that a shell would trip on. No job or key may outlive a run."""
     folder = tmp_path / "Ann's jobs #1; $(false)"
     yield folder
-    assert slurm.output("squeue", "--noheader", "--states=PENDING,RUNNING") == ""
+    assert slurm.output("squeue", "--all", "--noheader", "--states=PENDING,RUNNING") == ""
     assert all(file.suffix == ".log" and "PRIVATE KEY" not in file.read_text() for file in folder.iterdir())
 
 
@@ -109,6 +123,69 @@ def test_ctrl_c_cancels_jobs_that_are_still_queued(slurm, jobs):
     assert slurm.output("squeue", "--noheader", "--states=PENDING")
     run.send_signal(signal.SIGINT)
     assert "Resume with" in ending(run, 130)
+
+
+def _wrap(slurm, monkeypatch, folder, **scripts):
+    """Put shell scripts in front of SLURM's commands. `$real` is the command itself."""
+    for name, script in scripts.items():
+        (folder / name).write_text(f"#!/bin/bash\nreal={shutil.which(name)}\n{script}\n")
+        (folder / name).chmod(0o755)
+    monkeypatch.setitem(slurm.environment, "PATH", f"{folder}:{os.environ['PATH']}")
+
+
+def test_slurm_gets_what_the_config_and_the_site_ask_for(slurm, jobs, tmp_path, monkeypatch):
+    path = tmp_path / "run.yaml"
+    cluster = f"""
+      kind: slurm
+      workers: 1
+      walltime: 10
+      queue: main
+      account: 0123
+      options: [--hold, --mem-per-cpu=2G]
+      folder: {json.dumps(str(jobs))}
+    """
+    path.write_text(f"rules: standard\noutput: {tmp_path}/table.zarr\ncluster:{cluster}")
+    with monkeypatch.context() as patch:
+        for name, value in {
+            "DASK_JOBQUEUE__SLURM__JOB_EXTRA_DIRECTIVES": "['--comment=site', '--mem=1G', '-t 99']",
+            "SBATCH_ACCOUNT": "another",
+            "SBATCH_PARTITION": "secret",
+        }.items():
+            patch.setitem(slurm.environment, name, value)
+        err = ending(slurm.farkle("solve", path, "--max-time", "0s"), 75)
+    job = set(slurm.output("scontrol", "show", "job", err.split()[4]).split())
+    assert {"Account=0123", "Partition=main", "TimeLimit=00:10:00", "MinMemoryCPU=2G", "Comment=site"} <= job
+
+
+def test_a_queued_job_that_squeue_would_hide_is_waited_for_until_max_time(slurm, jobs, tmp_path, monkeypatch):
+    with monkeypatch.context() as patch:
+        # Nothing is hidden from root.
+        _wrap(slurm, patch, tmp_path, squeue='exec setpriv --reuid=65534 --regid=65534 --clear-groups $real "$@"')
+        patch.setitem(slurm.environment, "SQUEUE_PARTITION", "main")
+        patch.setitem(slurm.environment, "SCANCEL_PARTITION", "main")
+        run = solve(slurm, jobs, SMALL_THREE, "--max-time", "0s", queue="secret", options=["--hold"])
+        assert "Resume with" in ending(run, 75)
+
+
+def test_jobs_on_another_cluster_are_sought_and_cancelled_there(slurm, jobs, tmp_path, monkeypatch):
+    """SLURM takes --clusters only with an accounting database, so here the scripts take it in its place."""
+    there = '[[ " $* " != *" --clusters=far "* ]] || exec $real "${@:1:$#-1}"'
+    sbatch = 'echo "$(grep -v clusters= | $real $(printf "%s\\n" "$@" | grep -v clusters=));far"'
+    with monkeypatch.context() as patch:
+        _wrap(slurm, patch, tmp_path, sbatch=sbatch, squeue=there, scancel=there)
+        run = solve(slurm, jobs, SMALL_THREE, "--max-time", "0s", options=["--hold", "--clusters=near,far"])
+        assert "Resume with" in ending(run, 75)
+
+
+def test_a_controller_that_stays_silent_ends_the_wait(slurm, monkeypatch):
+    from farkle.cluster import slurm as launcher
+
+    monkeypatch.setattr(launcher, "_call", lambda *command: subprocess.CompletedProcess(command, 1, "", "no contact"))
+    jobs = launcher._Jobs(SlurmSettings(workers=1, walltime="10"), "farkle-run")
+    jobs.raise_if_ended()
+    monkeypatch.setattr(launcher, "SILENT_SECONDS", 0)
+    with pytest.raises(FarkleError, match="squeue keeps failing: no contact"):
+        jobs.raise_if_ended()
 
 
 def test_a_refused_submission(slurm, jobs):

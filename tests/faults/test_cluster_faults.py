@@ -6,11 +6,16 @@ import sys
 from dataclasses import replace
 from functools import partial
 
+import dask
 import pytest
 from dask_cluster import Cluster
 from distributed import Client
 from game import error_of, identities, succeeds
+from support.commands import attempt, farkle
 from tripwire import MID_SWEEP, Tripwire
+
+from farkle.cluster import supervision
+from farkle.pipeline.planning import defaults
 
 
 def test_a_killed_worker_is_waited_for_and_replaced(processes, game):
@@ -78,6 +83,32 @@ def test_a_scheduler_that_ends(processes, game, number):
     assert "the connection to the scheduler was lost" in error_of(driver)
     worker.kill()
     assert game.header["depths_done"]
+    game.assert_resumes()
+
+
+def _impatient():
+    supervision.SILENT_SECONDS = 2
+    dask.config.set({"distributed.comm.timeouts.connect": "2s"})
+
+
+@pytest.mark.servers
+def test_a_scheduler_that_freezes(processes, game):
+    cluster = Cluster(processes)
+    worker = cluster.add_worker(MID_SWEEP)
+    driver = cluster.solve(game.config, setups=[_impatient])
+    worker.stalled()
+    cluster.scheduler.signal(signal.SIGSTOP)
+    assert "the scheduler has not answered for 2 s" in error_of(driver)
+
+
+def test_the_lanes_follow_the_workers_cpu(game, monkeypatch):
+    lanes = game.unbroken.layout.lanes
+    monkeypatch.setattr(defaults, "native_lanes", lambda _: 2 * lanes)  # the driver's
+    for stage in ("enumerate", "sort"):
+        farkle(stage, game.config)
+    assert game.header["lanes"] == 2 * lanes
+    assert attempt("sweep", game.config, "--max-time", "0s").status == 75
+    assert game.header["lanes"] == lanes
     game.assert_resumes()
 
 

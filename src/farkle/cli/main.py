@@ -9,6 +9,7 @@ import typer
 
 from farkle.cli import analyse, ask, benchmark, build, games, rules, serve, tables
 from farkle.cli.options import flag_of
+from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.kernels.errors import FarkleError
 from farkle.terminal.output import note
 
@@ -50,7 +51,8 @@ def run(arguments: list[str]) -> int:
     """Run a command and return its exit status. A fault that the user can put right ends in one line."""
     logging.disable()  # dask and the stores' clients log pages about a fault that is reported below, or survived
     try:
-        return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
+        with explaining_dask_errors():  # any command may be the first to import dask
+            return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
     except typer.TyperException as error:
         problem, status = f"{error.format_message()} (see --help)", 2
     except FarkleError as error:

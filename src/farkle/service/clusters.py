@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from dask.system import CPU_COUNT
-from distributed.system import MEMORY_LIMIT
 from pydantic import ValidationError
 
+from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.cluster.launch import launch, submission
 from farkle.cluster.local import processes_and_threads, split_cores
+from farkle.cluster.memory import memory_limit
 from farkle.cluster.settings import (
     KINDS,
     MOST_THREADS,
@@ -55,15 +56,23 @@ def within_this_process() -> LocalSettings:
 
 def require_local_memory(settings: ClusterSettings, layout: Layout) -> None:
     if isinstance(settings, LocalSettings):
-        require_memory(layout, MEMORY_LIMIT, *processes_and_threads(settings), "this machine")
-    elif isinstance(settings, SubmittedSettings):
-        require_memory(layout, settings.memory, *split_cores(settings.cores_each), "cluster.memory")
+        require_memory(layout, memory_limit(), *processes_and_threads(settings), "this machine or job")
+    elif isinstance(settings, SubmittedSettings) and settings.memory_each is not None:
+        where = "cluster.memory" if settings.memory_each == settings.memory else "the job in cluster.options"
+        require_memory(layout, settings.memory_each, *split_cores(settings.cores_each), where)
 
 
 @contextmanager
-def running_on(settings: ClusterSettings, watcher: Watcher, layout: Layout | None = None) -> Iterator[Runner]:
+def running_on(
+    settings: ClusterSettings, watcher: Watcher, layout: Layout | None = None, deadline: float | None = None
+) -> Iterator[Runner]:
     """Start or reach a cluster. With a layout, its workers must have the memory for that table's tasks."""
-    with closing(watcher), launch(settings, watcher.say) as client, explaining_failures(client):
+    with (
+        closing(watcher),
+        explaining_dask_errors(),
+        launch(settings, watcher.say, deadline) as client,
+        explaining_failures(client),
+    ):
         watcher.say(f"Dashboard: {client.dashboard_link}")
         workers = client.scheduler_info(n_workers=-1)["workers"]
         for address, worker in workers.items():

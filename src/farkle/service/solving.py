@@ -66,7 +66,7 @@ def open_run(
             require_disk(location, writer.header)
         if (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk):
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
-        with running_on(settings, watcher, layout) as runner:
+        with running_on(settings, watcher, layout, deadline) as runner:
             runner.watcher = DashboardPage(runner.client, writer.header, watcher)
             yield Run(runner, writer, deadline)
 
@@ -86,6 +86,7 @@ def build(
 
 
 def verified(table: StoredTable, settings: ClusterSettings, watcher: Watcher) -> Certificate:
+    require_local_memory(settings, table.layout)
     with running_on(settings, watcher, table.layout) as runner:
         return verify(runner, table)
 
