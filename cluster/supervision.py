@@ -54,7 +54,7 @@ class Supervisor:
             return True
         try:
             workers = self._client.nthreads(callback_timeout=SILENT_SECONDS)
-        except (OSError, CancelledError):
+        except (OSError, CancelledError, RuntimeError):  # the last if the client has just been closed
             if time.monotonic() - self._last_answer < SILENT_SECONDS:
                 return False
             raise FarkleError(

@@ -25,6 +25,7 @@ from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, l
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
 from farkle.pipeline.folders import is_system_file
 from farkle.pipeline.store import Header, Location, Precision
+from farkle.pipeline.units import Size
 from farkle.pipeline.yaml_text import read_yaml
 
 MAX_CONFIG_BYTES = 100_000
@@ -77,7 +78,7 @@ class RunConfig(BaseModel):
     output: Annotated[str, AfterValidator(_place)] | None = None
     precision: Annotated[Precision, BeforeValidator(lower_case)] = "double"
     block_size: Annotated[int, Field(ge=2, le=64)] | None = None
-    sort_memory: ByteSize = ByteSize(64 << 20)
+    sort_memory: Size = ByteSize(64 << 20)
     cluster: dict[str, Any] = {}  # the launchers check it
 
     @model_validator(mode="after")

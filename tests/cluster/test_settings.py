@@ -154,7 +154,8 @@ def test_the_memory_in_the_options_is_the_one_that_must_suffice(config):
 
 
 @pytest.mark.parametrize(("memory", "expected"), [("8Gi", 8 << 30), ("8G", 8 * 10**9), ("900 mi", 900 << 20)])
-def test_a_pods_memory_is_read_as_kubernetes_reads_it(config, memory, expected):
+def test_sizes_are_read_as_kubernetes_reads_them(config, memory, expected):
+    assert load_config("standard", sort_memory=memory).sort_memory == expected
     worker = yaml.safe_load(farkle("cluster", config(KUBERNETES, memory=memory)).out)["spec"]["worker"]
     assert worker["spec"]["containers"][0]["resources"]["limits"]["memory"] == str(expected)
 
