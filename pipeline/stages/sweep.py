@@ -7,8 +7,10 @@ window starts when this one's last depth is committed. Under a farkle penalty th
 import time
 from collections.abc import Iterator
 
+import numpy as np
 from dask.task_spec import Task
 
+from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
@@ -87,6 +89,13 @@ def _remove_old_sweeps(run: Run) -> None:
             run.writer.location.remove(f"{SWEEPS_FOLDER}/{name}")
 
 
+def _take_the_workers_lanes(run: Run) -> None:
+    """Fit the vectors to a worker's CPU, which need not be the driver's. A sweep that has begun keeps its own."""
+    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, np.dtype(run.layout.dtype).itemsize)])
+    if lanes != run.layout.lanes:
+        run.change_layout(run.layout.model_copy(update={"lanes": lanes}))
+
+
 def sweep(run: Run) -> None:
     layout, header = run.layout, run.header
     of_sweep = f" of sweep {header.sweep.number}" if layout.rules.penalty else ""
@@ -98,7 +107,9 @@ def sweep(run: Run) -> None:
         run.watcher.say(
             f"Skipped {header.depths_done} of {layout.depths} depths{of_sweep}: resuming from their checkpoint."
         )
-    speed = Speedometer(header)
+    else:
+        _take_the_workers_lanes(run)
+    speed = Speedometer(run.header)
     while not run.header.complete:
         if run.header.depths_done == layout.depths:
             _begin_next_sweep(run)

@@ -72,7 +72,7 @@ def open_run(
         resized = (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk)
         if resized and config.model_fields_set & {"block_size", "sort_memory"}:
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
-        with running_on(settings, watcher, layout) as runner:
+        with running_on(settings, watcher, layout, deadline) as runner:
             runner.watcher = DashboardPage(runner.client, writer.header, watcher)
             yield Run(runner, writer, deadline)
 
@@ -92,6 +92,7 @@ def build(
 
 
 def verified(table: StoredTable, settings: ClusterSettings, watcher: Watcher) -> Certificate:
+    require_local_memory(settings, table.layout)
     with running_on(settings, watcher, table.layout) as runner:
         return verify(runner, table)
 
