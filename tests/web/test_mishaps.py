@@ -271,6 +271,7 @@ def test_eight_seats_fit_and_their_chances_are_marked_as_estimates(player):
     player.look("eight-seats-setup")
     player.page.click("#start")
     player.page.wait_for_selector("#scores :text('about')")
+    player.pause()
     player.roll("111122")
     player.roll("52346", keep="1")
     for selector in ("#scores", "#dice", "#verdict.mistake"):
