@@ -16,6 +16,10 @@ The pass runs several turns at once, one to a vector lane:
 Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
 through banking alone, and last the chance that the turn ends in a farkle.
 
+Under an exact target, the mover's chance in `bank` is 1 at the total that hits it, and OVERSHOT above. A hold
+that passes the target is then played as a farkle. That never changes a choice: a mover with a legal hold
+does at least as well as a farkle by taking it and never banking.
+
 Shortcuts. Going down from the top, small hands are banked for a long while. As long as
 they have been, and the bank values rise with the total, a hold that leads to banking is no better
 than a richer hold, and most choices shrink to a single option. The pass is therefore a chain of
@@ -34,6 +38,9 @@ from llvmlite import ir
 from farkle.kernels.game import SECURED, WON, Choice, Hands, Option, extensions
 
 PASS_NAME = "turn_pass"
+
+OVERSHOT = -1.0
+"""Stands in `bank` for the mover's chance at a total that has passed an exact target."""
 
 _BANKED = 0  # stands for the hand left in an option that is known to end in banking
 _SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: hands of up to this size are banked
@@ -86,7 +93,8 @@ class _PassWriter:
         self.spec, self.hands = spec, spec.hands
         # The full hand's entries are written for every total where they are forced, or read by another turn.
         most_banked = min(self.hands.bankable, self.hands.full - bool(self.hands.straight))
-        self.loops = [*(banked for banked in _SHORTCUTS if spec.shortcuts and banked <= most_banked), None]
+        shortcuts = _SHORTCUTS if spec.shortcuts and not self.hands.can_overshoot else ()
+        self.loops = [*(banked for banked in shortcuts if banked <= most_banked), None]
         self.programs = {
             (hand, banked): _program(self.hands, hand, banked) for hand in self.hands.every for banked in self.loops
         }
@@ -154,6 +162,11 @@ class _PassWriter:
                 rolled = self._roll(hand, banked, self.spec.components)
                 if self.hands.may_bank(hand):
                     rolled = self._better(self._option((0, _BANKED), len(rolled)), rolled)
+                if self.hands.can_overshoot:
+                    banked_here = self._option((0, _BANKED), len(rolled))
+                    for mark, instead in ((1.0, banked_here), (OVERSHOT, self._farkled())):
+                        is_marked = code.fcmp_ordered("==", banked_here[0], self._everywhere(mark))
+                        rolled = self._where(is_marked, instead, rolled)
                 self._store((0, hand), rolled)
         total.add_incoming(code.sub(total, _index(1)), code.block)
         code.branch(head)
@@ -176,10 +189,18 @@ class _PassWriter:
             gain = code.phi(_INDEX)
             gain.add_incoming(_index(1), before)
             self._point_at(code.add(total, gain))
-            self._store((0, hand), self._option((0, _BANKED), self.spec.components))
+            ended = self._option((0, _BANKED), self.spec.components)
+            self._store((0, hand), self._better(ended, self._farkled()) if self.hands.can_overshoot else ended)
             gain.add_incoming(code.add(gain, _index(1)), body)
             code.cbranch(code.icmp_signed("<", gain, _index(reach)), body, after)
             code.position_at_end(after)
+
+    def _everywhere(self, number: float) -> ir.Value:
+        return ir.Constant(self.vector, [number] * self.spec.lanes)
+
+    def _farkled(self) -> Vectors:
+        others = [*[self.zero] * (self.spec.seats - 1), self._everywhere(1.0)] if self.spec.full else []
+        return [self._load(self.farkle, 0), *others]
 
     def _roll(self, hand: int, banked: int | None, components: int) -> Vectors:
         """Write the mean, over all rolls of a hand, of the best option."""
@@ -215,9 +236,10 @@ class _PassWriter:
     def _better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
         """Select, lane by lane, whichever gives the mover more. The incumbent wins a tie."""
         wins = self.code.fcmp_ordered(">", rival[0], incumbent[0], flags=("nnan", "nsz"))
-        return [
-            self.code.select(wins, new, old, flags=("nnan", "nsz")) for new, old in zip(rival, incumbent, strict=True)
-        ]
+        return self._where(wins, rival, incumbent)
+
+    def _where(self, lanes: ir.Value, then: Vectors, otherwise: Vectors) -> Vectors:
+        return [self.code.select(lanes, *pair, flags=("nnan", "nsz")) for pair in zip(then, otherwise, strict=True)]
 
     def _point_at(self, total: ir.Value) -> None:
         code, spec = self.code, self.spec
@@ -234,7 +256,7 @@ class _PassWriter:
         if left in self.hands.every:
             return [self._load(self.value_row, self._value_offset(option) + k) for k in range(components)]
         if left == WON:
-            return [ir.Constant(self.vector, [1.0] * self.spec.lanes), *[self.zero] * (components - 1)]
+            return [self._everywhere(1.0), *[self.zero] * (components - 1)]
         seats = self.spec.seats
         row, start = (self.secured_row, 0) if left == SECURED else (self.bank_row, gain * seats)
         return [self._load(row, start + k) if k < seats else self.zero for k in range(components)]

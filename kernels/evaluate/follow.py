@@ -68,18 +68,33 @@ def _ranked_anew(work: _Work, base: int, first: int, stop: int) -> bool:
 
 
 @subroutine
-def _take(arrays: ChoiceArrays, work: _Work, choice: int, richest_on_banking: bool) -> None:
+def richest(arrays: ChoiceArrays, choice: int, limits: Limits, total: int) -> int:
+    """Find the option with the most points, and then the most dice left, among those of a choice that can be banked."""
+    found = NONE
+    for member in range(arrays.choices[choice, field.FIRST], arrays.choices[choice, field.STOP]):
+        option = arrays.members[member]
+        reached, left = total + arrays.options[option, field.GAIN], arrays.options[option, field.LEFT]
+        if reached == limits.to_hit or (reached < limits.to_hit and left <= limits.bankable):
+            found = max(found, option)
+    return found
+
+
+@subroutine
+def _take(arrays: ChoiceArrays, work: _Work, choice: int, richest_on_banking: bool, limits: Limits, total: int) -> None:
     place = work.best[choice]
     if richest_on_banking and work.was_banked[place]:
-        work.richest[arrays.choices[choice, field.RICHEST]] += arrays.chances[choice]
+        work.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
     else:
         work.taken[place] += arrays.chances[choice]
 
 
 @subroutine
-def _share_out(arrays: ChoiceArrays, work: _Work, base: int, hand: int, richest_on_banking: bool) -> None:
+def _share_out(
+    arrays: ChoiceArrays, work: _Work, total: int, hand: int, richest_on_banking: bool, limits: Limits
+) -> None:
     """Work out how often each of a hand's options is taken, from their order."""
     choices, nodes, members, places, best = arrays.choices, arrays.nodes, arrays.members, work.places, work.best
+    base = total * (arrays.hands + 1)
     for place in range(np.uint64(arrays.options_from[hand]), np.uint64(arrays.options_from[hand + 1])):
         places[work.order[place]], work.was_banked[place] = place, work.banks[base + work.order[place]]
         work.taken[place] = work.richest[place] = 0
@@ -89,7 +104,7 @@ def _share_out(arrays: ChoiceArrays, work: _Work, base: int, hand: int, richest_
             place = max(place, places[nodes[np.uint64(members[member])]])
         best[choice] = place
         if choices[choice, field.KIND] == field.ORDINARY:
-            _take(arrays, work, choice, richest_on_banking)
+            _take(arrays, work, choice, richest_on_banking, limits, total)
 
 
 @kernel
@@ -122,23 +137,27 @@ def _follow(
             chance, flow[base + hand] = flow[base + hand], 0
             if chance <= _NEGLIGIBLE:
                 continue
+            if total > limits.to_hit:  # the roll had no legal hold
+                farkled += chance
+                continue
             if hand == hands or work.banks[base + hand]:
                 work.banked[held_at] += chance
                 last_banked = held_at
                 continue
             first, stop = arrays.options_from[hand], arrays.options_from[hand + 1]
-            if _ranked_anew(work, base, first, stop) or not shared_out >> hand & 1:
-                _share_out(arrays, work, base, hand, richest_on_banking)
+            near_target = total + arrays.largest_gain >= limits.to_hit  # where the richest legal hold changes
+            if _ranked_anew(work, base, first, stop) or near_target or not shared_out >> hand & 1:
+                _share_out(arrays, work, total, hand, richest_on_banking, limits)
                 shared_out |= 1 << hand
             farkled += chance * arrays.farkles[hand]
-            won += chance * arrays.instant_win * (hand == hands - 1)
+            won += chance * arrays.instant_wins[hand]
             if hand == hands - 1 and arrays.straight != NONE:
                 best = work.best[arrays.straight]
                 if best == NONE or straight[min(held_at, len(straight) - 1)] > work.worths[base + order[best]]:
                     work.secured[held_at] += chance * arrays.chances[arrays.straight]
                     last_secured = held_at
                 else:
-                    _take(arrays, work, arrays.straight, richest_on_banking)
+                    _take(arrays, work, arrays.straight, richest_on_banking, limits, total)
                     shared_out &= ~(1 << hand)
             onward, stop_total = flow[base:], max(stop_total, total + arrays.largest_gain + 1)
             for place in range(np.uint64(first), np.uint64(stop)):

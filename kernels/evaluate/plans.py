@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import NEVER, Situation, Steps, hands_of, to_steps
+from farkle.kernels.game import NEVER, STEP, Situation, Steps, hands_of, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""
+
+_LEAST_WORTH = -1e300  # of a legal hold, so that it is always preferred to one that overshoots
 
 
 class Sight(IntEnum):
@@ -44,11 +46,12 @@ class Limits(NamedTuple):
     winning: Steps  # banking this much wins for certain, so it is done
     latest: Steps  # where the total stops growing
     bankable: int  # as in `Hands`
+    to_hit: Steps  # under an exact target, this total wins and no hold may pass it
 
 
 def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False) -> Limits:
     rules, ending, mover, scores = situation.rules, situation.ending, situation.seats[0], situation.scores
-    lead, goal = ending.lead(scores), ending.sure_win(scores)
+    lead, goal = ending.lead(scores), ending.sure_win(scores, situation.mover)
     earliest = mover.least_bank(rules, after_straight=after_straight, lead=lead)
     if lead is not None and plan.rolls_until_ahead:
         earliest = max(earliest, rules.capped(ending.score_to_pass(lead) - mover.score))
@@ -57,6 +60,7 @@ def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False
         winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),
         latest=to_steps(ending.cap),
         bankable=hands_of(rules).bankable,
+        to_hit=to_steps(ending.to_hit(mover.score) or NEVER * STEP),
     )
 
 
@@ -75,9 +79,11 @@ def judge(
 
     The game calls this as it is, and the kernels call it compiled.
     """
+    if total >= limits.to_hit:
+        return (np.inf, True) if total == limits.to_hit else (-np.inf, False)
     total = min(total, limits.latest)
     may_bank = total >= limits.earliest and hand <= limits.bankable
     if may_bank and total >= limits.winning:
         return np.inf, True
     row = min(total, len(worth) - 1)
-    return worth[row, hand - 1], may_bank and bank[row, hand - 1]
+    return max(worth[row, hand - 1], _LEAST_WORTH), may_bank and bank[row, hand - 1]

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.evaluate.follow import judge, rank
+from farkle.kernels.evaluate.follow import judge, rank, richest
 from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.game import MAX_SEATS, STEP, Ending, Seat, Steps
 from farkle.kernels.game import choice_arrays as field
@@ -27,8 +27,8 @@ TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
 KEY = 2 + MAX_SEATS
-SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 8)
-OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 11)
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 9)
+OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 12)
 CHANCE_SCALE = 1 << 30
 
 _COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
@@ -54,7 +54,7 @@ _wins_at_once, _is_over = subroutine(Ending.wins_at_once), subroutine(Ending.is_
 
 
 class Setup(NamedTuple):
-    strategies: Numbers  # [seat] -> a number, shared by seats that play alike
+    strategies: Numbers  # [seat] -> a number, shared by seats that play alike unless the seat itself matters
     sights: Numbers  # [seat]
     ending: Ending
     cap: Steps
@@ -146,12 +146,13 @@ def _play_turn(
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
-    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, setup.bankable)
+    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, setup.bankable, entry[TO_HIT])
     mover, total, hand = game[MOVER], int(game[TOTAL]), arrays.hands
     banks = game[PHASE] == AFTER_STRAIGHT and judge(worth, bank, limits, total, hand)[1]
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
-        choice = arrays.choices[arrays.rolls[hand - 1, _draw(streams, number, arrays.rolls.shape[1])]]
+        rolled = arrays.rolls[hand - 1, _draw(streams, number, arrays.rolls.shape[1])]
+        choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
             game[mover] = entry[FARKLED]
             return
@@ -170,8 +171,11 @@ def _play_turn(
         ):
             game[mover], game[PHASE], game[TOTAL] = entry[WITH_SECURED], AFTER_STRAIGHT, total
             return
+        if best == -np.inf:  # every hold overshoots
+            game[mover] = entry[FARKLED]
+            return
         if banks and entry[TAKES_RICHEST]:
-            pick = choice[field.RICHEST]
+            pick = richest(arrays, rolled, limits, total)
         total, hand = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.LEFT]
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
 
@@ -182,6 +186,14 @@ def _depth(setup: Setup, game: Numbers) -> int:
     for seat in range(len(setup.strategies)):
         depth += game[seat] // _COUNTS
     return depth
+
+
+@subroutine
+def _highest(setup: Setup, game: Numbers) -> int:
+    code = game[0]
+    for seat in range(1, len(setup.strategies)):
+        code = max(code, game[seat])
+    return int(_points(code))
 
 
 @kernel
@@ -219,6 +231,6 @@ def play_games(
                 game[TURNS] += 1
             if game[PHASE] == TO_START:
                 game[MOVER] = 0 if game[MOVER] + 1 == len(setup.strategies) else game[MOVER] + 1
-                if _is_over(setup.ending, score, _points(game[game[MOVER]])):
+                if _is_over(setup.ending, _highest(setup, game), _points(game[game[MOVER]]), game[MOVER]):
                     game[PHASE] = OVER
     return waiting

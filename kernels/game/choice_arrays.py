@@ -13,8 +13,8 @@ from farkle.kernels.game.rules import Steps
 GAIN, LEFT = range(2)
 
 # The columns of `ChoiceArrays.choices`. From FIRST to STOP in `ChoiceArrays.members` are a choice's options, and
-# from ADDED on those that its PARENT, an earlier choice, lacks. RICHEST is its best option to bank.
-KIND, PARENT, FIRST, ADDED, STOP, RICHEST = range(6)
+# from ADDED on those that its PARENT, an earlier choice, lacks.
+KIND, PARENT, FIRST, ADDED, STOP = range(5)
 ORDINARY, FARKLE, WINNING, WITH_STRAIGHT = range(4)
 NONE = -1
 
@@ -36,7 +36,7 @@ class ChoiceArrays(NamedTuple):
     members: NDArray[np.int32]
     rolls: NDArray[np.int16]  # [hand - 1, one of many equally likely throws] -> choice
     farkles: NDArray[np.float64]  # [hand - 1]
-    instant_win: float  # with the full hand
+    instant_wins: NDArray[np.float64]  # [hand - 1]
     straight: int  # the choice that has a secure straight, or NONE
 
 
@@ -68,9 +68,8 @@ def choice_arrays(hands: Hands) -> ChoiceArrays:
             ordinary = [option for option in choice if option in number]
             first, inherited = len(members), sum(option in parent for option in ordinary)
             members += [number[option] for option in sorted(ordinary, key=lambda option: option not in parent)]
-            bankable = [number[gain, left] for gain, left in ordinary if hands.may_bank(left)]
             span = first, first + inherited, len(members)
-            rows.append((_kind(choice), row_of[parent] if parent else NONE, *span, max(bankable, default=NONE)))
+            rows.append((_kind(choice), row_of[parent] if parent else NONE, *span))
             chances.append(ways[choice] / hands.throws(hand))
         repeats = [ways[choice] * hands.throws(hands.full) // hands.throws(hand) for choice in row_of]
         rolls.append(np.repeat(list(row_of.values()), repeats))
@@ -88,6 +87,6 @@ def choice_arrays(hands: Hands) -> ChoiceArrays:
         members=np.array(members, np.int32),
         rolls=np.array(rolls, np.int16),
         farkles=np.array(list(map(hands.farkle_chance, hands.every))),
-        instant_win=hands.instant_win,
+        instant_wins=np.array(list(map(hands.win_chance, hands.every))),
         straight=next((number for number, row in enumerate(rows) if row[KIND] == WITH_STRAIGHT), NONE),
     )

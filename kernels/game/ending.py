@@ -12,12 +12,15 @@ from farkle.kernels.game.rules import STEP, Rules
 class Ending(NamedTuple):
     """How a game ends. Scores are in points, and a list of them has the mover's first.
 
+    `mover` is the mover's seat, 0 for the player who began the game. It matters only under equal turns.
     Simulated games compile `is_reached`, `wins_at_once` and `is_over`, so those call no other method.
     """
 
     target: int
     cap: int
     has_final_round: bool  # if not, the first player to reach the target wins
+    equal_turns: bool  # the final round stops at the last seat
+    is_exact: bool  # the target must be hit, not passed
 
     def is_reached(self, score: int) -> bool:
         return score >= self.target
@@ -26,34 +29,48 @@ class Ending(NamedTuple):
         """Whether a player wins the moment that their banked score is this."""
         return not self.has_final_round and score >= self.target
 
-    def is_over(self, finished: int, following: int) -> bool:
-        """Whether the game ends when a turn leaves its player on `finished` and the next player has `following`."""
-        # A next player who is at the target began the final round, so everyone else has had their turn.
-        return following >= self.target or (not self.has_final_round and finished >= self.target)
+    def to_hit(self, score: int) -> int | None:
+        """The turn total that wins at once from this score, and that no hold may pass; None if there is none."""
+        return self.target - score if self.is_exact else None
 
-    def final_turns(self, players: int) -> int:
-        """The most turns that can follow the one that reaches the target."""
-        return players - 1 if self.has_final_round else 0
+    def is_over(self, highest: int, following: int, next_mover: int) -> bool:
+        """Whether the game ends after a turn, given the highest score, and the next player's score and seat."""
+        if self.equal_turns:
+            return highest >= self.target and next_mover == 0
+        # A next player who is at the target began the final round, so everyone else has had their turn.
+        return (following if self.has_final_round else highest) >= self.target
+
+    def movers(self, players: int) -> int:
+        """How many seats a table must tell apart as the mover: 1 where they are all alike."""
+        return players if self.equal_turns else 1
+
+    def final_turns(self, players: int, mover: int = 0) -> int:
+        """How many turns follow if this mover is the first to reach the target."""
+        if not self.has_final_round:
+            return 0
+        return players - 1 - (mover if self.equal_turns else 0)
 
     def lead(self, scores: Sequence[int]) -> int | None:
         """The score to beat in the final round, or None if that round has not begun."""
         highest = max(scores[1:])
         return highest if self.is_reached(highest) else None
 
-    def turns_left(self, scores: Sequence[int]) -> int:
+    def turns_left(self, scores: Sequence[int], mover: int) -> int:
         """How many turns remain of a final round that has begun, the mover's included."""
+        if self.equal_turns:
+            return len(scores) - mover
         return next(place for place in range(1, len(scores)) if self.is_reached(scores[place]))
 
     def score_to_pass(self, lead: int) -> int:
         """The least score that passes the leader, or that joins a leader who is at the cap."""
         return min(lead + STEP, self.cap)
 
-    def sure_win(self, scores: Sequence[int]) -> int | None:
+    def sure_win(self, scores: Sequence[int], mover: int) -> int | None:
         """The least score with which the mover wins for certain by banking, or None if there is none."""
-        if not self.has_final_round:
-            return self.target
         lead = self.lead(scores)
-        if lead is None or lead == self.cap or self.turns_left(scores) > 1:
+        if lead is None:
+            return None if self.final_turns(len(scores), mover) else self.target
+        if lead == self.cap or self.turns_left(scores, mover) > 1:
             return None
         return self.score_to_pass(lead)
 
@@ -64,4 +81,5 @@ class Ending(NamedTuple):
 
 
 def ending_of(rules: Rules) -> Ending:
-    return Ending(rules.target, rules.cap, rules.ending == "final-round")
+    equal_turns, is_exact = rules.ending == "equal-turns", rules.ending == "exact-target"
+    return Ending(rules.target, rules.cap, equal_turns or rules.ending == "final-round", equal_turns, is_exact)

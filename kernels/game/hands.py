@@ -12,6 +12,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.rules import STEP, Rules, Steps
 from farkle.kernels.game.scoring import FACES, Hold, distinct_rolls, legal_holds
 
@@ -29,17 +30,18 @@ FULL = -1
 
 @dataclass(frozen=True)
 class Hands:
-    """The dice as the solver sees them. Rules that differ only in target, ending or limits share their `Hands`."""
+    """The dice as the solver sees them. Rules that differ only in target or limits share their `Hands`."""
 
     by_hand: tuple[tuple[tuple[Choice, int], ...], ...]  # [hand - 1] -> (choice, throws that give it)
     bankable: int  # the mover may bank with a hand of up to this many dice left
+    can_overshoot: bool  # a hold that would pass the target is not legal
 
     def __hash__(self) -> int:
         return self._hash  # every cached look-up asks, and the tuples are long
 
     @cached_property
     def _hash(self) -> int:
-        return hash((self.by_hand, self.bankable))
+        return hash((self.by_hand, self.bankable, self.can_overshoot))
 
     @property
     def full(self) -> int:
@@ -71,10 +73,14 @@ class Hands:
     def least_farkle(self) -> float:
         return min(map(self.farkle_chance, self.every))
 
+    def win_chance(self, hand: int) -> float:
+        """The chance that a roll of a hand wins on the spot."""
+        return dict(self.choices(hand)).get(((0, WON),), 0) / self.throws(hand)
+
     @cached_property
     def instant_win(self) -> float:
-        """The chance that a roll of the full hand wins on the spot."""
-        return dict(self.choices(self.full)).get(((0, WON),), 0) / self.throws(self.full)
+        """The most that `win_chance` is for any hand."""
+        return max(map(self.win_chance, self.every))
 
     @cached_property
     def straight(self) -> Steps:
@@ -96,7 +102,8 @@ def hands_of(rules: Rules) -> Hands:
         for roll, ways in distinct_rolls(hand):
             ways_by_choice[_choice(legal_holds(rules, roll))] += ways
         by_hand.append(tuple(sorted(ways_by_choice.items())))
-    return Hands(tuple(by_hand), bankable=rules.dice - 1 if rules.roll_hot_dice else rules.dice)
+    bankable = rules.dice - 1 if rules.roll_hot_dice else rules.dice
+    return Hands(tuple(by_hand), bankable, ending_of(rules).is_exact)
 
 
 def _choice(holds: list[Hold]) -> Choice:

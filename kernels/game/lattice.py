@@ -3,15 +3,18 @@
 A position is one index per seat, mover first, into the scores that a player can have below the
 target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
 Under a penalty each seat also has a farkle count, and a block holds every count for its scores.
+Under equal turns a position also says which seat is to move, so no two rotations are alike.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.position import Seat, first_step
 from farkle.kernels.game.rules import STEP, Rules
 
@@ -25,8 +28,11 @@ def rotated(items: tuple[int, ...], places: int = 1) -> tuple[int, ...]:
     return items[places:] + items[:places]
 
 
-def distinct_rotations(items: tuple[int, ...]) -> list[tuple[int, ...]]:
-    return list(dict.fromkeys(rotated(items, places) for places in range(len(items))))
+class Rotation(NamedTuple):
+    """A block or a position as one of its players sees it."""
+
+    mover: int  # that player's seat where it matters, else 0
+    numbers: tuple[int, ...]  # the block's, or the position's indices; the mover's first
 
 
 @dataclass(frozen=True)
@@ -64,9 +70,25 @@ class Lattice:
     def score_tuples(self) -> int:
         return int(self.size**self.players)
 
+    @cached_property
+    def movers(self) -> int:
+        return ending_of(self.rules).movers(self.players)
+
+    def rotations(self, numbers: tuple[int, ...]) -> list[Rotation]:
+        """List the distinct rotations of a block or a position, in playing order from the first seat's."""
+        return list(dict.fromkeys(Rotation(turn % self.movers, rotated(numbers, turn)) for turn in range(len(numbers))))
+
+    def standing_for(self, block: Block) -> Block:
+        """The block whose task solves this one: the least of its rotations that have the first seat to move."""
+        return min(self.rotations(block)).numbers
+
+    def mix_key(self, position: Rotation) -> tuple[int, ...]:
+        """The name under which a position's mix is recorded."""
+        return (*position.numbers, position.mover) if self.movers > 1 else position.numbers
+
     @property
     def positions(self) -> int:
-        return int(self.score_tuples * self.rules.farkle_counts**self.players)
+        return int(self.movers * self.score_tuples * self.rules.farkle_counts**self.players)
 
     def index_of(self, seat: Seat) -> int:
         """A seat's place on an axis; scores from the target upward continue past its end."""
@@ -101,17 +123,17 @@ class Lattice:
 
     @cached_property
     def blocks_by_depth(self) -> list[list[Block]]:
-        """For each depth, the blocks that stand for their rotations: the least of each set."""
+        """For each depth, the blocks that stand for their rotations."""
         depths: list[list[Block]] = [[] for _ in range(self.block_depths)]
         for block in product(range(self.blocks_per_axis), repeat=self.players):
-            if block == min(distinct_rotations(block)):
+            if block == self.standing_for(block):
                 depths[self.depth_of(block)].append(block)
         return depths
 
     def blocks_ahead(self, block: Block) -> set[Block]:
         """List the blocks one depth nearer the endgame that must be solved before this one."""
         return {
-            min(distinct_rotations((*block[:seat], number + 1, *block[seat + 1 :])))
+            self.standing_for((*block[:seat], number + 1, *block[seat + 1 :]))
             for seat, number in enumerate(block)
             if number + 1 < self.blocks_per_axis
         }

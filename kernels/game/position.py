@@ -1,6 +1,6 @@
 """What the players carry from one turn to the next, and how a turn changes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -23,12 +23,13 @@ class Seat(NamedTuple):
 
     def least_bank(self, rules: Rules, *, after_straight: bool = False, lead: int | None = None) -> int:
         """The smallest turn total that may be banked. `lead` is the score to beat in the final round."""
-        return max(
+        least = max(
             0 if after_straight else STEP,
             rules.min_bank,
             0 if self.on_board else rules.opening,
             lead - self.score if rules.must_catch_up and lead is not None else 0,
         )
+        return min(least, ending_of(rules).to_hit(self.score) or least)
 
     def after_bank(self, rules: Rules, total: int) -> "Seat":
         return Seat(rules.capped(self.score + total))
@@ -82,7 +83,7 @@ def can_end(rules: Rules) -> bool:
     """Whether a newcomer can ever put points on the board."""
     hands, least = hands_of(rules), to_steps(newcomer(rules).least_bank(rules))
     reached = reachable(hands, least + rules.dice * hands.largest_gain)
-    return bool(reached[least:, : hands.bankable].any() or hands.straight or hands.instant_win)
+    return bool(reached[least:, : hands.bankable].any() or hands.straight or hands.win_chance(hands.full))
 
 
 @dataclass(frozen=True)
@@ -91,6 +92,7 @@ class Situation:
 
     rules: Rules
     seats: tuple[Seat, ...]  # mover first, then in playing order
+    mover: int = field(default=0, kw_only=True)  # the mover's seat, from 0, under equal turns; else always 0
 
     @property
     def scores(self) -> tuple[int, ...]:
@@ -108,6 +110,16 @@ class Situation:
     @property
     def in_final_round(self) -> bool:
         return self.lead is not None
+
+    @property
+    def chasers(self) -> tuple[Seat, ...]:
+        """The players who have a last turn after this one, if the final round has begun or this turn begins it."""
+        if self.in_final_round:
+            return self.seats[1 : self.ending.turns_left(self.scores, self.mover)]
+        return self.seats[1 : 1 + self.ending.final_turns(len(self.seats), self.mover)]
+
+    def with_mover_on(self, seat: Seat) -> "Situation":
+        return Situation(self.rules, (seat, *self.seats[1:]), mover=self.mover)
 
     @property
     def is_below_target(self) -> bool:

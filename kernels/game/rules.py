@@ -1,6 +1,7 @@
 """The rules of one game, as a frozen and validated value. docs/config.md describes each key."""
 
 import re
+from functools import partial
 from typing import Annotated, Any, Literal, NewType, Self
 
 from pydantic import (
@@ -10,8 +11,9 @@ from pydantic import (
     ConfigDict,
     Field,
     TypeAdapter,
-    ValidatorFunctionWrapHandler,
+    ValidationInfo,
     WrapValidator,
+    field_validator,
     model_validator,
 )
 
@@ -57,9 +59,10 @@ def _whole_steps(points: int) -> int:
     return points
 
 
-def _per_face(value: Any) -> Any:
+def _per_face(one_value: TypeAdapter[Any], value: Any) -> Any:
+    """Read six values, or one that serves for every face."""
     if not isinstance(value, list | tuple):
-        return (_WORTH.validate_python(value),) * 6
+        return (one_value.validate_python(value),) * 6
     if len(value) != 6:
         raise ValueError(
             f"needs six values, for the faces 1 to 6, and has {len(value)}; in a list, write 1000 and not 1,000"
@@ -67,18 +70,21 @@ def _per_face(value: Any) -> Any:
     return value
 
 
-def _or_win(value: Any, _: ValidatorFunctionWrapHandler) -> Any:
-    """Read `win` or points. Left to itself, a union would report a fault once for each of its members."""
-    return "win" if lower_case(value) == "win" else _PER_FACE.validate_python(value)
+def _or_win(otherwise: TypeAdapter[Any]) -> WrapValidator:
+    """Read `win`, or else points. Left to itself, a union would report a fault once for each of its members."""
+    return WrapValidator(lambda value, _: "win" if lower_case(value) == "win" else otherwise.validate_python(value))
 
 
 SignedPoints = Annotated[int, BeforeValidator(read_points), AfterValidator(_whole_steps)]
 Points = Annotated[SignedPoints, Field(ge=0)]
 Worth = Annotated[SignedPoints, Field(ge=STEP, le=MAX_COMBINATION)]
-PerFace = Annotated[tuple[Worth, ...], BeforeValidator(_per_face)]
-
 _WORTH: TypeAdapter[int] = TypeAdapter(Worth)
-_PER_FACE: TypeAdapter[tuple[int, ...] | None] = TypeAdapter(PerFace | None)
+PerFace = Annotated[tuple[Worth, ...], BeforeValidator(partial(_per_face, _WORTH))]
+_WorthOrWin = Annotated[Worth | Literal["win"], _or_win(_WORTH)]
+_EachMayWin = Annotated[tuple[_WorthOrWin, ...], BeforeValidator(partial(_per_face, _WORTH))]
+PerFaceOrWin = Annotated[_EachMayWin | Literal["win"] | None, _or_win(TypeAdapter(_EachMayWin | None))]
+
+EndingName = Literal["immediate", "final-round", "equal-turns", "exact-target"]
 
 
 class Scoring(BaseModel):
@@ -90,11 +96,12 @@ class Scoring(BaseModel):
     five: Worth | None = None
     triples: PerFace | None = None
     four_of_a_kind: PerFace | None = None
-    five_of_a_kind: PerFace | None = None
-    six_of_a_kind: Annotated[PerFace | Literal["win"] | None, WrapValidator(_or_win)] = None
+    five_of_a_kind: PerFaceOrWin = None
+    six_of_a_kind: PerFaceOrWin = None
     straight: Worth | None = None
     low_straight: Worth | None = None
     high_straight: Worth | None = None
+    full_house: PerFace | None = None  # by the face of the three
     three_pairs: Worth | None = None
     four_and_pair: Worth | None = None
     two_triples: Worth | None = None
@@ -129,9 +136,11 @@ class Rules(BaseModel):
     target: Annotated[Points, Field(ge=STEP, le=MAX_TARGET)] = Field(
         description="the score that ends the game, such as 10000"
     )
-    ending: Annotated[Literal["immediate", "final-round"], BeforeValidator(lower_case)] = Field(
-        description="immediate if the first to reach the target wins, or final-round if the others get a last turn"
+    ending: Annotated[EndingName, BeforeValidator(lower_case)] = Field(
+        description="immediate if the first to reach the target wins, final-round if the others then get a last turn,"
+        " equal-turns if the round is finished, or exact-target if the target must be hit exactly"
     )
+    dice: Annotated[int, Field(ge=5, le=MAX_DICE)] = MAX_DICE  # that a turn starts with
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
     must_catch_up: bool = False
@@ -142,6 +151,21 @@ class Rules(BaseModel):
     penalty: Penalty | None = None
     score_cap: Annotated[Points, Field(le=MAX_SCORE)] | None = None
     scoring: Scoring = Field(description="the points of each combination, such as {one: 100, five: 50}")
+
+    @field_validator("secure_straight")
+    @classmethod
+    def _only_with_six_dice(cls, wanted: bool, others: ValidationInfo) -> bool:
+        return wanted and others.data.get("dice") == MAX_DICE  # with five, the straight never comes
+
+    @model_validator(mode="after")
+    def _exact_target_can_be_hit(self) -> Self:
+        if self.ending == "exact-target":
+            for key in ("secure_straight", "score_cap"):
+                if getattr(self, key):
+                    raise ValueError(f"ending: exact-target cannot be combined with {key}")
+            if STEP not in (self.scoring.one, self.scoring.five):
+                raise ValueError(f"ending: exact-target needs scoring.five or scoring.one to be {STEP}")
+        return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
@@ -165,11 +189,6 @@ class Rules(BaseModel):
     @property
     def lowest_score(self) -> int:
         return self.penalty.floor if self.penalty else 0
-
-    @property
-    def dice(self) -> int:
-        """How many dice a turn starts with."""
-        return MAX_DICE
 
     @property
     def cap(self) -> int:

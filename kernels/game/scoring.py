@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from itertools import combinations, combinations_with_replacement, permutations, product
 from math import factorial, prod
+from operator import add
 from typing import NamedTuple
 
 from farkle.kernels.game.rules import Rules, Scoring
@@ -28,21 +29,26 @@ def _count_faces(faces: Iterable[int]) -> Counts:
     return tuple(map(tuple(faces).count, FACES))
 
 
+def _sets(scoring: Scoring) -> Iterator[tuple[list[int], int | str]]:
+    """Yield each set of one face that counts, with its points or "win"."""
+    kinds = (scoring.triples, scoring.four_of_a_kind, scoring.five_of_a_kind, scoring.six_of_a_kind)
+    for size, worths in enumerate(kinds, 3):
+        for face, worth in enumerate([worths] * len(FACES) if worths == "win" else worths or (), 1):
+            yield [face] * size, worth
+
+
 def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int | None]]:
     yield [1], scoring.one
     yield [5], scoring.five
-    six_of_a_kind = None if scoring.six_of_a_kind == "win" else scoring.six_of_a_kind
-    kinds = (scoring.triples, scoring.four_of_a_kind, scoring.five_of_a_kind, six_of_a_kind)
-    for size, worths in enumerate(kinds, 3):
-        for face, worth in enumerate(worths or (), 1):
-            yield [face] * size, worth
+    yield from ((faces, worth) for faces, worth in _sets(scoring) if isinstance(worth, int))
     yield FACES, scoring.straight
     yield FACES[:-1], scoring.low_straight
     yield FACES[1:], scoring.high_straight
     for three_faces in combinations(FACES, 3):
         yield three_faces * 2, scoring.three_pairs
-    for four, pair in permutations(FACES, 2):
-        yield [four] * 4 + [pair] * 2, scoring.four_and_pair
+    for many, pair in permutations(FACES, 2):
+        yield [many] * 3 + [pair] * 2, scoring.full_house[many - 1] if scoring.full_house else None
+        yield [many] * 4 + [pair] * 2, scoring.four_and_pair
     for two_faces in combinations(FACES, 2):
         yield two_faces * 3, scoring.two_triples
 
@@ -57,24 +63,31 @@ def _best_splits(scoring: Scoring, dice: int) -> dict[Counts, int]:
             if size + sum(part) <= dice:
                 larger = by_size[size + sum(part)]
                 for group, points in groups.items():
-                    joined = tuple(a + b for a, b in zip(group, part, strict=True))
+                    joined = tuple(map(add, group, part))
                     larger[joined] = max(larger.get(joined, 0), points + worth)
     return {group: points for groups in by_size[1:] for group, points in groups.items()}
 
 
+@cache
+def _winning_groups(scoring: Scoring, dice: int) -> set[Counts]:
+    """List the groups of dice that win the game: a winning set, alone or with other dice that score."""
+    sets = [_count_faces(faces) for faces, worth in _sets(scoring) if worth == "win"]
+    rests = [_count_faces([]), *_best_splits(scoring, dice)]
+    return {tuple(map(add, winning, rest)) for winning in sets for rest in rests if sum(winning) + sum(rest) <= dice}
+
+
 def legal_holds(rules: Rules, roll: Iterable[int]) -> list[Hold]:
-    """List every hold that a roll allows. A farkle has none."""
+    """List every hold that a roll scores with. A farkle has none. `TurnState.holds` also minds an exact target."""
     rolled = _count_faces(roll)
-    splits = _best_splits(rules.scoring, rules.dice)
+    splits, winning = _best_splits(rules.scoring, rules.dice), _winning_groups(rules.scoring, rules.dice)
     takes = [
         range(count + 1) if rules.split_sets or face in (1, 5) else sorted({0, count})
         for face, count in enumerate(rolled, 1)
     ]
-    wins = rules.scoring.six_of_a_kind == "win" and 6 in rolled
     holds = [
         _hold(rules, held, splits.get(held, 0), sum(rolled))
         for held in product(*takes)
-        if held in splits or (wins and held == rolled)
+        if held in splits or held in winning
     ]
     if not holds and sum(rolled) == rules.dice and rules.scoring.nothing:
         return [_hold(rules, rolled, rules.scoring.nothing, rules.dice)]
@@ -87,7 +100,7 @@ def _hold(rules: Rules, held: Counts, points: int, rolled: int) -> Hold:
         points=points,
         dice_left=rolled - sum(held) or rules.dice,
         secure=rules.secure_straight and all(held),
-        wins=rules.scoring.six_of_a_kind == "win" and 6 in held,
+        wins=held in _winning_groups(rules.scoring, rules.dice),
     )
 
 

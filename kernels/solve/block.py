@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.codegen import PassSpec
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game import STEP, Block, Lattice, distinct_rotations, hands_of, rotated
+from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
 from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.penalty import Order, sweep_cycles
@@ -34,17 +34,17 @@ _TOLERANCE = {8: 1e-12, 4: 1e-6}
 
 
 class Sources(NamedTuple):
-    """The functions that read a block's inputs. A region is a slice of indices for each seat."""
+    """The functions that read a block's inputs. Each takes a mover's seat, and a slice of indices for some seats."""
 
-    lines: Callable[[tuple[slice, ...], int], Stored]  # opponents' region, first row; runs past the target
-    finished: Callable[[tuple[slice, ...]], Stored]
-    previous_sweep: Callable[[tuple[slice, ...]], Stored] | None = None
+    lines: Callable[[int, tuple[slice, ...], int], Stored]  # the opponents' region, and the first row
+    finished: Callable[[int, tuple[slice, ...]], Stored]
+    previous_sweep: Callable[[int, tuple[slice, ...]], Stored] | None = None
 
 
 @dataclass
 class BlockResult:
-    chances: dict[Block, Stored] = field(default_factory=dict)
-    mixes: dict[tuple[int, ...], Mix] = field(default_factory=dict)  # by each seat's index, mover first
+    chances: dict[Rotation, Stored] = field(default_factory=dict)
+    mixes: dict[tuple[int, ...], Mix] = field(default_factory=dict)  # by `Lattice.mix_key`
     regret: float = 0.0
     change: float = 0.0  # the most that a chance moved since the previous sweep
     mixed_cycles: int = 0
@@ -59,10 +59,12 @@ def _extent(lattice: Lattice, block: Block) -> list[slice]:
 class _BlockSolver:
     def __init__(self, lattice: Lattice, block: Block, lanes: int, sources: Sources) -> None:
         self.lattice, self.block, self.sources = lattice, block, sources
-        self.rotations = distinct_rotations(block)  # the block in which each player in turn is the mover
+        # The block in which each player in turn is the mover, and that player's seat.
+        self.movers, self.rotations = map(list, zip(*lattice.rotations(block), strict=True))
         self.result = BlockResult()
         spans = [lattice.spans(movers) for movers in self.rotations]
-        ahead = (sources.lines(tuple(opponents), own.stop) for own, *opponents in spans)  # one at a time
+        turns = zip(self.movers, spans, strict=True)
+        ahead = (sources.lines(mover, tuple(opponents), own.stop) for mover, (own, *opponents) in turns)  # one by one
         lines = next(ahead)
         past_target, dtype = lines.shape[-3] - (lattice.size - spans[0][0].stop), lines.dtype
         edges = (lattice.block_size,) * (lattice.players - 1)
@@ -73,6 +75,10 @@ class _BlockSolver:
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
         self.constants = pass_constants(lattice, past_target)
         self.spec = PassSpec(hands_of(lattice.rules), lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
+
+    def _next(self, rotation: int) -> Rotation:
+        following = (rotation + 1) % len(self.rotations)
+        return Rotation(self.movers[following], self.rotations[following])
 
     def _own_rows(self, rotation: int) -> range:
         first = int(self.successors.first_row[rotation])
@@ -104,7 +110,7 @@ class _BlockSolver:
                     continue
                 if axis:
                     opponents = (*spans[1:axis], slice(span.stop, span.stop + 1), *spans[axis + 1 :])
-                    across = self.sources.finished((*opponents, spans[0]))
+                    across = self.sources.finished(self._next(rotation).mover, (*opponents, spans[0]))
                 else:
                     across = self._rows(rotation, edge, edge + 1)
                 face = np.moveaxis(across[..., -1].reshape(across.shape[:-1:2]), -1, 0)
@@ -114,7 +120,7 @@ class _BlockSolver:
     def _settle(self, cells: Integers) -> Chances:
         """Solve one cycle with the plain pass, mixing if need be. Returns its chances, [turn, player]."""
         edge = self.lattice.block_size
-        positions = distinct_rotations(tuple((np.array(self.block) * edge + cells).tolist()))
+        positions = self.lattice.rotations(tuple((np.array(self.block) * edge + cells).tolist()))
         turns = []
         for mover in range(len(positions)):
             cell, *others = np.roll(cells, -mover)
@@ -122,7 +128,7 @@ class _BlockSolver:
             line = int(np.ravel_multi_index(np.multiply(others, counts), [edge * counts] * len(others)))
             turns.append(plain_turn(self.lattice, self.successors, mover % len(self.rotations), line, cell))
         found, result = settle(turns), self.result
-        result.mixes |= {positions[turn]: mix for turn, mix in found.mixes.items()}
+        result.mixes |= {self.lattice.mix_key(positions[turn]): mix for turn, mix in found.mixes.items()}
         result.regret = max(result.regret, found.regret)
         result.mixed_cycles += bool(found.mixes)
         result.unsettled_cycles += not found.settled
@@ -150,7 +156,8 @@ class _BlockSolver:
             own, *opponents = lattice.spans(block)
             rows = self._rows(rotation, 0, self._own_rows(rotation).stop)
             if self.sources.previous_sweep:
-                rows[...] = self.sources.previous_sweep((*opponents, slice(lowest_index(lattice, block[0]), own.stop)))
+                region = (*opponents, slice(lowest_index(lattice, block[0]), own.stop))
+                rows[...] = self.sources.previous_sweep(self._next(rotation).mover, region)
                 continue
             # With no sweep to go by, a penalty leads to the nearest position that is solved.
             rows[...] = 1 / lattice.players
@@ -170,14 +177,16 @@ class _BlockSolver:
         order = Order(np.array(counts), 1 + newcomers)
         sweep_cycles(self.successors, cycles, order, native_pass(spec).address, lanes, np.zeros(spec.lanes))
         if newcomers[-1] == spec.seats:  # the opening position, the one true cycle left
-            self._solved(0)[(0, slice(None)) * spec.seats] = self._settle(cycles[-1])[0]
+            chances = self._settle(cycles[-1])
+            for turn in range(len(self.rotations)):
+                self._solved(turn - 1)[(0, slice(None)) * spec.seats] = np.roll(chances[turn], -turn)
         self.result.change = max(
             float(np.abs(self._solved(rotation) - old).max()) for rotation, old in enumerate(before)
         )
 
     def finish(self) -> BlockResult:
         self.result.chances = {
-            rotated(movers): self._solved(rotation).copy() for rotation, movers in enumerate(self.rotations)
+            self._next(rotation): self._solved(rotation).copy() for rotation in range(len(self.rotations))
         }
         return self.result
 

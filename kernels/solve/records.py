@@ -41,7 +41,8 @@ def cycles_among(lattice: Lattice, start: int, stop: int) -> Records:
         return np.asarray(sum(digits[k][indices[(k + rotation) % seats]] for k in range(seats)))
 
     own = place(0)
-    least = np.logical_and.reduce([own <= place(rotation) for rotation in range(1, seats)])
+    alike = range(lattice.movers, seats, lattice.movers)  # the rotations that have the first seat to move again
+    least = np.logical_and.reduce([np.ones(len(own), bool), *(own <= place(rotation) for rotation in alike)])
     chosen = [index[least] for index in indices]
     block, cell = np.divmod(own[least], cells)
     block_depth = sum(blocks - 1 - block_of[index] for index in chosen)

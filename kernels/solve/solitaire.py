@@ -25,11 +25,13 @@ class Solitaire(NamedTuple):
     plans: list[Plan]  # by farkles in a row
 
 
-def _without_instant_win(rules: Rules) -> Rules:
-    """Make six of a kind worth its ordinary points, since there is no game to win."""
-    if rules.scoring.six_of_a_kind != "win":
-        return rules
-    return rules.model_copy(update={"scoring": rules.scoring.model_copy(update={"six_of_a_kind": None})})
+def _endless(rules: Rules) -> Rules:
+    """Take out what only ends a game. A set that would win is worth what its dice score otherwise."""
+    sets: dict[str, object] = {}
+    for key in ("five_of_a_kind", "six_of_a_kind"):
+        worths = getattr(rules.scoring, key)
+        sets[key] = None if worths in ("win", None) else tuple(0 if worth == "win" else worth for worth in worths)
+    return rules.model_copy(update={"ending": "immediate", "scoring": rules.scoring.model_copy(update=sets)})
 
 
 def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> tuple[Chances, Chances]:
@@ -49,7 +51,7 @@ def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> 
 @cache
 def best_solitaire(rules: Rules) -> Solitaire:
     """Solve the game for points alone, by policy iteration over the farkle counts."""
-    rules = _without_instant_win(rules)
+    rules = _endless(rules)
     counts = rules.farkle_counts
     totals = overrun(hands_of(rules)) + rules.min_bank // STEP
     lost = np.zeros(counts)

@@ -1,6 +1,6 @@
 """Play one turn perfectly, given the values of the positions that it can lead to."""
 
-from farkle.kernels.turn.exits import RowOf, bank_array, exits_by_straights, exits_of
+from farkle.kernels.turn.exits import RowOf, bank_array, exits_by_straights, exits_of, rows_past_target
 from farkle.kernels.turn.plain import (
     Mix,
     TurnValues,

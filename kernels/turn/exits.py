@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import STEP, Rules, Seat, Steps, to_steps
+from farkle.kernels.compile.codegen import OVERSHOT
+from farkle.kernels.game import STEP, Ending, Rules, Seat, Steps, to_steps
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
 RowOf = Callable[[Seat], int]
@@ -46,3 +47,16 @@ def bank_array(by_row: Stored, base: int | Integers, earliest: int, latest: int,
     bank[..., :earliest, :] = 0
     bank[..., :earliest, 0] = FORBIDDEN
     return bank
+
+
+def rows_past_target(ending: Ending, final_round: Stored, seats: int) -> Stored:
+    """Make the rows that end a line, [..., row, seat], from the chances of the final round that the mover would begin.
+
+    final_round: [..., leading score, chance], for each chaser and then the mover. With no chasers it is all 1.
+    """
+    rows = np.zeros((*final_round.shape[:-2], final_round.shape[-2] + ending.is_exact, seats), final_round.dtype)
+    reached = rows[..., : final_round.shape[-2], :]
+    reached[..., : final_round.shape[-1] - 1], reached[..., -1] = final_round[..., :-1], final_round[..., -1]
+    if ending.is_exact:
+        rows[..., -1, -1] = OVERSHOT
+    return rows

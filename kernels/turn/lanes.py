@@ -88,6 +88,7 @@ class PassConstants(NamedTuple):
     least_farkle: float
     instant_win: float
     may_bank_hot_dice: bool
+    can_overshoot: bool
     overrun: Steps
 
 
@@ -96,7 +97,8 @@ def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
     top = to_steps(rules.target - rules.lowest_score) + rows_past_target
     top = max(top, to_steps(newcomer(rules).least_bank(rules)))
     needed, may_bank = reachable(hands, top + further + hands.largest_gain), hands.may_bank(hands.full)
-    return PassConstants(needed, hands.largest_gain, hands.least_farkle, hands.instant_win, may_bank, further)
+    odds = hands.least_farkle, hands.instant_win
+    return PassConstants(needed, hands.largest_gain, *odds, may_bank, hands.can_overshoot, further)
 
 
 class Lanes(NamedTuple):
@@ -150,6 +152,8 @@ def _first_sure_bank(
     line, scan = successors.chances[rotation, turn[0]], successors.scans[rotation, turn[0], turn[2], straights]
     link = successors.exits[rotation, turn[1], turn[2], straights]
     row = min(successors.last_row[rotation], link[BASE] + link[LATEST])
+    if constants.can_overshoot:
+        return int(row - link[BASE])
     whole_line = row == successors.last_row[rotation]
     best = float(line[row, 0, -1])
     sure = _banking_is_sure(best, best, farkle, constants.least_farkle, constants.instant_win)

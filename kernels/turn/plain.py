@@ -33,6 +33,8 @@ def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: flo
 
 def _horizon(hands: Hands, bank: Chances, last_secured: Chances, after_farkle: Chances) -> int:
     """Count the totals that a pass must cover before banking is best for good. bank: [total, turn], the mover's."""
+    if hands.can_overshoot:
+        return len(bank) - 1
     best = np.maximum.accumulate(bank[::-1])[::-1]
     if hands.straight:
         best = np.maximum(best, last_secured)

@@ -39,7 +39,7 @@ def footprint(layout: Layout) -> Footprint:
     one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.rules.penalty else 0
     return Footprint(
         table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays),
-        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.score_tuples // players + one_sweep,
+        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.movers * lattice.score_tuples // players + one_sweep,
         task_bytes=max(tasks),
     )
 

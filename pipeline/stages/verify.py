@@ -5,14 +5,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import Block, distinct_rotations
+from farkle.kernels.game import Rotation
 from farkle.kernels.solve.certificate import LIMITS, Findings, certify_block, findings_of
 from farkle.kernels.turn import Mix
 from farkle.kernels.turn.lanes import lowest_index
 from farkle.pipeline.graph import Runner
 from farkle.pipeline.stages.sweep_tasks import final_round_chances
-from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable
+from farkle.pipeline.store import Checkpoint, FinalRoundPiece, StoredTable
 from farkle.pipeline.workers import table_for_tasks
+
+_Part = Rotation | FinalRoundPiece
 
 
 class Certificate(NamedTuple):
@@ -30,12 +32,12 @@ class Certificate(NamedTuple):
         ]
 
 
-def verify_block(table: StoredTable, block: Block, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    lattice = table.layout.lattice
+def verify_block(table: StoredTable, part: Rotation, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
+    lattice, (mover, block) = table.layout.lattice, part
     spans = lattice.spans(block)
-    lines = table.successors(spans[1:], lowest_index(lattice, block[0]))
-    findings, scores = certify_block(lattice, block, table.chances(spans), lines, mixes)
-    return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(block).key}"
+    lines = table.successors(mover, spans[1:], lowest_index(lattice, block[0]))
+    findings, scores = certify_block(lattice, block, table.chances(mover, spans), lines, mixes)
+    return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
 
 
 def verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Findings, str]:
@@ -47,7 +49,7 @@ def verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Find
     return findings_of(stored[possible], played[possible][:, 0], residual), f"an entry of {array.path}"
 
 
-def _verify_part(table: StoredTable, part: Piece, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
+def _verify_part(table: StoredTable, part: _Part, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
     return verify_final_round(table, part) if isinstance(part, FinalRoundPiece) else verify_block(table, part, mixes)
 
 
@@ -55,14 +57,21 @@ def _worse(first: tuple[Findings, str], second: tuple[Findings, str]) -> tuple[F
     return first[0].worst(second[0]), first[1] if first[0].residual > second[0].residual else second[1]
 
 
-def _parts(table: StoredTable) -> Iterator[tuple[StoredTable, Piece, dict[tuple[int, ...], Mix]]]:
+def _parts(table: StoredTable) -> Iterator[tuple[StoredTable, _Part, dict[tuple[int, ...], Mix]]]:
     """Yield the arguments of `_verify_part` for each piece of the final round, and for each block."""
-    layout = table.layout
+    layout, lattice = table.layout, table.layout.lattice
     for depth in range(layout.depths):
-        mixes = Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes
+        mixes = dict(Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes)
         for piece in layout.pieces(depth):
-            for part in [piece] if isinstance(piece, FinalRoundPiece) else distinct_rotations(piece):
-                yield table, part, {place: mix for place, mix in mixes if layout.lattice.block_of(place) == part}
+            if isinstance(piece, FinalRoundPiece):
+                yield table, piece, {}
+                continue
+            for part in lattice.rotations(piece):
+                inside = (
+                    key[: layout.players] for key in mixes if lattice.block_of(key[: layout.players]) == part.numbers
+                )
+                keys = {indices: lattice.mix_key(Rotation(part.mover, indices)) for indices in inside}
+                yield table, part, {indices: mixes[key] for indices, key in keys.items() if key in mixes}
 
 
 def verify(runner: Runner, table: StoredTable) -> Certificate:

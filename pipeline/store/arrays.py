@@ -55,7 +55,8 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     if rules.penalty and rules.opening:
         scores[0] = rules.penalty.floor - STEP  # a label of its own for "not on the board": 0 is taken
     for dimension in layout.win.dimensions[:-1]:
-        yield dimension, scores if dimension.startswith("score") else range(rules.farkle_counts)
+        labels = {"mover": range(1, layout.players + 1), "score": scores, "farkles": range(rules.farkle_counts)}
+        yield dimension, labels[dimension.partition("_")[0]]
     grid = layout.final_grid
     for remaining in range(1, layout.final_depths + 1):
         group = f"final_round/{remaining}"

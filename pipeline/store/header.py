@@ -11,7 +11,8 @@ from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
 
 FORMAT: Final = "farkle-table"
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
+_READABLE_VERSIONS = (1, 2)  # they differ only in what version 1 cannot hold, and in some axes' names
 
 RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
 
@@ -107,10 +108,10 @@ class Header(BaseModel):
             raise MissingTableError(f"there is no table at {location}; `farkle solve` builds one")
         if attributes.get("format") != FORMAT:
             raise DamagedHeaderError(location, "is not a Farkle table, or its zarr.json is damaged")
-        if attributes.get("format_version") != FORMAT_VERSION:
+        if attributes.get("format_version") not in _READABLE_VERSIONS:
             raise FarkleError(
                 f"{location} has format version {attributes.get('format_version')} and this program reads"
-                f" version {FORMAT_VERSION}; upgrade farkle-solver"
+                f" up to version {FORMAT_VERSION}; upgrade farkle-solver"
             )
         if not is_intact(attributes):
             raise DamagedHeaderError(location, "is damaged: its zarr.json fails its checksum; solve to a new output")

@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from farkle.kernels.game import Block, Lattice, Rules, distinct_rotations, ending_of
+from farkle.kernels.game import Block, Lattice, Rotation, Rules, ending_of
 from farkle.kernels.solve.final_grid import FinalRoundGrid
 from farkle.kernels.solve.records import cells_per_block
 
@@ -157,11 +157,14 @@ class Layout(BaseModel):
         names = ("score", "farkles")[: 1 + len(counts)]
         dimensions = (*(f"{name}_{seat}" for seat in range(seats) for name in names), "seat")
         shape, chunks = ((*[edge, *counts] * seats, seats) for edge in (self.lattice.size, self.block_size))
+        if self.lattice.movers > 1:
+            dimensions, shape, chunks = ("mover", *dimensions), (self.lattice.movers, *shape), (1, *chunks)
         return ArraySpec(f"{sweep.folder}win", dimensions, shape, chunks, self.dtype)
 
-    def win_region(self, scores: Region) -> Region:
-        """Widen a region of scores to every farkle count."""
-        return tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
+    def win_region(self, mover: int, scores: Region) -> Region:
+        """Widen a region of scores to every farkle count, and add the mover's seat if the table has that axis."""
+        region = tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
+        return (slice(mover, mover + 1), *region) if self.lattice.movers > 1 else region
 
     def final_round(self, remaining: int) -> ArraySpec:
         shape = self.final_grid.shape(remaining)
@@ -197,8 +200,8 @@ class Layout(BaseModel):
     def work_list(self, block: Block) -> Chunk:
         return Chunk(self.lists, (*block, 0))
 
-    def block_chunk(self, block: Block, sweep: Sweep = LAST_SWEEP) -> Chunk:
-        (chunk,) = self.win_of(sweep).chunks_in(self.win_region(self.lattice.spans(block)))
+    def block_chunk(self, block: Rotation, sweep: Sweep = LAST_SWEEP) -> Chunk:
+        (chunk,) = self.win_of(sweep).chunks_in(self.win_region(block.mover, self.lattice.spans(block.numbers)))
         return chunk
 
     def pieces(self, depth: int) -> list[Piece]:
@@ -216,14 +219,14 @@ class Layout(BaseModel):
         """The chunks that one task writes, and no other."""
         if isinstance(piece, FinalRoundPiece):
             return list(self.final_round(piece.remaining).chunks_in(self.region_of(piece)))
-        return [self.block_chunk(block, sweep) for block in distinct_rotations(piece)]
+        return [self.block_chunk(block, sweep) for block in self.lattice.rotations(piece)]
 
     def positions_of(self, piece: Piece) -> int:
         """Count a task's positions, in which progress and speed are measured. The final round has none."""
         if isinstance(piece, FinalRoundPiece):
             return 0
         cells = prod(span.stop - span.start for span in self.lattice.spans(piece))
-        return cells * int(self.rules.farkle_counts**self.players) * len(distinct_rotations(piece))
+        return cells * int(self.rules.farkle_counts**self.players) * len(self.lattice.rotations(piece))
 
 
 _lattice = cache(Lattice)

@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from farkle.kernels.errors import command_line
-from farkle.kernels.game import STEP, Seat
+from farkle.kernels.game import STEP, Rotation, Seat, ending_of
 from farkle.kernels.solve.final_round import Chaser, Leads
-from farkle.kernels.turn import Chances, Mix, Stored
+from farkle.kernels.turn import Chances, Mix, Stored, rows_past_target
 from farkle.pipeline.store.arrays import Arrays
 from farkle.pipeline.store.errors import UnfinishedTableError
 from farkle.pipeline.store.header import Checkpoint, Header
@@ -40,64 +40,68 @@ class StoredTable(Arrays):
             )
         return cls(location, header.layout)
 
-    def chances(self, scores: Region, sweep: Sweep = LAST_SWEEP) -> Stored:
+    def chances(self, mover: int, scores: Region, sweep: Sweep = LAST_SWEEP) -> Stored:
         """Read a region of positions: [cell, farkle count, for each seat in turn, then seat]."""
         layout = self.layout
-        values = self.read(layout.win_of(sweep), layout.win_region(scores))
+        values = self.read(layout.win_of(sweep), layout.win_region(mover, scores))
+        values = values[0] if layout.lattice.movers > 1 else values
         return values if layout.rules.penalty else np.expand_dims(values, tuple(range(1, 2 * len(scores), 2)))
 
-    def position(self, seats: tuple[Seat, ...]) -> Chances:
+    def position(self, seats: tuple[Seat, ...], mover: int = 0) -> Chances:
         """Read each seat's chance at the start of a turn, before the final round."""
         counts = (axis for seat in seats for axis in (0, seat.farkles))
-        return np.array(self.chances(self._cells(seats))[*counts], np.float64)
+        return np.array(self.chances(mover, self._cells(seats))[*counts], np.float64)
 
-    def mix(self, seats: tuple[Seat, ...]) -> Mix | None:
+    def mix(self, seats: tuple[Seat, ...], mover: int = 0) -> Mix | None:
         layout, indices = self.layout, tuple(map(self.layout.lattice.index_of, seats))
         group = layout.checkpoint_group(layout.depth_of(layout.lattice.block_of(indices)))
-        return self._mixes(group).get(indices)
+        return self._mixes(group).get(layout.lattice.mix_key(Rotation(mover, indices)))
 
     def _mixes(self, group: str) -> dict[tuple[int, ...], Mix]:
         return dict(Checkpoint.read(self.location, group).mixes)
 
-    def line(self, opponents: tuple[Seat, ...], first_index: int) -> Stored:
+    def line(self, mover: int, opponents: tuple[Seat, ...], first_index: int) -> Stored:
         """Read `successors` for one set of opponents: [row, mover's farkle count, seat]."""
         counts = (axis for seat in opponents for axis in (0, seat.farkles))
-        line: Stored = self.successors(self._cells(opponents), first_index)[*counts]
+        line: Stored = self.successors(mover, self._cells(opponents), first_index)[*counts]
         return line
 
     def _cells(self, seats: tuple[Seat, ...]) -> Region:
         return tuple(slice(index, index + 1) for index in map(self.layout.lattice.index_of, seats))
 
-    def successors(self, opponents: Region, first_index: int, sweep: Sweep = LAST_SWEEP) -> Stored:
+    def successors(self, mover: int, opponents: Region, first_index: int, sweep: Sweep = LAST_SWEEP) -> Stored:
         """Read the next turn's chances for each score that the mover can end on, with axes as in `chances`.
 
         The mover comes last. Their rows run on past the target, and the last holds for all higher scores.
         """
-        layout = self.layout
-        below = self.chances((*opponents, slice(first_index, None)), sweep)
-        rows = layout.final_grid.beyond_target.count if layout.final_depths else 1
-        lines = np.empty((*below.shape[:-3], below.shape[-3] + rows, *below.shape[-2:]), below.dtype)
-        lines[..., :-rows, :, :] = below
-        beyond = lines[..., -rows:, :, :]
-        if layout.final_depths:
-            self._fill_final_round(beyond, opponents)
-        else:
-            beyond[...] = np.eye(layout.players)[-1]
-        return lines
+        layout, ending = self.layout, ending_of(self.layout.rules)
+        below = self.chances((mover + 1) % layout.lattice.movers, (*opponents, slice(first_index, None)), sweep)
+        chasers = ending.final_turns(layout.players, mover)
+        leads = layout.final_grid.beyond_target.count if layout.final_depths else 1
+        final_round = self._final_round_of(opponents[:chasers]) if chasers else np.ones((leads, 1), below.dtype)
+        beyond = rows_past_target(ending, final_round, layout.players)
+        # It is the same for every farkle count of the mover's, and whatever the scores of those who have finished.
+        beyond = np.expand_dims(beyond, (*range(2 * chasers, 2 * len(opponents)), -2))
+        beyond = np.broadcast_to(beyond, (*below.shape[:-3], beyond.shape[-3], *below.shape[-2:]))
+        return np.concatenate([below, beyond], axis=-3)
 
-    def _fill_final_round(self, beyond: Stored, opponents: Region) -> None:
-        layout, lattice = self.layout, self.layout.lattice
-        steps = list(np.broadcast_arrays(*np.ix_(*(lattice.scores[span] // STEP for span in opponents))))
-        lines = cache(lambda risks: self._final_lines(steps, risks, 1, layout.final_grid.beyond_target))
-        for counts in product(range(layout.rules.farkle_counts), repeat=len(opponents)):
+    def _final_round_of(self, chasers: Region) -> Stored:
+        """Read the final round under one leader: [cell, farkle count, for each chaser, then leading score, chance]."""
+        layout, lattice, leads = self.layout, self.layout.lattice, self.layout.final_grid.beyond_target
+        steps = list(np.broadcast_arrays(*np.ix_(*(lattice.scores[span] // STEP for span in chasers))))
+        lines = cache(lambda risks: self._final_lines(steps, risks, 1, leads))
+        axes = (length for cells in steps[0].shape for length in (cells, layout.rules.farkle_counts))
+        chances = np.empty((*axes, leads.count, len(chasers) + 1), layout.dtype)
+        for counts in product(range(layout.rules.farkle_counts), repeat=len(chasers)):
             at_risk = [
                 [lattice.seat_at(index, count).at_risk(layout.rules) for index in range(span.start, span.stop)]
-                for span, count in zip(opponents, counts, strict=True)
+                for span, count in zip(chasers, counts, strict=True)
             ]
             risks = _risk_bits(np.ix_(*(np.array(flags, int) for flags in at_risk)))
-            with_counts = beyond[*(axis for count in counts for axis in (slice(None), count))]
+            with_counts = chances[*(axis for count in counts for axis in (slice(None), count))]
             for bits in np.unique(risks).tolist():
-                np.copyto(with_counts, lines(bits)[..., None, :], where=(risks == bits)[..., None, None, None])
+                np.copyto(with_counts, lines(bits), where=(risks == bits)[..., None, None])
+        return chances
 
     def _final_lines(self, steps: list[Any], risks: int, ties: int, leads: Leads) -> Stored:
         """Read [..., leading score, chance] for remaining players with these scores, each [...] in steps."""

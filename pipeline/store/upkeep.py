@@ -9,7 +9,7 @@ from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location
 
-_PART_OF_A_TABLE = re.compile(r"win|final_round|checkpoints|seat|(score|farkles)_\d")
+_PART_OF_A_TABLE = re.compile(r"win|final_round|checkpoints|mover|seat|(score|farkles)_\d")
 
 
 def require_every_file(location: Location, layout: Layout, listed: dict[str, int]) -> None:

@@ -83,5 +83,6 @@ def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
                 location.write(key, content)
         for key in outdated_labels(writer.header.layout):
             location.remove(key)
+        writer.commit()  # the table now has this version's format, whichever it was begun in
         yield writer
         location.remove_partial_files()  # of workers that died on the way

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from farkle.advice import moves
 from farkle.advice.moves import Move, Odds
-from farkle.game.checks import checked, seats_of
+from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
@@ -49,7 +49,13 @@ class Table:
         return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
 
     def _state(
-        self, scores: Sequence[int], turn: int, dice: int | None, farkles: Sequence[int], on_board: Sequence[bool]
+        self,
+        scores: Sequence[int],
+        turn: int,
+        dice: int | None,
+        farkles: Sequence[int],
+        on_board: Sequence[bool],
+        mover: int | None,
     ) -> TurnState:
         if isinstance(scores, str):
             raise FarkleError("give the scores as a list of numbers, like [4200, 6100]")
@@ -59,7 +65,9 @@ class Table:
         seats = seats_of(
             self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
         )
-        return checked(TurnState(self.rules, seats, _whole(turn), self.rules.dice if dice is None else _whole(dice)))
+        dice = self.rules.dice if dice is None else _whole(dice)
+        mover = mover_of(self.rules, len(seats), None if mover is None else _whole(mover))
+        return checked(TurnState(self.rules, seats, _whole(turn), dice, mover=mover))
 
     def _table_for(self, state: TurnState, exact: bool) -> StoredTable:
         return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not state.in_final_round)
@@ -72,10 +80,11 @@ class Table:
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
+        mover: int | None = None,
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        state = self._state(scores, turn, dice, farkles, on_board)
+        state = self._state(scores, turn, dice, farkles, on_board, mover)
         return moves.odds(self._table_for(state, exact), state)
 
     def advise(
@@ -86,11 +95,12 @@ class Table:
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
+        mover: int | None = None,
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
         faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
-        state = self._state(scores, turn, len(faces), farkles, on_board)
+        state = self._state(scores, turn, len(faces), farkles, on_board, mover)
         return moves.advise(self._table_for(state, exact), state, faces).moves
 
     def to_xarray(self) -> "xarray.DataArray":

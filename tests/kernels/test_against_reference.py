@@ -5,7 +5,7 @@ import random
 import numpy as np
 import pytest
 from support.commands import farkle
-from support.random_rules import random_game, reference_game, stored_chances
+from support.random_rules import as_reference_position, random_game, reference_game, stored_chances, with_newer_keys
 
 from farkle.advice.moves import advise, odds
 from farkle.game.checks import ImpossiblePositionError, checked
@@ -44,6 +44,13 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
         (3, {"preset": "standard", "target": 400, "opening": 0, "ending": "immediate"}),
         (3, {"preset": "secure-straight", "target": 1000}),
         (4, {"preset": "minimal", "target": 300}),
+        (3, {"preset": "go-farkle", "target": 600, "ending": "equal-turns", "dice": 5}),
+        (3, {"preset": "minimal", "target": 450, "ending": "exact-target", "roll_hot_dice": True}),
+        pytest.param(
+            2,
+            {"preset": "standard", "target": 700, "ending": "equal-turns", "penalty": PENALTY},
+            marks=pytest.mark.slow,
+        ),
         pytest.param(3, {"preset": "standard", "target": 800}, marks=pytest.mark.slow),
         pytest.param(4, {"preset": "standard", "target": 550}, marks=pytest.mark.slow),
         pytest.param(2, {"preset": "zilch", "target": 500, "penalty": PENALTY}, marks=pytest.mark.slow),
@@ -61,26 +68,34 @@ def test_every_position_of_a_small_game(players, rules, solved):
     np.testing.assert_allclose([ours(seats)[0] for seats in theirs], best_replies, rtol=0, atol=1e-9)
 
 
+def as_situation(rules, position):
+    seats, mover = (position[:-1], position[-1]) if ending_of(rules).equal_turns else (position, 0)
+    return Situation(rules, tuple(Seat(*seat) for seat in seats), mover=mover)
+
+
 def random_moments(rng, rules, starts, count):
     """Positions in mid-turn, some of them in the final round."""
     while count:
-        seats = [Seat(*seat) for seat in rng.choice(starts)]
+        start = as_situation(rules, rng.choice(starts))
+        seats = list(start.seats)
         for seat in range(0 if rules.secure_straight and rng.random() < 0.2 else 1, len(seats)):
             if ending_of(rules).has_final_round and rng.random() < 0.25:
                 seats[seat] = Seat(rules.capped(rules.target + 50 * rng.choice([0, 0, 1, 2, 9])))
         try:
-            yield checked(
-                TurnState(rules, tuple(seats), *rng.choice([(0, 6), (50 * rng.randint(1, 12), rng.randint(1, 6))]))
-            )
+            turn = rng.choice([(0, rules.dice), (50 * rng.randint(1, 12), rng.randint(1, rules.dice))])
+            yield checked(TurnState(rules, tuple(seats), *turn, mover=start.mover))
         except ImpossiblePositionError:
             continue
         count -= 1
 
 
-@pytest.mark.parametrize("seed", [*range(4), *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(4, 16))])
+QUICK_SEEDS, SLOW_SEEDS = [*range(4), 100, 101], [*range(4, 16), *range(102, 114)]  # from 100, with the newer keys
+
+
+@pytest.mark.parametrize("seed", [*QUICK_SEEDS, *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)])
 def test_random_rules(seed, solved):
     rng = random.Random(seed)
-    config = random_game(rng)
+    config = random_game(rng) if seed < 100 else with_newer_keys(rng, random_game(rng))
     table, rules = solved(**config), RunConfig(**config).rules
     header = Header.read(table.location)
     game, ours = reference_game(table), stored_chances(table)
@@ -94,18 +109,24 @@ def test_random_rules(seed, solved):
     def agree(found, expected, position):
         assert found[0] == pytest.approx(expected[0], abs=slack), position
         assert sum(found) == pytest.approx(1, abs=1e-9)
-        if max(position.scores) >= rules.target or not table.mix(position.seats):
+        if max(position.scores) >= rules.target or not table.mix(position.seats, position.mover):
             assert found == pytest.approx(expected, abs=slack + NEAR_TIE), position
 
     for seats in rng.sample(starts, min(len(starts), 40)):
-        agree(ours(seats), game.turn(seats, ours), Situation(rules, tuple(Seat(*seat) for seat in seats)))
+        agree(ours(seats), game.turn(seats, ours), as_situation(rules, seats))
     for position in random_moments(rng, rules, starts, 25):
-        agree(odds(table, position), game.turn(position.seats, ours, position.turn, position.dice), position)
+        agree(
+            odds(table, position),
+            game.turn(as_reference_position(position), ours, position.turn, position.dice),
+            position,
+        )
         roll = tuple(rng.randint(1, 6) for _ in range(position.dice))
         if position.dice == 6:
             roll = rng.choice([roll, (1, 2, 3, 4, 5, 6), (1,) * 6, (2, 2, 3, 3, 4, 6)])
+        elif position.dice == 5:
+            roll = rng.choice([roll, roll, (2, 2, 2, 4, 4), (3,) * 5]) if seed >= 100 else roll
         moves = {(move.hold.faces, move.then): move.chances for move in advise(table, position, roll).moves}
-        expected = game.moves(position.seats, ours, position.turn, roll)
+        expected = game.moves(as_reference_position(position), ours, position.turn, roll)
         assert moves.keys() == expected.keys(), (position, roll)
         for move, chances in moves.items():
             agree(chances, expected[move], position)

@@ -7,7 +7,6 @@ import numpy as np
 import pytest
 from support.commands import SMALL_THREE, farkle, refusal, solved_bytes, write_config
 
-from farkle.kernels.game.lattice import distinct_rotations
 from farkle.kernels.solve.records import record_range
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.defaults import layout_for
@@ -58,7 +57,9 @@ def test_the_work_lists_hold_every_cycle_once_and_in_order(players, target, tmp_
     seen = []
     for _, positions in listed_cycles(table):
         assert (np.diff(positions.sum(axis=1)) <= 0).all()
-        seen += [rotation for position in positions.tolist() for rotation in distinct_rotations(tuple(position))]
+        seen += [
+            turn.numbers for position in positions.tolist() for turn in table.layout.lattice.rotations(tuple(position))
+        ]
     assert sorted(seen) == list(product(range(table.layout.lattice.size), repeat=players))
 
 

@@ -14,13 +14,16 @@ class BeforeFinalRound:
 
     lead = None
 
-    def __init__(self, rules, final_round, others, values):
+    def __init__(self, rules, final_round, others, values, mover):
         self.rules, self.final_round, self.others, self.values = rules, final_round, others, values
+        equal_turns = rules["ending"] == "equal-turns"
+        self.next_mover = ((mover + 1) % (len(others) + 1),) if equal_turns else ()
+        self.waiting = {"final-round": others, "equal-turns": others[: len(others) - mover]}.get(rules["ending"], ())
 
     def ended(self, seat):
         if seat.score >= self.rules["target"]:
             return self._reached_target(np.array([seat.score]))[0]
-        *others, mover = self.values((*self.others, seat))
+        *others, mover = self.values((*self.others, seat, *self.next_mover))
         return (mover, *others)
 
     def banked(self, scores):
@@ -32,9 +35,9 @@ class BeforeFinalRound:
         return chances
 
     def _reached_target(self, scores):
-        if self.rules["ending"] == "final-round":
-            return self.final_round.leading(scores, self.others)
-        return np.tile([1.0] + [0.0] * len(self.others), (len(scores), 1))
+        chances = np.zeros((len(scores), 1 + len(self.others)))
+        chances[:, : 1 + len(self.waiting)] = self.final_round.leading(scores, self.waiting) if self.waiting else 1
+        return chances
 
     def per_seat(self, chances):
         return tuple(map(float, chances))

@@ -9,7 +9,7 @@ from .endings import BeforeFinalRound, InFinalRound
 from .final_round import FinalRound
 from .horizon import reach
 from .rolls import STEP, effect, tabulate
-from .scoring import WIN, holds
+from .scoring import WIN, all_dice, holds
 from .seats import Seat, after_farkle, after_straight, banking, every_seat, secure_points
 from .turn import best_play
 
@@ -23,7 +23,7 @@ class Game:
 
     `values(position)` gives start-of-turn chances before the final round; it is not called during it. `to_move` counts
     the seats that still have their last turn, the mover included. Left out, it is read from the position: the first
-    other seat at or above the target began the round.
+    other seat at or above the target began the round. Under equal turns a position ends with the mover's seat, from 0.
     """
 
     def __init__(self, rules, players):
@@ -36,9 +36,10 @@ class Game:
 
     def positions(self):
         """Every start of a turn before the final round: all combinations of `every_seat`, reachable or not."""
-        return list(product(every_seat(self.rules), repeat=self.players))
+        movers = [range(self.players)] if self.rules["ending"] == "equal-turns" else []
+        return list(product(*[every_seat(self.rules)] * self.players, *movers))
 
-    def turn(self, position, values, turn=0, dice=6, to_move=None):
+    def turn(self, position, values, turn=0, dice=None, to_move=None):
         """The chances when the mover, with `turn` points in hand, is about to roll `dice`."""
         mover, ending = self._situation(position, values, to_move)
         return ending.per_seat(self._play(mover, ending, turn, dice)[0])
@@ -51,11 +52,14 @@ class Game:
             _, left, secured = effect(self.rules, len(roll), hold, points)
             seat = after_straight(self.rules, mover, points) if secured else mover
             total = turn if secured else turn + points
-            if points == WIN or self._has_won(seat):
+            exact = self.rules["ending"] == "exact-target"
+            if exact and points != WIN and seat.score + total > self.rules["target"]:
+                continue
+            if points == WIN or self._has_won(seat) or (exact and seat.score + total == self.rules["target"]):
                 moves[hold, "bank"] = (1.0,) + (0.0,) * (self.players - 1)
                 continue
             scores, allowed = banking(self.rules, seat, np.array([total]), ending.lead)
-            if allowed[0] and not (left == 6 and self.rules.get("roll_hot_dice")):
+            if allowed[0] and not (left == all_dice(self.rules) and self.rules.get("roll_hot_dice")):
                 moves[hold, "bank"] = ending.per_seat(ending.banked(scores)[0])
             moves[hold, "roll"] = ending.per_seat(self._play(seat, ending, total, left)[0])
         return moves
@@ -107,32 +111,35 @@ class Game:
         """The positions in groups, such that play leads only within a group or to an earlier one."""
         groups = defaultdict(list)
         for position in self.positions():
+            seats = position[: self.players]
             if self.rules.get("penalty"):  # nobody leaves the board
-                groups[sum(seat.on_board for seat in position)].append(position)
+                groups[sum(seat.on_board for seat in seats)].append(position)
             else:  # scores never fall, and a farkle only passes the dice on
-                rotations = [position[i:] + position[:i] for i in range(self.players)]
-                groups[sum(seat.score for seat in position), min(rotations)].append(position)
+                rotations = [seats[i:] + seats[:i] for i in range(self.players)]
+                groups[sum(seat.score for seat in seats), min(rotations)].append(position)
         return [sorted(groups[key], key=_progress, reverse=True) for key in sorted(groups, reverse=True)]
 
     def _situation(self, position, values, to_move):
-        mover, *others = seats = [Seat(*seat) for seat in position]
+        place = position[-1] if self.rules["ending"] == "equal-turns" else None
+        mover, *others = seats = [Seat(*seat) for seat in (position if place is None else position[:-1])]
         if len(seats) != self.players:
             raise ValueError(f"expected {self.players} seats, not {len(seats)}")
         reached = [i for i, seat in enumerate(others, 1) if seat.score >= self.rules["target"]]
         if not reached and to_move is None:
-            return mover, BeforeFinalRound(self.rules, self._final_round, tuple(others), values)
-        if self.rules["ending"] == "immediate":
+            return mover, BeforeFinalRound(self.rules, self._final_round, tuple(others), values, place or 0)
+        if self.rules["ending"] in ("immediate", "exact-target"):
             raise ValueError("the game is over, for these rules have no final round")
         # Whoever began the round has no further turn in which to lose points, so that seat is still at the target.
         if not reached or to_move not in (None, reached[0]):
             raise ValueError("the final round must have been begun by the first other seat at or above the target")
-        waiting, finished = seats[1 : reached[0]], seats[reached[0] :]
+        to_move = reached[0] if place is None else self.players - place
+        waiting, finished = seats[1:to_move], seats[to_move:]
         return mover, InFinalRound(self._final_round, tuple(waiting), [seat.score for seat in finished])
 
     def _has_won(self, seat):
         return self.rules["ending"] == "immediate" and seat.score >= self.rules["target"]
 
-    def _play(self, mover, ending, turn=0, dice=6):
+    def _play(self, mover, ending, turn=0, dice=None):
         """Price every way for the turn to end and choose among them: the chances, and the risk of a plain farkle."""
         layers, steps = self._reach.shape
         totals = turn + STEP * np.arange(steps)
@@ -147,10 +154,15 @@ class Game:
         farkle = np.column_stack([farkle, np.arange(layers) == 0])
         bank = np.zeros((*scores.shape, farkle.shape[1]))
         bank[may_bank, :-1] = ending.banked(scores[may_bank])
-        hot = bool(self.rules.get("roll_hot_dice"))
-        mean = best_play(self._rolls, self._reach, dice, farkle, bank, may_bank, hot, won)
+        full = all_dice(self.rules)
+        must_roll = full if self.rules.get("roll_hot_dice") else 0
+        to_hit = (
+            (self.rules["target"] - mover.score - turn) // STEP if self.rules["ending"] == "exact-target" else 10**6
+        )
+        mean = best_play(self._rolls, self._reach, dice or full, farkle, bank, may_bank, must_roll, won, to_hit)
         return mean[:-1], float(mean[-1])
 
 
 def _progress(position):
-    return sum(seat.score for seat in position), sum(seat.farkles for seat in position)
+    seats = [seat for seat in position if isinstance(seat, Seat)]
+    return sum(seat.score for seat in seats), sum(seat.farkles for seat in seats)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from .scoring import STRAIGHT, WIN, holds
+from .scoring import STRAIGHT, WIN, all_dice, holds
 
 STEP = 50  # all points are multiples of this
 
@@ -33,7 +33,7 @@ class Rolls(NamedTuple):
 
 
 def effect(rules, dice, hold, points):
-    return Effect(points, dice - len(hold) or 6, bool(rules.get("secure_straight")) and hold == STRAIGHT)
+    return Effect(points, dice - len(hold) or all_dice(rules), bool(rules.get("secure_straight")) and hold == STRAIGHT)
 
 
 def tabulate(rules):
@@ -41,7 +41,7 @@ def tabulate(rules):
     first_roll, chance, wins, first_hold, effects = [0, 0], [], [], [0], []
     for dice in range(1, 7):
         ways = Counter()
-        for roll in combinations_with_replacement(range(1, 7), dice):
+        for roll in combinations_with_replacement(range(1, 7), dice) if dice <= all_dice(rules) else []:
             offer = frozenset(effect(rules, dice, hold, points) for hold, points in holds(rules, roll).items())
             ways[offer] += factorial(dice) // prod(map(factorial, Counter(roll).values()))
         for offer, count in ways.items():

@@ -21,9 +21,14 @@ BY_COUNTS = {
     (5,): "five_of_a_kind",
     (6,): "six_of_a_kind",
     (2, 2, 2): "three_pairs",
+    (2, 3): "full_house",
     (2, 4): "four_and_pair",
     (3, 3): "two_triples",
 }
+
+
+def all_dice(rules):
+    return rules.get("dice") or 6
 
 
 def holds(rules, roll):
@@ -37,7 +42,7 @@ def holds(rules, roll):
             continue
         if points := best_split(scoring, hold):
             legal[hold] = points
-    if not legal and len(roll) == 6 and rules["scoring"].get("nothing"):
+    if not legal and len(roll) == all_dice(rules) and rules["scoring"].get("nothing"):
         legal[roll] = rules["scoring"]["nothing"]
     return legal
 
@@ -65,5 +70,5 @@ def combination(scoring, faces):
     counts = tuple(sorted(map(faces.count, set(faces))))
     points = scoring.get(BY_FACES.get(faces) or BY_COUNTS.get(counts))
     if isinstance(points, tuple):
-        points = points[faces[0] - 1]
+        points = points[max(faces, key=faces.count) - 1]
     return WIN if points == "win" else points

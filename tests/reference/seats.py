@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .rolls import STEP
-from .scoring import STRAIGHT, holds
+from .scoring import STRAIGHT, all_dice, holds
 
 
 class Seat(NamedTuple):
@@ -31,7 +31,7 @@ def least_first_score(rules):
 
 def secure_points(rules):
     """What a secure straight adds to the banked score; 0 where there is no such thing."""
-    return holds(rules, STRAIGHT).get(STRAIGHT, 0) if rules.get("secure_straight") else 0
+    return holds(rules, STRAIGHT).get(STRAIGHT, 0) if rules.get("secure_straight") and all_dice(rules) == 6 else 0
 
 
 def capped(rules, points):

@@ -19,10 +19,17 @@ def state(k, t, dice, totals):
 
 
 @njit
-def best_play(rolls, reach, first_dice, farkle, bank, may_bank, roll_hot_dice, won):
+def _has_hold(rolls, roll, most_steps):
+    holds = rolls.steps[rolls.first_hold[roll] : rolls.first_hold[roll + 1]]
+    return len(holds) > 0 and holds[-1] <= most_steps  # the poorest comes last
+
+
+@njit
+def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, to_hit):
     """The chances when about to roll `first_dice`.
 
     A farkle is worth farkle[k]. Banking is worth bank[k, t] where may_bank[k, t]. won[k]: the straights won the game.
+    With `must_roll` dice left the mover may not bank. Gaining `to_hit` steps wins, and no hold may gain more.
     """
     layers, totals, seats = bank.shape
     # Once a hold is set aside, by state: the chances, and whether the mover banks.
@@ -37,10 +44,10 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, roll_hot_dice, w
                 start = k == 0 and t == 0
                 if start and dice != first_dice:
                     continue
-                if won[k]:
+                if won[k] or t == to_hit:
                     held[0, here], banks[here] = 1, True
                     continue
-                can_bank = may_bank[k, t] and not (dice == 6 and roll_hot_dice) and not start
+                can_bank = may_bank[k, t] and dice != must_roll and not start
 
                 # The horizon. Rolling on cannot move any seat's chance by more than the mover lacks of certainty.
                 at_stake = 1 - bank[k, t, 0] if can_bank else 1
@@ -55,13 +62,15 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, roll_hot_dice, w
                     chance = rolls.chance[roll]
                     if rolls.wins[roll]:
                         rolled[0] += chance
-                    elif rolls.first_hold[roll] == rolls.first_hold[roll + 1]:
+                    elif not _has_hold(rolls, roll, to_hit - t):
                         for seat in range(seats):
                             rolled[seat] += chance * farkle[k, seat]
                     else:
                         best, chosen = -1.0, here
                         # The holds come with the most points first, then the most dice left.
                         for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
+                            if rolls.steps[hold] > to_hit - t:
+                                continue
                             after = state(
                                 k + rolls.straights[hold], t + rolls.steps[hold], rolls.dice_left[hold], totals
                             )

@@ -6,8 +6,17 @@ from reference import Game
 def stored_chances(table):
     """`values` for the reference solver."""
     lattice = table.layout.lattice
-    everything = table.chances((slice(None),) * lattice.players).astype(float)
-    return lambda seats: tuple(everything[*(i for seat in seats for i in (lattice.index_of(seat), seat.farkles))])
+    everything = [table.chances(m, (slice(None),) * lattice.players).astype(float) for m in range(lattice.movers)]
+
+    def values(position):
+        seats, mover = position[: lattice.players], sum(position[lattice.players :])
+        return tuple(everything[mover][*(i for seat in seats for i in (lattice.index_of(seat), seat.farkles))])
+
+    return values
+
+
+def as_reference_position(situation):
+    return (*situation.seats, situation.mover) if situation.ending.equal_turns else situation.seats
 
 
 def reference_game(table):
@@ -47,3 +56,15 @@ def random_game(rng):
         **{key: rng.random() < 0.4 for key in ("must_catch_up", "roll_hot_dice", "split_sets", "secure_straight")},
     }
     return {"players": players, "rules": rules, "block_size": rng.randint(3, 8)}
+
+
+def with_newer_keys(rng, config):
+    """Mix five dice, full houses, winning sets and the other endings into a random game."""
+    rules, scoring = config["rules"], config["rules"]["scoring"]
+    rules |= {"dice": rng.choice([5, 6]), "ending": rng.choice(["equal-turns", "exact-target", rules["ending"]] * 2)}
+    scoring["full_house"] = rng.choice([None, 400, [50 * rng.randint(2, 14) for _ in range(6)]])
+    scoring["five_of_a_kind"] = rng.choice([None, "win", [rng.choice(["win", 300, 700]) for _ in range(6)]])
+    if rules["ending"] == "exact-target":
+        rules |= {"secure_straight": False, "score_cap": None}
+        scoring["five"] = 50
+    return config

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from farkle.kernels.game import Seat, Situation, to_steps
+from farkle.kernels.game import Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
 from farkle.kernels.solve.many_seats import chances_from_pairs, long_final_round
 from farkle.kernels.turn import Chances, Integers
@@ -21,8 +21,9 @@ def is_exact(table: StoredTable, situation: Situation) -> bool:
 
 @lru_cache(maxsize=4)
 def pair_chances(table: StoredTable) -> Chances:
-    """Read the mover's chance in every two-player position: [mover's index, farkle count, other's index, count]."""
-    return table.chances((slice(None), slice(None)))[..., 0].astype(np.float64)
+    """Read the mover's chance in every two-player position: [mover's seat, then index and farkle count of each]."""
+    movers = range(table.layout.lattice.movers)
+    return np.array([table.chances(mover, (slice(None), slice(None)))[..., 0] for mover in movers], np.float64)
 
 
 @lru_cache(maxsize=4)
@@ -34,13 +35,16 @@ def last_turn_chances(table: StoredTable) -> Chances:
     return table.read(table.layout.final_round(1), ())[:, 0, ..., 0].astype(np.float64)
 
 
-def line_below_target(table: StoredTable, opponents: tuple[Seat, ...], first_index: int) -> Chances:
+def line_below_target(table: StoredTable, situation: Situation, first_index: int) -> Chances:
     """Estimate the chances after the mover's turn: [mover's index from `first_index`, mover's farkle count, seat]."""
-    pairs, seats = pair_chances(table), len(opponents) + 1
-    indices, counts = np.array([(table.layout.lattice.index_of(seat), seat.farkles) for seat in opponents]).T
-    against_mover = np.moveaxis(pairs[indices, counts, first_index:], 0, -1)
+    pairs, seats = pair_chances(table), len(situation.seats)
+    indices, counts = np.array([(table.layout.lattice.index_of(s), s.farkles) for s in situation.seats[1:]]).T
+    # [i, j]: under equal turns, i has the second seat of the pair if j sits before i at the table.
+    places = (situation.mover + 1 + np.arange(seats)) % seats
+    movers = (places[:, None] > places) % len(pairs)
+    against_mover = np.moveaxis(pairs[movers[:-1, -1], indices, counts, first_index:], 0, -1)
     earlier_wins = np.full((*against_mover.shape[:-1], seats, seats), 0.5)
-    earlier_wins[..., :-1, :-1] = pairs[indices[:, None], counts[:, None], indices, counts]
+    earlier_wins[..., :-1, :-1] = pairs[movers[:-1, :-1], indices[:, None], counts[:, None], indices, counts]
     earlier_wins[..., :-1, -1] = against_mover
     return chances_from_pairs(earlier_wins)
 
@@ -61,8 +65,7 @@ def final_round_after(
     reach = to_steps(scores[0]) + REACH_STEPS * (to_steps(highest_turn) // REACH_STEPS + 1)
     first = to_steps(situation.lead or rules.target)
     leads = leads_from(rules, first, max(reach - first, 0) + table.layout.safe_lead)
-    remaining = situation.seats[1 : situation.ending.turns_left(scores) if standing else None]
-    chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(rules)) for seat in remaining)
+    chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(rules)) for seat in situation.chasers)
     # The mover is as likely to go some way past `reach` as a chaser is to make up that much.
     stand_in = Chaser(to_steps(rules.target - 1), at_risk=False)
     wanted = np.tile(leads.scores, (len(chasers) + 1, 1))

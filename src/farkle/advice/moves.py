@@ -10,7 +10,7 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.evaluate.plans import rank
-from farkle.kernels.game import STEP, Hold, legal_holds, to_steps
+from farkle.kernels.game import STEP, Hold, to_steps
 from farkle.kernels.turn import Chances, Mix, TurnValues, rows_from
 from farkle.pipeline.store import StoredTable
 
@@ -56,7 +56,7 @@ def odds(table: StoredTable, state: TurnState) -> Odds:
     """Give each seat's chance of winning when the mover is about to roll."""
     successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
     if state.is_below_target and not state.turn and exact:
-        found = Odds(_listed(table.position(state.seats)))
+        found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
         found = Odds(_listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1]))
     found.exact = exact
@@ -65,9 +65,11 @@ def odds(table: StoredTable, state: TurnState) -> Odds:
 
 def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling: Chances) -> Move:
     """Value one legal move. `rolling`, [hand - 1, seat], is for the turn total with the hold."""
-    if state.wins_with(hold):
-        return Move(hold, then, state.turn, _listed(np.eye(len(state.seats))[0]), wins_at_once=True)
     total = state.with_hold(hold)[1]
+    if state.wins_with(hold):
+        return Move(
+            hold, then, state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True
+        )
     if then == "bank":
         return Move(hold, then, total, _listed(rows_from(values.bank, to_steps(total), 1)[0]))
     return Move(hold, then, total, _listed(rolling[hold.dice_left - 1]), values.hands.farkle_chance(hold.dice_left))
@@ -76,7 +78,7 @@ def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling:
 def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     """Rank every legal move for a roll."""
     check_roll(state.dice, roll)
-    holds = legal_holds(state.rules, roll)
+    holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
     values, exact = successors.values(), is_exact(table, state)
     if not holds:

@@ -11,7 +11,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Seat, Situation, hands_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, exits_by_straights, turn_values
+from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, exits_by_straights, rows_past_target, turn_values
 from farkle.pipeline.store import StoredTable
 
 
@@ -39,11 +39,10 @@ class TurnSuccessors:
     def _from_table(cls, table: StoredTable, situation: Situation, highest: int) -> Self:
         if situation.lead is None:
             first, row_of = _rows_from_lowest(table, situation)
-            mix = table.mix(situation.seats) if situation.is_below_target else None
+            mix = table.mix(situation.seats, situation.mover) if situation.is_below_target else None
             return cls(situation, _ordinary_line(table, situation, first, highest), row_of, mix)
         leads = _leads(table, to_steps(situation.lead), highest)
-        remaining = situation.seats[1 : situation.ending.turns_left(situation.scores)]
-        after = _final_chances(table, remaining, leads, len(_leaders(situation)) + 1)
+        after = _final_chances(table, situation.chasers, leads, len(_leaders(situation)) + 1)
         return cls(situation, *_last_turn(situation, leads, after))
 
     @classmethod
@@ -52,11 +51,11 @@ class TurnSuccessors:
             leads, after = final_round_after(table, situation, highest_turn, len(_leaders(situation)), error)
             return cls(situation, *_last_turn(situation, leads, after))
         first, row_of = _rows_from_lowest(table, situation)
-        beyond: Stored = np.eye(len(situation.seats))[-1:]
-        if situation.ending.has_final_round:
+        beyond: Stored = np.ones((1, 1))
+        if situation.chasers:
             beyond = final_round_after(table, situation, highest_turn, 0, error)[1](1)
-        below = line_below_target(table, situation.seats[1:], first)
-        return cls(situation, np.concatenate([below, _for_any_count(situation, beyond)]), row_of)
+        below = line_below_target(table, situation, first)
+        return cls(situation, _joined(situation, below, beyond), row_of)
 
     def values(self, *, after_straight: bool = False) -> TurnValues:
         """Value the turn as it stands, or once the mover has held a secure straight."""
@@ -96,6 +95,11 @@ def _for_any_count(situation: Situation, rows: Stored) -> Stored:
     return np.repeat(rows[:, None], situation.rules.farkle_counts, axis=1)
 
 
+def _joined(situation: Situation, below_target: Stored, final_round: Stored) -> Stored:
+    beyond = rows_past_target(situation.ending, final_round, len(situation.seats))
+    return np.concatenate([below_target, _for_any_count(situation, beyond)])
+
+
 def _rows_from_lowest(table: StoredTable, situation: Situation) -> tuple[int, RowOf]:
     """Find the index of the lowest score that the turn can end on, and number the rows from there."""
     lattice, mover = table.layout.lattice, situation.seats[0]
@@ -104,12 +108,12 @@ def _rows_from_lowest(table: StoredTable, situation: Situation) -> tuple[int, Ro
 
 
 def _ordinary_line(table: StoredTable, situation: Situation, first: int, highest: int) -> Stored:
-    layout, opponents = table.layout, situation.seats[1:]
-    line = table.line(opponents, first)
-    leads = _leads(table, layout.final_grid.target, highest) if situation.ending.has_final_round else None
+    layout = table.layout
+    line = table.line(situation.mover, situation.seats[1:], first)
+    leads = _leads(table, layout.final_grid.target, highest) if situation.chasers else None
     if leads and leads != layout.final_grid.beyond_target:
-        beyond = _final_chances(table, opponents, leads, 1)(1)
-        return np.concatenate([line[: layout.lattice.size - first], _for_any_count(situation, beyond)])
+        beyond = _final_chances(table, situation.chasers, leads, 1)(1)
+        return _joined(situation, line[: layout.lattice.size - first], beyond)
     return line
 
 
@@ -119,7 +123,7 @@ def _leaders(situation: Situation) -> list[int]:
 
 
 def _last_turn(situation: Situation, leads: Leads, after: ByTies) -> tuple[Stored, RowOf]:
-    remaining, leaders = situation.ending.turns_left(situation.scores), _leaders(situation)
+    remaining, leaders = 1 + len(situation.chasers), _leaders(situation)
     # The leaders' joint chance is shared equally; whoever has finished behind them has none.
     to_seats = np.zeros((remaining + 1, len(situation.seats)))
     to_seats[:remaining, :remaining] = np.eye(remaining)

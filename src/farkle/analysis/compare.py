@@ -58,10 +58,10 @@ _Link = tuple[Seat, Plan, Situation]
 
 
 class _Player:
-    """Follows one strategy's turns."""
+    """Follows one strategy's turns, from one seat if that matters."""
 
-    def __init__(self, rules: Rules, strategy: Strategy) -> None:
-        self.rules, self.strategy = rules, strategy
+    def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
+        self.rules, self.strategy, self.mover = rules, strategy, mover
         self._ending, self._follower = ending_of(rules), Follower(hands_of(rules))
         self._chain_of = cache(partial(Seat.straight_chain, rules=rules))
         self.most_links = len(self._chain_of(newcomer(rules)))
@@ -76,7 +76,7 @@ class _Player:
         seats = [seat for seat in self._chain_of(mover) if not self._ending.wins_at_once(seat.score)]
         for seat in seats:
             if seat not in self._links:
-                situation = Situation(self.rules, (seat, other))
+                situation = Situation(self.rules, (seat, other), mover=self.mover)
                 self._links[seat] = seat, self.strategy.plan(situation), situation
         return [self._links[seat] for seat in seats]
 
@@ -111,7 +111,7 @@ class _Player:
 
 def _band_entries(rules: Rules) -> int:
     size = Lattice(rules, 2, 1).size
-    return (size * rules.farkle_counts) ** 2 * (size + 2)
+    return ending_of(rules).movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
 
 
 def fits(rules: Rules) -> bool:
@@ -189,21 +189,22 @@ class _Pairing:
             line = side, slice(None), other_number
             chain.band[line], chain.farkle_chance[line], chain.farkle_seat[line] = bands, chances, seats
             ended = share = np.add(won, reached)  # the chance that this turn, or a last one after it, ends the game
-            if ending_of(rules).has_final_round:
+            if last_turns := ending_of(rules).final_turns(2, player.mover):
                 leads = [rules.capped(rules.target + steps * STEP) for steps in range(max(map(len, beyond)))]
                 overtaken = np.array([rival.last_turn(other, lead) for lead in leads])
                 share = share - [ends @ overtaken[: len(ends)] for ends in beyond]
             chain.settled[*line, 0] = ended - share if side else share
-            chain.settled[*line, 1] = 1 + np.multiply(reached, ending_of(rules).has_final_round)
+            chain.settled[*line, 1] = 1 + np.multiply(reached, last_turns)
 
-    def solved(self) -> Comparison:
+    def solved(self) -> Chances:
+        """Solve the chain. Returns [the side that begins][side 0's chance of winning, the mean number of turns]."""
         chain = self._chain._replace(bands=np.frombuffer(self._rows.bands))
         values = np.full(chain.settled.shape, 0.5)
         for _ in range(_MAX_SWEEPS):
             moved = sweep_chain(chain, values, self._rows.counts)
             if moved <= _SETTLED:
                 start = self._rows.number_of(newcomer(self._rows.rules))
-                return Comparison(*values[:, start, start].T.ravel().tolist())
+                return values[:, start, start].copy()
             if moved == np.inf:
                 break
         names = " and ".join(player.strategy.name for player in self._players)
@@ -214,15 +215,24 @@ def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
     """Compare several strategies with one, whose turns are worked out once for all of them."""
-    players = {strategy: _Player(rules, strategy) for strategy in (*firsts, second)}
-    rows = _Rows(rules, players[second].most_links)
-    pairings = [_Pairing(rows, players[first], players[second]) for first in firsts]
+    last = ending_of(rules).movers(2) - 1
+    players = {
+        (strategy, mover): _Player(rules, strategy, mover) for strategy in (*firsts, second) for mover in {0, last}
+    }
+    rows = _Rows(rules, players[second, 0].most_links)
+    # Where the seats are alike, one chain gives the game from both. Under equal turns each seating has its own.
+    pairings = {
+        (first, mover): _Pairing(rows, players[first, mover], players[second, last - mover])
+        for first in firsts
+        for mover in {0, last}
+    }
     for number, other in enumerate(rows.seats):
         lines = {player: [rows.row(player, mover, other) for mover in rows.seats] for player in players.values()}
-        for pairing in pairings:
+        for pairing in pairings.values():
             pairing.add_lines(number, lines)
         watcher.advance(Progress("compare", number + 1, len(rows.seats)))
-    return [pairing.solved() for pairing in pairings]
+    found = {seating: pairing.solved() for seating, pairing in pairings.items()}
+    return [Comparison(*np.ravel([found[first, 0][0], found[first, last][1]], "F").tolist()) for first in firsts]
 
 
 def compare(rules: Rules, first: Strategy, second: Strategy, watcher: Watcher = SILENT) -> Comparison:

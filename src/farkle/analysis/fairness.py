@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import Rules, first_step, newcomer
+from farkle.kernels.game import Rules, first_step, newcomer, opening_seats
 from farkle.pipeline.store import StoredTable
 
 _HIGHEST = {2: 200_000, 3: 5000, 4: 2500}  # the most that is tried, by players
 
 
 class HeadStart(NamedTuple):
-    points: tuple[int, ...]  # by seat; the first player gets none
+    points: tuple[int, ...]  # by seat; the favourite gets none
     chances: tuple[float, ...]
 
 
@@ -26,9 +26,10 @@ def fairest_head_start(table: StoredTable) -> HeadStart:
     lattice, players = table.layout.lattice, table.layout.players
     start = lattice.index_of(newcomer(table.layout.rules))
     tried = np.flatnonzero((lattice.scores > 0) & (lattice.scores <= _HIGHEST[players])).tolist()
-    indices = [start, *tried]
-    box = table.chances((slice(start, start + 1), *[slice(indices[-1] + 1)] * (players - 1)))
-    chances = box[*(slice(None), 0) * players][0][np.ix_(*[indices] * (players - 1))].reshape(-1, players)
+    favourite = int(table.position(opening_seats(lattice.rules, players)).argmax())
+    indices = [[start] if seat == favourite else [start, *tried] for seat in range(players)]
+    box = table.chances(0, tuple(slice(each[-1] + 1) for each in indices))
+    chances = box[*(slice(None), 0) * players][np.ix_(*indices)].reshape(-1, players)
     best = int(np.ptp(chances, axis=1).argmin())
-    points = list(product(lattice.scores[indices].tolist(), repeat=players - 1))[best]
-    return HeadStart((0, *points), tuple(chances[best].tolist()))
+    points = list(product(*(lattice.scores[each].tolist() for each in indices)))[best]
+    return HeadStart(points, tuple(chances[best].tolist()))

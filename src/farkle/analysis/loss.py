@@ -12,7 +12,7 @@ from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import limits_for
-from farkle.kernels.game import FACES, Situation, hands_of, opening_seats
+from farkle.kernels.game import FACES, hands_of, opening_seats
 from farkle.kernels.turn import bank_array, exits_by_straights, rows_from
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
@@ -44,13 +44,13 @@ def perfect_games(table: StoredTable, games: int) -> Iterator[list[TurnState]]:
 def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follower) -> float:
     """Work out the mover's true chance if they play this one turn by a strategy."""
     start, own = successors.situation, successors.line[..., -1:]
-    rules, (mover, *opponents) = start.rules, start.seats
+    rules, mover = start.rules, start.seats[0]
     links = exits_by_straights(rules, mover, successors.row_of, lead=start.lead)
     chance, arrivals = 0.0, np.ones(1)
     for straights, (seat, exits) in enumerate(zip(mover.straight_chain(rules), links, strict=True)):
         if start.ending.wins_at_once(seat.score):
             return chance + float(arrivals.sum())
-        situation = Situation(rules, (seat, *opponents))
+        situation = start.with_mover_on(seat)
         plan = strategy.plan(situation)
         ends = follower.follow(plan, limits_for(plan, situation, after_straight=straights > 0), arrivals)
         bank = bank_array(own[:, 0], exits.base, exits.earliest, exits.latest, len(ends.banked))

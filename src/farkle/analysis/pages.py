@@ -29,9 +29,13 @@ _TEMPLATES.globals |= {function.__name__: function for function in (scoring_tabl
 
 def _example(card: cards.Card) -> dict[str, object] | None:
     """Work step 1 of the card through, for a roll that offers a choice."""
-    roll = (1, 2, 3, 3, 5, 6)
+    roll = (1, 2, 3, 3, 5, 6)[: card.rules.dice]
     holds = sorted(legal_holds(card.rules, roll), key=lambda hold: -hold.points)
-    if len(holds) < 2 or holds[0].points >= min(key for key in card.bonuses if isinstance(key, int) and key):
+    if (
+        len(holds) < 2
+        or holds[0].points >= card.rules.target
+        or holds[0].points >= min(key for key in card.bonuses if isinstance(key, int) and key)
+    ):
         return None
     bonuses = {hold: card.bonuses[0][hold.dice_left - 1] for hold in holds}
     sums = [f"keeping {spaced(hold.faces)} makes {hold.points} + {bonus}" for hold, bonus in bonuses.items()]

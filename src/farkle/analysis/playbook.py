@@ -27,9 +27,11 @@ class Playbook:
 
     def __init__(self, seats: Sequence[Recipe]) -> None:
         self._rules, self.players = seats[0].rules, len(seats)
-        distinct, hands = list(dict.fromkeys(seats)), hands_of(self._rules)
-        self._strategies = [recipe.make() for recipe in distinct]
-        numbers = list(map(distinct.index, seats))
+        hands = hands_of(self._rules)
+        made = {recipe: recipe.make() for recipe in seats}
+        self._movers = ending_of(self._rules).movers(self.players)
+        numbers = [seat if self._movers > 1 else seats.index(recipe) for seat, recipe in enumerate(seats)]
+        self._strategies = [made[recipe] for recipe in seats]  # by number
         sights = [self._strategies[number].sight for number in numbers]
         self._arrays, self.ending = choice_arrays(hands), ending_of(self._rules)
         self._setup = playout.Setup(
@@ -90,7 +92,7 @@ class Playbook:
     def _add(self, slot: int, key: playout.Numbers) -> None:
         number, stage, *codes = key.tolist()
         rules, strategy = self._rules, self._strategies[number]
-        situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])))
+        situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])), mover=number % self._movers)
         plan, mover = strategy.plan(situation), situation.seats[0]
         limits = limits_for(plan, situation, after_straight=stage == playout.AFTER_STRAIGHT)
         chance, other = plan.otherwise or (0, None)
@@ -100,6 +102,7 @@ class Playbook:
             *self._stored(strategy, plan),
             limits.earliest,
             limits.winning,
+            limits.to_hit,
             plan.richest_on_banking,
             playout.code_of(mover.after_farkle(rules)),
             playout.code_of(mover.after_straight(rules)),

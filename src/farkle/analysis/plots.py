@@ -32,6 +32,8 @@ def _figure(cut: Cut, title: str, width: float) -> tuple[Figure, Axes]:
     figure = Figure(figsize=(width, 5.2), layout="constrained", dpi=120)
     axes = figure.subplots()
     held = " and ".join(f"{seat.score:,}" for seat in cut.others)
+    if ending_of(cut.table.layout.rules).equal_turns:
+        title += f", in seat {cut.mover + 1}"
     axes.set_title(title + (f"\nwith the other player{'s' * (len(cut.others) > 1)} on {held}" if held else ""))
     axes.xaxis.set_major_formatter(_POINTS)
     axes.yaxis.set_major_formatter(_POINTS)

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.game.checks import checked, seats_of
+from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Seat, Situation, hands_of, newcomer
@@ -21,16 +21,17 @@ class Cut:
 
     table: StoredTable
     others: tuple[Seat, ...]
+    mover: int = 0  # as in `Situation`
 
     @classmethod
-    def of(cls, table: StoredTable, others: tuple[int, ...] | None) -> Self:
+    def of(cls, table: StoredTable, others: tuple[int, ...] | None, mover: int | None = None) -> Self:
         rules, held = table.layout.rules, table.layout.players - 2
         others = (cls(table, ()).middle,) * held if others is None else others
         if len(others) != held:
             raise FarkleError(
                 f"with {held + 2} players, `others` takes {held} scores, not {len(others)}", field="others"
             )
-        cut = cls(table, seats_of(rules, others))
+        cut = cls(table, seats_of(rules, others), mover_of(rules, held + 2, mover))
         cut._check(newcomer(rules))
         return cut
 
@@ -58,7 +59,7 @@ class Cut:
         """The mover's chance at the start of a turn: [mover's score, next player's score]."""
         layout = self.table.layout
         held = (slice(index, index + 1) for index in map(layout.lattice.index_of, self.others))
-        box = self.table.chances((slice(None), slice(None), *held))
+        box = self.table.chances(self.mover, (slice(None), slice(None), *held))
         no_farkles: tuple[int | slice, ...] = (slice(None), 0, slice(None), 0, *(0, 0) * len(self.others))
         return box[no_farkles][..., 0][np.ix_(self.indices, self.indices)].astype(float)
 
@@ -70,7 +71,8 @@ class Cut:
         least = mover.least_bank(rules) // STEP
         found = np.full((len(self.indices), rules.dice), np.nan)
         for row, index in zip(found, self.indices, strict=True):
-            bank = optimal.plan(Situation(rules, (mover, lattice.seat_at(index), *self.others))).bank[least:]
+            situation = Situation(rules, (mover, lattice.seat_at(index), *self.others), mover=self.mover)
+            bank = optimal.plan(situation).bank[least:]
             row[:] = np.where(bank.any(axis=0), STEP * (least + bank.argmax(axis=0)), np.nan)
         found[:, hands_of(rules).bankable :] = np.nan
         return found

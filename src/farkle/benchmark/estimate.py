@@ -23,7 +23,9 @@ class _ByTheLeader(Strategy):
         self._optimal = Optimal(two_players)
 
     def plan(self, situation: Situation) -> Plan:
-        return self._optimal.plan(Situation(situation.rules, (situation.seats[0], max(situation.seats[1:]))))
+        has_last_word = situation.ending.equal_turns and (situation.in_final_round or not situation.chasers)
+        pair = (situation.seats[0], max(situation.seats[1:]))
+        return self._optimal.plan(Situation(situation.rules, pair, mover=int(has_last_word)))
 
 
 class _ByTheLeaderRecipe(Recipe):

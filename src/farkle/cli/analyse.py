@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from farkle.analysis.slices import Cut
-from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
+from farkle.cli.options import Json, Mover, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
@@ -95,8 +95,8 @@ def simulate(
     )
 
 
-def _cut(lookup: Lookup, others: str | None) -> Cut:
-    return Cut.of(lookup.table(), read_scores(others, "others") if others else None)
+def _cut(lookup: Lookup, others: str | None, mover: int | None) -> Cut:
+    return Cut.of(lookup.table(), read_scores(others, "others") if others else None, mover)
 
 
 def plot(
@@ -106,6 +106,7 @@ def plot(
         str | None, Option(metavar="POINTS", help="The mover's, for the frontier.", show_default="half the target")
     ] = None,
     others: Others = None,
+    mover: Mover = None,
     force: Force = False,
     table: TableOption = None,
     rules: RulesOption = None,
@@ -120,7 +121,7 @@ def plot(
         raise FarkleError(f"--output names a folder, since there are four files; {output} looks like a file")
     own, folder = read_total(score, "score") if score else None, output.expanduser()
     require_replaceable((folder / name for name in plot_names(image_format)), force=force)
-    cut = _cut(Lookup.of(Terminal(), table, rules, players, read_changes(changes)), others)
+    cut = _cut(Lookup.of(Terminal(), table, rules, players, read_changes(changes)), others, mover)
     drawn = plot_files(cut, cut.middle if own is None else own, image_format)
     write_outputs({folder / name: content for name, content in drawn.items()}, force=force)
     files = [str(folder / name) for name in drawn]
@@ -185,7 +186,7 @@ def report(
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
     output, count = _page_path(output, force), read_count(games, "games")
-    cut = _cut(lookup, others)
+    cut = _cut(lookup, others, mover=1)
     found = reported(lookup, cut.table, count, verify=verify, head_starts=head_starts)
     write_outputs({output: report_page(cut, found).encode()}, force=force)
     if as_json:

@@ -5,7 +5,7 @@ from typing import Annotated
 from typer import Option
 
 from farkle.advice import moves
-from farkle.cli.options import Exact, Json, RulesOption, Set, TableOption
+from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
@@ -33,6 +33,7 @@ def odds(
     dice: Annotated[int | None, Option(help="Dice about to be rolled.", show_default="all")] = None,
     farkles: Farkles = None,
     on_board: OnBoard = None,
+    mover: Mover = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -41,7 +42,7 @@ def odds(
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board)
+    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board, mover)
     chances = moves.odds(lookup.best_table(exact=exact and not state.in_final_round), state)
     if as_json:
         print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
@@ -61,6 +62,7 @@ def advise(
     turn: Turn = "0",
     farkles: Farkles = None,
     on_board: OnBoard = None,
+    mover: Mover = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -70,7 +72,7 @@ def advise(
     """The best move for a roll, then every legal move with what it costs."""
     faces = read_roll(roll)
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board)
+    state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board, mover)
     found = moves.advise(lookup.best_table(exact=exact and not state.in_final_round), state, faces)
     if as_json:
         print_json(advice_as_json(state, found))

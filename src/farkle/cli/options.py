@@ -18,6 +18,9 @@ MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
 ]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
+Mover = Annotated[
+    int | None, Option(metavar="SEAT", help="The seat to move, 1 for whoever began. Needed under equal turns.")
+]
 Exact = Annotated[bool, Option("--exact", help="Refuse to give an estimate where there is no exact table.")]
 TableOption = Annotated[
     str | None, Option(help="A table's folder or URL, or its config.", show_default="any that fits the rules")

@@ -11,6 +11,7 @@ from farkle.kernels.game import (
     STEP,
     Rules,
     Seat,
+    ending_of,
     first_step,
     hands_of,
     newcomer,
@@ -38,6 +39,17 @@ def seats_of(
     return tuple(map(Seat, scores, farkles or (0,) * len(scores), on_board))
 
 
+def mover_of(rules: Rules, players: int, seat: int | None) -> int:
+    """Turn the mover's seat as users count, from 1, into `Situation.mover`. It is required only where it matters."""
+    movers = ending_of(rules).movers(players)
+    if seat is None and movers > 1:
+        problem = "under equal turns the seat matters: give `mover`, which is 1 for the player who began the game"
+        raise FarkleError(problem, field="mover")
+    if seat is not None and not 1 <= seat <= players:
+        raise FarkleError(f"`mover` is a seat from 1 to {players}, not {seat}", field="mover")
+    return ((seat or 1) - 1) % movers
+
+
 def checked(state: TurnState) -> TurnState:
     """Return a state that a user gave, or raise if it is impossible."""
     rules, ending = state.rules, state.ending
@@ -53,6 +65,12 @@ def checked(state: TurnState) -> TurnState:
             field="scores",
         )
     _check_points(rules, "turn total", state.turn, 0, MAX_TURN, "turn")
+    if state.turn >= (ending.to_hit(state.scores[0]) or MAX_TURN + 1):
+        problem = f"with {state.turn} set aside the mover has hit or passed the target of {rules.target}"
+        raise ImpossiblePositionError(problem, field="turn")
+    if state.in_final_round and any(ending.is_reached(seat.score) for seat in state.chasers):
+        problem = "the game is over: a player reached the target, and that round has been finished"
+        raise ImpossiblePositionError(problem, field="mover")
     _check_dice(rules, state.turn, state.dice)
     return state
 

@@ -60,16 +60,20 @@ class Game:
     @cached_property
     def state(self) -> TurnState:
         """The game as its mover sees it, before the roll that is showing."""
-        return TurnState(self.rules, self.seats[self.mover :] + self.seats[: self.mover], self.turn, self.dice)
+        seats, movers = (
+            self.seats[self.mover :] + self.seats[: self.mover],
+            ending_of(self.rules).movers(len(self.seats)),
+        )
+        return TurnState(self.rules, seats, self.turn, self.dice, mover=self.mover % movers)
 
     @cached_property
     def holds(self) -> list[Hold]:
-        return legal_holds(self.rules, self.roll) if self.roll else []
+        return self.state.holds(self.roll) if self.roll else []
 
     def some_farkle(self) -> Faces:
         """Any roll that scores nothing."""
         for roll, _ in distinct_rolls(self.dice):
-            if not legal_holds(self.rules, roll):
+            if not self.state.holds(roll):
                 return roll
         raise IllegalMoveError("under these rules that many dice always score")
 
@@ -92,9 +96,12 @@ class Game:
         """Say what is wrong with keeping some of the dice that are showing, which are no hold."""
         if not keep:
             return "keep at least one die that scores"
-        if idle := sorted(set(keep).difference(*(hold.faces for hold in self.holds))):
+        scoring = [hold.faces for hold in legal_holds(self.rules, self.roll)]
+        if tuple(sorted(keep)) in scoring:
+            return f"these dice would pass the target of {self.rules.target:,}, which must be hit exactly"
+        if idle := sorted(set(keep).difference(*scoring)):
             return f"a {' or '.join(map(str, idle))} scores nothing in this roll"
-        larger = min((hold.faces for hold in self.holds if _is_part(keep, hold.faces)), key=len, default=None)
+        larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)
         if not larger:
             return "these dice do not all score together"
         if tuple(sorted(keep)) in self._holds_if_sets_split:
@@ -133,7 +140,8 @@ class Game:
             raise IllegalMoveError(obstacle)
         seat, total = self.state.with_hold(hold)
         if self.state.wins_with(hold):
-            return replace(self._ended(seat), winners=(self.mover,))
+            hit = total == self.state.ending.to_hit(seat.score)
+            return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
         if then == "bank":
             return self._ended(seat.after_bank(self.rules, total))
         aside = (*self.aside, hold.faces)
@@ -146,7 +154,7 @@ class Game:
         """End the turn with its player on this seat."""
         seats, following = self._seats_with(seat), (self.mover + 1) % len(self.seats)
         ending, winners = ending_of(self.rules), []
-        if ending.is_over(seat.score, seats[following].score):
+        if ending.is_over(max(seats).score, seats[following].score, following):
             winners = ending.shares([other.score for other in seats]).nonzero()[0].tolist()
         return Game(self.rules, seats, self.rules.dice, following, self.turns + 1, winners=tuple(winners))
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from farkle.kernels.game import MAX_TARGET, STEP, Hold, Seat, Situation, hands_of
+from farkle.kernels.game import MAX_TARGET, STEP, Hold, Seat, Situation, hands_of, legal_holds
 
 Then = Literal["roll", "bank"]
 
@@ -15,6 +15,14 @@ class TurnState(Situation):
     turn: int
     dice: int
 
+    def holds(self, roll: tuple[int, ...]) -> list[Hold]:
+        """List the legal holds of a roll. A farkle has none."""
+        return [hold for hold in legal_holds(self.rules, roll) if not self.overshoots(hold)]
+
+    def overshoots(self, hold: Hold) -> bool:
+        to_hit = self.ending.to_hit(self.seats[0].score)
+        return to_hit is not None and not hold.wins and self.turn + hold.points > to_hit
+
     def with_hold(self, hold: Hold) -> tuple[Seat, int]:
         """The mover's seat and the turn total, once these dice are set aside."""
         if hold.secure:
@@ -22,7 +30,8 @@ class TurnState(Situation):
         return self.seats[0], self.rules.capped(self.turn + hold.points)
 
     def wins_with(self, hold: Hold) -> bool:
-        return hold.wins or self.ending.wins_at_once(self.with_hold(hold)[0].score)
+        seat, total = self.with_hold(hold)
+        return hold.wins or self.ending.wins_at_once(seat.score) or total == self.ending.to_hit(seat.score)
 
     def obstacle(self, hold: Hold, then: Then) -> str | None:
         """Say why the rules forbid rolling or banking after this hold, or return None if they allow it."""
@@ -39,6 +48,8 @@ class TurnState(Situation):
         """Say why the turn cannot have ended by banking this total, or return None if it can."""
         if total % STEP or not 0 < total <= MAX_TARGET:
             return f"a turn's total is a multiple of {STEP}, up to {MAX_TARGET:,}"
+        if (to_hit := self.ending.to_hit(self.seats[0].score)) and total > to_hit:
+            return f"that would pass the target, which takes exactly {to_hit:,}"
         if total < self.turn:
             return f"there is {self.turn:,} in hand already; give the whole turn's total"
         return self._short_of_a_bank(self.seats[0], total, after_straight=False)

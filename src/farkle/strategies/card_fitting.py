@@ -6,7 +6,9 @@ is moved up or down a ladder of round figures for as long as that score rises.
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import lru_cache
+from itertools import cycle
 from random import Random
 from typing import NamedTuple
 
@@ -89,11 +91,14 @@ class _Fitter:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._optimal, self._follower = Optimal(table), Follower(hands_of(self._rules))
+        self._seats = cycle((0, 1))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
 
     def _sample(self, mover: Seat, other: Seat, like: Plan) -> _Sample:
         situation = Situation(self._rules, (mover, other))
+        if situation.ending.equal_turns:  # one card serves both seats, and only the second has a last turn
+            situation = replace(situation, mover=int(situation.in_final_round or next(self._seats)))
         turn = TurnSuccessors.of(self._table, situation, 0).values()
         banked, secured = (np.maximum(chances[:, :1], 0) for chances in (turn.bank, turn.secured))
         return _Sample(situation, limits_for(like, situation), banked, secured, float(turn.after_farkle[0]))

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from farkle.game.engine import Decision, Game
 from farkle.kernels.evaluate.plans import judge, limits_for, rank
-from farkle.kernels.game import STEP, Hold, Situation
+from farkle.kernels.game import STEP, Hold
 from farkle.strategies.strategy import Strategy
 
 
@@ -39,7 +39,7 @@ def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decisio
 
 def _with_straight(strategy: Strategy, game: Game, hold: Hold) -> Decision:
     """Hold a secure straight, and let the plan for the new score say whether to bank."""
-    lifted = Situation(game.rules, (game.state.with_hold(hold)[0], *game.state.seats[1:]))
+    lifted = game.state.with_mover_on(game.state.with_hold(hold)[0])
     plan = strategy.plan(lifted)
     limits = limits_for(plan, lifted, after_straight=True)
     _, banks = judge(plan.worth, plan.bank, limits, game.turn // STEP, hold.dice_left)

@@ -15,6 +15,9 @@ from farkle.strategies.strategy import Strategy
 _LINES_KEPT = 4096
 _STRAIGHTS_KEPT = 100_000
 
+_Rest = tuple[int, tuple[Seat, ...]]
+"""All of a situation but the mover's own score and farkles: the mover's seat, and the opponents."""
+
 
 class Optimal(Strategy):
     """Plays by the table. It remembers what it has worked out, so one object serves one thread at a time."""
@@ -26,28 +29,27 @@ class Optimal(Strategy):
         self._table, self._rules = table, table.layout.rules
         self._hands = hands_of(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
-        self._with_full_hand: LRUCache[tuple[Seat, ...], Chances] = LRUCache(_STRAIGHTS_KEPT)
+        self._with_full_hand: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_STRAIGHTS_KEPT)
 
     def plan(self, situation: Situation) -> Plan:
-        seats = situation.seats
-        if self._table.layout.players > 2 and situation.is_below_target and (mix := self._table.mix(seats)):
-            return self._plan(seats, mix.low)._replace(otherwise=(mix.weight, self._plan(seats, mix.high)))
-        return self._plan(seats)
+        seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
+        secured, may_mix = self._after_straight(seat, rest), self._table.layout.players > 2
+        if may_mix and situation.is_below_target and (mix := self._table.mix(situation.seats, situation.mover)):
+            low, high = (self._plan(seat, rest, secured, assumed) for assumed in (mix.low, mix.high))
+            return low._replace(otherwise=(mix.weight, high))
+        return self._plan(seat, rest, secured)
 
-    def _read_successors(self, opponents: tuple[Seat, ...]) -> TurnSuccessors:
-        """Read the successors of the lowest mover against these opponents. They include every other mover's."""
-        lowest = Situation(self._rules, (self._table.layout.lattice.seat_at(0), *opponents))
+    def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
+        """Read the successors of the lowest score against these opponents. They include every other score's."""
+        lowest = Situation(self._rules, (self._table.layout.lattice.seat_at(0), *opponents), mover=mover)
         return TurnSuccessors.of(self._table, lowest, 0, self._final_round_error)
 
-    def _plan(self, seats: tuple[Seat, ...], assumed_after_farkle: float | None = None) -> Plan:
-        return self._plan_given(seats, self._after_straight(seats), assumed_after_farkle)
-
-    def _plan_given(self, seats: tuple[Seat, ...], secured: Chances | None, after_farkle: float | None = None) -> Plan:
+    def _plan(self, seat: Seat, rest: _Rest, secured: Chances | None, after_farkle: float | None = None) -> Plan:
         """Plan a turn. `secured`, [total, 1], is the chance after a secure straight, or None if it cannot matter."""
-        successors = self._successors(seats[1:])
+        successors = self._successors(*rest)
         own = successors.line[..., -1:]
         # A total of 0 is only ever offered to bank after a straight, so one plan serves before and after.
-        exits = exits_of(self._rules, seats[0], successors.row_of, True, successors.situation.lead)
+        exits = exits_of(self._rules, seat, successors.row_of, True, successors.situation.lead)
         totals = max(len(own) - exits.base, exits.earliest + 1)
         bank = bank_array(own[:, 0], exits.base, exits.earliest, exits.latest, totals)
         farkled = own[min(max(exits.farkle_row, 0), len(own) - 1), exits.farkle_count]
@@ -57,23 +59,23 @@ class Optimal(Strategy):
         straight = rows_from(secured, 0, len(worth))[:, 0] if self._rules.secure_straight else None
         return Plan(worth, worth <= banked, straight, rolls_until_ahead=False)
 
-    def _after_straight(self, seats: tuple[Seat, ...]) -> Chances | None:
+    def _after_straight(self, mover: Seat, rest: _Rest) -> Chances | None:
         """Find the mover's chance after a secure straight, [total, 1].
 
         It climbs one straight at a time to a score that is known or as good as won, then works back down.
         """
-        rules, (mover, *opponents) = self._rules, seats
+        rules = self._rules
         if not rules.secure_straight:
             return None
-        successors, climbed, secured = self._successors(seats[1:]), list[tuple[Seat, ...]](), None
+        successors, climbed, secured = self._successors(*rest), list[Seat](), None
         spare = straights_followed(self._hands)  # once the score has stopped mattering, an instant win still does
         while secured is None and spare:
             lower, mover = mover, mover.after_straight(rules)
             spare -= mover == lower or successors.row_of(lower.after_farkle(rules)) >= len(successors.line) - 1
-            if (secured := self._with_full_hand.get((mover, *opponents))) is None:
-                climbed.append((mover, *opponents))
+            if (secured := self._with_full_hand.get((mover, rest))) is None:
+                climbed.append(mover)
         for higher in reversed(climbed):
-            secured = self._with_full_hand[higher] = self._plan_given(higher, secured).worth[:, FULL:].copy()
+            secured = self._with_full_hand[higher, rest] = self._plan(higher, rest, secured).worth[:, FULL:].copy()
         return secured
 
 

@@ -4,6 +4,8 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from farkle.game.engine import Decision, Event, Game, Total
+from farkle.kernels.game import MAX_DICE, Hold, legal_holds
+from farkle.text.rules import all_dice
 
 Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "final-round", "win", "tie"]
 
@@ -22,6 +24,13 @@ def warning(game: Game, decision: Decision) -> str | None:
     return None
 
 
+def _how(game: Game, hold: Hold) -> str:
+    """Say how a hold wins at once, unless it is by a secure straight, which has been announced."""
+    if hold.wins:
+        return " Six of a kind." if max(map(hold.faces.count, hold.faces)) == MAX_DICE else " Five of a kind."
+    return "" if hold.secure else f" Exactly {game.rules.target:,}."
+
+
 def announcements(before: Game, event: Event, after: Game, names: list[str]) -> Iterator[Announcement]:
     """Announce one event. No verb has to agree with a name, since a player may be called "You"."""
     name, seat = names[before.mover], after.seats[before.mover]
@@ -30,15 +39,19 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
         if hold.secure:
             yield Announcement("secure-straight", f"Secure straight! {hold.points:,} safely banked for {name}.")
         if before.state.wins_with(hold):
-            yield Announcement("instant-win", "Instant win!" + " Six of a kind." * hold.wins)
+            yield Announcement("instant-win", f"Instant win!{_how(before, hold)}")
         elif event.then == "bank":
             yield Announcement("bank", f"{name} banked {before.state.with_hold(hold)[1]:,}, making {seat.score:,}.")
         elif hold.dice_left == before.rules.dice and not hold.secure:
-            yield Announcement("hot-dice", "Hot dice! Every die scored, so all six are rolled again.")
+            yield Announcement(
+                "hot-dice", f"Hot dice! Every die scored, so all {all_dice(before.rules)} are rolled again."
+            )
     elif isinstance(event, Total):
         yield Announcement("bank", f"{name} banked {event.total:,}, making {seat.score:,}.")
     elif not after.roll:
-        yield Announcement("farkle", f"Farkle! {name} lost {f'{before.turn:,} points' if before.turn else 'the turn'}.")
+        why = " Every hold would pass the target." if event.roll and legal_holds(before.rules, event.roll) else ""
+        loss = f"{before.turn:,} points" if before.turn else "the turn"
+        yield Announcement("farkle", f"Farkle!{why} {name} lost {loss}.")
         if lost := before.seats[before.mover].score - seat.score:
             yield Announcement("penalty", f"Penalty: {name} lost {lost:,}, leaving {seat.score:,}.")
     if len(after.winners) > 1:
@@ -48,4 +61,6 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
         yield Announcement("win", f"{names[after.winners[0]]} won the game.")
     elif after.state.in_final_round and not before.state.in_final_round:
         others = "Everyone else gets" if len(names) > 2 else "There is"
+        if len(after.state.chasers) + 2 < len(names):
+            others = "Those later in the round get"
         yield Announcement("final-round", f"Final round! {others} one more turn to beat {seat.score:,}.")

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from farkle.game.checks import checked, seats_of
+from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS, Rules, read_points
@@ -84,9 +84,16 @@ def read_players(scores: str) -> int:
 
 
 def read_turn_state(
-    rules: Rules, scores: str, turn: str, dice: int | None, farkles: str | None, on_board: str | None
+    rules: Rules,
+    scores: str,
+    turn: str,
+    dice: int | None,
+    farkles: str | None,
+    on_board: str | None,
+    mover: int | None = None,
 ) -> TurnState:
     read_players(scores)
     counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
     seats = seats_of(rules, read_scores(scores), counts, opened)
-    return checked(TurnState(rules, seats, read_total(turn, "turn"), rules.dice if dice is None else dice))
+    total, dice = read_total(turn, "turn"), rules.dice if dice is None else dice
+    return checked(TurnState(rules, seats, total, dice, mover=mover_of(rules, len(seats), mover)))

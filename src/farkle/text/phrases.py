@@ -62,7 +62,8 @@ def whole_move(move: Move) -> str:
 
 def recommendation(state: TurnState, advice: Advice) -> str:
     if not advice.moves:
-        return f"Farkle: nothing scores, so the turn ends with {a_chance(advice.after_farkle[0], advice.exact)} to win."
+        why = "nothing scores without passing the target" if state.ending.is_exact else "nothing scores"
+        return f"Farkle: {why}, so the turn ends with {a_chance(advice.after_farkle[0], advice.exact)} to win."
     best = advice.moves[0]
     played = [move for move in advice.moves if move.share]
     words = ", or ".join(
@@ -73,6 +74,8 @@ def recommendation(state: TurnState, advice: Advice) -> str:
     mover, reason = state.seats[0], ""
     if state.lead is not None:
         reason = f" in this last turn, which has {state.lead:,} to beat"
+    elif to_hit := state.ending.to_hit(mover.score):
+        reason = f" (exactly {to_hit:,} wins)"
     elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
     return f"{words.capitalize()}{reason}, for {a_chance(best.win, advice.exact)} to win."

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from farkle.kernels.game import Rules, ending_of
+from farkle.kernels.game import MAX_DICE, Rules, ending_of
 
 COMBINATIONS = {
     "one": "A single 1",
@@ -14,29 +14,47 @@ COMBINATIONS = {
     "straight": "1-2-3-4-5-6",
     "low_straight": "1-2-3-4-5",
     "high_straight": "2-3-4-5-6",
+    "full_house": "Three of a kind and a pair",
     "three_pairs": "Three pairs",
     "four_and_pair": "Four of a kind and a pair",
     "two_triples": "Two triples",
-    "nothing": "Six dice with nothing else",
+    "nothing": "All the dice with nothing else",
 }
 
 
-def _worth(worth: int | str | tuple[int, ...]) -> str:
+_TAKES_SIX = ("six_of_a_kind", "straight", "three_pairs", "four_and_pair", "two_triples")
+
+
+def all_dice(rules: Rules) -> str:
+    """The number of dice in words."""
+    return {5: "five", 6: "six"}[rules.dice]
+
+
+def _worth(worth: int | str | tuple[int | str, ...]) -> str:
     if isinstance(worth, str):
         return "wins the game"
     if isinstance(worth, int):
         return f"{worth:,}"
     if len(set(worth)) == 1:
         return _worth(worth[0])
-    return ", ".join(f"{face}s {points:,}" for face, points in enumerate(worth, 1))
+    return ", ".join(f"{face}s {_worth(each)}" for face, each in enumerate(worth, 1))
 
 
 def scoring_table(rules: Rules) -> dict[str, str]:
-    return {COMBINATIONS[key]: _worth(worth) for key, worth in rules.scoring if worth}
+    """Say what each combination that can be rolled is worth."""
+    names = COMBINATIONS | {"nothing": f"{all_dice(rules).capitalize()} dice with nothing else"}
+    possible = (item for item in rules.scoring if rules.dice == MAX_DICE or item[0] not in _TAKES_SIX)
+    return {names[key]: _worth(worth) for key, worth in possible if worth}
 
 
 def sentences(rules: Rules) -> Iterator[str]:
-    if ending_of(rules).has_final_round:
+    if rules.dice < MAX_DICE:
+        yield f"The game is played with {all_dice(rules)} dice."
+    if ending_of(rules).equal_turns:
+        yield f"When a player reaches {rules.target:,}, those later in that round still play; the highest score wins."
+    elif ending_of(rules).is_exact:
+        yield f"The first to make exactly {rules.target:,} wins. Dice that would pass it do not score."
+    elif ending_of(rules).has_final_round:
         yield f"When a player reaches {rules.target:,}, each other player has one more turn; the highest score wins."
     else:
         yield f"The first to bank {rules.target:,} wins."
@@ -48,7 +66,8 @@ def sentences(rules: Rules) -> Iterator[str]:
         yield f"Nobody may bank less than {rules.min_bank:,}."
     if rules.must_catch_up and ending_of(rules).has_final_round:
         yield "In the final round a player may not bank while behind the leader."
-    yield f"When all six dice have scored, they {'must' if rules.roll_hot_dice else 'may'} be rolled again."
+    verb = "must" if rules.roll_hot_dice else "may"
+    yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
     if not rules.split_sets:
         yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
     if rules.score_cap:

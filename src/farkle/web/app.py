@@ -147,7 +147,9 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         rules = catalog.rules_named(question.rules)
         roll = read_roll(question.roll) if question.roll else ()
         dice = question.dice or len(roll) or None
-        state = read_turn_state(rules, question.scores, question.turn, dice, question.farkles, question.on_board)
+        state = read_turn_state(
+            rules, question.scores, question.turn, dice, question.farkles, question.on_board, question.mover
+        )
         if not (table := catalog.best_table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)
         if roll:

@@ -39,6 +39,7 @@ class Question(Request):
     dice: Annotated[int, Field(ge=1, le=MAX_DICE)] | None = None
     farkles: str = ""
     on_board: str = ""
+    mover: int | None = None
     rules: str = ""
 
 
@@ -70,6 +71,7 @@ class RulesView(BaseModel):
     sentences: list[str]
     scoring: dict[str, str]
     target: int
+    dice: int
     opening: int
     farkle_counts: int = Field(description="Above 1 under a penalty that counts farkles in a row.")
     scores_fall: bool

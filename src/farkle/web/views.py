@@ -22,6 +22,7 @@ def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
         sentences=list(sentences(rules)),
         scoring=scoring_table(rules),
         target=rules.target,
+        dice=rules.dice,
         opening=rules.opening,
         farkle_counts=rules.farkle_counts,
         scores_fall=bool(rules.penalty),

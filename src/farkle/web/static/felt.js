@@ -47,7 +47,7 @@ export function drawDice(game, toggle) {
     ...game.farkled.map(fixed("thrown farkled", "farkled")),
     ...rolled,
   ];
-  byId("dice").replaceChildren(...(dice.length ? dice : Array(6).fill(0).map(fixed("blank", "not rolled"))));
+  byId("dice").replaceChildren(...(dice.length ? dice : Array(game.rules.dice).fill(0).map(fixed("blank", "not rolled"))));
   const last = game.to_beat === null ? "" : `: last turn, ${points(game.to_beat)} to beat`;
   const name = game.players[game.mover].name;
   byId("whose").textContent = game.winners.length ? "Game over" : `${name === "You" ? "Your" : `${name}’s`} turn${last}`;
