@@ -14,10 +14,18 @@ from farkle.kernels.game import Seat, legal_holds
 from farkle.pipeline.store import StoredTable
 
 KNOWN = json.loads((ROOT / "tests/more-reference-values.json").read_text())["cases"]
-CASES = [pytest.param(case, id=case["name"]) for case in KNOWN if case["players"] == 2]
+MARKS = {"piggyback-full": pytest.mark.full_size}
+CASES = [
+    pytest.param(case, id=case["name"], marks=MARKS.get(case["name"], ())) for case in KNOWN if case["players"] == 2
+]
 
 EXACT = {"preset": "standard", "target": 1500, "ending": "exact-target", "roll_hot_dice": True}
 EQUAL = {"preset": "five-dice", "target": 1500, "ending": "equal-turns"}
+PIGGYBACK = {
+    "piggyback": {"preset": "high-stakes", "target": 1500},
+    "piggyback-exact": EXACT | {"piggyback": True},
+    "piggyback-equal-capped": EQUAL | {"piggyback": True, "score_cap": 1800},
+}
 
 
 @pytest.mark.slow
@@ -35,7 +43,7 @@ def test_reference_values_and_games_through_the_engine(case, solved):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [EXACT, EQUAL], ids=["exact", "equal"])
+@pytest.mark.parametrize("rules", [EXACT, EQUAL, *PIGGYBACK.values()], ids=["exact", "equal", *PIGGYBACK])
 def test_compare_simulate_and_the_engine_agree(rules, solved):
     table = solved(rules=rules)
     optimal, card, one_roll = strategies(table, "optimal", "card", "one-roll")

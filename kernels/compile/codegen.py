@@ -16,6 +16,9 @@ The pass runs several turns at once, one to a vector lane:
 Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
 through banking alone, and last the chance that the turn ends in a farkle.
 
+With `offers`, for piggybacking, `bank` is [total, hand - 1, seat, lane]. There are no secure straights then, and
+`secured` is an output, laid out like `value`: what rolling gives, whether or not banking is better.
+
 Under an exact target, the mover's chance in `bank` is 1 at the total that hits it, and OVERSHOT above. A hold
 that passes the target is then played as a farkle. That never changes a choice: a mover with a legal hold
 does at least as well as a farkle by taking it and never banking.
@@ -62,6 +65,7 @@ class PassSpec:
     lanes: int
     full: bool  # False: the mover's chance alone
     shortcuts: bool
+    offers: bool = False
 
     @property
     def components(self) -> int:
@@ -160,14 +164,16 @@ class _PassWriter:
         for hand in range((banked or 0) + 1, self.hands.full + 1):
             with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(needed, [_index(hand - 1)])), _FLAG(0))):
                 rolled = self._roll(hand, banked, self.spec.components)
+                if self.spec.offers:
+                    self._store(self.secured_row, hand, rolled)
+                banked_here = self._banked(hand)
                 if self.hands.may_bank(hand):
-                    rolled = self._better(self._option((0, _BANKED), len(rolled)), rolled)
+                    rolled = self._better(banked_here, rolled)
                 if self.hands.can_overshoot:
-                    banked_here = self._option((0, _BANKED), len(rolled))
                     for mark, instead in ((1.0, banked_here), (OVERSHOT, self._farkled())):
                         is_marked = code.fcmp_ordered("==", banked_here[0], self._everywhere(mark))
                         rolled = self._where(is_marked, instead, rolled)
-                self._store((0, hand), rolled)
+                self._store(self.value_row, hand, rolled)
         total.add_incoming(code.sub(total, _index(1)), code.block)
         code.branch(head)
 
@@ -189,11 +195,17 @@ class _PassWriter:
             gain = code.phi(_INDEX)
             gain.add_incoming(_index(1), before)
             self._point_at(code.add(total, gain))
-            ended = self._option((0, _BANKED), self.spec.components)
-            self._store((0, hand), self._better(ended, self._farkled()) if self.hands.can_overshoot else ended)
+            ended = self._banked(hand)
+            self._store(
+                self.value_row, hand, self._better(ended, self._farkled()) if self.hands.can_overshoot else ended
+            )
             gain.add_incoming(code.add(gain, _index(1)), body)
             code.cbranch(code.icmp_signed("<", gain, _index(reach)), body, after)
             code.position_at_end(after)
+
+    def _banked(self, hand: int) -> Vectors:
+        """Load what banking at this total leads to. With offers, each hand has a row of `bank` to itself."""
+        return self._option((hand - 1 if self.spec.offers else 0, _BANKED), self.spec.components)
 
     def _everywhere(self, number: float) -> ir.Value:
         return ir.Constant(self.vector, [number] * self.spec.lanes)
@@ -243,9 +255,10 @@ class _PassWriter:
 
     def _point_at(self, total: ir.Value) -> None:
         code, spec = self.code, self.spec
-        row = code.mul(total, _index(spec.seats))
-        self.bank_row, self.secured_row = code.gep(self.bank, [row]), code.gep(self.secured, [row])
-        self.value_row = code.gep(self.value, [code.mul(total, _index(self.hands.full * spec.components))])
+        bank_row = code.mul(total, _index(spec.seats * (self.hands.full if spec.offers else 1)))
+        value_row = code.mul(total, _index(self.hands.full * spec.components))
+        self.bank_row, self.value_row = code.gep(self.bank, [bank_row]), code.gep(self.value, [value_row])
+        self.secured_row = code.gep(self.secured, [value_row if spec.offers else bank_row])
 
     def _value_offset(self, option: Option) -> int:
         gain, left = option
@@ -264,9 +277,9 @@ class _PassWriter:
     def _load(self, row: ir.Value, offset: int) -> ir.Value:
         return self.code.load(self.code.gep(row, [_index(offset)]), align=self.spec.itemsize)
 
-    def _store(self, option: Option, vectors: Vectors) -> None:
-        for offset, vector in enumerate(vectors, self._value_offset(option)):
-            self.code.store(vector, self.code.gep(self.value_row, [_index(offset)]), align=self.spec.itemsize)
+    def _store(self, row: ir.Value, hand: int, vectors: Vectors) -> None:
+        for offset, vector in enumerate(vectors, self._value_offset((0, hand))):
+            self.code.store(vector, self.code.gep(row, [_index(offset)]), align=self.spec.itemsize)
 
     def _chance(self, chance: float) -> ir.Value:
         entry = self.code.gep(self.chance_table, [_index(0), _index(self.chances.index(chance))])

@@ -30,7 +30,9 @@ class TurnEnds(NamedTuple):
     won: float  # on the spot
 
 
-class _Work(NamedTuple):
+class Work(NamedTuple):
+    """The working arrays for ranking a plan's options."""
+
     flow: Chances  # [node]: the chance of standing there; all 0 between turns
     worths: Chances  # [node]
     banks: NDArray[np.bool_]  # [node]
@@ -45,8 +47,25 @@ class _Work(NamedTuple):
     places: NDArray[np.int32]  # [node at a total of 0]
 
 
+def work_for(arrays: ChoiceArrays) -> Work:
+    totals, options, stride = MAX_TURN_STEPS + arrays.largest_gain + 1, len(arrays.options), arrays.hands + 1
+    return Work(
+        flow=np.zeros(totals * stride),
+        worths=np.zeros(totals * stride),
+        banks=np.zeros(totals * stride, bool),
+        banked=np.zeros(totals),
+        secured=np.zeros(totals),
+        order=arrays.nodes.copy(),
+        was_banked=np.zeros(options, bool),
+        best=np.full(len(arrays.choices) + 1, NONE, np.int32),
+        taken=np.zeros(options),
+        richest=np.zeros(options),
+        places=np.zeros((arrays.largest_gain + 1) * stride, np.int32),
+    )
+
+
 @subroutine
-def _ranked_anew(work: _Work, base: int, first: int, stop: int) -> bool:
+def ranked_anew(work: Work, base: int, first: int, stop: int) -> bool:
     """Sort a hand's options at a total, and say whether anything changed. From one total to the next, little does."""
     worths, banks, order, was_banked = work.worths[base:], work.banks[base:], work.order, work.was_banked
     changed, below = False, -np.inf
@@ -80,7 +99,7 @@ def richest(arrays: ChoiceArrays, choice: int, limits: Limits, total: int) -> in
 
 
 @subroutine
-def _take(arrays: ChoiceArrays, work: _Work, choice: int, richest_on_banking: bool, limits: Limits, total: int) -> None:
+def _take(arrays: ChoiceArrays, work: Work, choice: int, richest_on_banking: bool, limits: Limits, total: int) -> None:
     place = work.best[choice]
     if richest_on_banking and work.was_banked[place]:
         work.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
@@ -89,8 +108,8 @@ def _take(arrays: ChoiceArrays, work: _Work, choice: int, richest_on_banking: bo
 
 
 @subroutine
-def _share_out(
-    arrays: ChoiceArrays, work: _Work, total: int, hand: int, richest_on_banking: bool, limits: Limits
+def share_out(
+    arrays: ChoiceArrays, work: Work, total: int, hand: int, richest_on_banking: bool, limits: Limits
 ) -> None:
     """Work out how often each of a hand's options is taken, from their order."""
     choices, nodes, members, places, best = arrays.choices, arrays.nodes, arrays.members, work.places, work.best
@@ -110,7 +129,7 @@ def _share_out(
 @kernel
 def _follow(
     arrays: ChoiceArrays,
-    work: _Work,
+    work: Work,
     worth: Chances,
     bank: NDArray[np.bool_],
     straight: Chances,
@@ -146,8 +165,8 @@ def _follow(
                 continue
             first, stop = arrays.options_from[hand], arrays.options_from[hand + 1]
             near_target = total + arrays.largest_gain >= limits.to_hit  # where the richest legal hold changes
-            if _ranked_anew(work, base, first, stop) or near_target or not shared_out >> hand & 1:
-                _share_out(arrays, work, total, hand, richest_on_banking, limits)
+            if ranked_anew(work, base, first, stop) or near_target or not shared_out >> hand & 1:
+                share_out(arrays, work, total, hand, richest_on_banking, limits)
                 shared_out |= 1 << hand
             farkled += chance * arrays.farkles[hand]
             won += chance * arrays.instant_wins[hand]
@@ -174,20 +193,7 @@ class Follower:
 
     def __init__(self, hands: Hands) -> None:
         self._arrays = arrays = choice_arrays(hands)
-        totals, options, stride = MAX_TURN_STEPS + arrays.largest_gain + 1, len(arrays.options), hands.full + 1
-        self._work = _Work(
-            flow=np.zeros(totals * stride),
-            worths=np.zeros(totals * stride),
-            banks=np.zeros(totals * stride, bool),
-            banked=np.zeros(totals),
-            secured=np.zeros(totals),
-            order=arrays.nodes.copy(),
-            was_banked=np.zeros(options, bool),
-            best=np.full(len(arrays.choices) + 1, NONE, np.int32),
-            taken=np.zeros(options),
-            richest=np.zeros(options),
-            places=np.zeros((arrays.largest_gain + 1) * stride, np.int32),
-        )
+        self._work = work_for(arrays)
         self._no_straight = None if hands.straight else _START
 
     def follow(self, plan: Plan, limits: Limits, arrivals: Chances = _START) -> TurnEnds:

@@ -34,6 +34,7 @@ class Plan(NamedTuple):
     richest_on_banking: bool = False  # having decided to bank, change to the hold with the most points
     rolls_until_ahead: bool = True  # in the final round
     otherwise: "tuple[float, Plan] | None" = None  # play the whole turn by that plan instead, with that chance
+    offers: NDArray[np.bool_] | None = None  # [total, dice - 1]: whether to take that offer; None goes by points
 
     def straight_worths(self) -> NDArray[np.float64]:
         return np.full(len(self.worth), ALWAYS_TAKEN) if self.straight is None else self.straight

@@ -22,13 +22,14 @@ MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
 # The columns of a game, after its seats' codes. PHASE is one of the four below.
-MOVER, TOTAL, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 4)
+# At the start of a turn, TOTAL and HAND are an offer.
+MOVER, TOTAL, HAND, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 5)
 TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
 
 # The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
 KEY = 2 + MAX_SEATS
 SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 9)
-OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 12)
+OFFER_ROW, OFFER_ROWS, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 14)
 CHANCE_SCALE = 1 << 30
 
 _COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
@@ -148,6 +149,12 @@ def _play_turn(
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
     limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, setup.bankable, entry[TO_HIT])
     mover, total, hand = game[MOVER], int(game[TOTAL]), arrays.hands
+    if game[PHASE] == TO_START and total:
+        # A mover who may not take offers has no rows of them.
+        if entry[OFFER_ROWS] and plans.bank[entry[OFFER_ROW] + min(total, entry[OFFER_ROWS] - 1), game[HAND] - 1]:
+            hand = game[HAND]
+        else:
+            total = 0
     banks = game[PHASE] == AFTER_STRAIGHT and judge(worth, bank, limits, total, hand)[1]
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
@@ -178,6 +185,7 @@ def _play_turn(
             pick = richest(arrays, rolled, limits, total)
         total, hand = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.LEFT]
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
+    game[TOTAL], game[HAND] = total, hand
 
 
 @subroutine

@@ -4,7 +4,7 @@ from farkle.kernels.game.ending import Ending, ending_of
 from farkle.kernels.game.hands import FULL, SECURED, WON, Choice, Hands, Option, extensions, hands_of, reachable
 from farkle.kernels.game.horizons import MAX_TURN_STEPS, further_totals, overrun, safe_lead, straights_followed
 from farkle.kernels.game.lattice import Block, Lattice, Rotation, rotated
-from farkle.kernels.game.position import Seat, Situation, can_end, first_step, newcomer, opening_seats
+from farkle.kernels.game.position import Offer, Seat, Situation, can_end, first_step, newcomer, opening_seats
 from farkle.kernels.game.rules import (
     MAX_DICE,
     MAX_PLAYERS,

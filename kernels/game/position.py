@@ -53,11 +53,21 @@ class Seat(NamedTuple):
                 chain.append(chain[-1].after_straight(rules))
         return chain
 
+    def may_piggyback(self, rules: Rules) -> bool:
+        return rules.piggyback and self.on_board
+
     def at_risk(self, rules: Rules) -> bool:
         """Whether a farkle that comes after a secure straight would be penalised."""
         if not (rules.secure_straight and rules.penalty):
             return False
         return self.after_straight(rules).farkles + 1 == rules.penalty.farkles
+
+
+class Offer(NamedTuple):
+    """What a bank leaves for the next player to take over, under piggybacking."""
+
+    total: int  # points
+    dice: int
 
 
 def newcomer(rules: Rules) -> Seat:

@@ -147,6 +147,7 @@ class Rules(BaseModel):
     roll_hot_dice: bool = False
     split_sets: bool = True
     secure_straight: bool = False
+    piggyback: bool = False
     head_starts: bool = False  # a player may begin on the board with any score
     penalty: Penalty | None = None
     score_cap: Annotated[Points, Field(le=MAX_SCORE)] | None = None
@@ -156,6 +157,13 @@ class Rules(BaseModel):
     @classmethod
     def _only_with_six_dice(cls, wanted: bool, others: ValidationInfo) -> bool:
         return wanted and others.data.get("dice") == MAX_DICE  # with five, the straight never comes
+
+    @model_validator(mode="after")
+    def _piggyback_stands_alone(self) -> Self:
+        for key in ("secure_straight", "penalty"):
+            if self.piggyback and getattr(self, key):
+                raise ValueError(f"piggyback cannot be combined with {key}")
+        return self
 
     @model_validator(mode="after")
     def _exact_target_can_be_hit(self) -> Self:
@@ -180,6 +188,11 @@ class Rules(BaseModel):
                     " or the game cannot end"
                 )
         return self
+
+    @property
+    def most_players(self) -> int:
+        """The most players that a table can be solved for."""
+        return 2 if self.piggyback else MAX_PLAYERS
 
     @property
     def farkle_counts(self) -> int:

@@ -44,6 +44,7 @@ class Sources(NamedTuple):
 @dataclass
 class BlockResult:
     chances: dict[Rotation, Stored] = field(default_factory=dict)
+    offers: dict[Rotation, Stored] = field(default_factory=dict)  # under piggybacking
     mixes: dict[tuple[int, ...], Mix] = field(default_factory=dict)  # by `Lattice.mix_key`
     regret: float = 0.0
     change: float = 0.0  # the most that a chance moved since the previous sweep

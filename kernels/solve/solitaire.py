@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import FULL, NEVER, STEP, Rules, Seat, hands_of, overrun, straights_followed, to_steps
 from farkle.kernels.turn import Chances, bank_array, play_straights, play_turns
+from farkle.kernels.turn.offers import OfferTurn, changing_totals
 
 _TOLERANCE = 1e-12  # steps per turn
 _ROUNDS = 100
@@ -80,3 +81,15 @@ def best_solitaire(rules: Rules) -> Solitaire:
 def _threshold(banks: NDArray[np.bool_]) -> int | None:
     """Find the turn total, in points, from which the player always banks."""
     return STEP * (int(np.flatnonzero(~banks)[-1]) + 1) if banks[-1] else None
+
+
+@cache
+def offers_for_points(rules: Rules) -> NDArray[np.bool_]:
+    """Say which offers make more points than a fresh turn: [total, hand - 1]; the last row holds for higher totals."""
+    rules = _endless(rules)
+    hands, least = hands_of(rules), to_steps(Seat(0).least_bank(rules))
+    points = np.arange(2 * overrun(hands) + least, dtype=float)[:, None]
+    bank = bank_array(points, 0, least, NEVER, len(points))[:, None].repeat(hands.full, axis=1)
+    rolling = OfferTurn(hands, bank, np.zeros(1)).own_rolling(overrun(hands))
+    takes = rolling > rolling[0, FULL]
+    return takes[: changing_totals(takes)]

@@ -124,6 +124,9 @@ class TurnValues(NamedTuple):
     secured: Chances  # [total, seat]: after holding a secure straight; unused without that rule
     after_farkle: Chances
 
+    def banking(self, total: int, hand: int) -> Chances:
+        return np.asarray(rows_from(self.bank, total, 1)[0])
+
     def outcomes(self, totals: int | Integers, own_after_farkle: Chances) -> Chances:
         """Find the outcomes of rolling at each total, with the best choices for each assumed chance after a farkle.
 

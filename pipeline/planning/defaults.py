@@ -19,11 +19,15 @@ SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 def _block_size(rules: Rules, players: int) -> int:
     """Choose the scores along a block's edge. Under a penalty a block holds every farkle count, so it takes fewer."""
+    if rules.piggyback:  # a block holds its offers, which grow as the cube of this
+        return 24
     return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
 
 
 def layout_for(config: RunConfig) -> Layout:
     rules, players = config.rules, config.players
+    if players > rules.most_players:
+        raise FarkleError(f"piggyback can be solved for 2 players, not {players}; larger games get an estimate")
     lattice = Lattice(rules, players, config.block_size or _block_size(rules, players))
     if lattice.blocks_per_axis**players > MAX_BLOCKS:
         raise FarkleError(

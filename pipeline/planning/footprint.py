@@ -36,9 +36,12 @@ def footprint(layout: Layout) -> Footprint:
     tasks.append(layout.positions_per_chunk * SORT_BYTES_PER_POSITION)
     for array in layout.chance_arrays[1:]:
         tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored
+    offers = len(layout.offer_chunks) * layout.offers.chunk_bytes if layout.rules.piggyback else 0
+    if offers:  # two rotations' inputs and outputs, and as much again while they are read
+        tasks.append(8 * lattice.blocks_per_axis * layout.offers.chunk_bytes)
     one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.rules.penalty else 0
     return Footprint(
-        table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays),
+        table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays) + offers,
         scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.movers * lattice.score_tuples // players + one_sweep,
         task_bytes=max(tasks),
     )

@@ -43,7 +43,8 @@ def default_place(config: RunConfig) -> Path:
     for place in (lasting, cached):
         if os.path.exists(place / "zarr.json"):  # noqa: PTH110  (Path.exists raises in a folder that is closed to us)
             return place
-    is_quick = config.players == 2 and Lattice(config.rules, 2, 1).positions <= MAX_CACHED_POSITIONS
+    is_quick = config.players == 2 and not config.rules.piggyback
+    is_quick &= Lattice(config.rules, 2, 1).positions <= MAX_CACHED_POSITIONS
     return cached if is_quick else lasting
 
 

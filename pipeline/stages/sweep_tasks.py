@@ -7,6 +7,7 @@ import numpy as np
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
 from farkle.kernels.solve.block import Sources, solve_block
+from farkle.kernels.solve.piggyback import solve_block_with_offers
 from farkle.kernels.turn import Chances
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
@@ -20,20 +21,28 @@ def final_round_chances(table: StoredTable, piece: FinalRoundPiece) -> Chances:
     )
 
 
-def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
-    layout, lattice = table.layout, table.layout.lattice
-    sources = Sources(
+def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
+    return Sources(
         lines=partial(table.successors, sweep=sweep),
         finished=partial(table.chances, sweep=sweep),
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
     )
+
+
+def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
+    layout, lattice, sources = table.layout, table.layout.lattice, sources_of(table, sweep)
     work_list = layout.work_list(block)
-    result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources)
+    if layout.rules.piggyback:
+        result = solve_block_with_offers(lattice, block, table.read_records(work_list), sources, table.offers)
+    else:
+        result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources)
     if not all(np.isfinite(chances).all() for chances in result.chances.values()):
         raise FarkleError(f"{table.location}: the work list {work_list.key} leaves cycles out; solve to a new output")
     for rotation, chances in result.chances.items():
         chunk = layout.block_chunk(rotation, sweep)
         table.write(chunk.array, chunk.region, chances.reshape([span.stop - span.start for span in chunk.region]))
+    for rotation, offers in result.offers.items():
+        table.write(layout.offers, layout.offers_region(rotation), offers[None] if lattice.movers > 1 else offers)
     tally = Tally(
         # A value from the sweep before is off by at most the change, and so is a choice made by it.
         regret=max(result.regret, result.change),

@@ -57,6 +57,8 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     for dimension in layout.win.dimensions[:-1]:
         labels = {"mover": range(1, layout.players + 1), "score": scores, "farkles": range(rules.farkle_counts)}
         yield dimension, labels[dimension.partition("_")[0]]
+    if rules.piggyback:
+        yield from (("banked_from", scores), ("dice", range(1, rules.dice + 1)))
     grid = layout.final_grid
     for remaining in range(1, layout.final_depths + 1):
         group = f"final_round/{remaining}"
@@ -68,7 +70,7 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
 
 def skeleton(layout: Layout) -> dict[str, bytes]:
     """Make the files through which other programs see a table: groups, array metadata and coordinates."""
-    arrays = [*layout.chance_arrays, layout.cycles, layout.lists]
+    arrays = [*layout.chance_arrays, layout.cycles, layout.lists, *[layout.offers] * layout.rules.piggyback]
     files = {f"{spec.path}/zarr.json": _metadata(spec) for spec in arrays}
     for path, labels in coordinates(layout):
         spec = ArraySpec(path, (path.rpartition("/")[2],), (len(labels),), (len(labels),), "int64")

@@ -166,6 +166,26 @@ class Layout(BaseModel):
         region = tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
         return (slice(mover, mover + 1), *region) if self.lattice.movers > 1 else region
 
+    @property
+    def offers(self) -> ArraySpec:
+        """The array of a piggyback table's offers. Chunks in which the other player's score fell do not exist."""
+        win, edge, dice = self.win, self.block_size, self.rules.dice
+        dimensions, shape = (*win.dimensions[:-1], "banked_from", "dice"), (*win.shape[:-1], self.lattice.size, dice)
+        return ArraySpec("offers", dimensions, shape, (*win.chunks[:-1], edge, dice), self.dtype)
+
+    def offers_region(self, block: Rotation) -> Region:
+        spans = self.lattice.spans(block.numbers)
+        return self.win_region(block.mover, (*spans, slice(0, spans[1].stop)))
+
+    @property
+    def offer_chunks(self) -> list[Chunk]:
+        blocks = (block for depth in self.lattice.blocks_by_depth for block in depth)
+        return [chunk for block in blocks for chunk in self._offer_chunks_of(block)]
+
+    def _offer_chunks_of(self, block: Block) -> list[Chunk]:
+        rotations = self.lattice.rotations(block) if self.rules.piggyback else []
+        return [chunk for rotation in rotations for chunk in self.offers.chunks_in(self.offers_region(rotation))]
+
     def final_round(self, remaining: int) -> ArraySpec:
         shape = self.final_grid.shape(remaining)
         edges = (1, 1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
@@ -219,7 +239,9 @@ class Layout(BaseModel):
         """The chunks that one task writes, and no other."""
         if isinstance(piece, FinalRoundPiece):
             return list(self.final_round(piece.remaining).chunks_in(self.region_of(piece)))
-        return [self.block_chunk(block, sweep) for block in self.lattice.rotations(piece)]
+        return [self.block_chunk(block, sweep) for block in self.lattice.rotations(piece)] + self._offer_chunks_of(
+            piece
+        )
 
     def positions_of(self, piece: Piece) -> int:
         """Count a task's positions, in which progress and speed are measured. The final round has none."""

@@ -47,6 +47,11 @@ class StoredTable(Arrays):
         values = values[0] if layout.lattice.movers > 1 else values
         return values if layout.rules.penalty else np.expand_dims(values, tuple(range(1, 2 * len(scores), 2)))
 
+    def offers(self, mover: int, scores: Region) -> Stored:
+        """Read [mover's score, other's score, other's score before their bank, hand - 1]: the chance on rolling."""
+        values = self.read(self.layout.offers, self.layout.win_region(mover, scores))
+        return values[0] if self.layout.lattice.movers > 1 else values
+
     def position(self, seats: tuple[Seat, ...], mover: int = 0) -> Chances:
         """Read each seat's chance at the start of a turn, before the final round."""
         counts = (axis for seat in seats for axis in (0, seat.farkles))

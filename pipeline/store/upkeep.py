@@ -9,12 +9,13 @@ from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location
 
-_PART_OF_A_TABLE = re.compile(r"win|final_round|checkpoints|mover|seat|(score|farkles)_\d")
+_PART_OF_A_TABLE = re.compile(r"win|final_round|checkpoints|offers|banked_from|dice|mover|seat|(score|farkles)_\d")
 
 
 def require_every_file(location: Location, layout: Layout, listed: dict[str, int]) -> None:
     """Refuse a finished table that has lost a chunk or a checkpoint. `listed` is its `sizes`; no chunk is read."""
     keys = [chunk.key for array in layout.chance_arrays for chunk in array.chunks_in(())]
+    keys += [chunk.key for chunk in layout.offer_chunks]
     keys += [f"{layout.checkpoint_group(depth)}/zarr.json" for depth in range(layout.depths)]
     for key in keys:
         if key not in listed and not location.has(key):  # a web server need not list its files

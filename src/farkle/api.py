@@ -3,16 +3,18 @@
 import os
 import warnings
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from farkle.advice import moves
+from farkle.advice.estimate import needs_no_table
 from farkle.advice.moves import Move, Odds
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import Rules, Situation
+from farkle.kernels.game import Offer, Rules, Situation
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.pipeline.progress import Watcher
@@ -70,7 +72,7 @@ class Table:
         return checked(TurnState(self.rules, seats, _whole(turn), dice, mover=mover))
 
     def _table_for(self, state: TurnState, exact: bool) -> StoredTable:
-        return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not state.in_final_round)
+        return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not needs_no_table(state))
 
     def odds(
         self,
@@ -102,6 +104,14 @@ class Table:
         faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
         state = self._state(scores, turn, len(faces), farkles, on_board, mover)
         return moves.advise(self._table_for(state, exact), state, faces).moves
+
+    def advise_on_offer(
+        self, scores: Sequence[int], total: int, dice: int, *, mover: int | None = None, exact: bool = False
+    ) -> list[Move]:
+        """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
+        state = self._state(scores, 0, None, (), (), mover)
+        state = checked(replace(state, offer=Offer(_whole(total), _whole(dice))))
+        return moves.advise_on_offer(self._table_for(state, exact), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
         """Each seat's chance at the start of a turn, labelled by the scores. It is read as it is used."""

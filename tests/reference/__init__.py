@@ -4,7 +4,8 @@ Rules are a plain dict in real points, as in a preset file. A key that is absent
 """
 
 from .game import Game
+from .piggyback import PiggybackGame
 from .scoring import WIN, holds
 from .seats import Seat
 
-__all__ = ["WIN", "Game", "Seat", "holds"]
+__all__ = ["WIN", "Game", "PiggybackGame", "Seat", "holds"]

@@ -62,7 +62,7 @@ def play_out(rules, seats, rng):
     """One game between strategies. The engine refuses any illegal move that they try."""
     game, draws = Game.start(rules, opening_seats(rules, len(seats))), defaultdict(rng.random)
     while not game.winners:
-        if game.roll:
+        if game.roll or game.offer:
             game = game.after(decide(seats[game.mover], game, partial(draws.__getitem__, game.turns)))
         else:
             game = game.after(Roll(tuple(rng.choices(range(1, 7), k=game.dice))))

@@ -238,3 +238,16 @@ def test_five_seats_get_the_estimate_and_are_told_so(client):
     assert client.get("/api/advice", params={"scores": "0,0"}).json()["exact"] is True
     refused = client.post("/api/prepare", json={"players": 5, "strategy": "optimal"}).json()
     assert (refused["state"], "choose the strategy estimate" in refused["message"]) == ("unavailable", True)
+
+
+def test_an_offer_is_taken_or_left_with_the_first_roll(client, dice):
+    players = [{"name": "Ann"}, {"name": "Bot", "strategy": "max-points"}]
+    match = Match.start(Heading(rules=rules_of("high-stakes"), players=players, scores=(500, 500)))
+    match.play(*events_of("666234 666b"))
+    game = client.get(f"/api/games/{match.record.path.stem}").json()
+    assert (game["offer"], game["computer"]["take_offer"]) == ([600, 3], True)
+    assert move(client, game, "roll").status_code == 409
+    dice.queue.append("123")
+    game = client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], **game["computer"]}).json()
+    assert (game["turn"], game["roll"]) == (600, [1, 2, 3])
+    assert game["announcements"][0]["text"] == "Bot took over 600 with 3 dice."

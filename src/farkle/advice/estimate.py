@@ -16,7 +16,12 @@ REACH_STEPS = 40
 
 def is_exact(table: StoredTable, situation: Situation) -> bool:
     """Whether the answers about a situation are exact. If not, they are estimates."""
-    return len(situation.seats) == table.layout.players or situation.in_final_round
+    return len(situation.seats) == table.layout.players or needs_no_table(situation)
+
+
+def needs_no_table(situation: Situation) -> bool:
+    """Whether a two-player table gives exact answers about a situation, however many seats it has."""
+    return situation.in_final_round and not (situation.rules.piggyback and situation.chasers)
 
 
 @lru_cache(maxsize=4)

@@ -9,15 +9,17 @@ from farkle.advice.estimate import is_exact
 from farkle.advice.successors import TurnSuccessors
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
 from farkle.kernels.game import STEP, Hold, to_steps
-from farkle.kernels.turn import Chances, Mix, TurnValues, rows_from
+from farkle.kernels.turn import Chances, TurnValues
+from farkle.kernels.turn.offers import OfferTurn
 from farkle.pipeline.store import StoredTable
 
 
 @dataclass(frozen=True)
 class Move:
-    hold: Hold
+    hold: Hold  # in a reply to an offer it has no faces, and gives the total and the dice to start from
     then: Then
     turn: int  # the turn total with the hold
     chances: tuple[float, ...]  # by seat, mover first
@@ -55,15 +57,17 @@ def _rank(move: Move, win: float) -> tuple[Any, ...]:
 def odds(table: StoredTable, state: TurnState) -> Odds:
     """Give each seat's chance of winning when the mover is about to roll."""
     successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
-    if state.is_below_target and not state.turn and exact:
+    if state.offer:
+        found = Odds(advise_on_offer(table, state).moves[0].chances)
+    elif state.is_below_target and not state.turn and exact:
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
-        found = Odds(_listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1]))
+        found = Odds(_listed(successors.turn().rolling(to_steps(state.turn), successors.mix)[state.dice - 1]))
     found.exact = exact
     return found
 
 
-def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling: Chances) -> Move:
+def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues | OfferTurn, rolling: Chances) -> Move:
     """Value one legal move. `rolling`, [hand - 1, seat], is for the turn total with the hold."""
     total = state.with_hold(hold)[1]
     if state.wins_with(hold):
@@ -71,16 +75,18 @@ def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling:
             hold, then, state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True
         )
     if then == "bank":
-        return Move(hold, then, total, _listed(rows_from(values.bank, to_steps(total), 1)[0]))
+        return Move(hold, then, total, _listed(values.banking(to_steps(total), hold.dice_left)))
     return Move(hold, then, total, _listed(rolling[hold.dice_left - 1]), values.hands.farkle_chance(hold.dice_left))
 
 
 def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     """Rank every legal move for a roll."""
+    if state.offer:
+        raise FarkleError("give a roll or `offer`, but not both", field="offer")
     check_roll(state.dice, roll)
     holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
-    values, exact = successors.values(), is_exact(table, state)
+    values, exact = successors.turn(), is_exact(table, state)
     if not holds:
         return Advice([], _listed(values.after_farkle), exact)
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
@@ -93,12 +99,29 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
     moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
-    moves = [replace(move, exact=exact) for move in _with_shares(moves, values, successors.mix)]
+    moves = [replace(move, exact=exact) for move in _with_shares(moves, successors)]
     return Advice(moves, _listed(values.after_farkle), exact)
 
 
-def _with_shares(ranked: list[Move], values: TurnValues, mix: Mix | None) -> list[Move]:
+def advise_on_offer(table: StoredTable, state: TurnState) -> Advice:
+    """Rank taking the offer and starting afresh. Of two that are as good, starting afresh comes first."""
+    assert state.offer
+    values, exact = TurnSuccessors.of(table, state, state.offer.total).turn(), is_exact(table, state)
+    replies = [Hold((), 0, state.rules.dice), Hold((), *state.offer)]
+    rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))
+    moves = []
+    for reply, by_hand in zip(replies, rolling, strict=True):
+        chances, risk = _listed(by_hand[reply.dice_left - 1]), values.hands.farkle_chance(reply.dice_left)
+        moves.append(Move(reply, "roll", reply.points, chances, risk, exact=exact))
+    best, other = sorted(moves, key=lambda move: -move.win)
+    return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact)
+
+
+def _with_shares(ranked: list[Move], successors: TurnSuccessors) -> list[Move]:
     """Mark how often perfect play makes each move, and put the moves that it makes first."""
+    if not (mix := successors.mix):
+        return [replace(ranked[0], share=1.0), *ranked[1:]]
+    values = successors.values()
 
     def best_if(own_after_farkle: float) -> Move:
         def win(move: Move) -> float:
@@ -109,6 +132,6 @@ def _with_shares(ranked: list[Move], values: TurnValues, mix: Mix | None) -> lis
 
         return max(ranked, key=lambda move: _rank(move, win(move)))
 
-    played = [(best_if(mix.low), 1 - mix.weight), (best_if(mix.high), mix.weight)] if mix else [(ranked[0], 1.0)]
+    played = [(best_if(mix.low), 1 - mix.weight), (best_if(mix.high), mix.weight)]
     shared = [replace(move, share=sum(share for best, share in played if best is move)) for move in ranked]
     return sorted(shared, key=lambda move: -move.share)

@@ -11,12 +11,23 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Seat, Situation, hands_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, exits_by_straights, rows_past_target, turn_values
+from farkle.kernels.turn import (
+    Mix,
+    RowOf,
+    Stored,
+    TurnValues,
+    exits_by_straights,
+    rows_from,
+    rows_past_target,
+    turn_values,
+)
+from farkle.kernels.turn.offers import OfferTurn, offers_by_total, totals_that_differ, with_offers
 from farkle.pipeline.store import StoredTable
 
 
 @dataclass(frozen=True)
 class TurnSuccessors:
+    table: StoredTable
     situation: Situation
     line: Stored  # [row, mover's farkle count, seat] as the turn ends, the mover's seat last
     row_of: RowOf
@@ -40,25 +51,45 @@ class TurnSuccessors:
         if situation.lead is None:
             first, row_of = _rows_from_lowest(table, situation)
             mix = table.mix(situation.seats, situation.mover) if situation.is_below_target else None
-            return cls(situation, _ordinary_line(table, situation, first, highest), row_of, mix)
+            return cls(table, situation, _ordinary_line(table, situation, first, highest), row_of, mix)
         leads = _leads(table, to_steps(situation.lead), highest)
         after = _final_chances(table, situation.chasers, leads, len(_leaders(situation)) + 1)
-        return cls(situation, *_last_turn(situation, leads, after))
+        return cls(table, situation, *_last_turn(situation, leads, after))
 
     @classmethod
     def _from_estimate(cls, table: StoredTable, situation: Situation, highest_turn: int, error: float) -> Self:
         if situation.lead is not None:
             leads, after = final_round_after(table, situation, highest_turn, len(_leaders(situation)), error)
-            return cls(situation, *_last_turn(situation, leads, after))
+            return cls(table, situation, *_last_turn(situation, leads, after))
         first, row_of = _rows_from_lowest(table, situation)
         beyond: Stored = np.ones((1, 1))
         if situation.chasers:
             beyond = final_round_after(table, situation, highest_turn, 0, error)[1](1)
         below = line_below_target(table, situation, first)
-        return cls(situation, _joined(situation, below, beyond), row_of)
+        return cls(table, situation, _joined(situation, below, beyond), row_of)
+
+    def turn(self) -> TurnValues | OfferTurn:
+        """Value the turn as it stands."""
+        return self.with_offers() if self.situation.rules.piggyback else self.values()
+
+    def with_offers(self) -> OfferTurn:
+        """Value the turn under piggybacking. With more than two seats, an offer counts as it would between two."""
+        table, situation, values = self.table, self.situation, self.values()
+        seats, lattice = situation.seats, table.layout.lattice
+        totals = totals_that_differ(situation.rules, len(values.bank))
+        afresh, offered = np.zeros(totals), np.zeros((totals, values.hands.full))
+        if situation.chasers or not situation.in_final_round:
+            pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
+            pairs_bank = values.bank if len(seats) == 2 else TurnSuccessors.of(table, pair, 0).values().bank
+            own, other = map(lattice.index_of, pair.seats)
+            region = slice(other, other + 1), slice(own + 1, None), slice(own, own + 1)
+            stored = table.offers((pair.mover + 1) % lattice.movers, region)[0, :, 0]
+            afresh, offered = rows_from(pairs_bank, 0, totals)[:, 1], offers_by_total(pair, stored, totals)
+        bank = with_offers(rows_from(values.bank, 0, totals), afresh, offered)
+        return OfferTurn(values.hands, bank, values.after_farkle)
 
     def values(self, *, after_straight: bool = False) -> TurnValues:
-        """Value the turn as it stands, or once the mover has held a secure straight."""
+        """Value the turn, leaving offers aside: as it stands, or once the mover has held a secure straight."""
         rules, mover = self.situation.rules, self.situation.seats[0]
         mover = mover.after_straight(rules) if after_straight else mover
         exits = exits_by_straights(rules, mover, self.row_of, after_straight=after_straight, lead=self.situation.lead)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle.analysis.compare_offers import EndlessGameError, floats_needed, solve_pairing
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.chain import VALUES, Chain, sweep_chain
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
@@ -110,6 +111,8 @@ class _Player:
 
 
 def _band_entries(rules: Rules) -> int:
+    if rules.piggyback:
+        return floats_needed(rules)
     size = Lattice(rules, 2, 1).size
     return ending_of(rules).movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
 
@@ -207,14 +210,13 @@ class _Pairing:
                 return values[:, start, start].copy()
             if moved == np.inf:
                 break
-        names = " and ".join(player.strategy.name for player in self._players)
-        raise FarkleError(f"{names} can both go on without scoring, so their game has no end")
+        raise EndlessGameError(*(player.strategy for player in self._players))
 
 
-def compare_each(
-    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
-) -> list[Comparison]:
-    """Compare several strategies with one, whose turns are worked out once for all of them."""
+def _solve_chains(
+    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher
+) -> dict[tuple[Strategy, int], Chances]:
+    """Solve the game of each strategy, in each seat, against one whose turns are worked out once for all of them."""
     last = ending_of(rules).movers(2) - 1
     players = {
         (strategy, mover): _Player(rules, strategy, mover) for strategy in (*firsts, second) for mover in {0, last}
@@ -231,7 +233,18 @@ def compare_each(
         for pairing in pairings.values():
             pairing.add_lines(number, lines)
         watcher.advance(Progress("compare", number + 1, len(rows.seats)))
-    found = {seating: pairing.solved() for seating, pairing in pairings.items()}
+    return {seating: pairing.solved() for seating, pairing in pairings.items()}
+
+
+def compare_each(
+    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
+) -> list[Comparison]:
+    last = ending_of(rules).movers(2) - 1
+    if rules.piggyback:
+        seatings = product(firsts, {0, last})
+        found = {(first, mover): solve_pairing(rules, first, second, mover, watcher) for first, mover in seatings}
+    else:
+        found = _solve_chains(rules, firsts, second, watcher)
     return [Comparison(*np.ravel([found[first, 0][0], found[first, last][1]], "F").tolist()) for first in firsts]
 
 

@@ -10,7 +10,8 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.game import ending_of, hands_of, legal_holds, spaced
+from farkle.kernels.game import STEP, Rules, ending_of, hands_of, legal_holds, spaced
+from farkle.kernels.solve.solitaire import offers_for_points
 from farkle.pipeline.stages.verify import Certificate
 from farkle.pipeline.store import Header
 from farkle.strategies import card as cards
@@ -43,9 +44,21 @@ def _example(card: cards.Card) -> dict[str, object] | None:
     return {"roll": spaced(roll), "sums": sums, "best": spaced(best.faces)}
 
 
+def _least_offers(rules: Rules) -> list[str]:
+    """List, by the dice left, the least offer that the card takes."""
+    if not rules.piggyback:
+        return []
+    return [f"{STEP * takes.argmax():,}" if takes.any() else "never" for takes in offers_for_points(rules).T]
+
+
 def card_page(card: cards.Card, result: Comparison) -> str:
     return _TEMPLATES.get_template("card.html").render(
-        card=card, rules=card.rules, result=result, cards=cards, example=_example(card)
+        card=card,
+        rules=card.rules,
+        result=result,
+        cards=cards,
+        example=_example(card),
+        least_offers=_least_offers(card.rules),
     )
 
 

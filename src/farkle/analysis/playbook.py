@@ -12,7 +12,7 @@ from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
 from farkle.kernels.game import Situation, ending_of, hands_of, newcomer, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
 from farkle.strategies.registry import Recipe
-from farkle.strategies.strategy import Strategy
+from farkle.strategies.strategy import Strategy, offers_taken
 
 # Room for every position of a two-player game to 10,000 with no penalty: about 450 MB when full.
 _SLOTS = 1 << 19
@@ -106,10 +106,17 @@ class Playbook:
             plan.richest_on_banking,
             playout.code_of(mover.after_farkle(rules)),
             playout.code_of(mover.after_straight(rules)),
+            *(self._stored_offers(offers_taken(plan, rules)) if mover.may_piggyback(rules) else (0, 0)),
             *(self._stored(strategy, other) if other else (0, 0)),
             round(chance * playout.CHANCE_SCALE),
         )
         self._entries += 1
+
+    def _stored_offers(self, offers: NDArray[np.bool_]) -> tuple[int, int]:
+        """Copy the offers that a plan takes into rows of `bank`. Returns the first row, and how many there are."""
+        first, self._rows = self._rows, self._rows + len(offers)
+        self._plans.bank[first : self._rows] = offers
+        return first, len(offers)
 
     def _stored(self, strategy: Strategy, plan: Plan) -> tuple[int, int]:
         """Copy a plan into the arrays, unless it is there. Returns its first row, and how many it has."""

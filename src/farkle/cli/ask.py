@@ -2,9 +2,11 @@
 
 from typing import Annotated
 
+import typer
 from typer import Option
 
 from farkle.advice import moves
+from farkle.advice.estimate import needs_no_table
 from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
@@ -18,6 +20,9 @@ Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
 ]
 Turn = Annotated[str, Option(metavar="POINTS", help="Points set aside in this turn before the roll.")]
+Offered = Annotated[
+    str | None, Option(metavar="TOTAL/DICE", help="Under piggybacking, what was just banked and the dice left: 600/2.")
+]
 Farkles = Annotated[str | None, Option(help="Under a penalty, each player's farkles in a row: 2,0.", show_default="0")]
 OnBoard = Annotated[
     str | None,
@@ -34,6 +39,7 @@ def odds(
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    offer: Offered = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -42,8 +48,8 @@ def odds(
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board, mover)
-    chances = moves.odds(lookup.best_table(exact=exact and not state.in_final_round), state)
+    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board, mover, offer)
+    chances = moves.odds(lookup.best_table(exact=exact and not needs_no_table(state)), state)
     if as_json:
         print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
         return
@@ -58,22 +64,26 @@ def odds(
 
 def advise(
     scores: Scores,
-    roll: Annotated[str, Option(metavar="DICE", help="The dice just rolled: 11523.")],
+    roll: Annotated[str | None, Option(metavar="DICE", help="The dice just rolled: 11523.")] = None,
     turn: Turn = "0",
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    offer: Offered = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
     exact: Exact = False,
     as_json: Json = False,
 ) -> None:
-    """The best move for a roll, then every legal move with what it costs."""
-    faces = read_roll(roll)
+    """The best move for a roll or an offer, then every legal move with what it costs."""
+    if (roll is None) == (not offer):
+        raise typer.BadParameter("give --roll, or under piggybacking --offer, but not both")
+    faces = () if roll is None else read_roll(roll)
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, len(faces), farkles, on_board, mover)
-    found = moves.advise(lookup.best_table(exact=exact and not state.in_final_round), state, faces)
+    state = read_turn_state(lookup.rules, scores, turn, len(faces) or None, farkles, on_board, mover, offer)
+    solved = lookup.best_table(exact=exact and not needs_no_table(state))
+    found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)
     if as_json:
         print_json(advice_as_json(state, found))
         return

@@ -8,7 +8,7 @@ import typer
 from typer import Option
 
 from farkle.cli.options import Config, Json, RulesOption, Set, TableOption
-from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS
+from farkle.kernels.game import MAX_SEATS
 from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.units import size
@@ -33,7 +33,7 @@ def estimate(
     from farkle.service.clusters import running_on, within_this_process
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
-    if players > MAX_PLAYERS:
+    if players > lookup.rules.most_players:
         two_players = lookup.table_for(2)
         with running_on(within_this_process(), lookup.watcher) as runner:
             wins = wins_among(runner, two_players, players, games or 4800)

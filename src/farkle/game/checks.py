@@ -9,6 +9,7 @@ from farkle.kernels.game import (
     MAX_SCORE,
     MAX_TARGET,
     STEP,
+    Offer,
     Rules,
     Seat,
     ending_of,
@@ -65,7 +66,9 @@ def checked(state: TurnState) -> TurnState:
             field="scores",
         )
     _check_points(rules, "turn total", state.turn, 0, MAX_TURN, "turn")
-    if state.turn >= (ending.to_hit(state.scores[0]) or MAX_TURN + 1):
+    if state.offer:
+        _check_offer(state, state.offer)
+    if state.turn >= (ending.to_hit(state.scores[0]) or MAX_TURN + 1) and not rules.piggyback:
         problem = f"with {state.turn} set aside the mover has hit or passed the target of {rules.target}"
         raise ImpossiblePositionError(problem, field="turn")
     if state.in_final_round and any(ending.is_reached(seat.score) for seat in state.chasers):
@@ -73,6 +76,23 @@ def checked(state: TurnState) -> TurnState:
         raise ImpossiblePositionError(problem, field="mover")
     _check_dice(rules, state.turn, state.dice)
     return state
+
+
+def _check_offer(state: TurnState, offer: Offer) -> None:
+    rules, banker = state.rules, state.seats[-1]
+    if not rules.piggyback:
+        problem = "these rules have no piggybacking, so leave `offer` out"
+    elif not state.seats[0].on_board:
+        problem = "a player who is not on the board gets no offer"
+    elif state.turn or state.dice != rules.dice:
+        problem = "`offer` is for the start of a turn; once it is taken, its points count in the turn total"
+    elif offer.total % STEP or not 0 < offer.total <= banker.score:
+        problem = f"an offer is what the last player has just banked: a multiple of {STEP}, up to their {banker.score}"
+    elif not 1 <= offer.dice <= hands_of(rules).bankable:
+        problem = f"a bank leaves 1 to {hands_of(rules).bankable} dice, not {offer.dice}"
+    else:
+        return
+    raise ImpossiblePositionError(problem, field="offer")
 
 
 def _check_points(rules: Rules, name: str, points: int, lowest: int, limit: int, field: str) -> None:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Hold, Rules, Seat, distinct_rolls, ending_of, legal_holds, spaced
+from farkle.kernels.game import Hold, Offer, Rules, Seat, distinct_rolls, ending_of, hands_of, legal_holds, spaced
 
 Faces = tuple[int, ...]
 
@@ -30,9 +30,14 @@ class Total(NamedTuple):
     """A turn with real dice that is entered only by what it banked."""
 
     total: int
+    dice_left: int | None = None  # needed under piggybacking
 
 
-Event = Roll | Decision | Total
+class Reply(NamedTuple):
+    take_offer: bool
+
+
+Event = Roll | Decision | Total | Reply
 
 
 def _is_part(some: Faces, whole: Faces) -> bool:
@@ -52,6 +57,7 @@ class Game:
     aside: tuple[Faces, ...] = ()  # the holds since all the dice were last rolled
     roll: Faces = ()  # showing and waiting for a decision; empty when the mover is about to roll
     winners: tuple[int, ...] = ()
+    offer: Offer | None = None  # waiting for the mover's reply
 
     @classmethod
     def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
@@ -64,7 +70,7 @@ class Game:
             self.seats[self.mover :] + self.seats[: self.mover],
             ending_of(self.rules).movers(len(self.seats)),
         )
-        return TurnState(self.rules, seats, self.turn, self.dice, mover=self.mover % movers)
+        return TurnState(self.rules, seats, self.turn, self.dice, mover=self.mover % movers, offer=self.offer)
 
     @cached_property
     def holds(self) -> list[Hold]:
@@ -116,19 +122,39 @@ class Game:
         if self.winners:
             raise IllegalMoveError("the game is over")
         if isinstance(event, Total):
-            return self._banked(event.total)
+            return self._totalled(*event)
+        if isinstance(event, Reply):
+            return self._replied(event.take_offer)
         return self._rolled(event.roll) if isinstance(event, Roll) else self._decided(*event)
 
-    def _banked(self, total: int) -> "Game":
+    def _replied(self, take_offer: bool) -> "Game":
+        if not self.offer:
+            raise IllegalMoveError("there is no offer to take or leave")
+        total, dice = self.offer if take_offer else (0, self.rules.dice)
+        return replace(self, turn=total, dice=dice, offer=None)
+
+    def _totalled(self, total: int, dice_left: int | None) -> "Game":
         if self.roll:
             raise IllegalMoveError("keep some of the dice that are showing first")
         if obstacle := self.state.obstacle_to_total(total):
             raise IllegalMoveError(obstacle)
-        return self._ended(self.seats[self.mover].after_bank(self.rules, self.rules.capped(total)))
+        if self.rules.piggyback and not (dice_left and 0 < dice_left <= hands_of(self.rules).bankable):
+            raise IllegalMoveError("the next player may take over, so give the dice left too, as in 350/2")
+        return self._banked(self.seats[self.mover], self.rules.capped(total), dice_left or self.rules.dice)
+
+    def _banked(self, seat: Seat, total: int, dice_left: int) -> "Game":
+        game = self._ended(seat.after_bank(self.rules, total))
+        if game.winners or not game.seats[game.mover].may_piggyback(self.rules):
+            return game
+        return replace(game, offer=Offer(total, dice_left))
 
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
             raise IllegalMoveError("keep some of the dice that are showing first")
+        if self.offer and roll:
+            raise IllegalMoveError("take the offer or start afresh first")
+        if self.offer:  # a farkle ends the turn in the same way whatever the reply was
+            return self._ended(self.seats[self.mover].after_farkle(self.rules))
         roll = roll or self.some_farkle()
         check_roll(self.dice, roll)
         showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
@@ -143,7 +169,7 @@ class Game:
             hit = total == self.state.ending.to_hit(seat.score)
             return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
         if then == "bank":
-            return self._ended(seat.after_bank(self.rules, total))
+            return self._banked(seat, total, hold.dice_left)
         aside = (*self.aside, hold.faces)
         return replace(self, seats=self._seats_with(seat), turn=total, dice=hold.dice_left, aside=aside, roll=())
 

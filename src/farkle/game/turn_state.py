@@ -1,9 +1,9 @@
 """A turn in progress, and the moves that are legal in it. The game and the advice both go by this."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from farkle.kernels.game import MAX_TARGET, STEP, Hold, Seat, Situation, hands_of, legal_holds
+from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, hands_of, legal_holds
 
 Then = Literal["roll", "bank"]
 
@@ -14,6 +14,7 @@ class TurnState(Situation):
 
     turn: int
     dice: int
+    offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""

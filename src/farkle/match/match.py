@@ -6,7 +6,7 @@ from pathlib import Path
 from random import Random, SystemRandom
 from typing import Protocol, Self
 
-from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll
+from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import FACES
 from farkle.match.players import shown_names
@@ -61,10 +61,10 @@ class Match:
         """The name of the mover's strategy, or None when it is a person's turn."""
         return self.heading.players[(game or self.game).mover].strategy
 
-    def computer_decision(self, strategy_named: Callable[[str], Strategy]) -> Decision | None:
+    def computer_decision(self, strategy_named: Callable[[str], Strategy]) -> Decision | Reply | None:
         """The move of the computer that is to decide, if any. It is the same however often it is asked."""
         name, seed = self.strategy_to_move(), self.heading.seed
-        if not name or not self.game.roll:
+        if not name or not (self.game.roll or self.game.offer):
             return None
         origin = self.heading.started if seed is None else seed
         return decide(strategy_named(name), self.game, lambda: Random(f"{origin} turn {self.game.turns}").random())

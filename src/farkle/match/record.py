@@ -126,7 +126,9 @@ class Record:
                     entries[number] = _ENTRY.validate_json(line)
             except ValidationError:
                 if number <= len(lines):
-                    raise FarkleError(f"{path}, line {number}: this is no roll, decision, total or take-back") from None
+                    raise FarkleError(
+                        f"{path}, line {number}: this is no roll, decision, total, reply or take-back"
+                    ) from None
                 whole -= len(line)
         return cls(path, heading, len(content), whole, content[:whole].endswith(b"\n")), entries
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.advice.moves import Advice, Move, advise, odds
-from farkle.game.engine import Decision, Event, Game, Roll, Total
+from farkle.advice.moves import Advice, Move, advise, advise_on_offer, odds
+from farkle.game.engine import Decision, Event, Game, Reply, Roll, Total
 from farkle.kernels.turn import Chances
 from farkle.match.match import Match
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
 
-_ESTIMATES_DOUBT = 5e-4  # about the most that the estimate loses in any turn of three players under `standard`
+_ESTIMATES_DOUBT = 5e-4  # the estimate itself loses this much, though only in its worst turns
 
 
 class Moment(NamedTuple):
@@ -75,12 +75,22 @@ class Tutor:
     def chances(self) -> list[Chances]:
         return [self._opening, *(moment.chances for moment in self.moments)]
 
+    @property
+    def advice(self) -> Advice:
+        """The advice on the roll or the offer that is waiting for the mover."""
+        game = self._match.game
+        return advise_on_offer(self._table, game.state) if game.offer else self.moments[-1].advice
+
     def is_mistake(self, moment: Moment) -> bool:
         """Whether a decision lost more than the table's precision, or the estimate's, can account for."""
         return moment.loss > (RESIDUAL_GOAL[self._table.layout.precision] if self.exact else _ESTIMATES_DOUBT)
 
     def _judged(self, before: Game, event: Event) -> Moment:
-        if isinstance(event, Total):  # its decisions are unknown, so all of it counts as luck
+        if isinstance(event, Reply):
+            advice = advise_on_offer(self._table, before.state)
+            (played,) = (move for move in advice.moves if bool(move.turn) == event.take_offer)
+            return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
+        if isinstance(event, Total) or before.offer:  # its decisions are unknown, so all of it counts as luck
             after = before.after(event)
             ahead = np.array(after.result) if after.winners else np.roll(odds(self._table, after.state), after.mover)
             return Moment(before, event, ahead, Advice([], (), self.exact))

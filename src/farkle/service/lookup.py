@@ -72,7 +72,7 @@ class Lookup:
 
     def stored(self) -> StoredTable | None:
         """Find a finished table: the one given, else the config's output, else any that this machine knows of."""
-        if self._given or self.players > MAX_PLAYERS:
+        if self._given or self.players > self.rules.most_players:
             return self._given
         for location, header in tables_of(self.config, *_stand_ins.values()):
             if header.complete:
@@ -84,8 +84,9 @@ class Lookup:
     @property
     def missing(self) -> str:
         """Say that there is no finished table, with the command that finishes or builds one."""
-        if self.players > MAX_PLAYERS:
-            return f"there are exact tables for at most {MAX_PLAYERS} players, not {self.players}"
+        if self.players > self.rules.most_players:
+            limit = f"there are exact tables for at most {self.rules.most_players} players, not {self.players}"
+            return f"under piggyback {limit}" if self.rules.piggyback else limit
         problem = f"there is no finished {self.players}-player table for these rules"
         if begun := next(tables_of(self.config), None):
             return f"{problem}; finish the one that was begun with: {command_line('solve', str(begun.location))}"

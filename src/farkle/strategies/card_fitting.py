@@ -15,9 +15,10 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.advice.successors import TurnSuccessors
+from farkle.kernels.evaluate.backward import Evaluator
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
-from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, hands_of, newcomer
+from farkle.kernels.game import FULL, STEP, Rules, Seat, Situation, ending_of, hands_of, newcomer
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.kernels.turn import Chances, rows_from
 from farkle.pipeline.store import StoredTable
@@ -30,13 +31,14 @@ _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
 _SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
+_MOST_TOTALS = 200  # under piggybacking: the steps for which a turn is followed
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
 
 
 class _Sample(NamedTuple):
     situation: Situation
     limits: Limits
-    banked: Chances  # [total]: the mover's chance afterwards
+    banked: Chances  # [total, 1]: the mover's chance afterwards; under piggybacking, the `ends` of `Evaluator`
     secured: Chances
     after_farkle: float
 
@@ -91,6 +93,7 @@ class _Fitter:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._optimal, self._follower = Optimal(table), Follower(hands_of(self._rules))
+        self._evaluator = Evaluator(hands_of(self._rules))
         self._seats = cycle((0, 1))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
@@ -99,11 +102,18 @@ class _Fitter:
         situation = Situation(self._rules, (mover, other))
         if situation.ending.equal_turns:  # one card serves both seats, and only the second has a last turn
             situation = replace(situation, mover=int(situation.in_final_round or next(self._seats)))
-        turn = TurnSuccessors.of(self._table, situation, 0).values()
+        successors = TurnSuccessors.of(self._table, situation, 0)
+        turn = successors.values()
         banked, secured = (np.maximum(chances[:, :1], 0) for chances in (turn.bank, turn.secured))
+        if self._rules.piggyback:
+            by_hand = np.maximum(successors.with_offers().bank[..., :1], 0)
+            banked = by_hand * [1, 0]
         return _Sample(situation, limits_for(like, situation), banked, secured, float(turn.after_farkle[0]))
 
     def _chance(self, plan: Plan, sample: _Sample) -> float:
+        if self._rules.piggyback:
+            chance, _, farkled = self._evaluator.rolling(plan, sample.limits, sample.banked, _MOST_TOTALS)[0, FULL]
+            return float(chance + farkled * sample.after_farkle)
         ends = self._follower.follow(plan, sample.limits)
         chance = ends.won + ends.farkled * sample.after_farkle
         for reached, chances in ((ends.banked, sample.banked), (ends.secured, sample.secured)):

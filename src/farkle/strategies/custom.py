@@ -101,4 +101,7 @@ def _checked(plan: Plan | None, hands: int) -> Plan:
     straight = None if plan.straight is None else np.zeros(rows) + np.reshape(plan.straight, -1)
     if not rows or np.isnan(worth).any() or (straight is not None and len(straight) != rows):
         raise ValueError
-    return Plan(worth, bank, straight, bool(plan.richest_on_banking), bool(plan.rolls_until_ahead))
+    offers = None if plan.offers is None else np.zeros((1, hands), bool) | plan.offers
+    if offers is not None and (offers.dtype != bool or offers.ndim != 2 or not len(offers)):
+        raise TypeError
+    return Plan(worth, bank, straight, bool(plan.richest_on_banking), bool(plan.rolls_until_ahead), offers=offers)

@@ -2,14 +2,22 @@
 
 from collections.abc import Callable
 
-from farkle.game.engine import Decision, Game
+from farkle.game.engine import Decision, Game, Reply
 from farkle.kernels.evaluate.plans import judge, limits_for, rank
 from farkle.kernels.game import STEP, Hold
-from farkle.strategies.strategy import Strategy
+from farkle.strategies.strategy import Strategy, offers_taken
 
 
-def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decision:
+def _reply(strategy: Strategy, game: Game) -> Reply:
+    assert game.offer
+    offers = offers_taken(strategy.plan(game.state), game.rules)
+    return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.dice - 1]))
+
+
+def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decision | Reply:
     """Choose a move. `draw` gives a uniform number for choosing between mixed plans, the same all through a turn."""
+    if game.offer:
+        return _reply(strategy, game)
     for hold in game.holds:
         if game.state.wins_with(hold):
             return Decision(hold.faces, "bank")

@@ -1,14 +1,18 @@
 """Perfect play, and its estimate for larger games, as strategies."""
 
+from dataclasses import replace
 from functools import lru_cache
 
+import numpy as np
 from cachetools import LRUCache
 
 from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FULL, Seat, Situation, hands_of, straights_followed
+from farkle.kernels.game import FULL, Seat, Situation, hands_of, straights_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
+from farkle.kernels.turn.offers import changing_totals
+from farkle.kernels.turn.values import FORBIDDEN
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 
@@ -33,11 +37,21 @@ class Optimal(Strategy):
 
     def plan(self, situation: Situation) -> Plan:
         seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
+        if self._rules.piggyback:
+            return self._plan_with_offers(replace(self._successors(*rest), situation=situation))
         secured, may_mix = self._after_straight(seat, rest), self._table.layout.players > 2
         if may_mix and situation.is_below_target and (mix := self._table.mix(situation.seats, situation.mover)):
             low, high = (self._plan(seat, rest, secured, assumed) for assumed in (mix.low, mix.high))
             return low._replace(otherwise=(mix.weight, high))
         return self._plan(seat, rest, secured)
+
+    def _plan_with_offers(self, successors: TurnSuccessors) -> Plan:
+        turn, offered = successors.with_offers(), to_steps(successors.situation.scores[-1]) + 1
+        rolling = turn.own_rolling(max(changing_totals(turn.bank[..., 0]), offered))
+        banking = turn.bank[..., 0].take(np.arange(len(rolling)), axis=0, mode="clip")
+        banking[:, self._hands.bankable :] = FORBIDDEN
+        offers = rolling[:offered] > rolling[0, FULL]
+        return Plan(np.maximum(rolling, banking), banking >= rolling, rolls_until_ahead=False, offers=offers)
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""

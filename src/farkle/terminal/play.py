@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from farkle.game.checks import ImpossiblePositionError
-from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Roll, Total
+from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import read_points, spaced
 from farkle.match.match import Match
@@ -25,6 +25,11 @@ ROLL_HELP = """\
   f       a farkle, whatever the dice       q   quit; the game is saved
   350     a turn's total, to bank with no advice"""
 
+OFFER_HELP = """\
+  y       take over the total and the dice  h   hint
+  n       start afresh                      u   take back"""
+
+_REPLIES = {**dict.fromkeys(("y", "yes", "take"), True), **dict.fromkeys(("n", "no", "fresh", "afresh"), False)}
 _COMMANDS = {
     **dict.fromkeys(("f", "farkle", "0"), "farkle"),
     **dict.fromkeys(("q", "quit", "exit"), "quit"),
@@ -37,7 +42,8 @@ _DICE = rf"(?:\d|{BETWEEN_DICE})*"
 _DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done)?")
 _CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b)(?P<dice>{_DICE})")
 
-_TOTAL = re.compile(r"(?:(?:bank|total|b) ?)?(?P<points>\d[\d,_ ]*0)")  # no die shows a 0, and every total ends in one
+# No die shows a 0, and every total ends in one.
+_TOTAL = re.compile(r"(?:(?:bank|total|b) ?)?(?P<points>\d[\d,_ ]*0)(?:[ ,/]+(?P<dice_left>\d))?")
 
 
 def read_move(text: str) -> tuple[Faces, str | None]:
@@ -76,7 +82,7 @@ class TerminalGame:
         while not match.game.winners:
             if decision := match.computer_decision(self._strategy_named):
                 self._play(decision)
-            elif not match.game.roll and not match.heading.real_dice:
+            elif not match.game.roll and not match.game.offer and not match.heading.real_dice:
                 self._play(match.throw(match.game.dice))
             elif not self._ask():
                 return
@@ -121,6 +127,8 @@ class TerminalGame:
         """Act on one typed line. Returns False to quit."""
         match, game = self._match, self._match.game
         wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {dice_count(game.dice)} and type them"
+        if game.offer:
+            wanted = f"take over {game.offer.total:,} with {dice_count(game.offer.dice)}? (y/n)"
         if self._kept:
             wanted = f"keeping {spaced(self._kept)}. Roll or bank"
         text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
@@ -129,8 +137,8 @@ class TerminalGame:
                 case "quit":
                     return False
                 case "help":
-                    print(HELP if game.roll else ROLL_HELP)
-                case "farkle" if not game.roll:
+                    print(OFFER_HELP if game.offer else HELP if game.roll else ROLL_HELP)
+                case "farkle" if not game.roll and match.heading.real_dice:
                     self._play(Roll(()))
                 case "hint":
                     self._hint()
@@ -141,19 +149,23 @@ class TerminalGame:
                     self._show_where_we_are()
                 case _ if game.roll:
                     self._decide(*read_move(text))
-                case _ if total := _TOTAL.fullmatch(text):
-                    self._enter_total(total["points"])
+                case _ if game.offer and text in _REPLIES:
+                    self._play(Reply(_REPLIES[text]))
+                case _ if match.heading.real_dice and (total := _TOTAL.fullmatch(text)):
+                    self._enter_total(total["points"], total["dice_left"])
+                case _ if game.offer:
+                    raise IllegalMoveError("type y to take the offer, or n to start afresh")
                 case _:
                     self._play(Roll(_dice_in(text)))
         except (IllegalMoveError, ImpossiblePositionError) as error:
             print(f"No: {error}.")
         return True
 
-    def _enter_total(self, text: str) -> None:
+    def _enter_total(self, text: str, dice_left: str | None) -> None:
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player needs to see its dice")
         try:
-            total = Total(read_points(text))
+            total = Total(read_points(text), int(dice_left) if dice_left else None)
         except ValueError as error:
             raise IllegalMoveError(error) from None
         self._play(total)
@@ -171,8 +183,8 @@ class TerminalGame:
             self._play(decision)
 
     def _hint(self) -> None:
-        if not self._tutor or not self._match.game.roll:
+        if not self._tutor or not (self._match.game.roll or self._match.game.offer):
             raise IllegalMoveError("a hint needs a roll" if self._tutor else "hints come with the tutor, which is off")
-        advice = self._tutor.moments[-1].advice
+        advice = self._tutor.advice
         print(recommendation(self._match.game.state, advice))
         print_moves(advice.moves)

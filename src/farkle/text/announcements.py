@@ -3,11 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from farkle.game.engine import Decision, Event, Game, Total
+from farkle.game.engine import Decision, Event, Game, Reply, Total
 from farkle.kernels.game import MAX_DICE, Hold, legal_holds
+from farkle.text.phrases import dice_count
 from farkle.text.rules import all_dice
 
-Kind = Literal["farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "final-round", "win", "tie"]
+Kind = Literal[
+    "farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "offer", "final-round", "win", "tie"
+]
 
 
 class Announcement(NamedTuple):
@@ -48,6 +51,9 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
             )
     elif isinstance(event, Total):
         yield Announcement("bank", f"{name} banked {event.total:,}, making {seat.score:,}.")
+    elif isinstance(event, Reply):
+        taken = f"took over {after.turn:,} with {dice_count(after.dice)}"
+        yield Announcement("offer", f"{name} {taken if event.take_offer else 'started afresh'}.")
     elif not after.roll:
         why = " Every hold would pass the target." if event.roll and legal_holds(before.rules, event.roll) else ""
         loss = f"{before.turn:,} points" if before.turn else "the turn"

@@ -8,7 +8,7 @@ from pydantic import TypeAdapter, ValidationError
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, Rules, read_points
+from farkle.kernels.game import MAX_SEATS, Offer, Rules, read_points
 
 _BRACKETS_AND_QUOTES = r"""[\[\](){}<>"'\u2018\u2019\u201c\u201d]"""
 
@@ -77,6 +77,14 @@ def read_answers(text: str) -> tuple[bool, ...]:
         ) from None
 
 
+def read_offer(text: str) -> Offer:
+    """Read `600/2`, `600,2` or `1,050 2`: the total that was banked, and the dice left."""
+    if not (match := re.fullmatch(r"(.*0)[\s,/]+([0-9])", _unbracketed(text).strip())):
+        problem = f"`offer` {text[:30]!r} is no offer; give the total and the dice left, like 600/2"
+        raise FarkleError(problem, field="offer")
+    return Offer(read_total(match[1], "offer"), int(match[2]))
+
+
 def read_players(scores: str) -> int:
     if not 2 <= (players := len(read_scores(scores))) <= MAX_SEATS:
         raise FarkleError(f"give 2 to {MAX_SEATS} scores, like 4200,6100, not {players}", field="scores")
@@ -91,9 +99,11 @@ def read_turn_state(
     farkles: str | None,
     on_board: str | None,
     mover: int | None = None,
+    offer: str | None = None,
 ) -> TurnState:
     read_players(scores)
     counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
     seats = seats_of(rules, read_scores(scores), counts, opened)
     total, dice = read_total(turn, "turn"), rules.dice if dice is None else dice
-    return checked(TurnState(rules, seats, total, dice, mover=mover_of(rules, len(seats), mover)))
+    mover, offered = mover_of(rules, len(seats), mover), read_offer(offer) if offer else None
+    return checked(TurnState(rules, seats, total, dice, mover=mover, offer=offered))

@@ -52,12 +52,14 @@ def dice_count(count: int) -> str:
 def action(move: Move) -> str:
     if move.wins_at_once:
         return "win at once"
+    if not move.hold.faces:
+        return f"take over {move.turn:,} with {dice_count(move.hold.dice_left)}" if move.turn else "start afresh"
     words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {dice_count(move.hold.dice_left)}"
     return f"secure {move.hold.points:,}, then {words}" if move.hold.secure else words
 
 
 def whole_move(move: Move) -> str:
-    return f"keep {spaced(move.hold.faces)} and {action(move)}"
+    return f"keep {spaced(move.hold.faces)} and {action(move)}" if move.hold.faces else action(move)
 
 
 def recommendation(state: TurnState, advice: Advice) -> str:
@@ -76,7 +78,7 @@ def recommendation(state: TurnState, advice: Advice) -> str:
         reason = f" in this last turn, which has {state.lead:,} to beat"
     elif to_hit := state.ending.to_hit(mover.score):
         reason = f" (exactly {to_hit:,} wins)"
-    elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure:
+    elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure and not state.offer:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
     return f"{words.capitalize()}{reason}, for {a_chance(best.win, advice.exact)} to win."
 
@@ -126,6 +128,7 @@ def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     assert moment.played
     round_number, scores = game.turns // len(game.seats) + 1, [seat.score for seat in game.seats]
     played, best = whole_move(moment.played), whole_move(moment.advice.moves[0])
+    faced = "an offer" if game.offer else f"{game.turn:,} in hand and a roll of {spaced(sorted(game.roll))}"
     rival = max(scores[: game.mover] + scores[game.mover + 1 :])
     return {
         "seat": game.mover,
@@ -136,8 +139,7 @@ def _mistake_as_json(moment: Moment) -> dict[str, Any]:
         "played": played,
         "best": best,
         "cost": moment.loss,
-        "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,},"
-        f" with {game.turn:,} in hand and a roll of {spaced(sorted(game.roll))}.",
+        "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,}, with {faced}.",
         "lesson": f"Choosing to {played} lowered the chance to win by {_lost(moment)}. Best was to {best}.",
     }
 

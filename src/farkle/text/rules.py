@@ -70,6 +70,9 @@ def sentences(rules: Rules) -> Iterator[str]:
     yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
     if not rules.split_sets:
         yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
+    if rules.piggyback:
+        who = "the next player, if on the board," if rules.opening else "the next player"
+        yield f"After a bank, {who} may start afresh, or take over that turn's total and roll the dice that were left."
     if rules.score_cap:
         yield f"Scores stop growing at {rules.score_cap:,}."
     if rules.secure_straight:

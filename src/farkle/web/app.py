@@ -8,7 +8,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from farkle.advice.moves import advise, odds
+from farkle.advice.moves import advise, advise_on_offer, odds
 from farkle.kernels.errors import FarkleError
 from farkle.match.match import Roller, fair_dice
 from farkle.match.record import Heading
@@ -130,9 +130,9 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         """For the roll that is showing, what `farkle advise --json` gives."""
         with games.opened(game) as hosted:
             hosted.check_step(step)
-            if not hosted.match.game.roll:
+            if not (hosted.match.game.roll or hosted.match.game.offer):
                 raise FarkleError("a hint needs a roll")
-            return advice_as_json(hosted.match.game.state, _tutor(hosted).moments[-1].advice)
+            return advice_as_json(hosted.match.game.state, _tutor(hosted).advice)
 
     @app.get("/api/games/{game}/review")
     def review(game: str, step: int | None = None) -> dict[str, Any]:
@@ -148,10 +148,19 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         roll = read_roll(question.roll) if question.roll else ()
         dice = question.dice or len(roll) or None
         state = read_turn_state(
-            rules, question.scores, question.turn, dice, question.farkles, question.on_board, question.mover
+            rules,
+            question.scores,
+            question.turn,
+            dice,
+            question.farkles,
+            question.on_board,
+            question.mover,
+            question.offer,
         )
         if not (table := catalog.best_table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)
+        if state.offer and not roll:
+            return advice_as_json(state, advise_on_offer(table, state))
         if roll:
             return advice_as_json(state, advise(table, state, roll))
         chances = odds(table, state)

@@ -3,13 +3,14 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import reduce
 from threading import Lock
 from weakref import WeakValueDictionary
 
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from farkle.game.engine import Decision, Event, IllegalMoveError
+from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Reply
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
 from farkle.match.match import Match, Roller
@@ -72,11 +73,13 @@ class Hosted:
             raise IllegalMoveError("roll the dice first")
         if name := match.strategy_to_move():
             self._strategy(name)  # the answer needs it, and a refusal must come before the dice are rolled
-        if match.computer_decision(self._strategy) not in (None, decision):
-            raise HTTPException(409, f"it is {match.names[game.mover]}'s turn, and that is not its move")
         events: list[Event] = [decision] if game.roll else []
+        if game.offer or choice.take_offer:
+            events.append(Reply(choice.take_offer))
+        if (computers := match.computer_decision(self._strategy)) and [computers] != events:
+            raise HTTPException(409, f"it is {match.names[game.mover]}'s turn, and that is not its move")
         if decision.then == "roll":
-            events.append(match.throw(game.after(decision).dice if game.roll else game.dice))
+            events.append(match.throw(reduce(Game.after, events, game).dice))
         match.play(*events)
 
     def view(self) -> schemas.GameView:

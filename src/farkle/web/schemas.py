@@ -40,6 +40,7 @@ class Question(Request):
     farkles: str = ""
     on_board: str = ""
     mover: int | None = None
+    offer: str = ""
     rules: str = ""
 
 
@@ -57,6 +58,7 @@ class Choice(BaseModel):
         [], description="Faces; none at the start of a turn."
     )
     then: Then
+    take_offer: bool = Field(False, description="With the first roll of a turn that has an `offer`.")
 
 
 class MoveRequest(Step, Choice):
@@ -134,6 +136,7 @@ class GameView(BaseModel):
     turn: int = Field(description="Points set aside, without the roll that is showing.")
     to_beat: int | None = Field(description="In the final round.")
     roll: list[int] = Field(description="Waiting for a decision; empty when the mover is to roll.")
+    offer: tuple[int, int] | None = Field(description="The total and the dice that the mover may take over.")
     aside: list[list[int]]
     farkled: list[int] = Field(description="The roll that has just ended a turn; `aside` is then that turn's.")
     holds: list[HoldView]

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import combinations
 
-from farkle.game.engine import Decision, Game, Roll
+from farkle.game.engine import Decision, Game, Reply, Roll
 from farkle.kernels.errors import command_line
 from farkle.kernels.game import MAX_SEATS, Rules
 from farkle.match.match import Match
@@ -41,7 +41,7 @@ def saved_view(match: Match, catalog: Catalog) -> schemas.SavedGame:
 
 
 def game_view(
-    match: Match, rules: schemas.RulesView, decision: Decision | None, tutor: Tutor | None
+    match: Match, rules: schemas.RulesView, decision: Decision | Reply | None, tutor: Tutor | None
 ) -> schemas.GameView:
     """Describe a game. `decision` is that of the computer that is to decide, if any."""
     game = match.game
@@ -50,8 +50,8 @@ def game_view(
     lost = match.states[-2] if farkled else game
     computer = None
     if match.strategy_to_move() and not game.winners:
-        keep, then = decision or Decision((), "roll")
-        computer = schemas.Choice(keep=list(keep), then=then)
+        keep, then = decision if isinstance(decision, Decision) else Decision((), "roll")
+        computer = schemas.Choice(keep=list(keep), then=then, take_offer=decision == Reply(True))
     return schemas.GameView(
         id=match.record.path.stem,
         step=match.step,
@@ -61,6 +61,7 @@ def game_view(
         turn=game.turn,
         to_beat=None if game.winners else game.state.lead,
         roll=list(game.roll),
+        offer=game.offer,
         aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
         farkled=list(farkled),
         holds=list(_holds(game)),
@@ -113,7 +114,8 @@ def _refused(game: Game) -> Iterator[schemas.RefusedView]:
 def _announcements(match: Match) -> Iterator[schemas.AnnouncementView]:
     """Announce the last move. A decision to roll and its roll count as one move."""
     count = len(match.events)
-    rolled_on = count > 1 and isinstance(before := match.events[-2], Decision) and before.then == "roll"
+    before = match.events[-2] if count > 1 else None
+    rolled_on = isinstance(before, Reply) or (isinstance(before, Decision) and before.then == "roll")
     for number in range(max(count - 1 - rolled_on, 0), count):
         for made in announcements(match.states[number], match.events[number], match.states[number + 1], match.names):
             yield schemas.AnnouncementView(kind=made.kind, text=made.text)

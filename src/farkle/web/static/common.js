@@ -73,7 +73,7 @@ export function table(headings, rows) {
 export function ranked({ advice, exact, moves }) {
   const rows = moves.map((move) => [
     move.share ? "best" : "",
-    `${[...move.keep].join("\u00a0")}, ${move.action}`,
+    move.keep ? `${[...move.keep].join("\u00a0")}, ${move.action}` : move.action,
     percent(move.win, exact),
     move.share ? "best" : `${exact ? "" : "about "}${percent(move.cost)}`,
     move.then === "roll" ? `${(100 * move.farkle_risk).toFixed(1)}%` : "–",

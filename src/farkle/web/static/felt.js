@@ -47,7 +47,7 @@ export function drawDice(game, toggle) {
     ...game.farkled.map(fixed("thrown farkled", "farkled")),
     ...rolled,
   ];
-  byId("dice").replaceChildren(...(dice.length ? dice : Array(game.rules.dice).fill(0).map(fixed("blank", "not rolled"))));
+  byId("dice").replaceChildren(...(dice.length ? dice : Array(game.offer?.[1] ?? game.rules.dice).fill(0).map(fixed("blank", "not rolled"))));
   const last = game.to_beat === null ? "" : `: last turn, ${points(game.to_beat)} to beat`;
   const name = game.players[game.mover].name;
   byId("whose").textContent = game.winners.length ? "Game over" : `${name === "You" ? "Your" : `${name}’s`} turn${last}`;
@@ -58,6 +58,8 @@ function guidance(game, hold, refused) {
   const name = game.players[game.mover].name;
   if (game.winners.length) return "";
   if (game.read_only) return capitalised(game.read_only);
+  if (game.offer && game.computer) return `${name} ${game.computer.take_offer ? "takes the offer" : "starts afresh"}.`;
+  if (game.offer) return `Start afresh, or take over ${points(game.offer[0])} and roll the ${game.offer[1]} left.`;
   if (!game.roll.length) return game.computer ? `${name} is about to roll.` : "Press Roll Dice to start the turn.";
   if (game.computer) return `${name} keeps these and ${game.computer.then === "roll" ? "rolls on" : "is done"}.`;
   if (!hold) return refused ? `You cannot keep that: ${refused.why}.` : "Select the dice to keep.";
@@ -84,9 +86,14 @@ export function drawSelection(game, selection) {
   const may = game.computer
     ? { [game.computer.then]: true }
     : { roll: !game.roll.length || (hold && !hold.cannot_roll), bank: hold && !hold.cannot_bank };
+  if (game.offer) { // the second button then takes the offer
+    may.bank = game.computer?.take_offer ?? true;
+    may.roll = !game.computer?.take_offer;
+  }
+  byId("roll").textContent = game.offer ? "Start afresh" : "Roll Dice";
   byId("roll").disabled = game.winners.length > 0 || Boolean(game.read_only) || !may.roll;
   byId("done").disabled = Boolean(game.read_only) || !may.bank;
-  byId("done").textContent = loses ? "Done, and lose" : "Done";
+  byId("done").textContent = game.offer ? `Take ${points(game.offer[0])}` : loses ? "Done, and lose" : "Done";
   byId("felt").classList.toggle("warning", loses);
   byId("turn").textContent = points(game.turn);
   byId("selected").textContent = hold ? `${points(hold.points)}${hold.secure ? " secure" : ""}` : kept ? "no score" : "0";

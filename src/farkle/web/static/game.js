@@ -68,7 +68,7 @@ function drawTutor() {
   drawScores(game, shown);
   byId("lesson").hidden = !shown;
   byId("chances").hidden = !(shown || (over && game.chances));
-  byId("hint").disabled = !shown || !game.roll.length || Boolean(game.computer);
+  byId("hint").disabled = !shown || !(game.roll.length || game.offer) || Boolean(game.computer);
   byId("take-back").disabled = !game.can_take_back;
   byId("verdict").textContent = game.verdict?.text ?? `The tutor checks each of your moves against ${game.exact ? "" : "an estimate of "}perfect play.`;
   byId("verdict").className = game.verdict ? (game.verdict.mistake ? "mistake" : "right") : "";
@@ -215,7 +215,7 @@ const onPress = (id, handler) =>
     handler();
   });
 onPress("roll", () => move("roll"));
-onPress("done", () => move("bank"));
+onPress("done", () => (game.offer ? send("move", { then: "roll", take_offer: true }) : move("bank")));
 onPress("take-back", () => send("take-back"));
 onPress("new", () => go("?new"));
 onPress("cancel", () => go(`?game=${game.id}`));

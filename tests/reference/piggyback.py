@@ -1,0 +1,87 @@
+"""Two players under piggybacking, by plain recursion over positions. Chances are the mover's alone."""
+
+from functools import cache
+
+import numpy as np
+from numba import njit
+
+from .horizon import reach
+from .rolls import STEP, tabulate
+from .scoring import all_dice
+from .seats import Seat, banking, capped
+
+
+@njit
+def rolling_chances(rolls, bank, farkle, to_hit):
+    """[t, dice]: the chance on rolling. bank[t, dice] is -1 where banking is forbidden."""
+    totals = len(bank)
+    rolled = np.zeros((totals, 7))
+    rolled[-1] = farkle  # no turn gets there
+    for t in range(totals - 2, -1, -1):
+        for dice in range(1, 7):
+            for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
+                best = -1.0
+                for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
+                    after, left = t + rolls.steps[hold], rolls.dice_left[hold]
+                    if after <= to_hit:
+                        row = min(after, totals - 1)
+                        best = max(best, 1.0 if after == to_hit else max(bank[row, left], rolled[row, left]))
+                rolled[t, dice] += rolls.chance[roll] * (1.0 if rolls.wins[roll] else farkle if best < 0 else best)
+    return rolled
+
+
+class PiggybackGame:
+    """`rolling(score, other, seat)` gives [turn total in steps, dice]; `seat` is the mover's, 0 for who began."""
+
+    def __init__(self, rules):
+        self.rules, self._rolls, self._full = rules, tabulate(rules), all_dice(rules)
+        self._totals = STEP * np.arange(reach(self._rolls).shape[1] + 2 * rules["target"] // STEP)
+        self._cycle, self._last_turn = cache(self._cycle), cache(self._last_turn)
+
+    def rolling(self, score, other, seat):
+        if other >= self.rules["target"]:
+            return self._last_turn(score, other)
+        return self._cycle(other, score)[1] if seat else self._cycle(score, other)[0]
+
+    def _on_board(self, score):
+        return score > 0 or not self.rules.get("opening")
+
+    def _bank(self, score, lead, worth):
+        """[t, dice] for `rolling_chances`. `worth(new score, t)` gives a bank's chance by the dice left."""
+        scores, allowed = banking(self.rules, Seat(score, 0, self._on_board(score)), self._totals, lead)
+        bank = np.full((len(scores), 7), -1.0)
+        for t in np.flatnonzero(allowed[1:]) + 1:
+            bank[t] = worth(int(scores[t]), int(capped(self.rules, self._totals[t])) // STEP)
+        if self.rules.get("roll_hot_dice"):
+            bank[:, self._full] = -1
+        return bank
+
+    def _last_turn(self, score, lead):
+        bank = self._bank(score, lead, lambda new, _: (np.sign(new - lead) + 1) / 2)
+        return rolling_chances(self._rolls, bank, 0.0, 10**6)
+
+    def _ordinary_bank(self, score, other, seat):
+        rules = self.rules
+        has_last_turn = rules["ending"] == "final-round" or (rules["ending"] == "equal-turns" and seat == 0)
+
+        def worth(new, t):
+            if new >= rules["target"] and not has_last_turn:
+                return 1
+            rolled = self.rolling(other, new, 1 - seat)
+            afresh = rolled[0, self._full]
+            return 1 - (np.maximum(rolled[t], afresh) if self._on_board(other) else afresh)
+
+        return self._bank(score, None, worth)
+
+    def _cycle(self, first, second):
+        """Both seats' turns with these scores. A farkle leads from either to the other."""
+        scores = first, second
+        banks = [self._ordinary_bank(scores[seat], scores[1 - seat], seat) for seat in (0, 1)]
+        exact = self.rules["ending"] == "exact-target"
+        to_hit = [(self.rules["target"] - score) // STEP if exact else 10**6 for score in scores]
+        before, chance = None, 0.5  # the second seat's, to start with
+        while before is None or abs(chance - before) > 1e-13:
+            ours = rolling_chances(self._rolls, banks[0], 1 - chance, to_hit[0])
+            theirs = rolling_chances(self._rolls, banks[1], 1 - ours[0, self._full], to_hit[1])
+            before, chance = chance, theirs[0, self._full]
+        return ours, theirs
