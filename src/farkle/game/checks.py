@@ -87,6 +87,13 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
         raise ImpossiblePositionError(problem, field="scores")
 
 
+def least_turn(rules: Rules, dice: int) -> int | None:
+    """Find the fewest points that can be set aside with this many dice left to roll; None if no points leave them."""
+    hands = hands_of(rules)
+    totals = 1 + np.flatnonzero(reachable(hands, rules.dice * hands.largest_gain + 1)[1:, dice - 1])
+    return rules.capped(STEP * int(totals[0])) if len(totals) else None
+
+
 def _check_dice(rules: Rules, turn: int, dice: int) -> None:
     if not 1 <= dice <= rules.dice:
         raise ImpossiblePositionError(f"a roll has 1 to {rules.dice} dice, not {dice}", field="dice")
@@ -96,11 +103,10 @@ def _check_dice(rules: Rules, turn: int, dice: int) -> None:
             raise ImpossiblePositionError(problem, field="turn")
         return
     # Only the least total is checked. A higher one that the dice cannot make is a fair what-if.
-    hands = hands_of(rules)
-    totals = 1 + np.flatnonzero(reachable(hands, rules.dice * hands.largest_gain + 1)[1:, dice - 1])
-    if not len(totals):
+    least = least_turn(rules, dice)
+    if least is None:
         problem = f"under these rules no points leave {dice} to roll"
-    elif turn < (least := rules.capped(STEP * int(totals[0]))):
+    elif turn < least:
         problem = (
             f"a turn total of {turn} with {dice} to roll is impossible: the dice set aside are worth at least {least}"
         )

@@ -1,0 +1,123 @@
+// What the Python code tells the page (see data.py), and how a table is unpacked.
+// Rules and games count in points; the pass counts in steps of `Rules.step` points.
+/* exported receiveTable, TABLES, holdsOf */
+"use strict";
+
+/**
+ * @typedef {object} Offer  The global OFFER, from offer.js.
+ * @property {boolean} served  whether `farkle serve` is behind the page
+ * @property {number} maxSeats
+ * @property {number} maxScore
+ * @property {number} maxTurn
+ * @property {Rules[]} rules  the default first
+ */
+
+/**
+ * @typedef {object} Rules
+ * @property {string} id  a digest of the rules
+ * @property {string} name
+ * @property {number[]} serverTables  the numbers of players above two for which the server has a table
+ * @property {string[]} sentences
+ * @property {[string, string][]} scoring  each combination and its worth, in words
+ * @property {number} step
+ * @property {number} dice  how many a turn starts with
+ * @property {number} bankable  a player may bank with up to this many dice left
+ * @property {number} target
+ * @property {boolean} hasFinalRound
+ * @property {number} cap  out of reach, if the rules set none
+ * @property {number} opening
+ * @property {number} minBank
+ * @property {boolean} mustCatchUp
+ * @property {{farkles: number, points: number, floor: number} | null} penalty
+ * @property {number} straight  what a secure straight banks; 0 without that rule
+ * @property {number} leastScore  that a player on the board can have
+ * @property {(number | null)[]} leastTurn  [dice - 1]: the fewest points that leave so many, if any do
+ * @property {number[]} farkleChances  [dice - 1]
+ * @property {Hold[]} holds
+ * @property {Record<string, number[]>} holdsByRoll  a roll's digits, ascending -> places in `holds`
+ */
+
+/**
+ * @typedef {object} Hold  Some dice of one roll, set aside for their points.
+ * @property {string} keep  their digits, ascending
+ * @property {number} points
+ * @property {number} diceLeft
+ * @property {boolean} secure  the points go to the banked score
+ * @property {boolean} wins  the game ends at once
+ */
+
+/**
+ * @typedef {object} Comparisons  Those that find the best option of every roll of one hand, numbered from 1.
+ * @property {Int32Array} earlier  the comparison whose winner the option is set against; 0 for none
+ * @property {Int32Array} nodes  where the option leads from a total of 0; see pass.js
+ * @property {Float64Array} chances  of the rolls whose best option is this comparison's winner
+ * @property {number} farkle  the chance of all other rolls
+ */
+
+/**
+ * @typedef {object} Hands  The dice as the pass sees them; kernels/game/hands.py and horizons.py define these.
+ * @property {Comparisons[]} rolls  [dice - 1]
+ * @property {number} bankable
+ * @property {number} largestGain
+ * @property {number} leastFarkle
+ * @property {number} instantWin
+ * @property {number} overrun
+ * @property {number} straightsFollowed
+ */
+
+/** @typedef {{shape: number[], values: Float64Array}} Grid  An array of several axes, the last running fastest. */
+
+/**
+ * @typedef {object} Table  A two-player table, and the constants of the estimate in advice/estimate.py.
+ * @property {string} id  of its rules
+ * @property {Hands} hands
+ * @property {number[]} scores  the points at each index; index 0 is also that of a player not on the board
+ * @property {Grid} pairs  the mover's chance: [mover's index, farkle count, other's index, count]
+ * @property {Grid} lastTurn  the same in the game's last turn: [at risk, score, leading score - target]
+ * @property {boolean} lastTurnIsShifted  it has only the score just below the target, as differences alone matter
+ * @property {number} safeLead
+ * @property {number} reachSteps
+ * @property {number} finalRoundError
+ * @property {number} leastChance
+ */
+
+/** @typedef {{shape: number[], base64: string}} PackedGrid */
+
+/** @type {Map<string, Table>} The tables that have arrived, by the id of their rules. */
+const TABLES = new Map();
+
+/**
+ * Decode an array of little-endian doubles.
+ * @param {PackedGrid} packed
+ * @returns {Grid}
+ */
+function unpacked({ shape, base64 }) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return { shape, values: new Float64Array(bytes.buffer) };
+}
+
+/**
+ * Take in a table. Each script under tables/ is one call of this.
+ * @param {Omit<Table, "pairs" | "lastTurn"> & {pairs: PackedGrid, lastTurn: PackedGrid}} sent
+ */
+function receiveTable(sent) {
+  const rolls = sent.hands.rolls.map(({ earlier, nodes, chances, farkle }) => ({
+    earlier: Int32Array.from(earlier),
+    nodes: Int32Array.from(nodes),
+    chances: Float64Array.from(chances),
+    farkle,
+  }));
+  const hands = { ...sent.hands, rolls };
+  TABLES.set(sent.id, { ...sent, hands, pairs: unpacked(sent.pairs), lastTurn: unpacked(sent.lastTurn) });
+}
+
+/**
+ * Look up every hold that a roll allows. A farkle has none.
+ * @param {Rules} rules
+ * @param {string} roll  its digits, in any order
+ */
+function holdsOf(rules, roll) {
+  return rules.holdsByRoll[[...roll].sort().join("")].map((place) => rules.holds[place]);
+}
