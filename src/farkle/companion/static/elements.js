@@ -1,0 +1,66 @@
+// Build the page's elements. Text only ever reaches the page as text nodes, never as markup.
+/* exported byId, inputById, die, rulesInWords */
+"use strict";
+
+/** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes  A function listens. */
+
+// The places of the pips on a grid of three by three, read like a page: [face - 1].
+const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
+
+/** @param {string} id */
+function byId(id) {
+  return /** @type {HTMLElement} */ (document.getElementById(id));
+}
+
+/** @param {string} id */
+function inputById(id) {
+  return /** @type {HTMLInputElement} */ (byId(id));
+}
+
+/**
+ * Give an element its attributes and children.
+ * @template {Element} Kind
+ * @param {Kind} element
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+function filled(element, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") element.addEventListener(name, value);
+    else if (value !== false) element.setAttribute(name, value === true ? "" : String(value));
+  }
+  element.append(...children);
+  return element;
+}
+
+/**
+ * Make an HTML element.
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+function html(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+/**
+ * Draw one die. Whatever holds it must name it for a screen reader.
+ * @param {string} face  a digit
+ */
+function die(face) {
+  /** @param {string} tag */
+  const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  // One path of dots with round ends, since a list of moves has dozens of dice.
+  const dots = PIPS[Number(face) - 1].map((pip) => `M${25 + 25 * (pip % 3)} ${25 + 25 * Math.floor(pip / 3)}h.01`);
+  const pips = filled(svg("path"), { d: dots.join("") }, []);
+  return filled(svg("svg"), { class: "die", viewBox: "0 0 100 100", "aria-hidden": "true" }, [pips]);
+}
+
+/**
+ * Show some rules as sentences and a table of points.
+ * @param {Rules} rules
+ */
+function rulesInWords(rules) {
+  const rows = rules.scoring.map(([dice, worth]) => html("tr", {}, html("th", { scope: "row" }, dice), html("td", {}, worth)));
+  return [html("p", {}, rules.sentences.join(" ")), html("table", {}, html("tbody", {}, ...rows))];
+}

@@ -1,0 +1,150 @@
+// Draw a game in play. Nothing here moves the dice or the advice from their places.
+/* exported drawScores, drawTurn, drawTray, drawMoves, drawHint, drawResult, drawHistory */
+"use strict";
+
+/**
+ * Draw every player's score and, once it is known, their chance.
+ * @param {Game} game
+ * @param {Answer | null} known  for this game and the dice that are showing
+ */
+function drawScores({ rules, names, seats, mover, winners }, known) {
+  const cells = seats.map((seat, place) => {
+    const chance = known?.chances[(place - mover + seats.length) % seats.length];
+    let note = known && chance !== undefined ? inPercent(Math.min(chance, 1), known.exact) : "";
+    if (winners.includes(place)) note = "winner";
+    const counted = `${seat.farkles} of ${rules.penalty?.farkles} farkles in a row`;
+    const farkles = html("span", { class: "farkles", role: "img", title: counted, "aria-label": counted }, "✕".repeat(seat.farkles));
+    return html(
+      "li",
+      { "aria-current": place === mover && !winners.length && "true", class: winners.includes(place) && "winner" },
+      html("span", { class: "who" }, html("bdi", { class: "name" }, names[place]), seat.farkles ? farkles : ""),
+      html("b", { class: "score" }, inPoints(seat.score)),
+      html("small", { class: "chance" }, note),
+    );
+  });
+  byId("scores").dataset.seats = String(seats.length);
+  byId("scores").replaceChildren(...cells);
+}
+
+/**
+ * Draw what has just happened, whose turn it is and what they need.
+ * @param {Game} game
+ */
+function drawTurn(game) {
+  const { rules, names, seats, mover, winners, announcements } = game;
+  const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
+  if (!said.length) said.push(html("p", { class: "keep" }, "Each player’s chance of winning is below their score."));
+  // Drawing the same words again would have a screen reader repeat them at every tap.
+  if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
+    byId("announcements").replaceChildren(...said);
+  }
+  const lead = leadOf(stateOf(game));
+  const seat = seats[mover];
+  let need = "";
+  if (lead !== null && seat.score <= lead && lead < rules.cap) {
+    need = `last turn: ${inPoints(lead - seat.score + rules.step)} to lead`;
+  } else if (lead !== null) {
+    need = "last turn";
+  } else if (!seat.onBoard && game.turn < rules.opening) {
+    need = `${inPoints(rules.opening)} to get on the board`;
+  }
+  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
+  const whose = [html("h2", {}, names[mover] === "You" ? "Your turn" : `${names[mover]}’s turn`), turn];
+  byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
+  byId("need").textContent = winners.length ? "" : need;
+}
+
+/**
+ * Draw a place for each die of this roll, and the dice tapped so far.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {(place: number) => void} remove
+ */
+function drawTray(game, roll, remove) {
+  const places = Array.from({ length: game.dice }, (_, place) => {
+    if (place >= roll.length) return html("span", { class: "empty" });
+    return html("button", { type: "button", "aria-label": `Remove the ${roll[place]}`, click: () => remove(place) }, die(roll[place]));
+  });
+  byId("tray").replaceChildren(...places);
+  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(roll.length >= game.dice));
+}
+
+/**
+ * Say what to do next, in the place of the advice.
+ * @param {string} headline
+ * @param {(Node | string)[]} more
+ */
+function drawHint(headline, ...more) {
+  byId("advice").replaceChildren(html("div", { class: "hint" }, html("p", { class: "headline" }, headline), ...more));
+}
+
+/**
+ * Draw one move as a button.
+ * @param {Rules} rules
+ * @param {Move | RankedMove} move
+ * @param {Answer | null} known
+ * @param {() => void} make
+ */
+function moveButton(rules, move, known, make) {
+  const { hold, then, turn } = move;
+  let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(hold.diceLeft)}`;
+  let detail = then === "roll" ? `${inPoints(turn)} at ${Math.round(100 * rules.farkleChances[hold.diceLeft - 1])}% risk` : "";
+  if (hold.secure) detail = `${inPoints(hold.points)} secured`;
+  if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
+  const worth = html("span", { class: "worth" });
+  if (known && "win" in move) {
+    const cost = 100 * (known.moves[0].win - move.win);
+    const digits = known.exact ? 2 : 1;
+    let verdict = cost < 0.5 * 10 ** -digits ? "nearly as good" : `${cost.toFixed(digits)} less`;
+    if (move.share) verdict = move.share < 1 ? `best ${Math.round(100 * move.share)}% of times` : "best";
+    worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
+  }
+  return html(
+    "button",
+    { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": `${hold.keep} ${then}`, click: make },
+    html("span", { class: "keep", role: "img", "aria-label": `Keep ${[...hold.keep].join(" ")}` }, ...[...hold.keep].map(die)),
+    html("span", { class: "then" }, html("b", {}, action), html("small", {}, detail)),
+    worth,
+  );
+}
+
+/**
+ * Draw the moves that a whole roll allows: ranked if the answer is known, and else as they come.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {Answer | null} known
+ * @param {(step: Step) => void} play
+ */
+function drawMoves(game, roll, known, play) {
+  const state = stateOf(game);
+  const moves = known?.moves ?? legalMoves(state, roll);
+  const buttons = moves.map((move) =>
+    moveButton(game.rules, move, known, () => play({ kind: "move", roll, keep: move.hold.keep, then: move.then })),
+  );
+  const canBank = moves.some((move) => move.then === "bank");
+  const why = canBank ? null : obstacle(state, moves[0].hold, "bank");
+  const heading = html("p", { class: "columns" }, html("span", {}, "Tap the move you make"), html("span", {}, known ? "Chance to win" : ""));
+  byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
+  byId("advice").scrollTop = 0;
+}
+
+/**
+ * Draw how the game ended.
+ * @param {Game} game
+ * @param {() => void} again
+ */
+function drawResult({ names, winners }, again) {
+  const won = new Intl.ListFormat("en-GB").format(winners.map((place) => names[place]));
+  const button = html("button", { type: "button", class: "primary", click: again }, "Play again");
+  drawHint(winners.length > 1 ? `${won} share the win!` : `${won} won!`, button);
+}
+
+/**
+ * List how each turn ended, the latest first.
+ * @param {Game[]} games
+ */
+function drawHistory(games) {
+  const said = games.map(({ announcements }) => announcements.filter(({ kind }) => kind !== "keep" && kind !== "hot-dice"));
+  const lines = said.filter((some) => some.length).map((some) => html("li", {}, some.map(({ text }) => text).join(" ")));
+  byId("history").replaceChildren(...(lines.length ? lines.reverse() : [html("li", {}, "No turn has ended yet.")]));
+}

@@ -1,0 +1,156 @@
+// Draw the form that sets a game up.
+/* exported drawSetup, drawFaults, drawEarlierGames */
+"use strict";
+
+const LONGEST_NAME = 24;
+
+/**
+ * Draw one player's fields.
+ * @param {Setup} setup
+ * @param {number} place
+ * @param {(redraw: boolean) => void} changed
+ */
+function entrantRow(setup, place, changed) {
+  const entrant = setup.players[place];
+  const rules = rulesNamed(setup.rules);
+  const player = `Player ${place + 1}`;
+  /**
+   * @param {"name" | "score" | "farkles"} key
+   * @param {Attributes} attributes
+   */
+  const field = (key, attributes) =>
+    html("input", {
+      id: `${key}-${place}`,
+      class: key,
+      value: entrant[key],
+      autocomplete: "off",
+      input(event) {
+        entrant[key] = event.target.value;
+        changed(false);
+      },
+      ...attributes,
+    });
+  const name = field("name", { "aria-label": `${player}’s name`, placeholder: player, maxlength: LONGEST_NAME, autocapitalize: "words" });
+  // A phone's keypad may have no minus.
+  const score = field("score", { "aria-label": `${player}’s score`, placeholder: "Score", inputmode: rules?.penalty ? "text" : "numeric" });
+  const removed = () => {
+    setup.players.splice(place, 1);
+    if (setup.mover >= place && setup.mover) setup.mover--;
+    changed(true);
+  };
+  const remove = { type: "button", class: "remove", "aria-label": `Remove ${player}`, disabled: setup.players.length <= 2, click: removed };
+  const row = html("li", {}, html("div", { class: "row" }, name, setup.underWay ? score : "", html("button", remove, "✕")));
+  if (!setup.underWay || !rules?.penalty) return row;
+  const more = html("div", { class: "row more" });
+  if (rules.penalty.farkles > 1) more.append(html("label", {}, "Farkles in a row", field("farkles", { placeholder: 0, inputmode: "numeric" })));
+  if (rules.opening) {
+    const toggled = () => {
+      entrant.onBoard = !entrant.onBoard;
+      changed(false);
+    };
+    more.append(html("label", {}, html("input", { type: "checkbox", checked: entrant.onBoard, change: toggled }), "On the board at 0"));
+  }
+  row.append(more);
+  return row;
+}
+
+/**
+ * List the players by name, to choose whose turn it is.
+ * @param {Setup} setup
+ */
+function drawMovers(setup) {
+  const options = setup.players.map(({ name }, place) =>
+    html("option", { value: place, selected: place === setup.mover }, name.trim() || `Player ${place + 1}`),
+  );
+  byId("mover").replaceChildren(...options);
+}
+
+/**
+ * Draw the form. Its fields write into the setup.
+ * @param {Setup} setup
+ * @param {() => void} edited
+ */
+function drawSetup(setup, edited) {
+  /** @param {boolean} redraw  whether the fields themselves change */
+  function changed(redraw) {
+    if (redraw) drawSetup(setup, edited);
+    else drawMovers(setup);
+    edited();
+  }
+
+  const rules = rulesNamed(setup.rules);
+  const options = OFFER.rules.map((offered) => html("option", { value: offered.name, selected: offered === rules }, offered.name));
+  byId("rules").replaceChildren(rules ? "" : html("option", { selected: true, disabled: true }, "Choose…"), ...options);
+  byId("rules").onchange = () => {
+    setup.rules = inputById("rules").value;
+    changed(true);
+  };
+  const [sentences, scoring] = rules ? rulesInWords(rules) : [];
+  byId("setup-rules").replaceChildren(...(rules ? [sentences, html("details", {}, html("summary", {}, "What scores"), scoring)] : []));
+
+  byId("players").replaceChildren(...setup.players.map((_, place) => entrantRow(setup, place, changed)));
+  inputById("add").disabled = setup.players.length >= OFFER.maxSeats;
+  byId("add").onclick = () => {
+    setup.players.push(blankEntrant());
+    changed(true);
+    byId(`name-${setup.players.length - 1}`).focus();
+  };
+  inputById("under-way").checked = setup.underWay;
+  byId("under-way").onchange = () => {
+    setup.underWay = !setup.underWay;
+    changed(true);
+  };
+
+  byId("position").hidden = !setup.underWay;
+  drawMovers(setup);
+  byId("mover").onchange = () => {
+    setup.mover = Number(inputById("mover").value);
+    edited();
+  };
+  for (const key of /** @type {const} */ (["turn", "dice", "roll"])) {
+    inputById(key).value = setup[key];
+    byId(key).oninput = () => {
+      setup[key] = inputById(key).value;
+      edited();
+    };
+    if (setup[key]) byId("mid-turn").setAttribute("open", "");
+  }
+}
+
+/**
+ * Mark each field at fault, with its sentence below it, and unmark the rest.
+ * @param {Faults} faults
+ */
+function drawFaults(faults) {
+  for (const note of document.querySelectorAll("#setup .fault")) note.remove();
+  for (const field of document.querySelectorAll("#setup [aria-invalid]")) {
+    field.removeAttribute("aria-invalid");
+    field.removeAttribute("aria-describedby");
+  }
+  for (const [id, sentence] of faults) {
+    const field = filled(byId(id), { "aria-invalid": "true", "aria-describedby": `${id}-fault` }, []);
+    (field.closest(".row, label:not(.row *)") ?? field).after(html("p", { id: `${id}-fault`, class: "fault" }, sentence));
+    field.closest("details")?.setAttribute("open", "");
+  }
+}
+
+/**
+ * List the kept games, to go back to one.
+ * @param {KeptGame[]} games
+ * @param {(place: number) => void} resume
+ */
+function drawEarlierGames(games, resume) {
+  const items = games.map((kept, place) => {
+    let words;
+    try {
+      const game = replayed(kept)[kept.steps.length];
+      const scores = game.names.map((name, seat) => `${name} ${inPoints(game.seats[seat].score)}`);
+      words = [html("b", {}, game.winners.length ? "Finished" : "Carry on"), ` · ${game.rules.name}`, html("small", {}, scores.join(" · "))];
+    } catch {
+      words = [html("b", {}, "Cannot go on"), ` · ${kept.setup.rules}`];
+    }
+    return html("li", {}, html("button", { type: "button", click: () => resume(place) }, ...words));
+  });
+  byId("earlier").hidden = !games.length;
+  byId("earlier-games").replaceChildren(...items);
+}

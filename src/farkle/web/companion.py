@@ -1,0 +1,42 @@
+"""Serve the companion page, with the server's rules and tables."""
+
+from fastapi import FastAPI, HTTPException, Response
+from fastapi.responses import HTMLResponse
+from fastapi.staticfiles import StaticFiles
+
+from farkle.companion.data import offer_script, rules_id, table_script
+from farkle.companion.site import ASSETS, manifest, page
+from farkle.kernels.game import MAX_PLAYERS
+from farkle.service.catalog import Catalog
+
+_PAGE = "advisor.html"
+_SCRIPT = "text/javascript"
+
+
+def add_companion(app: FastAPI, catalog: Catalog) -> None:
+    """Add the page's routes. Call it before anything is mounted at the root."""
+
+    @app.get(f"/{_PAGE}", include_in_schema=False)
+    def companion_page() -> Response:
+        return HTMLResponse(page())
+
+    @app.get(f"/{ASSETS}/manifest.webmanifest", include_in_schema=False)
+    def companion_manifest() -> Response:
+        return Response(manifest(_PAGE), media_type="application/manifest+json")
+
+    @app.get(f"/{ASSETS}/offer.js", include_in_schema=False)
+    def companion_offer() -> Response:
+        larger = range(3, MAX_PLAYERS + 1)
+        tables = {rules: [n for n in larger if catalog.table(rules, n)] for rules in catalog.offered.values()}
+        return Response(offer_script(catalog.offered, tables), media_type=_SCRIPT)
+
+    @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)
+    def companion_table(digest: str) -> Response:
+        rules = next((rules for rules in catalog.offered.values() if rules_id(rules) == digest), None)
+        if not rules:
+            raise HTTPException(404, "no such rules are on offer")
+        if not (table := catalog.table(rules, 2)):
+            raise HTTPException(503, "this table is not ready; POST /api/prepare gets it ready")
+        return Response(table_script(table), media_type=_SCRIPT)
+
+    app.mount(f"/{ASSETS}", StaticFiles(packages=[("farkle.companion", "static")]))
