@@ -24,6 +24,7 @@ class Move:
     farkle_risk: float = 0.0  # of the next roll
     wins_at_once: bool = False  # the hold itself ends the game; `then` is "bank"
     share: float = 0.0  # how often perfect play makes this move: 1 for the best, unless the turn is mixed
+    exact: bool = True  # False if the chances are estimates
 
     @property
     def win(self) -> float:
@@ -37,6 +38,12 @@ class Advice:
     exact: bool
 
 
+class Odds(tuple[float, ...]):
+    """Each seat's chance of winning, mover first."""
+
+    exact = True  # False if they are estimates
+
+
 def _listed(chances: Chances) -> tuple[float, ...]:
     return tuple(np.minimum(chances, 1).tolist())
 
@@ -45,12 +52,15 @@ def _rank(move: Move, win: float) -> tuple[Any, ...]:
     return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.dice_left))
 
 
-def odds(table: StoredTable, state: TurnState) -> tuple[float, ...]:
-    """Give each seat's chance of winning, mover first, when the mover is about to roll."""
-    successors = TurnSuccessors.of(table, state, state.turn)
-    if state.is_below_target and not state.turn and is_exact(table, state):
-        return _listed(table.position(state.seats))
-    return _listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1])
+def odds(table: StoredTable, state: TurnState) -> Odds:
+    """Give each seat's chance of winning when the mover is about to roll."""
+    successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
+    if state.is_below_target and not state.turn and exact:
+        found = Odds(_listed(table.position(state.seats)))
+    else:
+        found = Odds(_listed(successors.values().rolling(to_steps(state.turn), successors.mix)[state.dice - 1]))
+    found.exact = exact
+    return found
 
 
 def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling: Chances) -> Move:
@@ -68,9 +78,9 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
     check_roll(state.dice, roll)
     holds = legal_holds(state.rules, roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
-    values = successors.values()
+    values, exact = successors.values(), is_exact(table, state)
     if not holds:
-        return Advice([], _listed(values.after_farkle), is_exact(table, state))
+        return Advice([], _listed(values.after_farkle), exact)
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
     valued = {
         hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)
@@ -81,7 +91,8 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
     moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
-    return Advice(_with_shares(moves, values, successors.mix), _listed(values.after_farkle), is_exact(table, state))
+    moves = [replace(move, exact=exact) for move in _with_shares(moves, values, successors.mix)]
+    return Advice(moves, _listed(values.after_farkle), exact)
 
 
 def _with_shares(ranked: list[Move], values: TurnValues, mix: Mix | None) -> list[Move]:

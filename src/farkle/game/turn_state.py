@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from farkle.kernels.game import Hold, Seat, Situation, hands_of
+from farkle.kernels.game import MAX_TARGET, STEP, Hold, Seat, Situation, hands_of
 
 Then = Literal["roll", "bank"]
 
@@ -26,17 +26,29 @@ class TurnState(Situation):
 
     def obstacle(self, hold: Hold, then: Then) -> str | None:
         """Say why the rules forbid rolling or banking after this hold, or return None if they allow it."""
-        rules, (seat, total), lead = self.rules, self.with_hold(hold), self.lead
+        rules, (seat, total) = self.rules, self.with_hold(hold)
         if self.wins_with(hold):
             return "these dice win the game, so there is nothing more to roll" if then == "roll" else None
         if then == "roll":
             return None
         if not hands_of(rules).may_bank(hold.dice_left):
             return "hot dice must be rolled"
-        least = seat.least_bank(rules, after_straight=hold.secure, lead=lead)
+        return self._short_of_a_bank(seat, total, hold.secure)
+
+    def obstacle_to_total(self, total: int) -> str | None:
+        """Say why the turn cannot have ended by banking this total, or return None if it can."""
+        if total % STEP or not 0 < total <= MAX_TARGET:
+            return f"a turn's total is a multiple of {STEP}, up to {MAX_TARGET:,}"
+        if total < self.turn:
+            return f"there is {self.turn:,} in hand already; give the whole turn's total"
+        return self._short_of_a_bank(self.seats[0], total, after_straight=False)
+
+    def _short_of_a_bank(self, seat: Seat, total: int, after_straight: bool) -> str | None:
+        rules, lead = self.rules, self.lead
+        least = seat.least_bank(rules, after_straight=after_straight, lead=lead)
         if total >= least:
             return None
-        if least > seat.least_bank(rules, after_straight=hold.secure):
+        if least > seat.least_bank(rules, after_straight=after_straight):
             return f"in the final round you must catch up with {lead:,}, which takes {least:,} in this turn"
         return f"you need {least:,} in one turn to {'bank' if seat.on_board else 'get on the board'}"
 

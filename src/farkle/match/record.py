@@ -7,16 +7,18 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Annotated, Final, Literal, NamedTuple, Self
 
-import platformdirs
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from farkle.game.engine import Event
+from farkle.game.checks import checked, seats_of
+from farkle.game.engine import Event, Game
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, Rules
+from farkle.kernels.game import MAX_SEATS, Rules, opening_seats
 from farkle.match.players import Player
+from farkle.pipeline.folders import data_folder, is_system_file
 
 FORMAT: Final = "farkle-game"
-FORMAT_VERSION: Final = 1
+FORMAT_VERSION: Final = 2
+_READABLE_VERSIONS = (1, 2)  # version 2 only adds to version 1
 MAX_RECORD_BYTES = 2_000_000
 
 
@@ -32,6 +34,17 @@ class Heading(BaseModel):
     players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: int | None = None
     real_dice: bool = False
+    scores: tuple[int, ...] | None = None  # that the game was taken up from, by seat
+
+    def first_game(self) -> Game:
+        """Make the game as it stood before its first entry, or raise if the scores are impossible."""
+        if self.scores is None:
+            return Game.start(self.rules, opening_seats(self.rules, len(self.players)))
+        if len(self.scores) != len(self.players):
+            raise FarkleError(f"`scores` needs one for each of the {len(self.players)} seats", field="scores")
+        game = Game.start(self.rules, seats_of(self.rules, self.scores))
+        checked(game.state)
+        return game
 
 
 class TakeBack(NamedTuple):
@@ -43,7 +56,7 @@ _ENTRY: TypeAdapter[Entry] = TypeAdapter(Entry)
 
 
 def games_folder() -> Path:
-    return Path(os.environ.get("FARKLE_GAMES") or Path(platformdirs.user_data_dir("farkle"), "games"))
+    return Path(os.environ.get("FARKLE_GAMES") or data_folder() / "games").expanduser()
 
 
 def new_game_name() -> str:
@@ -53,7 +66,8 @@ def new_game_name() -> str:
 
 def saved_games() -> list[Path]:
     """List the saved games, the most recently played first."""
-    return sorted(games_folder().glob("*.jsonl"), key=lambda path: path.stat().st_mtime, reverse=True)
+    files = (path for path in games_folder().glob("*.jsonl") if path.is_file() and not is_system_file(path.name))
+    return sorted(files, key=lambda path: path.stat().st_mtime, reverse=True)
 
 
 def _line(content: object) -> bytes:
@@ -67,10 +81,10 @@ def _read_heading(path: Path, line: bytes) -> Heading:
         content = None
     if not isinstance(content, dict) or content.get("format") != FORMAT:
         raise FarkleError(f"{path} is not a Farkle game in UTF-8, or its first line is damaged")
-    if content.get("format_version") != FORMAT_VERSION:
+    if content.get("format_version") not in _READABLE_VERSIONS:
         raise FarkleError(
             f"{path} has format version {content.get('format_version')} and this program reads"
-            f" version {FORMAT_VERSION}; upgrade farkle-solver"
+            f" up to version {FORMAT_VERSION}; upgrade farkle-solver"
         )
     try:
         return Heading.model_validate(content)
@@ -112,7 +126,7 @@ class Record:
                     entries[number] = _ENTRY.validate_json(line)
             except ValidationError:
                 if number <= len(lines):
-                    raise FarkleError(f"{path}, line {number}: this is no roll, decision or take-back") from None
+                    raise FarkleError(f"{path}, line {number}: this is no roll, decision, total or take-back") from None
                 whole -= len(line)
         return cls(path, heading, len(content), whole, content[:whole].endswith(b"\n")), entries
 

@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.advice.moves import Advice, Move, advise, odds
-from farkle.game.engine import Decision, Event, Game, Roll
+from farkle.game.engine import Decision, Event, Game, Roll, Total
 from farkle.kernels.turn import Chances
 from farkle.match.match import Match
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
+
+_ESTIMATES_DOUBT = 5e-4  # about the most that the estimate loses in any turn of three players under `standard`
 
 
 class Moment(NamedTuple):
@@ -29,6 +31,7 @@ class Moment(NamedTuple):
 class Standing(NamedTuple):
     """One player's game. Luck and errors are changes in their chance of winning."""
 
+    person: bool
     opening: float
     result: float  # their share of the win, or their chance where an unfinished game stops
     luck: float  # in their own rolls
@@ -45,6 +48,7 @@ class Review:
     chances: list[Chances]  # at the start, and after each event
     standings: list[Standing]
     mistakes: list[Moment]  # costliest first
+    exact: bool
 
 
 class Tutor:
@@ -54,6 +58,7 @@ class Tutor:
         self._table, self._match = table, match
         self._opening = np.array(odds(table, match.states[0].state))
         self._moments: list[Moment] = []
+        self.exact = table.layout.players == len(match.names)  # if not, it goes by the estimate
 
     @property
     def moments(self) -> list[Moment]:
@@ -71,10 +76,14 @@ class Tutor:
         return [self._opening, *(moment.chances for moment in self.moments)]
 
     def is_mistake(self, moment: Moment) -> bool:
-        """Whether a decision lost more than the precision that the table was solved to."""
-        return moment.loss > RESIDUAL_GOAL[self._table.layout.precision]
+        """Whether a decision lost more than the table's precision, or the estimate's, can account for."""
+        return moment.loss > (RESIDUAL_GOAL[self._table.layout.precision] if self.exact else _ESTIMATES_DOUBT)
 
     def _judged(self, before: Game, event: Event) -> Moment:
+        if isinstance(event, Total):  # its decisions are unknown, so all of it counts as luck
+            after = before.after(event)
+            ahead = np.array(after.result) if after.winners else np.roll(odds(self._table, after.state), after.mover)
+            return Moment(before, event, ahead, Advice([], (), self.exact))
         if isinstance(event, Roll):
             advice = advise(self._table, before.state, event.roll or before.some_farkle())
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
@@ -95,6 +104,7 @@ class Tutor:
             mistakes = [moment.loss for moment in chosen if self.is_mistake(moment)]
             standings.append(
                 Standing(
+                    person=not self._match.heading.players[seat].strategy,
                     opening=float(chances[0][seat]),
                     result=float(chances[-1][seat]),
                     luck=float(change[rolls & (movers == seat)].sum()),
@@ -106,4 +116,5 @@ class Tutor:
                     mean_loss=sum(mistakes) / max(len(chosen), 1),
                 )
             )
-        return Review(chances, standings, sorted(filter(self.is_mistake, moments), key=lambda moment: -moment.loss))
+        costliest = sorted(filter(self.is_mistake, moments), key=lambda moment: -moment.loss)
+        return Review(chances, standings, costliest, self.exact)

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_TARGET, Rules, read_points
-from farkle.pipeline.store import StoredTable
+from farkle.pipeline.store import MissingTableError, StoredTable
 from farkle.strategies import simple
 from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function
@@ -54,6 +54,7 @@ BUILT_IN = {
     "threshold": BuiltIn("Threshold", _threshold, takes_points=True),
 }
 STRATEGY_NAMES = ", ".join(f"{name}:N" if kind.takes_points else name for name, kind in BUILT_IN.items())
+WITHOUT_A_TABLE = "choose the strategy estimate, which plays nearly as well: optimal needs an exact table"
 
 
 class UnknownStrategyError(FarkleError, ValueError):
@@ -98,7 +99,10 @@ def recipes(
     for name, function in dict.fromkeys(named):
         source: object = function
         if not function and (kind := built_in(name)).table_for:
-            table = tables(kind.table_for(players))
+            try:
+                table = tables(kind.table_for(players))
+            except MissingTableError as error:
+                raise MissingTableError(f"{WITHOUT_A_TABLE}, and {error}") from None
             source = kind.fit(table) if kind.fit else table
         made[name, function] = Recipe(name, rules, source)
     return [made[key] for key in named]

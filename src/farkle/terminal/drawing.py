@@ -1,17 +1,21 @@
 """Draw dice, scores, moves and reviews as text. Nothing here reads markup, so names stay as they were typed."""
 
+import sys
 from collections.abc import Sequence
 from typing import Any
 
 from rich import box
+from rich.cells import cell_len
+from rich.columns import Columns
 from rich.console import Console
+from rich.measure import Measurement
 from rich.table import Table
 
 from farkle.advice.moves import Move
 from farkle.game.engine import Faces, Game
 from farkle.kernels.game import spaced
 from farkle.kernels.turn import Chances
-from farkle.text.phrases import action, percent
+from farkle.text.phrases import ESTIMATE_NOTE, action, cost, percent
 
 _PIPS = {
     1: ("     ", "  o  ", "     "),
@@ -23,7 +27,10 @@ _PIPS = {
 }
 _GRAPH_ROWS = 11
 _GRAPH_COLUMNS = 70
-_MISTAKES_SHOWN = 5
+_MISTAKES_SHOWN = 3
+_PLAYERS_ABREAST = 4
+_LEAST_NEEDED_FIRST = ("Turn", "Farkle risk", "Cost")  # the columns of moves that a narrow terminal may lose
+_GRAPH_LABEL_WIDTH = len("100% |")
 
 
 def _console() -> Console:
@@ -32,14 +39,12 @@ def _console() -> Console:
 
 def print_dice(faces: Faces) -> None:
     console = _console()
-    dice = Table.grid(padding=(0, 1))
     panels = []
     for face in faces:
         die = Table(box=box.ROUNDED, show_header=False, caption=str(face), caption_style="bold")
         die.add_row("\n".join(_PIPS[face]).replace("o", "o" if console.options.ascii_only else "\N{BLACK CIRCLE}"))
         panels.append(die)
-    dice.add_row(*panels)
-    console.print(dice)
+    console.print(Columns(panels))
 
 
 def scoreboard(game: Game, names: Sequence[str]) -> str:
@@ -49,29 +54,62 @@ def scoreboard(game: Game, names: Sequence[str]) -> str:
     )
 
 
-def chances_line(chances: Chances, names: Sequence[str]) -> str:
-    return "To win: " + ", ".join(f"{name} {percent(chance)}" for name, chance in zip(names, chances, strict=True))
+def chances_line(chances: Chances, names: Sequence[str], exact: bool) -> str:
+    seats = zip(names, chances, strict=True)
+    return "To win: " + ", ".join(f"{name} {percent(chance, exact)}" for name, chance in seats)
 
 
-def _listing(left: Sequence[str], right: Sequence[str]) -> Table:
-    listing = Table(*left, box=box.SIMPLE_HEAD, pad_edge=False)
-    for heading in right:
-        listing.add_column(heading, justify="right")
+def _listing(headings: Sequence[str], rows: Sequence[Sequence[str]], first_figure: int) -> Table:
+    """Lay out rows whose figures are aligned to the right. Words may wrap, and nothing is cut."""
+    listing = Table(box=box.SIMPLE_HEAD, pad_edge=False, show_edge=False)
+    for number, (heading, *cells) in enumerate(zip(headings, *rows, strict=True)):
+        if number < first_figure:
+            listing.add_column(heading, overflow="fold")
+        else:
+            width = max(map(cell_len, [heading, *cells]))
+            listing.add_column(heading, justify="right", no_wrap=True, width=width)
+    for row in rows:
+        listing.add_row(*row, end_section=row[0].startswith("="))
     return listing
 
 
+def _widths(listing: Table) -> Measurement:
+    console = _console()
+    return console.measure(listing, options=console.options.update_width(sys.maxsize))
+
+
+def _print_listing(listing: Table) -> None:
+    """Print a listing. One that cannot be made narrow enough is left for the terminal to wrap."""
+    console = _console()
+    console.width = max(console.width, _widths(listing).minimum)
+    console.print("", listing, "")
+
+
+def _move_cells(move: Move, best: Move) -> dict[str, str]:
+    return {
+        "Keep": spaced(move.hold.faces),
+        "Then": action(move),
+        "Turn": f"{move.turn:,}",
+        "Win": percent(move.win, move.exact),
+        "Cost": "best" if move.share else cost(max(best.win - move.win, 0), move.exact),
+        "Farkle risk": f"{move.farkle_risk:.1%}" if move.then == "roll" else "-",
+    }
+
+
 def print_moves(moves: list[Move]) -> None:
-    listing = _listing(("Keep", "Then"), ("Turn", "Win", "Cost", "Farkle risk"))
-    for move in moves:
-        cost = "best" if move.share else percent(max(moves[0].win - move.win, 0))
-        risk = f"{move.farkle_risk:.1%}" if move.then == "roll" else "-"
-        listing.add_row(spaced(move.hold.faces), action(move), f"{move.turn:,}", percent(move.win), cost, risk)
-    _console().print(listing)
+    """List the moves, with as many columns as the terminal has room for."""
+    cells = [_move_cells(move, moves[0]) for move in moves]
+    for dropped in range(len(_LEAST_NEEDED_FIRST) + 1):
+        headings = [heading for heading in cells[0] if heading not in _LEAST_NEEDED_FIRST[:dropped]]
+        listing = _listing(headings, [[row[heading] for heading in headings] for row in cells], first_figure=2)
+        if _widths(listing).maximum <= _console().width:
+            break
+    _print_listing(listing)
 
 
 def graph(chances: Sequence[Sequence[float]]) -> list[str]:
     """Draw each seat's chance through the game with its number. With two seats, only the first is drawn."""
-    columns = min(len(chances), _GRAPH_COLUMNS)
+    columns = min(len(chances), _GRAPH_COLUMNS, _console().width - _GRAPH_LABEL_WIDTH)
     rows = [[("." if 2 * row + 1 == _GRAPH_ROWS else " ")] * columns for row in range(_GRAPH_ROWS)]
     for column in range(columns):
         moment = chances[round(column * (len(chances) - 1) / max(columns - 1, 1))]
@@ -87,6 +125,8 @@ def print_review(review: dict[str, Any]) -> None:
     whose = names[0] if len(names) == 2 else ", ".join(f"{seat} {name}" for seat, name in enumerate(names, 1))
     print(f"Chance of winning through the game{'' if review['finished'] else ' so far'}: {whose}")
     print(*graph(review["chances"]), sep="\n")
+    if not review["exact"]:
+        print(ESTIMATE_NOTE)
     rows = {
         "Chance at the start": "{opening:.2%}",
         "+ luck, in all rolls": "{net_luck:+.2%}",
@@ -97,15 +137,22 @@ def print_review(review: dict[str, Any]) -> None:
         "Mistakes in unforced decisions": "{mistakes} in {decisions}",
         "Mean loss per unforced decision": "{mean_loss:.3%}",
     }
-    listing = _listing([""], names)
-    for label, form in rows.items():
-        listing.add_row(label, *(form.format(**player) for player in players), end_section=label.startswith("="))
-    _console().print(listing)
-    print("Costliest mistakes:" if review["mistakes"] else "Nobody made a mistake.")
-    for mistake in review["mistakes"][:_MISTAKES_SHOWN]:
-        scores = " to ".join(f"{score:,}" for score in mistake["scores"])
-        print(
-            f"{percent(mistake['cost']):>7}  {names[mistake['seat']]}, round {mistake['round']}, at {scores},"
-            f" with {mistake['turn']:,} in hand, rolled {spaced(mistake['roll'])}\n"
-            f"         played: {mistake['played']}; better: {mistake['best']}"
-        )
+    for first in range(0, len(players), _PLAYERS_ABREAST):
+        some = players[first : first + _PLAYERS_ABREAST]
+        cells = [[label, *(form.format(**player) for player in some)] for label, form in rows.items()]
+        _print_listing(_listing(["", *(player["name"] for player in some)], cells, first_figure=1))
+    if not review["mistakes"]:
+        print("Nobody made a mistake.")
+        return
+    for seat, player in sorted(enumerate(players), key=lambda seated: not seated[1]["person"]):
+        _print_mistakes(player, [mistake for mistake in review["mistakes"] if mistake["seat"] == seat])
+
+
+def _print_mistakes(player: dict[str, Any], mistakes: list[dict[str, Any]]) -> None:
+    """Print all of a person's mistakes, and a computer's costliest."""
+    shown = mistakes if player["person"] else mistakes[:_MISTAKES_SHOWN]
+    print(f"Mistakes by {player['name']}{', costliest first:' if mistakes else ': none'}")
+    for mistake in shown:
+        print(f"  {mistake['situation']}\n    {mistake['lesson']}")
+    if more := len(mistakes) - len(shown):
+        print(f"  and {more} more, which `farkle review --json` lists")
