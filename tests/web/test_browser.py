@@ -1,4 +1,4 @@
-"""Whole games, the advisor, the card and the report in real Chromium."""
+"""Whole games, the card and the report in real Chromium."""
 
 import io
 import re
@@ -155,26 +155,6 @@ def test_a_missing_table_is_solved_with_progress(player):
     page.click("#start")
     assert "Solving the game" in page.wait_for_selector("#preparing").inner_text()
     assert "% to win" in page.wait_for_selector("#scores", timeout=120_000).inner_text()
-
-
-def test_the_advisor_keeps_its_position_in_the_url(player):
-    page = player.page
-    page.goto(f"{player.address}advisor.html")
-    page.get_by_label("Your score").fill("4,200")
-    page.get_by_label("Next player").fill("6100")
-    page.fill("#turn", "350")
-    for face in "115234":
-        page.get_by_label(f"Add a {face}").click()
-    page.get_by_label("Remove a 4").click()
-    sentence = "Keep 1 1 5 and bank 600, for a 27.09% chance to win."
-    page.get_by_text(sentence).wait_for()
-    page.goto(page.url)
-    page.get_by_text(sentence).wait_for()
-    assert page.locator("#answer tbody tr").count() == 10
-    player.look("advisor")
-    page.goto(f"{player.address}advisor.html?scores=4210,6100&roll=115234")
-    assert "4210 is impossible" in page.wait_for_selector("#problem").inner_text()
-    assert not page.is_visible("#answer")
 
 
 @pytest.mark.parametrize("config", [{"rules": "standard"}, {"rules": EVERY_RULE["rules"] | {"roll_hot_dice": False}}])

@@ -7,7 +7,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from farkle.analysis.slices import Cut
-from farkle.cli.options import Json, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
+from farkle.cli.options import Force, Json, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
@@ -23,7 +23,6 @@ Others = Annotated[
     str | None,
     Option(help="With three or four players, the scores after the next player's.", show_default="half the target"),
 ]
-Force = Annotated[bool, Option("--force", help="Replace files that were edited, or that farkle did not write.")]
 
 
 class ImageFormat(StrEnum):

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from farkle.cli import analyse, ask, benchmark, build, games, inventory, measure, rules, serve, tables
+from farkle.cli import analyse, ask, benchmark, build, export, games, inventory, measure, rules, serve, tables
 from farkle.cli.options import flag_of
 from farkle.kernels.errors import FarkleError
 from farkle.terminal.output import note
@@ -21,7 +21,7 @@ app = typer.Typer(
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
     "Ask": [ask.advise, ask.odds],
-    "Play": [games.play, serve.serve, games.review, games.games],
+    "Play": [games.play, serve.serve, export.export, games.review, games.games],
     "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
     "Build a table": [build.solve, build.plan, build.cluster, tables.status, tables.verify, benchmark.benchmark],
     "One stage at a time": build.stages,

@@ -17,6 +17,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this da
 MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace files that were edited, or that farkle did not write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Exact = Annotated[bool, Option("--exact", help="Refuse to give an estimate where there is no exact table.")]
 TableOption = Annotated[

@@ -20,6 +20,7 @@ from farkle.text.notation import read_roll, read_turn_state
 from farkle.text.phrases import advice_as_json, review_as_json
 from farkle.web import schemas
 from farkle.web.addresses import is_loopback
+from farkle.web.companion import add_companion
 from farkle.web.guard import Guard
 from farkle.web.hosting import Games, Hosted
 from farkle.web.views import rules_view
@@ -155,5 +156,6 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
         chances = odds(table, state)
         return {"win": chances, "exact": chances.exact}
 
+    add_companion(app, catalog)
     app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
     return app

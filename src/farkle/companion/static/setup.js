@@ -1,6 +1,6 @@
 // How a game is set up: the form's entries as they were typed, what is wrong with them, and links that fill them in.
 // The checks follow game/checks.py.
-/* exported blankSetup, readSetup, setupOfLink, linkTo */
+/* exported blankSetup, rulesNamed, readSetup, setupOfLink, linkTo */
 "use strict";
 
 /** @typedef {{name: string, score: string, farkles: string, onBoard: boolean}} Entrant  `onBoard` counts at 0 only. */

@@ -1,0 +1,2 @@
+// Written by companion/data.py.
+declare const OFFER: Offer;

@@ -1,0 +1,2 @@
+// Written by companion/site.py.
+declare const RELEASE: { digest: string; files: string[] };
