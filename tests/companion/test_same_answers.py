@@ -4,13 +4,15 @@ import json
 import random
 import shutil
 import subprocess
+from itertools import cycle, islice
 from pathlib import Path
 
+import numpy as np
 import pytest
 from support.commands import farkle, require
 from support.games import EVERY_RULE
 
-from farkle.advice.estimate import is_exact
+from farkle.advice import estimate
 from farkle.advice.moves import advise, odds
 from farkle.game.checks import checked, least_turn
 from farkle.game.engine import Decision, Game, IllegalMoveError, Roll
@@ -93,14 +95,28 @@ def random_question(rng, rules, seats):
     return checked(TurnState(rules, seats, turn, dice)), roll
 
 
-def largest_difference(table, folder, count):
-    """Hold the page to Python on so many seeded positions, and give the largest difference of any chance."""
+@pytest.fixture
+def final_rounds_remembered(monkeypatch):
+    """Have Python work each final round out once, since that takes it up to seconds."""
+    work, found = estimate.long_final_round, {}
+
+    def remembered(*arguments):
+        key = tuple(each.tobytes() if isinstance(each, np.ndarray) else each for each in arguments)
+        if key not in found:
+            found[key] = work(*arguments)
+        return found[key]
+
+    monkeypatch.setattr(estimate, "long_final_round", remembered)
+
+
+def largest_difference(table, folder, seat_counts, questions_each):
+    """Hold the page to Python on seeded positions, and give the largest difference of any chance.
+
+    A set of scores is drawn for each of `seat_counts`, and for each set so many turn totals with a roll.
+    """
     table, rng = WarmTable(table.location, table.layout), random.Random(11)
-    rules, sizes = table.layout.rules, range(2, MAX_SEATS + 1)
-    questions = [
-        random_question(rng, rules, random_seats(rng, table.layout, sizes[number % len(sizes)]))
-        for number in range(count)
-    ]
+    rules, score_sets = table.layout.rules, [random_seats(rng, table.layout, count) for count in seat_counts]
+    questions = [random_question(rng, rules, seats) for seats in score_sets for _ in range(questions_each)]
     sent = [
         {"seats": as_sent(state.seats), "turn": state.turn, "dice": state.dice, "roll": digits(roll)}
         for state, roll in questions
@@ -114,7 +130,7 @@ def largest_difference(table, folder, count):
         assert sorted(ranked) == sorted(moves), where
         assert set(map(tuple, page["refused"])) == every - set(moves), where
         assert [move["turn"] for move in page["after"]["moves"]] == [moves[key].turn for key in ranked], where
-        assert page["before"]["exact"] == page["after"]["exact"] == is_exact(table, state), where
+        assert page["before"]["exact"] == page["after"]["exact"] == advice.exact, where
         pairs = [
             (page["before"]["chances"], odds(table, state)),
             (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.after_farkle),
@@ -132,15 +148,23 @@ def test_every_preset_has_a_small_game():
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("final_rounds_remembered")
 @pytest.mark.parametrize("name", SMALL)
 def test_chances_and_refusals_at_a_small_target(name, solved, tmp_path):
-    largest_difference(solved(rules=SMALL[name]), tmp_path, 21 if name == "secure-straight" else 42)
+    # Python compiles a pass for each number of seats, and a final round costs it the square of that number.
+    seat_counts = {"standard": [2, 3, 4, 8], "kcd": [2, 8], "go-farkle": [2, 4]}.get(name, [2, 3])
+    largest_difference(solved(rules=SMALL[name]), tmp_path, [*seat_counts, *seat_counts[:2] * 5], 5)
 
 
 @pytest.mark.full_size
+@pytest.mark.usefixtures("final_rounds_remembered")
 @pytest.mark.parametrize("name", PRESETS)
 def test_chances_and_refusals_on_2000_positions(name, solved, tmp_path):
-    print(f"{name}: {largest_difference(solved(rules=name), tmp_path, 2000):.1e}")
+    table = solved(rules=name)
+    rules = table.layout.rules
+    questions_each = 50 if rules.secure_straight else 25 if ending_of(rules).has_final_round else 1
+    seat_counts = islice(cycle(range(2, MAX_SEATS + 1)), 2000 // questions_each)
+    print(f"{name}: the largest difference is {largest_difference(table, tmp_path, seat_counts, questions_each):.1e}")
 
 
 def seeded_game(rng, rules, players):
