@@ -61,6 +61,9 @@ function die(face) {
  * @param {Rules} rules
  */
 function rulesInWords(rules) {
-  const rows = rules.scoring.map(([dice, worth]) => html("tr", {}, html("th", { scope: "row" }, dice), html("td", {}, worth)));
+  const rows = rules.scoring.map(([dice, worth]) => {
+    const unbroken = worth.replace(/(\ds) /g, "$1\u00a0"); // "4s 400" stays on one line
+    return html("tr", {}, html("th", { scope: "row" }, dice), html("td", {}, unbroken));
+  });
   return [html("p", {}, rules.sentences.join(" ")), html("table", {}, html("tbody", {}, ...rows))];
 }

@@ -21,6 +21,9 @@
 
 const FORMAT = 1;
 
+/** @type {Record<string, object>} One step of each kind, to check the kept ones against. */
+const SAMPLE_STEPS = { move: { roll: "", keep: "", then: "" }, total: { points: 0 }, farkle: { roll: "" } };
+
 // Storage belongs to a whole site, which may have other exports in other folders.
 const STORAGE_KEY = `farkle-companion ${new URL(".", location.href).pathname}`;
 
@@ -47,7 +50,7 @@ function replayed({ rulesId, setup, steps, roll }) {
   }
   try {
     const start = readSetup(setup, rules).game;
-    if (!start?.seats[start.mover]) throw new Refusal();
+    if (!start?.seats[start.mover] || !steps.every((step) => isLike(step, SAMPLE_STEPS[step.kind]))) throw new Refusal();
     const games = [start];
     for (const step of steps) games.push(afterStep(games[games.length - 1], step));
     if (readRoll(rules, roll) !== roll || roll.length > games[games.length - 1].dice) throw new Refusal();

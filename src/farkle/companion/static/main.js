@@ -44,6 +44,7 @@ function showSetup(setup, marksFaults) {
     check();
     save();
   });
+  byId("back").hidden = !everything.games.length;
   drawEarlierGames(everything.games, resumeGame);
   check();
   byId("setup").onsubmit = (event) => {
@@ -154,6 +155,7 @@ async function keepOffline() {
 
 byId("game-page").hidden = !OFFER.served;
 byId("new-game").onclick = newGame;
+byId("back").onclick = () => resumeGame(0);
 wirePlay();
 restore();
 followLink();

@@ -27,31 +27,39 @@ function drawScores({ rules, names, seats, mover, winners }, known) {
 }
 
 /**
+ * Say what the mover has to reach in this turn, or nothing if any total will do.
+ * @param {Game} game
+ */
+function whatIsNeeded(game) {
+  const { rules } = game;
+  const seat = game.seats[game.mover];
+  const lead = leadOf(stateOf(game));
+  const least = leastBank(rules, seat, true, null);
+  if (lead === null) {
+    if (game.turn >= least) return "";
+    return `It takes ${inPoints(least)} to ${seat.onBoard ? "bank" : "get on the board"}.`;
+  }
+  if (seat.score > lead || lead === rules.cap) return "Last turn!";
+  return `Last turn! It takes ${inPoints(Math.max(lead - seat.score + rules.step, least))} to lead.`;
+}
+
+/**
  * Draw what has just happened, whose turn it is and what they need.
  * @param {Game} game
  */
 function drawTurn(game) {
-  const { rules, names, seats, mover, winners, announcements } = game;
+  const { names, mover, winners, announcements } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
-  if (!said.length) said.push(html("p", { class: "keep" }, "Each player’s chance of winning is below their score."));
+  if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
   if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
     byId("announcements").replaceChildren(...said);
   }
-  const lead = leadOf(stateOf(game));
-  const seat = seats[mover];
-  let need = "";
-  if (lead !== null && seat.score <= lead && lead < rules.cap) {
-    need = `last turn: ${inPoints(lead - seat.score + rules.step)} to lead`;
-  } else if (lead !== null) {
-    need = "last turn";
-  } else if (!seat.onBoard && game.turn < rules.opening) {
-    need = `${inPoints(rules.opening)} to get on the board`;
-  }
   const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
-  const whose = [html("h2", {}, names[mover] === "You" ? "Your turn" : `${names[mover]}’s turn`), turn];
+  const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
+  const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
-  byId("need").textContent = winners.length ? "" : need;
+  byId("need").textContent = winners.length ? "" : whatIsNeeded(game);
 }
 
 /**
@@ -88,15 +96,16 @@ function drawHint(headline, ...more) {
 function moveButton(rules, move, known, make) {
   const { hold, then, turn } = move;
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(hold.diceLeft)}`;
-  let detail = then === "roll" ? `${inPoints(turn)} at ${Math.round(100 * rules.farkleChances[hold.diceLeft - 1])}% risk` : "";
+  const risk = Math.round(100 * rules.farkleChances[hold.diceLeft - 1]);
+  let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
   const worth = html("span", { class: "worth" });
   if (known && "win" in move) {
     const cost = 100 * (known.moves[0].win - move.win);
     const digits = known.exact ? 2 : 1;
-    let verdict = cost < 0.5 * 10 ** -digits ? "nearly as good" : `${cost.toFixed(digits)} less`;
-    if (move.share) verdict = move.share < 1 ? `best ${Math.round(100 * move.share)}% of times` : "best";
+    let verdict = cost < 0.5 * 10 ** -digits ? "very close" : `costs ${cost.toFixed(digits)}%`;
+    if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
     worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
   }
   return html(
@@ -123,7 +132,8 @@ function drawMoves(game, roll, known, play) {
   );
   const canBank = moves.some((move) => move.then === "bank");
   const why = canBank ? null : obstacle(state, moves[0].hold, "bank");
-  const heading = html("p", { class: "columns" }, html("span", {}, "Tap the move you make"), html("span", {}, known ? "Chance to win" : ""));
+  const columns = ["Keep", moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move", known ? "To win" : ""];
+  const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
   byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
   byId("advice").scrollTop = 0;
 }

@@ -15,7 +15,15 @@ const QUICK_POINTS = [50, 100, 500, 1000];
 /** @type {Playing | null} */
 let playing = null;
 
-/** @type {{game: Game, roll: string, answer: Answer | null} | null} What is on screen; `roll` is whole or empty. */
+/**
+ * @typedef {object} Question
+ * @property {Game} game
+ * @property {string} roll  all of its digits, or none
+ * @property {Answer | null} answer
+ * @property {boolean} settled  false while the answer is being worked out; without a table there is none
+ */
+
+/** @type {Question | null} What is on screen. */
 let question = null;
 
 /** @type {Set<string>} The ids of the tables that are on their way. */
@@ -56,14 +64,14 @@ async function getTable(rules) {
   } finally {
     tablesComing.delete(rules.id);
   }
-  if (!isWanted()) return;
+  if (!isWanted() || !TABLES.has(rules.id)) return;
   question = null;
   drawGame();
 }
 
 /**
  * Answer the question on screen, then think ahead. All of it stops once the question changes.
- * @param {NonNullable<typeof question>} asked
+ * @param {Question} asked
  */
 async function think(asked) {
   const isWanted = () => question === asked;
@@ -73,8 +81,12 @@ async function think(asked) {
   const fromServer = asked.answer !== null;
   if (table && !fromServer) asked.answer = await inSlices(answer(table, state, asked.roll), isWanted);
   if (!isWanted() || !playing) return;
-  drawAnswer(playing, true);
-  if (table && !fromServer && !asked.roll) {
+  asked.settled = true;
+  drawAnswer(playing);
+  if (fromServer) return;
+  if (!table) {
+    await getTable(state.rules);
+  } else if (!asked.roll) {
     await new Promise((resume) => setTimeout(resume)); // so that the answer is seen first
     await inSlices(thinkAhead(table, state), isWanted);
   }
@@ -83,9 +95,8 @@ async function think(asked) {
 /**
  * Draw all that depends on the answer.
  * @param {Playing} now
- * @param {boolean} settled  false while an answer is still being worked out
  */
-function drawAnswer(now, settled) {
+function drawAnswer(now) {
   const game = gameOf(now);
   const { roll, byTotal } = now.kept;
   const known = question?.answer ?? null;
@@ -95,14 +106,14 @@ function drawAnswer(now, settled) {
   } else if (byTotal[game.mover]) {
     byId("advice").replaceChildren();
   } else if (!roll) {
-    const more = `Tap ${game.dice > 1 ? "each one" : "it"} below, and see the best move.`;
+    const more = `Then tap ${game.dice > 1 ? "each one" : "it"} below.`;
     drawHint(`Roll ${inDice(game.dice)}`, html("p", {}, more));
   } else if (roll.length < game.dice) {
     drawHint(`Tap ${game.dice - roll.length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
   } else if (!holdsOf(game.rules, roll).length) {
     const pass = html("button", { type: "button", class: "primary", click: () => playStep({ kind: "farkle", roll }) }, "Pass the dice");
     drawHint("Farkle! Nothing scores.", pass);
-  } else if (settled) {
+  } else if (question?.settled) {
     drawMoves(game, roll, known, playStep);
   } else {
     drawHint("Working it out…");
@@ -126,8 +137,8 @@ function drawGame() {
   drawTray(game, kept.roll, (place) => setRoll(kept.roll.slice(0, place) + kept.roll.slice(place + 1)));
   const roll = kept.roll.length === game.dice ? kept.roll : "";
   const isNew = question?.game !== game || question.roll !== roll;
-  if (isNew) question = { game, roll, answer: null };
-  drawAnswer(playing, !isNew && question?.answer !== null);
+  if (isNew) question = { game, roll, answer: null, settled: false };
+  drawAnswer(playing);
   if (isNew && question && !over) think(question);
 }
 
@@ -212,7 +223,7 @@ function switchEntry() {
 }
 
 /**
- * Take the digits as dice, and Backspace as taking the last one back.
+ * Take the digits as dice, Backspace as taking the last one back, and Enter as the best move.
  * @param {KeyboardEvent} event
  */
 function pressKey(event) {
@@ -220,6 +231,7 @@ function pressKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   if (/^[1-6]$/.test(event.key)) setRoll(playing.kept.roll + event.key);
   if (event.key === "Backspace") setRoll(playing.kept.roll.slice(0, -1));
+  if (event.key === "Enter" && event.target === document.body) byId("advice").querySelector("button")?.click();
 }
 
 /** Show the rules, the turns so far and a link to the position. */
@@ -228,8 +240,8 @@ function openMenu() {
   const game = gameOf(playing);
   byId("menu-rules-name").textContent = game.rules.name;
   byId("menu-rules").replaceChildren(...rulesInWords(game.rules));
-  byId("link").hidden = game.winners.length > 0;
-  byId("link").setAttribute("href", `?${linkTo(stateOf(game), playing.kept.roll)}`);
+  byId("link-field").hidden = game.winners.length > 0;
+  inputById("link").value = new URL(`?${linkTo(stateOf(game), playing.kept.roll)}`, location.href).href;
   drawHistory(playing.games);
   /** @type {HTMLDialogElement} */ (byId("menu")).showModal();
 }
@@ -257,6 +269,7 @@ function wirePlay() {
   byId("switch").onclick = switchEntry;
   byId("undo").onclick = undo;
   byId("open-menu").onclick = openMenu;
+  byId("link").onfocus = () => inputById("link").select();
   addEventListener("keydown", pressKey);
 }
 
@@ -268,7 +281,6 @@ function openGame(opened) {
   playing = opened;
   showTableStatus();
   drawGame();
-  getTable(gameOf(opened).rules);
 }
 
 function closeGame() {

@@ -144,7 +144,7 @@ function drawEarlierGames(games, resume) {
     let words;
     try {
       const game = replayed(kept)[kept.steps.length];
-      const scores = game.names.map((name, seat) => `${name} ${inPoints(game.seats[seat].score)}`);
+      const scores = game.names.map((name, seat) => `${name}\u00a0${inPoints(game.seats[seat].score)}`);
       words = [html("b", {}, game.winners.length ? "Finished" : "Carry on"), ` · ${game.rules.name}`, html("small", {}, scores.join(" · "))];
     } catch {
       words = [html("b", {}, "Cannot go on"), ` · ${kept.setup.rules}`];

@@ -1,0 +1,244 @@
+"""The companion in real Chromium at phone size: from a file, from a static host, and from the server."""
+
+import json
+import re
+
+import pytest
+from support.browser import expect, serving
+from support.commands import SMALL_THREE, farkle
+from support.games import EVERY_RULE, ScriptedDice
+
+pytestmark = pytest.mark.servers
+
+PENALTY = {"preset": "standard", "target": 2000, "penalty": {"farkles": 2, "points": 200, "floor": -200}}
+ESTIMATE, EXACT = re.compile(r"^about \d+%"), re.compile(r"^\d+\.\d\d%")
+LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
+
+
+@pytest.fixture(scope="module")
+def from_file(solved, tmp_path_factory):
+    """The address of an export of `standard` and of a game with every rule, which is named "table"."""
+    folder = tmp_path_factory.mktemp("site")
+    farkle("export", folder, "--table", solved(rules="standard").location, "--table", solved(**EVERY_RULE).location)
+    return (folder / "index.html").as_uri()
+
+
+def test_six_players_play_a_whole_game_offline(phone, solved, static_host, tmp_path):
+    page, names = phone.page, ["Ann", "<b>Bo</b>", 'C "\N{GAME DIE}"', "Grandma Josephine-Louise", "Eli", "Fay"]
+    farkle("export", tmp_path / "games/farkle", "--table", solved(rules=PENALTY).location)
+    with static_host(tmp_path) as address:
+        page.goto(f"{address}games/farkle/")
+        page.wait_for_selector("#offline")
+        manifest = page.context.new_cdp_session(page).send("Page.getAppManifest")
+        assert (manifest["errors"], manifest["manifest"]["startUrl"]) == ([], f"{page.url}index.html")
+    page.context.set_offline(True)
+    page.goto(f"{page.url}index.html")  # as from the home screen
+    phone.sees("#setup-rules p", "2 farkles in a row cost 200")
+    phone.start(names)
+    phone.sees("#scores .chance", ESTIMATE)
+    assert phone.texts("#scores .name") == names
+    places = [page.locator(part).bounding_box() for part in ("#tray", "#faces", "#actions")]
+
+    phone.tap("115236")
+    phone.sees(".move.best .worth", ESTIMATE)
+    assert "500 in one turn to get on the board" in page.inner_text("#advice")
+    assert not page.locator("[data-move$=bank]").count()
+    phone.move("", "115", "roll")
+    phone.move("555", "555", "roll")
+    phone.sees("#announcements", "Hot dice!")
+    phone.tap("1234")
+    page.reload()
+    assert (phone.scores, phone.tray, page.inner_text("#set-aside")) == ([0] * 6, "1234", "750")
+    phone.move("66", "1", "roll")
+    page.click("#undo")
+    assert (phone.tray, page.inner_text("#set-aside")) == ("123466", "750")
+    phone.move("", "1", "bank")
+    phone.sees("#announcements", "Ann banked 850, making 850.")
+
+    phone.total("450")
+    assert (phone.marked, phone.texts("#total-fault")) == (["total"], ["You need 500 in one turn to get on the board."])
+    phone.total("1,000")
+    phone.tap("223346")
+    page.get_by_text("Pass the dice").click()
+    phone.move("222333", "222333", "roll")
+    phone.sees("#whose", "2,500 this turn")
+    phone.farkle()
+    phone.sees("#announcements", "lost 2,500 points")
+    page.click("#switch")
+    for points in ("+500", "+100", "+50"):
+        page.get_by_role("button", name=points, exact=True).click()
+    page.click("#bank")
+    page.dblclick("#farkle")
+    assert (phone.scores, page.inner_text("#whose h2 bdi")) == ([850, 1000, 0, 0, 650, 0], "Ann")
+
+    phone.farkle()
+    expect(page.get_by_label("1 of 2 farkles in a row")).to_be_visible()
+    expect(page.locator("#total")).to_be_visible()  # Bo's turns are still entered as a total
+    phone.total("1000")
+    phone.sees("#announcements .final-round", "One turn each to beat 2,000.")
+    phone.sees("#scores .chance", EXACT)
+    phone.tap("111152")
+    phone.sees(".move.best .worth", EXACT)
+    phone.sees("#need", "It takes 2,050 to lead.")
+    phone.look("final-round")
+    assert [page.locator(part).bounding_box() for part in ("#tray", "#faces", "#actions")] == places
+    assert page.evaluate("document.documentElement.scrollHeight") == 640
+    phone.move("", "11115", "bank")
+    phone.move("666662", "66666", "bank")
+    phone.farkle()
+    phone.farkle()
+    phone.farkle()
+    phone.sees("#announcements .penalty", "Ann lost 200, leaving 650.")
+    phone.sees("#advice", "<b>Bo</b> and Grandma Josephine-Louise share the win!")
+    assert phone.scores == [650, 2000, 1050, 2000, 650, 0]
+    phone.look("tie")
+    page.click("#undo")
+    phone.total("1200")
+    phone.sees("#advice", "Ann won!")
+
+
+def test_a_newer_export_is_picked_up_and_the_game_goes_on(phone, solved, static_host, tmp_path):
+    page, first = phone.page, ["--table", solved(rules=PENALTY).location]
+    farkle("export", tmp_path, *first)
+    with static_host(tmp_path) as address:
+        page.goto(address)
+        page.wait_for_selector("#offline")
+        phone.start(["Ann", "Bo"], ["1,200", "600"])
+        farkle("export", tmp_path, *first, "--table", solved(rules="standard").location)
+        page.reload()
+        page.wait_for_function("typeof OFFER === 'object' && OFFER.rules.length === 2")
+    assert phone.scores == [1200, 600]
+    assert len(page.evaluate("caches.keys()")) == 1
+    page.goto(address + LINK)
+    phone.sees(".move.best", "27.09%")
+
+
+def test_advice_goes_as_soon_as_it_no_longer_fits(phone, from_file):
+    page = phone.page
+    page.goto(from_file + LINK)
+    phone.sees(".move.best", re.compile("Bank 600.*27.09%"))
+    assert page.locator(".move").count() == 10
+    # Read in the same task as the tap, so that nothing has had time to be worked out.
+    after_tap = "selector => (document.querySelector(selector).click(), document.querySelector('#play').innerText)"
+    assert "%" not in page.evaluate(after_tap, "#tray button")
+    page.keyboard.press("1")
+    phone.sees(".move.best", "27.09%")
+    assert "%" not in page.evaluate(after_tap, ".move.best")
+    phone.sees("#scores .chance", "27.09%")
+    assert phone.scores == [4800, 6100]
+
+
+def test_a_paper_sheet_is_checked_field_by_field_and_outlasts_a_reload(phone, from_file):
+    page = phone.page
+    page.goto(from_file)
+    phone.start(["Ann", "Bo", "Cy", "Ann", "Di"], ["10,200", "4.200", "4210", "6 100", "300"])
+    assert sorted(phone.marked) == ["name-3", "score-0", "score-1", "score-2", "score-4"]
+    phone.sees("#score-0-fault", "gets no more turns")
+    phone.look("faults")
+    page.reload()
+    for field, typed in {"name-3": "Al", "score-1": "4,200", "score-2": "4200", "score-4": ""}.items():
+        page.fill(f"#{field}", typed)
+    page.select_option("#mover", label="Cy")
+    page.click("#start")
+    assert phone.scores == [10200, 4200, 4200, 6100, 0]
+    phone.sees("#whose", "Cy")
+    phone.sees("#need", "It takes 6,050 to lead.")
+
+
+@pytest.mark.parametrize(
+    ("bad", "field", "mended"),
+    [
+        (("4200", "4210"), "score-0", "4200"),
+        (("350", "lots"), "turn", "350"),
+        (("11523", "11723"), "roll", "11523"),
+        (("&roll", "&dice=2&roll"), "dice", "5"),
+        (("standard", "poker"), "rules", "standard"),
+    ],
+)
+def test_a_link_with_one_bad_value_keeps_the_rest(bad, field, mended, phone, from_file):
+    page = phone.page
+    page.goto(from_file + LINK.replace(*bad))
+    expect(page.locator(".fault")).to_be_in_viewport()
+    assert phone.marked == [field]
+    (page.select_option if field == "rules" else page.fill)(f"#{field}", mended)
+    assert phone.marked == []
+    page.click("#start")
+    phone.sees(".move.best", "27.09%")
+
+
+def test_a_link_carries_every_rule_and_loses_no_game(phone, solved, from_file):
+    page = phone.page
+    page.goto(from_file)
+    phone.start(["Ann", "Bo"], ["4,200", "0"])
+    page.goto(f"{from_file}?rules=table&scores=0;1,200&farkles=1,0&on_board=yes,yes&roll=123456")
+    options = ["--scores", "0,1200", "--farkles", "1,0", "--on-board", "yes,yes", "--roll", "123456"]
+    best = farkle("advise", "--table", solved(**EVERY_RULE).location, *options, "--json").json["moves"][0]
+    phone.sees(".move.best", re.compile(f"400 secured.*{best['win']:.2%}"))
+    page.click("#open-menu")
+    page.goto(page.input_value("#link"))
+    phone.sees(".move.best", f"{best['win']:.2%}")
+    phone.move("", "123456", "roll")
+    phone.farkle()
+    assert phone.scores == [200, 1200]
+    page.click("#open-menu")
+    page.click("#new-game")
+    page.get_by_role("button", name=re.compile("Carry on.*Ann")).click()
+    assert phone.scores == [4200, 0]
+
+
+def test_two_tabs_keep_one_game(phone, from_file):
+    phone.page.goto(from_file + LINK)
+    other = phone.page.context.new_page()
+    other.goto(from_file)
+    other.click(".move.best")
+    phone.sees("#announcements", "You banked 600")
+
+
+def with_first_game(**changes):
+    return lambda kept: json.dumps(kept | {"games": [kept["games"][0] | changes]})
+
+
+@pytest.mark.parametrize(
+    ("spoil", "words"),
+    [
+        (lambda kept: json.dumps(kept)[:-9], "damaged"),
+        (lambda kept: json.dumps(kept | {"format": 2}), "newer version"),
+        (with_first_game(setup=None), "damaged"),
+        (with_first_game(steps=[{"kind": "total", "points": "500"}]), "damaged"),
+        (with_first_game(steps=[{"kind": "move", "roll": "22346", "keep": "1", "then": "bank"}]), "damaged"),
+        (with_first_game(rulesId="other"), "have changed or gone"),
+    ],
+    ids=["cut", "newer", "no-setup", "wrong-type", "illegal-step", "other-rules"],
+)
+def test_what_cannot_be_read_is_explained_and_left_alone(spoil, words, phone, from_file):
+    page = phone.page
+    page.goto(from_file + LINK)
+    spoilt = spoil(json.loads(page.evaluate("localStorage[STORAGE_KEY]")))
+    page.evaluate("text => localStorage[STORAGE_KEY] = text", spoilt)
+    page.reload()
+    phone.sees("#notice", words)
+    assert page.evaluate("localStorage[STORAGE_KEY]") == spoilt
+    phone.start(["Ann", "Bo"])
+    page.reload()
+    assert (phone.scores, page.is_visible("#notice")) == ([0, 0], False)
+
+
+def test_the_server_uses_its_larger_table_and_solves_a_missing_one(phone, solved, tmp_path):
+    page, three = phone.page, solved(**SMALL_THREE).location
+    (tmp_path / "house.yaml").write_text("preset: standard\ntarget: 1850")
+    tables = [str(solved(rules="standard").location), str(three)]
+    with serving(tables, [str(tmp_path / "house.yaml")], ScriptedDice()) as address:
+        page.goto(f"{address}advisor.html{LINK}")
+        phone.sees(".move.best", re.compile("Bank 600.*27.09%"))
+        page.goto(f"{address}advisor.html?rules=table&scores=600,1200,900&turn=350&roll=11523")
+        options = ["--scores", "600,1200,900", "--turn", "350", "--roll", "11523", "--json"]
+        moves = farkle("advise", "--table", three, *options).json["moves"]
+        phone.sees(".move.best", f"{moves[0]['win']:.2%}")
+        assert phone.texts(".move .worth b") == [f"{move['win']:.2%}" for move in moves]
+
+        page.goto(f"{address}advisor.html?rules=house&scores=600,1200,900,0,0&turn=350&roll=11523")
+        phone.sees("#table-status", "Solving the game")
+        phone.look("solving")
+        phone.move("", "115", "bank")  # the score is kept meanwhile
+        expect(page.locator("#scores .chance").first).to_contain_text(ESTIMATE, timeout=120_000)
+        assert (phone.scores, page.is_visible("#table-status")) == ([1200, 1200, 900, 0, 0], False)

@@ -1,0 +1,61 @@
+"""Work the companion page as a person does."""
+
+from support.browser import expect, photograph
+
+
+class Phone:
+    def __init__(self, page):
+        self.page = page
+
+    def start(self, names, scores=()):
+        page = self.page
+        for place, name in enumerate(names):
+            if not page.is_visible(f"#name-{place}"):
+                page.click("#add")
+            page.fill(f"#name-{place}", name)
+        page.set_checked("#under-way", bool(scores))
+        for place, score in enumerate(scores):
+            page.fill(f"#score-{place}", score)
+        page.click("#start")
+
+    def tap(self, roll):
+        for face in roll:
+            self.page.tap(f"[aria-label='Add a {face}']")
+
+    def move(self, roll, keep, then):
+        self.tap(roll)
+        self.page.tap(f"[data-move='{keep} {then}']")
+
+    def total(self, typed):
+        if not self.page.is_visible("#total"):
+            self.page.click("#switch")
+        self.page.fill("#total", typed)
+        self.page.click("#bank")
+
+    def farkle(self):
+        self.page.click("#farkle")
+
+    def sees(self, selector, words):
+        """Assert that the first such thing has these words, and is wholly on screen."""
+        expect(self.page.locator(selector).first).to_contain_text(words)
+        expect(self.page.locator(selector).first).to_be_in_viewport(ratio=0.99)
+
+    def texts(self, selector):
+        return self.page.locator(selector).all_text_contents()
+
+    @property
+    def scores(self):
+        self.page.wait_for_selector("#scores .score")
+        return [int(score.replace(",", "")) for score in self.texts("#scores .score")]
+
+    @property
+    def tray(self):
+        return "".join(die.get_attribute("aria-label")[-1] for die in self.page.locator("#tray button").all())
+
+    @property
+    def marked(self):
+        return [field.get_attribute("id") for field in self.page.locator("[aria-invalid=true]").all()]
+
+    def look(self, name):
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
+        photograph(self.page, f"companion-{name}")
