@@ -208,7 +208,7 @@ def test_a_return_from_the_back_forward_cache(size, browser, server):
               new MutationObserver(report).observe(document.querySelector("#whose"), { childList: true });
             }"""
         )
-        page.click("text=Advisor")
+        page.click("text=Companion")
         page.wait_for_url("**/advisor.html*")
         saved().play(*events_of("666b"))
         # Only the page that was left has the observer, so one that is loaded afresh says nothing.

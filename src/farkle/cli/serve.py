@@ -59,7 +59,7 @@ def serve(
     ] = None,
     changes: Set = None,
 ) -> None:
-    """Serve the game and the advisor to a browser."""
+    """Serve the game and the companion to a browser."""
     import uvicorn
 
     from farkle.web.app import create_app

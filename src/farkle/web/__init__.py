@@ -1,1 +1,1 @@
-"""The game and the advisor in a browser."""
+"""The game and the companion in a browser."""

@@ -74,11 +74,11 @@ async function inSlices(work, isWanted) {
  */
 async function answerFromServer(state, roll) {
   /** @typedef {{keep: string, then: Then, win: number, share: number, chances: Chances}} SentMove */
-  /** @type {{exact?: boolean, win?: Chances, moves?: SentMove[], after_farkle: Chances} | null} */
+  /** @type {{exact: boolean, win?: Chances, moves?: SentMove[], after_farkle: Chances} | null} */
   const sent = await fetch(`api/advice?${linkTo(state, roll)}`, { signal: AbortSignal.timeout(PATIENCE) })
     .then((response) => (response.ok ? response.json() : null))
     .catch(() => null);
-  if (!sent || sent.exact === false) return null;
+  if (!sent?.exact) return null;
   const legal = roll ? legalMoves(state, roll) : [];
   const moves = (sent.moves ?? []).flatMap(({ keep, then, win, share }) =>
     legal.filter((move) => move.hold.keep === keep && move.then === then).map((move) => ({ ...move, win, share })),

@@ -30,8 +30,8 @@ function inDice(count) {
  */
 function inPercent(chance, exact) {
   if (!exact) {
-    if (chance < 0.005) return "under 1%";
-    return chance >= 0.995 ? "over 99%" : `about ${Math.round(100 * chance)}%`;
+    if (chance < 0.01) return "under 1%";
+    return chance > 0.99 ? "over 99%" : `about ${Math.round(100 * chance)}%`;
   }
   if (chance > 0 && chance < 1e-4) return "<0.01%";
   return chance > 0.9999 && chance < 1 ? ">99.99%" : `${(100 * chance).toFixed(2)}%`;
