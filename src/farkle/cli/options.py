@@ -17,6 +17,7 @@ Scheduler = Annotated[str | None, Option(metavar="ADDRESS", help="Run on this da
 MaxTime = Annotated[
     str | None, Option(metavar="TIME", help="Stop at a checkpoint within this time: 90s, 45m, 12h or 1:30:00.")
 ]
+Force = Annotated[bool, Option("--force", help="Replace files that were edited, or that farkle did not write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Mover = Annotated[
     int | None, Option(metavar="SEAT", help="The seat to move, 1 for whoever began. Needed under equal turns.")
