@@ -7,15 +7,19 @@ from functools import cache
 import llvmlite.binding as llvm
 
 from farkle.kernels.compile import codecache
-from farkle.kernels.compile.codegen import PASS_NAME, PassSpec, pass_source
+from farkle.kernels.compile.codegen import unrolled_source
+from farkle.kernels.compile.looped import LOOPED_BYTES, PROGRAM_NAME, as_words, looped_key, looped_source, program_of
+from farkle.kernels.compile.passes import PASS_NAME, PassSpec
 
 _SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 5)
 _compiling = threading.Lock()
 
 
 @cache
-def native_lanes(itemsize: int) -> int:
-    """How many floats of this size fit one of this CPU's vector registers."""
+def native_lanes(itemsize: int, loaded_dice: bool) -> int:
+    """How many turns a pass runs at once: with fair dice, as many as fit one of this CPU's vector registers."""
+    if loaded_dice:
+        return LOOPED_BYTES // itemsize
     return (32 if llvm.get_host_cpu_features().get("avx") else 16) // itemsize
 
 
@@ -26,10 +30,11 @@ class NativePass:
         triple, cpu = llvm.get_process_triple(), llvm.get_host_cpu_name()
         features = llvm.get_host_cpu_features().flatten()
         machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=2, jit=True)
-        key = (spec, triple, cpu, features)
+        key = (looped_key(spec) if spec.hands.loaded else spec, triple, cpu, features)
         code = codecache.load(key)
         if code is None:
-            module = llvm.parse_assembly(pass_source(spec), llvm.create_context())
+            source = looped_source(spec) if spec.hands.loaded else unrolled_source(spec)
+            module = llvm.parse_assembly(source, llvm.create_context())
             module.triple, module.data_layout = machine.triple, str(machine.target_data)
             code = machine.emit_object(module)
             codecache.save(key, code)
@@ -39,6 +44,10 @@ class NativePass:
         self._engine.finalize_object()
         self.address: int = self._engine.get_function_address(PASS_NAME)
         self.call = _SIGNATURE(self.address)
+        if spec.hands.loaded:
+            self.program = program_of(spec)
+            words = as_words(self.program)
+            ctypes.memmove(self._engine.get_global_value_address(PROGRAM_NAME), words.ctypes.data, words.nbytes)
 
 
 _compile = cache(NativePass)

@@ -41,7 +41,8 @@ class Work(NamedTuple):
     # For each hand, as they were at the last total at which it was rolled:
     order: NDArray[np.uint32]  # [place] -> an option's node at a total of 0, the worst first
     was_banked: NDArray[np.bool_]  # [place]
-    best: NDArray[np.int32]  # [choice]: the place of its best option
+    best: NDArray[np.int32]  # [entry of `Merges`]: the place of its best option; for the last hand shared out only
+    straights_best: NDArray[np.int32]  # the same for the choices with a secure straight, or NONE
     taken: Chances  # [place]: the share of rolls in which it is best, but for one with a secure straight
     richest: Chances  # [option]: likewise, where it is banked in place of the best
     places: NDArray[np.int32]  # [node at a total of 0]
@@ -57,7 +58,8 @@ def work_for(arrays: ChoiceArrays) -> Work:
         secured=np.zeros(totals),
         order=arrays.nodes.copy(),
         was_banked=np.zeros(options, bool),
-        best=np.full(len(arrays.choices) + 1, NONE, np.int32),
+        best=np.full(options + len(arrays.pairs) + 1, NONE, np.int32),
+        straights_best=np.zeros(len(arrays.straights), np.int32),
         taken=np.zeros(options),
         richest=np.zeros(options),
         places=np.zeros((arrays.largest_gain + 1) * stride, np.int32),
@@ -99,8 +101,9 @@ def richest(arrays: ChoiceArrays, choice: int, limits: Limits, total: int) -> in
 
 
 @subroutine
-def _take(arrays: ChoiceArrays, work: Work, choice: int, richest_on_banking: bool, limits: Limits, total: int) -> None:
-    place = work.best[choice]
+def _take(
+    arrays: ChoiceArrays, work: Work, choice: int, place: int, richest_on_banking: bool, limits: Limits, total: int
+) -> None:
     if richest_on_banking and work.was_banked[place]:
         work.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
     else:
@@ -112,18 +115,23 @@ def share_out(
     arrays: ChoiceArrays, work: Work, total: int, hand: int, richest_on_banking: bool, limits: Limits
 ) -> None:
     """Work out how often each of a hand's options is taken, from their order."""
-    choices, nodes, members, places, best = arrays.choices, arrays.nodes, arrays.members, work.places, work.best
-    base = total * (arrays.hands + 1)
+    choices, nodes, pairs, places, best = arrays.choices, arrays.nodes, arrays.pairs, work.places, work.best
+    base, entry = total * (arrays.hands + 1), np.uint64(0)
     for place in range(np.uint64(arrays.options_from[hand]), np.uint64(arrays.options_from[hand + 1])):
         places[work.order[place]], work.was_banked[place] = place, work.banks[base + work.order[place]]
         work.taken[place] = work.richest[place] = 0
+    for option in range(np.uint64(arrays.options_from[hand]), np.uint64(arrays.options_from[hand + 1])):
+        best[entry] = places[nodes[option]]
+        entry += np.uint64(1)
+    for pair in range(np.uint64(arrays.pairs_from[hand]), np.uint64(arrays.pairs_from[hand + 1])):
+        best[entry] = max(best[pairs[pair, 0]], best[pairs[pair, 1]])
+        entry += np.uint64(1)
     for choice in range(np.uint64(arrays.choices_from[hand]), np.uint64(arrays.choices_from[hand + 1])):
-        place = best[choices[choice, field.PARENT]]  # the last entry, NONE, stands for no parent
-        for member in range(np.uint64(choices[choice, field.ADDED]), np.uint64(choices[choice, field.STOP])):
-            place = max(place, places[nodes[np.uint64(members[member])]])
-        best[choice] = place
         if choices[choice, field.KIND] == field.ORDINARY:
-            _take(arrays, work, choice, richest_on_banking, limits, total)
+            _take(arrays, work, choice, best[np.uint64(choices[choice, field.BEST])], richest_on_banking, limits, total)
+    if hand == arrays.hands - 1:
+        for number in range(len(arrays.straights)):  # the last entry of `best` is NONE
+            work.straights_best[number] = best[choices[arrays.straights[number], field.BEST]]
 
 
 @kernel
@@ -170,13 +178,13 @@ def _follow(
                 shared_out |= 1 << hand
             farkled += chance * arrays.farkles[hand]
             won += chance * arrays.instant_wins[hand]
-            if hand == hands - 1 and arrays.straight != NONE:
-                best = work.best[arrays.straight]
+            for number in range(len(arrays.straights) if hand == hands - 1 else 0):
+                choice, best = arrays.straights[number], work.straights_best[number]
                 if best == NONE or straight[min(held_at, len(straight) - 1)] > work.worths[base + order[best]]:
-                    work.secured[held_at] += chance * arrays.chances[arrays.straight]
+                    work.secured[held_at] += chance * arrays.chances[choice]
                     last_secured = held_at
                 else:
-                    _take(arrays, work, arrays.straight, richest_on_banking, limits, total)
+                    _take(arrays, work, choice, best, richest_on_banking, limits, total)
                     shared_out &= ~(1 << hand)
             onward, stop_total = flow[base:], max(stop_total, total + arrays.largest_gain + 1)
             for place in range(np.uint64(first), np.uint64(stop)):

@@ -28,13 +28,13 @@ class Plan(NamedTuple):
     The mover takes the hold of most worth; of equals, one that banks, then more points, then more dice.
     """
 
-    worth: NDArray[np.float64]  # [total, dice left - 1], on any scale
-    bank: NDArray[np.bool_]  # [total, dice left - 1]: whether to bank there, if the rules allow it
+    worth: NDArray[np.float64]  # [total, hand - 1], on any scale
+    bank: NDArray[np.bool_]  # [total, hand - 1]: whether to bank there, if the rules allow it
     straight: NDArray[np.float64] | None = None  # [total before it]: a secure straight's worth; None takes it
     richest_on_banking: bool = False  # having decided to bank, change to the hold with the most points
     rolls_until_ahead: bool = True  # in the final round
     otherwise: "tuple[float, Plan] | None" = None  # play the whole turn by that plan instead, with that chance
-    offers: NDArray[np.bool_] | None = None  # [total, dice - 1]: whether to take that offer; None goes by points
+    offers: NDArray[np.bool_] | None = None  # [total, hand - 1]: whether to take that offer; None goes by points
 
     def straight_worths(self) -> NDArray[np.float64]:
         return np.full(len(self.worth), ALWAYS_TAKEN) if self.straight is None else self.straight
@@ -60,7 +60,7 @@ def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False
         earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,
         winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),
         latest=to_steps(ending.cap),
-        bankable=hands_of(rules).bankable,
+        bankable=situation.hands.bankable,
         to_hit=to_steps(ending.to_hit(mover.score) or NEVER * STEP),
     )
 

@@ -32,6 +32,7 @@ SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, WITH_SEC
 OFFER_ROW, OFFER_ROWS, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 14)
 CHANCE_SCALE = 1 << 30
 
+_FLOAT_STEPS = 1 << 53  # between 0 and 1
 _COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
 _OFF_BOARD = _COUNTS - 1
 
@@ -59,7 +60,7 @@ class Setup(NamedTuple):
     sights: Numbers  # [seat]
     ending: Ending
     cap: Steps
-    bankable: int  # as in `Hands`
+    roll_hot_dice: bool
 
 
 class Plans(NamedTuple):
@@ -90,6 +91,16 @@ def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
     """Draw a number from 0 to count - 1. The remainder of 63 bits is even to within 1e-9."""
     streams[game] += np.uint64(0x9E3779B97F4A7C15)
     return np.int64(_scrambled(streams[game]) >> np.uint64(1)) % count  # type: ignore[return-value]
+
+
+@subroutine
+def _thrown(arrays: ChoiceArrays, hand: int, streams: NDArray[np.uint64], game: int) -> int:
+    """Throw a hand, and give the choice that it offers."""
+    share = _draw(streams, game, _FLOAT_STEPS) / _FLOAT_STEPS
+    choice = arrays.shortcuts[hand - 1, int(share * arrays.shortcuts.shape[1])]
+    while arrays.running_chances[choice] <= share:
+        choice += 1
+    return int(choice)
 
 
 @kernel
@@ -147,7 +158,7 @@ def _play_turn(
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
-    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, setup.bankable, entry[TO_HIT])
+    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, arrays.hands - setup.roll_hot_dice, entry[TO_HIT])
     mover, total, hand = game[MOVER], int(game[TOTAL]), arrays.hands
     if game[PHASE] == TO_START and total:
         # A mover who may not take offers has no rows of them.
@@ -158,7 +169,7 @@ def _play_turn(
     banks = game[PHASE] == AFTER_STRAIGHT and judge(worth, bank, limits, total, hand)[1]
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
-        rolled = arrays.rolls[hand - 1, _draw(streams, number, arrays.rolls.shape[1])]
+        rolled = _thrown(arrays, hand, streams, number)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
             game[mover] = entry[FARKLED]
@@ -206,7 +217,7 @@ def _highest(setup: Setup, game: Numbers) -> int:
 
 @kernel
 def play_games(
-    arrays: ChoiceArrays,
+    dice_sets: tuple[ChoiceArrays, ChoiceArrays],
     setup: Setup,
     plans: Plans,
     games: Numbers,
@@ -216,7 +227,7 @@ def play_games(
 ) -> int:
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
-    Returns how many distinct keys it put in `wants`: 0 only if no game waits.
+    `dice_sets` are the first seat's, and everybody else's. Returns how many distinct keys it put in `wants`: 0 only if no game waits.
     """
     waiting = 0
     wanted, asked = wants
@@ -231,7 +242,7 @@ def play_games(
                 asked[slot] = True
                 break
             entry = plans.entries[slot]
-            _play_turn(arrays, setup, plans, entry, game, streams, number)
+            _play_turn(dice_sets[min(game[MOVER], 1)], setup, plans, entry, game, streams, number)
             score = _points(game[game[MOVER]])
             if _wins_at_once(setup.ending, score):
                 game[PHASE] = WON_OUTRIGHT

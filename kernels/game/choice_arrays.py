@@ -6,17 +6,21 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.hands import SECURED, WON, Choice, Hands, extensions
+from farkle.kernels.game.hands import Hands
+from farkle.kernels.game.merges import merges_of
+from farkle.kernels.game.rolls import SECURED, WON, Choice
 from farkle.kernels.game.rules import Steps
 
 # The columns of `ChoiceArrays.options`
 GAIN, LEFT = range(2)
 
-# The columns of `ChoiceArrays.choices`. From FIRST to STOP in `ChoiceArrays.members` are a choice's options, and
-# from ADDED on those that its PARENT, an earlier choice, lacks.
-KIND, PARENT, FIRST, ADDED, STOP = range(5)
+# The columns of `ChoiceArrays.choices`. From FIRST to STOP in `ChoiceArrays.members` are a choice's options.
+# BEST is its entry in the hand's `Merges`, or NONE.
+KIND, BEST, FIRST, STOP = range(4)
 ORDINARY, FARKLE, WINNING, WITH_STRAIGHT = range(4)
 NONE = -1
+
+_SHORTCUTS = 2048  # for each hand, in finding the choice that a random number stands for
 
 
 class ChoiceArrays(NamedTuple):
@@ -34,10 +38,14 @@ class ChoiceArrays(NamedTuple):
     choices_from: NDArray[np.int32]
     chances: NDArray[np.float64]  # [choice]
     members: NDArray[np.int32]
-    rolls: NDArray[np.int16]  # [hand - 1, one of many equally likely throws] -> choice
+    pairs: NDArray[np.uint32]  # [pair, 2], as in `Merges`
+    pairs_from: NDArray[np.int32]
+    # A number from 0 to 1 stands for the hand's first choice whose entry here is above it.
+    running_chances: NDArray[np.float64]  # [choice]
+    shortcuts: NDArray[np.int32]  # [hand - 1, equal part of that range]: the choice that its start stands for
     farkles: NDArray[np.float64]  # [hand - 1]
     instant_wins: NDArray[np.float64]  # [hand - 1]
-    straight: int  # the choice that has a secure straight, or NONE
+    straights: NDArray[np.int32]  # the choices that have a secure straight
 
 
 def _kind(choice: Choice) -> int:
@@ -52,28 +60,25 @@ def _kind(choice: Choice) -> int:
 @cache
 def choice_arrays(hands: Hands) -> ChoiceArrays:
     options: list[tuple[int, int]] = []
+    pairs: list[tuple[int, int]] = []
     rows: list[tuple[int, ...]] = []
-    chances: list[float] = []
     members: list[int] = []
-    options_from, choices_from, rolls = [0], [0], []
+    options_from, pairs_from, choices_from, chances, running_chances, shortcuts = [0], [0], [0], [], [], []
     for hand in hands.every:
-        number = {option: len(options) + place for place, option in enumerate(sorted(hands.options(hand)))}
-        options += number
-        ways = dict(hands.choices(hand))
-        tree = extensions([choice for choice in ways if choice])
-        parents = {child: parent for parent, children in tree.items() for child in children}
-        row_of = {choice: len(rows) + place for place, choice in enumerate(sorted(ways, key=len))}
-        for choice in row_of:
-            parent = parents.get(choice, ())
-            ordinary = [option for option in choice if option in number]
-            first, inherited = len(members), sum(option in parent for option in ordinary)
-            members += [number[option] for option in sorted(ordinary, key=lambda option: option not in parent)]
-            span = first, first + inherited, len(members)
-            rows.append((_kind(choice), row_of[parent] if parent else NONE, *span))
-            chances.append(ways[choice] / hands.throws(hand))
-        repeats = [ways[choice] * hands.throws(hands.full) // hands.throws(hand) for choice in row_of]
-        rolls.append(np.repeat(list(row_of.values()), repeats))
+        merges = merges_of(hands, hand)
+        number = {option: place for place, option in enumerate(merges.options, len(options))}
+        options += merges.options
+        pairs += merges.pairs
+        for (choice, _), best in zip(hands.choices(hand), merges.best, strict=True):
+            first = len(members)
+            members += [number[option] for option in choice if option in number]
+            rows.append((_kind(choice), NONE if best is None else best, first, len(members)))
+        chances.append(np.array([ways for _, ways in hands.choices(hand)]) / hands.throws(hand))
+        running_chances.append(np.append(chances[-1].cumsum()[:-1], 1))
+        starts = np.arange(_SHORTCUTS) / _SHORTCUTS
+        shortcuts.append(choices_from[-1] + running_chances[-1].searchsorted(starts, "right"))
         options_from.append(len(options))
+        pairs_from.append(len(pairs))
         choices_from.append(len(rows))
     return ChoiceArrays(
         hands=hands.full,
@@ -83,10 +88,13 @@ def choice_arrays(hands: Hands) -> ChoiceArrays:
         options_from=np.array(options_from, np.int32),
         choices=np.array(rows, np.int32),
         choices_from=np.array(choices_from, np.int32),
-        chances=np.array(chances),
+        chances=np.concatenate(chances),
         members=np.array(members, np.int32),
-        rolls=np.array(rolls, np.int16),
+        pairs=np.array(pairs, np.uint32).reshape(-1, 2),
+        pairs_from=np.array(pairs_from, np.int32),
+        running_chances=np.concatenate(running_chances),
+        shortcuts=np.array(shortcuts, np.int32),
         farkles=np.array(list(map(hands.farkle_chance, hands.every))),
         instant_wins=np.array(list(map(hands.win_chance, hands.every))),
-        straight=next((number for number, row in enumerate(rows) if row[KIND] == WITH_STRAIGHT), NONE),
+        straights=np.array([number for number, row in enumerate(rows) if row[KIND] == WITH_STRAIGHT], np.int32),
     )

@@ -40,10 +40,6 @@ class Ending(NamedTuple):
         # A next player who is at the target began the final round, so everyone else has had their turn.
         return (following if self.has_final_round else highest) >= self.target
 
-    def movers(self, players: int) -> int:
-        """How many seats a table must tell apart as the mover: 1 where they are all alike."""
-        return players if self.equal_turns else 1
-
     def final_turns(self, players: int, mover: int = 0) -> int:
         """How many turns follow if this mover is the first to reach the target."""
         if not self.has_final_round:

@@ -1,10 +1,15 @@
 """How far to follow the things that have no natural end: a turn's total, its secure straights, and a lead."""
 
 from functools import cache
+from itertools import accumulate
 from math import ceil, log, sqrt
 
+import numpy as np
+from numpy.typing import NDArray
+
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import SECURED, WON, Hands, Option, hands_of
+from farkle.kernels.game.hands import FULL, Hands, every_hands
+from farkle.kernels.game.rolls import SECURED, WON
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
 
 MAX_TURN_STEPS = 6_000
@@ -14,50 +19,69 @@ _ERROR = 1e-12  # the most that cutting off a total or a lead may change a chanc
 _CHAIN_ERROR = 1e-11  # the same for secure straights
 
 
-def _mean_of_best(hands: Hands, hand: int, worth: dict[Option, float]) -> float:
-    summed = sum(ways * max(map(worth.__getitem__, choice)) for choice, ways in hands.choices(hand) if choice)
-    return summed / hands.throws(hand)
+class _Rolling:
+    """Averages the best option over the rolls of every hand. A farkle is worth 0."""
 
+    def __init__(self, hands: Hands) -> None:
+        rolls = [(hand, choice, ways) for hand in hands.every for choice, ways in hands.choices(hand) if choice]
+        numbers = {option: None for _, choice, _ in rolls for option in choice}
+        places = {option: place for place, option in enumerate(numbers)}
+        self.gains, self.lefts = np.array(list(places), int).reshape(-1, 2).T  # [option]
+        self._members = np.array([places[option] for _, choice, _ in rolls for option in choice], int)
+        self._firsts = np.array([0, *accumulate(len(choice) for _, choice, _ in rolls)][:-1], int)
+        self._hands = np.array([hand - 1 for hand, _, _ in rolls], int)
+        self._chances = np.array([ways / hands.throws(hand) for hand, _, ways in rolls])
+        self._full = hands.full
 
-def _every_option(hands: Hands) -> set[Option]:
-    return {option for choices in hands.by_hand for choice, _ in choices for option in choice}
+    def mean_of_best(self, worths: NDArray[np.float64]) -> NDArray[np.float64]:
+        """From [option], give [hand - 1]."""
+        best = np.maximum.reduceat(worths[self._members], self._firsts)
+        return np.asarray(np.bincount(self._hands, best * self._chances, self._full), float)
 
 
 @cache
+def turn_reach(hands: Hands, chance: float = _ERROR) -> Steps:
+    """Find the least gain that one turn, played for nothing else, reaches with at most this chance.
+
+    If that is past MAX_TURN_STEPS, the result is one step more than that.
+    """
+    rolling = _Rolling(hands)
+    columns, goes_on = np.minimum(rolling.lefts, hands.full) - 1, rolling.lefts != WON
+    reach = np.ones((MAX_TURN_STEPS + 1, hands.full))  # [k, hand - 1]: the chance of gaining k more steps
+    for needed in range(1, MAX_TURN_STEPS + 1):
+        reach[needed] = rolling.mean_of_best(reach[np.maximum(needed - rolling.gains, 0), columns] * goes_on)
+        if reach[needed, FULL] <= chance:
+            return Steps(needed)
+    return Steps(MAX_TURN_STEPS + 1)
+
+
 def _steps_out_of_reach(hands: Hands, chance: float) -> Steps:
-    """Find the least gain that one turn, played for nothing else, reaches with at most this chance."""
-    # reach[hand][k]: the chance of gaining k more steps with that hand to roll
-    reach = {hand: [1.0] for hand in hands.every}
-    reach[SECURED] = reach[hands.full]
-    options = _every_option(hands)
-    needed = 0
-    while reach[hands.full][needed] > chance:
-        needed += 1
-        if needed > MAX_TURN_STEPS:
-            raise FarkleError(
-                f"rules.scoring: a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points;"
-                " lower the points or make farkles likelier"
-            )
-        worth = {(gain, left): 0 if left == WON else reach[left][max(needed - gain, 0)] for gain, left in options}
-        for hand in hands.every:
-            reach[hand].append(_mean_of_best(hands, hand, worth))
-    return Steps(needed)
+    if turn_reach(hands, chance) <= MAX_TURN_STEPS:
+        return turn_reach(hands, chance)
+    problem = f"a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points"
+    if hands.loaded:
+        raise FarkleError(f"rules.dice_sets: with dice that farkle so rarely {problem}; use ending: immediate, with no cap or instant win")
+    raise FarkleError(f"rules.scoring: {problem}; lower the points or make farkles likelier")
 
 
 @cache
-def straights_followed(hands: Hands) -> int:
+def straights_followed(rules: Rules) -> int:
     """How many secure straights in one turn are worth reckoning with."""
-    if not hands.straight:
+    if not rules.secure_straight:
         return 0
-    # meets[hand]: the chance, for one who plays for nothing else, of a straight before a farkle
-    meets = {**dict.fromkeys(hands.every, 0.0), SECURED: 1.0, WON: 0.0}
-    options = _every_option(hands)
-    for _ in range(200):
-        worth = {option: meets[option[1]] for option in options}
-        meets |= {hand: _mean_of_best(hands, hand, worth) for hand in hands.every}
-    if meets[hands.full] > 0.5:
+    likeliest = max(map(_chance_of_a_straight, every_hands(rules)))
+    if likeliest > 0.5:
         raise FarkleError("rules.secure_straight: farkles are so rare that straights never stop coming")
-    return ceil(log(_CHAIN_ERROR) / log(meets[hands.full])) - 1
+    return max(ceil(log(_CHAIN_ERROR) / log(max(likeliest, _CHAIN_ERROR))) - 1, 1)
+
+
+def _chance_of_a_straight(hands: Hands) -> float:
+    """Find the chance, for one who plays for nothing else, of a secure straight before a farkle."""
+    rolling, meets = _Rolling(hands), np.zeros(hands.full)
+    for _ in range(200):
+        worths = np.where(rolling.lefts < SECURED, meets.take(rolling.lefts - 1, mode="clip"), rolling.lefts == SECURED)
+        meets = rolling.mean_of_best(worths)
+    return float(meets[FULL])
 
 
 def overrun(hands: Hands) -> Steps:
@@ -67,8 +91,10 @@ def overrun(hands: Hands) -> Steps:
 
 def further_totals(rules: Rules) -> Steps:
     """`overrun`, or 0 for rules under which the highest bank is the best that a mover can get."""
-    hands = hands_of(rules)
-    return overrun(hands) if not hands.may_bank(hands.full) or rules.score_cap or hands.instant_win else Steps(0)
+    sets = every_hands(rules)
+    if rules.roll_hot_dice or rules.score_cap or any(hands.instant_win for hands in sets):
+        return max(map(overrun, sets))
+    return Steps(0)
 
 
 def safe_lead(rules: Rules, players: int) -> Steps:
@@ -78,4 +104,4 @@ def safe_lead(rules: Rules, players: int) -> Steps:
     the square of one turn's chance of scoring that much, for each opponent.
     """
     chance = sqrt(_ERROR / (players - 1))
-    return Steps(_steps_out_of_reach(hands_of(rules), chance) + to_steps(rules.min_bank))
+    return Steps(max(_steps_out_of_reach(hands, chance) for hands in every_hands(rules)) + to_steps(rules.min_bank))

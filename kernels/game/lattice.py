@@ -3,7 +3,7 @@
 A position is one index per seat, mover first, into the scores that a player can have below the
 target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
 Under a penalty each seat also has a farkle count, and a block holds every count for its scores.
-Under equal turns a position also says which seat is to move, so no two rotations are alike.
+Under equal turns or with unlike dice a position also says which seat is to move, so no two rotations are alike.
 """
 
 from dataclasses import dataclass
@@ -72,7 +72,7 @@ class Lattice:
 
     @cached_property
     def movers(self) -> int:
-        return ending_of(self.rules).movers(self.players)
+        return self.rules.movers(self.players)
 
     def rotations(self, numbers: tuple[int, ...]) -> list[Rotation]:
         """List the distinct rotations of a block or a position, in playing order from the first seat's."""

@@ -6,10 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.hands import hands_of, reachable
+from farkle.kernels.game.hands import Hands, every_hands, hands_of, reachable
 from farkle.kernels.game.horizons import straights_followed
+from farkle.kernels.game.rolls import SECURED
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+from farkle.kernels.game.scoring import straight_points
 
 _FINAL_ROUND_MARGIN = 10_000  # points
 
@@ -43,13 +46,13 @@ class Seat(NamedTuple):
 
     def after_straight(self, rules: Rules) -> "Seat":
         """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""
-        return Seat(rules.capped(self.score + hands_of(rules).straight * STEP), self.farkles if self.on_board else 0)
+        return Seat(rules.capped(self.score + straight_points(rules)), self.farkles if self.on_board else 0)
 
     def straight_chain(self, rules: Rules) -> list["Seat"]:
         """This seat, then after one secure straight, after two, and so on until one more is too rare to matter."""
         chain = [self]
         if rules.secure_straight:
-            for _ in range(straights_followed(hands_of(rules))):
+            for _ in range(straights_followed(rules)):
                 chain.append(chain[-1].after_straight(rules))
         return chain
 
@@ -67,7 +70,7 @@ class Offer(NamedTuple):
     """What a bank leaves for the next player to take over, under piggybacking."""
 
     total: int  # points
-    dice: int
+    hand: int
 
 
 def newcomer(rules: Rules) -> Seat:
@@ -86,14 +89,19 @@ def first_step(rules: Rules) -> Steps:
     if rules.head_starts:
         return Steps(1)
     first_bank = to_steps(min(newcomer(rules).least_bank(rules), rules.target))
-    return min(first_bank, hands_of(rules).straight) if rules.secure_straight else first_bank
+    return min(first_bank, to_steps(straight_points(rules))) if rules.secure_straight else first_bank
 
 
 def can_end(rules: Rules) -> bool:
-    """Whether a newcomer can ever put points on the board."""
-    hands, least = hands_of(rules), to_steps(newcomer(rules).least_bank(rules))
-    reached = reachable(hands, least + rules.dice * hands.largest_gain)
-    return bool(reached[least:, : hands.bankable].any() or hands.straight or hands.win_chance(hands.full))
+    """Whether every newcomer can put points on the board."""
+    least = to_steps(newcomer(rules).least_bank(rules))
+
+    def can_score(hands: Hands) -> bool:
+        reached = reachable(hands, least + rules.dice * hands.largest_gain + 1)
+        without_banking = any(left >= SECURED for choice, _ in hands.choices(hands.full) for _, left in choice)
+        return bool(reached[least:, : hands.bankable].any()) or without_banking
+
+    return all(map(can_score, every_hands(rules)))
 
 
 @dataclass(frozen=True)
@@ -102,11 +110,24 @@ class Situation:
 
     rules: Rules
     seats: tuple[Seat, ...]  # mover first, then in playing order
-    mover: int = field(default=0, kw_only=True)  # the mover's seat, from 0, under equal turns; else always 0
+    mover: int = field(default=0, kw_only=True)  # the mover's seat, from 0, where that matters; else always 0
 
     @property
     def scores(self) -> tuple[int, ...]:
         return tuple(seat.score for seat in self.seats)
+
+    @property
+    def own_rules(self) -> Rules:
+        """The rules with the mover's dice."""
+        return self.rules.for_seat(self.mover)
+
+    @property
+    def dice_set(self) -> DiceSet:
+        return self.own_rules.dice_set
+
+    @property
+    def hands(self) -> Hands:
+        return hands_of(self.own_rules)
 
     @property
     def ending(self) -> Ending:
@@ -145,5 +166,5 @@ class Situation:
 
     @property
     def dice_left(self) -> NDArray[np.int64]:
-        """A row of the numbers of dice, to go with `totals`."""
-        return np.arange(1, self.rules.dice + 1)
+        """A row with the number of dice in each hand, to go with `totals`."""
+        return np.array(self.dice_set.sizes)

@@ -1,7 +1,7 @@
 """The rules of one game, as a frozen and validated value. docs/config.md describes each key."""
 
 import re
-from functools import partial
+from functools import cache, partial
 from typing import Annotated, Any, Literal, NewType, Self
 
 from pydantic import (
@@ -16,6 +16,8 @@ from pydantic import (
     field_validator,
     model_validator,
 )
+
+from farkle.kernels.game.dice import ORDINARY, DiceSet, Die
 
 STEP = 50
 """Points in one step. Rules and users count in points; arrays are indexed in steps."""
@@ -141,6 +143,7 @@ class Rules(BaseModel):
         " equal-turns if the round is finished, or exact-target if the target must be hit exactly"
     )
     dice: Annotated[int, Field(ge=5, le=MAX_DICE)] = MAX_DICE  # that a turn starts with
+    dice_sets: tuple[tuple[Die, ...], ...] | None = None  # one for everybody, or one a seat; None for fair dice
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
     must_catch_up: bool = False
@@ -158,8 +161,26 @@ class Rules(BaseModel):
     def _only_with_six_dice(cls, wanted: bool, others: ValidationInfo) -> bool:
         return wanted and others.data.get("dice") == MAX_DICE  # with five, the straight never comes
 
+    @field_validator("dice_sets")
+    @classmethod
+    def _whole_sets(cls, sets: tuple[tuple[Die, ...], ...] | None, others: ValidationInfo) -> Any:
+        """Fill short sets with ordinary dice. Sets that are all the same become one, and fair ones become none."""
+        count = others.data.get("dice", MAX_DICE)
+        if (most := max(map(len, sets or ()), default=0)) > count:
+            raise ValueError(f"a set has {count} dice, not {most}; to give each seat its own, write odd:6/pie:6")
+        filled = tuple((*dice, *[ORDINARY] * (count - len(dice))) for dice in sets or ())
+        if all(die.nameless == ORDINARY.nameless for dice in filled for die in dice):
+            return None
+        if len(set(filled)) == 1:
+            return filled[:1]
+        if len(filled) > 2:
+            raise ValueError(f"sets that differ are for 2 players, not {len(filled)}")
+        return filled
+
     @model_validator(mode="after")
     def _piggyback_stands_alone(self) -> Self:
+        if self.piggyback and self.has_unlike_dice:
+            raise ValueError("piggyback cannot be combined with dice_sets that differ")
         for key in ("secure_straight", "penalty"):
             if self.piggyback and getattr(self, key):
                 raise ValueError(f"piggyback cannot be combined with {key}")
@@ -192,7 +213,33 @@ class Rules(BaseModel):
     @property
     def most_players(self) -> int:
         """The most players that a table can be solved for."""
-        return 2 if self.piggyback else MAX_PLAYERS
+        return 2 if self.piggyback or self.has_unlike_dice else MAX_PLAYERS
+
+    @property
+    def has_unlike_dice(self) -> bool:
+        return len(self.dice_sets or ()) > 1
+
+    def movers(self, players: int) -> int:
+        """How many seats a table must tell apart as the mover: 1 where they are all alike."""
+        return players if self.ending == "equal-turns" or self.has_unlike_dice else 1
+
+    def for_seat(self, mover: int) -> "Rules":
+        """These rules as one seat plays them: with that seat's dice for everybody."""
+        return self.by_dice_set[mover] if self.has_unlike_dice else self
+
+    @property
+    def by_dice_set(self) -> tuple["Rules", ...]:
+        """`for_seat` for each seat that has dice of its own; else just these rules."""
+        return _by_dice_set(self) if self.has_unlike_dice else (self,)
+
+    @property
+    def dice_set(self) -> DiceSet:
+        """Everybody's dice. Where the seats' dice differ, ask `for_seat` first."""
+        (dice,) = self.dice_sets or [None]
+        return _dice_set(dice, self.dice)
+
+    def with_dice_swapped(self) -> "Rules":
+        return self.model_copy(update={"dice_sets": self.dice_sets and self.dice_sets[::-1]})
 
     @property
     def farkle_counts(self) -> int:
@@ -210,3 +257,13 @@ class Rules(BaseModel):
 
     def capped(self, points: int) -> int:
         return min(points, self.cap)
+
+
+@cache
+def _by_dice_set(rules: Rules) -> tuple[Rules, ...]:
+    return tuple(rules.model_copy(update={"dice_sets": (dice,)}) for dice in rules.dice_sets or ())
+
+
+@cache
+def _dice_set(dice: tuple[Die, ...] | None, count: int) -> DiceSet:
+    return DiceSet(dice or (ORDINARY,) * count)

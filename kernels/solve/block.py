@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.codegen import PassSpec
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
 from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, workspace
@@ -25,6 +25,7 @@ from farkle.kernels.turn.lanes import (
     blank_successors,
     lanes_for,
     lowest_index,
+    padding_for,
     pass_constants,
     plain_turn,
 )
@@ -75,7 +76,13 @@ class _BlockSolver:
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
         self.constants = pass_constants(lattice, past_target)
-        self.spec = PassSpec(hands_of(lattice.rules), lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
+        self.hands = [hands_of(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
+        self.spec = PassSpec(self.hands[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
+
+    def _passes(self, *, full: bool) -> Integers:
+        """Give the address of each rotation's pass."""
+        specs = (replace(self.spec, hands=h, full=full, padding=padding_for(h, self.constants)) for h in self.hands)
+        return np.array([native_pass(spec).address for spec in specs])
 
     def _next(self, rotation: int) -> Rotation:
         following = (rotation + 1) % len(self.rotations)
@@ -127,7 +134,8 @@ class _BlockSolver:
             cell, *others = np.roll(cells, -mover)
             counts = self.lattice.rules.farkle_counts
             line = int(np.ravel_multi_index(np.multiply(others, counts), [edge * counts] * len(others)))
-            turns.append(plain_turn(self.lattice, self.successors, mover % len(self.rotations), line, cell))
+            rotation = mover % len(self.rotations)
+            turns.append(plain_turn(self.hands[rotation], self.successors, rotation, line, cell))
         found, result = settle(turns), self.result
         result.mixes |= {self.lattice.mix_key(positions[turn]): mix for turn, mix in found.mixes.items()}
         result.regret = max(result.regret, found.regret)
@@ -137,8 +145,7 @@ class _BlockSolver:
 
     def solve_exactly(self, cycles: Integers) -> None:
         spec, neighbours = self.spec, self._neighbours()
-        full, own = (native_pass(variant).address for variant in (spec, replace(spec, full=False)))
-        passes = Passes(full, own, _TOLERANCE[spec.itemsize])
+        passes = Passes(self._passes(full=True), self._passes(full=False), _TOLERANCE[spec.itemsize])
         lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         work = workspace(spec.seats, spec.lanes)
         regrets = np.zeros(len(cycles))
@@ -176,7 +183,7 @@ class _BlockSolver:
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         lanes = lanes_for(1, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         order = Order(np.array(counts), 1 + newcomers)
-        sweep_cycles(self.successors, cycles, order, native_pass(spec).address, lanes, np.zeros(spec.lanes))
+        sweep_cycles(self.successors, cycles, order, self._passes(full=True), lanes, np.zeros(spec.lanes))
         if newcomers[-1] == spec.seats:  # the opening position, the one true cycle left
             chances = self._settle(cycles[-1])
             for turn in range(len(self.rotations)):

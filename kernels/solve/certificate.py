@@ -16,7 +16,7 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game import FULL, Block, Lattice, hands_of
+from farkle.kernels.game import FULL, Lattice, Rotation, hands_of
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
 from farkle.kernels.turn.lanes import (
     Lanes,
@@ -27,6 +27,7 @@ from farkle.kernels.turn.lanes import (
     load_turns,
     lowest_index,
     own_chance,
+    padding_for,
     pass_constants,
     plain_turn,
     played,
@@ -147,20 +148,22 @@ def _replay(
 
 
 def certify_block(
-    lattice: Lattice, block: Block, stored: Stored, lines: Stored, mixes: dict[tuple[int, ...], Mix]
+    lattice: Lattice, rotation: Rotation, stored: Stored, lines: Stored, mixes: dict[tuple[int, ...], Mix]
 ) -> tuple[Findings, tuple[int, ...]]:
     """Return a block's worst faults, and the scores of the position that is furthest off.
 
     stored: [cell, farkle count, for each seat in turn, then seat]. lines: the same with the mover
     last and its rows in place of its cells, from `lowest_index` on.
     """
-    seats, itemsize = lattice.players, stored.dtype.itemsize
+    seats, itemsize, block = lattice.players, stored.dtype.itemsize, rotation.numbers
+    hands = hands_of(lattice.rules.for_seat(rotation.mover))
     past_target = lines.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
     successors = blank_successors(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
     successors.chances[0] = lines.reshape(successors.chances.shape[1:])
     entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
-    full = plain_spec(hands_of(lattice.rules), seats)
-    lanes = lanes_for(2, full.lanes, seats, pass_constants(lattice, past_target), np.float64)
+    constants = pass_constants(lattice, past_target)
+    full = replace(plain_spec(hands, seats), padding=padding_for(hands, constants))
+    lanes = lanes_for(2, full.lanes, seats, constants, np.float64)
     specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
     full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
     check = _Checker(
@@ -181,7 +184,7 @@ def certify_block(
     for indices, mix in mixes.items():
         cell, *others = np.subtract(indices, corner)
         line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
-        mixed = plain_turn(lattice, successors, 0, line, cell).rolling(0, mix)[FULL]
+        mixed = plain_turn(hands, successors, 0, line, cell).rolling(0, mix)[FULL]
         residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
     findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())

@@ -29,8 +29,8 @@ class Neighbours(NamedTuple):
 
 
 class Passes(NamedTuple):
-    full: int  # addresses
-    own: int
+    full: Integers  # [rotation]: addresses
+    own: Integers
     tolerance: float  # the regret, as a share of the mover's chance, at which a turn is settled
 
 
@@ -121,7 +121,7 @@ def _play(
     successors: SuccessorValues,
     cycles: Integers,
     turn: int,
-    address: int,
+    addresses: Integers,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
@@ -138,10 +138,10 @@ def _play(
             work.loaded_for[turn, lane] = farkle + _HEADROOM * (1 - farkle)
             lanes.turns[turn, lane, 0] = flat_index(cycles[source], turn + 1, players - 1, edge)
             lanes.turns[turn, lane, 1] = cycles[source, turn]
-        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.full)
+        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.full[turn % rotations])
     for lane in range(width):
         lanes.farkle[turn, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
-    run_pass(address, lanes, turn)
+    run_pass(addresses[turn % rotations], lanes, turn)
 
 
 @subroutine

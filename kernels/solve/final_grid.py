@@ -18,6 +18,7 @@ class FinalRoundGrid:
 
     The axes are [who is at risk, ties - 1, each remaining player's score, leading score - target,
     chance]. The first has one bit per player, the mover's lowest, and a single entry under most rules.
+    With unlike dice it has those entries for the first seat's last turn, and then again for the second's.
     Without a cap only differences matter, so a state is first shifted until its last player stands
     one step below the target, and that player's axis has a single entry too.
     """
@@ -51,10 +52,16 @@ class FinalRoundGrid:
         shifted = range(self._scores.start, self.target + len(self._scores) - 1)
         return [*[shifted] * (remaining - 1), self._scores[-1:]]
 
+    def _risks(self, remaining: int) -> int:
+        return 2**remaining if self.rules.secure_straight and self.rules.penalty else 1
+
+    def first_index(self, mover: int, risks: int, remaining: int) -> int:
+        """Find the index along the first axis."""
+        return (mover if self.rules.has_unlike_dice else 0) * self._risks(remaining) + risks
+
     def shape(self, remaining: int) -> tuple[int, ...]:
-        risks = 2**remaining if self.rules.secure_straight and self.rules.penalty else 1
-        ties = self.players - remaining
-        return (risks, ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
+        first, ties = len(self.rules.by_dice_set) * self._risks(remaining), self.players - remaining
+        return (first, ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
 
     def locate(self, scores: list[NDArray[np.int64]]) -> tuple[list[NDArray[np.int64]], NDArray[np.int64]]:
         """Find the indices of these remaining players' scores, and the index of a leader at the target."""
@@ -67,8 +74,9 @@ class FinalRoundGrid:
 
         `read_next` reads a region of the array for one player fewer.
         """
-        risks, tie_span, _, *other_spans, lead_span, _ = region
-        other_risks, at_risk = divmod(risks.start, 2)
+        first_span, tie_span, _, *other_spans, lead_span, _ = region
+        mover, risks = divmod(first_span.start, self._risks(len(other_spans) + 1))
+        rules, (other_risks, at_risk) = self.rules.for_seat(mover), divmod(risks, 2)
         ties, leads, wanted = tie_span.start + 1, self.leads, self.leads.scores[lead_span]
         movers, *others = self.score_axes(len(other_spans) + 1)
         other_scores = [axis[span] for axis, span in zip(others, other_spans, strict=True)]
@@ -85,6 +93,6 @@ class FinalRoundGrid:
             after: ByTies = leads.nobody_left
             if others:
                 after = {tied: values[cells] for tied, values in stored.items()}.__getitem__
-            solved = last_turns(self.rules, self.players, leads, after, ties, wanted[skipped:], movers, bool(at_risk))
+            solved = last_turns(rules, self.players, leads, after, ties, wanted[skipped:], movers, bool(at_risk))
             chances[0, 0][:, *cells, skipped:] = solved
         return chances

@@ -115,7 +115,7 @@ def _with_straights(
         if not behind:
             continue
         width = min(len(behind), hands.straight)
-        stops = range(behind.stop + straights_followed(hands) * hands.straight, behind.start, -hands.straight)
+        stops = range(behind.stop + straights_followed(rules) * hands.straight, behind.start, -hands.straight)
         deficits = [lead - np.minimum(np.arange(stop - width, stop), cap) for stop in stops]
         banks = (_banks(rules, ends, deficit, cap, deficit.max()) for deficit in deficits)
         farkles = (ends.take(1 - deficit - penalty, axis=0, mode="clip") for deficit in deficits)

@@ -20,7 +20,7 @@ class Order(NamedTuple):
 
 @kernel
 def sweep_cycles(
-    successors: SuccessorValues, cycles: Integers, order: Order, full_pass: int, lanes: Lanes, highest: Chances
+    successors: SuccessorValues, cycles: Integers, order: Order, full_passes: Integers, lanes: Lanes, highest: Chances
 ) -> None:
     """Play each of `cycles`, [cycle, player] -> cell, at every farkle count. `highest` is scratch, one a lane."""
     rotations, edge, farkle_counts = successors.exits.shape[:3]
@@ -39,8 +39,8 @@ def sweep_cycles(
                 turn[0] = _line(cells, counts, mover + 1, edge, farkle_counts)
                 turn[1], turn[2] = cells[mover], counts[mover]
                 highest[lane] = after_farkle(successors, rotation, turn, 0, 0)
-            load_turns(successors, rotation, lanes, 0, highest, full_pass)
-            run_pass(full_pass, lanes, 0)
+            load_turns(successors, rotation, lanes, 0, highest, full_passes[rotation])
+            run_pass(full_passes[rotation], lanes, 0)
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations

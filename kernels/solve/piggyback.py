@@ -10,7 +10,7 @@ from itertools import product
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.codegen import PassSpec
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import (
     FULL,
     STEP,

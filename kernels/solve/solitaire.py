@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FULL, NEVER, STEP, Rules, Seat, hands_of, overrun, straights_followed, to_steps
+from farkle.kernels.game import FULL, NEVER, STEP, Rules, Seat, hands_of, overrun, straights_followed, to_steps, turn_reach, MAX_TURN_STEPS
 from farkle.kernels.turn import Chances, bank_array, play_straights, play_turns
 from farkle.kernels.turn.offers import OfferTurn, changing_totals
 
@@ -21,7 +21,7 @@ _ROUNDS = 100
 
 class Solitaire(NamedTuple):
     points_per_turn: float
-    # [farkles in a row][dice left - 1]: the turn total from which to bank; None where one always rolls
+    # [farkles in a row][hand - 1]: the turn total from which to bank; None where one always rolls
     thresholds: list[list[int | None]]
     plans: list[Plan]  # by farkles in a row
 
@@ -38,7 +38,7 @@ def _endless(rules: Rules) -> Rules:
 def _outcomes(rules: Rules, after_farkle: Chances, lift: float, totals: int) -> tuple[Chances, Chances]:
     """Play the turn of each farkle count. Returns its outcomes, and [farkle count, total]: a straight's worth."""
     hands, links = hands_of(rules), []
-    rows, followed = totals + overrun(hands), straights_followed(hands)
+    rows, followed = totals + turn_reach(hands), straights_followed(rules)
     by_row = lift + np.arange(rows + followed * hands.straight, dtype=float)[:, None]
     for straights in range(followed + 1):
         secured_steps = np.full(len(after_farkle), straights * hands.straight)
@@ -54,7 +54,7 @@ def best_solitaire(rules: Rules) -> Solitaire:
     """Solve the game for points alone, by policy iteration over the farkle counts."""
     rules = _endless(rules)
     counts = rules.farkle_counts
-    totals = overrun(hands_of(rules)) + rules.min_bank // STEP
+    totals = min(turn_reach(hands_of(rules)), MAX_TURN_STEPS // 2) + rules.min_bank // STEP
     lost = np.zeros(counts)
     lost[-1] = rules.penalty.points // STEP if rules.penalty else 0
     # The pass keeps its values above 0, so every ending is lifted by the most that a farkle can cost.

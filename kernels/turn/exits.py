@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.codegen import OVERSHOT
+from farkle.kernels.compile.passes import OVERSHOT
 from farkle.kernels.game import STEP, Ending, Rules, Seat, Steps, to_steps
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 

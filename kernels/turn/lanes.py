@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
-from farkle.kernels.game import STEP, Lattice, Seat, Steps, further_totals, hands_of, newcomer, reachable, to_steps
+from farkle.kernels.game import STEP, Hands, Lattice, Seat, Steps, every_hands, further_totals, newcomer, reachable, to_steps
 from farkle.kernels.turn.exits import TurnExits, exits_by_straights
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
@@ -72,16 +72,16 @@ def lowest_index(lattice: Lattice, block_number: int) -> int:
     return max(lattice.span(block_number).start - (penalty.points // STEP if penalty else 0), 0)
 
 
-def plain_turn(lattice: Lattice, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
+def plain_turn(hands: Hands, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
     """Gather one turn for the plain pass. Its mover has no farkles counted."""
     exits = [TurnExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
     return turn_values(
-        hands_of(lattice.rules), exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1]
+        hands, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1]
     )
 
 
 class PassConstants(NamedTuple):
-    """What the compiled code needs to know of the hands."""
+    """What the compiled code needs to know of the hands. With unlike dice, it holds for both sets."""
 
     needed: NDArray[np.bool_]  # [total, hand - 1]: whether a turn can come there; as long as any `bank`
     largest_gain: Steps
@@ -93,12 +93,19 @@ class PassConstants(NamedTuple):
 
 
 def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
-    rules, hands, further = lattice.rules, hands_of(lattice.rules), further_totals(lattice.rules)
+    rules, sets, further = lattice.rules, every_hands(lattice.rules), further_totals(lattice.rules)
     top = to_steps(rules.target - rules.lowest_score) + rows_past_target
     top = max(top, to_steps(newcomer(rules).least_bank(rules)))
-    needed, may_bank = reachable(hands, top + further + hands.largest_gain), hands.may_bank(hands.full)
-    odds = hands.least_farkle, hands.instant_win
-    return PassConstants(needed, hands.largest_gain, *odds, may_bank, hands.can_overshoot, further)
+    largest_gain = max(hands.largest_gain for hands in sets)
+    needed = np.zeros((top + further + largest_gain, max(hands.full for hands in sets)), bool)
+    for hands in sets:
+        needed[:, -hands.full :] |= reachable(hands, len(needed))
+    odds = min(hands.least_farkle for hands in sets), max(hands.instant_win for hands in sets)
+    return PassConstants(needed, largest_gain, *odds, not rules.roll_hot_dice, sets[0].can_overshoot, further)
+
+
+def padding_for(hands: Hands, constants: PassConstants) -> int:
+    return int(constants.needed.shape[1]) - hands.full
 
 
 class Lanes(NamedTuple):

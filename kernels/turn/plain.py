@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.codegen import PassSpec
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_lanes, native_pass
 from farkle.kernels.game import FULL, Hands, overrun
 from farkle.kernels.turn.exits import TurnExits, bank_array
@@ -18,7 +18,7 @@ from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, row
 
 
 def plain_spec(hands: Hands, seats: int) -> PassSpec:
-    return PassSpec(hands, seats, itemsize=8, lanes=native_lanes(8), full=True, shortcuts=False)
+    return PassSpec(hands, seats, itemsize=8, lanes=native_lanes(8, bool(hands.loaded)), full=True, shortcuts=False)
 
 
 def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: float, instant_win: float) -> Any:

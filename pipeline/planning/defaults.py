@@ -5,7 +5,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, hands_of, safe_lead, straights_followed
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
+from farkle.pipeline.store import CHUNKS_PER_RUN, Layout, Precision
 
 MAX_BLOCKS = 1_000_000
 
@@ -24,6 +24,10 @@ def _block_size(rules: Rules, players: int) -> int:
     return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
 
 
+def lanes_for(rules: Rules, precision: Precision) -> int:
+    return native_lanes(8 if precision == "double" else 4, bool(rules.dice_sets))
+
+
 def layout_for(config: RunConfig) -> Layout:
     rules, players = config.rules, config.players
     if players > rules.most_players:
@@ -39,13 +43,13 @@ def layout_for(config: RunConfig) -> Layout:
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
     if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
         raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
-    further_totals(rules), straights_followed(hands_of(rules))  # each refuses turns with no practical end
+    further_totals(rules), straights_followed(rules)  # each refuses turns with no practical end
     return Layout(
         rules=rules,
         players=players,
         precision=config.precision,
         block_size=lattice.block_size,
-        lanes=native_lanes(8 if config.precision == "double" else 4),  # until the sweep begins, and asks a worker
+        lanes=lanes_for(rules, config.precision),  # until the sweep begins, and asks a worker
         safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
         positions_per_chunk=min(
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)

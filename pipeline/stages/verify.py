@@ -40,7 +40,7 @@ def verify_block(table: StoredTable, part: Rotation, mixes: dict[tuple[int, ...]
     else:
         spans = lattice.spans(block)
         lines = table.successors(mover, spans[1:], lowest_index(lattice, block[0]))
-        findings, scores = certify_block(lattice, block, table.chances(mover, spans), lines, mixes)
+        findings, scores = certify_block(lattice, part, table.chances(mover, spans), lines, mixes)
     return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
 
 

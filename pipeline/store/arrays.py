@@ -58,7 +58,7 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
         labels = {"mover": range(1, layout.players + 1), "score": scores, "farkles": range(rules.farkle_counts)}
         yield dimension, labels[dimension.partition("_")[0]]
     if rules.piggyback:
-        yield from (("banked_from", scores), ("dice", range(1, rules.dice + 1)))
+        yield from (("banked_from", scores), ("dice", range(1, rules.dice_set.full + 1)))
     grid = layout.final_grid
     for remaining in range(1, layout.final_depths + 1):
         group = f"final_round/{remaining}"

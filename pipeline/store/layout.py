@@ -169,7 +169,7 @@ class Layout(BaseModel):
     @property
     def offers(self) -> ArraySpec:
         """The array of a piggyback table's offers. Chunks in which the other player's score fell do not exist."""
-        win, edge, dice = self.win, self.block_size, self.rules.dice
+        win, edge, dice = self.win, self.block_size, self.rules.dice_set.full
         dimensions, shape = (*win.dimensions[:-1], "banked_from", "dice"), (*win.shape[:-1], self.lattice.size, dice)
         return ArraySpec("offers", dimensions, shape, (*win.chunks[:-1], edge, dice), self.dtype)
 

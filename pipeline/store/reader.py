@@ -80,21 +80,24 @@ class StoredTable(Arrays):
         The mover comes last. Their rows run on past the target, and the last holds for all higher scores.
         """
         layout, ending = self.layout, ending_of(self.layout.rules)
-        below = self.chances((mover + 1) % layout.lattice.movers, (*opponents, slice(first_index, None)), sweep)
+        following = (mover + 1) % layout.lattice.movers
+        below = self.chances(following, (*opponents, slice(first_index, None)), sweep)
         chasers = ending.final_turns(layout.players, mover)
         leads = layout.final_grid.beyond_target.count if layout.final_depths else 1
-        final_round = self._final_round_of(opponents[:chasers]) if chasers else np.ones((leads, 1), below.dtype)
+        final_round = np.ones((leads, 1), below.dtype)
+        if chasers:
+            final_round = self._final_round_of(following, opponents[:chasers])
         beyond = rows_past_target(ending, final_round, layout.players)
         # It is the same for every farkle count of the mover's, and whatever the scores of those who have finished.
         beyond = np.expand_dims(beyond, (*range(2 * chasers, 2 * len(opponents)), -2))
         beyond = np.broadcast_to(beyond, (*below.shape[:-3], beyond.shape[-3], *below.shape[-2:]))
         return np.concatenate([below, beyond], axis=-3)
 
-    def _final_round_of(self, chasers: Region) -> Stored:
+    def _final_round_of(self, mover: int, chasers: Region) -> Stored:
         """Read the final round under one leader: [cell, farkle count, for each chaser, then leading score, chance]."""
         layout, lattice, leads = self.layout, self.layout.lattice, self.layout.final_grid.beyond_target
         steps = list(np.broadcast_arrays(*np.ix_(*(lattice.scores[span] // STEP for span in chasers))))
-        lines = cache(lambda risks: self._final_lines(steps, risks, 1, leads))
+        lines = cache(lambda risks: self._final_lines(mover, steps, risks, 1, leads))
         axes = (length for cells in steps[0].shape for length in (cells, layout.rules.farkle_counts))
         chances = np.empty((*axes, leads.count, len(chasers) + 1), layout.dtype)
         for counts in product(range(layout.rules.farkle_counts), repeat=len(chasers)):
@@ -108,22 +111,23 @@ class StoredTable(Arrays):
                 np.copyto(with_counts, lines(bits), where=(risks == bits)[..., None, None])
         return chances
 
-    def _final_lines(self, steps: list[Any], risks: int, ties: int, leads: Leads) -> Stored:
+    def _final_lines(self, mover: int, steps: list[Any], risks: int, ties: int, leads: Leads) -> Stored:
         """Read [..., leading score, chance] for remaining players with these scores, each [...] in steps."""
         grid = self.layout.final_grid
         indices, at_target = grid.locate(steps)
         indices.append(at_target + leads.first - grid.target)
         region = [slice(index.min(), index.max() + 1) for index in indices]
         region[-1] = slice(region[-1].start, region[-1].stop + leads.count - 1)
-        kind = slice(risks, risks + 1), slice(ties - 1, ties)
+        first = grid.first_index(mover, risks, len(steps))
+        kind = slice(first, first + 1), slice(ties - 1, ties)
         box = self.read(self.layout.final_round(len(steps)), (*kind, *region))[0, 0]
         lines = np.lib.stride_tricks.sliding_window_view(box, leads.count, axis=-2).swapaxes(-1, -2)
         return np.asarray(lines[*(index - span.start for index, span in zip(indices, region, strict=True))])
 
-    def final_round(self, chasers: tuple[Chaser, ...], leads: Leads, ties: int) -> Stored:
+    def final_round(self, mover: int, chasers: tuple[Chaser, ...], leads: Leads, ties: int) -> Stored:
         """Read the final round for these remaining players and so many tied leaders: [leading score, chance]."""
         steps = [np.array(chaser.score) for chaser in chasers]
-        return self._final_lines(steps, _risk_bits(chaser.at_risk for chaser in chasers), ties, leads)
+        return self._final_lines(mover, steps, _risk_bits(chaser.at_risk for chaser in chasers), ties, leads)
 
 
 def _risk_bits(at_risk: Iterable[Any]) -> Any:

@@ -5,7 +5,7 @@ from itertools import product
 import numpy as np
 import pytest
 
-from farkle.kernels.compile.codegen import PassSpec
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.game.hands import SECURED, WON, hands_of, reachable
 from farkle.kernels.turn.values import FORBIDDEN

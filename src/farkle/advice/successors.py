@@ -53,7 +53,7 @@ class TurnSuccessors:
             mix = table.mix(situation.seats, situation.mover) if situation.is_below_target else None
             return cls(table, situation, _ordinary_line(table, situation, first, highest), row_of, mix)
         leads = _leads(table, to_steps(situation.lead), highest)
-        after = _final_chances(table, situation.chasers, leads, len(_leaders(situation)) + 1)
+        after = _final_chances(table, situation, leads, len(_leaders(situation)) + 1)
         return cls(table, situation, *_last_turn(situation, leads, after))
 
     @classmethod
@@ -93,7 +93,7 @@ class TurnSuccessors:
         rules, mover = self.situation.rules, self.situation.seats[0]
         mover = mover.after_straight(rules) if after_straight else mover
         exits = exits_by_straights(rules, mover, self.row_of, after_straight=after_straight, lead=self.situation.lead)
-        return turn_values(hands_of(rules), exits, self.line)
+        return turn_values(self.situation.hands, exits, self.line)
 
 
 def _leads(table: StoredTable, first: int, highest: int) -> Leads:
@@ -106,19 +106,20 @@ def _leads(table: StoredTable, first: int, highest: int) -> Leads:
     return leads_from(layout.rules, first, highest - first + layout.safe_lead)
 
 
-def _final_chances(table: StoredTable, remaining: tuple[Seat, ...], leads: Leads, most_ties: int) -> ByTies:
-    """Give the final round's chances for these remaining players: stored where they are, else worked out."""
-    if not remaining:
+def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_ties: int) -> ByTies:
+    """Give the final round's chances for the players after the mover: stored where they are, else worked out."""
+    if not (remaining := situation.chasers):
         return leads.nobody_left
     layout, offered = table.layout, table.layout.final_grid.beyond_target
     chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(layout.rules)) for seat in remaining)
+    following = (situation.mover + 1) % layout.lattice.movers
     stored = min(max(offered.first + offered.count - leads.first, 0), leads.count)
     parts: list[ByTies] = []
     if stored:
-        parts.append(partial(table.final_round, chasers, Leads(leads.first, stored, capped=False)))
+        parts.append(partial(table.final_round, following, chasers, Leads(leads.first, stored, capped=False)))
     if stored < leads.count:
         far = Leads(leads.first + stored, leads.count - stored, leads.capped)
-        parts.append(chances_on_demand(layout.rules, layout.players, far, chasers, most_ties))
+        parts.append(chances_on_demand(layout.rules.for_seat(following), layout.players, far, chasers, most_ties))
     return {ties: np.concatenate([part(ties) for part in parts]) for ties in range(1, most_ties + 1)}.__getitem__
 
 
@@ -143,7 +144,7 @@ def _ordinary_line(table: StoredTable, situation: Situation, first: int, highest
     line = table.line(situation.mover, situation.seats[1:], first)
     leads = _leads(table, layout.final_grid.target, highest) if situation.chasers else None
     if leads and leads != layout.final_grid.beyond_target:
-        beyond = _final_chances(table, situation.chasers, leads, 1)(1)
+        beyond = _final_chances(table, situation, leads, 1)(1)
         return _joined(situation, line[: layout.lattice.size - first], beyond)
     return line
 

@@ -9,14 +9,14 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game import Situation, ending_of, hands_of, newcomer, to_steps
+from farkle.kernels.game import Situation, ending_of, every_hands, newcomer, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy, offers_taken
 
 # Room for every position of a two-player game to 10,000 with no penalty: about 450 MB when full.
 _SLOTS = 1 << 19
-_ROWS = 12_000_000
+_WORTHS = 72_000_000
 
 # Games advance together, this many steps of total score at a time, so that the plans in use stay in the CPU's cache.
 _STRIDE = 12
@@ -27,19 +27,20 @@ class Playbook:
 
     def __init__(self, seats: Sequence[Recipe]) -> None:
         self._rules, self.players = seats[0].rules, len(seats)
-        hands = hands_of(self._rules)
+        sets = every_hands(self._rules)
+        self._width = max(hands.full for hands in sets)
         made = {recipe: recipe.make() for recipe in seats}
-        self._movers = ending_of(self._rules).movers(self.players)
+        self._movers = self._rules.movers(self.players)
         numbers = [seat if self._movers > 1 else seats.index(recipe) for seat, recipe in enumerate(seats)]
         self._strategies = [made[recipe] for recipe in seats]  # by number
         sights = [self._strategies[number].sight for number in numbers]
-        self._arrays, self.ending = choice_arrays(hands), ending_of(self._rules)
+        self._arrays, self.ending = (choice_arrays(sets[0]), choice_arrays(sets[-1])), ending_of(self._rules)
         self._setup = playout.Setup(
             np.array(numbers, np.int32),
             np.array(sights, np.int32),
             self.ending,
             to_steps(self._rules.cap),
-            hands.bankable,
+            self._rules.roll_hot_dice,
         )
         self._lock = Lock()
         self._empty()
@@ -48,12 +49,13 @@ class Playbook:
         """Forget every plan. The arrays are new ones, since another thread may still be playing from the old."""
         # Single precision orders the built-in worths to within 1e-7 of a win; a user's may need more.
         kind = np.float32 if all(strategy.built_in for strategy in self._strategies) else np.float64
+        rows = _WORTHS // self._width
         self._plans = playout.Plans(
             known=0,
             entries=np.zeros((_SLOTS, playout.OTHER_CHANCE + 1), np.int32),
-            worth=np.empty((_ROWS, self._rules.dice), kind),
-            bank=np.empty((_ROWS, self._rules.dice), bool),
-            straight=np.empty(_ROWS, kind),
+            worth=np.empty((rows, self._width), kind),
+            bank=np.empty((rows, self._width), bool),
+            straight=np.empty(rows, kind),
         )
         self._entries = self._rows = 0
         self._shared: dict[int, tuple[Plan, int]] = {}  # by id: the plan, so that the id stays its, and its row
@@ -87,7 +89,7 @@ class Playbook:
 
     @property
     def _full(self) -> bool:
-        return self._entries >= _SLOTS // 2 or self._rows >= 0.98 * _ROWS
+        return self._entries >= _SLOTS // 2 or self._rows >= 0.95 * len(self._plans.worth)
 
     def _add(self, slot: int, key: playout.Numbers) -> None:
         number, stage, *codes = key.tolist()
@@ -123,7 +125,8 @@ class Playbook:
         if id(plan) in self._shared:
             return self._shared[id(plan)][1], len(plan.worth)
         rows = slice(self._rows, self._rows + len(plan.worth))
-        self._plans.worth[rows], self._plans.bank[rows] = plan.worth, plan.bank
+        hands = slice(plan.worth.shape[1])
+        self._plans.worth[rows, hands], self._plans.bank[rows, hands] = plan.worth, plan.bank
         if self._rules.secure_straight:
             self._plans.straight[rows] = plan.straight_worths()
         if strategy.sight != Sight.ALL:

@@ -1,0 +1,181 @@
+"""Write the pass of `passes` as a loop over the `Steps` of a dice set.
+
+Mixed dice have up to a hundred times the choices of fair ones, and change from game to game, so straight-line code
+would cost more to compile than it saves. This code serves any dice. It finds their steps through a global variable.
+"""
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+import numpy as np
+from llvmlite import ir
+from numpy.typing import NDArray
+
+from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
+from farkle.kernels.compile.steps import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, steps_of
+
+PROGRAM_NAME = "program"
+
+LOOPED_BYTES = 64
+"""The best width for its vectors: a cache line, over which each step's bookkeeping is shared."""
+
+_OFFSET = ir.IntType(32)
+
+
+class Program(NamedTuple):
+    """What the pass reads of its dice. The global variable has these in order, each array as its address."""
+
+    padding: int
+    width: int  # of an axis of hands, with the padding
+    bankable: int  # likewise
+    largest_gain: int
+    slot_bytes: int  # of all slots
+    starts: Any  # as in `Steps`
+    options: Any  # [option]: its offset from the present row of `value`, in vectors
+    slots: Any  # as in `Steps`, but as offsets in bytes
+    chances: Any  # [step]
+
+
+def program_of(spec: PassSpec) -> Program:
+    hands, steps = spec.hands, steps_of(spec.hands)
+    width, one_slot = spec.padding + hands.full, spec.components * spec.lanes * spec.itemsize
+    gains, lefts = steps.options.T
+    by_choice = [ways / hands.throws(hand) for hand in hands.every for _, ways in hands.choices(hand)]
+    slots = max(steps.slots.max() + 1, OPTION_SLOTS + np.diff(steps.starts[:, 0]).max())
+    return Program(
+        spec.padding,
+        width,
+        spec.padding + hands.bankable,
+        hands.largest_gain,
+        int(slots) * one_slot,
+        steps.starts.astype(np.uint32),
+        ((gains * width + spec.padding + lefts - 1) * spec.components).astype(np.uint32),
+        (steps.slots * one_slot).astype(np.uint32),
+        steps.chances(np.array(by_choice)).astype(f"f{spec.itemsize}"),
+    )
+
+
+def as_words(program: Program) -> NDArray[np.int64]:
+    return np.array([field.ctypes.data if isinstance(field, np.ndarray) else field for field in program], np.int64)
+
+
+def looped_key(spec: PassSpec) -> object:
+    """List all that the code depends on."""
+    hands = spec.hands
+    return "looped", spec.seats, spec.itemsize, spec.lanes, spec.full, spec.offers, hands.can_overshoot, hands.straight > 0
+
+
+class _Looped(PassWriter):
+    def __init__(self, spec: PassSpec) -> None:
+        super().__init__(spec)
+        code, words = self.code, ir.ArrayType(INDEX, len(Program._fields))
+        variable = ir.GlobalVariable(self.module, words, PROGRAM_NAME)
+        variable.initializer = ir.Constant(words, None)
+        self.program = Program(*(code.load(code.gep(variable, [index(0), index(k)])) for k in range(words.count)))
+        # Each call has slots of its own, since threads share the pass. They are too large for a thread's stack.
+        malloc = ir.Function(self.module, ir.FunctionType(INDEX, [INDEX]), "malloc")
+        self.memory = code.call(malloc, [code.add(self.program.slot_bytes, index(LOOPED_BYTES))])
+        self.slots = code.and_(code.add(self.memory, index(LOOPED_BYTES)), index(-LOOPED_BYTES))
+
+    def write(self) -> ir.Module:
+        code, program = self.code, self.program
+        self.store(self._slot(FARKLE_SLOT), 0, self.farkled())
+        self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
+        self._repeat(self.top, code.add(self.top, program.largest_gain), self._bank_everything)
+        self._repeat(index(0), self.top, lambda done: self._play_total(code.sub(code.sub(self.top, index(1)), done)))
+        code.call(ir.Function(self.module, ir.FunctionType(ir.VoidType(), [INDEX]), "free"), [self.memory])
+        code.ret_void()
+        return self.module
+
+    def _repeat(self, first: ir.Value, stop: ir.Value, body: Callable[..., Vectors | None], *sums: ir.Value) -> Vectors:
+        """Write a loop. `body` gets the count and the running sums, and returns their new values."""
+        code, before = self.code, self.code.block
+        head, inside, after = (code.append_basic_block() for _ in range(3))
+        code.branch(head)
+        code.position_at_end(head)
+        count, *running = phis = [code.phi(start.type) for start in (first, *sums)]
+        code.cbranch(code.icmp_signed("<", count, stop), inside, after)
+        code.position_at_end(inside)
+        following = body(count, *running) or []
+        for phi, start, then in zip(phis, (first, *sums), (code.add(count, index(1)), *following), strict=True):
+            phi.add_incoming(start, before)
+            phi.add_incoming(then, code.block)
+        code.branch(head)
+        code.position_at_end(after)
+        return running
+
+    def _read(self, array: ir.Value, kind: ir.Type, row: ir.Value, column: int = 0, columns: int = 1) -> ir.Value:
+        code = self.code
+        place = code.add(code.mul(row, index(columns)), index(column))
+        number = code.load(code.gep(code.inttoptr(array, kind.as_pointer()), [place]))
+        return code.zext(number, INDEX) if kind is _OFFSET else number
+
+    def _slot_at(self, offset: ir.Value) -> ir.Value:
+        return self.code.inttoptr(self.code.add(self.slots, offset), self.vector.as_pointer())
+
+    def _slot(self, number: int) -> ir.Value:
+        return self._slot_at(index(number * self.spec.components * self.spec.lanes * self.spec.itemsize))
+
+    def _row(self, array: ir.Value, number: ir.Value, vectors: int) -> ir.Value:
+        return self.code.gep(array, [self.code.mul(number, index(vectors))])
+
+    def _whole(self, entry: ir.Value) -> Vectors:
+        return [self.load(entry, component) for component in range(self.spec.components)]
+
+    def _entry(self, total: ir.Value, place: ir.Value) -> ir.Value:
+        """Number an entry of [total, place on the axis of hands]."""
+        return self.code.add(self.code.mul(total, self.program.width), place)
+
+    def _banked(self, total: ir.Value, place: ir.Value) -> Vectors:
+        row = self._row(self.bank, self._entry(total, place) if self.spec.offers else total, self.spec.seats)
+        return self.by_seat(row, 0, self.spec.components)
+
+    def _bank_everything(self, total: ir.Value) -> None:
+        def bank(place: ir.Value) -> None:
+            entry = self._row(self.value, self._entry(total, place), self.spec.components)
+            self.store(entry, 0, self.stopped(self._banked(total, place)))
+
+        self._repeat(self.program.padding, self.program.width, bank)
+
+    def _play_total(self, total: ir.Value) -> None:
+        code, spec, program = self.code, self.spec, self.program
+        if spec.hands.straight:
+            secured = self.by_seat(self._row(self.secured, total, spec.seats), 0, spec.components)
+            self.store(self._slot(SECURED_SLOT), 0, secured)
+
+        def play(place: ir.Value) -> None:
+            entry = self._entry(total, place)
+            with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(self.needed, [entry])), FLAG(0))):
+                rolled, banked = self._roll(total, code.sub(place, program.padding)), self._banked(total, place)
+                if spec.offers:
+                    self.store(self._row(self.secured, entry, spec.components), 0, rolled)
+                best = self.where(code.icmp_signed("<", place, program.bankable), self.better(banked, rolled), rolled)
+                self.store(self._row(self.value, entry, spec.components), 0, self.minding_the_target(banked, best))
+
+        self._repeat(program.padding, program.width, play)
+
+    def _roll(self, total: ir.Value, hand_index: ir.Value) -> Vectors:
+        """Write the mean, over all rolls of a hand, of the best option."""
+        code, program, components = self.code, self.program, self.spec.components
+        first_option, first_step, stop_option, stop_step = (
+            self._read(program.starts, _OFFSET, hand_index, column, 2) for column in range(4)
+        )
+        row = self._row(self.value, self._entry(total, index(0)), components)
+
+        def load(option: ir.Value) -> None:
+            slot = self._row(self._slot(OPTION_SLOTS), code.sub(option, first_option), components)
+            self.store(slot, 0, self._whole(code.gep(row, [self._read(program.options, _OFFSET, option)])))
+
+        def take(step: ir.Value, *sums: ir.Value) -> Vectors:
+            a, b, kept = (self._slot_at(self._read(program.slots, _OFFSET, step, column, 3)) for column in range(3))
+            chance = self.spread(self._read(program.chances, self.scalar, step))
+            best = self.better(self._whole(a), self._whole(b))
+            self.store(kept, 0, best)
+            return [code.call(self.multiply_add, [term, chance, so_far]) for term, so_far in zip(best, sums, strict=True)]
+
+        self._repeat(first_option, stop_option, load)
+        return self._repeat(first_step, stop_step, take, *[self.zero] * components)
+
+
+def looped_source(spec: PassSpec) -> str:
+    return str(_Looped(spec).write())

@@ -1,0 +1,134 @@
+"""What the backward pass over one turn takes and gives, and the LLVM IR that both its forms share.
+
+Fair dice get straight-line code (`codegen`), and loaded dice a loop over a list of steps (`looped`).
+
+The pass runs several turns at once, one to a vector lane:
+
+    void turn_pass(top, rising_from, bank, secured, farkle, needed, value)
+
+    top          banking is taken as best from this turn total (in steps) upward
+    rising_from  from this total upward, the mover's chance on banking never falls, in any lane
+    bank         [total, seat, lane]: the chances after banking, mover first; the mover's is -inf
+                 where banking is not allowed; filled up to top + the largest gain
+    secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
+    farkle       [lane]: the mover's chance after a farkle
+    needed       [total, hand - 1]: whether to work that entry out
+    value        out, [total, hand - 1, component, lane]: the better of banking and rolling
+
+Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
+through banking alone, and last the chance that the turn ends in a farkle.
+
+With `offers`, for piggybacking, `bank` is [total, hand - 1, seat, lane]. There are no secure straights then, and
+`secured` is an output, laid out like `value`: what rolling gives, whether or not banking is better.
+
+Under an exact target, the mover's chance in `bank` is 1 at the total that hits it, and OVERSHOT above. A hold
+that passes the target is then played as a farkle. That never changes a choice: a mover with a legal hold
+does at least as well as a farkle by taking it and never banking.
+"""
+
+from dataclasses import dataclass
+
+from llvmlite import ir
+
+from farkle.kernels.game import Hands
+
+PASS_NAME = "turn_pass"
+
+OVERSHOT = -1.0
+"""Stands in `bank` for the mover's chance at a total that has passed an exact target."""
+
+INDEX = ir.IntType(64)
+FLAG = ir.IntType(8)
+_LANE_INDEX = ir.IntType(32)
+
+Vectors = list[ir.Value]  # one per component
+
+
+@dataclass(frozen=True)
+class PassSpec:
+    """Everything that a generated pass depends on."""
+
+    hands: Hands
+    seats: int
+    itemsize: int  # bytes in a float: 8 or 4
+    lanes: int
+    full: bool  # False: the mover's chance alone
+    shortcuts: bool
+    offers: bool = False
+    padding: int = 0  # unused entries at the start of each axis of hands, so that unlike dice can share arrays
+
+    @property
+    def components(self) -> int:
+        return self.seats + 1 if self.full else 1
+
+
+def index(number: int) -> ir.Value:
+    return ir.Constant(INDEX, number)
+
+
+class PassWriter:
+    """Declares the pass, and writes operations on its vectors."""
+
+    def __init__(self, spec: PassSpec) -> None:
+        self.spec, self.module = spec, ir.Module()
+        self.scalar = ir.DoubleType() if spec.itemsize == 8 else ir.FloatType()
+        self.vector = ir.VectorType(self.scalar, spec.lanes)
+        self.zero = ir.Constant(self.vector, None)
+        floats = self.vector.as_pointer()
+        arguments = [INDEX, INDEX, floats, floats, floats, FLAG.as_pointer(), floats]
+        function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
+        function.attributes.add("nounwind")
+        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args
+        self.code = ir.IRBuilder(function.append_basic_block())
+        self.multiply_add = ir.Function(
+            self.module,
+            ir.FunctionType(self.vector, [self.vector] * 3),
+            f"llvm.fmuladd.v{spec.lanes}f{8 * spec.itemsize}",
+        )
+
+    def everywhere(self, number: float) -> ir.Value:
+        return ir.Constant(self.vector, [number] * self.spec.lanes)
+
+    def spread(self, scalar: ir.Value) -> ir.Value:
+        """Copy a number to every lane."""
+        first_lane = self.code.insert_element(self.zero, scalar, _LANE_INDEX(0))
+        return self.code.shuffle_vector(
+            first_lane, self.zero, ir.Constant(ir.VectorType(_LANE_INDEX, self.spec.lanes), None)
+        )
+
+    def load(self, row: ir.Value, offset: int) -> ir.Value:
+        return self.code.load(self.code.gep(row, [index(offset)]), align=self.spec.itemsize)
+
+    def store(self, row: ir.Value, first_offset: int, vectors: Vectors) -> None:
+        for offset, vector in enumerate(vectors, first_offset):
+            self.code.store(vector, self.code.gep(row, [index(offset)]), align=self.spec.itemsize)
+
+    def by_seat(self, row: ir.Value, offset: int, components: int) -> Vectors:
+        """Load an entry of `bank` or `secured`, which has no chance of a farkle."""
+        return [self.load(row, offset + k) if k < self.spec.seats else self.zero for k in range(components)]
+
+    def won(self, components: int) -> Vectors:
+        return [self.everywhere(1.0), *[self.zero] * (components - 1)]
+
+    def farkled(self) -> Vectors:
+        others = [*[self.zero] * (self.spec.seats - 1), self.everywhere(1.0)] if self.spec.full else []
+        return [self.load(self.farkle, 0), *others]
+
+    def better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
+        """Select, lane by lane, whichever gives the mover more. The incumbent wins a tie."""
+        wins = self.code.fcmp_ordered(">", rival[0], incumbent[0], flags=("nnan", "nsz"))
+        return self.where(wins, rival, incumbent)
+
+    def where(self, lanes: ir.Value, then: Vectors, otherwise: Vectors) -> Vectors:
+        return [self.code.select(lanes, *pair, flags=("nnan", "nsz")) for pair in zip(then, otherwise, strict=True)]
+
+    def minding_the_target(self, banked: Vectors, best: Vectors) -> Vectors:
+        """Under an exact target, end the turn in the lanes that have hit or passed it."""
+        if self.spec.hands.can_overshoot:
+            for mark, instead in ((1.0, banked), (OVERSHOT, self.farkled())):
+                best = self.where(self.code.fcmp_ordered("==", banked[0], self.everywhere(mark)), instead, best)
+        return best
+
+    def stopped(self, banked: Vectors) -> Vectors:
+        """Give the value at a total from which the mover is taken to bank."""
+        return self.better(banked, self.farkled()) if self.spec.hands.can_overshoot else banked

@@ -1,0 +1,179 @@
+"""The dice that a player brings, and the hands that can be left of them.
+
+Dice that fall alike are one *kind*. A *hand* is the dice left to roll, whichever of a kind they are. Hands are
+numbered from 1 by size, so with one kind a hand is just the number of dice.
+
+A die in a roll is a *mark*: its face, plus ten times its kind. With one kind, a mark is just the face.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from itertools import combinations, groupby
+from math import gcd, lcm
+from random import Random
+from typing import Annotated, Any
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+
+FACES = range(1, 7)
+JOKER = 7
+"""The face that a joker die has in place of its 1."""
+
+_MARKS_PER_KIND = 10
+_MOST_WEIGHT = 10**9
+
+
+def face_of(mark: Any) -> Any:
+    """Take the face out of a mark, or out of an array of them."""
+    return mark % _MARKS_PER_KIND
+
+
+def kind_of(mark: int) -> int:
+    return mark // _MARKS_PER_KIND
+
+
+def face_text(mark: int) -> str:
+    return "J" if face_of(mark) == JOKER else str(face_of(mark))
+
+
+def _whole_weights(given: Any) -> tuple[int, ...]:
+    """Read six weights, such as 6, 33.3 or 33.3%, and give the least whole numbers in the same proportion."""
+    if not isinstance(given, list | tuple) or len(given) != len(FACES):
+        raise ValueError("a die needs six weights, for the faces 1 to 6")
+    texts = [str(weight).strip() for weight in given]
+    try:
+        weights = [Fraction(f"{float(text.removesuffix('%')):.6f}") for text in texts]
+    except ValueError:
+        raise ValueError("a weight is a number or a percentage, such as 6 or 33.3%") from None
+    if min(weights) < 0 or not any(weights):
+        raise ValueError("a die's weights cannot be negative, or all 0")
+    if any("%" in text for text in texts) and abs(sum(weights) - 100) > 3:
+        raise ValueError(f"a die's percentages add up to {float(sum(weights)):g}, not 100")
+    whole = [int(weight * lcm(*(other.denominator for other in weights))) for weight in weights]
+    least = tuple(weight // gcd(*whole) for weight in whole)
+    if max(least) > _MOST_WEIGHT:
+        raise ValueError(f"a die's weights can be at most {_MOST_WEIGHT:,}")
+    return least
+
+
+class Die(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Annotated[str, Field(pattern="^[a-z0-9-]{0,40}$")] = ""
+    weights: Annotated[tuple[int, ...], BeforeValidator(_whole_weights)]  # of the faces 1 to 6
+    joker: bool = False  # its 1 is a joker
+
+    @property
+    def label(self) -> str:
+        """Its name, or else its weights as they are typed: 6-0-1-1-6-4, with a j at the end for a joker."""
+        return self.name or "-".join(map(str, self.weights)) + "j" * self.joker
+
+    @property
+    def nameless(self) -> "Die":
+        return self.model_copy(update={"name": ""})
+
+
+ORDINARY = Die(name="ordinary", weights=(1,) * len(FACES))
+
+
+@dataclass(frozen=True)
+class DiceSet:
+    """One player's dice, in the order in which they were named."""
+
+    dice: tuple[Die, ...]
+
+    @cached_property
+    def kinds(self) -> list[Die]:
+        return list(dict.fromkeys(die.nameless for die in self.dice))
+
+    @cached_property
+    def kind_by_place(self) -> tuple[int, ...]:
+        return tuple(self.kinds.index(die.nameless) for die in self.dice)
+
+    @property
+    def is_mixed(self) -> bool:
+        """Whether it matters which die shows a face."""
+        return len(self.kinds) > 1
+
+    @cached_property
+    def jokers(self) -> int:
+        return sum(die.joker for die in self.dice)
+
+    @cached_property
+    def _hands(self) -> list[tuple[int, ...]]:
+        """[hand - 1]: the kind of each of its dice, ascending."""
+        kinds = sorted(self.kind_by_place)
+        return [hand for size in range(1, len(kinds) + 1) for hand in sorted(set(combinations(kinds, size)))]
+
+    @cached_property
+    def _numbers(self) -> dict[tuple[int, ...], int]:
+        return {(): self.full, **{kinds: hand for hand, kinds in enumerate(self._hands, 1)}}
+
+    @property
+    def full(self) -> int:
+        """The hand that a turn starts with, and has again after hot dice."""
+        return len(self._hands)
+
+    @cached_property
+    def sizes(self) -> list[int]:
+        """[hand - 1]: how many dice it has."""
+        return list(map(len, self._hands))
+
+    def size(self, hand: int) -> int:
+        return self.sizes[hand - 1]
+
+    def kinds_in(self, hand: int) -> tuple[int, ...]:
+        return self._hands[hand - 1]
+
+    def hand_of(self, kinds: Iterable[int]) -> int | None:
+        """Find the hand with dice of these kinds: the full one if there are none, and None if the set lacks them."""
+        return self._numbers.get(tuple(sorted(kinds)))
+
+    def hand_after(self, rolled: Iterable[int], held: Iterable[int]) -> int:
+        """Find the hand that is left when dice of some kinds are set aside."""
+        left = sorted(rolled)
+        for kind in held:
+            left.remove(kind)
+        return self._numbers[tuple(left)]
+
+    def in_order(self, hand: int) -> list[int]:
+        """List the kinds of a hand's dice in the set's order, which is how they are shown and typed."""
+        wanted, found = Counter(self.kinds_in(hand)), []
+        for kind in self.kind_by_place:
+            wanted[kind] -= 1
+            if wanted[kind] >= 0:
+                found.append(kind)
+        return found
+
+    def marks(self, kind: int) -> list[int]:
+        """List what a die of a kind can show, in the order of its weights."""
+        faces = [JOKER, *FACES[1:]] if self.kinds[kind].joker else FACES
+        return [_MARKS_PER_KIND * kind + face for face in faces]
+
+    def throw(self, hand: int, random: Random) -> tuple[int, ...]:
+        return tuple(random.choices(self.marks(kind), self.kinds[kind].weights)[0] for kind in self.in_order(hand))
+
+    def labels(self, kind: int) -> list[str]:
+        """List the names that the dice of a kind were given."""
+        dice = (die for die, its_kind in zip(self.dice, self.kind_by_place, strict=True) if its_kind == kind)
+        return list(dict.fromkeys(die.label for die in dice))
+
+    def name(self, kind: int) -> str:
+        return " or ".join(self.labels(kind))
+
+    def spoken(self, marks: Iterable[int]) -> str:
+        """Put dice into words, ascending: `1 1 5`, or where the dice differ `1 1 (odd), 5 (pie)`."""
+        groups = {kind: " ".join(map(face_text, same)) for kind, same in groupby(sorted(marks), kind_of)}
+        if not self.is_mixed:
+            return "".join(groups.values())
+        return ", ".join(f"{faces} ({self.name(kind)})" for kind, faces in groups.items())
+
+    def counted(self, hand: int) -> str:
+        """Put a hand into words: `2 dice`, or where that leaves a doubt `2 dice (odd, pie)`."""
+        words = "1 die" if self.size(hand) == 1 else f"{self.size(hand)} dice"
+        if not self.is_mixed or hand == self.full:
+            return words
+        return f"{words} ({', '.join(map(self.name, self.in_order(hand)))})"
