@@ -1,7 +1,7 @@
 """The table on disk: its format, writer and reader. Nothing here imports dask."""
 
 from farkle.pipeline.store.arrays import coordinates
-from farkle.pipeline.store.claim import TableBusyError, TableLostError, claim
+from farkle.pipeline.store.claims import TableBusyError, TableLostError, claim
 from farkle.pipeline.store.errors import DamagedHeaderError, DamagedTableError, MissingTableError, UnfinishedTableError
 from farkle.pipeline.store.header import RESIDUAL_GOAL, Checkpoint, Header, Pace, Tally
 from farkle.pipeline.store.layout import (

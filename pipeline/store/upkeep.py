@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from farkle.pipeline.folders import is_system_file
-from farkle.pipeline.store.claim import LOCK_KEY, claim
+from farkle.pipeline.store.claims import LOCK_KEY, claim
 from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location

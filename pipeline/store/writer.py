@@ -7,7 +7,7 @@ from typing import Any
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store.arrays import outdated_labels, skeleton
-from farkle.pipeline.store.claim import LOCK_KEY, TableLostError, claim
+from farkle.pipeline.store.claims import LOCK_KEY, TableLostError, claim
 from farkle.pipeline.store.errors import MissingTableError
 from farkle.pipeline.store.header import Checkpoint, Header, Pace
 from farkle.pipeline.store.layout import Layout

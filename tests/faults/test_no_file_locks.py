@@ -3,15 +3,12 @@
 import errno
 import fcntl
 from functools import partial
-from importlib import import_module
 
 import pytest
 from game import error_of
 from tripwire import Tripwire
 
-from farkle.pipeline.store import Location
-
-claim = import_module("farkle.pipeline.store.claim")
+from farkle.pipeline.store import Location, claims
 
 
 def _without_flock(number, patch=setattr):
@@ -19,7 +16,7 @@ def _without_flock(number, patch=setattr):
         raise OSError(number, "no locks here")
 
     patch(fcntl, "flock", flock)
-    patch(claim, "HEARTBEAT_SECONDS", 0.2)
+    patch(claims, "HEARTBEAT_SECONDS", 0.2)
 
 
 @pytest.mark.parametrize("number", [errno.ENOSYS, errno.ENOLCK], ids=errno.errorcode.get)
@@ -34,7 +31,7 @@ def test_a_silent_drivers_claim_expires(processes, game, monkeypatch, number):
 
 def test_a_live_drivers_claim_holds(processes, game, monkeypatch):
     _without_flock(errno.ENOSYS, monkeypatch.setattr)
-    with claim.claim(Location.of(game.table)) as is_held:
+    with claims.claim(Location.of(game.table)) as is_held:
         second = processes.farkle("solve", game.config, setups=[partial(_without_flock, errno.ENOSYS)])
         assert "another farkle is writing" in error_of(second)
         assert is_held()

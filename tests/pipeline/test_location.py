@@ -58,7 +58,7 @@ class Folders(fsspec.AbstractFileSystem):
 
 def test_a_store_with_real_folders(tmp_path, monkeypatch):
     fsspec.register_implementation("folders", Folders, clobber=True)
-    monkeypatch.setattr("farkle.pipeline.store.claim.HEARTBEAT_SECONDS", 0.2)
+    monkeypatch.setattr("farkle.pipeline.store.claims.HEARTBEAT_SECONDS", 0.2)
     farkle("solve", *TINY, "--output", f"folders://{tmp_path}/t.zarr", "--workers", 1)
     assert farkle("status", tmp_path / "t.zarr", "--json").json["complete"]
     farkle("tables", "remove", f"folders://{tmp_path}/t.zarr")

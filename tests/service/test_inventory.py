@@ -13,11 +13,11 @@ from farkle.pipeline.config import load_config
 from farkle.pipeline.folders import data_folder
 from farkle.pipeline.planning.places import default_place
 from farkle.pipeline.store import Location
-from farkle.pipeline.store.claim import claim
+from farkle.pipeline.store.claims import claim
 
 TINY_THREE = {"players": 3, "rules": {"preset": "kcd", "target": 300}}
 RULES = ["--rules", "kcd", "--set", "target=300"]
-QUESTION = ["odds", "--scores", "0,0,0", "--json"]
+QUESTION = ["odds", "--scores", "0,0,0", "--json", "--exact"]
 
 
 def listed(folder):

@@ -86,7 +86,7 @@ def test_a_table_is_not_taken_for_changed_rules(solved):
 @pytest.mark.parametrize("preset", PRESETS)
 def test_any_rules_can_be_named_by_a_preset_and_changes(preset):
     changes = {"target": 2500, "penalty": {"farkles": 2, "points": 50, "floor": 0}, "scoring.triples": 350}
-    rules = load_config(preset, changes).rules
+    rules = load_config(preset, changes | {"piggyback": False}).rules
     name, found = nearest_preset(rules)
     assert load_config(name, read_changes(written(found))).rules == rules
 
@@ -99,7 +99,7 @@ def test_a_server_offers_the_changed_rules_first_and_the_presets_as_they_are():
 
 def test_the_command_that_builds_a_missing_table_repeats_it(tmp_path):
     (tmp_path / "run.yaml").write_text(f"players: 3\nrules: kcd\noutput: {tmp_path / 'to-4000.zarr'}")
-    question = ["odds", "--scores", "0,0,0", "--rules", tmp_path / "run.yaml"]
+    question = ["odds", "--scores", "0,0,0", "--rules", tmp_path / "run.yaml", "--exact"]
     assert "--output" not in refusal(*question)
     question += options("target=250", "score_cap=null")
     farkle(*suggested(refusal(*question)))

@@ -43,8 +43,9 @@ def start(client, players=AGAINST_OPTIMAL, **options):
     return response.json()
 
 
-def move(client, game, then, keep=()):
-    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], "then": then, "keep": keep})
+def move(client, game, then, keep=(), **more):
+    choice = {"then": then, "keep": keep, **more}
+    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], **choice})
 
 
 def saved(game):
@@ -74,7 +75,7 @@ def test_bad_moves_change_nothing(client, dice):
     game = move(client, move(client, game, "roll", [5, 1, 1]).json(), "bank", [1, 1, 1]).json()
     refused(422, game, "bank")
     game = move(client, game, "roll").json()
-    assert game["computer"] == {"keep": [1], "then": "roll"}
+    assert game["computer"] == {"keep": [1], "then": "roll", "take_offer": False}
     refused(409, game, "roll", [5])
     assert not dice.queue
 
@@ -243,11 +244,11 @@ def test_five_seats_get_the_estimate_and_are_told_so(client):
 def test_an_offer_is_taken_or_left_with_the_first_roll(client, dice):
     players = [{"name": "Ann"}, {"name": "Bot", "strategy": "max-points"}]
     match = Match.start(Heading(rules=rules_of("high-stakes"), players=players, scores=(500, 500)))
-    match.play(*events_of("666234 666b"))
+    match.play(*events_of("666623 6666b"))
     game = client.get(f"/api/games/{match.record.path.stem}").json()
-    assert (game["offer"], game["computer"]["take_offer"]) == ([600, 3], True)
+    assert (game["offer"], game["computer"]["take_offer"]) == ([1000, 2], True)
     assert move(client, game, "roll").status_code == 409
-    dice.queue.append("123")
-    game = client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], **game["computer"]}).json()
-    assert (game["turn"], game["roll"]) == (600, [1, 2, 3])
-    assert game["announcements"][0]["text"] == "Bot took over 600 with 3 dice."
+    dice.queue.append("12")
+    game = move(client, game, **game["computer"]).json()
+    assert (game["turn"], game["roll"]) == (1000, [1, 2])
+    assert game["announcements"][0]["text"] == "Bot took over 1,000 with 2 dice."

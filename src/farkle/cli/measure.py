@@ -1,5 +1,6 @@
 """`farkle measure`: the benchmarks that time no single solve."""
 
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Annotated
@@ -16,7 +17,7 @@ from farkle.service.lookup import Lookup
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.progress import Terminal
 
-app = typer.Typer(help="Measure how good the estimate is, and how costs grow with the game.")
+app = typer.Typer(help="Measure how good the estimate is, what piggybacking changes, and how costs grow.")
 
 
 @app.command()
@@ -52,6 +53,25 @@ def estimate(
     print(
         f"The chance is off by {100 * found.mean_error:.2f} points on average, {100 * found.largest_error:.1f} at most."
     )
+
+
+@app.command()
+def offers(changes: Set = None, as_json: Json = False) -> None:
+    """Under high-stakes: the least offers worth taking, and what it costs to play as if there were no such rule."""
+    from farkle.benchmark.offers import least_offers, wins_ignoring_offers
+
+    given = read_changes(changes)
+    table = Lookup.of(Terminal(), None, "high-stakes", 2, {**given, "piggyback": True}).table()
+    plain_table = Lookup.of(Terminal(), None, "high-stakes", 2, {**given, "piggyback": False}).table()
+    with closing(Terminal()) as watcher:
+        least, wins = least_offers(table), wins_ignoring_offers(table, plain_table, watcher)
+    if as_json:
+        print_json({"least_offers": [row._asdict() for row in least], "wins": wins})
+        return
+    rows = [[" to ".join(map(str, scores)), *(str(total or "none") for total in totals)] for scores, totals in least]
+    print_columns(["Least offer to take, by dice left", *map(str, range(1, len(rows[0])))], rows)
+    for name, win in wins.items():
+        print(f"Playing as without the rule, one who {name} wins {win:.2%} against perfect play.")
 
 
 @app.command()
