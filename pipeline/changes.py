@@ -7,6 +7,7 @@ from typing import Any
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Penalty, Rules, Scoring
+from farkle.pipeline.dice_names import written_dice_sets
 from farkle.pipeline.yaml_text import read_yaml
 
 Changes = Mapping[str, Any]
@@ -66,10 +67,15 @@ def changed(rules: dict[str, Any], changes: Changes) -> dict[str, Any]:
     return rules
 
 
+def as_typed(rules: Rules) -> dict[str, Any]:
+    """Give every key of some rules, in the form in which it is typed."""
+    return rules.model_dump(mode="json") | {"dice_sets": written_dice_sets(rules.dice_sets)}
+
+
 def changes_between(base: Rules, rules: Rules) -> Changes:
     """List the changes that turn one set of rules into another."""
-    old, changes = base.model_dump(mode="json"), dict[str, Any]()
-    for key, value in rules.model_dump(mode="json").items():
+    old, changes = as_typed(base), dict[str, Any]()
+    for key, value in as_typed(rules).items():
         if isinstance(value, dict):
             before = old[key] or {}
             changes |= {f"{key}.{inner}": new for inner, new in value.items() if new != before.get(inner)}

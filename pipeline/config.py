@@ -23,6 +23,7 @@ from pydantic import (
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, lower_case, newcomer
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
+from farkle.pipeline.dice_names import read_dice_sets
 from farkle.pipeline.folders import is_system_file
 from farkle.pipeline.store import Header, Location, Precision
 from farkle.pipeline.units import Size
@@ -64,6 +65,16 @@ def _with_preset(rules: Any) -> Any:
     return laid_over(_read_yaml(PRESETS[name], name), given)
 
 
+def _with_dice(rules: Any) -> Any:
+    """Look up the dice that some rules name."""
+    if not isinstance(rules, dict) or rules.get("dice_sets") is None:
+        return rules
+    try:
+        return rules | {"dice_sets": read_dice_sets(rules["dice_sets"])}
+    except ValueError as error:
+        raise ValueError(f"dice_sets: {error}") from None
+
+
 def _place(text: str) -> str:
     if not text.strip() or "\0" in text:
         raise ValueError("should be a folder or a URL")
@@ -74,7 +85,7 @@ class RunConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
-    rules: Annotated[Rules, BeforeValidator(_with_preset)]
+    rules: Annotated[Rules, BeforeValidator(_with_dice), BeforeValidator(_with_preset)]  # the last runs first
     output: Annotated[str, AfterValidator(_place)] | None = None
     precision: Annotated[Precision, BeforeValidator(lower_case)] = "double"
     block_size: Annotated[int, Field(ge=2, le=64)] | None = None
@@ -83,6 +94,8 @@ class RunConfig(BaseModel):
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
+        if self.rules.dice_sets and not can_end(self.rules):
+            raise ValueError("rules.dice_sets: a set can never put points on the board, or never hit an exact target")
         if not can_end(self.rules):
             raise ValueError(
                 f"rules: no turn can bank the {newcomer(self.rules).least_bank(self.rules)} that opening and"

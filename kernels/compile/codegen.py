@@ -9,7 +9,6 @@ hands over to the next when it fails. The last loop assumes nothing.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import dataclass
 from functools import reduce
 from itertools import count
 

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
 from farkle.kernels.compile.steps import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, steps_of
+from farkle.kernels.game import richest_only
 
 PROGRAM_NAME = "program"
 
@@ -29,6 +30,7 @@ class Program(NamedTuple):
     width: int  # of an axis of hands, with the padding
     bankable: int  # likewise
     largest_gain: int
+    shortcuts_from: int  # the row of `starts` where the hands for totals from `rising_from` begin
     slot_bytes: int  # of all slots
     starts: Any  # as in `Steps`
     options: Any  # [option]: its offset from the present row of `value`, in vectors
@@ -37,16 +39,21 @@ class Program(NamedTuple):
 
 
 def program_of(spec: PassSpec) -> Program:
-    hands, steps = spec.hands, steps_of(spec.hands)
+    hands = spec.hands
+    versions = [hands, richest_only(hands)] if spec.shortcuts and not hands.can_overshoot else [hands]
+    steps = steps_of(*versions)
     width, one_slot = spec.padding + hands.full, spec.components * spec.lanes * spec.itemsize
     gains, lefts = steps.options.T
-    by_choice = [ways / hands.throws(hand) for hand in hands.every for _, ways in hands.choices(hand)]
+    by_choice = [
+        ways / hands.throws(hand) for each in versions for hand in hands.every for _, ways in each.choices(hand)
+    ]
     slots = max(steps.slots.max() + 1, OPTION_SLOTS + np.diff(steps.starts[:, 0]).max())
     return Program(
         spec.padding,
         width,
         spec.padding + hands.bankable,
         hands.largest_gain,
+        (len(versions) - 1) * hands.full,
         int(slots) * one_slot,
         steps.starts.astype(np.uint32),
         ((gains * width + spec.padding + lefts - 1) * spec.components).astype(np.uint32),
@@ -62,7 +69,16 @@ def as_words(program: Program) -> NDArray[np.int64]:
 def looped_key(spec: PassSpec) -> object:
     """List all that the code depends on."""
     hands = spec.hands
-    return "looped", spec.seats, spec.itemsize, spec.lanes, spec.full, spec.offers, hands.can_overshoot, hands.straight > 0
+    return (
+        "looped",
+        spec.seats,
+        spec.itemsize,
+        spec.lanes,
+        spec.full,
+        spec.offers,
+        hands.can_overshoot,
+        hands.straight > 0,
+    )
 
 
 class _Looped(PassWriter):
@@ -143,10 +159,13 @@ class _Looped(PassWriter):
             secured = self.by_seat(self._row(self.secured, total, spec.seats), 0, spec.components)
             self.store(self._slot(SECURED_SLOT), 0, secured)
 
+        rises = code.icmp_signed(">=", total, self.rising_from)
+        to_hand_index = code.sub(code.select(rises, program.shortcuts_from, index(0)), program.padding)
+
         def play(place: ir.Value) -> None:
             entry = self._entry(total, place)
             with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(self.needed, [entry])), FLAG(0))):
-                rolled, banked = self._roll(total, code.sub(place, program.padding)), self._banked(total, place)
+                rolled, banked = self._roll(total, code.add(place, to_hand_index)), self._banked(total, place)
                 if spec.offers:
                     self.store(self._row(self.secured, entry, spec.components), 0, rolled)
                 best = self.where(code.icmp_signed("<", place, program.bankable), self.better(banked, rolled), rolled)
@@ -171,7 +190,9 @@ class _Looped(PassWriter):
             chance = self.spread(self._read(program.chances, self.scalar, step))
             best = self.better(self._whole(a), self._whole(b))
             self.store(kept, 0, best)
-            return [code.call(self.multiply_add, [term, chance, so_far]) for term, so_far in zip(best, sums, strict=True)]
+            return [
+                code.call(self.multiply_add, [term, chance, so_far]) for term, so_far in zip(best, sums, strict=True)
+            ]
 
         self._repeat(first_option, stop_option, load)
         return self._repeat(first_step, stop_step, take, *[self.zero] * components)

@@ -5,6 +5,7 @@ A slot is used again once nothing needs what is in it, so that the slots stay in
 """
 
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -57,9 +58,10 @@ def _steps_of_hand(hands: Hands, hand: int) -> tuple[list[tuple[int, int, int]],
 
 
 @cache
-def steps_of(hands: Hands) -> Steps:
+def steps_of(*versions: Hands) -> Steps:
+    """List the steps of one set's hands, or of several versions of them, one after another."""
     starts, options, slots, step_of_choice = [(0, 0)], [], list[tuple[int, int, int]](), []
-    for hand in hands.every:
+    for hands, hand in product(versions, versions[0].every):
         steps, of_choices = _steps_of_hand(hands, hand)
         step_of_choice += [len(slots) + step for step in of_choices]
         options += merges_of(hands, hand).options

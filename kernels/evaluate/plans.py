@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import NEVER, STEP, Situation, Steps, hands_of, to_steps
+from farkle.kernels.game import NEVER, STEP, Situation, Steps, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""

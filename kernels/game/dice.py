@@ -148,6 +148,9 @@ class DiceSet:
                 found.append(kind)
         return found
 
+    def dice_in(self, hand: int) -> list[Die]:
+        return [self.dice[self.kind_by_place.index(kind)] for kind in self.kinds_in(hand)]
+
     def marks(self, kind: int) -> list[int]:
         """List what a die of a kind can show, in the order of its weights."""
         faces = [JOKER, *FACES[1:]] if self.kinds[kind].joker else FACES

@@ -5,7 +5,7 @@ all the options of one roll. Rolls with the same options are one choice.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 
@@ -143,3 +143,16 @@ def reachable(hands: Hands, totals: int) -> NDArray[np.bool_]:
         open_to_it = reached[total, rolled]
         reached[total + gains[open_to_it], lefts[open_to_it]] = True
     return reached[:totals]
+
+
+@cache
+def richest_only(hands: Hands) -> Hands:
+    """Keep, of a choice's options that leave one hand, only the richest. That loses nothing if more points are better."""
+    by_hand = []
+    for choices in hands.by_hand:
+        ways_by_choice = defaultdict[Choice, float](float)
+        for choice, ways in choices:
+            richest = {left: gain for gain, left in choice}
+            ways_by_choice[tuple(sorted(zip(richest.values(), richest, strict=True)))] += ways
+        by_hand.append(tuple(sorted(ways_by_choice.items())))
+    return replace(hands, by_hand=tuple(by_hand))

@@ -60,7 +60,9 @@ def _steps_out_of_reach(hands: Hands, chance: float) -> Steps:
         return turn_reach(hands, chance)
     problem = f"a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points"
     if hands.loaded:
-        raise FarkleError(f"rules.dice_sets: with dice that farkle so rarely {problem}; use ending: immediate, with no cap or instant win")
+        raise FarkleError(
+            f"rules.dice_sets: with dice that farkle so rarely {problem}; use ending: immediate, with no cap or instant win"
+        )
     raise FarkleError(f"rules.scoring: {problem}; lower the points or make farkles likelier")
 
 

@@ -14,7 +14,6 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.position import Seat, first_step
 from farkle.kernels.game.rules import STEP, Rules
 

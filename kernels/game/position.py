@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
 from farkle.kernels.game.hands import Hands, every_hands, hands_of, reachable
@@ -78,6 +79,11 @@ def newcomer(rules: Rules) -> Seat:
     return Seat(0, on_board=not rules.opening)
 
 
+def require_seats(rules: Rules, players: int) -> None:
+    if rules.has_unlike_dice and players != 2:
+        raise FarkleError(f"dice_sets that differ are for 2 players, not {players}", field="players")
+
+
 def opening_seats(rules: Rules, players: int) -> tuple[Seat, ...]:
     return (newcomer(rules),) * players
 
@@ -93,12 +99,14 @@ def first_step(rules: Rules) -> Steps:
 
 
 def can_end(rules: Rules) -> bool:
-    """Whether every newcomer can put points on the board."""
+    """Whether every newcomer can put points on the board, and under an exact target can make the last 50."""
     least = to_steps(newcomer(rules).least_bank(rules))
 
     def can_score(hands: Hands) -> bool:
         reached = reachable(hands, least + rules.dice * hands.largest_gain + 1)
         without_banking = any(left >= SECURED for choice, _ in hands.choices(hands.full) for _, left in choice)
+        if hands.can_overshoot and all(gain > 1 for gain, _ in hands.options(hands.full)):
+            return False
         return bool(reached[least:, : hands.bankable].any()) or without_banking
 
     return all(map(can_score, every_hands(rules)))

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import chain, combinations, combinations_with_replacement, permutations, product
-from math import factorial, prod
+from itertools import chain, combinations, permutations, product
 from operator import add
 from typing import NamedTuple
 

@@ -6,17 +6,19 @@ each count's axis has length 1.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_pass
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
 from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, workspace
 from farkle.kernels.solve.mixing import settle
+from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import Order, sweep_cycles
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.lanes import (
@@ -149,9 +151,12 @@ class _BlockSolver:
         lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         work = workspace(spec.seats, spec.lanes)
         regrets = np.zeros(len(cycles))
+        solve: Callable[..., int] = solve_cycles
+        if spec.hands.loaded and spec.seats == 2 and spec.itemsize == 8:
+            solve = partial(solve_pairs, lines=tangents_for(spec.lanes))
         start = 0
         while start < len(cycles):
-            stop = solve_cycles(self.successors, neighbours, cycles, start, passes, lanes, work, regrets)
+            stop = solve(self.successors, neighbours, cycles, start, passes, lanes, work, regrets)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
                 keep_cycle(self.successors, neighbours, cells, self._settle(cells))
             start = stop

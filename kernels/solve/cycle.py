@@ -68,7 +68,7 @@ def _period(cells: Integers, rotations: int) -> int:
 
 
 @subroutine
-def _first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
+def first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
     """Extrapolate the mover's chance after a farkle from the solved corners of a small cube.
 
     Corners are multiplied and divided in turn, which is exact where the log of the chance is a sum
@@ -117,7 +117,7 @@ def _close_cycle(outcomes: Chances, chances: Chances) -> None:
 
 
 @subroutine
-def _play(
+def play_turn(
     successors: SuccessorValues,
     cycles: Integers,
     turn: int,
@@ -183,7 +183,7 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
         for turn in range(players):
             if not _any(work.stale[turn, :used]):
                 continue
-            _play(successors, cycles, turn, passes.full if choosing else passes.own, passes, lanes, work)
+            play_turn(successors, cycles, turn, passes.full if choosing else passes.own, passes, lanes, work)
             for lane in range(used):
                 if work.stale[turn, lane] and choosing:
                     _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(successors.exits)))
@@ -240,7 +240,7 @@ def solve_cycles(
         stop = group_end(cycles, start, width)
         for lane in range(stop - start):
             for turn in range(players):
-                work.farkle[turn, lane] = _first_guess(neighbours, cycles[start + lane], turn)
+                work.farkle[turn, lane] = first_guess(neighbours, cycles[start + lane], turn)
                 work.loaded_for[turn, lane] = -1
                 work.stale[turn, lane] = True
         settled = _iterate(successors, cycles[start:stop], passes, lanes, work)

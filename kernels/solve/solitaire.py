@@ -11,7 +11,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FULL, NEVER, STEP, Rules, Seat, hands_of, overrun, straights_followed, to_steps, turn_reach, MAX_TURN_STEPS
+from farkle.kernels.game import (
+    FULL,
+    MAX_TURN_STEPS,
+    NEVER,
+    STEP,
+    Rules,
+    Seat,
+    hands_of,
+    overrun,
+    straights_followed,
+    to_steps,
+    turn_reach,
+)
 from farkle.kernels.turn import Chances, bank_array, play_straights, play_turns
 from farkle.kernels.turn.offers import OfferTurn, changing_totals
 
@@ -20,7 +32,7 @@ _ROUNDS = 100
 
 
 class Solitaire(NamedTuple):
-    points_per_turn: float
+    points_per_turn: float | None  # None for dice with which it pays to roll on for longer than a turn is followed
     # [farkles in a row][hand - 1]: the turn total from which to bank; None where one always rolls
     thresholds: list[list[int | None]]
     plans: list[Plan]  # by farkles in a row
@@ -75,7 +87,12 @@ def best_solitaire(rules: Rules) -> Solitaire:
     banks = (outcomes[..., 1] == 0) & (outcomes[..., 0] == np.arange(totals)[:, None] + lift)
     thresholds = [list(map(_threshold, by_total.T)) for by_total in banks]
     worths = outcomes[..., 0] + outcomes[..., 1] * (after_farkle + lift)[:, None, None]
-    return Solitaire(STEP * float(gain), thresholds, list(map(Plan, worths, banks, np.ascontiguousarray(secured))))
+    is_endless = turn_reach(hands_of(rules)) > totals and not banks[:, totals // 2 :].all()
+    return Solitaire(
+        None if is_endless else STEP * float(gain),
+        thresholds,
+        list(map(Plan, worths, banks, np.ascontiguousarray(secured))),
+    )
 
 
 def _threshold(banks: NDArray[np.bool_]) -> int | None:

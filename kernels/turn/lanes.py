@@ -6,7 +6,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
-from farkle.kernels.game import STEP, Hands, Lattice, Seat, Steps, every_hands, further_totals, newcomer, reachable, to_steps
+from farkle.kernels.game import (
+    STEP,
+    Hands,
+    Lattice,
+    Seat,
+    Steps,
+    every_hands,
+    further_totals,
+    newcomer,
+    reachable,
+    to_steps,
+)
 from farkle.kernels.turn.exits import TurnExits, exits_by_straights
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
@@ -75,9 +86,7 @@ def lowest_index(lattice: Lattice, block_number: int) -> int:
 def plain_turn(hands: Hands, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
     """Gather one turn for the plain pass. Its mover has no farkles counted."""
     exits = [TurnExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
-    return turn_values(
-        hands, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1]
-    )
+    return turn_values(hands, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1])
 
 
 class PassConstants(NamedTuple):

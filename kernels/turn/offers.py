@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_pass
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import Hands, Rules, Situation, hands_of, overrun, to_steps
 from farkle.kernels.turn.plain import Mix, chances_of
 from farkle.kernels.turn.values import Chances, Integers, Stored, rows_from

@@ -10,8 +10,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_lanes, native_pass
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import FULL, Hands, overrun
 from farkle.kernels.turn.exits import TurnExits, bank_array
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, rows_from

@@ -2,7 +2,7 @@
 
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, hands_of, safe_lead, straights_followed
+from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, require_seats, safe_lead, straights_followed
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store import CHUNKS_PER_RUN, Layout, Precision
@@ -31,6 +31,7 @@ def lanes_for(rules: Rules, precision: Precision) -> int:
 def layout_for(config: RunConfig) -> Layout:
     rules, players = config.rules, config.players
     if players > rules.most_players:
+        require_seats(rules, players)
         raise FarkleError(f"piggyback can be solved for 2 players, not {players}; larger games get an estimate")
     lattice = Lattice(rules, players, config.block_size or _block_size(rules, players))
     if lattice.blocks_per_axis**players > MAX_BLOCKS:

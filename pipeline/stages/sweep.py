@@ -7,12 +7,11 @@ window starts when this one's last depth is committed. Under a farkle penalty th
 import time
 from collections.abc import Iterator
 
-import numpy as np
 from dask.task_spec import Task
 
-from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
+from farkle.pipeline.planning.defaults import lanes_for
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
 from farkle.pipeline.stages.checkpoint import gather_depth
@@ -91,7 +90,7 @@ def _remove_old_sweeps(run: Run) -> None:
 
 def _take_the_workers_lanes(run: Run) -> None:
     """Fit the vectors to a worker's CPU, which need not be the driver's. A sweep that has begun keeps its own."""
-    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, np.dtype(run.layout.dtype).itemsize)])
+    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), lanes_for, run.layout.rules, run.layout.precision)])
     if lanes != run.layout.lanes:
         run.change_layout(run.layout.model_copy(update={"lanes": lanes}))
 

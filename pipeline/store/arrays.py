@@ -70,7 +70,9 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
 
 def skeleton(layout: Layout) -> dict[str, bytes]:
     """Make the files through which other programs see a table: groups, array metadata and coordinates."""
-    arrays = [*layout.chance_arrays, layout.cycles, layout.lists, *[layout.offers] * layout.rules.piggyback]
+    arrays = [*layout.chance_arrays, layout.cycles, layout.lists]
+    if layout.rules.piggyback:
+        arrays.append(layout.offers)
     files = {f"{spec.path}/zarr.json": _metadata(spec) for spec in arrays}
     for path, labels in coordinates(layout):
         spec = ArraySpec(path, (path.rpartition("/")[2],), (len(labels),), (len(labels),), "int64")

@@ -2,8 +2,9 @@
 
 import os
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import TYPE_CHECKING, Any
 
@@ -14,7 +15,7 @@ from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import Offer, Rules, Situation
+from farkle.kernels.game import FACES, DiceSet, Offer, Rules, Situation
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.pipeline.progress import Watcher
@@ -22,7 +23,7 @@ from farkle.pipeline.store import StoredTable
 from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import read_roll
+from farkle.text.notation import hand_of_roll, read_hand, read_roll
 
 if TYPE_CHECKING:
     import xarray
@@ -54,7 +55,7 @@ class Table:
         self,
         scores: Sequence[int],
         turn: int,
-        dice: int | None,
+        hand_in: Callable[[DiceSet], int],
         farkles: Sequence[int],
         on_board: Sequence[bool],
         mover: int | None,
@@ -67,9 +68,9 @@ class Table:
         seats = seats_of(
             self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
         )
-        dice = self.rules.dice if dice is None else _whole(dice)
         mover = mover_of(self.rules, len(seats), None if mover is None else _whole(mover))
-        return checked(TurnState(self.rules, seats, _whole(turn), dice, mover=mover))
+        hand = hand_in(self.rules.for_seat(mover).dice_set)
+        return checked(TurnState(self.rules, seats, _whole(turn), hand, mover=mover))
 
     def _table_for(self, state: TurnState, exact: bool) -> StoredTable:
         return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not needs_no_table(state))
@@ -78,7 +79,7 @@ class Table:
         self,
         scores: Sequence[int],
         turn: int = 0,
-        dice: int | None = None,
+        dice: int | str | None = None,
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
@@ -86,7 +87,7 @@ class Table:
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        state = self._state(scores, turn, dice, farkles, on_board, mover)
+        state = self._state(scores, turn, partial(_hand, dice), farkles, on_board, mover)
         return moves.odds(self._table_for(state, exact), state)
 
     def advise(
@@ -101,16 +102,15 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
-        faces = read_roll(str(roll)) if isinstance(roll, str | int) else tuple(map(_whole, roll))
-        state = self._state(scores, turn, len(faces), farkles, on_board, mover)
-        return moves.advise(self._table_for(state, exact), state, faces).moves
+        state = self._state(scores, turn, lambda dice: hand_of_roll(_marks(roll, dice), dice), farkles, on_board, mover)
+        return moves.advise(self._table_for(state, exact), state, _marks(roll, state.dice_set)).moves
 
     def advise_on_offer(
-        self, scores: Sequence[int], total: int, dice: int, *, mover: int | None = None, exact: bool = False
+        self, scores: Sequence[int], total: int, dice: int | str, *, mover: int | None = None, exact: bool = False
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
-        state = self._state(scores, 0, None, (), (), mover)
-        state = checked(replace(state, offer=Offer(_whole(total), _whole(dice))))
+        state = self._state(scores, 0, partial(_hand, None), (), (), mover)
+        state = checked(replace(state, offer=Offer(_whole(total), _hand(dice, state.dice_set))))
         return moves.advise_on_offer(self._table_for(state, exact), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
@@ -137,6 +137,21 @@ def _whole(number: float) -> int:
     if not isinstance(number, Real) or number % 1:
         raise FarkleError(f"{number!r} is not a whole number")
     return int(number)
+
+
+def _hand(dice: int | str | None, dice_set: DiceSet) -> int:
+    if dice is None:
+        return dice_set.full
+    return read_hand(dice if isinstance(dice, str) else str(_whole(dice)), dice_set, "dice")
+
+
+def _marks(roll: str | int | Sequence[int], dice_set: DiceSet) -> tuple[int, ...]:
+    if isinstance(roll, str | int):
+        return read_roll(str(roll), dice_set)
+    faces = tuple(map(_whole, roll))
+    if strange := set(faces) - set(FACES):
+        raise FarkleError(f"dice show 1 to 6, not {min(strange)}", field="roll")
+    return read_roll("".join(map(str, faces)), dice_set)
 
 
 class _Quiet(Watcher):

@@ -7,12 +7,13 @@ import sys
 import numpy as np
 import pytest
 from support.commands import SMALL_PENALTY, SMALL_THREE, farkle, refusal, write_config
+from support.games import distinct_rolls
 
 from farkle.advice.moves import advise
 from farkle.advice.successors import TurnSuccessors
 from farkle.game.turn_state import TurnState
 from farkle.kernels.game.position import Situation
-from farkle.kernels.game.scoring import distinct_rolls, legal_holds
+from farkle.kernels.game.scoring import legal_holds
 from farkle.pipeline.store.header import Checkpoint
 from farkle.text.phrases import a_chance
 

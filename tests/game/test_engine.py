@@ -8,15 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 from support.commands import SMALL_THREE
-from support.games import EVERY_RULE, SMALL_TWO, at, events_of, mean_results, played, strategies, warm
+from support.games import EVERY_RULE, SMALL_TWO, at, distinct_rolls, events_of, mean_results, played, strategies, warm
 from support.random_rules import random_game
 
 from farkle.advice.moves import advise, odds
 from farkle.game.engine import Decision, Game, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.position import Seat, opening_seats
-from farkle.kernels.game.scoring import distinct_rolls
-from farkle.match.match import fair_dice
+from farkle.match.match import random_dice
 from farkle.pipeline.config import PRESETS
 from farkle.strategies.decide import decide
 from farkle.text.announcements import announcements, warning
@@ -108,7 +107,7 @@ def test_six_of_a_kind_wins_even_in_the_final_round():
 @pytest.mark.parametrize("seed", [None, 7])
 def test_the_dice_are_uniform_and_independent(seed):
     """Chi-squared over the 36 pairs, within a roll and between rolls. Fair dice pass 110 once in a billion."""
-    rolls = [fair_dice(seed, thrown, 6) for thrown in range(7201)]
+    rolls = [random_dice(seed, thrown, at("standard", 0, 0)) for thrown in range(7201)]
     for pairs in (
         [roll[place : place + 2] for roll in rolls[1:] for place in (0, 2, 4)],
         [(roll[0], following[0]) for roll, following in pairwise(rolls)],
@@ -119,7 +118,7 @@ def test_the_dice_are_uniform_and_independent(seed):
 
 def test_only_a_seed_repeats_the_dice():
     def thrown(seed):
-        return [fair_dice(seed, number, 6) for number in range(8)]
+        return [random_dice(seed, number, at("standard", 0, 0)) for number in range(8)]
 
     assert thrown(0) == thrown(0) != thrown(1)
     assert thrown(None) != thrown(None)

@@ -5,8 +5,8 @@ from itertools import product
 import numpy as np
 import pytest
 
-from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.native import native_pass
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game.hands import SECURED, WON, hands_of, reachable
 from farkle.kernels.turn.values import FORBIDDEN
 from farkle.pipeline.config import RunConfig

@@ -170,7 +170,7 @@ def test_a_game_past_a_limit_is_refused(content, words, tmp_path):
 
 @pytest.mark.parametrize("text", [form.format(1, 1, 5, 2, 3) for form in DICE_FORMS])
 def test_dice(text):
-    assert read_roll(text) == (1, 1, 5, 2, 3)
+    assert read_roll(text, load_config("standard").rules.dice_set) == (1, 1, 5, 2, 3)
 
 
 @pytest.mark.parametrize(

@@ -1,8 +1,9 @@
 """Games played through the engine, with seeded or scripted dice."""
 
 import random
-from collections import defaultdict
-from functools import partial
+from collections import Counter, defaultdict
+from functools import cache, partial
+from itertools import product
 
 from farkle.game.engine import Decision, Game, Roll
 from farkle.kernels.game.position import Seat, newcomer, opening_seats
@@ -65,7 +66,7 @@ def play_out(rules, seats, rng):
         if game.roll or game.offer:
             game = game.after(decide(seats[game.mover], game, partial(draws.__getitem__, game.turns)))
         else:
-            game = game.after(Roll(tuple(rng.choices(range(1, 7), k=game.dice))))
+            game = game.after(Roll(game.dice_set.throw(game.hand, rng)))
     return game
 
 
@@ -82,10 +83,16 @@ class ScriptedDice:
     def __init__(self):
         self.queue, self.rng = [], random.Random(0)
 
-    def __call__(self, seed, thrown, count):
-        return faces(self.queue.pop(0)) if self.queue else tuple(self.rng.choices(range(1, 7), k=count))
+    def __call__(self, seed, thrown, game):
+        return faces(self.queue.pop(0)) if self.queue else game.dice_set.throw(game.hand, self.rng)
 
 
 def at(preset, *scores):
     rules = rules_of(preset)
     return Game.start(rules, tuple(Seat(score) if score else newcomer(rules) for score in scores))
+
+
+@cache
+def distinct_rolls(dice):
+    """Each roll of that many fair dice, ascending, with the number of ways to throw it."""
+    return Counter(tuple(sorted(roll)) for roll in product(range(1, 7), repeat=dice)).items()

@@ -1,6 +1,7 @@
 """Work out the win chances before a roll, and rank the legal moves after one."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,7 @@ from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
-from farkle.kernels.game import STEP, Hold, to_steps
+from farkle.kernels.game import STEP, DiceSet, Hold, to_steps
 from farkle.kernels.turn import Chances, TurnValues
 from farkle.kernels.turn.offers import OfferTurn
 from farkle.pipeline.store import StoredTable
@@ -19,6 +20,7 @@ from farkle.pipeline.store import StoredTable
 
 @dataclass(frozen=True)
 class Move:
+    dice_set: DiceSet = field(repr=False)  # the mover's
     hold: Hold  # in a reply to an offer it has no faces, and gives the total and the dice to start from
     then: Then
     turn: int  # the turn total with the hold
@@ -51,7 +53,7 @@ def _listed(chances: Chances) -> tuple[float, ...]:
 
 
 def _rank(move: Move, win: float) -> tuple[Any, ...]:
-    return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.dice_left))
+    return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.hand))
 
 
 def odds(table: StoredTable, state: TurnState) -> Odds:
@@ -62,28 +64,26 @@ def odds(table: StoredTable, state: TurnState) -> Odds:
     elif state.is_below_target and not state.turn and exact:
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
-        found = Odds(_listed(successors.turn().rolling(to_steps(state.turn), successors.mix)[state.dice - 1]))
+        found = Odds(_listed(successors.turn().rolling(to_steps(state.turn), successors.mix)[state.hand - 1]))
     found.exact = exact
     return found
 
 
 def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues | OfferTurn, rolling: Chances) -> Move:
     """Value one legal move. `rolling`, [hand - 1, seat], is for the turn total with the hold."""
-    total = state.with_hold(hold)[1]
+    total, move = state.with_hold(hold)[1], partial(Move, state.dice_set, hold, then)
     if state.wins_with(hold):
-        return Move(
-            hold, then, state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True
-        )
+        return move(state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True)
     if then == "bank":
-        return Move(hold, then, total, _listed(values.banking(to_steps(total), hold.dice_left)))
-    return Move(hold, then, total, _listed(rolling[hold.dice_left - 1]), values.hands.farkle_chance(hold.dice_left))
+        return move(total, _listed(values.banking(to_steps(total), hold.hand)))
+    return move(total, _listed(rolling[hold.hand - 1]), values.hands.farkle_chance(hold.hand))
 
 
 def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     """Rank every legal move for a roll."""
     if state.offer:
         raise FarkleError("give a roll or `offer`, but not both", field="offer")
-    check_roll(state.dice, roll)
+    check_roll(state, roll)
     holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
     values, exact = successors.turn(), is_exact(table, state)
@@ -107,12 +107,13 @@ def advise_on_offer(table: StoredTable, state: TurnState) -> Advice:
     """Rank taking the offer and starting afresh. Of two that are as good, starting afresh comes first."""
     assert state.offer
     values, exact = TurnSuccessors.of(table, state, state.offer.total).turn(), is_exact(table, state)
-    replies = [Hold((), 0, state.rules.dice), Hold((), *state.offer)]
+    starts = (0, state.hand), state.offer
+    replies = [Hold((), total, state.dice_set.size(hand), hand) for total, hand in starts]
     rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))
     moves = []
     for reply, by_hand in zip(replies, rolling, strict=True):
-        chances, risk = _listed(by_hand[reply.dice_left - 1]), values.hands.farkle_chance(reply.dice_left)
-        moves.append(Move(reply, "roll", reply.points, chances, risk, exact=exact))
+        chances, risk = _listed(by_hand[reply.hand - 1]), values.hands.farkle_chance(reply.hand)
+        moves.append(Move(state.dice_set, reply, "roll", reply.points, chances, risk, exact=exact))
     best, other = sorted(moves, key=lambda move: -move.win)
     return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact)
 
@@ -127,7 +128,7 @@ def _with_shares(ranked: list[Move], successors: TurnSuccessors) -> list[Move]:
         def win(move: Move) -> float:
             if move.then == "bank" or move.hold.secure:
                 return move.win
-            outcome = values.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.dice_left - 1]
+            outcome = values.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.hand - 1]
             return float(outcome[0] + outcome[-1] * own_after_farkle)
 
         return max(ranked, key=lambda move: _rank(move, win(move)))

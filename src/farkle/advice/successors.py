@@ -8,7 +8,7 @@ import numpy as np
 
 from farkle.advice.estimate import final_round_after, line_below_target
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Seat, Situation, hands_of, to_steps
+from farkle.kernels.game import STEP, Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import (

@@ -114,7 +114,7 @@ def _band_entries(rules: Rules) -> int:
     if rules.piggyback:
         return floats_needed(rules)
     size = Lattice(rules, 2, 1).size
-    return ending_of(rules).movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
+    return rules.movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
 
 
 def fits(rules: Rules) -> bool:
@@ -217,7 +217,7 @@ def _solve_chains(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher
 ) -> dict[tuple[Strategy, int], Chances]:
     """Solve the game of each strategy, in each seat, against one whose turns are worked out once for all of them."""
-    last = ending_of(rules).movers(2) - 1
+    last = rules.movers(2) - 1
     players = {
         (strategy, mover): _Player(rules, strategy, mover) for strategy in (*firsts, second) for mover in {0, last}
     }
@@ -239,7 +239,7 @@ def _solve_chains(
 def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
-    last = ending_of(rules).movers(2) - 1
+    last = rules.movers(2) - 1
     if rules.piggyback:
         seatings = product(firsts, {0, last})
         found = {(first, mover): solve_pairing(rules, first, second, mover, watcher) for first, mover in seatings}

@@ -25,7 +25,7 @@ class EndlessGameError(FarkleError):
 def floats_needed(rules: Rules) -> int:
     """Count the numbers that a comparison holds: both sides' values at every offer, and one side's last turns."""
     size = Lattice(rules, 2, 1).size
-    return size**2 * rules.dice * (2 * size + safe_lead(rules, 2) * ending_of(rules).has_final_round)
+    return size**2 * rules.dice_set.full * (2 * size + safe_lead(rules, 2) * ending_of(rules).has_final_round)
 
 
 class _Side:
@@ -36,7 +36,7 @@ class _Side:
         self._evaluator, self._further = Evaluator(hands_of(rules)), safe_lead(rules, 2)
         self._steps = self.lattice.scores // STEP
         # [own score, the other's score before their bank, and after it, hand - 1, value]; half is never touched
-        self._offered = np.zeros((*[self.lattice.size] * 3, rules.dice, 2))
+        self._offered = np.zeros((*[self.lattice.size] * 3, rules.dice_set.full, 2))
         self._last_turns = lru_cache(last_turns_kept)(self._last_turns_of)
         self._last_turn_by_deficit: dict[tuple[int, bool], Chances] = {}
 
@@ -53,7 +53,7 @@ class _Side:
         situation = Situation(rules, (seat, Seat(lead)), mover=self.mover)
         plan, totals = self.strategy.plan(situation), np.arange(to_steps(key[0] + rules.target) + 2)
         scores = np.minimum(seat.score + STEP * totals, rules.cap)
-        ends = np.zeros((len(totals), rules.dice, 2))
+        ends = np.zeros((len(totals), rules.dice_set.full, 2))
         ends[..., 0] = situation.ending.shares(np.column_stack([scores, np.full_like(scores, lead)]))[:, :1]
         rolling = self._evaluator.rolling(plan, limits_for(plan, situation), ends, len(totals) + self._further)
         shares = self._after_reply(plan, seat, rolling[..., :1], totals)[..., 0]
@@ -75,7 +75,7 @@ class _Side:
         """Play the turn between two score indices. Returns the plan, and `Evaluator.rolling`."""
         situation = Situation(self.rules, (self.lattice.seat_at(own), self.lattice.seat_at(other)), mover=self.mover)
         needed, below = to_steps(self.rules.target) - self._steps[own], rival._offered[other, own, own + 1 :]
-        ends = np.zeros((needed + (self._further if situation.chasers else 1), self.rules.dice, 2))
+        ends = np.zeros((needed + (self._further if situation.chasers else 1), self.rules.dice_set.full, 2))
         ends[needed - len(below) : needed] = below
         if situation.chasers:
             ends[needed:, :, 0], ends[needed:, :, 1] = rival._last_turns(other)[own], 1
@@ -93,7 +93,7 @@ class _Side:
 
 def solve_pairing(rules: Rules, first: Strategy, second: Strategy, first_mover: int, watcher: Watcher) -> Chances:
     """Solve the game. Returns [the side that begins][the first side's chance, the mean number of turns]."""
-    size, last = Lattice(rules, 2, 1).size, ending_of(rules).movers(2) - 1
+    size, last = Lattice(rules, 2, 1).size, rules.movers(2) - 1
     # The first side's score changes slowly in the loops below, so it needs only one table of last turns at a time.
     ours, theirs = _Side(rules, first, first_mover, 1), _Side(rules, second, last - first_mover, size)
     for own in reversed(range(size)):

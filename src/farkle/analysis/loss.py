@@ -12,7 +12,7 @@ from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import limits_for
-from farkle.kernels.game import FACES, hands_of, opening_seats
+from farkle.kernels.game import hands_of, opening_seats
 from farkle.kernels.turn import bank_array, exits_by_straights, rows_from
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
@@ -36,7 +36,7 @@ def perfect_games(table: StoredTable, games: int) -> Iterator[list[TurnState]]:
         while not game.winners:
             if game.turns == len(starts):
                 starts.append(game.state)
-            roll = None if game.roll else Roll(tuple(random.choices(FACES, k=game.dice)))
+            roll = None if game.roll else Roll(game.dice_set.throw(game.hand, random))
             game = game.after(roll or decide(optimal, game, random.random))
         yield starts
 

@@ -10,7 +10,7 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.game import STEP, Rules, ending_of, hands_of, legal_holds, spaced
+from farkle.kernels.game import STEP, Rules, ending_of, hands_of, legal_holds
 from farkle.kernels.solve.solitaire import offers_for_points
 from farkle.pipeline.stages.verify import Certificate
 from farkle.pipeline.store import Header
@@ -30,7 +30,8 @@ _TEMPLATES.globals |= {function.__name__: function for function in (scoring_tabl
 
 def _example(card: cards.Card) -> dict[str, object] | None:
     """Work step 1 of the card through, for a roll that offers a choice."""
-    roll = (1, 2, 3, 3, 5, 6)[: card.rules.dice]
+    dice_set = card.rules.dice_set
+    roll, spoken = [dice_set.marks(0)[face - 1] for face in (1, 2, 3, 3, 5, 6)[: card.rules.dice]], dice_set.spoken
     holds = sorted(legal_holds(card.rules, roll), key=lambda hold: -hold.points)
     if (
         len(holds) < 2
@@ -39,9 +40,9 @@ def _example(card: cards.Card) -> dict[str, object] | None:
     ):
         return None
     bonuses = {hold: card.bonuses[0][hold.dice_left - 1] for hold in holds}
-    sums = [f"keeping {spaced(hold.faces)} makes {hold.points} + {bonus}" for hold, bonus in bonuses.items()]
+    sums = [f"keeping {spoken(hold.faces)} makes {hold.points} + {bonus}" for hold, bonus in bonuses.items()]
     best = max(holds, key=lambda hold: hold.points + bonuses[hold])
-    return {"roll": spaced(roll), "sums": sums, "best": spaced(best.faces)}
+    return {"roll": spoken(roll), "sums": sums, "best": spoken(best.faces)}
 
 
 def _least_offers(rules: Rules) -> list[str]:

@@ -26,7 +26,7 @@ class _AsWithoutTheRule(Strategy):
 
     def __init__(self, name: str, plain_table: StoredTable, *, refuses: bool) -> None:
         self.name, self._rules, self._optimal = name, plain_table.layout.rules, Optimal(plain_table)
-        self._offers = np.zeros((1, self._rules.dice), bool) if refuses else None
+        self._offers = np.zeros((1, self._rules.dice_set.full), bool) if refuses else None
 
     def plan(self, situation: Situation) -> Plan:
         return self._optimal.plan(replace(situation, rules=self._rules))._replace(offers=self._offers)

@@ -8,6 +8,7 @@ from typer import Argument, Option
 
 from farkle.analysis.slices import Cut
 from farkle.cli.options import Force, Json, Mover, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
+from farkle.game.checks import require_alike_dice
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
@@ -95,6 +96,7 @@ def simulate(
 
 
 def _cut(lookup: Lookup, others: str | None, mover: int | None) -> Cut:
+    require_alike_dice(lookup.rules, "the plot of when to bank")
     return Cut.of(lookup.table(), read_scores(others, "others") if others else None, mover)
 
 
@@ -157,6 +159,7 @@ def card(
     if lookup.players > 2:
         note(f"A card is for two players, so this is the two-player card for the rules of {table or rules}.")
     lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output, force)
+    require_alike_dice(lookup.rules, "the card")
     require_fit(lookup.rules)
     found = compared(lookup, "card", "optimal")
     write_outputs({output: card_page(fit_card(lookup.table()), found).encode()}, force=force)

@@ -13,7 +13,7 @@ from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import read_players, read_roll, read_turn_state
+from farkle.text.notation import read_players, read_question
 from farkle.text.phrases import advice_as_json, percent, recommendation
 
 Scores = Annotated[
@@ -35,7 +35,10 @@ OnBoard = Annotated[
 def odds(
     scores: Scores,
     turn: Turn = "0",
-    dice: Annotated[int | None, Option(help="Dice about to be rolled.", show_default="all")] = None,
+    dice: Annotated[
+        str | None,
+        Option(help="How many dice are about to be rolled; if they differ, their names.", show_default="all"),
+    ] = None,
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
@@ -48,7 +51,9 @@ def odds(
 ) -> None:
     """Each player's chance of winning when the mover is about to roll."""
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, dice, farkles, on_board, mover, offer)
+    state, _ = read_question(
+        lookup.rules, scores, turn=turn, dice=dice, farkles=farkles, on_board=on_board, mover=mover, offer=offer
+    )
     chances = moves.odds(lookup.best_table(exact=exact and not needs_no_table(state)), state)
     if as_json:
         print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
@@ -64,7 +69,10 @@ def odds(
 
 def advise(
     scores: Scores,
-    roll: Annotated[str | None, Option(metavar="DICE", help="The dice just rolled: 11523.")] = None,
+    roll: Annotated[
+        str | None,
+        Option(metavar="DICE", help="The dice just rolled: 11523. If they differ, in the set's order: 1x523x."),
+    ] = None,
     turn: Turn = "0",
     farkles: Farkles = None,
     on_board: OnBoard = None,
@@ -79,9 +87,10 @@ def advise(
     """The best move for a roll or an offer, then every legal move with what it costs."""
     if (roll is None) == (not offer):
         raise typer.BadParameter("give --roll, or under piggybacking --offer, but not both")
-    faces = () if roll is None else read_roll(roll)
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
-    state = read_turn_state(lookup.rules, scores, turn, len(faces) or None, farkles, on_board, mover, offer)
+    state, faces = read_question(
+        lookup.rules, scores, turn=turn, roll=roll, farkles=farkles, on_board=on_board, mover=mover, offer=offer
+    )
     solved = lookup.best_table(exact=exact and not needs_no_table(state))
     found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)
     if as_json:

@@ -20,7 +20,8 @@ MaxTime = Annotated[
 Force = Annotated[bool, Option("--force", help="Replace files that were edited, or that farkle did not write.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Mover = Annotated[
-    int | None, Option(metavar="SEAT", help="The seat to move, 1 for whoever began. Needed under equal turns.")
+    int | None,
+    Option(metavar="SEAT", help="The seat to move, 1 for whoever began or has the first dice set, where that matters."),
 ]
 Exact = Annotated[bool, Option("--exact", help="Refuse to give an estimate where there is no exact table.")]
 TableOption = Annotated[

@@ -1,18 +1,20 @@
 """`farkle rules`: list the presets, read rules back in plain words, start a config."""
 
+from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from farkle.cli.options import Json, Set
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import hands_of
+from farkle.kernels.game import Rules, hands_of
 from farkle.kernels.solve.solitaire import best_solitaire
-from farkle.pipeline.changes import read_changes
+from farkle.pipeline.changes import as_typed, read_changes
 from farkle.pipeline.config import PRESETS, load_config
-from farkle.terminal.output import note, print_facts, print_json
+from farkle.pipeline.dice_names import catalogue, written_dice
+from farkle.terminal.output import note, print_columns, print_facts, print_json
 from farkle.text.rules import COMBINATIONS, scoring_table, sentences
 
 app = typer.Typer(help="List, explain and write house rules.")
@@ -38,27 +40,62 @@ def show(
 ) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
     loaded = load_config(rules, read_changes(changes)).rules
-    hands = hands_of(loaded)
-    risks = list(map(hands.farkle_chance, hands.every))
-    best = best_solitaire(loaded)
+    by_dice_set = list(map(_figures, loaded.by_dice_set))
     if as_json:
-        print_json(
-            {
-                "rules": loaded.model_dump(mode="json"),
-                "farkle_chance": dict(zip(hands.every, risks, strict=True)),
-                "expected_turn": best.points_per_turn,
-                "bank_from": [dict(zip(hands.every, row, strict=True)) for row in best.thresholds],
-            }
-        )
+        print_json({"rules": loaded.model_dump(mode="json"), **by_dice_set[0], "by_dice_set": by_dice_set})
         return
     print(*sentences(loaded), "", sep="\n")
     print_facts(scoring_table(loaded))
-    print(f"\nPlaying for points alone makes {best.points_per_turn:,.2f} a turn in the long run:\n")
-    rows = {"Dice to roll": list(map(str, hands.every)), "Chance of a farkle": [f"{risk:.1%}" for risk in risks]}
-    for farkles, thresholds in enumerate(best.thresholds):
+    for own_rules, figures in zip(loaded.by_dice_set, by_dice_set, strict=True):
+        _print_figures(own_rules, figures)
+
+
+def _figures(rules: Rules) -> dict[str, Any]:
+    """Work out one dice set's figures, by hand: its number of dice, or where they differ their names."""
+    hands, dice_set, best = hands_of(rules), rules.dice_set, best_solitaire(rules)
+    names: Sequence[int | str] = hands.every
+    if dice_set.is_mixed:
+        names = [written_dice(dice_set.dice_in(hand)) for hand in hands.every]
+    return {
+        "farkle_chance": dict(zip(names, map(hands.farkle_chance, hands.every), strict=True)),
+        "expected_turn": best.points_per_turn,
+        "bank_from": [dict(zip(names, row, strict=True)) for row in best.thresholds],
+    }
+
+
+def _print_figures(rules: Rules, figures: dict[str, Any]) -> None:
+    with_dice = f" with {written_dice(rules.dice_set.dice)}" if rules.dice_sets else ""
+    makes = (
+        "has no practical limit"
+        if figures["expected_turn"] is None
+        else f"makes {figures['expected_turn']:,.2f} a turn in the long run"
+    )
+    print(f"\nPlaying for points alone{with_dice} {makes}:\n")
+    risks = figures["farkle_chance"]
+    rows = {"Dice to roll": list(map(str, risks)), "Chance of a farkle": [f"{risk:.1%}" for risk in risks.values()]}
+    for farkles, thresholds in enumerate(figures["bank_from"]):
         name = f"  after {farkles} farkle{'s' * (farkles > 1)}" if farkles else "Bank from"
-        rows[name] = ["never" if total is None else f"{total:,}" for total in thresholds]
-    print_facts({name: "".join(f"{cell:>8}" for cell in cells) for name, cells in rows.items()})
+        rows[name] = ["never" if total is None else f"{total:,}" for total in thresholds.values()]
+    if rules.dice_set.is_mixed:  # too many hands for one line
+        print_columns(list(rows), list(zip(*rows.values(), strict=True)))
+    else:
+        print_facts({name: "".join(f"{cell:>8}" for cell in cells) for name, cells in rows.items()})
+
+
+@app.command()
+def dice(as_json: Json = False) -> None:
+    """The dice of Kingdom Come: Deliverance II, by the names that dice_sets and choose take."""
+    if as_json:
+        print_json({"dice": {name: listed.model_dump() for name, listed in catalogue().items()}})
+        return
+    rows = []
+    for name, listed in catalogue().items():
+        shares = [f"{weight / sum(listed.weights):.0%}" for weight in listed.weights]
+        remark = "the 1 is a joker" if listed.joker else "disputed" if listed.disputed else ""
+        rows.append([name, "-".join(map(str, listed.weights)), *shares, remark])
+    print_columns(["Die", "Weights", *"123456", ""], rows)
+    print("\nThe weights are from Gaetarra/kcd2-dice-calculator, after the game's wiki. Other sources differ on the")
+    print("disputed ones. To use weights of your own, write them in place of a name, like 6-0-1-1-6-4.")
 
 
 @app.command()
@@ -72,7 +109,9 @@ def init(
 
     template = jinja2.Template((resources.files("farkle.configs") / "starter.yaml.jinja").read_text("utf-8"))
     loaded, file = load_config(rules, read_changes(changes)), file.expanduser()
-    text = template.render(**loaded.model_dump(mode="json"), combinations=COMBINATIONS)
+    text = template.render(
+        **loaded.model_dump(mode="json") | {"rules": as_typed(loaded.rules)}, combinations=COMBINATIONS
+    )
     try:
         with file.open("x", encoding="utf-8") as written:
             print(text, file=written)

@@ -24,13 +24,13 @@ from farkle.kernels.game import (
     Hands,
     Option,
     Rules,
-    distinct_rolls,
     ending_of,
     extensions,
     first_step,
     hands_of,
     legal_holds,
     overrun,
+    rolls_of,
     straights_followed,
 )
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
@@ -93,7 +93,11 @@ def _digits(faces: Iterable[int]) -> str:
 @cache
 def _rules_as_json(rules: Rules) -> Json:
     hands = hands_of(rules)
-    by_roll = {roll: legal_holds(rules, roll) for hand in hands.every for roll, _ in distinct_rolls(hand)}
+    by_roll = {
+        roll: legal_holds(rules, roll)
+        for hand in hands.every
+        for roll in map(tuple, rolls_of(rules.dice_set, hand).marks.tolist())
+    }
     holds = sorted({hold for legal in by_roll.values() for hold in legal})
     numbers = {hold: number for number, hold in enumerate(holds)}
     return {

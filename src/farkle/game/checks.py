@@ -5,16 +5,16 @@ import numpy as np
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
-    FACES,
     MAX_SCORE,
     MAX_TARGET,
     STEP,
+    DiceSet,
     Offer,
     Rules,
     Seat,
-    ending_of,
     first_step,
     hands_of,
+    kind_of,
     newcomer,
     reachable,
 )
@@ -42,9 +42,11 @@ def seats_of(
 
 def mover_of(rules: Rules, players: int, seat: int | None) -> int:
     """Turn the mover's seat as users count, from 1, into `Situation.mover`. It is required only where it matters."""
-    movers = ending_of(rules).movers(players)
+    movers = rules.movers(players)
     if seat is None and movers > 1:
         problem = "under equal turns the seat matters: give `mover`, which is 1 for the player who began the game"
+        if rules.has_unlike_dice:
+            problem = "the players' dice differ: give `mover`, which is 1 for the player with the first set"
         raise FarkleError(problem, field="mover")
     if seat is not None and not 1 <= seat <= players:
         raise FarkleError(f"`mover` is a seat from 1 to {players}, not {seat}", field="mover")
@@ -74,7 +76,7 @@ def checked(state: TurnState) -> TurnState:
     if state.in_final_round and any(ending.is_reached(seat.score) for seat in state.chasers):
         problem = "the game is over: a player reached the target, and that round has been finished"
         raise ImpossiblePositionError(problem, field="mover")
-    _check_dice(rules, state.turn, state.dice)
+    _check_hand(state.own_rules, state.turn, state.hand)
     return state
 
 
@@ -84,12 +86,12 @@ def _check_offer(state: TurnState, offer: Offer) -> None:
         problem = "these rules have no piggybacking, so leave `offer` out"
     elif not state.seats[0].on_board:
         problem = "a player who is not on the board gets no offer"
-    elif state.turn or state.dice != rules.dice:
+    elif state.turn or state.hand != state.dice_set.full:
         problem = "`offer` is for the start of a turn; once it is taken, its points count in the turn total"
     elif offer.total % STEP or not 0 < offer.total <= banker.score:
         problem = f"an offer is what the last player has just banked: a multiple of {STEP}, up to their {banker.score}"
-    elif not 1 <= offer.dice <= hands_of(rules).bankable:
-        problem = f"a bank leaves 1 to {hands_of(rules).bankable} dice, not {offer.dice}"
+    elif not state.hands.may_bank(offer.hand):
+        problem = "hot dice must be rolled, so a bank never leaves all the dice"
     else:
         return
     raise ImpossiblePositionError(problem, field="offer")
@@ -125,23 +127,32 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
         raise ImpossiblePositionError(problem, field="scores")
 
 
-def least_turn(rules: Rules, dice: int) -> int | None:
-    """Find the fewest points that can be set aside with this many dice left to roll; None if no points leave them."""
+def least_turn(rules: Rules, hand: int) -> int | None:
+    """Find the fewest points that can be set aside with this hand left to roll; None if no points leave them."""
     hands = hands_of(rules)
-    totals = 1 + np.flatnonzero(reachable(hands, rules.dice * hands.largest_gain + 1)[1:, dice - 1])
+    totals = 1 + np.flatnonzero(reachable(hands, rules.dice * hands.largest_gain + 1)[1:, hand - 1])
     return rules.capped(STEP * int(totals[0])) if len(totals) else None
 
 
-def _check_dice(rules: Rules, turn: int, dice: int) -> None:
-    if not 1 <= dice <= rules.dice:
-        raise ImpossiblePositionError(f"a roll has 1 to {rules.dice} dice, not {dice}", field="dice")
+def hand_with(dice_set: DiceSet, dice: int, field: str) -> int:
+    """Find the hand that has so many dice, or raise if there is none or more than one."""
+    if not 1 <= dice <= len(dice_set.dice):
+        raise ImpossiblePositionError(f"a roll has 1 to {len(dice_set.dice)} dice, not {dice}", field=field)
+    if dice_set.sizes.count(dice) > 1:
+        example = ",".join(die.label for die in dice_set.dice[:dice])
+        raise FarkleError(f"these dice differ, so `{field}` must name those that are left, like {example}", field=field)
+    return dice_set.sizes.index(dice) + 1
+
+
+def _check_hand(rules: Rules, turn: int, hand: int) -> None:
+    dice = rules.dice_set.size(hand)
     if not turn:
         if dice != rules.dice:
             problem = f"a turn starts with {rules.dice} dice, not {dice}; give the points already set aside with `turn`"
             raise ImpossiblePositionError(problem, field="turn")
         return
     # Only the least total is checked. A higher one that the dice cannot make is a fair what-if.
-    least = least_turn(rules, dice)
+    least = least_turn(rules, hand)
     if least is None:
         problem = f"under these rules no points leave {dice} to roll"
     elif turn < least:
@@ -153,8 +164,19 @@ def _check_dice(rules: Rules, turn: int, dice: int) -> None:
     raise ImpossiblePositionError(problem, field="dice", code="wrong-dice-for-total")
 
 
-def check_roll(dice: int, roll: tuple[int, ...]) -> None:
-    if not set(roll) <= set(FACES):
-        raise ImpossiblePositionError(f"dice show 1 to 6, not {min(set(roll) - set(FACES))}", field="roll")
-    if len(roll) != dice:
-        raise ImpossiblePositionError(f"that is {len(roll)} dice, and this roll has {dice}", field="roll")
+def check_roll(state: TurnState, roll: tuple[int, ...]) -> None:
+    dice_set = state.dice_set
+    if strange := set(roll).difference(*map(dice_set.marks, range(len(dice_set.kinds)))):
+        problem = f"dice show 1 to 6, not {min(strange)}"
+        if state.rules.dice_sets:
+            problem = f"none of these dice has the mark {min(strange)}"
+        raise ImpossiblePositionError(problem, field="roll")
+    if len(roll) != state.dice:
+        raise ImpossiblePositionError(f"that is {len(roll)} dice, and this roll has {state.dice}", field="roll")
+    if dice_set.hand_of(map(kind_of, roll)) != state.hand:
+        raise ImpossiblePositionError(f"those are other dice than the {dice_set.counted(state.hand)}", field="roll")
+
+
+def require_alike_dice(rules: Rules, what: str) -> None:
+    if rules.has_unlike_dice or rules.dice_set.is_mixed:
+        raise FarkleError(f"{what} goes by the number of dice left, so it needs dice_sets in which all dice are alike")

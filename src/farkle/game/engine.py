@@ -8,9 +8,10 @@ from typing import NamedTuple, Self
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Hold, Offer, Rules, Seat, distinct_rolls, ending_of, hands_of, legal_holds, spaced
+from farkle.kernels.game import DiceSet, Hold, Offer, Rules, Seat, by_faces, ending_of, face_text, legal_holds, rolls_of
 
 Faces = tuple[int, ...]
+"""Some dice, each as its mark: its face, which also says its kind if the dice differ."""
 
 
 class IllegalMoveError(FarkleError):
@@ -30,7 +31,7 @@ class Total(NamedTuple):
     """A turn with real dice that is entered only by what it banked."""
 
     total: int
-    dice_left: int | None = None  # needed under piggybacking
+    hand: int | None = None  # that was left; needed under piggybacking
 
 
 class Reply(NamedTuple):
@@ -50,7 +51,7 @@ class Game:
 
     rules: Rules
     seats: tuple[Seat, ...]  # the first player's first, whoever is to move
-    dice: int  # to roll, or showing
+    hand: int  # to roll, or showing
     mover: int = 0
     turns: int = 0  # finished
     turn: int = 0  # points set aside, without the roll that is showing
@@ -61,16 +62,22 @@ class Game:
 
     @classmethod
     def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
-        return cls(rules, seats, rules.dice)
+        return cls(rules, seats, rules.for_seat(0).dice_set.full)
 
     @cached_property
     def state(self) -> TurnState:
         """The game as its mover sees it, before the roll that is showing."""
-        seats, movers = (
-            self.seats[self.mover :] + self.seats[: self.mover],
-            ending_of(self.rules).movers(len(self.seats)),
-        )
-        return TurnState(self.rules, seats, self.turn, self.dice, mover=self.mover % movers, offer=self.offer)
+        seats, movers = self.seats[self.mover :] + self.seats[: self.mover], self.rules.movers(len(self.seats))
+        return TurnState(self.rules, seats, self.turn, self.hand, mover=self.mover % movers, offer=self.offer)
+
+    @property
+    def dice_set(self) -> DiceSet:
+        """The mover's dice."""
+        return self.state.dice_set
+
+    @property
+    def dice(self) -> int:
+        return self.state.dice
 
     @cached_property
     def holds(self) -> list[Hold]:
@@ -78,8 +85,10 @@ class Game:
 
     def some_farkle(self) -> Faces:
         """Any roll that scores nothing."""
-        for roll, _ in distinct_rolls(self.dice):
-            if not self.state.holds(roll):
+        rolls = rolls_of(self.dice_set, self.hand)
+        faces, places = by_faces(rolls)
+        for number in range(len(faces)):
+            if not self.state.holds(roll := tuple(rolls.marks[(places == number).argmax()].tolist())):
                 return roll
         raise IllegalMoveError("under these rules that many dice always score")
 
@@ -89,9 +98,12 @@ class Game:
                 return hold
         if not self.roll:
             raise IllegalMoveError("there is no roll to keep dice from")
+        spoken = self.dice_set.spoken
         if not _is_part(keep, self.roll):
-            raise IllegalMoveError(f"the roll {spaced(sorted(self.roll))} does not have {spaced(sorted(keep))}")
-        raise IllegalMoveError(f"{spaced(sorted(keep)) or 'nothing'} is no hold: {self.why_no_hold(keep)}")
+            raise IllegalMoveError(
+                f"the roll {spoken(self.roll)} does not have {' '.join(map(face_text, sorted(keep)))}"
+            )
+        raise IllegalMoveError(f"{spoken(keep) or 'nothing'} is no hold: {self.why_no_hold(keep)}")
 
     def spare_dice(self, keep: Faces) -> Faces:
         """Find the fewest of these dice that have to be put back to leave a hold, or all if none does."""
@@ -102,21 +114,22 @@ class Game:
         """Say what is wrong with keeping some of the dice that are showing, which are no hold."""
         if not keep:
             return "keep at least one die that scores"
-        scoring = [hold.faces for hold in legal_holds(self.rules, self.roll)]
+        scoring = [hold.faces for hold in legal_holds(self.state.own_rules, self.roll)]
         if tuple(sorted(keep)) in scoring:
             return f"these dice would pass the target of {self.rules.target:,}, which must be hit exactly"
         if idle := sorted(set(keep).difference(*scoring)):
-            return f"a {' or '.join(map(str, idle))} scores nothing in this roll"
+            return f"a {' or '.join(dict.fromkeys(map(face_text, idle)))} scores nothing in this roll"
         larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)
         if not larger:
             return "these dice do not all score together"
         if tuple(sorted(keep)) in self._holds_if_sets_split:
-            return f"these rules keep a set whole, so it has to be {spaced(larger)}"
-        return f"it takes {spaced(larger)} for all of these to score"
+            return f"these rules keep a set whole, so it has to be {self.dice_set.spoken(larger)}"
+        return f"it takes {self.dice_set.spoken(larger)} for all of these to score"
 
     @cached_property
     def _holds_if_sets_split(self) -> set[Faces]:
-        return {hold.faces for hold in legal_holds(self.rules.model_copy(update={"split_sets": True}), self.roll)}
+        rules = self.state.own_rules.model_copy(update={"split_sets": True})
+        return {hold.faces for hold in legal_holds(rules, self.roll)}
 
     def after(self, event: Event) -> "Game":
         if self.winners:
@@ -130,23 +143,23 @@ class Game:
     def _replied(self, take_offer: bool) -> "Game":
         if not self.offer:
             raise IllegalMoveError("there is no offer to take or leave")
-        total, dice = self.offer if take_offer else (0, self.rules.dice)
-        return replace(self, turn=total, dice=dice, offer=None)
+        total, hand = self.offer if take_offer else (0, self.hand)
+        return replace(self, turn=total, hand=hand, offer=None)
 
-    def _totalled(self, total: int, dice_left: int | None) -> "Game":
+    def _totalled(self, total: int, hand: int | None) -> "Game":
         if self.roll:
             raise IllegalMoveError("keep some of the dice that are showing first")
         if obstacle := self.state.obstacle_to_total(total):
             raise IllegalMoveError(obstacle)
-        if self.rules.piggyback and not (dice_left and 0 < dice_left <= hands_of(self.rules).bankable):
+        if self.rules.piggyback and not (hand and 0 < hand <= self.state.hands.bankable):
             raise IllegalMoveError("the next player may take over, so give the dice left too, as in 350/2")
-        return self._banked(self.seats[self.mover], self.rules.capped(total), dice_left or self.rules.dice)
+        return self._banked(self.seats[self.mover], self.rules.capped(total), hand or self.hand)
 
-    def _banked(self, seat: Seat, total: int, dice_left: int) -> "Game":
+    def _banked(self, seat: Seat, total: int, hand: int) -> "Game":
         game = self._ended(seat.after_bank(self.rules, total))
         if game.winners or not game.seats[game.mover].may_piggyback(self.rules):
             return game
-        return replace(game, offer=Offer(total, dice_left))
+        return replace(game, offer=Offer(total, hand))
 
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
@@ -156,7 +169,7 @@ class Game:
         if self.offer:  # a farkle ends the turn in the same way whatever the reply was
             return self._ended(self.seats[self.mover].after_farkle(self.rules))
         roll = roll or self.some_farkle()
-        check_roll(self.dice, roll)
+        check_roll(self.state, roll)
         showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
         return showing if showing.holds else self._ended(self.seats[self.mover].after_farkle(self.rules))
 
@@ -169,9 +182,9 @@ class Game:
             hit = total == self.state.ending.to_hit(seat.score)
             return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
         if then == "bank":
-            return self._banked(seat, total, hold.dice_left)
+            return self._banked(seat, total, hold.hand)
         aside = (*self.aside, hold.faces)
-        return replace(self, seats=self._seats_with(seat), turn=total, dice=hold.dice_left, aside=aside, roll=())
+        return replace(self, seats=self._seats_with(seat), turn=total, hand=hold.hand, aside=aside, roll=())
 
     def _seats_with(self, seat: Seat) -> tuple[Seat, ...]:
         return (*self.seats[: self.mover], seat, *self.seats[self.mover + 1 :])
@@ -182,7 +195,8 @@ class Game:
         ending, winners = ending_of(self.rules), []
         if ending.is_over(max(seats).score, seats[following].score, following):
             winners = ending.shares([other.score for other in seats]).nonzero()[0].tolist()
-        return Game(self.rules, seats, self.rules.dice, following, self.turns + 1, winners=tuple(winners))
+        hand = self.rules.for_seat(following).dice_set.full
+        return Game(self.rules, seats, hand, following, self.turns + 1, winners=tuple(winners))
 
     @property
     def result(self) -> tuple[float, ...]:

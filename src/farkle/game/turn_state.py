@@ -3,22 +3,26 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, hands_of, legal_holds
+from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, legal_holds
 
 Then = Literal["roll", "bank"]
 
 
 @dataclass(frozen=True)
 class TurnState(Situation):
-    """A situation, with the points that the mover has set aside and the number of dice that they roll."""
+    """A situation, with the points that the mover has set aside and the hand that they roll."""
 
     turn: int
-    dice: int
+    hand: int
     offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
+
+    @property
+    def dice(self) -> int:
+        return self.dice_set.size(self.hand)
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
-        return [hold for hold in legal_holds(self.rules, roll) if not self.overshoots(hold)]
+        return [hold for hold in legal_holds(self.own_rules, roll) if not self.overshoots(hold)]
 
     def overshoots(self, hold: Hold) -> bool:
         to_hit = self.ending.to_hit(self.seats[0].score)
@@ -36,12 +40,12 @@ class TurnState(Situation):
 
     def obstacle(self, hold: Hold, then: Then) -> str | None:
         """Say why the rules forbid rolling or banking after this hold, or return None if they allow it."""
-        rules, (seat, total) = self.rules, self.with_hold(hold)
+        seat, total = self.with_hold(hold)
         if self.wins_with(hold):
             return "these dice win the game, so there is nothing more to roll" if then == "roll" else None
         if then == "roll":
             return None
-        if not hands_of(rules).may_bank(hold.dice_left):
+        if not self.hands.may_bank(hold.hand):
             return "hot dice must be rolled"
         return self._short_of_a_bank(seat, total, hold.secure)
 

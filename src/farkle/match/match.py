@@ -8,7 +8,6 @@ from typing import Protocol, Self
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import FACES
 from farkle.match.players import shown_names
 from farkle.match.record import Heading, Record, TakeBack
 from farkle.strategies.decide import decide
@@ -16,18 +15,17 @@ from farkle.strategies.strategy import Strategy
 
 
 class Roller(Protocol):
-    def __call__(self, seed: int | None, thrown: int, count: int) -> Faces:
-        """Roll `count` dice, after `thrown` earlier rolls of this game."""
+    def __call__(self, seed: int | None, thrown: int, game: Game) -> Faces:
+        """Roll the mover's hand, after `thrown` earlier rolls of this game."""
 
 
-def fair_dice(seed: int | None, thrown: int, count: int) -> Faces:
-    """Roll fair dice. Each roll is seeded by its number, so that a resumed game goes on as an unbroken one would."""
-    random = SystemRandom() if seed is None else Random(f"{seed} roll {thrown}")
-    return tuple(random.choices(FACES, k=count))
+def random_dice(seed: int | None, thrown: int, game: Game) -> Faces:
+    """Roll at random. Each roll is seeded by its number, so that a resumed game goes on as an unbroken one would."""
+    return game.dice_set.throw(game.hand, SystemRandom() if seed is None else Random(f"{seed} roll {thrown}"))
 
 
 class Match:
-    def __init__(self, record: Record, dice: Roller = fair_dice) -> None:
+    def __init__(self, record: Record, dice: Roller = random_dice) -> None:
         self.record, self.heading, self._dice = record, record.heading, dice
         self.names = shown_names(self.heading.players)
         self.events: list[Event] = []
@@ -36,11 +34,11 @@ class Match:
         self._thrown = 0  # likewise, so a roll that is taken back does not come again
 
     @classmethod
-    def start(cls, heading: Heading, path: Path | None = None, dice: Roller = fair_dice) -> Self:
+    def start(cls, heading: Heading, path: Path | None = None, dice: Roller = random_dice) -> Self:
         return cls(Record.create(heading, path), dice)
 
     @classmethod
-    def resume(cls, path: Path, dice: Roller = fair_dice) -> Self:
+    def resume(cls, path: Path, dice: Roller = random_dice) -> Self:
         record, entries = Record.read(path)
         match = cls(record, dice)
         for line, entry in entries.items():
@@ -69,8 +67,8 @@ class Match:
         origin = self.heading.started if seed is None else seed
         return decide(strategy_named(name), self.game, lambda: Random(f"{origin} turn {self.game.turns}").random())
 
-    def throw(self, count: int) -> Roll:
-        return Roll(self._dice(self.heading.seed, self._thrown, count))
+    def throw(self, game: Game) -> Roll:
+        return Roll(self._dice(self.heading.seed, self._thrown, game))
 
     def play(self, *events: Event) -> None:
         """Play and record some events. If any is illegal, none is played."""

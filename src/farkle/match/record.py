@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from farkle.game.checks import checked, seats_of
 from farkle.game.engine import Event, Game
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, Rules, opening_seats
+from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
 from farkle.match.players import Player
 from farkle.pipeline.folders import data_folder, is_system_file
 
@@ -38,6 +38,7 @@ class Heading(BaseModel):
 
     def first_game(self) -> Game:
         """Make the game as it stood before its first entry, or raise if the scores are impossible."""
+        require_seats(self.rules, len(self.players))
         if self.scores is None:
             return Game.start(self.rules, opening_seats(self.rules, len(self.players)))
         if len(self.scores) != len(self.players):

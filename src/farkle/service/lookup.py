@@ -10,7 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Rules
+from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Rules, require_seats
 from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, load_config, names_a_config, nearest_preset
 from farkle.pipeline.planning.places import default_place, own_places
@@ -30,6 +30,7 @@ class Lookup:
         """`source` is the words that name this config in a command, if the user gave any."""
         self.config, self.watcher, self._source, self._given = config, watcher, source, given
         self.rules, self.players = config.rules, config.players
+        require_seats(self.rules, self.players)
         self._opened: WarmTable | None = None
         self._by_players = {self.players: self}  # the same rules' lookups, so that each table is opened once
 
@@ -51,6 +52,7 @@ class Lookup:
         if place is None:
             source = rules or DEFAULT_RULES
             config = load_config(source, changes, players=players and min(players, MAX_PLAYERS))
+            require_seats(config.rules, players or config.players)
             lookup = cls(config, watcher, [source, *as_options(changes or {})])
             return lookup.for_game(lookup.rules, players or lookup.players)
         given = _table_named(place, players, changes)

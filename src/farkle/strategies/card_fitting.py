@@ -15,6 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.advice.successors import TurnSuccessors
+from farkle.game.checks import require_alike_dice
 from farkle.kernels.evaluate.backward import Evaluator
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
@@ -216,4 +217,5 @@ class _Fitter:
 
 @lru_cache(maxsize=16)
 def fit_card(table: StoredTable) -> Card:
+    require_alike_dice(table.layout.rules, "the card")
     return _Fitter(table).fit()

@@ -12,6 +12,7 @@ import numpy as np
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import Situation
+from farkle.kernels.turn import Integers
 from farkle.strategies.strategy import Strategy
 
 PlanFunction = Callable[[Situation], Any]
@@ -79,7 +80,7 @@ class Custom(Strategy):
             raise FarkleError(f"{self.name} failed at scores {scores}: {type(error).__name__}: {error}") from error
         dice = situation.rules.dice
         try:
-            return _checked(Plan(*returned) if isinstance(returned, tuple) else None, dice)
+            return _checked(Plan(*returned) if isinstance(returned, tuple) else None, situation.dice_left)
         except (TypeError, ValueError):
             raise FarkleError(
                 f"{self.name} must return (worth, bank): numbers and booleans that broadcast to [turn totals, {dice}];"
@@ -91,10 +92,17 @@ def _alike(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
     return all(map(np.array_equal, first, second))
 
 
-def _checked(plan: Plan | None, hands: int) -> Plan:
+def _by_hand(given: Any, dice_left: Integers) -> Any:
+    """Give an array that has a column for each number of dice a column for each hand, which mixed dice have more of."""
+    return np.take(given, dice_left - 1, axis=-1) if np.shape(given)[-1:] == (dice_left[-1],) else given
+
+
+def _checked(plan: Plan | None, dice_left: Integers) -> Plan:
     """Give a plan the shapes and types that the kernels take on trust, or raise TypeError or ValueError."""
     if plan is None or plan.otherwise or np.asarray(plan.bank).dtype != bool:
         raise TypeError
+    hands = len(dice_left)
+    plan = plan._replace(**{key: _by_hand(getattr(plan, key), dice_left) for key in ("worth", "bank", "offers")})
     rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, hands))
     worth, bank = np.empty((rows, dice)), np.empty((rows, dice), bool)
     worth[...], bank[...] = plan.worth, plan.bank

@@ -11,7 +11,7 @@ from farkle.strategies.strategy import Strategy, offers_taken
 def _reply(strategy: Strategy, game: Game) -> Reply:
     assert game.offer
     offers = offers_taken(strategy.plan(game.state), game.rules)
-    return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.dice - 1]))
+    return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.hand - 1]))
 
 
 def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decision | Reply:
@@ -27,8 +27,8 @@ def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decisio
     limits = limits_for(plan, game.state)
 
     def ranked(hold: Hold) -> tuple[float, bool, object]:
-        worth, banks = judge(plan.worth, plan.bank, limits, (game.turn + hold.points) // STEP, hold.dice_left)
-        return rank(worth, banks, (hold.points, hold.dice_left))
+        worth, banks = judge(plan.worth, plan.bank, limits, (game.turn + hold.points) // STEP, hold.hand)
+        return rank(worth, banks, (hold.points, hold.hand))
 
     ordinary = sorted((hold for hold in game.holds if not hold.secure), key=ranked, reverse=True)
     for hold in game.holds:
@@ -41,7 +41,7 @@ def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decisio
         return Decision(best.faces, "roll")
     if plan.richest_on_banking:
         bankable = (hold for hold in ordinary if not game.state.obstacle(hold, "bank"))
-        best = max(bankable, key=lambda hold: (hold.points, hold.dice_left))
+        best = max(bankable, key=lambda hold: (hold.points, hold.hand))
     return Decision(best.faces, "bank")
 
 
@@ -50,5 +50,5 @@ def _with_straight(strategy: Strategy, game: Game, hold: Hold) -> Decision:
     lifted = game.state.with_mover_on(game.state.with_hold(hold)[0])
     plan = strategy.plan(lifted)
     limits = limits_for(plan, lifted, after_straight=True)
-    _, banks = judge(plan.worth, plan.bank, limits, game.turn // STEP, hold.dice_left)
+    _, banks = judge(plan.worth, plan.bank, limits, game.turn // STEP, hold.hand)
     return Decision(hold.faces, "bank" if banks else "roll")

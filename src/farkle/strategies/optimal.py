@@ -8,7 +8,7 @@ from cachetools import LRUCache
 
 from farkle.advice.successors import TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FULL, Seat, Situation, hands_of, straights_followed, to_steps
+from farkle.kernels.game import FULL, Seat, Situation, every_hands, straights_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
 from farkle.kernels.turn.offers import changing_totals
@@ -31,7 +31,7 @@ class Optimal(Strategy):
 
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
-        self._hands = hands_of(self._rules)
+        self._hands = every_hands(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
         self._with_full_hand: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_STRAIGHTS_KEPT)
 
@@ -49,7 +49,7 @@ class Optimal(Strategy):
         turn, offered = successors.with_offers(), to_steps(successors.situation.scores[-1]) + 1
         rolling = turn.own_rolling(max(changing_totals(turn.bank[..., 0]), offered))
         banking = turn.bank[..., 0].take(np.arange(len(rolling)), axis=0, mode="clip")
-        banking[:, self._hands.bankable :] = FORBIDDEN
+        banking[:, turn.hands.bankable :] = FORBIDDEN
         offers = rolling[:offered] > rolling[0, FULL]
         return Plan(np.maximum(rolling, banking), banking >= rolling, rolls_until_ahead=False, offers=offers)
 
@@ -69,7 +69,7 @@ class Optimal(Strategy):
         farkled = own[min(max(exits.farkle_row, 0), len(own) - 1), exits.farkle_count]
         secured = farkled[None] if secured is None else secured
         after_farkle = float(farkled[0]) if after_farkle is None else after_farkle
-        worth, banked = own_chances(self._hands, bank, secured, after_farkle)
+        worth, banked = own_chances(self._hands[rest[0] % len(self._hands)], bank, secured, after_farkle)
         straight = rows_from(secured, 0, len(worth))[:, 0] if self._rules.secure_straight else None
         return Plan(worth, worth <= banked, straight, rolls_until_ahead=False)
 
@@ -82,7 +82,7 @@ class Optimal(Strategy):
         if not rules.secure_straight:
             return None
         successors, climbed, secured = self._successors(*rest), list[Seat](), None
-        spare = straights_followed(self._hands)  # once the score has stopped mattering, an instant win still does
+        spare = straights_followed(rules)  # once the score has stopped mattering, an instant win still does
         while secured is None and spare:
             lower, mover = mover, mover.after_straight(rules)
             spare -= mover == lower or successors.row_of(lower.after_farkle(rules)) >= len(successors.line) - 1

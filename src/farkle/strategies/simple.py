@@ -1,11 +1,12 @@
 """The computer players that need no table. docs/play.md defines them."""
 
+from collections.abc import Callable
 from functools import cache
 
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import MAX_TURN_STEPS, STEP, Rules, Situation, distinct_rolls, hands_of, legal_holds
+from farkle.kernels.game import MAX_TURN_STEPS, STEP, Rules, Situation, by_faces, hands_of, rolls_of, scoring_faces
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.strategies.strategy import Strategy
 
@@ -15,35 +16,43 @@ _TOTALS = STEP * np.arange(MAX_TURN_STEPS, dtype=float)[:, None]  # a column, in
 class ScoreBlind(Strategy):
     sight = Sight.NONE
 
-    def __init__(self, name: str, plans: list[Plan]) -> None:
-        """One plan, or one for each number of farkles in a row."""
-        self.name, self._plans = name, plans
+    def __init__(self, name: str, rules: Rules, plans_for: Callable[[Rules], list[Plan]]) -> None:
+        """`plans_for` takes the rules with one dice set. It gives one plan, or one for each number of farkles in a row."""
+        self.name, self._plans = name, list(map(plans_for, rules.by_dice_set))
 
     def plan(self, situation: Situation) -> Plan:
-        return self._plans[situation.seats[0].farkles % len(self._plans)]
+        plans = self._plans[situation.mover % len(self._plans)]
+        return plans[situation.seats[0].farkles % len(plans)]
 
 
 def threshold(rules: Rules, points: int) -> Strategy:
-    straight = _TOTALS[:, 0] + hands_of(rules).straight * STEP
-    totals = _TOTALS.repeat(rules.dice, axis=1)
-    return ScoreBlind(f"threshold:{points}", [Plan(totals, totals >= points, straight)])
+    def plans_for(rules: Rules) -> list[Plan]:
+        totals = _TOTALS.repeat(rules.dice_set.full, axis=1)
+        return [Plan(totals, totals >= points, _TOTALS[:, 0] + hands_of(rules).straight * STEP)]
+
+    return ScoreBlind(f"threshold:{points}", rules, plans_for)
 
 
 def max_points(rules: Rules) -> Strategy:
-    return ScoreBlind("max-points", best_solitaire(rules).plans)
+    return ScoreBlind("max-points", rules, lambda rules: best_solitaire(rules).plans)
 
 
 def _mean_best_hold(rules: Rules, hand: int) -> float:
     """Average the points of the best hold over all throws of a hand. A farkle counts 0."""
-    rolls = distinct_rolls(hand)
-    summed = sum(ways * max((hold.points for hold in legal_holds(rules, roll)), default=0) for roll, ways in rolls)
-    return summed / hands_of(rules).throws(hand)
+    rolls = rolls_of(rules.dice_set, hand)
+    distinct, places = by_faces(rolls)
+    best = np.array([max((scored.points for scored in scoring_faces(rules, faces)), default=0) for faces in distinct])
+    return float(best[places] @ rolls.ways / rolls.ways.sum())
 
 
 @cache
-def one_roll(rules: Rules) -> Strategy:
+def _one_roll_plans(rules: Rules) -> list[Plan]:
     hands = hands_of(rules)
     mean = np.array([_mean_best_hold(rules, hand) for hand in hands.every])
     farkle = np.array([hands.farkle_chance(hand) for hand in hands.every])
     banks = (1 - farkle) * (_TOTALS + mean) < _TOTALS
-    return ScoreBlind("one-roll", [Plan(_TOTALS + mean, banks, richest_on_banking=True)])
+    return [Plan(_TOTALS + mean, banks, richest_on_banking=True)]
+
+
+def one_roll(rules: Rules) -> Strategy:
+    return ScoreBlind("one-roll", rules, _one_roll_plans)

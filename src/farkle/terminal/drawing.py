@@ -13,7 +13,7 @@ from rich.table import Table
 
 from farkle.advice.moves import Move
 from farkle.game.engine import Faces, Game
-from farkle.kernels.game import spaced
+from farkle.kernels.game import JOKER, DiceSet, face_of, face_text, kind_of
 from farkle.kernels.turn import Chances
 from farkle.text.phrases import ESTIMATE_NOTE, action, cost, percent
 
@@ -24,6 +24,7 @@ _PIPS = {
     4: ("o   o", "     ", "o   o"),
     5: ("o   o", "  o  ", "o   o"),
     6: ("o   o", "o   o", "o   o"),
+    JOKER: ("     ", "  J  ", "     "),
 }
 _GRAPH_ROWS = 11
 _GRAPH_COLUMNS = 70
@@ -37,12 +38,15 @@ def _console() -> Console:
     return Console(markup=False, emoji=False, highlight=False)
 
 
-def print_dice(faces: Faces) -> None:
+def print_dice(roll: Faces, dice_set: DiceSet) -> None:
     console = _console()
     panels = []
-    for face in faces:
-        die = Table(box=box.ROUNDED, show_header=False, caption=str(face), caption_style="bold")
-        die.add_row("\n".join(_PIPS[face]).replace("o", "o" if console.options.ascii_only else "\N{BLACK CIRCLE}"))
+    for mark in roll:
+        caption = face_text(mark) + (f"\n{dice_set.name(kind_of(mark))}" if dice_set.is_mixed else "")
+        die = Table(box=box.ROUNDED, show_header=False, caption=caption, caption_style="bold")
+        die.add_row(
+            "\n".join(_PIPS[face_of(mark)]).replace("o", "o" if console.options.ascii_only else "\N{BLACK CIRCLE}")
+        )
         panels.append(die)
     console.print(Columns(panels))
 
@@ -87,7 +91,7 @@ def _print_listing(listing: Table) -> None:
 
 def _move_cells(move: Move, best: Move) -> dict[str, str]:
     return {
-        "Keep": spaced(move.hold.faces),
+        "Keep": move.dice_set.spoken(move.hold.faces),
         "Then": action(move),
         "Turn": f"{move.turn:,}",
         "Win": percent(move.win, move.exact),

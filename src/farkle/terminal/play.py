@@ -3,22 +3,24 @@
 import re
 from collections.abc import Callable
 
-from farkle.game.checks import ImpossiblePositionError
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import read_points, spaced
+from farkle.kernels.game import face_text, read_points
 from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
 from farkle.text.announcements import announcements, warning
-from farkle.text.notation import BETWEEN_DICE, read_roll
-from farkle.text.phrases import correction, dice_count, recommendation
+from farkle.text.notation import BETWEEN_DICE, read_hand, read_keep, read_roll
+from farkle.text.phrases import correction, recommendation
 
 HELP = """\
   115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked
   115 b   keep 1 1 5 and bank               u   take back
   r, b    the same with all that scores     q   quit; the game is saved"""
+
+MIXED_HELP = """
+  1x5xxx  which dice, where two that differ show the same; j is a joker"""
 
 ROLL_HELP = """\
   115236  the dice that were rolled         u   take back
@@ -38,21 +40,21 @@ _COMMANDS = {
     **dict.fromkeys(("", "?", "help"), "help"),
 }
 _KEEP = r"(?:keep|hold|take|set aside|k)"
-_DICE = rf"(?:\d|{BETWEEN_DICE})*"
+_DICE = rf"(?:[\dxj]|{BETWEEN_DICE})*"
 _DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done)?")
 _CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b)(?P<dice>{_DICE})")
 
 # No die shows a 0, and every total ends in one.
-_TOTAL = re.compile(r"(?:(?:bank|total|b) ?)?(?P<points>\d[\d,_ ]*0)(?:[ ,/]+(?P<dice_left>\d))?")
+_TOTAL = re.compile(r"(?:(?:bank|total|b) ?)?(?P<points>\d[\d,_ ]*0)(?:[ ,/]+(?P<left>\d|[^ ,/]*[-a-z].*))?")
 
 
-def read_move(text: str) -> tuple[Faces, str | None]:
+def read_move(text: str, game: Game) -> tuple[Faces, str | None]:
     """Read `115 r`, `keep 1 1 5 and bank`, `bank 115`, `hold 1` or `b` into the dice and the choice, where given."""
     match = _DICE_THEN_CHOICE.fullmatch(text) or _CHOICE_THEN_DICE.fullmatch(text)
-    has_dice = match and re.search(r"\d", match["dice"])
+    has_dice = match and re.search(r"[\dj]", match["dice"])
     if not match or not (has_dice or match["then"]):
         raise IllegalMoveError(f"{text[:30]!r} is no move; ? shows how to type one")
-    return _dice_in(match["dice"]) if has_dice else (), match["then"]
+    return read_keep(match["dice"], game.dice_set, game.roll) if has_dice else (), match["then"]
 
 
 def _decision(game: Game, faces: Faces, then: str) -> Decision:
@@ -61,29 +63,33 @@ def _decision(game: Game, faces: Faces, then: str) -> Decision:
     return Decision(hold.faces, "roll" if then.startswith("r") and not game.state.wins_with(hold) else "bank")
 
 
-def _dice_in(text: str) -> tuple[int, ...]:
-    try:
-        return read_roll(text)
-    except FarkleError:
-        raise IllegalMoveError("give the dice as digits from 1 to 6, like 11523") from None
+def _to_roll(game: Game) -> str:
+    """Name the dice to roll, in the order in which they are to be typed."""
+    dice_set = game.dice_set
+    return (
+        ", ".join(map(dice_set.name, dice_set.in_order(game.hand)))
+        if dice_set.is_mixed
+        else dice_set.counted(game.hand)
+    )
 
 
 class TerminalGame:
     def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
         self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
+        self._help = HELP + (MIXED_HELP if match.heading.rules.dice_sets else "")
         self._kept: Faces = ()  # typed without r or b, and waiting for one
 
     def run(self) -> None:
         """Play until the game ends or a player quits."""
         match = self._match
         if not match.game.winners and not all(player.strategy for player in match.heading.players):
-            print(*[ROLL_HELP] * match.heading.real_dice, HELP, sep="\n")
+            print(*[ROLL_HELP] * match.heading.real_dice, self._help, sep="\n")
         self._show_where_we_are()
         while not match.game.winners:
             if decision := match.computer_decision(self._strategy_named):
                 self._play(decision)
             elif not match.game.roll and not match.game.offer and not match.heading.real_dice:
-                self._play(match.throw(match.game.dice))
+                self._play(match.throw(match.game))
             elif not self._ask():
                 return
         print(f"Final scores: {scoreboard(match.game, match.names)}")
@@ -98,9 +104,10 @@ class TerminalGame:
 
     def _show_roll(self, game: Game, roll: tuple[int, ...]) -> None:
         if self._match.strategy_to_move(game):
-            print(f"{self._match.names[game.mover]} rolled {spaced(roll)}.")
+            dice = game.dice_set.spoken(roll) if game.dice_set.is_mixed else " ".join(map(face_text, roll))
+            print(f"{self._match.names[game.mover]} rolled {dice}.")
         else:
-            print_dice(roll)
+            print_dice(roll, game.dice_set)
 
     def _play(self, event: Event) -> None:
         match, before = self._match, self._match.game
@@ -110,9 +117,9 @@ class TerminalGame:
             if event.roll:
                 self._show_roll(before, event.roll)
         elif isinstance(event, Decision) and not before.state.wins_with(hold := before.hold_of(event.keep)):
-            going_on = f", and will roll {dice_count(hold.dice_left)}" if event.then == "roll" else ""
+            going_on = f", and will roll {before.dice_set.counted(hold.hand)}" if event.then == "roll" else ""
             name, total = match.names[before.mover], before.state.with_hold(hold)[1]
-            print(f"{name} kept {spaced(event.keep)}: {total:,} in hand{going_on}.")
+            print(f"{name} kept {before.dice_set.spoken(event.keep)}: {total:,} in hand{going_on}.")
         for announcement in announcements(before, event, match.game, match.names):
             print(announcement.text)
         if self._tutor and (isinstance(event, Decision) or not match.game.roll):
@@ -126,18 +133,18 @@ class TerminalGame:
     def _ask(self) -> bool:
         """Act on one typed line. Returns False to quit."""
         match, game = self._match, self._match.game
-        wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {dice_count(game.dice)} and type them"
+        wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {_to_roll(game)} and type them"
         if game.offer:
-            wanted = f"take over {game.offer.total:,} with {dice_count(game.offer.dice)}? (y/n)"
+            wanted = f"take over {game.offer.total:,} with {game.dice_set.counted(game.offer.hand)}? (y/n)"
         if self._kept:
-            wanted = f"keeping {spaced(self._kept)}. Roll or bank"
+            wanted = f"keeping {game.dice_set.spoken(self._kept)}. Roll or bank"
         text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
         try:
             match _COMMANDS.get(text):
                 case "quit":
                     return False
                 case "help":
-                    print(OFFER_HELP if game.offer else HELP if game.roll else ROLL_HELP)
+                    print(OFFER_HELP if game.offer else self._help if game.roll else ROLL_HELP)
                 case "farkle" if not game.roll and match.heading.real_dice:
                     self._play(Roll(()))
                 case "hint":
@@ -148,27 +155,29 @@ class TerminalGame:
                     match.take_back()
                     self._show_where_we_are()
                 case _ if game.roll:
-                    self._decide(*read_move(text))
+                    self._decide(*read_move(text, game))
                 case _ if game.offer and text in _REPLIES:
                     self._play(Reply(_REPLIES[text]))
                 case _ if match.heading.real_dice and (total := _TOTAL.fullmatch(text)):
-                    self._enter_total(total["points"], total["dice_left"])
+                    self._enter_total(total["points"], total["left"])
                 case _ if game.offer:
                     raise IllegalMoveError("type y to take the offer, or n to start afresh")
                 case _:
-                    self._play(Roll(_dice_in(text)))
-        except (IllegalMoveError, ImpossiblePositionError) as error:
-            print(f"No: {error}.")
+                    self._play(Roll(read_roll(text, game.dice_set, game.hand)))
+        except FarkleError as error:
+            if not (error.field or isinstance(error, IllegalMoveError)):  # such as a full disk
+                raise
+            print(f"No: {error.calling_field('that')}.")
         return True
 
-    def _enter_total(self, text: str, dice_left: str | None) -> None:
+    def _enter_total(self, text: str, left: str | None) -> None:
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player needs to see its dice")
         try:
-            total = Total(read_points(text), int(dice_left) if dice_left else None)
+            total = read_points(text)
         except ValueError as error:
             raise IllegalMoveError(error) from None
-        self._play(total)
+        self._play(Total(total, read_hand(left, self._match.game.dice_set, "dice") if left else None))
 
     def _decide(self, faces: Faces, then: str | None) -> None:
         game = self._match.game

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from farkle.game.engine import Decision, Event, Game, Reply, Total
-from farkle.kernels.game import MAX_DICE, Hold, legal_holds
-from farkle.text.phrases import dice_count
+from farkle.kernels.game import JOKER, MAX_DICE, Hold, face_of, legal_holds
 from farkle.text.rules import all_dice
 
 Kind = Literal[
@@ -30,7 +29,8 @@ def warning(game: Game, decision: Decision) -> str | None:
 def _how(game: Game, hold: Hold) -> str:
     """Say how a hold wins at once, unless it is by a secure straight, which has been announced."""
     if hold.wins:
-        return " Six of a kind." if max(map(hold.faces.count, hold.faces)) == MAX_DICE else " Five of a kind."
+        is_six = len(hold.faces) == MAX_DICE and len({*map(face_of, hold.faces)} - {JOKER}) == 1
+        return " Six of a kind." if is_six else " Five of a kind."
     return "" if hold.secure else f" Exactly {game.rules.target:,}."
 
 
@@ -52,10 +52,14 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
     elif isinstance(event, Total):
         yield Announcement("bank", f"{name} banked {event.total:,}, making {seat.score:,}.")
     elif isinstance(event, Reply):
-        taken = f"took over {after.turn:,} with {dice_count(after.dice)}"
+        taken = f"took over {after.turn:,} with {after.dice_set.counted(after.hand)}"
         yield Announcement("offer", f"{name} {taken if event.take_offer else 'started afresh'}.")
     elif not after.roll:
-        why = " Every hold would pass the target." if event.roll and legal_holds(before.rules, event.roll) else ""
+        why = (
+            " Every hold would pass the target."
+            if event.roll and legal_holds(before.state.own_rules, event.roll)
+            else ""
+        )
         loss = f"{before.turn:,} points" if before.turn else "the turn"
         yield Announcement("farkle", f"Farkle!{why} {name} lost {loss}.")
         if lost := before.seats[before.mover].score - seat.score:

@@ -1,14 +1,16 @@
 """Read scores and dice as people type them. An ambiguous form is refused, never guessed at."""
 
 import re
-from itertools import pairwise
+from collections.abc import Sequence
+from itertools import combinations, islice, pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
-from farkle.game.checks import checked, mover_of, seats_of
+from farkle.game.checks import checked, hand_with, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, Offer, Rules, read_points
+from farkle.kernels.game import MAX_SEATS, DiceSet, Offer, Rules, face_text, kind_of, read_points, require_seats
+from farkle.pipeline.dice_names import read_dice, written_dice
 
 _BRACKETS_AND_QUOTES = r"""[\[\](){}<>"'\u2018\u2019\u201c\u201d]"""
 
@@ -52,14 +54,85 @@ def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
     return tuple(read_total(part, field) for part in parts)
 
 
-def read_roll(text: str) -> tuple[int, ...]:
-    """Read `11523`, with any brackets and separators: `1 1 5 2 3`, `[1, 1, 5, 2, 3]`, `1-1-5-2-3`."""
-    digits = re.sub(BETWEEN_DICE, "", text)
-    if not re.fullmatch("[1-6]+", digits):
-        raise FarkleError(
-            f"`roll` {text[:30]!r} is no roll: give the dice as digits from 1 to 6, like 11523", field="roll"
+def _typed_faces(text: str, dice_set: DiceSet) -> str:
+    """Take the faces out of some typed dice: digits, j for a joker, and x for a die that is left out."""
+    faces = re.sub(BETWEEN_DICE, "", text).lower()
+    if not re.fullmatch(f"[1-6{'j' * bool(dice_set.jokers)}{'x' * dice_set.is_mixed}]+", faces) or not faces.strip("x"):
+        example = (
+            "in the set's order, with x for one that is set aside, like 1x523x" if dice_set.is_mixed else "like 11523"
         )
-    return tuple(map(int, digits))
+        raise FarkleError(
+            f"`roll` {text[:30]!r} is no roll: give the dice as digits from 1 to 6, {example}", field="roll"
+        )
+    return faces
+
+
+def _marks(faces: str, kinds: Sequence[int], dice_set: DiceSet) -> tuple[int, ...]:
+    """Pair typed faces with the kinds of their dice. A joker is typed as j, or as the 1 that it replaces."""
+    marks = []
+    for face, kind in zip(faces, kinds, strict=True):
+        if face == "j" and not dice_set.kinds[kind].joker:
+            raise FarkleError(f"`roll` has a joker on the die {dice_set.name(kind)}, which has none", field="roll")
+        if face != "x":
+            marks.append(dice_set.marks(kind)[0 if face == "j" else int(face) - 1])
+    return tuple(marks)
+
+
+def read_roll(text: str, dice_set: DiceSet, hand: int | None = None) -> tuple[int, ...]:
+    """Read `11523`, with any brackets and separators: `1 1 5 2 3`, `[1, 1, 5, 2, 3]`, `1-1-5-2-3`.
+
+    Dice that differ are given in the set's order, with x for each that is set aside. If the hand is known, the
+    x's may be left out.
+    """
+    faces = _typed_faces(text, dice_set)
+    if not dice_set.is_mixed:
+        return _marks(faces, [0] * len(faces), dice_set)
+    if len(faces) == len(dice_set.dice):
+        return _marks(faces, dice_set.kind_by_place, dice_set)
+    if hand and len(faces) == dice_set.size(hand):
+        return _marks(faces, dice_set.in_order(hand), dice_set)
+    order = ", ".join(die.label for die in dice_set.dice)
+    raise FarkleError(
+        f"these dice differ, so `roll` needs one sign for each of {order}: its face, or x if it is set aside",
+        field="roll",
+    )
+
+
+def read_keep(text: str, dice_set: DiceSet, roll: tuple[int, ...]) -> tuple[int, ...]:
+    """Read the dice to keep from a roll: their faces, or the roll as it is shown with x for the others."""
+    faces = _typed_faces(text, dice_set)
+    if "x" in faces or not dice_set.is_mixed:
+        kinds = list(map(kind_of, roll)) if dice_set.is_mixed else [0] * len(faces)
+        return _marks(faces, kinds, dice_set) if len(faces) == len(kinds) else read_roll(text, dice_set)
+    wanted = sorted(faces.upper())
+    found = {
+        tuple(sorted(roll[place] for place in places)): places
+        for places in combinations(range(len(roll)), len(wanted))
+        if sorted(face_text(roll[place]) for place in places) == wanted
+    }
+    if not found:
+        raise FarkleError(f"the roll does not have {' '.join(wanted)}", field="roll")
+    if len(found) > 1:
+        ways = ("".join(face_text(m) if p in places else "x" for p, m in enumerate(roll)) for places in found.values())
+        raise FarkleError(f"different dice show that, so say which: {' or '.join(islice(ways, 3))}", field="roll")
+    return next(iter(found))
+
+
+def read_hand(text: str, dice_set: DiceSet, field: str) -> int:
+    """Read the dice that are left to roll: how many, or where they differ their names, such as `odd:2,pie`."""
+    if re.fullmatch(r"[-+]?[0-9]{1,9}", text.strip()):
+        return hand_with(dice_set, int(text), field)
+    try:
+        dice = [die.nameless for die in read_dice(text)] if dice_set.is_mixed else []
+    except ValueError as error:
+        raise FarkleError(f"`{field}`: {error}", field=field) from None
+    if not dice:
+        raise FarkleError(f"`{field}` {text[:30]!r} is no number of dice", field=field)
+    if not (hand := set(dice) <= set(dice_set.kinds) and dice_set.hand_of(map(dice_set.kinds.index, dice))):
+        raise FarkleError(
+            f"`{field}` names dice that are not among the mover's: {written_dice(dice_set.dice)}", field=field
+        )
+    return hand
 
 
 def read_counts(text: str) -> tuple[int, ...]:
@@ -77,12 +150,12 @@ def read_answers(text: str) -> tuple[bool, ...]:
         ) from None
 
 
-def read_offer(text: str) -> Offer:
+def read_offer(text: str, dice_set: DiceSet) -> Offer:
     """Read `600/2`, `600,2` or `1,050 2`: the total that was banked, and the dice left."""
-    if not (match := re.fullmatch(r"(.*0)[\s,/]+([0-9])", _unbracketed(text).strip())):
+    if not (match := re.fullmatch(r"([0-9][0-9,_ ]*0)[\s,/]+([0-9]|[^\s,/]*[-a-zA-Z].*)", _unbracketed(text).strip())):
         problem = f"`offer` {text[:30]!r} is no offer; give the total and the dice left, like 600/2"
         raise FarkleError(problem, field="offer")
-    return Offer(read_total(match[1], "offer"), int(match[2]))
+    return Offer(read_total(match[1], "offer"), read_hand(match[2], dice_set, "offer"))
 
 
 def read_players(scores: str) -> int:
@@ -91,19 +164,30 @@ def read_players(scores: str) -> int:
     return players
 
 
-def read_turn_state(
+def hand_of_roll(roll: tuple[int, ...], dice_set: DiceSet) -> int:
+    return dice_set.hand_of(map(kind_of, roll)) or hand_with(dice_set, len(roll), "dice")
+
+
+def read_question(
     rules: Rules,
     scores: str,
-    turn: str,
-    dice: int | None,
-    farkles: str | None,
-    on_board: str | None,
+    *,
+    turn: str = "0",
+    dice: str | None = None,
+    roll: str | None = None,
+    farkles: str | None = None,
+    on_board: str | None = None,
     mover: int | None = None,
     offer: str | None = None,
-) -> TurnState:
-    read_players(scores)
+) -> tuple[TurnState, tuple[int, ...]]:
+    """Read a turn as `odds` and `advise` take it, and its roll, which is empty if none is given."""
+    require_seats(rules, read_players(scores))
     counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
     seats = seats_of(rules, read_scores(scores), counts, opened)
-    total, dice = read_total(turn, "turn"), rules.dice if dice is None else dice
-    mover, offered = mover_of(rules, len(seats), mover), read_offer(offer) if offer else None
-    return checked(TurnState(rules, seats, total, dice, mover=mover, offer=offered))
+    mover = mover_of(rules, len(seats), mover)
+    dice_set = rules.for_seat(mover).dice_set
+    hand = read_hand(dice, dice_set, "dice") if dice else None
+    marks = () if roll is None else read_roll(roll, dice_set, hand)
+    hand = hand or (hand_of_roll(marks, dice_set) if marks else dice_set.full)
+    offered = read_offer(offer, dice_set) if offer else None
+    return checked(TurnState(rules, seats, read_total(turn, "turn"), hand, mover=mover, offer=offered)), marks

@@ -5,7 +5,7 @@ from typing import Any
 
 from farkle.advice.moves import Advice, Move
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game import spaced
+from farkle.kernels.game import face_text, kind_of
 from farkle.match.review import Moment, Review
 
 ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
@@ -45,21 +45,22 @@ def a_chance(chance: float, exact: bool = True) -> str:
     return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
 
 
-def dice_count(count: int) -> str:
-    return f"{count} {'die' if count == 1 else 'dice'}"
-
-
 def action(move: Move) -> str:
     if move.wins_at_once:
         return "win at once"
+    left = move.dice_set.counted(move.hold.hand)
     if not move.hold.faces:
-        return f"take over {move.turn:,} with {dice_count(move.hold.dice_left)}" if move.turn else "start afresh"
-    words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {dice_count(move.hold.dice_left)}"
+        return f"take over {move.turn:,} with {left}" if move.turn else "start afresh"
+    words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {left}"
     return f"secure {move.hold.points:,}, then {words}" if move.hold.secure else words
 
 
 def whole_move(move: Move) -> str:
-    return f"keep {spaced(move.hold.faces)} and {action(move)}" if move.hold.faces else action(move)
+    return f"keep {move.dice_set.spoken(move.hold.faces)} and {action(move)}" if move.hold.faces else action(move)
+
+
+def _capitalised(words: str) -> str:
+    return words[0].upper() + words[1:]
 
 
 def recommendation(state: TurnState, advice: Advice) -> str:
@@ -72,7 +73,7 @@ def recommendation(state: TurnState, advice: Advice) -> str:
         whole_move(move) + (f" ({move.share:.0%} of the time)" if len(played) > 1 else "") for move in played
     )
     if best.wins_at_once:
-        return f"{words.capitalize()}."
+        return f"{_capitalised(words)}."
     mover, reason = state.seats[0], ""
     if state.lead is not None:
         reason = f" in this last turn, which has {state.lead:,} to beat"
@@ -80,7 +81,7 @@ def recommendation(state: TurnState, advice: Advice) -> str:
         reason = f" (exactly {to_hit:,} wins)"
     elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure and not state.offer:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
-    return f"{words.capitalize()}{reason}, for {a_chance(best.win, advice.exact)} to win."
+    return f"{_capitalised(words)}{reason}, for {a_chance(best.win, advice.exact)} to win."
 
 
 def _lost(moment: Moment) -> str:
@@ -96,8 +97,10 @@ def correction(moment: Moment) -> str:
 
 
 def move_as_json(move: Move, best: Move) -> dict[str, Any]:
+    names = [move.dice_set.name(kind_of(mark)) for mark in move.hold.faces]
     return {
-        "keep": "".join(map(str, move.hold.faces)),
+        "keep": "".join(map(face_text, move.hold.faces)),
+        **({"keep_dice": names, "keep_marks": move.hold.faces} if move.dice_set.is_mixed else {}),
         "then": move.then,
         "action": action(move),
         "win": move.win,
@@ -128,7 +131,7 @@ def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     assert moment.played
     round_number, scores = game.turns // len(game.seats) + 1, [seat.score for seat in game.seats]
     played, best = whole_move(moment.played), whole_move(moment.advice.moves[0])
-    faced = "an offer" if game.offer else f"{game.turn:,} in hand and a roll of {spaced(sorted(game.roll))}"
+    faced = "an offer" if game.offer else f"{game.turn:,} in hand and a roll of {game.dice_set.spoken(game.roll)}"
     rival = max(scores[: game.mover] + scores[game.mover + 1 :])
     return {
         "seat": game.mover,

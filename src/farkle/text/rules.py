@@ -50,6 +50,11 @@ def scoring_table(rules: Rules) -> dict[str, str]:
 def sentences(rules: Rules) -> Iterator[str]:
     if rules.dice < MAX_DICE:
         yield f"The game is played with {all_dice(rules)} dice."
+    for seat, dice in enumerate(rules.dice_sets or ()):
+        who = ("The first player", "The second player")[seat] if rules.has_unlike_dice else "Everybody"
+        yield f"{who} rolls these dice: {', '.join(die.label for die in dice)}."
+    if any(die.joker for dice in rules.dice_sets or () for die in dice):
+        yield "A joker stands for any face in a combination of three or more dice, one of them real. Alone it is nothing."
     if ending_of(rules).equal_turns:
         yield f"When a player reaches {rules.target:,}, those later in that round still play; the highest score wins."
     elif ending_of(rules).is_exact:

@@ -10,13 +10,13 @@ from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, advise_on_offer, odds
 from farkle.kernels.errors import FarkleError
-from farkle.match.match import Roller, fair_dice
+from farkle.match.match import Roller, random_dice
 from farkle.match.record import Heading
 from farkle.match.review import Tutor
 from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog, Readiness
 from farkle.strategies.registry import BUILT_IN
-from farkle.text.notation import read_roll, read_turn_state
+from farkle.text.notation import read_question
 from farkle.text.phrases import advice_as_json, review_as_json
 from farkle.web import schemas
 from farkle.web.addresses import is_loopback
@@ -50,7 +50,7 @@ def _tutor(hosted: Hosted) -> Tutor:
     return hosted.tutor
 
 
-def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_dice) -> FastAPI:
+def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_dice) -> FastAPI:
     # FastAPI's own pages for the schema load their scripts from elsewhere.
     app = FastAPI(
         title="Farkle", version=version("farkle-solver"), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
@@ -146,18 +146,8 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = fair_di
     def advice(question: Annotated[schemas.Question, Query()]) -> dict[str, Any]:
         """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
         rules = catalog.rules_named(question.rules)
-        roll = read_roll(question.roll) if question.roll else ()
-        dice = question.dice or len(roll) or None
-        state = read_turn_state(
-            rules,
-            question.scores,
-            question.turn,
-            dice,
-            question.farkles,
-            question.on_board,
-            question.mover,
-            question.offer,
-        )
+        fields = question.model_dump(exclude={"rules", "roll"})
+        state, roll = read_question(rules, roll=question.roll or None, **fields)
         if not (table := catalog.best_table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)
         if state.offer and not roll:

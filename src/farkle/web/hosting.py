@@ -79,7 +79,7 @@ class Hosted:
         if (computers := match.computer_decision(self._strategy)) and [computers] != events:
             raise HTTPException(409, f"it is {match.names[game.mover]}'s turn, and that is not its move")
         if decision.then == "roll":
-            events.append(match.throw(reduce(Game.after, events, game).dice))
+            events.append(match.throw(reduce(Game.after, events, game)))
         match.play(*events)
 
     def view(self) -> schemas.GameView:

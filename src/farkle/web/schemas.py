@@ -36,7 +36,7 @@ class Question(Request):
     scores: str
     turn: str = "0"
     roll: str = ""
-    dice: Annotated[int, Field(ge=1, le=MAX_DICE)] | None = None
+    dice: str = ""
     farkles: str = ""
     on_board: str = ""
     mover: int | None = None

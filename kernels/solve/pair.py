@@ -1,0 +1,107 @@
+"""Solve the cycles of a two-player block with passes of the mover's own chance alone.
+
+With loaded dice nearly all the time goes into the pass, and a full one costs almost three of these. Between two
+players the other's chance is 1 minus the mover's, so all that a full pass adds is the chance of a farkle. That is
+the slope of the mover's chance against their chance after a farkle, and two passes give it too.
+
+The price is that a chance is known to about 1e-16, not to 16 digits. That rules out single precision.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.solve.cycle import Neighbours, Passes, Workspace, first_guess, keep_cycle, play_turn
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_chance
+
+# A turn is settled once its last pass was at a chance after a farkle this near to the final one. The slope
+# corrects for the rest, so the error is some thousands of times smaller.
+_NEAR = 1e-10
+_NEAR_AS_SHARE = 1e-4  # of the mover's chance
+_LEAST_RUN = 1e-13  # between two passes, for their slope to be more than rounding
+_STEEPEST = 1 - 1e-6
+_MOST_PASSES = 24
+
+
+class Tangents(NamedTuple):
+    """Each turn's own chance as a line through its last pass, which was at `Workspace.farkle`. All are [turn, lane]."""
+
+    own: Chances
+    slope: Chances  # kept from one group to the next, as the first guess
+
+
+def tangents_for(lanes: int) -> Tangents:
+    return Tangents(np.zeros((2, lanes)), np.full((2, lanes), 0.3))
+
+
+@subroutine
+def _meet(work: Workspace, lines: Tangents, lane: int) -> None:
+    """Find the chances at which a cycle's two lines agree."""
+    for turn in range(2):
+        other, slope = 1 - turn, lines.slope[turn, lane]
+        # How far each turn's chance after a farkle is from what the other turn's last pass makes it.
+        gap = 1 - lines.own[other, lane] - work.farkle[turn, lane]
+        others_gap = 1 - lines.own[turn, lane] - work.farkle[other, lane]
+        moved = (gap - lines.slope[other, lane] * others_gap) / (1 - slope * lines.slope[other, lane])
+        own = min(max(lines.own[turn, lane] + slope * moved, 0.0), 1.0)
+        work.chances[lane, turn, turn], work.chances[lane, turn, other] = own, 1 - own
+
+
+@subroutine
+def _is_stale(work: Workspace, turn: int, used: int) -> bool:
+    """Note how far each lane's last pass is from the present chances, and say whether any is too far."""
+    found = False
+    for lane in range(used):
+        gap = work.regret[turn, lane] = abs(work.chances[lane, 1 - turn, turn] - work.farkle[turn, lane])
+        work.stale[turn, lane] = gap > min(_NEAR, _NEAR_AS_SHARE * work.chances[lane, turn, turn] + NEGLIGIBLE)
+        found |= work.stale[turn, lane]
+    return found
+
+
+@kernel
+def solve_pairs(
+    successors: SuccessorValues,
+    neighbours: Neighbours,
+    cycles: Integers,
+    start: int,
+    passes: Passes,
+    lanes: Lanes,
+    work: Workspace,
+    regrets: Chances,
+    lines: Tangents,
+) -> int:
+    """Do as `solve_cycles` does."""
+    settled = True
+    while settled and start < len(cycles):
+        stop = group_end(cycles, start, work.farkle.shape[1])
+        used = stop - start
+        for lane in range(used):
+            for turn in range(2):
+                guess = first_guess(neighbours, cycles[start + lane], turn)
+                work.farkle[turn, lane], work.loaded_for[turn, lane], lines.own[1 - turn, lane] = guess, -1, 1 - guess
+            _meet(work, lines, lane)
+        for number in range(_MOST_PASSES):
+            turn = number % 2
+            if number >= 2 and not _is_stale(work, turn, used):
+                if not _is_stale(work, 1 - turn, used):
+                    break
+                continue
+            for lane in range(used):  # for the length of the pass, `regret` holds how far the chance was moved
+                after_farkle = work.chances[lane, 1 - turn, turn]
+                work.regret[turn, lane], work.farkle[turn, lane] = after_farkle - work.farkle[turn, lane], after_farkle
+            play_turn(successors, cycles[start:stop], turn, passes.own, passes, lanes, work)
+            for lane in range(used):
+                own, run = own_chance(lanes, lane), work.regret[turn, lane]
+                if number >= 2 and abs(run) > _LEAST_RUN:
+                    lines.slope[turn, lane] = min(max((own - lines.own[turn, lane]) / run, 0.0), _STEEPEST)
+                lines.own[turn, lane] = own
+                _meet(work, lines, lane)
+        settled = not (_is_stale(work, 0, used) | _is_stale(work, 1, used))
+        for lane in range(used):
+            keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
+            is_stale = work.stale[0, lane] or work.stale[1, lane]
+            regrets[start + lane] = np.nan if is_stale else max(work.regret[0, lane], work.regret[1, lane])
+        start = stop
+    return start
