@@ -35,7 +35,8 @@ class Program(NamedTuple):
     starts: Any  # as in `Steps`
     options: Any  # [option]: its offset from the present row of `value`, in vectors
     slots: Any  # as in `Steps`, but as offsets in bytes
-    chances: Any  # [step]
+    chances: Any  # these two are from `Steps.chances`
+    chances_from_gain: Any
 
 
 def program_of(spec: PassSpec) -> Program:
@@ -47,7 +48,7 @@ def program_of(spec: PassSpec) -> Program:
     by_choice = [
         ways / hands.throws(hand) for each in versions for hand in hands.every for _, ways in each.choices(hand)
     ]
-    slots = max(steps.slots.max() + 1, OPTION_SLOTS + np.diff(steps.starts[:, 0]).max())
+    slots = max(steps.slots.max() + 1, OPTION_SLOTS + np.ptp(steps.starts[..., 0], axis=1).max())
     return Program(
         spec.padding,
         width,
@@ -58,7 +59,7 @@ def program_of(spec: PassSpec) -> Program:
         steps.starts.astype(np.uint32),
         ((gains * width + spec.padding + lefts - 1) * spec.components).astype(np.uint32),
         (steps.slots * one_slot).astype(np.uint32),
-        steps.chances(np.array(by_choice)).astype(f"f{spec.itemsize}"),
+        *(np.ascontiguousarray(chances, f"f{spec.itemsize}") for chances in steps.chances(np.array(by_choice))),
     )
 
 
@@ -97,7 +98,8 @@ class _Looped(PassWriter):
         code, program = self.code, self.program
         self.store(self._slot(FARKLE_SLOT), 0, self.farkled())
         self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
-        self._repeat(self.top, code.add(self.top, program.largest_gain), self._bank_everything)
+        last = code.add(self.top, program.largest_gain)
+        (self.wins_from,) = self._repeat(self.top, last, self._bank_everything, self.top)
         self._repeat(index(0), self.top, lambda done: self._play_total(code.sub(code.sub(self.top, index(1)), done)))
         code.call(ir.Function(self.module, ir.FunctionType(ir.VoidType(), [INDEX]), "free"), [self.memory])
         code.ret_void()
@@ -146,12 +148,22 @@ class _Looped(PassWriter):
         row = self._row(self.bank, self._entry(total, place) if self.spec.offers else total, self.spec.seats)
         return self.by_seat(row, 0, self.spec.components)
 
-    def _bank_everything(self, total: ir.Value) -> None:
+    def _bank_everything(self, total: ir.Value, wins_from: ir.Value) -> Vectors:
+        """Write out a total from `top` on. Returns the least total from which all so far win for sure, in every lane."""
+
         def bank(place: ir.Value) -> None:
             entry = self._row(self.value, self._entry(total, place), self.spec.components)
             self.store(entry, 0, self.stopped(self._banked(total, place)))
 
+        code = self.code
         self._repeat(self.program.padding, self.program.width, bank)
+        if self.spec.offers:  # whether a bank wins then depends on the hand
+            return [code.add(total, index(1))]
+        in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
+        lane_bits = code.bitcast(in_doubt, ir.IntType(self.spec.lanes))
+        return [
+            code.select(code.icmp_unsigned("!=", lane_bits, lane_bits.type(0)), code.add(total, index(1)), wins_from)
+        ]
 
     def _play_total(self, total: ir.Value) -> None:
         code, spec, program = self.code, self.spec, self.program
@@ -176,9 +188,13 @@ class _Looped(PassWriter):
     def _roll(self, total: ir.Value, hand_index: ir.Value) -> Vectors:
         """Write the mean, over all rolls of a hand, of the best option."""
         code, program, components = self.code, self.program, self.spec.components
+        too_much, winning = code.add(program.largest_gain, index(1)), code.sub(self.wins_from, total)
+        first = code.mul(hand_index, code.add(too_much, index(1)))
+        stop = code.add(first, code.select(code.icmp_signed("<", winning, too_much), winning, too_much))
         first_option, first_step, stop_option, stop_step = (
-            self._read(program.starts, _OFFSET, hand_index, column, 2) for column in range(4)
+            self._read(program.starts, _OFFSET, start, column, 2) for start in (first, stop) for column in range(2)
         )
+        wins = self.spread(self._read(program.chances_from_gain, self.scalar, stop))
         row = self._row(self.value, self._entry(total, index(0)), components)
 
         def load(option: ir.Value) -> None:
@@ -195,7 +211,7 @@ class _Looped(PassWriter):
             ]
 
         self._repeat(first_option, stop_option, load)
-        return self._repeat(first_step, stop_step, take, *[self.zero] * components)
+        return self._repeat(first_step, stop_step, take, wins, *[self.zero] * (components - 1))
 
 
 def looped_source(spec: PassSpec) -> str:

@@ -2,69 +2,93 @@
 
 A step takes the better of two *slots*, adds it times a chance to the hand's mean, and keeps it in a third slot.
 A slot is used again once nothing needs what is in it, so that the slots stay in the CPU's cache.
+
+A hand's options and steps are in the order of the most that they can gain. Near the target the pass then stops
+at those that are sure to win.
 """
 
-from functools import cache
+from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import SECURED, WON, Hands
+from farkle.kernels.game import SECURED, WON, Hands, Option
 from farkle.kernels.game.merges import merges_of
 
 FARKLE_SLOT, WON_SLOT, SECURED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # a hand's options are loaded from there on
 
 
 class Steps(NamedTuple):
-    starts: NDArray[np.int64]  # [hand - 1, and one more][its first option, its first step]
+    """The steps of some hands. A *row* is one of those hands."""
+
     options: NDArray[np.int64]  # [option][gain, hand left]
     slots: NDArray[np.int64]  # [step][read, read, written]
-    step_of_choice: NDArray[np.int64]  # [each choice of each hand in turn]: the step that has its chance
+    # [row, gain][option, step]: the first of each that can gain that much. The last gain is more than any can.
+    starts: NDArray[np.int64]
+    step_of_choice: NDArray[np.int64]  # [each choice of each row in turn]: the step that has its chance
+    start_of_choice: NDArray[np.int64]  # likewise: its row and its richest gain, as a flat index into `starts`
 
-    def chances(self, by_choice: NDArray[np.float64]) -> NDArray[np.float64]:
-        """Give each step its chance. Most only work towards later steps, and have none."""
-        return np.asarray(np.bincount(self.step_of_choice, by_choice, len(self.slots)), float)
+    def chances(self, by_choice: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+        """Give each step's chance, and [row, gain]: that of a roll which can gain so much. Most steps have none."""
+        by_gain = np.bincount(self.start_of_choice, by_choice, self.starts[..., 0].size).reshape(len(self.starts), -1)
+        by_step = np.bincount(self.step_of_choice, by_choice, len(self.slots))
+        return np.asarray(by_step, float), np.asarray(by_gain[:, ::-1].cumsum(axis=1)[:, ::-1], float)
 
 
-def _steps_of_hand(hands: Hands, hand: int) -> tuple[list[tuple[int, int, int]], list[int]]:
-    """List one hand's steps, and the step of each of its choices."""
+def _pairs_of(hands: Hands, hand: int) -> tuple[list[tuple[int, int]], list[int]]:
+    """Give a hand's `Merges` a pair for every choice. Here the fixed slots are entries too, and come first.
+
+    Returns the pairs, and the place of each choice's among them.
+    """
     merges = merges_of(hands, hand)
-    # Here the fixed slots are entries too, and come first.
     loaded = OPTION_SLOTS + len(merges.options)
-    pairs, step_of_choice = [(a + OPTION_SLOTS, b + OPTION_SLOTS) for a, b in merges.pairs], []
+    pairs, of_choices = [(a + OPTION_SLOTS, b + OPTION_SLOTS) for a, b in merges.pairs], []
     for (choice, _), best in zip(hands.choices(hand), merges.best, strict=True):
-        lefts = {left for _, left in choice} if hand == hands.full else ()
+        secures = bool(hands.straight) and (hands.straight, SECURED) in choice
         entry = best + OPTION_SLOTS if best is not None else WON_SLOT if choice == ((0, WON),) else FARKLE_SLOT
-        if SECURED in lefts:
+        if secures:
             pairs.append((SECURED_SLOT, SECURED_SLOT if best is None else entry))
         elif entry < loaded:
             pairs.append((entry, entry))
-        step_of_choice.append(len(pairs) - 1 if SECURED in lefts or entry < loaded else entry - loaded)
-    last_read = {entry: step for step, pair in enumerate(pairs) for entry in pair}
-    slot_of, free, steps, used = list(range(loaded)), list[int](), [], loaded
-    for step, (a, b) in enumerate(pairs):
-        free += [slot_of[entry] for entry in {a, b} if entry >= OPTION_SLOTS and last_read[entry] == step]
-        if len(slot_of) not in last_read:
-            slot_of.append(_UNREAD_SLOT)
-        elif free:
-            slot_of.append(free.pop())
-        else:
-            slot_of.append(used)
-            used += 1
-        steps.append((slot_of[a], slot_of[b], slot_of[-1]))
-    return steps, step_of_choice
+        of_choices.append(len(pairs) - 1 if secures or entry < loaded else entry - loaded)
+    return pairs, of_choices
 
 
-@cache
+def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> list[tuple[int, int, int]]:
+    """Choose the slots of some pairs that are taken in this order. So many entries are in their slots already."""
+    last_reader = {entry: pair for pair in order for entry in pairs[pair]}
+    slot_of, free, steps, used = [*range(loaded), *[_UNREAD_SLOT] * len(pairs)], list[int](), [], loaded
+    for pair in order:
+        a, b = pairs[pair]
+        free += [slot_of[entry] for entry in {a, b} if entry >= OPTION_SLOTS and last_reader[entry] == pair]
+        if loaded + pair in last_reader and free:
+            slot_of[loaded + pair] = free.pop()
+        elif loaded + pair in last_reader:
+            slot_of[loaded + pair], used = used, used + 1
+        steps.append((slot_of[a], slot_of[b], slot_of[loaded + pair]))
+    return steps
+
+
+@lru_cache(16)
 def steps_of(*versions: Hands) -> Steps:
     """List the steps of one set's hands, or of several versions of them, one after another."""
-    starts, options, slots, step_of_choice = [(0, 0)], [], list[tuple[int, int, int]](), []
-    for hands, hand in product(versions, versions[0].every):
-        steps, of_choices = _steps_of_hand(hands, hand)
-        step_of_choice += [len(slots) + step for step in of_choices]
-        options += merges_of(hands, hand).options
-        slots += steps
-        starts.append((len(options), len(slots)))
-    return Steps(np.array(starts), np.array(options, int).reshape(-1, 2), np.array(slots), np.array(step_of_choice))
+    options, slots, starts, step_of_choice, start_of_choice = list[Option](), list[tuple[int, int, int]](), [], [], []
+    every_gain = np.arange(versions[0].largest_gain + 2)
+    for row, (hands, hand) in enumerate(product(versions, versions[0].every)):
+        own_options, (pairs, of_choices) = merges_of(hands, hand).options, _pairs_of(hands, hand)
+        richest = [*[0] * OPTION_SLOTS, *(gain for gain, _ in own_options)]  # by entry
+        loaded = len(richest)
+        for a, b in pairs:
+            richest.append(max(richest[a], richest[b]))
+        by_pair = np.array(richest[loaded:])
+        order = by_pair.argsort(kind="stable")
+        firsts = np.searchsorted(richest[OPTION_SLOTS:loaded], every_gain), by_pair[order].searchsorted(every_gain)
+        starts.append(np.column_stack(firsts) + np.array([len(options), len(slots)]))
+        step_of_choice.append(len(slots) + order.argsort()[of_choices])
+        start_of_choice.append(row * len(every_gain) + by_pair[of_choices])
+        options += own_options
+        slots += _slots_of(pairs, order.tolist(), loaded)
+    by_choice = map(np.concatenate, (step_of_choice, start_of_choice))
+    return Steps(np.array(options, int).reshape(-1, 2), np.array(slots), np.array(starts), *by_choice)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.native import native_lanes, native_pass
+from farkle.kernels.compile.native import NativePass, native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import FULL, Hands, overrun
 from farkle.kernels.turn.exits import TurnExits, bank_array
@@ -45,15 +45,20 @@ def _horizon(hands: Hands, bank: Chances, last_secured: Chances, after_farkle: C
     return 0 if sure.all() else len(bank) - int(sure[::-1].argmin())
 
 
-def _run_pass(spec: PassSpec, top: int, bank: Chances, secured: Chances, after_farkle: Chances) -> Chances:
-    """Call the generated pass, and return its `value` array. bank and secured: [total, seat, lane]."""
-    hands = spec.hands
-    bank = bank.take(np.arange(top + hands.largest_gain), axis=0, mode="clip")
-    secured = secured.take(np.arange(top), axis=0, mode="clip") if hands.straight else bank
-    value = np.empty((len(bank), hands.full, spec.components, spec.lanes))
-    arrays = (bank, secured, after_farkle.astype(np.float64), np.ones((top, hands.full), bool), value)
-    native_pass(spec).call(top, top, *(array.ctypes.data for array in arrays))
-    return value
+class PassInputs:
+    """The arrays for a generated pass that works out every entry. bank and secured: [total, seat, lane]."""
+
+    def __init__(self, spec: PassSpec, top: int, bank: Chances, secured: Chances, after_farkle: Chances) -> None:
+        self._top, hands = top, spec.hands
+        bank = bank.take(np.arange(top + hands.largest_gain), axis=0, mode="clip")
+        secured = secured.take(np.arange(top), axis=0, mode="clip") if hands.straight else bank
+        value = np.empty((len(bank), hands.full, spec.components, spec.lanes))
+        self._arrays = (bank, secured, after_farkle.astype(np.float64), np.ones((top, hands.full), bool), value)
+
+    def run(self, compiled: NativePass) -> Chances:
+        """Call the pass, and return its `value` array."""
+        compiled.call(self._top, self._top, *(array.ctypes.data for array in self._arrays))
+        return self._arrays[-1]
 
 
 def play_turns(hands: Hands, bank: Chances, secured: Chances, own_after_farkle: Chances, totals: int = 1) -> Chances:
@@ -69,7 +74,7 @@ def play_turns(hands: Hands, bank: Chances, secured: Chances, own_after_farkle: 
     for first in range(0, turns, spec.lanes):
         group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)
         bank_lanes, secured_lanes = (chances[group].transpose(1, 2, 0) for chances in (bank, secured))
-        value = _run_pass(spec, top, bank_lanes, secured_lanes, own_after_farkle[group])
+        value = PassInputs(spec, top, bank_lanes, secured_lanes, own_after_farkle[group]).run(native_pass(spec))
         outcomes[group] = np.moveaxis(value[:totals], -1, 0)
     outcomes[..., 0] -= outcomes[..., -1] * own_after_farkle[:, None, None]
     return np.maximum(outcomes, 0, out=outcomes)
@@ -83,7 +88,7 @@ def own_chances(hands: Hands, bank: Chances, secured: Chances, after_farkle: flo
     farkled = np.array([after_farkle])
     top = _horizon(hands, bank, secured[-1], farkled)
     spec = PassSpec(hands, seats=1, itemsize=8, lanes=1, full=False, shortcuts=False)
-    value = _run_pass(spec, top, bank, secured, farkled)[..., 0, 0]
+    value = PassInputs(spec, top, bank, secured, farkled).run(native_pass(spec))[..., 0, 0]
     bank = rows_from(bank, 0, len(value))
     value[top:] = bank[top:]
     return value, bank

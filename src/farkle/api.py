@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from farkle.advice import moves
 from farkle.advice.estimate import needs_no_table
 from farkle.advice.moves import Move, Odds
+from farkle.advice.successors import AnyTable
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -19,7 +20,6 @@ from farkle.kernels.game import FACES, DiceSet, Offer, Rules, Situation
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store import StoredTable
 from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
@@ -47,6 +47,7 @@ class Table:
         self.rules: Rules = lookup.rules
         self.players: int = lookup.players
         self.place: str = str(self._table.location)
+        self._opponents: dict[object, AnyTable] = {}
 
     def __repr__(self) -> str:
         return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
@@ -72,8 +73,15 @@ class Table:
         hand = hand_in(self.rules.for_seat(mover).dice_set)
         return checked(TurnState(self.rules, seats, _whole(turn), hand, mover=mover))
 
-    def _table_for(self, state: TurnState, exact: bool) -> StoredTable:
-        return self._lookup.for_game(self.rules, len(state.seats)).best_table(exact=exact and not needs_no_table(state))
+    def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
+        lookup = self._lookup.for_game(self.rules, len(state.seats))
+        if against is None:
+            return lookup.best_table(exact=exact and not needs_no_table(state))
+        from farkle.service.comparing import known_opponent
+
+        if (against, lookup.players) not in self._opponents:
+            self._opponents[against, lookup.players] = known_opponent(lookup, against)
+        return self._opponents[against, lookup.players]
 
     def odds(
         self,
@@ -84,11 +92,12 @@ class Table:
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
+        against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
         state = self._state(scores, turn, partial(_hand, dice), farkles, on_board, mover)
-        return moves.odds(self._table_for(state, exact), state)
+        return moves.odds(self._table_for(state, exact, against), state)
 
     def advise(
         self,
@@ -99,19 +108,27 @@ class Table:
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
+        against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
         state = self._state(scores, turn, lambda dice: hand_of_roll(_marks(roll, dice), dice), farkles, on_board, mover)
-        return moves.advise(self._table_for(state, exact), state, _marks(roll, state.dice_set)).moves
+        return moves.advise(self._table_for(state, exact, against), state, _marks(roll, state.dice_set)).moves
 
     def advise_on_offer(
-        self, scores: Sequence[int], total: int, dice: int | str, *, mover: int | None = None, exact: bool = False
+        self,
+        scores: Sequence[int],
+        total: int,
+        dice: int | str,
+        *,
+        mover: int | None = None,
+        against: str | PlanFunction | None = None,
+        exact: bool = False,
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
         state = self._state(scores, 0, partial(_hand, None), (), (), mover)
         state = checked(replace(state, offer=Offer(_whole(total), _hand(dice, state.dice_set))))
-        return moves.advise_on_offer(self._table_for(state, exact), state).moves
+        return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
         """Each seat's chance at the start of a turn, labelled by the scores. It is read as it is used."""

@@ -8,15 +8,15 @@ from farkle.kernels.game import Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
 from farkle.kernels.solve.many_seats import chances_from_pairs, long_final_round
 from farkle.kernels.turn import Chances, Integers
-from farkle.pipeline.store import StoredTable
+from farkle.pipeline.store import Layout, StoredTable
 
 REACH_STEPS = 40
 """Turn totals are taken in bands this wide, so that one working of the final round serves most whole turns."""
 
 
-def is_exact(table: StoredTable, situation: Situation) -> bool:
+def is_exact(layout: Layout, situation: Situation) -> bool:
     """Whether the answers about a situation are exact. If not, they are estimates."""
-    return len(situation.seats) == table.layout.players or needs_no_table(situation)
+    return len(situation.seats) == layout.players or needs_no_table(situation)
 
 
 def needs_no_table(situation: Situation) -> bool:

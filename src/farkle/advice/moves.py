@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from farkle.advice.estimate import is_exact
-from farkle.advice.successors import TurnSuccessors
+from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
@@ -56,12 +56,12 @@ def _rank(move: Move, win: float) -> tuple[Any, ...]:
     return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.hand))
 
 
-def odds(table: StoredTable, state: TurnState) -> Odds:
+def odds(table: AnyTable, state: TurnState) -> Odds:
     """Give each seat's chance of winning when the mover is about to roll."""
-    successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
+    successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table.layout, state)
     if state.offer:
         found = Odds(advise_on_offer(table, state).moves[0].chances)
-    elif state.is_below_target and not state.turn and exact:
+    elif state.is_below_target and not state.turn and exact and isinstance(table, StoredTable):
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
         found = Odds(_listed(successors.turn().rolling(to_steps(state.turn), successors.mix)[state.hand - 1]))
@@ -79,14 +79,14 @@ def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues | OfferTu
     return move(total, _listed(rolling[hold.hand - 1]), values.hands.farkle_chance(hold.hand))
 
 
-def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
+def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     """Rank every legal move for a roll."""
     if state.offer:
         raise FarkleError("give a roll or `offer`, but not both", field="offer")
     check_roll(state, roll)
     holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
-    values, exact = successors.turn(), is_exact(table, state)
+    values, exact = successors.turn(), is_exact(table.layout, state)
     if not holds:
         return Advice([], _listed(values.after_farkle), exact)
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
@@ -103,10 +103,10 @@ def advise(table: StoredTable, state: TurnState, roll: tuple[int, ...]) -> Advic
     return Advice(moves, _listed(values.after_farkle), exact)
 
 
-def advise_on_offer(table: StoredTable, state: TurnState) -> Advice:
+def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:
     """Rank taking the offer and starting afresh. Of two that are as good, starting afresh comes first."""
     assert state.offer
-    values, exact = TurnSuccessors.of(table, state, state.offer.total).turn(), is_exact(table, state)
+    values, exact = TurnSuccessors.of(table, state, state.offer.total).turn(), is_exact(table.layout, state)
     starts = (0, state.hand), state.offer
     replies = [Hold((), total, state.dice_set.size(hand), hand) for total, hand in starts]
     rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from farkle.advice.estimate import final_round_after, line_below_target
+from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
@@ -24,27 +25,39 @@ from farkle.kernels.turn import (
 from farkle.kernels.turn.offers import OfferTurn, offers_by_total, totals_that_differ, with_offers
 from farkle.pipeline.store import StoredTable
 
+AnyTable = StoredTable | KnownOpponent
+
 
 @dataclass(frozen=True)
 class TurnSuccessors:
-    table: StoredTable
+    table: AnyTable
     situation: Situation
     line: Stored  # [row, mover's farkle count, seat] as the turn ends, the mover's seat last
     row_of: RowOf
     mix: Mix | None = None
 
     @classmethod
-    def of(cls, table: StoredTable, situation: Situation, highest_turn: int, error: float = FINAL_ROUND_ERROR) -> Self:
+    def of(cls, table: AnyTable, situation: Situation, highest_turn: int, error: float = FINAL_ROUND_ERROR) -> Self:
         """Read a turn's successors, for turn totals of up to `highest_turn` points.
 
         A two-player table serves any number of seats, by the estimate. `error` is for its final round.
         """
+        if isinstance(table, KnownOpponent):
+            return cls._against(table, situation)
         players = table.layout.players
         if len(situation.seats) == players:
             return cls._from_table(table, situation, (situation.scores[0] + highest_turn) // STEP)
         if players != 2:
             raise FarkleError(f"the table is for {players} players, not {len(situation.seats)}")
         return cls._from_estimate(table, situation, highest_turn, error)
+
+    @classmethod
+    def _against(cls, opponent: KnownOpponent, situation: Situation) -> Self:
+        if situation.lead is None:
+            first, row_of = _rows_from_lowest(opponent, situation)
+            return cls(opponent, situation, opponent.line(situation, first), row_of)
+        leads = leads_from(situation.rules, to_steps(situation.lead), 2)
+        return cls(opponent, situation, *_last_turn(situation, leads, leads.nobody_left))
 
     @classmethod
     def _from_table(cls, table: StoredTable, situation: Situation, highest: int) -> Self:
@@ -78,7 +91,10 @@ class TurnSuccessors:
         seats, lattice = situation.seats, table.layout.lattice
         totals = totals_that_differ(situation.rules, len(values.bank))
         afresh, offered = np.zeros(totals), np.zeros((totals, values.hands.full))
-        if situation.chasers or not situation.in_final_round:
+        if isinstance(table, KnownOpponent):
+            if not situation.in_final_round and (on_banking := table.values_for(situation.mover).with_offers):
+                return OfferTurn(values.hands, for_both_seats(on_banking(situation)), values.after_farkle)
+        elif situation.chasers or not situation.in_final_round:
             pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
             pairs_bank = values.bank if len(seats) == 2 else TurnSuccessors.of(table, pair, 0).values().bank
             own, other = map(lattice.index_of, pair.seats)
@@ -132,7 +148,7 @@ def _joined(situation: Situation, below_target: Stored, final_round: Stored) -> 
     return np.concatenate([below_target, _for_any_count(situation, beyond)])
 
 
-def _rows_from_lowest(table: StoredTable, situation: Situation) -> tuple[int, RowOf]:
+def _rows_from_lowest(table: AnyTable, situation: Situation) -> tuple[int, RowOf]:
     """Find the index of the lowest score that the turn can end on, and number the rows from there."""
     lattice, mover = table.layout.lattice, situation.seats[0]
     first = min(lattice.index_of(mover), lattice.index_of(mover.after_farkle(situation.rules)), lattice.size)

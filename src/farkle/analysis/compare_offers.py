@@ -4,6 +4,7 @@ A turn can begin at any offer, so there are too many states for `compare`'s chai
 end of the game instead, as the solver does. A *value* is the mover's chance and the mean number of turns to come.
 """
 
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -28,7 +29,7 @@ def floats_needed(rules: Rules) -> int:
     return size**2 * rules.dice_set.full * (2 * size + safe_lead(rules, 2) * ending_of(rules).has_final_round)
 
 
-class _Side:
+class Side:
     """One strategy in one seat, with its value at each offer that has been worked out."""
 
     def __init__(self, rules: Rules, strategy: Strategy, mover: int, last_turns_kept: int) -> None:
@@ -71,16 +72,27 @@ class _Side:
         ]
         return np.stack(by_lead, axis=1)
 
-    def turn(self, own: int, other: int, rival: "_Side") -> tuple[Plan, Chances]:
-        """Play the turn between two score indices. Returns the plan, and `Evaluator.rolling`."""
-        situation = Situation(self.rules, (self.lattice.seat_at(own), self.lattice.seat_at(other)), mover=self.mover)
+    def situation(self, own: int, other: int) -> Situation:
+        return Situation(self.rules, (self.lattice.seat_at(own), self.lattice.seat_at(other)), mover=self.mover)
+
+    def ends(self, own: int, other: int, rival: "Side") -> Chances:
+        """Give the values after banking in the turn between two score indices: [total, hand - 1, value]."""
         needed, below = to_steps(self.rules.target) - self._steps[own], rival._offered[other, own, own + 1 :]
-        ends = np.zeros((needed + (self._further if situation.chasers else 1), self.rules.dice_set.full, 2))
+        has_last_turn = ending_of(self.rules).final_turns(2, self.mover)
+        ends = np.zeros((needed + (self._further if has_last_turn else 1), self.rules.dice_set.full, 2))
         ends[needed - len(below) : needed] = below
-        if situation.chasers:
+        if has_last_turn:
             ends[needed:, :, 0], ends[needed:, :, 1] = rival._last_turns(other)[own], 1
         ends[..., 0] = 1 - ends[..., 0]
-        plan, top = self.strategy.plan(situation), max(len(ends), self._steps[other] + self._further) + self._further
+        return ends
+
+    def turn(self, own: int, other: int, rival: "Side", plan: Plan | None = None) -> tuple[Plan, Chances]:
+        """Play that turn, by the strategy's plan unless another is given. Returns it, and `Evaluator.rolling`."""
+        situation, ends = self.situation(own, other), self.ends(own, other, rival)
+        plan, top = (
+            plan or self.strategy.plan(situation),
+            max(len(ends), self._steps[other] + self._further) + self._further,
+        )
         return plan, self._evaluator.rolling(plan, limits_for(plan, situation), ends, top)
 
     def keep(self, own: int, other: int, plan: Plan, rolled: Chances, after_farkle: Chances) -> None:
@@ -91,21 +103,37 @@ class _Side:
         self._offered[own, :other, other] = self._after_reply(plan, self.lattice.seat_at(own), rolling, totals)
 
 
+class Pairing:
+    """The game between two sides. Their turns are worked out from the highest scores down."""
+
+    def __init__(self, rules: Rules, first: Strategy, second: Strategy, first_mover: int) -> None:
+        self.size, last = Lattice(rules, 2, 1).size, rules.movers(2) - 1
+        # The first side's score changes slowly, so it needs only one table of last turns at a time.
+        self.ours, self.theirs = Side(rules, first, first_mover, 1), Side(rules, second, last - first_mover, self.size)
+
+    def positions(self, watcher: Watcher) -> Iterator[tuple[int, int]]:
+        """Yield the score indices of the first side and the second, in the order in which they must be settled."""
+        for own in reversed(range(self.size)):
+            yield from ((own, other) for other in reversed(range(self.size)))
+            watcher.advance(Progress("compare", self.size - own, self.size))
+
+    def settle(self, own: int, other: int, ours: tuple[Plan, Chances], theirs: tuple[Plan, Chances]) -> Chances:
+        """Solve a cycle from each side's `turn`. Returns [side to move][the first side's chance, the turns to come]."""
+        wins, turns, farkles = np.transpose([ours[1][0, FULL], theirs[1][0, FULL]])
+        if farkles.prod() > 1 - 1e-9:
+            raise EndlessGameError(self.ours.strategy, self.theirs.strategy)
+        chances = (wins + farkles * (1 - wins - farkles)[::-1]) / (1 - farkles.prod())
+        lengths = (1 + turns + farkles * (1 + turns)[::-1]) / (1 - farkles.prod())
+        self.ours.keep(own, other, *ours, np.array([1 - chances[1], lengths[1]]))
+        self.theirs.keep(other, own, *theirs, np.array([1 - chances[0], lengths[0]]))
+        return np.array([[chances[0], lengths[0]], [1 - chances[1], lengths[1]]])
+
+
 def solve_pairing(rules: Rules, first: Strategy, second: Strategy, first_mover: int, watcher: Watcher) -> Chances:
-    """Solve the game. Returns [the side that begins][the first side's chance, the mean number of turns]."""
-    size, last = Lattice(rules, 2, 1).size, rules.movers(2) - 1
-    # The first side's score changes slowly in the loops below, so it needs only one table of last turns at a time.
-    ours, theirs = _Side(rules, first, first_mover, 1), _Side(rules, second, last - first_mover, size)
-    for own in reversed(range(size)):
-        for other in reversed(range(size)):
-            our_plan, our_rolls = ours.turn(own, other, theirs)
-            their_plan, their_rolls = theirs.turn(other, own, ours)
-            wins, turns, farkles = np.transpose([our_rolls[0, FULL], their_rolls[0, FULL]])
-            if farkles.prod() > 1 - 1e-9:
-                raise EndlessGameError(first, second)
-            chances = (wins + farkles * (1 - wins - farkles)[::-1]) / (1 - farkles.prod())
-            lengths = (1 + turns + farkles * (1 + turns)[::-1]) / (1 - farkles.prod())
-            ours.keep(own, other, our_plan, our_rolls, np.array([1 - chances[1], lengths[1]]))
-            theirs.keep(other, own, their_plan, their_rolls, np.array([1 - chances[0], lengths[0]]))
-        watcher.advance(Progress("compare", size - own, size))
-    return np.array([[chances[0], lengths[0]], [1 - chances[1], lengths[1]]])
+    """Solve the game. Returns `Pairing.settle` for its start."""
+    game = Pairing(rules, first, second, first_mover)
+    for own, other in game.positions(watcher):
+        found = game.settle(
+            own, other, game.ours.turn(own, other, game.theirs), game.theirs.turn(other, own, game.ours)
+        )
+    return found

@@ -32,7 +32,7 @@ class ImageFormat(StrEnum):
 
 
 def compare(
-    first: Annotated[str, Argument(metavar="A", help=_STRATEGY)],
+    first: Annotated[str, Argument(metavar="A", help=f"best-reply (to the other), {_STRATEGY}")],
     second: Annotated[str, Argument(metavar="B", help="Likewise.")],
     table: TableOption = None,
     rules: RulesOption = None,

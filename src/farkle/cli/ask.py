@@ -7,7 +7,9 @@ from typer import Option
 
 from farkle.advice import moves
 from farkle.advice.estimate import needs_no_table
+from farkle.advice.successors import AnyTable
 from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
+from farkle.game.turn_state import TurnState
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
 from farkle.terminal.drawing import print_moves
@@ -32,6 +34,20 @@ OnBoard = Annotated[
 ]
 
 
+Against = Annotated[
+    str | None,
+    Option(metavar="STRATEGY", help="How the one opponent plays, such as threshold:300.", show_default="perfectly"),
+]
+
+
+def _table_for(lookup: Lookup, state: TurnState, against: str | None, exact: bool) -> AnyTable:
+    if against:
+        from farkle.service.comparing import known_opponent
+
+        return known_opponent(lookup, against)
+    return lookup.best_table(exact=exact and not needs_no_table(state))
+
+
 def odds(
     scores: Scores,
     turn: Turn = "0",
@@ -43,6 +59,7 @@ def odds(
     on_board: OnBoard = None,
     mover: Mover = None,
     offer: Offered = None,
+    against: Against = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -54,7 +71,7 @@ def odds(
     state, _ = read_question(
         lookup.rules, scores, turn=turn, dice=dice, farkles=farkles, on_board=on_board, mover=mover, offer=offer
     )
-    chances = moves.odds(lookup.best_table(exact=exact and not needs_no_table(state)), state)
+    chances = moves.odds(_table_for(lookup, state, against, exact), state)
     if as_json:
         print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
         return
@@ -78,6 +95,7 @@ def advise(
     on_board: OnBoard = None,
     mover: Mover = None,
     offer: Offered = None,
+    against: Against = None,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -91,7 +109,7 @@ def advise(
     state, faces = read_question(
         lookup.rules, scores, turn=turn, roll=roll, farkles=farkles, on_board=on_board, mover=mover, offer=offer
     )
-    solved = lookup.best_table(exact=exact and not needs_no_table(state))
+    solved = _table_for(lookup, state, against, exact)
     found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)
     if as_json:
         print_json(advice_as_json(state, found))

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from farkle.cli import analyse, ask, benchmark, build, export, games, inventory, measure, rules, serve, tables
+from farkle.cli import analyse, ask, benchmark, build, choose, export, games, inventory, measure, rules, serve, tables
 from farkle.cli.options import flag_of
 from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.kernels.errors import FarkleError
@@ -21,7 +21,7 @@ app = typer.Typer(
     rich_markup_mode="markdown",
 )
 PANELS: dict[str, list[Callable[..., None]]] = {
-    "Ask": [ask.advise, ask.odds],
+    "Ask": [ask.advise, ask.odds, choose.choose],
     "Play": [games.play, serve.serve, export.export, games.review, games.games],
     "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
     "Build a table": [build.solve, build.plan, build.cluster, tables.status, tables.verify, benchmark.benchmark],

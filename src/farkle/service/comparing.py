@@ -1,23 +1,86 @@
-"""Compare two strategies exactly. Unlike the other studies, this needs no cluster."""
+"""Compare two strategies exactly, and find the best reply to one. Unlike the other studies, these need no cluster."""
 
+import io
 from collections.abc import Sequence
 from contextlib import closing
+from functools import cache
 
+import numpy as np
+
+import farkle
+from farkle.advice.known_opponent import KnownOpponent, ReplyValues
+from farkle.analysis.best_reply import reply_values
 from farkle.analysis.compare import Comparison, compare_each, require_fit
+from farkle.kernels.compile import codecache
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import ending_of
+from farkle.pipeline.planning.defaults import layout_for
 from farkle.service.lookup import Lookup
+from farkle.strategies.optimal import BestReply
 from farkle.strategies.registry import Contender, recipes
+from farkle.strategies.strategy import Strategy
+
+
+def _require_two(lookup: Lookup, what: str) -> None:
+    if lookup.players != 2:
+        raise FarkleError(f"{what} is for two players, not {lookup.players}; use `farkle simulate`")
+    require_fit(lookup.rules)
+
+
+def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
+    """Prepare the best reply to an opponent. Each seat's is solved when it is first asked for."""
+    rules = lookup.rules
+    may_keep = opponent.built_in and not rules.piggyback
+
+    @cache
+    def values_for(mover: int) -> ReplyValues:
+        key = BestReply.name, codecache.source_digest(farkle), rules.model_dump_json(), opponent.name, mover
+        if may_keep and (kept := codecache.load(key)):
+            return ReplyValues(np.load(io.BytesIO(kept)))
+        with closing(lookup.watcher) as watcher:
+            values = reply_values(rules, BestReply(known), opponent, mover, watcher)
+        if may_keep:
+            np.save(content := io.BytesIO(), values.lines)
+            codecache.save(key, content.getvalue())
+        return values
+
+    known = KnownOpponent(layout_for(lookup.config), values_for)
+    return known
+
+
+def known_opponent(lookup: Lookup, opponent: Contender) -> KnownOpponent:
+    _require_two(lookup, "the best reply to a strategy")
+    return _known(lookup, recipes([opponent], lookup.rules, 2, lookup.table_for)[0].make())
+
+
+def _is_best_reply(contender: Contender) -> bool:
+    return isinstance(contender, str) and contender.strip().lower() == BestReply.name
 
 
 def compared_with(lookup: Lookup, firsts: Sequence[Contender], second: Contender) -> list[Comparison]:
-    if lookup.players != 2:
-        raise FarkleError(f"an exact comparison is for two players, not {lookup.players}; use `farkle simulate`")
-    require_fit(lookup.rules)
+    _require_two(lookup, "an exact comparison")
     with closing(lookup.watcher) as watcher:
         *ours, theirs = seats = recipes([*firsts, second], lookup.rules, 2, lookup.table_for)
         made = {recipe: recipe.make() for recipe in dict.fromkeys(seats)}
         return compare_each(lookup.rules, [made[recipe] for recipe in ours], made[theirs], watcher)
 
 
+def _compared_as_seated(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
+    if not (_is_best_reply(first) or _is_best_reply(second)):
+        return compared_with(lookup, [first], second)[0]
+    _require_two(lookup, "an exact comparison")
+    with closing(lookup.watcher) as watcher:
+        opponent = recipes([second if _is_best_reply(first) else first], lookup.rules, 2, lookup.table_for)[0].make()
+        reply = BestReply(_known(lookup, opponent))
+        if _is_best_reply(first):
+            return compare_each(lookup.rules, [reply], opponent, watcher)[0]
+        return compare_each(lookup.rules, [opponent], reply, watcher)[0]
+
+
 def compared(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
-    return compared_with(lookup, [first], second)[0]
+    """Compare two strategies. With unlike dice the first has the first set, whoever begins."""
+    found = _compared_as_seated(lookup, first, second)
+    if lookup.rules.has_unlike_dice and ending_of(lookup.rules).equal_turns:  # the first set's player always begins
+        swapped = _compared_as_seated(lookup.for_game(lookup.rules.with_dice_swapped(), 2), second, first)
+        return found._replace(win_second=1 - swapped.win_first, turns_second=swapped.turns_first)
+    return found

@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from cachetools import LRUCache
 
-from farkle.advice.successors import TurnSuccessors
+from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import FULL, Seat, Situation, every_hands, straights_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
-from farkle.kernels.turn.offers import changing_totals
+from farkle.kernels.turn.offers import OfferTurn, changing_totals
 from farkle.kernels.turn.values import FORBIDDEN
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
@@ -23,13 +23,23 @@ _Rest = tuple[int, tuple[Seat, ...]]
 """All of a situation but the mover's own score and farkles: the mover's seat, and the opponents."""
 
 
+def plan_with_offers(turn: OfferTurn, situation: Situation) -> Plan:
+    """Plan the best way to play a turn under piggybacking."""
+    offered = to_steps(situation.scores[-1]) + 1
+    rolling = turn.own_rolling(max(changing_totals(turn.bank[..., 0]), offered))
+    banking = turn.bank[..., 0].take(np.arange(len(rolling)), axis=0, mode="clip")
+    banking[:, turn.hands.bankable :] = FORBIDDEN
+    offers = rolling[:offered] > rolling[0, FULL]
+    return Plan(np.maximum(rolling, banking), banking >= rolling, rolls_until_ahead=False, offers=offers)
+
+
 class Optimal(Strategy):
     """Plays by the table. It remembers what it has worked out, so one object serves one thread at a time."""
 
     name = "optimal"
     _final_round_error = FINAL_ROUND_ERROR
 
-    def __init__(self, table: StoredTable) -> None:
+    def __init__(self, table: AnyTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._hands = every_hands(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
@@ -38,20 +48,13 @@ class Optimal(Strategy):
     def plan(self, situation: Situation) -> Plan:
         seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
         if self._rules.piggyback:
-            return self._plan_with_offers(replace(self._successors(*rest), situation=situation))
-        secured, may_mix = self._after_straight(seat, rest), self._table.layout.players > 2
-        if may_mix and situation.is_below_target and (mix := self._table.mix(situation.seats, situation.mover)):
+            return plan_with_offers(replace(self._successors(*rest), situation=situation).with_offers(), situation)
+        table, secured = self._table, self._after_straight(seat, rest)
+        may_mix = table.layout.players > 2 and situation.is_below_target
+        if may_mix and isinstance(table, StoredTable) and (mix := table.mix(situation.seats, situation.mover)):
             low, high = (self._plan(seat, rest, secured, assumed) for assumed in (mix.low, mix.high))
             return low._replace(otherwise=(mix.weight, high))
         return self._plan(seat, rest, secured)
-
-    def _plan_with_offers(self, successors: TurnSuccessors) -> Plan:
-        turn, offered = successors.with_offers(), to_steps(successors.situation.scores[-1]) + 1
-        rolling = turn.own_rolling(max(changing_totals(turn.bank[..., 0]), offered))
-        banking = turn.bank[..., 0].take(np.arange(len(rolling)), axis=0, mode="clip")
-        banking[:, turn.hands.bankable :] = FORBIDDEN
-        offers = rolling[:offered] > rolling[0, FULL]
-        return Plan(np.maximum(rolling, banking), banking >= rolling, rolls_until_ahead=False, offers=offers)
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""
@@ -100,3 +103,9 @@ class Estimate(Optimal):
     # Advice works out in full what each possible lead is worth in the final round. This player takes the
     # chasers one at a time instead, which is a hundred times faster; docs/estimate.md gives what it costs.
     _final_round_error = 1.0
+
+
+class BestReply(Optimal):
+    """Plays as well as can be against one known opponent."""
+
+    name = "best-reply"

@@ -9,7 +9,7 @@ from farkle.pipeline.store import MissingTableError, StoredTable
 from farkle.strategies import simple
 from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function
-from farkle.strategies.optimal import Estimate, Optimal
+from farkle.strategies.optimal import BestReply, Estimate, Optimal
 from farkle.strategies.strategy import Strategy
 
 Contender = str | PlanFunction
@@ -68,6 +68,8 @@ def built_in(name: str) -> BuiltIn:
 def strategy_name(text: str) -> str:
     """Read a built-in strategy's name, and give its usual spelling."""
     name, colon, points = text.strip().lower().partition(":")
+    if name == BestReply.name:
+        raise ValueError(f"{name} is only for `farkle compare`, against some other strategy")
     if name not in BUILT_IN or (colon and not BUILT_IN[name].takes_points):
         raise UnknownStrategyError(f"{text[:40]!r} is no strategy; choose from {STRATEGY_NAMES}")
     if not BUILT_IN[name].takes_points:
