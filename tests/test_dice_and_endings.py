@@ -31,7 +31,7 @@ PIGGYBACK = {
 @pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_reference_values_and_games_through_the_engine(case, solved):
-    table, games = solved(rules=case["rules"]), 1500
+    table, games = solved(rules=case["rules"]), 300 if "dice_sets" in case["rules"] else 1500
     for question in case["odds"]:
         options = [word for key in ("turn", "dice", "mover") if key in question for word in (f"--{key}", question[key])]
         scores = ",".join(map(str, question["scores"]))

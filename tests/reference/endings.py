@@ -16,9 +16,10 @@ class BeforeFinalRound:
 
     def __init__(self, rules, final_round, others, values, mover):
         self.rules, self.final_round, self.others, self.values = rules, final_round, others, values
-        equal_turns = rules["ending"] == "equal-turns"
-        self.next_mover = ((mover + 1) % (len(others) + 1),) if equal_turns else ()
-        self.waiting = {"final-round": others, "equal-turns": others[: len(others) - mover]}.get(rules["ending"], ())
+        self.next_mover = () if mover is None else ((mover + 1) % (len(others) + 1),)
+        self.waiting = {"final-round": others, "equal-turns": others[: len(others) - (mover or 0)]}.get(
+            rules["ending"], ()
+        )
 
     def ended(self, seat):
         if seat.score >= self.rules["target"]:

@@ -1,6 +1,7 @@
 """A whole game: its positions, one turn from any of them, and its solution by repeating turns until nothing moves."""
 
 from collections import defaultdict
+from functools import partial
 from itertools import product
 
 import numpy as np
@@ -8,7 +9,7 @@ import numpy as np
 from .endings import BeforeFinalRound, InFinalRound
 from .final_round import FinalRound
 from .horizon import reach
-from .rolls import STEP, effect, tabulate
+from .rolls import STEP, effect, full_hand, tabulate
 from .scoring import WIN, all_dice, holds
 from .seats import Seat, after_farkle, after_straight, banking, every_seat, secure_points
 from .turn import best_play
@@ -23,26 +24,34 @@ class Game:
 
     `values(position)` gives start-of-turn chances before the final round; it is not called during it. `to_move` counts
     the seats that still have their last turn, the mover included. Left out, it is read from the position: the first
-    other seat at or above the target began the round. Under equal turns a position ends with the mover's seat, from 0.
+    other seat at or above the target began the round. Under equal turns or with unlike dice a position ends with
+    the mover's seat, from 0.
     """
 
     def __init__(self, rules, players):
         self.rules, self.players = rules, players
         self.flipping = {}
-        self._rolls = tabulate(rules)
-        self._reach = reach(self._rolls)
+        self._rolls = [tabulate(rules, seat) for seat in range(len(rules.get("dice_sets") or [None]))]
+        self._reach = list(map(reach, self._rolls))
+        self._seat_matters = rules["ending"] == "equal-turns" or len(self._rolls) > 1
         self._secure_points = secure_points(rules)
-        self._final_round = FinalRound(rules, lambda seat, ending: self._play(seat, ending)[0])
+        self._final_rounds = [FinalRound(rules, partial(self._last_turn, place)) for place in range(len(self._rolls))]
+
+    def _last_turn(self, place, seat, ending):
+        return self._play(seat, ending, place=place)[0]
+
+    def _place(self, position):
+        return position[-1] if self._seat_matters else None
 
     def positions(self):
         """Every start of a turn before the final round: all combinations of `every_seat`, reachable or not."""
-        movers = [range(self.players)] if self.rules["ending"] == "equal-turns" else []
+        movers = [range(self.players)] if self._seat_matters else []
         return list(product(*[every_seat(self.rules)] * self.players, *movers))
 
     def turn(self, position, values, turn=0, dice=None, to_move=None):
         """The chances when the mover, with `turn` points in hand, is about to roll `dice`."""
         mover, ending = self._situation(position, values, to_move)
-        return ending.per_seat(self._play(mover, ending, turn, dice)[0])
+        return ending.per_seat(self._play(mover, ending, turn, dice, self._place(position))[0])
 
     def moves(self, position, values, turn, roll, to_move=None):
         """{(faces kept, "roll" or "bank"): chances} for every legal move. A hold that ends the game is a "bank"."""
@@ -78,7 +87,7 @@ class Game:
                 changes, farkles = {}, {}
                 for position in group:
                     mover, ending = self._situation(position, table.__getitem__, None)
-                    chances, risk = self._play(mover, ending)
+                    chances, risk = self._play(mover, ending, place=self._place(position))
                     farkles[position] = risk, ending, ending.ended(after_farkle(self.rules, mover))
                     changes[position] = float(np.abs(chances - table[position]).max())
                     table[position] = ending.per_seat(chances)
@@ -120,28 +129,30 @@ class Game:
         return [sorted(groups[key], key=_progress, reverse=True) for key in sorted(groups, reverse=True)]
 
     def _situation(self, position, values, to_move):
-        place = position[-1] if self.rules["ending"] == "equal-turns" else None
+        place = self._place(position)
+        final_round = self._final_rounds[((place or 0) + 1) % len(self._rolls)]  # with the next player's dice
         mover, *others = seats = [Seat(*seat) for seat in (position if place is None else position[:-1])]
         if len(seats) != self.players:
             raise ValueError(f"expected {self.players} seats, not {len(seats)}")
         reached = [i for i, seat in enumerate(others, 1) if seat.score >= self.rules["target"]]
         if not reached and to_move is None:
-            return mover, BeforeFinalRound(self.rules, self._final_round, tuple(others), values, place or 0)
+            return mover, BeforeFinalRound(self.rules, final_round, tuple(others), values, place)
         if self.rules["ending"] in ("immediate", "exact-target"):
             raise ValueError("the game is over, for these rules have no final round")
         # Whoever began the round has no further turn in which to lose points, so that seat is still at the target.
         if not reached or to_move not in (None, reached[0]):
             raise ValueError("the final round must have been begun by the first other seat at or above the target")
-        to_move = reached[0] if place is None else self.players - place
+        to_move = self.players - place if self.rules["ending"] == "equal-turns" else reached[0]
         waiting, finished = seats[1:to_move], seats[to_move:]
-        return mover, InFinalRound(self._final_round, tuple(waiting), [seat.score for seat in finished])
+        return mover, InFinalRound(final_round, tuple(waiting), [seat.score for seat in finished])
 
     def _has_won(self, seat):
         return self.rules["ending"] == "immediate" and seat.score >= self.rules["target"]
 
-    def _play(self, mover, ending, turn=0, dice=None):
+    def _play(self, mover, ending, turn=0, dice=None, place=None):
         """Price every way for the turn to end and choose among them: the chances, and the risk of a plain farkle."""
-        layers, steps = self._reach.shape
+        rolls, its_reach = (each[(place or 0) % len(each)] for each in (self._rolls, self._reach))
+        layers, steps = its_reach.shape
         totals = turn + STEP * np.arange(steps)
         seats = [mover] + [after_straight(self.rules, mover, k * self._secure_points) for k in range(1, layers)]
         won = np.array([self._has_won(seat) for seat in seats])
@@ -154,12 +165,12 @@ class Game:
         farkle = np.column_stack([farkle, np.arange(layers) == 0])
         bank = np.zeros((*scores.shape, farkle.shape[1]))
         bank[may_bank, :-1] = ending.banked(scores[may_bank])
-        full = all_dice(self.rules)
+        full = full_hand(rolls)
         must_roll = full if self.rules.get("roll_hot_dice") else 0
         to_hit = (
             (self.rules["target"] - mover.score - turn) // STEP if self.rules["ending"] == "exact-target" else 10**6
         )
-        mean = best_play(self._rolls, self._reach, dice or full, farkle, bank, may_bank, must_roll, won, to_hit)
+        mean = best_play(rolls, its_reach, dice or full, farkle, bank, may_bank, must_roll, won, to_hit)
         return mean[:-1], float(mean[-1])
 
 

@@ -22,12 +22,13 @@ def reach(rolls):
 
 @njit
 def _reach(rolls):
-    table = np.zeros((MOST_STRAIGHTS, MOST_STEPS, 7))
-    for k in range(MOST_STRAIGHTS):
+    width = len(rolls.first_roll) - 1
+    table = np.zeros((MOST_STRAIGHTS if rolls.straights.any() else 2, MOST_STEPS, width))
+    for k in range(len(table)):
         table[k, 0, 1:] = 1
         for t in range(1 if k == 0 else 0, MOST_STEPS):
             for _ in range(200 if t == 0 else 1):  # needing only straights is a loop: approach it from above
-                for dice in range(1, 7):
+                for dice in range(1, width):
                     chance = 0.0
                     for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
                         best = 0.0

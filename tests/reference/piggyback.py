@@ -6,19 +6,18 @@ import numpy as np
 from numba import njit
 
 from .horizon import reach
-from .rolls import STEP, tabulate
-from .scoring import all_dice
+from .rolls import STEP, full_hand, tabulate
 from .seats import Seat, banking, capped
 
 
 @njit
 def rolling_chances(rolls, bank, farkle, to_hit):
     """[t, dice]: the chance on rolling. bank[t, dice] is -1 where banking is forbidden."""
-    totals = len(bank)
-    rolled = np.zeros((totals, 7))
+    totals, width = bank.shape
+    rolled = np.zeros((totals, width))
     rolled[-1] = farkle  # no turn gets there
     for t in range(totals - 2, -1, -1):
-        for dice in range(1, 7):
+        for dice in range(1, width):
             for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
                 best = -1.0
                 for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
@@ -34,7 +33,8 @@ class PiggybackGame:
     """`rolling(score, other, seat)` gives [turn total in steps, dice]; `seat` is the mover's, 0 for who began."""
 
     def __init__(self, rules):
-        self.rules, self._rolls, self._full = rules, tabulate(rules), all_dice(rules)
+        self.rules, self._rolls = rules, tabulate(rules)
+        self._full = full_hand(self._rolls)
         self._totals = STEP * np.arange(reach(self._rolls).shape[1] + 2 * rules["target"] // STEP)
         self._cycle, self._last_turn = cache(self._cycle), cache(self._last_turn)
 
@@ -49,7 +49,7 @@ class PiggybackGame:
     def _bank(self, score, lead, worth):
         """[t, dice] for `rolling_chances`. `worth(new score, t)` gives a bank's chance by the dice left."""
         scores, allowed = banking(self.rules, Seat(score, 0, self._on_board(score)), self._totals, lead)
-        bank = np.full((len(scores), 7), -1.0)
+        bank = np.full((len(scores), self._full + 1), -1.0)
         for t in np.flatnonzero(allowed[1:]) + 1:
             bank[t] = worth(int(scores[t]), int(capped(self.rules, self._totals[t])) // STEP)
         if self.rules.get("roll_hot_dice"):

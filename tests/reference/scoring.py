@@ -3,9 +3,10 @@
 import math
 from collections import Counter
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, combinations_with_replacement
 
 WIN = math.inf  # the points of a hold that wins the game at once
+JOKER = 7
 STRAIGHT = (1, 2, 3, 4, 5, 6)
 
 BY_FACES = {
@@ -51,7 +52,7 @@ def subsets(faces):
     return sorted({part for size in range(1, len(faces) + 1) for part in combinations(faces, size)})
 
 
-@lru_cache(4096)
+@lru_cache(20_000)
 def best_split(scoring, faces):
     """The most that the dice score when split wholly into combinations, or None if they cannot be."""
     if not faces:
@@ -67,6 +68,11 @@ def best_split(scoring, faces):
 
 def combination(scoring, faces):
     """What exactly these dice score as one combination, or None."""
+    if jokers := faces.count(JOKER):
+        if len(faces) < 3 or jokers == len(faces):
+            return None
+        readings = (sorted(faces[:-jokers] + wild) for wild in combinations_with_replacement(range(1, 7), jokers))
+        return max(combination(scoring, tuple(reading)) or 0 for reading in readings)
     counts = tuple(sorted(map(faces.count, set(faces))))
     points = scoring.get(BY_FACES.get(faces) or BY_COUNTS.get(counts))
     if isinstance(points, tuple):

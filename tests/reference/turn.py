@@ -13,9 +13,9 @@ EQUAL = 1e-13  # chances this close, relatively, differ only by rounding
 
 
 @njit(inline="always")
-def state(k, t, dice, totals):
+def state(k, t, dice, totals, width):
     """Number a state of the turn. Totals beyond the horizon count as the last one."""
-    return np.uint64((k * totals + min(t, totals - 1)) * 7 + dice)
+    return np.uint64((k * totals + min(t, totals - 1)) * width + dice)
 
 
 @njit
@@ -32,15 +32,16 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
     With `must_roll` dice left the mover may not bank. Gaining `to_hit` steps wins, and no hold may gain more.
     """
     layers, totals, seats = bank.shape
+    width = len(rolls.first_roll) - 1
     # Once a hold is set aside, by state: the chances, and whether the mover banks.
-    held = np.zeros((seats, layers * totals * 7))
-    banks = np.zeros(layers * totals * 7, np.bool_)
+    held = np.zeros((seats, layers * totals * width))
+    banks = np.zeros(layers * totals * width, np.bool_)
     rolled = np.zeros(seats)
 
     for k in range(layers - 1, -1, -1):
         for t in range(totals - 1, -1, -1):
-            for dice in range(1, 7):
-                here = state(k, t, dice, totals)
+            for dice in range(1, width):
+                here = state(k, t, dice, totals, width)
                 start = k == 0 and t == 0
                 if start and dice != first_dice:
                     continue
@@ -72,7 +73,7 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
                             if rolls.steps[hold] > to_hit - t:
                                 continue
                             after = state(
-                                k + rolls.straights[hold], t + rolls.steps[hold], rolls.dice_left[hold], totals
+                                k + rolls.straights[hold], t + rolls.steps[hold], rolls.dice_left[hold], totals, width
                             )
                             own = held[0, after]
                             if own < best * (1 - EQUAL):
@@ -85,4 +86,4 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
                 banks[here] = can_bank and bank[k, t, 0] >= rolled[0] * (1 - EQUAL)
                 for seat in range(seats):
                     held[seat, here] = bank[k, t, seat] if banks[here] else rolled[seat]
-    return held[:, state(0, 0, first_dice, totals)].copy()
+    return held[:, state(0, 0, first_dice, totals, width)].copy()

@@ -16,7 +16,7 @@ def stored_chances(table):
 
 
 def as_reference_position(situation):
-    return (*situation.seats, situation.mover) if situation.ending.equal_turns else situation.seats
+    return (*situation.seats, situation.mover) if situation.rules.movers(2) > 1 else situation.seats
 
 
 def reference_game(table):

@@ -12,7 +12,6 @@ from farkle.analysis.slices import Cut
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import ending_of
 from farkle.kernels.turn import Chances
-from farkle.text.phrases import dice_count
 
 _POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))
 _CONTOURS = (1, 10, 25, 50, 75, 90, 99)
@@ -63,7 +62,7 @@ def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
     axes.set_yscale("log")
     for dice, (colour, dashes) in reversed(list(enumerate(_LINES[: frontier.shape[1]], 1))):
         totals = frontier[:, dice - 1]
-        label = dice_count(dice) + (" (never banked)" if np.isnan(totals).all() else "")
+        label = cut.table.layout.rules.dice_set.counted(dice) + (" (never banked)" if np.isnan(totals).all() else "")
         axes.plot(score - cut.scores, totals, color=colour, linestyle=dashes, drawstyle="steps-mid", label=label)
     axes.yaxis.set(
         major_locator=LogLocator(subs=(1, 2, 3, 5)), major_formatter=_POINTS, minor_formatter=NullFormatter()

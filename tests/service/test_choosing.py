@@ -1,0 +1,52 @@
+from itertools import combinations
+
+import pytest
+from support.commands import farkle, refusal
+
+from farkle.analysis.candidates import Inventory
+from farkle.pipeline.dice_names import read_dice
+from farkle.service import choosing
+
+
+def choose(own, against, target, *more):
+    return farkle("choose", "--own", own, "--against", against, "--set", f"target={target}", "--json", *more).json
+
+
+def test_every_set_is_listed_once():
+    dice = read_dice("odd:3,pie,ci,lu,hugo,king:7")
+    inventory, unfair = Inventory(dice, 6), [die.weights for die in dice if die.name != "hugo"]
+    expected = {tuple(sorted(some)) for size in range(7) for some in combinations(unfair, size)}
+    found = [
+        sorted(die.weights for die in inventory.dice_of(each) if die.name != "ordinary") for each in inventory.every()
+    ]
+    assert (inventory.count, sorted(map(tuple, found))) == (len(expected), sorted(expected))
+    assert set().union(*map(inventory.neighbours, inventory.every())) == set(inventory.every())
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("own", "against", "target"),
+    [("grozav:3,unlucky:2", "lucky:2", 1000), ("pie:2,even:2", "odd", 1500), ("balatro,trinity:3", "ordinary", 750)],
+)
+def test_it_finds_the_set_that_solving_every_one_does(own, against, target):
+    screened, every = choose(own, against, target, "--finalists", 2), choose(own, against, target, "--finalists", 99)
+    assert (screened["exhaustive"], screened["all_solved"], every["all_solved"]) == (True, False, True)
+    assert screened["sets"][0] == every["sets"][0]
+    exact = {tuple(rated["dice"]): rated["win"] for rated in every["sets"]}
+    guessed = [rated for rated in screened["sets"] if not rated["exact"]]
+    assert [rated["win"] for rated in guessed] == pytest.approx([exact[tuple(r["dice"])] for r in guessed], abs=0.02)
+
+
+def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
+    monkeypatch.setattr(choosing, "MOST_SCREENED", 10)
+    monkeypatch.setattr(choosing, "_SHORTLIST", 4)
+    said = farkle("choose", "--own", "weighted:6,misfortune:6,even:6", "--set", "target=400", "--finalists", 1).out
+    assert said.splitlines()[1].startswith("weighted:6")
+    assert "not exhaustive: of 84 sets" in said
+    assert "--set dice_sets=weighted:6/ordinary" in said
+
+
+def test_bad_input():
+    assert "did you mean weighted?" in refusal("choose", "--own", "wieghted")
+    assert "--against takes 1 to 6 dice" in refusal("choose", "--own", "odd", "--against", "pie:7")
+    assert "piggyback" in refusal("choose", "--own", "odd", "--against", "pie", "--rules", "high-stakes")
