@@ -1,4 +1,4 @@
-"""Read and write dice sets as people name them: `odd:2,pie`, own weights such as `6-0-1-1-6-4`, and `/` between seats."""
+"""Read and write dice sets as people name them: `odd:2,pie`, weights such as `6-0-1-1-6-4`, `/` between seats."""
 
 import difflib
 import re

@@ -149,7 +149,7 @@ class _Looped(PassWriter):
         return self.by_seat(row, 0, self.spec.components)
 
     def _bank_everything(self, total: ir.Value, wins_from: ir.Value) -> Vectors:
-        """Write out a total from `top` on. Returns the least total from which all so far win for sure, in every lane."""
+        """Write out a total from `top` on. Returns the least from which all so far are sure wins in every lane."""
 
         def bank(place: ir.Value) -> None:
             entry = self._row(self.value, self._entry(total, place), self.spec.components)

@@ -227,7 +227,8 @@ def play_games(
 ) -> int:
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
-    `dice_sets` are the first seat's, and everybody else's. Returns how many distinct keys it put in `wants`: 0 only if no game waits.
+    `dice_sets` are the first seat's, and everybody else's.
+    Returns how many distinct keys it put in `wants`: 0 only if no game waits.
     """
     waiting = 0
     wanted, asked = wants

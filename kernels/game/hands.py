@@ -147,7 +147,7 @@ def reachable(hands: Hands, totals: int) -> NDArray[np.bool_]:
 
 @cache
 def richest_only(hands: Hands) -> Hands:
-    """Keep, of a choice's options that leave one hand, only the richest. That loses nothing if more points are better."""
+    """Keep only the richest of a choice's options that leave one hand. It is the best if more points are better."""
     by_hand = []
     for choices in hands.by_hand:
         ways_by_choice = defaultdict[Choice, float](float)

@@ -61,7 +61,8 @@ def _steps_out_of_reach(hands: Hands, chance: float) -> Steps:
     problem = f"a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points"
     if hands.loaded:
         raise FarkleError(
-            f"rules.dice_sets: with dice that farkle so rarely {problem}; use ending: immediate, with no cap or instant win"
+            f"rules.dice_sets: these dice farkle so rarely that {problem};"
+            " they need an ending with no final round, and no cap, instant win, piggyback or roll_hot_dice"
         )
     raise FarkleError(f"rules.scoring: {problem}; lower the points or make farkles likelier")
 

@@ -1,4 +1,4 @@
-"""List every roll of a hand, and sort the rolls into choices. Six unlike dice have 117,648, so this is done in arrays."""
+"""List every roll of a hand, and sort the rolls into choices. Six unlike dice have 117,648, hence the arrays."""
 
 from collections import Counter
 from functools import cache, reduce

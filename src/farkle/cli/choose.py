@@ -66,7 +66,8 @@ def choose(
         print(f"\nAll {found.possible:,} sets were screened, and the likeliest {found.solved} solved exactly.")
     else:
         print(
-            f"\nThe search was not exhaustive: of {found.possible:,} sets, {found.screened:,} were screened and {found.solved} solved."
+            f"\nThe search was not exhaustive: of {found.possible:,} sets,"
+            f" {found.screened:,} were screened and {found.solved} solved."
         )
     options = as_options({**read_changes(changes), "dice_sets": written_dice_sets([found.sets[0].dice, theirs])})
     print(f"To play it: {command_line('play', '--rules', rules, *options)}")

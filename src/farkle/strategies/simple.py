@@ -17,7 +17,7 @@ class ScoreBlind(Strategy):
     sight = Sight.NONE
 
     def __init__(self, name: str, rules: Rules, plans_for: Callable[[Rules], list[Plan]]) -> None:
-        """`plans_for` takes the rules with one dice set. It gives one plan, or one for each number of farkles in a row."""
+        """`plans_for` takes the rules with one dice set. It gives one plan, or one for each count of farkles."""
         self.name, self._plans = name, list(map(plans_for, rules.by_dice_set))
 
     def plan(self, situation: Situation) -> Plan:

@@ -54,7 +54,7 @@ def sentences(rules: Rules) -> Iterator[str]:
         who = ("The first player", "The second player")[seat] if rules.has_unlike_dice else "Everybody"
         yield f"{who} rolls these dice: {', '.join(die.label for die in dice)}."
     if any(die.joker for dice in rules.dice_sets or () for die in dice):
-        yield "A joker stands for any face in a combination of three or more dice, one of them real. Alone it is nothing."
+        yield "A joker stands for any face in a combination of three or more dice that has a real die."
     if ending_of(rules).equal_turns:
         yield f"When a player reaches {rules.target:,}, those later in that round still play; the highest score wins."
     elif ending_of(rules).is_exact:
