@@ -52,7 +52,7 @@ def _whole_weights(given: Any) -> tuple[int, ...]:
         raise ValueError("a weight is a number or a percentage, such as 6 or 33.3%") from None
     if min(weights) < 0 or not any(weights):
         raise ValueError("a die's weights cannot be negative, or all 0")
-    if any("%" in text for text in texts) and abs(sum(weights) - 100) > 3:
+    if any("%" in text for text in texts) and abs(float(sum(weights)) - 100) > 3:
         raise ValueError(f"a die's percentages add up to {float(sum(weights)):g}, not 100")
     whole = [int(weight * lcm(*(other.denominator for other in weights))) for weight in weights]
     least = tuple(weight // gcd(*whole) for weight in whole)

@@ -33,7 +33,8 @@ def merges_of(hands: Hands, hand: int) -> Merges:
     options = sorted(hands.options(hand))
     keyed = sorted((_splitting_key(hands, option), place) for place, option in enumerate(options))
     keys, ranks = [key for key, _ in keyed], {options[place]: rank for rank, (_, place) in enumerate(keyed)}
-    entries = {(rank,): place for rank, (_, place) in enumerate(keyed)}  # by the ranks of their options
+    # By the ranks of their options
+    entries: dict[tuple[int, ...], int] = {(rank,): place for rank, (_, place) in enumerate(keyed)}
     pairs: list[tuple[int, int]] = []
 
     @cache

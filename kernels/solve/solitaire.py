@@ -109,4 +109,4 @@ def offers_for_points(rules: Rules) -> NDArray[np.bool_]:
     bank = bank_array(points, 0, least, NEVER, len(points))[:, None].repeat(hands.full, axis=1)
     rolling = OfferTurn(hands, bank, np.zeros(1)).own_rolling(overrun(hands))
     takes = rolling > rolling[0, FULL]
-    return takes[: changing_totals(takes)]
+    return np.asarray(takes[: changing_totals(takes)])

@@ -147,7 +147,7 @@ def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -
         for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
             jokers_first = sorted(dice, key=lambda die: not die.joker)
             by_side = [np.array([sum(die.weights), *die.weights]) / sum(die.weights) for die in jokers_first]
-            by_choice = np.bincount(choice_of_roll, reduce(np.multiply.outer, by_side).ravel()[1:])
+            by_choice = np.bincount(choice_of_roll, reduce(np.multiply.outer, by_side).ravel()[1:]).astype(float)
             own_pass.program.chances[:], own_pass.program.chances_from_gain[:] = steps_of(hands).chances(by_choice)
             played = (each.run(own_pass)[0, FULL, 0] for each in inputs)
             scores[dice] = float(sum(own @ turns.weights for own, turns in zip(played, sample, strict=True)))

@@ -77,7 +77,7 @@ def _print_figures(rules: Rules, figures: dict[str, Any]) -> None:
         name = f"  after {farkles} farkle{'s' * (farkles > 1)}" if farkles else "Bank from"
         rows[name] = ["never" if total is None else f"{total:,}" for total in thresholds.values()]
     if rules.dice_set.is_mixed:  # too many hands for one line
-        print_columns(list(rows), list(zip(*rows.values(), strict=True)))
+        print_columns(list(rows), list(map(list, zip(*rows.values(), strict=True))))
     else:
         print_facts({name: "".join(f"{cell:>8}" for cell in cells) for name, cells in rows.items()})
 
