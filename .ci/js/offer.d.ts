@@ -1,2 +1,2 @@
 // Written by companion/data.py.
-declare const OFFER: Offer;
+declare const OFFER: Offering;

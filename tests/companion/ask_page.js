@@ -1,38 +1,41 @@
-// Put questions to the page's own scripts, under node. Reads {folder, positions, games} and prints the answers.
+// Put questions to the page's own scripts, under node, and print the answers.
+// Reads {folder, data, positions, games}, where `data` has the text of the scripts that data.py writes.
 "use strict";
 
-const { readFileSync, readdirSync } = require("node:fs");
+const { readFileSync } = require("node:fs");
 const { join } = require("node:path");
 const { runInThisContext } = require("node:vm");
 
-const { folder, positions = [], games = [] } = JSON.parse(readFileSync(0, "utf-8"));
-const scripts = ["offer", "data", "words", "turn", "game", "pass", "final-round", "estimate", "advice"];
-const tables = readdirSync(join(folder, "tables")).map((name) => join("tables", name));
-for (const file of [...scripts.map((name) => `${name}.js`), ...tables]) {
-  runInThisContext(readFileSync(join(folder, file), "utf-8"), { filename: file });
+const { folder, data, positions = [], games = [] } = JSON.parse(readFileSync(0, "utf-8"));
+for (const name of ["data", "words", "turn", "game", "pass", "final-round", "estimate", "offers", "advice"]) {
+  runInThisContext(readFileSync(join(folder, `${name}.js`), "utf-8"), { filename: `${name}.js` });
 }
+for (const script of data) runInThisContext(script);
 const page = runInThisContext("({ OFFER, TABLES, answer, holdsOf, obstacle, afterStep, Refusal })");
 const [rules] = page.OFFER.rules;
 
-function finished(work) {
+async function finished(work) {
   for (;;) {
     const { done, value } = work.next();
     if (done) return value;
+    if (value) await value;
   }
 }
 
-function ask({ roll, ...position }) {
+async function ask({ roll, ...position }) {
   const state = { rules, ...position };
   const table = page.TABLES.get(rules.id);
-  const refused = page
-    .holdsOf(rules, roll)
-    .flatMap((hold) => ["roll", "bank"].filter((then) => page.obstacle(state, hold, then)).map((then) => [hold.keep, then]));
-  return { before: finished(page.answer(table, state, "")), after: finished(page.answer(table, state, roll)), refused };
+  const holds = roll ? page.holdsOf(state, roll) : [];
+  const refused = holds.flatMap((hold) =>
+    ["roll", "bank"].filter((then) => page.obstacle(state, hold, then)).map((then) => [hold.keep, then]),
+  );
+  const before = await finished(page.answer(table, state, ""));
+  return { before, after: roll ? await finished(page.answer(table, state, roll)) : before, refused };
 }
 
 /** Give the game after each step, or null for a step that is refused. */
 function play({ seats, steps }) {
-  let game = { rules, names: seats.map(() => "A"), seats, mover: 0, turn: 0, dice: rules.dice, winners: [] };
+  let game = { rules, names: seats.map(() => "A"), seats, starter: 0, mover: 0, turn: 0, dice: rules.dice, offer: null, winners: [] };
   return steps.map((step) => {
     try {
       game = page.afterStep(game, step);
@@ -40,9 +43,15 @@ function play({ seats, steps }) {
       if (error instanceof page.Refusal) return null;
       throw error;
     }
-    const { mover, turn, dice, winners, announcements } = game;
-    return { seats: game.seats, mover, turn, dice, winners, said: announcements.map(({ kind }) => kind) };
+    const { mover, turn, dice, offer, winners, announcements } = game;
+    return { seats: game.seats, mover, turn, dice, offer, winners, said: announcements.map(({ kind }) => kind) };
   });
 }
 
-console.log(JSON.stringify({ positions: positions.map(ask), games: games.map(play) }));
+async function main() {
+  const answers = [];
+  for (const position of positions) answers.push(await ask(position));
+  console.log(JSON.stringify({ positions: answers, games: games.map(play) }));
+}
+
+main();

@@ -4,23 +4,30 @@ import json
 import random
 import shutil
 import subprocess
+from importlib import resources
 from itertools import cycle, islice
 from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import farkle, require
-from support.games import EVERY_RULE
+from support.commands import require
+from support.games import EVERY_RULE, rules_of
+from support.rounded import RoundedTable
 
 from farkle.advice import estimate
-from farkle.advice.moves import advise, odds
+from farkle.advice.estimate import needs_no_table
+from farkle.advice.moves import advise, advise_on_offer, odds
+from farkle.companion.data import offer_script, table_script
+from farkle.companion.offers import EDGE_UNIT
 from farkle.game.checks import checked, least_turn
-from farkle.game.engine import Decision, Game, IllegalMoveError, Roll
+from farkle.game.engine import Decision, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.game.turn_state import TurnState
 from farkle.kernels.game import (
     MAX_SEATS,
     STEP,
+    Offer,
     Seat,
+    Situation,
     distinct_rolls,
     ending_of,
     hands_of,
@@ -34,9 +41,17 @@ from farkle.text.announcements import announcements
 
 TOLERANCE = 1e-6
 SHALLOW = {"penalty": {"floor": -200}}
+PENALTY = {"farkles": 2, "points": 200, "floor": -200}
+FIVE = {
+    "preset": "five-dice",
+    "target": 1500,
+    "scoring": {"full_house": 750, "five_of_a_kind": ["win", 400, 600, 800, 1000, 1200]},
+}
 SMALL = {
     "facebook": {"preset": "facebook", "target": 1000, **SHALLOW},
+    "five-dice": {"preset": "five-dice", "target": 2000},
     "go-farkle": {"preset": "go-farkle", "target": 2000, "score_cap": 4750},
+    "high-stakes": {"preset": "high-stakes", "target": 2000},
     "kcd": {"preset": "kcd", "target": 2000},
     "minimal": {"preset": "minimal", "target": 2000},
     "secure-straight": {"preset": "secure-straight", "target": 2000},
@@ -44,15 +59,20 @@ SMALL = {
     "zilch": {"preset": "zilch", "target": 1000, **SHALLOW},
     "every-rule": EVERY_RULE["rules"],
     "every-rule-at-once": EVERY_RULE["rules"] | {"ending": "immediate"},
+    "every-rule-equal-turns": EVERY_RULE["rules"] | {"ending": "equal-turns"},
+    "exact-target": FIVE | {"ending": "exact-target", "min_bank": 200, "roll_hot_dice": True, "penalty": PENALTY},
+    "offers": FIVE | {"piggyback": True},
+    "offers-exact-target": FIVE | {"ending": "exact-target", "piggyback": True},
+    "offers-equal-turns": FIVE | {"ending": "equal-turns", "piggyback": True, "must_catch_up": True, "score_cap": 2500},
 }
 
 
-def ask_page(table, folder, **questions):
-    """Export a table, and put questions to the exported scripts."""
+def ask_page(rules, table=None, **questions):
+    """Put questions to the page's scripts. Keeping score takes no table."""
     node = shutil.which("node")
     require(node, "needs node on PATH")
-    farkle("export", folder, "--table", table.location)
-    asked = json.dumps({"folder": str(folder / "companion"), **questions})
+    data = [offer_script({"asked": rules}), *([table_script(table)] if table else [])]
+    asked = json.dumps({"folder": str(resources.files("farkle.companion") / "static"), "data": data, **questions})
     done = subprocess.run([node, Path(__file__).with_name("ask_page.js")], input=asked, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     return json.loads(done.stdout)
@@ -66,7 +86,11 @@ def as_sent(seats):
     return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
 
 
-def random_seats(rng, layout, count):
+def offer_as_sent(offer):
+    return offer and offer._asdict()
+
+
+def random_situation(rng, layout, count):
     """Draw seats from all over, or bunched together; a third of the time in the final round, often with ties."""
     rules, size = layout.rules, layout.lattice.size
     lowest = rng.choice([0, 0, rng.randrange(size)])
@@ -74,25 +98,35 @@ def random_seats(rng, layout, count):
     seats = [seat._replace(farkles=rng.randrange(rules.farkle_counts) * seat.on_board) for seat in seats]
     if rng.random() < 0.2:
         seats[rng.randrange(count)] = newcomer(rules)
-    if ending_of(rules).has_final_round:
+    ending = ending_of(rules)
+    mover = rng.randrange(ending.movers(count))
+    if ending.has_final_round:
         high = [Seat(rules.capped(rules.target + STEP * rng.choice([0, 1, rng.randrange(80)]))) for _ in range(2)]
-        if rng.random() < 1 / 3:
-            began = rng.randrange(1, count)
+        first_to_have_played = count - mover if ending.equal_turns else 1
+        if rng.random() < 1 / 3 and first_to_have_played < count:
+            began = rng.randrange(first_to_have_played, count)
             seats[began:] = [high[0], *(rng.choice([*high, seat]) for seat in seats[began + 1 :])]
         if rules.secure_straight and rng.random() < 0.1:  # carried there in mid-turn
             seats[0] = rng.choice(high)
-    return tuple(seats)
+    return Situation(rules, tuple(seats), mover=mover)
 
 
-def random_question(rng, rules, seats):
-    """Draw a turn total and a roll. Rare rolls, such as straights and six of a kind, come often."""
+def random_question(rng, situation):
+    """Draw an offer, or a turn total and a roll. Rare rolls, such as straights and six of a kind, come often."""
+    rules, seats, mover = situation.rules, situation.seats, situation.mover
     dice, turn = rules.dice, 0
+    if seats[0].may_piggyback(rules) and seats[-1].score and rng.random() < 0.3:
+        total = min(STEP * rng.randint(1, rng.choice([10, 60])), seats[-1].score)
+        offer = Offer(total, rng.randint(1, hands_of(rules).bankable))
+        return checked(TurnState(rules, seats, turn, dice, mover=mover, offer=offer)), ()
     if rng.random() < 0.75:
         dice = rng.choice([rules.dice, *(hand for hand in hands_of(rules).every if least_turn(rules, hand))])
         turn = rules.capped(least_turn(rules, dice) + STEP * rng.randrange(rng.choice([6, 20, 20, 90])))
+    if turn >= (situation.ending.to_hit(seats[0].score) or np.inf) and not rules.piggyback:
+        dice, turn = rules.dice, 0
     rare = [tuple(range(1, dice + 1)), (rng.randint(1, 6),) * dice, rng.choice(list(distinct_rolls(dice)))[0]]
     roll = rng.choice([*rare, *(tuple(rng.choices(range(1, 7), k=dice)) for _ in range(7))])
-    return checked(TurnState(rules, seats, turn, dice)), roll
+    return checked(TurnState(rules, seats, turn, dice, mover=mover)), roll
 
 
 @pytest.fixture
@@ -109,28 +143,34 @@ def final_rounds_remembered(monkeypatch):
     monkeypatch.setattr(estimate, "long_final_round", remembered)
 
 
-def largest_difference(table, folder, seat_counts, questions_each):
+def largest_difference(table, seat_counts, questions_each):
     """Hold the page to Python on seeded positions, and give the largest difference of any chance.
 
-    A set of scores is drawn for each of `seat_counts`, and for each set so many turn totals with a roll.
+    A set of scores is drawn for each of `seat_counts`, and for each set so many questions. Python is given offers
+    that are rounded as the page's are, and for two players the unrounded ones must be as near as rounding allows.
     """
-    table, rng = WarmTable(table.location, table.layout), random.Random(11)
-    rules, score_sets = table.layout.rules, [random_seats(rng, table.layout, count) for count in seat_counts]
-    questions = [random_question(rng, rules, seats) for seats in score_sets for _ in range(questions_each)]
+    unrounded, rng = WarmTable(table.location, table.layout), random.Random(11)
+    table, rules = RoundedTable(table.location, table.layout), table.layout.rules
+    situations = [random_situation(rng, table.layout, count) for count in seat_counts]
+    questions = [random_question(rng, situation) for situation in situations for _ in range(questions_each)]
     sent = [
-        {"seats": as_sent(state.seats), "turn": state.turn, "dice": state.dice, "roll": digits(roll)}
+        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "dice": state.dice}
+        | {"offer": offer_as_sent(state.offer), "roll": digits(roll)}
         for state, roll in questions
     ]
     largest = 0.0
-    for (state, roll), page in zip(questions, ask_page(table, folder, positions=sent)["positions"], strict=True):
-        advice, where = advise(table, state, roll), (state.seats, state.turn, roll)
-        moves = {(digits(move.hold.faces), move.then): move for move in advice.moves}
-        ranked = [(move["hold"]["keep"], move["then"]) for move in page["after"]["moves"]]
-        every = {(digits(hold.faces), then) for hold in legal_holds(rules, roll) for then in ("roll", "bank")}
+    for (state, roll), page in zip(questions, ask_page(rules, unrounded, positions=sent)["positions"], strict=True):
+        advice = advise(table, state, roll) if roll else advise_on_offer(table, state)
+        where = (state.seats, state.mover, state.turn, state.dice, state.offer, roll)
+        moves = {(digits(move.hold.faces), move.then, move.turn): move for move in advice.moves}
+        ranked = [(move["hold"]["keep"], move["then"], move["turn"]) for move in page["after"]["moves"]]
+        every = {(digits(hold.faces), then) for hold in state.holds(roll) for then in ("roll", "bank")}
         assert sorted(ranked) == sorted(moves), where
-        assert set(map(tuple, page["refused"])) == every - set(moves), where
-        assert [move["turn"] for move in page["after"]["moves"]] == [moves[key].turn for key in ranked], where
-        assert page["before"]["exact"] == page["after"]["exact"] == advice.exact, where
+        assert set(map(tuple, page["refused"])) == every - {key[:2] for key in moves}, where
+        is_rounded = rules.piggyback and not needs_no_table(state)
+        assert page["before"]["exact"] == page["after"]["exact"] == (advice.exact and not is_rounded), where
+        if is_rounded and advice.exact:
+            assert page["before"]["chances"] == pytest.approx(odds(unrounded, state), abs=EDGE_UNIT / 8), where
         pairs = [
             (page["before"]["chances"], odds(table, state)),
             (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.after_farkle),
@@ -147,30 +187,52 @@ def test_every_preset_has_a_small_game():
     assert set(PRESETS) <= set(SMALL)
 
 
+# Python compiles a pass for each scoring and number of seats, and a final round costs it the square of that number.
+QUICK_SEAT_COUNTS = {
+    "standard": [2, 3] * 5 + [8],
+    "every-rule-equal-turns": [2] * 6 + [3] * 2,
+    "exact-target": [2, 3] * 6,
+    "offers": [2, 3] * 6,
+    "offers-exact-target": [2, 3] * 6,
+    "offers-equal-turns": [2, 3] * 6,
+}
+
+
 @pytest.mark.slow
 @pytest.mark.usefixtures("final_rounds_remembered")
-@pytest.mark.parametrize("name", SMALL)
-def test_chances_and_refusals_at_a_small_target(name, solved, tmp_path):
-    # Python compiles a pass for each number of seats, and a final round costs it the square of that number.
-    seat_counts = {"standard": [2, 3, 4, 8], "kcd": [2, 8], "go-farkle": [2, 4]}.get(name, [2, 3])
-    largest_difference(solved(rules=SMALL[name]), tmp_path, [*seat_counts, *seat_counts[:2] * 5], 5)
+@pytest.mark.parametrize("name", QUICK_SEAT_COUNTS)
+def test_chances_and_refusals_at_a_small_target(name, solved):
+    assert largest_difference(solved(rules=SMALL[name]), QUICK_SEAT_COUNTS[name], 5) <= TOLERANCE
+
+
+@pytest.mark.full_size
+@pytest.mark.usefixtures("final_rounds_remembered")
+@pytest.mark.parametrize("name", [name for name in SMALL if name not in PRESETS])
+def test_chances_and_refusals_under_mixed_rules(name, solved):
+    table = solved(rules=SMALL[name])
+    seat_counts = [2, 3, 4] * 4 if table.layout.rules.secure_straight else [*range(2, MAX_SEATS + 1)] * 5
+    largest = largest_difference(table, seat_counts, 10)
+    print(f"{name}: the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
 
 
 @pytest.mark.full_size
 @pytest.mark.usefixtures("final_rounds_remembered")
 @pytest.mark.parametrize("name", PRESETS)
-def test_chances_and_refusals_on_2000_positions(name, solved, tmp_path):
+def test_chances_and_refusals_on_2000_positions(name, solved):
     table = solved(rules=name)
     rules = table.layout.rules
     questions_each = 50 if rules.secure_straight else 25 if ending_of(rules).has_final_round else 1
     seat_counts = islice(cycle(range(2, MAX_SEATS + 1)), 2000 // questions_each)
-    print(f"{name}: the largest difference is {largest_difference(table, tmp_path, seat_counts, questions_each):.1e}")
+    largest = largest_difference(table, seat_counts, questions_each)
+    print(f"{name}: the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
 
 
 def seeded_game(rng, rules, players):
     """Play at random, illegal tries included. Gives the page's steps, and the engine's game after each or None.
 
-    Some whole turns are given to the page as only a total or a farkle.
+    Some turns are ended by only a total or a farkle.
     """
     game, steps, expected = Game.start(rules, opening_seats(rules, players)), [], []
 
@@ -178,49 +240,52 @@ def seeded_game(rng, rules, players):
         said = [made.kind for made in announcements(before, event, after, ["A"] * players)]
         seen = {"seats": as_sent(after.seats), "mover": after.mover, "turn": after.turn, "dice": after.dice}
         steps.append(step)
-        expected.append(seen | {"winners": list(after.winners), "said": said})
+        expected.append(seen | {"offer": offer_as_sent(after.offer), "winners": list(after.winners), "said": said})
+
+    def attempt(step, before, event):
+        """Give the game after an event, or None if the engine refuses it."""
+        try:
+            after = before.after(event)
+        except IllegalMoveError:
+            steps.append(step)
+            expected.append(None)
+            return None
+        note(step, before, event, after)
+        return after
 
     while not game.winners:
-        by_total, turns = rng.random() < 0.3, game.turns
-        while game.turns == turns:
+        if rng.random() < 0.05:
+            game = attempt({"kind": "reply", "takes": True}, game, Reply(True)) or game
+        if rng.random() < 0.15:
+            total = Total(STEP * rng.randrange(rng.choice([4, 20])), rng.randint(0, rules.dice))
+            game = attempt({"kind": "total", "points": total.total, "diceLeft": total.dice_left}, game, total) or game
+        elif rng.random() < 0.05 and hands_of(rules).farkle_chance(game.dice):
+            game = attempt({"kind": "farkle", "roll": ""}, game, Roll(()))
+        elif game.offer and rng.random() < 0.9:
+            reply = Reply(rng.random() < 0.5)
+            game = attempt({"kind": "reply", "takes": reply.take_offer}, game, reply)
+        else:
             straight, alike = tuple(range(1, game.dice + 1)), (rng.randint(1, 6),) * game.dice
             (roll,) = rng.choices([tuple(rng.choices(range(1, 7), k=game.dice)), straight, alike], [100, 6, 1])
-            # What a total cannot say has to be tapped, and so has the turn's total before it.
-            if any(hold.secure or hold.wins for hold in legal_holds(rules, roll)):
-                if by_total and game.turn:
-                    continue
-                by_total = False
-            showing = game.after(Roll(roll))
-            if not showing.roll:
-                note({"kind": "farkle", "roll": "" if by_total else digits(roll)}, game, Roll(roll), showing)
-                game = showing
-            while showing.roll:
-                hold, then = rng.choice(showing.holds), rng.choice(["roll", "bank"])
-                step = {"kind": "move", "roll": digits(roll), "keep": digits(hold.faces), "then": then}
-                total = {"kind": "total", "points": showing.state.with_hold(hold)[1]}
-                try:
-                    game = showing.after(Decision(hold.faces, then))
-                except IllegalMoveError:
-                    if not by_total or hands_of(rules).may_bank(hold.dice_left):
-                        steps.append(total if by_total else step)
-                        expected.append(None)
-                    continue
-                if not by_total or then == "bank":
-                    note(total if by_total else step, showing, Decision(hold.faces, then), game)
-                break
+            if game.offer or not game.state.holds(roll):
+                game = attempt({"kind": "farkle", "roll": digits(roll)}, game, Roll(roll)) or game
+                continue
+            showing, game = game.after(Roll(roll)), None
+            while not game:
+                decision = Decision(rng.choice(legal_holds(rules, roll)).faces, rng.choice(["roll", "bank"]))
+                step = {"kind": "move", "roll": digits(roll), "keep": digits(decision.keep), "then": decision.then}
+                game = attempt(step, showing, decision)
     return {"seats": as_sent(opening_seats(rules, players)), "steps": steps}, expected
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", SMALL)
-def test_whole_games_score_as_the_engine_does(name, solved, tmp_path):
-    table, rng = solved(rules=SMALL[name]), random.Random(11)
-    rules = table.layout.rules
-    games, expected = zip(*(seeded_game(rng, rules, 2 + number % 7) for number in range(70)), strict=True)
-    for by_page, by_engine in zip(ask_page(table, tmp_path, games=games)["games"], expected, strict=True):
+def test_whole_games_score_as_the_engine_does(name):
+    rules, rng = rules_of(SMALL[name]), random.Random(11)
+    games, expected = zip(*(seeded_game(rng, rules, 2 + number % 7) for number in range(35)), strict=True)
+    for by_page, by_engine in zip(ask_page(rules, games=games)["games"], expected, strict=True):
         for seen in filter(None, by_page):
             seen["said"] = [kind for kind in seen["said"] if kind != "keep"]
         assert by_page == by_engine
     met = {kind for game in expected for seen in filter(None, game) for kind in seen["said"]}
-    due = {"penalty": rules.penalty, "secure-straight": rules.secure_straight, "win": True}
+    due = {"penalty": rules.penalty, "secure-straight": rules.secure_straight, "offer": rules.piggyback, "win": True}
     assert {kind for kind, applies in due.items() if applies} <= met

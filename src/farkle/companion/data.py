@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from farkle.advice.estimate import REACH_STEPS, last_turn_chances, pair_chances
+from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN, least_turn
 from farkle.kernels.game import (
     MAX_SCORE,
@@ -35,6 +36,7 @@ from farkle.kernels.game import (
 )
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.kernels.turn import Chances
+from farkle.kernels.turn.offers import last_turn_offers, totals_that_differ
 from farkle.pipeline.store import StoredTable
 from farkle.text.rules import scoring_table, sentences
 
@@ -49,7 +51,7 @@ def rules_id(rules: Rules) -> str:
 def offer_script(offered: dict[str, Rules], server_tables: dict[Rules, list[int]] | None = None) -> str:
     """Write the script that lists the rules on offer, with all that keeping score takes.
 
-    `server_tables` has the numbers of players above two for which a server has a table; it is None in an export.
+    `server_tables` has the numbers of players for which the page is to ask a server; it is None in an export.
     """
     listed = [
         {"name": name, "serverTables": (server_tables or {}).get(rules, []), **_rules_as_json(rules)}
@@ -69,12 +71,24 @@ def table_script(table: StoredTable) -> str:
         "pairs": _packed(pair_chances(table)),
         "lastTurn": _packed(last_turn_chances(table) if layout.final_depths else np.empty((0, 0, 0))),
         "lastTurnIsShifted": not layout.final_grid.leads.capped,
+        "offers": _offers_as_json(table) if layout.rules.piggyback else None,
         "safeLead": layout.safe_lead,
         "reachSteps": REACH_STEPS,
         "finalRoundError": FINAL_ROUND_ERROR,
         "leastChance": LEAST_CHANCE,
     }
     return f"receiveTable({_compact(content)});\n"
+
+
+def _offers_as_json(table: StoredTable) -> Json:
+    rules = table.layout.rules
+    return {
+        "edges": packed_offers(table),
+        "unit": EDGE_UNIT,
+        "lastTurn": _packed(last_turn_offers(hands_of(rules), True)),
+        "lastTurnAtCap": _packed(last_turn_offers(hands_of(rules), False)),
+        "totals": totals_that_differ(rules, 0),
+    }
 
 
 def _compact(content: Json) -> str:
@@ -92,7 +106,7 @@ def _digits(faces: Iterable[int]) -> str:
 
 @cache
 def _rules_as_json(rules: Rules) -> Json:
-    hands = hands_of(rules)
+    hands, ending = hands_of(rules), ending_of(rules)
     by_roll = {roll: legal_holds(rules, roll) for hand in hands.every for roll, _ in distinct_rolls(hand)}
     holds = sorted({hold for legal in by_roll.values() for hold in legal})
     numbers = {hold: number for number, hold in enumerate(holds)}
@@ -104,7 +118,10 @@ def _rules_as_json(rules: Rules) -> Json:
         "dice": rules.dice,
         "bankable": hands.bankable,
         "target": rules.target,
-        "hasFinalRound": ending_of(rules).has_final_round,
+        "hasFinalRound": ending.has_final_round,
+        "equalTurns": ending.equal_turns,
+        "exactTarget": ending.is_exact,
+        "piggyback": rules.piggyback,
         "cap": rules.cap,
         "opening": rules.opening,
         "minBank": rules.min_bank,

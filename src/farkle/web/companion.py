@@ -9,17 +9,17 @@ from fastapi.staticfiles import StaticFiles
 from farkle.companion.data import offer_script, rules_id, table_script
 from farkle.companion.site import ASSETS, manifest, page
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Rules
+from farkle.kernels.game import Rules
 from farkle.service.catalog import Catalog
 
 _PAGE = "advisor.html"
 _SCRIPT = "text/javascript"
 
 
-def _larger_tables(catalog: Catalog, rules: Rules) -> list[int]:
-    """List the numbers of players above two for which the server has a table."""
-    found = []
-    for players in range(3, MAX_PLAYERS + 1):
+def _better_tables(catalog: Catalog, rules: Rules) -> list[int]:
+    """List the numbers of players for which the server is exact and the page is not. Its offers are rounded."""
+    found = [2] if rules.piggyback else []
+    for players in range(3, rules.most_players + 1):
         with suppress(FarkleError, OSError):  # the page can do without a table that is out of reach
             if catalog.table(rules, players):
                 found.append(players)
@@ -39,7 +39,7 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
 
     @app.get(f"/{ASSETS}/offer.js", include_in_schema=False)
     def companion_offer() -> Response:
-        tables = {rules: _larger_tables(catalog, rules) for rules in catalog.offered.values()}
+        tables = {rules: _better_tables(catalog, rules) for rules in catalog.offered.values()}
         return Response(offer_script(catalog.offered, tables), media_type=_SCRIPT)
 
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)

@@ -1,4 +1,4 @@
-// Work out the win chances before a roll, and rank the legal moves after one.
+// Work out the win chances before a roll, and rank the legal moves after one or the replies to an offer.
 // This follows advice/moves.py and advice/successors.py.
 /* exported answer, thinkAhead */
 "use strict";
@@ -7,15 +7,17 @@
 
 /**
  * @typedef {object} Answer
- * @property {Chances} chances  before the roll; or given the roll, after its best move or its farkle
- * @property {RankedMove[]} moves  best first; none before the roll, or on a farkle
- * @property {boolean} exact  if not, the chances are estimates
+ * @property {Chances} chances  before the roll, with the best reply to any offer; or given the roll, after its best
+ *   move or its farkle
+ * @property {RankedMove[]} moves  best first; before the roll, only the replies to an offer; none on a farkle
+ * @property {boolean} exact  if not, the chances are estimates, or rest on rounded offers
  */
 
 /**
  * @typedef {object} Successors  What a turn can lead to.
  * @property {(mover: Seat) => Chances} chancesAfter  by the seat that the mover ends on
  * @property {number} highestScore  in points; any higher one leads to the same
+ * @property {((total: number, dice: number) => number) | null} offerFactor  see `offerFactors`
  */
 
 const BANDS_AHEAD = 2;
@@ -38,7 +40,7 @@ function wonChances({ seats }) {
  */
 function afterLastTurn(state, lead, rest) {
   const { rules, seats } = state;
-  const remaining = turnsLeft(state);
+  const remaining = 1 + chasersOf(state).length;
   const ties = seats.slice(1).filter((seat) => seat.score === lead).length;
   const ending = byFinalScore(rest, ties, lead / rules.step);
   return (mover) => {
@@ -61,20 +63,51 @@ function afterLastTurn(state, lead, rest) {
 function* successorsOf(table, state, highestTurn) {
   const { rules, seats } = state;
   const lead = leadOf(state);
+  const offerFactor = table.offers && (yield* offerFactors(table, table.offers, state));
   let beyond = [wonChances(state)]; // [score - target]
-  if (rules.hasFinalRound) {
+  if (lead !== null || chasersOf(state).length) {
     const rest = yield* finalRoundAfter(table, state, highestTurn);
     const highestScore = (rest.leads.first + rest.leads.count) * rules.step;
-    if (lead !== null) return { chancesAfter: afterLastTurn(state, lead, rest), highestScore };
-    beyond = rest.ahead.map((chances) => chances.slice(0, -1));
+    if (lead !== null) return { chancesAfter: afterLastTurn(state, lead, rest), highestScore, offerFactor };
+    beyond = rest.ahead.map((chances) => seats.map((_, place) => chances[place] ?? 0));
   }
-  const below = estimateAfter(table, seats.slice(1));
+  const below = estimateAfter(table, state);
   return {
     chancesAfter(mover) {
       if (mover.score < rules.target) return below(mover);
       return beyond[Math.min((mover.score - rules.target) / rules.step, beyond.length - 1)];
     },
     highestScore: rules.target + (beyond.length - 1) * rules.step,
+    offerFactor,
+  };
+}
+
+/**
+ * Gather the exits of a turn whose mover is on this seat. Passing an exact target counts as a farkle.
+ * @param {Table} table
+ * @param {TurnState} state
+ * @param {Successors} successors
+ * @param {Seat} seat
+ * @param {boolean} justSecured
+ * @returns {Exits}
+ */
+function exitsOf(table, state, { chancesAfter, highestScore, offerFactor }, seat, justSecured) {
+  const { rules } = state;
+  const earliest = leastBank(rules, seat, justSecured, leadOf(state)) / rules.step;
+  const totals = Math.max((highestScore - seat.score) / rules.step + 1, earliest + 1, table.offers?.totals ?? 0, 2);
+  const banks = Array.from({ length: totals }, (_, total) => {
+    if (total < earliest) return null;
+    const chances = chancesAfter(afterBank(rules, seat, Math.min(total * rules.step, rules.cap)));
+    return table.hands.rolls.map((_, hand) => withOffer(chances, offerFactor?.(total, hand + 1) ?? 1));
+  });
+  const farkle = chancesAfter(afterFarkle(rules, seat));
+  const hit = toHit(rules, seat) / rules.step;
+  return {
+    bank: (total, dice) => (total > hit ? farkle : (banks[Math.min(total, totals - 1)]?.[dice - 1] ?? null)),
+    totals,
+    farkle,
+    handsOn: offerFactor !== null,
+    toHit: hit,
   };
 }
 
@@ -86,26 +119,20 @@ function* successorsOf(table, state, highestTurn) {
  * @param {number} highestTurn
  * @param {boolean} justSecured
  */
-function turnOf(table, state, { chancesAfter, highestScore }, highestTurn, justSecured) {
+function turnOf(table, state, successors, highestTurn, justSecured) {
   const { rules } = state;
   /** @type {Exits[]} */
   const chain = [];
   let seat = justSecured ? afterStraight(rules, state.seats[0]) : state.seats[0];
   for (let straights = 0; straights <= table.hands.straightsFollowed; straights++) {
-    const earliest = leastBank(rules, seat, justSecured || straights > 0, leadOf(state)) / rules.step;
-    const totals = Math.max((highestScore - seat.score) / rules.step + 1, earliest + 1, 2);
-    const banks = Array.from({ length: totals }, (_, total) =>
-      total < earliest ? null : chancesAfter(afterBank(rules, seat, Math.min(total * rules.step, rules.cap))),
-    );
-    const farkle = chancesAfter(afterFarkle(rules, seat));
-    chain.push({ bank: (total) => banks[Math.min(total, totals - 1)], totals, farkle });
+    chain.push(exitsOf(table, state, successors, seat, justSecured || straights > 0));
     seat = afterStraight(rules, seat);
   }
   return playTurn(table.hands, chain, highestTurn / rules.step);
 }
 
 /**
- * Give each seat's chance when the mover is about to roll, or rank every legal move for a roll.
+ * Give each seat's chance when the mover is about to roll, and rank every legal move for a roll or an offer.
  * @param {Table} table
  * @param {TurnState} state
  * @param {string} roll  all of its digits, or none
@@ -113,22 +140,24 @@ function turnOf(table, state, { chancesAfter, highestScore }, highestTurn, justS
  */
 function* answer(table, state, roll) {
   const { rules } = state;
-  const exact = state.seats.length === 2 || leadOf(state) !== null;
-  const holds = roll ? holdsOf(rules, roll) : [];
-  const highestTurn = state.turn + Math.max(0, ...holds.map((hold) => hold.points));
+  const inFinalRound = leadOf(state) !== null;
+  const exact = rules.piggyback ? inFinalRound && !chasersOf(state).length : inFinalRound || state.seats.length === 2;
+  const legal = movesOf(state, roll);
+  const highestTurn = state.turn + Math.max(0, ...legal.map(({ hold }) => hold.points));
   const successors = yield* successorsOf(table, state, highestTurn);
   const turn = turnOf(table, state, successors, highestTurn, false);
-  if (!roll) return { chances: chancesOnRolling(turn, state.turn / rules.step, state.dice), moves: [], exact };
-  if (!holds.length) return { chances: turn.exits.farkle, moves: [], exact };
+  if (!legal.length) {
+    return { chances: roll ? turn.exits.farkle : chancesOnRolling(turn, state.turn / rules.step, state.dice), moves: [], exact };
+  }
 
-  const lifted = holds.some((hold) => hold.secure) ? turnOf(table, state, successors, highestTurn, true) : turn;
+  const lifted = legal.some(({ hold }) => hold.secure) ? turnOf(table, state, successors, highestTurn, true) : turn;
   /** @param {Move} move */
   const turnAfter = (move) => (move.hold.secure ? lifted : turn);
-  const moves = legalMoves(state, roll).map((move) => {
+  const moves = legal.map((move) => {
     const total = move.turn / rules.step;
     let win = 1;
     if (move.then === "roll") win = ownOnRolling(turnAfter(move), total, move.hold.diceLeft);
-    else if (!move.winsAtOnce) win = ownOnBanking(turnAfter(move).exits, total);
+    else if (!move.winsAtOnce) win = ownOnBanking(turnAfter(move).exits, total, move.hold.diceLeft);
     return { ...move, win: Math.min(win, 1), share: 0 };
   });
   moves.sort((a, b) => b.win - a.win || Number(b.winsAtOnce) - Number(a.winsAtOnce));
@@ -136,7 +165,7 @@ function* answer(table, state, roll) {
   best.share = 1;
   if (best.winsAtOnce) return { chances: wonChances(state), moves, exact };
   const total = best.turn / rules.step;
-  const onBanking = best.then === "bank" ? turnAfter(best).exits.bank(total) : null;
+  const onBanking = best.then === "bank" ? turnAfter(best).exits.bank(total, best.hold.diceLeft) : null;
   return { chances: onBanking ?? chancesOnRolling(turnAfter(best), total, best.hold.diceLeft), moves, exact };
 }
 
@@ -147,7 +176,7 @@ function* answer(table, state, roll) {
  * @returns {Work<void>}
  */
 function* thinkAhead(table, state) {
-  if (!state.rules.hasFinalRound) return;
+  if (!chasersOf(state).length) return;
   for (let bands = 1; bands <= BANDS_AHEAD; bands++) {
     const gain = Math.min(bands * table.reachSteps, table.hands.largestGain);
     yield* finalRoundAfter(table, state, state.turn + gain * state.rules.step);

@@ -1,10 +1,10 @@
 // What the Python code tells the page (see data.py), and how a table is unpacked.
 // Rules and games count in points; the pass counts in steps of `Rules.step` points.
-/* exported receiveTable, TABLES, holdsOf */
+/* exported receiveTable, TABLES, scoringHolds */
 "use strict";
 
 /**
- * @typedef {object} Offer  The global OFFER, from offer.js.
+ * @typedef {object} Offering  The global OFFER, from offer.js.
  * @property {boolean} served  whether `farkle serve` is behind the page
  * @property {number} maxSeats
  * @property {number} maxScore
@@ -16,7 +16,7 @@
  * @typedef {object} Rules
  * @property {string} id  a digest of the rules
  * @property {string} name
- * @property {number[]} serverTables  the numbers of players above two for which the server has a table
+ * @property {number[]} serverTables  the numbers of players for which the server is exact and the page is not
  * @property {string[]} sentences
  * @property {[string, string][]} scoring  each combination and its worth, in words
  * @property {number} step
@@ -24,6 +24,9 @@
  * @property {number} bankable  a player may bank with up to this many dice left
  * @property {number} target
  * @property {boolean} hasFinalRound
+ * @property {boolean} equalTurns  the final round stops at the last seat
+ * @property {boolean} exactTarget  the target must be hit, not passed
+ * @property {boolean} piggyback
  * @property {number} cap  out of reach, if the rules set none
  * @property {number} opening
  * @property {number} minBank
@@ -68,13 +71,23 @@
 /** @typedef {{shape: number[], values: Float64Array}} Grid  An array of several axes, the last running fastest. */
 
 /**
+ * @typedef {object} Offers  What taking an offer is worth in a two-player game under piggybacking.
+ * @property {string[][]} edges  [taker's seat][taker's index], as offers.py packs them
+ * @property {number} unit  of an edge
+ * @property {Grid} lastTurn  the taker's chance in the game's last turn: [steps behind with the offer + 1, dice - 1]
+ * @property {Grid} lastTurnAtCap  the same against a leader who cannot be passed
+ * @property {number} totals  under a cap, how many turn totals make different offers
+ */
+
+/**
  * @typedef {object} Table  A two-player table, and the constants of the estimate in advice/estimate.py.
  * @property {string} id  of its rules
  * @property {Hands} hands
  * @property {number[]} scores  the points at each index; index 0 is also that of a player not on the board
- * @property {Grid} pairs  the mover's chance: [mover's index, farkle count, other's index, count]
+ * @property {Grid} pairs  the mover's chance: [mover's seat, mover's index, farkle count, other's index, count]
  * @property {Grid} lastTurn  the same in the game's last turn: [at risk, score, leading score - target]
  * @property {boolean} lastTurnIsShifted  it has only the score just below the target, as differences alone matter
+ * @property {Offers | null} offers
  * @property {number} safeLead
  * @property {number} reachSteps
  * @property {number} finalRoundError
@@ -83,8 +96,24 @@
 
 /** @typedef {{shape: number[], base64: string}} PackedGrid */
 
+/**
+ * @template Unpacked
+ * @typedef {{[Key in keyof Unpacked]: Unpacked[Key] extends Grid ? PackedGrid : Unpacked[Key]}} Packed
+ */
+
 /** @type {Map<string, Table>} The tables that have arrived, by the id of their rules. */
 const TABLES = new Map();
+
+/**
+ * Decode base64.
+ * @param {string} base64
+ */
+function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return bytes;
+}
 
 /**
  * Decode an array of little-endian doubles.
@@ -92,15 +121,12 @@ const TABLES = new Map();
  * @returns {Grid}
  */
 function unpacked({ shape, base64 }) {
-  const text = atob(base64);
-  const bytes = new Uint8Array(text.length);
-  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
-  return { shape, values: new Float64Array(bytes.buffer) };
+  return { shape, values: new Float64Array(bytesOf(base64).buffer) };
 }
 
 /**
  * Take in a table. Each script under tables/ is one call of this.
- * @param {Omit<Table, "pairs" | "lastTurn"> & {pairs: PackedGrid, lastTurn: PackedGrid}} sent
+ * @param {Packed<Omit<Table, "offers">> & {offers: Packed<Offers> | null}} sent
  */
 function receiveTable(sent) {
   const rolls = sent.hands.rolls.map(({ earlier, nodes, chances, farkle }) => ({
@@ -110,14 +136,19 @@ function receiveTable(sent) {
     farkle,
   }));
   const hands = { ...sent.hands, rolls };
-  TABLES.set(sent.id, { ...sent, hands, pairs: unpacked(sent.pairs), lastTurn: unpacked(sent.lastTurn) });
+  const offers = sent.offers && {
+    ...sent.offers,
+    lastTurn: unpacked(sent.offers.lastTurn),
+    lastTurnAtCap: unpacked(sent.offers.lastTurnAtCap),
+  };
+  TABLES.set(sent.id, { ...sent, hands, offers, pairs: unpacked(sent.pairs), lastTurn: unpacked(sent.lastTurn) });
 }
 
 /**
- * Look up every hold that a roll allows. A farkle has none.
+ * Look up every hold that a roll scores with. `holdsOf` also minds an exact target.
  * @param {Rules} rules
  * @param {string} roll  its digits, in any order
  */
-function holdsOf(rules, roll) {
+function scoringHolds(rules, roll) {
   return rules.holdsByRoll[[...roll].sort().join("")].map((place) => rules.holds[place]);
 }

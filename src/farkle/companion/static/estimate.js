@@ -4,22 +4,33 @@
 "use strict";
 
 /**
- * Number a seat's score and farkle count, as one index along either half of `Table.pairs`.
+ * Find a seat's place in `Table.scores`.
  * @param {Table} table
  * @param {Seat} seat
  */
-function pairIndex({ scores, pairs }, seat) {
-  return (seat.onBoard ? scores.lastIndexOf(seat.score) : 0) * pairs.shape[1] + seat.farkles;
+function scoreIndex({ scores }, seat) {
+  return seat.onBoard ? scores.lastIndexOf(seat.score) : 0;
 }
 
 /**
- * Look up the odds against the player who moves first, in a game of two.
+ * Number a seat's score and farkle count, as one index along either player's axes of `Table.pairs`.
+ * @param {Table} table
+ * @param {Seat} seat
+ */
+function pairIndex(table, seat) {
+  return scoreIndex(table, seat) * table.pairs.shape[2] + seat.farkles;
+}
+
+/**
+ * Look up the odds against the player who moves next, in a game of two.
  * @param {Table} table
  * @param {number} earlier  a `pairIndex`
  * @param {number} later
+ * @param {boolean} endsRound  under equal turns, whether a round ends between their turns
  */
-function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, later) {
-  const wins = Math.min(Math.max(values[earlier * shape[2] * shape[3] + later], leastChance), 1 - leastChance);
+function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, later, endsRound) {
+  const side = shape[1] * shape[2];
+  const wins = Math.min(Math.max(values[(Number(endsRound) * side + earlier) * side + later], leastChance), 1 - leastChance);
   return (1 - wins) / wins;
 }
 
@@ -27,15 +38,16 @@ function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, 
  * Give the chances by the seat that the mover ends their turn on, below the target.
  * The odds against a player are the sum of the odds against them in each of their pairs.
  * @param {Table} table
- * @param {Seat[]} opponents  in playing order
+ * @param {TurnState} state
  * @returns {(mover: Seat) => Chances}
  */
-function estimateAfter(table, opponents) {
-  const indices = opponents.map((seat) => pairIndex(table, seat));
+function estimateAfter(table, state) {
+  const indices = state.seats.slice(1).map((seat) => pairIndex(table, seat));
+  const inThisRound = state.rules.equalTurns ? chasersOf(state).length : 0;
   const amongThemselves = indices.map(() => 0);
   for (let earlier = 0; earlier < indices.length; earlier++) {
     for (let later = earlier + 1; later < indices.length; later++) {
-      const odds = oddsAgainstEarlier(table, indices[earlier], indices[later]);
+      const odds = oddsAgainstEarlier(table, indices[earlier], indices[later], earlier < inThisRound && later >= inThisRound);
       amongThemselves[earlier] += odds;
       amongThemselves[later] += 1 / odds;
     }
@@ -44,7 +56,8 @@ function estimateAfter(table, opponents) {
     const moverIndex = pairIndex(table, mover);
     const against = [0, ...amongThemselves];
     indices.forEach((index, place) => {
-      const odds = oddsAgainstEarlier(table, index, moverIndex); // every opponent now moves before the mover
+      // Every opponent now moves before the mover.
+      const odds = oddsAgainstEarlier(table, index, moverIndex, place < inThisRound);
       against[place + 1] += odds;
       against[0] += 1 / odds;
     });

@@ -6,7 +6,8 @@
 
 /**
  * @template Result
- * @typedef {Generator<void, Result, void>} Work  A long computation that pauses often, so that taps get through.
+ * @typedef {Generator<Promise<unknown> | void, Result, void>} Work  A long computation that pauses often, so that taps
+ *   get through. It yields a promise if it has to wait for one.
  */
 
 /** @typedef {{score: number, atRisk: boolean}} Chaser  A player who has yet to take their last turn. */
@@ -80,6 +81,8 @@ function lastTurn(rules, hands, rest, chaser, ties, lead) {
       bank: (total) => (total < least ? null : ending(score + Math.min(total, cap))),
       totals: Math.max(leads.first + leads.count + 1 - score, least + 1, 2),
       farkle: ending(score - penalty),
+      handsOn: false,
+      toHit: Infinity,
     });
   }
   return chancesOnRolling(playTurn(hands, chain, 0), 0, rules.dice);
@@ -183,11 +186,10 @@ function* finalRoundAfter(table, state, highestTurn) {
   const { rules, seats } = state;
   const lead = leadOf(state);
   const band = Math.floor(highestTurn / rules.step / table.reachSteps);
-  const remaining = seats.slice(1, lead === null ? seats.length : turnsLeft(state));
   const question = {
     first: (lead ?? rules.target) / rules.step,
     reach: seats[0].score / rules.step + table.reachSteps * (band + 1),
-    chasers: remaining.map((seat) => ({ score: seat.score / rules.step, atRisk: isAtRisk(rules, seat) })),
+    chasers: chasersOf(state).map((seat) => ({ score: seat.score / rules.step, atRisk: isAtRisk(rules, seat) })),
     standing: seats.slice(1).filter((seat) => seat.score === lead).length,
   };
   const key = JSON.stringify([table.id, question]);

@@ -1,5 +1,5 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
-/* exported afterStep */
+/* exported afterStep, diceToTap */
 "use strict";
 
 /**
@@ -7,9 +7,11 @@
  * @property {Rules} rules
  * @property {string[]} names
  * @property {Seat[]} seats  in the order of the names, whoever is to move
+ * @property {number} starter  who began the game, which matters under equal turns
  * @property {number} mover
  * @property {number} turn  the points set aside
  * @property {number} dice  how many are rolled next
+ * @property {Offer | null} offer  waiting for the mover's reply
  * @property {number[]} winners  none until the game is over
  * @property {Announcement[]} announcements  of the step that led here
  */
@@ -18,9 +20,11 @@
 
 /**
  * @typedef {{kind: "move", roll: string, keep: string, then: Then}
- *   | {kind: "total", points: number}
+ *   | {kind: "total", points: number, diceLeft?: number}
+ *   | {kind: "reply", takes: boolean}
  *   | {kind: "farkle", roll: string}} Step
- * A total is banked as the whole turn's. A farkle's roll is empty if nobody tapped it in.
+ * A total is banked as the whole turn's, and needs the dice left under piggybacking. A farkle's roll is empty if
+ * nobody tapped it in. Either may end a turn whose offer has had no reply.
  */
 
 /**
@@ -28,8 +32,30 @@
  * @param {Game} game
  * @returns {TurnState}
  */
-function stateOf({ rules, seats, mover, turn, dice }) {
-  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], turn, dice };
+function stateOf({ rules, seats, starter, mover, turn, dice, offer }) {
+  const seat = rules.equalTurns ? (mover - starter + seats.length) % seats.length : 0;
+  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, dice, offer };
+}
+
+/**
+ * Count the dice of the next roll: none while an offer waits for its reply.
+ * @param {Game} game
+ */
+function diceToTap(game) {
+  return game.offer ? 0 : game.dice;
+}
+
+/**
+ * Whether the game ends after a turn, given the seats then and who would be next.
+ * @param {Game} game
+ * @param {Seat[]} seats
+ * @param {number} next
+ */
+function isOver({ rules, starter }, seats, next) {
+  if (!seats.some(({ score }) => score >= rules.target)) return false;
+  if (rules.equalTurns) return next === starter;
+  // A next player who is at the target began the final round, so everyone else has had their turn.
+  return !rules.hasFinalRound || seats[next].score >= rules.target;
 }
 
 /**
@@ -58,8 +84,7 @@ function turnEnded(game, seat, said, wonAtOnce = false) {
   let winners = [];
   if (wonAtOnce) {
     winners = [game.mover];
-  } else if (seats[mover].score >= rules.target || winsAtOnce(rules, seat.score)) {
-    // A next player who is at the target began the final round, so everyone else has had their turn.
+  } else if (isOver(game, seats, mover)) {
     winners = [...seats.keys()].filter((place) => seats[place].score === highest);
   }
   const won = new Intl.ListFormat("en-GB").format(winners.map((place) => names[place]));
@@ -69,22 +94,38 @@ function turnEnded(game, seat, said, wonAtOnce = false) {
   } else if (winners.length) {
     announcements.push({ kind: "win", text: `${won} won the game.` });
   } else if (highest >= rules.target && leadOf(stateOf(game)) === null) {
-    announcements.push({ kind: "final-round", text: `Final round! One turn each to beat ${inPoints(highest)}.` });
+    const who = rules.equalTurns ? "The rest of this round" : "One turn each";
+    announcements.push({ kind: "final-round", text: `Final round! ${who} to beat ${inPoints(highest)}.` });
   }
-  return { rules, names, seats, mover, turn: 0, dice: rules.dice, winners, announcements };
+  return { ...game, seats, mover, turn: 0, dice: rules.dice, offer: null, winners, announcements };
 }
 
 /**
- * Bank a total, which ends the turn.
+ * Bank a total, which ends the turn. Under piggybacking the next player is offered it, with the dice left.
  * @param {Game} game
  * @param {Seat} seat  the mover's, with any secure straight that has just been held
- * @param {number} total
+ * @param {Offer} left  the total and the dice
  * @param {Announcement[]} said
+ * @returns {Game}
  */
-function banked(game, seat, total, said) {
-  const after = afterBank(game.rules, seat, total);
-  const text = `${game.names[game.mover]} banked ${inPoints(total)}, making ${inPoints(after.score)}.`;
-  return turnEnded(game, after, [...said, { kind: "bank", text }]);
+function banked(game, seat, left, said) {
+  const after = afterBank(game.rules, seat, left.total);
+  const text = `${game.names[game.mover]} banked ${inPoints(left.total)}, making ${inPoints(after.score)}.`;
+  const next = turnEnded(game, after, [...said, { kind: "bank", text }]);
+  return game.rules.piggyback && !next.winners.length && next.seats[next.mover].onBoard ? { ...next, offer: left } : next;
+}
+
+/**
+ * Take the offer, or start afresh.
+ * @param {Game} game
+ * @param {boolean} takes
+ * @returns {Game}
+ */
+function replied(game, takes) {
+  if (!game.offer) throw new Refusal("There is no offer to take or leave.");
+  const { total, dice } = takes ? game.offer : { total: 0, dice: game.rules.dice };
+  const text = `${game.names[game.mover]} ${takes ? `took over ${inPoints(total)} with ${inDice(dice)}` : "started afresh"}.`;
+  return { ...game, turn: total, dice, offer: null, announcements: [{ kind: "offer", text }] };
 }
 
 /**
@@ -114,7 +155,7 @@ function moved(game, { roll, keep, then }) {
   const { rules } = game;
   const name = game.names[game.mover];
   const state = stateOf(game);
-  const hold = roll.length === game.dice && holdsOf(rules, roll).find((legal) => legal.keep === keep);
+  const hold = roll.length === game.dice && holdsOf(state, roll).find((legal) => legal.keep === keep);
   if (!hold) throw new Refusal("Those dice cannot be kept from this roll.");
   const refused = obstacle(state, hold, then);
   if (refused) throw new Refusal(refused);
@@ -123,8 +164,12 @@ function moved(game, { roll, keep, then }) {
   if (hold.secure) {
     said.push({ kind: "secure-straight", text: `Secure straight! ${inPoints(hold.points)} banked for ${name}.` });
   }
-  if (wins) return turnEnded(game, seat, [...said, { kind: "instant-win", text: "Instant win!" }], true);
-  if (then === "bank") return banked(game, seat, total, said);
+  if (wins) {
+    const hits = total === toHit(rules, seat);
+    said.push({ kind: "instant-win", text: hits ? `Exactly ${inPoints(rules.target)}!` : "Instant win!" });
+    return turnEnded(game, hits ? afterBank(rules, seat, total) : seat, said, true);
+  }
+  if (then === "bank") return banked(game, seat, { total, dice: hold.diceLeft }, said);
   if (hold.diceLeft < rules.dice) {
     said.push({ kind: "keep", text: `${name} kept ${[...keep].join(" ")} for ${inPoints(hold.points)}.` });
   } else if (!hold.secure) {
@@ -136,17 +181,22 @@ function moved(game, { roll, keep, then }) {
 /**
  * Bank a whole turn's total, without knowing its dice.
  * @param {Game} game
- * @param {number} points
+ * @param {{points: number, diceLeft?: number}} step
  */
-function totalled(game, points) {
+function totalled(game, { points, diceLeft = 0 }) {
+  const { rules } = game;
   const seat = game.seats[game.mover];
-  if (!(points > 0) || points % game.rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
+  if (!(points > 0) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
   if (points > OFFER.maxTurn) throw new Refusal(`A turn can have ${inPoints(OFFER.maxTurn)} at the most.`);
+  if (points > toHit(rules, seat)) throw new Refusal(`That passes the target, which takes exactly ${inPoints(toHit(rules, seat))}.`);
   if (points < game.turn) throw new Refusal(`${inPoints(game.turn)} is set aside already. Enter the whole turn’s total.`);
-  const total = Math.min(points, game.rules.cap);
+  const total = Math.min(points, rules.cap);
   const refused = shortfall(stateOf(game), seat, total, false);
   if (refused) throw new Refusal(refused);
-  return banked(game, seat, total, []);
+  if (rules.piggyback && !(Number.isInteger(diceLeft) && diceLeft > 0 && diceLeft <= rules.bankable)) {
+    throw new Refusal("The next player may take over, so tap how many dice are left.");
+  }
+  return banked(game, seat, { total, dice: diceLeft }, []);
 }
 
 /**
@@ -156,8 +206,10 @@ function totalled(game, points) {
  */
 function afterStep(game, step) {
   if (game.winners.length) throw new Refusal("The game is over.");
+  if (step.kind === "reply") return replied(game, step.takes);
+  if (step.kind === "total") return totalled(game, step);
+  if (step.roll && game.offer) throw new Refusal("Take the offer or start afresh first.");
   if (step.kind === "move") return moved(game, step);
-  if (step.kind === "total") return totalled(game, step.points);
-  if (step.roll && holdsOf(game.rules, step.roll).length) throw new Refusal("That roll scores.");
+  if (step.roll && holdsOf(stateOf(game), step.roll).length) throw new Refusal("That roll scores.");
   return farkled(game);
 }

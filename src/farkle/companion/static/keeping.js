@@ -22,7 +22,12 @@
 const FORMAT = 1;
 
 /** @type {Record<string, object>} One step of each kind, to check the kept ones against. */
-const SAMPLE_STEPS = { move: { roll: "", keep: "", then: "" }, total: { points: 0 }, farkle: { roll: "" } };
+const SAMPLE_STEPS = {
+  move: { roll: "", keep: "", then: "" },
+  total: { points: 0 },
+  reply: { takes: true },
+  farkle: { roll: "" },
+};
 
 // Storage belongs to a whole site, which may have other exports in other folders.
 const STORAGE_KEY = `farkle-companion ${new URL(".", location.href).pathname}`;
@@ -53,7 +58,7 @@ function replayed({ rulesId, setup, steps, roll }) {
     if (!start?.seats[start.mover] || !steps.every((step) => isLike(step, SAMPLE_STEPS[step.kind]))) throw new Refusal();
     const games = [start];
     for (const step of steps) games.push(afterStep(games[games.length - 1], step));
-    if (readRoll(rules, roll) !== roll || roll.length > games[games.length - 1].dice) throw new Refusal();
+    if (readRoll(rules, roll) !== roll || roll.length > diceToTap(games[games.length - 1])) throw new Refusal();
     return games;
   } catch {
     throw new Refusal("The game kept in this browser is damaged. Enter its scores to carry on.");

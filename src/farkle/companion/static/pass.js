@@ -11,9 +11,11 @@
 
 /**
  * @typedef {object} Exits  Where a turn leads for a mover who has held some number of secure straights.
- * @property {(total: number) => Chances | null} bank  null where banking is forbidden
+ * @property {(total: number, dice: number) => Chances | null} bank  by the dice left; null where it is forbidden
  * @property {number} totals  banking any more leads to the same as the last of these
  * @property {Chances} farkle
+ * @property {boolean} handsOn  the dice left matter to a bank, and a higher bank may be a worse one
+ * @property {number} toHit  from this total upward the turn is over, as `bank` says; infinite without an exact target
  */
 
 /**
@@ -21,7 +23,7 @@
  * @property {Hands} hands
  * @property {Exits} exits
  * @property {Turn | null} secured  the rest of the turn after a secure straight; null counts one as a farkle
- * @property {number} top  banking is best from this total upward
+ * @property {number} top  banking is best, or the turn is over, from this total upward
  * @property {Float64Array} values  [node]: the mover's chance, by the better of banking and rolling
  */
 
@@ -41,9 +43,10 @@ function nodesPerTotal(hands) {
  * Give the mover's chance on banking a total.
  * @param {Exits} exits
  * @param {number} total
+ * @param {number} dice
  */
-function ownOnBanking(exits, total) {
-  const chances = exits.bank(total);
+function ownOnBanking(exits, total, dice) {
+  const chances = exits.bank(total, dice);
   return chances ? chances[0] : -Infinity;
 }
 
@@ -54,7 +57,7 @@ function ownOnBanking(exits, total) {
  */
 function ownOnArriving({ hands, exits, top, values }, total) {
   const row = Math.min(total, exits.totals - 1);
-  return row < top ? values[row * nodesPerTotal(hands) + hands.rolls.length - 1] : ownOnBanking(exits, row);
+  return row < top ? values[row * nodesPerTotal(hands) + hands.rolls.length - 1] : ownOnBanking(exits, row, hands.rolls.length);
 }
 
 /**
@@ -66,12 +69,12 @@ function ownOnArriving({ hands, exits, top, values }, total) {
  * @param {number} totals
  */
 function horizon(hands, exits, secured, totals) {
-  if (hands.bankable < hands.rolls.length) return totals - 1 + hands.overrun;
+  if (exits.handsOn || hands.bankable < hands.rolls.length) return totals - 1 + hands.overrun;
   const q = hands.leastFarkle;
   const farkle = exits.farkle[0];
   let best = secured ? ownOnArriving(secured, totals - 1) : 0;
   for (let total = totals - 1; total >= 0; total--) {
-    const bank = ownOnBanking(exits, total);
+    const bank = ownOnBanking(exits, total, hands.rolls.length);
     best = Math.max(best, bank);
     const gain = (1 - q) * (best - bank) + hands.instantWin * (1 - best);
     const sure = bank >= farkle && q * (bank - farkle) >= gain;
@@ -129,24 +132,25 @@ function spread({ earlier, nodes, chances }, values, first, chance, flow) {
  */
 function playTurn(hands, [exits, ...later], highest) {
   const secured = later.length ? playTurn(hands, later, 0) : null;
-  const top = Math.max(highest + 1, horizon(hands, exits, secured, Math.max(exits.totals, highest + 1)));
+  const asked = highest + 1;
+  const top = exits.toHit < Infinity ? exits.toHit : Math.max(asked, horizon(hands, exits, secured, Math.max(exits.totals, asked)));
+  const totals = Math.max(top, asked) + hands.largestGain;
   const width = nodesPerTotal(hands);
   const full = hands.rolls.length;
   const farkle = exits.farkle[0];
-  const values = new Float64Array((top + hands.largestGain) * width);
-  for (let total = top + hands.largestGain - 1; total >= 0; total--) {
+  const values = new Float64Array(totals * width);
+  for (let total = totals - 1; total >= 0; total--) {
     const first = total * width;
-    const bank = ownOnBanking(exits, total);
-    if (total >= top) {
-      for (let dice = 1; dice <= full; dice++) values[first + dice - 1] = bank;
-      continue;
-    }
-    values[first + full] = secured ? ownOnArriving(secured, total) : farkle;
+    values[first + full] = secured && total < top ? ownOnArriving(secured, total) : farkle;
     values[first + full + 1] = 1;
+    let bank = 0;
     for (let dice = 1; dice <= full; dice++) {
+      if (dice === 1 || exits.handsOn) bank = ownOnBanking(exits, total, dice);
+      values[first + dice - 1] = bank;
+      if (total >= top) continue;
       const roll = hands.rolls[dice - 1];
       const rolled = meanOfBest(roll, values, first) + roll.farkle * farkle;
-      values[first + dice - 1] = dice <= hands.bankable && bank >= rolled ? bank : rolled;
+      if (dice > hands.bankable || rolled > bank) values[first + dice - 1] = rolled;
     }
   }
   return { hands, exits, secured, top, values };
@@ -186,22 +190,20 @@ function follow({ hands, exits, secured, top, values }, flow, mustRoll, mean) {
   const full = hands.rolls.length;
   const onward = new Float64Array(secured ? secured.values.length : 0);
   let farkled = 0;
-  for (let total = 0; total < top + hands.largestGain; total++) {
+  for (let total = 0; total < values.length / width; total++) {
     const first = total * width;
-    const bank = exits.bank(total);
-    let stopped = 0;
     for (let dice = 1; dice <= full; dice++) {
       const node = first + dice - 1;
       if (!flow[node]) continue;
-      const banks = bank !== null && dice <= hands.bankable && values[node] === bank[0] && node !== mustRoll;
-      if (banks || total >= top) {
-        stopped += flow[node];
+      const bank = exits.bank(total, dice);
+      const banks = total >= top || (bank !== null && dice <= hands.bankable && values[node] === bank[0]);
+      if (banks && node !== mustRoll) {
+        addEnding(mean, bank, flow[node]);
       } else {
         farkled += flow[node] * hands.rolls[dice - 1].farkle;
         spread(hands.rolls[dice - 1], values, first, flow[node], flow);
       }
     }
-    addEnding(mean, bank, stopped);
     mean[0] += flow[first + full + 1];
     const straight = flow[first + full];
     if (!secured) {
@@ -209,7 +211,7 @@ function follow({ hands, exits, secured, top, values }, flow, mustRoll, mean) {
     } else if (straight) {
       const row = Math.min(total, secured.exits.totals - 1);
       if (row < secured.top) onward[row * width + full - 1] += straight;
-      else addEnding(mean, secured.exits.bank(row), straight);
+      else addEnding(mean, secured.exits.bank(row, full), straight);
     }
   }
   addEnding(mean, exits.farkle, farkled);

@@ -1,5 +1,5 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-/* exported drawScores, drawTurn, drawTray, drawMoves, drawHint, drawResult, drawHistory */
+/* exported drawScores, drawTurn, drawTray, drawBankButtons, drawMoves, drawReplies, drawHint, drawResult, drawHistory */
 "use strict";
 
 /**
@@ -35,6 +35,10 @@ function whatIsNeeded(game) {
   const seat = game.seats[game.mover];
   const lead = leadOf(stateOf(game));
   const least = leastBank(rules, seat, true, null);
+  if (rules.exactTarget && (game.turn >= least || least === toHit(rules, seat))) {
+    const more = toHit(rules, seat) - game.turn;
+    return more > 0 ? `It takes exactly ${inPoints(more)}${game.turn ? " more" : ""} to win.` : "Any points will pass the target.";
+  }
   if (lead === null) {
     if (game.turn >= least) return "";
     return `It takes ${inPoints(least)} to ${seat.onBoard ? "bank" : "get on the board"}.`;
@@ -48,7 +52,7 @@ function whatIsNeeded(game) {
  * @param {Game} game
  */
 function drawTurn(game) {
-  const { names, mover, winners, announcements } = game;
+  const { names, mover, offer, winners, announcements } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
   if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
@@ -59,7 +63,8 @@ function drawTurn(game) {
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
-  byId("need").textContent = winners.length ? "" : whatIsNeeded(game);
+  const offered = offer ? `On offer: ${inPoints(offer.total)} with ${inDice(offer.dice)}. ` : "";
+  byId("need").textContent = winners.length ? "" : offered + whatIsNeeded(game);
 }
 
 /**
@@ -69,12 +74,28 @@ function drawTurn(game) {
  * @param {(place: number) => void} remove
  */
 function drawTray(game, roll, remove) {
-  const places = Array.from({ length: game.dice }, (_, place) => {
+  const places = Array.from({ length: diceToTap(game) }, (_, place) => {
     if (place >= roll.length) return html("span", { class: "empty" });
     return html("button", { type: "button", "aria-label": `Remove the ${roll[place]}`, click: () => remove(place) }, die(roll[place]));
   });
   byId("tray").replaceChildren(...places);
-  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(roll.length >= game.dice));
+  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(roll.length >= diceToTap(game)));
+}
+
+/**
+ * Draw the buttons that bank a typed total: one for each number of dice left under piggybacking, or else just one.
+ * @param {Rules} rules
+ * @param {(diceLeft: number) => void} bank
+ */
+function drawBankButtons(rules, bank) {
+  const buttons = Array.from({ length: rules.piggyback ? rules.bankable : 0 }, (_, place) => {
+    const dice = place + 1;
+    const attributes = { type: "button", class: "primary", "aria-label": `Bank, leaving ${inDice(dice)}`, click: () => bank(dice) };
+    return html("button", attributes, dice < rules.dice ? String(dice) : "All");
+  });
+  byId("dice-left").replaceChildren(...buttons);
+  byId("leaving").hidden = !rules.piggyback;
+  byId("bank").hidden = rules.piggyback;
 }
 
 /**
@@ -87,17 +108,18 @@ function drawHint(headline, ...more) {
 }
 
 /**
- * Draw one move as a button.
+ * Draw one move, or one reply to an offer, as a button.
  * @param {Rules} rules
  * @param {Move | RankedMove} move
  * @param {Answer | null} known
- * @param {() => void} make
+ * @param {(event: MouseEvent) => void} make
  */
 function moveButton(rules, move, known, make) {
   const { hold, then, turn } = move;
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(hold.diceLeft)}`;
   const risk = Math.round(100 * rules.farkleChances[hold.diceLeft - 1]);
   let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
+  if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
   const worth = html("span", { class: "worth" });
@@ -108,13 +130,27 @@ function moveButton(rules, move, known, make) {
     if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
     worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
   }
+  const kept = hold.keep
+    ? html("span", { class: "keep", role: "img", "aria-label": `Keep ${[...hold.keep].join(" ")}` }, ...[...hold.keep].map(die))
+    : html("span", { class: "reply" }, turn ? `Take ${inPoints(turn)}` : "Start afresh");
+  const name = hold.keep ? `${hold.keep} ${then}` : turn ? "take" : "afresh";
   return html(
     "button",
-    { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": `${hold.keep} ${then}`, click: make },
-    html("span", { class: "keep", role: "img", "aria-label": `Keep ${[...hold.keep].join(" ")}` }, ...[...hold.keep].map(die)),
+    { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": name, click: make },
+    kept,
     html("span", { class: "then" }, html("b", {}, action), html("small", {}, detail)),
     worth,
   );
+}
+
+/**
+ * Draw the headings over some moves.
+ * @param {string} first
+ * @param {string} second
+ * @param {Answer | null} known
+ */
+function headingOfMoves(first, second, known) {
+  return html("p", { class: "columns" }, ...[first, second, known ? "To win" : ""].map((words) => html("span", {}, words)));
 }
 
 /**
@@ -132,10 +168,23 @@ function drawMoves(game, roll, known, play) {
   );
   const canBank = moves.some((move) => move.then === "bank");
   const why = canBank ? null : obstacle(state, moves[0].hold, "bank");
-  const columns = ["Keep", moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move", known ? "To win" : ""];
-  const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
+  const heading = headingOfMoves("Keep", moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move", known);
   byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
   byId("advice").scrollTop = 0;
+}
+
+/**
+ * Draw the two replies to an offer: ranked if the answer is known, and else as they come.
+ * @param {Game} game
+ * @param {Answer | null} known
+ * @param {(step: Step) => void} play
+ */
+function drawReplies(game, known, play) {
+  const buttons = (known?.moves ?? movesOf(stateOf(game), "")).map((move) =>
+    // They appear where the bank was tapped, so the second half of a double tap must not count.
+    moveButton(game.rules, move, known, (event) => event.detail < 2 && play({ kind: "reply", takes: move.turn > 0 })),
+  );
+  byId("advice").replaceChildren(headingOfMoves("Offer", "Take it or leave it", known), ...buttons);
 }
 
 /**

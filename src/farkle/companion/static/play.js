@@ -105,14 +105,17 @@ function drawAnswer(now) {
     drawResult(game, now.again);
   } else if (byTotal[game.mover]) {
     byId("advice").replaceChildren();
+  } else if (game.offer) {
+    if (question?.settled) drawReplies(game, known, playStep);
+    else drawHint("Working it out…");
   } else if (!roll) {
     const more = `Then tap ${game.dice > 1 ? "each one" : "it"} below.`;
     drawHint(`Roll ${inDice(game.dice)}`, html("p", {}, more));
   } else if (roll.length < game.dice) {
     drawHint(`Tap ${game.dice - roll.length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
-  } else if (!holdsOf(game.rules, roll).length) {
+  } else if (!holdsOf(stateOf(game), roll).length) {
     const pass = html("button", { type: "button", class: "primary", click: () => playStep({ kind: "farkle", roll }) }, "Pass the dice");
-    drawHint("Farkle! Nothing scores.", pass);
+    drawHint(scoringHolds(game.rules, roll).length ? "Farkle! That passes the target." : "Farkle! Nothing scores.", pass);
   } else if (question?.settled) {
     drawMoves(game, roll, known, playStep);
   } else {
@@ -150,7 +153,7 @@ function commit() {
 
 /** @param {string} roll */
 function setRoll(roll) {
-  if (!playing || roll.length > gameOf(playing).dice) return;
+  if (!playing || roll.length > diceToTap(gameOf(playing))) return;
   playing.kept.roll = roll;
   commit();
 }
@@ -176,8 +179,8 @@ function undo() {
   if (step) {
     games.pop();
     if (step.kind === "total") kept.total = inPoints(step.points);
-    else kept.roll = step.roll;
-    if (kept.total || kept.roll) kept.byTotal[gameOf(playing).mover] = step.kind === "total";
+    else if (step.kind !== "reply") kept.roll = step.roll;
+    if (kept.total || kept.roll || step.kind === "reply") kept.byTotal[gameOf(playing).mover] = step.kind === "total";
   }
   commit();
 }
@@ -280,6 +283,7 @@ function wirePlay() {
 function openGame(opened) {
   playing = opened;
   showTableStatus();
+  drawBankButtons(gameOf(opened).rules, (diceLeft) => withTotal((points) => playStep({ kind: "total", points, diceLeft })));
   drawGame();
 }
 

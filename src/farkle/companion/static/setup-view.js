@@ -36,6 +36,8 @@ function entrantRow(setup, place, changed) {
   const removed = () => {
     setup.players.splice(place, 1);
     if (setup.mover >= place && setup.mover) setup.mover--;
+    if (Number(setup.starter) > place) setup.starter = String(Number(setup.starter) - 1);
+    else if (Number(setup.starter) === setup.players.length) setup.starter = "0";
     changed(true);
   };
   const remove = { type: "button", class: "remove", "aria-label": `Remove ${player}`, disabled: setup.players.length <= 2, click: removed };
@@ -55,14 +57,18 @@ function entrantRow(setup, place, changed) {
 }
 
 /**
- * List the players by name, to choose whose turn it is.
+ * List the players by name, to choose whose turn it is and who began the game.
  * @param {Setup} setup
  */
 function drawMovers(setup) {
-  const options = setup.players.map(({ name }, place) =>
-    html("option", { value: place, selected: place === setup.mover }, name.trim() || `Player ${place + 1}`),
-  );
-  byId("mover").replaceChildren(...options);
+  /** @param {string} chosen */
+  const options = (chosen) =>
+    setup.players.map(({ name }, place) =>
+      html("option", { value: place, selected: String(place) === chosen }, name.trim() || `Player ${place + 1}`),
+    );
+  byId("mover").replaceChildren(...options(String(setup.mover)));
+  const unknown = setup.starter ? "" : html("option", { selected: true, disabled: true }, "Choose…");
+  byId("starter").replaceChildren(unknown, ...options(setup.starter));
 }
 
 /**
@@ -107,13 +113,19 @@ function drawSetup(setup, edited) {
     setup.mover = Number(inputById("mover").value);
     edited();
   };
-  for (const key of /** @type {const} */ (["turn", "dice", "roll"])) {
+  byId("starter-field").hidden = !rules?.equalTurns;
+  byId("starter").onchange = () => {
+    setup.starter = inputById("starter").value;
+    edited();
+  };
+  byId("offer-field").hidden = !rules?.piggyback && !setup.offer;
+  for (const key of /** @type {const} */ (["offer", "turn", "dice", "roll"])) {
     inputById(key).value = setup[key];
     byId(key).oninput = () => {
       setup[key] = inputById(key).value;
       edited();
     };
-    if (setup[key]) byId("mid-turn").setAttribute("open", "");
+    if (setup[key]) byId(key).closest("details")?.setAttribute("open", "");
   }
 }
 

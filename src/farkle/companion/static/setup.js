@@ -11,6 +11,8 @@
  * @property {Entrant[]} players  in playing order
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
+ * @property {string} starter  the place of the player who began the game; empty if a link does not say
+ * @property {string} offer  the points and the dice that the mover may take over
  * @property {string} turn  the points set aside
  * @property {string} dice  how many are rolled next
  * @property {string} roll  the dice that are showing
@@ -31,7 +33,7 @@ function blankEntrant() {
  */
 function blankSetup(rules, names) {
   const players = names.map((name) => ({ ...blankEntrant(), name }));
-  return { rules, players, underWay: false, mover: 0, turn: "", dice: "", roll: "" };
+  return { rules, players, underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", roll: "" };
 }
 
 /**
@@ -82,12 +84,51 @@ function readFarkles(rules, typed, onBoard) {
  * Read the points that are set aside.
  * @param {Rules} rules
  * @param {string} typed
+ * @param {Seat} seat  the mover's
  */
-function readTurn(rules, typed) {
+function readTurn(rules, typed, seat) {
   const turn = readPoints(rules, typed);
   const most = Math.min(rules.cap, OFFER.maxTurn);
   if (turn < 0 || turn > most) throw new Refusal(`A turn has from 0 to ${inPoints(most)} points.`);
+  // Only an offer that has been taken can be as much.
+  if (turn >= toHit(rules, seat) && !rules.piggyback) throw new Refusal("That would have hit or passed the target.");
   return turn;
+}
+
+/**
+ * Read who began the game. Under equal turns, nobody who is still to play in the round can be at the target.
+ * @param {Game} game
+ * @param {string} typed
+ */
+function readStarter(game, typed) {
+  if (!game.rules.equalTurns) return 0; // the form has no such field
+  const starter = Number(typed || NaN);
+  if (!game.seats[starter]) throw new Refusal("Everyone gets the same number of turns, so say who began the game.");
+  if (chasersOf(stateOf({ ...game, starter })).some((seat) => seat.score >= game.rules.target)) {
+    throw new Refusal("Then the game is over: a player reached the target, and that round has been finished.");
+  }
+  return starter;
+}
+
+/**
+ * Read what the mover is offered: 600/2, 600,2 or 1,050 2.
+ * @param {Game} game
+ * @param {string} typed
+ * @param {string} roll
+ * @returns {Offer | null}
+ */
+function readOffer(game, typed, roll) {
+  if (!typed.trim()) return null;
+  const { rules, seats, turn } = stateOf(game);
+  if (!rules.piggyback) throw new Refusal("These rules have no piggybacking, so leave this empty.");
+  const parts = /^(.*0)[\s,/]+(\d)$/.exec(typed.trim());
+  if (!parts) throw new Refusal("Write the points just banked and the dice left, like 600/2, or leave this empty.");
+  const [total, dice, most] = [readPoints(rules, parts[1]), Number(parts[2]), seats[seats.length - 1].score];
+  if (!seats[0].onBoard) throw new Refusal("A player who is not on the board gets no offer.");
+  if (turn || roll) throw new Refusal("An offer comes before the first roll. Once it is taken, its points are set aside.");
+  if (total <= 0 || total > most) throw new Refusal(`An offer is what the last player has just banked, and they have ${inPoints(most)}.`);
+  if (dice < 1 || dice > rules.bankable) throw new Refusal(`A bank leaves 1 to ${rules.bankable} dice.`);
+  return { total, dice };
 }
 
 /**
@@ -164,12 +205,15 @@ function readSetup(setup, rules) {
     const onBoard = score !== 0 || !rules.opening || fellToZero || faults.has(`score-${place}`);
     return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard };
   });
-  const turn = fromField("turn", () => readTurn(rules, setup.turn), 0);
+  const turn = fromField("turn", () => readTurn(rules, setup.turn, seats[mover]), 0);
   const roll = fromField("roll", () => readRoll(rules, setup.roll), "");
   const canReadDice = !faults.has("turn") && !faults.has("roll");
   const dice = canReadDice ? fromField("dice", () => readDice(rules, setup.dice, turn, roll), rules.dice) : rules.dice;
-  const game = { rules, names, seats, mover, turn, dice, winners: [], announcements: [] };
-  return { game: faults.size ? null : game, roll, faults };
+  const game = { rules, names, seats, starter: 0, mover, turn, dice, offer: null, winners: [], announcements: [] };
+  const starter = fromField("starter", () => readStarter(game, setup.starter), 0);
+  const hasScores = seats.every((_, place) => !faults.has(`score-${place}`));
+  const offer = hasScores ? fromField("offer", () => readOffer(game, setup.offer, roll), null) : null;
+  return { game: faults.size ? null : { ...game, starter, offer }, roll, faults };
 }
 
 /**
@@ -178,7 +222,7 @@ function readSetup(setup, rules) {
  * @returns {Setup | null}
  */
 function setupOfLink(query) {
-  if (!["rules", "scores", "turn", "roll"].some((key) => query.has(key))) return null;
+  if (!["rules", "scores", "turn", "roll", "mover", "offer"].some((key) => query.has(key))) return null;
   /** @param {string} key */
   const text = (key) => query.get(key)?.trim() ?? "";
   /** @param {string} key */
@@ -194,7 +238,10 @@ function setupOfLink(query) {
   }));
   if (!text("scores")) players.push(blankEntrant());
   const rules = text("rules") || OFFER.rules[0].name;
-  return { rules, players, underWay: true, mover: 0, turn: text("turn"), dice: text("dice"), roll: text("roll") };
+  const seat = Number(text("mover")); // counted from 1
+  const starter = players[seat - 1] ? String((players.length + 1 - seat) % players.length) : "";
+  const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), roll: text("roll") };
+  return { rules, players, underWay: true, mover: 0, starter, ...turnSoFar };
 }
 
 /**
@@ -202,12 +249,14 @@ function setupOfLink(query) {
  * @param {TurnState} state
  * @param {string} roll
  */
-function linkTo({ rules, seats, turn, dice }, roll) {
+function linkTo({ rules, seats, mover, turn, dice, offer }, roll) {
   const query = new URLSearchParams({ rules: rules.name, scores: seats.map((seat) => seat.score).join() });
   if (rules.penalty) query.set("farkles", seats.map((seat) => seat.farkles).join());
   if (rules.penalty && rules.opening) query.set("on_board", seats.map((seat) => (seat.onBoard ? "yes" : "no")).join());
+  if (rules.equalTurns) query.set("mover", String(mover + 1));
+  if (offer) query.set("offer", `${offer.total}/${offer.dice}`);
   if (turn) query.set("turn", String(turn));
   if (turn) query.set("dice", String(dice));
   if (roll) query.set("roll", roll);
-  return query.toString().replaceAll("%2C", ",");
+  return query.toString().replaceAll("%2C", ",").replaceAll("%2F", "/");
 }

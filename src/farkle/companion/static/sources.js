@@ -1,4 +1,4 @@
-// Where answers come from: the page's own pass on a two-player table, or a larger table that the server has.
+// Where answers come from: the page's own pass on a two-player table, or a better table that the server has.
 /* exported fetchTable, inSlices, answerFromServer */
 "use strict";
 
@@ -55,6 +55,7 @@ async function inSlices(work, isWanted) {
     while (performance.now() < until) {
       const { done, value } = work.next();
       if (done) return value;
+      if (value) await value;
     }
     // A message comes back as soon as the browser is free, where a timer would wait 4 ms more.
     await new Promise((resume) => {
@@ -73,15 +74,17 @@ async function inSlices(work, isWanted) {
  * @returns {Promise<Answer | null>}
  */
 async function answerFromServer(state, roll) {
-  /** @typedef {{keep: string, then: Then, win: number, share: number, chances: Chances}} SentMove */
+  /** @typedef {{keep: string, points: number, then: Then, win: number, share: number, chances: Chances}} SentMove */
   /** @type {{exact: boolean, win?: Chances, moves?: SentMove[], after_farkle: Chances} | null} */
   const sent = await fetch(`api/advice?${linkTo(state, roll)}`, { signal: AbortSignal.timeout(PATIENCE) })
     .then((response) => (response.ok ? response.json() : null))
     .catch(() => null);
   if (!sent?.exact) return null;
-  const legal = roll ? legalMoves(state, roll) : [];
-  const moves = (sent.moves ?? []).flatMap(({ keep, then, win, share }) =>
-    legal.filter((move) => move.hold.keep === keep && move.then === then).map((move) => ({ ...move, win, share })),
+  const legal = movesOf(state, roll);
+  const moves = (sent.moves ?? []).flatMap(({ keep, points, then, win, share }) =>
+    legal
+      .filter((move) => move.hold.keep === keep && move.hold.points === points && move.then === then)
+      .map((move) => ({ ...move, win, share })),
   );
   return { chances: sent.win ?? sent.moves?.[0]?.chances ?? sent.after_farkle, moves, exact: true };
 }

@@ -1,23 +1,27 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
-/* exported afterBank, afterFarkle, isAtRisk, turnsLeft, legalMoves */
+/* exported afterBank, afterFarkle, isAtRisk, chasersOf, movesOf */
 "use strict";
 
 /** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
+
+/** @typedef {{total: number, dice: number}} Offer  What a bank leaves for the next player, under piggybacking. */
 
 /**
  * @typedef {object} TurnState  A turn in progress, as its mover sees it.
  * @property {Rules} rules
  * @property {Seat[]} seats  the mover's first, then in playing order
+ * @property {number} mover  under equal turns the mover's seat, 0 for whoever began the game; else always 0
  * @property {number} turn  the points set aside
  * @property {number} dice  how many are rolled next
+ * @property {Offer | null} offer  that the mover has yet to take or leave
  */
 
 /** @typedef {"roll" | "bank"} Then */
 
 /**
  * @typedef {object} Move
- * @property {Hold} hold
+ * @property {Hold} hold  in a reply to an offer it keeps no dice, and gives the points and the dice to start from
  * @property {Then} then
  * @property {number} turn  the turn total with the hold
  * @property {boolean} winsAtOnce
@@ -42,11 +46,32 @@ function leadOf({ rules, seats }) {
 }
 
 /**
- * Count the turns that remain of a final round that has begun, the mover's included.
+ * List the players who have a last turn after this one, if the final round has begun or this turn begins it.
  * @param {TurnState} state
  */
-function turnsLeft({ rules, seats }) {
-  return seats.findIndex((seat, place) => place > 0 && seat.score >= rules.target);
+function chasersOf({ rules, seats, mover }) {
+  if (!rules.hasFinalRound) return [];
+  const others = seats.slice(1, seats.length - mover);
+  const firstThere = rules.equalTurns ? -1 : others.findIndex((seat) => seat.score >= rules.target);
+  return firstThere < 0 ? others : others.slice(0, firstThere);
+}
+
+/**
+ * Find the turn total that wins at once, and that no hold may pass. Without an exact target it is infinite.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function toHit(rules, seat) {
+  return rules.exactTarget ? rules.target - seat.score : Infinity;
+}
+
+/**
+ * List the legal holds of a roll. A farkle has none.
+ * @param {TurnState} state
+ * @param {string} roll  its digits, in any order
+ */
+function holdsOf({ rules, seats, turn }, roll) {
+  return scoringHolds(rules, roll).filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
 }
 
 /**
@@ -57,12 +82,13 @@ function turnsLeft({ rules, seats }) {
  * @param {number | null} lead
  */
 function leastBank(rules, seat, justSecured, lead) {
-  return Math.max(
+  const least = Math.max(
     justSecured ? 0 : rules.step,
     rules.minBank,
     seat.onBoard ? 0 : rules.opening,
     rules.mustCatchUp && lead !== null ? lead - seat.score : 0,
   );
+  return Math.min(least, toHit(rules, seat));
 }
 
 /**
@@ -116,7 +142,7 @@ function isAtRisk(rules, seat) {
 function withHold({ rules, seats, turn }, hold) {
   const seat = hold.secure ? afterStraight(rules, seats[0]) : seats[0];
   const total = hold.secure ? turn : Math.min(turn + hold.points, rules.cap);
-  return { seat, total, wins: hold.wins || winsAtOnce(rules, seat.score) };
+  return { seat, total, wins: hold.wins || winsAtOnce(rules, seat.score) || total === toHit(rules, seat) };
 }
 
 /**
@@ -156,14 +182,39 @@ function obstacle(state, hold, then) {
  * @param {string} roll
  */
 function legalMoves(state, roll) {
-  const holds = holdsOf(state.rules, roll).sort((a, b) => b.points - a.points || b.diceLeft - a.diceLeft);
+  const holds = holdsOf(state, roll).sort((a, b) => b.points - a.points || b.diceLeft - a.diceLeft);
   /** @type {Move[]} */
   const moves = [];
   for (const then of /** @type {Then[]} */ (["bank", "roll"])) {
     for (const hold of holds) {
       const { total, wins } = withHold(state, hold);
-      if (!obstacle(state, hold, then)) moves.push({ hold, then, turn: wins ? state.turn : total, winsAtOnce: wins });
+      if (!obstacle(state, hold, then)) moves.push({ hold, then, turn: hold.wins ? state.turn : total, winsAtOnce: wins });
     }
   }
   return moves;
+}
+
+/**
+ * List the replies to an offer, in the order that settles a tie: starting afresh, then taking it.
+ * @param {Rules} rules
+ * @param {Offer} offer
+ * @returns {Move[]}
+ */
+function repliesTo(rules, offer) {
+  return [{ total: 0, dice: rules.dice }, offer].map(({ total, dice }) => ({
+    hold: { keep: "", points: total, diceLeft: dice, secure: false, wins: false },
+    then: "roll",
+    turn: total,
+    winsAtOnce: false,
+  }));
+}
+
+/**
+ * List what the mover has to choose from: the replies to an offer, the moves of a roll, or nothing yet.
+ * @param {TurnState} state
+ * @param {string} roll  all of its digits, or none
+ */
+function movesOf(state, roll) {
+  if (state.offer) return repliesTo(state.rules, state.offer);
+  return roll ? legalMoves(state, roll) : [];
 }
