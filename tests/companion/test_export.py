@@ -1,12 +1,19 @@
 """What `farkle export` writes, and what it refuses to."""
 
 import json
+import random
 import re
 
+import numpy as np
 import pytest
 from matplotlib.image import imread
 from support.commands import farkle, refusal
-from support.games import SMALL_TWO
+from support.games import SMALL_TWO, warm
+from support.rounded import RoundedTable
+
+from farkle.advice.moves import advise, advise_on_offer
+from farkle.game.engine import Decision, Game, Reply, Roll
+from farkle.kernels.game import FACES, opening_seats
 
 
 @pytest.mark.slow
@@ -20,6 +27,37 @@ def test_standard_takes_at_most_2_mb_and_lacks_no_file(solved, tmp_path):
     assert set(loaded) < set(kept_offline["files"]) == set(sizes) - {"service-worker.js"}
     for icon in json.loads((tmp_path / "companion/manifest.webmanifest").read_text())["icons"]:
         assert "{}x{}".format(*imread(tmp_path / "companion" / icon["src"]).shape) == icon["sizes"]
+
+
+def regrets_of_rounding(exact, rounded, rng):
+    """Play a game by the rounded offers, and yield the exact chance of winning that each decision gives up."""
+    rules = exact.layout.rules
+    game = Game.start(rules, opening_seats(rules, 2))
+    while not game.winners:
+        if not (game.offer or game.roll):
+            game = game.after(Roll(tuple(rng.choices(FACES, k=game.dice))))
+            continue
+        truth, (made, *_) = (
+            (advise_on_offer(table, game.state) if game.offer else advise(table, game.state, game.roll)).moves
+            for table in (exact, rounded)
+        )
+        yield truth[0].win - next(move.win for move in truth if (move.hold, move.then) == (made.hold, made.then))
+        game = game.after(Reply(made.turn > 0) if game.offer else Decision(made.hold.faces, made.then))
+
+
+@pytest.mark.full_size
+def test_high_stakes_takes_at_most_10_mb_and_its_rounding_costs_under_a_hundredth_of_a_point(solved, tmp_path):
+    table, rng = solved(rules="high-stakes"), random.Random(12)
+    size = farkle("export", tmp_path, "--table", table.location, "--json").json["bytes"]
+    exact, rounded = warm(table), RoundedTable(table.location, table.layout)
+    games = [list(regrets_of_rounding(exact, rounded, rng)) for _ in range(200)]
+    regrets, by_game = 100 * np.concatenate(games), 100 * np.array(list(map(sum, games))) / 2
+    print(
+        f"{size:,} bytes; {np.count_nonzero(regrets)} of {len(regrets):,} decisions lose, {regrets.max():.4f} at most"
+    )
+    print(f"a seat loses {by_game.mean():.6f} points a game, give or take {by_game.std() / len(games) ** 0.5:.6f}")
+    assert size <= 10_000_000
+    assert by_game.mean() < 0.01
 
 
 @pytest.mark.slow

@@ -11,6 +11,7 @@ from support.games import EVERY_RULE, ScriptedDice
 pytestmark = pytest.mark.servers
 
 PENALTY = {"preset": "standard", "target": 2000, "penalty": {"farkles": 2, "points": 200, "floor": -200}}
+OFFERS = {"preset": "five-dice", "target": 1500, "ending": "equal-turns", "piggyback": True}
 ESTIMATE, EXACT = re.compile(r"^about \d+%"), re.compile(r"^\d+\.\d\d%")
 LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
 
@@ -184,6 +185,45 @@ def test_a_link_carries_every_rule_and_loses_no_game(phone, solved, from_file):
     page.click("#new-game")
     page.get_by_role("button", name=re.compile("Carry on.*Ann")).click()
     assert phone.scores == [4200, 0]
+
+
+def test_offers_are_advised_on_and_a_link_says_who_began(phone, solved, tmp_path):
+    page, table = phone.page, solved(rules=OFFERS).location
+    farkle("export", tmp_path, "--table", table)
+    link = "?rules=table&scores=500,900&offer=400/4"
+    page.goto((tmp_path / "index.html").as_uri() + link)
+    assert phone.marked == ["starter"]
+    page.select_option("#starter", label="Player 2")
+    page.click("#start")
+    options = ["--scores", "500,900", "--offer", "400/4", "--mover", "2", "--json"]
+    best = farkle("advise", "--table", table, *options).json["moves"][0]
+    phone.sees(".move.best", re.compile(f"Take 400.*about {best['win']:.0%}"))
+    page.click("#open-menu")
+    assert page.input_value("#link").endswith("scores=500,900&mover=2&offer=400/4")
+    page.keyboard.press("Escape")
+    page.keyboard.press("1")  # no dice before the reply
+    phone.move("", "take")
+    assert (phone.tray, page.inner_text("#set-aside")) == ("", "400")
+    phone.tap("1234")
+    page.dblclick("[data-move='1 bank']", delay=50)
+    page.reload()
+    phone.sees("#need", "On offer: 500 with 3 dice.")
+    page.click("#switch")
+    page.fill("#total", "700")
+    page.keyboard.press("Enter")
+    phone.sees("#total-fault", "how many dice are left")
+    page.get_by_label("Bank, leaving 1 die").click()
+    phone.sees("#announcements .final-round", "1,600")
+    phone.sees(".move.best .worth", EXACT)
+    phone.move("", "afresh")
+    page.click("#undo")
+    phone.sees("[data-move=take]", "Take 700")
+    phone.farkle()
+    assert (phone.scores, phone.texts(".headline")) == ([1000, 1600], ["Player 2 won!"])
+
+    with serving([str(table)], [], ScriptedDice()) as address:  # whose offers are not rounded
+        page.goto(f"{address}advisor.html{link}&mover=2")
+        phone.sees(".move.best", re.compile(f"Take 400.*{best['win']:.2%}"))
 
 
 def test_two_tabs_keep_one_game(phone, from_file):

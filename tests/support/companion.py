@@ -22,9 +22,10 @@ class Phone:
         for face in roll:
             self.page.tap(f"[aria-label='Add a {face}']")
 
-    def move(self, roll, keep, then):
+    def move(self, roll, *name):
+        """Tap a roll, and then the move with this name: the dice kept and what follows, or a reply to an offer."""
         self.tap(roll)
-        self.page.tap(f"[data-move='{keep} {then}']")
+        self.page.tap(f"[data-move='{' '.join(name)}']")
 
     def total(self, typed):
         if not self.page.is_visible("#total"):
