@@ -226,6 +226,16 @@ def test_offers_are_advised_on_and_a_link_says_who_began(phone, solved, tmp_path
         phone.sees(".move.best", re.compile(f"Take 400.*{best['win']:.2%}"))
 
 
+def test_the_risk_of_a_roll_counts_passing_an_exact_target(phone, solved, tmp_path):
+    farkle("export", tmp_path, "--table", solved(rules=OFFERS | {"ending": "exact-target"}).location)
+    phone.page.goto((tmp_path / "index.html").as_uri() + "?scores=1000,900&turn=350&roll=12")
+    phone.sees("#need", "exactly 150 more")
+    phone.sees("[data-move='1 roll']", "83% to lose 450")  # only a 5 will do
+    phone.move("", "1", "roll")
+    phone.tap("1")
+    phone.sees("#advice", "Farkle! That passes the target.")
+
+
 def test_two_tabs_keep_one_game(phone, from_file):
     phone.page.goto(from_file + LINK)
     other = phone.page.context.new_page()

@@ -5,6 +5,7 @@ They are scripts because a page that is opened from a file may not fetch. static
 
 import json
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
@@ -131,12 +132,22 @@ def _rules_as_json(rules: Rules) -> Json:
         "leastScore": first_step(rules) * STEP,
         "leastTurn": [least_turn(rules, hand) for hand in hands.every],
         "farkleChances": [hands.farkle_chance(hand) for hand in hands.every],
+        "poorestHolds": [_poorest_holds(hands, hand) for hand in hands.every],
         "holds": [
             {"keep": _digits(h.faces), "points": h.points, "diceLeft": h.dice_left, "secure": h.secure, "wins": h.wins}
             for h in holds
         ],
         "holdsByRoll": {_digits(roll): [numbers[hold] for hold in legal] for roll, legal in by_roll.items()},
     }
+
+
+def _poorest_holds(hands: Hands, hand: int) -> list[tuple[int, float]]:
+    """List the points that a roll's poorest hold can have, each with its chance. An instant win counts as 0."""
+    ways_by_points = Counter[int]()
+    for choice, ways in hands.choices(hand):
+        if choice:
+            ways_by_points[min(choice)[0] * STEP] += ways
+    return [(points, ways / hands.throws(hand)) for points, ways in sorted(ways_by_points.items())]
 
 
 def _node(hands: Hands, option: Option) -> int:

@@ -36,6 +36,7 @@
  * @property {number} leastScore  that a player on the board can have
  * @property {(number | null)[]} leastTurn  [dice - 1]: the fewest points that leave so many, if any do
  * @property {number[]} farkleChances  [dice - 1]
+ * @property {[number, number][][]} poorestHolds  [dice - 1]: the least points that a roll can score with, and how likely
  * @property {Hold[]} holds
  * @property {Record<string, number[]>} holdsByRoll  a roll's digits, ascending -> places in `holds`
  */

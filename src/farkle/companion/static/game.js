@@ -94,8 +94,8 @@ function turnEnded(game, seat, said, wonAtOnce = false) {
   } else if (winners.length) {
     announcements.push({ kind: "win", text: `${won} won the game.` });
   } else if (highest >= rules.target && leadOf(stateOf(game)) === null) {
-    const who = rules.equalTurns ? "The rest of this round" : "One turn each";
-    announcements.push({ kind: "final-round", text: `Final round! ${who} to beat ${inPoints(highest)}.` });
+    const call = rules.equalTurns ? "Last round! The rest must" : "Final round! One turn each to";
+    announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(highest)}.` });
   }
   return { ...game, seats, mover, turn: 0, dice: rules.dice, offer: null, winners, announcements };
 }

@@ -64,6 +64,7 @@ function drawTurn(game) {
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
   const offered = offer ? `On offer: ${inPoints(offer.total)} with ${inDice(offer.dice)}. ` : "";
+  byId("with-offer").hidden = !offer;
   byId("need").textContent = winners.length ? "" : offered + whatIsNeeded(game);
 }
 
@@ -109,15 +110,15 @@ function drawHint(headline, ...more) {
 
 /**
  * Draw one move, or one reply to an offer, as a button.
- * @param {Rules} rules
+ * @param {TurnState} state
  * @param {Move | RankedMove} move
  * @param {Answer | null} known
  * @param {(event: MouseEvent) => void} make
  */
-function moveButton(rules, move, known, make) {
+function moveButton(state, move, known, make) {
   const { hold, then, turn } = move;
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(hold.diceLeft)}`;
-  const risk = Math.round(100 * rules.farkleChances[hold.diceLeft - 1]);
+  const risk = Math.round(100 * farkleRisk(state, move));
   let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
   if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
@@ -164,7 +165,7 @@ function drawMoves(game, roll, known, play) {
   const state = stateOf(game);
   const moves = known?.moves ?? legalMoves(state, roll);
   const buttons = moves.map((move) =>
-    moveButton(game.rules, move, known, () => play({ kind: "move", roll, keep: move.hold.keep, then: move.then })),
+    moveButton(state, move, known, () => play({ kind: "move", roll, keep: move.hold.keep, then: move.then })),
   );
   const canBank = moves.some((move) => move.then === "bank");
   const why = canBank ? null : obstacle(state, moves[0].hold, "bank");
@@ -180,9 +181,10 @@ function drawMoves(game, roll, known, play) {
  * @param {(step: Step) => void} play
  */
 function drawReplies(game, known, play) {
-  const buttons = (known?.moves ?? movesOf(stateOf(game), "")).map((move) =>
+  const state = stateOf(game);
+  const buttons = (known?.moves ?? movesOf(state, "")).map((move) =>
     // They appear where the bank was tapped, so the second half of a double tap must not count.
-    moveButton(game.rules, move, known, (event) => event.detail < 2 && play({ kind: "reply", takes: move.turn > 0 })),
+    moveButton(state, move, known, (event) => event.detail < 2 && play({ kind: "reply", takes: move.turn > 0 })),
   );
   byId("advice").replaceChildren(headingOfMoves("Offer", "Take it or leave it", known), ...buttons);
 }

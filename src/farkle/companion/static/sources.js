@@ -36,6 +36,7 @@ async function prepareOnServer(rules, report) {
  * @param {(progress: Progress) => boolean} report  as in `prepareOnServer`
  */
 async function fetchTable(rules, report) {
+  if (rules.piggyback && !("DecompressionStream" in globalThis)) throw new Refusal("No advice: these rules need a newer browser.");
   if (OFFER.served) await prepareOnServer(rules, report);
   await new Promise((settle) => {
     document.head.append(html("script", { src: `companion/tables/${rules.id}.js`, load: settle, error: settle }));

@@ -1,6 +1,6 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
-/* exported afterBank, afterFarkle, isAtRisk, chasersOf, movesOf */
+/* exported afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, farkleRisk */
 "use strict";
 
 /** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
@@ -72,6 +72,17 @@ function toHit(rules, seat) {
  */
 function holdsOf({ rules, seats, turn }, roll) {
   return scoringHolds(rules, roll).filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
+}
+
+/**
+ * Find the chance that the roll after a move is a farkle, counting those that can only pass an exact target.
+ * @param {TurnState} state
+ * @param {Move} move
+ */
+function farkleRisk({ rules, seats }, { hold, turn }) {
+  const room = Math.max(toHit(rules, seats[0]) - turn, 0);
+  const passing = rules.poorestHolds[hold.diceLeft - 1].filter(([points]) => points > room);
+  return passing.reduce((sum, [, chance]) => sum + chance, rules.farkleChances[hold.diceLeft - 1]);
 }
 
 /**
