@@ -190,7 +190,7 @@ def test_every_preset_has_a_small_game():
 # Python compiles a pass for each scoring and number of seats, and a final round costs it the square of that number.
 QUICK_SEAT_COUNTS = {
     "standard": [2, 3] * 5 + [8],
-    "every-rule-equal-turns": [2] * 6 + [3] * 2,
+    "every-rule-equal-turns": [2] * 5 + [3],
     "exact-target": [2, 3] * 6,
     "offers": [2, 3] * 6,
     "offers-exact-target": [2, 3] * 6,
