@@ -9,7 +9,7 @@ from support.games import at, mean_results, played, rules_of, strategies, warm
 
 from farkle.analysis.compare import compare
 from farkle.benchmark.estimate import accuracy
-from farkle.game.engine import IllegalMoveError, Total
+from farkle.game.engine import IllegalMoveError, Roll, Total
 from farkle.kernels.game import Seat, legal_holds
 from farkle.pipeline.store import StoredTable
 
@@ -107,6 +107,16 @@ def test_an_exact_target_is_hit_and_never_passed():
     won = played(game, "115346 15b")
     assert (won.winners, won.seats[0].score) == ((0,), 1500)
     assert played(at(EXACT, 0, 0), "123456 123456b").winners == (0,)  # though hot dice must be rolled
+
+
+def test_the_risk_of_a_roll_counts_passing_an_exact_target(solved):
+    question = ["--table", solved(rules=EXACT).location, "--scores", "1200,0", "--turn", 200, "--roll", "52"]
+    (move,) = farkle("advise", *question, "--json").json["moves"]
+    assert move["farkle_risk"] == pytest.approx(5 / 6)  # only another 5 is legal
+
+
+def test_a_whole_turn_can_be_entered_as_a_farkle_though_six_dice_always_score():
+    assert at("zilch", 500, 0).after(Roll(())).seats[0] == Seat(500, farkles=1)
 
 
 def test_holds():

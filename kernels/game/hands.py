@@ -78,6 +78,10 @@ class Hands:
     def farkle_chance(self, hand: int) -> float:
         return self._chance_of((), hand)
 
+    def overshoot_chance(self, hand: int, most: Steps) -> float:
+        """The chance of a roll whose every hold gains more than this."""
+        return sum(ways for choice, ways in self.choices(hand) if choice and choice[0][0] > most) / self.throws(hand)
+
     @cached_property
     def least_farkle(self) -> float:
         return min(map(self.farkle_chance, self.every))

@@ -5,7 +5,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, require_seats, safe_lead, straights_followed
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.store import CHUNKS_PER_RUN, Layout, Precision
+from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
 
 MAX_BLOCKS = 1_000_000
 
@@ -22,10 +22,6 @@ def _block_size(rules: Rules, players: int) -> int:
     if rules.piggyback:  # a block holds its offers, which grow as the cube of this
         return 24
     return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
-
-
-def lanes_for(rules: Rules, precision: Precision) -> int:
-    return native_lanes(8 if precision == "double" else 4, bool(rules.dice_sets))
 
 
 def layout_for(config: RunConfig) -> Layout:
@@ -50,7 +46,8 @@ def layout_for(config: RunConfig) -> Layout:
         players=players,
         precision=config.precision,
         block_size=lattice.block_size,
-        lanes=lanes_for(rules, config.precision),  # until the sweep begins, and asks a worker
+        # Until the sweep begins, and asks a worker:
+        lanes=native_lanes(8 if config.precision == "double" else 4, bool(rules.dice_sets)),
         safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
         positions_per_chunk=min(
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)

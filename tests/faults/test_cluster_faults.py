@@ -103,7 +103,7 @@ def test_a_scheduler_that_freezes(processes, game):
 
 def test_the_lanes_follow_the_workers_cpu(game, monkeypatch):
     lanes = game.unbroken.layout.lanes
-    monkeypatch.setattr(defaults, "native_lanes", lambda _: 2 * lanes)  # the driver's
+    monkeypatch.setattr(defaults, "native_lanes", lambda *_: 2 * lanes)  # the driver's
     for stage in ("enumerate", "sort"):
         farkle(stage, game.config)
     assert game.header["lanes"] == 2 * lanes

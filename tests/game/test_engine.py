@@ -186,7 +186,7 @@ def test_optimal_mixes_as_the_table_says(solved):
     assert plan.otherwise[0] == table.mix(seats).weight
     mixed = 0
     for turn, dice in product(range(0, 2000, 50), range(1, 7)):
-        game = replace(Game.start(table.layout.rules, seats), turn=turn, dice=dice)
+        game = replace(Game.start(table.layout.rules, seats), turn=turn, hand=dice)
         for roll, _ in distinct_rolls(dice) if turn >= 50 * (6 - dice) else ():
             shown = game.after(Roll(roll))
             made = (

@@ -31,7 +31,7 @@ def careless_game(path, rules, seed):
         moves = [
             Decision(h.faces, then) for h in game.holds for then in ("roll", "bank") if not game.state.obstacle(h, then)
         ]
-        match.play(rng.choice(moves) if moves else match.throw(game.dice))
+        match.play(rng.choice(moves) if moves else match.throw(game))
     return match
 
 

@@ -33,7 +33,7 @@ from farkle.strategies.registry import Recipe
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_a_decision(name, game, turn, roll, expected):
-    shown = played(replace(game, turn=turn, dice=len(roll)), roll)
+    shown = played(replace(game, turn=turn, hand=len(roll)), roll)
     assert [decide(Recipe(name, game.rules).make(), shown, random.random)] == events_of(expected)
 
 

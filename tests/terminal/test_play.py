@@ -10,7 +10,7 @@ import sys
 import pexpect
 import pytest
 from support.commands import DICE_FORMS, SMALL_THREE, farkle, refusal, require, spawn
-from support.games import SMALL_TWO, events_of
+from support.games import SMALL_TWO, at, events_of
 
 from farkle.game.engine import Roll
 from farkle.match.match import Match
@@ -153,7 +153,7 @@ AT_A_TABLE = ["play", "--real-dice", "--no-tutor", "--rules", "kcd"]
 def test_a_move_takes_dice_in_any_form(form):
     dice = form.format(1, 1, 5, 5, 5)
     for text in (f"{dice} bank", f"hold {dice} and then bank", f"bank {dice}"):
-        assert read_move(" ".join(text.split())) == ((1, 1, 5, 5, 5), "bank")
+        assert read_move(" ".join(text.split()), at("standard", 0, 0)) == ((1, 1, 5, 5, 5), "bank")
 
 
 def test_dice_that_are_held_wait_for_roll_or_bank(typing):

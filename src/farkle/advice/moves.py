@@ -76,7 +76,7 @@ def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues | OfferTu
         return move(state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True)
     if then == "bank":
         return move(total, _listed(values.banking(to_steps(total), hold.hand)))
-    return move(total, _listed(rolling[hold.hand - 1]), values.hands.farkle_chance(hold.hand))
+    return move(total, _listed(rolling[hold.hand - 1]), state.farkle_risk(total, hold.hand))
 
 
 def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
@@ -112,7 +112,7 @@ def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:
     rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))
     moves = []
     for reply, by_hand in zip(replies, rolling, strict=True):
-        chances, risk = _listed(by_hand[reply.hand - 1]), values.hands.farkle_chance(reply.hand)
+        chances, risk = _listed(by_hand[reply.hand - 1]), state.farkle_risk(reply.points, reply.hand)
         moves.append(Move(state.dice_set, reply, "roll", reply.points, chances, risk, exact=exact))
     best, other = sorted(moves, key=lambda move: -move.win)
     return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact)

@@ -5,6 +5,7 @@ They are scripts because a page that is opened from a file may not fetch. static
 
 import json
 from base64 import b64encode
+from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
@@ -13,6 +14,7 @@ from typing import Any
 import numpy as np
 
 from farkle.advice.estimate import REACH_STEPS, last_turn_chances, pair_chances
+from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN, least_turn
 from farkle.kernels.game import (
     MAX_SCORE,
@@ -35,6 +37,7 @@ from farkle.kernels.game import (
 )
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.kernels.turn import Chances
+from farkle.kernels.turn.offers import last_turn_offers, totals_that_differ
 from farkle.pipeline.store import StoredTable
 from farkle.text.rules import scoring_table, sentences
 
@@ -49,7 +52,7 @@ def rules_id(rules: Rules) -> str:
 def offer_script(offered: dict[str, Rules], server_tables: dict[Rules, list[int]] | None = None) -> str:
     """Write the script that lists the rules on offer, with all that keeping score takes.
 
-    `server_tables` has the numbers of players above two for which a server has a table; it is None in an export.
+    `server_tables` has the numbers of players for which the page is to ask a server; it is None in an export.
     """
     listed = [
         {"name": name, "serverTables": (server_tables or {}).get(rules, []), **_rules_as_json(rules)}
@@ -69,12 +72,24 @@ def table_script(table: StoredTable) -> str:
         "pairs": _packed(pair_chances(table)),
         "lastTurn": _packed(last_turn_chances(table) if layout.final_depths else np.empty((0, 0, 0))),
         "lastTurnIsShifted": not layout.final_grid.leads.capped,
+        "offers": _offers_as_json(table) if layout.rules.piggyback else None,
         "safeLead": layout.safe_lead,
         "reachSteps": REACH_STEPS,
         "finalRoundError": FINAL_ROUND_ERROR,
         "leastChance": LEAST_CHANCE,
     }
     return f"receiveTable({_compact(content)});\n"
+
+
+def _offers_as_json(table: StoredTable) -> Json:
+    rules = table.layout.rules
+    return {
+        "edges": packed_offers(table),
+        "unit": EDGE_UNIT,
+        "lastTurn": _packed(last_turn_offers(hands_of(rules), True)),
+        "lastTurnAtCap": _packed(last_turn_offers(hands_of(rules), False)),
+        "totals": totals_that_differ(rules, 0),
+    }
 
 
 def _compact(content: Json) -> str:
@@ -92,12 +107,9 @@ def _digits(faces: Iterable[int]) -> str:
 
 @cache
 def _rules_as_json(rules: Rules) -> Json:
-    hands = hands_of(rules)
-    by_roll = {
-        roll: legal_holds(rules, roll)
-        for hand in hands.every
-        for roll in map(tuple, rolls_of(rules.dice_set, hand).marks.tolist())
-    }
+    hands, ending = hands_of(rules), ending_of(rules)
+    rolls = (tuple(roll) for hand in hands.every for roll in rolls_of(rules.dice_set, hand).marks.tolist())
+    by_roll = {roll: legal_holds(rules, roll) for roll in rolls}
     holds = sorted({hold for legal in by_roll.values() for hold in legal})
     numbers = {hold: number for number, hold in enumerate(holds)}
     return {
@@ -108,7 +120,10 @@ def _rules_as_json(rules: Rules) -> Json:
         "dice": rules.dice,
         "bankable": hands.bankable,
         "target": rules.target,
-        "hasFinalRound": ending_of(rules).has_final_round,
+        "hasFinalRound": ending.has_final_round,
+        "equalTurns": ending.equal_turns,
+        "exactTarget": ending.is_exact,
+        "piggyback": rules.piggyback,
         "cap": rules.cap,
         "opening": rules.opening,
         "minBank": rules.min_bank,
@@ -118,12 +133,22 @@ def _rules_as_json(rules: Rules) -> Json:
         "leastScore": first_step(rules) * STEP,
         "leastTurn": [least_turn(rules, hand) for hand in hands.every],
         "farkleChances": [hands.farkle_chance(hand) for hand in hands.every],
+        "poorestHolds": [_poorest_holds(hands, hand) for hand in hands.every],
         "holds": [
             {"keep": _digits(h.faces), "points": h.points, "diceLeft": h.dice_left, "secure": h.secure, "wins": h.wins}
             for h in holds
         ],
         "holdsByRoll": {_digits(roll): [numbers[hold] for hold in legal] for roll, legal in by_roll.items()},
     }
+
+
+def _poorest_holds(hands: Hands, hand: int) -> list[tuple[int, float]]:
+    """List the points that a roll's poorest hold can have, each with its chance. An instant win counts as 0."""
+    ways_by_points = Counter[int]()
+    for choice, ways in hands.choices(hand):
+        if choice:
+            ways_by_points[min(choice)[0] * STEP] += ways
+    return [(points, ways / hands.throws(hand)) for points, ways in sorted(ways_by_points.items())]
 
 
 def _node(hands: Hands, option: Option) -> int:

@@ -8,7 +8,7 @@ from typing import NamedTuple, Self
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import DiceSet, Hold, Offer, Rules, Seat, by_faces, ending_of, face_text, legal_holds, rolls_of
+from farkle.kernels.game import DiceSet, Hold, Offer, Rules, Seat, ending_of, face_text, legal_holds
 
 Faces = tuple[int, ...]
 """Some dice, each as its mark: its face, which also says its kind if the dice differ."""
@@ -82,15 +82,6 @@ class Game:
     @cached_property
     def holds(self) -> list[Hold]:
         return self.state.holds(self.roll) if self.roll else []
-
-    def some_farkle(self) -> Faces:
-        """Any roll that scores nothing."""
-        rolls = rolls_of(self.dice_set, self.hand)
-        faces, places = by_faces(rolls)
-        for number in range(len(faces)):
-            if not self.state.holds(roll := tuple(rolls.marks[(places == number).argmax()].tolist())):
-                return roll
-        raise IllegalMoveError("under these rules that many dice always score")
 
     def hold_of(self, keep: Faces) -> Hold:
         for hold in self.holds:
@@ -166,9 +157,8 @@ class Game:
             raise IllegalMoveError("keep some of the dice that are showing first")
         if self.offer and roll:
             raise IllegalMoveError("take the offer or start afresh first")
-        if self.offer:  # a farkle ends the turn in the same way whatever the reply was
+        if not roll:  # the turn ends in the same way however it came to that
             return self._ended(self.seats[self.mover].after_farkle(self.rules))
-        roll = roll or self.some_farkle()
         check_roll(self.state, roll)
         showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
         return showing if showing.holds else self._ended(self.seats[self.mover].after_farkle(self.rules))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, legal_holds
+from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, legal_holds, to_steps
 
 Then = Literal["roll", "bank"]
 
@@ -27,6 +27,13 @@ class TurnState(Situation):
     def overshoots(self, hold: Hold) -> bool:
         to_hit = self.ending.to_hit(self.seats[0].score)
         return to_hit is not None and not hold.wins and self.turn + hold.points > to_hit
+
+    def farkle_risk(self, total: int, hand: int) -> float:
+        """The chance that rolling a hand, with this turn total, leaves no legal hold."""
+        to_hit = self.ending.to_hit(self.seats[0].score)
+        if to_hit is None:
+            return self.hands.farkle_chance(hand)
+        return min(self.hands.farkle_chance(hand) + self.hands.overshoot_chance(hand, to_steps(to_hit - total)), 1)
 
     def with_hold(self, hold: Hold) -> tuple[Seat, int]:
         """The mover's seat and the turn total, once these dice are set aside."""

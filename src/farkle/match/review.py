@@ -90,12 +90,12 @@ class Tutor:
             advice = advise_on_offer(self._table, before.state)
             (played,) = (move for move in advice.moves if bool(move.turn) == event.take_offer)
             return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
-        if isinstance(event, Total) or before.offer:  # its decisions are unknown, so all of it counts as luck
+        if isinstance(event, Total) or event == Roll(()):  # its decisions are unknown, so all of it counts as luck
             after = before.after(event)
             ahead = np.array(after.result) if after.winners else np.roll(odds(self._table, after.state), after.mover)
             return Moment(before, event, ahead, Advice([], (), self.exact))
         if isinstance(event, Roll):
-            advice = advise(self._table, before.state, event.roll or before.some_farkle())
+            advice = advise(self._table, before.state, event.roll)
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
             chances = np.sum(best, axis=0) if best else np.array(advice.after_farkle)
             return Moment(before, event, np.roll(chances, before.mover), advice)
