@@ -40,7 +40,7 @@ def test_random_rules(seed, solved):
         state = TurnState(rules, (own, other), 0, rules.dice, mover=mover, offer=offer)
         found = {move.turn: move.win for move in advise_on_offer(table, state).moves}
         assert found[0] == pytest.approx(expected[0, rules.dice], abs=1e-9), state
-        assert found[offer.total] == pytest.approx(expected[offer.total // 50, offer.dice], abs=1e-9), state
+        assert found[offer.total] == pytest.approx(expected[offer.total // 50, offer.hand], abs=1e-9), state
         if other not in leaders:
             assert table.position((own, other), mover)[0] == pytest.approx(found[0], abs=1e-9), state
 

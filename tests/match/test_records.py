@@ -99,13 +99,13 @@ def test_a_record_saved_by_a_windows_editor(tmp_path):
 def test_a_take_back_is_recorded_and_brings_new_dice(solved, tmp_path):
     match = started(tmp_path / "game.jsonl", "115236", seed=3)
     tutor, keep = Tutor(warm(solved(**SMALL_TWO)), match), Decision((5,), "roll")
-    match.play(keep, first := match.throw(5))
+    match.play(keep, first := match.throw(five_left := match.game.after(keep)))
     assert tutor.is_mistake(tutor.moments[1])
     match.take_back()
     resumed = Match.resume(match.record.path)
     assert resumed.states == match.states
-    assert resumed.throw(5) == match.throw(5) != first
-    match.play(Decision((1, 1, 5), "roll"), match.throw(3))
+    assert resumed.throw(five_left) == match.throw(five_left) != first
+    match.play(better := Decision((1, 1, 5), "roll"), match.throw(match.game.after(better)))
     assert tutor.moments[1].played.hold.faces == (1, 1, 5)
 
 
