@@ -292,3 +292,54 @@ def test_the_server_uses_its_larger_table_and_solves_a_missing_one(phone, solved
         phone.move("", "115", "bank")  # the score is kept meanwhile
         expect(page.locator("#scores .chance").first).to_contain_text(ESTIMATE, timeout=120_000)
         assert (phone.scores, page.is_visible("#table-status")) == ([1200, 1200, 900, 0, 0], False)
+
+
+def test_a_loaded_match_is_named_on_the_server_and_goes_on_in_an_export(phone, tmp_path):
+    page, match = phone.page, ["--rules", "kcd", "--set", "target=1000", "--set", "dice_sets=odd,devils-head,odd/pie:2"]
+
+    def best_win(*position):
+        return f"{farkle('advise', *match, *position, '--json').json['moves'][0]['win']:.2%}"
+
+    with serving([], [], ScriptedDice()) as address:
+        page.goto(f"{address}advisor.html")
+        page.select_option("#rules", "kcd")
+        page.check("#change")
+        entries = {"0-0": "Odd die", "0-1": "devils-head", "0-2": "odd", "1-0": "pie", "1-1": "pei"}
+        for place, name in entries.items():
+            page.fill(f"#die-{place}", name)
+        page.fill("#target", "1,000")
+        page.select_option("#mover", label="Player 2")
+        phone.start(["Ann", "Bo"])
+        phone.sees("#die-1-1-fault", "did you mean pie?")
+        phone.look("dice-fault")
+        page.fill("#die-1-1", "pie")
+        page.click("#start")
+        phone.sees("#whose", "Bo")
+        assert phone.texts("#tray small") == ["pie"] * 2 + ["ordinary"] * 4
+        phone.move("131246", "xx1xxx", "roll")
+        assert phone.texts("#tray small") == ["pie"] * 2 + ["ordinary"] * 3
+        phone.move("12523", "1x5xx", "bank")
+        page.reload()
+        phone.tap("6j2234")
+        page.get_by_label("Remove the odd 6").tap()
+        phone.tap("5")
+        expect(page.locator(".move.best")).to_be_visible(timeout=120_000)
+        phone.sees(".move.best", best_win("--scores", "0,250", "--mover", "1", "--roll", "5j2234"))
+        phone.look("loaded")
+        page.click("#open-menu")
+        link = page.input_value("#link").partition("?")[2]
+        assert link.endswith("&target=1000&scores=0,250&mover=1&roll=5j2234")
+        page.goto(f"{address}advisor.html?{link.replace('0,250', '0,250,0')}")
+        phone.sees("#rules-fault", "for 2 players")
+
+    farkle("export", tmp_path, *match)
+    link = f"{(tmp_path / 'index.html').as_uri()}?{link.replace('=kcd', '=kcd (changed)')}"
+    page.goto(link.replace("pie:2", "pie:3"))
+    phone.sees("#rules-fault", "does not have those dice")
+    page.goto(link.replace("mover=1&roll=5j2234", "mover=2&turn=100&roll=x15x23"))
+    phone.sees(".move.best", best_win("--scores", "0,250", "--mover", "2", "--turn", "100", "--roll", "x15x23"))
+    phone.farkle()
+    phone.tap("1j1234")
+    expect(page.get_by_label("Keep 1 1 (odd), J (devils-head)").first).to_be_visible()
+    phone.move("", "1j1xxx", "bank")
+    assert (phone.scores, phone.texts(".headline")) == ([0, 1250], ["Player 2 won!"])

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 from support.commands import require
-from support.games import EVERY_RULE, distinct_rolls, rules_of
+from support.games import EVERY_RULE, rules_of
 from support.rounded import RoundedTable
 
 from farkle.advice import estimate
@@ -29,7 +29,7 @@ from farkle.kernels.game import (
     Seat,
     Situation,
     ending_of,
-    hands_of,
+    face_text,
     legal_holds,
     newcomer,
     opening_seats,
@@ -63,6 +63,12 @@ SMALL = {
     "offers": FIVE | {"piggyback": True},
     "offers-exact-target": FIVE | {"ending": "exact-target", "piggyback": True},
     "offers-equal-turns": FIVE | {"ending": "equal-turns", "piggyback": True, "must_catch_up": True, "score_cap": 2500},
+    "unlike-jokers": {"preset": "kcd", "target": 1500, "dice_sets": "odd,devils-head:2,odd/lucky:2"},
+    "unlike-final-round": {"preset": "standard", "target": 1500, "dice_sets": "odd:2,pie/devils-head"},
+    "unlike-every-rule": EVERY_RULE["rules"] | {"ending": "equal-turns", "dice_sets": "devils-head/even:2"},
+    "mixed": FIVE | {"dice_sets": "even,devils-head,even"},
+    "mixed-exact-target": FIVE | {"ending": "exact-target", "dice_sets": "odd:2/devils-head:5"},
+    "mixed-offers": FIVE | {"piggyback": True, "dice_sets": "even:2"},
 }
 
 
@@ -77,8 +83,22 @@ def ask_page(rules, table=None, **questions):
     return json.loads(done.stdout)
 
 
-def digits(faces):
-    return "".join(map(str, faces))
+def signs(marks):
+    return "".join(map(face_text, marks)).lower()
+
+
+def as_kept(dice_set, roll, keep):
+    """Name a hold as the page does. Where the dice differ, it is the roll with x for the dice that are left."""
+    if not dice_set.is_mixed:
+        return signs(keep)
+    return "".join(signs([m]) if roll[: place + 1].count(m) <= keep.count(m) else "x" for place, m in enumerate(roll))
+
+
+def random_roll(rng, dice_set, hand, weights):
+    """Draw any faces, a straight or dice all alike, by these weights."""
+    kinds = dice_set.in_order(hand)
+    (sides,) = rng.choices([rng.choices(range(6), k=6), range(6), [rng.randrange(6)] * 6], weights)
+    return tuple(dice_set.marks(kind)[side] for kind, side in zip(kinds, sides, strict=False))
 
 
 def as_sent(seats):
@@ -113,19 +133,19 @@ def random_situation(rng, layout, count):
 def random_question(rng, situation):
     """Draw an offer, or a turn total and a roll. Rare rolls, such as straights and six of a kind, come often."""
     rules, seats, mover = situation.rules, situation.seats, situation.mover
-    dice, turn = rules.dice, 0
+    own, hands = situation.own_rules, situation.hands
+    hand, turn = hands.full, 0
     if seats[0].may_piggyback(rules) and seats[-1].score and rng.random() < 0.3:
         total = min(STEP * rng.randint(1, rng.choice([10, 60])), seats[-1].score)
-        offer = Offer(total, rng.randint(1, hands_of(rules).bankable))
-        return checked(TurnState(rules, seats, turn, dice, mover=mover, offer=offer)), ()
+        offer = Offer(total, rng.randint(1, hands.bankable))
+        return checked(TurnState(rules, seats, turn, hand, mover=mover, offer=offer)), ()
     if rng.random() < 0.75:
-        dice = rng.choice([rules.dice, *(hand for hand in hands_of(rules).every if least_turn(rules, hand))])
-        turn = rules.capped(least_turn(rules, dice) + STEP * rng.randrange(rng.choice([6, 20, 20, 90])))
+        hand = rng.choice([hand, *(hand for hand in hands.every if least_turn(own, hand))])
+        turn = rules.capped(least_turn(own, hand) + STEP * rng.randrange(rng.choice([6, 20, 20, 90])))
     if turn >= (situation.ending.to_hit(seats[0].score) or np.inf) and not rules.piggyback:
-        dice, turn = rules.dice, 0
-    rare = [tuple(range(1, dice + 1)), (rng.randint(1, 6),) * dice, rng.choice(list(distinct_rolls(dice)))[0]]
-    roll = rng.choice([*rare, *(tuple(rng.choices(range(1, 7), k=dice)) for _ in range(7))])
-    return checked(TurnState(rules, seats, turn, dice, mover=mover)), roll
+        hand, turn = hands.full, 0
+    roll = random_roll(rng, situation.dice_set, hand, [8, 1, 1])
+    return checked(TurnState(rules, seats, turn, hand, mover=mover)), roll
 
 
 @pytest.fixture
@@ -153,24 +173,25 @@ def largest_difference(table, seat_counts, questions_each):
     situations = [random_situation(rng, table.layout, count) for count in seat_counts]
     questions = [random_question(rng, situation) for situation in situations for _ in range(questions_each)]
     sent = [
-        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "dice": state.dice}
-        | {"offer": offer_as_sent(state.offer), "roll": digits(roll)}
+        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "hand": state.hand}
+        | {"offer": offer_as_sent(state.offer), "roll": signs(roll)}
         for state, roll in questions
     ]
     largest = 0.0
     for (state, roll), page in zip(questions, ask_page(rules, unrounded, positions=sent)["positions"], strict=True):
         advice = advise(table, state, roll) if roll else advise_on_offer(table, state)
-        where = (state.seats, state.mover, state.turn, state.dice, state.offer, roll)
-        moves = {(digits(move.hold.faces), move.then, move.turn): move for move in advice.moves}
-        ranked = [(move["hold"]["keep"], move["then"], move["turn"]) for move in page["after"]["moves"]]
-        every = {(digits(hold.faces), then) for hold in state.holds(roll) for then in ("roll", "bank")}
+        where = (state.seats, state.mover, state.turn, state.hand, state.offer, roll)
+        moves = {(move.hold.faces, move.then, move.turn): move for move in advice.moves}
+        ranked = [(tuple(move["hold"]["marks"]), move["then"], move["turn"]) for move in page["after"]["moves"]]
+        every = {(hold.faces, then) for hold in state.holds(roll) for then in ("roll", "bank")}
         assert sorted(ranked) == sorted(moves), where
-        assert set(map(tuple, page["refused"])) == every - {key[:2] for key in moves}, where
+        assert {(tuple(marks), then) for marks, then in page["refused"]} == every - {key[:2] for key in moves}, where
         is_rounded = rules.piggyback and not needs_no_table(state)
         assert page["before"]["exact"] == page["after"]["exact"] == (advice.exact and not is_rounded), where
         if is_rounded and advice.exact:
             assert page["before"]["chances"] == pytest.approx(odds(unrounded, state), abs=EDGE_UNIT / 8), where
         pairs = [
+            (page["risks"], [moves[key].farkle_risk for key in ranked]),
             (page["before"]["chances"], odds(table, state)),
             (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.after_farkle),
             ([move["win"] for move in page["after"]["moves"]], [moves[key].win for key in ranked]),
@@ -194,6 +215,11 @@ QUICK_SEAT_COUNTS = {
     "offers": [2, 3] * 6,
     "offers-exact-target": [2, 3] * 6,
     "offers-equal-turns": [2, 3] * 6,
+    "unlike-jokers": [2] * 8,
+    "unlike-final-round": [2] * 10,
+    "mixed": [2, 3] * 3 + [5],
+    "mixed-exact-target": [2] * 8,
+    "mixed-offers": [2, 3] * 4,
 }
 
 
@@ -210,7 +236,7 @@ def test_chances_and_refusals_at_a_small_target(name, solved):
 def test_chances_and_refusals_under_mixed_rules(name, solved):
     table = solved(rules=SMALL[name])
     seat_counts = [2, 3, 4] * 4 if table.layout.rules.secure_straight else [*range(2, MAX_SEATS + 1)] * 5
-    largest = largest_difference(table, seat_counts, 10)
+    largest = largest_difference(table, [2] * 35 if table.layout.rules.has_unlike_dice else seat_counts, 10)
     print(f"{name}: the largest difference is {largest:.1e}")
     assert largest <= TOLERANCE
 
@@ -237,7 +263,7 @@ def seeded_game(rng, rules, players):
 
     def note(step, before, event, after):
         said = [made.kind for made in announcements(before, event, after, ["A"] * players)]
-        seen = {"seats": as_sent(after.seats), "mover": after.mover, "turn": after.turn, "dice": after.dice}
+        seen = {"seats": as_sent(after.seats), "mover": after.mover, "turn": after.turn, "hand": after.hand}
         steps.append(step)
         expected.append(seen | {"offer": offer_as_sent(after.offer), "winners": list(after.winners), "said": said})
 
@@ -256,23 +282,23 @@ def seeded_game(rng, rules, players):
         if rng.random() < 0.05:
             game = attempt({"kind": "reply", "takes": True}, game, Reply(True)) or game
         if rng.random() < 0.15:
-            total = Total(STEP * rng.randrange(rng.choice([4, 20])), rng.randint(0, rules.dice))
-            game = attempt({"kind": "total", "points": total.total, "diceLeft": total.dice_left}, game, total) or game
-        elif rng.random() < 0.05 and hands_of(rules).farkle_chance(game.dice):
+            total = Total(STEP * rng.randrange(rng.choice([4, 20])), rng.randint(0, game.dice_set.full))
+            game = attempt({"kind": "total", "points": total.total, "hand": total.hand}, game, total) or game
+        elif rng.random() < (0.3 if rules.penalty else 0.05):
             game = attempt({"kind": "farkle", "roll": ""}, game, Roll(()))
         elif game.offer and rng.random() < 0.9:
             reply = Reply(rng.random() < 0.5)
             game = attempt({"kind": "reply", "takes": reply.take_offer}, game, reply)
         else:
-            straight, alike = tuple(range(1, game.dice + 1)), (rng.randint(1, 6),) * game.dice
-            (roll,) = rng.choices([tuple(rng.choices(range(1, 7), k=game.dice)), straight, alike], [100, 6, 1])
+            roll = random_roll(rng, game.dice_set, game.hand, [100, 6, 1])
             if game.offer or not game.state.holds(roll):
-                game = attempt({"kind": "farkle", "roll": digits(roll)}, game, Roll(roll)) or game
+                game = attempt({"kind": "farkle", "roll": signs(roll)}, game, Roll(roll)) or game
                 continue
             showing, game = game.after(Roll(roll)), None
             while not game:
-                decision = Decision(rng.choice(legal_holds(rules, roll)).faces, rng.choice(["roll", "bank"]))
-                step = {"kind": "move", "roll": digits(roll), "keep": digits(decision.keep), "then": decision.then}
+                keep = rng.choice(legal_holds(showing.state.own_rules, roll)).faces
+                decision, kept = Decision(keep, rng.choice(["roll", "bank"])), as_kept(showing.dice_set, roll, keep)
+                step = {"kind": "move", "roll": signs(roll), "keep": kept, "then": decision.then}
                 game = attempt(step, showing, decision)
     return {"seats": as_sent(opening_seats(rules, players)), "steps": steps}, expected
 
@@ -280,7 +306,8 @@ def seeded_game(rng, rules, players):
 @pytest.mark.parametrize("name", SMALL)
 def test_whole_games_score_as_the_engine_does(name):
     rules, rng = rules_of(SMALL[name]), random.Random(11)
-    games, expected = zip(*(seeded_game(rng, rules, 2 + number % 7) for number in range(35)), strict=True)
+    seat_counts = [2] * 35 if rules.has_unlike_dice else [*range(2, MAX_SEATS + 1)] * 5
+    games, expected = zip(*(seeded_game(rng, rules, count) for count in seat_counts), strict=True)
     for by_page, by_engine in zip(ask_page(rules, games=games)["games"], expected, strict=True):
         for seen in filter(None, by_page):
             seen["said"] = [kind for kind in seen["said"] if kind != "keep"]

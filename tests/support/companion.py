@@ -20,7 +20,7 @@ class Phone:
 
     def tap(self, roll):
         for face in roll:
-            self.page.tap(f"[aria-label='Add a {face}']")
+            self.page.tap(f"[aria-label='Add a {'joker' if face == 'j' else face}']")
 
     def move(self, roll, *name):
         """Tap a roll, and then the move with this name: the dice kept and what follows, or a reply to an offer."""

@@ -11,6 +11,7 @@ from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store.warm import WarmTable
 from farkle.strategies.decide import decide
 from farkle.strategies.registry import recipes
+from farkle.text.notation import read_roll
 
 SMALL_TWO = {"rules": {"preset": "standard", "target": 2000}}
 
@@ -84,7 +85,9 @@ class ScriptedDice:
         self.queue, self.rng = [], random.Random(0)
 
     def __call__(self, seed, thrown, game):
-        return faces(self.queue.pop(0)) if self.queue else game.dice_set.throw(game.hand, self.rng)
+        if not self.queue:
+            return game.dice_set.throw(game.hand, self.rng)
+        return read_roll(self.queue.pop(0), game.dice_set, game.hand)
 
 
 def at(preset, *scores):

@@ -165,3 +165,39 @@ def test_the_card_prints_on_one_page(config, browser, solved, tmp_path):
     photograph(page, "card-standard" if config["rules"] == "standard" else "card-fullest")
     for paper in ("A4", "Letter"):
         assert len(PdfReader(io.BytesIO(page.pdf(format=paper))).pages) == 1
+
+
+@pytest.mark.parametrize("player", [PHONE], indirect=True, ids=["phone"])
+def test_a_match_with_loaded_dice_that_is_named_in_the_form(player):
+    page = player.page
+    page.goto(player.address)
+    page.check("#own-dice")
+    for place, name in {0: "odd", 1: "Devil's head", 2: "mathematician", 6: "6-1-3-3-0"}.items():
+        page.locator("[name=die]").nth(place).fill(name)
+    page.select_option("#rules", "kcd")
+    page.fill("#target", "1050")
+    page.select_option("#first", "Seat 2")
+    player.press("#start")
+    player.sees("#fault", "needs six weights")
+    player.look("dice-fault")
+    page.fill("[aria-invalid]", "pie")
+    player.press("#start")
+    page.wait_for_selector("#game", timeout=120_000)
+    player.pause()
+    assert page.locator("#dice .kind").all_text_contents() == ["pie"] + ["ordinary"] * 5
+    player.roll(FARKLE)
+    player.roll("1j1246")
+    page.keyboard.press("h")
+    player.sees("#hints .advice", "1 (odd), J (devils-head), 1 (mathematician)")
+    page.get_by_label("1, mathematician").click()
+    player.look("loaded")
+    player.roll("1j345")
+    player.sees("#verdict", "keep 1 (mathematician) and roll 5 dice")
+    assert page.locator("#dice .kind").all_text_contents()[:3] == ["mathematician", "odd", "devils-head"]
+    for key in "1j345":
+        page.keyboard.press(key)
+    player.roll("111234")
+    player.bank("111")
+    player.sees("#announcements", "You won")
+    assert "keep 1 (mathematician)" in page.wait_for_selector("#review").inner_text()
+    player.look("loaded-review")

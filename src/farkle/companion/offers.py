@@ -42,9 +42,9 @@ def packed_offers(table: StoredTable) -> list[list[str]]:
 def _edges_by_taker(table: StoredTable, seat: int) -> Iterator[NDArray[np.int32]]:
     """Yield, for each score of the taker's, [banker's score, banker's score before, hand - 1]."""
     lattice, afresh = table.layout.lattice, pair_chances(table)[seat, :, 0, :, 0, None, None]
-    spans = list(map(lattice.span, range(lattice.blocks_per_axis)))
+    spans, full = list(map(lattice.span, range(lattice.blocks_per_axis))), lattice.rules.dice_set.full
     for takers in spans:
-        edges = np.zeros((takers.stop - takers.start, lattice.size, lattice.size, lattice.rules.dice), np.int32)
+        edges = np.zeros((takers.stop - takers.start, lattice.size, lattice.size, full), np.int32)
         for bankers in spans:
             offers = table.offers(seat, (takers, bankers, slice(bankers.stop)))
             edges[:, bankers, : bankers.stop] = edges_of(offers, afresh[takers, bankers])

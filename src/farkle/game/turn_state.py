@@ -33,7 +33,8 @@ class TurnState(Situation):
         to_hit = self.ending.to_hit(self.seats[0].score)
         if to_hit is None:
             return self.hands.farkle_chance(hand)
-        return min(self.hands.farkle_chance(hand) + self.hands.overshoot_chance(hand, to_steps(to_hit - total)), 1)
+        room = to_steps(max(to_hit - total, 0))  # an offer can be past the target, and an instant win still wins
+        return min(self.hands.farkle_chance(hand) + self.hands.overshoot_chance(hand, room), 1)
 
     def with_hold(self, hold: Hold) -> tuple[Seat, int]:
         """The mover's seat and the turn total, once these dice are set aside."""

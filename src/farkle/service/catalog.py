@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import chain
 from pathlib import Path, PurePath
 from threading import Event
 from typing import Literal
@@ -18,6 +19,7 @@ from farkle.pipeline.store import DamagedHeaderError, DamagedTableError, Header,
 from farkle.service.background import solve_apart
 from farkle.service.jobs import Jobs
 from farkle.service.lookup import DEFAULT_RULES, Lookup
+from farkle.service.variants import DiceSets, Variants, is_variant
 from farkle.strategies.registry import WITHOUT_A_TABLE, Recipe, built_in
 from farkle.strategies.strategy import Strategy
 
@@ -42,14 +44,14 @@ class Catalog:
         named += [(source, Lookup.of(watcher, None, source)) for source in dict.fromkeys([DEFAULT_RULES, *PRESETS])]
         self._lookups = [lookup for _, lookup in named]
         presets = {lookup.rules: name for name, lookup in named if name in PRESETS}
-        self.offered: dict[str, Rules] = {}  # the default first; a request can name nothing else, so solves are bounded
+        self.offered: dict[str, Rules] = {}  # the default first
         for source, lookup in named:
             if lookup.rules not in self.offered.values():
                 self.offered[presets.get(lookup.rules) or self._free_name(PurePath(source).stem)] = lookup.rules
         self._tables: dict[tuple[Rules, int], StoredTable] = {}
         self._damaged: dict[tuple[Rules, int], DamagedTableError] = {}
         self._fitted: dict[tuple[str, Rules], object] = {}
-        self._jobs = Jobs()
+        self._jobs, self._variants = Jobs(), Variants()
 
     def close(self) -> None:
         """Stop the background work. A solve stops at its last checkpoint."""
@@ -71,8 +73,14 @@ class Catalog:
                 return rules
         raise FarkleError(f"the rules on offer are {', '.join(self.offered)}", field="rules")
 
+    def rules_chosen(self, name: str | None, dice_sets: DiceSets | None, target: str | None) -> Rules:
+        """Find rules on offer, with any other dice or target. Requests can name no others, so solves are bounded."""
+        return self._variants.of(self.rules_named(name), dice_sets, target)
+
     def name_of(self, rules: Rules) -> str:
-        return next((name for name, offered in self.offered.items() if offered == rules), "house rules")
+        same = (name for name, offered in self.offered.items() if offered == rules)
+        changed = (name for name, offered in self.offered.items() if is_variant(rules, offered))
+        return next(chain(same, (f"{name.removesuffix(' (changed)')} (changed)" for name in changed)), "house rules")
 
     def _lookups_for(self, rules: Rules, players: int) -> list[Lookup]:
         alike = [lookup for lookup in self._lookups if lookup.rules == rules] or self._lookups[:1]

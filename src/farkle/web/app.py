@@ -10,9 +10,11 @@ from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, advise_on_offer, odds
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import Rules
 from farkle.match.match import Roller, random_dice
 from farkle.match.record import Heading
 from farkle.match.review import Tutor
+from farkle.pipeline.dice_names import catalogue
 from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog, Readiness
 from farkle.strategies.registry import BUILT_IN
@@ -60,6 +62,9 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
         app.add_exception_handler(kind, _refused)
     games = Games(catalog, dice)
 
+    def chosen(wanted: schemas.RulesChoice | schemas.RulesQuery) -> Rules:
+        return catalog.rules_chosen(wanted.rules, wanted.dice_sets, wanted.target)
+
     @app.exception_handler(DamagedTableError)
     def damaged(_request: Request, damage: DamagedTableError) -> JSONResponse:
         catalog.set_aside(damage)
@@ -69,6 +74,16 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     def list_rules() -> list[schemas.RulesView]:
         """The rules on offer, the default first."""
         return [rules_view(rules, catalog) for rules in catalog.offered.values()]
+
+    @app.post("/api/rules")
+    def change_rules(wanted: schemas.RulesChoice) -> schemas.RulesView:
+        """Check other dice or another target, and give the rules that they make. Nothing is solved."""
+        return rules_view(chosen(wanted), catalog)
+
+    @app.get("/api/dice")
+    def list_dice() -> list[schemas.DieView]:
+        """The catalogue of loaded dice."""
+        return [schemas.DieView(name=name, **dict(listed)) for name, listed in catalogue().items()]
 
     @app.get("/api/strategies")
     def list_strategies() -> list[dict[str, str | bool]]:
@@ -81,7 +96,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     def prepare(wanted: schemas.Preparation) -> Readiness:
         """Start solving a two-player table or fitting a card. Repeat it to see the progress."""
         if wanted.game is None:
-            rules, players, needed = catalog.rules_named(wanted.rules), wanted.players, []
+            rules, players, needed = chosen(wanted), wanted.players, []
         else:
             with games.opened(wanted.game) as hosted:
                 heading = hosted.match.heading
@@ -95,7 +110,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
 
     @app.post("/api/games", status_code=201)
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
-        rules = catalog.rules_named(wanted.rules)
+        rules = chosen(wanted)
         return show_game(games.start(Heading(rules=rules, players=wanted.players, seed=wanted.seed)))
 
     @app.get("/api/games")
@@ -145,8 +160,8 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.get("/api/advice")
     def advice(question: Annotated[schemas.Question, Query()]) -> dict[str, Any]:
         """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
-        rules = catalog.rules_named(question.rules)
-        fields = question.model_dump(exclude={"rules", "roll"})
+        rules = chosen(question)
+        fields = question.model_dump(exclude={*schemas.RulesQuery.model_fields, "roll"})
         state, roll = read_question(rules, roll=question.roll or None, **fields)
         if not (table := catalog.best_table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)

@@ -1,16 +1,18 @@
 """Serve the companion page, with the server's rules and tables."""
 
 from contextlib import suppress
+from typing import Annotated
 
-from fastapi import FastAPI, HTTPException, Response
-from fastapi.responses import HTMLResponse
+from fastapi import FastAPI, HTTPException, Query, Response
+from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from farkle.companion.data import offer_script, rules_id, table_script
+from farkle.companion.data import offer_script, rules_as_json, rules_id, table_script
 from farkle.companion.site import ASSETS, manifest, page
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
 from farkle.service.catalog import Catalog
+from farkle.web.schemas import RulesChoice, RulesQuery
 
 _PAGE = "advisor.html"
 _SCRIPT = "text/javascript"
@@ -42,10 +44,16 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
         tables = {rules: _better_tables(catalog, rules) for rules in catalog.offered.values()}
         return Response(offer_script(catalog.offered, tables), media_type=_SCRIPT)
 
+    @app.post(f"/{ASSETS}/rules", include_in_schema=False)
+    def companion_rules(wanted: RulesChoice) -> Response:
+        name = catalog.name_of(catalog.rules_named(wanted.rules))
+        rules = catalog.rules_chosen(name, wanted.dice_sets, wanted.target)
+        return JSONResponse(rules_as_json(name, rules, _better_tables(catalog, rules), is_changed=True))
+
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)
-    def companion_table(digest: str) -> Response:
-        rules = next((rules for rules in catalog.offered.values() if rules_id(rules) == digest), None)
-        if not rules:
+    def companion_table(digest: str, wanted: Annotated[RulesQuery, Query()]) -> Response:
+        rules = catalog.rules_chosen(wanted.rules, wanted.dice_sets, wanted.target)
+        if rules_id(rules) != digest:
             raise HTTPException(404, "no such rules are on offer")
         if not (table := catalog.table(rules, 2)):
             raise HTTPException(503, "this table is not ready; POST /api/prepare gets it ready")

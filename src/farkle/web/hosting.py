@@ -10,15 +10,16 @@ from weakref import WeakValueDictionary
 from cachetools import LRUCache
 from fastapi import HTTPException
 
-from farkle.game.engine import Decision, Event, Game, IllegalMoveError, Reply
+from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Rules
+from farkle.kernels.game import Rules, require_seats
 from farkle.match.match import Match, Roller
 from farkle.match.record import Heading, games_folder, saved_games
 from farkle.match.review import Tutor
 from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog
 from farkle.strategies.strategy import Strategy
+from farkle.text.notation import read_keep
 from farkle.web import schemas
 from farkle.web.views import game_view, rules_view, saved_view, why_read_only
 
@@ -66,11 +67,11 @@ class Hosted:
     def move(self, choice: schemas.Choice) -> None:
         self._check_playable()
         match, game = self.match, self.match.game
-        decision = Decision(tuple(sorted(choice.keep)), choice.then)
         if game.winners:
             raise IllegalMoveError("the game is over")
-        if not game.roll and decision != ((), "roll"):
+        if not game.roll and (choice.keep or choice.then != "roll"):
             raise IllegalMoveError("roll the dice first")
+        decision = Decision(_marks(choice.keep, game), choice.then)
         if name := match.strategy_to_move():
             self._strategy(name)  # the answer needs it, and a refusal must come before the dice are rolled
         events: list[Event] = [decision] if game.roll else []
@@ -91,6 +92,16 @@ class Hosted:
             return game_view(self.match, self._rules, decision, None)
 
 
+def _marks(keep: list[int] | str, game: Game) -> Faces:
+    """Read the dice to keep. Typed faces are refused if unlike dice show them."""
+    try:
+        return tuple(
+            sorted(read_keep(keep, game.dice_set, game.roll) if keep and isinstance(keep, str) else map(int, keep))
+        )
+    except FarkleError as error:
+        raise IllegalMoveError(error.calling_field("`keep`"), field="keep") from None
+
+
 def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> Strategy:
     if not (strategy := catalog.strategy(name, rules, players)):
         raise HTTPException(503, f"{name} is not ready for these rules; POST /api/prepare gets it ready")
@@ -108,6 +119,7 @@ class Games:
         self._saved = len(saved_games())
 
     def start(self, heading: Heading) -> str:
+        require_seats(heading.rules, len(heading.players))
         for player in heading.players:
             if player.strategy:
                 ready_strategy(self._catalog, player.strategy, heading.rules, len(heading.players))

@@ -3,11 +3,13 @@
 from datetime import datetime
 from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field, field_validator
+from pydantic import BaseModel, ConfigDict, Field
 
 from farkle.game.turn_state import Then
 from farkle.kernels.game import MAX_DICE, MAX_SEATS
 from farkle.match.players import Player, StrategyName
+from farkle.pipeline.dice_names import Listed
+from farkle.service.variants import DiceSets
 from farkle.text.announcements import Kind
 
 
@@ -15,14 +17,28 @@ class Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
 
-class NewGame(Request):
+class RulesChoice(Request):
+    """Rules on offer, with other dice or another target if those are given."""
+
     rules: str | None = Field(None, description="A name from /api/rules; the first when absent.")
+    dice_sets: DiceSets | None = Field(None, description="A line such as odd:2,pie/lucky:2, or a list for each seat.")
+    target: Annotated[str, Field(coerce_numbers_to_str=True)] | None = None
+
+
+class RulesQuery(Request):
+    """The same in an address."""
+
+    rules: str = ""
+    dice_sets: str = ""
+    target: str = ""
+
+
+class NewGame(RulesChoice):
     players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
 
 
-class Preparation(Request):
-    rules: str | None = None
+class Preparation(RulesChoice):
     game: str | None = Field(None, description="In place of `rules`: that game's.")
     players: Annotated[int, Field(ge=2, le=MAX_SEATS)] = 2
     strategy: StrategyName | None = Field(
@@ -30,7 +46,7 @@ class Preparation(Request):
     )
 
 
-class Question(Request):
+class Question(RulesQuery):
     """Written as for `farkle advise` and `farkle odds`."""
 
     scores: str
@@ -41,7 +57,6 @@ class Question(Request):
     on_board: str = ""
     mover: int | None = None
     offer: str = ""
-    rules: str = ""
 
 
 class Listing(Request):
@@ -54,18 +69,19 @@ class Step(Request):
 
 
 class Choice(BaseModel):
-    keep: Annotated[list[int], Field(max_length=MAX_DICE)] = Field(
-        [], description="Faces; none at the start of a turn."
+    keep: Annotated[list[int], Field(max_length=MAX_DICE)] | str = Field(
+        [], description="Marks, or faces as they are typed in the terminal; none at the start of a turn."
     )
     then: Then
     take_offer: bool = Field(False, description="With the first roll of a turn that has an `offer`.")
 
 
 class MoveRequest(Step, Choice):
-    @field_validator("keep", mode="before")
-    @classmethod
-    def _as_a_hint_gives_it(cls, keep: object) -> object:
-        return list(keep) if isinstance(keep, str) else keep
+    pass
+
+
+class DieView(Listed):
+    name: str
 
 
 class RulesView(BaseModel):
@@ -74,6 +90,7 @@ class RulesView(BaseModel):
     scoring: dict[str, str]
     target: int
     dice: int
+    dice_sets: list[list[str]] = Field(description="The dice by name: one set for everybody, or one for each seat.")
     opening: int
     farkle_counts: int = Field(description="Above 1 under a penalty that counts farkles in a row.")
     scores_fall: bool
@@ -135,8 +152,12 @@ class GameView(BaseModel):
     mover: int
     turn: int = Field(description="Points set aside, without the roll that is showing.")
     to_beat: int | None = Field(description="In the final round.")
-    roll: list[int] = Field(description="Waiting for a decision; empty when the mover is to roll.")
-    offer: tuple[int, int] | None = Field(description="The total and the dice that the mover may take over.")
+    roll: list[int] = Field(description="Marks, waiting for a decision; empty when the mover is to roll.")
+    kinds: list[str] = Field(
+        description="The name of each kind of die in `roll`, `aside` and `farkled`; empty if fair."
+    )
+    to_roll: list[str] = Field(description="The mover's dice to roll, or those on offer; named as in `kinds`.")
+    offer: tuple[int, int] | None = Field(description="The total and how many dice the mover may take over.")
     aside: list[list[int]]
     farkled: list[int] = Field(description="The roll that has just ended a turn; `aside` is then that turn's.")
     holds: list[HoldView]

@@ -23,6 +23,7 @@ def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
         scoring=scoring_table(rules),
         target=rules.target,
         dice=rules.dice,
+        dice_sets=[[die.label for die in own.dice_set.dice] for own in rules.by_dice_set],
         opening=rules.opening,
         farkle_counts=rules.farkle_counts,
         scores_fall=bool(rules.penalty),
@@ -61,7 +62,9 @@ def game_view(
         turn=game.turn,
         to_beat=None if game.winners else game.state.lead,
         roll=list(game.roll),
-        offer=game.offer,
+        kinds=_kinds(lost),
+        to_roll=[_kinds(game)[kind] for kind in game.dice_set.in_order(game.offer.hand if game.offer else game.hand)],
+        offer=(game.offer.total, game.dice_set.size(game.offer.hand)) if game.offer else None,
         aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
         farkled=list(farkled),
         holds=list(_holds(game)),
@@ -82,6 +85,11 @@ def why_read_only(match: Match) -> str | None:
         return None
     command = command_line("play", match.record.path.stem)
     return f"this game is played with real dice, which are typed in the terminal: {command}"
+
+
+def _kinds(game: Game) -> list[str]:
+    """Name each kind of the mover's dice. In a game with only fair dice, the name is empty."""
+    return list(map(game.dice_set.name, range(len(game.dice_set.kinds)))) if game.rules.dice_sets else [""]
 
 
 def _seats(match: Match) -> list[schemas.SeatView]:

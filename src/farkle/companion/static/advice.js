@@ -17,7 +17,7 @@
  * @typedef {object} Successors  What a turn can lead to.
  * @property {(mover: Seat) => Chances} chancesAfter  by the seat that the mover ends on
  * @property {number} highestScore  in points; any higher one leads to the same
- * @property {((total: number, dice: number) => number) | null} offerFactor  see `offerFactors`
+ * @property {((total: number, hand: number) => number) | null} offerFactor  see `offerFactors`
  */
 
 const BANDS_AHEAD = 2;
@@ -95,15 +95,16 @@ function exitsOf(table, state, { chancesAfter, highestScore, offerFactor }, seat
   const { rules } = state;
   const earliest = leastBank(rules, seat, justSecured, leadOf(state)) / rules.step;
   const totals = Math.max((highestScore - seat.score) / rules.step + 1, earliest + 1, table.offers?.totals ?? 0, 2);
+  const { rolls } = table.hands[setIndex(state)];
   const banks = Array.from({ length: totals }, (_, total) => {
     if (total < earliest) return null;
     const chances = chancesAfter(afterBank(rules, seat, Math.min(total * rules.step, rules.cap)));
-    return table.hands.rolls.map((_, hand) => withOffer(chances, offerFactor?.(total, hand + 1) ?? 1));
+    return offerFactor ? rolls.map((_, place) => withOffer(chances, offerFactor(total, place + 1))) : [chances];
   });
   const farkle = chancesAfter(afterFarkle(rules, seat));
   const hit = toHit(rules, seat) / rules.step;
   return {
-    bank: (total, dice) => (total > hit ? farkle : (banks[Math.min(total, totals - 1)]?.[dice - 1] ?? null)),
+    bank: (total, hand) => (total > hit ? farkle : (banks[Math.min(total, totals - 1)]?.[offerFactor ? hand - 1 : 0] ?? null)),
     totals,
     farkle,
     handsOn: offerFactor !== null,
@@ -124,18 +125,18 @@ function turnOf(table, state, successors, highestTurn, justSecured) {
   /** @type {Exits[]} */
   const chain = [];
   let seat = justSecured ? afterStraight(rules, state.seats[0]) : state.seats[0];
-  for (let straights = 0; straights <= table.hands.straightsFollowed; straights++) {
+  for (let straights = 0; straights <= table.straightsFollowed; straights++) {
     chain.push(exitsOf(table, state, successors, seat, justSecured || straights > 0));
     seat = afterStraight(rules, seat);
   }
-  return playTurn(table.hands, chain, highestTurn / rules.step);
+  return playTurn(table.hands[setIndex(state)], chain, highestTurn / rules.step);
 }
 
 /**
  * Give each seat's chance when the mover is about to roll, and rank every legal move for a roll or an offer.
  * @param {Table} table
  * @param {TurnState} state
- * @param {string} roll  all of its digits, or none
+ * @param {string} roll  a whole one, or none
  * @returns {Work<Answer>}
  */
 function* answer(table, state, roll) {
@@ -147,7 +148,7 @@ function* answer(table, state, roll) {
   const successors = yield* successorsOf(table, state, highestTurn);
   const turn = turnOf(table, state, successors, highestTurn, false);
   if (!legal.length) {
-    return { chances: roll ? turn.exits.farkle : chancesOnRolling(turn, state.turn / rules.step, state.dice), moves: [], exact };
+    return { chances: roll ? turn.exits.farkle : chancesOnRolling(turn, state.turn / rules.step, state.hand), moves: [], exact };
   }
 
   const lifted = legal.some(({ hold }) => hold.secure) ? turnOf(table, state, successors, highestTurn, true) : turn;
@@ -156,8 +157,8 @@ function* answer(table, state, roll) {
   const moves = legal.map((move) => {
     const total = move.turn / rules.step;
     let win = 1;
-    if (move.then === "roll") win = ownOnRolling(turnAfter(move), total, move.hold.diceLeft);
-    else if (!move.winsAtOnce) win = ownOnBanking(turnAfter(move).exits, total, move.hold.diceLeft);
+    if (move.then === "roll") win = ownOnRolling(turnAfter(move), total, move.hold.hand);
+    else if (!move.winsAtOnce) win = ownOnBanking(turnAfter(move).exits, total, move.hold.hand);
     return { ...move, win: Math.min(win, 1), share: 0 };
   });
   moves.sort((a, b) => b.win - a.win || Number(b.winsAtOnce) - Number(a.winsAtOnce));
@@ -165,8 +166,8 @@ function* answer(table, state, roll) {
   best.share = 1;
   if (best.winsAtOnce) return { chances: wonChances(state), moves, exact };
   const total = best.turn / rules.step;
-  const onBanking = best.then === "bank" ? turnAfter(best).exits.bank(total, best.hold.diceLeft) : null;
-  return { chances: onBanking ?? chancesOnRolling(turnAfter(best), total, best.hold.diceLeft), moves, exact };
+  const onBanking = best.then === "bank" ? turnAfter(best).exits.bank(total, best.hold.hand) : null;
+  return { chances: onBanking ?? chancesOnRolling(turnAfter(best), total, best.hold.hand), moves, exact };
 }
 
 /**
@@ -178,7 +179,7 @@ function* answer(table, state, roll) {
 function* thinkAhead(table, state) {
   if (!chasersOf(state).length) return;
   for (let bands = 1; bands <= BANDS_AHEAD; bands++) {
-    const gain = Math.min(bands * table.reachSteps, table.hands.largestGain);
+    const gain = Math.min(bands * table.reachSteps, table.hands[setIndex(state)].largestGain);
     yield* finalRoundAfter(table, state, state.turn + gain * state.rules.step);
   }
 }

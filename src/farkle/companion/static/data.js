@@ -1,6 +1,6 @@
 // What the Python code tells the page (see data.py), and how a table is unpacked.
 // Rules and games count in points; the pass counts in steps of `Rules.step` points.
-/* exported receiveTable, TABLES, scoringHolds */
+/* exported receiveTable, TABLES */
 "use strict";
 
 /**
@@ -16,12 +16,14 @@
  * @typedef {object} Rules
  * @property {string} id  a digest of the rules
  * @property {string} name
+ * @property {boolean} isChanged  they are the named rules with other dice or another target, which a server made
  * @property {number[]} serverTables  the numbers of players for which the server is exact and the page is not
  * @property {string[]} sentences
  * @property {[string, string][]} scoring  each combination and its worth, in words
  * @property {number} step
  * @property {number} dice  how many a turn starts with
- * @property {number} bankable  a player may bank with up to this many dice left
+ * @property {DiceSet[]} sets  one for everybody, or one for each of two players
+ * @property {string} diceSets  the same as it is typed, such as odd:2,ordinary:4/pie:6
  * @property {number} target
  * @property {boolean} hasFinalRound
  * @property {boolean} equalTurns  the final round stops at the last seat
@@ -34,39 +36,53 @@
  * @property {{farkles: number, points: number, floor: number} | null} penalty
  * @property {number} straight  what a secure straight banks; 0 without that rule
  * @property {number} leastScore  that a player on the board can have
- * @property {(number | null)[]} leastTurn  [dice - 1]: the fewest points that leave so many, if any do
- * @property {number[]} farkleChances  [dice - 1]
- * @property {[number, number][][]} poorestHolds  [dice - 1]: the least points that a roll can score with, and how likely
- * @property {Hold[]} holds
- * @property {Record<string, number[]>} holdsByRoll  a roll's digits, ascending -> places in `holds`
+ * @property {Group[]} groups
+ * @property {Record<string, number[]>} groupsByRoll  a roll's signs, ascending -> places in `groups`
  */
 
 /**
- * @typedef {object} Hold  Some dice of one roll, set aside for their points.
- * @property {string} keep  their digits, ascending
+ * @typedef {object} DiceSet  One player's dice, as in kernels/game/dice.py. Dice that fall alike are one kind.
+ * @property {string[]} labels  [place in the set]
+ * @property {number[]} kindByPlace
+ * @property {{name: string, joker: boolean}[]} kinds
+ * @property {Hand[]} hands  [hand - 1]; with one kind, a hand is just the number of dice
+ * @property {number} bankable  a player may bank with this hand left, or a lower one
+ */
+
+/**
+ * @typedef {object} Hand  The dice that are left to roll.
+ * @property {number[]} kinds  in the set's order
+ * @property {number | null} leastTurn  the fewest points that leave them, if any do
+ * @property {number} farkle  the chance of one
+ * @property {[number, number][]} poorestHolds  the least points that a roll can score with, and how likely
+ */
+
+/**
+ * @typedef {object} Group  Some faces of one roll that score together, whichever dice show them.
+ * @property {string} faces  their signs, ascending: digits, and j for a joker
  * @property {number} points
- * @property {number} diceLeft
  * @property {boolean} secure  the points go to the banked score
  * @property {boolean} wins  the game ends at once
  */
 
 /**
  * @typedef {object} Comparisons  Those that find the best option of every roll of one hand, numbered from 1.
- * @property {Int32Array} earlier  the comparison whose winner the option is set against; 0 for none
- * @property {Int32Array} nodes  where the option leads from a total of 0; see pass.js
+ *   Each sets a rival against an earlier winner. The rivals are first `nodes`, and then `later`.
+ * @property {Int32Array} earlier  the comparison whose winner the rival is set against; 0 for none
+ * @property {Int32Array} nodes  rivals that are options, by where they lead from a total of 0; see pass.js
+ * @property {Int32Array} later  rivals that are winners themselves, by their comparison
  * @property {Float64Array} chances  of the rolls whose best option is this comparison's winner
  * @property {number} farkle  the chance of all other rolls
  */
 
 /**
  * @typedef {object} Hands  The dice as the pass sees them; kernels/game/hands.py and horizons.py define these.
- * @property {Comparisons[]} rolls  [dice - 1]
+ * @property {Comparisons[]} rolls  [hand - 1]
  * @property {number} bankable
  * @property {number} largestGain
  * @property {number} leastFarkle
  * @property {number} instantWin
  * @property {number} overrun
- * @property {number} straightsFollowed
  */
 
 /** @typedef {{shape: number[], values: Float64Array}} Grid  An array of several axes, the last running fastest. */
@@ -75,7 +91,7 @@
  * @typedef {object} Offers  What taking an offer is worth in a two-player game under piggybacking.
  * @property {string[][]} edges  [taker's seat][taker's index], as offers.py packs them
  * @property {number} unit  of an edge
- * @property {Grid} lastTurn  the taker's chance in the game's last turn: [steps behind with the offer + 1, dice - 1]
+ * @property {Grid} lastTurn  the taker's chance in the game's last turn: [steps behind with the offer + 1, hand - 1]
  * @property {Grid} lastTurnAtCap  the same against a leader who cannot be passed
  * @property {number} totals  under a cap, how many turn totals make different offers
  */
@@ -83,10 +99,11 @@
 /**
  * @typedef {object} Table  A two-player table, and the constants of the estimate in advice/estimate.py.
  * @property {string} id  of its rules
- * @property {Hands} hands
+ * @property {Hands[]} hands  one for each of `Rules.sets`
+ * @property {number} straightsFollowed
  * @property {number[]} scores  the points at each index; index 0 is also that of a player not on the board
  * @property {Grid} pairs  the mover's chance: [mover's seat, mover's index, farkle count, other's index, count]
- * @property {Grid} lastTurn  the same in the game's last turn: [at risk, score, leading score - target]
+ * @property {Grid} lastTurn  the same in the game's last turn: [dice set and at risk, score, leading score - target]
  * @property {boolean} lastTurnIsShifted  it has only the score just below the target, as differences alone matter
  * @property {Offers | null} offers
  * @property {number} safeLead
@@ -130,26 +147,20 @@ function unpacked({ shape, base64 }) {
  * @param {Packed<Omit<Table, "offers">> & {offers: Packed<Offers> | null}} sent
  */
 function receiveTable(sent) {
-  const rolls = sent.hands.rolls.map(({ earlier, nodes, chances, farkle }) => ({
-    earlier: Int32Array.from(earlier),
-    nodes: Int32Array.from(nodes),
-    chances: Float64Array.from(chances),
-    farkle,
+  const hands = sent.hands.map((own) => ({
+    ...own,
+    rolls: own.rolls.map(({ earlier, nodes, later, chances, farkle }) => ({
+      earlier: Int32Array.from(earlier),
+      nodes: Int32Array.from(nodes),
+      later: Int32Array.from(later),
+      chances: Float64Array.from(chances),
+      farkle,
+    })),
   }));
-  const hands = { ...sent.hands, rolls };
   const offers = sent.offers && {
     ...sent.offers,
     lastTurn: unpacked(sent.offers.lastTurn),
     lastTurnAtCap: unpacked(sent.offers.lastTurnAtCap),
   };
   TABLES.set(sent.id, { ...sent, hands, offers, pairs: unpacked(sent.pairs), lastTurn: unpacked(sent.lastTurn) });
-}
-
-/**
- * Look up every hold that a roll scores with. `holdsOf` also minds an exact target.
- * @param {Rules} rules
- * @param {string} roll  its digits, in any order
- */
-function scoringHolds(rules, roll) {
-  return rules.holdsByRoll[[...roll].sort().join("")].map((place) => rules.holds[place]);
 }

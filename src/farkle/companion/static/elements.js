@@ -7,6 +7,9 @@
 // The places of the pips on a grid of three by three, read like a page: [face - 1].
 const PIPS = [[4], [2, 6], [2, 4, 6], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
+const JESTERS_CAP = "M24 72 14 36q18 0 26 18l10-34 10 34q8-18 26-18L76 72zm0 5h52v9H24z";
+const BELLS = "M14 33h.01M50 17h.01M86 33h.01";
+
 /** @param {string} id */
 function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
@@ -45,15 +48,17 @@ function html(tag, attributes = {}, ...children) {
 
 /**
  * Draw one die. Whatever holds it must name it for a screen reader.
- * @param {string} face  a digit
+ * @param {string} face  a digit, or j for a joker
  */
 function die(face) {
   /** @param {string} tag */
   const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
+  /** @param {Attributes} attributes */
+  const path = (attributes) => filled(svg("path"), attributes, []);
   // One path of dots with round ends, since a list of moves has dozens of dice.
-  const dots = PIPS[Number(face) - 1].map((pip) => `M${25 + 25 * (pip % 3)} ${25 + 25 * Math.floor(pip / 3)}h.01`);
-  const pips = filled(svg("path"), { d: dots.join("") }, []);
-  return filled(svg("svg"), { class: "die", viewBox: "0 0 100 100", "aria-hidden": "true" }, [pips]);
+  const dots = PIPS[Number(face) - 1]?.map((pip) => `M${25 + 25 * (pip % 3)} ${25 + 25 * Math.floor(pip / 3)}h.01`);
+  const drawing = dots ? [path({ d: dots.join("") })] : [path({ class: "cap", d: JESTERS_CAP }), path({ class: "bells", d: BELLS })];
+  return filled(svg("svg"), { class: "die", viewBox: "0 0 100 100", "aria-hidden": "true" }, drawing);
 }
 
 /**

@@ -26,7 +26,7 @@ function pairIndex(table, seat) {
  * @param {Table} table
  * @param {number} earlier  a `pairIndex`
  * @param {number} later
- * @param {boolean} endsRound  under equal turns, whether a round ends between their turns
+ * @param {boolean} endsRound  where the seat matters, whether a round ends between their turns
  */
 function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, later, endsRound) {
   const side = shape[1] * shape[2];
@@ -43,7 +43,7 @@ function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, 
  */
 function estimateAfter(table, state) {
   const indices = state.seats.slice(1).map((seat) => pairIndex(table, seat));
-  const inThisRound = state.rules.equalTurns ? chasersOf(state).length : 0;
+  const inThisRound = seatMatters(state.rules) ? indices.length - state.mover : 0;
   const amongThemselves = indices.map(() => 0);
   for (let earlier = 0; earlier < indices.length; earlier++) {
     for (let later = earlier + 1; later < indices.length; later++) {

@@ -10,7 +10,7 @@
  *   get through. It yields a promise if it has to wait for one.
  */
 
-/** @typedef {{score: number, atRisk: boolean}} Chaser  A player who has yet to take their last turn. */
+/** @typedef {{score: number, atRisk: boolean, set: number}} Chaser  A player who has yet to take their last turn. */
 
 /**
  * @typedef {object} Leads  A range of leading scores. Past it, scores stop growing if `capped`, and are safe if not.
@@ -61,13 +61,13 @@ function byFinalScore({ leads, after, ahead }, ties, lead) {
  * Play one chaser's last turn, against so many tied leaders.
  * `mustCatchUp` makes no difference here: banking behind the leader loses just as a farkle does.
  * @param {Rules} rules
- * @param {Hands} hands
+ * @param {Table} table
  * @param {FinalRound} rest
  * @param {Chaser} chaser
  * @param {number} ties
  * @param {number} lead
  */
-function lastTurn(rules, hands, rest, chaser, ties, lead) {
+function lastTurn(rules, table, rest, chaser, ties, lead) {
   const { leads } = rest;
   const ending = byFinalScore(rest, ties, lead);
   const cap = leads.capped ? rules.cap / rules.step : 1 << 29;
@@ -75,7 +75,7 @@ function lastTurn(rules, hands, rest, chaser, ties, lead) {
   const penalty = chaser.atRisk && rules.penalty ? rules.penalty.points / rules.step : 0;
   /** @type {Exits[]} */
   const chain = [];
-  for (let straights = 0; straights <= hands.straightsFollowed; straights++) {
+  for (let straights = 0; straights <= table.straightsFollowed; straights++) {
     const score = Math.min(chaser.score + (straights * rules.straight) / rules.step, cap);
     chain.push({
       bank: (total) => (total < least ? null : ending(score + Math.min(total, cap))),
@@ -85,7 +85,8 @@ function lastTurn(rules, hands, rest, chaser, ties, lead) {
       toHit: Infinity,
     });
   }
-  return chancesOnRolling(playTurn(hands, chain, 0), 0, rules.dice);
+  const hands = table.hands[chaser.set];
+  return chancesOnRolling(playTurn(hands, chain, 0), 0, hands.rolls.length);
 }
 
 /**
@@ -95,11 +96,12 @@ function lastTurn(rules, hands, rest, chaser, ties, lead) {
  * @param {Chaser} chaser
  * @param {number} lead
  */
-function chanceAlone(rules, { lastTurn: { shape, values }, lastTurnIsShifted }, { score, atRisk }, lead) {
+function chanceAlone(rules, { lastTurn: { shape, values }, lastTurnIsShifted }, { score, atRisk, set }, lead) {
   const target = rules.target / rules.step;
   const row = lastTurnIsShifted ? 0 : score - (rules.penalty?.floor ?? 0) / rules.step;
   const column = lastTurnIsShifted ? lead - score - 1 : lead - target;
-  return values[(Number(atRisk) * shape[1] + row) * shape[2] + Math.min(Math.max(column, 0), shape[2] - 1)];
+  const first = (set * shape[0]) / rules.sets.length + Number(atRisk);
+  return values[(first * shape[1] + row) * shape[2] + Math.min(Math.max(column, 0), shape[2] - 1)];
 }
 
 /**
@@ -139,7 +141,7 @@ function* longFinalRound(rules, table, { first, reach, chasers, standing }) {
   const leads = { first, count: Math.min(wanted, cap - first + 1), capped: first + wanted > cap };
   const scores = Array.from({ length: leads.count }, (_, row) => first + row);
   // The mover is as likely to go some way past `reach` as a chaser is to make up that much.
-  const standIn = { score: target - 1, atRisk: false };
+  const standIn = { score: target - 1, atRisk: false, set: 0 };
   const alone = [
     scores.map((lead) => (lead <= reach ? 1 : chanceAlone(rules, table, standIn, lead + standIn.score - reach))),
     ...chasers.map((chaser) => scores.map((lead) => chanceAlone(rules, table, chaser, lead))),
@@ -158,7 +160,7 @@ function* longFinalRound(rules, table, { first, reach, chasers, standing }) {
       const played = Math.max(counts[ties - 1] ?? 0, standing > 0 && standing <= ties ? 1 : 0);
       chances = [...chances];
       for (let row = 0; row < played; row++) {
-        chances[row] = lastTurn(rules, table.hands, rest, chasers[seat - 1], ties, first + row);
+        chances[row] = lastTurn(rules, table, rest, chasers[seat - 1], ties, first + row);
         yield;
       }
       byTies.push(chances);
@@ -189,7 +191,11 @@ function* finalRoundAfter(table, state, highestTurn) {
   const question = {
     first: (lead ?? rules.target) / rules.step,
     reach: seats[0].score / rules.step + table.reachSteps * (band + 1),
-    chasers: chasersOf(state).map((seat) => ({ score: seat.score / rules.step, atRisk: isAtRisk(rules, seat) })),
+    chasers: chasersOf(state).map((seat, place) => ({
+      score: seat.score / rules.step,
+      atRisk: isAtRisk(rules, seat),
+      set: setIndex(state, place + 1),
+    })),
     standing: seats.slice(1).filter((seat) => seat.score === lead).length,
   };
   const key = JSON.stringify([table.id, question]);

@@ -1,5 +1,5 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
-/* exported afterStep, diceToTap */
+/* exported afterStep, couldBeTapped */
 "use strict";
 
 /**
@@ -7,10 +7,10 @@
  * @property {Rules} rules
  * @property {string[]} names
  * @property {Seat[]} seats  in the order of the names, whoever is to move
- * @property {number} starter  who began the game, which matters under equal turns
+ * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
  * @property {number} mover
  * @property {number} turn  the points set aside
- * @property {number} dice  how many are rolled next
+ * @property {number} hand  that is rolled next
  * @property {Offer | null} offer  waiting for the mover's reply
  * @property {number[]} winners  none until the game is over
  * @property {Announcement[]} announcements  of the step that led here
@@ -20,10 +20,10 @@
 
 /**
  * @typedef {{kind: "move", roll: string, keep: string, then: Then}
- *   | {kind: "total", points: number, diceLeft?: number}
+ *   | {kind: "total", points: number, hand?: number}
  *   | {kind: "reply", takes: boolean}
  *   | {kind: "farkle", roll: string}} Step
- * A total is banked as the whole turn's, and needs the dice left under piggybacking. A farkle's roll is empty if
+ * A total is banked as the whole turn's, and needs the hand left under piggybacking. A farkle's roll is empty if
  * nobody tapped it in. Either may end a turn whose offer has had no reply.
  */
 
@@ -32,9 +32,17 @@
  * @param {Game} game
  * @returns {TurnState}
  */
-function stateOf({ rules, seats, starter, mover, turn, dice, offer }) {
-  const seat = rules.equalTurns ? (mover - starter + seats.length) % seats.length : 0;
-  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, dice, offer };
+function stateOf({ rules, seats, starter, mover, turn, hand, offer }) {
+  const seat = seatMatters(rules) ? (mover - starter + seats.length) % seats.length : 0;
+  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, hand, offer };
+}
+
+/**
+ * Find a player's dice: the mover's, unless another is named.
+ * @param {Game} game
+ */
+function diceOf(game, mover = game.mover) {
+  return setOf(stateOf({ ...game, mover }));
 }
 
 /**
@@ -42,7 +50,18 @@ function stateOf({ rules, seats, starter, mover, turn, dice, offer }) {
  * @param {Game} game
  */
 function diceToTap(game) {
-  return game.offer ? 0 : game.dice;
+  return game.offer ? 0 : sizeOf(diceOf(game), game.hand);
+}
+
+/**
+ * Whether some signs are a roll of the mover's dice, or a part of one.
+ * @param {Game} game
+ * @param {string} roll
+ */
+function couldBeTapped(game, roll) {
+  const set = diceOf(game);
+  const signsAt = (/** @type {number} */ place) => `${signOf(set, set.hands[game.hand - 1].kinds[place], "1")}23456${UNTAPPED}`;
+  return roll.length <= diceToTap(game) && [...roll].every((sign, place) => signsAt(place).includes(sign));
 }
 
 /**
@@ -97,7 +116,7 @@ function turnEnded(game, seat, said, wonAtOnce = false) {
     const call = rules.equalTurns ? "Last round! The rest must" : "Final round! One turn each to";
     announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(highest)}.` });
   }
-  return { ...game, seats, mover, turn: 0, dice: rules.dice, offer: null, winners, announcements };
+  return { ...game, seats, mover, turn: 0, hand: diceOf(game, mover).hands.length, offer: null, winners, announcements };
 }
 
 /**
@@ -123,9 +142,9 @@ function banked(game, seat, left, said) {
  */
 function replied(game, takes) {
   if (!game.offer) throw new Refusal("There is no offer to take or leave.");
-  const { total, dice } = takes ? game.offer : { total: 0, dice: game.rules.dice };
-  const text = `${game.names[game.mover]} ${takes ? `took over ${inPoints(total)} with ${inDice(dice)}` : "started afresh"}.`;
-  return { ...game, turn: total, dice, offer: null, announcements: [{ kind: "offer", text }] };
+  const { total, hand } = takes ? game.offer : { total: 0, hand: game.hand };
+  const text = `${game.names[game.mover]} ${takes ? `took over ${inPoints(total)} with ${inHand(diceOf(game), hand)}` : "started afresh"}.`;
+  return { ...game, turn: total, hand, offer: null, announcements: [{ kind: "offer", text }] };
 }
 
 /**
@@ -155,7 +174,8 @@ function moved(game, { roll, keep, then }) {
   const { rules } = game;
   const name = game.names[game.mover];
   const state = stateOf(game);
-  const hold = roll.length === game.dice && holdsOf(state, roll).find((legal) => legal.keep === keep);
+  const set = setOf(state);
+  const hold = isWhole(set, game.hand, roll) && holdsOf(state, roll).find((legal) => legal.keep === keep);
   if (!hold) throw new Refusal("Those dice cannot be kept from this roll.");
   const refused = obstacle(state, hold, then);
   if (refused) throw new Refusal(refused);
@@ -169,21 +189,21 @@ function moved(game, { roll, keep, then }) {
     said.push({ kind: "instant-win", text: hits ? `Exactly ${inPoints(rules.target)}!` : "Instant win!" });
     return turnEnded(game, hits ? afterBank(rules, seat, total) : seat, said, true);
   }
-  if (then === "bank") return banked(game, seat, { total, dice: hold.diceLeft }, said);
-  if (hold.diceLeft < rules.dice) {
-    said.push({ kind: "keep", text: `${name} kept ${[...keep].join(" ")} for ${inPoints(hold.points)}.` });
+  if (then === "bank") return banked(game, seat, { total, hand: hold.hand }, said);
+  if (hold.hand < set.hands.length) {
+    said.push({ kind: "keep", text: `${name} kept ${spokenHold(set, hold)} for ${inPoints(hold.points)}.` });
   } else if (!hold.secure) {
     said.push({ kind: "hot-dice", text: `Hot dice! Every die scored, so all ${rules.dice} are rolled again.` });
   }
-  return { ...game, seats: seatsWith(game, seat), turn: total, dice: hold.diceLeft, announcements: said };
+  return { ...game, seats: seatsWith(game, seat), turn: total, hand: hold.hand, announcements: said };
 }
 
 /**
  * Bank a whole turn's total, without knowing its dice.
  * @param {Game} game
- * @param {{points: number, diceLeft?: number}} step
+ * @param {{points: number, hand?: number}} step
  */
-function totalled(game, { points, diceLeft = 0 }) {
+function totalled(game, { points, hand = 0 }) {
   const { rules } = game;
   const seat = game.seats[game.mover];
   if (!(points > 0) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
@@ -193,10 +213,11 @@ function totalled(game, { points, diceLeft = 0 }) {
   const total = Math.min(points, rules.cap);
   const refused = shortfall(stateOf(game), seat, total, false);
   if (refused) throw new Refusal(refused);
-  if (rules.piggyback && !(Number.isInteger(diceLeft) && diceLeft > 0 && diceLeft <= rules.bankable)) {
-    throw new Refusal("The next player may take over, so tap how many dice are left.");
+  const set = diceOf(game);
+  if (rules.piggyback && !(Number.isInteger(hand) && hand > 0 && hand <= set.bankable)) {
+    throw new Refusal(`The next player may take over, so tap ${isMixed(set) ? "which" : "how many"} dice are left.`);
   }
-  return banked(game, seat, { total, dice: diceLeft }, []);
+  return banked(game, seat, { total, hand }, []);
 }
 
 /**

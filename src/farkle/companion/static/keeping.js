@@ -49,7 +49,7 @@ function isLike(value, sample) {
  * @param {KeptGame} kept
  */
 function replayed({ rulesId, setup, steps, roll }) {
-  const rules = OFFER.rules.find(({ id }) => id === rulesId);
+  const rules = [rulesOf(setup), ...OFFER.rules].find((known) => known?.id === rulesId);
   if (!rules) {
     throw new Refusal(`That game’s rules, “${setup.rules}”, have changed or gone from this page, so it cannot go on.`);
   }
@@ -58,7 +58,7 @@ function replayed({ rulesId, setup, steps, roll }) {
     if (!start?.seats[start.mover] || !steps.every((step) => isLike(step, SAMPLE_STEPS[step.kind]))) throw new Refusal();
     const games = [start];
     for (const step of steps) games.push(afterStep(games[games.length - 1], step));
-    if (readRoll(rules, roll) !== roll || roll.length > diceToTap(games[games.length - 1])) throw new Refusal();
+    if (!couldBeTapped(games[games.length - 1], roll)) throw new Refusal();
     return games;
   } catch {
     throw new Refusal("The game kept in this browser is damaged. Enter its scores to carry on.");

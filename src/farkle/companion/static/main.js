@@ -9,6 +9,9 @@ let everything = { format: FORMAT, games: [], setup: null };
 /** Whether the storage holds something that cannot be read. It is left alone until a game is started. */
 let isStorageUnreadable = false;
 
+/** Counts them, so that a game whose rules come late does not replace a later screen. */
+let screensShown = 0;
+
 /** @param {string} sentence  empty for none */
 function showNotice(sentence) {
   byId("notice").hidden = !sentence;
@@ -21,13 +24,17 @@ function save() {
 }
 
 /**
- * Make a setup with the players and the rules of the last game, if there was one.
+ * Make a setup with the players, the rules and the dice of the last game, if there was one.
  * @returns {Setup}
  */
 function nextSetup() {
   const last = everything.games[0]?.setup;
   const rules = (last && rulesNamed(last.rules)) ?? OFFER.rules[0];
-  return blankSetup(rules.name, last?.players.map(({ name }) => name) ?? ["", ""]);
+  const setup = blankSetup(rules.name, last?.players.map(({ name }) => name) ?? ["", ""]);
+  if (!last?.isChanged || !rulesNamed(last.rules)) return setup;
+  const sets = structuredClone(last.sets);
+  if (last.underWay && last.starter === "1" && last.players.length === 2) sets.reverse(); // each keeps their own
+  return { ...setup, isChanged: true, sets, target: last.target };
 }
 
 /**
@@ -36,7 +43,16 @@ function nextSetup() {
  * @param {boolean} marksFaults  from the start, as for a link; otherwise only once the form has been sent
  */
 function showSetup(setup, marksFaults) {
-  const check = () => drawFaults(marksFaults ? readSetup(setup, rulesNamed(setup.rules)).faults : new Map());
+  const check = () => drawFaults(marksFaults ? readSetup(setup, rulesOf(setup)).faults : new Map());
+  /** Start the game once its rules are here, or mark what is wrong. A setup that has changed meanwhile is left alone. */
+  async function send() {
+    const entered = JSON.stringify(setup);
+    const refused = await fetchRules(setup);
+    if (everything.setup !== setup || JSON.stringify(setup) !== entered || startGame(setup)) return;
+    drawFaults(new Map([...readSetup(setup, rulesOf(setup)).faults, ...refused]));
+    showFirstFault();
+  }
+  screensShown++;
   closeGame();
   everything.setup = setup;
   document.body.dataset.screen = "setup";
@@ -50,10 +66,10 @@ function showSetup(setup, marksFaults) {
   byId("setup").onsubmit = (event) => {
     event.preventDefault();
     marksFaults = true;
-    check();
-    if (!startGame(setup)) showFirstFault();
+    send();
   };
   if (marksFaults) showFirstFault();
+  if (marksFaults && !rulesOf(setup) && !isStorageUnreadable) send();
 }
 
 function showFirstFault() {
@@ -70,8 +86,16 @@ function newGame() {
  * Put a kept game on screen, or else the setup form with the reason.
  * @param {KeptGame} kept
  */
-function showGame(kept) {
+async function showGame(kept) {
+  const turn = ++screensShown;
   try {
+    if (kept.setup.isChanged && !rulesOf(kept.setup)) {
+      closeGame();
+      delete document.body.dataset.screen;
+      const [refused] = (await fetchRules(kept.setup)).values();
+      if (turn !== screensShown) return;
+      if (refused) throw new Refusal(refused);
+    }
     const games = replayed(kept);
     everything.setup = null;
     document.body.dataset.screen = "play";
@@ -88,6 +112,7 @@ function showGame(kept) {
 /** @param {number} place  among the kept games */
 function resumeGame(place) {
   everything.games.unshift(...everything.games.splice(place, 1));
+  everything.setup = null;
   showNotice("");
   showGame(everything.games[0]);
   save();
@@ -98,7 +123,7 @@ function resumeGame(place) {
  * @param {Setup} setup
  */
 function startGame(setup) {
-  const { game, roll } = readSetup(setup, rulesNamed(setup.rules));
+  const { game, roll } = readSetup(setup, rulesOf(setup));
   if (!game) return false;
   const kept = { rulesId: game.rules.id, setup, steps: [], roll, total: "", byTotal: game.names.map(() => false) };
   everything.games.unshift(kept);
@@ -156,6 +181,7 @@ async function keepOffline() {
 byId("game-page").hidden = !OFFER.served;
 byId("new-game").onclick = newGame;
 byId("back").onclick = () => resumeGame(0);
+if (OFFER.served) suggestDice();
 wirePlay();
 restore();
 followLink();

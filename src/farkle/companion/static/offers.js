@@ -18,13 +18,13 @@ async function inflated(base64) {
 }
 
 /**
- * Add up one taker's differences, as far as one score of the banker's. Gives edges: [banker's new score, dice - 1].
+ * Add up one taker's differences, as far as one score of the banker's. Gives edges: [banker's new score, hand - 1].
  * @param {Table} table
  * @param {Uint8Array} planes
  * @param {number} before  the index of the banker's score
  */
 function edgesFrom({ scores, hands }, planes, before) {
-  const full = hands.rolls.length;
+  const full = hands[0].rolls.length;
   const count = planes.length / 2;
   const edges = new Uint16Array(scores.length * full);
   for (let hand = 0; hand < full; hand++) {
@@ -64,7 +64,7 @@ function* edgesAfter(table, offers, takersSeat, seats) {
  * @param {Table} table
  * @param {Offers} offers
  * @param {TurnState} state
- * @returns {Work<(total: number, dice: number) => number>}
+ * @returns {Work<(total: number, hand: number) => number>}
  */
 function* offerFactors(table, offers, state) {
   const { rules, seats } = state;
@@ -74,15 +74,16 @@ function* offerFactors(table, offers, state) {
   const [own, other] = seats.map((seat) => seat.score / rules.step);
   const target = rules.target / rules.step;
   const cap = rules.cap / rules.step;
-  return (total, dice) => {
+  const full = table.hands[0].rolls.length;
+  return (total, hand) => {
     const score = own + total;
-    if (score < target) return Math.exp(offers.unit * edges[(table.scores.length - target + score) * rules.dice + dice - 1]);
+    if (score < target) return Math.exp(offers.unit * edges[(table.scores.length - target + score) * full + hand - 1]);
     if (!rules.hasFinalRound || isLast) return 1;
     const lead = Math.min(score, cap, seats.length > 2 ? target + table.safeLead - 1 : Infinity);
-    const afresh = chanceAlone(rules, table, { score: other, atRisk: false }, lead);
+    const afresh = chanceAlone(rules, table, { score: other, atRisk: false, set: 0 }, lead);
     const { shape, values } = score < cap ? offers.lastTurn : offers.lastTurnAtCap;
     const behind = Math.min(score, cap) - other - total;
-    const taken = values[Math.min(Math.max(behind + 1, 0), shape[0] - 1) * shape[1] + dice - 1];
+    const taken = values[Math.min(Math.max(behind + 1, 0), shape[0] - 1) * shape[1] + hand - 1];
     return taken > afresh && afresh > 0 ? (taken * (1 - afresh)) / (afresh * Math.max(1 - taken, Number.EPSILON ** 2)) : 1;
   };
 }

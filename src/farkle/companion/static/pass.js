@@ -2,7 +2,7 @@
 // A pass works back through the mover's own chance alone. The other seats' chances come from following the
 // chosen moves forward. Totals are in steps.
 //
-// A *node* is a place in a turn. Each total has one for each number of dice left, then one for holding a
+// A *node* is a place in a turn. Each total has one for each hand left, then one for holding a
 // secure straight there, and one for winning on the spot.
 /* exported playTurn, ownOnRolling, chancesOnRolling */
 "use strict";
@@ -11,7 +11,7 @@
 
 /**
  * @typedef {object} Exits  Where a turn leads for a mover who has held some number of secure straights.
- * @property {(total: number, dice: number) => Chances | null} bank  by the dice left; null where it is forbidden
+ * @property {(total: number, hand: number) => Chances | null} bank  by the hand left; null where it is forbidden
  * @property {number} totals  banking any more leads to the same as the last of these
  * @property {Chances} farkle
  * @property {boolean} handsOn  the dice left matter to a bank, and a higher bank may be a worse one
@@ -28,8 +28,9 @@
  */
 
 // The winner of each comparison in the roll that was last valued: its value, and its node.
-const winningValues = new Float64Array(4096).fill(-Infinity);
-const winningNodes = new Int32Array(4096);
+const MOST_COMPARISONS = 1 << 16; // six unlike dice take about 8,000
+const winningValues = new Float64Array(MOST_COMPARISONS).fill(-Infinity);
+const winningNodes = new Int32Array(MOST_COMPARISONS);
 
 /**
  * Count the nodes of one total.
@@ -43,10 +44,10 @@ function nodesPerTotal(hands) {
  * Give the mover's chance on banking a total.
  * @param {Exits} exits
  * @param {number} total
- * @param {number} dice
+ * @param {number} hand
  */
-function ownOnBanking(exits, total, dice) {
-  const chances = exits.bank(total, dice);
+function ownOnBanking(exits, total, hand) {
+  const chances = exits.bank(total, hand);
   return chances ? chances[0] : -Infinity;
 }
 
@@ -89,10 +90,17 @@ function horizon(hands, exits, secured, totals) {
  * @param {Float64Array} values
  * @param {number} first  the first node of the total that is rolled from
  */
-function meanOfBest({ earlier, nodes, chances }, values, first) {
+function meanOfBest({ earlier, nodes, later, chances }, values, first) {
   let mean = 0;
   for (let place = 0; place < nodes.length; place++) {
     const rival = values[first + nodes[place]];
+    const incumbent = winningValues[earlier[place]];
+    const best = rival > incumbent ? rival : incumbent;
+    winningValues[place + 1] = best;
+    mean += chances[place] * best;
+  }
+  for (let place = nodes.length; place < earlier.length; place++) {
+    const rival = winningValues[later[place - nodes.length]];
     const incumbent = winningValues[earlier[place]];
     const best = rival > incumbent ? rival : incumbent;
     winningValues[place + 1] = best;
@@ -109,7 +117,7 @@ function meanOfBest({ earlier, nodes, chances }, values, first) {
  * @param {number} chance
  * @param {Float64Array} flow  [node]: the chance of coming there
  */
-function spread({ earlier, nodes, chances }, values, first, chance, flow) {
+function spread({ earlier, nodes, later, chances }, values, first, chance, flow) {
   for (let place = 0; place < nodes.length; place++) {
     let node = first + nodes[place];
     let best = values[node];
@@ -120,6 +128,13 @@ function spread({ earlier, nodes, chances }, values, first, chance, flow) {
     winningValues[place + 1] = best;
     winningNodes[place + 1] = node;
     flow[node] += chance * chances[place];
+  }
+  for (let place = nodes.length; place < earlier.length; place++) {
+    const rival = later[place - nodes.length];
+    const winner = winningValues[rival] > winningValues[earlier[place]] ? rival : earlier[place];
+    winningValues[place + 1] = winningValues[winner];
+    winningNodes[place + 1] = winningNodes[winner];
+    flow[winningNodes[winner]] += chance * chances[place];
   }
 }
 
@@ -144,26 +159,26 @@ function playTurn(hands, [exits, ...later], highest) {
     values[first + full] = secured && total < top ? ownOnArriving(secured, total) : farkle;
     values[first + full + 1] = 1;
     let bank = 0;
-    for (let dice = 1; dice <= full; dice++) {
-      if (dice === 1 || exits.handsOn) bank = ownOnBanking(exits, total, dice);
-      values[first + dice - 1] = bank;
+    for (let hand = 1; hand <= full; hand++) {
+      if (hand === 1 || exits.handsOn) bank = ownOnBanking(exits, total, hand);
+      values[first + hand - 1] = bank;
       if (total >= top) continue;
-      const roll = hands.rolls[dice - 1];
+      const roll = hands.rolls[hand - 1];
       const rolled = meanOfBest(roll, values, first) + roll.farkle * farkle;
-      if (dice > hands.bankable || rolled > bank) values[first + dice - 1] = rolled;
+      if (hand > hands.bankable || rolled > bank) values[first + hand - 1] = rolled;
     }
   }
   return { hands, exits, secured, top, values };
 }
 
 /**
- * Give the mover's chance on rolling so many dice at a total.
+ * Give the mover's chance on rolling a hand at a total.
  * @param {Turn} turn
  * @param {number} total
- * @param {number} dice
+ * @param {number} hand
  */
-function ownOnRolling({ hands, exits, values }, total, dice) {
-  const roll = hands.rolls[dice - 1];
+function ownOnRolling({ hands, exits, values }, total, hand) {
+  const roll = hands.rolls[hand - 1];
   return meanOfBest(roll, values, total * nodesPerTotal(hands)) + roll.farkle * exits.farkle[0];
 }
 
@@ -192,16 +207,16 @@ function follow({ hands, exits, secured, top, values }, flow, mustRoll, mean) {
   let farkled = 0;
   for (let total = 0; total < values.length / width; total++) {
     const first = total * width;
-    for (let dice = 1; dice <= full; dice++) {
-      const node = first + dice - 1;
+    for (let hand = 1; hand <= full; hand++) {
+      const node = first + hand - 1;
       if (!flow[node]) continue;
-      const bank = exits.bank(total, dice);
-      const banks = total >= top || (bank !== null && dice <= hands.bankable && values[node] === bank[0]);
+      const bank = exits.bank(total, hand);
+      const banks = total >= top || (bank !== null && hand <= hands.bankable && values[node] === bank[0]);
       if (banks && node !== mustRoll) {
         addEnding(mean, bank, flow[node]);
       } else {
-        farkled += flow[node] * hands.rolls[dice - 1].farkle;
-        spread(hands.rolls[dice - 1], values, first, flow[node], flow);
+        farkled += flow[node] * hands.rolls[hand - 1].farkle;
+        spread(hands.rolls[hand - 1], values, first, flow[node], flow);
       }
     }
     mean[0] += flow[first + full + 1];
@@ -219,13 +234,13 @@ function follow({ hands, exits, secured, top, values }, flow, mustRoll, mean) {
 }
 
 /**
- * Give each seat's chance when the mover rolls so many dice at a total, and plays on perfectly.
+ * Give each seat's chance when the mover rolls a hand at a total, and plays on perfectly.
  * @param {Turn} turn
  * @param {number} total
- * @param {number} dice
+ * @param {number} hand
  */
-function chancesOnRolling(turn, total, dice) {
-  const node = total * nodesPerTotal(turn.hands) + dice - 1;
+function chancesOnRolling(turn, total, hand) {
+  const node = total * nodesPerTotal(turn.hands) + hand - 1;
   const flow = new Float64Array(turn.values.length);
   const mean = turn.exits.farkle.map(() => 0);
   flow[node] = 1;

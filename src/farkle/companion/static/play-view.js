@@ -1,5 +1,5 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-/* exported drawScores, drawTurn, drawTray, drawBankButtons, drawMoves, drawReplies, drawHint, drawResult, drawHistory */
+/* exported drawScores, drawTurn, drawMoves, drawReplies, drawHint, drawResult, drawHistory */
 "use strict";
 
 /**
@@ -63,40 +63,9 @@ function drawTurn(game) {
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
-  const offered = offer ? `On offer: ${inPoints(offer.total)} with ${inDice(offer.dice)}. ` : "";
+  const offered = offer ? `On offer: ${inPoints(offer.total)} with ${inHand(diceOf(game), offer.hand)}. ` : "";
   byId("with-offer").hidden = !offer;
   byId("need").textContent = winners.length ? "" : offered + whatIsNeeded(game);
-}
-
-/**
- * Draw a place for each die of this roll, and the dice tapped so far.
- * @param {Game} game
- * @param {string} roll
- * @param {(place: number) => void} remove
- */
-function drawTray(game, roll, remove) {
-  const places = Array.from({ length: diceToTap(game) }, (_, place) => {
-    if (place >= roll.length) return html("span", { class: "empty" });
-    return html("button", { type: "button", "aria-label": `Remove the ${roll[place]}`, click: () => remove(place) }, die(roll[place]));
-  });
-  byId("tray").replaceChildren(...places);
-  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(roll.length >= diceToTap(game)));
-}
-
-/**
- * Draw the buttons that bank a typed total: one for each number of dice left under piggybacking, or else just one.
- * @param {Rules} rules
- * @param {(diceLeft: number) => void} bank
- */
-function drawBankButtons(rules, bank) {
-  const buttons = Array.from({ length: rules.piggyback ? rules.bankable : 0 }, (_, place) => {
-    const dice = place + 1;
-    const attributes = { type: "button", class: "primary", "aria-label": `Bank, leaving ${inDice(dice)}`, click: () => bank(dice) };
-    return html("button", attributes, dice < rules.dice ? String(dice) : "All");
-  });
-  byId("dice-left").replaceChildren(...buttons);
-  byId("leaving").hidden = !rules.piggyback;
-  byId("bank").hidden = rules.piggyback;
 }
 
 /**
@@ -117,7 +86,8 @@ function drawHint(headline, ...more) {
  */
 function moveButton(state, move, known, make) {
   const { hold, then, turn } = move;
-  let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(hold.diceLeft)}`;
+  const set = setOf(state);
+  let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
   const risk = Math.round(100 * farkleRisk(state, move));
   let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
   if (!hold.keep && !turn) detail = "from 0";
@@ -131,8 +101,9 @@ function moveButton(state, move, known, make) {
     if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
     worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
   }
+  const groups = keptByKind(set, hold).map(({ name, signs }) => (isMixed(set) ? [html("span", {}, ...signs.map(die), name)] : signs.map(die)));
   const kept = hold.keep
-    ? html("span", { class: "keep", role: "img", "aria-label": `Keep ${[...hold.keep].join(" ")}` }, ...[...hold.keep].map(die))
+    ? html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": `Keep ${spokenHold(set, hold)}` }, ...groups.flat())
     : html("span", { class: "reply" }, turn ? `Take ${inPoints(turn)}` : "Start afresh");
   const name = hold.keep ? `${hold.keep} ${then}` : turn ? "take" : "afresh";
   return html(
@@ -155,6 +126,19 @@ function headingOfMoves(first, second, known) {
 }
 
 /**
+ * Leave out each bank that differs from an earlier one only in which dice show its faces. It ends the turn the same.
+ * @template {Move} Listed
+ * @param {Rules} rules
+ * @param {Listed[]} moves
+ */
+function distinctMoves(rules, moves) {
+  const outcomes = moves.map(({ hold, then }, place) =>
+    then === "bank" && !rules.piggyback ? [...hold.keep.replaceAll("x", "")].sort().join("") : place,
+  );
+  return moves.filter((_, place) => outcomes.indexOf(outcomes[place]) === place);
+}
+
+/**
  * Draw the moves that a whole roll allows: ranked if the answer is known, and else as they come.
  * @param {Game} game
  * @param {string} roll
@@ -163,7 +147,7 @@ function headingOfMoves(first, second, known) {
  */
 function drawMoves(game, roll, known, play) {
   const state = stateOf(game);
-  const moves = known?.moves ?? legalMoves(state, roll);
+  const moves = distinctMoves(game.rules, known?.moves ?? legalMoves(state, roll));
   const buttons = moves.map((move) =>
     moveButton(state, move, known, () => play({ kind: "move", roll, keep: move.hold.keep, then: move.then })),
   );

@@ -18,7 +18,7 @@ let playing = null;
 /**
  * @typedef {object} Question
  * @property {Game} game
- * @property {string} roll  all of its digits, or none
+ * @property {string} roll  a whole one, or none
  * @property {Answer | null} answer
  * @property {boolean} settled  false while the answer is being worked out; without a table there is none
  */
@@ -48,7 +48,7 @@ function showTableStatus(...content) {
  * @param {Rules} rules
  */
 async function getTable(rules) {
-  const isWanted = () => playing !== null && gameOf(playing).rules === rules;
+  const isWanted = () => playing !== null && gameOf(playing).rules.id === rules.id;
   if (TABLES.has(rules.id) || tablesComing.has(rules.id)) return;
   tablesComing.add(rules.id);
   try {
@@ -100,6 +100,7 @@ function drawAnswer(now) {
   const game = gameOf(now);
   const { roll, byTotal } = now.kept;
   const known = question?.answer ?? null;
+  const [set, dice] = [diceOf(game), diceToTap(game)];
   drawScores(game, known);
   if (game.winners.length) {
     drawResult(game, now.again);
@@ -109,13 +110,13 @@ function drawAnswer(now) {
     if (question?.settled) drawReplies(game, known, playStep);
     else drawHint("Working it out…");
   } else if (!roll) {
-    const more = `Then tap ${game.dice > 1 ? "each one" : "it"} below.`;
-    drawHint(`Roll ${inDice(game.dice)}`, html("p", {}, more));
-  } else if (roll.length < game.dice) {
-    drawHint(`Tap ${game.dice - roll.length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
+    const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(set) ? ", in the order of the names" : ""}.`;
+    drawHint(`Roll ${inDice(dice)}`, html("p", {}, more));
+  } else if (!isWhole(set, game.hand, roll)) {
+    drawHint(`Tap ${dice - roll.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
   } else if (!holdsOf(stateOf(game), roll).length) {
     const pass = html("button", { type: "button", class: "primary", click: () => playStep({ kind: "farkle", roll }) }, "Pass the dice");
-    drawHint(scoringHolds(game.rules, roll).length ? "Farkle! That passes the target." : "Farkle! Nothing scores.", pass);
+    drawHint(scoringHolds(game.rules, set, game.hand, roll).length ? "Farkle! That passes the target." : "Farkle! Nothing scores.", pass);
   } else if (question?.settled) {
     drawMoves(game, roll, known, playStep);
   } else {
@@ -132,13 +133,13 @@ function drawGame() {
   const byTotal = Boolean(kept.byTotal[game.mover]) && !over;
   byId("play").dataset.entry = over ? "none" : byTotal ? "total" : "dice";
   byId("switch").textContent = byTotal ? "Tap the dice" : "Enter a total";
-  byId("total-note").hidden = !game.rules.straight && !game.rules.holds.some((hold) => hold.wins);
+  byId("total-note").hidden = !game.rules.straight && !game.rules.groups.some((group) => group.wins);
   inputById("undo").disabled = !kept.steps.length && !kept.roll && !kept.total;
   inputById("total").value = kept.total;
   showTotalFault("");
   drawTurn(game);
-  drawTray(game, kept.roll, (place) => setRoll(kept.roll.slice(0, place) + kept.roll.slice(place + 1)));
-  const roll = kept.roll.length === game.dice ? kept.roll : "";
+  drawTray(game, kept.roll, takeDieBack);
+  const roll = isWhole(diceOf(game), game.hand, kept.roll) ? kept.roll : "";
   const isNew = question?.game !== game || question.roll !== roll;
   if (isNew) question = { game, roll, answer: null, settled: false };
   drawAnswer(playing);
@@ -151,11 +152,36 @@ function commit() {
   drawGame();
 }
 
-/** @param {string} roll */
-function setRoll(roll) {
-  if (!playing || roll.length > diceToTap(gameOf(playing))) return;
-  playing.kept.roll = roll;
+/**
+ * Put a sign at a place in the roll.
+ * @param {Playing} now
+ * @param {number} place
+ * @param {string} sign
+ */
+function setSign({ kept }, place, sign) {
+  kept.roll = (kept.roll.slice(0, place) + sign + kept.roll.slice(place + 1)).replace(new RegExp(`${UNTAPPED}+$`), "");
   commit();
+}
+
+/**
+ * Have the next die of the roll show a face, if it has that face.
+ * @param {string} face
+ */
+function tapDie(face) {
+  if (!playing) return;
+  const game = gameOf(playing);
+  const [set, place] = [diceOf(game), nextPlace(playing.kept.roll)];
+  if (place >= diceToTap(game)) return;
+  const kind = set.hands[game.hand - 1].kinds[place];
+  if (face !== "j" || set.kinds[kind].joker) setSign(playing, place, signOf(set, kind, face));
+}
+
+/**
+ * Take a die out of the roll. Where the dice differ, the others stay in their places.
+ * @param {number} place
+ */
+function takeDieBack(place) {
+  if (playing && place >= 0) setSign(playing, place, isMixed(diceOf(gameOf(playing))) ? UNTAPPED : "");
 }
 
 /**
@@ -167,6 +193,7 @@ function playStep(step) {
   playing.games.push(afterStep(gameOf(playing), step));
   playing.kept.steps.push(step);
   Object.assign(playing.kept, { roll: "", total: "" });
+  for (const box of byId("dice-left").querySelectorAll("input")) box.checked = false;
   commit();
 }
 
@@ -226,14 +253,14 @@ function switchEntry() {
 }
 
 /**
- * Take the digits as dice, Backspace as taking the last one back, and Enter as the best move.
+ * Take the digits and J as dice, Backspace as taking the last one back, and Enter as the best move.
  * @param {KeyboardEvent} event
  */
 function pressKey(event) {
   if (!playing || byId("play").dataset.entry !== "dice" || byId("menu").hasAttribute("open")) return;
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (/^[1-6]$/.test(event.key)) setRoll(playing.kept.roll + event.key);
-  if (event.key === "Backspace") setRoll(playing.kept.roll.slice(0, -1));
+  if (/^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
+  if (event.key === "Backspace") takeDieBack(playing.kept.roll.length - 1);
   if (event.key === "Enter" && event.target === document.body) byId("advice").querySelector("button")?.click();
 }
 
@@ -241,7 +268,7 @@ function pressKey(event) {
 function openMenu() {
   if (!playing) return;
   const game = gameOf(playing);
-  byId("menu-rules-name").textContent = game.rules.name;
+  byId("menu-rules-name").textContent = game.rules.name + (game.rules.isChanged ? " (changed)" : "");
   byId("menu-rules").replaceChildren(...rulesInWords(game.rules));
   byId("link-field").hidden = game.winners.length > 0;
   inputById("link").value = new URL(`?${linkTo(stateOf(game), playing.kept.roll)}`, location.href).href;
@@ -252,7 +279,7 @@ function openMenu() {
 /** Make the game's fixed buttons work. */
 function wirePlay() {
   const faces = [..."123456"].map((face) =>
-    html("button", { type: "button", "aria-label": `Add a ${face}`, click: () => setRoll(playing?.kept.roll + face) }, die(face)),
+    html("button", { type: "button", "aria-label": `Add a ${face}`, click: () => tapDie(face) }, die(face)),
   );
   byId("faces").replaceChildren(...faces);
   const quick = QUICK_POINTS.map((more) => html("button", { type: "button", click: () => addToTotal(more) }, `+${inPoints(more)}`));
@@ -263,7 +290,7 @@ function wirePlay() {
   };
   byId("total-form").onsubmit = (event) => {
     event.preventDefault();
-    withTotal((points) => playStep({ kind: "total", points }));
+    withTotal((points, now) => playStep({ kind: "total", points, hand: handTicked(diceOf(gameOf(now))) }));
   };
   byId("farkle").onclick = (event) => {
     // The second half of a double tap would end the next player's turn too.
@@ -283,7 +310,7 @@ function wirePlay() {
 function openGame(opened) {
   playing = opened;
   showTableStatus();
-  drawBankButtons(gameOf(opened).rules, (diceLeft) => withTotal((points) => playStep({ kind: "total", points, diceLeft })));
+  drawBankButtons(gameOf(opened).rules, (hand) => withTotal((points) => playStep({ kind: "total", points, hand })));
   drawGame();
 }
 

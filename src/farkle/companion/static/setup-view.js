@@ -35,6 +35,7 @@ function entrantRow(setup, place, changed) {
   const score = field("score", { "aria-label": `${player}’s score`, placeholder: "Score", inputmode: rules?.penalty ? "text" : "numeric" });
   const removed = () => {
     setup.players.splice(place, 1);
+    fitSets(setup);
     if (setup.mover >= place && setup.mover) setup.mover--;
     if (Number(setup.starter) > place) setup.starter = String(Number(setup.starter) - 1);
     else if (Number(setup.starter) === setup.players.length) setup.starter = "0";
@@ -69,6 +70,7 @@ function drawMovers(setup) {
   byId("mover").replaceChildren(...options(String(setup.mover)));
   const unknown = setup.starter ? "" : html("option", { selected: true, disabled: true }, "Choose…");
   byId("starter").replaceChildren(unknown, ...options(setup.starter));
+  drawOwners(setup);
 }
 
 /**
@@ -85,19 +87,26 @@ function drawSetup(setup, edited) {
   }
 
   const rules = rulesNamed(setup.rules);
-  const options = OFFER.rules.map((offered) => html("option", { value: offered.name, selected: offered === rules }, offered.name));
-  byId("rules").replaceChildren(rules ? "" : html("option", { selected: true, disabled: true }, "Choose…"), ...options);
+  const isLacking = !rules || (setup.isChanged && !OFFER.served);
+  const options = OFFER.rules.map((offered) => html("option", { value: offered.name, selected: offered === rules && !isLacking }, offered.name));
+  byId("rules").replaceChildren(isLacking ? html("option", { selected: true, disabled: true }, "Choose…") : "", ...options);
   byId("rules").onchange = () => {
     setup.rules = inputById("rules").value;
+    setup.isChanged &&= OFFER.served;
+    const chosen = rulesNamed(setup.rules);
+    if (chosen && rules) setup.target = String(chosen.target);
+    if (chosen && chosen.diceSets !== "ordinary") setup.sets = ownMatch(chosen).sets;
+    fitSets(setup);
     changed(true);
   };
   const [sentences, scoring] = rules ? rulesInWords(rules) : [];
-  byId("setup-rules").replaceChildren(...(rules ? [sentences, html("details", {}, html("summary", {}, "What scores"), scoring)] : []));
+  byId("setup-rules").replaceChildren(...(rules ? [setup.isChanged ? "" : sentences, html("details", {}, html("summary", {}, "What scores"), scoring)] : []));
 
   byId("players").replaceChildren(...setup.players.map((_, place) => entrantRow(setup, place, changed)));
   inputById("add").disabled = setup.players.length >= OFFER.maxSeats;
   byId("add").onclick = () => {
     setup.players.push(blankEntrant());
+    fitSets(setup);
     changed(true);
     byId(`name-${setup.players.length - 1}`).focus();
   };
@@ -107,18 +116,28 @@ function drawSetup(setup, edited) {
     changed(true);
   };
 
-  byId("position").hidden = !setup.underWay;
+  drawMatch(setup, changed);
+  byId("position").hidden = !setup.underWay && !mayChooseFirst(setup);
+  byId("mover-words").textContent = setup.underWay ? "Whose turn is it?" : "Who goes first?";
+  byId("mid-turn").hidden = !setup.underWay;
   drawMovers(setup);
   byId("mover").onchange = () => {
     setup.mover = Number(inputById("mover").value);
     edited();
   };
-  byId("starter-field").hidden = !rules?.equalTurns;
+  const asksWhoseDice = setup.isChanged ? !setup.starter : rules && seatMatters(rules);
+  byId("starter-field").hidden = !setup.underWay || !(rules?.equalTurns || asksWhoseDice);
+  byId("starter-words").textContent = rules?.equalTurns ? "Who began the game?" : "Who has the first set?";
   byId("starter").onchange = () => {
+    // The first set is the starter's, and each player keeps the dice that were entered for them.
+    const swaps = setup.isChanged && rules?.equalTurns && setup.starter && setup.players.length === 2;
+    if (swaps) setup.sets.reverse();
     setup.starter = inputById("starter").value;
-    edited();
+    changed(Boolean(swaps));
   };
-  byId("offer-field").hidden = !rules?.piggyback && !setup.offer;
+  byId("offer-field").hidden = !setup.underWay || (!rules?.piggyback && !setup.offer);
+  const isLoaded = setup.isChanged || rules?.diceSets !== "ordinary";
+  for (const key of ["dice", "roll"]) byId(key).inputMode = isLoaded ? "text" : "numeric";
   for (const key of /** @type {const} */ (["offer", "turn", "dice", "roll"])) {
     inputById(key).value = setup[key];
     byId(key).oninput = () => {
@@ -140,7 +159,7 @@ function drawFaults(faults) {
     field.removeAttribute("aria-describedby");
   }
   for (const [id, sentence] of faults) {
-    const field = filled(byId(id), { "aria-invalid": "true", "aria-describedby": `${id}-fault` }, []);
+    const field = filled(byId(id) ?? byId("rules"), { "aria-invalid": "true", "aria-describedby": `${id}-fault` }, []);
     (field.closest(".row, label:not(.row *)") ?? field).after(html("p", { id: `${id}-fault`, class: "fault" }, sentence));
     field.closest("details")?.setAttribute("open", "");
   }
@@ -159,7 +178,9 @@ function drawEarlierGames(games, resume) {
       const scores = game.names.map((name, seat) => `${name}\u00a0${inPoints(game.seats[seat].score)}`);
       words = [html("b", {}, game.winners.length ? "Finished" : "Carry on"), ` · ${game.rules.name}`, html("small", {}, scores.join(" · "))];
     } catch {
-      words = [html("b", {}, "Cannot go on"), ` · ${kept.setup.rules}`];
+      const isToFetch = OFFER.served && kept.setup.isChanged && !rulesOf(kept.setup);
+      const dice = kept.setup.sets.map((names) => names.filter(Boolean).join() || "ordinary").join(" / ");
+      words = [html("b", {}, isToFetch ? "Open" : "Cannot go on"), ` · ${kept.setup.rules}`, isToFetch ? html("small", {}, dice) : ""];
     }
     return html("li", {}, html("button", { type: "button", click: () => resume(place) }, ...words));
   });

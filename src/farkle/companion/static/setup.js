@@ -1,6 +1,6 @@
 // How a game is set up: the form's entries as they were typed, what is wrong with them, and links that fill them in.
 // The checks follow game/checks.py.
-/* exported blankSetup, rulesNamed, readSetup, setupOfLink, linkTo */
+/* exported blankSetup, readSetup, setupOfLink, linkTo */
 "use strict";
 
 /** @typedef {{name: string, score: string, farkles: string, onBoard: boolean}} Entrant  `onBoard` counts at 0 only. */
@@ -8,13 +8,16 @@
 /**
  * @typedef {object} Setup
  * @property {string} rules  their name
+ * @property {boolean} isChanged  whether the game has the dice and the target below, in place of those rules' own
+ * @property {string[][]} sets  each die by its name or weights, and empty if it is ordinary
+ * @property {string} target
  * @property {Entrant[]} players  in playing order
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
- * @property {string} starter  the place of the player who began the game; empty if a link does not say
+ * @property {string} starter  as in `Game`; empty if a link does not say
  * @property {string} offer  the points and the dice that the mover may take over
  * @property {string} turn  the points set aside
- * @property {string} dice  how many are rolled next
+ * @property {string} dice  those that are rolled next
  * @property {string} roll  the dice that are showing
  */
 
@@ -33,15 +36,8 @@ function blankEntrant() {
  */
 function blankSetup(rules, names) {
   const players = names.map((name) => ({ ...blankEntrant(), name }));
-  return { rules, players, underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", roll: "" };
-}
-
-/**
- * Find rules on offer by their name, in any case.
- * @param {string} name
- */
-function rulesNamed(name) {
-  return OFFER.rules.find((rules) => rules.name.toLowerCase() === name.toLowerCase());
+  const match = { isChanged: false, sets: [[""]], target: "" };
+  return { rules, ...match, players, underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", roll: "" };
 }
 
 /**
@@ -96,22 +92,25 @@ function readTurn(rules, typed, seat) {
 }
 
 /**
- * Read who began the game. Under equal turns, nobody who is still to play in the round can be at the target.
+ * Read who began the game, or has the first set. Under equal turns, nobody who is still to play in the round can be at the target.
  * @param {Game} game
  * @param {string} typed
  */
 function readStarter(game, typed) {
-  if (!game.rules.equalTurns) return 0; // the form has no such field
+  if (!seatMatters(game.rules)) return 0; // the form has no such field
   const starter = Number(typed || NaN);
-  if (!game.seats[starter]) throw new Refusal("Everyone gets the same number of turns, so say who began the game.");
-  if (chasersOf(stateOf({ ...game, starter })).some((seat) => seat.score >= game.rules.target)) {
+  if (!game.seats[starter]) {
+    const why = game.rules.equalTurns ? "Everyone gets the same number of turns, so say who began the game." : "";
+    throw new Refusal(why || "The players’ dice differ, so say who has the first set.");
+  }
+  if (game.rules.equalTurns && chasersOf(stateOf({ ...game, starter })).some((seat) => seat.score >= game.rules.target)) {
     throw new Refusal("Then the game is over: a player reached the target, and that round has been finished.");
   }
   return starter;
 }
 
 /**
- * Read what the mover is offered: 600/2, 600,2 or 1,050 2.
+ * Read what the mover is offered: 600/2, 600,2, 1,050 2 or 600/odd,pie.
  * @param {Game} game
  * @param {string} typed
  * @param {string} roll
@@ -121,47 +120,44 @@ function readOffer(game, typed, roll) {
   if (!typed.trim()) return null;
   const { rules, seats, turn } = stateOf(game);
   if (!rules.piggyback) throw new Refusal("These rules have no piggybacking, so leave this empty.");
-  const parts = /^(.*0)[\s,/]+(\d)$/.exec(typed.trim());
+  const parts = /^([\d,_ ]*0)[\s,/]+(\d|[^\s,/]*[-a-z].*)$/i.exec(typed.trim());
   if (!parts) throw new Refusal("Write the points just banked and the dice left, like 600/2, or leave this empty.");
-  const [total, dice, most] = [readPoints(rules, parts[1]), Number(parts[2]), seats[seats.length - 1].score];
+  const [total, hand, most] = [readPoints(rules, parts[1]), readHand(diceOf(game), parts[2]), seats[seats.length - 1].score];
   if (!seats[0].onBoard) throw new Refusal("A player who is not on the board gets no offer.");
   if (turn || roll) throw new Refusal("An offer comes before the first roll. Once it is taken, its points are set aside.");
   if (total <= 0 || total > most) throw new Refusal(`An offer is what the last player has just banked, and they have ${inPoints(most)}.`);
-  if (dice < 1 || dice > rules.bankable) throw new Refusal(`A bank leaves 1 to ${rules.bankable} dice.`);
-  return { total, dice };
+  if (hand > diceOf(game).bankable) throw new Refusal("Hot dice must be rolled, so a bank never leaves all the dice.");
+  return { total, hand };
 }
 
 /**
- * Read the dice that are showing: 11523, 1 1 5 2 3 or 1-1-5-2-3.
- * @param {Rules} rules
- * @param {string} typed
- */
-function readRoll(rules, typed) {
-  const roll = typed.replace(/[\s,-]/g, "");
-  if (!/^[1-6]*$/.test(roll) || roll.length > rules.dice) {
-    throw new Refusal(`Write up to ${rules.dice} digits from 1 to 6, like 1152, or leave this empty.`);
-  }
-  return roll;
-}
-
-/**
- * Read how many dice are rolled next. In mid-turn, the dice that are showing say so if nothing else does.
- * @param {Rules} rules
- * @param {string} typed
+ * Settle which dice are rolled next. In mid-turn, the dice that are showing say so if nothing else does.
+ * @param {DiceSet} set
+ * @param {number} named  the hand that the form names, or 0
+ * @param {number} showing  the hand of the dice that are showing, or 0
  * @param {number} turn
- * @param {string} roll
  */
-function readDice(rules, typed, turn, roll) {
-  const dice = Number(typed.trim() || (turn ? roll.length : rules.dice));
-  const least = rules.leastTurn[dice - 1];
-  if (least === undefined) throw new Refusal(`Say how many dice are left to roll, from 1 to ${rules.dice}.`);
-  if (roll.length > dice) throw new Refusal(`${inDice(roll.length)} are showing, which is more than this.`);
+function settledHand(set, named, showing, turn) {
+  const full = set.hands.length;
+  const hand = named || (turn || isMixed(set) ? showing : 0) || (turn ? readHand(set, "") : full);
+  const least = set.hands[hand - 1].leastTurn;
+  if (isMixed(set) && showing && showing !== hand) throw new Refusal("The dice that are showing are other dice than these.");
+  if (showing > hand) throw new Refusal(`${inDice(showing)} are showing, which is more than this.`);
   if (!turn) {
-    if (dice < rules.dice) throw new Refusal(`With nothing set aside, all ${rules.dice} dice are rolled.`);
+    if (hand < full) throw new Refusal(`With nothing set aside, all ${set.labels.length} dice are rolled.`);
   } else if (least === null || turn < least) {
-    throw new Refusal(`${inPoints(turn)} points cannot leave ${inDice(dice)}. Say how many are left to roll.`);
+    throw new Refusal(`${inPoints(turn)} points cannot leave ${inHand(set, hand)}. Say what is left to roll.`);
   }
-  return dice;
+  return hand;
+}
+
+/**
+ * Whether the form asks who goes first. Two players may have their own dice, which the order of their names settles.
+ * @param {Setup} setup
+ */
+function mayChooseFirst(setup) {
+  const rules = rulesNamed(setup.rules);
+  return rules !== undefined && !rules.equalTurns && setup.players.length === 2 && (setup.isChanged || rules.sets.length > 1);
 }
 
 /**
@@ -195,10 +191,11 @@ function readSetup(setup, rules) {
   });
   if (names.length < 2 || names.length > OFFER.maxSeats) faults.set("add", `A game has 2 to ${OFFER.maxSeats} players.`);
   if (!rules) {
-    faults.set("rules", `This page does not have the rules “${setup.rules}”. Choose from these.`);
+    if (!rulesNamed(setup.rules)) faults.set("rules", `This page does not have the rules “${setup.rules}”. Choose from these.`);
     return { game: null, roll: "", faults };
   }
-  const mover = setup.underWay ? setup.mover : 0;
+  if (rules.sets.length > 1 && names.length > 2) faults.set("rules", "These rules give each player their own dice, so they are for 2 players.");
+  const mover = setup.underWay || mayChooseFirst(setup) ? setup.mover : 0;
   const seats = setup.players.map((entrant, place) => {
     const score = fromField(`score-${place}`, () => readScore(rules, entrant, place === mover), 0);
     const fellToZero = setup.underWay && entrant.onBoard && rules.penalty !== null;
@@ -206,14 +203,37 @@ function readSetup(setup, rules) {
     return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard };
   });
   const turn = fromField("turn", () => readTurn(rules, setup.turn, seats[mover]), 0);
-  const roll = fromField("roll", () => readRoll(rules, setup.roll), "");
-  const canReadDice = !faults.has("turn") && !faults.has("roll");
-  const dice = canReadDice ? fromField("dice", () => readDice(rules, setup.dice, turn, roll), rules.dice) : rules.dice;
-  const game = { rules, names, seats, starter: 0, mover, turn, dice, offer: null, winners: [], announcements: [] };
-  const starter = fromField("starter", () => readStarter(game, setup.starter), 0);
+  const game = { rules, names, seats, starter: 0, mover, turn, hand: 0, offer: null, winners: [], announcements: [] };
+  game.starter = fromField("starter", () => readStarter(game, setup.starter), 0);
+  if (faults.has("starter") && rules.sets.length > 1) return { game: null, roll: "", faults }; // the dice are unknown
+  const set = diceOf(game);
+  const named = setup.dice.trim() ? fromField("dice", () => readHand(set, setup.dice), 0) : 0;
+  const { roll, hand: showing } = fromField("roll", () => readRoll(set, setup.roll, named), { roll: "", hand: 0 });
+  game.hand = set.hands.length;
+  if (!["turn", "dice", "roll"].some((field) => faults.has(field))) {
+    game.hand = fromField("dice", () => settledHand(set, named, showing, turn), game.hand);
+  }
   const hasScores = seats.every((_, place) => !faults.has(`score-${place}`));
   const offer = hasScores ? fromField("offer", () => readOffer(game, setup.offer, roll), null) : null;
-  return { game: faults.size ? null : { ...game, starter, offer }, roll, faults };
+  return { game: faults.size ? null : { ...game, offer }, roll, faults };
+}
+
+/**
+ * Fill in the dice and the target that a link names. They are a change unless the rules have just those.
+ * @param {Rules | undefined} rules
+ * @param {string} diceSets
+ * @param {string} target
+ * @returns {Pick<Setup, "isChanged" | "sets" | "target">}
+ */
+function matchOfLink(rules, diceSets, target) {
+  if (!rules) return { isChanged: Boolean(diceSets || target), sets: diceSets ? diceSets.split("/").map(namesIn) : [], target };
+  const own = ownMatch(rules);
+  const sets = diceSets.toLowerCase().split("/").map((line) => {
+    const names = namesIn(line).map((name) => (name === "ordinary" ? "" : name));
+    return Array.from({ length: Math.max(names.length, rules.dice) }, (_, place) => names[place] ?? "");
+  });
+  const match = { sets: diceSets ? (sets.length > 1 ? sets : [sets[0], [...sets[0]]]) : own.sets, target: target || own.target };
+  return { isChanged: JSON.stringify(match) !== JSON.stringify(own), ...match };
 }
 
 /**
@@ -222,7 +242,7 @@ function readSetup(setup, rules) {
  * @returns {Setup | null}
  */
 function setupOfLink(query) {
-  if (!["rules", "scores", "turn", "roll", "mover", "offer"].some((key) => query.has(key))) return null;
+  if (!["rules", "scores", "turn", "roll", "mover", "offer", "dice_sets", "target"].some((key) => query.has(key))) return null;
   /** @param {string} key */
   const text = (key) => query.get(key)?.trim() ?? "";
   /** @param {string} key */
@@ -241,22 +261,26 @@ function setupOfLink(query) {
   const seat = Number(text("mover")); // counted from 1
   const starter = players[seat - 1] ? String((players.length + 1 - seat) % players.length) : "";
   const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), roll: text("roll") };
-  return { rules, players, underWay: true, mover: 0, starter, ...turnSoFar };
+  const match = matchOfLink(rulesNamed(rules), text("dice_sets"), text("target"));
+  if (players.length > 2 && new Set(match.sets.map(String)).size === 1) match.sets.length = 1; // everybody's
+  return { rules, ...match, players, underWay: true, mover: 0, starter, ...turnSoFar };
 }
 
 /**
  * Write a position as a link's parameters, which /api/advice takes too.
  * @param {TurnState} state
- * @param {string} roll
+ * @param {string} roll  as far as it has been tapped
  */
-function linkTo({ rules, seats, mover, turn, dice, offer }, roll) {
-  const query = new URLSearchParams({ rules: rules.name, scores: seats.map((seat) => seat.score).join() });
+function linkTo(state, roll) {
+  const { rules, seats, mover, turn, hand, offer } = state;
+  const set = setOf(state);
+  const query = new URLSearchParams({ ...namingOf(rules), scores: seats.map((seat) => seat.score).join() });
   if (rules.penalty) query.set("farkles", seats.map((seat) => seat.farkles).join());
   if (rules.penalty && rules.opening) query.set("on_board", seats.map((seat) => (seat.onBoard ? "yes" : "no")).join());
-  if (rules.equalTurns) query.set("mover", String(mover + 1));
-  if (offer) query.set("offer", `${offer.total}/${offer.dice}`);
+  if (seatMatters(rules)) query.set("mover", String(mover + 1));
+  if (offer) query.set("offer", `${offer.total}/${writtenHand(set, offer.hand)}`);
   if (turn) query.set("turn", String(turn));
-  if (turn) query.set("dice", String(dice));
-  if (roll) query.set("roll", roll);
-  return query.toString().replaceAll("%2C", ",").replaceAll("%2F", "/");
+  if (turn) query.set("dice", writtenHand(set, hand));
+  if (isMixed(set) ? isWhole(set, hand, roll) : roll) query.set("roll", writtenRoll(set, hand, roll));
+  return query.toString().replaceAll("%2C", ",").replaceAll("%2F", "/").replaceAll("%3A", ":");
 }

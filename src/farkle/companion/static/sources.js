@@ -1,5 +1,5 @@
 // Where answers come from: the page's own pass on a two-player table, or a better table that the server has.
-/* exported fetchTable, inSlices, answerFromServer */
+/* exported posted, fetchTable, inSlices, answerFromServer */
 "use strict";
 
 /** @typedef {{message: string, progress: number | null}} Progress  `progress` runs from 0 to 1, where it is known. */
@@ -9,20 +9,25 @@ const SLICE = 12; // milliseconds of work, after which a tap may get through
 const PATIENCE = 5000; // milliseconds, after which the page's own estimate stands in for the server
 
 /**
+ * Send the server some JSON, and give its answer. If it refuses or is silent, `detail` says why.
+ * @param {string} path
+ * @param {string} body
+ */
+function posted(path, body) {
+  return fetch(path, { method: "POST", headers: { "content-type": "application/json" }, body, signal: AbortSignal.timeout(6 * PATIENCE) })
+    .then((response) => response.json())
+    .catch(() => ({ detail: "the server does not answer; see that farkle serve is still running" }));
+}
+
+/**
  * Have the server solve a two-player table if it lacks it, for as long as that is wanted.
  * @param {Rules} rules
  * @param {(progress: Progress) => boolean} report  returns whether the table is still wanted
  */
 async function prepareOnServer(rules, report) {
-  const body = JSON.stringify({ rules: rules.name, players: 2 });
+  const body = JSON.stringify({ ...namingOf(rules), players: 2 });
   for (;;) {
-    const { state, message, progress, detail } = await fetch("api/prepare", {
-      method: "POST",
-      headers: { "content-type": "application/json" },
-      body,
-    })
-      .then((response) => response.json())
-      .catch(() => ({ detail: "the server does not answer. Is farkle serve still running?" }));
+    const { state, message, progress, detail } = await posted("api/prepare", body);
     if (state === "ready") return;
     if (state !== "working") throw new Refusal(`No advice: ${message ?? detail}`);
     if (!report({ message, progress })) throw new Refusal("No advice: the table is not ready.");
@@ -38,8 +43,9 @@ async function prepareOnServer(rules, report) {
 async function fetchTable(rules, report) {
   if (rules.piggyback && !("DecompressionStream" in globalThis)) throw new Refusal("No advice: these rules need a newer browser.");
   if (OFFER.served) await prepareOnServer(rules, report);
+  const query = OFFER.served ? `?${new URLSearchParams(namingOf(rules))}` : "";
   await new Promise((settle) => {
-    document.head.append(html("script", { src: `companion/tables/${rules.id}.js`, load: settle, error: settle }));
+    document.head.append(html("script", { src: `companion/tables/${rules.id}.js${query}`, load: settle, error: settle }));
   });
   if (!TABLES.has(rules.id)) throw new Refusal("No advice: the table of chances did not load.");
 }
@@ -71,20 +77,21 @@ async function inSlices(work, isWanted) {
 /**
  * Ask the server's table for this many players. Gives null if no exact answer comes.
  * @param {TurnState} state
- * @param {string} roll  all of its digits, or none
+ * @param {string} roll  a whole one, or none
  * @returns {Promise<Answer | null>}
  */
 async function answerFromServer(state, roll) {
-  /** @typedef {{keep: string, points: number, then: Then, win: number, share: number, chances: Chances}} SentMove */
+  /** @typedef {{keep: string, keep_marks?: number[], points: number, then: Then, win: number, share: number, chances: Chances}} SentMove */
   /** @type {{exact: boolean, win?: Chances, moves?: SentMove[], after_farkle: Chances} | null} */
   const sent = await fetch(`api/advice?${linkTo(state, roll)}`, { signal: AbortSignal.timeout(PATIENCE) })
     .then((response) => (response.ok ? response.json() : null))
     .catch(() => null);
   if (!sent?.exact) return null;
   const legal = movesOf(state, roll);
-  const moves = (sent.moves ?? []).flatMap(({ keep, points, then, win, share }) =>
+  const moves = (sent.moves ?? []).flatMap(({ keep, keep_marks: marks, points, then, win, share }) =>
     legal
-      .filter((move) => move.hold.keep === keep && move.hold.points === points && move.then === then)
+      .filter(({ hold }) => (marks ? hold.marks.join() === marks.join() : hold.keep === keep.toLowerCase()))
+      .filter((move) => move.hold.points === points && move.then === then)
       .map((move) => ({ ...move, win, share })),
   );
   return { chances: sent.win ?? sent.moves?.[0]?.chances ?? sent.after_farkle, moves, exact: true };

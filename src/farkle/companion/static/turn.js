@@ -1,19 +1,19 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
-/* exported afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, farkleRisk */
+/* exported seatMatters, afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, farkleRisk */
 "use strict";
 
 /** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
 
-/** @typedef {{total: number, dice: number}} Offer  What a bank leaves for the next player, under piggybacking. */
+/** @typedef {{total: number, hand: number}} Offer  What a bank leaves for the next player, under piggybacking. */
 
 /**
  * @typedef {object} TurnState  A turn in progress, as its mover sees it.
  * @property {Rules} rules
  * @property {Seat[]} seats  the mover's first, then in playing order
- * @property {number} mover  under equal turns the mover's seat, 0 for whoever began the game; else always 0
+ * @property {number} mover  the mover's seat where `seatMatters`, counted from `Game.starter`; else always 0
  * @property {number} turn  the points set aside
- * @property {number} dice  how many are rolled next
+ * @property {number} hand  that is rolled next
  * @property {Offer | null} offer  that the mover has yet to take or leave
  */
 
@@ -26,6 +26,30 @@
  * @property {number} turn  the turn total with the hold
  * @property {boolean} winsAtOnce
  */
+
+/**
+ * Whether the chances depend on the mover's seat: under equal turns, or if the players' dice differ.
+ * @param {Rules} rules
+ */
+function seatMatters(rules) {
+  return rules.equalTurns || rules.sets.length > 1;
+}
+
+/**
+ * Find the place in `Rules.sets` of the mover's dice, or of those of a player so many turns later.
+ * @param {{rules: Rules, mover: number}} state
+ */
+function setIndex({ rules, mover }, later = 0) {
+  return (mover + later) % rules.sets.length;
+}
+
+/**
+ * Find the mover's dice.
+ * @param {TurnState} state
+ */
+function setOf(state) {
+  return state.rules.sets[setIndex(state)];
+}
 
 /**
  * Whether a player wins the moment that their banked score is this.
@@ -51,8 +75,9 @@ function leadOf({ rules, seats }) {
  */
 function chasersOf({ rules, seats, mover }) {
   if (!rules.hasFinalRound) return [];
-  const others = seats.slice(1, seats.length - mover);
-  const firstThere = rules.equalTurns ? -1 : others.findIndex((seat) => seat.score >= rules.target);
+  if (rules.equalTurns) return seats.slice(1, seats.length - mover);
+  const others = seats.slice(1);
+  const firstThere = others.findIndex((seat) => seat.score >= rules.target);
   return firstThere < 0 ? others : others.slice(0, firstThere);
 }
 
@@ -68,10 +93,11 @@ function toHit(rules, seat) {
 /**
  * List the legal holds of a roll. A farkle has none.
  * @param {TurnState} state
- * @param {string} roll  its digits, in any order
+ * @param {string} roll  a whole one
  */
-function holdsOf({ rules, seats, turn }, roll) {
-  return scoringHolds(rules, roll).filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
+function holdsOf(state, roll) {
+  const { rules, seats, turn, hand } = state;
+  return scoringHolds(rules, setOf(state), hand, roll).filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
 }
 
 /**
@@ -79,10 +105,10 @@ function holdsOf({ rules, seats, turn }, roll) {
  * @param {TurnState} state
  * @param {Move} move
  */
-function farkleRisk({ rules, seats }, { hold, turn }) {
-  const room = Math.max(toHit(rules, seats[0]) - turn, 0);
-  const passing = rules.poorestHolds[hold.diceLeft - 1].filter(([points]) => points > room);
-  return passing.reduce((sum, [, chance]) => sum + chance, rules.farkleChances[hold.diceLeft - 1]);
+function farkleRisk(state, { hold, turn }) {
+  const { farkle, poorestHolds } = setOf(state).hands[hold.hand - 1];
+  const room = Math.max(toHit(state.rules, state.seats[0]) - turn, 0);
+  return poorestHolds.filter(([points]) => points > room).reduce((sum, [, chance]) => sum + chance, farkle);
 }
 
 /**
@@ -183,7 +209,7 @@ function obstacle(state, hold, then) {
   const { seat, total, wins } = withHold(state, hold);
   if (wins) return then === "roll" ? "These dice win the game, so there is nothing more to roll." : null;
   if (then === "roll") return null;
-  if (hold.diceLeft > state.rules.bankable) return "Hot dice must be rolled.";
+  if (hold.hand > setOf(state).bankable) return "Hot dice must be rolled.";
   return shortfall(state, seat, total, hold.secure);
 }
 
@@ -193,7 +219,7 @@ function obstacle(state, hold, then) {
  * @param {string} roll
  */
 function legalMoves(state, roll) {
-  const holds = holdsOf(state, roll).sort((a, b) => b.points - a.points || b.diceLeft - a.diceLeft);
+  const holds = holdsOf(state, roll).sort((a, b) => b.points - a.points || b.hand - a.hand);
   /** @type {Move[]} */
   const moves = [];
   for (const then of /** @type {Then[]} */ (["bank", "roll"])) {
@@ -207,13 +233,13 @@ function legalMoves(state, roll) {
 
 /**
  * List the replies to an offer, in the order that settles a tie: starting afresh, then taking it.
- * @param {Rules} rules
+ * @param {DiceSet} set
  * @param {Offer} offer
  * @returns {Move[]}
  */
-function repliesTo(rules, offer) {
-  return [{ total: 0, dice: rules.dice }, offer].map(({ total, dice }) => ({
-    hold: { keep: "", points: total, diceLeft: dice, secure: false, wins: false },
+function repliesTo(set, offer) {
+  return [{ total: 0, hand: set.hands.length }, offer].map(({ total, hand }) => ({
+    hold: { keep: "", marks: [], points: total, hand, secure: false, wins: false },
     then: "roll",
     turn: total,
     winsAtOnce: false,
@@ -223,9 +249,9 @@ function repliesTo(rules, offer) {
 /**
  * List what the mover has to choose from: the replies to an offer, the moves of a roll, or nothing yet.
  * @param {TurnState} state
- * @param {string} roll  all of its digits, or none
+ * @param {string} roll  a whole one, or none
  */
 function movesOf(state, roll) {
-  if (state.offer) return repliesTo(state.rules, state.offer);
+  if (state.offer) return repliesTo(setOf(state), state.offer);
   return roll ? legalMoves(state, roll) : [];
 }

@@ -43,15 +43,40 @@ export const svg = (tag, attributes = {}, ...children) =>
 // The places of the pips on a grid of three by three, read like a page.
 const PIPS = [[], [4], [0, 8], [0, 4, 8], [0, 2, 6, 8], [0, 2, 4, 6, 8], [0, 2, 3, 5, 6, 8]];
 
+const JOKER = 7; // the face that a joker die has in place of its 1
+const JESTERS_CAP = "M24 72 14 36q18 0 26 18l10-34 10 34q8-18 26-18L76 72zm0 5h52v9H24z";
+
+/** @param {number} mark a die's face, plus ten times its kind */
+export const faceOf = (mark) => mark % 10;
+/** @param {number} mark */
+export const kindOf = (mark) => Math.floor(mark / 10);
+/** @param {number} mark */
+export const faceInWords = (mark) => (faceOf(mark) === JOKER ? "Joker" : String(faceOf(mark) || "A die"));
+
 /**
- * @param {number} face
+ * Whether a key stands for a die's face. A joker is J, or the 1 that it replaces.
+ * @param {string} sign
+ * @param {number} mark
+ */
+export const isSignOf = (sign, mark) => (faceOf(mark) === JOKER ? ["1", "j"].includes(sign) : sign === String(faceOf(mark)));
+
+/** @param {number} face 0 for a die that has not been rolled */
+function drawing(face) {
+  if (face !== JOKER) return PIPS[face].map((pip) => svg("circle", { cx: 26 + 24 * (pip % 3), cy: 26 + 24 * Math.floor(pip / 3), r: 9 }));
+  const bells = [[14, 33], [50, 17], [86, 33]].map(([cx, cy]) => svg("circle", { cx, cy, r: 6 }));
+  return [svg("path", { d: JESTERS_CAP }), ...bells];
+}
+
+/**
+ * @param {number} mark
+ * @param {string} name of its kind; empty for none
  * @param {string} look
  * @param {Attributes} attributes
  */
-export function die(face, look, attributes) {
-  const pips = PIPS[face].map((pip) => svg("circle", { cx: 26 + 24 * (pip % 3), cy: 26 + 24 * Math.floor(pip / 3), r: 9 }));
-  const picture = svg("svg", { viewBox: "0 0 100 100", "aria-hidden": "true" }, ...pips);
-  return html("button", { type: "button", class: `die ${look}`, "data-face": face, ...attributes }, picture);
+export function die(mark, name, look, attributes) {
+  const picture = svg("svg", { viewBox: "0 0 100 100", "aria-hidden": "true" }, ...drawing(faceOf(mark)));
+  const known = { type: "button", class: `die ${look}`, "data-face": faceOf(mark), "data-mark": mark };
+  return html("button", { ...known, ...attributes }, picture, name ? html("span", { class: "kind" }, name) : "");
 }
 
 /**
@@ -67,13 +92,26 @@ export function table(headings, rows) {
 }
 
 /**
- * @typedef {{ keep: string, then: string, action: string, win: number, cost: number, share: number, farkle_risk: number }} Move
+ * @typedef {{ keep: string, keep_dice?: string[], then: string, action: string, win: number, cost: number, share: number, farkle_risk: number }} Move
+ */
+
+/**
+ * Put a move's dice into words: "1 1 5", or where the dice differ "1 1 (odd), 5 (pie)".
+ * @param {Move} move
+ */
+function keptInWords({ keep, keep_dice: names }) {
+  if (!names) return [...keep].join("\u00a0");
+  const facesOf = (/** @type {string} */ name) => [...keep].filter((_, place) => names[place] === name);
+  return [...new Set(names)].map((name) => [...facesOf(name), `(${name})`].join("\u00a0")).join(", ");
+}
+
+/**
  * @param {{ advice: string, exact: boolean, moves: Move[] }} answer
  */
 export function ranked({ advice, exact, moves }) {
   const rows = moves.map((move) => [
     move.share ? "best" : "",
-    move.keep ? `${[...move.keep].join("\u00a0")}, ${move.action}` : move.action,
+    move.keep ? `${keptInWords(move)}${move.keep_dice ? ";" : ","} ${move.action}` : move.action,
     percent(move.win, exact),
     move.share ? "best" : `${exact ? "" : "about "}${percent(move.cost)}`,
     move.then === "roll" ? `${(100 * move.farkle_risk).toFixed(1)}%` : "–",

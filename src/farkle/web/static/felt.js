@@ -1,13 +1,16 @@
 // Draw the scores, the dice and the two buttons. The server has said which holds are legal; nothing is judged here.
 
-import { byId, capitalised, die, html, percent, points, sentence } from "./common.js";
+import { byId, capitalised, die, faceInWords, html, kindOf, percent, points, sentence } from "./common.js";
 
-const sorted = (faces) => [...faces].sort().join("");
+const sorted = (marks) => [...marks].sort().join();
 
-/** Find some faces in a roll, looking at these places in this order. */
-function placesOf(faces, roll, among) {
+/** Say what a screen reader calls a die: its face, its kind and its state. */
+const label = (mark, name, state) => [faceInWords(mark), name, state].filter(Boolean).join(", ");
+
+/** Find some marks in a roll, looking at these places in this order. */
+function placesOf(marks, roll, among) {
   const places = new Set();
-  for (const face of faces) places.add(among.find((place) => roll[place] === face && !places.has(place)));
+  for (const mark of marks) places.add(among.find((place) => roll[place] === mark && !places.has(place)));
   return places;
 }
 
@@ -38,16 +41,18 @@ export function drawScores(game, withChances) {
 }
 
 export function drawDice(game, toggle) {
-  const fixed = (look, words) => (face) => die(face, look, { disabled: true, "aria-label": `${face || "A die"}, ${words}` });
-  const rolled = game.roll.map((face, place) =>
-    die(face, "thrown rolled-die", { disabled: Boolean(game.computer || game.read_only), click: () => toggle(place) }),
+  const nameOf = (mark) => game.kinds[kindOf(mark)];
+  const fixed = (mark, name, look, state) => die(mark, name, look, { disabled: true, "aria-label": label(mark, name, state) });
+  const rolled = game.roll.map((mark, place) =>
+    die(mark, nameOf(mark), "thrown rolled-die", { disabled: Boolean(game.computer || game.read_only), click: () => toggle(place) }),
   );
   const dice = [
-    ...game.aside.flat().map(fixed("aside", "set aside")),
-    ...game.farkled.map(fixed("thrown farkled", "farkled")),
+    ...game.aside.flat().map((mark) => fixed(mark, nameOf(mark), "aside", "set aside")),
+    ...game.farkled.map((mark) => fixed(mark, nameOf(mark), "thrown farkled", "farkled")),
     ...rolled,
   ];
-  byId("dice").replaceChildren(...(dice.length ? dice : Array(game.offer?.[1] ?? game.rules.dice).fill(0).map(fixed("blank", "not rolled"))));
+  byId("dice").replaceChildren(...(dice.length ? dice : game.to_roll.map((name) => fixed(0, name, "blank", "not rolled"))));
+  byId("dice").classList.toggle("named", game.kinds.some(Boolean));
   const last = game.to_beat === null ? "" : `: last turn, ${points(game.to_beat)} to beat`;
   const name = game.players[game.mover].name;
   byId("whose").textContent = game.winners.length ? "Game over" : `${name === "You" ? "Your" : `${name}’s`} turn${last}`;
@@ -73,7 +78,8 @@ function markDice(game, selection, refused) {
   const spare = placesOf(refused?.spare ?? [], game.roll, [...selection].reverse());
   byId("dice").querySelectorAll(".rolled-die").forEach((button, place) => {
     button.setAttribute("aria-pressed", selection.has(place));
-    button.setAttribute("aria-label", `${game.roll[place]}${spare.has(place) ? ", cannot be kept" : ""}`);
+    const mark = game.roll[place];
+    button.setAttribute("aria-label", label(mark, game.kinds[kindOf(mark)], spare.has(place) && "cannot be kept"));
     button.classList.toggle("spare", spare.has(place));
   });
 }

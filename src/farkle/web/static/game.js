@@ -1,7 +1,7 @@
 // The game page: which screen is shown, what is selected, and what to ask of the server.
 
 import { Activity } from "./activity.js";
-import { byId, ranked, rulesInWords } from "./common.js";
+import { byId, isSignOf, ranked, rulesInWords } from "./common.js";
 import { computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";
 import { graph } from "./graph.js";
 import { showProblem } from "./notices.js";
@@ -203,8 +203,8 @@ function onVisibilityChange() {
 function onKey(event) {
   if (byId("game").hidden || event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   byId({ r: "roll", d: "done", h: "hint" }[event.key.toLowerCase()])?.click();
-  const face = Number(event.code.match(/^(?:Digit|Numpad)([1-6])$/)?.[1]);
-  const place = game.roll.findIndex((shown, place) => shown === face && selection.has(place) === event.shiftKey);
+  const sign = event.code.match(/^(?:Digit|Numpad)([1-6])$/)?.[1] ?? event.key.toLowerCase();
+  const place = game.roll.findIndex((mark, place) => isSignOf(sign, mark) && selection.has(place) === event.shiftKey);
   if (place >= 0 && !game.computer && !game.read_only) toggle(place);
 }
 

@@ -1,6 +1,7 @@
 // The form for a new game.
 
 import { byId, html, rulesInWords, sentence } from "./common.js";
+import { diceFields, namesIn, suggestDice } from "./dice-fields.js";
 import { ask, askWhenReady } from "./server.js";
 
 let kinds = []; // who can take a seat
@@ -31,16 +32,40 @@ function playerIn(fields) {
   return { name: strategy.slice(0, 24), strategy };
 }
 
+const shown = (id) => [...byId(id).children].filter((fields) => !fields.hidden);
+
+/** Fill in the dice and the target that some rules have. Dice that the player has chosen outlast fair ones. */
+function fillMatch({ dice, dice_sets: own, target }) {
+  const keeps = byId("own-dice").checked && own.flat().every((name) => name === "ordinary");
+  const [first = [], second = first] = keeps ? [...byId("sets").children].map(namesIn) : own;
+  byId("sets").replaceChildren(...[first, second].map((names) => diceFields(Array.from({ length: dice }, (_, place) => names[place] ?? ""))));
+  byId("target").value = target;
+}
+
+/** Show a set for each of two players, or else one for everybody. */
+function fitMatch() {
+  const isPair = byId("count").value === "2";
+  const [first, second] = byId("sets").children;
+  byId("match").hidden = !byId("own-dice").checked;
+  second.hidden = byId("first-field").hidden = !isPair;
+  first.firstChild.textContent = isPair ? "Seat 1’s dice" : "Everybody’s dice";
+  second.firstChild.textContent = "Seat 2’s dice";
+}
+
 /** Fill the form, unless that has been done: it keeps the player's choices. */
 export async function fillSetup(task) {
   if (kinds.length) return;
-  const [offered, strategies] = await Promise.all([ask("rules", null, task), ask("strategies", null, task)]);
+  const [offered, strategies, catalogue] = await Promise.all(["rules", "strategies", "dice"].map((path) => ask(path, null, task)));
   const seats = Array.from({ length: offered[0].max_players }, (_, seat) => seat + 1);
   kinds = [{ name: "person", title: "A person" }, ...strategies];
   byId("rules").replaceChildren(...offered.map(({ name }) => html("option", { value: name }, name)));
   byId("count").replaceChildren(...seats.slice(1).map((count) => html("option", {}, count)));
   byId("seats").replaceChildren(...seats.map(seatFields));
+  suggestDice(catalogue);
+  fillMatch(offered[0]);
+  byId("rules").addEventListener("change", () => fillMatch(offered[byId("rules").selectedIndex]));
   const fit = () => {
+    fitMatch();
     byId("setup-rules").replaceChildren(...rulesInWords(offered[byId("rules").selectedIndex]));
     [...byId("seats").children].forEach((fields, seat) => (fields.hidden = seat >= byId("count").value));
     // Perfect play for more than two needs a table that takes long to solve, and for more than four there is none.
@@ -54,13 +79,21 @@ export async function fillSetup(task) {
 
 function clearFault() {
   byId("fault")?.remove();
-  const input = byId("seats").querySelector("[aria-invalid]");
+  const input = byId("setup").querySelector("[aria-invalid]");
   input?.removeAttribute("aria-invalid");
   input?.removeAttribute("aria-describedby");
 }
 
-function markFault(fields, reason) {
-  const input = fields.querySelector("label:not([hidden]) input");
+/** Find the input that a refusal's field stands for, such as `players.1.name`, if the form has it. */
+function inputAtFault(field, seats, sets) {
+  const [key, seat = 0, place = 0] = field?.split(".") ?? [];
+  if (key === "players") return field === key ? byId("count") : seats[seat]?.querySelector("label:not([hidden]) input");
+  if (byId("match").hidden) return null;
+  return key === "target" ? byId("target") : key === "dice_sets" && sets[seat]?.querySelectorAll("input")[place];
+}
+
+function markFault(input, reason) {
+  const fields = input.closest(".fields, .set") ?? input.parentElement;
   input.setAttribute("aria-invalid", "true");
   input.setAttribute("aria-describedby", "fault");
   fields.append(html("p", { id: "fault", role: "alert" }, sentence(reason)));
@@ -68,19 +101,20 @@ function markFault(fields, reason) {
   fields.scrollIntoView({ block: "nearest" });
 }
 
-/** Start the game that the form describes. If the server refuses a seat, which it does before any solve, mark it. */
+/** Start the game that the form describes. If the server refuses a field, which it does before any solve, mark it. */
 export async function startGame(task) {
-  const rules = byId("rules").value;
-  const seats = [...byId("seats").children].filter((fields) => !fields.hidden);
+  const [seats, sets, isChanged] = [shown("seats"), shown("sets"), byId("own-dice").checked];
+  if (isChanged && seats.length === 2 && byId("first").selectedIndex) for (const list of [seats, sets]) list.reverse();
+  const rules = { rules: byId("rules").value, ...(isChanged && { dice_sets: sets.map(namesIn), target: byId("target").value }) };
   const players = seats.map(playerIn);
-  const needs = players.filter(({ strategy }) => strategy).map(({ strategy }) => ({ rules, players: players.length, strategy }));
+  const needs = players.filter(({ strategy }) => strategy).map(({ strategy }) => ({ ...rules, players: players.length, strategy }));
   clearFault();
   try {
-    return await askWhenReady("games", { rules, players }, needs, task);
+    return await askWhenReady("games", { ...rules, players }, needs, task);
   } catch (error) {
-    const [list, seat] = error.field?.split(".") ?? [];
-    if (list !== "players" || !seats[seat]) throw error;
-    markFault(seats[seat], error.reason);
+    const input = inputAtFault(error.field, seats, sets);
+    if (!input) throw error;
+    markFault(input, error.reason);
     return null;
   }
 }

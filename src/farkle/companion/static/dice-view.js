@@ -1,0 +1,75 @@
+// Draw the controls that enter dice: the roll as it is tapped, the faces to tap, and the dice that a bank leaves.
+/* exported nextPlace, drawTray, drawBankButtons, handTicked */
+"use strict";
+
+/**
+ * Find the place in a roll that the next tap fills.
+ * @param {string} roll
+ */
+function nextPlace(roll) {
+  return (roll + UNTAPPED).indexOf(UNTAPPED);
+}
+
+/** @param {string} sign */
+function signInWords(sign) {
+  return sign === "j" ? "joker" : sign;
+}
+
+/**
+ * Draw a place for each die of this roll with the dice tapped so far, and the faces that the next one can show.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {(place: number) => void} remove
+ */
+function drawTray(game, roll, remove) {
+  const set = diceOf(game);
+  const kinds = set.hands[game.hand - 1].kinds.slice(0, diceToTap(game));
+  const isNamed = game.rules.diceSets !== "ordinary";
+  const next = nextPlace(roll);
+  const places = kinds.map((kind, place) => {
+    const [sign, name] = [roll[place] ?? UNTAPPED, isNamed ? set.kinds[kind].name : ""];
+    const label = `Remove the ${name} ${signInWords(sign)}`.replace("  ", " ");
+    const slot = sign === UNTAPPED ? html("span", { class: "empty" }) : html("button", { type: "button", "aria-label": label, click: () => remove(place) }, die(sign));
+    return html("div", { "aria-current": isMixed(set) && place === next && "true" }, name && html("small", {}, name), slot);
+  });
+  byId("tray").classList.toggle("named", isNamed);
+  byId("tray").replaceChildren(...places);
+  const isFull = next >= kinds.length;
+  byId("faces").setAttribute("aria-label", isMixed(set) && !isFull ? `Add the ${set.kinds[kinds[next]].name} die` : "Add a die");
+  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(isFull));
+  const [one] = byId("faces").children;
+  const sign = isFull ? "1" : signOf(set, kinds[next], "1");
+  if (one.ariaLabel === `Add a ${signInWords(sign)}`) return;
+  one.ariaLabel = `Add a ${signInWords(sign)}`;
+  one.replaceChildren(die(sign));
+}
+
+/**
+ * Draw what banks a typed total. Under piggybacking that is a button for each number of dice left, or where the
+ * dice differ a box to tick for each; otherwise it is just one button.
+ * @param {Rules} rules
+ * @param {(hand: number) => void} bank
+ */
+function drawBankButtons({ piggyback, dice, sets: [set] }, bank) {
+  const counts = Array.from({ length: set.bankable }, (_, place) => place + 1);
+  /** @param {number} left */
+  const button = (left) => {
+    const attributes = { type: "button", class: "primary", "aria-label": `Bank, leaving ${inDice(left)}`, click: () => bank(left) };
+    return html("button", attributes, left < dice ? String(left) : "All");
+  };
+  /** @type {(label: string, place: number) => HTMLElement} */
+  const box = (label, place) => html("label", {}, html("input", { type: "checkbox", value: set.kindByPlace[place] }), label);
+  byId("dice-left").replaceChildren(...(!piggyback ? [] : isMixed(set) ? set.labels.map(box) : counts.map(button)));
+  byId("leaving-label").textContent = isMixed(set) ? "First tick the dice left to roll: all, after hot dice" : "Bank, leaving this many dice to roll";
+  byId("leaving").hidden = !piggyback;
+  byId("bank").hidden = piggyback && !isMixed(set);
+}
+
+/**
+ * Find the hand whose dice are ticked, or 0 if none is.
+ * @param {DiceSet} set
+ */
+function handTicked(set) {
+  const kinds = [...byId("dice-left").querySelectorAll("input")].filter(({ checked }) => checked).map(({ value }) => Number(value));
+  return kinds.length && handOf(set, kinds);
+}

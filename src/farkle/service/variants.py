@@ -1,0 +1,110 @@
+"""Give a server's rules other dice or another target, at a visitor's request and within what it can afford."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+from pydantic import ValidationError
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import STEP, Die, Rules, every_hands, further_totals, read_points, straights_followed
+from farkle.kernels.game.merges import merges_of
+from farkle.pipeline.config import RunConfig
+from farkle.pipeline.dice_names import read_dice, read_dice_sets
+from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.stages.convergence import expected_sweeps
+
+DiceSets = str | Sequence[Sequence[str]]
+"""A line such as `odd:2,pie/lucky:2`, or each seat's dice in a list."""
+
+HIGHEST_TARGET = 20_000
+MOST_VARIANTS = 100  # each keeps some megabytes, in memory and on disk
+
+# Work is counted in comparisons of two options. These figures are fitted to timed solves.
+_MOST_WORK = 1.6e11  # about a minute of one core
+_FAIR_DICE_SPEED = 4  # their pass is straight-line code
+_PASSES_UNDER_A_PENALTY = 8  # in each sweep
+_WORK_PER_OFFER = 6_000
+
+
+class Variants:
+    """Makes the changed rules, and counts them."""
+
+    def __init__(self) -> None:
+        self._tried: set[Rules] = set()
+
+    def of(self, offered: Rules, dice_sets: DiceSets | None, target: str | None) -> Rules:
+        """Change some rules, or raise with the field at fault. What is empty stays as it is."""
+        rules = offered
+        if target and target.strip():
+            with _blaming("target"):
+                rules = _with(rules, target=_read_target(target, offered))
+        if dice_sets:
+            sets = _read_sets(dice_sets)
+            with _blaming("dice_sets"):
+                rules = _with(rules, dice_sets=sets)
+        if rules == offered:
+            return offered
+        if rules not in self._tried and len(self._tried) >= MOST_VARIANTS:
+            problem = f"this server has tried {MOST_VARIANTS} other dice and targets, the limit; start it again"
+            raise FarkleError(problem, code="too-many-rules")
+        self._tried.add(rules)
+        with _blaming("dice_sets" if rules.dice_sets else "target"):
+            work = _work(RunConfig(rules=rules))
+        if work > _MOST_WORK:
+            problem = "this match would take minutes to solve; lower the target, or give it to farkle serve with --set"
+            raise FarkleError(problem, field="target", code="too-large")
+        return rules
+
+
+def is_variant(rules: Rules, offered: Rules) -> bool:
+    return rules == offered.model_copy(update={"target": rules.target, "dice_sets": rules.dice_sets})
+
+
+@contextmanager
+def _blaming(field: str) -> Iterator[None]:
+    """Report a fault as one of this field."""
+    try:
+        yield
+    except (ValueError, FarkleError) as error:
+        words = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
+        raise FarkleError(words.removeprefix("Value error, ").removeprefix("rules.dice_sets: "), field=field) from None
+
+
+def _with(rules: Rules, **changes: Any) -> Rules:
+    return Rules.model_validate(dict(rules) | changes)
+
+
+def _read_target(typed: str, offered: Rules) -> int:
+    target, highest = read_points(typed), max(HIGHEST_TARGET, offered.target)
+    if not STEP <= target <= highest:
+        raise ValueError(f"the target can be from {STEP} to {highest:,} here")
+    return target
+
+
+def _read_sets(given: DiceSets) -> list[list[Die]]:
+    """Read the dice. In a list, an empty name is an ordinary die, and a fault's field has the seat and the place."""
+    if isinstance(given, str):
+        with _blaming("dice_sets"):
+            return read_dice_sets(given)
+    sets: list[list[Die]] = [[] for _ in given]
+    for seat, names in enumerate(given):
+        for place, name in enumerate(names):
+            with _blaming(f"dice_sets.{seat}.{place}"):
+                if len(dice := read_dice(name.strip() or "ordinary")) != 1:
+                    raise ValueError("name one die here, or give its six weights like 6-0-1-1-6-4")
+            sets[seat] += dice
+    return sets
+
+
+def _work(config: RunConfig) -> float:
+    """Estimate the work of a two-player solve."""
+    layout, rules, sets = layout_for(config), config.rules, every_hands(config.rules)
+    comparisons = sum(len(merges_of(hands, hand).pairs) for hands in sets for hand in hands.every) / len(sets)
+    totals = layout.lattice.size + layout.safe_lead + further_totals(rules)
+    passes = (
+        (1 + straights_followed(rules)) * expected_sweeps(layout) * (_PASSES_UNDER_A_PENALTY if rules.penalty else 1)
+    )
+    offers = layout.lattice.positions * layout.lattice.size * sets[0].full / 2 if rules.piggyback else 0
+    sweeping = layout.lattice.positions * passes * totals * comparisons / (1 if rules.dice_sets else _FAIR_DICE_SPEED)
+    return sweeping + offers * _WORK_PER_OFFER

@@ -1,0 +1,85 @@
+"""Other dice and another target, through the server's JSON API."""
+
+from contextlib import closing
+
+import pytest
+from fastapi.testclient import TestClient
+from support.games import ScriptedDice
+
+from farkle.match.record import saved_games
+from farkle.pipeline.progress import SILENT
+from farkle.service import variants
+from farkle.service.catalog import Catalog
+from farkle.web.app import create_app
+
+PEOPLE = [{"name": "Ann"}, {"name": "Bo"}]
+
+
+@pytest.fixture
+def dice():
+    return ScriptedDice()
+
+
+@pytest.fixture
+def client(dice, tmp_path, monkeypatch):
+    monkeypatch.setenv("FARKLE_GAMES", str(tmp_path / "games"))
+    with closing(Catalog(SILENT)) as catalog:
+        yield TestClient(create_app(catalog, dice=dice), base_url="http://127.0.0.1:8000")
+
+
+def move(client, game, then, keep=()):
+    return client.post(f"/api/games/{game['id']}/move", json={"step": game["step"], "then": then, "keep": keep})
+
+
+def test_a_line_and_lists_name_the_same_match(client):
+    names = [die["name"] for die in client.get("/api/dice").json()]
+    by_line = client.post("/api/rules", json={"rules": "kcd", "dice_sets": "odd:2/pie", "target": 3000}).json()
+    lists = {"rules": "kcd", "dice_sets": [["Odd die", "odd", ""], ["pie"]], "target": "3,000"}
+    assert client.post("/api/rules", json=lists).json() == by_line
+    assert (by_line["name"], by_line["target"], by_line["dice_sets"][1][:2]) == (
+        "kcd (changed)",
+        3000,
+        ["pie", "ordinary"],
+    )
+    assert (len(names), "pie" in names) == (43, True)
+
+
+@pytest.mark.parametrize(
+    ("asked", "field", "words"),
+    [
+        ({"dice_sets": [["odd"], ["pie", "luky"]]}, "dice_sets.1.1", "did you mean lucky?"),
+        ({"dice_sets": [["odd:2"]]}, "dice_sets.0.0", "one die"),
+        ({"dice_sets": "odd:7"}, "dice_sets", "6 dice, not 7"),
+        ({"dice_sets": "odd/pie", "rules": "high-stakes"}, "dice_sets", "piggyback"),
+        ({"dice_sets": "weighted:6"}, "dice_sets", "farkle so rarely"),
+        ({"dice_sets": "odd/pie", "players": [*PEOPLE, {"name": "Cy"}]}, "players", "for 2 players"),
+        ({"target": 1020}, "target", "multiple of 50"),
+        ({"target": 300}, "target", "opening"),
+        ({"target": 50_000}, "target", "20,000"),
+        ({"dice_sets": "odd:2,pie", "rules": "zilch"}, "target", "minutes"),
+    ],
+)
+def test_a_bad_match_is_refused_at_its_field(client, asked, field, words):
+    refusal = client.post("/api/games", json={"players": PEOPLE} | asked)
+    assert (refusal.status_code, refusal.json()["field"], saved_games()) == (422, field, [])
+    assert words in refusal.json()["detail"]
+
+
+def test_the_matches_of_one_server_are_bounded(client, monkeypatch):
+    monkeypatch.setattr(variants, "MOST_VARIANTS", 2)
+    asked = (client.post("/api/rules", json={"target": target}) for target in (1000, 1050, 1100, 1000, 10_000))
+    assert [answer.status_code for answer in asked] == [200, 200, 422, 200, 200]
+
+
+def test_dice_are_told_apart_and_an_offer_names_them(client, dice):
+    asked = {"players": PEOPLE, "rules": "high-stakes", "target": 2000, "dice_sets": "odd,pie"}
+    dice.queue += ["111234", "111234"]
+    game = move(client, client.post("/api/games", json=asked).json(), "roll").json()
+    assert (game["roll"], game["kinds"]) == ([1, 11, 21, 22, 23, 24], ["odd", "pie", "ordinary"])
+    assert "say which" in move(client, game, "roll", "1").json()["detail"]
+    assert move(client, game, "roll", [1, 1]).status_code == 422
+    dice.queue[0] = "55523"
+    game = move(client, game, "roll", [11]).json()
+    assert (game["aside"], game["roll"]) == ([[11]], [5, 25, 25, 22, 23])
+    game = move(client, game, "bank", "555").json()
+    assert (game["offer"], game["to_roll"]) == ([600, 2], ["ordinary"] * 2)
