@@ -111,8 +111,8 @@ def test_an_exact_target_is_hit_and_never_passed():
 
 def test_the_risk_of_a_roll_counts_passing_an_exact_target(solved):
     question = ["--table", solved(rules=EXACT).location, "--scores", "1200,0", "--turn", 200, "--roll", "52"]
-    (move,) = farkle("advise", *question, "--json").json["moves"]
-    assert move["farkle_risk"] == pytest.approx(5 / 6)  # only another 5 is legal
+    risks = {move["then"]: move["farkle_risk"] for move in farkle("advise", *question, "--json").json["moves"]}
+    assert risks == pytest.approx({"roll": 5 / 6, "bank": 0})  # only another 5 is legal
 
 
 def test_a_whole_turn_can_be_entered_as_a_farkle_though_six_dice_always_score():

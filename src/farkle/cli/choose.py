@@ -33,7 +33,7 @@ def choose(
     against: Annotated[
         list[str] | None, Option(metavar="DICE", help="The opponent's set.", show_default="ordinary dice")
     ] = None,
-    finalists: Annotated[int, Option(min=1, help="Solve at least so many of the likeliest sets exactly.")] = 3,
+    finalists: Annotated[int, Option(min=1, help="Solve so many of the likeliest sets exactly.")] = 3,
     rules: Annotated[str, Option(help="A preset or a config file.")] = "kcd",
     changes: Set = None,
     as_json: Json = False,

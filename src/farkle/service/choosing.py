@@ -131,7 +131,7 @@ def _best_of(scores: dict[Candidate, float], count: int) -> list[Candidate]:
 
 
 def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists: int, watcher: Watcher) -> Choosing:
-    """Find the best sets. At least `finalists` are solved, and up to twice as many while another looks better."""
+    """Find the best sets. `finalists` of them are solved, and one more if it still looks better than those."""
     inventory = Inventory(owned, rules.dice)
     search, estimates = _Search(rules, inventory, against, watcher), dict[Candidate, float]()
     search.rules_with(inventory.dice_of(inventory.all_ordinary))  # which refuses a bad opponent before any work
@@ -150,7 +150,7 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
                 scores = search.climb(runner, reference.sample(1), search.best, _SHORTLIST // 4)
             shortlist = _best_of(scores, max(_SHORTLIST, 2 * finalists))
             estimates = search.estimates(runner, reference, shortlist)
-            while estimates and len(search.solved) < 2 * finalists:
+            while estimates and len(search.solved) <= finalists:
                 (likeliest,), best = _best_of(estimates, 1), search.best
                 if len(search.solved) >= finalists and estimates[likeliest] <= search.solved[best].win:
                     break
