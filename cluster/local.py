@@ -5,13 +5,14 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster, Status
+from distributed import Client, LocalCluster, Status, Worker
 
 from farkle.cluster.dask_settings import settings_hint, unless_changed
-from farkle.cluster.settings import MOST_THREADS, LocalSettings
+from farkle.cluster.settings import MOST_THREADS, LocalSettings, UnwatchedSettings
 from farkle.cluster.supervision import RUN_DECIDES_THE_END, Supervisor
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.graph import task_name
@@ -23,6 +24,16 @@ _START_SECONDS = 120
 _REQUIRED = {**RUN_DECIDES_THE_END, "distributed.scheduler.contact-address": None}
 # Ctrl-C reaches worker processes too, and each would print a traceback; the driver closes them.
 _IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
+
+
+class _WorkerWithoutDashboard(Worker):
+    """dask gives a dashboard to every worker whose HTTP server has an address, and ours must have one."""
+
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options | {"dashboard": False})
+
+
+_NO_DASHBOARDS = {"scheduler_kwargs": {"dashboard": False}, "worker_class": _WorkerWithoutDashboard}
 
 
 def split_cores(cores: int) -> tuple[int, int]:
@@ -68,11 +79,11 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
                 processes=processes > 1,
                 dashboard_address=settings.dashboard,
                 worker_dashboard_address=f"{_LOOPBACK}:0",
-                dashboard=False,  # the workers'; the scheduler's follows from its address
                 memory_limit=0,  # the run was sized before it started, and tasks keep nothing to spill
                 death_timeout=_START_SECONDS,  # or a worker seeks its scheduler for ever
                 silence_logs=logging.CRITICAL,
                 **transport,
+                **(_NO_DASHBOARDS if isinstance(settings, UnwatchedSettings) else {}),
             ) as cluster,
             Client(cluster, set_as_default=False) as client,
             Supervisor(client, partial(_require_workers, cluster, hint)).watching(),

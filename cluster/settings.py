@@ -62,6 +62,12 @@ class LocalSettings(Settings):
     dashboard: HostAndPort = "127.0.0.1:8787"
 
 
+class UnwatchedSettings(LocalSettings):
+    """A local cluster with no dashboard, which takes longer to start than a small table does to solve."""
+
+    dashboard: HostAndPort = "127.0.0.1:0"  # dask runs its HTTP server in any case
+
+
 class SchedulerSettings(Settings):
     kind: Literal["scheduler"] = "scheduler"
     address: str

@@ -74,14 +74,14 @@ def test_three_players_resume_and_give_the_estimate_little_to_lose(rules, solved
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [EXACT, EQUAL], ids=["exact", "equal"])
+@pytest.mark.parametrize("rules", [EXACT, EQUAL, PIGGYBACK["piggyback"]], ids=["exact", "equal", "piggyback"])
 def test_the_report_the_card_and_the_plan(rules, solved, tmp_path):
     table = ["--table", solved(rules=rules).location]
     found = farkle("report", *table, "--output", tmp_path / "report.html", "--json").json
     assert abs(found["with_head_start"][0] - 0.5) < abs(found["opening"][0] - 0.5)
     farkle("card", *table, "--output", tmp_path / "card.html")
     assert ("makes the target exactly" in (tmp_path / "card.html").read_text("utf-8")) == (rules is EXACT)
-    assert farkle("plan", table[1], "--json").json["positions"] == 21**2 * (1 if rules is EXACT else 2)
+    assert farkle("plan", table[1], "--json").json["positions"] == 21**2 * (2 if rules is EQUAL else 1)
 
 
 def test_equal_turns_need_the_seat(solved, tmp_path):

@@ -1,19 +1,23 @@
 """Work out the disk and memory that a run needs, and refuse one that cannot fit."""
 
+import os
 import shutil
+from collections.abc import Iterable
 from math import prod
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION
-from farkle.pipeline.store import Header, Layout, Location
+from farkle.pipeline.store import Chunk, Header, Layout, Location
 from farkle.pipeline.units import size
 
 PROCESS_BYTES = 260 << 20
 """Python with dask, numba and the compiled kernels, before any task runs; measured."""
 
+_DESCRIPTIONS = 25  # files and folders of metadata and coordinates, for each player; about
 _SCRATCH_BYTES_PER_CYCLE = 4  # its record, its place in a run and in a list, compressed; measured
 
 
@@ -47,14 +51,39 @@ def footprint(layout: Layout) -> Footprint:
     )
 
 
+def _files_and_folders(chunks: Iterable[Chunk]) -> int:
+    """Count some chunks of one array, and the folders that lead to them: one for each of their numbers but the last."""
+    return len({chunk.numbers[:length] for chunk in chunks for length in range(len(chunk.numbers) + 1)})
+
+
+def inodes(layout: Layout) -> int:
+    """Count the most files and folders that a run has at one time."""
+    lattice = layout.lattice
+    whole_arrays = [*layout.chance_arrays, layout.cycles, layout.runs, *[layout.win] * 2 * bool(layout.rules.penalty)]
+    count = sum(prod(array.grid[:length]) for array in whole_arrays for length in range(len(array.grid) + 1))
+    count += _files_and_folders(layout.work_list(block) for depth in lattice.blocks_by_depth for block in depth)
+    return count + _files_and_folders(layout.offer_chunks) + 2 * layout.depths + _DESCRIPTIONS * layout.players
+
+
+def _require_inodes(location: Location, layout: Layout, disk: Path, stored: int) -> None:
+    if not hasattr(os, "statvfs"):  # Windows has no such limit
+        return
+    status, wanted = os.statvfs(disk), inodes(layout) - stored
+    if status.f_files and wanted > status.f_favail:  # a file system with no fixed number of inodes gives 0
+        raise FarkleError(
+            f"this run needs {wanted:,} more files and folders on the disk of {location}, which has inodes for"
+            f" {status.f_favail:,}; it would fit with a larger block_size or another `output`"
+        )
+
+
 def require_disk(location: Location, header: Header) -> None:
     """Refuse a run whose remaining depths will not fit. An object store has no size to ask for."""
     if not location.folder or header.complete:
         return
     layout, needs = header.layout, footprint(header.layout)
     folder = location.folder
-    stored = sum(file.stat().st_size for file in folder.rglob("*") if file.is_file())
-    free = shutil.disk_usage(next(path for path in (folder, *folder.parents) if path.exists())).free
+    present, disk = list(folder.rglob("*")), next(path for path in (folder, *folder.parents) if path.exists())
+    stored, free = sum(file.stat().st_size for file in present if file.is_file()), shutil.disk_usage(disk).free
     wanted = needs.table_bytes + needs.scratch_bytes - stored
     if wanted > free:
         halved = layout.precision == "double" and needs.table_bytes // 2 + needs.scratch_bytes <= free
@@ -69,6 +98,7 @@ def require_disk(location: Location, header: Header) -> None:
             f"this run needs {size(wanted)} more on the disk of {location}, which has"
             f" {size(free)} free; it would fit with {' or '.join(remedies)}"
         )
+    _require_inodes(location, layout, disk, len(present))
 
 
 def require_memory(layout: Layout, limit: int, processes: int, threads: int, where: str) -> None:

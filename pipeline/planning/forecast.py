@@ -13,7 +13,7 @@ from farkle.kernels.game import STEP, Block, Lattice, Rules, every_hands, straig
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
-from farkle.pipeline.planning.footprint import footprint
+from farkle.pipeline.planning.footprint import footprint, inodes
 from farkle.pipeline.stages.convergence import expected_sweeps
 from farkle.pipeline.stages.sort import batches_of
 from farkle.pipeline.stages.sweep import sweep_graph, windows
@@ -47,6 +47,7 @@ class Forecast:
     final_round_entries: int
     bytes: int
     scratch_bytes: int
+    files: int  # with the folders, at the most
     memory_per_worker: int  # a process that runs one task at a time
     memory_per_task: int  # for each further one
     tasks: int
@@ -186,6 +187,7 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Forecas
         final_round_entries=sum(int(np.prod(array.shape[:-1])) for array in layout.chance_arrays[1:]),
         bytes=needs.table_bytes,
         scratch_bytes=needs.scratch_bytes,
+        files=inodes(layout),
         memory_per_worker=needs.process_bytes(1),
         memory_per_task=needs.task_bytes,
         tasks=listing_tasks + sweep_tasks,

@@ -1,6 +1,7 @@
 """Check a finished table from its stored values alone, by playing every turn again."""
 
 from collections.abc import Iterator
+from random import Random
 from typing import NamedTuple
 
 import numpy as np
@@ -16,12 +17,15 @@ from farkle.pipeline.store import LAST_SWEEP, Checkpoint, FinalRoundPiece, Store
 from farkle.pipeline.workers import table_for_tasks
 
 _Part = Rotation | FinalRoundPiece
+_Arguments = tuple[StoredTable, _Part, dict[tuple[int, ...], Mix]]
 
 
 class Certificate(NamedTuple):
     findings: Findings
     limits: Findings
     furthest_off: str  # where the residual is largest
+    checked: int  # blocks, counting each piece of the final round as one
+    blocks: int
 
     @property
     def failures(self) -> list[str]:
@@ -61,7 +65,7 @@ def _worse(first: tuple[Findings, str], second: tuple[Findings, str]) -> tuple[F
     return first[0].worst(second[0]), first[1] if first[0].residual > second[0].residual else second[1]
 
 
-def _parts(table: StoredTable) -> Iterator[tuple[StoredTable, _Part, dict[tuple[int, ...], Mix]]]:
+def _parts(table: StoredTable) -> Iterator[_Arguments]:
     """Yield the arguments of `_verify_part` for each piece of the final round, and for each block."""
     layout, lattice = table.layout, table.layout.lattice
     for depth in range(layout.depths):
@@ -78,8 +82,15 @@ def _parts(table: StoredTable) -> Iterator[tuple[StoredTable, _Part, dict[tuple[
                 yield table, part, {indices: mixes[key] for indices, key in keys.items() if key in mixes}
 
 
-def verify(runner: Runner, table: StoredTable) -> Certificate:
-    """Check every stored turn. It writes nothing, so it works on a read-only table."""
-    shared = table_for_tasks(runner.client, table.location, table.layout, writes=False)
-    worst, furthest_off = runner.map_reduce("verify", _verify_part, list(_parts(shared)), _worse)
-    return Certificate(worst, LIMITS[np.dtype(table.layout.dtype).itemsize], furthest_off)
+def _sample_of(parts: list[_Arguments], count: int) -> list[_Arguments]:
+    """Draw one part at random from each of so many equal stretches. Parts come by depth, so they span the depths."""
+    random = Random(0)
+    return [random.choice(parts[len(parts) * n // count : len(parts) * (n + 1) // count]) for n in range(count)]
+
+
+def verify(runner: Runner, table: StoredTable, sample: int | None = None) -> Certificate:
+    """Check every stored turn, or those of a sample of blocks. It writes nothing, so it works on a read-only table."""
+    parts = list(_parts(table_for_tasks(runner.client, table.location, table.layout, writes=False)))
+    chosen = _sample_of(parts, sample) if sample and sample < len(parts) else parts
+    worst, furthest_off = runner.map_reduce("verify", _verify_part, chosen, _worse)
+    return Certificate(worst, LIMITS[np.dtype(table.layout.dtype).itemsize], furthest_off, len(chosen), len(parts))

@@ -1,5 +1,6 @@
 """`plan` and `benchmark`. Their times are not judged here."""
 
+import os
 import sys
 
 import pytest
@@ -17,6 +18,7 @@ def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
     assert list(tmp_path.iterdir()) == [config]
     chunks = [path for part in ("win", "final_round") for path in (table.location.folder / part).rglob("*")]
     assert plan["bytes"] == pytest.approx(sum(path.stat().st_size for path in chunks if path.is_file()), rel=0.02)
+    assert 1 <= plan["files"] / len(list(table.location.folder.rglob("*"))) < 1.3  # the sort's runs are gone by now
     assert (plan["positions"], plan["depths"]) == (31**3, 12)
     assert plan["wall_seconds"]["512"] <= plan["wall_seconds"]["2"] < plan["cpu_seconds"]
 
@@ -26,6 +28,14 @@ def test_a_game_too_large_for_any_disk_is_refused(command, tmp_path):
     config = write_config(tmp_path, players=4, rules="facebook", block_size=10)
     assert "would fit with" in refusal(command, config)
     assert list(tmp_path.iterdir()) == [config]
+
+
+@pytest.mark.parametrize("command", ["plan", "solve"])
+def test_a_disk_without_the_inodes_is_refused(command, tmp_path, monkeypatch):
+    require(hasattr(os, "statvfs"), "only POSIX systems count inodes")
+    real = os.statvfs(tmp_path)
+    monkeypatch.setattr(os, "statvfs", lambda _: os.statvfs_result((*real[:5], 1000, 100, 100, *real[8:])))
+    assert "has inodes for 100" in refusal(command, write_config(tmp_path, **SMALL_THREE))
 
 
 def test_tasks_too_large_for_memory_are_refused(tmp_path):

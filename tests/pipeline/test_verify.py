@@ -72,3 +72,13 @@ def test_a_wrong_mix_fails(solved, tmp_path):
         mixes = [(position, mix._replace(weight=float(mix.weight < 0.5))) for position, mix in found.mixes]
         found.model_copy(update={"mixes": mixes}).write(location, layout, LAST_SWEEP, depth)
     assert attempt("verify", location, "--json").json["residual"] > 1e-6
+
+
+def test_a_sample_says_so_repeats_and_finds_a_fault_that_is_widespread(solved, tmp_path):
+    table = solved(**SMALL_THREE)
+    first, again, whole = (farkle("verify", table.location, "--sample", n, "--json").json for n in (5, 5, 10**6))
+    assert first == again
+    assert (first["sample"], first["checked"], whole["sample"], whole["checked"]) == (True, 5, False, first["blocks"])
+    stored = zarr.open_array(copy_of(table, tmp_path) / "win", mode="r+")
+    stored[...] = stored[...] + np.array([1e-6, -1e-6, 0])
+    assert "FAILED, in a sample of 5 of" in attempt("verify", tmp_path / "table.zarr", "--sample", 5).out

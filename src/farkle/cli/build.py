@@ -95,7 +95,8 @@ def plan(
     print_facts(
         {
             "Positions": f"{found.positions:,}, and {found.final_round_entries:,} entries for the final round",
-            "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch",
+            "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch,"
+            f" in {found.files:,} files and folders",
             "Memory": f"{size(found.memory_per_worker)} for one worker, {size(peak_memory)} for {cores}",
             "Tasks": f"{found.tasks:,} over {found.depths} depths"
             + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),

@@ -1,6 +1,9 @@
 """The commands that report on a table."""
 
 import time
+from typing import Annotated
+
+from typer import Option
 
 from farkle.cli.options import Json, Players, Scheduler, Set, TablePlace, Workers
 from farkle.kernels.errors import FarkleError
@@ -70,6 +73,9 @@ def status(table: TablePlace, players: Players = None, changes: Set = None, as_j
 
 def verify(
     table: TablePlace,
+    sample: Annotated[
+        int | None, Option(min=1, metavar="N", help="Check only so many blocks, drawn over all depths.")
+    ] = None,
     players: Players = None,
     changes: Set = None,
     workers: Workers = None,
@@ -81,14 +87,16 @@ def verify(
     from farkle.service.solving import verified
 
     opened = finished_table(table, players, read_changes(changes))
-    verdict = verified(opened, cluster_settings({}, "verify", workers, scheduler), Terminal())
-    found, limits = verdict.findings, verdict.limits
+    verdict = verified(opened, cluster_settings({}, "verify", workers, scheduler), Terminal(), sample)
+    found, limits, is_sample = verdict.findings, verdict.limits, verdict.checked < verdict.blocks
     if as_json:
-        print_json({"ok": not verdict.failures, **found._asdict(), "limits": limits._asdict()})
+        extent = {"sample": is_sample, "checked": verdict.checked, "blocks": verdict.blocks}
+        print_json({"ok": not verdict.failures, **extent, **found._asdict(), "limits": limits._asdict()})
     else:
         rows = zip(found._fields, found, limits, strict=True)
         facts = {name.replace("_", " ").capitalize(): f"{value:.1e} (limit {limit:g})" for name, value, limit in rows}
-        print_facts({**facts, "Verdict": "FAILED" if verdict.failures else "sound"})
+        extent_in_words = f", in a sample of {verdict.checked:,} of {verdict.blocks:,} blocks" if is_sample else ""
+        print_facts({**facts, "Verdict": ("FAILED" if verdict.failures else "sound") + extent_in_words})
     if verdict.failures:
         raise FarkleError(
             f"{opened.location} fails: {', '.join(verdict.failures)}; furthest off: {verdict.furthest_off}"

@@ -139,7 +139,7 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
         for candidate in inventory.every():
             search.solve(candidate)
     else:
-        with running_on(within_this_process(), _OnlyProgress(watcher)) as runner:
+        with running_on(within_this_process(watched=False), _OnlyProgress(watcher)) as runner:
             search.solve(_best_of(search.climb(runner, turns_for_points(rules), inventory.all_ordinary, 1), 1)[0])
             reference, search.screened = search.reference(), set()
             if inventory.count <= MOST_SCREENED:

@@ -17,6 +17,7 @@ from farkle.cluster.settings import (
     LocalSettings,
     SchedulerSettings,
     SubmittedSettings,
+    UnwatchedSettings,
 )
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import RunConfig, explain
@@ -49,9 +50,9 @@ def cluster_settings(
         raise explain(error, source, KINDS[kind], within="cluster") from None
 
 
-def within_this_process() -> LocalSettings:
+def within_this_process(*, watched: bool = True) -> LocalSettings:
     """Choose a cluster of threads alone. New processes would run the caller's script again."""
-    return LocalSettings(workers=min(CPU_COUNT, MOST_THREADS))
+    return (LocalSettings if watched else UnwatchedSettings)(workers=min(CPU_COUNT, MOST_THREADS))
 
 
 def require_local_memory(settings: ClusterSettings, layout: Layout) -> None:
@@ -73,7 +74,8 @@ def running_on(
         launch(settings, watcher.say, deadline) as client,
         explaining_failures(client),
     ):
-        watcher.say(f"Dashboard: {client.dashboard_link}")
+        if not isinstance(settings, UnwatchedSettings):
+            watcher.say(f"Dashboard: {client.dashboard_link}")
         workers = client.scheduler_info(n_workers=-1)["workers"]
         for address, worker in workers.items():
             if layout and worker["memory_limit"]:

@@ -141,7 +141,11 @@ class Lookup:
         self.watcher.say(f"Solving the {self.players}-player game into {place}{kept}.")
         while True:
             try:
-                build(self.config.model_copy(update={"output": str(place)}), within_this_process(), self.watcher)
+                build(
+                    self.config.model_copy(update={"output": str(place)}),
+                    within_this_process(watched=self.players > 2),
+                    self.watcher,
+                )
                 return StoredTable.open(place)
             except TableBusyError:  # another question got here first
                 time.sleep(0.5)

@@ -9,7 +9,7 @@ from dask.system import CPU_COUNT
 
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.local import split_cores
-from farkle.cluster.settings import ClusterSettings
+from farkle.cluster.settings import ClusterSettings, UnwatchedSettings
 from farkle.kernels.compile import codecache
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import RunConfig
@@ -73,7 +73,8 @@ def open_run(
         if resized and config.model_fields_set & {"block_size", "sort_memory"}:
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
         with running_on(settings, watcher, layout, deadline) as runner:
-            runner.watcher = DashboardPage(runner.client, writer.header, watcher)
+            if not isinstance(settings, UnwatchedSettings):
+                runner.watcher = DashboardPage(runner.client, writer.header, watcher)
             yield Run(runner, writer, deadline)
 
 
@@ -91,10 +92,10 @@ def build(
     return run.writer
 
 
-def verified(table: StoredTable, settings: ClusterSettings, watcher: Watcher) -> Certificate:
+def verified(table: StoredTable, settings: ClusterSettings, watcher: Watcher, sample: int | None = None) -> Certificate:
     require_local_memory(settings, table.layout)
     with running_on(settings, watcher, table.layout) as runner:
-        return verify(runner, table)
+        return verify(runner, table, sample)
 
 
 def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> tuple[Forecast, int, int]:
