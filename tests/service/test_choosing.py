@@ -50,3 +50,14 @@ def test_bad_input():
     assert "did you mean weighted?" in refusal("choose", "--own", "wieghted")
     assert "--against takes 1 to 6 dice" in refusal("choose", "--own", "odd", "--against", "pie:7")
     assert "piggyback" in refusal("choose", "--own", "odd", "--against", "pie", "--rules", "high-stakes")
+
+
+@pytest.mark.slow
+def test_the_most_points_a_turn_are_not_always_the_best_chance():
+    def points(dice):
+        return farkle("rules", "show", "kcd", "--set", f"dice_sets={','.join(dice)}", "--json").json["expected_turn"]
+
+    best, *others = choose("trinity:6,odd:2", "lucky:2", 750, "--finalists", 4)["sets"]
+    (richest,) = (rated for rated in others if rated["dice"] == ["trinity"] * 6)
+    assert richest["exact"]
+    assert points(richest["dice"]) > points(best["dice"]) + 200
