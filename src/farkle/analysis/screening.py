@@ -28,6 +28,7 @@ from farkle.kernels.game import (
     Rules,
     Situation,
     choices_of_rolls,
+    ending_of,
     face_of,
     hands_of,
     newcomer,
@@ -81,7 +82,7 @@ class Reference:
         self._table, rules, optimal, random = table, table.layout.rules, _Remembering(table), Random(0)
         states, turns, self._games = list[TurnState](), 0, 0
         while turns < _TURNS_PLAYED or self._games % 2:
-            begins = 0 if rules.ending == "equal-turns" else self._games % 2
+            begins = 0 if ending_of(rules).equal_turns else self._games % 2
             game = Game(rules, opening_seats(rules, 2), rules.for_seat(begins).dice_set.full, mover=begins)
             while not game.winners and game.turns < _TURNS_PLAYED:
                 if game.mover == 0 and game.turn == 0 and not game.roll:
