@@ -74,14 +74,14 @@ def test_three_players_resume_and_give_the_estimate_little_to_lose(rules, solved
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("rules", [EXACT, EQUAL], ids=["exact", "equal"])
+@pytest.mark.parametrize("rules", [EXACT, EQUAL, PIGGYBACK["piggyback"]], ids=["exact", "equal", "piggyback"])
 def test_the_report_the_card_and_the_plan(rules, solved, tmp_path):
     table = ["--table", solved(rules=rules).location]
     found = farkle("report", *table, "--output", tmp_path / "report.html", "--json").json
     assert abs(found["with_head_start"][0] - 0.5) < abs(found["opening"][0] - 0.5)
     farkle("card", *table, "--output", tmp_path / "card.html")
     assert ("makes the target exactly" in (tmp_path / "card.html").read_text("utf-8")) == (rules is EXACT)
-    assert farkle("plan", table[1], "--json").json["positions"] == 21**2 * (1 if rules is EXACT else 2)
+    assert farkle("plan", table[1], "--json").json["positions"] == 21**2 * (2 if rules is EQUAL else 1)
 
 
 def test_equal_turns_need_the_seat(solved, tmp_path):
@@ -111,8 +111,8 @@ def test_an_exact_target_is_hit_and_never_passed():
 
 def test_the_risk_of_a_roll_counts_passing_an_exact_target(solved):
     question = ["--table", solved(rules=EXACT).location, "--scores", "1200,0", "--turn", 200, "--roll", "52"]
-    (move,) = farkle("advise", *question, "--json").json["moves"]
-    assert move["farkle_risk"] == pytest.approx(5 / 6)  # only another 5 is legal
+    risks = {move["then"]: move["farkle_risk"] for move in farkle("advise", *question, "--json").json["moves"]}
+    assert risks == pytest.approx({"roll": 5 / 6, "bank": 0})  # only another 5 is legal
 
 
 def test_a_whole_turn_can_be_entered_as_a_farkle_though_six_dice_always_score():
