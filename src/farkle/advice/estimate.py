@@ -10,8 +10,8 @@ from farkle.kernels.solve.many_seats import chances_from_pairs, long_final_round
 from farkle.kernels.turn import Chances, Integers
 from farkle.pipeline.store import Layout, StoredTable
 
-REACH_STEPS = 40
-"""Turn totals are taken in bands this wide, so that one working of the final round serves most whole turns."""
+REACH_STEPS = 64
+"""Turn totals are taken in bands this wide, so that one working of the final round serves any usual first roll."""
 
 
 def is_exact(layout: Layout, situation: Situation) -> bool:
