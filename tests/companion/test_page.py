@@ -336,8 +336,8 @@ def test_a_loaded_match_is_named_on_the_server_and_goes_on_in_an_export(phone, t
     link = f"{(tmp_path / 'index.html').as_uri()}?{link.replace('=kcd', '=kcd (changed)')}"
     page.goto(link.replace("pie:2", "pie:3"))
     phone.sees("#rules-fault", "does not have those dice")
-    page.goto(link.replace("mover=1&roll=5j2234", "mover=2&turn=100&roll=x15x23"))
-    phone.sees(".move.best", best_win("--scores", "0,250", "--mover", "2", "--turn", "100", "--roll", "x15x23"))
+    page.goto(link.replace("mover=1&roll=5j2234", "mover=2&turn=200&roll=x15x23"))
+    phone.sees(".move.best", best_win("--scores", "0,250", "--mover", "2", "--turn", "200", "--roll", "x15x23"))
     phone.farkle()
     phone.tap("1j1234")
     expect(page.get_by_label("Keep 1 1 (odd), J (devils-head)").first).to_be_visible()

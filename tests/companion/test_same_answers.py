@@ -65,7 +65,8 @@ SMALL = {
     "offers-equal-turns": FIVE | {"ending": "equal-turns", "piggyback": True, "must_catch_up": True, "score_cap": 2500},
     "unlike-jokers": {"preset": "kcd", "target": 1500, "dice_sets": "odd,devils-head:2,odd/lucky:2"},
     "unlike-final-round": {"preset": "standard", "target": 1500, "dice_sets": "odd:2,pie/devils-head"},
-    "unlike-every-rule": EVERY_RULE["rules"] | {"ending": "equal-turns", "dice_sets": "devils-head/even:2"},
+    "unlike-every-rule": EVERY_RULE["rules"]
+    | {"target": 600, "ending": "equal-turns", "dice_sets": "devils-head/even:6"},
     "mixed": FIVE | {"dice_sets": "even,devils-head,even"},
     "mixed-exact-target": FIVE | {"ending": "exact-target", "dice_sets": "odd:2/devils-head:5"},
     "mixed-offers": FIVE | {"piggyback": True, "dice_sets": "even:2"},

@@ -196,8 +196,8 @@ def test_a_match_with_loaded_dice_that_is_named_in_the_form(player):
     assert page.locator("#dice .kind").all_text_contents()[:3] == ["mathematician", "odd", "devils-head"]
     for key in "1j345":
         page.keyboard.press(key)
-    player.roll("111234")
-    player.bank("111")
+    player.roll("1j1234")
+    player.bank("171")  # a joker's face is 7
     player.sees("#announcements", "You won")
     assert "keep 1 (mathematician)" in page.wait_for_selector("#review").inner_text()
     player.look("loaded-review")

@@ -73,12 +73,13 @@ def test_the_matches_of_one_server_are_bounded(client, monkeypatch):
 
 def test_dice_are_told_apart_and_an_offer_names_them(client, dice):
     asked = {"players": PEOPLE, "rules": "high-stakes", "target": 2000, "dice_sets": "odd,pie"}
-    dice.queue += ["111234", "111234"]
-    game = move(client, client.post("/api/games", json=asked).json(), "roll").json()
+    dice.queue += ["555234", "111234", "55523"]
+    game = client.post("/api/games", json=asked).json()
+    for choice in (["roll"], ["bank", "555"], ["roll"]):  # Ann gets on the board
+        game = move(client, game, *choice).json()
     assert (game["roll"], game["kinds"]) == ([1, 11, 21, 22, 23, 24], ["odd", "pie", "ordinary"])
     assert "say which" in move(client, game, "roll", "1").json()["detail"]
     assert move(client, game, "roll", [1, 1]).status_code == 422
-    dice.queue[0] = "55523"
     game = move(client, game, "roll", [11]).json()
     assert (game["aside"], game["roll"]) == ([[11]], [5, 25, 25, 22, 23])
     game = move(client, game, "bank", "555").json()

@@ -1,6 +1,6 @@
 """Describe one dice set to the page: its hands and holds for keeping score, and its comparisons for the pass."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
 
@@ -78,7 +78,7 @@ def scores_as_json(rules: Rules) -> Json:
 
 def _poorest_holds(hands: Hands, hand: int) -> list[tuple[int, float]]:
     """List the points that a roll's poorest hold can have, each with its chance. An instant win counts as 0."""
-    ways_by_points = Counter[int]()
+    ways_by_points = defaultdict[int, float](float)
     for choice, ways in hands.choices(hand):
         if choice:
             ways_by_points[min(choice)[0] * STEP] += ways
@@ -139,7 +139,7 @@ def _merged(hands: Hands, hand: int) -> Json:
     options = [*endings, *merges.options]
     first = len(endings) + 1  # the number of the merges' entry 0
     pairs = [(first + one, first + other) for one, other in merges.pairs]
-    chances = Counter[int]()
+    chances = defaultdict[int, float](float)
     for (choice, ways), best in zip(hands.choices(hand), merges.best, strict=True):
         winner = 0 if best is None else first + best
         for number, ending in enumerate(endings, 1):

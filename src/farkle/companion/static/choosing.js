@@ -65,7 +65,7 @@ async function fetchRules(setup) {
   }
   const [key, seat = 0, place = 0] = sent.field?.split(".") ?? [];
   const field = key === "dice_sets" ? `die-${seat}-${place}` : key === "target" ? key : "rules";
-  return new Map([[field, `${sent.detail.replace(/^./, (/** @type {string} */ first) => first.toUpperCase())}.`]]);
+  return new Map([[field, sent.detail[0].toUpperCase() + sent.detail.slice(1) + (sent.detail.endsWith("?") ? "" : ".")]]);
 }
 
 /**

@@ -12,7 +12,7 @@ export const points = (number) => number.toLocaleString("en-US");
 /** @param {string} text */
 export const capitalised = (text) => text.charAt(0).toUpperCase() + text.slice(1);
 /** @param {string} text */
-export const sentence = (text) => capitalised(text) + (/[.!]$/.test(text) ? "" : ".");
+export const sentence = (text) => capitalised(text) + (/[.!?]$/.test(text) ? "" : ".");
 
 /** @param {number} chance */
 export function percent(chance, exact = true) {
@@ -110,7 +110,7 @@ function keptInWords({ keep, keep_dice: names }) {
  */
 export function ranked({ advice, exact, moves }) {
   const rows = moves.map((move) => [
-    move.share ? "best" : "",
+    `${move.share ? "best" : ""}${move.keep_dice ? " named" : ""}`,
     move.keep ? `${keptInWords(move)}${move.keep_dice ? ";" : ","} ${move.action}` : move.action,
     percent(move.win, exact),
     move.share ? "best" : `${exact ? "" : "about "}${percent(move.cost)}`,
