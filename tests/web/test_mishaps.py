@@ -76,6 +76,7 @@ def test_progress_is_in_view_and_the_latest_action_wins(player):
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#preparing")).to_be_hidden()
     page.select_option("#count", "3")
+    page.locator("[name=kind]").nth(1).select_option("optimal")
     player.press("#start")
     player.sees("#problem", "--players 3")
     page.select_option("#count", "2")
