@@ -21,9 +21,9 @@ from pydantic import (
 )
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, lower_case, newcomer
+from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, ending_of, lower_case, newcomer
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
-from farkle.pipeline.dice_names import read_dice_sets
+from farkle.pipeline.dice_names import read_dice_sets, written_dice
 from farkle.pipeline.folders import is_system_file
 from farkle.pipeline.store import Header, Location, Precision
 from farkle.pipeline.units import Size
@@ -67,6 +67,8 @@ def _with_preset(rules: Any) -> Any:
 
 def _with_dice(rules: Any) -> Any:
     """Look up the dice that some rules name."""
+    if isinstance(rules, dict) and re.search("[a-z][:,]|[:,][a-z]", str(rules.get("dice"))):
+        raise ValueError("dice is how many there are, 5 or 6; loaded dice are named with dice_sets")
     if not isinstance(rules, dict) or rules.get("dice_sets") is None:
         return rules
     try:
@@ -94,8 +96,11 @@ class RunConfig(BaseModel):
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
-        if self.rules.dice_sets and not can_end(self.rules):
-            raise ValueError("rules.dice_sets: a set can never put points on the board, or never hit an exact target")
+        for rules in self.rules.by_dice_set:
+            if rules.dice_sets and not can_end(rules):
+                goal = "hit the target exactly from every score" if ending_of(rules).is_exact else "get on the board"
+                dice = written_dice(rules.dice_set.dice)
+                raise ValueError(f"rules.dice_sets: {dice} can never {goal}")
         if not can_end(self.rules):
             raise ValueError(
                 f"rules: no turn can bank the {newcomer(self.rules).least_bank(self.rules)} that opening and"

@@ -16,9 +16,10 @@ from farkle.pipeline.yaml_text import read_yaml
 MOST_OF_ONE_DIE = 99
 
 _BETWEEN_SEATS = r"\s*/\s*|\s+vs\.?\s+"
-_COUNTED = re.compile(
-    r"(?:(?P<before>\d+)\s*[x*\u00d7 ]\s*(?=[a-z]))?(?P<die>.*?)(?:\s*(?:[:*\u00d7]|\sx)\s*(?P<after>\d+))?"
-)
+# 2x odd, 2 odd; odd 2, odd2, odd (2); and for weights too, :2, =2, *2, x2
+_COUNT_FIRST = re.compile(r"(?P<count>\d+)\s*[x*\u00d7 ]\s*(?P<die>[a-ik-z].*)")
+_COUNT_AFTER_NAME = re.compile(r"(?P<die>[a-z]\D*?)(?:\sx)?[\s:=*\u00d7(]*(?P<count>\d+)\)?")
+_COUNT_AFTER_WEIGHTS = re.compile(r"(?P<die>[-\d].*?)\s*[:=*x\u00d7]\s*(?P<count>\d+)")
 _OWN_WEIGHTS = re.compile(r"(?P<weights>[-\d][-\d.% ]*?)\s*(?P<joker>j|joker)?")
 
 
@@ -47,9 +48,15 @@ def _plain(name: str) -> str:
 
 def _from_catalogue(typed: str) -> Die:
     names = {_plain(spelling): name for name, listed in catalogue().items() for spelling in (listed.title, name)}
+    if re.search(r"\d", typed):
+        raise ValueError(
+            f"cannot read {typed[:40]!r}; put commas between dice and a count after a colon, like odd:2,pie"
+        )
     if not (name := names.get(_plain(typed))):
         (nearest,) = difflib.get_close_matches(_plain(typed), names, n=1, cutoff=0)
-        raise ValueError(f"{typed[:40]!r} is no die; did you mean {names[nearest]}? `farkle rules dice` lists them")
+        raise ValueError(
+            f"{typed[:40]!r} is no die; the nearest is {names[nearest]}, and `farkle rules dice` lists all"
+        )
     return Die(name=name, weights=catalogue()[name].weights, joker=catalogue()[name].joker)
 
 
@@ -73,31 +80,36 @@ def _read_die(text: str) -> Die:
 def read_dice(text: str) -> list[Die]:
     """Read a list of dice, such as `odd:2, Pie die, 6-0-1-1-6-4`."""
     dice = []
-    for item in filter(None, map(str.strip, re.split("[,;+]", text.strip("[]() ").lower()))):
-        parts = _COUNTED.fullmatch(" ".join(item.split()))
-        assert parts
-        if (count := int(parts["before"] or parts["after"] or 1)) > MOST_OF_ONE_DIE:
+    for item in filter(None, (" ".join(part.split()) for part in re.split(r"[,;+\[\]]", text.lower()))):
+        forms = (form.fullmatch(item) for form in (_COUNT_FIRST, _COUNT_AFTER_NAME, _COUNT_AFTER_WEIGHTS))
+        counted = next(filter(None, forms), None)
+        die, count = _read_die(counted["die"] if counted else item), int(counted["count"][:9]) if counted else 1
+        if count > MOST_OF_ONE_DIE:
             raise ValueError(f"{item[:40]!r} is more than {MOST_OF_ONE_DIE} dice")
-        dice += [_read_die(parts["die"])] * count
+        dice += [die] * count
     return dice
 
 
 def _read_set(given: Any) -> list[Die]:
     dice = []
     for item in given if isinstance(given, list | tuple) else [given]:
-        if isinstance(item, dict) and "weights" not in item and len(item) == 1:  # what YAML makes of `odd: 2`
-            item = ":".join(map(str, *item.items()))
+        if isinstance(item, dict) and not item.keys() & Die.model_fields.keys():  # what YAML makes of `odd: 2`
+            item = ",".join(f"{name}:{count}" for name, count in item.items())
         if not isinstance(item, str | dict | Die):
             raise ValueError("a die is a name, or is written like {weights: [6, 0, 1, 1, 6, 4]} or 6-0-1-1-6-4")
         dice += read_dice(item) if isinstance(item, str) else [_die(dict(item))]
     return dice
 
 
+def _is_a_whole_set(item: Any) -> bool:
+    return isinstance(item, list | tuple) or (isinstance(item, str) and "," in item)
+
+
 def read_dice_sets(given: Any) -> list[list[Die]]:
-    """Read the key `dice_sets`: a line of text, a list of dice, or a list of such lists."""
+    """Read the key `dice_sets`: a line of text, a list of dice, or a list with a set for each seat."""
     if isinstance(given, str):
         given = [[text] for text in re.split(_BETWEEN_SEATS, given.lower())]
-    is_by_seat = isinstance(given, list | tuple) and any(isinstance(item, list | tuple) for item in given)
+    is_by_seat = isinstance(given, list | tuple) and any(map(_is_a_whole_set, given))
     return list(map(_read_set, given if is_by_seat else [given]))
 
 

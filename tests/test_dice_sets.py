@@ -27,6 +27,10 @@ def sets(given):
         "odd:2,devils-head/lucky",
         "2x Odd die, Devil's Head die vs Lucky Die",
         "odd x2 + devil\u2019s head / lucky",
+        "odd 2, devils-head/lucky1",
+        "odd (2); devils-head=1/[lucky]",
+        ["odd:2,devils-head", "lucky"],
+        [[{"odd": 2, "devils-head": 1}], ["lucky"]],
         [["odd", "odd", "Devils Head"], ["lucky"]],
         [[{"odd": 2}, "devils_head"], "lucky"],
     ],
@@ -52,7 +56,9 @@ def test_weights_are_whole_numbers_or_percentages(die):
 @pytest.mark.parametrize(
     ("given", "words"),
     [
-        ("favorible", "did you mean favourable?"),
+        ("favorible", "the nearest is favourable"),
+        ("odd:2 pie:2", "put commas between dice"),
+        ("odd:2.5", "cannot read"),
         ("odd:7", "a set has 6 dice, not 7"),
         ("odd/pie/lucky", "for 2 players, not 3"),
         ("1--1-1-1-1-1", "cannot be negative"),
@@ -97,6 +103,7 @@ def test_a_roll_says_which_die_shows_what(solved):
         in farkle("advise", *question, "--roll", "x4j446").out
     )
     assert "one sign for each of favourable, favourable" in refusal("advise", *question, "--roll", "13146")
+    assert "a 2 on the die favourable, which has none; the order is" in refusal("advise", *question, "--roll", "2x3146")
     assert "has none" in refusal("advise", *question, "--roll", "jx3146")
     assert "must name those that are left" in refusal("odds", *question, "--dice", 5)
     assert "not among the mover's" in refusal("odds", *question, "--dice", "even")
@@ -136,6 +143,12 @@ def test_compare_simulate_and_the_engine_agree(changes, solved):
     assert found.mean == pytest.approx(exact.win_first, abs=4 * found.error)
     by_engine = mean_results(table.layout.rules, strategies(table, "max-points", "one-roll"), 1500, 0)[0]
     assert by_engine == pytest.approx(exact.win_first, abs=4 * 0.5 / sqrt(1500))
+
+
+def test_python_takes_mixed_dice_as_text_or_as_lists(solved):
+    table = api.open_table(solved(rules=MATCH).location.folder)
+    assert table.advise([0, 0], [1, None, 3, 1, 4, 6], 100, mover=1) == table.advise([0, 0], "1x3146", 100, mover=1)
+    assert table.odds([0, 0], 300, ["favourable"] * 2, mover=1) == table.odds([0, 0], 300, "favourable:2", mover=1)
 
 
 def test_a_users_strategy_by_the_number_of_dice_serves_mixed_dice(solved):

@@ -161,13 +161,10 @@ class DiceSet:
     def throw(self, hand: int, random: Random) -> tuple[int, ...]:
         return tuple(random.choices(self.marks(kind), self.kinds[kind].weights)[0] for kind in self.in_order(hand))
 
-    def labels(self, kind: int) -> list[str]:
-        """List the names that the dice of a kind were given."""
-        dice = (die for die, its_kind in zip(self.dice, self.kind_by_place, strict=True) if its_kind == kind)
-        return list(dict.fromkeys(die.label for die in dice))
-
     def name(self, kind: int) -> str:
-        return " or ".join(self.labels(kind))
+        """Name a kind after its first die. All fair dice are called ordinary."""
+        die = self.dice[self.kind_by_place.index(kind)]
+        return ORDINARY.label if die.nameless == ORDINARY.nameless else die.label
 
     def spoken(self, marks: Iterable[int]) -> str:
         """Put dice into words, ascending: `1 1 5`, or where the dice differ `1 1 (odd), 5 (pie)`."""
@@ -176,9 +173,10 @@ class DiceSet:
             return "".join(groups.values())
         return ", ".join(f"{faces} ({self.name(kind)})" for kind, faces in groups.items())
 
-    def counted(self, hand: int) -> str:
-        """Put a hand into words: `2 dice`, or where that leaves a doubt `2 dice (odd, pie)`."""
+    def counted(self, hand: int, *, naming_dice: bool = True) -> str:
+        """Put a hand into words: `3 dice`, or where that leaves a doubt `3 dice (2 odd, pie)`."""
         words = "1 die" if self.size(hand) == 1 else f"{self.size(hand)} dice"
-        if not self.is_mixed or hand == self.full:
+        if not (naming_dice and self.is_mixed) or hand == self.full:
             return words
-        return f"{words} ({', '.join(map(self.name, self.in_order(hand)))})"
+        kinds = Counter(self.kinds_in(hand)).items()
+        return f"{words} ({', '.join(f'{count} ' * (count > 1) + self.name(kind) for kind, count in kinds)})"

@@ -87,7 +87,7 @@ class Table:
         self,
         scores: Sequence[int],
         turn: int = 0,
-        dice: int | str | None = None,
+        dice: int | str | Sequence[str] | None = None,
         *,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
@@ -102,7 +102,7 @@ class Table:
     def advise(
         self,
         scores: Sequence[int],
-        roll: str | int | Sequence[int],
+        roll: str | int | Sequence[int | None],
         turn: int = 0,
         *,
         farkles: Sequence[int] = (),
@@ -156,19 +156,20 @@ def _whole(number: float) -> int:
     return int(number)
 
 
-def _hand(dice: int | str | None, dice_set: DiceSet) -> int:
+def _hand(dice: int | str | Sequence[str] | None, dice_set: DiceSet) -> int:
     if dice is None:
         return dice_set.full
-    return read_hand(dice if isinstance(dice, str) else str(_whole(dice)), dice_set, "dice")
+    if isinstance(dice, Sequence):
+        return read_hand(dice if isinstance(dice, str) else ",".join(map(str, dice)), dice_set, "dice")
+    return read_hand(str(_whole(dice)), dice_set, "dice")
 
 
-def _marks(roll: str | int | Sequence[int], dice_set: DiceSet) -> tuple[int, ...]:
+def _marks(roll: str | int | Sequence[int | None], dice_set: DiceSet) -> tuple[int, ...]:
     if isinstance(roll, str | int):
         return read_roll(str(roll), dice_set)
-    faces = tuple(map(_whole, roll))
-    if strange := set(faces) - set(FACES):
+    if strange := {_whole(face) for face in roll if face is not None} - set(FACES):
         raise FarkleError(f"dice show 1 to 6, not {min(strange)}", field="roll")
-    return read_roll("".join(map(str, faces)), dice_set)
+    return read_roll("".join("x" if face is None else str(int(face)) for face in roll), dice_set)
 
 
 class _Quiet(Watcher):

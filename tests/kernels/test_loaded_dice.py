@@ -111,6 +111,6 @@ def test_dice_that_never_farkle_or_never_score():
     assert farkle(*question, "dice_sets=1-0-0-0-1-0:6/ordinary").json["win"] == pytest.approx([1, 0], abs=1e-12)
     assert "farkle so rarely" in refusal(*question, "dice_sets=1-0-0-0-1-0:6/ordinary", "--set", "ending=final-round")
     idle = "0-1-0-0-0-0:2,0-0-1-0-0-0:2,0-0-0-1-0-0:2"
-    assert "can never put points on the board" in refusal(*question, f"dice_sets=odd/{idle}")
+    assert f"{idle} can never get on the board" in refusal(*question, f"dice_sets=odd/{idle}")
     assert "never hit" in refusal(*question, "dice_sets=pie:6/odd", "--set", "ending=exact-target")
     assert "no practical limit" in farkle("rules", "show", "kcd", "--set", "dice_sets=1-0-0-0-0-0:6").out

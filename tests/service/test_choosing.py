@@ -47,7 +47,7 @@ def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
 
 
 def test_bad_input():
-    assert "did you mean weighted?" in refusal("choose", "--own", "wieghted")
+    assert "the nearest is weighted" in refusal("choose", "--own", "wieghted")
     assert "--against takes 1 to 6 dice" in refusal("choose", "--own", "odd", "--against", "pie:7")
     assert "piggyback" in refusal("choose", "--own", "odd", "--against", "pie", "--rules", "high-stakes")
 

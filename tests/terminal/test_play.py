@@ -227,3 +227,9 @@ def test_impossible_starting_scores_save_nothing(typing):
     assert "one for each of the 2 seats" in refusal("play", "--real-dice", "--scores", "0,0,0")
     assert "the least is 500" in refusal("play", "--real-dice", "--scores", "0,100")
     assert not saved_games()
+
+
+def test_a_slip_that_ends_a_game_with_real_dice_can_be_taken_back(monkeypatch, tmp_path):
+    monkeypatch.setattr("sys.stdin", io.StringIO("11550\nu\n550\nq\n"))
+    farkle("play", "--rules", "kcd", "--real-dice", "--no-tutor", "--save", tmp_path / "game.jsonl")
+    assert [seat.score for seat in Match.resume(tmp_path / "game.jsonl").game.seats] == [550, 0]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
+from cachetools import LRUCache
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.backward import Evaluator
@@ -36,9 +37,9 @@ class Side:
         self.rules, self.strategy, self.mover, self.lattice = rules, strategy, mover, Lattice(rules, 2, 1)
         self._evaluator, self._further = Evaluator(hands_of(rules)), safe_lead(rules, 2)
         self._steps = self.lattice.scores // STEP
-        # [own score, the other's score before their bank, and after it, hand - 1, value]; half is never touched
+        # [own score, the other's score before their bank, and after it, hand - 1, value]
         self._offered = np.zeros((*[self.lattice.size] * 3, rules.dice_set.full, 2))
-        self._last_turns = lru_cache(last_turns_kept)(self._last_turns_of)
+        self._kept_last_turns: LRUCache[int, Chances] = LRUCache(last_turns_kept)
         self._last_turn_by_deficit: dict[tuple[int, bool], Chances] = {}
 
     def _after_reply(self, plan: Plan, seat: Seat, rolling: Chances, totals: Integers) -> Chances:
@@ -61,6 +62,11 @@ class Side:
         if self.strategy.built_in and rules.score_cap is None:
             self._last_turn_by_deficit[key] = shares
         return shares
+
+    def _last_turns(self, own: int) -> Chances:
+        if own not in self._kept_last_turns:
+            self._kept_last_turns[own] = self._last_turns_of(own)
+        return self._kept_last_turns[own]
 
     def _last_turns_of(self, own: int) -> Chances:
         """Tabulate the last turn of one score: [the other's score before, steps that it passes the target by, hand]."""

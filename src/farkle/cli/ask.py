@@ -10,8 +10,10 @@ from farkle.advice.estimate import needs_no_table
 from farkle.advice.successors import AnyTable
 from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
 from farkle.game.turn_state import TurnState
+from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
+from farkle.strategies.registry import UnknownStrategyError
 from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
 from farkle.terminal.progress import Terminal
@@ -44,7 +46,10 @@ def _table_for(lookup: Lookup, state: TurnState, against: str | None, exact: boo
     if against:
         from farkle.service.comparing import known_opponent
 
-        return known_opponent(lookup, against)
+        try:
+            return known_opponent(lookup, against)
+        except UnknownStrategyError as error:
+            raise FarkleError(f"{error}. The opponent's dice go in --set dice_sets=YOURS/THEIRS") from None
     return lookup.best_table(exact=exact and not needs_no_table(state))
 
 

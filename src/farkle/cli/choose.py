@@ -22,7 +22,7 @@ def _dice(texts: list[str], field: str, most: int) -> list[Die]:
     try:
         dice = read_dice(",".join(texts))
     except ValueError as error:
-        raise FarkleError(f"`{field}`: {error}", field=field) from None
+        raise FarkleError(f"`{field}` takes dice: {error}", field=field) from None
     if not 0 < len(dice) <= most:
         raise FarkleError(f"`{field}` takes 1 to {most} dice, like odd:2,pie, not {len(dice)}", field=field)
     return dice

@@ -92,8 +92,10 @@ class Tutor:
             return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
         if isinstance(event, Total) or event == Roll(()):  # its decisions are unknown, so all of it counts as luck
             after = before.after(event)
-            ahead = np.array(after.result) if after.winners else np.roll(odds(self._table, after.state), after.mover)
-            return Moment(before, event, ahead, Advice([], (), self.exact))
+            if after.winners:
+                return Moment(before, event, np.array(after.result), Advice([], (), exact=True))
+            ahead = odds(self._table, after.state)
+            return Moment(before, event, np.roll(ahead, after.mover), Advice([], (), ahead.exact))
         if isinstance(event, Roll):
             advice = advise(self._table, before.state, event.roll)
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]

@@ -85,7 +85,7 @@ def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
     try:
         return strategy_name(strategy), None
     except UnknownStrategyError as error:
-        if ":" in strategy:
+        if ":" in strategy and not strategy.rpartition(":")[2][:1].isdigit():
             return strategy, load_function(strategy)
         raise UnknownStrategyError(f"{error}, or your own module:function") from None
     except ValueError as error:

@@ -92,7 +92,7 @@ def _print_listing(listing: Table) -> None:
 def _move_cells(move: Move, best: Move) -> dict[str, str]:
     return {
         "Keep": move.dice_set.spoken(move.hold.faces),
-        "Then": action(move),
+        "Then": action(move, naming_dice=False),
         "Turn": f"{move.turn:,}",
         "Win": percent(move.win, move.exact),
         "Cost": "best" if move.share else cost(max(best.win - move.win, 0), move.exact),

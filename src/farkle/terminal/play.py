@@ -23,9 +23,9 @@ MIXED_HELP = """
   1x5xxx  which dice, where two that differ show the same; j is a joker"""
 
 ROLL_HELP = """\
-  115236  the dice that were rolled         u   take back
+  {roll:<6}  the dice that were rolled         u   take back
   f       a farkle, whatever the dice       q   quit; the game is saved
-  350     a turn's total, to bank with no advice"""
+  {total:<6}  a turn's total, to bank with no advice"""
 
 OFFER_HELP = """\
   y       take over the total and the dice  h   hint
@@ -76,16 +76,19 @@ def _to_roll(game: Game) -> str:
 class TerminalGame:
     def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
         self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
-        self._help = HELP + (MIXED_HELP if match.heading.rules.dice_sets else "")
+        rules = match.heading.rules
+        self._help = HELP + (MIXED_HELP if rules.dice_sets else "")
+        self._roll_help = ROLL_HELP.format(roll="115236"[: rules.dice], total="350/2" if rules.piggyback else "350")
+        self._roll_help += "; after the /, the dice left" if rules.piggyback else ""
         self._kept: Faces = ()  # typed without r or b, and waiting for one
 
     def run(self) -> None:
         """Play until the game ends or a player quits."""
         match = self._match
         if not match.game.winners and not all(player.strategy for player in match.heading.players):
-            print(*[ROLL_HELP] * match.heading.real_dice, self._help, sep="\n")
+            print(*[self._roll_help] * match.heading.real_dice, self._help, sep="\n")
         self._show_where_we_are()
-        while not match.game.winners:
+        while not match.game.winners or self._takes_the_end_back():
             if decision := match.computer_decision(self._strategy_named):
                 self._play(decision)
             elif not match.game.roll and not match.game.offer and not match.heading.real_dice:
@@ -93,6 +96,20 @@ class TerminalGame:
             elif not self._ask():
                 return
         print(f"Final scores: {scoreboard(match.game, match.names)}")
+
+    def _takes_the_end_back(self) -> bool:
+        """Let a slip in typing real dice be undone, even if it has ended the game."""
+        if not self._match.heading.real_dice or not self._match.to_take_back:
+            return False
+        try:
+            text = input("Press Enter to finish, or u to take the last move back> ")
+        except EOFError:
+            return False
+        if _COMMANDS.get(text.strip().lower()) != "take back":
+            return False
+        self._match.take_back()
+        self._show_where_we_are()
+        return True
 
     def _show_where_we_are(self) -> None:
         game, names = self._match.game, self._match.names
@@ -144,7 +161,7 @@ class TerminalGame:
                 case "quit":
                     return False
                 case "help":
-                    print(OFFER_HELP if game.offer else self._help if game.roll else ROLL_HELP)
+                    print(OFFER_HELP if game.offer else self._help if game.roll else self._roll_help)
                 case "farkle" if not game.roll and match.heading.real_dice:
                     self._play(Roll(()))
                 case "hint":
@@ -167,7 +184,7 @@ class TerminalGame:
         except FarkleError as error:
             if not (error.field or isinstance(error, IllegalMoveError)):  # such as a full disk
                 raise
-            print(f"No: {error.calling_field('that')}.")
+            print(f"No: {error.calling_field('the entry')}.")
         return True
 
     def _enter_total(self, text: str, left: str | None) -> None:

@@ -57,6 +57,8 @@ def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
 def _typed_faces(text: str, dice_set: DiceSet) -> str:
     """Take the faces out of some typed dice: digits, j for a joker, and x for a die that is left out."""
     faces = re.sub(BETWEEN_DICE, "", text).lower()
+    if not dice_set.jokers and re.fullmatch("[1-6x]*j[1-6xj]*", faces):
+        raise FarkleError("`roll` has a joker, and none of the mover's dice has one", field="roll")
     if not re.fullmatch(f"[1-6{'j' * bool(dice_set.jokers)}{'x' * dice_set.is_mixed}]+", faces) or not faces.strip("x"):
         example = (
             "in the set's order, with x for one that is set aside, like 1x523x" if dice_set.is_mixed else "like 11523"
@@ -71,10 +73,16 @@ def _marks(faces: str, kinds: Sequence[int], dice_set: DiceSet) -> tuple[int, ..
     """Pair typed faces with the kinds of their dice. A joker is typed as j, or as the 1 that it replaces."""
     marks = []
     for face, kind in zip(faces, kinds, strict=True):
-        if face == "j" and not dice_set.kinds[kind].joker:
-            raise FarkleError(f"`roll` has a joker on the die {dice_set.name(kind)}, which has none", field="roll")
-        if face != "x":
-            marks.append(dice_set.marks(kind)[0 if face == "j" else int(face) - 1])
+        if face == "x":
+            continue
+        die, side = dice_set.kinds[kind], 0 if face == "j" else int(face) - 1
+        if not die.weights[side] or (face == "j" and not die.joker):
+            order = f"; the order is {', '.join(map(dice_set.name, kinds))}" if dice_set.is_mixed else ""
+            shown = "a joker" if face == "j" else f"a {face}"
+            raise FarkleError(
+                f"`roll` has {shown} on the die {dice_set.name(kind)}, which has none{order}", field="roll"
+            )
+        marks.append(dice_set.marks(kind)[side])
     return tuple(marks)
 
 
@@ -127,7 +135,9 @@ def read_hand(text: str, dice_set: DiceSet, field: str) -> int:
     except ValueError as error:
         raise FarkleError(f"`{field}`: {error}", field=field) from None
     if not dice:
-        raise FarkleError(f"`{field}` {text[:30]!r} is no number of dice", field=field)
+        raise FarkleError(
+            f"`{field}` {text[:30]!r} is no number of dice; loaded dice are named with the rule dice_sets", field=field
+        )
     if not (hand := set(dice) <= set(dice_set.kinds) and dice_set.hand_of(map(dice_set.kinds.index, dice))):
         raise FarkleError(
             f"`{field}` names dice that are not among the mover's: {written_dice(dice_set.dice)}", field=field
@@ -155,6 +165,10 @@ def read_offer(text: str, dice_set: DiceSet) -> Offer:
     if not (match := re.fullmatch(r"([0-9][0-9,_ ]*0)[\s,/]+([0-9]|[^\s,/]*[-a-zA-Z].*)", _unbracketed(text).strip())):
         problem = f"`offer` {text[:30]!r} is no offer; give the total and the dice left, like 600/2"
         raise FarkleError(problem, field="offer")
+    if match[2] == "0":
+        raise FarkleError(
+            f"after hot dice all are offered, so write `offer` as {match[1]}/{len(dice_set.dice)}", field="offer"
+        )
     return Offer(read_total(match[1], "offer"), read_hand(match[2], dice_set, "offer"))
 
 

@@ -45,10 +45,10 @@ def a_chance(chance: float, exact: bool = True) -> str:
     return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
 
 
-def action(move: Move) -> str:
+def action(move: Move, *, naming_dice: bool = True) -> str:
     if move.wins_at_once:
         return "win at once"
-    left = move.dice_set.counted(move.hold.hand)
+    left = move.dice_set.counted(move.hold.hand, naming_dice=naming_dice)
     if not move.hold.faces:
         return f"take over {move.turn:,} with {left}" if move.turn else "start afresh"
     words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {left}"
