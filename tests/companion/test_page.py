@@ -310,12 +310,13 @@ def test_a_loaded_match_is_named_on_the_server_and_goes_on_in_an_export(phone, t
         page.fill("#target", "1,000")
         page.select_option("#mover", label="Player 2")
         phone.start(["Ann", "Bo"])
-        phone.sees("#die-1-1-fault", "did you mean pie?")
+        phone.sees("#die-1-1-fault", "the nearest is pie.")
         phone.look("dice-fault")
         page.fill("#die-1-1", "pie")
         page.click("#start")
         phone.sees("#whose", "Bo")
         assert phone.texts("#tray small") == ["pie"] * 2 + ["ordinary"] * 4
+        page.keyboard.press("5")  # a pie die has none
         phone.move("131246", "xx1xxx", "roll")
         assert phone.texts("#tray small") == ["pie"] * 2 + ["ordinary"] * 3
         phone.move("12523", "1x5xx", "bank")

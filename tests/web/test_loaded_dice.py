@@ -47,7 +47,7 @@ def test_a_line_and_lists_name_the_same_match(client):
 @pytest.mark.parametrize(
     ("asked", "field", "words"),
     [
-        ({"dice_sets": [["odd"], ["pie", "luky"]]}, "dice_sets.1.1", "did you mean lucky?"),
+        ({"dice_sets": [["odd"], ["pie", "luky"]]}, "dice_sets.1.1", "nearest is lucky"),
         ({"dice_sets": [["odd:2"]]}, "dice_sets.0.0", "one die"),
         ({"dice_sets": "odd:7"}, "dice_sets", "6 dice, not 7"),
         ({"dice_sets": "odd/pie", "rules": "high-stakes"}, "dice_sets", "piggyback"),
@@ -73,7 +73,7 @@ def test_the_matches_of_one_server_are_bounded(client, monkeypatch):
 
 def test_dice_are_told_apart_and_an_offer_names_them(client, dice):
     asked = {"players": PEOPLE, "rules": "high-stakes", "target": 2000, "dice_sets": "odd,pie"}
-    dice.queue += ["555234", "111234", "55523"]
+    dice.queue += ["525534", "111234", "55523"]
     game = client.post("/api/games", json=asked).json()
     for choice in (["roll"], ["bank", "555"], ["roll"]):  # Ann gets on the board
         game = move(client, game, *choice).json()

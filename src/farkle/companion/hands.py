@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from itertools import compress
 from typing import Any
 
 from farkle.game.checks import least_turn
@@ -33,7 +34,10 @@ def dice_set_as_json(rules: Rules) -> Json:
     return {
         "labels": [die.label for die in dice.dice],
         "kindByPlace": dice.kind_by_place,
-        "kinds": [{"name": dice.name(kind), "joker": die.joker} for kind, die in enumerate(dice.kinds)],
+        "kinds": [
+            {"name": dice.name(kind), "signs": _signs(compress(dice.marks(kind), die.weights))}
+            for kind, die in enumerate(dice.kinds)
+        ],
         "bankable": hands.bankable,
         "hands": [
             {

@@ -28,7 +28,7 @@ _PASSES_UNDER_A_PENALTY = 8  # in each sweep
 _WORK_PER_OFFER = 6_000
 
 _FOR_CONFIGS = re.compile(
-    r"^Value error, |^rules\.dice_sets: | or \{weights.*| `farkle rules dice`.*"
+    r"^Value error, |^rules\.dice_sets: | or \{weights.*|, and `farkle rules dice`.*"
 )  # of no use in a form
 
 

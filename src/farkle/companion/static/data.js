@@ -44,7 +44,7 @@
  * @typedef {object} DiceSet  One player's dice, as in kernels/game/dice.py. Dice that fall alike are one kind.
  * @property {string[]} labels  [place in the set]
  * @property {number[]} kindByPlace
- * @property {{name: string, joker: boolean}[]} kinds
+ * @property {{name: string, signs: string}[]} kinds  each with the faces that it can show
  * @property {Hand[]} hands  [hand - 1]; with one kind, a hand is just the number of dice
  * @property {number} bankable  a player may bank with this hand left, or a lower one
  */

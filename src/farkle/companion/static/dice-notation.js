@@ -74,7 +74,8 @@ function readRoll(set, typed, known) {
     }
   }
   const rolled = signs.map((sign, place) => ({ sign, kind: kinds[place] })).filter(({ sign }) => sign !== "x");
-  if (rolled.some(({ sign, kind }) => sign === "j" && !set.kinds[kind].joker)) throw new Refusal("That has a joker on a die with none.");
+  const wrong = rolled.find(({ sign, kind }) => !canShow(set, kind, sign));
+  if (wrong) throw new Refusal(`The ${set.kinds[wrong.kind].name} die has no ${wrong.sign === "j" ? "joker" : wrong.sign}.`);
   const hand = handOf(set, rolled.map(({ kind }) => kind));
   // Dice of one kind are not told apart, so those that are left move up into that kind's first places.
   const inOrder = set.hands[hand - 1].kinds.map((kind) => rolled.splice(rolled.findIndex((die) => die.kind === kind), 1)[0]);

@@ -36,7 +36,9 @@ function drawTray(game, roll, remove) {
   byId("tray").replaceChildren(...places);
   const isFull = next >= kinds.length;
   byId("faces").setAttribute("aria-label", isMixed(set) && !isFull ? `Add the ${set.kinds[kinds[next]].name} die` : "Add a die");
-  for (const face of byId("faces").children) face.setAttribute("aria-disabled", String(isFull));
+  for (const [side, face] of [...byId("faces").children].entries()) {
+    face.setAttribute("aria-disabled", String(isFull || !canShow(set, kinds[next], SIGNS[side])));
+  }
   const [one] = byId("faces").children;
   const sign = isFull ? "1" : signOf(set, kinds[next], "1");
   if (one.ariaLabel === `Add a ${signInWords(sign)}`) return;

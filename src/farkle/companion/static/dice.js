@@ -2,7 +2,7 @@
 // This follows kernels/game/dice.py, and `legal_holds` in kernels/game/scoring.py. What scores is only looked up.
 //
 // A *roll* has a sign for each die of its hand, in the set's order: a digit, or j for a joker.
-/* exported UNTAPPED, isMixed, sizeOf, isWhole, signOf, scoringHolds, inHand, keptByKind, spokenHold */
+/* exported UNTAPPED, isMixed, sizeOf, isWhole, canShow, scoringHolds, inHand, keptByKind, spokenHold */
 "use strict";
 
 /**
@@ -53,7 +53,17 @@ function isWhole(set, hand, roll) {
  * @param {string} face
  */
 function signOf(set, kind, face) {
-  return face === "1" && set.kinds[kind].joker ? "j" : face;
+  return face === "1" && set.kinds[kind].signs.includes("j") ? "j" : face;
+}
+
+/**
+ * Whether a die of some kind has a face.
+ * @param {DiceSet} set
+ * @param {number} kind
+ * @param {string} face
+ */
+function canShow(set, kind, face) {
+  return set.kinds[kind].signs.includes(signOf(set, kind, face));
 }
 
 /**
@@ -97,13 +107,17 @@ function scoringHolds(rules, set, hand, roll) {
 }
 
 /**
- * Put a hand into words: "2 dice", or where that leaves a doubt "2 dice (odd, pie)".
+ * Put a hand into words: "3 dice", or where that leaves a doubt "3 dice (2 odd, pie)".
  * @param {DiceSet} set
  * @param {number} hand
  */
 function inHand(set, hand) {
-  const names = set.hands[hand - 1].kinds.map((kind) => set.kinds[kind].name);
-  return inDice(names.length) + (isMixed(set) && hand < set.hands.length ? ` (${names.join(", ")})` : "");
+  const { kinds } = set.hands[hand - 1];
+  const names = [...new Set(kinds)].sort().map((kind) => {
+    const count = kinds.filter((other) => other === kind).length;
+    return (count > 1 ? `${count} ` : "") + set.kinds[kind].name;
+  });
+  return inDice(kinds.length) + (isMixed(set) && hand < set.hands.length ? ` (${names.join(", ")})` : "");
 }
 
 /**

@@ -60,7 +60,7 @@ function diceToTap(game) {
  */
 function couldBeTapped(game, roll) {
   const set = diceOf(game);
-  const signsAt = (/** @type {number} */ place) => `${signOf(set, set.hands[game.hand - 1].kinds[place], "1")}23456${UNTAPPED}`;
+  const signsAt = (/** @type {number} */ place) => set.kinds[set.hands[game.hand - 1].kinds[place]].signs + UNTAPPED;
   return roll.length <= diceToTap(game) && [...roll].every((sign, place) => signsAt(place).includes(sign));
 }
 

@@ -173,7 +173,7 @@ function tapDie(face) {
   const [set, place] = [diceOf(game), nextPlace(playing.kept.roll)];
   if (place >= diceToTap(game)) return;
   const kind = set.hands[game.hand - 1].kinds[place];
-  if (face !== "j" || set.kinds[kind].joker) setSign(playing, place, signOf(set, kind, face));
+  if (canShow(set, kind, face)) setSign(playing, place, signOf(set, kind, face));
 }
 
 /**
