@@ -30,7 +30,8 @@ class _WorkerWithoutDashboard(Worker):
     """dask gives a dashboard to every worker whose HTTP server has an address, and ours must have one."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"dashboard": False})
+        options["dashboard"] = False
+        super().__init__(*arguments, **options)
 
 
 _NO_DASHBOARDS = {"scheduler_kwargs": {"dashboard": False}, "worker_class": _WorkerWithoutDashboard}

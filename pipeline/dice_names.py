@@ -54,9 +54,7 @@ def _from_catalogue(typed: str) -> Die:
         )
     if not (name := names.get(_plain(typed))):
         (nearest,) = difflib.get_close_matches(_plain(typed), names, n=1, cutoff=0)
-        raise ValueError(
-            f"{typed[:40]!r} is no die; the nearest is {names[nearest]}, and `farkle rules dice` lists all"
-        )
+        raise ValueError(f"{typed[:40]!r} is no die; the nearest is {names[nearest]}")
     return Die(name=name, weights=catalogue()[name].weights, joker=catalogue()[name].joker)
 
 

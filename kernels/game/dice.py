@@ -42,9 +42,7 @@ def face_text(mark: int) -> str:
 def _whole_weights(given: Any) -> tuple[int, ...]:
     """Read six weights, such as 6, 33.3 or 33.3%, and give the least whole numbers in the same proportion."""
     if not isinstance(given, list | tuple) or len(given) != len(FACES):
-        raise ValueError(
-            "a die needs six weights, for the faces 1 to 6, like 6-0-1-1-6-4 or {weights: [6, 0, 1, 1, 6, 4]}"
-        )
+        raise ValueError("a die needs six weights, for the faces 1 to 6, like 6-0-1-1-6-4")
     texts = [str(weight).strip() for weight in given]
     try:
         weights = [Fraction(f"{float(text.removesuffix('%')):.6f}") for text in texts]

@@ -1,6 +1,5 @@
 """Give a server's rules other dice or another target, at a visitor's request and within what it can afford."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import Any
@@ -26,10 +25,6 @@ _MOST_WORK = 1.6e11  # about a minute of one core
 _FAIR_DICE_SPEED = 4  # their pass is straight-line code
 _PASSES_UNDER_A_PENALTY = 8  # in each sweep
 _WORK_PER_OFFER = 6_000
-
-_FOR_CONFIGS = re.compile(
-    r"^Value error, |^rules\.dice_sets: | or \{weights.*|, and `farkle rules dice`.*"
-)  # of no use in a form
 
 
 class Variants:
@@ -72,8 +67,10 @@ def _blaming(field: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, FarkleError) as error:
-        words = error.errors()[0]["msg"] if isinstance(error, ValidationError) else str(error)
-        raise FarkleError(_FOR_CONFIGS.sub("", words), field=field) from None
+        if isinstance(error, ValidationError):
+            fault = error.errors()[0]
+            raise FarkleError(fault.get("ctx", {}).get("error", fault["msg"]), field=field) from None
+        raise FarkleError(error, field=field) from None
 
 
 def _with(rules: Rules, **changes: Any) -> Rules:
