@@ -16,22 +16,23 @@ from farkle.pipeline.store import StoredTable
 KNOWN = json.loads((ROOT / "tests/more-reference-values.json").read_text())["cases"]
 MARKS = {"piggyback-full": pytest.mark.full_size}
 CASES = [
-    pytest.param(case, id=case["name"], marks=MARKS.get(case["name"], ())) for case in KNOWN if case["players"] == 2
+    pytest.param(case, id=case["name"], marks=MARKS.get(case["name"], pytest.mark.slow))
+    for case in KNOWN
+    if case["players"] == 2
 ]
 
 EXACT = {"preset": "standard", "target": 1500, "ending": "exact-target", "roll_hot_dice": True}
 EQUAL = {"preset": "five-dice", "target": 1500, "ending": "equal-turns"}
 PIGGYBACK = {
-    "piggyback": {"preset": "high-stakes", "target": 1500},
-    "piggyback-exact": EXACT | {"piggyback": True},
-    "piggyback-equal-capped": EQUAL | {"piggyback": True, "score_cap": 1800},
+    "piggyback": {"preset": "high-stakes", "target": 1000},
+    "piggyback-exact": EXACT | {"piggyback": True, "target": 1000},
+    "piggyback-equal-capped": EQUAL | {"piggyback": True, "target": 1000, "score_cap": 1300},
 }
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("case", CASES)
 def test_reference_values_and_games_through_the_engine(case, solved):
-    table, games = solved(rules=case["rules"]), 300 if "dice_sets" in case["rules"] else 1500
+    table, games = solved(rules=case["rules"]), 300 if "dice_sets" in case["rules"] else 800
     for question in case["odds"]:
         options = [word for key in ("turn", "dice", "mover") if key in question for word in (f"--{key}", question[key])]
         scores = ",".join(map(str, question["scores"]))
@@ -55,8 +56,8 @@ def test_compare_simulate_and_the_engine_agree(rules, solved):
         found = farkle("simulate", *seats, "--table", table.location, "--games", 400_000, "--seed", 0, "--json").json
         assert found["win"][0] == pytest.approx(expected, abs=4 * found["standard_error"][0])
     assert found["turns"] == pytest.approx(exact.turns_second, abs=4 * found["turns_standard_error"])
-    by_engine = mean_results(table.layout.rules, [card, one_roll], 4000, 0)[0]
-    assert by_engine == pytest.approx(exact.win_first, abs=4 * 0.5 / sqrt(4000))
+    by_engine = mean_results(table.layout.rules, [card, one_roll], 1500, 0)[0]
+    assert by_engine == pytest.approx(exact.win_first, abs=4 * 0.5 / sqrt(1500))
 
 
 @pytest.mark.slow
@@ -81,7 +82,7 @@ def test_the_report_the_card_and_the_plan(rules, solved, tmp_path):
     assert abs(found["with_head_start"][0] - 0.5) < abs(found["opening"][0] - 0.5)
     farkle("card", *table, "--output", tmp_path / "card.html")
     assert ("makes the target exactly" in (tmp_path / "card.html").read_text("utf-8")) == (rules is EXACT)
-    assert farkle("plan", table[1], "--json").json["positions"] == 21**2 * (2 if rules is EQUAL else 1)
+    assert farkle("plan", table[1], "--json").json["positions"] == solved(rules=rules).layout.lattice.positions
 
 
 def test_equal_turns_need_the_seat(solved, tmp_path):

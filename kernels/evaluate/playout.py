@@ -228,14 +228,16 @@ def play_games(
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
     `dice_sets` are the first seat's, and everybody else's.
-    Returns how many distinct keys it put in `wants`: 0 only if no game waits.
+    Returns how many distinct keys it put in `wants`: 0 only if no game waits, and NONE if one has no end.
     """
     waiting = 0
     wanted, asked = wants
     asked[:] = False
     for number in range(len(games)):
         game, key = games[number], wanted[waiting]
-        while game[PHASE] < OVER and game[TURNS] < MAX_TURNS and _depth(setup, game) < depth:
+        while game[PHASE] < OVER and _depth(setup, game) < depth:
+            if game[TURNS] >= MAX_TURNS:
+                return NONE
             _write_key(setup, game, key)
             slot, found = slot_of(plans.entries, plans.known, key)
             if not found:

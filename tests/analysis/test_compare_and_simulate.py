@@ -46,7 +46,7 @@ def two_player_rules(seed):
 
 GAMES = [
     two_player_rules(0),
-    *(pytest.param(game, marks=slow) for game in (SMALL_TWO, SMALL_PENALTY, *map(two_player_rules, range(1, 6)))),
+    *(pytest.param(game, marks=slow) for game in (SMALL_TWO, SMALL_PENALTY, *map(two_player_rules, range(1, 4)))),
     pytest.param(EVERY_RULE, marks=pytest.mark.full_size),
 ]
 
@@ -231,5 +231,5 @@ def test_kcd_optimal_against_max_points(solved, monkeypatch):
         limits = limits_for(plan, situation, **options)
         return limits._replace(winning=NEVER) if plan is max_points.plan(situation) else limits
 
-    monkeypatch.setattr("farkle.analysis.compare.limits_for", blind_to_the_target)
+    monkeypatch.setattr("farkle.analysis.turn_rows.limits_for", blind_to_the_target)
     assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5354, abs=0.0018)

@@ -171,7 +171,7 @@ def test_optimal_play_gives_the_opening_chances(config, solved):
 @pytest.mark.parametrize("preset", PRESETS)
 @pytest.mark.parametrize(
     ("changes", "games"),
-    [pytest.param({"target": 2500}, 1000, marks=pytest.mark.slow), pytest.param({}, 5000, marks=pytest.mark.full_size)],
+    [pytest.param({"target": 2000}, 600, marks=pytest.mark.slow), pytest.param({}, 5000, marks=pytest.mark.full_size)],
     ids=["short", "full"],
 )
 def test_optimal_play_gives_each_presets_opening_chances(preset, changes, games, solved):

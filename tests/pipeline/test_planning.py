@@ -52,7 +52,7 @@ def test_makespan_follows_the_graph():
 def test_the_benchmark_reports_ratios_to_the_yardstick(tmp_path):
     require(sys.platform == "linux", "the benchmark needs Linux")
     report = farkle("benchmark", write_config(tmp_path, rules={"preset": "minimal", "target": 500}), "--json").json
-    assert list(report["runs"]) == ["solve, compiling", "solve", "advise"]
+    assert list(report["runs"]) == ["solve, compiling", "solve", "advise", "advise for eight"]
     assert not (tmp_path / "table.zarr").exists()
     farkle("solve", tmp_path / "run.yaml", "--workers", 1)
     stored = sum(file.stat().st_size for file in (tmp_path / "table.zarr").rglob("*") if file.is_file())

@@ -10,7 +10,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
 from farkle.kernels.game import Situation, ending_of, every_hands, newcomer, to_steps
-from farkle.kernels.game.choice_arrays import choice_arrays
+from farkle.kernels.game.choice_arrays import NONE, choice_arrays
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy, offers_taken
 
@@ -83,9 +83,10 @@ class Playbook:
         plans = self._plans_with(wants.keys[:0])
         for depth in depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]:
             while waiting := playout.play_games(self._arrays, self._setup, plans, games, streams, depth, wants):
+                if waiting == NONE:
+                    problem = f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score"
+                    raise FarkleError(problem)
                 plans = self._plans_with(wants.keys[:waiting])
-        if leg + 1 == legs and (games[:, playout.PHASE] < playout.OVER).any():
-            raise FarkleError(f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score")
 
     @property
     def _full(self) -> bool:

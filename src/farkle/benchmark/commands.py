@@ -6,11 +6,12 @@ import sys
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryFile
 from typing import NamedTuple
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, STEP
+from farkle.kernels.game import MAX_SEATS, STEP, face_text
 from farkle.pipeline.store import StoredTable
 
 _PAIRINGS = (("one-roll", "threshold:300"), ("optimal", "max-points"), ("optimal", "optimal"), ("optimal", "card"))
@@ -63,12 +64,16 @@ def measurements(
     if stages:
         for stage in ("enumerate", "sort"):
             yield stage, build(stage, folder / "stages.zarr")
-    question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--roll", "115236"]
+    lattice = StoredTable.open(table).layout.lattice
+    dice_set = lattice.rules.for_seat(0).dice_set
+    roll = "".join(map(face_text, dice_set.throw(dice_set.full, Random(0)))) if lattice.rules.dice_sets else "115236"
+    question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--mover", "1"]
+    question += ["--roll", roll[: lattice.rules.dice]]
     _measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
     yield "advise", _measure(question, table, cache)
-    if players == 2:  # the dearest question: every chaser is close, so the whole final round is played out
-        near = str(StoredTable.open(table).layout.lattice.scores[-1])
-        question[question.index("--scores") + 1] = ",".join([near] * MAX_SEATS)
+    if players == 2 and not lattice.rules.dice_sets:
+        # The dearest question: every chaser is close, so the whole final round is played out.
+        question[question.index("--scores") + 1] = ",".join([str(lattice.scores[-1])] * MAX_SEATS)
         _measure(question, table, cache)
         yield "advise for eight", _measure(question, table, cache)
     if verify:
