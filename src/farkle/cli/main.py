@@ -1,5 +1,7 @@
 """The `farkle` command. What needs dask, numba or a web server is imported late, so that advice starts fast."""
 
+import atexit
+import gc
 import logging
 import sys
 from collections.abc import Callable
@@ -67,6 +69,10 @@ def run(arguments: list[str]) -> int:
 
 
 def main() -> None:
+    # dask, bokeh and numba make a million lasting objects. Searching those for garbage, as they are imported
+    # and again on exit, would be a quarter of a small solve.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, TextIOWrapper):
             stream.reconfigure(errors="replace")  # a name or a path may have letters that the terminal lacks
