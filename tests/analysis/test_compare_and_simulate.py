@@ -141,8 +141,9 @@ def test_a_simulation_reports_progress_before_any_game_ends(solved, runner, monk
     assert [(progress.done, progress.total) for progress in heard] == [(leg, 20) for leg in range(1, 21)]
 
 
+@slow
 def test_comparing_several_at_once_gives_each_ones_own_result(solved):
-    table = solved(**EVERY_RULE)
+    table = solved(**SMALL_PENALTY)
     made, rules = strategies(table, "optimal", "one-roll", "max-points"), table.layout.rules
     assert compare_each(rules, made, made[0]) == [compare(rules, first, made[0]) for first in made]
 

@@ -107,7 +107,8 @@ def test_six_of_a_kind_wins_even_in_the_final_round():
 @pytest.mark.parametrize("seed", [None, 7])
 def test_the_dice_are_uniform_and_independent(seed):
     """Chi-squared over the 36 pairs, within a roll and between rolls. Fair dice pass 110 once in a billion."""
-    rolls = [random_dice(seed, thrown, at("standard", 0, 0)) for thrown in range(7201)]
+    game = at("standard", 0, 0)
+    rolls = [random_dice(seed, thrown, game) for thrown in range(7201)]
     for pairs in (
         [roll[place : place + 2] for roll in rolls[1:] for place in (0, 2, 4)],
         [(roll[0], following[0]) for roll, following in pairwise(rolls)],

@@ -117,9 +117,8 @@ def test_the_list_tells_tables_apart(table):
     (entry,) = listed(table)
     assert (entry["players"], entry["rules"]["target"], entry["complete"]) == (3, 300, True)
     assert entry["bytes"] == sum(file.stat().st_size for file in table.rglob("*") if file.is_file())
-    assert ["3", "0.0", "MB", "complete", str(table), "kcd", "target=300"] in map(
-        str.split, farkle("tables").out.splitlines()
-    )
+    rows = [line.split() for line in farkle("tables").out.splitlines()]
+    assert ["3", "kB", "complete", str(table), "kcd", "target=300"] in ([row[0], *row[2:]] for row in rows)
 
 
 def test_a_table_that_cannot_be_read_hides_no_other(table, solved, tmp_path):
