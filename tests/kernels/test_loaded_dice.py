@@ -102,7 +102,8 @@ def test_piggybacking_with_mixed_dice(solved):
         (taken,) = (move for move in advise_on_offer(table, state).moves if move.turn)
         assert taken.win == pytest.approx(expected[2, reference_hand(TurnState(rules, seats, 100, hand))], abs=1e-9)
     question = ["advise", "--table", table.location, "--scores", "100,150", "--offer"]
-    assert "with 2 dice (even, ordinary)" in farkle(*question, "100/ordinary,even").out
+    moves = farkle(*question, "100/ordinary,even", "--json").json["moves"]
+    assert "take over 100 with 2 dice (even, ordinary)" in [move["action"] for move in moves]
     assert "must name those that are left" in refusal(*question, "100/2")
 
 

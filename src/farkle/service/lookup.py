@@ -159,8 +159,10 @@ def _table_named(place: str, players: int | None, changes: Changes | None) -> St
     if players is None or players == 2:
         return finished_table(place, players, changes)
     if not names_a_config(place):
-        is_for_two = Header.read(Location.of(place)).layout.players == 2
-        return finished_table(place, 2 if is_for_two else players, changes)
+        table = finished_table(place, None, changes)
+        if table.layout.players not in (2, players):
+            raise FarkleError(f"the table is for {table.layout.players} players, not {players}", field="players")
+        return table
     if players <= MAX_PLAYERS:
         with suppress(MissingTableError):
             return finished_table(place, players, changes)
