@@ -86,8 +86,7 @@ class _Unrolled(PassWriter):
             rolls = [self._roll(hand, banked, components=1)[0] for hand in range(1, banked + 1)]
             best_roll = reduce(lambda a, b: self.better([a], [b])[0], rolls)
             lanes_rolling = code.fcmp_ordered(">", best_roll, self._option((0, _BANKED), 1)[0])
-            lane_bits = code.bitcast(lanes_rolling, ir.IntType(self.spec.lanes))
-            code.cbranch(code.icmp_unsigned("!=", lane_bits, lane_bits.type(0)), after, body)
+            code.cbranch(self.in_any_lane(lanes_rolling), after, body)
         else:
             code.branch(body)
 

@@ -1,7 +1,8 @@
-"""Write the pass of `passes` as a loop over the `Steps` of a dice set.
+"""Write the pass of `passes` as a loop over the `Instructions` of a dice set.
 
 Mixed dice have up to a hundred times the choices of fair ones, and change from game to game, so straight-line code
-would cost more to compile than it saves. This code serves any dice. It finds their steps through a global variable.
+would cost more to compile than it saves. This code serves any dice. It finds their instructions
+through a global variable.
 """
 
 from collections.abc import Callable
@@ -11,14 +12,14 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
+from farkle.kernels.compile.instructions import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, instructions_of
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
-from farkle.kernels.compile.steps import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, steps_of
 from farkle.kernels.game import richest_only
 
 PROGRAM_NAME = "program"
 
 LOOPED_BYTES = 64
-"""The best width for its vectors: a cache line, over which each step's bookkeeping is shared."""
+"""The best width for its vectors: a cache line, over which each instruction's bookkeeping is shared."""
 
 _OFFSET = ir.IntType(32)
 
@@ -32,23 +33,23 @@ class Program(NamedTuple):
     largest_gain: int
     shortcuts_from: int  # the row of `starts` where the hands for totals from `rising_from` begin
     slot_bytes: int  # of all slots
-    starts: Any  # as in `Steps`
+    starts: Any  # as in `Instructions`
     options: Any  # [option]: its offset from the present row of `value`, in vectors
-    slots: Any  # as in `Steps`, but as offsets in bytes
-    chances: Any  # these two are from `Steps.chances`
+    slots: Any  # as in `Instructions`, but as offsets in bytes
+    chances: Any  # these two are from `Instructions.chances`
     chances_from_gain: Any
 
 
 def program_of(spec: PassSpec) -> Program:
     hands = spec.hands
     versions = [hands, richest_only(hands)] if spec.shortcuts and not hands.can_overshoot else [hands]
-    steps = steps_of(*versions)
+    instructions = instructions_of(*versions)
     width, one_slot = spec.padding + hands.full, spec.components * spec.lanes * spec.itemsize
-    gains, lefts = steps.options.T
+    gains, lefts = instructions.options.T
     by_choice = [
         ways / hands.throws(hand) for each in versions for hand in hands.every for _, ways in each.choices(hand)
     ]
-    slots = max(steps.slots.max() + 1, OPTION_SLOTS + np.ptp(steps.starts[..., 0], axis=1).max())
+    slots = max(instructions.slots.max() + 1, OPTION_SLOTS + np.ptp(instructions.starts[..., 0], axis=1).max())
     return Program(
         spec.padding,
         width,
@@ -56,10 +57,10 @@ def program_of(spec: PassSpec) -> Program:
         hands.largest_gain,
         (len(versions) - 1) * hands.full,
         int(slots) * one_slot,
-        steps.starts.astype(np.uint32),
+        instructions.starts.astype(np.uint32),
         ((gains * width + spec.padding + lefts - 1) * spec.components).astype(np.uint32),
-        (steps.slots * one_slot).astype(np.uint32),
-        *(np.ascontiguousarray(chances, f"f{spec.itemsize}") for chances in steps.chances(np.array(by_choice))),
+        (instructions.slots * one_slot).astype(np.uint32),
+        *(np.ascontiguousarray(chances, f"f{spec.itemsize}") for chances in instructions.chances(np.array(by_choice))),
     )
 
 
@@ -160,10 +161,7 @@ class _Looped(PassWriter):
         if self.spec.offers:  # whether a bank wins then depends on the hand
             return [code.add(total, index(1))]
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
-        lane_bits = code.bitcast(in_doubt, ir.IntType(self.spec.lanes))
-        return [
-            code.select(code.icmp_unsigned("!=", lane_bits, lane_bits.type(0)), code.add(total, index(1)), wins_from)
-        ]
+        return [code.select(self.in_any_lane(in_doubt), code.add(total, index(1)), wins_from)]
 
     def _play_total(self, total: ir.Value) -> None:
         code, spec, program = self.code, self.spec, self.program
@@ -191,7 +189,7 @@ class _Looped(PassWriter):
         too_much, winning = code.add(program.largest_gain, index(1)), code.sub(self.wins_from, total)
         first = code.mul(hand_index, code.add(too_much, index(1)))
         stop = code.add(first, code.select(code.icmp_signed("<", winning, too_much), winning, too_much))
-        first_option, first_step, stop_option, stop_step = (
+        first_option, first_instruction, stop_option, stop_instruction = (
             self._read(program.starts, _OFFSET, start, column, 2) for start in (first, stop) for column in range(2)
         )
         wins = self.spread(self._read(program.chances_from_gain, self.scalar, stop))
@@ -201,9 +199,11 @@ class _Looped(PassWriter):
             slot = self._row(self._slot(OPTION_SLOTS), code.sub(option, first_option), components)
             self.store(slot, 0, self._whole(code.gep(row, [self._read(program.options, _OFFSET, option)])))
 
-        def take(step: ir.Value, *sums: ir.Value) -> Vectors:
-            a, b, kept = (self._slot_at(self._read(program.slots, _OFFSET, step, column, 3)) for column in range(3))
-            chance = self.spread(self._read(program.chances, self.scalar, step))
+        def take(instruction: ir.Value, *sums: ir.Value) -> Vectors:
+            a, b, kept = (
+                self._slot_at(self._read(program.slots, _OFFSET, instruction, column, 3)) for column in range(3)
+            )
+            chance = self.spread(self._read(program.chances, self.scalar, instruction))
             best = self.better(self._whole(a), self._whole(b))
             self.store(kept, 0, best)
             return [
@@ -211,7 +211,7 @@ class _Looped(PassWriter):
             ]
 
         self._repeat(first_option, stop_option, load)
-        return self._repeat(first_step, stop_step, take, wins, *[self.zero] * (components - 1))
+        return self._repeat(first_instruction, stop_instruction, take, wins, *[self.zero] * (components - 1))
 
 
 def looped_source(spec: PassSpec) -> str:

@@ -1,6 +1,6 @@
 """What the backward pass over one turn takes and gives, and the LLVM IR that both its forms share.
 
-Fair dice get straight-line code (`codegen`), and loaded dice a loop over a list of steps (`looped`).
+Fair dice get straight-line code (`codegen`), and loaded dice a loop over a list of instructions (`looped`).
 
 The pass runs several turns at once, one to a vector lane:
 
@@ -121,6 +121,10 @@ class PassWriter:
 
     def where(self, lanes: ir.Value, then: Vectors, otherwise: Vectors) -> Vectors:
         return [self.code.select(lanes, *pair, flags=("nnan", "nsz")) for pair in zip(then, otherwise, strict=True)]
+
+    def in_any_lane(self, lanes: ir.Value) -> ir.Value:
+        bits = self.code.bitcast(lanes, ir.IntType(self.spec.lanes))
+        return self.code.icmp_unsigned("!=", bits, bits.type(0))
 
     def minding_the_target(self, banked: Vectors, best: Vectors) -> Vectors:
         """Under an exact target, end the turn in the lanes that have hit or passed it."""

@@ -9,7 +9,6 @@ from numbers import Real
 from typing import TYPE_CHECKING, Any
 
 from farkle.advice import moves
-from farkle.advice.estimate import needs_no_table
 from farkle.advice.moves import Move, Odds
 from farkle.advice.successors import AnyTable
 from farkle.game.checks import checked, mover_of, seats_of
@@ -76,7 +75,7 @@ class Table:
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
         if against is None:
-            return lookup.best_table(exact=exact and not needs_no_table(state))
+            return lookup.table_to_answer(state, exact=exact)
         from farkle.service.comparing import known_opponent
 
         if (against, lookup.players) not in self._opponents:

@@ -33,7 +33,7 @@ def test_the_reference_value():
 )
 def test_it_gains_nothing_against_perfect_play_and_something_against_a_habit(name, solved):
     table = api.open_table(solved(rules=GAMES[name]).location.folder)
-    assert table.compare("best-reply", "optimal")[:2] == pytest.approx(table.compare("optimal")[:2], abs=2e-9)
+    assert table.compare("best-reply", "optimal")[:2] == pytest.approx(table.compare("optimal")[:2], abs=1e-9)
     reply, perfect = (table.compare(first, "threshold:300") for first in ("best-reply", "optimal"))
     assert reply.win_first > perfect.win_first + 1e-5
     assert reply.win_second > perfect.win_second + 1e-5

@@ -16,9 +16,9 @@ from farkle.advice.moves import odds
 from farkle.advice.successors import TurnSuccessors
 from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
+from farkle.kernels.compile.instructions import instructions_of
 from farkle.kernels.compile.native import NativePass, native_lanes
 from farkle.kernels.compile.passes import PassSpec
-from farkle.kernels.compile.steps import steps_of
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import (
     FACES,
@@ -149,7 +149,9 @@ def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -
             jokers_first = sorted(dice, key=lambda die: not die.joker)
             by_side = [np.array([sum(die.weights), *die.weights]) / sum(die.weights) for die in jokers_first]
             by_choice = np.bincount(choice_of_roll, reduce(np.multiply.outer, by_side).ravel()[1:]).astype(float)
-            own_pass.program.chances[:], own_pass.program.chances_from_gain[:] = steps_of(hands).chances(by_choice)
+            own_pass.program.chances[:], own_pass.program.chances_from_gain[:] = instructions_of(hands).chances(
+                by_choice
+            )
             played = (each.run(own_pass)[0, FULL, 0] for each in inputs)
             scores[dice] = float(sum(own @ turns.weights for own, turns in zip(played, sample, strict=True)))
     return scores

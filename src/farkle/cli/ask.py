@@ -6,7 +6,6 @@ import typer
 from typer import Option
 
 from farkle.advice import moves
-from farkle.advice.estimate import needs_no_table
 from farkle.advice.successors import AnyTable
 from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
 from farkle.game.turn_state import TurnState
@@ -50,7 +49,7 @@ def _table_for(lookup: Lookup, state: TurnState, against: str | None, exact: boo
             return known_opponent(lookup, against)
         except UnknownStrategyError as error:
             raise FarkleError(f"{error}. The opponent's dice go in --set dice_sets=YOURS/THEIRS") from None
-    return lookup.best_table(exact=exact and not needs_no_table(state))
+    return lookup.table_to_answer(state, exact=exact)
 
 
 def odds(

@@ -9,8 +9,9 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
+from farkle.advice.estimate import needs_no_table
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Rules, require_seats
+from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Rules, Situation, require_seats
 from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, load_config, names_a_config, nearest_preset
 from farkle.pipeline.planning.places import default_place, own_places
@@ -120,6 +121,10 @@ class Lookup:
     def best_table(self, *, exact: bool = False) -> WarmTable:
         """Open the exact table if there is one or `exact` insists, or else the two-player table for the estimate."""
         return self.table() if exact or self._opened or self.stored() else self.table_for(2)
+
+    def table_to_answer(self, situation: Situation, *, exact: bool) -> WarmTable:
+        """Open the table for one question. In the final round the two-player table can be exact too."""
+        return self.best_table(exact=exact and not needs_no_table(situation))
 
     def table_for(self, players: int) -> WarmTable:
         return self.for_game(self.rules, players).table()

@@ -1,9 +1,9 @@
-"""List the steps of the looped pass for one dice set.
+"""List the instructions of the looped pass for one dice set.
 
-A step takes the better of two *slots*, adds it times a chance to the hand's mean, and keeps it in a third slot.
+An instruction takes the better of two *slots*, adds it times a chance to the hand's mean, and keeps it in a third slot.
 A slot is used again once nothing needs what is in it, so that the slots stay in the CPU's cache.
 
-A hand's options and steps are in the order of the most that they can gain. Near the target the pass then stops
+A hand's options and instructions are in the order of the most that they can gain. Near the target the pass then stops
 at those that are sure to win.
 """
 
@@ -20,21 +20,21 @@ from farkle.kernels.game.merges import merges_of
 FARKLE_SLOT, WON_SLOT, SECURED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # a hand's options are loaded from there on
 
 
-class Steps(NamedTuple):
-    """The steps of some hands. A *row* is one of those hands."""
+class Instructions(NamedTuple):
+    """The instructions of some hands. A *row* is one of those hands."""
 
     options: NDArray[np.int64]  # [option][gain, hand left]
-    slots: NDArray[np.int64]  # [step][read, read, written]
-    # [row, gain][option, step]: the first of each that can gain that much. The last gain is more than any can.
+    slots: NDArray[np.int64]  # [instruction][read, read, written]
+    # [row, gain][option, instruction]: the first of each that can gain that much. The last gain is more than any can.
     starts: NDArray[np.int64]
-    step_of_choice: NDArray[np.int64]  # [each choice of each row in turn]: the step that has its chance
+    instruction_of_choice: NDArray[np.int64]  # [each choice of each row in turn]: the instruction that has its chance
     start_of_choice: NDArray[np.int64]  # likewise: its row and its richest gain, as a flat index into `starts`
 
     def chances(self, by_choice: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Give each step's chance, and [row, gain]: that of a roll which can gain so much. Most steps have none."""
+        """Give each instruction's chance, 0 for most; and [row, gain]: that of a roll which can gain so much."""
         by_gain = np.bincount(self.start_of_choice, by_choice, self.starts[..., 0].size).reshape(len(self.starts), -1)
-        by_step = np.bincount(self.step_of_choice, by_choice, len(self.slots))
-        return np.asarray(by_step, float), np.asarray(by_gain[:, ::-1].cumsum(axis=1)[:, ::-1], float)
+        by_instruction = np.bincount(self.instruction_of_choice, by_choice, len(self.slots))
+        return np.asarray(by_instruction, float), np.asarray(by_gain[:, ::-1].cumsum(axis=1)[:, ::-1], float)
 
 
 def _pairs_of(hands: Hands, hand: int) -> tuple[list[tuple[int, int]], list[int]]:
@@ -59,7 +59,7 @@ def _pairs_of(hands: Hands, hand: int) -> tuple[list[tuple[int, int]], list[int]
 def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> list[tuple[int, int, int]]:
     """Choose the slots of some pairs that are taken in this order. So many entries are in their slots already."""
     last_reader = {entry: pair for pair in order for entry in pairs[pair]}
-    slot_of, free, steps, used = [*range(loaded), *[_UNREAD_SLOT] * len(pairs)], list[int](), [], loaded
+    slot_of, free, instructions, used = [*range(loaded), *[_UNREAD_SLOT] * len(pairs)], list[int](), [], loaded
     for pair in order:
         a, b = pairs[pair]
         free += [slot_of[entry] for entry in {a, b} if entry >= OPTION_SLOTS and last_reader[entry] == pair]
@@ -67,14 +67,20 @@ def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> li
             slot_of[loaded + pair] = free.pop()
         elif loaded + pair in last_reader:
             slot_of[loaded + pair], used = used, used + 1
-        steps.append((slot_of[a], slot_of[b], slot_of[loaded + pair]))
-    return steps
+        instructions.append((slot_of[a], slot_of[b], slot_of[loaded + pair]))
+    return instructions
 
 
 @lru_cache(16)
-def steps_of(*versions: Hands) -> Steps:
-    """List the steps of one set's hands, or of several versions of them, one after another."""
-    options, slots, starts, step_of_choice, start_of_choice = list[Option](), list[tuple[int, int, int]](), [], [], []
+def instructions_of(*versions: Hands) -> Instructions:
+    """List the instructions of one set's hands, or of several versions of them, one after another."""
+    options, slots, starts, instruction_of_choice, start_of_choice = (
+        list[Option](),
+        list[tuple[int, int, int]](),
+        [],
+        [],
+        [],
+    )
     every_gain = np.arange(versions[0].largest_gain + 2)
     for row, (hands, hand) in enumerate(product(versions, versions[0].every)):
         own_options, (pairs, of_choices) = merges_of(hands, hand).options, _pairs_of(hands, hand)
@@ -86,9 +92,9 @@ def steps_of(*versions: Hands) -> Steps:
         order = by_pair.argsort(kind="stable")
         firsts = np.searchsorted(richest[OPTION_SLOTS:loaded], every_gain), by_pair[order].searchsorted(every_gain)
         starts.append(np.column_stack(firsts) + np.array([len(options), len(slots)]))
-        step_of_choice.append(len(slots) + order.argsort()[of_choices])
+        instruction_of_choice.append(len(slots) + order.argsort()[of_choices])
         start_of_choice.append(row * len(every_gain) + by_pair[of_choices])
         options += own_options
         slots += _slots_of(pairs, order.tolist(), loaded)
-    by_choice = map(np.concatenate, (step_of_choice, start_of_choice))
-    return Steps(np.array(options, int).reshape(-1, 2), np.array(slots), np.array(starts), *by_choice)
+    by_choice = map(np.concatenate, (instruction_of_choice, start_of_choice))
+    return Instructions(np.array(options, int).reshape(-1, 2), np.array(slots), np.array(starts), *by_choice)
