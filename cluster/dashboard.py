@@ -1,8 +1,9 @@
-"""The Farkle page of the dask dashboard."""
+"""Start the dask dashboard when it is first visited, and give it a Farkle page."""
 
 import time
 from importlib import resources
 from typing import Any
+from urllib.parse import urlunsplit
 
 import jinja2
 from distributed import Client, Scheduler
@@ -26,8 +27,44 @@ class _Handler(web.RequestHandler):
         self.write(self._template.render(run=run, threads=threads, **self._navigation))
 
 
+class _Unvisited(web.Application):
+    """Stands in for a dashboard that nobody has opened. Loading bokeh would be a sixth of a small solve."""
+
+    def __init__(self, scheduler: Scheduler) -> None:
+        super().__init__([(".*", _FirstVisit)])
+        self._scheduler, self.wants_page = scheduler, False
+
+    def give_way(self) -> None:
+        from distributed.dashboard.scheduler import connect
+
+        scheduler = self._scheduler
+        if self in scheduler.http_application.applications:  # two first visits can arrive together
+            scheduler.http_application.applications.remove(self)
+            connect(scheduler.http_application, scheduler.http_server, scheduler)
+            if self.wants_page:
+                _add_page(scheduler)
+
+
+class _FirstVisit(web.RequestHandler):
+    application: _Unvisited
+
+    def get(self) -> None:
+        self.application.give_way()
+        # To the same page, by a relative address, which also holds behind a proxy.
+        self.redirect(urlunsplit(("", "", f"./{self.request.path.rpartition('/')[2]}", self.request.query, "")))
+
+
+def start_on_first_visit(scheduler: Scheduler) -> None:
+    """Give a dashboard to a scheduler of this process that was started without one."""
+    scheduler.http_application.add_application(_Unvisited(scheduler))
+
+
 def _add_page(dask_scheduler: Scheduler) -> None:
     """Add the page. This runs on the scheduler, so that it also works for one that we did not start."""
+    for application in dask_scheduler.http_application.applications:
+        if isinstance(application, _Unvisited):
+            application.wants_page = True
+            return
     try:
         from distributed.dashboard.scheduler import template_variables
     except ImportError:  # a scheduler without bokeh has no dashboard to add to

@@ -11,6 +11,7 @@ import dask
 from dask.system import CPU_COUNT
 from distributed import Client, LocalCluster, Status, Worker
 
+from farkle.cluster.dashboard import start_on_first_visit
 from farkle.cluster.dask_settings import settings_hint, unless_changed
 from farkle.cluster.settings import MOST_THREADS, LocalSettings, UnwatchedSettings
 from farkle.cluster.supervision import RUN_DECIDES_THE_END, Supervisor
@@ -34,9 +35,6 @@ class _WorkerWithoutDashboard(Worker):
         super().__init__(*arguments, **options)
 
 
-_NO_DASHBOARDS = {"scheduler_kwargs": {"dashboard": False}, "worker_class": _WorkerWithoutDashboard}
-
-
 def split_cores(cores: int) -> tuple[int, int]:
     """Split cores into equal processes. Returns how many, and the threads of each."""
     threads = max(count for count in range(1, MOST_THREADS + 1) if cores % count == 0)
@@ -56,7 +54,7 @@ def _require_workers(cluster: LocalCluster, hint: str) -> None:
 def local_client(settings: LocalSettings) -> Iterator[Client]:
     processes, threads = processes_and_threads(settings)
     # Workers in the driver's process need no port at all.
-    transport: dict[str, object] = {"protocol": "inproc://"}
+    transport: dict[str, object] = {"protocol": "inproc://", "worker_class": _WorkerWithoutDashboard}
     if processes > 1:
         users = dask.config.get("distributed.worker.preload")
         preload = [_IGNORE_CTRL_C, *([users] if isinstance(users, str) else users)]
@@ -83,12 +81,14 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
                 memory_limit=0,  # the run was sized before it started, and tasks keep nothing to spill
                 death_timeout=_START_SECONDS,  # or a worker seeks its scheduler for ever
                 silence_logs=logging.CRITICAL,
+                scheduler_kwargs={"dashboard": False},
                 **transport,
-                **(_NO_DASHBOARDS if isinstance(settings, UnwatchedSettings) else {}),
             ) as cluster,
             Client(cluster, set_as_default=False) as client,
             Supervisor(client, partial(_require_workers, cluster, hint)).watching(),
         ):
+            if not isinstance(settings, UnwatchedSettings):
+                start_on_first_visit(cluster.scheduler)
             # Under some settings dask starts well, and then tries for ever to fetch a result.
             client.submit(int, key=task_name("trial")).result(timeout=_START_SECONDS)
             yield client

@@ -17,16 +17,18 @@ from llvmlite import ir
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
 from farkle.kernels.game import SECURED, WON, Choice, Hands, Option, extensions
 
-_BANKED = 0  # stands for the hand left in an option that is known to end in banking
+BANKED = 0  # stands for the hand left in an option that is known to end in banking
 _SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: hands of up to this size are banked
+_TRUTH = ir.IntType(1)
+_UNKNOWN = 2.0  # a bound on a chance that says nothing
 _RUNNING_SUMS = 4  # kept side by side, so that one multiply-add need not wait for the one before
 
 
 def _undominated(choice: Choice, banked: int, bankable: int) -> Choice:
     """Keep the options that can be best when values rise with the total and hands of up to `banked` are banked."""
-    richest = {left if left > banked else _BANKED: gain for gain, left in choice}
-    if any(gain >= richest.get(_BANKED, 0) for left, gain in richest.items() if _BANKED < left <= bankable):
-        richest.pop(_BANKED, None)
+    richest = {left if left > banked else BANKED: gain for gain, left in choice}
+    if any(gain >= richest.get(BANKED, 0) for left, gain in richest.items() if BANKED < left <= bankable):
+        richest.pop(BANKED, None)
     return tuple(sorted((gain, left) for left, gain in richest.items()))
 
 
@@ -38,13 +40,15 @@ def _program(hands: Hands, hand: int, banked: int | None) -> dict[Choice, float]
     return {choice: ways / hands.throws(hand) for choice, ways in ways_by_choice.items()}
 
 
-class _Unrolled(PassWriter):
+class Unrolled(PassWriter):
     def __init__(self, spec: PassSpec) -> None:
         super().__init__(spec)
         self.hands = spec.hands
         # The full hand's entries are written for every total where they are forced, or read by another turn.
         most_banked = min(self.hands.bankable, self.hands.full - bool(self.hands.straight))
         shortcuts = _SHORTCUTS if spec.shortcuts and not self.hands.can_overshoot else ()
+        # Otherwise the values at `top` may be cut short, and then those below it are higher.
+        self._top_is_exact = most_banked == self.hands.full and not self.hands.instant_win
         self.loops = [*(banked for banked in shortcuts if banked <= most_banked), None]
         self.programs = {
             (hand, banked): _program(self.hands, hand, banked) for hand in self.hands.every for banked in self.loops
@@ -57,15 +61,15 @@ class _Unrolled(PassWriter):
         self.chance_table.linkage = "internal"
         self.chance_table.initializer = ir.Constant(table_type, self.chances)
 
-    def write(self) -> ir.Module:
-        total = self.code.sub(self.top, index(1))
+    def write_loops(self) -> list[ir.Value]:
+        """Write the chain of loops. Returns, for each, the first total that it left undone."""
+        totals = [self.code.sub(self.top, index(1))]
         banked_before = self.hands.full
         for banked in self.loops:
-            self._fill_banked(total, range((banked or 0) + 1, banked_before + 1))
-            total = self._loop(total, banked)
+            self._fill_banked(totals[-1], range((banked or 0) + 1, banked_before + 1))
+            totals.append(self._loop(totals[-1], banked))
             banked_before = banked or 0
-        self.code.ret_void()
-        return self.module
+        return totals[1:]
 
     def _loop(self, first_total: ir.Value, banked: int | None) -> ir.Value:
         """Work down from a total for as long as the loop's assumption holds; return the next total."""
@@ -77,23 +81,22 @@ class _Unrolled(PassWriter):
         code.position_at_end(head)
         total = code.phi(INDEX)
         total.add_incoming(first_total, before)
+        earlier_bound = code.phi(self.vector)
+        earlier_bound.add_incoming(self.everywhere(_UNKNOWN), before)
         lowest = index(0) if banked is None else self.rising_from
         code.cbranch(code.icmp_signed(">=", total, lowest), check, after)
 
         code.position_at_end(check)
-        self._point_at(total)
+        self.point_at(total)
+        needed = code.gep(self.needed, [code.mul(total, index(self.hands.full))])
+        bound = earlier_bound
         if banked:
-            rolls = [self._roll(hand, banked, components=1)[0] for hand in range(1, banked + 1)]
-            best_roll = reduce(lambda a, b: self.better([a], [b])[0], rolls)
-            lanes_rolling = code.fcmp_ordered(">", best_roll, self._option((0, _BANKED), 1)[0])
-            code.cbranch(self.in_any_lane(lanes_rolling), after, body)
-        else:
-            code.branch(body)
+            bound = self._check_banked(banked, needed, earlier_bound, after)
+        code.branch(body)
 
         code.position_at_end(body)
-        needed = code.gep(self.needed, [code.mul(total, index(self.hands.full))])
         for hand in range((banked or 0) + 1, self.hands.full + 1):
-            with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(needed, [index(hand - 1)])), FLAG(0))):
+            with code.if_then(self._is_needed(needed, hand)):
                 rolled = self._roll(hand, banked, self.spec.components)
                 if self.spec.offers:
                     self._store(self.secured_row, hand, rolled)
@@ -102,10 +105,37 @@ class _Unrolled(PassWriter):
                     rolled = self.better(banked_here, rolled)
                 self._store(self.value_row, hand, self.minding_the_target(banked_here, rolled))
         total.add_incoming(code.sub(total, index(1)), code.block)
+        earlier_bound.add_incoming(bound, code.block)
         code.branch(head)
 
         code.position_at_end(after)
         return total
+
+    def _is_needed(self, needed: ir.Value, hand: int) -> ir.Value:
+        return self.code.icmp_unsigned("!=", self.code.load(self.code.gep(needed, [index(hand - 1)])), FLAG(0))
+
+    def _check_banked(self, banked: int, needed: ir.Value, earlier_bound: ir.Value, otherwise: ir.Block) -> ir.Value:
+        """Go to `otherwise` unless hands of up to `banked` are banked here. Returns a bound on what rolling them gives.
+
+        Rolling gives no more at a lower total, so a bound from a higher one serves until banking falls below it.
+        """
+        code, (on_banking,), with_earlier = self.code, self.option((0, BANKED), 1), self.code.block
+        measure, passed = code.append_basic_block(), code.append_basic_block()
+        code.cbranch(self.in_any_lane(code.fcmp_ordered(">", earlier_bound, on_banking)), measure, passed)
+
+        code.position_at_end(measure)
+        hands = range(1, banked + 1)
+        (best_roll,) = reduce(self.better, (self._roll(hand, banked, components=1) for hand in hands))
+        # An entry that no turn can reach is worked out from others that were never written.
+        is_sound = reduce(code.and_, (self._is_needed(needed, hand) for hand in hands), _TRUTH(self._top_is_exact))
+        measured = code.select(is_sound, best_roll, self.everywhere(_UNKNOWN))
+        code.cbranch(self.in_any_lane(code.fcmp_ordered(">", best_roll, on_banking)), otherwise, passed)
+
+        code.position_at_end(passed)
+        bound = code.phi(self.vector)
+        bound.add_incoming(earlier_bound, with_earlier)
+        bound.add_incoming(measured, measure)
+        return bound
 
     def _fill_banked(self, total: ir.Value, banked_hands: Iterable[int]) -> None:
         """Write out the entries above this total that were known to be banked, as far as holds reach."""
@@ -121,7 +151,7 @@ class _Unrolled(PassWriter):
             code.position_at_end(body)
             gain = code.phi(INDEX)
             gain.add_incoming(index(1), before)
-            self._point_at(code.add(total, gain))
+            self.point_at(code.add(total, gain))
             self._store(self.value_row, hand, self.stopped(self._banked(hand)))
             gain.add_incoming(code.add(gain, index(1)), body)
             code.cbranch(code.icmp_signed("<", gain, index(reach)), body, after)
@@ -129,25 +159,23 @@ class _Unrolled(PassWriter):
 
     def _banked(self, hand: int) -> Vectors:
         """Load what banking at this total leads to. With offers, each hand has a row of `bank` to itself."""
-        return self._option((hand - 1 if self.spec.offers else 0, _BANKED), self.spec.components)
+        return self.option((hand - 1 if self.spec.offers else 0, BANKED), self.spec.components)
 
     def _roll(self, hand: int, banked: int | None, components: int) -> Vectors:
         """Write the mean, over all rolls of a hand, of the best option."""
         program = self.programs[hand, banked]
-        farkle_chance = self._chance(program[()])
-        first = [self.code.fmul(farkle_chance, self.load(self.farkle, 0)), *[None] * (components - 1)]
-        if components > 1:
-            first[-1] = farkle_chance
+        farkle_chance = self.chance(program[()])
+        first = [self._add_product(None, term, farkle_chance) for term in self.farkled()[:components]]
         sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]
         numbers = count()
         tree = extensions([choice for choice in program if choice])
 
         def visit(parent: Choice, parent_best: list[Vectors]) -> None:
             for choice in tree[parent]:
-                added = [self._option(option, components) for option in choice[::-1] if option not in parent]
+                added = [self.option(option, components) for option in choice[::-1] if option not in parent]
                 best = reduce(self.better, parent_best + added)
                 running = sums[next(numbers) % len(sums)]
-                chance = self._chance(program[choice])
+                chance = self.chance(program[choice])
                 running[:] = [self._add_product(*pair, chance) for pair in zip(running, best, strict=True)]
                 visit(choice, [best])
 
@@ -162,7 +190,7 @@ class _Unrolled(PassWriter):
             return self.code.fmul(term, chance)
         return self.code.call(self.multiply_add, [term, chance, running])
 
-    def _point_at(self, total: ir.Value) -> None:
+    def point_at(self, total: ir.Value) -> None:
         code, spec = self.code, self.spec
         bank_row = code.mul(total, index(spec.seats * (self.hands.full if spec.offers else 1)))
         value_row = code.mul(total, index(self.hands.full * spec.components))
@@ -173,7 +201,7 @@ class _Unrolled(PassWriter):
         gain, left = option
         return (gain * self.hands.full + left - 1) * self.spec.components
 
-    def _option(self, option: Option, components: int) -> Vectors:
+    def option(self, option: Option, components: int) -> Vectors:
         gain, left = option
         if left in self.hands.every:
             return [self.load(self.value_row, self._value_offset(option) + k) for k in range(components)]
@@ -186,10 +214,13 @@ class _Unrolled(PassWriter):
     def _store(self, row: ir.Value, hand: int, vectors: Vectors) -> None:
         self.store(row, self._value_offset((0, hand)), vectors)
 
-    def _chance(self, chance: float) -> ir.Value:
+    def chance(self, chance: float) -> ir.Value:
         entry = self.code.gep(self.chance_table, [index(0), index(self.chances.index(chance))])
         return self.spread(self.code.load(entry))
 
 
 def unrolled_source(spec: PassSpec) -> str:
-    return str(_Unrolled(spec).write())
+    writer = Unrolled(spec)
+    writer.write_loops()
+    writer.code.ret_void()
+    return str(writer.module)

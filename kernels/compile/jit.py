@@ -50,16 +50,16 @@ def subroutine(function: Function) -> Function:
     return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
 
 
-def _call_pass(typing: Any, address: Any, top: Any, rising_from: Any, arrays: Any) -> Any:
+def _call_pass(typing: Any, address: Any, numbers: Any, arrays: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
-        unpacked = zip(arrays, cgutils.unpack_tuple(builder, arguments[3]), strict=True)
+        unpacked = zip(arrays, cgutils.unpack_tuple(builder, arguments[2]), strict=True)
         pointers = [context.make_array(kind)(context, builder, array).data for kind, array in unpacked]
-        passed = [*arguments[1:3], *pointers]
+        passed = [*cgutils.unpack_tuple(builder, arguments[1]), *pointers]
         function_type = ir.FunctionType(ir.VoidType(), [argument.type for argument in passed])
         builder.call(builder.inttoptr(arguments[0], function_type.as_pointer()), passed)
 
-    return numba.void(numba.int64, numba.int64, numba.int64, arrays), emit
+    return numba.void(numba.int64, numbers, arrays), emit
 
 
 call_pass: Callable[..., None] = intrinsic(_call_pass)
-"""Call a generated pass by its address, its arrays in a tuple. Kernels then serve all rules as compiled."""
+"""Call generated code by its address, with a tuple of integers and one of arrays. Kernels then serve all rules."""

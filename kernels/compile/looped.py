@@ -5,7 +5,6 @@ would cost more to compile than it saves. This code serves any dice. It finds th
 through a global variable.
 """
 
-from collections.abc import Callable
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,7 +12,7 @@ from llvmlite import ir
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.instructions import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, instructions_of
-from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
+from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
 from farkle.kernels.game import richest_only
 
 PROGRAM_NAME = "program"
@@ -77,6 +76,7 @@ def looped_key(spec: PassSpec) -> object:
         spec.itemsize,
         spec.lanes,
         spec.full,
+        spec.whole_seats,
         spec.offers,
         hands.can_overshoot,
         hands.straight > 0,
@@ -100,28 +100,11 @@ class _Looped(PassWriter):
         self.store(self._slot(FARKLE_SLOT), 0, self.farkled())
         self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
         last = code.add(self.top, program.largest_gain)
-        (self.wins_from,) = self._repeat(self.top, last, self._bank_everything, self.top)
-        self._repeat(index(0), self.top, lambda done: self._play_total(code.sub(code.sub(self.top, index(1)), done)))
+        (self.wins_from,) = repeat(code, self.top, last, self._bank_everything, self.top)
+        repeat(code, index(0), self.top, lambda done: self._play_total(code.sub(code.sub(self.top, index(1)), done)))
         code.call(ir.Function(self.module, ir.FunctionType(ir.VoidType(), [INDEX]), "free"), [self.memory])
         code.ret_void()
         return self.module
-
-    def _repeat(self, first: ir.Value, stop: ir.Value, body: Callable[..., Vectors | None], *sums: ir.Value) -> Vectors:
-        """Write a loop. `body` gets the count and the running sums, and returns their new values."""
-        code, before = self.code, self.code.block
-        head, inside, after = (code.append_basic_block() for _ in range(3))
-        code.branch(head)
-        code.position_at_end(head)
-        count, *running = phis = [code.phi(start.type) for start in (first, *sums)]
-        code.cbranch(code.icmp_signed("<", count, stop), inside, after)
-        code.position_at_end(inside)
-        following = body(count, *running) or []
-        for phi, start, then in zip(phis, (first, *sums), (code.add(count, index(1)), *following), strict=True):
-            phi.add_incoming(start, before)
-            phi.add_incoming(then, code.block)
-        code.branch(head)
-        code.position_at_end(after)
-        return running
 
     def _read(self, array: ir.Value, kind: ir.Type, row: ir.Value, column: int = 0, columns: int = 1) -> ir.Value:
         code = self.code
@@ -157,7 +140,7 @@ class _Looped(PassWriter):
             self.store(entry, 0, self.stopped(self._banked(total, place)))
 
         code = self.code
-        self._repeat(self.program.padding, self.program.width, bank)
+        repeat(code, self.program.padding, self.program.width, bank)
         if self.spec.offers:  # whether a bank wins then depends on the hand
             return [code.add(total, index(1))]
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
@@ -181,7 +164,7 @@ class _Looped(PassWriter):
                 best = self.where(code.icmp_signed("<", place, program.bankable), self.better(banked, rolled), rolled)
                 self.store(self._row(self.value, entry, spec.components), 0, self.minding_the_target(banked, best))
 
-        self._repeat(program.padding, program.width, play)
+        repeat(code, program.padding, program.width, play)
 
     def _roll(self, total: ir.Value, hand_index: ir.Value) -> Vectors:
         """Write the mean, over all rolls of a hand, of the best option."""
@@ -210,8 +193,8 @@ class _Looped(PassWriter):
                 code.call(self.multiply_add, [term, chance, so_far]) for term, so_far in zip(best, sums, strict=True)
             ]
 
-        self._repeat(first_option, stop_option, load)
-        return self._repeat(first_instruction, stop_instruction, take, wins, *[self.zero] * (components - 1))
+        repeat(code, first_option, stop_option, load)
+        return repeat(code, first_instruction, stop_instruction, take, wins, *[self.zero] * (components - 1))
 
 
 def looped_source(spec: PassSpec) -> str:

@@ -8,6 +8,7 @@ import llvmlite.binding as llvm
 
 from farkle.kernels.compile import codecache
 from farkle.kernels.compile.codegen import unrolled_source
+from farkle.kernels.compile.forward import forward_source
 from farkle.kernels.compile.looped import LOOPED_BYTES, PROGRAM_NAME, as_words, looped_key, looped_source, program_of
 from farkle.kernels.compile.passes import PASS_NAME, PassSpec
 
@@ -23,6 +24,12 @@ def native_lanes(itemsize: int, loaded_dice: bool) -> int:
     return (32 if llvm.get_host_cpu_features().get("avx") else 16) // itemsize
 
 
+def _source(spec: PassSpec) -> str:
+    if spec.hands.loaded:
+        return looped_source(spec)
+    return forward_source(spec) if spec.weighs_seats else unrolled_source(spec)
+
+
 class NativePass:
     def __init__(self, spec: PassSpec) -> None:
         llvm.initialize_native_target()
@@ -33,8 +40,7 @@ class NativePass:
         key = (looped_key(spec) if spec.hands.loaded else spec, triple, cpu, features)
         code = codecache.load(key)
         if code is None:
-            source = looped_source(spec) if spec.hands.loaded else unrolled_source(spec)
-            module = llvm.parse_assembly(source, llvm.create_context())
+            module = llvm.parse_assembly(_source(spec), llvm.create_context())
             module.triple, module.data_layout = machine.triple, str(machine.target_data)
             code = machine.emit_object(module)
             codecache.save(key, code)
@@ -42,12 +48,15 @@ class NativePass:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(code))
         self._engine.finalize_object()
-        self.address: int = self._engine.get_function_address(PASS_NAME)
+        self.address: int = self.address_of(PASS_NAME)
         self.call = _SIGNATURE(self.address)
         if spec.hands.loaded:
             self.program = program_of(spec)
             words = as_words(self.program)
             ctypes.memmove(self._engine.get_global_value_address(PROGRAM_NAME), words.ctypes.data, words.nbytes)
+
+    def address_of(self, function: str) -> int:
+        return int(self._engine.get_function_address(function))
 
 
 _compile = cache(NativePass)

@@ -11,12 +11,13 @@ The pass runs several turns at once, one to a vector lane:
     bank         [total, seat, lane]: the chances after banking, mover first; the mover's is -inf
                  where banking is not allowed; filled up to top + the largest gain
     secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
-    farkle       [lane]: the mover's chance after a farkle
+    farkle       [seat, lane]: the chances after a farkle; most passes read only the mover's
     needed       [total, hand - 1]: whether to work that entry out
     value        out, [total, hand - 1, component, lane]: the better of banking and rolling
 
 Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
-through banking alone, and last the chance that the turn ends in a farkle.
+through banking alone, and last the chance that the turn ends in a farkle. Any other pass has the
+whole chances of its first `whole_seats`, which in an *own pass* is the mover alone.
 
 With `offers`, for piggybacking, `bank` is [total, hand - 1, seat, lane]. There are no secure straights then, and
 `secured` is an output, laid out like `value`: what rolling gives, whether or not banking is better.
@@ -26,6 +27,7 @@ that passes the target is then played as a farkle. That never changes a choice: 
 does at least as well as a farkle by taking it and never banking.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from llvmlite import ir
@@ -52,18 +54,40 @@ class PassSpec:
     seats: int
     itemsize: int  # bytes in a float: 8 or 4
     lanes: int
-    full: bool  # False: the mover's chance alone
+    full: bool
     shortcuts: bool
+    whole_seats: int = 1  # of a pass that is not full
     offers: bool = False
     padding: int = 0  # unused entries at the start of each axis of hands, so that unlike dice can share arrays
+    weighs_seats: int = 0  # if not 0, the pass is that of `forward`, and its `weigh` is for so many seats
 
     @property
     def components(self) -> int:
-        return self.seats + 1 if self.full else 1
+        return self.seats + 1 if self.full else self.whole_seats
 
 
 def index(number: int) -> ir.Value:
     return ir.Constant(INDEX, number)
+
+
+def repeat(
+    code: ir.IRBuilder, first: ir.Value, stop: ir.Value, body: Callable[..., Vectors | None], *sums: ir.Value
+) -> Vectors:
+    """Write a loop. `body` gets the count and the running sums, and returns their new values."""
+    before = code.block
+    head, inside, after = (code.append_basic_block() for _ in range(3))
+    code.branch(head)
+    code.position_at_end(head)
+    count, *running = phis = [code.phi(start.type) for start in (first, *sums)]
+    code.cbranch(code.icmp_signed("<", count, stop), inside, after)
+    code.position_at_end(inside)
+    following = body(count, *running) or []
+    for phi, start, then in zip(phis, (first, *sums), (code.add(count, index(1)), *following), strict=True):
+        phi.add_incoming(start, before)
+        phi.add_incoming(then, code.block)
+    code.branch(head)
+    code.position_at_end(after)
+    return running
 
 
 class PassWriter:
@@ -75,10 +99,19 @@ class PassWriter:
         self.vector = ir.VectorType(self.scalar, spec.lanes)
         self.zero = ir.Constant(self.vector, None)
         floats = self.vector.as_pointer()
-        arguments = [INDEX, INDEX, floats, floats, floats, FLAG.as_pointer(), floats]
+        arguments = [
+            INDEX,
+            INDEX,
+            floats,
+            floats,
+            floats,
+            FLAG.as_pointer(),
+            floats,
+            *[floats] * 4 * bool(spec.weighs_seats),
+        ]
         function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
         function.attributes.add("nounwind")
-        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args
+        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args[:7]
         self.code = ir.IRBuilder(function.append_basic_block())
         self.multiply_add = ir.Function(
             self.module,
@@ -111,8 +144,9 @@ class PassWriter:
         return [self.everywhere(1.0), *[self.zero] * (components - 1)]
 
     def farkled(self) -> Vectors:
-        others = [*[self.zero] * (self.spec.seats - 1), self.everywhere(1.0)] if self.spec.full else []
-        return [self.load(self.farkle, 0), *others]
+        if self.spec.full:
+            return [self.load(self.farkle, 0), *[self.zero] * (self.spec.seats - 1), self.everywhere(1.0)]
+        return [self.load(self.farkle, seat) for seat in range(self.spec.whole_seats)]
 
     def better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
         """Select, lane by lane, whichever gives the mover more. The incumbent wins a tie."""

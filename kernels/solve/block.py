@@ -15,11 +15,14 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
+from farkle.kernels.compile.weigh import WEIGH_NAME
 from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
-from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, workspace
+from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, store_cycle, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import Order, sweep_cycles
+from farkle.kernels.solve.policies import policies_for
+from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
@@ -31,6 +34,7 @@ from farkle.kernels.turn.lanes import (
     pass_constants,
     plain_turn,
 )
+from farkle.kernels.turn.own import own_lanes_for
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
@@ -53,6 +57,11 @@ class BlockResult:
     change: float = 0.0  # the most that a chance moved since the previous sweep
     mixed_cycles: int = 0
     unsettled_cycles: int = 0
+
+
+class _CycleSolver(NamedTuple):
+    solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_cycles`
+    keep: Callable[[Integers, Chances], None]  # stores the chances of a cycle that `solve` could not settle
 
 
 def _extent(lattice: Lattice, block: Block) -> list[slice]:
@@ -145,20 +154,34 @@ class _BlockSolver:
         result.unsettled_cycles += not found.settled
         return found.chances
 
-    def solve_exactly(self, cycles: Integers) -> None:
+    def _reusing_policies(self, cycles: Integers) -> _CycleSolver:
+        spec, successors = self.spec, self.successors
+        compiled = native_pass(replace(spec, seats=1, full=False, weighs_seats=spec.seats))
+        policies = policies_for(successors, cycles, compiled.address_of(WEIGH_NAME))
+        batch = batch_for(spec.seats, spec.lanes, _TOLERANCE[spec.itemsize])
+        lanes = own_lanes_for(compiled.address, spec.lanes, successors, self.constants)
+        solve = partial(solve_by_reuse, successors, policies, batch, lanes)
+        return _CycleSolver(solve, partial(store_cycle, successors))
+
+    def _from_guesses(self) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
         passes = Passes(self._passes(full=True), self._passes(full=False), _TOLERANCE[spec.itemsize])
         lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
-        work = workspace(spec.seats, spec.lanes)
-        regrets = np.zeros(len(cycles))
-        solve: Callable[..., int] = solve_cycles
+        arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
+        solve = partial(solve_cycles, *arguments)
         if spec.hands.loaded and spec.seats == 2 and spec.itemsize == 8:
-            solve = partial(solve_pairs, lines=tangents_for(spec.lanes))
+            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes))
+        return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
+
+    def solve_exactly(self, cycles: Integers) -> None:
+        hands = self.spec.hands
+        solver = self._from_guesses() if hands.loaded or hands.straight else self._reusing_policies(cycles)
+        regrets = np.zeros(len(cycles))
         start = 0
         while start < len(cycles):
-            stop = solve(self.successors, neighbours, cycles, start, passes, lanes, work, regrets)
+            stop = solver.solve(cycles, regrets, start)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
-                keep_cycle(self.successors, neighbours, cells, self._settle(cells))
+                solver.keep(cells, self._settle(cells))
             start = stop
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
 
@@ -188,7 +211,9 @@ class _BlockSolver:
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         lanes = lanes_for(1, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         order = Order(np.array(counts), 1 + newcomers)
-        sweep_cycles(self.successors, cycles, order, self._passes(full=True), lanes, np.zeros(spec.lanes))
+        full = self._passes(full=True)
+        own = self._passes(full=False) if spec.seats == 2 and spec.itemsize == 8 else full[:0]
+        sweep_cycles(self.successors, cycles, order, full, own, lanes, np.zeros(spec.lanes))
         if newcomers[-1] == spec.seats:  # the opening position, the one true cycle left
             chances = self._settle(cycles[-1])
             for turn in range(len(self.rotations)):

@@ -7,6 +7,8 @@ At a near-tie the table may hold another choice than the pass makes: all but as 
 yet different for an opponent. Such an entry is tested against every way to play the turn at once.
 For any weight w, no play gives more of (mover's chance + w x opponent's) than the pass that
 maximises that sum, so whatever the stored chances exceed it by, divided by w, is an error in them.
+
+The pass leaves out the last seat, whose chance is 1 minus the others'. That the stored ones add up is checked too.
 """
 
 from dataclasses import replace
@@ -14,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.compile.jit import call_pass, kernel, subroutine
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.game import FULL, Lattice, Rotation, hands_of
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
@@ -30,7 +32,6 @@ from farkle.kernels.turn.lanes import (
     padding_for,
     pass_constants,
     plain_turn,
-    played,
     run_pass,
 )
 
@@ -60,7 +61,7 @@ def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
 
 
 class _Checker(NamedTuple):
-    full: int  # addresses of the passes
+    all_but_last: int  # addresses of the passes
     own: int
     after_straights: int  # may take shortcuts: those turns are checked in full at their own positions
     regret_limit: float
@@ -68,6 +69,7 @@ class _Checker(NamedTuple):
     rounding: float  # relative error of a stored chance
     weights: Chances  # as shares of the mover's chance; smaller ones would only magnify rounding
     highest: Chances  # [lane]
+    farkle: Chances  # [seat, lane]
     played: Chances  # [lane, seat]
 
 
@@ -75,11 +77,28 @@ _PLAYED, _STEERED = range(2)  # the groups of lanes
 
 
 @subroutine
-def _play(successors: SuccessorValues, lanes: Lanes, group: int, address: int, check: _Checker) -> None:
+def _load(successors: SuccessorValues, lanes: Lanes, group: int, check: _Checker) -> None:
     for lane in range(len(check.highest)):
         check.highest[lane] = after_farkle(successors, 0, lanes.turns[group, lane], 0, 0)
     load_turns(successors, 0, lanes, group, check.highest, check.after_straights)
-    run_pass(address, lanes, group)
+
+
+@subroutine
+def _play(successors: SuccessorValues, lanes: Lanes, check: _Checker) -> None:
+    """Fill in `check.played` for the turns in the lanes."""
+    (seats, width), needed = check.farkle.shape, lanes.constants.needed
+    _load(successors, lanes, _PLAYED, check)
+    for lane in range(width):
+        for seat in range(seats):
+            check.farkle[seat, lane] = after_farkle(successors, 0, lanes.turns[_PLAYED, lane], 0, seat)
+    arrays = (lanes.bank[_PLAYED], lanes.secured[_PLAYED], check.farkle, needed, lanes.value)
+    call_pass(check.all_but_last, (lanes.top[_PLAYED], lanes.rising_from[_PLAYED]), arrays)
+    full_hand = (needed.shape[1] - 1) * (seats - 1)
+    for lane in range(width):
+        check.played[lane, -1] = 1
+        for seat in range(seats - 1):
+            check.played[lane, seat] = lanes.value[(full_hand + seat) * width + lane]
+            check.played[lane, -1] -= check.played[lane, seat]
 
 
 @subroutine
@@ -102,7 +121,8 @@ def _unexplained(
             lanes.steering[lane] = sign * (own + NEGLIGIBLE) * check.weights[min(first + lane, len(check.weights) - 1)]
             for field in range(len(turn)):
                 lanes.turns[_STEERED, lane, field] = turn[field]
-        _play(successors, lanes, _STEERED, check.own, check)
+        _load(successors, lanes, _STEERED, check)
+        run_pass(check.own, lanes, _STEERED)
         for lane in range(width):
             weight = lanes.steering[lane]
             claimed = own * (1 - check.rounding) + weight * stored
@@ -128,11 +148,7 @@ def _replay(
             for lane in range(width):
                 turn = lanes.turns[_PLAYED, lane]
                 turn[0], turn[1], turn[2] = line, max(highest - lane, 0), count
-            _play(successors, lanes, _PLAYED, check.full, check)
-            for lane in range(used):
-                for seat in range(seats):
-                    farkled = after_farkle(successors, 0, lanes.turns[_PLAYED, lane], 0, seat)
-                    check.played[lane, seat] = played(lanes, lane, 0, seat, farkled)
+            _play(successors, lanes, check)
             for lane in range(used):
                 turn, cell = lanes.turns[_PLAYED, lane], highest - lane
                 entry, chances = stored[cell, count, line], check.played[lane]
@@ -164,17 +180,17 @@ def certify_block(
     constants = pass_constants(lattice, past_target)
     full = replace(plain_spec(hands, seats), padding=padding_for(hands, constants))
     lanes = lanes_for(2, full.lanes, seats, constants, np.float64)
-    specs = full, replace(full, full=False), replace(full, shortcuts=lattice.rules.secure_straight)
-    full_pass, own_pass, after_straights = (native_pass(spec).address for spec in specs)
+    own = replace(full, full=False)
     check = _Checker(
-        full_pass,
-        own_pass,
-        after_straights,
+        all_but_last=native_pass(replace(own, whole_seats=seats - 1)).address,
+        own=native_pass(own).address,
+        after_straights=native_pass(replace(full, shortcuts=True)).address if hands.straight else 0,
         regret_limit=LIMITS[itemsize].regret,
-        worth_explaining=LIMITS[itemsize].residual / 10,
+        worth_explaining=LIMITS[itemsize].residual / 2,
         rounding=16 * float(np.finfo(stored.dtype).eps),
         weights=0.1 ** np.arange(6.0 if itemsize == 8 else 3.0),
         highest=np.zeros(full.lanes),
+        farkle=np.zeros((seats, full.lanes)),
         played=np.zeros((full.lanes, seats)),
     )
     best, residual = np.zeros((2, *entries.shape[:-1]))

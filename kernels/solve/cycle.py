@@ -55,7 +55,7 @@ def workspace(players: int, lanes: int) -> Workspace:
 
 
 @subroutine
-def _period(cells: Integers, rotations: int) -> int:
+def period_of(cells: Integers, rotations: int) -> int:
     """Count the turns after which the cycle's position comes round again."""
     players = len(cells)
     for period in range(rotations, players, rotations):
@@ -100,7 +100,7 @@ def first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
 
 
 @subroutine
-def _close_cycle(outcomes: Chances, chances: Chances) -> None:
+def close_cycle(outcomes: Chances, chances: Chances) -> None:
     """Solve a cycle's linear system. Scaling to a sum of 1 avoids the cancellation in 1 - (all farkle)."""
     players = len(chances)
     for turn in range(players):
@@ -186,7 +186,7 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
             play_turn(successors, cycles, turn, passes.full if choosing else passes.own, passes, lanes, work)
             for lane in range(used):
                 if work.stale[turn, lane] and choosing:
-                    _take_outcome(lanes, work, turn, lane, _period(cycles[lane], len(successors.exits)))
+                    _take_outcome(lanes, work, turn, lane, period_of(cycles[lane], len(successors.exits)))
                     work.regret[turn, lane] = 0
                 elif work.stale[turn, lane]:
                     regret = own_chance(lanes, lane) - work.chances[lane, turn, turn]
@@ -194,7 +194,7 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
         settled = True
         for lane in range(used):
             if choosing and _any(work.stale[:, lane]):
-                _close_cycle(work.outcomes[lane], work.chances[lane])
+                close_cycle(work.outcomes[lane], work.chances[lane])
                 for turn in range(players):
                     # Regret grows no faster than the chance after a farkle moves.
                     after_farkle = work.chances[lane, (turn + 1) % players, turn]
@@ -208,27 +208,37 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
 
 
 @kernel
-def keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
-    """Store a cycle's chances, [turn, player], where later cycles will look for them."""
-    players, (rotations, edge) = len(cells), neighbours.has_next.shape
+def store_cycle(successors: SuccessorValues, cells: Integers, chances: Chances) -> None:
+    """Store a cycle's chances, [turn, player], in the lines that later cycles will read."""
+    players, (rotations, edge) = len(cells), successors.exits.shape[:2]
     for turn in range(players):
-        after_farkle = chances[(turn + 1) % players]
-        entry = successors.chances[turn % rotations, flat_index(cells, turn + 1, players - 1, edge), cells[turn], 0]
+        player = following = 0 if turn == players - 1 else turn + 1
+        entry = successors.chances[turn % rotations, flat_index(cells, following, players - 1, edge), cells[turn], 0]
         for seat in range(players):
-            entry[seat] = after_farkle[(turn + 1 + seat) % players]
-        neighbours.known[turn % rotations, flat_index(cells, turn, players, edge + 1)] = entry[players - 1]
+            entry[seat] = chances[following, player]
+            player = 0 if player == players - 1 else player + 1
+
+
+@kernel
+def keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
+    """Store a cycle's chances, [turn, player], for later cycles' lines and first guesses."""
+    players, (rotations, edge) = len(cells), neighbours.has_next.shape
+    store_cycle(successors, cells, chances)
+    for turn in range(players):
+        stored = successors.chances[turn % rotations, flat_index(cells, turn + 1, players - 1, edge), cells[turn], 0]
+        neighbours.known[turn % rotations, flat_index(cells, turn, players, edge + 1)] = stored[players - 1]
 
 
 @kernel
 def solve_cycles(
     successors: SuccessorValues,
     neighbours: Neighbours,
-    cycles: Integers,
-    start: int,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
+    cycles: Integers,
     regrets: Chances,
+    start: int,
 ) -> int:
     """Work through `cycles`, [cycle, player] -> cell, from `start`; return where it stopped.
 

@@ -64,13 +64,13 @@ def _is_stale(work: Workspace, turn: int, used: int) -> bool:
 def solve_pairs(
     successors: SuccessorValues,
     neighbours: Neighbours,
-    cycles: Integers,
-    start: int,
     passes: Passes,
     lanes: Lanes,
     work: Workspace,
-    regrets: Chances,
     lines: Tangents,
+    cycles: Integers,
+    regrets: Chances,
+    start: int,
 ) -> int:
     """Do as `solve_cycles` does."""
     settled = True

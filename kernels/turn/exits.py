@@ -54,6 +54,8 @@ def rows_past_target(ending: Ending, final_round: Stored, seats: int) -> Stored:
 
     final_round: [..., leading score, chance], for each chaser and then the mover. With no chasers it is all 1.
     """
+    if final_round.shape[-1] == seats and not ending.is_exact:
+        return final_round
     rows = np.zeros((*final_round.shape[:-2], final_round.shape[-2] + ending.is_exact, seats), final_round.dtype)
     reached = rows[..., : final_round.shape[-2], :]
     reached[..., : final_round.shape[-1] - 1], reached[..., -1] = final_round[..., :-1], final_round[..., -1]

@@ -38,7 +38,7 @@ class SuccessorValues(NamedTuple):
     first_row: Integers  # [rotation]: the row of the block's cell 0; a penalty needs rows below it
     last_row: Integers  # [rotation]: it holds for every row after it
     exits: Integers  # [rotation, mover's cell, mover's farkle count, straights held, field of `TurnExits`]
-    # [rotation, line, mover's farkle count, straights held]: how far `_first_sure_bank` got last time:
+    # [rotation, line, mover's farkle count, straights held]: how far `first_sure_bank` got last time:
     # for which chance after a farkle, the row, and the best bank from there on
     scans: Chances
 
@@ -158,7 +158,7 @@ def after_farkle(successors: SuccessorValues, rotation: int, turn: Integers, str
 
 
 @subroutine
-def _first_sure_bank(
+def first_sure_bank(
     successors: SuccessorValues, rotation: int, turn: Integers, straights: int, farkle: float, constants: PassConstants
 ) -> int:
     """Find the total from which banking is best for good, if the chance after a farkle is at most `farkle`.
@@ -220,7 +220,7 @@ def _fill_bank(
 @subroutine
 def run_pass(address: int, lanes: Lanes, group: int) -> None:
     arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], lanes.constants.needed, lanes.value)
-    call_pass(address, lanes.top[group], lanes.rising_from[group], arrays)
+    call_pass(address, (lanes.top[group], lanes.rising_from[group]), arrays)
 
 
 @subroutine
@@ -254,7 +254,7 @@ def load_turns(
         turn = lanes.turns[group, lane]
         for straights in range(deepest + 1):
             farkle = after_farkle(successors, rotation, turn, straights, 0) if straights else highest[lane]
-            top = max(top, _first_sure_bank(successors, rotation, turn, straights, farkle, constants))
+            top = max(top, first_sure_bank(successors, rotation, turn, straights, farkle, constants))
     lanes.top[group], lanes.rising_from[group] = top, 0
     for straights in range(deepest, -1, -1):
         for lane in range(width):

@@ -10,8 +10,8 @@ from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
 MAX_BLOCKS = 1_000_000
 
 # Large enough that a task's reads are small beside its work, small enough to give many tasks a depth.
-_BLOCK_SIZE = {2: 48, 3: 24, 4: 12}
-_SEAT_STATES = {2: 72, 3: 24, 4: 12}  # along a block's edge under a penalty: scores times farkle counts
+_BLOCK_SIZE = {2: 48, 3: 24, 4: 16}
+_SEAT_STATES = {2: 108, 3: 24, 4: 12}  # along a block's edge under a penalty: scores times farkle counts
 
 # A sort task holds a run of eight-byte records up to four times over: read, joined, sorted, encoded.
 SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
@@ -21,7 +21,9 @@ def _block_size(rules: Rules, players: int) -> int:
     """Choose the scores along a block's edge. Under a penalty a block holds every farkle count, so it takes fewer."""
     if rules.piggyback:  # a block holds its offers, which grow as the cube of this
         return 24
-    return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
+    if rules.penalty:
+        return max(2, min(_BLOCK_SIZE[players], _SEAT_STATES[players] // rules.farkle_counts))
+    return _BLOCK_SIZE[players]
 
 
 def layout_for(config: RunConfig) -> Layout:

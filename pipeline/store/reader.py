@@ -97,6 +97,8 @@ class StoredTable(Arrays):
         """Read the final round under one leader: [cell, farkle count, for each chaser, then leading score, chance]."""
         layout, lattice, leads = self.layout, self.layout.lattice, self.layout.final_grid.beyond_target
         steps = list(np.broadcast_arrays(*np.ix_(*(lattice.scores[span] // STEP for span in chasers))))
+        if not layout.rules.penalty:
+            return np.expand_dims(self._final_lines(mover, steps, 0, 1, leads), tuple(range(1, 2 * len(steps), 2)))
         lines = cache(lambda risks: self._final_lines(mover, steps, risks, 1, leads))
         axes = (length for cells in steps[0].shape for length in (cells, layout.rules.farkle_counts))
         chances = np.empty((*axes, leads.count, len(chasers) + 1), layout.dtype)

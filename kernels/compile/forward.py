@@ -1,0 +1,99 @@
+"""Extend the pass of the mover's own chance, so that it can also say where its choices lead.
+
+    void turn_pass(top, rising_from, bank, secured, farkle, needed, value, enough, flow, ends, won)
+
+    enough  [lane]: if no lane's chance at the start of the turn is above this, the pass only goes backward
+    flow    scratch, all 0 between calls. [total, hand, lane]: the chance of standing there; hand 0 is "banked"
+    ends    out, [total, lane]: the chance of stopping at each total below top + the largest gain
+    won     out, [lane]: the chance of winning on the spot
+
+To go forward it takes the backward pass's loops in reverse, and sends the chance of each roll to the option that
+`value` makes best. It is for fair dice without secure straights.
+"""
+
+from functools import partial, reduce
+
+from llvmlite import ir
+
+from farkle.kernels.compile.codegen import BANKED, Unrolled
+from farkle.kernels.compile.passes import OVERSHOT, PassSpec, index, repeat
+from farkle.kernels.compile.weigh import write_weigh
+from farkle.kernels.game import WON, Choice, Option, extensions
+
+
+class _Forward(Unrolled):
+    def write_both_ways(self) -> ir.Module:
+        code = self.code
+        enough, self.flow, self.ends, self.wins = code.function.args[7:]
+        left_undone = self.write_loops()
+        self.point_at(index(0))
+        (own,) = self.option((0, self.hands.full), 1)
+        with code.if_then(self.in_any_lane(code.fcmp_ordered(">", own, self.load(enough, 0)))):
+            self.store(self.flow, self.hands.full, [self.everywhere(1.0)])
+            self.store(self.wins, 0, [self.zero])
+            first_totals = [code.add(total, index(1)) for total in reversed(left_undone)]
+            bounds = [*first_totals, self.top, code.add(self.top, index(self.hands.largest_gain))]
+            for loop, banked in enumerate([*reversed(self.loops), self.hands.full]):
+                repeat(code, bounds[loop], bounds[loop + 1], partial(self._pass_on, banked))
+        code.ret_void()
+        write_weigh(self, self.spec.weighs_seats)
+        return self.module
+
+    def _pass_on(self, banked: int | None, total: ir.Value) -> None:
+        """Empty one total's flow into higher totals and into `ends`. Hands of up to `banked` are not rolled."""
+        code, full = self.code, self.hands.full
+        self.point_at(total)
+        row = code.gep(self.flow, [code.mul(total, index(full + 1))])
+        for hand in range((banked or 0) + 1, full + 1):
+            standing = self.load(row, hand)
+            (rolling,) = self.where(self._rolls(hand), [standing], [self.zero])
+            with code.if_then(self.in_any_lane(code.fcmp_ordered(">", rolling, self.zero))):
+                self.store(row, hand, [code.fsub(standing, rolling)])
+                for (gain, left), share in self._shares(hand, banked).items():
+                    place = (self.wins, 0) if left == WON else (row, gain * (full + 1) + left)
+                    self.store(*place, [code.call(self.multiply_add, [rolling, share, self.load(*place)])])
+        stopped = reduce(code.fadd, (self.load(row, hand) for hand in range(full + 1)))
+        self.store(code.gep(self.ends, [total]), 0, [stopped])
+        self.store(row, 0, [self.zero] * (full + 1))
+
+    def _rolls(self, hand: int) -> ir.Value:
+        """Say in which lanes the backward pass chose to roll a hand."""
+        code, (banked,), (best,) = self.code, self.option((0, BANKED), 1), self.option((0, hand), 1)
+        rolls = code.fcmp_ordered(">", best, banked if self.hands.may_bank(hand) else self.everywhere(OVERSHOT))
+        for mark in (1.0, OVERSHOT) if self.hands.can_overshoot else ():
+            rolls = code.and_(rolls, code.fcmp_ordered("!=", banked, self.everywhere(mark)))
+        return rolls
+
+    def _shares(self, hand: int, banked: int | None) -> dict[Option, ir.Value]:
+        """Write, for each option, the share of a hand's rolls in which it is the best."""
+        code, program = self.code, self.programs[hand, banked]
+        tree = extensions([choice for choice in program if choice])
+        shares: dict[Option, ir.Value] = {}
+
+        def credit(option: Option, share: ir.Value) -> None:
+            shares[option] = code.fadd(shares[option], share) if option in shares else share
+
+        def visit(choice: Choice, parent: Choice, best: ir.Value | None) -> ir.Value:
+            """Share out a choice and all that extend it. Returns the share that is left to the parent's options."""
+            contests = []
+            for option in (option for option in choice[::-1] if option not in parent):
+                (worth,) = self.option(option, 1)
+                wins = None if best is None else code.fcmp_ordered(">", worth, best, flags=("nnan", "nsz"))
+                best = worth if best is None else self.where(wins, [worth], [best])[0]
+                contests.append((option, wins))
+            share = self.chance(program[choice])
+            for child in tree[choice]:
+                share = code.fadd(share, visit(child, choice, best))
+            for option, wins in reversed(contests):
+                won = share if wins is None else self.where(wins, [share], [self.zero])[0]
+                credit(option, won)
+                share = code.fsub(share, won)
+            return share
+
+        for choice in tree[()]:
+            visit(choice, (), None)
+        return shares
+
+
+def forward_source(spec: PassSpec) -> str:
+    return str(_Forward(spec).write_both_ways())
