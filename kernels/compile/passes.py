@@ -1,6 +1,7 @@
 """What the backward pass over one turn takes and gives, and the LLVM IR that both its forms share.
 
 Fair dice get straight-line code (`codegen`), and loaded dice a loop over a list of instructions (`looped`).
+`forward` extends the former.
 
 The pass runs several turns at once, one to a vector lane:
 

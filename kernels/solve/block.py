@@ -17,7 +17,8 @@ from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME
 from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
-from farkle.kernels.solve.cycle import Neighbours, Passes, keep_cycle, solve_cycles, store_cycle, workspace
+from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle, solve_afresh, workspace
+from farkle.kernels.solve.cycle import store_cycle
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import Order, sweep_cycles
@@ -60,7 +61,7 @@ class BlockResult:
 
 
 class _CycleSolver(NamedTuple):
-    solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_cycles`
+    solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_afresh`
     keep: Callable[[Integers, Chances], None]  # stores the chances of a cycle that `solve` could not settle
 
 
@@ -163,19 +164,19 @@ class _BlockSolver:
         solve = partial(solve_by_reuse, successors, policies, batch, lanes)
         return _CycleSolver(solve, partial(store_cycle, successors))
 
-    def _from_guesses(self) -> _CycleSolver:
+    def _afresh(self) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
         passes = Passes(self._passes(full=True), self._passes(full=False), _TOLERANCE[spec.itemsize])
         lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
-        solve = partial(solve_cycles, *arguments)
+        solve = partial(solve_afresh, *arguments)
         if spec.hands.loaded and spec.seats == 2 and spec.itemsize == 8:
             solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes))
         return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
 
     def solve_exactly(self, cycles: Integers) -> None:
         hands = self.spec.hands
-        solver = self._from_guesses() if hands.loaded or hands.straight else self._reusing_policies(cycles)
+        solver = self._afresh() if hands.loaded or hands.straight else self._reusing_policies(cycles)
         regrets = np.zeros(len(cycles))
         start = 0
         while start < len(cycles):

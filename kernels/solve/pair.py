@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.solve.cycle import Neighbours, Passes, Workspace, first_guess, keep_cycle, play_turn
+from farkle.kernels.solve.afresh import Neighbours, Passes, Workspace, first_guess, keep_cycle, play_turn
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
 from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_chance
 
@@ -72,7 +72,7 @@ def solve_pairs(
     regrets: Chances,
     start: int,
 ) -> int:
-    """Do as `solve_cycles` does."""
+    """Do as `solve_afresh` does."""
     settled = True
     while settled and start < len(cycles):
         stop = group_end(cycles, start, work.farkle.shape[1])

@@ -1,8 +1,12 @@
 """The dashboard of a real run, over HTTP."""
 
 import re
+import subprocess
+import sys
+from urllib.error import HTTPError
 from urllib.request import ProxyHandler, build_opener
 
+import pytest
 from support.commands import SMALL_PENALTY, SMALL_THREE, write_config
 
 from farkle.pipeline.config import load_config
@@ -61,3 +65,19 @@ def test_under_a_penalty_the_page_has_the_sweep_and_its_residual(tmp_path):
         shown = figures(fetch(run, "farkle"))
         assert int(shown["Sweep"]) == run.header.sweep.number > 2
         assert shown["Residual"] == f"{run.header.residual:.1e}"
+
+
+def test_the_first_visit_starts_the_dashboard_at_whatever_page(tmp_path):
+    config = load_config(str(write_config(tmp_path, **SMALL_THREE)))
+    for page, expected in (("", 'href="farkle"'), ("farkle?from=a/b", "Waiting for the first task")):
+        with open_run(config, cluster_settings({"dashboard": "127.0.0.1:0"}, "", 2, None), SILENT) as run:
+            assert expected in fetch(run, page)
+            with pytest.raises(HTTPError, match="404"):
+                fetch(run, "no-such-page")
+
+
+def test_a_run_that_nobody_watches_never_loads_bokeh(tmp_path):
+    code = "import sys; from farkle.cli.main import run; sys.exit(run(sys.argv[1:]) or 'bokeh.server' in sys.modules)"
+    solve = ["solve", write_config(tmp_path, **SMALL_THREE), "--workers", "2"]
+    result = subprocess.run([sys.executable, "-c", code, *solve], capture_output=True, text=True, check=True)
+    assert "Dashboard: http://127.0.0.1:" in result.stderr

@@ -92,7 +92,9 @@ def test_shortcuts_change_nothing_where_banking_stops_rising(rules):
     np.testing.assert_allclose(with_them[0], without[0], atol=1e-6)
 
 
-@pytest.mark.parametrize("rules", ["standard", "zilch", {"preset": "kcd", "scoring": {"six_of_a_kind": "win"}}], ids=str)
+@pytest.mark.parametrize(
+    "rules", ["standard", "zilch", {"preset": "kcd", "scoring": {"six_of_a_kind": "win"}}], ids=str
+)
 @pytest.mark.parametrize("rising", [3, 12])
 def test_going_forward_gives_every_seat_its_literal_chance(rules, rising):
     hands = hands_of(RunConfig(rules=rules).rules)
