@@ -1,6 +1,6 @@
 """Stage 3: solve the final round and then the work lists, from the endgame outward.
 
-Within a window, a block starts as soon as the blocks ahead of it are done, so depths overlap. The next
+Within a window, a block starts as soon as the blocks ahead of it are done, so two depths overlap. The next
 window starts when this one's last depth is committed. Under a farkle penalty the sweep is repeated.
 """
 
@@ -21,6 +21,10 @@ from farkle.pipeline.stages.pace import Speedometer
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
 from farkle.pipeline.store import SWEEPS_FOLDER, Checkpoint, FinalRoundPiece, Layout, Piece, StoredTable, Sweep, Tally
 
+# dask starts a task that has just become ready ahead of all that are queued, whatever their priorities. Left to
+# itself it would run many depths ahead of the checkpoints, and a run that is killed would lose all that work.
+_OPEN_DEPTHS = 2
+
 
 def windows(layout: Layout, first_depth: int) -> Iterator[range]:
     """Cut the depths that remain into windows of at most `WINDOW_TASKS` tasks, or of one depth."""
@@ -39,17 +43,20 @@ def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
     layout, tasks = table.layout, list[Task]()
     names = {stage: task_name(stage) for stage in ("sweep-final-round", "sweep", "checkpoint")}
     before: dict[Piece, Task] = {}  # the depth before
+    checkpoints: dict[int, Task] = {}
     for depth in depths:
         now, waits_for_all = {}, [task.ref() for task in tasks[-1:]]
+        gate = [checkpoints[depth - _OPEN_DEPTHS].ref()] if depth - _OPEN_DEPTHS in checkpoints else []
         for piece in layout.pieces(depth):
             if isinstance(piece, FinalRoundPiece):
                 key, inputs = (names["sweep-final-round"], depth, *piece.numbers), waits_for_all
             else:
                 ahead = [before[block].ref() for block in layout.lattice.blocks_ahead(piece) if block in before]
-                key, inputs = (names["sweep"], depth, *piece), ahead or waits_for_all
+                key, inputs = (names["sweep"], depth, *piece), ahead + gate if ahead else waits_for_all
             now[piece] = Task(key, sweep_piece, table, sweep, depth, piece, *inputs)
         results = [task.ref() for task in now.values()]
-        tasks += [*now.values(), Task((names["checkpoint"], depth), gather_depth, table, sweep, depth, *results)]
+        checkpoints[depth] = Task((names["checkpoint"], depth), gather_depth, table, sweep, depth, *results)
+        tasks += [*now.values(), checkpoints[depth]]
         before = now
     return tasks
 

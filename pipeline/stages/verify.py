@@ -1,8 +1,9 @@
 """Check a finished table from its stored values alone, by playing every turn again."""
 
 from collections.abc import Iterator
+from itertools import chain
 from random import Random
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from farkle.pipeline.stages.sweep_tasks import final_round_chances, sources_of
 from farkle.pipeline.store import LAST_SWEEP, Checkpoint, FinalRoundPiece, StoredTable
 from farkle.pipeline.workers import table_for_tasks
 
+_Item = TypeVar("_Item")
 _Part = Rotation | FinalRoundPiece
 _Arguments = tuple[StoredTable, _Part, dict[tuple[int, ...], Mix]]
 
@@ -65,32 +67,40 @@ def _worse(first: tuple[Findings, str], second: tuple[Findings, str]) -> tuple[F
     return first[0].worst(second[0]), first[1] if first[0].residual > second[0].residual else second[1]
 
 
-def _parts(table: StoredTable) -> Iterator[_Arguments]:
-    """Yield the arguments of `_verify_part` for each piece of the final round, and for each block."""
+def _parts(table: StoredTable, depth: int) -> Iterator[_Arguments]:
+    """Yield the arguments of `_verify_part` for each of a depth's blocks, or pieces of the final round."""
     layout, lattice = table.layout, table.layout.lattice
-    for depth in range(layout.depths):
-        mixes = dict(Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes)
-        for piece in layout.pieces(depth):
-            if isinstance(piece, FinalRoundPiece):
-                yield table, piece, {}
-                continue
-            for part in lattice.rotations(piece):
-                inside = (
-                    key[: layout.players] for key in mixes if lattice.block_of(key[: layout.players]) == part.numbers
-                )
-                keys = {indices: lattice.mix_key(Rotation(part.mover, indices)) for indices in inside}
-                yield table, part, {indices: mixes[key] for indices, key in keys.items() if key in mixes}
+    mixes = dict(Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes)
+    for piece in layout.pieces(depth):
+        if isinstance(piece, FinalRoundPiece):
+            yield table, piece, {}
+            continue
+        for part in lattice.rotations(piece):
+            inside = (key[: layout.players] for key in mixes if lattice.block_of(key[: layout.players]) == part.numbers)
+            keys = {indices: lattice.mix_key(Rotation(part.mover, indices)) for indices in inside}
+            yield table, part, {indices: mixes[key] for indices, key in keys.items() if key in mixes}
 
 
-def _sample_of(parts: list[_Arguments], count: int) -> list[_Arguments]:
-    """Draw one part at random from each of so many equal stretches. Parts come by depth, so they span the depths."""
+def _spread_over(items: list[_Item], count: int, random: Random) -> list[_Item]:
+    """Draw one item from each of so many equal stretches of a list."""
+    return [random.choice(items[len(items) * n // count : len(items) * (n + 1) // count]) for n in range(count)]
+
+
+def sample_of(by_depth: list[list[_Item]], count: int) -> list[_Item]:
+    """Draw a seeded sample: one part of every depth, if the count allows, and the rest in step with their sizes."""
     random = Random(0)
-    return [random.choice(parts[len(parts) * n // count : len(parts) * (n + 1) // count]) for n in range(count)]
+    shuffled = [random.sample(parts, len(parts)) for parts in by_depth]
+    firsts, others = [parts[0] for parts in shuffled], [part for parts in shuffled for part in parts[1:]]
+    if count <= len(firsts):
+        return _spread_over(firsts, count, random)
+    return firsts + _spread_over(others, count - len(firsts), random)
 
 
 def verify(runner: Runner, table: StoredTable, sample: int | None = None) -> Certificate:
     """Check every stored turn, or those of a sample of blocks. It writes nothing, so it works on a read-only table."""
-    parts = list(_parts(table_for_tasks(runner.client, table.location, table.layout, writes=False)))
-    chosen = _sample_of(parts, sample) if sample and sample < len(parts) else parts
+    for_tasks = table_for_tasks(runner.client, table.location, table.layout, writes=False)
+    by_depth = [list(_parts(for_tasks, depth)) for depth in range(table.layout.depths)]
+    parts = list(chain.from_iterable(by_depth))
+    chosen = sample_of(by_depth, sample) if sample and sample < len(parts) else parts
     worst, furthest_off = runner.map_reduce("verify", _verify_part, chosen, _worse)
     return Certificate(worst, LIMITS[np.dtype(table.layout.dtype).itemsize], furthest_off, len(chosen), len(parts))

@@ -1,5 +1,6 @@
 """The four stages, alone and together."""
 
+import time
 import tracemalloc
 from itertools import product
 
@@ -14,7 +15,7 @@ from farkle.pipeline.stages.sort import batches_of, merge_batch, sort_run
 from farkle.pipeline.stages.sweep import sweep_graph, windows
 from farkle.pipeline.stages.sweep_tasks import solve_piece, sweep_piece
 from farkle.pipeline.store.header import Header
-from farkle.pipeline.store.layout import LAST_SWEEP
+from farkle.pipeline.store.layout import LAST_SWEEP, FinalRoundPiece
 from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.reader import StoredTable
 
@@ -112,6 +113,26 @@ def test_windows_cover_the_depths_within_their_limit(monkeypatch):
     table, cut = StoredTable(Location("memory://unused"), layout), list(windows(layout, 5))
     assert [depth for window in cut for depth in window] == list(range(5, layout.depths))
     assert 500 < max(len(sweep_graph(table, LAST_SWEEP, window)) for window in cut) <= 1000
+
+
+def test_no_block_is_solved_far_ahead_of_the_checkpoints(tmp_path, monkeypatch):
+    """Whatever is ahead of them is lost when a run is killed."""
+    flushed, ahead = [-1], []
+
+    def solve(table, sweep, piece):
+        if not isinstance(piece, FinalRoundPiece):
+            ahead.append(table.layout.depth_of(piece) - max(flushed))
+        return solve_piece(table, sweep, piece)
+
+    def chunks_to_flush(layout, _sweep, depth):
+        time.sleep(0.05)  # a slow disk
+        flushed.append(depth)
+        return []
+
+    monkeypatch.setattr("farkle.pipeline.stages.sweep_tasks.solve_piece", solve)
+    monkeypatch.setattr("farkle.pipeline.stages.checkpoint._chunks_of_depth", chunks_to_flush)
+    farkle("solve", write_config(tmp_path, **SMALL_THREE | {"block_size": 4}), "--workers", 2)
+    assert max(ahead) == 2
 
 
 def test_a_block_depends_on_every_task_whose_chunks_it_reads(solved):

@@ -5,6 +5,7 @@ import pytest
 import zarr
 from support.commands import SMALL_PENALTY, SMALL_THREE, attempt, copy_of, farkle
 
+from farkle.pipeline.stages.verify import sample_of
 from farkle.pipeline.store.header import Checkpoint
 from farkle.pipeline.store.layout import LAST_SWEEP
 from farkle.pipeline.store.location import Location
@@ -82,3 +83,11 @@ def test_a_sample_says_so_repeats_and_finds_a_fault_that_is_widespread(solved, t
     stored = zarr.open_array(copy_of(table, tmp_path) / "win", mode="r+")
     stored[...] = stored[...] + np.array([1e-6, -1e-6, 0])
     assert "FAILED, in a sample of 5 of" in attempt("verify", tmp_path / "table.zarr", "--sample", 5).out
+
+
+@pytest.mark.parametrize("count", [2, 5, 6, 40, 1012])
+def test_a_sample_reaches_every_depth_that_it_can_however_small(count):
+    by_depth = [[(depth, number) for number in range(size)] for depth, size in enumerate([1, 10, 1000, 1, 1])]
+    drawn = sample_of(by_depth, count)
+    assert len(set(drawn)) == count
+    assert len({depth for depth, _ in drawn}) == min(count, 5)
