@@ -72,9 +72,9 @@ def test_a_stall_ends_the_solve_and_is_reported(tmp_path, monkeypatch):
 
 @pytest.mark.slow
 def test_a_hopeless_players_chance_keeps_its_digits(solved):
-    """Two players take the other's chance as 1 minus the mover's, which would round these to 0 or to 1e-16."""
-    rules = {"target": 7500, "ending": "immediate", "dice": 5, "scoring": {"one": 50, "five": 50}}
+    """Two players take the other's chance as 1 minus the mover's, which would leave these with three digits."""
+    rules = {"target": 5000, "ending": "immediate", "dice": 5, "scoring": {"one": 50, "five": 50}}
     table = solved(rules=rules | {"penalty": {"farkles": 1, "points": 50, "floor": 0}})
     chances = table.chances(0, (slice(None),) * 2)
-    assert 0 < chances.min() < 1e-17
-    assert farkle("verify", table.location, "--json").json["relative_regret"] < 1e-3
+    assert 0 < chances.min() < 1e-12
+    assert farkle("verify", table.location, "--json").json["relative_regret"] < 1e-6
