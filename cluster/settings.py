@@ -63,7 +63,7 @@ class LocalSettings(Settings):
 
 
 class UnwatchedSettings(LocalSettings):
-    """A local cluster with no dashboard, which takes longer to start than a small table does to solve."""
+    """A local cluster with no dashboard, for a table that is solved on the spot."""
 
     dashboard: HostAndPort = "127.0.0.1:0"  # dask runs its HTTP server in any case
 

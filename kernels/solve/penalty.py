@@ -4,7 +4,8 @@ A farkle raises the mover's count, so within one set of scores the positions are
 order of counts and each needs a single pass. Only a penalty leads backward; it reads the previous
 sweep's value, which `SuccessorValues` holds until this sweep replaces it.
 
-Between two players the other's chance is 1 minus the mover's, so the cheaper pass of the mover's own chance will do.
+Between two players the other's chance is 1 minus the mover's. So in double precision, the cheaper pass of the
+mover's own chance will do.
 """
 
 from typing import NamedTuple

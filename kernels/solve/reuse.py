@@ -5,7 +5,7 @@ with those. The mover's score is the same there, so the policy is legal here. A 
 confirms each turn. Only where it finds more than the tolerance does it go on to work out the better policy.
 
 Cycles of one depth are taken a *batch* at a time, so that the few turns that need another pass still fill the lanes.
-All this is for fair dice without secure straights; `afresh` solves the other games.
+All this is for fair dice without secure straights. For other games see `afresh`, `pair`, `penalty` and `piggyback`.
 """
 
 from typing import NamedTuple

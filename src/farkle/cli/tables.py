@@ -49,7 +49,8 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
         f" {header.depths_done} of {layout.depths} depths done",
     }
     if header.depths_done:
-        facts["Regret"] = f"{tally.regret:.1e}; {tally.mixed_cycles} cycles mixed, {tally.unsettled_cycles} unsettled"
+        cycles = f"{tally.mixed_cycles:,} cycles mixed, {tally.unsettled_cycles:,} unsettled"
+        facts["Regret"] = f"{tally.regret:.1e}; {cycles}"
     if layout.rules.penalty:
         residual = "" if header.residual is None else f", residual {header.residual:.1e}"
         facts["Sweep"] = f"{header.sweep.number}{residual}" + ("; STALLED there" if header.stalled else "")
