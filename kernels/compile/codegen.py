@@ -9,12 +9,12 @@ hands over to the next when it fails. The last loop assumes nothing.
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import reduce
+from functools import partial, reduce
 from itertools import count
 
 from llvmlite import ir
 
-from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index
+from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
 from farkle.kernels.game import SECURED, WON, Choice, Hands, Option, extensions
 
 BANKED = 0  # stands for the hand left in an option that is known to end in banking
@@ -140,22 +140,14 @@ class Unrolled(PassWriter):
     def _fill_banked(self, total: ir.Value, banked_hands: Iterable[int]) -> None:
         """Write out the entries above this total that were known to be banked, as far as holds reach."""
         options = set().union(*map(self.hands.options, self.hands.every))
-        code = self.code
-        for hand in banked_hands:
-            reach = max((gain for gain, left in options if left == hand), default=0)
-            if not reach:
-                continue
-            before = code.block
-            body, after = code.append_basic_block(), code.append_basic_block()
-            code.branch(body)
-            code.position_at_end(body)
-            gain = code.phi(INDEX)
-            gain.add_incoming(index(1), before)
-            self.point_at(code.add(total, gain))
+
+        def fill(hand: int, gain: ir.Value) -> None:
+            self.point_at(self.code.add(total, gain))
             self._store(self.value_row, hand, self.stopped(self._banked(hand)))
-            gain.add_incoming(code.add(gain, index(1)), body)
-            code.cbranch(code.icmp_signed("<", gain, index(reach)), body, after)
-            code.position_at_end(after)
+
+        for hand in banked_hands:
+            if reach := max((gain for gain, left in options if left == hand), default=0):
+                repeat(self.code, index(1), index(reach + 1), partial(fill, hand))
 
     def _banked(self, hand: int) -> Vectors:
         """Load what banking at this total leads to. With offers, each hand has a row of `bank` to itself."""

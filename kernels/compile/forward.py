@@ -24,13 +24,13 @@ from farkle.kernels.game import WON, Choice, Option, extensions
 class _Forward(Unrolled):
     def write_both_ways(self) -> ir.Module:
         code = self.code
-        enough, self.flow, self.ends, self.wins = code.function.args[7:]
+        enough, self.flow, self.ends, self.won_at_once = code.function.args[7:]
         left_undone = self.write_loops()
         self.point_at(index(0))
         (own,) = self.option((0, self.hands.full), 1)
         with code.if_then(self.in_any_lane(code.fcmp_ordered(">", own, self.load(enough, 0)))):
             self.store(self.flow, self.hands.full, [self.everywhere(1.0)])
-            self.store(self.wins, 0, [self.zero])
+            self.store(self.won_at_once, 0, [self.zero])
             first_totals = [code.add(total, index(1)) for total in reversed(left_undone)]
             bounds = [*first_totals, self.top, code.add(self.top, index(self.hands.largest_gain))]
             for loop, banked in enumerate([*reversed(self.loops), self.hands.full]):
@@ -50,7 +50,7 @@ class _Forward(Unrolled):
             with code.if_then(self.in_any_lane(code.fcmp_ordered(">", rolling, self.zero))):
                 self.store(row, hand, [code.fsub(standing, rolling)])
                 for (gain, left), share in self._shares(hand, banked).items():
-                    place = (self.wins, 0) if left == WON else (row, gain * (full + 1) + left)
+                    place = (self.won_at_once, 0) if left == WON else (row, gain * (full + 1) + left)
                     self.store(*place, [code.call(self.multiply_add, [rolling, share, self.load(*place)])])
         stopped = reduce(code.fadd, (self.load(row, hand) for hand in range(full + 1)))
         self.store(code.gep(self.ends, [total]), 0, [stopped])
@@ -85,9 +85,9 @@ class _Forward(Unrolled):
             for child in tree[choice]:
                 share = code.fadd(share, visit(child, choice, best))
             for option, wins in reversed(contests):
-                won = share if wins is None else self.where(wins, [share], [self.zero])[0]
-                credit(option, won)
-                share = code.fsub(share, won)
+                taken = share if wins is None else self.where(wins, [share], [self.zero])[0]
+                credit(option, taken)
+                share = code.fsub(share, taken)
             return share
 
         for choice in tree[()]:

@@ -74,13 +74,8 @@ def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> li
 @lru_cache(16)
 def instructions_of(*versions: Hands) -> Instructions:
     """List the instructions of one set's hands, or of several versions of them, one after another."""
-    options, slots, starts, instruction_of_choice, start_of_choice = (
-        list[Option](),
-        list[tuple[int, int, int]](),
-        [],
-        [],
-        [],
-    )
+    options, slots = list[Option](), list[tuple[int, int, int]]()
+    starts, instruction_of_choice, start_of_choice = [], [], []
     every_gain = np.arange(versions[0].largest_gain + 2)
     for row, (hands, hand) in enumerate(product(versions, versions[0].every)):
         own_options, (pairs, of_choices) = merges_of(hands, hand).options, _pairs_of(hands, hand)

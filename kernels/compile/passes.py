@@ -100,16 +100,9 @@ class PassWriter:
         self.vector = ir.VectorType(self.scalar, spec.lanes)
         self.zero = ir.Constant(self.vector, None)
         floats = self.vector.as_pointer()
-        arguments = [
-            INDEX,
-            INDEX,
-            floats,
-            floats,
-            floats,
-            FLAG.as_pointer(),
-            floats,
-            *[floats] * 4 * bool(spec.weighs_seats),
-        ]
+        arguments = [INDEX, INDEX, floats, floats, floats, FLAG.as_pointer(), floats]
+        if spec.weighs_seats:
+            arguments += [floats] * 4  # those that `forward` adds
         function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
         function.attributes.add("nounwind")
         self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args[:7]

@@ -4,7 +4,8 @@ Each turn takes the best policy among the positions in which one opponent has a 
 with those. The mover's score is the same there, so the policy is legal here. A pass of the mover's own chance then
 confirms each turn. Only where it finds more than the tolerance does it go on to work out the better policy.
 
-Cycles of one depth are taken a *batch* at a time, so that the few turns that need another pass still fill the lanes.
+Cycles of one height (the sum of their cells) are taken a *batch* at a time, so that the few turns that need another
+pass still fill the lanes.
 All this is for fair dice without secure straights. For other games see `afresh`, `pair`, `penalty` and `piggyback`.
 """
 
@@ -17,7 +18,7 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.solve.cycle import close_cycle, period_of, store_cycle
 from farkle.kernels.solve.policies import NO_POLICY, Policies, free_slot, record_policy, weigh_policy
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
-from farkle.kernels.turn.lanes import SuccessorValues, flat_index, group_end
+from farkle.kernels.turn.lanes import SuccessorValues, flat_index, group_end, height_of
 from farkle.kernels.turn.own import OwnLanes, best_chance, play_own_turns
 
 _BATCH = 64  # cycles; their lines should stay in the CPU's cache
@@ -60,14 +61,6 @@ def batch_for(players: int, lanes: int, tolerance: float) -> Batch:
         tried_slots=np.zeros((players, players), np.int64),
         in_lane=np.zeros(lanes, np.int64),
     )
-
-
-@subroutine
-def _height(cells: Integers) -> int:
-    height = 0
-    for player in range(len(cells)):
-        height += cells[player]
-    return height
 
 
 @subroutine
@@ -191,7 +184,7 @@ def _confirm(
         batch.best[cycle, turn] = max(best, claimed)
         if falls_short or (totals_followed and best > claimed + _WORN * _allowed(batch, cycle, turn)):
             if not batch.is_new[cycle, turn]:
-                batch.policy[cycle, turn], batch.is_new[cycle, turn] = free_slot(policies, _height(cells)), True
+                batch.policy[cycle, turn], batch.is_new[cycle, turn] = free_slot(policies, height_of(cells)), True
             record_policy(policies, batch.policy[cycle, turn], successors, rotation, lanes, lane, totals_followed)
         if falls_short:
             slot, line, outcome = batch.policy[cycle, turn], lanes.turns[lane, 0], batch.tried[0, 0]
@@ -227,7 +220,7 @@ def _keep(successors: SuccessorValues, policies: Policies, batch: Batch, cycle: 
     regret, settled = 0.0, True
     for turn in range(period_of(cells, rotations)):
         policies.of_position[turn % rotations, flat_index(cells, turn, len(cells), edge)] = batch.policy[cycle, turn]
-        policies.used_at[batch.policy[cycle, turn]] = _height(cells)
+        policies.used_at[batch.policy[cycle, turn]] = height_of(cells)
         regret = max(regret, _regret(batch, cycle, turn))
         settled &= not _regret(batch, cycle, turn) > _allowed(batch, cycle, turn)
     return regret if settled else np.nan

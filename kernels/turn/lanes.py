@@ -291,14 +291,18 @@ def flat_index(cells: Integers, first: int, count: int, edge: int) -> int:
 
 
 @subroutine
+def height_of(cells: Integers) -> int:
+    """Add up a cycle's cells. A block is solved from the greatest height down."""
+    height = 0
+    for player in range(len(cells)):
+        height += cells[player]
+    return height
+
+
+@subroutine
 def group_end(cycles: Integers, start: int, lanes: int) -> int:
-    """Find the end of the cycles from `start` that can share a pass, which are those of one depth."""
-    stop = start + 1
-    while stop < min(start + lanes, len(cycles)):
-        deeper = 0
-        for player in range(cycles.shape[1]):
-            deeper += cycles[start, player] - cycles[stop, player]
-        if deeper:
-            break
+    """Find the end of the cycles from `start` that can share a pass, which are those of one height."""
+    stop, height = start + 1, height_of(cycles[start])
+    while stop < min(start + lanes, len(cycles)) and height_of(cycles[stop]) == height:
         stop += 1
     return stop
