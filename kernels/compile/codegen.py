@@ -1,6 +1,6 @@
-"""Write the pass of `passes` as straight-line LLVM IR, for one set of scoring rules and fair dice.
+"""Write the pass of `passes` as straight-line LLVM IR, for one small graph.
 
-Shortcuts. Going down from the top, small hands are banked for a long while. As long as
+Shortcuts. Going down from the top, states with few dice are banked for a long while. As long as
 they have been, and the bank values rise with the total, a hold that leads to banking is no better
 than a richer hold, and most choices shrink to a single option. The pass is therefore a chain of
 loops, each assuming less than the one before; a loop checks its assumption on every total and
@@ -15,43 +15,50 @@ from itertools import count
 from llvmlite import ir
 
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
-from farkle.kernels.game import SECURED, WON, Choice, Hands, Option, extensions
+from farkle.kernels.game import LIFTED, WON, Choice, Option, TurnGraph, extensions
 
-BANKED = 0  # stands for the hand left in an option that is known to end in banking
-_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: hands of up to this size are banked
+BANKED = 0  # stands for the next state in an option that is known to end in banking
+_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: states with up to so many dice are banked, if they may be
 _TRUTH = ir.IntType(1)
 _UNKNOWN = 2.0  # a bound on a chance that says nothing
 _RUNNING_SUMS = 4  # kept side by side, so that one multiply-add need not wait for the one before
 
+Banked = tuple[int, ...] | None
+"""The states that one loop assumes to be banked; None in the loop that does not even assume rising values."""
 
-def _undominated(choice: Choice, banked: int, bankable: int) -> Choice:
-    """Keep the options that can be best when values rise with the total and hands of up to `banked` are banked."""
-    richest = {left if left > banked else BANKED: gain for gain, left in choice}
-    if any(gain >= richest.get(BANKED, 0) for left, gain in richest.items() if BANKED < left <= bankable):
+
+def _undominated(graph: TurnGraph, choice: Choice, banked: tuple[int, ...]) -> Choice:
+    """Keep the options that can be best when values rise with the total and some states are banked."""
+    richest = {BANKED if onward in banked else onward: gain for gain, onward in choice}
+    bankable_gains = (gain for onward, gain in richest.items() if onward in graph.every and graph.may_bank(onward))
+    if any(gain >= richest.get(BANKED, 0) for gain in bankable_gains):
         richest.pop(BANKED, None)
-    return tuple(sorted((gain, left) for left, gain in richest.items()))
+    return tuple(sorted((gain, onward) for onward, gain in richest.items()))
 
 
-def _program(hands: Hands, hand: int, banked: int | None) -> dict[Choice, float]:
-    """Give the chance of each choice, shortened for one loop. `banked` is None in the loop that assumes nothing."""
+def _program(graph: TurnGraph, state: int, banked: Banked) -> dict[Choice, float]:
+    """Give the chance of each choice, shortened for one loop."""
     ways_by_choice = defaultdict[Choice, float](float, {(): 0})
-    for choice, ways in hands.choices(hand):
-        ways_by_choice[choice if banked is None else _undominated(choice, banked, hands.bankable)] += ways
-    return {choice: ways / hands.throws(hand) for choice, ways in ways_by_choice.items()}
+    for choice, ways in graph.choices(state):
+        ways_by_choice[choice if banked is None else _undominated(graph, choice, banked)] += ways
+    return {choice: ways / graph.throws(state) for choice, ways in ways_by_choice.items()}
 
 
 class Unrolled(PassWriter):
     def __init__(self, spec: PassSpec) -> None:
         super().__init__(spec)
-        self.hands = spec.hands
-        # The full hand's entries are written for every total where they are forced, or read by another turn.
-        most_banked = min(self.hands.bankable, self.hands.full - bool(self.hands.straight))
-        shortcuts = _SHORTCUTS if spec.shortcuts and not self.hands.can_overshoot else ()
+        self.graph = graph = spec.graph
+        # The state that begins a layer is written for every total, since the layer before reads it.
+        skippable = [s for s in graph.every if graph.may_bank(s) and not (graph.lift and s == graph.after_lift)]
+        shortcuts = _SHORTCUTS if spec.shortcuts and not graph.has_limit else ()
         # Otherwise the values at `top` may be cut short, and then those below it are higher.
-        self._top_is_exact = most_banked == self.hands.full and not self.hands.instant_win
-        self.loops = [*(banked for banked in shortcuts if banked <= most_banked), None]
+        self._top_is_exact = len(skippable) == graph.size and not graph.instant_win
+        self.loops: list[Banked] = [
+            *dict.fromkeys(tuple(s for s in skippable if s <= most) for most in shortcuts),
+            None,
+        ]
         self.programs = {
-            (hand, banked): _program(self.hands, hand, banked) for hand in self.hands.every for banked in self.loops
+            (state, banked): _program(graph, state, banked) for state in graph.every for banked in self.loops
         }
         # A table that LLVM cannot see to be constant: it would otherwise rebuild each chance from
         # integer pieces at every use, or hoist them all out of the loop and spill them.
@@ -64,14 +71,18 @@ class Unrolled(PassWriter):
     def write_loops(self) -> list[ir.Value]:
         """Write the chain of loops. Returns, for each, the first total that it left undone."""
         totals = [self.code.sub(self.top, index(1))]
-        banked_before = self.hands.full
+        rolled_before: list[int] = []
         for banked in self.loops:
-            self._fill_banked(totals[-1], range((banked or 0) + 1, banked_before + 1))
+            self._fill_banked(totals[-1], [state for state in self.rolled_in(banked) if state not in rolled_before])
             totals.append(self._loop(totals[-1], banked))
-            banked_before = banked or 0
+            rolled_before = self.rolled_in(banked)
         return totals[1:]
 
-    def _loop(self, first_total: ir.Value, banked: int | None) -> ir.Value:
+    def rolled_in(self, banked: Banked) -> list[int]:
+        """List the states that a loop works out."""
+        return [state for state in self.graph.every if state not in (banked or ())]
+
+    def _loop(self, first_total: ir.Value, banked: Banked) -> ir.Value:
         """Work down from a total for as long as the loop's assumption holds; return the next total."""
         code = self.code
         before = code.block
@@ -88,22 +99,21 @@ class Unrolled(PassWriter):
 
         code.position_at_end(check)
         self.point_at(total)
-        needed = code.gep(self.needed, [code.mul(total, index(self.hands.full))])
+        needed = code.gep(self.needed, [code.mul(total, index(self.graph.size))])
         bound = earlier_bound
         if banked:
             bound = self._check_banked(banked, needed, earlier_bound, after)
         code.branch(body)
 
         code.position_at_end(body)
-        for hand in range((banked or 0) + 1, self.hands.full + 1):
-            with code.if_then(self._is_needed(needed, hand)):
-                rolled = self._roll(hand, banked, self.spec.components)
-                if self.spec.offers:
-                    self._store(self.secured_row, hand, rolled)
-                banked_here = self._banked(hand)
-                if self.hands.may_bank(hand):
-                    rolled = self.better(banked_here, rolled)
-                self._store(self.value_row, hand, self.minding_the_target(banked_here, rolled))
+        for state in self.rolled_in(banked):
+            with code.if_then(self._is_needed(needed, state)):
+                best = self._roll(state, banked, self.spec.components)
+                if self.spec.keeps_rolled:
+                    self._store(self.rolled_row, state, best)
+                if self.graph.may_bank(state):
+                    best = self.better(self._banked(state), best)
+                self._store(self.value_row, state, self.apply_limit(total, best))
         total.add_incoming(code.sub(total, index(1)), code.block)
         earlier_bound.add_incoming(bound, code.block)
         code.branch(head)
@@ -111,11 +121,13 @@ class Unrolled(PassWriter):
         code.position_at_end(after)
         return total
 
-    def _is_needed(self, needed: ir.Value, hand: int) -> ir.Value:
-        return self.code.icmp_unsigned("!=", self.code.load(self.code.gep(needed, [index(hand - 1)])), FLAG(0))
+    def _is_needed(self, needed: ir.Value, state: int) -> ir.Value:
+        return self.code.icmp_unsigned("!=", self.code.load(self.code.gep(needed, [index(state - 1)])), FLAG(0))
 
-    def _check_banked(self, banked: int, needed: ir.Value, earlier_bound: ir.Value, otherwise: ir.Block) -> ir.Value:
-        """Go to `otherwise` unless hands of up to `banked` are banked here. Returns a bound on what rolling them gives.
+    def _check_banked(
+        self, banked: tuple[int, ...], needed: ir.Value, earlier_bound: ir.Value, otherwise: ir.Block
+    ) -> ir.Value:
+        """Go to `otherwise` unless these states are banked here. Returns a bound on what rolling them gives.
 
         Rolling gives no more at a lower total, so a bound from a higher one serves until banking falls below it.
         """
@@ -124,10 +136,9 @@ class Unrolled(PassWriter):
         code.cbranch(self.in_any_lane(code.fcmp_ordered(">", earlier_bound, on_banking)), measure, passed)
 
         code.position_at_end(measure)
-        hands = range(1, banked + 1)
-        (best_roll,) = reduce(self.better, (self._roll(hand, banked, components=1) for hand in hands))
+        (best_roll,) = reduce(self.better, (self._roll(state, banked, components=1) for state in banked))
         # An entry that no turn can reach is worked out from others that were never written.
-        is_sound = reduce(code.and_, (self._is_needed(needed, hand) for hand in hands), _TRUTH(self._top_is_exact))
+        is_sound = reduce(code.and_, (self._is_needed(needed, state) for state in banked), _TRUTH(self._top_is_exact))
         measured = code.select(is_sound, best_roll, self.everywhere(_UNKNOWN))
         code.cbranch(self.in_any_lane(code.fcmp_ordered(">", best_roll, on_banking)), otherwise, passed)
 
@@ -137,25 +148,25 @@ class Unrolled(PassWriter):
         bound.add_incoming(measured, measure)
         return bound
 
-    def _fill_banked(self, total: ir.Value, banked_hands: Iterable[int]) -> None:
+    def _fill_banked(self, total: ir.Value, banked_states: Iterable[int]) -> None:
         """Write out the entries above this total that were known to be banked, as far as holds reach."""
-        options = set().union(*map(self.hands.options, self.hands.every))
+        options = set().union(*map(self.graph.options, self.graph.every))
 
-        def fill(hand: int, gain: ir.Value) -> None:
-            self.point_at(self.code.add(total, gain))
-            self._store(self.value_row, hand, self.stopped(self._banked(hand)))
+        def fill(state: int, gain: ir.Value) -> None:
+            self.point_at(higher := self.code.add(total, gain))
+            self._store(self.value_row, state, self.apply_limit(higher, self._banked(state)))
 
-        for hand in banked_hands:
-            if reach := max((gain for gain, left in options if left == hand), default=0):
-                repeat(self.code, index(1), index(reach + 1), partial(fill, hand))
+        for state in banked_states:
+            if reach := max((gain for gain, onward in options if onward == state), default=0):
+                repeat(self.code, index(1), index(reach + 1), partial(fill, state))
 
-    def _banked(self, hand: int) -> Vectors:
-        """Load what banking at this total leads to. With offers, each hand has a row of `bank` to itself."""
-        return self.option((hand - 1 if self.spec.offers else 0, BANKED), self.spec.components)
+    def _banked(self, state: int) -> Vectors:
+        """Load what banking at this total leads to."""
+        return self.by_seat(self.bank_rows, state - 1 if self.spec.bank_by_state else 0, self.spec.components)
 
-    def _roll(self, hand: int, banked: int | None, components: int) -> Vectors:
-        """Write the mean, over all rolls of a hand, of the best option."""
-        program = self.programs[hand, banked]
+    def _roll(self, state: int, banked: Banked, components: int) -> Vectors:
+        """Write the mean, over all rolls of a state, of the best option."""
+        program = self.programs[state, banked]
         farkle_chance = self.chance(program[()])
         first = [self._add_product(None, term, farkle_chance) for term in self.farkled()[:components]]
         sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]
@@ -184,27 +195,27 @@ class Unrolled(PassWriter):
 
     def point_at(self, total: ir.Value) -> None:
         code, spec = self.code, self.spec
-        bank_row = code.mul(total, index(spec.seats * (self.hands.full if spec.offers else 1)))
-        value_row = code.mul(total, index(self.hands.full * spec.components))
-        self.bank_row, self.value_row = code.gep(self.bank, [bank_row]), code.gep(self.value, [value_row])
-        self.secured_row = code.gep(self.secured, [value_row if spec.offers else bank_row])
+        self.bank_rows = self.seat_rows(self.bank, code.mul(total, index(self.graph.size if spec.bank_by_state else 1)))
+        self.lifted_rows = self.seat_rows(self.lifted, total)
+        entry = code.mul(total, index(self.graph.size * spec.components))
+        self.value_row, self.rolled_row = code.gep(self.value, [entry]), code.gep(self.rolled, [entry])
 
     def _value_offset(self, option: Option) -> int:
-        gain, left = option
-        return (gain * self.hands.full + left - 1) * self.spec.components
+        gain, onward = option
+        return (gain * self.graph.size + onward - 1) * self.spec.components
 
     def option(self, option: Option, components: int) -> Vectors:
-        gain, left = option
-        if left in self.hands.every:
+        gain, onward = option
+        if onward in self.graph.every:
             return [self.load(self.value_row, self._value_offset(option) + k) for k in range(components)]
-        if left == WON:
+        if onward == WON:
             return self.won(components)
-        if left == SECURED:
-            return self.by_seat(self.secured_row, 0, components)
-        return self.by_seat(self.bank_row, gain * self.spec.seats, components)
+        if onward == LIFTED:
+            return self.by_seat(self.lifted_rows, 0, components)
+        return self.by_seat(self.bank_rows, gain, components)
 
-    def _store(self, row: ir.Value, hand: int, vectors: Vectors) -> None:
-        self.store(row, self._value_offset((0, hand)), vectors)
+    def _store(self, row: ir.Value, state: int, vectors: Vectors) -> None:
+        self.store(row, self._value_offset((0, state)), vectors)
 
     def chance(self, chance: float) -> ir.Value:
         entry = self.code.gep(self.chance_table, [index(0), index(self.chances.index(chance))])

@@ -1,22 +1,22 @@
 """Extend the pass of the mover's own chance, so that it can also say where its choices lead.
 
-    void turn_pass(top, rising_from, bank, secured, farkle, needed, value, enough, flow, ends, won)
+    void turn_pass(..., enough, flow, ends, won)
 
     enough  [lane]: if no lane's chance at the start of the turn is above this, the pass only goes backward
-    flow    scratch, all 0 between calls. [total, hand, lane]: the chance of standing there; hand 0 is "banked"
+    flow    scratch, all 0 between calls. [total, state, lane]: the chance of standing there; state 0 is "banked"
     ends    out, [total, lane]: the chance of stopping at each total below top + the largest gain
     won     out, [lane]: the chance of winning on the spot
 
 To go forward it takes the backward pass's loops in reverse, and sends the chance of each roll to the option that
-`value` makes best. It is for fair dice without secure straights.
+`value` makes best. It is for small graphs with one layer.
 """
 
 from functools import partial, reduce
 
 from llvmlite import ir
 
-from farkle.kernels.compile.codegen import BANKED, Unrolled
-from farkle.kernels.compile.passes import OVERSHOT, PassSpec, index, repeat
+from farkle.kernels.compile.codegen import BANKED, Banked, Unrolled
+from farkle.kernels.compile.passes import PassSpec, index, repeat
 from farkle.kernels.compile.weigh import write_weigh
 from farkle.kernels.game import WON, Choice, Option, extensions
 
@@ -24,49 +24,50 @@ from farkle.kernels.game import WON, Choice, Option, extensions
 class _Forward(Unrolled):
     def write_both_ways(self) -> ir.Module:
         code = self.code
-        enough, self.flow, self.ends, self.won_at_once = code.function.args[7:]
+        enough, self.flow, self.ends, self.won_at_once = code.function.args[10:]
         left_undone = self.write_loops()
         self.point_at(index(0))
-        (own,) = self.option((0, self.hands.full), 1)
+        (own,) = self.option((0, self.graph.size), 1)
         with code.if_then(self.in_any_lane(code.fcmp_ordered(">", own, self.load(enough, 0)))):
-            self.store(self.flow, self.hands.full, [self.everywhere(1.0)])
+            self.store(self.flow, self.graph.size, [self.everywhere(1.0)])
             self.store(self.won_at_once, 0, [self.zero])
             first_totals = [code.add(total, index(1)) for total in reversed(left_undone)]
-            bounds = [*first_totals, self.top, code.add(self.top, index(self.hands.largest_gain))]
-            for loop, banked in enumerate([*reversed(self.loops), self.hands.full]):
+            bounds = [*first_totals, self.top, code.add(self.top, index(self.graph.largest_gain))]
+            for loop, banked in enumerate([*reversed(self.loops), tuple(self.graph.every)]):
                 repeat(code, bounds[loop], bounds[loop + 1], partial(self._pass_on, banked))
         code.ret_void()
         write_weigh(self, self.spec.weighs_seats)
         return self.module
 
-    def _pass_on(self, banked: int | None, total: ir.Value) -> None:
-        """Empty one total's flow into higher totals and into `ends`. Hands of up to `banked` are not rolled."""
-        code, full = self.code, self.hands.full
+    def _pass_on(self, banked: Banked, total: ir.Value) -> None:
+        """Empty one total's flow into higher totals and into `ends`. The `banked` states are not rolled."""
+        code, size = self.code, self.graph.size
         self.point_at(total)
-        row = code.gep(self.flow, [code.mul(total, index(full + 1))])
-        for hand in range((banked or 0) + 1, full + 1):
-            standing = self.load(row, hand)
-            (rolling,) = self.where(self._rolls(hand), [standing], [self.zero])
+        row = code.gep(self.flow, [code.mul(total, index(size + 1))])
+        for state in self.rolled_in(banked):
+            standing = self.load(row, state)
+            rolling = self._rolling(total, state, standing)
             with code.if_then(self.in_any_lane(code.fcmp_ordered(">", rolling, self.zero))):
-                self.store(row, hand, [code.fsub(standing, rolling)])
-                for (gain, left), share in self._shares(hand, banked).items():
-                    place = (self.won_at_once, 0) if left == WON else (row, gain * (full + 1) + left)
+                self.store(row, state, [code.fsub(standing, rolling)])
+                for (gain, onward), share in self._shares(state, banked).items():
+                    place = (self.won_at_once, 0) if onward == WON else (row, gain * (size + 1) + onward)
                     self.store(*place, [code.call(self.multiply_add, [rolling, share, self.load(*place)])])
-        stopped = reduce(code.fadd, (self.load(row, hand) for hand in range(full + 1)))
+        stopped = reduce(code.fadd, (self.load(row, state) for state in range(size + 1)))
         self.store(code.gep(self.ends, [total]), 0, [stopped])
-        self.store(row, 0, [self.zero] * (full + 1))
+        self.store(row, 0, [self.zero] * (size + 1))
 
-    def _rolls(self, hand: int) -> ir.Value:
-        """Say in which lanes the backward pass chose to roll a hand."""
-        code, (banked,), (best,) = self.code, self.option((0, BANKED), 1), self.option((0, hand), 1)
-        rolls = code.fcmp_ordered(">", best, banked if self.hands.may_bank(hand) else self.everywhere(OVERSHOT))
-        for mark in (1.0, OVERSHOT) if self.hands.can_overshoot else ():
-            rolls = code.and_(rolls, code.fcmp_ordered("!=", banked, self.everywhere(mark)))
-        return rolls
+    def _rolling(self, total: ir.Value, state: int, standing: ir.Value) -> ir.Value:
+        """Keep the chance of standing in a state in those lanes where the backward pass chose to roll it."""
+        if self.graph.may_bank(state):
+            (banked,), (best,) = self.option((0, BANKED), 1), self.option((0, state), 1)
+            (standing,) = self.where(self.code.fcmp_ordered(">", best, banked), [standing], [self.zero])
+        if self.graph.has_limit:
+            (standing,) = self.where(self.against_limit(total, "<"), [standing], [self.zero])
+        return standing
 
-    def _shares(self, hand: int, banked: int | None) -> dict[Option, ir.Value]:
-        """Write, for each option, the share of a hand's rolls in which it is the best."""
-        code, program = self.code, self.programs[hand, banked]
+    def _shares(self, state: int, banked: Banked) -> dict[Option, ir.Value]:
+        """Write, for each option, the share of a state's rolls in which it is the best."""
+        code, program = self.code, self.programs[state, banked]
         tree = extensions([choice for choice in program if choice])
         shares: dict[Option, ir.Value] = {}
 

@@ -1,9 +1,9 @@
-"""List the instructions of the looped pass for one dice set.
+"""List the instructions of the looped pass for one graph.
 
-An instruction takes the better of two *slots*, adds it times a chance to the hand's mean, and keeps it in a third slot.
+An instruction takes the better of two *slots*, adds it times a chance to the state's mean, and keeps it in a third.
 A slot is used again once nothing needs what is in it, so that the slots stay in the CPU's cache.
 
-A hand's options and instructions are in the order of the most that they can gain. Near the target the pass then stops
+A state's options and instructions are in the order of the most that they can gain. Near the target the pass then stops
 at those that are sure to win.
 """
 
@@ -14,16 +14,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import SECURED, WON, Hands, Option
+from farkle.kernels.game import LIFTED, WON, Option, TurnGraph
 from farkle.kernels.game.merges import merges_of
 
-FARKLE_SLOT, WON_SLOT, SECURED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # a hand's options are loaded from there on
+FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # a state's options are loaded from there on
 
 
 class Instructions(NamedTuple):
-    """The instructions of some hands. A *row* is one of those hands."""
+    """The instructions of some states. A *row* is one of those states."""
 
-    options: NDArray[np.int64]  # [option][gain, hand left]
+    options: NDArray[np.int64]  # [option][gain, next state]
     slots: NDArray[np.int64]  # [instruction][read, read, written]
     # [row, gain][option, instruction]: the first of each that can gain that much. The last gain is more than any can.
     starts: NDArray[np.int64]
@@ -37,22 +37,22 @@ class Instructions(NamedTuple):
         return np.asarray(by_instruction, float), np.asarray(by_gain[:, ::-1].cumsum(axis=1)[:, ::-1], float)
 
 
-def _pairs_of(hands: Hands, hand: int) -> tuple[list[tuple[int, int]], list[int]]:
-    """Give a hand's `Merges` a pair for every choice. Here the fixed slots are entries too, and come first.
+def _pairs_of(graph: TurnGraph, state: int) -> tuple[list[tuple[int, int]], list[int]]:
+    """Give a state's `Merges` a pair for every choice. Here the fixed slots are entries too, and come first.
 
     Returns the pairs, and the place of each choice's among them.
     """
-    merges = merges_of(hands, hand)
+    merges = merges_of(graph, state)
     loaded = OPTION_SLOTS + len(merges.options)
     pairs, of_choices = [(a + OPTION_SLOTS, b + OPTION_SLOTS) for a, b in merges.pairs], []
-    for (choice, _), best in zip(hands.choices(hand), merges.best, strict=True):
-        secures = bool(hands.straight) and (hands.straight, SECURED) in choice
+    for (choice, _), best in zip(graph.choices(state), merges.best, strict=True):
+        lifts = bool(graph.lift) and (graph.lift, LIFTED) in choice
         entry = best + OPTION_SLOTS if best is not None else WON_SLOT if choice == ((0, WON),) else FARKLE_SLOT
-        if secures:
-            pairs.append((SECURED_SLOT, SECURED_SLOT if best is None else entry))
+        if lifts:
+            pairs.append((LIFTED_SLOT, LIFTED_SLOT if best is None else entry))
         elif entry < loaded:
             pairs.append((entry, entry))
-        of_choices.append(len(pairs) - 1 if secures or entry < loaded else entry - loaded)
+        of_choices.append(len(pairs) - 1 if lifts or entry < loaded else entry - loaded)
     return pairs, of_choices
 
 
@@ -72,13 +72,13 @@ def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> li
 
 
 @lru_cache(16)
-def instructions_of(*versions: Hands) -> Instructions:
-    """List the instructions of one set's hands, or of several versions of them, one after another."""
+def instructions_of(*versions: TurnGraph) -> Instructions:
+    """List the instructions of one graph, or of several versions of it, one after another."""
     options, slots = list[Option](), list[tuple[int, int, int]]()
     starts, instruction_of_choice, start_of_choice = [], [], []
     every_gain = np.arange(versions[0].largest_gain + 2)
-    for row, (hands, hand) in enumerate(product(versions, versions[0].every)):
-        own_options, (pairs, of_choices) = merges_of(hands, hand).options, _pairs_of(hands, hand)
+    for row, (graph, state) in enumerate(product(versions, versions[0].every)):
+        own_options, (pairs, of_choices) = merges_of(graph, state).options, _pairs_of(graph, state)
         richest = [*[0] * OPTION_SLOTS, *(gain for gain, _ in own_options)]  # by entry
         loaded = len(richest)
         for a, b in pairs:

@@ -1,8 +1,8 @@
-"""Write the pass of `passes` as a loop over the `Instructions` of a dice set.
+"""Write the pass of `passes` as a loop over the `Instructions` of a graph.
 
 Mixed dice have up to a hundred times the choices of fair ones, and change from game to game, so straight-line code
-would cost more to compile than it saves. This code serves any dice. It finds their instructions
-through a global variable.
+would cost more to compile than it saves. This code serves any graph. It finds the instructions through a global
+variable.
 """
 
 from typing import Any, NamedTuple
@@ -11,7 +11,7 @@ import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.instructions import FARKLE_SLOT, OPTION_SLOTS, SECURED_SLOT, WON_SLOT, instructions_of
+from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT, instructions_of
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
 from farkle.kernels.game import richest_only
 
@@ -24,14 +24,14 @@ _OFFSET = ir.IntType(32)
 
 
 class Program(NamedTuple):
-    """What the pass reads of its dice. The global variable has these in order, each array as its address."""
+    """What the pass reads of its graph. The global variable has these in order, each array as its address."""
 
     padding: int
-    width: int  # of an axis of hands, with the padding
-    bankable: int  # likewise
+    width: int  # of an axis of states, with the padding
     largest_gain: int
-    shortcuts_from: int  # the row of `starts` where the hands for totals from `rising_from` begin
+    shortcuts_from: int  # the row of `starts` where the states for totals from `rising_from` begin
     slot_bytes: int  # of all slots
+    bankable: Any  # [place on the axis of states]
     starts: Any  # as in `Instructions`
     options: Any  # [option]: its offset from the present row of `value`, in vectors
     slots: Any  # as in `Instructions`, but as offsets in bytes
@@ -40,24 +40,24 @@ class Program(NamedTuple):
 
 
 def program_of(spec: PassSpec) -> Program:
-    hands = spec.hands
-    versions = [hands, richest_only(hands)] if spec.shortcuts and not hands.can_overshoot else [hands]
+    graph = spec.graph
+    versions = [graph, richest_only(graph)] if spec.shortcuts and not graph.has_limit else [graph]
     instructions = instructions_of(*versions)
-    width, one_slot = spec.padding + hands.full, spec.components * spec.lanes * spec.itemsize
-    gains, lefts = instructions.options.T
+    width, one_slot = spec.padding + graph.size, spec.components * spec.lanes * spec.itemsize
+    gains, onwards = instructions.options.T
     by_choice = [
-        ways / hands.throws(hand) for each in versions for hand in hands.every for _, ways in each.choices(hand)
+        ways / graph.throws(state) for each in versions for state in graph.every for _, ways in each.choices(state)
     ]
     slots = max(instructions.slots.max() + 1, OPTION_SLOTS + np.ptp(instructions.starts[..., 0], axis=1).max())
     return Program(
         spec.padding,
         width,
-        spec.padding + hands.bankable,
-        hands.largest_gain,
-        (len(versions) - 1) * hands.full,
+        graph.largest_gain,
+        (len(versions) - 1) * graph.size,
         int(slots) * one_slot,
+        np.pad(graph.bank_mask, (spec.padding, 0)).astype(np.uint32),
         instructions.starts.astype(np.uint32),
-        ((gains * width + spec.padding + lefts - 1) * spec.components).astype(np.uint32),
+        ((gains * width + spec.padding + onwards - 1) * spec.components).astype(np.uint32),
         (instructions.slots * one_slot).astype(np.uint32),
         *(np.ascontiguousarray(chances, f"f{spec.itemsize}") for chances in instructions.chances(np.array(by_choice))),
     )
@@ -69,18 +69,7 @@ def as_words(program: Program) -> NDArray[np.int64]:
 
 def looped_key(spec: PassSpec) -> object:
     """List all that the code depends on."""
-    hands = spec.hands
-    return (
-        "looped",
-        spec.seats,
-        spec.itemsize,
-        spec.lanes,
-        spec.full,
-        spec.whole_seats,
-        spec.offers,
-        hands.can_overshoot,
-        hands.straight > 0,
-    )
+    return vars(spec) | {"graph": (spec.graph.has_limit, spec.graph.lift > 0), "shortcuts": None, "padding": None}
 
 
 class _Looped(PassWriter):
@@ -125,52 +114,53 @@ class _Looped(PassWriter):
         return [self.load(entry, component) for component in range(self.spec.components)]
 
     def _entry(self, total: ir.Value, place: ir.Value) -> ir.Value:
-        """Number an entry of [total, place on the axis of hands]."""
+        """Number an entry of [total, place on the axis of states]."""
         return self.code.add(self.code.mul(total, self.program.width), place)
 
     def _banked(self, total: ir.Value, place: ir.Value) -> Vectors:
-        row = self._row(self.bank, self._entry(total, place) if self.spec.offers else total, self.spec.seats)
-        return self.by_seat(row, 0, self.spec.components)
+        entry = self._entry(total, place) if self.spec.bank_by_state else total
+        return self.by_seat(self.seat_rows(self.bank, entry), 0, self.spec.components)
 
     def _bank_everything(self, total: ir.Value, wins_from: ir.Value) -> Vectors:
         """Write out a total from `top` on. Returns the least from which all so far are sure wins in every lane."""
 
         def bank(place: ir.Value) -> None:
             entry = self._row(self.value, self._entry(total, place), self.spec.components)
-            self.store(entry, 0, self.stopped(self._banked(total, place)))
+            self.store(entry, 0, self.apply_limit(total, self._banked(total, place)))
 
         code = self.code
         repeat(code, self.program.padding, self.program.width, bank)
-        if self.spec.offers:  # whether a bank wins then depends on the hand
+        if self.spec.bank_by_state or self.spec.graph.has_limit:  # one look at `bank` then proves no win
             return [code.add(total, index(1))]
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
         return [code.select(self.in_any_lane(in_doubt), code.add(total, index(1)), wins_from)]
 
     def _play_total(self, total: ir.Value) -> None:
         code, spec, program = self.code, self.spec, self.program
-        if spec.hands.straight:
-            secured = self.by_seat(self._row(self.secured, total, spec.seats), 0, spec.components)
-            self.store(self._slot(SECURED_SLOT), 0, secured)
+        if spec.graph.lift:
+            lifted = self.by_seat(self.seat_rows(self.lifted, total), 0, spec.components)
+            self.store(self._slot(LIFTED_SLOT), 0, lifted)
 
         rises = code.icmp_signed(">=", total, self.rising_from)
-        to_hand_index = code.sub(code.select(rises, program.shortcuts_from, index(0)), program.padding)
+        to_state_index = code.sub(code.select(rises, program.shortcuts_from, index(0)), program.padding)
 
         def play(place: ir.Value) -> None:
             entry = self._entry(total, place)
             with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(self.needed, [entry])), FLAG(0))):
-                rolled, banked = self._roll(total, code.add(place, to_hand_index)), self._banked(total, place)
-                if spec.offers:
-                    self.store(self._row(self.secured, entry, spec.components), 0, rolled)
-                best = self.where(code.icmp_signed("<", place, program.bankable), self.better(banked, rolled), rolled)
-                self.store(self._row(self.value, entry, spec.components), 0, self.minding_the_target(banked, best))
+                rolled, banked = self._roll(total, code.add(place, to_state_index)), self._banked(total, place)
+                if spec.keeps_rolled:
+                    self.store(self._row(self.rolled, entry, spec.components), 0, rolled)
+                may_bank = code.icmp_unsigned("!=", self._read(program.bankable, _OFFSET, place), index(0))
+                best = self.where(may_bank, self.better(banked, rolled), rolled)
+                self.store(self._row(self.value, entry, spec.components), 0, self.apply_limit(total, best))
 
         repeat(code, program.padding, program.width, play)
 
-    def _roll(self, total: ir.Value, hand_index: ir.Value) -> Vectors:
-        """Write the mean, over all rolls of a hand, of the best option."""
+    def _roll(self, total: ir.Value, state_index: ir.Value) -> Vectors:
+        """Write the mean, over all rolls of a state, of the best option."""
         code, program, components = self.code, self.program, self.spec.components
         too_much, winning = code.add(program.largest_gain, index(1)), code.sub(self.wins_from, total)
-        first = code.mul(hand_index, code.add(too_much, index(1)))
+        first = code.mul(state_index, code.add(too_much, index(1)))
         stop = code.add(first, code.select(code.icmp_signed("<", winning, too_much), winning, too_much))
         first_option, first_instruction, stop_option, stop_instruction = (
             self._read(program.starts, _OFFSET, start, column, 2) for start in (first, stop) for column in range(2)

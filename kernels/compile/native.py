@@ -12,20 +12,20 @@ from farkle.kernels.compile.forward import forward_source
 from farkle.kernels.compile.looped import LOOPED_BYTES, PROGRAM_NAME, as_words, looped_key, looped_source, program_of
 from farkle.kernels.compile.passes import PASS_NAME, PassSpec
 
-_SIGNATURE = ctypes.CFUNCTYPE(None, ctypes.c_int64, ctypes.c_int64, *[ctypes.c_void_p] * 5)
+_SIGNATURE = ctypes.CFUNCTYPE(None, *[ctypes.c_int64] * 3, *[ctypes.c_void_p] * 7)
 _compiling = threading.Lock()
 
 
 @cache
-def native_lanes(itemsize: int, loaded_dice: bool) -> int:
-    """How many turns a pass runs at once: with fair dice, as many as fit one of this CPU's vector registers."""
-    if loaded_dice:
+def native_lanes(itemsize: int, is_small: bool) -> int:
+    """How many turns a pass runs at once: for a small graph, as many as fit one of this CPU's vector registers."""
+    if not is_small:
         return LOOPED_BYTES // itemsize
     return (32 if llvm.get_host_cpu_features().get("avx") else 16) // itemsize
 
 
 def _source(spec: PassSpec) -> str:
-    if spec.hands.loaded:
+    if not spec.graph.is_small:
         return looped_source(spec)
     return forward_source(spec) if spec.weighs_seats else unrolled_source(spec)
 
@@ -37,7 +37,7 @@ class NativePass:
         triple, cpu = llvm.get_process_triple(), llvm.get_host_cpu_name()
         features = llvm.get_host_cpu_features().flatten()
         machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=2, jit=True)
-        key = (looped_key(spec) if spec.hands.loaded else spec, triple, cpu, features)
+        key = (spec if spec.graph.is_small else looped_key(spec), triple, cpu, features)
         code = codecache.load(key)
         if code is None:
             module = llvm.parse_assembly(_source(spec), llvm.create_context())
@@ -50,7 +50,7 @@ class NativePass:
         self._engine.finalize_object()
         self.address: int = self.address_of(PASS_NAME)
         self.call = _SIGNATURE(self.address)
-        if spec.hands.loaded:
+        if not spec.graph.is_small:
             self.program = program_of(spec)
             words = as_words(self.program)
             ctypes.memmove(self._engine.get_global_value_address(PROGRAM_NAME), words.ctypes.data, words.nbytes)

@@ -1,31 +1,29 @@
-"""What the backward pass over one turn takes and gives, and the LLVM IR that both its forms share.
+"""What the backward pass over one layer of a turn takes and gives, and the LLVM IR that both its forms share.
 
-Fair dice get straight-line code (`codegen`), and loaded dice a loop over a list of instructions (`looped`).
-`forward` extends the former.
+A small graph gets straight-line code (`codegen`), which `forward` extends. Any other gets a loop over a list of
+instructions (`looped`). The pass runs several turns at once, one to a vector lane:
 
-The pass runs several turns at once, one to a vector lane:
-
-    void turn_pass(top, rising_from, bank, secured, farkle, needed, value)
+    void turn_pass(top, rising_from, rows, bank, lifted, farkle, limit, needed, value, rolled)
 
     top          banking is taken as best from this turn total (in steps) upward
     rising_from  from this total upward, the mover's chance on banking never falls, in any lane
-    bank         [total, seat, lane]: the chances after banking, mover first; the mover's is -inf
-                 where banking is not allowed; filled up to top + the largest gain
-    secured      [total, seat, lane]: the chances after holding a secure straight, under that rule
-    farkle       [seat, lane]: the chances after a farkle; most passes read only the mover's
-    needed       [total, hand - 1]: whether to work that entry out
-    value        out, [total, hand - 1, component, lane]: the better of banking and rolling
+    rows         how many vectors each seat has in `bank` and in `lifted`
+    bank         [seat, total, column, lane]: the chances after banking, mover first; the mover's is -inf where the
+                 total may not be banked; filled up to top + the largest gain. There is one column, or with
+                 `bank_by_state` one for each state
+    lifted       [seat, total, lane]: the chances on entering the next layer, if the graph has one
+    farkle       [seat, lane]: the chances after a farkle; a full pass reads only the mover's
+    limit        [lane]: the total that wins at once and may not be passed, if the graph has one
+    needed       [total, state - 1]: whether to work that entry out
+    value        out, [total, state - 1, component, lane]: the better of banking and rolling
+    rolled       out, with `keeps_rolled`; laid out like `value`: what rolling gives, even where banking is better
 
-Component 0 is the mover's chance, farkles included. A full pass adds each other seat's chance
-through banking alone, and last the chance that the turn ends in a farkle. Any other pass has the
-whole chances of its first `whole_seats`, which in an *own pass* is the mover alone.
+Component 0 is the mover's chance, farkles included. A *full pass* adds each other seat's chance through banking
+alone, and last the chance that the turn ends in a farkle. Any other pass has the whole chances of its seats,
+which in an *own pass* is the mover alone.
 
-With `offers`, for piggybacking, `bank` is [total, hand - 1, seat, lane]. There are no secure straights then, and
-`secured` is an output, laid out like `value`: what rolling gives, whether or not banking is better.
-
-Under an exact target, the mover's chance in `bank` is 1 at the total that hits it, and OVERSHOT above. A hold
-that passes the target is then played as a farkle. That never changes a choice: a mover with a legal hold
-does at least as well as a farkle by taking it and never banking.
+A hold that passes the limit is played as a farkle. That never changes a choice: a mover with a legal hold does
+at least as well as a farkle by taking it and never banking.
 """
 
 from collections.abc import Callable
@@ -33,12 +31,9 @@ from dataclasses import dataclass
 
 from llvmlite import ir
 
-from farkle.kernels.game import Hands
+from farkle.kernels.game import TurnGraph
 
 PASS_NAME = "turn_pass"
-
-OVERSHOT = -1.0
-"""Stands in `bank` for the mover's chance at a total that has passed an exact target."""
 
 INDEX = ir.IntType(64)
 FLAG = ir.IntType(8)
@@ -51,20 +46,20 @@ Vectors = list[ir.Value]  # one per component
 class PassSpec:
     """Everything that a generated pass depends on."""
 
-    hands: Hands
+    graph: TurnGraph
     seats: int
     itemsize: int  # bytes in a float: 8 or 4
     lanes: int
     full: bool
     shortcuts: bool
-    whole_seats: int = 1  # of a pass that is not full
-    offers: bool = False
-    padding: int = 0  # unused entries at the start of each axis of hands, so that unlike dice can share arrays
+    bank_by_state: bool = False
+    keeps_rolled: bool = False
+    padding: int = 0  # unused entries at the start of each axis of states, so that unlike dice can share arrays
     weighs_seats: int = 0  # if not 0, the pass is that of `forward`, and its `weigh` is for so many seats
 
     @property
     def components(self) -> int:
-        return self.seats + 1 if self.full else self.whole_seats
+        return self.seats + 1 if self.full else self.seats
 
 
 def index(number: int) -> ir.Value:
@@ -100,12 +95,13 @@ class PassWriter:
         self.vector = ir.VectorType(self.scalar, spec.lanes)
         self.zero = ir.Constant(self.vector, None)
         floats = self.vector.as_pointer()
-        arguments = [INDEX, INDEX, floats, floats, floats, FLAG.as_pointer(), floats]
+        arguments = [*[INDEX] * 3, *[floats] * 4, FLAG.as_pointer(), floats, floats]
         if spec.weighs_seats:
             arguments += [floats] * 4  # those that `forward` adds
         function = ir.Function(self.module, ir.FunctionType(ir.VoidType(), arguments), PASS_NAME)
         function.attributes.add("nounwind")
-        self.top, self.rising_from, self.bank, self.secured, self.farkle, self.needed, self.value = function.args[:7]
+        self.top, self.rising_from, self.rows, self.bank, self.lifted, self.farkle = function.args[:6]
+        self.limit, self.needed, self.value, self.rolled = function.args[6:10]
         self.code = ir.IRBuilder(function.append_basic_block())
         self.multiply_add = ir.Function(
             self.module,
@@ -130,9 +126,14 @@ class PassWriter:
         for offset, vector in enumerate(vectors, first_offset):
             self.code.store(vector, self.code.gep(row, [index(offset)]), align=self.spec.itemsize)
 
-    def by_seat(self, row: ir.Value, offset: int, components: int) -> Vectors:
-        """Load an entry of `bank` or `secured`, which has no chance of a farkle."""
-        return [self.load(row, offset + k) if k < self.spec.seats else self.zero for k in range(components)]
+    def seat_rows(self, array: ir.Value, entry: ir.Value) -> list[ir.Value]:
+        """Point at one entry of `bank` or `lifted`, for each seat."""
+        code = self.code
+        return [code.gep(array, [code.add(entry, code.mul(self.rows, index(k)))]) for k in range(self.spec.seats)]
+
+    def by_seat(self, rows: list[ir.Value], offset: int, components: int) -> Vectors:
+        """Load an entry of `bank` or `lifted`, which has no chance of a farkle."""
+        return [self.load(rows[k], offset) if k < len(rows) else self.zero for k in range(components)]
 
     def won(self, components: int) -> Vectors:
         return [self.everywhere(1.0), *[self.zero] * (components - 1)]
@@ -140,7 +141,7 @@ class PassWriter:
     def farkled(self) -> Vectors:
         if self.spec.full:
             return [self.load(self.farkle, 0), *[self.zero] * (self.spec.seats - 1), self.everywhere(1.0)]
-        return [self.load(self.farkle, seat) for seat in range(self.spec.whole_seats)]
+        return [self.load(self.farkle, seat) for seat in range(self.spec.seats)]
 
     def better(self, incumbent: Vectors, rival: Vectors) -> Vectors:
         """Select, lane by lane, whichever gives the mover more. The incumbent wins a tie."""
@@ -154,13 +155,14 @@ class PassWriter:
         bits = self.code.bitcast(lanes, ir.IntType(self.spec.lanes))
         return self.code.icmp_unsigned("!=", bits, bits.type(0))
 
-    def minding_the_target(self, banked: Vectors, best: Vectors) -> Vectors:
-        """Under an exact target, end the turn in the lanes that have hit or passed it."""
-        if self.spec.hands.can_overshoot:
-            for mark, instead in ((1.0, banked), (OVERSHOT, self.farkled())):
-                best = self.where(self.code.fcmp_ordered("==", banked[0], self.everywhere(mark)), instead, best)
-        return best
+    def against_limit(self, total: ir.Value, comparison: str) -> ir.Value:
+        """Compare a total with each lane's limit."""
+        spread = self.spread(self.code.sitofp(total, self.scalar))
+        return self.code.fcmp_ordered(comparison, spread, self.load(self.limit, 0))
 
-    def stopped(self, banked: Vectors) -> Vectors:
-        """Give the value at a total from which the mover is taken to bank."""
-        return self.better(banked, self.farkled()) if self.spec.hands.can_overshoot else banked
+    def apply_limit(self, total: ir.Value, best: Vectors) -> Vectors:
+        """End the turn in the lanes that have hit or passed their limit."""
+        if not self.spec.graph.has_limit:
+            return best
+        best = self.where(self.against_limit(total, "=="), self.won(len(best)), best)
+        return self.where(self.against_limit(total, ">"), self.farkled(), best)

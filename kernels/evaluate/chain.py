@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.turn import Chances
+from farkle.kernels.turn.cycle import ENDLESS, close_cycle
 
 VALUES = 2
 
@@ -22,32 +23,32 @@ class Chain(NamedTuple):
     settled: Chances  # [..., value]: what is known already: this turn, and games that end at or past the target
     bands: Chances  # one band after another: the chances of banking to successive score indices
     band: NDArray[np.int64]  # [..., 3]: a band's start in `bands`, its length, and its first score index
-    farkle_chance: Chances  # [..., secure straights before it]
+    farkle_chance: Chances  # [..., layer]
     farkle_seat: NDArray[np.int32]  # likewise: the mover's seat afterwards
 
 
 @subroutine
 def _known(chain: Chain, values: Chances, counts: int, side: int, mover: int, other: int) -> tuple[float, float]:
-    """Add up a state's two values, leaving out a farkle that comes before any straight."""
+    """Add up a state's two values, leaving out a farkle in the first layer."""
     after = values[1 - side, other]
     chance, turns = chain.settled[side, mover, other, 0], chain.settled[side, mover, other, 1]
     start, length, first = chain.band[side, mover, other]
     for place in range(length):
         chance += chain.bands[start + place] * after[(first + place) * counts, 0]
         turns += chain.bands[start + place] * after[(first + place) * counts, 1]
-    for straights in range(1, chain.farkle_seat.shape[-1]):
-        seat = chain.farkle_seat[side, mover, other, straights]
-        chance += chain.farkle_chance[side, mover, other, straights] * after[seat, 0]
-        turns += chain.farkle_chance[side, mover, other, straights] * after[seat, 1]
+    for lifts in range(1, chain.farkle_seat.shape[-1]):
+        seat = chain.farkle_seat[side, mover, other, lifts]
+        chance += chain.farkle_chance[side, mover, other, lifts] * after[seat, 0]
+        turns += chain.farkle_chance[side, mover, other, lifts] * after[seat, 1]
     return chance, turns
 
 
 @kernel
-def sweep_chain(chain: Chain, values: Chances, counts: int) -> float:
+def sweep_chain(chain: Chain, values: Chances, counts: int, outcomes: Chances, closed: Chances) -> float:
     """Update `values` from the highest seats down. Returns the most that a chance moved, or inf for an endless game.
 
     One sweep is exact unless scores can fall. Two players who both farkle are back where they were,
-    and that loop is solved outright.
+    and that cycle is closed outright. outcomes, [2, 4], and closed, [2, 3], are scratch for it.
     """
     seats, moved = values.shape[1], 0.0
     for first in range(seats - 1, -1, -1):
@@ -57,16 +58,19 @@ def sweep_chain(chain: Chain, values: Chances, counts: int) -> float:
             p, after_mine = chain.farkle_chance[0, first, second, 0], chain.farkle_seat[0, first, second, 0]
             q, after_theirs = chain.farkle_chance[1, second, first, 0], chain.farkle_seat[1, second, first, 0]
             loops = after_mine == first and after_theirs == second
-            if loops and p * q > 1 - 1e-9:
-                return np.inf
             before = values[0, first, second, 0], values[1, second, first, 0]
+            if loops:
+                for side, (chance, turns), farkles in ((0, mine, p), (1, theirs, q)):
+                    outcome = outcomes[side]
+                    outcome[0], outcome[1], outcome[2], outcome[3] = chance, 1 - farkles - chance, turns, farkles
+                if close_cycle(outcomes, closed) < ENDLESS:
+                    return np.inf
+                values[0, first, second, 0], values[0, first, second, 1] = closed[0, 0], closed[0, 2]
             for value in range(VALUES):
-                if loops:
-                    values[0, first, second, value] = (mine[value] + p * theirs[value]) / (1 - p * q)
-                elif after_mine != first:
+                if after_mine != first:
                     values[0, first, second, value] = mine[value] + p * values[1, second, after_mine, value]
                 values[1, second, first, value] = theirs[value] + q * values[0, first, after_theirs, value]
-                if after_mine == first and not loops:
+                if after_mine == first:
                     values[0, first, second, value] = mine[value] + p * values[1, second, first, value]
             moved = max(
                 moved, abs(values[0, first, second, 0] - before[0]), abs(values[1, second, first, 0] - before[1])

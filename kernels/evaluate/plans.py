@@ -1,4 +1,4 @@
-"""Describe a way to play one turn, good or bad, as arrays over the turn total and the dice left."""
+"""Describe a way to play one turn, good or bad, as arrays over the turn total and the state."""
 
 from enum import IntEnum
 from typing import Any, NamedTuple
@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import NEVER, STEP, Situation, Steps, to_steps
+from farkle.kernels.game import NEVER, Situation, Steps, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""
@@ -28,15 +28,15 @@ class Plan(NamedTuple):
     The mover takes the hold of most worth; of equals, one that banks, then more points, then more dice.
     """
 
-    worth: NDArray[np.float64]  # [total, hand - 1], on any scale
-    bank: NDArray[np.bool_]  # [total, hand - 1]: whether to bank there, if the rules allow it
+    worth: NDArray[np.float64]  # [total, state - 1], on any scale
+    bank: NDArray[np.bool_]  # [total, state - 1]: whether to bank there, if the rules allow it
     straight: NDArray[np.float64] | None = None  # [total before it]: a secure straight's worth; None takes it
     richest_on_banking: bool = False  # having decided to bank, change to the hold with the most points
     rolls_until_ahead: bool = True  # in the final round
     otherwise: "tuple[float, Plan] | None" = None  # play the whole turn by that plan instead, with that chance
-    offers: NDArray[np.bool_] | None = None  # [total, hand - 1]: whether to take that offer; None goes by points
+    offers: NDArray[np.bool_] | None = None  # [total, state - 1]: whether to take that offer; None goes by points
 
-    def straight_worths(self) -> NDArray[np.float64]:
+    def lift_worths(self) -> NDArray[np.float64]:
         return np.full(len(self.worth), ALWAYS_TAKEN) if self.straight is None else self.straight
 
 
@@ -46,45 +46,45 @@ class Limits(NamedTuple):
     earliest: Steps  # the least total that may be banked
     winning: Steps  # banking this much wins for certain, so it is done
     latest: Steps  # where the total stops growing
-    bankable: int  # as in `Hands`
+    bankable: NDArray[np.bool_]  # [state - 1]
     to_hit: Steps  # under an exact target, this total wins and no hold may pass it
 
 
-def limits_for(plan: Plan, situation: Situation, *, after_straight: bool = False) -> Limits:
+def limits_for(plan: Plan, situation: Situation, *, after_lift: bool = False) -> Limits:
     rules, ending, mover, scores = situation.rules, situation.ending, situation.seats[0], situation.scores
     lead, goal = ending.lead(scores), ending.sure_win(scores, situation.mover)
-    earliest = mover.least_bank(rules, after_straight=after_straight, lead=lead)
+    earliest = mover.least_bank(rules, after_lift=after_lift, lead=lead)
     if lead is not None and plan.rolls_until_ahead:
         earliest = max(earliest, rules.capped(ending.score_to_pass(lead) - mover.score))
     return Limits(
         earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,
         winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),
         latest=to_steps(ending.cap),
-        bankable=situation.hands.bankable,
-        to_hit=to_steps(ending.to_hit(mover.score) or NEVER * STEP),
+        bankable=situation.graph.bank_mask,
+        to_hit=ending.limit(mover.score),
     )
 
 
 def rank(worth: Any, banks: bool, option: Any) -> tuple[Any, bool, Any]:
     """Give the key by which moves are ordered, the best highest: by worth, then banking, then `option`.
 
-    `option` must rise with the hold's points, and then with the dice left.
+    `option` must rise with the hold's points, and then with its state.
     """
     return worth, banks, option
 
 
 def judge(
-    worth: NDArray[np.floating], bank: NDArray[np.bool_], limits: Limits, total: int, hand: int
+    worth: NDArray[np.floating], bank: NDArray[np.bool_], limits: Limits, total: int, state: int
 ) -> tuple[float, bool]:
-    """Give the worth of standing at this total with this hand, and whether the mover then banks.
+    """Give the worth of standing at this total in this state, and whether the mover then banks.
 
     The game calls this as it is, and the kernels call it compiled.
     """
     if total >= limits.to_hit:
         return (np.inf, True) if total == limits.to_hit else (-np.inf, False)
     total = min(total, limits.latest)
-    may_bank = total >= limits.earliest and hand <= limits.bankable
+    may_bank = total >= limits.earliest and limits.bankable[state - 1]
     if may_bank and total >= limits.winning:
         return np.inf, True
     row = min(total, len(worth) - 1)
-    return max(worth[row, hand - 1], _LEAST_WORTH), may_bank and bank[row, hand - 1]
+    return max(worth[row, state - 1], _LEAST_WORTH), may_bank and bank[row, state - 1]

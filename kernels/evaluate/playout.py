@@ -22,13 +22,13 @@ MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
 # The columns of a game, after its seats' codes. PHASE is one of the four below.
-# At the start of a turn, TOTAL and HAND are an offer.
-MOVER, TOTAL, HAND, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 5)
-TO_START, AFTER_STRAIGHT, OVER, WON_OUTRIGHT = range(4)
+# At the start of a turn, TOTAL and STATE are an offer.
+MOVER, TOTAL, STATE, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 5)
+TO_START, AFTER_LIFT, OVER, WON_OUTRIGHT = range(4)
 
-# The columns of an entry, after its key: the strategy's number, whether a straight was just held, and seat codes.
+# The columns of an entry, after its key: the strategy's number, whether a later layer is beginning, and seat codes.
 KEY = 2 + MAX_SEATS
-SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, WITH_SECURED = range(KEY, KEY + 9)
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, AFTER_A_LIFT = range(KEY, KEY + 9)
 OFFER_ROW, OFFER_ROWS, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 14)
 CHANCE_SCALE = 1 << 30
 
@@ -60,7 +60,6 @@ class Setup(NamedTuple):
     sights: Numbers  # [seat]
     ending: Ending
     cap: Steps
-    roll_hot_dice: bool
 
 
 class Plans(NamedTuple):
@@ -70,7 +69,7 @@ class Plans(NamedTuple):
     entries: Numbers  # [slot, column]: a hash table, never over half full
     worth: NDArray[np.floating]  # the rows of one plan after another
     bank: NDArray[np.bool_]
-    straight: NDArray[np.floating]
+    lift_worths: NDArray[np.floating]
 
 
 class Wants(NamedTuple):
@@ -94,10 +93,10 @@ def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
 
 
 @subroutine
-def _thrown(arrays: ChoiceArrays, hand: int, streams: NDArray[np.uint64], game: int) -> int:
-    """Throw a hand, and give the choice that it offers."""
+def _thrown(arrays: ChoiceArrays, state: int, streams: NDArray[np.uint64], game: int) -> int:
+    """Throw a state, and give the choice that it offers."""
     share = _draw(streams, game, _FLOAT_STEPS) / _FLOAT_STEPS
-    choice = arrays.shortcuts[hand - 1, int(share * arrays.shortcuts.shape[1])]
+    choice = arrays.shortcuts[state - 1, int(share * arrays.shortcuts.shape[1])]
     while arrays.running_chances[choice] <= share:
         choice += 1
     return int(choice)
@@ -153,23 +152,25 @@ def _play_turn(
     streams: NDArray[np.uint64],
     number: int,
 ) -> None:
-    """Throw dice until the turn ends or a secure straight changes the position."""
+    """Throw dice until the turn ends or a lift changes the position."""
     row, rows = entry[ROW], entry[ROWS]
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
-    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, arrays.hands - setup.roll_hot_dice, entry[TO_HIT])
-    mover, total, hand = game[MOVER], int(game[TOTAL]), arrays.hands
+    limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, arrays.bankable, entry[TO_HIT])
+    mover, total, state = game[MOVER], int(game[TOTAL]), arrays.states
     if game[PHASE] == TO_START and total:
         # A mover who may not take offers has no rows of them.
-        if entry[OFFER_ROWS] and plans.bank[entry[OFFER_ROW] + min(total, entry[OFFER_ROWS] - 1), game[HAND] - 1]:
-            hand = game[HAND]
+        if entry[OFFER_ROWS] and plans.bank[entry[OFFER_ROW] + min(total, entry[OFFER_ROWS] - 1), game[STATE] - 1]:
+            state = game[STATE]
         else:
             total = 0
-    banks = game[PHASE] == AFTER_STRAIGHT and judge(worth, bank, limits, total, hand)[1]
+    if game[PHASE] == AFTER_LIFT:
+        state = arrays.after_lift
+    banks = game[PHASE] == AFTER_LIFT and judge(worth, bank, limits, total, state)[1]
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
-        rolled = _thrown(arrays, hand, streams, number)
+        rolled = _thrown(arrays, state, streams, number)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
             game[mover] = entry[FARKLED]
@@ -181,22 +182,22 @@ def _play_turn(
         for member in range(choice[field.FIRST], choice[field.STOP]):
             option = arrays.members[member]
             reached = total + arrays.options[option, field.GAIN]
-            value, stops = judge(worth, bank, limits, reached, arrays.options[option, field.LEFT])
+            value, stops = judge(worth, bank, limits, reached, arrays.options[option, field.ONWARD])
             if pick == NONE or rank(value, stops, option) > rank(best, banks, pick):
                 pick, best, banks = option, value, stops
-        if choice[field.KIND] == field.WITH_STRAIGHT and (
-            pick == NONE or plans.straight[row + min(total, rows - 1)] > best
+        if choice[field.KIND] == field.WITH_LIFT and (
+            pick == NONE or plans.lift_worths[row + min(total, rows - 1)] > best
         ):
-            game[mover], game[PHASE], game[TOTAL] = entry[WITH_SECURED], AFTER_STRAIGHT, total
+            game[mover], game[PHASE], game[TOTAL] = entry[AFTER_A_LIFT], AFTER_LIFT, total
             return
         if best == -np.inf:  # every hold overshoots
             game[mover] = entry[FARKLED]
             return
         if banks and entry[TAKES_RICHEST]:
             pick = richest(arrays, rolled, limits, total)
-        total, hand = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.LEFT]
+        total, state = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.ONWARD]
     game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
-    game[TOTAL], game[HAND] = total, hand
+    game[TOTAL], game[STATE] = total, state
 
 
 @subroutine
@@ -249,7 +250,7 @@ def play_games(
             score = _points(game[game[MOVER]])
             if _wins_at_once(setup.ending, score):
                 game[PHASE] = WON_OUTRIGHT
-            if game[PHASE] != AFTER_STRAIGHT:
+            if game[PHASE] != AFTER_LIFT:
                 game[TURNS] += 1
             if game[PHASE] == TO_START:
                 game[MOVER] = 0 if game[MOVER] + 1 == len(setup.strategies) else game[MOVER] + 1

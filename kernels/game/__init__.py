@@ -1,14 +1,15 @@
-"""One description of a game: its rules, hands, positions and ending."""
+"""One description of a game: its rules, turn, positions and ending."""
 
 from farkle.kernels.game.dice import FACES, JOKER, ORDINARY, DiceSet, Die, face_of, face_text, kind_of
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.hands import FULL, Hands, every_hands, extensions, hands_of, reachable, richest_only
+from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option
 from farkle.kernels.game.horizons import (
     MAX_TURN_STEPS,
+    forced_run,
     further_totals,
+    lifts_followed,
     overrun,
     safe_lead,
-    straights_followed,
     turn_reach,
 )
 from farkle.kernels.game.lattice import Block, Lattice, Rotation, rotated
@@ -22,7 +23,7 @@ from farkle.kernels.game.position import (
     opening_seats,
     require_seats,
 )
-from farkle.kernels.game.rolls import SECURED, WON, Choice, Option, by_faces, choices_of_rolls, rolls_of
+from farkle.kernels.game.rolls import by_faces, rolls_of
 from farkle.kernels.game.rules import (
     MAX_DICE,
     MAX_PLAYERS,
@@ -39,4 +40,13 @@ from farkle.kernels.game.rules import (
     read_points,
     to_steps,
 )
-from farkle.kernels.game.scoring import Hold, legal_holds, scoring_faces
+from farkle.kernels.game.step import BLANK, Hold, Memory, legal_holds, lift_points, obstacle_to_bank, step
+from farkle.kernels.game.turn_graph import (
+    START,
+    TurnGraph,
+    every_graph,
+    extensions,
+    reachable,
+    richest_only,
+    turn_graph,
+)

@@ -1,6 +1,6 @@
 """The dice that a player brings, and the hands that can be left of them.
 
-Dice that fall alike are one *kind*. A *hand* is the dice left to roll, whichever of a kind they are. Hands are
+Dice that fall alike are one *kind*. A *hand* is the dice left to roll, whichever of a kind they are. TurnGraph are
 numbered from 1 by size, so with one kind a hand is just the number of dice.
 
 A die in a roll is a *mark*: its face, plus ten times its kind. With one kind, a mark is just the face.

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.rules import NEVER, STEP, Rules, Steps, to_steps
 
 
 class Ending(NamedTuple):
@@ -32,6 +32,10 @@ class Ending(NamedTuple):
     def to_hit(self, score: int) -> int | None:
         """The turn total that wins at once from this score, and that no hold may pass; None if there is none."""
         return self.target - score if self.is_exact else None
+
+    def limit(self, score: int) -> Steps:
+        """`to_hit` in steps, or NEVER."""
+        return to_steps(self.target - score) if self.is_exact else NEVER
 
     def is_over(self, highest: int, following: int, next_mover: int) -> bool:
         """Whether the game ends after a turn, given the highest score, and the next player's score and seat."""

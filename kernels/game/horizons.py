@@ -1,4 +1,4 @@
-"""How far to follow the things that have no natural end: a turn's total, its secure straights, and a lead."""
+"""How far to follow the things that have no natural end: a turn's total, its layers, and a lead."""
 
 from functools import cache
 from itertools import accumulate
@@ -8,58 +8,60 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.hands import FULL, Hands, every_hands
-from farkle.kernels.game.rolls import SECURED, WON
+from farkle.kernels.game.explore import LIFTED, WON
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph
 
 MAX_TURN_STEPS = 6_000
 """Rules under which one turn has a real chance of scoring more than this are refused."""
 
 _ERROR = 1e-12  # the most that cutting off a total or a lead may change a chance
-_CHAIN_ERROR = 1e-11  # the same for secure straights
+_CHAIN_ERROR = 1e-11  # the same for layers
 
 
 class _Rolling:
-    """Averages the best option over the rolls of every hand. A farkle is worth 0."""
+    """Averages the best option over the rolls of every state. A farkle is worth 0."""
 
-    def __init__(self, hands: Hands) -> None:
-        rolls = [(hand, choice, ways) for hand in hands.every for choice, ways in hands.choices(hand) if choice]
+    def __init__(self, graph: TurnGraph) -> None:
+        rolls = [(state, choice, ways) for state in graph.every for choice, ways in graph.choices(state) if choice]
         numbers = {option: None for _, choice, _ in rolls for option in choice}
         places = {option: place for place, option in enumerate(numbers)}
-        self.gains, self.lefts = np.array(list(places), int).reshape(-1, 2).T  # [option]
+        self.gains, self.onwards = np.array(list(places), int).reshape(-1, 2).T  # [option]
         self._members = np.array([places[option] for _, choice, _ in rolls for option in choice], int)
         self._firsts = np.array([0, *accumulate(len(choice) for _, choice, _ in rolls)][:-1], int)
-        self._hands = np.array([hand - 1 for hand, _, _ in rolls], int)
-        self._chances = np.array([ways / hands.throws(hand) for hand, _, ways in rolls])
-        self._full = hands.full
+        self._graph = np.array([state - 1 for state, _, _ in rolls], int)
+        self._chances = np.array([ways / graph.throws(state) for state, _, ways in rolls])
+        self._full = graph.size
 
     def mean_of_best(self, worths: NDArray[np.float64]) -> NDArray[np.float64]:
-        """From [option], give [hand - 1]."""
+        """From [option], give [state - 1]."""
         best = np.maximum.reduceat(worths[self._members], self._firsts)
-        return np.asarray(np.bincount(self._hands, best * self._chances, self._full), float)
+        return np.asarray(np.bincount(self._graph, best * self._chances, self._full), float)
 
 
 @cache
-def turn_reach(hands: Hands, chance: float = _ERROR) -> Steps:
+def turn_reach(graph: TurnGraph, chance: float = _ERROR, *, forced: bool = False) -> Steps:
     """Find the least gain that one turn, played for nothing else, reaches with at most this chance.
 
+    With `forced`, the turn starts in any state, and counts only for as long as it may not be banked.
     If that is past MAX_TURN_STEPS, the result is one step more than that.
     """
-    rolling = _Rolling(hands)
-    columns, goes_on = np.minimum(rolling.lefts, hands.full) - 1, rolling.lefts != WON
-    reach = np.ones((MAX_TURN_STEPS + 1, hands.full))  # [k, hand - 1]: the chance of gaining k more steps
+    rolling = _Rolling(graph)
+    columns = np.where(rolling.onwards < LIFTED, rolling.onwards, graph.after_lift) - 1
+    goes_on = (rolling.onwards != WON) & ~(forced & graph.bank_mask[columns])
+    reach = np.ones((MAX_TURN_STEPS + 1, graph.size))  # [k, state - 1]: the chance of gaining k more steps
     for needed in range(1, MAX_TURN_STEPS + 1):
         reach[needed] = rolling.mean_of_best(reach[np.maximum(needed - rolling.gains, 0), columns] * goes_on)
-        if reach[needed, FULL] <= chance:
+        if (reach[needed].max() if forced else reach[needed, START]) <= chance:
             return Steps(needed)
     return Steps(MAX_TURN_STEPS + 1)
 
 
-def _steps_out_of_reach(hands: Hands, chance: float) -> Steps:
-    if turn_reach(hands, chance) <= MAX_TURN_STEPS:
-        return turn_reach(hands, chance)
+def _steps_out_of_reach(graph: TurnGraph, chance: float, *, forced: bool = False) -> Steps:
+    if (steps := turn_reach(graph, chance, forced=forced)) <= MAX_TURN_STEPS:
+        return steps
     problem = f"a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points"
-    if hands.loaded:
+    if graph.loaded:
         raise FarkleError(
             f"rules.dice_sets: these dice farkle so rarely that {problem};"
             " they need an ending with no final round, and no cap, instant win, piggyback or roll_hot_dice"
@@ -68,36 +70,43 @@ def _steps_out_of_reach(hands: Hands, chance: float) -> Steps:
 
 
 @cache
-def straights_followed(rules: Rules) -> int:
-    """How many secure straights in one turn are worth reckoning with."""
-    if not rules.secure_straight:
+def lifts_followed(rules: Rules) -> int:
+    """Count the layers after a turn's first that are worth reckoning with."""
+    if not every_graph(rules)[0].lift:
         return 0
-    likeliest = max(map(_chance_of_a_straight, every_hands(rules)))
+    likeliest = max(map(_chance_of_a_lift, every_graph(rules)))
     if likeliest > 0.5:
         raise FarkleError("rules.secure_straight: farkles are so rare that straights never stop coming")
     return max(ceil(log(_CHAIN_ERROR) / log(max(likeliest, _CHAIN_ERROR))) - 1, 1)
 
 
-def _chance_of_a_straight(hands: Hands) -> float:
-    """Find the chance, for one who plays for nothing else, of a secure straight before a farkle."""
-    rolling, meets = _Rolling(hands), np.zeros(hands.full)
+def _chance_of_a_lift(graph: TurnGraph) -> float:
+    """Find the chance, for one who plays for nothing else, of the next layer before a farkle."""
+    rolling, meets = _Rolling(graph), np.zeros(graph.size)
     for _ in range(200):
-        worths = np.where(rolling.lefts < SECURED, meets.take(rolling.lefts - 1, mode="clip"), rolling.lefts == SECURED)
+        worths = np.where(
+            rolling.onwards < LIFTED, meets.take(rolling.onwards - 1, mode="clip"), rolling.onwards == LIFTED
+        )
         meets = rolling.mean_of_best(worths)
-    return float(meets[FULL])
+    return float(meets.max())
 
 
-def overrun(hands: Hands) -> Steps:
-    """The further totals that a pass covers where banking never becomes sure, as when hot dice must be rolled."""
-    return _steps_out_of_reach(hands, _ERROR)
+def overrun(graph: TurnGraph) -> Steps:
+    """Count the further totals that a pass covers where banking never becomes sure, as under a cap."""
+    return _steps_out_of_reach(graph, _ERROR)
+
+
+@cache
+def forced_run(graph: TurnGraph) -> Steps:
+    """Count the further totals that a pass covers for the states that may not be banked, such as forced hot dice."""
+    return Steps(0) if all(graph.bankable) else _steps_out_of_reach(graph, _ERROR, forced=True)
 
 
 def further_totals(rules: Rules) -> Steps:
-    """`overrun`, or 0 for rules under which the highest bank is the best that a mover can get."""
-    sets = every_hands(rules)
-    if rules.roll_hot_dice or rules.score_cap or any(hands.instant_win for hands in sets):
-        return max(map(overrun, sets))
-    return Steps(0)
+    """Count the most totals that any pass of a game covers past the point where banks stop changing."""
+    graphs = every_graph(rules)
+    is_ever_unsure = rules.score_cap or any(graph.instant_win for graph in graphs)
+    return max([*map(forced_run, graphs), *(overrun(graph) for graph in graphs if is_ever_unsure)])
 
 
 def safe_lead(rules: Rules, players: int) -> Steps:
@@ -107,4 +116,4 @@ def safe_lead(rules: Rules, players: int) -> Steps:
     the square of one turn's chance of scoring that much, for each opponent.
     """
     chance = sqrt(_ERROR / (players - 1))
-    return Steps(max(_steps_out_of_reach(hands, chance) for hands in every_hands(rules)) + to_steps(rules.min_bank))
+    return Steps(max(_steps_out_of_reach(graph, chance) for graph in every_graph(rules)) + to_steps(rules.min_bank))

@@ -43,7 +43,7 @@ class Lattice:
     block_size: int  # scores along each edge of a block
 
     @property
-    def _set_apart(self) -> int:
+    def _has_off_board_index(self) -> int:
         """1 if index 0 is the newcomer's alone, with the other scores following in steps; else 0."""
         return int(not self.rules.penalty or self.rules.opening > 0)
 
@@ -59,7 +59,9 @@ class Lattice:
     @cached_property
     def scores(self) -> NDArray[np.int64]:
         """The scores along each axis, in points."""
-        return np.array([*[0] * self._set_apart, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64)
+        return np.array(
+            [*[0] * self._has_off_board_index, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64
+        )
 
     @property
     def size(self) -> int:
@@ -77,7 +79,7 @@ class Lattice:
         """List the distinct rotations of a block or a position, in playing order from the first seat's."""
         return list(dict.fromkeys(Rotation(turn % self.movers, rotated(numbers, turn)) for turn in range(len(numbers))))
 
-    def standing_for(self, block: Block) -> Block:
+    def canonical_block(self, block: Block) -> Block:
         """The block whose task solves this one: the least of its rotations that have the first seat to move."""
         return min(self.rotations(block)).numbers
 
@@ -93,7 +95,7 @@ class Lattice:
         """A seat's place on an axis; scores from the target upward continue past its end."""
         if not seat.on_board or (seat.score == 0 and not self.rules.penalty):
             return 0
-        return seat.score // STEP - self._first_step + self._set_apart
+        return seat.score // STEP - self._first_step + self._has_off_board_index
 
     def seat_at(self, index: int, farkles: int = 0) -> Seat:
         return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)
@@ -125,14 +127,14 @@ class Lattice:
         """For each depth, the blocks that stand for their rotations."""
         depths: list[list[Block]] = [[] for _ in range(self.block_depths)]
         for block in product(range(self.blocks_per_axis), repeat=self.players):
-            if block == self.standing_for(block):
+            if block == self.canonical_block(block):
                 depths[self.depth_of(block)].append(block)
         return depths
 
     def blocks_ahead(self, block: Block) -> set[Block]:
         """List the blocks one depth nearer the endgame that must be solved before this one."""
         return {
-            self.standing_for((*block[:seat], number + 1, *block[seat + 1 :]))
+            self.canonical_block((*block[:seat], number + 1, *block[seat + 1 :]))
             for seat, number in enumerate(block)
             if number + 1 < self.blocks_per_axis
         }

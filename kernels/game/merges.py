@@ -8,30 +8,30 @@ from bisect import bisect_left
 from functools import cache
 from typing import NamedTuple
 
-from farkle.kernels.game.hands import Hands
-from farkle.kernels.game.rolls import Option
+from farkle.kernels.game.explore import Option
+from farkle.kernels.game.turn_graph import TurnGraph
 
 
 class Merges(NamedTuple):
-    """The comparisons of one hand. An *entry* is an option, by its place, or from there on a pair's winner."""
+    """The comparisons of one state. An *entry* is an option, by its place, or from there on a pair's winner."""
 
     options: list[Option]  # those that add to the turn total, ascending
     pairs: list[tuple[int, int]]  # of earlier entries
     best: list[int | None]  # [choice]: the entry with the best of those options, if it has any
 
 
-def _splitting_key(hands: Hands, option: Option) -> tuple[int, ...]:
-    gain, left = option
-    if not hands.loaded:
-        return left % hands.full, gain
-    kinds = () if left == hands.full else hands.loaded.kinds_in(left)
-    return (*map(kinds.count, range(len(hands.loaded.kinds))), gain)
+def _splitting_key(graph: TurnGraph, option: Option) -> tuple[int, ...]:
+    gain, onward = option
+    if not graph.loaded:
+        return onward % graph.size, gain
+    kinds = () if onward == graph.size else graph.loaded.kinds_in(graph.states[onward - 1].hand)
+    return (*map(kinds.count, range(len(graph.loaded.kinds))), onward, gain)
 
 
 @cache
-def merges_of(hands: Hands, hand: int) -> Merges:
-    options = sorted(hands.options(hand))
-    keyed = sorted((_splitting_key(hands, option), place) for place, option in enumerate(options))
+def merges_of(graph: TurnGraph, state: int) -> Merges:
+    options = sorted(graph.options(state))
+    keyed = sorted((_splitting_key(graph, option), place) for place, option in enumerate(options))
     keys, ranks = [key for key, _ in keyed], {options[place]: rank for rank, (_, place) in enumerate(keyed)}
     # By the ranks of their options
     entries: dict[tuple[int, ...], int] = {(rank,): place for rank, (_, place) in enumerate(keyed)}
@@ -50,5 +50,5 @@ def merges_of(hands: Hands, hand: int) -> Merges:
             entries[part] = len(entries)
         return entries[part]
 
-    parts = (sorted([ranks[option] for option in choice if option in ranks]) for choice, _ in hands.choices(hand))
+    parts = (sorted([ranks[option] for option in choice if option in ranks]) for choice, _ in graph.choices(state))
     return Merges(options, pairs, [entry_of(tuple(part)) if part else None for part in parts])

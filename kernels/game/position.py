@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.hands import Hands, every_hands, hands_of, reachable
-from farkle.kernels.game.horizons import straights_followed
-from farkle.kernels.game.rolls import SECURED
+from farkle.kernels.game.explore import LIFTED
+from farkle.kernels.game.horizons import lifts_followed
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
-from farkle.kernels.game.scoring import straight_points
+from farkle.kernels.game.step import lift_points
+from farkle.kernels.game.turn_graph import TurnGraph, every_graph, reachable, turn_graph
 
 _FINAL_ROUND_MARGIN = 10_000  # points
 
@@ -25,10 +25,10 @@ class Seat(NamedTuple):
     farkles: int = 0  # in a row; counted only under a penalty
     on_board: bool = True
 
-    def least_bank(self, rules: Rules, *, after_straight: bool = False, lead: int | None = None) -> int:
+    def least_bank(self, rules: Rules, *, after_lift: bool = False, lead: int | None = None) -> int:
         """The smallest turn total that may be banked. `lead` is the score to beat in the final round."""
         least = max(
-            0 if after_straight else STEP,
+            0 if after_lift else STEP,
             rules.min_bank,
             0 if self.on_board else rules.opening,
             lead - self.score if rules.must_catch_up and lead is not None else 0,
@@ -45,17 +45,16 @@ class Seat(NamedTuple):
             return Seat(self.score, self.farkles + 1)
         return Seat(max(self.score - rules.penalty.points, rules.penalty.floor))
 
-    def after_straight(self, rules: Rules) -> "Seat":
+    def lifted(self, rules: Rules) -> "Seat":
         """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""
-        return Seat(rules.capped(self.score + straight_points(rules)), self.farkles if self.on_board else 0)
+        return Seat(rules.capped(self.score + lift_points(rules)), self.farkles if self.on_board else 0)
 
-    def straight_chain(self, rules: Rules) -> list["Seat"]:
-        """This seat, then after one secure straight, after two, and so on until one more is too rare to matter."""
-        chain = [self]
-        if rules.secure_straight:
-            for _ in range(straights_followed(rules)):
-                chain.append(chain[-1].after_straight(rules))
-        return chain
+    def layers(self, rules: Rules) -> list["Seat"]:
+        """List the seat in each layer of a turn: as it is, then lifted once, and so on while that can matter."""
+        seats = [self]
+        for _ in range(lifts_followed(rules) if rules.secure_straight else 0):
+            seats.append(seats[-1].lifted(rules))
+        return seats
 
     def may_piggyback(self, rules: Rules) -> bool:
         return rules.piggyback and self.on_board
@@ -64,7 +63,7 @@ class Seat(NamedTuple):
         """Whether a farkle that comes after a secure straight would be penalised."""
         if not (rules.secure_straight and rules.penalty):
             return False
-        return self.after_straight(rules).farkles + 1 == rules.penalty.farkles
+        return self.lifted(rules).farkles + 1 == rules.penalty.farkles
 
 
 class Offer(NamedTuple):
@@ -95,21 +94,21 @@ def first_step(rules: Rules) -> Steps:
     if rules.head_starts:
         return Steps(1)
     first_bank = to_steps(min(newcomer(rules).least_bank(rules), rules.target))
-    return min(first_bank, to_steps(straight_points(rules))) if rules.secure_straight else first_bank
+    return min(first_bank, to_steps(lift_points(rules))) if rules.secure_straight else first_bank
 
 
 def can_end(rules: Rules) -> bool:
     """Whether every newcomer can put points on the board, and under an exact target can make the last 50."""
     least = to_steps(newcomer(rules).least_bank(rules))
 
-    def can_score(hands: Hands) -> bool:
-        reached = reachable(hands, least + rules.dice * hands.largest_gain + 1)
-        without_banking = any(left >= SECURED for choice, _ in hands.choices(hands.full) for _, left in choice)
-        if hands.can_overshoot and all(gain > 1 for gain, _ in hands.options(hands.full)):
+    def can_score(graph: TurnGraph) -> bool:
+        reached = reachable(graph, least + rules.dice * graph.largest_gain + 1)
+        without_banking = any(left >= LIFTED for choice, _ in graph.choices(graph.size) for _, left in choice)
+        if graph.has_limit and all(gain > 1 for gain, _ in graph.options(graph.size)):
             return False
-        return bool(reached[least:, : hands.bankable].any()) or without_banking
+        return bool(reached[least:, graph.bank_mask].any()) or without_banking
 
-    return all(map(can_score, every_hands(rules)))
+    return all(map(can_score, every_graph(rules)))
 
 
 @dataclass(frozen=True)
@@ -134,8 +133,8 @@ class Situation:
         return self.own_rules.dice_set
 
     @property
-    def hands(self) -> Hands:
-        return hands_of(self.own_rules)
+    def graph(self) -> TurnGraph:
+        return turn_graph(self.own_rules)
 
     @property
     def ending(self) -> Ending:
@@ -169,10 +168,10 @@ class Situation:
     def totals(self) -> NDArray[np.int64]:
         """A column of turn totals, from 0 to well past what the game needs, for a strategy to decide on."""
         needed = max(self.lead or self.rules.target, self.seats[0].score) - self.seats[0].score
-        margin = _FINAL_ROUND_MARGIN if self.ending.has_final_round or self.rules.roll_hot_dice else 0
+        margin = _FINAL_ROUND_MARGIN if self.ending.has_final_round or not all(self.graph.bankable) else 0
         return np.arange(0, max(needed + margin, self.rules.min_bank) + STEP, STEP)[:, None]
 
     @property
     def dice_left(self) -> NDArray[np.int64]:
-        """A row with the number of dice in each hand, to go with `totals`."""
-        return np.array(self.dice_set.sizes)
+        """A row with the number of dice in each state, to go with `totals`."""
+        return np.array([self.dice_set.size(state.hand) for state in self.graph.states])

@@ -1,7 +1,7 @@
 """Solve a block's cycles by policy iteration from a first guess, several at a time in vector lanes.
 
 Each round runs a full pass for the turns whose choices are out of date, closes the cycle, and measures every
-mover's regret with a pass of their own chance. It is for loaded dice and secure straights.
+mover's regret with a pass of their own chance. It serves any graph.
 """
 
 from typing import NamedTuple
@@ -10,9 +10,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.solve.cycle import close_cycle, period_of, store_cycle
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
-from farkle.kernels.turn.lanes import Lanes, SuccessorValues, flat_index, group_end, load_turns, own_chance, run_pass
+from farkle.kernels.turn.cycle import close_cycle, period_of, store_cycle
+from farkle.kernels.turn.lanes import (
+    Lanes,
+    SuccessorValues,
+    at_start,
+    flat_index,
+    group_end,
+    load_turns,
+    own_chance,
+    run_pass,
+)
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
@@ -65,7 +74,7 @@ def first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
     for axis in range(players):
         player = (turn + axis) % players
         leaves_block = cells[player] == edge - 1
-        # The blocks across a face are at hand, those across an edge are not.
+        # The blocks across a face are at state, those across an edge are not.
         if neighbours.has_next[player % rotations, cells[player]] and not (leaves_block and at_face):
             axes |= 1 << players - 1 - axis
             at_face |= leaves_block
@@ -108,23 +117,22 @@ def play_turn(
             lanes.turns[turn, lane, 1] = cycles[source, turn]
         load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.full[turn % rotations])
     for lane in range(width):
-        lanes.farkle[turn, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
-    run_pass(addresses[turn % rotations], lanes, turn)
+        lanes.farkle[turn, 0, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
+    run_pass(addresses[turn % rotations], lanes, turn, ())
 
 
 @subroutine
 def _take_outcome(lanes: Lanes, work: Workspace, turn: int, lane: int, period: int) -> None:
     """Read a full pass's result, for this turn and for those that repeat its position."""
-    players, width = work.farkle.shape
-    start = (lanes.constants.needed.shape[1] - 1) * (players + 1) * width + lane  # of the full hand
-    farkles = float(lanes.value[start + players * width])
+    players = len(work.farkle)
+    farkles = at_start(lanes, lane, players, players + 1)
     if turn >= period:
         return
     for same in range(turn, players, period):
         outcome = work.outcomes[lane, same]
         for seat in range(1, players):
-            outcome[(same + seat) % players] = lanes.value[start + seat * width]
-        outcome[same] = max(lanes.value[start] - farkles * lanes.farkle[turn, lane], 0.0)
+            outcome[(same + seat) % players] = at_start(lanes, lane, seat, players + 1)
+        outcome[same] = max(at_start(lanes, lane, 0, players + 1) - farkles * lanes.farkle[turn, 0, lane], 0.0)
         outcome[players] = farkles
 
 

@@ -6,6 +6,7 @@ each count's axis has length 1.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
+from enum import Enum, auto
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -16,15 +17,16 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME
-from farkle.kernels.game import STEP, Block, Lattice, Rotation, hands_of
+from farkle.kernels.game import STEP, Block, Lattice, Rotation, turn_graph
 from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle, solve_afresh, workspace
-from farkle.kernels.solve.cycle import store_cycle
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import Order, sweep_cycles
-from farkle.kernels.solve.policies import policies_for
+from farkle.kernels.solve.piggyback import OfferSolver, ReadOffers
+from farkle.kernels.solve.policies import forward_for, policies_for
 from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
+from farkle.kernels.turn.cycle import store_cycle
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
     FARKLE_ROW,
@@ -35,10 +37,31 @@ from farkle.kernels.turn.lanes import (
     pass_constants,
     plain_turn,
 )
-from farkle.kernels.turn.own import own_lanes_for
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
+
+
+class Method(Enum):
+    """A way to solve a block. Each has the module of its name."""
+
+    AFRESH = auto()
+    REUSE = auto()
+    PAIR = auto()
+    PENALTY = auto()
+    PIGGYBACK = auto()
+
+
+def method_for(lattice: Lattice, itemsize: int) -> Method:
+    """Choose how a game's blocks are solved. REUSE and PAIR only do faster what AFRESH can do."""
+    graph = turn_graph(lattice.rules.for_seat(0))
+    if lattice.rules.penalty:
+        return Method.PENALTY
+    if lattice.rules.piggyback:
+        return Method.PIGGYBACK
+    if graph.is_small:
+        return Method.AFRESH if graph.lift else Method.REUSE
+    return Method.PAIR if lattice.players == 2 and itemsize == 8 else Method.AFRESH
 
 
 class Sources(NamedTuple):
@@ -46,6 +69,7 @@ class Sources(NamedTuple):
 
     lines: Callable[[int, tuple[slice, ...], int], Stored]  # the opponents' region, and the first row
     finished: Callable[[int, tuple[slice, ...]], Stored]
+    offers: ReadOffers
     previous_sweep: Callable[[int, tuple[slice, ...]], Stored] | None = None
 
 
@@ -88,12 +112,13 @@ class _BlockSolver:
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
         self.constants = pass_constants(lattice, past_target)
-        self.hands = [hands_of(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
-        self.spec = PassSpec(self.hands[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
+        self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
+        self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
 
     def _passes(self, *, full: bool) -> Integers:
         """Give the address of each rotation's pass."""
-        specs = (replace(self.spec, hands=h, full=full, padding=padding_for(h, self.constants)) for h in self.hands)
+        spec = self.spec if full else replace(self.spec, seats=1, full=False)
+        specs = (replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs)
         return np.array([native_pass(spec).address for spec in specs])
 
     def _next(self, rotation: int) -> Rotation:
@@ -147,7 +172,7 @@ class _BlockSolver:
             counts = self.lattice.rules.farkle_counts
             line = int(np.ravel_multi_index(np.multiply(others, counts), [edge * counts] * len(others)))
             rotation = mover % len(self.rotations)
-            turns.append(plain_turn(self.hands[rotation], self.successors, rotation, line, cell))
+            turns.append(plain_turn(self.graphs[rotation], self.successors, rotation, line, cell))
         found, result = settle(turns), self.result
         result.mixes |= {self.lattice.mix_key(positions[turn]): mix for turn, mix in found.mixes.items()}
         result.regret = max(result.regret, found.regret)
@@ -160,23 +185,30 @@ class _BlockSolver:
         compiled = native_pass(replace(spec, seats=1, full=False, weighs_seats=spec.seats))
         policies = policies_for(successors, cycles, compiled.address_of(WEIGH_NAME))
         batch = batch_for(spec.seats, spec.lanes, _TOLERANCE[spec.itemsize])
-        lanes = own_lanes_for(compiled.address, spec.lanes, successors, self.constants)
-        solve = partial(solve_by_reuse, successors, policies, batch, lanes)
+        lanes = lanes_for(1, spec.lanes, 1, self.constants, successors.chances.dtype)
+        solve = partial(solve_by_reuse, successors, policies, batch, lanes, forward_for(compiled.address, lanes))
         return _CycleSolver(solve, partial(store_cycle, successors))
 
-    def _afresh(self) -> _CycleSolver:
+    def _afresh(self, method: Method) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
         passes = Passes(self._passes(full=True), self._passes(full=False), _TOLERANCE[spec.itemsize])
         lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
-        if spec.hands.loaded and spec.seats == 2 and spec.itemsize == 8:
+        if method is Method.PAIR:
             solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes))
         return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
 
-    def solve_exactly(self, cycles: Integers) -> None:
-        hands = self.spec.hands
-        solver = self._afresh() if hands.loaded or hands.straight else self._reusing_policies(cycles)
+    def solve_with_offers(self, cycles: Integers) -> None:
+        rotations, result = self.lattice.rotations(self.block), self.result
+        solver = OfferSolver(self.lattice, rotations, self.successors, self.sources.offers)
+        for regret, settled in map(solver.solve, cycles):
+            result.regret = max(result.regret, regret)
+            result.unsettled_cycles += not settled
+        result.offers = dict(zip(rotations, solver.received, strict=True))
+
+    def solve_exactly(self, cycles: Integers, method: Method) -> None:
+        solver = self._reusing_policies(cycles) if method is Method.REUSE else self._afresh(method)
         regrets = np.zeros(len(cycles))
         start = 0
         while start < len(cycles):
@@ -231,13 +263,15 @@ class _BlockSolver:
 
 
 def solve_block(
-    lattice: Lattice, block: Block, work_list: NDArray[np.int32], lanes: int, sources: Sources
+    lattice: Lattice, block: Block, work_list: NDArray[np.int32], lanes: int, sources: Sources, method: Method
 ) -> BlockResult:
     """Solve the cycles of a work list, in its order."""
     solver = _BlockSolver(lattice, block, lanes, sources)
     cycles = np.stack(np.unravel_index(work_list, [lattice.block_size] * lattice.players), axis=1)
-    if lattice.rules.penalty:
+    if method is Method.PENALTY:
         solver.sweep_under_penalty(cycles)
+    elif method is Method.PIGGYBACK:
+        solver.solve_with_offers(cycles)
     else:
-        solver.solve_exactly(cycles)
+        solver.solve_exactly(cycles, method)
     return solver.finish()

@@ -12,18 +12,23 @@ The pass leaves out the last seat, whose chance is 1 minus the others'. That the
 """
 
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.compile.jit import call_pass, kernel, subroutine
+from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game import FULL, Lattice, Rotation, hands_of
-from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
+from farkle.kernels.game import START, Lattice, Rotation, TurnGraph, turn_graph
+from farkle.kernels.solve.block import Sources
+from farkle.kernels.solve.piggyback import BlockOffers
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, first_totals, plain_spec
 from farkle.kernels.turn.lanes import (
     Lanes,
+    PassConstants,
     SuccessorValues,
     after_farkle,
+    at_start,
     blank_successors,
     lanes_for,
     load_turns,
@@ -34,6 +39,7 @@ from farkle.kernels.turn.lanes import (
     plain_turn,
     run_pass,
 )
+from farkle.kernels.turn.offers import with_offers
 
 
 class Findings(NamedTuple):
@@ -63,13 +69,12 @@ def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
 class _Checker(NamedTuple):
     all_but_last: int  # addresses of the passes
     own: int
-    after_straights: int  # may take shortcuts: those turns are checked in full at their own positions
+    later_layers: int  # may take shortcuts: those turns are checked in full at their own positions
     regret_limit: float
     worth_explaining: float  # smaller differences are reported as they are
     rounding: float  # relative error of a stored chance
     weights: Chances  # as shares of the mover's chance; smaller ones would only magnify rounding
     highest: Chances  # [lane]
-    farkle: Chances  # [seat, lane]
     played: Chances  # [lane, seat]
 
 
@@ -80,24 +85,19 @@ _PLAYED, _STEERED = range(2)  # the groups of lanes
 def _load(successors: SuccessorValues, lanes: Lanes, group: int, check: _Checker) -> None:
     for lane in range(len(check.highest)):
         check.highest[lane] = after_farkle(successors, 0, lanes.turns[group, lane], 0, 0)
-    load_turns(successors, 0, lanes, group, check.highest, check.after_straights)
+    load_turns(successors, 0, lanes, group, check.highest, check.later_layers)
 
 
 @subroutine
 def _play(successors: SuccessorValues, lanes: Lanes, check: _Checker) -> None:
     """Fill in `check.played` for the turns in the lanes."""
-    (seats, width), needed = check.farkle.shape, lanes.constants.needed
+    width, seats = check.played.shape
     _load(successors, lanes, _PLAYED, check)
-    for lane in range(width):
-        for seat in range(seats):
-            check.farkle[seat, lane] = after_farkle(successors, 0, lanes.turns[_PLAYED, lane], 0, seat)
-    arrays = (lanes.bank[_PLAYED], lanes.secured[_PLAYED], check.farkle, needed, lanes.value)
-    call_pass(check.all_but_last, (lanes.top[_PLAYED], lanes.rising_from[_PLAYED]), arrays)
-    full_hand = (needed.shape[1] - 1) * (seats - 1)
+    run_pass(check.all_but_last, lanes, _PLAYED, ())
     for lane in range(width):
         check.played[lane, -1] = 1
         for seat in range(seats - 1):
-            check.played[lane, seat] = lanes.value[(full_hand + seat) * width + lane]
+            check.played[lane, seat] = at_start(lanes, lane, seat, seats - 1)
             check.played[lane, -1] -= check.played[lane, seat]
 
 
@@ -122,7 +122,7 @@ def _unexplained(
             for field in range(len(turn)):
                 lanes.turns[_STEERED, lane, field] = turn[field]
         _load(successors, lanes, _STEERED, check)
-        run_pass(check.own, lanes, _STEERED)
+        run_pass(check.own, lanes, _STEERED, ())
         for lane in range(width):
             weight = lanes.steering[lane]
             claimed = own * (1 - check.rounding) + weight * stored
@@ -163,45 +163,57 @@ def _replay(
                 best[cell, count, line], residual[cell, count, line] = chances[0], worst
 
 
-def certify_block(
-    lattice: Lattice, rotation: Rotation, stored: Stored, lines: Stored, mixes: dict[tuple[int, ...], Mix]
-) -> tuple[Findings, tuple[int, ...]]:
-    """Return a block's worst faults, and the scores of the position that is furthest off.
-
-    stored: [cell, farkle count, for each seat in turn, then seat]. lines: the same with the mover
-    last and its rows in place of its cells, from `lowest_index` on.
-    """
-    seats, itemsize, block = lattice.players, stored.dtype.itemsize, rotation.numbers
-    hands = hands_of(lattice.rules.for_seat(rotation.mover))
-    past_target = lines.shape[-3] - (lattice.size - lowest_index(lattice, block[0]))
-    successors = blank_successors(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
-    successors.chances[0] = lines.reshape(successors.chances.shape[1:])
-    entries = stored.reshape(*stored.shape[:2], -1, seats).astype(np.float64)
-    constants = pass_constants(lattice, past_target)
-    full = replace(plain_spec(hands, seats), padding=padding_for(hands, constants))
-    lanes = lanes_for(2, full.lanes, seats, constants, np.float64)
-    own = replace(full, full=False)
-    check = _Checker(
-        all_but_last=native_pass(replace(own, whole_seats=seats - 1)).address,
-        own=native_pass(own).address,
-        after_straights=native_pass(replace(full, shortcuts=True)).address if hands.straight else 0,
-        regret_limit=LIMITS[itemsize].regret,
-        worth_explaining=LIMITS[itemsize].residual / 2,
+def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants) -> tuple[Lanes, _Checker]:
+    seats, limits = stored.shape[-1], LIMITS[stored.dtype.itemsize]
+    full = replace(plain_spec(graph, seats), keeps_rolled=False, padding=padding_for(graph, constants))
+    return lanes_for(2, full.lanes, seats, constants, np.float64), _Checker(
+        all_but_last=native_pass(replace(full, full=False, seats=seats - 1)).address,
+        own=native_pass(replace(full, full=False, seats=1)).address,
+        later_layers=native_pass(replace(full, shortcuts=True)).address if graph.lift else 0,
+        regret_limit=limits.regret,
+        worth_explaining=limits.residual / 2,
         rounding=16 * float(np.finfo(stored.dtype).eps),
-        weights=0.1 ** np.arange(6.0 if itemsize == 8 else 3.0),
+        weights=0.1 ** np.arange(6.0 if stored.dtype.itemsize == 8 else 3.0),
         highest=np.zeros(full.lanes),
-        farkle=np.zeros((seats, full.lanes)),
         played=np.zeros((full.lanes, seats)),
     )
-    best, residual = np.zeros((2, *entries.shape[:-1]))
-    _replay(successors, entries, lanes, check, best, residual)
 
-    corner = [span.start for span in lattice.spans(block)]
-    for indices, mix in mixes.items():
-        cell, *others = np.subtract(indices, corner)
+
+def certify_block(
+    lattice: Lattice, rotation: Rotation, sources: Sources, mixes: dict[tuple[int, ...], Mix]
+) -> tuple[Findings, tuple[int, ...]]:
+    """Return a block's worst faults, and the scores of the position that is furthest off."""
+    (mover, block), spans = rotation, lattice.spans(rotation.numbers)
+    graph, lowest = turn_graph(lattice.rules.for_seat(mover)), lowest_index(lattice, block[0])
+    stored, lines = sources.finished(mover, spans), sources.lines(mover, spans[1:], lowest)
+    past_target, corner = lines.shape[-3] - (lattice.size - lowest), [span.start for span in spans]
+    successors = blank_successors(lattice, [block], stored.shape[2:-1:2], past_target, np.float64)
+    successors.chances[0] = lines.reshape(successors.chances.shape[1:])
+    entries = stored.reshape(*stored.shape[:2], -1, lattice.players).astype(np.float64)
+    best, residual = np.zeros((2, *entries.shape[:-1]))
+
+    # The compiled replay serves every turn with no mix and one column of banks. The others are played one by one.
+    offers, one_by_one = None, dict[tuple[int, ...], Mix | None](mixes)
+    if lattice.rules.piggyback:
+        offers = BlockOffers(lattice, rotation, sources.offers, is_solved=True)
+        stored_offers = sources.offers(mover, (*spans, slice(spans[1].stop)))
+        one_by_one = dict.fromkeys(product(*(range(span.start, span.stop) for span in spans)))
+    else:
+        _replay(successors, entries, *_checker(graph, stored, pass_constants(lattice, past_target)), best, residual)
+    for indices, mix in one_by_one.items():
+        cell, *others = np.subtract(indices, corner).tolist()
         line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
-        mixed = plain_turn(hands, successors, 0, line, cell).rolling(0, mix)[FULL]
-        residual[cell, 0, line] = np.abs(mixed - entries[cell, 0, line]).max()
+        turn, totals, place = plain_turn(graph, successors, 0, line, cell), np.zeros(1, int), (cell, 0, line)
+        if offers:
+            offered = offers.by_total(turn, cell, line)
+            turn = with_offers(turn, first_totals(turn.bank, len(offered))[:, 0, 1], offered)
+            totals = np.append(0, offers.totals_received(cell, line))
+        rolled = turn.rolling(totals, mix)
+        gaps = [rolled[0, START] - entries[place]]
+        if offers:
+            gaps.append(rolled[1:, :, 0] - stored_offers[cell, line, : len(totals) - 1])
+        best[place] = max(best[place], rolled[0, START, 0])
+        residual[place] = max(np.abs(gap).max(initial=0) for gap in gaps)
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
-    findings = findings_of(entries.reshape(-1, seats), best.ravel(), residual.ravel())
+    findings = findings_of(entries.reshape(-1, lattice.players), best.ravel(), residual.ravel())
     return findings, tuple(lattice.scores[furthest].tolist())

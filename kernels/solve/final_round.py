@@ -5,8 +5,9 @@ play. Its chances are one per remaining player and, last, the present leaders' t
 here are in steps.
 
 The mover's own score matters only as the place where the turn starts, since a farkle loses whatever
-it is. So one backward pass gives the state for every score of the mover's at once. Secure straights
-undo that, for they can carry the mover past the leader before a farkle: each score then takes a pass.
+it is. So one backward pass gives the state for every score of the mover's at once. A turn with
+several layers undoes that, for a lift can carry the mover past the leader before a farkle. Each score then
+takes a pass.
 """
 
 from collections.abc import Callable, Iterator
@@ -15,8 +16,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import FULL, NEVER, STEP, Rules, Steps, hands_of, straights_followed, to_steps
-from farkle.kernels.turn import Chances, Integers, Stored, bank_array, chances_of, play_straights, play_turns, rows_from
+from farkle.kernels.game import NEVER, START, STEP, Rules, Steps, lifts_followed, to_steps, turn_graph
+from farkle.kernels.turn import Chances, Integers, Stored, bank_array, chances_of, play_turns, rows_from
+from farkle.kernels.turn.plain import play_layers
 
 ByTies = Callable[[int], Stored]
 """Number of tied leaders -> [leading score, chance], for the players after the mover."""
@@ -77,7 +79,7 @@ def _banks(rules: Rules, ends: Chances, behind: int | Integers, cap: int, most_b
     `must_catch_up` makes no difference here: banking behind the leader loses just as a farkle does.
     """
     least = to_steps(rules.min_bank)
-    return bank_array(ends, 1 - behind, least, cap, totals=max(most_behind + len(ends) - 1, least + 1, 2))
+    return bank_array(ends[:, None], 1 - behind, least, cap, totals=max(most_behind + len(ends) - 1, least + 1, 2))
 
 
 def _in_shared_passes(
@@ -99,30 +101,31 @@ def _in_shared_passes(
         deficits = [lead - movers.start for lead, movers in batch]
         banks = np.array([_banks(rules, *turn, cap, max(deficits)) for turn in zip(ends, deficits, strict=True)])
         totals = max(len(movers) for _, movers in batch)
-        outcomes = play_turns(hands_of(rules), banks, banks, np.zeros(len(batch)), totals)[:, :, FULL]
+        outcomes = play_turns(turn_graph(rules), banks, banks, np.zeros(len(batch)), totals)[:, :, START]
         for (lead, movers), chances in zip(batch, chances_of(outcomes, ends[:, :1]), strict=True):
             yield lead, movers, chances[: len(movers)]
 
 
-def _with_straights(
+def _in_layers(
     rules: Rules, by_lead: dict[int, Chances], scores: range, cap: int, at_risk: bool
 ) -> Iterator[tuple[int, range, Chances]]:
-    """Solve last turns under `secure_straight`. Scores that lie one straight apart form a chain."""
-    hands = hands_of(rules)
+    """Solve last turns that have layers. The turn from one score is also a later layer of those from lower ones."""
+    graph = turn_graph(rules)
     penalty = to_steps(rules.penalty.points) if rules.penalty and at_risk else 0
     for lead, ends in by_lead.items():
         behind = range(scores.start, min(scores.stop, lead))
         if not behind:
             continue
-        width = min(len(behind), hands.straight)
-        stops = range(behind.stop + straights_followed(rules) * hands.straight, behind.start, -hands.straight)
+        width = min(len(behind), graph.lift)
+        stops = range(behind.stop + lifts_followed(rules) * graph.lift, behind.start, -graph.lift)
         deficits = [lead - np.minimum(np.arange(stop - width, stop), cap) for stop in stops]
         banks = (_banks(rules, ends, deficit, cap, deficit.max()) for deficit in deficits)
-        farkles = (ends.take(1 - deficit - penalty, axis=0, mode="clip") for deficit in deficits)
-        for stop, secured in zip(stops, play_straights(hands, zip(banks, farkles, strict=True)), strict=True):
+        farkles = [ends.take(1 - deficit - penalty, axis=0, mode="clip") for deficit in deficits]
+        played = play_layers(graph, zip(banks, farkles, strict=True))
+        for stop, after_farkle, (outcomes, _) in zip(stops, farkles, played, strict=True):
             if stop <= behind.stop:
                 movers = range(max(stop - width, behind.start), stop)
-                yield lead, movers, secured[-len(movers) :, 0]
+                yield lead, movers, chances_of(outcomes[:, 0, START], after_farkle)[-len(movers) :]
 
 
 def last_turns(
@@ -132,8 +135,8 @@ def last_turns(
     used = after(1).shape[-1] + 1
     widen = np.eye(used, players)  # unused seats stay 0, so that one compiled pass serves every level
     by_lead = {lead: by_final_score(leads, after, ties, lead) @ widen for lead in wanted}
-    if rules.secure_straight:
-        solved = _with_straights(rules, by_lead, scores, _cap(rules, leads), at_risk)
+    if turn_graph(rules).lift:
+        solved = _in_layers(rules, by_lead, scores, _cap(rules, leads), at_risk)
     else:
         solved = _in_shared_passes(rules, by_lead, scores, _cap(rules, leads))
     chances = np.zeros((len(scores), len(wanted), used))

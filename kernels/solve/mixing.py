@@ -16,8 +16,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import FULL
+from farkle.kernels.game import START
 from farkle.kernels.turn import Chances, Mix, TurnValues
+from farkle.kernels.turn.cycle import after_farkles, close_cycles
 
 _SEARCHES = 40
 _POLICIES_KEPT = 6  # per turn; the search over them grows as this to the power of the players
@@ -37,24 +38,9 @@ class _Policy(NamedTuple):
     outcome: Chances  # [seat + 1], mover first
 
 
-def _close_cycles(outcomes: Chances, players: int) -> Chances:
-    """Solve cycles from their outcomes: [..., distinct turn, seat + 1] -> [..., distinct turn, seat]."""
-    chances = np.zeros_like(outcomes[..., :-1])
-    for _ in range(players):
-        chances = outcomes[..., :-1] + outcomes[..., -1:] * _after_farkle(chances)
-    someone_banks = 1 - outcomes[..., -1].prod(axis=-1)[..., None, None] ** (players // outcomes.shape[-2])
-    closed = np.full_like(chances, 1 / players)
-    np.divide(chances, someone_banks, out=closed, where=someone_banks != 0)
-    return closed
-
-
-def _after_farkle(chances: Chances) -> Chances:
-    return np.roll(chances, (-1, 1), axis=(-2, -1))
-
-
 def _own(outcomes: Chances, chances: Chances) -> Chances:
     """Each mover's chance from playing these outcomes once, with the rest of the cycle as it is."""
-    return outcomes[..., 0] + outcomes[..., -1] * _after_farkle(chances)[..., 0]
+    return outcomes[..., 0] + outcomes[..., -1] * after_farkles(chances)[..., 0]
 
 
 def _supports(policies: list[list[_Policy]], mixers: tuple[int, ...]) -> NDArray[np.int64]:
@@ -67,7 +53,7 @@ def _indifferent_weights(low: Chances, step: Chances, mixers: list[int], players
     """Find the weights at which no mixer prefers either policy, by Newton's method on all supports at once."""
 
     def preference(weights: Chances) -> Chances:
-        return _own(step, _close_cycles(low + weights[..., None] * step, players))[:, mixers]
+        return _own(step, close_cycles(low + weights[..., None] * step, players))[:, mixers]
 
     weights = np.zeros(low.shape[:2])
     if not mixers:
@@ -94,8 +80,8 @@ def _candidates(policies: list[list[_Policy]], players: int) -> Iterator[tuple[f
         low = np.stack([tables[turn][supports[:, turn]] for turn in turns], axis=1)
         step = np.stack([tables[turn][supports[:, turn] + (turn in mixers)] for turn in turns], axis=1) - low
         weights = _indifferent_weights(low, step, list(mixers), players)
-        chances = _close_cycles(low + weights[..., None] * step, players)
-        after = _after_farkle(chances)[..., 0]
+        chances = close_cycles(low + weights[..., None] * step, players)
+        after = after_farkles(chances)[..., 0]
         best = np.stack([(t[:, 0] + t[:, -1] * after[:, [r]]).max(axis=1) for r, t in enumerate(tables)], 1)
         shortfall = _shortfall(best, chances[..., 0])
         row = int(shortfall.argmin())
@@ -136,7 +122,7 @@ def settle(turns: list[TurnValues]) -> Equilibrium:
 
     def best_policies(assumed: Chances) -> list[_Policy]:
         return [
-            _Policy(float(chance), turn.outcomes(0, np.array([chance]))[0, FULL])
+            _Policy(float(chance), turn.outcomes(1, chance)[0, START])
             for turn, chance in zip(turns, assumed, strict=True)
         ]
 
@@ -144,7 +130,7 @@ def settle(turns: list[TurnValues]) -> Equilibrium:
     attempts = []
     for _ in range(_SEARCHES):
         chances, mixes = _equilibrium_among(policies, players)
-        replies = best_policies(_after_farkle(chances)[:, 0])
+        replies = best_policies(after_farkles(chances)[:, 0])
         best = _own(np.array([reply.outcome for reply in replies]), chances)
         by_player = np.array([np.roll(chances[turn % len(turns)], turn) for turn in range(players)])
         regret = max(float((best - chances[:, 0]).max()), 0.0)

@@ -1,6 +1,6 @@
 """Solve the cycles of a two-player block with passes of the mover's own chance alone.
 
-With loaded dice nearly all the time goes into the pass, and a full one costs almost three of these. Between two
+With a large graph nearly all the time goes into the pass, and a full one costs almost three of these. Between two
 players the other's chance is 1 minus the mover's, so all that a full pass adds is the chance of a farkle. That is
 the slope of the mover's chance against their chance after a farkle, and two passes give it too.
 
@@ -14,6 +14,7 @@ import numpy as np
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.solve.afresh import Neighbours, Passes, Workspace, first_guess, keep_cycle, play_turn
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
+from farkle.kernels.turn.cycle import close_cycle
 from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_chance
 
 # A turn is settled once its last pass was at a chance after a farkle this near to the final one. The slope
@@ -40,13 +41,13 @@ def tangents_for(lanes: int) -> Tangents:
 def _meet(work: Workspace, lines: Tangents, lane: int) -> None:
     """Find the chances at which a cycle's two lines agree."""
     for turn in range(2):
-        other, slope = 1 - turn, lines.slope[turn, lane]
-        # How far each turn's chance after a farkle is from what the other turn's last pass makes it.
-        gap = 1 - lines.own[other, lane] - work.farkle[turn, lane]
-        others_gap = 1 - lines.own[turn, lane] - work.farkle[other, lane]
-        moved = (gap - lines.slope[other, lane] * others_gap) / (1 - slope * lines.slope[other, lane])
-        own = min(max(lines.own[turn, lane] + slope * moved, 0.0), 1.0)
-        work.chances[lane, turn, turn], work.chances[lane, turn, other] = own, 1 - own
+        outcome, farkles = work.outcomes[lane, turn], lines.slope[turn, lane]
+        wins = lines.own[turn, lane] - farkles * work.farkle[turn, lane]
+        outcome[turn], outcome[1 - turn], outcome[2] = wins, 1 - farkles - wins, farkles
+    close_cycle(work.outcomes[lane], work.chances[lane])
+    for turn in range(2):
+        own = min(max(work.chances[lane, turn, turn], 0.0), 1.0)
+        work.chances[lane, turn, turn], work.chances[lane, turn, 1 - turn] = own, 1 - own
 
 
 @subroutine
@@ -72,7 +73,7 @@ def solve_pairs(
     regrets: Chances,
     start: int,
 ) -> int:
-    """Do as `solve_afresh` does."""
+    """Solve two-player cycles by the secant method. It takes and gives what `solve_afresh` does."""
     settled = True
     while settled and start < len(cycles):
         stop = group_end(cycles, start, work.farkle.shape[1])

@@ -11,6 +11,7 @@ mover's own chance will do.
 from typing import NamedTuple
 
 from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.game import START
 from farkle.kernels.turn import Chances, Integers
 from farkle.kernels.turn.lanes import (
     Lanes,
@@ -65,11 +66,11 @@ def sweep_cycles(
             load_turns(successors, rotation, lanes, 0, highest, full_passes[rotation])
             own_is_enough = len(own_passes) > 0
             if own_is_enough:
-                run_pass(own_passes[rotation], lanes, 0)
+                run_pass(own_passes[rotation], lanes, 0, ())
                 for lane in range(width):
                     own_is_enough &= 1 - own_chance(lanes, lane) >= _LEAST_BY_SUBTRACTION
             if not own_is_enough:
-                run_pass(full_passes[rotation], lanes, 0)
+                run_pass(full_passes[rotation], lanes, 0, ())
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations
@@ -78,9 +79,8 @@ def sweep_cycles(
                 if own_is_enough:
                     entry[0], entry[1] = own_chance(lanes, lane), 1 - own_chance(lanes, lane)
                     continue
-                for seat in range(players - 1, -1, -1):  # downward, for at the floor a farkle can lead to `entry`
-                    farkled = after_farkle(successors, rotation, lanes.turns[0, lane], 0, seat)
-                    entry[seat] = played(lanes, lane, 0, seat, farkled)
+                for seat in range(players):
+                    entry[seat] = played(lanes, 0, lane, 0, START, seat)
         start = stop
 
 

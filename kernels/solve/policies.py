@@ -10,15 +10,28 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
-from farkle.kernels.compile.passes import OVERSHOT
 from farkle.kernels.compile.weigh import WEIGHED_AT_ONCE
 from farkle.kernels.turn import Chances, Integers, Stored
-from farkle.kernels.turn.lanes import BASE, EARLIEST, LATEST, SuccessorValues
-from farkle.kernels.turn.own import OwnLanes
+from farkle.kernels.turn.lanes import BASE, EARLIEST, LATEST, LIMIT, Lanes, SuccessorValues
 
 NO_POLICY = -1
 
 _HEIGHT, _NEXT_SLOT = range(2)
+
+
+class Forward(NamedTuple):
+    """The pass of `forward`, with the arrays that it adds. Those are described there."""
+
+    address: int
+    enough: Stored
+    flow: Stored
+    ends: Stored
+    won: Stored
+
+
+def forward_for(address: int, lanes: Lanes) -> Forward:
+    (totals, states), width, dtype = lanes.constants.needed.shape, len(lanes.steering), lanes.bank.dtype
+    return Forward(address, *(np.zeros((*shape, width), dtype) for shape in ((), (totals, states + 1), (totals,), ())))
 
 
 class Policies(NamedTuple):
@@ -72,12 +85,19 @@ def _rows_banked_to(successors: SuccessorValues, rotation: int, cell: int) -> tu
 
 @subroutine
 def record_policy(
-    policies: Policies, slot: int, successors: SuccessorValues, rotation: int, lanes: OwnLanes, lane: int, totals: int
+    policies: Policies,
+    slot: int,
+    successors: SuccessorValues,
+    rotation: int,
+    cell: int,
+    forward: Forward,
+    lane: int,
+    totals: int,
 ) -> None:
     """Keep the choices that a pass has followed forward in one lane."""
-    ends, banked, cell = lanes.ends, policies.banked[slot], lanes.turns[lane, 1]
-    first, stop = successors.exits[rotation, cell, 0, 0, EARLIEST], totals
-    while stop > first and (ends[stop - 1, lane] == 0 or lanes.bank[stop - 1, lane] == OVERSHOT):
+    ends, banked, link = forward.ends, policies.banked[slot], successors.exits[rotation, cell, 0, 0]
+    first, stop = link[EARLIEST], min(totals, link[LIMIT] + 1)  # to stop past the limit is to farkle
+    while stop > first and ends[stop - 1, lane] == 0:
         stop -= 1
     first_row, last_row = _rows_banked_to(successors, rotation, cell)
     rows = policies.rows[slot] = min(stop - first, last_row - first_row + 1)
@@ -90,8 +110,8 @@ def record_policy(
         in_all += banked[row]
     if past_last_row:
         banked[rows - 1] += past_last_row
-    policies.won[slot] = lanes.won[lane]
-    policies.farkled[slot] = max(1 - in_all - lanes.won[lane], 0.0)
+    policies.won[slot] = forward.won[lane]
+    policies.farkled[slot] = max(1 - in_all - forward.won[lane], 0.0)
 
 
 @subroutine

@@ -6,7 +6,7 @@ confirms each turn. Only where it finds more than the tolerance does it go on to
 
 Cycles of one height (the sum of their cells) are taken a *batch* at a time, so that the few turns that need another
 pass still fill the lanes.
-All this is for fair dice without secure straights. For other games see `afresh`, `pair`, `penalty` and `piggyback`.
+`block.method_for` says which games qualify.
 """
 
 from typing import NamedTuple
@@ -15,18 +15,27 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.solve.cycle import close_cycle, period_of, store_cycle
-from farkle.kernels.solve.policies import NO_POLICY, Policies, free_slot, record_policy, weigh_policy
+from farkle.kernels.solve.policies import NO_POLICY, Forward, Policies, free_slot, record_policy, weigh_policy
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
-from farkle.kernels.turn.lanes import SuccessorValues, flat_index, group_end, height_of
-from farkle.kernels.turn.own import OwnLanes, best_chance, play_own_turns
+from farkle.kernels.turn.cycle import close_cycle, period_of, store_cycle
+from farkle.kernels.turn.lanes import (
+    Lanes,
+    SuccessorValues,
+    first_sure_bank,
+    flat_index,
+    group_end,
+    height_of,
+    load_layer,
+    own_chance,
+    run_pass,
+)
 
 _BATCH = 64  # cycles; their lines should stay in the CPU's cache
 _ROUNDS = 8  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.01  # a turn's horizon allows for its chance after a farkle to rise by this share of the losing chance
 # A pass that follows one lane's choices follows them all. Later positions get the new policy of a turn whose old one
 # has used up this share of the tolerance.
-_WORN = 0.3
+_REFRESH_AT_TOLERANCE_SHARE = 0.3
 _SAFE = 0.93  # the share of the tolerance that a pass lets through; the rest covers rounding to single precision
 
 
@@ -158,36 +167,47 @@ def _confirm(
     successors: SuccessorValues,
     policies: Policies,
     batch: Batch,
-    lanes: OwnLanes,
+    lanes: Lanes,
+    forward: Forward,
     cycles: Integers,
     turn: int,
     used: int,
 ) -> None:
     """Run a pass on one turn of the cycles in the lanes, and replace the policies that fall short."""
     players, (rotations, edge) = cycles.shape[1], successors.exits.shape[:2]
-    rotation = turn % rotations
+    rotation, top = turn % rotations, 0
     for lane in range(len(batch.in_lane)):
-        cycle = batch.in_lane[min(lane, used - 1)]  # spare lanes repeat the last cycle
+        cycle, in_lane = batch.in_lane[min(lane, used - 1)], lanes.turns[0, lane]  # spare lanes repeat the last cycle
         farkle = batch.farkle[cycle, turn] = _after_farkle(batch.chances[cycle], turn)
         if farkle > batch.horizon_for[cycle, turn]:
             batch.horizon_for[cycle, turn] = farkle + _HEADROOM * (1 - farkle)
-        lanes.turns[lane, 0] = flat_index(cycles[cycle], turn + 1, players - 1, edge)
-        lanes.turns[lane, 1] = cycles[cycle, turn]
-        lanes.farkle[lane], lanes.highest[lane] = farkle, batch.horizon_for[cycle, turn]
+        in_lane[0], in_lane[1] = flat_index(cycles[cycle], turn + 1, players - 1, edge), cycles[cycle, turn]
+        top = max(
+            top, first_sure_bank(successors, rotation, in_lane, 0, batch.horizon_for[cycle, turn], lanes.constants)
+        )
         enough = batch.chances[cycle, turn, turn] + _SAFE * _allowed(batch, cycle, turn)
-        lanes.enough[lane] = -np.inf if batch.policy[cycle, turn] == NO_POLICY else enough
-    totals_followed = play_own_turns(successors, rotation, lanes)
+        forward.enough[lane] = -np.inf if batch.policy[cycle, turn] == NO_POLICY else enough
+    lanes.top[0], went_forward = top, False
+    load_layer(successors, rotation, lanes, 0, 0)
+    for lane in range(len(batch.in_lane)):
+        lanes.farkle[0, 0, lane] = batch.farkle[batch.in_lane[min(lane, used - 1)], turn]
+    run_pass(forward.address, lanes, 0, (forward.enough, forward.flow, forward.ends, forward.won))
     for lane in range(used):
-        cycle, best = batch.in_lane[lane], best_chance(lanes, lane)
+        went_forward |= own_chance(lanes, lane) > forward.enough[lane]
+    for lane in range(used):
+        cycle, best = batch.in_lane[lane], own_chance(lanes, lane)
         cells, claimed = cycles[cycle], batch.chances[cycle, turn, turn]
-        falls_short = best > lanes.enough[lane]
+        falls_short = best > forward.enough[lane]
         batch.best[cycle, turn] = max(best, claimed)
-        if falls_short or (totals_followed and best > claimed + _WORN * _allowed(batch, cycle, turn)):
+        if falls_short or (
+            went_forward and best > claimed + _REFRESH_AT_TOLERANCE_SHARE * _allowed(batch, cycle, turn)
+        ):
             if not batch.is_new[cycle, turn]:
                 batch.policy[cycle, turn], batch.is_new[cycle, turn] = free_slot(policies, height_of(cells)), True
-            record_policy(policies, batch.policy[cycle, turn], successors, rotation, lanes, lane, totals_followed)
+            totals = top + lanes.constants.largest_gain
+            record_policy(policies, batch.policy[cycle, turn], successors, rotation, cells[turn], forward, lane, totals)
         if falls_short:
-            slot, line, outcome = batch.policy[cycle, turn], lanes.turns[lane, 0], batch.tried[0, 0]
+            slot, line, outcome = batch.policy[cycle, turn], lanes.turns[0, lane, 0], batch.tried[0, 0]
             weigh_policy(policies, slot, successors, rotation, line, cells[turn], outcome)
             batch.best[cycle, turn] = _worth(outcome, batch.farkle[cycle, turn])
             _adopt(batch.outcomes[cycle], turn, period_of(cells, rotations), outcome)
@@ -195,7 +215,9 @@ def _confirm(
 
 
 @subroutine
-def _iterate(successors: SuccessorValues, policies: Policies, batch: Batch, lanes: OwnLanes, cycles: Integers) -> None:
+def _iterate(
+    successors: SuccessorValues, policies: Policies, batch: Batch, lanes: Lanes, forward: Forward, cycles: Integers
+) -> None:
     """Confirm a batch's turns until all are settled, or the rounds run out."""
     for _ in range(_ROUNDS):
         settled = True
@@ -206,7 +228,7 @@ def _iterate(successors: SuccessorValues, policies: Policies, batch: Batch, lane
                     batch.in_lane[used] = cycle
                     used += 1
                 if used == len(batch.in_lane) or (used and cycle == len(cycles) - 1):
-                    _confirm(successors, policies, batch, lanes, cycles, turn, used)
+                    _confirm(successors, policies, batch, lanes, forward, cycles, turn, used)
                     used, settled = 0, False
         if settled:
             return
@@ -231,7 +253,8 @@ def solve_by_reuse(
     successors: SuccessorValues,
     policies: Policies,
     batch: Batch,
-    lanes: OwnLanes,
+    lanes: Lanes,
+    forward: Forward,
     cycles: Integers,
     regrets: Chances,
     start: int,
@@ -245,7 +268,7 @@ def solve_by_reuse(
         stop = group_end(cycles, start, len(batch.policy))
         for cycle in range(stop - start):
             _borrow(successors, policies, batch, cycle, cycles[start + cycle])
-        _iterate(successors, policies, batch, lanes, cycles[start:stop])
+        _iterate(successors, policies, batch, lanes, forward, cycles[start:stop])
         for cycle in range(stop - start):
             regrets[start + cycle] = _keep(successors, policies, batch, cycle, cycles[start + cycle])
             settled &= not np.isnan(regrets[start + cycle])

@@ -8,21 +8,22 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.jit import call_pass, subroutine
 from farkle.kernels.game import (
     STEP,
-    Hands,
     Lattice,
     Seat,
     Steps,
-    every_hands,
+    TurnGraph,
+    every_graph,
+    forced_run,
     further_totals,
     newcomer,
     reachable,
     to_steps,
 )
-from farkle.kernels.turn.exits import TurnExits, exits_by_straights
+from farkle.kernels.turn.exits import LayerExits, layer_exits
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
-BASE, EARLIEST, LATEST, FARKLE_ROW, FARKLE_COUNT = range(len(TurnExits._fields))
+BASE, EARLIEST, LATEST, LIMIT, FARKLE_ROW, FARKLE_COUNT = range(len(LayerExits._fields))
 
 _banking_is_sure = subroutine(banking_is_sure)
 
@@ -37,8 +38,8 @@ class SuccessorValues(NamedTuple):
     chances: Stored  # [rotation, line, row, mover's farkle count, seat]
     first_row: Integers  # [rotation]: the row of the block's cell 0; a penalty needs rows below it
     last_row: Integers  # [rotation]: it holds for every row after it
-    exits: Integers  # [rotation, mover's cell, mover's farkle count, straights held, field of `TurnExits`]
-    # [rotation, line, mover's farkle count, straights held]: how far `first_sure_bank` got last time:
+    exits: Integers  # [rotation, mover's cell, mover's farkle count, layer, field of `LayerExits`]
+    # [rotation, line, mover's farkle count, layer]: how far `first_sure_bank` got last time:
     # for which chance after a farkle, the row, and the best bank from there on
     scans: Chances
 
@@ -62,8 +63,8 @@ def blank_successors(
     )
 
 
-def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[TurnExits]]]:
-    """List the exits of a block's movers: [cell][farkle count][straights held]. Cells past the target repeat."""
+def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[LayerExits]]]:
+    """List the exits of a block's movers: [cell][farkle count][layer]. Cells past the target repeat."""
     first, lowest = lattice.span(block_number).start, lowest_index(lattice, block_number)
     indices = (min(first + cell, lattice.size - 1) for cell in range(lattice.block_size))
     counts = range(lattice.rules.farkle_counts)
@@ -72,8 +73,7 @@ def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[TurnE
         return lattice.index_of(seat) - lowest
 
     return [
-        [exits_by_straights(lattice.rules, lattice.seat_at(index, count), row_of) for count in counts]
-        for index in indices
+        [layer_exits(lattice.rules, lattice.seat_at(index, count), row_of) for count in counts] for index in indices
     ]
 
 
@@ -83,50 +83,54 @@ def lowest_index(lattice: Lattice, block_number: int) -> int:
     return max(lattice.span(block_number).start - (penalty.points // STEP if penalty else 0), 0)
 
 
-def plain_turn(hands: Hands, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
+def plain_turn(graph: TurnGraph, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
     """Gather one turn for the plain pass. Its mover has no farkles counted."""
-    exits = [TurnExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
-    return turn_values(hands, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1])
+    exits = [LayerExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
+    return turn_values(graph, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1])
 
 
 class PassConstants(NamedTuple):
-    """What the compiled code needs to know of the hands. With unlike dice, it holds for both sets."""
+    """What the compiled code needs to know of the states. With unlike dice, it holds for both sets."""
 
-    needed: NDArray[np.bool_]  # [total, hand - 1]: whether a turn can come there; as long as any `bank`
+    needed: NDArray[np.bool_]  # [total, state - 1]: whether a turn can come there; as long as any `bank`
     largest_gain: Steps
     least_farkle: float
     instant_win: float
-    may_bank_hot_dice: bool
-    can_overshoot: bool
+    has_limit: bool
+    after_lift: int  # the index of that state, counted back from the end of the axis
+    forced_run: Steps
     overrun: Steps
 
 
 def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
-    rules, sets, further = lattice.rules, every_hands(lattice.rules), further_totals(lattice.rules)
+    rules, sets, further = lattice.rules, every_graph(lattice.rules), further_totals(lattice.rules)
     top = to_steps(rules.target - rules.lowest_score) + rows_past_target
     top = max(top, to_steps(newcomer(rules).least_bank(rules)))
-    largest_gain = max(hands.largest_gain for hands in sets)
-    needed = np.zeros((top + further + largest_gain, max(hands.full for hands in sets)), bool)
-    for hands in sets:
-        needed[:, -hands.full :] |= reachable(hands, len(needed))
-    odds = min(hands.least_farkle for hands in sets), max(hands.instant_win for hands in sets)
-    return PassConstants(needed, largest_gain, *odds, not rules.roll_hot_dice, sets[0].can_overshoot, further)
+    largest_gain = max(graph.largest_gain for graph in sets)
+    needed = np.zeros((top + further + largest_gain, max(graph.size for graph in sets)), bool)
+    for graph in sets:
+        needed[:, -graph.size :] |= reachable(graph, len(needed))
+    odds = min(graph.least_farkle for graph in sets), max(graph.instant_win for graph in sets)
+    after_lift, forced = sets[0].after_lift - 1 - sets[0].size, max(map(forced_run, sets))
+    return PassConstants(needed, largest_gain, *odds, sets[0].has_limit, after_lift, forced, further)
 
 
-def padding_for(hands: Hands, constants: PassConstants) -> int:
-    return int(constants.needed.shape[1]) - hands.full
+def padding_for(graph: TurnGraph, constants: PassConstants) -> int:
+    return int(constants.needed.shape[1]) - graph.size
 
 
 class Lanes(NamedTuple):
     """The arrays on which the pass runs, for some groups of turns. Each turn of a group has a lane."""
 
     turns: Integers  # [group, lane]: the line, the mover's cell and the mover's farkle count
-    bank: Stored  # [group, total, seat, lane]
-    secured: Stored  # [group, total, seat, lane]
-    farkle: Stored  # [group, lane]: the mover's chance after a farkle
+    bank: Stored  # [group, seat, total, lane]
+    flat_bank: Stored  # [group, the same memory]
+    lifted: Stored  # like `bank`
+    farkle: Stored  # [group, seat, lane]
+    limit: Stored  # [group, lane]
     top: Integers  # [group]
     rising_from: Integers  # [group]
-    value: Stored  # [total, hand - 1, component, lane], flattened
+    value: Stored  # [total, state - 1, component, lane], flattened
     constants: PassConstants
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
     steered_seat: Integers  # [1]
@@ -134,15 +138,18 @@ class Lanes(NamedTuple):
 
 
 def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dtype: Any) -> Lanes:
-    totals, hands = constants.needed.shape
+    totals, states = constants.needed.shape
+    bank = np.zeros((groups, seats, totals, lanes), dtype)
     return Lanes(
         turns=np.zeros((groups, lanes, 3), np.int64),
-        bank=np.zeros((groups, totals, seats, lanes), dtype),
-        secured=np.zeros((groups, totals, seats, lanes), dtype),
-        farkle=np.zeros((groups, lanes), dtype),
+        bank=bank,
+        flat_bank=bank.reshape(groups, -1),
+        lifted=np.zeros_like(bank),
+        farkle=np.zeros((groups, seats, lanes), dtype),
+        limit=np.zeros((groups, lanes), dtype),
         top=np.zeros(groups, np.int64),
         rising_from=np.zeros(groups, np.int64),
-        value=np.zeros(totals * hands * (seats + 1) * lanes, dtype),
+        value=np.zeros(totals * states * (seats + 1) * lanes, dtype),
         constants=constants,
         steered_seat=np.ones(1, np.int64),
         steering=np.zeros(lanes, dtype),
@@ -150,30 +157,30 @@ def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dty
 
 
 @subroutine
-def after_farkle(successors: SuccessorValues, rotation: int, turn: Integers, straights: int, seat: int) -> float:
+def after_farkle(successors: SuccessorValues, rotation: int, turn: Integers, lifts: int, seat: int) -> float:
     """Look up one seat's chance after a farkle. The mover's seat is 0."""
-    link = successors.exits[rotation, turn[1], turn[2], straights]
+    link = successors.exits[rotation, turn[1], turn[2], lifts]
     row = min(link[FARKLE_ROW], successors.last_row[rotation])
     return float(successors.chances[rotation, turn[0], row, link[FARKLE_COUNT], seat - 1])
 
 
 @subroutine
 def first_sure_bank(
-    successors: SuccessorValues, rotation: int, turn: Integers, straights: int, farkle: float, constants: PassConstants
+    successors: SuccessorValues, rotation: int, turn: Integers, lifts: int, farkle: float, constants: PassConstants
 ) -> int:
     """Find the total from which banking is best for good, if the chance after a farkle is at most `farkle`.
 
     Rows that are sure for one such chance are sure for any lower one, so a scan resumes where the last ended.
     """
-    line, scan = successors.chances[rotation, turn[0]], successors.scans[rotation, turn[0], turn[2], straights]
-    link = successors.exits[rotation, turn[1], turn[2], straights]
+    line, scan = successors.chances[rotation, turn[0]], successors.scans[rotation, turn[0], turn[2], lifts]
+    link = successors.exits[rotation, turn[1], turn[2], lifts]
+    if constants.has_limit:
+        return int(link[LIMIT])
     row = min(successors.last_row[rotation], link[BASE] + link[LATEST])
-    if constants.can_overshoot:
-        return int(row - link[BASE])
     whole_line = row == successors.last_row[rotation]
     best = float(line[row, 0, -1])
     sure = _banking_is_sure(best, best, farkle, constants.least_farkle, constants.instant_win)
-    # Where the turn total stops short of the cap, as from below 0, a secure straight leads past this turn's best bank.
+    # Where the turn total stops short of the cap, as from below 0, a later layer leads past this one's best bank.
     sure &= whole_line or successors.exits.shape[3] == 1
     if sure:
         if whole_line and farkle <= scan[0]:
@@ -186,55 +193,76 @@ def first_sure_bank(
             row -= 1
         if whole_line:
             scan[0], scan[1], scan[2] = farkle, row, best
-    further = 0 if sure and constants.may_bank_hot_dice else constants.overrun
+    further = constants.forced_run if sure else constants.overrun
     return int(max(row - link[BASE], link[EARLIEST], 1) + further)
 
 
 @subroutine
-def _fill_bank(
-    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lane: int, straights: int, totals: int
-) -> int:
-    """Fill one lane of a group's `bank`; return the total from which the mover's chance only rises."""
-    turn, bank = lanes.turns[group, lane], lanes.bank[group]
-    line, link = successors.chances[rotation, turn[0]], successors.exits[rotation, turn[1], turn[2], straights]
-    base, earliest, seats = link[BASE], link[EARLIEST], line.shape[2]
-    last_row = min(successors.last_row[rotation], base + link[LATEST])
-    steering, steered = lanes.steering[lane], lanes.steered_seat[0] - 1
-    for total in range(earliest):
-        bank[total, 0, lane] = FORBIDDEN
-    rising_from = 0
-    previous = FORBIDDEN
-    for total in range(np.uint64(earliest), np.uint64(totals)):  # unsigned indices need no wrapping
-        chances = line[np.uint64(min(base + np.int64(total), last_row)), 0]
-        own = chances[np.uint64(seats - 1)] + steering * chances[np.uint64(steered)]
-        if own < previous:
-            rising_from = np.int64(total) - 1  # type: ignore[assignment]  # a turn sees only the totals above its own
-        previous = own
-        entry = bank[total]
-        entry[0, np.uint64(lane)] = own
-        for seat in range(np.uint64(seats - 1)):
-            entry[seat + np.uint64(1), np.uint64(lane)] = chances[seat]
-    return rising_from
+def _rising_from(lanes: Lanes, group: int, totals: int) -> int:
+    """Find the total from which every mover's chance on banking only rises. A turn sees only those above its own."""
+    flat, width, last_fall = lanes.flat_bank[group], np.uint64(len(lanes.steering)), np.uint32(0)
+    for place in range(width, np.uint64(totals) * width):  # in a form that the compiler turns into vector code
+        last_fall = max(last_fall, np.uint32(place) if flat[place] < flat[place - width] else np.uint32(0))
+    return max(int(np.int64(last_fall // width)) - 1, 0)
 
 
 @subroutine
-def run_pass(address: int, lanes: Lanes, group: int) -> None:
-    arrays = (lanes.bank[group], lanes.secured[group], lanes.farkle[group], lanes.constants.needed, lanes.value)
-    call_pass(address, (lanes.top[group], lanes.rising_from[group]), arrays)
+def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lifts: int) -> None:
+    """Fill in the exits of one layer of a group's turns, for as many seats as the lanes have. `top` must be set."""
+    banks, totals = lanes.bank[group], lanes.top[group] + lanes.constants.largest_gain
+    for lane in range(np.uint64(len(lanes.steering))):  # unsigned indices need no wrapping
+        turn = lanes.turns[group, lane]
+        line, link = successors.chances[rotation, turn[0]], successors.exits[rotation, turn[1], turn[2], lifts]
+        base, earliest = link[BASE], link[EARLIEST]
+        last_row = min(successors.last_row[rotation], base + link[LATEST])
+        at_last_row = max(min(totals, last_row - base), earliest)
+        for seat in range(len(banks)):
+            place = seat - 1 if seat else line.shape[2] - 1  # a line has the mover last
+            bank, chances = banks[seat], line[:, 0, place]
+            for total in range(np.uint64(earliest)):
+                bank[total, lane] = 0 if seat else FORBIDDEN
+            for total in range(np.uint64(earliest), np.uint64(at_last_row)):
+                bank[total, lane] = chances[np.uint64(base) + total]
+            last = chances[last_row]
+            for total in range(np.uint64(at_last_row), np.uint64(totals)):
+                bank[total, lane] = last
+            lanes.farkle[group, seat, lane] = after_farkle(successors, rotation, turn, lifts, seat)
+        lanes.limit[group, lane] = link[LIMIT]
+        steering, steered = lanes.steering[lane], lanes.steered_seat[0]
+        if steering != 0:
+            lanes.farkle[group, 0, lane] += steering * lanes.farkle[group, steered, lane]
+            for total in range(totals):
+                banks[0, total, lane] += steering * banks[steered, total, lane]
+    lanes.rising_from[group] = _rising_from(lanes, group, totals)
+
+
+@subroutine
+def run_pass(address: int, lanes: Lanes, group: int, further: tuple[Stored, ...]) -> None:
+    """Call a pass on a group. `further` has the arrays that it takes after the usual ones, if any."""
+    exits = (lanes.bank[group], lanes.lifted[group], lanes.farkle[group], lanes.limit[group])
+    arrays = exits + (lanes.constants.needed, lanes.value, lanes.value) + further  # noqa: RUF005  (for numba)
+    call_pass(address, (lanes.top[group], lanes.rising_from[group], lanes.bank.shape[2]), arrays)
+
+
+@subroutine
+def at_start(lanes: Lanes, lane: int, component: int, components: int) -> float:
+    """Read one component at the start of the turn, after a pass that has so many."""
+    start = (lanes.constants.needed.shape[1] - 1) * components
+    return float(lanes.value[(start + component) * len(lanes.steering) + lane])
 
 
 @subroutine
 def own_chance(lanes: Lanes, lane: int) -> float:
     """Read the mover's chance at the start of the turn, after a pass of that chance alone."""
-    return float(lanes.value[(lanes.constants.needed.shape[1] - 1) * lanes.bank.shape[3] + lane])
+    return at_start(lanes, lane, 0, 1)
 
 
 @subroutine
-def played(lanes: Lanes, lane: int, total: int, seat: int, farkled: float) -> float:
-    """Read one seat's whole chance with the full hand at some total, after a full pass."""
-    seats, width = lanes.bank.shape[2:]
-    start = ((total + 1) * lanes.constants.needed.shape[1] - 1) * (seats + 1) * width + lane
-    through_farkle = lanes.value[start + seats * width] * farkled if seat else 0.0
+def played(lanes: Lanes, group: int, lane: int, total: int, state_index: int, seat: int) -> float:
+    """Read one seat's whole chance after a full pass. The state's index is counted back from the end, as START is."""
+    seats, width = lanes.farkle.shape[1:]
+    start = ((total + 1) * lanes.constants.needed.shape[1] + state_index) * (seats + 1) * width + lane
+    through_farkle = lanes.value[start + seats * width] * lanes.farkle[group, seat, lane] if seat else 0.0
     return float(lanes.value[start + seat * width] + through_farkle)
 
 
@@ -244,37 +272,32 @@ def load_turns(
 ) -> None:
     """Fill a group's arrays for a pass at any chance after a farkle up to `highest`, [lane].
 
-    It leaves `farkle` at the stored chance. The turns after secure straights are played here, since
-    they lead only to positions that are known.
+    It leaves `farkle` at the stored chance. The later layers are played here, from the last back, since
+    they lead only to positions that are known. A lift from the last counts as a farkle.
     """
-    seats, width = lanes.bank.shape[2:]
-    constants, deepest = lanes.constants, successors.exits.shape[3] - 1
-    top = 0
+    (seats, width), last = lanes.farkle.shape[1:], successors.exits.shape[3] - 1
+    top, lifted = 0, lanes.lifted[group]
     for lane in range(width):
         turn = lanes.turns[group, lane]
-        for straights in range(deepest + 1):
-            farkle = after_farkle(successors, rotation, turn, straights, 0) if straights else highest[lane]
-            top = max(top, first_sure_bank(successors, rotation, turn, straights, farkle, constants))
-    lanes.top[group], lanes.rising_from[group] = top, 0
-    for straights in range(deepest, -1, -1):
-        for lane in range(width):
-            rises = _fill_bank(successors, rotation, lanes, group, lane, straights, top + constants.largest_gain)
-            lanes.rising_from[group] = max(lanes.rising_from[group], rises)
-            turn = lanes.turns[group, lane]
-            steered = lanes.steering[lane] * after_farkle(successors, rotation, turn, straights, lanes.steered_seat[0])
-            lanes.farkle[group, lane] = after_farkle(successors, rotation, turn, straights, 0) + steered
-            if straights == deepest > 0:  # one more straight is too rare to matter, and counts as a farkle
-                for seat in range(seats):
-                    farkled = after_farkle(successors, rotation, turn, straights, seat)
-                    for total in range(top):
-                        lanes.secured[group, total, seat, lane] = farkled
-        if straights:
-            run_pass(full_pass, lanes, group)
+        for lifts in range(last + 1):
+            farkle = after_farkle(successors, rotation, turn, lifts, 0) if lifts else highest[lane]
+            top = max(top, first_sure_bank(successors, rotation, turn, lifts, farkle, lanes.constants))
+    lanes.top[group] = top
+    rising_from = 0
+    for lifts in range(last, -1, -1):
+        load_layer(successors, rotation, lanes, group, lifts)
+        rising_from = lanes.rising_from[group] = max(rising_from, lanes.rising_from[group])
+        if not lifts:
+            return
+        for seat in range(seats if lifts == last else 0):
             for lane in range(width):
-                for seat in range(seats):
-                    farkled = after_farkle(successors, rotation, lanes.turns[group, lane], straights, seat)
-                    for total in range(top):
-                        lanes.secured[group, total, seat, lane] = played(lanes, lane, total, seat, farkled)
+                for total in range(top):
+                    lifted[seat, total, lane] = lanes.farkle[group, seat, lane]
+        run_pass(full_pass, lanes, group, ())
+        for seat in range(seats):
+            for lane in range(width):
+                for total in range(top):
+                    lifted[seat, total, lane] = played(lanes, group, lane, total, lanes.constants.after_lift, seat)
 
 
 @subroutine

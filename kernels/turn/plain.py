@@ -6,23 +6,27 @@ steps, and the last total of an array stands for all higher ones.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from farkle.kernels.compile.native import NativePass, native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
-from farkle.kernels.game import FULL, Hands, overrun
-from farkle.kernels.turn.exits import TurnExits, bank_array
-from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, rows_from
+from farkle.kernels.game import NEVER, TurnGraph, forced_run, overrun
+from farkle.kernels.turn.exits import LayerExits, bank_array
+from farkle.kernels.turn.values import Chances, Integers, Stored, rows_from
 
 
-def plain_spec(hands: Hands, seats: int) -> PassSpec:
-    return PassSpec(hands, seats, itemsize=8, lanes=native_lanes(8, bool(hands.loaded)), full=True, shortcuts=False)
+@cache
+def plain_spec(graph: TurnGraph, seats: int, columns: int = 1, *, own: bool = False) -> PassSpec:
+    """Describe the full pass for a bank with so many columns, or with `own` a single lane of the mover's chance."""
+    lanes = 1 if own else native_lanes(8, graph.is_small)
+    return PassSpec(graph, seats, 8, lanes, not own, shortcuts=False, bank_by_state=columns > 1, keeps_rolled=True)
 
 
 def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: float, instant_win: float) -> Any:
-    """Whether no roll can beat a bank, given the best bank still to come. All are the mover's chances.
+    """Say whether no roll can beat a bank, given the best bank still to come. All are the mover's chances.
 
     A roll farkles with a chance of at least q, wins on the spot with at most w, and otherwise gains
     no more than the best bank. For numbers and for arrays.
@@ -31,67 +35,67 @@ def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: flo
     return (banked >= after_farkle) & (least_farkle * (banked - after_farkle) >= gain)
 
 
-def _horizon(hands: Hands, bank: Chances, last_secured: Chances, after_farkle: Chances) -> int:
-    """Count the totals that a pass must cover before banking is best for good. bank: [total, turn], the mover's."""
-    if hands.can_overshoot:
-        return len(bank) - 1
-    best = np.maximum.accumulate(bank[::-1])[::-1]
-    if hands.straight:
-        best = np.maximum(best, last_secured)
+def _top(graph: TurnGraph, bank: Chances, lifted: Chances, after_farkle: Any, limit: int, totals: int) -> int:
+    """Count the totals that a pass must cover to get the first so many right. The arrays are as in `play_turns`."""
+    if graph.has_limit:
+        return max(limit, totals)
+    own = bank[..., 0].T  # [column, total, turn]
+    best = np.maximum.accumulate((own.max(axis=0) if len(own) > 1 else own[0])[::-1])[::-1]
+    if graph.lift:
+        best = np.maximum(best, lifted[:, -1, 0, 0])
     with np.errstate(invalid="ignore"):  # where banking is forbidden
-        sure = banking_is_sure(bank, best, after_farkle, hands.least_farkle, hands.instant_win).all(axis=1)
-    if not sure[-1] or not hands.may_bank(hands.full):
-        return len(bank) - 1 + overrun(hands)
-    return 0 if sure.all() else len(bank) - int(sure[::-1].argmin())
+        sure = banking_is_sure(own, best, after_farkle, graph.least_farkle, graph.instant_win).all(axis=(0, 2))
+    if not sure[-1]:
+        return max(len(sure) - 1, totals) + overrun(graph)
+    return max(0 if sure.all() else len(sure) - int(sure[::-1].argmin()), totals) + forced_run(graph)
 
 
-class PassInputs:
-    """The arrays for a generated pass that works out every entry. bank and secured: [total, seat, lane]."""
+class PassCall:
+    """The arrays for one call of a pass that works out every entry. It can be run for any chances after a farkle."""
 
-    def __init__(self, spec: PassSpec, top: int, bank: Chances, secured: Chances, after_farkle: Chances) -> None:
-        self._top, hands = top, spec.hands
-        bank = bank.take(np.arange(top + hands.largest_gain), axis=0, mode="clip")
-        secured = secured.take(np.arange(top), axis=0, mode="clip") if hands.straight else bank
-        value = np.empty((len(bank), hands.full, spec.components, spec.lanes))
-        self._arrays = (bank, secured, after_farkle.astype(np.float64), np.ones((top, hands.full), bool), value)
+    def __init__(self, spec: PassSpec, top: int, bank: Chances, lifted: Chances, limit: Any) -> None:
+        """bank and lifted: [lane, total, column, seat]. limit: one for all lanes, or [lane]."""
+        graph, totals = spec.graph, np.arange(top + spec.graph.largest_gain)
+        self._spec, self._numbers = spec, (top, top, len(totals) * bank.shape[2])
+        bank = bank.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip")
+        lifted = lifted.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip") if graph.lift else bank
+        self._farkle, limits = np.empty((2, spec.lanes))
+        limits[:] = limit
+        # [total, state - 1, component, lane]; each run overwrites them
+        self.value, self.rolled = np.empty((2, len(totals), graph.size, spec.components, spec.lanes))
+        self._arrays = (bank, lifted, self._farkle, limits, np.ones((top, graph.size), bool), self.value, self.rolled)
 
-    def run(self, compiled: NativePass) -> Chances:
-        """Call the pass, and return its `value` array."""
-        compiled.call(self._top, self._top, *(array.ctypes.data for array in self._arrays))
-        return self._arrays[-1]
+    def run(self, own_after_farkle: Any, compiled: NativePass | None = None) -> "PassCall":
+        self._farkle[:] = own_after_farkle
+        (compiled or native_pass(self._spec)).call(*self._numbers, *[array.ctypes.data for array in self._arrays])
+        return self
 
 
-def play_turns(hands: Hands, bank: Chances, secured: Chances, own_after_farkle: Chances, totals: int = 1) -> Chances:
-    """Find what best play leads to, from each of the first `totals` turn totals and each hand.
+def play_turns(
+    graph: TurnGraph,
+    bank: Chances,
+    lifted: Chances,
+    own_after_farkle: Chances,
+    totals: int = 1,
+    limit: int | Integers = NEVER,
+    *,
+    must_roll: bool = False,
+) -> Chances:
+    """Find what best play leads to, from each of the first `totals` turn totals and each state.
 
-    bank and secured: [turn, total, seat], as in `TurnValues`. Returns *outcomes*,
-    [turn, total, hand - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
+    bank and lifted: [turn, total, column, seat], as in `TurnValues`. Returns *outcomes*,
+    [turn, total, state - 1, seat + 1]: each seat's chance through banking alone, and last the chance of a farkle.
     """
-    turns, _, seats = bank.shape
-    spec = plain_spec(hands, seats)
-    top = max(totals, _horizon(hands, bank[..., 0].T, secured[:, -1, 0], own_after_farkle))
-    outcomes = np.empty((turns, totals, hands.full, seats + 1))
+    turns, _, columns, seats = bank.shape
+    spec, limits = plain_spec(graph, seats, columns), np.full(turns, limit)
+    top = _top(graph, bank, lifted, own_after_farkle, int(limits.max()), totals)
+    outcomes = np.empty((turns, totals, graph.size, seats + 1))
     for first in range(0, turns, spec.lanes):
         group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)
-        bank_lanes, secured_lanes = (chances[group].transpose(1, 2, 0) for chances in (bank, secured))
-        value = PassInputs(spec, top, bank_lanes, secured_lanes, own_after_farkle[group]).run(native_pass(spec))
-        outcomes[group] = np.moveaxis(value[:totals], -1, 0)
+        call = PassCall(spec, top, bank[group], lifted[group], limits[group]).run(own_after_farkle[group])
+        outcomes[group] = (call.rolled if must_roll else call.value)[:totals].transpose(3, 0, 1, 2)
     outcomes[..., 0] -= outcomes[..., -1] * own_after_farkle[:, None, None]
     return np.maximum(outcomes, 0, out=outcomes)
-
-
-def own_chances(hands: Hands, bank: Chances, secured: Chances, after_farkle: float) -> tuple[Chances, Chances]:
-    """Find the mover's chance with best play, [total, hand - 1], and on banking, [total, 1].
-
-    bank and secured: [total, 1]. The result's totals go on for as long as they bear on a decision.
-    """
-    farkled = np.array([after_farkle])
-    top = _horizon(hands, bank, secured[-1], farkled)
-    spec = PassSpec(hands, seats=1, itemsize=8, lanes=1, full=False, shortcuts=False)
-    value = PassInputs(spec, top, bank, secured, farkled).run(native_pass(spec))[..., 0, 0]
-    bank = rows_from(bank, 0, len(value))
-    value[top:] = bank[top:]
-    return value, bank
 
 
 def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
@@ -99,18 +103,24 @@ def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
     return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
 
 
-def play_straights(hands: Hands, links: Iterable[tuple[Chances, Chances]]) -> Iterator[Chances]:
-    """Work back along a chain of secure straights, and yield the chances on arriving at each link.
+def play_layers(graph: TurnGraph, layers: Iterable[tuple[Chances, Chances]]) -> Iterator[tuple[Chances, Chances]]:
+    """Work back through some layers, from the last. Yields each one's outcomes, and `lifted` for the one before.
 
-    A link is `bank`, [turn, total, seat], and the chances after a farkle, [turn, seat]. The link with the
-    most straights comes first. One more straight there is too rare to matter, and counts as a farkle.
+    A layer is its `bank` and its chances after a farkle, [turn, seat]. A lift from the last is too rare to matter,
+    and counts as a farkle.
     """
-    secured = None
-    for bank, after_farkle in links:
-        farkled = after_farkle[:, None]
-        outcomes = play_turns(hands, bank, farkled if secured is None else secured, after_farkle[:, 0], bank.shape[1])
-        secured = chances_of(outcomes[:, :, FULL], farkled)
-        yield secured
+    lifted = None
+    for bank, after_farkle in layers:
+        farkled = after_farkle[:, None, None]
+        outcomes = play_turns(graph, bank, farkled if lifted is None else lifted, after_farkle[:, 0], bank.shape[1])
+        lifted = chances_of(outcomes[:, :, graph.after_lift - 1, None], farkled)
+        yield outcomes, lifted
+
+
+def first_lifted(graph: TurnGraph, banks: list[Chances], farkles: list[Chances]) -> Chances:
+    """Give `lifted` for the first of a turn's layers, from each one's `bank` and chances after a farkle."""
+    later = [lifted for _, lifted in play_layers(graph, zip(banks[:0:-1], farkles[:0:-1], strict=True))]
+    return later[-1] if later else farkles[0][:, None, None]
 
 
 class Mix(NamedTuple):
@@ -122,40 +132,53 @@ class Mix(NamedTuple):
 
 
 class TurnValues(NamedTuple):
-    """Each seat's chance after each way in which one turn can end."""
+    """Each seat's chance after each way out of one layer of a turn."""
 
-    hands: Hands
-    bank: Chances  # [total, seat]
-    secured: Chances  # [total, seat]: after holding a secure straight; unused without that rule
-    after_farkle: Chances
+    graph: TurnGraph
+    # [total, column, seat]. There is one column, or one for each state if a bank's value depends on it.
+    bank: Chances
+    lifted: Chances  # [total, 1, seat]: on entering the next layer; unused if the graph has none
+    after_farkle: Chances  # [seat]
+    limit: int = NEVER
 
-    def banking(self, total: int, hand: int) -> Chances:
-        return np.asarray(rows_from(self.bank, total, 1)[0])
+    def banking(self, total: int, state: int) -> Chances:
+        return np.asarray(self.bank[min(total, len(self.bank) - 1), (state - 1) % self.bank.shape[1]])
 
-    def outcomes(self, totals: int | Integers, own_after_farkle: Chances) -> Chances:
-        """Find the outcomes of rolling at each total, with the best choices for each assumed chance after a farkle.
+    def outcomes(self, totals: int, own_after_farkle: float) -> Chances:
+        """Find the outcomes of rolling at the first so many totals, with the best choices for a chance after a farkle.
 
-        Returns [..., hand - 1, seat + 1], where the leading axes are those of the two arguments, broadcast.
+        Returns [total, state - 1, seat + 1].
         """
-        starts, assumed = np.broadcast_arrays(totals, own_after_farkle)
-        rows = starts.reshape(-1, 1) + np.arange(max(len(self.bank) - starts.min(), 2))
-        bank, secured = (chances.take(rows, axis=0, mode="clip") for chances in (self.bank, self.secured))
-        bank[:, 0, 0] = FORBIDDEN
-        return play_turns(self.hands, bank, secured, assumed.ravel()).reshape(*starts.shape, self.hands.full, -1)
+        arrays = self.bank[None], self.lifted[None], np.array([own_after_farkle])
+        return np.asarray(play_turns(self.graph, *arrays, totals, self.limit, must_roll=True)[0])
 
     def rolling(self, totals: int | Integers, mix: Mix | None = None) -> Chances:
-        """Find each seat's chance when the mover rolls at each total: [..., hand - 1, seat]."""
+        """Find each seat's chance when the mover rolls at each total: [..., state - 1, seat]."""
+        count = int(np.max(totals)) + 1
         if not mix:
-            return chances_of(self.outcomes(totals, self.after_farkle[0]), self.after_farkle)
-        low, high = (self.outcomes(totals, np.array(assumed)) for assumed in (mix.low, mix.high))
+            return chances_of(self.outcomes(count, self.after_farkle[0])[totals], self.after_farkle)
+        low, high = (self.outcomes(count, assumed)[totals] for assumed in (mix.low, mix.high))
         return chances_of(low + mix.weight * (high - low), self.after_farkle)
 
+    def own_chances(self, totals: int = 0) -> tuple[Chances, Chances, Chances]:
+        """Find the mover's chance with best play, on banking, and on rolling. Each is [total, state - 1 or column].
 
-def turn_values(hands: Hands, exits: list[TurnExits], line: Stored) -> TurnValues:
+        The first two go on for as long as they bear on a decision, and the last has so many totals.
+        """
+        graph, bank, lifted = self.graph, self.bank[None, ..., :1], self.lifted[None, ..., :1]
+        top = _top(graph, bank, lifted, self.after_farkle[0], self.limit, totals)
+        call = PassCall(plain_spec(graph, 1, bank.shape[2], own=True), top, bank, lifted, self.limit)
+        value = call.run(self.after_farkle[0]).value[: max(len(self.bank), len(self.lifted)), :, 0, 0]
+        banked = rows_from(self.bank[..., 0], 0, len(value))
+        value[top:] = banked[top:]
+        return value, banked, call.rolled[:totals, :, 0, 0]
+
+
+def turn_values(graph: TurnGraph, layers: list[LayerExits], line: Stored) -> TurnValues:
     """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
-    line = np.roll(line, 1, axis=-1)
-    totals = max(max(len(line) - link.base, link.earliest + 1) for link in exits)
-    banks = [bank_array(line[:, 0], link.base, link.earliest, link.latest, totals)[None] for link in exits]
-    farkles = [rows_from(line[:, link.farkle_count], link.farkle_row, 1) for link in exits]
-    secured = list(play_straights(hands, zip(banks[:0:-1], farkles[:0:-1], strict=True)))
-    return TurnValues(hands, banks[0][0], secured[-1][0] if secured else farkles[0], farkles[0][0])
+    line = line.take(np.arange(-1, line.shape[-1] - 1), axis=-1)
+    totals = max(max(len(line) - exits.base, exits.earliest + 1) for exits in layers)
+    banks = [bank_array(line[:, :1], exits.base, exits.earliest, exits.latest, totals)[None] for exits in layers]
+    farkles = [rows_from(line[:, exits.farkle_count], exits.farkle_row, 1) for exits in layers]
+    lifted = first_lifted(graph, banks, farkles)
+    return TurnValues(graph, banks[0][0], lifted[0], farkles[0][0], layers[0].limit)

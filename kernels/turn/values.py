@@ -20,3 +20,8 @@ FORBIDDEN = -np.inf
 def rows_from(rows: Stored, first: int, count: int) -> Chances:
     """Take `count` rows of [..., row, seat]. The last row stands for all that would follow it."""
     return rows.take(np.arange(first, first + count), axis=-2, mode="clip").astype(np.float64, copy=False)
+
+
+def first_totals(bank: Chances, count: int) -> Chances:
+    """Take the first `count` totals of [..., total, column, seat]. The last stands for all that would follow it."""
+    return bank.take(np.arange(count), axis=-3, mode="clip")

@@ -2,7 +2,16 @@
 
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Lattice, Rules, ending_of, further_totals, require_seats, safe_lead, straights_followed
+from farkle.kernels.game import (
+    Lattice,
+    Rules,
+    ending_of,
+    every_graph,
+    further_totals,
+    lifts_followed,
+    require_seats,
+    safe_lead,
+)
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
@@ -42,14 +51,14 @@ def layout_for(config: RunConfig) -> Layout:
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
     if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
         raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
-    further_totals(rules), straights_followed(rules)  # each refuses turns with no practical end
+    further_totals(rules), lifts_followed(rules)  # each refuses turns with no practical end
     return Layout(
         rules=rules,
         players=players,
         precision=config.precision,
         block_size=lattice.block_size,
         # Until the sweep begins, and asks a worker:
-        lanes=native_lanes(8 if config.precision == "double" else 4, bool(rules.dice_sets)),
+        lanes=native_lanes(8 if config.precision == "double" else 4, every_graph(rules)[0].is_small),
         safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
         positions_per_chunk=min(
             config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)

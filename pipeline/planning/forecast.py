@@ -9,7 +9,7 @@ from math import prod
 
 import numpy as np
 
-from farkle.kernels.game import STEP, Block, Lattice, Rules, every_hands, straights_followed
+from farkle.kernels.game import STEP, Block, Lattice, Rules, every_graph, lifts_followed
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
@@ -61,8 +61,8 @@ class Forecast:
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
     """Roughly how many turn totals the piece's passes cover."""
     _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
-    straight = every_hands(layout.rules)[0].straight
-    passes = movers + straights_followed(layout.rules) * straight if straight else 1
+    lift = every_graph(layout.rules)[0].lift
+    passes = movers + lifts_followed(layout.rules) * lift if lift else 1
     return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
 
 

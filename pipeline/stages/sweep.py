@@ -12,6 +12,7 @@ from dask.task_spec import Task
 
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import every_graph
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
@@ -98,8 +99,8 @@ def _remove_old_sweeps(run: Run) -> None:
 
 def _take_the_workers_lanes(run: Run) -> None:
     """Fit the vectors to a worker's CPU, which need not be the driver's. A sweep that has begun keeps its own."""
-    itemsize, loaded_dice = np.dtype(run.layout.dtype).itemsize, bool(run.layout.rules.dice_sets)
-    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, itemsize, loaded_dice)])
+    itemsize, is_small = np.dtype(run.layout.dtype).itemsize, every_graph(run.layout.rules)[0].is_small
+    ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, itemsize, is_small)])
     if lanes != run.layout.lanes:
         run.change_layout(run.layout.model_copy(update={"lanes": lanes}))
 

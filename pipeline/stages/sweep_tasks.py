@@ -6,8 +6,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
-from farkle.kernels.solve.block import Sources, solve_block
-from farkle.kernels.solve.piggyback import solve_block_with_offers
+from farkle.kernels.solve.block import Sources, method_for, solve_block
 from farkle.kernels.turn import Chances
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
@@ -25,17 +24,15 @@ def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
     return Sources(
         lines=partial(table.successors, sweep=sweep),
         finished=partial(table.chances, sweep=sweep),
+        offers=table.offers,
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
     )
 
 
 def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
     layout, lattice, sources = table.layout, table.layout.lattice, sources_of(table, sweep)
-    work_list = layout.work_list(block)
-    if layout.rules.piggyback:
-        result = solve_block_with_offers(lattice, block, table.read_records(work_list), sources, table.offers)
-    else:
-        result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources)
+    work_list, method = layout.work_list(block), method_for(lattice, np.dtype(layout.dtype).itemsize)
+    result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources, method)
     if not all(np.isfinite(chances).all() for chances in result.chances.values()):
         raise FarkleError(f"{table.location}: the work list {work_list.key} leaves cycles out; solve to a new output")
     for rotation, chances in result.chances.items():

@@ -9,9 +9,7 @@ import numpy as np
 
 from farkle.kernels.game import Rotation
 from farkle.kernels.solve.certificate import LIMITS, Findings, certify_block, findings_of
-from farkle.kernels.solve.piggyback import certify_block_with_offers
 from farkle.kernels.turn import Mix
-from farkle.kernels.turn.lanes import lowest_index
 from farkle.pipeline.graph import Runner
 from farkle.pipeline.stages.sweep_tasks import final_round_chances, sources_of
 from farkle.pipeline.store import LAST_SWEEP, Checkpoint, FinalRoundPiece, StoredTable
@@ -40,13 +38,7 @@ class Certificate(NamedTuple):
 
 
 def verify_block(table: StoredTable, part: Rotation, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    lattice, (mover, block) = table.layout.lattice, part
-    if lattice.rules.piggyback:
-        findings, scores = certify_block_with_offers(lattice, part, sources_of(table, LAST_SWEEP), table.offers)
-    else:
-        spans = lattice.spans(block)
-        lines = table.successors(mover, spans[1:], lowest_index(lattice, block[0]))
-        findings, scores = certify_block(lattice, part, table.chances(mover, spans), lines, mixes)
+    findings, scores = certify_block(table.layout.lattice, part, sources_of(table, LAST_SWEEP), mixes)
     return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
 
 

@@ -87,7 +87,7 @@ class StoredTable(Arrays):
         final_round = np.ones((leads, 1), below.dtype)
         if chasers:
             final_round = self._final_round_of(following, opponents[:chasers])
-        beyond = rows_past_target(ending, final_round, layout.players)
+        beyond = rows_past_target(final_round, layout.players)
         # It is the same for every farkle count of the mover's, and whatever the scores of those who have finished.
         beyond = np.expand_dims(beyond, (*range(2 * chasers, 2 * len(opponents)), -2))
         beyond = np.broadcast_to(beyond, (*below.shape[:-3], beyond.shape[-3], *below.shape[-2:]))

@@ -134,17 +134,17 @@ def random_situation(rng, layout, count):
 def random_question(rng, situation):
     """Draw an offer, or a turn total and a roll. Rare rolls, such as straights and six of a kind, come often."""
     rules, seats, mover = situation.rules, situation.seats, situation.mover
-    own, hands = situation.own_rules, situation.hands
-    hand, turn = hands.full, 0
+    own, graph = situation.own_rules, situation.graph
+    hand, turn = graph.size, 0
     if seats[0].may_piggyback(rules) and seats[-1].score and rng.random() < 0.3:
         total = min(STEP * rng.randint(1, rng.choice([10, 60])), seats[-1].score)
-        offer = Offer(total, rng.randint(1, hands.bankable))
+        offer = Offer(total, rng.randint(1, graph.bankable))
         return checked(TurnState(rules, seats, turn, hand, mover=mover, offer=offer)), ()
     if rng.random() < 0.75:
-        hand = rng.choice([hand, *(hand for hand in hands.every if least_turn(own, hand))])
+        hand = rng.choice([hand, *(hand for hand in graph.every if least_turn(own, hand))])
         turn = rules.capped(least_turn(own, hand) + STEP * rng.randrange(rng.choice([6, 20, 20, 90])))
     if turn >= (situation.ending.to_hit(seats[0].score) or np.inf) and not rules.piggyback:
-        hand, turn = hands.full, 0
+        hand, turn = graph.size, 0
     roll = random_roll(rng, situation.dice_set, hand, [8, 1, 1])
     return checked(TurnState(rules, seats, turn, hand, mover=mover)), roll
 

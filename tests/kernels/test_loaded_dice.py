@@ -13,7 +13,7 @@ from support.random_rules import as_reference_position, random_game, reference_g
 
 from farkle.advice.moves import advise_on_offer, odds
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game import JOKER, Offer, Seat, hands_of, legal_holds
+from farkle.kernels.game import JOKER, Offer, Seat, legal_holds, turn_graph
 
 
 def with_dice(dice_sets, **more):
@@ -45,8 +45,8 @@ def test_every_roll_with_jokers_has_the_reference_solvers_holds(preset):
 
 
 def test_three_favourable_dice_seldom_farkle():
-    hands = hands_of(rules_of(with_dice("favourable:6")))
-    assert hands.farkle_chance(3) == pytest.approx((6**3 - 1 - 1 - 4**3) / 18**3)
+    graph = turn_graph(rules_of(with_dice("favourable:6")))
+    assert graph.farkle_chance(3) == pytest.approx((6**3 - 1 - 1 - 4**3) / 18**3)
 
 
 def test_six_ordinary_dice_are_the_fair_game():

@@ -12,19 +12,18 @@ TWO = {"rules": {"preset": "standard", "target": 2000}, "block_size": 12}
 GAMES = [SMALL_THREE, {**SMALL_THREE, "precision": "single"}, TWO]
 
 
-def solved_again(table, numbers):
+def solved_again(table, numbers, method=block.Method.REUSE):
     layout = table.layout
     work_list = table.read_records(layout.work_list(numbers))
-    return block.solve_block(layout.lattice, numbers, work_list, layout.lanes, sources_of(table, LAST_SWEEP))
+    return block.solve_block(layout.lattice, numbers, work_list, layout.lanes, sources_of(table, LAST_SWEEP), method)
 
 
 @pytest.mark.parametrize("config", GAMES, ids=["three", "three-single", "two"])
-def test_both_ways_give_the_same_chances(config, solved, monkeypatch):
+def test_both_ways_give_the_same_chances(config, solved):
     table = solved(**config)
     opening_block = (0,) * table.layout.players
     reused = solved_again(table, opening_block)
-    monkeypatch.setattr(block._BlockSolver, "_reusing_policies", lambda self, _cycles: self._afresh())
-    afresh = solved_again(table, opening_block)
+    afresh = solved_again(table, opening_block, block.Method.AFRESH)
     double = table.layout.precision == "double"
     assert reused.regret <= (1e-12 if double else 1e-6)
     for rotation, chances in reused.chances.items():

@@ -16,12 +16,12 @@ class ReplyValues(NamedTuple):
 
     # [the opponent's score index, their farkle count, row, own farkle count]; the rows run on past the target
     lines: Chances
-    # Under piggybacking: from a situation, [total, hand - 1] on banking
+    # Under piggybacking: from a situation, [total, state - 1] on banking
     with_offers: Callable[[Situation], Chances] | None = None
 
 
 def for_both_seats(own: Chances) -> Chances:
-    """Add an axis of seats to the mover's chances, with the mover's first. A mark below 0 leaves the other nothing."""
+    """Add an axis of seats to the mover's chances, with the mover's first. A forbidden bank gives the other 0."""
     return np.stack([own, np.where(own < 0, 0, 1 - own)], axis=-1)
 
 

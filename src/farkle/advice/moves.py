@@ -14,7 +14,6 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
 from farkle.kernels.game import STEP, DiceSet, Hold, to_steps
 from farkle.kernels.turn import Chances, TurnValues
-from farkle.kernels.turn.offers import OfferTurn
 from farkle.pipeline.store import StoredTable
 
 
@@ -52,6 +51,11 @@ def _listed(chances: Chances) -> tuple[float, ...]:
     return tuple(np.minimum(chances, 1).tolist())
 
 
+def _index(state: TurnState, place: TurnState | Hold) -> int:
+    """Find where a turn stands, or would after a hold, along an axis of the graph's states."""
+    return state.graph.state_of(place.hand, place.memory) - 1
+
+
 def _rank(move: Move, win: float) -> tuple[Any, ...]:
     return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.hand))
 
@@ -64,19 +68,20 @@ def odds(table: AnyTable, state: TurnState) -> Odds:
     elif state.is_below_target and not state.turn and exact and isinstance(table, StoredTable):
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
-        found = Odds(_listed(successors.turn().rolling(to_steps(state.turn), successors.mix)[state.hand - 1]))
+        rolling = successors.values().rolling(to_steps(state.turn), successors.mix)
+        found = Odds(_listed(rolling[_index(state, state)]))
     found.exact = exact
     return found
 
 
-def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues | OfferTurn, rolling: Chances) -> Move:
-    """Value one legal move. `rolling`, [hand - 1, seat], is for the turn total with the hold."""
+def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling: Chances) -> Move:
+    """Value one legal move. `rolling`, [state - 1, seat], is for the turn total with the hold."""
     total, move = state.with_hold(hold)[1], partial(Move, state.dice_set, hold, then)
     if state.wins_with(hold):
         return move(state.turn if hold.wins else total, _listed(np.eye(len(state.seats))[0]), wins_at_once=True)
     if then == "bank":
-        return move(total, _listed(values.banking(to_steps(total), hold.hand)))
-    return move(total, _listed(rolling[hold.hand - 1]), state.farkle_risk(total, hold.hand))
+        return move(total, _listed(values.banking(to_steps(total), _index(state, hold) + 1)))
+    return move(total, _listed(rolling[_index(state, hold)]), state.farkle_risk(total, hold))
 
 
 def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
@@ -86,7 +91,7 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     check_roll(state, roll)
     holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
-    values, exact = successors.turn(), is_exact(table.layout, state)
+    values, exact = successors.values(), is_exact(table.layout, state)
     if not holds:
         return Advice([], _listed(values.after_farkle), exact)
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
@@ -95,40 +100,42 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     }
     for hold in holds:
         if hold.secure and not state.wins_with(hold):  # the turn goes on from a higher score
-            lifted = successors.values(after_straight=True)
+            lifted = successors.values(after_lift=True)
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
     moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
-    moves = [replace(move, exact=exact) for move in _with_shares(moves, successors)]
+    moves = [replace(move, exact=exact) for move in _with_shares(state, moves, successors)]
     return Advice(moves, _listed(values.after_farkle), exact)
 
 
 def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:
     """Rank taking the offer and starting afresh. Of two that are as good, starting afresh comes first."""
     assert state.offer
-    values, exact = TurnSuccessors.of(table, state, state.offer.total).turn(), is_exact(table.layout, state)
+    values, exact = TurnSuccessors.of(table, state, state.offer.total).values(), is_exact(table.layout, state)
     starts = (0, state.hand), state.offer
     replies = [Hold((), total, state.dice_set.size(hand), hand) for total, hand in starts]
     rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))
     moves = []
-    for reply, by_hand in zip(replies, rolling, strict=True):
-        chances, risk = _listed(by_hand[reply.hand - 1]), state.farkle_risk(reply.points, reply.hand)
+    for reply, by_state in zip(replies, rolling, strict=True):
+        chances, risk = _listed(by_state[_index(state, reply)]), state.farkle_risk(reply.points, reply)
         moves.append(Move(state.dice_set, reply, "roll", reply.points, chances, risk, exact=exact))
     best, other = sorted(moves, key=lambda move: -move.win)
     return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact)
 
 
-def _with_shares(ranked: list[Move], successors: TurnSuccessors) -> list[Move]:
+def _with_shares(state: TurnState, ranked: list[Move], successors: TurnSuccessors) -> list[Move]:
     """Mark how often perfect play makes each move, and put the moves that it makes first."""
     if not (mix := successors.mix):
         return [replace(ranked[0], share=1.0), *ranked[1:]]
     values = successors.values()
 
     def best_if(own_after_farkle: float) -> Move:
+        outcomes = values.outcomes(max(move.turn for move in ranked) // STEP + 1, own_after_farkle)
+
         def win(move: Move) -> float:
             if move.then == "bank" or move.hold.secure:
                 return move.win
-            outcome = values.outcomes(move.turn // STEP, np.array([own_after_farkle]))[0, move.hold.hand - 1]
+            outcome = outcomes[move.turn // STEP, _index(state, move.hold)]
             return float(outcome[0] + outcome[-1] * own_after_farkle)
 
         return max(ranked, key=lambda move: _rank(move, win(move)))

@@ -12,17 +12,8 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import (
-    Mix,
-    RowOf,
-    Stored,
-    TurnValues,
-    exits_by_straights,
-    rows_from,
-    rows_past_target,
-    turn_values,
-)
-from farkle.kernels.turn.offers import OfferTurn, offers_by_total, totals_that_differ, with_offers
+from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, first_totals, layer_exits, rows_past_target, turn_values
+from farkle.kernels.turn.offers import offers_by_total, totals_that_differ, with_offers
 from farkle.pipeline.store import StoredTable
 
 AnyTable = StoredTable | KnownOpponent
@@ -81,35 +72,33 @@ class TurnSuccessors:
         below = line_below_target(table, situation, first)
         return cls(table, situation, _joined(situation, below, beyond), row_of)
 
-    def turn(self) -> TurnValues | OfferTurn:
-        """Value the turn as it stands."""
-        return self.with_offers() if self.situation.rules.piggyback else self.values()
+    def values(self, *, after_lift: bool = False) -> TurnValues:
+        """Value the turn: as it stands, or in its next layer."""
+        turn = self._without_offers(after_lift)
+        return self._with_offers(turn) if self.situation.rules.piggyback else turn
 
-    def with_offers(self) -> OfferTurn:
-        """Value the turn under piggybacking. With more than two seats, an offer counts as it would between two."""
-        table, situation, values = self.table, self.situation, self.values()
-        seats, lattice = situation.seats, table.layout.lattice
-        totals = totals_that_differ(situation.rules, len(values.bank))
-        afresh, offered = np.zeros(totals), np.zeros((totals, values.hands.full))
-        if isinstance(table, KnownOpponent):
-            if not situation.in_final_round and (on_banking := table.values_for(situation.mover).with_offers):
-                return OfferTurn(values.hands, for_both_seats(on_banking(situation)), values.after_farkle)
-        elif situation.chasers or not situation.in_final_round:
-            pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
-            pairs_bank = values.bank if len(seats) == 2 else TurnSuccessors.of(table, pair, 0).values().bank
-            own, other = map(lattice.index_of, pair.seats)
-            region = slice(other, other + 1), slice(own + 1, None), slice(own, own + 1)
-            stored = table.offers((pair.mover + 1) % lattice.movers, region)[0, :, 0]
-            afresh, offered = rows_from(pairs_bank, 0, totals)[:, 1], offers_by_total(pair, stored, totals)
-        bank = with_offers(rows_from(values.bank, 0, totals), afresh, offered)
-        return OfferTurn(values.hands, bank, values.after_farkle)
-
-    def values(self, *, after_straight: bool = False) -> TurnValues:
-        """Value the turn, leaving offers aside: as it stands, or once the mover has held a secure straight."""
+    def _without_offers(self, after_lift: bool = False) -> TurnValues:
         rules, mover = self.situation.rules, self.situation.seats[0]
-        mover = mover.after_straight(rules) if after_straight else mover
-        exits = exits_by_straights(rules, mover, self.row_of, after_straight=after_straight, lead=self.situation.lead)
-        return turn_values(self.situation.hands, exits, self.line)
+        mover = mover.lifted(rules) if after_lift else mover
+        exits = layer_exits(rules, mover, self.row_of, after_lift=after_lift, lead=self.situation.lead)
+        return turn_values(self.situation.graph, exits, self.line)
+
+    def _with_offers(self, turn: TurnValues) -> TurnValues:
+        """Allow for what each bank offers. With more than two seats, an offer counts as it would between two."""
+        table, situation = self.table, self.situation
+        seats, lattice = situation.seats, table.layout.lattice
+        if situation.in_final_round and not situation.chasers:
+            return turn
+        if isinstance(table, KnownOpponent):
+            on_banking = table.values_for(situation.mover).with_offers
+            return turn._replace(bank=for_both_seats(on_banking(situation))) if on_banking else turn
+        pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
+        between_two = turn if len(seats) == 2 else TurnSuccessors.of(table, pair, 0)._without_offers()
+        own, other = map(lattice.index_of, pair.seats)
+        region = slice(other, other + 1), slice(own + 1, None), slice(own, own + 1)
+        stored = table.offers((pair.mover + 1) % lattice.movers, region)[0, :, 0]
+        totals = totals_that_differ(situation.rules, len(turn.bank))
+        return with_offers(turn, first_totals(between_two.bank, totals)[:, 0, 1], offers_by_total(pair, stored, totals))
 
 
 def _leads(table: StoredTable, first: int, highest: int) -> Leads:
@@ -144,7 +133,7 @@ def _for_any_count(situation: Situation, rows: Stored) -> Stored:
 
 
 def _joined(situation: Situation, below_target: Stored, final_round: Stored) -> Stored:
-    beyond = rows_past_target(situation.ending, final_round, len(situation.seats))
+    beyond = rows_past_target(final_round, len(situation.seats))
     return np.concatenate([below_target, _for_any_count(situation, beyond)])
 
 

@@ -11,19 +11,16 @@ import numpy as np
 from farkle.advice.known_opponent import ReplyValues
 from farkle.analysis.compare_offers import Pairing
 from farkle.analysis.turn_rows import ChainRows, TurnFollower
-from farkle.kernels.compile.passes import OVERSHOT
-from farkle.kernels.game import FULL, Lattice, Rules, Situation, ending_of, hands_of, safe_lead, to_steps
-from farkle.kernels.turn import Chances, exits_by_straights, play_turns, rows_from, turn_values
-from farkle.kernels.turn.offers import OfferTurn
-from farkle.kernels.turn.values import FORBIDDEN
+from farkle.kernels.game import NEVER, START, Lattice, Rules, Situation, ending_of, safe_lead, to_steps, turn_graph
+from farkle.kernels.turn import Chances, TurnValues, bank_array, first_totals, layer_exits, play_turns, turn_values
+from farkle.kernels.turn.cycle import close_cycles
 from farkle.pipeline.progress import Progress, Watcher
-from farkle.strategies.optimal import plan_with_offers
+from farkle.strategies.optimal import best_plan
 from farkle.strategies.strategy import Strategy
 
 _SETTLED = 1e-12
 _MOST_ROUNDS = 50  # for one cycle
 _MOST_SWEEPS = 2000
-_LEAST_ESCAPE = 1e-12  # the chance of leaving a cycle, where neither player would ever score
 
 
 def _blank_lines(rules: Rules, theirs: TurnFollower) -> Chances:
@@ -31,9 +28,7 @@ def _blank_lines(rules: Rules, theirs: TurnFollower) -> Chances:
     lattice, ending, counts = Lattice(rules, 2, 1), ending_of(rules), rules.farkle_counts
     they_have_last_turn = ending.final_turns(2, rules.movers(2) - 1 - theirs.mover)
     leads = safe_lead(rules, 2) if they_have_last_turn else 1
-    lines = np.ones((lattice.size, counts, lattice.size + leads + ending.is_exact, counts))
-    if ending.is_exact:
-        lines[:, :, -1] = OVERSHOT
+    lines = np.ones((lattice.size, counts, lattice.size + leads, counts))
     for index, count in np.ndindex(lattice.size, counts) if they_have_last_turn else ():
         lines[index, count, lattice.size :] = 1 - theirs.overtaking(lattice.seat_at(index, count), leads)[:, None]
     return lines
@@ -50,11 +45,11 @@ class _Solver:
     """Solves a game without piggybacking. A state is each player's seat, numbered as in `ChainRows`."""
 
     def __init__(self, rules: Rules, replier: Strategy, opponent: Strategy, mover: int, watcher: Watcher) -> None:
-        self._hands, self._counts = hands_of(rules.for_seat(mover)), rules.farkle_counts
+        self._graph, self._counts = turn_graph(rules.for_seat(mover)), rules.farkle_counts
         ours, theirs = TurnFollower(rules, replier, mover), TurnFollower(rules, opponent, rules.movers(2) - 1 - mover)
-        rows, self.lines = ChainRows(rules, theirs.most_links), _blank_lines(rules, theirs)
+        rows, self.lines = ChainRows(rules, theirs.most_layers), _blank_lines(rules, theirs)
         seats = rows.seats
-        self._exits = [exits_by_straights(rules, seat, rows.lattice.index_of) for seat in seats]
+        self._exits = [layer_exits(rules, seat, rows.lattice.index_of) for seat in seats]
         self._stays = np.array([rows.number_of(seat.after_farkle(rules)) == own for own, seat in enumerate(seats)])
         self._to_move = np.ones((len(seats), len(seats)))  # [own, other]: with the replying player to move
         self._waiting = self.lines.reshape(len(seats), -1)  # [other, own]: with the opponent to move
@@ -85,19 +80,22 @@ class _Solver:
         states = list(zip(owns.tolist(), others.tolist(), strict=True))
         known, loops = np.transpose([self._their_turn(*state) for state in states])
         lines = self.lines.reshape(-1, *self.lines.shape[2:], 1)
-        turns = [turn_values(self._hands, self._exits[own], lines[other]) for own, other in states]
+        turns = [turn_values(self._graph, self._exits[own], lines[other]) for own, other in states]
         totals = max(len(turn.bank) for turn in turns)
-        bank = np.array([rows_from(turn.bank, 0, totals) for turn in turns])
-        secured = np.array([rows_from(turn.secured, 0, totals) for turn in turns]) if self._hands.straight else bank
+        bank = np.array([first_totals(turn.bank, totals) for turn in turns])
+        lifted = np.array([first_totals(turn.lifted, totals) for turn in turns]) if self._graph.lift else bank
         # Where a farkle leads back to this state, the next score up gives a first guess at its chance.
         guess = self._waiting[others, owns + self._counts]
         after_farkle = np.where(stays, guess, [turn.after_farkle[0] for turn in turns])
+        limits = np.array([turn.limit for turn in turns])
         to_move, open_ones = np.zeros(len(states)), np.arange(len(states))
         for _ in range(_MOST_ROUNDS):
             assumed, stay, at = after_farkle[open_ones], stays[open_ones], open_ones
-            banked, farkles = play_turns(self._hands, bank[at], secured[at], assumed)[:, 0, FULL].T
-            escape = np.maximum(1 - farkles * stay * loops[at], _LEAST_ESCAPE)
-            to_move[at] = np.minimum((banked + farkles * np.where(stay, known[at], assumed)) / escape, 1)
+            outcomes = play_turns(self._graph, bank[at], lifted[at], assumed, 1, limits[at])[:, 0, START]
+            farkles = outcomes[:, 1] * stay  # any other farkle leads out of the cycle
+            wins = outcomes[:, 0] + (outcomes[:, 1] - farkles) * assumed
+            cycles = [[wins, 1 - farkles - wins, farkles], [1 - loops[at] - known[at], known[at], loops[at]]]
+            to_move[at] = np.clip(close_cycles(np.array(cycles).transpose(2, 0, 1), 2)[:, 0, 0], 0, 1)
             after_farkle[at] = np.where(stay, known[at] + loops[at] * to_move[at], assumed)
             if not len(open_ones := at[np.abs(after_farkle[at] - assumed) > _SETTLED]):
                 break
@@ -109,18 +107,14 @@ class _Solver:
 def _reply_with_offers(
     rules: Rules, replier: Strategy, opponent: Strategy, mover: int, watcher: Watcher
 ) -> ReplyValues:
-    game, hands = Pairing(rules, replier, opponent, mover), hands_of(rules)
+    game, graph = Pairing(rules, replier, opponent, mover), turn_graph(rules)
     ours, theirs = game.ours, game.theirs
     lines = np.ones((game.size, 1, game.size + 1, 1))  # only a farkle reads these
 
     def on_banking(situation: Situation) -> Chances:
         own, other = map(ours.lattice.index_of, situation.seats)
-        bank, earliest = ours.ends(own, other, theirs)[..., 0], to_steps(situation.seats[0].least_bank(rules))
-        bank = bank.take(np.arange(max(len(bank), earliest + 1) + 1), axis=0, mode="clip")
-        bank[:earliest] = FORBIDDEN
-        if to_hit := situation.ending.to_hit(situation.scores[0]):
-            bank[to_steps(to_hit) + 1 :] = OVERSHOT
-        return bank
+        ends, earliest = ours.ends(own, other, theirs)[..., :1], to_steps(situation.seats[0].least_bank(rules))
+        return bank_array(ends, 0, earliest, NEVER, max(len(ends), earliest + 1))[..., 0]
 
     for own, other in game.positions(watcher):
         situation, their_turn = ours.situation(own, other), theirs.turn(other, own, ours)
@@ -128,7 +122,8 @@ def _reply_with_offers(
         waiting[own] = waiting[own + 1]
         for _ in range(_MOST_ROUNDS):
             assumed = waiting[own]
-            plan = plan_with_offers(OfferTurn(hands, bank, np.array([assumed])), situation)
+            turn = TurnValues(graph, bank, bank, np.array([assumed]), situation.ending.limit(situation.scores[0]))
+            plan = best_plan(turn, to_steps(situation.scores[1]) + 1)
             waiting[own] = game.settle(own, other, ours.turn(own, other, theirs, plan), their_turn)[1, 0]
             if abs(waiting[own] - assumed) <= _SETTLED:
                 break

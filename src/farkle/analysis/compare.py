@@ -62,8 +62,8 @@ class _Pairing:
             settled=np.zeros((*states, VALUES)),
             bands=np.empty(0),  # filled in once every row is known
             band=np.zeros((*states, 3), np.int64),
-            farkle_chance=np.zeros((*states, rows.links)),
-            farkle_seat=np.zeros((*states, rows.links), np.int32),
+            farkle_chance=np.zeros((*states, rows.layers)),
+            farkle_seat=np.zeros((*states, rows.layers), np.int32),
         )
 
     def add_lines(self, other_number: int, lines: dict[TurnFollower, list[ChainRow]]) -> None:
@@ -85,7 +85,7 @@ class _Pairing:
         chain = self._chain._replace(bands=np.frombuffer(self._rows.bands))
         values = np.full(chain.settled.shape, 0.5)
         for _ in range(_MAX_SWEEPS):
-            moved = sweep_chain(chain, values, self._rows.counts)
+            moved = sweep_chain(chain, values, self._rows.counts, np.empty((2, 4)), np.empty((2, 3)))
             if moved <= _SETTLED:
                 start = self._rows.number_of(newcomer(self._rows.rules))
                 return values[:, start, start].copy()
@@ -106,7 +106,7 @@ def _solve_chains(
     last, seats = rules.movers(2) - 1, _seats_of_first(rules)
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
-    rows = ChainRows(rules, players[second, last].most_links)
+    rows = ChainRows(rules, players[second, last].most_layers)
     # One chain gives the game whoever begins it. Only under equal turns does each seating need its own.
     pairings = {
         (first, mover): _Pairing(rows, players[first, mover], players[second, last - mover])

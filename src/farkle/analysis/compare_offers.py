@@ -13,8 +13,9 @@ from cachetools import LRUCache
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.backward import Evaluator
 from farkle.kernels.evaluate.plans import Plan, limits_for
-from farkle.kernels.game import FULL, STEP, Lattice, Rules, Seat, Situation, ending_of, hands_of, safe_lead, to_steps
+from farkle.kernels.game import START, STEP, Lattice, Rules, Seat, Situation, ending_of, safe_lead, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
+from farkle.kernels.turn.cycle import ENDLESS, close_cycle_from_python
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.strategies.strategy import Strategy, offers_taken
 
@@ -35,20 +36,20 @@ class Side:
 
     def __init__(self, rules: Rules, strategy: Strategy, mover: int, last_turns_kept: int) -> None:
         self.rules, self.strategy, self.mover, self.lattice = rules, strategy, mover, Lattice(rules, 2, 1)
-        self._evaluator, self._further = Evaluator(hands_of(rules)), safe_lead(rules, 2)
+        self._evaluator, self._further = Evaluator(turn_graph(rules)), safe_lead(rules, 2)
         self._steps = self.lattice.scores // STEP
-        # [own score, the other's score before their bank, and after it, hand - 1, value]
+        # [own score, the other's score before their bank, and after it, state - 1, value]
         self._offered = np.zeros((*[self.lattice.size] * 3, rules.dice_set.full, 2))
         self._kept_last_turns: LRUCache[int, Chances] = LRUCache(last_turns_kept)
         self._last_turn_by_deficit: dict[tuple[int, bool], Chances] = {}
 
     def _after_reply(self, plan: Plan, seat: Seat, rolling: Chances, totals: Integers) -> Chances:
-        """Give the values at some offers, [total, hand - 1, ...], from those of rolling."""
+        """Give the values at some offers, [total, state - 1, ...], from those of rolling."""
         takes = offers_taken(plan, self.rules).take(totals, axis=0, mode="clip") & seat.may_piggyback(self.rules)
-        return np.where(takes[..., None], rolling.take(totals, axis=0, mode="clip"), rolling[0, FULL])
+        return np.where(takes[..., None], rolling.take(totals, axis=0, mode="clip"), rolling[0, START])
 
     def _last_turn(self, seat: Seat, lead: int) -> Chances:
-        """Find the share of the win in the game's last turn, by the offer: [total, hand - 1]."""
+        """Find the share of the win in the game's last turn, by the offer: [total, state - 1]."""
         rules, key = self.rules, (lead - seat.score, seat.on_board)
         if key in self._last_turn_by_deficit:
             return self._last_turn_by_deficit[key]
@@ -82,7 +83,7 @@ class Side:
         return Situation(self.rules, (self.lattice.seat_at(own), self.lattice.seat_at(other)), mover=self.mover)
 
     def ends(self, own: int, other: int, rival: "Side") -> Chances:
-        """Give the values after banking in the turn between two score indices: [total, hand - 1, value]."""
+        """Give the values after banking in the turn between two score indices: [total, state - 1, value]."""
         needed, below = to_steps(self.rules.target) - self._steps[own], rival._offered[other, own, own + 1 :]
         has_last_turn = ending_of(self.rules).final_turns(2, self.mover)
         ends = np.zeros((needed + (self._further if has_last_turn else 1), self.rules.dice_set.full, 2))
@@ -125,14 +126,13 @@ class Pairing:
 
     def settle(self, own: int, other: int, ours: tuple[Plan, Chances], theirs: tuple[Plan, Chances]) -> Chances:
         """Solve a cycle from each side's `turn`. Returns [side to move][the first side's chance, the turns to come]."""
-        wins, turns, farkles = np.transpose([ours[1][0, FULL], theirs[1][0, FULL]])
-        if farkles.prod() > 1 - 1e-9:
+        (wins, turns, p), (their_wins, their_turns, q) = ours[1][0, START], theirs[1][0, START]
+        outcomes = np.array([[wins, 1 - wins - p, 1 + turns, p], [1 - their_wins - q, their_wins, 1 + their_turns, q]])
+        if close_cycle_from_python(outcomes, values := np.empty((2, 3))) < ENDLESS:
             raise EndlessGameError(self.ours.strategy, self.theirs.strategy)
-        chances = (wins + farkles * (1 - wins - farkles)[::-1]) / (1 - farkles.prod())
-        lengths = (1 + turns + farkles * (1 + turns)[::-1]) / (1 - farkles.prod())
-        self.ours.keep(own, other, *ours, np.array([1 - chances[1], lengths[1]]))
-        self.theirs.keep(other, own, *theirs, np.array([1 - chances[0], lengths[0]]))
-        return np.array([[chances[0], lengths[0]], [1 - chances[1], lengths[1]]])
+        self.ours.keep(own, other, *ours, values[1, ::2])
+        self.theirs.keep(other, own, *theirs, values[0, 1:])
+        return values[:, ::2]
 
 
 def solve_pairing(rules: Rules, first: Strategy, second: Strategy, first_mover: int, watcher: Watcher) -> Chances:

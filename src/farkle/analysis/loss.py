@@ -11,9 +11,7 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.evaluate.plans import limits_for
-from farkle.kernels.game import hands_of, opening_seats
-from farkle.kernels.turn import bank_array, exits_by_straights, rows_from
+from farkle.kernels.game import STEP, opening_seats, turn_graph
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
 from farkle.strategies.optimal import Optimal
@@ -45,23 +43,16 @@ def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follo
     """Work out the mover's true chance if they play this one turn by a strategy."""
     start, own = successors.situation, successors.line[..., -1:]
     rules, mover = start.rules, start.seats[0]
-    links = exits_by_straights(rules, mover, successors.row_of, lead=start.lead)
-    chance, arrivals = 0.0, np.ones(1)
-    for straights, (seat, exits) in enumerate(zip(mover.straight_chain(rules), links, strict=True)):
-        if start.ending.wins_at_once(seat.score):
-            return chance + float(arrivals.sum())
-        situation = start.with_mover_on(seat)
-        plan = strategy.plan(situation)
-        ends = follower.follow(plan, limits_for(plan, situation, after_straight=straights > 0), arrivals)
-        bank = bank_array(own[:, 0], exits.base, exits.earliest, exits.latest, len(ends.banked))
-        farkled = rows_from(own[:, exits.farkle_count], exits.farkle_row, 1).item()
-        chance += ends.won + ends.farkled * farkled + float(ends.banked @ np.maximum(bank[:, 0], 0))
-        arrivals = ends.secured
-    return chance
+    seats = [seat for seat in mover.layers(rules) if not start.ending.wins_at_once(seat.score)]
+    turn = follower.whole_turn([(strategy.plan(layer), layer) for layer in map(start.with_mover_on, seats)])
+    ends = [(mover.after_bank(rules, STEP * steps), chance) for steps, chance in enumerate(turn.banked) if chance]
+    rows = np.clip([successors.row_of(seat) for seat, _ in ends + turn.farkles], 0, len(own) - 1)
+    weighed = zip(rows, ends + turn.farkles, strict=True)
+    return turn.won + float(sum(chance * own[row, seat.farkles, 0] for row, (seat, chance) in weighed))
 
 
 def loss_of(strategy: Strategy, table: StoredTable, games: list[list[TurnState]]) -> Loss:
-    follower = Follower(hands_of(table.layout.rules))
+    follower = Follower(turn_graph(table.layout.rules))
     regrets = [
         [odds(table, start)[0] - _chance_with(strategy, TurnSuccessors.of(table, start, 0), follower) for start in game]
         for game in games

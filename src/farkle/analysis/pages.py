@@ -10,7 +10,7 @@ from farkle.analysis.compare import Comparison
 from farkle.analysis.fairness import HeadStart
 from farkle.analysis.simulate import Estimate
 from farkle.analysis.slices import Cut
-from farkle.kernels.game import STEP, Rules, ending_of, hands_of, legal_holds
+from farkle.kernels.game import STEP, Rules, ending_of, legal_holds, turn_graph
 from farkle.kernels.solve.solitaire import offers_for_points
 from farkle.pipeline.stages.verify import Certificate
 from farkle.pipeline.store import Header
@@ -25,7 +25,7 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("farkle.analysis", "."), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
-_TEMPLATES.globals |= {function.__name__: function for function in (scoring_table, sentences, ending_of, hands_of)}
+_TEMPLATES.globals |= {function.__name__: function for function in (scoring_table, sentences, ending_of, turn_graph)}
 
 
 def _example(card: cards.Card) -> dict[str, object] | None:

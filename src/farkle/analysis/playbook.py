@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game import Situation, ending_of, every_hands, newcomer, to_steps
+from farkle.kernels.game import Situation, ending_of, every_graph, newcomer, to_steps
 from farkle.kernels.game.choice_arrays import NONE, choice_arrays
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy, offers_taken
@@ -27,8 +27,8 @@ class Playbook:
 
     def __init__(self, seats: Sequence[Recipe]) -> None:
         self._rules, self.players = seats[0].rules, len(seats)
-        sets = every_hands(self._rules)
-        self._width = max(hands.full for hands in sets)
+        sets = every_graph(self._rules)
+        self._width = max(graph.size for graph in sets)
         made = {recipe: recipe.make() for recipe in seats}
         self._movers = self._rules.movers(self.players)
         numbers = [seat if self._movers > 1 else seats.index(recipe) for seat, recipe in enumerate(seats)]
@@ -36,11 +36,7 @@ class Playbook:
         sights = [self._strategies[number].sight for number in numbers]
         self._arrays, self.ending = (choice_arrays(sets[0]), choice_arrays(sets[-1])), ending_of(self._rules)
         self._setup = playout.Setup(
-            np.array(numbers, np.int32),
-            np.array(sights, np.int32),
-            self.ending,
-            to_steps(self._rules.cap),
-            self._rules.roll_hot_dice,
+            np.array(numbers, np.int32), np.array(sights, np.int32), self.ending, to_steps(self._rules.cap)
         )
         self._lock = Lock()
         self._empty()
@@ -55,7 +51,7 @@ class Playbook:
             entries=np.zeros((_SLOTS, playout.OTHER_CHANCE + 1), np.int32),
             worth=np.empty((rows, self._width), kind),
             bank=np.empty((rows, self._width), bool),
-            straight=np.empty(rows, kind),
+            lift_worths=np.empty(rows, kind),
         )
         self._entries = self._rows = 0
         self._shared: dict[int, tuple[Plan, int]] = {}  # by id: the plan, so that the id stays its, and its row
@@ -97,7 +93,7 @@ class Playbook:
         rules, strategy = self._rules, self._strategies[number]
         situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])), mover=number % self._movers)
         plan, mover = strategy.plan(situation), situation.seats[0]
-        limits = limits_for(plan, situation, after_straight=stage == playout.AFTER_STRAIGHT)
+        limits = limits_for(plan, situation, after_lift=stage == playout.AFTER_LIFT)
         chance, other = plan.otherwise or (0, None)
         self._plans.entries[slot] = (
             *(number, stage, *codes),
@@ -108,7 +104,7 @@ class Playbook:
             limits.to_hit,
             plan.richest_on_banking,
             playout.code_of(mover.after_farkle(rules)),
-            playout.code_of(mover.after_straight(rules)),
+            playout.code_of(mover.lifted(rules)),
             *(self._stored_offers(offers_taken(plan, rules)) if mover.may_piggyback(rules) else (0, 0)),
             *(self._stored(strategy, other) if other else (0, 0)),
             round(chance * playout.CHANCE_SCALE),
@@ -126,10 +122,10 @@ class Playbook:
         if id(plan) in self._shared:
             return self._shared[id(plan)][1], len(plan.worth)
         rows = slice(self._rows, self._rows + len(plan.worth))
-        hands = slice(plan.worth.shape[1])
-        self._plans.worth[rows, hands], self._plans.bank[rows, hands] = plan.worth, plan.bank
-        if self._rules.secure_straight:
-            self._plans.straight[rows] = plan.straight_worths()
+        states = slice(plan.worth.shape[1])
+        self._plans.worth[rows, states], self._plans.bank[rows, states] = plan.worth, plan.bank
+        if len(self._arrays[0].lifts) or len(self._arrays[1].lifts):
+            self._plans.lift_worths[rows] = plan.lift_worths()
         if strategy.sight != Sight.ALL:
             self._shared[id(plan)] = plan, rows.start
         self._rows = rows.stop

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Seat, Situation, hands_of, newcomer
+from farkle.kernels.game import STEP, Seat, Situation, newcomer, turn_graph
 from farkle.kernels.turn import Chances
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.optimal import Optimal
@@ -68,11 +68,11 @@ class Cut:
         rules, lattice = self.table.layout.rules, self.table.layout.lattice
         (mover,), optimal = seats_of(rules, (score,)), Optimal(self.table)
         self._check(mover)
-        least = mover.least_bank(rules) // STEP
+        least, graph = mover.least_bank(rules) // STEP, turn_graph(rules)
         found = np.full((len(self.indices), rules.dice), np.nan)
         for row, index in zip(found, self.indices, strict=True):
             situation = Situation(rules, (mover, lattice.seat_at(index), *self.others), mover=self.mover)
-            bank = optimal.plan(situation).bank[least:]
+            bank = (optimal.plan(situation).bank & graph.bank_mask)[:, np.array(graph.blank_states) - 1]
+            bank = bank[min(least, len(bank) - 1) :]
             row[:] = np.where(bank.any(axis=0), STEP * (least + bank.argmax(axis=0)), np.nan)
-        found[:, hands_of(rules).bankable :] = np.nan
         return found

@@ -11,7 +11,7 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import hands_of
+from farkle.kernels.game import turn_graph
 from farkle.kernels.turn import Integers
 from farkle.pipeline.config import load_config
 
@@ -22,14 +22,14 @@ Floats = NDArray[np.float64]
 
 
 def _tables() -> tuple[Integers, Integers, Integers, Floats]:
-    hands = hands_of(load_config("standard").rules)
+    graph = turn_graph(load_config("standard").rules)
     offsets: list[int] = []
     sets, starts, weights = [0], [0], []
-    for hand in hands.every:
-        for choice, ways in hands.choices(hand):
+    for hand in graph.every:
+        for choice, ways in graph.choices(hand):
             offsets += [gain * 6 + left - 1 for gain, left in choice]
             sets.append(len(offsets))
-            weights.append(ways / hands.throws(hand))
+            weights.append(ways / graph.throws(hand))
         starts.append(len(weights))
     return np.array(offsets), np.array(sets), np.array(starts), np.array(weights)
 

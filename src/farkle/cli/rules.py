@@ -9,7 +9,7 @@ import typer
 
 from farkle.cli.options import Json, Set
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import Rules, hands_of
+from farkle.kernels.game import Rules, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.pipeline.changes import as_typed, read_changes
 from farkle.pipeline.config import PRESETS, load_config
@@ -52,14 +52,17 @@ def show(
 
 def _figures(rules: Rules) -> dict[str, Any]:
     """Work out one dice set's figures, by hand: its number of dice, or where they differ their names."""
-    hands, dice_set, best = hands_of(rules), rules.dice_set, best_solitaire(rules)
-    names: Sequence[int | str] = hands.every
+    graph, dice_set, best = turn_graph(rules), rules.dice_set, best_solitaire(rules)
+    hands, states = range(1, dice_set.full + 1), graph.blank_states
+    names: Sequence[int | str] = hands
     if dice_set.is_mixed:
-        names = [written_dice(dice_set.dice_in(hand)) for hand in hands.every]
+        names = [written_dice(dice_set.dice_in(hand)) for hand in hands]
     return {
-        "farkle_chance": dict(zip(names, map(hands.farkle_chance, hands.every), strict=True)),
+        "farkle_chance": dict(zip(names, map(graph.farkle_chance, states), strict=True)),
         "expected_turn": best.points_per_turn,
-        "bank_from": [dict(zip(names, row, strict=True)) for row in best.thresholds],
+        "bank_from": [
+            {name: row[state - 1] for name, state in zip(names, states, strict=True)} for row in best.thresholds
+        ],
     }
 
 

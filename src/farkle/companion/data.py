@@ -20,12 +20,12 @@ from farkle.kernels.game import (
     STEP,
     Rules,
     ending_of,
-    every_hands,
+    every_graph,
     first_step,
-    hands_of,
-    straights_followed,
+    lift_points,
+    lifts_followed,
+    turn_graph,
 )
-from farkle.kernels.game.scoring import straight_points
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.kernels.turn import Chances
 from farkle.kernels.turn.offers import last_turn_offers, totals_that_differ
@@ -59,8 +59,8 @@ def table_script(table: StoredTable) -> str:
     layout = table.layout
     content = {
         "id": rules_id(layout.rules),
-        "hands": list(map(hands_as_json, every_hands(layout.rules))),
-        "straightsFollowed": straights_followed(layout.rules),
+        "hands": list(map(hands_as_json, every_graph(layout.rules))),
+        "straightsFollowed": lifts_followed(layout.rules),
         "scores": layout.lattice.scores.tolist(),
         "pairs": _packed(pair_chances(table)),
         "lastTurn": _packed(last_turn_chances(table) if layout.final_depths else np.empty((0, 0, 0))),
@@ -79,8 +79,8 @@ def _offers_as_json(table: StoredTable) -> Json:
     return {
         "edges": packed_offers(table),
         "unit": EDGE_UNIT,
-        "lastTurn": _packed(last_turn_offers(hands_of(rules), True)),
-        "lastTurnAtCap": _packed(last_turn_offers(hands_of(rules), False)),
+        "lastTurn": _packed(last_turn_offers(turn_graph(rules), True)),
+        "lastTurnAtCap": _packed(last_turn_offers(turn_graph(rules), False)),
         "totals": totals_that_differ(rules, 0),
     }
 
@@ -115,7 +115,7 @@ def _described(rules: Rules) -> Json:
         "minBank": rules.min_bank,
         "mustCatchUp": rules.must_catch_up,
         "penalty": rules.penalty.model_dump() if rules.penalty else None,
-        "straight": straight_points(rules),
+        "straight": lift_points(rules),
         "leastScore": first_step(rules) * STEP,
         **scores_as_json(rules),
     }

@@ -7,20 +7,19 @@ from typing import Any
 
 from farkle.game.checks import least_turn
 from farkle.kernels.game import (
+    BLANK,
     JOKER,
-    SECURED,
+    LIFTED,
     STEP,
     WON,
-    Choice,
-    Hands,
     Option,
     Rules,
+    TurnGraph,
     by_faces,
-    extensions,
     face_text,
-    hands_of,
     rolls_of,
-    scoring_faces,
+    step,
+    turn_graph,
     turn_reach,
 )
 from farkle.kernels.game.merges import merges_of
@@ -30,7 +29,7 @@ Json = dict[str, Any]
 
 def dice_set_as_json(rules: Rules) -> Json:
     """Describe the dice of rules that have one set, as static/data.js has it under `DiceSet`."""
-    dice, hands = rules.dice_set, hands_of(rules)
+    dice, graph = rules.dice_set, turn_graph(rules)
     return {
         "labels": [die.label for die in dice.dice],
         "kindByPlace": dice.kind_by_place,
@@ -38,15 +37,15 @@ def dice_set_as_json(rules: Rules) -> Json:
             {"name": dice.name(kind), "signs": _signs(compress(dice.marks(kind), die.weights))}
             for kind, die in enumerate(dice.kinds)
         ],
-        "bankable": hands.bankable,
+        "bankable": sum(graph.bankable),
         "hands": [
             {
                 "kinds": dice.in_order(hand),
                 "leastTurn": least_turn(rules, hand),
-                "farkle": hands.farkle_chance(hand),
-                "poorestHolds": _poorest_holds(hands, hand),
+                "farkle": graph.farkle_chance(hand),
+                "poorestHolds": _poorest_holds(graph, hand),
             }
-            for hand in hands.every
+            for hand in graph.every
         ],
     }
 
@@ -68,83 +67,59 @@ def scores_as_json(rules: Rules) -> Json:
         for hand in range(dice.full)
         for faces in by_faces(rolls_of(dice, hand + 1))[0]
     }
-    by_roll = {signs: scoring_faces(rules, faces) for signs, faces in rolls.items()}
+    by_roll = {signs: step(rules, BLANK, faces) for signs, faces in rolls.items()}
     groups = sorted({group for scoring in by_roll.values() for group in scoring})
     numbers = {group: number for number, group in enumerate(groups)}
     return {
         "groups": [
             {"faces": _signs(_faces(held)), "points": points, "secure": secure, "wins": wins}
-            for held, points, secure, wins in groups
+            for held, points, _, secure, wins in groups
         ],
         "groupsByRoll": {signs: [numbers[group] for group in scoring] for signs, scoring in by_roll.items()},
     }
 
 
-def _poorest_holds(hands: Hands, hand: int) -> list[tuple[int, float]]:
+def _poorest_holds(graph: TurnGraph, hand: int) -> list[tuple[int, float]]:
     """List the points that a roll's poorest hold can have, each with its chance. An instant win counts as 0."""
     ways_by_points = defaultdict[int, float](float)
-    for choice, ways in hands.choices(hand):
+    for choice, ways in graph.choices(hand):
         if choice:
             ways_by_points[min(choice)[0] * STEP] += ways
-    return [(points, ways / hands.throws(hand)) for points, ways in sorted(ways_by_points.items())]
+    return [(points, ways / graph.throws(hand)) for points, ways in sorted(ways_by_points.items())]
 
 
-def hands_as_json(hands: Hands) -> Json:
+def hands_as_json(graph: TurnGraph) -> Json:
     """Describe a set's hands as the page's pass sees them."""
-    comparisons = _merged if hands.loaded else _extended
     return {
-        "rolls": [comparisons(hands, hand) | {"farkle": hands.farkle_chance(hand)} for hand in hands.every],
-        "bankable": hands.bankable,
-        "largestGain": hands.largest_gain,
-        "leastFarkle": hands.least_farkle,
-        "instantWin": hands.instant_win,
-        "overrun": turn_reach(hands),
+        "rolls": [_comparisons(graph, hand) | {"farkle": graph.farkle_chance(hand)} for hand in graph.every],
+        "bankable": sum(graph.bankable),
+        "largestGain": graph.largest_gain,
+        "leastFarkle": graph.least_farkle,
+        "instantWin": graph.instant_win,
+        "overrun": turn_reach(graph),
     }
 
 
-def _node(hands: Hands, option: Option) -> int:
+def _node(graph: TurnGraph, option: Option) -> int:
     """Find where an option leads from a total of 0. A total has a node for each hand, a secure straight and a win."""
     gain, left = option
-    if left in (SECURED, WON):
-        return hands.full + (left == WON)
-    return gain * (hands.full + 2) + left - 1
+    if left in (LIFTED, WON):
+        return graph.size + (left == WON)
+    return gain * (graph.size + 2) + left - 1
 
 
-def _extended(hands: Hands, hand: int) -> Json:
-    """List the comparisons that find the best option of every choice, in the order of the pass for fair dice.
+def _comparisons(graph: TurnGraph, hand: int) -> Json:
+    """List the comparisons that find the best option of every choice. They are numbered from 1; 0 has no winner.
 
-    Each sets one option against the winner of an earlier one. They are numbered from 1, and 0 has no winner.
+    Each option first stands alone, and then earlier winners meet in pairs.
     """
-    ways = dict(hands.choices(hand))
-    tree = extensions([choice for choice in ways if choice])
-    earlier: list[int] = []
-    nodes: list[int] = []
-    chances: list[float] = []
-
-    def visit(parent: Choice, parents_last: int) -> None:
-        for choice in tree[parent]:
-            last = parents_last
-            for option in sorted(set(choice) - set(parent), reverse=True):
-                earlier.append(last)
-                nodes.append(_node(hands, option))
-                chances.append(0)
-                last = len(nodes)
-            chances[-1] = ways[choice] / hands.throws(hand)
-            visit(choice, last)
-
-    visit((), 0)
-    return {"earlier": earlier, "nodes": nodes, "later": [], "chances": chances}
-
-
-def _merged(hands: Hands, hand: int) -> Json:
-    """List the same for loaded dice. Each option first stands alone, and then earlier winners meet in pairs."""
-    merges = merges_of(hands, hand)
-    endings = sorted({option for choice, _ in hands.choices(hand) for option in choice if option[1] >= SECURED})
+    merges = merges_of(graph, hand)
+    endings = sorted({option for choice, _ in graph.choices(hand) for option in choice if option[1] >= LIFTED})
     options = [*endings, *merges.options]
     first = len(endings) + 1  # the number of the merges' entry 0
     pairs = [(first + one, first + other) for one, other in merges.pairs]
     chances = defaultdict[int, float](float)
-    for (choice, ways), best in zip(hands.choices(hand), merges.best, strict=True):
+    for (choice, ways), best in zip(graph.choices(hand), merges.best, strict=True):
         winner = 0 if best is None else first + best
         for number, ending in enumerate(endings, 1):
             if ending in choice:
@@ -153,7 +128,7 @@ def _merged(hands: Hands, hand: int) -> Json:
         chances[winner] += ways
     return {
         "earlier": [0] * len(options) + [one for one, _ in pairs],
-        "nodes": [_node(hands, option) for option in options],
+        "nodes": [_node(graph, option) for option in options],
         "later": [other for _, other in pairs],
-        "chances": [chances[number + 1] / hands.throws(hand) for number in range(len(options) + len(pairs))],
+        "chances": [chances[number + 1] / graph.throws(hand) for number in range(len(options) + len(pairs))],
     }

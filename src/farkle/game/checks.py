@@ -5,6 +5,7 @@ import numpy as np
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
+    BLANK,
     MAX_SCORE,
     MAX_TARGET,
     STEP,
@@ -13,10 +14,11 @@ from farkle.kernels.game import (
     Rules,
     Seat,
     first_step,
-    hands_of,
     kind_of,
     newcomer,
+    obstacle_to_bank,
     reachable,
+    turn_graph,
 )
 
 MAX_TURN = MAX_TARGET
@@ -61,7 +63,7 @@ def checked(state: TurnState) -> TurnState:
         _check_seat(rules, seat)
     if ending.wins_at_once(max(state.scores)):
         raise ImpossiblePositionError(f"the game is over: a player has reached {rules.target}", field="scores")
-    if ending.is_reached(state.scores[0]) and not rules.secure_straight:
+    if ending.is_reached(state.scores[0]) and not state.graph.lift:
         raise ImpossiblePositionError(
             f"the mover has {state.scores[0]}, has reached the target of {rules.target} and gets no"
             " more turns; list the player to move first",
@@ -90,8 +92,8 @@ def _check_offer(state: TurnState, offer: Offer) -> None:
         problem = "`offer` is for the start of a turn; once it is taken, its points count in the turn total"
     elif offer.total % STEP or not 0 < offer.total <= banker.score:
         problem = f"an offer is what the last player has just banked: a multiple of {STEP}, up to their {banker.score}"
-    elif not state.hands.may_bank(offer.hand):
-        problem = "hot dice must be rolled, so a bank never leaves all the dice"
+    elif obstacle := obstacle_to_bank(rules, state.dice_set.size(offer.hand), BLANK):
+        problem = f"{obstacle}, so a bank never leaves {state.dice_set.counted(offer.hand)}"
     else:
         return
     raise ImpossiblePositionError(problem, field="offer")
@@ -129,8 +131,9 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
 
 def least_turn(rules: Rules, hand: int) -> int | None:
     """Find the fewest points that can be set aside with this hand left to roll; None if no points leave them."""
-    hands = hands_of(rules)
-    totals = 1 + np.flatnonzero(reachable(hands, rules.dice * hands.largest_gain + 1)[1:, hand - 1])
+    graph = turn_graph(rules)
+    has_hand = [state.hand == hand for state in graph.states]
+    totals = 1 + np.flatnonzero(reachable(graph, rules.dice * graph.largest_gain + 1)[1:, has_hand].any(axis=1))
     return rules.capped(STEP * int(totals[0])) if len(totals) else None
 
 

@@ -8,7 +8,19 @@ from typing import NamedTuple, Self
 from farkle.game.checks import check_roll
 from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import DiceSet, Hold, Offer, Rules, Seat, ending_of, face_text, legal_holds
+from farkle.kernels.game import (
+    BLANK,
+    DiceSet,
+    Hold,
+    Memory,
+    Offer,
+    Rules,
+    Seat,
+    ending_of,
+    face_text,
+    legal_holds,
+    obstacle_to_bank,
+)
 
 Faces = tuple[int, ...]
 """Some dice, each as its mark: its face, which also says its kind if the dice differ."""
@@ -59,6 +71,7 @@ class Game:
     roll: Faces = ()  # showing and waiting for a decision; empty when the mover is about to roll
     winners: tuple[int, ...] = ()
     offer: Offer | None = None  # waiting for the mover's reply
+    memory: Memory = BLANK
 
     @classmethod
     def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
@@ -68,7 +81,9 @@ class Game:
     def state(self) -> TurnState:
         """The game as its mover sees it, before the roll that is showing."""
         seats, movers = self.seats[self.mover :] + self.seats[: self.mover], self.rules.movers(len(self.seats))
-        return TurnState(self.rules, seats, self.turn, self.hand, mover=self.mover % movers, offer=self.offer)
+        return TurnState(
+            self.rules, seats, self.turn, self.hand, memory=self.memory, mover=self.mover % movers, offer=self.offer
+        )
 
     @property
     def dice_set(self) -> DiceSet:
@@ -105,7 +120,7 @@ class Game:
         """Say what is wrong with keeping some of the dice that are showing, which are no hold."""
         if not keep:
             return "keep at least one die that scores"
-        scoring = [hold.faces for hold in legal_holds(self.state.own_rules, self.roll)]
+        scoring = [hold.faces for hold in legal_holds(self.state.own_rules, self.roll, self.memory)]
         if tuple(sorted(keep)) in scoring:
             return f"these dice would pass the target of {self.rules.target:,}, which must be hit exactly"
         if idle := sorted(set(keep).difference(*scoring)):
@@ -120,7 +135,7 @@ class Game:
     @cached_property
     def _holds_if_sets_split(self) -> set[Faces]:
         rules = self.state.own_rules.model_copy(update={"split_sets": True})
-        return {hold.faces for hold in legal_holds(rules, self.roll)}
+        return {hold.faces for hold in legal_holds(rules, self.roll, self.memory)}
 
     def after(self, event: Event) -> "Game":
         if self.winners:
@@ -142,8 +157,14 @@ class Game:
             raise IllegalMoveError("keep some of the dice that are showing first")
         if obstacle := self.state.obstacle_to_total(total):
             raise IllegalMoveError(obstacle)
-        if self.rules.piggyback and not (hand and 0 < hand <= self.state.hands.bankable):
+        if self.rules.piggyback and not (hand and 0 < hand <= self.dice_set.full):
             raise IllegalMoveError("the next player may take over, so give the dice left too, as in 350/2")
+        if (
+            self.rules.piggyback
+            and hand
+            and (obstacle := obstacle_to_bank(self.rules, self.dice_set.size(hand), BLANK))
+        ):
+            raise IllegalMoveError(obstacle)
         return self._banked(self.seats[self.mover], self.rules.capped(total), hand or self.hand)
 
     def _banked(self, seat: Seat, total: int, hand: int) -> "Game":
@@ -173,8 +194,8 @@ class Game:
             return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
         if then == "bank":
             return self._banked(seat, total, hold.hand)
-        aside = (*self.aside, hold.faces)
-        return replace(self, seats=self._seats_with(seat), turn=total, hand=hold.hand, aside=aside, roll=())
+        aside, seats = (*self.aside, hold.faces), self._seats_with(seat)
+        return replace(self, seats=seats, turn=total, hand=hold.hand, memory=hold.memory, aside=aside, roll=())
 
     def _seats_with(self, seat: Seat) -> tuple[Seat, ...]:
         return (*self.seats[: self.mover], seat, *self.seats[self.mover + 1 :])

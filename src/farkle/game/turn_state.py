@@ -3,17 +3,30 @@
 from dataclasses import dataclass, field
 from typing import Literal, get_args
 
-from farkle.kernels.game import MAX_TARGET, STEP, Hold, Offer, Seat, Situation, legal_holds, to_steps
+from farkle.kernels.game import (
+    BLANK,
+    MAX_TARGET,
+    STEP,
+    Hold,
+    Memory,
+    Offer,
+    Seat,
+    Situation,
+    legal_holds,
+    obstacle_to_bank,
+    to_steps,
+)
 
 Then = Literal["roll", "bank"]
 
 
 @dataclass(frozen=True)
 class TurnState(Situation):
-    """A situation, with the points that the mover has set aside and the hand that they roll."""
+    """A situation, with the points set aside, the hand to roll and what the turn remembers."""
 
     turn: int
     hand: int
+    memory: Memory = field(default=BLANK, kw_only=True)
     offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
 
     @property
@@ -22,24 +35,24 @@ class TurnState(Situation):
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
-        return [hold for hold in legal_holds(self.own_rules, roll) if not self.overshoots(hold)]
+        return [hold for hold in legal_holds(self.own_rules, roll, self.memory) if not self.overshoots(hold)]
 
     def overshoots(self, hold: Hold) -> bool:
         to_hit = self.ending.to_hit(self.seats[0].score)
         return to_hit is not None and not hold.wins and self.turn + hold.points > to_hit
 
-    def farkle_risk(self, total: int, hand: int) -> float:
-        """The chance that rolling a hand, with this turn total, leaves no legal hold."""
-        to_hit = self.ending.to_hit(self.seats[0].score)
+    def farkle_risk(self, total: int, hold: Hold) -> float:
+        """Give the chance that rolling on after a hold, with this turn total, leaves no legal hold."""
+        to_hit, state = self.ending.to_hit(self.seats[0].score), self.graph.state_of(hold.hand, hold.memory)
         if to_hit is None:
-            return self.hands.farkle_chance(hand)
+            return self.graph.farkle_chance(state)
         room = to_steps(max(to_hit - total, 0))  # an offer can be past the target, and an instant win still wins
-        return min(self.hands.farkle_chance(hand) + self.hands.overshoot_chance(hand, room), 1)
+        return min(self.graph.farkle_chance(state) + self.graph.overshoot_chance(state, room), 1)
 
     def with_hold(self, hold: Hold) -> tuple[Seat, int]:
         """The mover's seat and the turn total, once these dice are set aside."""
         if hold.secure:
-            return self.seats[0].after_straight(self.rules), self.turn
+            return self.seats[0].lifted(self.rules), self.turn
         return self.seats[0], self.rules.capped(self.turn + hold.points)
 
     def wins_with(self, hold: Hold) -> bool:
@@ -53,9 +66,9 @@ class TurnState(Situation):
             return "these dice win the game, so there is nothing more to roll" if then == "roll" else None
         if then == "roll":
             return None
-        if not self.hands.may_bank(hold.hand):
-            return "hot dice must be rolled"
-        return self._short_of_a_bank(seat, total, hold.secure)
+        return obstacle_to_bank(self.rules, hold.dice_left, hold.memory) or self._short_of_a_bank(
+            seat, total, hold.secure
+        )
 
     def obstacle_to_total(self, total: int) -> str | None:
         """Say why the turn cannot have ended by banking this total, or return None if it can."""
@@ -65,14 +78,14 @@ class TurnState(Situation):
             return f"that would pass the target, which takes exactly {to_hit:,}"
         if total < self.turn:
             return f"there is {self.turn:,} in hand already; give the whole turn's total"
-        return self._short_of_a_bank(self.seats[0], total, after_straight=False)
+        return self._short_of_a_bank(self.seats[0], total, after_lift=False)
 
-    def _short_of_a_bank(self, seat: Seat, total: int, after_straight: bool) -> str | None:
+    def _short_of_a_bank(self, seat: Seat, total: int, after_lift: bool) -> str | None:
         rules, lead = self.rules, self.lead
-        least = seat.least_bank(rules, after_straight=after_straight, lead=lead)
+        least = seat.least_bank(rules, after_lift=after_lift, lead=lead)
         if total >= least:
             return None
-        if least > seat.least_bank(rules, after_straight=after_straight):
+        if least > seat.least_bank(rules, after_lift=after_lift):
             return f"in the final round you must catch up with {lead:,}, which takes {least:,} in this turn"
         return f"you need {least:,} in one turn to {'bank' if seat.on_board else 'get on the board'}"
 

@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import ValidationError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Die, Rules, every_hands, further_totals, read_points, straights_followed
+from farkle.kernels.game import STEP, Die, Rules, every_graph, further_totals, lifts_followed, read_points
 from farkle.kernels.game.merges import merges_of
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.dice_names import read_dice, read_dice_sets
@@ -101,12 +101,10 @@ def _read_sets(given: DiceSets) -> list[list[Die]]:
 
 def _work(config: RunConfig) -> float:
     """Estimate the work of a two-player solve."""
-    layout, rules, sets = layout_for(config), config.rules, every_hands(config.rules)
-    comparisons = sum(len(merges_of(hands, hand).pairs) for hands in sets for hand in hands.every) / len(sets)
+    layout, rules, sets = layout_for(config), config.rules, every_graph(config.rules)
+    comparisons = sum(len(merges_of(graph, state).pairs) for graph in sets for state in graph.every) / len(sets)
     totals = layout.lattice.size + layout.safe_lead + further_totals(rules)
-    passes = (
-        (1 + straights_followed(rules)) * expected_sweeps(layout) * (_PASSES_UNDER_A_PENALTY if rules.penalty else 1)
-    )
-    offers = layout.lattice.positions * layout.lattice.size * sets[0].full / 2 if rules.piggyback else 0
-    sweeping = layout.lattice.positions * passes * totals * comparisons / (1 if rules.dice_sets else _FAIR_DICE_SPEED)
+    passes = (1 + lifts_followed(rules)) * expected_sweeps(layout) * (_PASSES_UNDER_A_PENALTY if rules.penalty else 1)
+    offers = layout.lattice.positions * layout.lattice.size * sets[0].size / 2 if rules.piggyback else 0
+    sweeping = layout.lattice.positions * passes * totals * comparisons / (_FAIR_DICE_SPEED if sets[0].is_small else 1)
     return sweeping + offers * _WORK_PER_OFFER

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import NEVER, STEP, Rules, Seat, Situation, ending_of
+from farkle.kernels.game import NEVER, STEP, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.strategies.strategy import Strategy
 
 GO = NEVER * STEP
@@ -52,10 +52,11 @@ class CardPlayer(Strategy):
     def __init__(self, card: Card) -> None:
         self._card, rules = card, card.rules
         self._totals = np.arange(0, rules.target - rules.lowest_score + _MARGIN * STEP, STEP)[:, None]
-        self._worth = np.empty((len(self._totals), rules.dice))
+        self._columns = np.array([state.hand - 1 for state in turn_graph(rules).states])  # the card goes by dice alone
+        self._worth = np.empty((len(self._totals), len(self._columns)))
         for least in sorted(key for key in card.bonuses if isinstance(key, int)):
-            self._worth[least // STEP :] = self._totals[least // STEP :] + card.bonuses[least]
-        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * rules.dice), float)
+            self._worth[least // STEP :] = self._totals[least // STEP :] + np.take(card.bonuses[least], self._columns)
+        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * rules.dice), float)[self._columns]
         self._chase = Plan(chasing, np.ones(chasing.shape, bool), richest_on_banking=True)
         self._plans: dict[tuple[Seat, int], Plan] = {}
 
@@ -74,4 +75,4 @@ class CardPlayer(Strategy):
             reaching = slice(max(card.rules.target - mover.score, 0) // STEP, None)
             scores = mover.score + self._totals[reaching]
             bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.cap)
-        return Plan(self._worth, bank, richest_on_banking=True)
+        return Plan(self._worth, bank.take(self._columns, axis=1), richest_on_banking=True)

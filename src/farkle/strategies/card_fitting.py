@@ -19,7 +19,7 @@ from farkle.game.checks import require_alike_dice
 from farkle.kernels.evaluate.backward import Evaluator
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
-from farkle.kernels.game import FULL, STEP, Rules, Seat, Situation, ending_of, hands_of, newcomer
+from farkle.kernels.game import START, STEP, Rules, Seat, Situation, ending_of, newcomer, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.kernels.turn import Chances, rows_from
 from farkle.pipeline.store import StoredTable
@@ -32,15 +32,15 @@ _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
 _SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
-_MOST_TOTALS = 200  # under piggybacking: the steps for which a turn is followed
+_MOST_TOTALS = 200  # where a bank depends on the state: the steps for which a turn is followed
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
 
 
 class _Sample(NamedTuple):
     situation: Situation
     limits: Limits
-    banked: Chances  # [total, 1]: the mover's chance afterwards; under piggybacking, the `ends` of `Evaluator`
-    secured: Chances
+    banked: Chances  # [total, column]: the mover's chance afterwards
+    lifted: Chances
     after_farkle: float
 
 
@@ -93,8 +93,9 @@ def _climb(numbers: ByDice, ladder: list[int], score: Callable[[ByDice], float],
 class _Fitter:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
-        self._optimal, self._follower = Optimal(table), Follower(hands_of(self._rules))
-        self._evaluator = Evaluator(hands_of(self._rules))
+        self._optimal, self._follower = Optimal(table), Follower(turn_graph(self._rules))
+        self._evaluator = Evaluator(turn_graph(self._rules))
+        self._columns = np.array(turn_graph(self._rules).blank_states) - 1  # by the dice left
         self._seats = cycle((0, 1))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
@@ -103,21 +104,18 @@ class _Fitter:
         situation = Situation(self._rules, (mover, other))
         if situation.ending.equal_turns:  # one card serves both seats, and only the second has a last turn
             situation = replace(situation, mover=int(situation.in_final_round or next(self._seats)))
-        successors = TurnSuccessors.of(self._table, situation, 0)
-        turn = successors.values()
-        banked, secured = (np.maximum(chances[:, :1], 0) for chances in (turn.bank, turn.secured))
-        if self._rules.piggyback:
-            by_hand = np.maximum(successors.with_offers().bank[..., :1], 0)
-            banked = by_hand * [1, 0]
-        return _Sample(situation, limits_for(like, situation), banked, secured, float(turn.after_farkle[0]))
+        turn = TurnSuccessors.of(self._table, situation, 0).values()
+        banked, lifted = (np.maximum(chances[..., 0], 0) for chances in (turn.bank, turn.lifted))
+        return _Sample(situation, limits_for(like, situation), banked, lifted, float(turn.after_farkle[0]))
 
     def _chance(self, plan: Plan, sample: _Sample) -> float:
-        if self._rules.piggyback:
-            chance, _, farkled = self._evaluator.rolling(plan, sample.limits, sample.banked, _MOST_TOTALS)[0, FULL]
+        if sample.banked.shape[1] > 1:
+            by_state = sample.banked[..., None] * [1, 0]  # the turns to come do not matter here
+            chance, _, farkled = self._evaluator.rolling(plan, sample.limits, by_state, _MOST_TOTALS)[0, START]
             return float(chance + farkled * sample.after_farkle)
         ends = self._follower.follow(plan, sample.limits)
         chance = ends.won + ends.farkled * sample.after_farkle
-        for reached, chances in ((ends.banked, sample.banked), (ends.secured, sample.secured)):
+        for reached, chances in ((ends.banked, sample.banked), (ends.lifted, sample.lifted)):
             chance += float(reached @ rows_from(chances, 0, len(reached))[:, 0]) if len(reached) else 0
         return chance
 
@@ -149,7 +147,10 @@ class _Fitter:
         found = []
         for sample in samples:
             score = sample.situation.scores[0]
-            needed, bank = (self._rules.target - score) // STEP, self._optimal.plan(sample.situation).bank
+            needed, bank = (
+                (self._rules.target - score) // STEP,
+                self._optimal.plan(sample.situation).bank[:, self._columns],
+            )
             part = bank[needed:] if finishing else bank[1:needed]
             first = np.vstack([part, np.ones(self._rules.dice, bool)]).argmax(axis=0)
             found.append(
@@ -161,7 +162,7 @@ class _Fitter:
 
     def _first_bonuses(self) -> dict[int | str, ByDice]:
         """Take each bonus from what rolling on adds for one who plays for points, at a typical total of its row."""
-        worth, bonuses = best_solitaire(self._rules).plans[0].worth, dict[int | str, ByDice]()
+        worth, bonuses = best_solitaire(self._rules).plans[0].worth[:, self._columns], dict[int | str, ByDice]()
         for least, middle in _BONUS_ROWS.items():
             added = STEP * (worth[middle // STEP] - worth[middle // STEP].min())
             bonuses[least] = tuple(_nearest(_BONUSES, points) for points in added.tolist())

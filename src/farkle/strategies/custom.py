@@ -92,8 +92,8 @@ def _alike(first: tuple[Any, ...], second: tuple[Any, ...]) -> bool:
     return all(map(np.array_equal, first, second))
 
 
-def _by_hand(given: Any, dice_left: Integers) -> Any:
-    """Give an array that has a column for each number of dice a column for each hand, which mixed dice have more of."""
+def _by_state(given: Any, dice_left: Integers) -> Any:
+    """Give an array that has a column for each number of dice one for each state, of which there may be more."""
     return np.take(given, dice_left - 1, axis=-1) if np.shape(given)[-1:] == (dice_left[-1],) else given
 
 
@@ -101,15 +101,15 @@ def _checked(plan: Plan | None, dice_left: Integers) -> Plan:
     """Give a plan the shapes and types that the kernels take on trust, or raise TypeError or ValueError."""
     if plan is None or plan.otherwise or np.asarray(plan.bank).dtype != bool:
         raise TypeError
-    hands = len(dice_left)
-    plan = plan._replace(**{key: _by_hand(getattr(plan, key), dice_left) for key in ("worth", "bank", "offers")})
-    rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, hands))
+    states = len(dice_left)
+    plan = plan._replace(**{key: _by_state(getattr(plan, key), dice_left) for key in ("worth", "bank", "offers")})
+    rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, states))
     worth, bank = np.empty((rows, dice)), np.empty((rows, dice), bool)
     worth[...], bank[...] = plan.worth, plan.bank
     straight = None if plan.straight is None else np.zeros(rows) + np.reshape(plan.straight, -1)
     if not rows or np.isnan(worth).any() or (straight is not None and len(straight) != rows):
         raise ValueError
-    offers = None if plan.offers is None else np.zeros((1, hands), bool) | plan.offers
+    offers = None if plan.offers is None else np.zeros((1, states), bool) | plan.offers
     if offers is not None and (offers.dtype != bool or offers.ndim != 2 or not len(offers)):
         raise TypeError
     return Plan(worth, bank, straight, bool(plan.richest_on_banking), bool(plan.rolls_until_ahead), offers=offers)

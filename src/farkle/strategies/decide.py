@@ -26,29 +26,30 @@ def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decisio
         plan = plan.otherwise[1]
     limits = limits_for(plan, game.state)
 
-    def ranked(hold: Hold) -> tuple[float, bool, object]:
-        worth, banks = judge(plan.worth, plan.bank, limits, (game.turn + hold.points) // STEP, hold.hand)
-        return rank(worth, banks, (hold.points, hold.hand))
+    def ranked(hold: Hold) -> tuple[float, bool, tuple[int, int]]:
+        state = game.state.graph.state_of(hold.hand, hold.memory)
+        worth, banks = judge(plan.worth, plan.bank, limits, (game.turn + hold.points) // STEP, state)
+        return rank(worth, banks, (hold.points, state))
 
     ordinary = sorted((hold for hold in game.holds if not hold.secure), key=ranked, reverse=True)
     for hold in game.holds:
         if hold.secure and (
-            not ordinary or plan.straight_worths().take(game.turn // STEP, mode="clip") > ranked(ordinary[0])[0]
+            not ordinary or plan.lift_worths().take(game.turn // STEP, mode="clip") > ranked(ordinary[0])[0]
         ):
-            return _with_straight(strategy, game, hold)
+            return _into_next_layer(strategy, game, hold)
     best = ordinary[0]
     if not ranked(best)[1]:
         return Decision(best.faces, "roll")
     if plan.richest_on_banking:
         bankable = (hold for hold in ordinary if not game.state.obstacle(hold, "bank"))
-        best = max(bankable, key=lambda hold: (hold.points, hold.hand))
+        best = max(bankable, key=lambda hold: ranked(hold)[-1])
     return Decision(best.faces, "bank")
 
 
-def _with_straight(strategy: Strategy, game: Game, hold: Hold) -> Decision:
-    """Hold a secure straight, and let the plan for the new score say whether to bank."""
+def _into_next_layer(strategy: Strategy, game: Game, hold: Hold) -> Decision:
+    """Make a hold that lifts the score, and let the plan for the new score say whether to bank."""
     lifted = game.state.with_mover_on(game.state.with_hold(hold)[0])
     plan = strategy.plan(lifted)
-    limits = limits_for(plan, lifted, after_straight=True)
-    _, banks = judge(plan.worth, plan.bank, limits, game.turn // STEP, hold.hand)
+    limits = limits_for(plan, lifted, after_lift=True)
+    _, banks = judge(plan.worth, plan.bank, limits, game.turn // STEP, lifted.graph.after_lift)
     return Decision(hold.faces, "bank" if banks else "roll")

@@ -8,29 +8,25 @@ from cachetools import LRUCache
 
 from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FULL, Seat, Situation, every_hands, straights_followed, to_steps
+from farkle.kernels.game import START, Seat, Situation, every_graph, lifts_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import Chances, bank_array, exits_of, own_chances, rows_from
-from farkle.kernels.turn.offers import OfferTurn, changing_totals
-from farkle.kernels.turn.values import FORBIDDEN
+from farkle.kernels.turn import Chances, TurnValues, bank_array, exits_of, first_totals
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 
 _LINES_KEPT = 4096
-_STRAIGHTS_KEPT = 100_000
+_LAYERS_KEPT = 100_000
 
 _Rest = tuple[int, tuple[Seat, ...]]
 """All of a situation but the mover's own score and farkles: the mover's seat, and the opponents."""
 
 
-def plan_with_offers(turn: OfferTurn, situation: Situation) -> Plan:
-    """Plan the best way to play a turn under piggybacking."""
-    offered = to_steps(situation.scores[-1]) + 1
-    rolling = turn.own_rolling(max(changing_totals(turn.bank[..., 0]), offered))
-    banking = turn.bank[..., 0].take(np.arange(len(rolling)), axis=0, mode="clip")
-    banking[:, turn.hands.bankable :] = FORBIDDEN
-    offers = rolling[:offered] > rolling[0, FULL]
-    return Plan(np.maximum(rolling, banking), banking >= rolling, rolls_until_ahead=False, offers=offers)
+def best_plan(turn: TurnValues, offered: int = 0) -> Plan:
+    """Plan the best way to play one layer, and to answer an offer of any of the first so many totals."""
+    worth, banked, rolling = turn.own_chances(offered)
+    lifted = first_totals(turn.lifted, len(worth))[:, 0, 0] if turn.graph.lift else None
+    offers = rolling > rolling[0, START] if offered else None
+    return Plan(worth, worth <= banked, lifted, rolls_until_ahead=False, offers=offers)
 
 
 class Optimal(Strategy):
@@ -41,59 +37,61 @@ class Optimal(Strategy):
 
     def __init__(self, table: AnyTable) -> None:
         self._table, self._rules = table, table.layout.rules
-        self._hands = every_hands(self._rules)
+        self._graphs = every_graph(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
-        self._with_full_hand: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_STRAIGHTS_KEPT)
+        self._on_entering: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_LAYERS_KEPT)
 
     def plan(self, situation: Situation) -> Plan:
         seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
         if self._rules.piggyback:
-            return plan_with_offers(replace(self._successors(*rest), situation=situation).with_offers(), situation)
-        table, secured = self._table, self._after_straight(seat, rest)
+            turn = replace(self._successors(*rest), situation=situation).values()
+            return best_plan(turn, to_steps(situation.scores[-1]) + 1)
+        table, lifted = self._table, self._lifted(seat, rest)
         may_mix = table.layout.players > 2 and situation.is_below_target
         if may_mix and isinstance(table, StoredTable) and (mix := table.mix(situation.seats, situation.mover)):
-            low, high = (self._plan(seat, rest, secured, assumed) for assumed in (mix.low, mix.high))
+            low, high = (self._plan(seat, rest, lifted, assumed) for assumed in (mix.low, mix.high))
             return low._replace(otherwise=(mix.weight, high))
-        return self._plan(seat, rest, secured)
+        return self._plan(seat, rest, lifted)
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""
         lowest = Situation(self._rules, (self._table.layout.lattice.seat_at(0), *opponents), mover=mover)
         return TurnSuccessors.of(self._table, lowest, 0, self._final_round_error)
 
-    def _plan(self, seat: Seat, rest: _Rest, secured: Chances | None, after_farkle: float | None = None) -> Plan:
-        """Plan a turn. `secured`, [total, 1], is the chance after a secure straight, or None if it cannot matter."""
-        successors = self._successors(*rest)
+    def _plan(self, seat: Seat, rest: _Rest, lifted: Chances | None, assumed: float | None = None) -> Plan:
+        """Plan one layer. `lifted` is as in `TurnValues`, or None if a lift is too rare to matter."""
+        successors, graph = self._successors(*rest), self._graphs[rest[0] % len(self._graphs)]
         own = successors.line[..., -1:]
-        # A total of 0 is only ever offered to bank after a straight, so one plan serves before and after.
+        # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
         exits = exits_of(self._rules, seat, successors.row_of, True, successors.situation.lead)
         totals = max(len(own) - exits.base, exits.earliest + 1)
-        bank = bank_array(own[:, 0], exits.base, exits.earliest, exits.latest, totals)
-        farkled = own[min(max(exits.farkle_row, 0), len(own) - 1), exits.farkle_count]
-        secured = farkled[None] if secured is None else secured
-        after_farkle = float(farkled[0]) if after_farkle is None else after_farkle
-        worth, banked = own_chances(self._hands[rest[0] % len(self._hands)], bank, secured, after_farkle)
-        straight = rows_from(secured, 0, len(worth))[:, 0] if self._rules.secure_straight else None
-        return Plan(worth, worth <= banked, straight, rolls_until_ahead=False)
+        bank = bank_array(own[:, :1], exits.base, exits.earliest, exits.latest, totals)
+        farkled = own[min(max(exits.farkle_row, 0), len(own) - 1), exits.farkle_count].astype(float)
+        lifted = farkled[None, None] if lifted is None else lifted
+        return best_plan(
+            TurnValues(graph, bank, lifted, farkled if assumed is None else np.array([assumed]), exits.limit)
+        )
 
-    def _after_straight(self, mover: Seat, rest: _Rest) -> Chances | None:
-        """Find the mover's chance after a secure straight, [total, 1].
+    def _lifted(self, mover: Seat, rest: _Rest) -> Chances | None:
+        """Find the mover's chance on entering the next layer.
 
-        It climbs one straight at a time to a score that is known or as good as won, then works back down.
+        That layer is the turn from a higher score, so each is kept. This climbs to a score that is known or as good
+        as won, then works back down.
         """
-        rules = self._rules
-        if not rules.secure_straight:
+        rules, graph = self._rules, self._graphs[rest[0] % len(self._graphs)]
+        if not graph.lift:
             return None
-        successors, climbed, secured = self._successors(*rest), list[Seat](), None
-        spare = straights_followed(rules)  # once the score has stopped mattering, an instant win still does
-        while secured is None and spare:
-            lower, mover = mover, mover.after_straight(rules)
+        successors, climbed, lifted = self._successors(*rest), list[Seat](), None
+        spare = lifts_followed(rules)  # once the score has stopped mattering, an instant win still does
+        while lifted is None and spare:
+            lower, mover = mover, mover.lifted(rules)
             spare -= mover == lower or successors.row_of(lower.after_farkle(rules)) >= len(successors.line) - 1
-            if (secured := self._with_full_hand.get((mover, rest))) is None:
+            if (lifted := self._on_entering.get((mover, rest))) is None:
                 climbed.append(mover)
         for higher in reversed(climbed):
-            secured = self._with_full_hand[higher, rest] = self._plan(higher, rest, secured).worth[:, FULL:].copy()
-        return secured
+            worth = self._plan(higher, rest, lifted).worth
+            lifted = self._on_entering[higher, rest] = worth[:, graph.after_lift - 1, None, None].copy()
+        return lifted
 
 
 class Estimate(Optimal):

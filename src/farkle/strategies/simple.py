@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import MAX_TURN_STEPS, STEP, Rules, Situation, by_faces, hands_of, rolls_of, scoring_faces
+from farkle.kernels.game import MAX_TURN_STEPS, STEP, Memory, Rules, Situation, by_faces, rolls_of, step, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.strategies.strategy import Strategy
 
@@ -27,8 +27,8 @@ class ScoreBlind(Strategy):
 
 def threshold(rules: Rules, points: int) -> Strategy:
     def plans_for(rules: Rules) -> list[Plan]:
-        totals = _TOTALS.repeat(rules.dice_set.full, axis=1)
-        return [Plan(totals, totals >= points, _TOTALS[:, 0] + hands_of(rules).straight * STEP)]
+        totals = _TOTALS.repeat(turn_graph(rules).size, axis=1)
+        return [Plan(totals, totals >= points, _TOTALS[:, 0] + turn_graph(rules).lift * STEP)]
 
     return ScoreBlind(f"threshold:{points}", rules, plans_for)
 
@@ -37,19 +37,19 @@ def max_points(rules: Rules) -> Strategy:
     return ScoreBlind("max-points", rules, lambda rules: best_solitaire(rules).plans)
 
 
-def _mean_best_hold(rules: Rules, hand: int) -> float:
+def _mean_best_hold(rules: Rules, hand: int, memory: Memory) -> float:
     """Average the points of the best hold over all throws of a hand. A farkle counts 0."""
     rolls = rolls_of(rules.dice_set, hand)
     distinct, places = by_faces(rolls)
-    best = np.array([max((scored.points for scored in scoring_faces(rules, faces)), default=0) for faces in distinct])
+    best = np.array([max((edge.points for edge in step(rules, memory, faces)), default=0) for faces in distinct])
     return float(best[places] @ rolls.ways / rolls.ways.sum())
 
 
 @cache
 def _one_roll_plans(rules: Rules) -> list[Plan]:
-    hands = hands_of(rules)
-    mean = np.array([_mean_best_hold(rules, hand) for hand in hands.every])
-    farkle = np.array([hands.farkle_chance(hand) for hand in hands.every])
+    graph = turn_graph(rules)
+    mean = np.array([_mean_best_hold(rules, *state) for state in graph.states])
+    farkle = np.array([graph.farkle_chance(state) for state in graph.every])
     banks = (1 - farkle) * (_TOTALS + mean) < _TOTALS
     return [Plan(_TOTALS + mean, banks, richest_on_banking=True)]
 

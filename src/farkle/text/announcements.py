@@ -57,7 +57,7 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
     elif not after.roll:
         why = (
             " Every hold would pass the target."
-            if event.roll and legal_holds(before.state.own_rules, event.roll)
+            if event.roll and legal_holds(before.state.own_rules, event.roll, before.memory)
             else ""
         )
         loss = f"{before.turn:,} points" if before.turn else "the turn"

@@ -1,0 +1,114 @@
+"""Explore `step`: find the states that a turn can come to, and sort each state's rolls into choices.
+
+States are numbered from 1 by how many dice they have, and the start state is the last. Where a turn remembers
+nothing, a state's number is therefore that of its hand.
+"""
+
+from functools import cache
+from itertools import combinations_with_replacement, compress, product
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game.dice import FACES, JOKER, face_of
+from farkle.kernels.game.rolls import FACE_CODES, Rolls
+from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.step import BLANK, Edge, Memory, step
+
+MAX_STATES = 600
+
+Option = tuple[int, int]
+"""The steps gained and the next state, or in place of that state one of the next two."""
+LIFTED = 1000  # the steps go to the banked score, and the turn goes on in the next layer
+WON = 1001  # the hold wins the game
+_PER_GAIN = 1024  # an option is packed as gain x this + what it leads to
+
+Choice = tuple[Option, ...]
+"""The options of one roll, ascending; empty for a farkle."""
+
+
+class State(NamedTuple):
+    """Where a turn stands between two rolls, apart from its total."""
+
+    hand: int
+    memory: Memory = BLANK
+
+
+class Explorer:
+    """Explores the turn of rules that have one dice set."""
+
+    def __init__(self, rules: Rules) -> None:
+        self._rules, self._dice = rules, rules.dice_set
+        self._table = cache(self._options_table)
+        # By the number of dice and the memory: the edges of each roll of faces
+        self._edges: dict[tuple[int, Memory], list[list[Edge]]] = {}
+        # Every hand is a state, even one that no hold leaves, since a strategy has a column for each.
+        unexplored, after_lift = {(size, BLANK) for size in range(1, rules.dice + 1)}, set[Memory]()
+        while unexplored:
+            size, memory = unexplored.pop()
+            rolls = self._edges[size, memory] = [step(rules, memory, faces) for faces in self._groups(size)]
+            edges = {edge for edges in rolls for edge in edges if not edge.wins}
+            unexplored |= {self._after(size, edge) for edge in edges} - self._edges.keys()
+            after_lift |= {edge.memory for edge in edges if edge.secure}
+            if sum(self._dice.sizes.count(size) for size, _ in (*self._edges, *unexplored)) > MAX_STATES:
+                raise FarkleError(f"rules: a turn would have too much to remember: over {MAX_STATES} states")
+        self.after_lift = State(self._dice.full, min(after_lift, default=BLANK))
+
+        def order(state: State) -> tuple[Any, ...]:
+            return self._dice.size(state.hand), state.memory == BLANK, state == self.after_lift, *state[::-1]
+
+        hands = range(1, self._dice.full + 1)
+        found = (State(hand, memory) for size, memory in self._edges for hand in hands if self._dice.size(hand) == size)
+        self.states = sorted(found, key=order)
+        # States of one size and memory are numbered in a row, so the number is this plus the hand.
+        self._offsets = {
+            (self._dice.size(hand), memory): number - hand for number, (hand, memory) in enumerate(self.states, 1)
+        }
+
+    def _groups(self, size: int) -> list[tuple[int, ...]]:
+        """List the groups of faces that so many dice can show."""
+        groups = combinations_with_replacement(range(1, JOKER + 1) if self._dice.jokers else FACES, size)
+        return [group for group in groups if group.count(JOKER) <= self._dice.jokers]
+
+    def _after(self, size: int, edge: Edge) -> tuple[int, Memory]:
+        return size - sum(edge.held) or self._rules.dice, edge.memory
+
+    def _options_table(self, size: int, memory: Memory) -> tuple[NDArray[Any], NDArray[np.int32]]:
+        """Tabulate the edges. Returns the number of each packed group of faces, and [rolled, held] -> option.
+
+        An option is packed, and its state still lacks the hand. It is 0 where the faces are no hold.
+        """
+        groups = [group for count in range(size, 0, -1) for group in self._groups(count)]
+        numbers = np.zeros(FACE_CODES[JOKER] * size + 1, np.int16)
+        numbers[[sum(FACE_CODES[face] for face in group) for group in groups]] = range(len(groups))
+        options = np.zeros((len(self._edges[size, memory]), len(groups)), np.int32)
+        for number, edges in enumerate(self._edges[size, memory]):
+            for edge in edges:
+                packed = WON
+                if not edge.wins:
+                    onward = LIFTED if edge.secure else self._offsets[self._after(size, edge)]
+                    packed = edge.points // STEP * _PER_GAIN + onward
+                options[number, numbers[FACE_CODES[1:] @ edge.held]] = packed
+        return numbers, options
+
+    def choices(self, state: State, rolls: Rolls) -> tuple[list[Choice], NDArray[np.intp]]:
+        """List the distinct choices that a state's rolls offer, and each roll's place in that list."""
+        dice, kinds = self._dice, self._dice.kinds_in(state.hand)
+        subsets = list(product((0, 1), repeat=len(kinds)))[1:]  # of the dice, to hold; the last is all of them
+        hands = np.array([dice.hand_after(kinds, compress(kinds, subset)) for subset in subsets], np.int32)
+        numbers, table = self._table(len(kinds), state.memory)
+        held = numbers[FACE_CODES[face_of(rolls.marks)] @ np.array(subsets, np.int32).T]
+        options = table[held[:, -1:], held]  # [roll, subset]
+        options += hands * ((options > 0) & (options % _PER_GAIN < LIFTED))
+        places: dict[Choice, int] = {}
+
+        @cache
+        def place_of(row: bytes) -> int:
+            packed = sorted(set(memoryview(row).cast("i")) - {0})
+            choice = ((0, WON),) if WON in packed else tuple(divmod(option, _PER_GAIN) for option in packed)
+            return places.setdefault(choice, len(places))
+
+        found = np.array(list(map(place_of, options.view(f"V{options.strides[0]}").ravel().tolist())))
+        return list(places), found

@@ -1,0 +1,198 @@
+"""One turn as a graph of states. The passes, the evaluators and the studies see the rules only through it.
+
+Arrays have the state as an axis, at index state - 1. An *option* is what a hold leads to, and a *choice* is
+all the options of one roll. Rolls with the same options are one choice.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
+from itertools import chain
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.game.dice import DiceSet
+from farkle.kernels.game.ending import ending_of
+from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option, State
+from farkle.kernels.game.rolls import rolls_of
+from farkle.kernels.game.rules import Rules, Steps, to_steps
+from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank
+
+START = -1
+"""The index of the start state along an array's axis of states."""
+
+# These act between turns or on the turn total, so games that differ only in them share a graph.
+_OUTSIDE_A_TURN = ("target", "ending", "opening", "min_bank", "must_catch_up", "head_starts", "penalty", "score_cap")
+
+
+@dataclass(frozen=True)
+class TurnGraph:
+    """A turn's states, and the choices that a roll can offer in each."""
+
+    states: tuple[State, ...]
+    by_state: tuple[tuple[tuple[Choice, float], ...], ...]  # [state - 1] -> (choice, the weight of its throws)
+    bankable: tuple[bool, ...]  # [state - 1]
+    lift: Steps  # what an option that is LIFTED adds to the banked score; 0 if there is none
+    after_lift: int  # the state in which the next layer begins
+    loaded: DiceSet | None  # None in a game with fair dice only
+    has_limit: bool = False  # one turn total wins at once, and no hold may pass it
+
+    def __hash__(self) -> int:
+        return self._hash  # every cached look-up asks, and the tuples are long
+
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.by_state, self.bankable, self.has_limit))
+
+    @property
+    def size(self) -> int:
+        """How many states there are. The last is the start state, so this is also its number."""
+        return len(self.states)
+
+    @property
+    def every(self) -> range:
+        return range(1, self.size + 1)
+
+    @cached_property
+    def _numbers(self) -> dict[State, int]:
+        return {state: number for number, state in enumerate(self.states, 1)}
+
+    def state_of(self, hand: int, memory: Memory = BLANK) -> int:
+        return self._numbers[State(hand, memory)]
+
+    @cached_property
+    def blank_states(self) -> list[int]:
+        """[hand - 1]: the hand's state when the turn remembers nothing."""
+        return [number for state, number in self._numbers.items() if state.memory == BLANK]
+
+    @property
+    def remembers(self) -> bool:
+        return len(self.blank_states) < self.size
+
+    @property
+    def is_small(self) -> bool:
+        """Whether it qualifies for straight-line code: fair dice, and one state for each number of them."""
+        return not self.loaded and not self.remembers
+
+    def may_bank(self, state: int) -> bool:
+        return self.bankable[state - 1]
+
+    @cached_property
+    def bank_mask(self) -> NDArray[np.bool_]:
+        """`bankable` as an array."""
+        return np.array(self.bankable)
+
+    def choices(self, state: int) -> tuple[tuple[Choice, float], ...]:
+        return self.by_state[state - 1]
+
+    @cached_property
+    def _throws(self) -> list[float]:
+        return [sum(ways for _, ways in choices) for choices in self.by_state]
+
+    def throws(self, state: int) -> float:
+        """The weight of all throws of a state together."""
+        return self._throws[state - 1]
+
+    @cached_property
+    def _options(self) -> list[set[Option]]:
+        every_option = (set(chain.from_iterable(choice for choice, _ in choices)) for choices in self.by_state)
+        return [{option for option in options if option[1] < LIFTED} for options in every_option]
+
+    def options(self, state: int) -> set[Option]:
+        """The state's options that add to the turn total."""
+        return self._options[state - 1]
+
+    def _chance_of(self, wanted: Choice, state: int) -> float:
+        # The choices are sorted, so a farkle and an instant win come first.
+        return dict(self.choices(state)[:2]).get(wanted, 0) / self.throws(state)
+
+    def farkle_chance(self, state: int) -> float:
+        return self._chance_of((), state)
+
+    def overshoot_chance(self, state: int, most: Steps) -> float:
+        """The chance of a roll whose every hold gains more than this."""
+        return sum(ways for choice, ways in self.choices(state) if choice and choice[0][0] > most) / self.throws(state)
+
+    @cached_property
+    def least_farkle(self) -> float:
+        return min(map(self.farkle_chance, self.every))
+
+    def win_chance(self, state: int) -> float:
+        """The chance that a roll of a state wins on the spot."""
+        return self._chance_of(((0, WON),), state)
+
+    @cached_property
+    def instant_win(self) -> float:
+        """The most that `win_chance` is for any state."""
+        return max(map(self.win_chance, self.every))
+
+    @cached_property
+    def largest_gain(self) -> Steps:
+        """The most that one hold is worth."""
+        return Steps(max((gain for state in self.every for gain, _ in self.options(state)), default=1))
+
+
+@cache
+def turn_graph(rules: Rules) -> TurnGraph:
+    """Work out the graph of rules with one dice set. Where the seats' dice differ, ask `Rules.for_seat` first."""
+    within = {key: value for key, value in rules if key not in _OUTSIDE_A_TURN}
+    return replace(_explored(Rules.model_construct(**within)), has_limit=ending_of(rules).is_exact)
+
+
+def every_graph(rules: Rules) -> list[TurnGraph]:
+    """List the graph of each dice set in a game."""
+    return list(map(turn_graph, rules.by_dice_set))
+
+
+@lru_cache(16)
+def _explored(rules: Rules) -> TurnGraph:
+    dice, explorer, by_state = rules.dice_set, Explorer(rules), []
+    for state in explorer.states:
+        rolls = rolls_of(dice, state.hand)
+        choices, places = explorer.choices(state, rolls)
+        weighed = zip(choices, np.bincount(places, rolls.ways).tolist(), strict=True)
+        by_state.append(tuple(sorted(pair for pair in weighed if pair[1])))
+    return TurnGraph(
+        states=tuple(explorer.states),
+        by_state=tuple(by_state),
+        bankable=tuple(not obstacle_to_bank(rules, dice.size(hand), memory) for hand, memory in explorer.states),
+        lift=to_steps(lift_points(rules)),
+        after_lift=explorer.states.index(explorer.after_lift) + 1,
+        loaded=dice if rules.dice_sets else None,
+    )
+
+
+def extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:
+    """Arrange choices in a tree, each under its largest subset, so that finding their best options shares work."""
+    children: dict[Choice, list[Choice]] = defaultdict(list)
+    for choice in choices:
+        subsets = [other for other in choices if set(other) < set(choice)]
+        children[max(subsets, key=len, default=())].append(choice)
+    return children
+
+
+@cache
+def reachable(graph: TurnGraph, totals: int) -> NDArray[np.bool_]:
+    """Work out whether a turn can come to each total in each state: [total in steps, state - 1]."""
+    options = [(state - 1, gain, onward - 1) for state in graph.every for gain, onward in graph.options(state)]
+    rolled, gains, onwards = np.array(options, int).reshape(-1, 3).T
+    reached = np.zeros((totals + graph.largest_gain, graph.size), bool)
+    reached[0, START] = True
+    for total in range(totals):
+        open_to_it = reached[total, rolled]
+        reached[total + gains[open_to_it], onwards[open_to_it]] = True
+    return reached[:totals]
+
+
+@cache
+def richest_only(graph: TurnGraph) -> TurnGraph:
+    """Keep only the richest of a choice's options that leave one state. It is the best if more points are better."""
+    by_state = []
+    for choices in graph.by_state:
+        ways_by_choice = defaultdict[Choice, float](float)
+        for choice, ways in choices:
+            richest = {onward: gain for gain, onward in choice}
+            ways_by_choice[tuple(sorted(zip(richest.values(), richest, strict=True)))] += ways
+        by_state.append(tuple(sorted(ways_by_choice.items())))
+    return replace(graph, by_state=tuple(by_state))
