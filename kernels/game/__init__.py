@@ -1,8 +1,21 @@
 """One description of a game: its rules, turn, positions and ending."""
 
-from farkle.kernels.game.dice import FACES, JOKER, ORDINARY, DiceSet, Die, face_of, face_text, kind_of
+from farkle.kernels.game.dice import (
+    FACES,
+    JOKER,
+    ORDINARY,
+    PUT_BACK,
+    DiceSet,
+    Die,
+    as_rolled,
+    face_of,
+    face_text,
+    kind_of,
+    put_back,
+)
 from farkle.kernels.game.ending import Ending, ending_of
 from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option
+from farkle.kernels.game.holds import Hold, legal_holds
 from farkle.kernels.game.horizons import (
     MAX_TURN_STEPS,
     forced_run,
@@ -32,6 +45,7 @@ from farkle.kernels.game.rules import (
     MAX_TARGET,
     NEVER,
     STEP,
+    Confirm,
     Penalty,
     Rules,
     Scoring,
@@ -40,7 +54,7 @@ from farkle.kernels.game.rules import (
     read_points,
     to_steps,
 )
-from farkle.kernels.game.step import BLANK, Hold, Memory, legal_holds, lift_points, obstacle_to_bank, step
+from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, step, tries
 from farkle.kernels.game.turn_graph import (
     START,
     TurnGraph,

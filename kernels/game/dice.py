@@ -21,6 +21,8 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 FACES = range(1, 7)
 JOKER = 7
 """The face that a joker die has in place of its 1."""
+PUT_BACK = 8
+"""In a hold, the face of a 5 that scores and is rolled again all the same."""
 
 _MARKS_PER_KIND = 10
 _MOST_WEIGHT = 10**9
@@ -36,7 +38,16 @@ def kind_of(mark: int) -> int:
 
 
 def face_text(mark: int) -> str:
-    return "J" if face_of(mark) == JOKER else str(face_of(mark))
+    return {JOKER: "J", PUT_BACK: "P"}.get(face_of(mark)) or str(face_of(mark))
+
+
+def put_back(five: int) -> int:
+    return five - 5 + PUT_BACK
+
+
+def as_rolled(marks: Iterable[int]) -> tuple[int, ...]:
+    """Give the dice of a hold as they showed in the roll, ascending."""
+    return tuple(sorted(mark - PUT_BACK + 5 if face_of(mark) == PUT_BACK else mark for mark in marks))
 
 
 def _whole_weights(given: Any) -> tuple[int, ...]:
@@ -166,10 +177,12 @@ class DiceSet:
 
     def spoken(self, marks: Iterable[int]) -> str:
         """Put dice into words, ascending: `1 1 5`, or where the dice differ `1 1 (odd), 5 (pie)`."""
-        groups = {kind: " ".join(map(face_text, same)) for kind, same in groupby(sorted(marks), kind_of)}
-        if not self.is_mixed:
-            return "".join(groups.values())
-        return ", ".join(f"{faces} ({self.name(kind)})" for kind, faces in groups.items())
+        marks = tuple(marks)
+        groups = {kind: " ".join(map(face_text, same)) for kind, same in groupby(as_rolled(marks), kind_of)}
+        named = {kind: f" ({self.name(kind)})" if self.is_mixed else "" for kind in groups}
+        words = [faces + named[kind] for kind, faces in groups.items()]
+        words += [f"putting a 5{named[kind_of(mark)]} back" for mark in marks if face_of(mark) == PUT_BACK]
+        return ", ".join(words)
 
     def counted(self, hand: int, *, naming_dice: bool = True) -> str:
         """Put a hand into words: `3 dice`, or where that leaves a doubt `3 dice (2 odd, pie)`."""

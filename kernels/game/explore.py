@@ -54,6 +54,8 @@ class Explorer:
             after_lift |= {edge.memory for edge in edges if edge.secure}
             if sum(self._dice.sizes.count(size) for size, _ in (*self._edges, *unexplored)) > MAX_STATES:
                 raise FarkleError(f"rules: a turn would have too much to remember: over {MAX_STATES} states")
+        if len(after_lift) > 1:
+            raise FarkleError("rules: secure_straight cannot be combined with confirm.points above a straight's")
         self.after_lift = State(self._dice.full, min(after_lift, default=BLANK))
 
         def order(state: State) -> tuple[Any, ...]:
@@ -76,21 +78,24 @@ class Explorer:
         return size - sum(edge.held) or self._rules.dice, edge.memory
 
     def _options_table(self, size: int, memory: Memory) -> tuple[NDArray[Any], NDArray[np.int32]]:
-        """Tabulate the edges. Returns the number of each packed group of faces, and [rolled, held] -> option.
+        """Tabulate the edges. Returns the number of each packed group of faces, and [rolled, held, way] -> option.
 
-        An option is packed, and its state still lacks the hand. It is 0 where the faces are no hold.
+        An option is packed, and its state still lacks the hand. It is 0 where the faces are no hold. The
+        same dice can be set aside in two ways if a die may be put back.
         """
         groups = [group for count in range(size, 0, -1) for group in self._groups(count)]
         numbers = np.zeros(FACE_CODES[JOKER] * size + 1, np.int16)
         numbers[[sum(FACE_CODES[face] for face in group) for group in groups]] = range(len(groups))
-        options = np.zeros((len(self._edges[size, memory]), len(groups)), np.int32)
-        for number, edges in enumerate(self._edges[size, memory]):
+        rolls = self._edges[size, memory]
+        ways = 1 + any(edge.puts_back for edges in rolls for edge in edges)
+        options = np.zeros((len(rolls), len(groups), ways), np.int32)
+        for number, edges in enumerate(rolls):
             for edge in edges:
                 packed = WON
                 if not edge.wins:
                     onward = LIFTED if edge.secure else self._offsets[self._after(size, edge)]
                     packed = edge.points // STEP * _PER_GAIN + onward
-                options[number, numbers[FACE_CODES[1:] @ edge.held]] = packed
+                options[number, numbers[FACE_CODES[1:] @ edge.held], int(edge.puts_back)] = packed
         return numbers, options
 
     def choices(self, state: State, rolls: Rolls) -> tuple[list[Choice], NDArray[np.intp]]:
@@ -100,8 +105,8 @@ class Explorer:
         hands = np.array([dice.hand_after(kinds, compress(kinds, subset)) for subset in subsets], np.int32)
         numbers, table = self._table(len(kinds), state.memory)
         held = numbers[FACE_CODES[face_of(rolls.marks)] @ np.array(subsets, np.int32).T]
-        options = table[held[:, -1:], held]  # [roll, subset]
-        options += hands * ((options > 0) & (options % _PER_GAIN < LIFTED))
+        options = table[held[:, -1:], held]  # [roll, subset, way]
+        options += hands[:, None] * ((options > 0) & (options % _PER_GAIN < LIFTED))
         places: dict[Choice, int] = {}
 
         @cache
@@ -110,5 +115,6 @@ class Explorer:
             choice = ((0, WON),) if WON in packed else tuple(divmod(option, _PER_GAIN) for option in packed)
             return places.setdefault(choice, len(places))
 
-        found = np.array(list(map(place_of, options.view(f"V{options.strides[0]}").ravel().tolist())))
+        rows = options.reshape(len(options), -1).view(f"V{options[0].nbytes}")
+        found = np.array(list(map(place_of, rows.ravel().tolist())))
         return list(places), found

@@ -10,6 +10,7 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    PlainSerializer,
     TypeAdapter,
     ValidationInfo,
     WrapValidator,
@@ -34,6 +35,7 @@ MAX_TARGET = 100_000
 MAX_COMBINATION = 20_000
 MAX_SCORE = 200_000
 MAX_FARKLES = 6
+MAX_TRIES = 6
 LOWEST_FLOOR = -50_000
 
 
@@ -86,6 +88,28 @@ _WorthOrWin = Annotated[Worth | Literal["win"], _or_win(_WORTH)]
 _EachMayWin = Annotated[tuple[_WorthOrWin, ...], BeforeValidator(partial(_per_face, _WORTH))]
 PerFaceOrWin = Annotated[_EachMayWin | Literal["win"] | None, _or_win(TypeAdapter(_EachMayWin | None))]
 
+
+def _patterns(given: Any) -> Any:
+    """Read `custom` into pairs of a pattern and its points, in an order that does not depend on how it was typed."""
+    if not isinstance(given, dict):
+        raise ValueError("should give dice and their points, like {35: 200, aabb: 250}")
+    worths: dict[str, int] = {}
+    for typed, worth in given.items():
+        pattern = "".join(sorted(re.sub("[ -]", "", str(typed).lower())))
+        if not re.fullmatch(f"[1-6a-z]{{1,{MAX_DICE}}}", pattern):
+            raise ValueError(
+                f"{str(typed)[:30]!r} is no pattern: give 1 to {MAX_DICE} dice, as digits from 1 to 6 or as letters"
+                " for any face; between { and }, write points without a comma"
+            )
+        worths[pattern] = max(worths.get(pattern, 0), _WORTH.validate_python(worth))
+    return tuple(sorted(worths.items())) or None
+
+
+Patterns = Annotated[
+    tuple[tuple[str, int], ...] | None,
+    BeforeValidator(lambda given: None if given is None else _patterns(given)),
+    PlainSerializer(lambda pairs: pairs and dict(pairs)),
+]
 EndingName = Literal["immediate", "final-round", "equal-turns", "exact-target"]
 
 
@@ -108,6 +132,20 @@ class Scoring(BaseModel):
     four_and_pair: Worth | None = None
     two_triples: Worth | None = None
     nothing: Worth | None = None
+    custom: Patterns = None
+
+    @field_validator("four_of_a_kind", "five_of_a_kind", "six_of_a_kind", mode="before")
+    @classmethod
+    def _times_the_triple(cls, given: Any, others: ValidationInfo) -> Any:
+        """Write out each value like `2x`, which is so many times the face's triple."""
+        by_face = list(given) if isinstance(given, list | tuple) else [given] * 6
+        written_out = list(by_face)
+        for face, value in enumerate(by_face[:6]):
+            if times := re.fullmatch("([0-9]{1,3}) ?[x\u00d7]|[x\u00d7] ?([0-9]{1,3})", str(value).strip().lower()):
+                if not others.data.get("triples"):
+                    raise ValueError(f"{value} is a multiple of the triple, so it needs points for triples")
+                written_out[face] = int(times[1] or times[2]) * others.data["triples"][face]
+        return given if written_out == by_face else written_out
 
     @model_validator(mode="after")
     def _something_scores(self) -> Self:
@@ -130,6 +168,32 @@ class Penalty(BaseModel):
     )
 
 
+def _scoring_keys(given: Any) -> tuple[str, ...]:
+    keys = {str(key).lower() for key in (given if isinstance(given, list | tuple) else [given])}
+    if not keys or keys - set(Scoring.model_fields):
+        raise ValueError(f"should list some keys of scoring: {', '.join(Scoring.model_fields)}")
+    return tuple(key for key in Scoring.model_fields if key in keys)
+
+
+class Confirm(BaseModel):
+    """After one of some combinations, later holds must add `points` before the mover may bank."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    after: Annotated[tuple[str, ...], BeforeValidator(_scoring_keys)] = Field(
+        description="the keys of scoring that must be confirmed, such as [straight, three_pairs]"
+    )
+    points: Worth = STEP
+
+
+_CANNOT_BE_COMBINED = {
+    "piggyback": ("dice_sets that differ", "secure_straight", "penalty", "extend_sets", "confirm"),
+    "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
+    "must_hold_all": ("two_fives", "split_sets: no"),
+    "dice_sets that have a joker": ("extend_sets", "two_fives"),
+}
+
+
 class Rules(BaseModel):
     """The house rules of one game. Every amount is in points."""
 
@@ -149,6 +213,12 @@ class Rules(BaseModel):
     must_catch_up: bool = False
     roll_hot_dice: bool = False
     split_sets: bool = True
+    must_hold_all: bool = False
+    extend_sets: bool = False
+    two_fives: bool = False
+    wild_jokers: bool = False
+    last_die_tries: Annotated[int, Field(ge=1, le=MAX_TRIES)] = 1
+    confirm: Confirm | None = None
     secure_straight: bool = False
     piggyback: bool = False
     head_starts: bool = False  # a player may begin on the board with any score
@@ -178,28 +248,28 @@ class Rules(BaseModel):
         return filled
 
     @model_validator(mode="after")
-    def _piggyback_stands_alone(self) -> Self:
-        if self.piggyback and self.has_unlike_dice:
-            raise ValueError("piggyback cannot be combined with dice_sets that differ")
-        for key in ("secure_straight", "penalty"):
-            if self.piggyback and getattr(self, key):
-                raise ValueError(f"piggyback cannot be combined with {key}")
-        return self
-
-    @model_validator(mode="after")
-    def _exact_target_can_be_hit(self) -> Self:
-        if self.ending == "exact-target":
-            for key in ("secure_straight", "score_cap"):
-                if getattr(self, key):
-                    raise ValueError(f"ending: exact-target cannot be combined with {key}")
-            if STEP not in (self.scoring.one, self.scoring.five):
-                raise ValueError(f"ending: exact-target needs scoring.five or scoring.one to be {STEP}")
+    def _can_be_combined(self) -> Self:
+        in_force = {key for key, value in self if value} - {"last_die_tries"}
+        described = {
+            "dice_sets that differ": self.has_unlike_dice,
+            "dice_sets that have a joker": any(die.joker for dice in self.dice_sets or () for die in dice),
+            "ending: exact-target": self.ending == "exact-target",
+            "last_die_tries": self.last_die_tries > 1,
+            "split_sets: no": not self.split_sets,
+        }
+        in_force |= {words for words, holds in described.items() if holds}
+        for rule, others in _CANNOT_BE_COMBINED.items():
+            for other in others:
+                if {rule, other} <= in_force:
+                    raise ValueError(f"{rule} cannot be combined with {other}")
         return self
 
     @model_validator(mode="after")
     def _consistent(self) -> Self:
         if self.opening > self.target:
             raise ValueError(f"opening ({self.opening}) must be at most target ({self.target})")
+        if self.ending == "exact-target" and STEP not in (self.scoring.one, self.scoring.five):
+            raise ValueError(f"ending: exact-target needs scoring.five or scoring.one to be {STEP}")
         if self.secure_straight and not self.scoring.straight:
             raise ValueError("secure_straight needs points for scoring.straight")
         for key in ("target", "min_bank"):

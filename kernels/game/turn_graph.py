@@ -8,6 +8,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,7 +18,7 @@ from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option, State
 from farkle.kernels.game.rolls import rolls_of
 from farkle.kernels.game.rules import Rules, Steps, to_steps
-from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank
+from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, tries
 
 START = -1
 """The index of the start state along an array's axis of states."""
@@ -103,6 +104,11 @@ class TurnGraph:
         """The state's options that add to the turn total."""
         return self._options[state - 1]
 
+    @cached_property
+    def lifting(self) -> NDArray[np.bool_]:
+        """[state - 1]: whether a roll can lead to the next layer."""
+        return np.array([any((self.lift, LIFTED) in choice for choice, _ in choices) for choices in self.by_state])
+
     def _chance_of(self, wanted: Choice, state: int) -> float:
         # The choices are sorted, so a farkle and an instant win come first.
         return dict(self.choices(state)[:2]).get(wanted, 0) / self.throws(state)
@@ -151,7 +157,8 @@ def _explored(rules: Rules) -> TurnGraph:
     for state in explorer.states:
         rolls = rolls_of(dice, state.hand)
         choices, places = explorer.choices(state, rolls)
-        weighed = zip(choices, np.bincount(places, rolls.ways).tolist(), strict=True)
+        ways = _with_tries(np.bincount(places, rolls.ways), choices, tries(rules, dice.size(state.hand)))
+        weighed = zip(choices, ways.tolist(), strict=True)
         by_state.append(tuple(sorted(pair for pair in weighed if pair[1])))
     return TurnGraph(
         states=tuple(explorer.states),
@@ -161,6 +168,15 @@ def _explored(rules: Rules) -> TurnGraph:
         after_lift=explorer.states.index(explorer.after_lift) + 1,
         loaded=dice if rules.dice_sets else None,
     )
+
+
+def _with_tries(ways: NDArray[Any], choices: list[Choice], count: int) -> NDArray[Any]:
+    """Weigh the choices of so many tries together. Nothing is decided between tries, so they need no states."""
+    if count == 1 or () not in choices:
+        return ways
+    misses = np.array([not choice for choice in choices])
+    miss = ways[misses].sum() / ways.sum()
+    return np.where(misses, ways * miss ** (count - 1), ways * sum(miss**earlier for earlier in range(count)))
 
 
 def extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:
@@ -180,6 +196,8 @@ def reachable(graph: TurnGraph, totals: int) -> NDArray[np.bool_]:
     reached = np.zeros((totals + graph.largest_gain, graph.size), bool)
     reached[0, START] = True
     for total in range(totals):
+        if graph.lift and reached[total, graph.lifting].any():
+            reached[total, graph.after_lift - 1] = True
         open_to_it = reached[total, rolled]
         reached[total + gains[open_to_it], onwards[open_to_it]] = True
     return reached[:totals]

@@ -12,8 +12,8 @@ from support.games import distinct_rolls
 from farkle.advice.moves import advise
 from farkle.advice.successors import TurnSuccessors
 from farkle.game.turn_state import TurnState
+from farkle.kernels.game.holds import legal_holds
 from farkle.kernels.game.position import Situation
-from farkle.kernels.game.step import legal_holds
 from farkle.pipeline.store.header import Checkpoint
 from farkle.text.phrases import a_chance
 

@@ -7,7 +7,7 @@ import pytest
 from support.commands import ROOT, farkle, refusal, write_config
 from support.games import distinct_rolls
 
-from farkle.kernels.game.step import legal_holds
+from farkle.kernels.game.holds import legal_holds
 from farkle.pipeline.config import PRESETS, RunConfig, load_config
 
 EXPECTED_TURNS = json.loads((ROOT / "tests/reference-values.json").read_text())["expected_turn"]

@@ -73,7 +73,7 @@ def scores_as_json(rules: Rules) -> Json:
     return {
         "groups": [
             {"faces": _signs(_faces(held)), "points": points, "secure": secure, "wins": wins}
-            for held, points, _, secure, wins in groups
+            for held, points, _, secure, wins, _ in groups
         ],
         "groupsByRoll": {signs: [numbers[group] for group in scoring] for signs, scoring in by_roll.items()},
     }
