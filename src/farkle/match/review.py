@@ -1,5 +1,6 @@
 """Split a game into luck and skill, by what each roll and each decision did to the chances of winning."""
 
+from contextlib import closing
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from farkle.advice.moves import Advice, Move, advise, advise_on_offer, odds
 from farkle.game.engine import Decision, Event, Game, Reply, Roll, Total
 from farkle.kernels.turn import Chances
 from farkle.match.match import Match
+from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
 
 _ESTIMATES_DOUBT = 5e-4  # the estimate itself loses this much, though only in its worst turns
@@ -63,13 +65,19 @@ class Tutor:
     @property
     def moments(self) -> list[Moment]:
         """One for each of the match's events."""
+        self.catch_up()
+        return self._moments
+
+    def catch_up(self, watcher: Watcher = SILENT) -> None:
+        """Judge the events that have not been judged yet, and report progress before each."""
         states, events, moments = self._match.states, self._match.events, self._moments
         del moments[len(events) :]
         while moments and moments[-1].event is not events[len(moments) - 1]:  # taken back
             moments.pop()
-        for number in range(len(moments), len(events)):
-            moments.append(self._judged(states[number], events[number]))
-        return moments
+        with closing(watcher):
+            for number in range(len(moments), len(events)):
+                watcher.advance(Progress("review", number, len(events)))
+                moments.append(self._judged(states[number], events[number]))
 
     @property
     def chances(self) -> list[Chances]:
@@ -105,7 +113,8 @@ class Tutor:
         (played,) = (move for move in advice.moves if (move.hold.faces, move.then) == made)
         return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
 
-    def review(self) -> Review:
+    def review(self, watcher: Watcher = SILENT) -> Review:
+        self.catch_up(watcher)
         moments, chances = self.moments, self.chances
         changes = np.diff(chances, axis=0)  # [event, seat]
         rolls = np.array([moment.played is None for moment in moments], bool)

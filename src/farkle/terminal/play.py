@@ -10,6 +10,7 @@ from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
+from farkle.terminal.progress import Terminal
 from farkle.text.announcements import announcements, warning
 from farkle.text.notation import BETWEEN_DICE, read_hand, read_keep, read_roll
 from farkle.text.phrases import correction, recommendation
@@ -85,6 +86,8 @@ class TerminalGame:
     def run(self) -> None:
         """Play until the game ends or a player quits."""
         match = self._match
+        if self._tutor:
+            self._tutor.catch_up(Terminal())  # a long game that is resumed takes a while
         if not match.game.winners and not all(player.strategy for player in match.heading.players):
             print(*[self._roll_help] * match.heading.real_dice, self._help, sep="\n")
         self._show_where_we_are()
