@@ -28,33 +28,43 @@ _WORK_PER_OFFER = 6_000
 
 
 class Variants:
-    """Makes the changed rules, and counts them."""
+    """Counts the changed rules that games and questions use."""
 
     def __init__(self) -> None:
         self._tried: set[Rules] = set()
 
     def of(self, offered: Rules, dice_sets: DiceSets | None, target: str | None) -> Rules:
-        """Change some rules, or raise with the field at fault. What is empty stays as it is."""
-        rules = offered
-        if target and target.strip():
-            with _blaming("target"):
-                rules = _with(rules, target=_read_target(target, offered))
-        if dice_sets:
-            sets = _read_sets(dice_sets)
-            with _blaming("dice_sets"):
-                rules = _with(rules, dice_sets=sets)
+        """Change some rules as `varied` does, unless there are too many already."""
+        rules = varied(offered, dice_sets, target)
         if rules == offered:
             return offered
         if rules not in self._tried and len(self._tried) >= MOST_VARIANTS:
             problem = f"this server has tried {MOST_VARIANTS} other dice and targets, the limit; start it again"
             raise FarkleError(problem, code="too-many-rules")
         self._tried.add(rules)
-        with _blaming("dice_sets" if rules.dice_sets else "target"):
-            work = _work(RunConfig(rules=rules))
-        if work > _MOST_WORK:
-            problem = "this match would take minutes to solve; lower the target, or give it to farkle serve with --set"
-            raise FarkleError(problem, field="target", code="too-large")
         return rules
+
+
+def varied(offered: Rules, dice_sets: DiceSets | None, target: str | None) -> Rules:
+    """Change some rules, or raise with the field at fault. What is empty stays as it is."""
+    rules = offered
+    if target and target.strip():
+        with _blaming("target"):
+            rules = _with(rules, target=_read_target(target, offered))
+    if dice_sets:
+        sets = _read_sets(dice_sets)
+        with _blaming("dice_sets"):
+            rules = _with(rules, dice_sets=sets)
+    return rules
+
+
+def require_quick_solve(rules: Rules) -> None:
+    """Raise, with the field at fault, unless the two-player table takes about a minute at most."""
+    with _blaming("dice_sets" if rules.dice_sets else "target"):
+        work = _work(RunConfig(rules=rules))
+    if work > _MOST_WORK:
+        problem = "this match would take minutes to solve; lower the target, or give it to farkle serve with --set"
+        raise FarkleError(problem, field="target", code="too-large")
 
 
 def is_variant(rules: Rules, offered: Rules) -> bool:
@@ -78,9 +88,10 @@ def _with(rules: Rules, **changes: Any) -> Rules:
 
 
 def _read_target(typed: str, offered: Rules) -> int:
-    target, highest = read_points(typed), max(HIGHEST_TARGET, offered.target)
-    if not STEP <= target <= highest:
-        raise ValueError(f"the target can be from {STEP} to {highest:,} here")
+    target = read_points(typed)
+    lowest, highest = max(STEP, offered.opening), offered.capped(max(HIGHEST_TARGET, offered.target))
+    if not lowest <= target <= highest:
+        raise ValueError(f"under these rules the target can be from {lowest:,} to {highest:,} here")
     return target
 
 
