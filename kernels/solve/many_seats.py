@@ -16,12 +16,25 @@ LEAST_CHANCE = 1e-12
 """A two-player chance is kept this far from 0 and from 1, so that its odds are finite."""
 
 
-def chances_from_pairs(earlier_wins: Chances) -> Chances:
+def chances_from_pairs(earlier_wins: Chances, finishing: Chances) -> Chances:
     """Estimate each seat's chance, [..., seat], from the two-player game of each pair of seats.
 
     earlier_wins: [..., seat i, seat j], for i < j: the chance that i beats j when i moves first.
-    The odds against a seat are the sum of the odds against it in each of its pairs.
+    finishing: [..., seat]: the chance, below 1, that the seat wins in its next turn if it gets one.
+
+    A seat wins in the next lap if it finishes and all before it fail to. If every seat fails, the odds are added.
     """
+    failing = 1 - finishing
+    all_failed = failing.cumprod(axis=-1)  # up to and including each seat
+    in_next_lap = finishing * all_failed / failing
+    # A pair's chance is made up in the same way, so it tells how the pair stands once both have failed.
+    both_failed = failing[..., :, None] * failing[..., None, :]
+    earlier_wins_later = (earlier_wins - finishing[..., :, None]) / both_failed
+    return np.asarray(in_next_lap + all_failed[..., -1:] * _by_adding_odds(earlier_wins_later))
+
+
+def _by_adding_odds(earlier_wins: Chances) -> Chances:
+    """Estimate each seat's chance by taking the odds against it to be the sum of those in each of its pairs."""
     earlier_wins = np.clip(earlier_wins, LEAST_CHANCE, 1 - LEAST_CHANCE)
     against_earlier = (1 - earlier_wins) / earlier_wins
     pairs = np.triu(np.ones(earlier_wins.shape[-2:]), 1)

@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
-from farkle.kernels.game import Situation, to_steps
+from farkle.kernels.game import Situation, ending_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
-from farkle.kernels.solve.many_seats import chances_from_pairs, long_final_round
+from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, long_final_round
 from farkle.kernels.turn import Chances, Integers
 from farkle.pipeline.store import Layout, StoredTable
 
@@ -32,6 +32,18 @@ def pair_chances(table: StoredTable) -> Chances:
 
 
 @lru_cache(maxsize=4)
+def finishing_chances(table: StoredTable) -> Chances:
+    """Estimate a player's chance of winning in their next turn: [index, farkle count]. With a final round it is 0.
+
+    It is their chance as the mover against the most dangerous opponent, who seldom lets them have another turn.
+    """
+    least = pair_chances(table).min(axis=(0, 3, 4))
+    if ending_of(table.layout.rules).has_final_round:
+        return np.zeros_like(least)
+    return np.asarray(np.minimum(least, 1 - LEAST_CHANCE))
+
+
+@lru_cache(maxsize=4)
 def last_turn_chances(table: StoredTable) -> Chances:
     """Read the mover's chance in the last turn of a two-player game: [at risk, score, leading score].
 
@@ -51,7 +63,10 @@ def line_below_target(table: StoredTable, situation: Situation, first_index: int
     earlier_wins = np.full((*against_mover.shape[:-1], seats, seats), 0.5)
     earlier_wins[..., :-1, :-1] = pairs[movers[:-1, :-1], indices[:, None], counts[:, None], indices, counts]
     earlier_wins[..., :-1, -1] = against_mover
-    return chances_from_pairs(earlier_wins)
+    by_score, finishing = finishing_chances(table), np.empty(earlier_wins.shape[:-1])
+    finishing[..., :-1] = by_score[indices, counts]
+    finishing[..., -1] = by_score[first_index:]
+    return chances_from_pairs(earlier_wins, finishing)
 
 
 def _alone(table: StoredTable, chasers: tuple[Chaser, ...], leads: Integers) -> Chances:

@@ -10,7 +10,7 @@ from hashlib import sha256
 
 import numpy as np
 
-from farkle.advice.estimate import REACH_STEPS, last_turn_chances, pair_chances
+from farkle.advice.estimate import REACH_STEPS, finishing_chances, last_turn_chances, pair_chances
 from farkle.companion.hands import Json, dice_set_as_json, hands_as_json, scores_as_json
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
@@ -63,6 +63,7 @@ def table_script(table: StoredTable) -> str:
         "straightsFollowed": straights_followed(layout.rules),
         "scores": layout.lattice.scores.tolist(),
         "pairs": _packed(pair_chances(table)),
+        "finishing": finishing_chances(table).ravel().tolist(),
         "lastTurn": _packed(last_turn_chances(table) if layout.final_depths else np.empty((0, 0, 0))),
         "lastTurnIsShifted": not layout.final_grid.leads.capped,
         "offers": _offers_as_json(table) if layout.rules.piggyback else None,

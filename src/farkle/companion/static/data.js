@@ -103,7 +103,8 @@
  * @property {number} straightsFollowed
  * @property {number[]} scores  the points at each index; index 0 is also that of a player not on the board
  * @property {Grid} pairs  the mover's chance: [mover's seat, mover's index, farkle count, other's index, count]
- * @property {Grid} lastTurn  the same in the game's last turn: [dice set and at risk, score, leading score - target]
+ * @property {number[]} finishing  [`pairIndex`]: a player's chance of winning in their next turn, for the estimate
+ * @property {Grid} lastTurn  the mover's chance in the game's last turn: [dice set and at risk, score, leading score - target]
  * @property {boolean} lastTurnIsShifted  it has only the score just below the target, as differences alone matter
  * @property {Offers | null} offers
  * @property {number} safeLead

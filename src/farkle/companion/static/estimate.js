@@ -22,21 +22,24 @@ function pairIndex(table, seat) {
 }
 
 /**
- * Look up the odds against the player who moves next, in a game of two.
+ * Work out the odds against the player who moves next in a game of two, given that neither wins in their next turn.
  * @param {Table} table
  * @param {number} earlier  a `pairIndex`
  * @param {number} later
  * @param {boolean} endsRound  where the seat matters, whether a round ends between their turns
  */
-function oddsAgainstEarlier({ pairs: { shape, values }, leastChance }, earlier, later, endsRound) {
+function oddsAgainstEarlier({ pairs: { shape, values }, finishing, leastChance }, earlier, later, endsRound) {
   const side = shape[1] * shape[2];
-  const wins = Math.min(Math.max(values[(Number(endsRound) * side + earlier) * side + later], leastChance), 1 - leastChance);
+  const inAll = values[(Number(endsRound) * side + earlier) * side + later];
+  const bothFailed = (1 - finishing[earlier]) * (1 - finishing[later]);
+  const wins = Math.min(Math.max((inAll - finishing[earlier]) / bothFailed, leastChance), 1 - leastChance);
   return (1 - wins) / wins;
 }
 
 /**
  * Give the chances by the seat that the mover ends their turn on, below the target.
- * The odds against a player are the sum of the odds against them in each of their pairs.
+ * A player wins in the next lap if they finish and all before them fail to. If everybody fails,
+ * the odds against a player are the sum of the odds against them in each of their pairs.
  * @param {Table} table
  * @param {TurnState} state
  * @returns {(mover: Seat) => Chances}
@@ -52,6 +55,12 @@ function estimateAfter(table, state) {
       amongThemselves[later] += 1 / odds;
     }
   }
+  let rivalsFailed = 1;
+  const rivalsInNextLap = indices.map((index) => {
+    const chance = rivalsFailed * table.finishing[index];
+    rivalsFailed *= 1 - table.finishing[index];
+    return chance;
+  });
   return (mover) => {
     const moverIndex = pairIndex(table, mover);
     const against = [0, ...amongThemselves];
@@ -63,6 +72,8 @@ function estimateAfter(table, state) {
     });
     const chances = against.map((odds) => 1 / (1 + odds));
     const sum = chances.reduce((a, b) => a + b);
-    return chances.map((chance) => chance / sum);
+    const inNextLap = [rivalsFailed * table.finishing[moverIndex], ...rivalsInNextLap];
+    const allFailed = rivalsFailed * (1 - table.finishing[moverIndex]);
+    return chances.map((chance, place) => inNextLap[place] + allFailed * (chance / sum));
   };
 }
