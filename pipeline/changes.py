@@ -1,6 +1,5 @@
 """Changes to single rules, as `--set KEY=VALUE` gives them."""
 
-import difflib
 import json
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Penalty, Rules, Scoring
 from farkle.pipeline.dice_names import written_dice_sets
+from farkle.pipeline.hints import key_hint
 from farkle.pipeline.yaml_text import read_yaml
 
 Changes = Mapping[str, Any]
@@ -34,7 +34,7 @@ def read_changes(texts: Iterable[str] | None) -> Changes:
 
 def written(changes: Changes) -> list[str]:
     """Write changes as `read_changes` reads them."""
-    texts = {key: json.dumps(value, ensure_ascii=False, default=str) for key, value in changes.items()}
+    texts = {key: json.dumps(value, ensure_ascii=False, default=str, skipkeys=True) for key, value in changes.items()}
     return [f"{key}=" + text.replace('"', "") for key, text in texts.items()]
 
 
@@ -55,8 +55,7 @@ def _known_key(typed: str) -> str:
     key = typed.lower().replace("-", "_").removeprefix("rules.")
     if key in _KEYS:
         return key
-    near = [known for known in _KEYS if known.endswith(f".{key}")] or difflib.get_close_matches(key, _KEYS, n=1)
-    hint = f"did you mean {near[0]}?" if near else "`farkle rules init` writes a file with every one"
+    hint = key_hint(key, _KEYS) or "`farkle rules init` writes a file with every one"
     raise FarkleError(f"`set` {typed[:40]!r} is no rule; {hint}", field="set")
 
 

@@ -1,6 +1,5 @@
 """Run configs: read a YAML file, a ready run or a preset into validated values."""
 
-import difflib
 import os
 import re
 from functools import cache
@@ -16,6 +15,7 @@ from pydantic import (
     ByteSize,
     ConfigDict,
     Field,
+    PrivateAttr,
     ValidationError,
     model_validator,
 )
@@ -25,6 +25,7 @@ from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, e
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
 from farkle.pipeline.dice_names import read_dice_sets, written_dice
 from farkle.pipeline.folders import is_system_file
+from farkle.pipeline.hints import key_hint
 from farkle.pipeline.store import Header, Location, Precision
 from farkle.pipeline.units import Size
 from farkle.pipeline.yaml_text import read_yaml
@@ -93,6 +94,12 @@ class RunConfig(BaseModel):
     block_size: Annotated[int, Field(ge=2, le=64)] | None = None
     sort_memory: Size = ByteSize(64 << 20)
     cluster: dict[str, Any] = {}  # the launchers check it
+    _rules_name: str | None = PrivateAttr(None)
+
+    @property
+    def rules_name(self) -> str | None:
+        """What the user calls these rules, such as `family.yaml` or `kcd target=2000`, if that is known."""
+        return self._rules_name
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
@@ -109,6 +116,12 @@ class RunConfig(BaseModel):
         return self
 
 
+def _unknown_key(typed: str, known: list[str]) -> str:
+    if typed in known:
+        return "this key belongs in another section; check its indentation"
+    return "unknown key; " + (key_hint(typed, known) or "the manual lists every key")
+
+
 def explain(error: ValidationError, name: str, *models: type[BaseModel], within: str = "") -> FarkleError:
     """Turn a validation error into one line. A misspelt key is reported first, since it often causes the rest."""
     fault = min(error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "invalid_key"))
@@ -121,11 +134,7 @@ def explain(error: ValidationError, name: str, *models: type[BaseModel], within:
         keys.pop()
         message = "a number stands where a key should; between { and }, write numbers without a comma"
     elif fault["type"] == "extra_forbidden":
-        typed = str(fault["loc"][-1])
-        near = difflib.get_close_matches(typed.lower(), [*fields, "preset"], n=1)
-        message = "unknown key; " + (f"did you mean {near[0]}?" if near else "remove it")
-        if near == [typed]:
-            message = "this key belongs in another section; check its indentation"
+        message = _unknown_key(str(fault["loc"][-1]), [*fields, "preset"])
     elif fault["type"] == "missing":
         meaning = fields[keys[-1]].description if keys[-1] in fields else None
         message = "this key is required" + (f"; it is {meaning}" if meaning else "")
@@ -158,23 +167,28 @@ def names_a_config(source: str) -> bool:
 
 def load_config(source: str, changes: Changes | None = None, **overrides: Any) -> RunConfig:
     """Read a config file, a file of rules alone, the name of a ready run or a preset, or the run that began a table."""
-    name = source.lower()
+    name, rules_name = source.lower(), None
     if _is_table(source):
-        layout = Header.read(Location.of(source)).layout
-        content = {**layout.model_dump(mode="json", include={"rules", "players", "precision"}), "output": source}
+        header = Header.read(Location.of(source))
+        game = header.layout.model_dump(mode="json", include={"rules", "players", "precision"})
+        content, rules_name = {**game, "output": source}, header.rules_name
     elif _is_file(source):
         content = _read_yaml(_path(source), source)
+        if _path(source).is_file():  # a pipe has no name worth keeping
+            rules_name = os.fsencode(_path(source).name).decode(errors="replace")
     elif name in READY_RUNS:
         content = _read_yaml(READY_RUNS[name], source)
     elif name in PRESETS:
-        content = {"rules": name}
+        content, rules_name = {"rules": name}, name
     else:
         raise FarkleError(
             f"{source} is not a file, a table, a preset ({', '.join(PRESETS)}) or a ready run ({', '.join(READY_RUNS)})"
         )
     if not isinstance(content, dict):
         raise FarkleError(f"{source}: a config is a list of `key: value` lines, such as `rules: standard`")
-    return checked_config(content, source, changes, **overrides)
+    config = checked_config(content, source, changes, **overrides)
+    config._rules_name = rules_name and " ".join([rules_name, *written(changes or {})])
+    return config
 
 
 def _with_changes(content: dict[str, Any], changes: Changes) -> dict[str, Any]:

@@ -1,8 +1,7 @@
 """Read and write dice sets as people name them: `odd:2,pie`, weights such as `6-0-1-1-6-4`, `/` between seats."""
 
-import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from importlib import resources
 from itertools import groupby
@@ -10,15 +9,24 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from farkle.kernels.game import Die
+from farkle.kernels.game import MAX_DICE, Die
+from farkle.pipeline.hints import misspelt
 from farkle.pipeline.yaml_text import read_yaml
 
 MOST_OF_ONE_DIE = 99
 
 _BETWEEN_SEATS = r"\s*/\s*|\s+vs\.?\s+"
-# 2x odd, 2 odd; odd 2, odd2, odd (2); and for weights too, :2, =2, *2, x2
+_BETWEEN_DICE = r"[,;+\[\]]"
+_DASHES = r"[\u2010-\u2015\u2212]"  # what web pages and word processors have for a hyphen
+_FOR_ORDINARY = ("fair", "normal", "regular", "standard", "plain", "basic", "default")
+
+# 2x odd, 2 odd; odd 2, odd2, odd-2, odd (x2), odd 2x; and for weights too, :2, =2, *2, x2
 _COUNT_FIRST = re.compile(r"(?P<count>\d+)\s*[x*\u00d7 ]\s*(?P<die>[a-ik-z].*)")
-_COUNT_AFTER_NAME = re.compile(r"(?P<die>[a-z]\D*?)(?:\sx)?[\s:=*\u00d7(]*(?P<count>\d+)\)?")
+_COUNT_AFTER_NAME = re.compile(
+    r"(?P<die>[a-z]\D*?(?<=[a-z'\u2019]))"
+    r"(?:-| - |[\s:=*x\u00d7(]*)"  # any other hyphen is a minus sign
+    r"(?P<count>\d+)\s?[x\u00d7]?\)?"
+)
 _COUNT_AFTER_WEIGHTS = re.compile(r"(?P<die>[-\d].*?)\s*[:=*x\u00d7]\s*(?P<count>\d+)")
 _OWN_WEIGHTS = re.compile(r"(?P<weights>[-\d][-\d.% ]*?)\s*(?P<joker>j|joker)?")
 
@@ -46,15 +54,22 @@ def _plain(name: str) -> str:
     return "".join(word.removesuffix("s") for word in words if word not in ("the", "die", "dice", "of"))
 
 
+def _hint(typed: str, names: dict[str, str]) -> str:
+    """Suggest the dice whose names were misspelt or cut short. `names` has each die by its plain spellings."""
+    begun = [spelling for spelling in names if len(typed) > 2 and spelling.startswith(typed)]
+    near = sorted({names[spelling] for spelling in [*misspelt(typed, names), *begun]})
+    return f"the nearest is {' or '.join(near)}" if near else "`farkle rules dice` lists them"
+
+
 def _from_catalogue(typed: str) -> Die:
     names = {_plain(spelling): name for name, listed in catalogue().items() for spelling in (listed.title, name)}
+    names |= dict.fromkeys(_FOR_ORDINARY, "ordinary")
     if re.search(r"\d", typed):
         raise ValueError(
             f"cannot read {typed[:40]!r}; put commas between dice and a count after a colon, like odd:2,pie"
         )
     if not (name := names.get(_plain(typed))):
-        (nearest,) = difflib.get_close_matches(_plain(typed), names, n=1, cutoff=0)
-        raise ValueError(f"{typed[:40]!r} is no die; the nearest is {names[nearest]}")
+        raise ValueError(f"{typed[:40]!r} is no die; {_hint(_plain(typed), names)}")
     return Die(name=name, weights=catalogue()[name].weights, joker=catalogue()[name].joker)
 
 
@@ -78,7 +93,8 @@ def _read_die(text: str) -> Die:
 def read_dice(text: str) -> list[Die]:
     """Read a list of dice, such as `odd:2, Pie die, 6-0-1-1-6-4`."""
     dice = []
-    for item in filter(None, (" ".join(part.split()) for part in re.split(r"[,;+\[\]]", text.lower()))):
+    parts = re.split(_BETWEEN_DICE, re.sub(_DASHES, "-", text.lower()))
+    for item in filter(None, (" ".join(part.split()) for part in parts)):
         forms = (form.fullmatch(item) for form in (_COUNT_FIRST, _COUNT_AFTER_NAME, _COUNT_AFTER_WEIGHTS))
         counted = next(filter(None, forms), None)
         die, count = _read_die(counted["die"] if counted else item), int(counted["count"][:9]) if counted else 1
@@ -103,12 +119,29 @@ def _is_a_whole_set(item: Any) -> bool:
     return isinstance(item, list | tuple) or (isinstance(item, str) and "," in item)
 
 
+def _require_one_reading(items: Sequence[Any]) -> None:
+    """Refuse a list of dice that could as well have a set for each seat: two of any kind, or more that are alike."""
+    sets = list(map(_read_set, items))
+    for_two_seats = len(sets) == 2
+    alike_for_more_seats = len(sets) > 2 and len(sets[0]) > 1 and all(dice == sets[0] for dice in sets)
+    fit_in_one_set = sum(map(len, sets)) <= MAX_DICE  # if not, the rules refuse them
+    if (for_two_seats or alike_for_more_seats) and fit_in_one_set:
+        written = [written_dice(dice) for dice in sets]
+        raise ValueError(
+            f"this list is ambiguous; write {','.join(written)} to give everybody all of these dice,"
+            f" or {'/'.join(written)} to give each seat its own"
+        )
+
+
 def read_dice_sets(given: Any) -> list[list[Die]]:
     """Read the key `dice_sets`: a line of text, a list of dice, or a list with a set for each seat."""
     if isinstance(given, str):
         given = [[text] for text in re.split(_BETWEEN_SEATS, given.lower())]
-    is_by_seat = isinstance(given, list | tuple) and any(map(_is_a_whole_set, given))
-    return list(map(_read_set, given if is_by_seat else [given]))
+    if isinstance(given, list | tuple):
+        if any(map(_is_a_whole_set, given)):
+            return list(map(_read_set, given))
+        _require_one_reading(given)
+    return [_read_set(given)]
 
 
 def written_dice(dice: Iterable[Die]) -> str:

@@ -29,6 +29,8 @@ def sets(given):
         "odd x2 + devil\u2019s head / lucky",
         "odd 2, devils-head/lucky1",
         "odd (2); devils-head=1/[lucky]",
+        "Odd die (x2), devils-head 1x / lucky (1\u00d7)",
+        "odd 2x, devil\u2019s\u2011head - 1, fair / lucky-1, Normal dice x5",
         ["odd:2,devils-head", "lucky"],
         [[{"odd": 2, "devils-head": 1}], ["lucky"]],
         [["odd", "odd", "Devils Head"], ["lucky"]],
@@ -39,6 +41,11 @@ def test_sets_as_people_type_them(given):
     assert sets(given) == "odd:2,devils-head,ordinary:3/lucky,ordinary:5"
 
 
+def test_a_list_with_one_reading_is_everybodys_dice():
+    assert sets(["odd:2", "pie", "lucky"]) == sets([["odd:2", "pie", "lucky"]]) == "odd:2,pie,lucky,ordinary:2"
+    assert sets(["odd"] * 3) == "odd:3,ordinary:3"
+
+
 def test_every_die_of_the_catalogue_is_found_by_its_name_and_its_title():
     listed = farkle("rules", "dice", "--json").json["dice"]
     assert (len(listed), sum(die["disputed"] for die in listed.values())) == (43, 9)
@@ -47,7 +54,13 @@ def test_every_die_of_the_catalogue_is_found_by_its_name_and_its_title():
 
 
 @pytest.mark.parametrize(
-    "die", ["6-0-1-1-6-2", "37.5%-0%-6.25%-6.25%-37.5%-12.5%", {"weights": [37.5, 0, 6.25, 6.25, "37.5", 12.5]}]
+    "die",
+    [
+        "6-0-1-1-6-2",
+        "6\u20130\u20131\u20131\u20136\u20132",
+        "37.5%-0%-6.25%-6.25%-37.5%-12.5%",
+        {"weights": [37.5, 0, 6.25, 6.25, "37.5", 12.5]},
+    ],
 )
 def test_weights_are_whole_numbers_or_percentages(die):
     assert sets([die]) == "6-0-1-1-6-2,ordinary:5"
@@ -57,6 +70,15 @@ def test_weights_are_whole_numbers_or_percentages(die):
     ("given", "words"),
     [
         ("favorible", "the nearest is favourable"),
+        ("painter", "the nearest is painted or painter-b or painter-g or painter-r"),
+        ("loaded", "`farkle rules dice` lists them"),
+        ("odd:-1", "cannot read 'odd:-1'"),
+        ("odd \u22121", "cannot read 'odd -1'"),
+        ("odd:.5", "cannot read 'odd:.5'"),
+        ("[odd:2, lucky:2]", "write odd:2,lucky:2 to give everybody all of these dice, or odd:2/lucky:2 to give each"),
+        ("[{odd: 2}, lucky]", "ambiguous"),
+        ("[odd:2, odd:2, odd:2]", "ambiguous"),
+        ("[odd:6, pie:6]", "write odd:6/pie:6"),
         ("odd:2 pie:2", "put commas between dice"),
         ("odd:2.5", "cannot read"),
         ("odd:7", "a set has 6 dice, not 7"),

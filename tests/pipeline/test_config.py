@@ -44,7 +44,7 @@ def test_scoring_merges_with_the_presets_key_by_key(tmp_path):
 
 
 def test_a_file_of_rules_alone_is_a_config(tmp_path):
-    assert loaded(tmp_path, "preset: kcd\ntarget: 4000\n") == load_config("kcd")
+    assert loaded(tmp_path, "preset: kcd\ntarget: 4000\n").model_dump() == load_config("kcd").model_dump()
 
 
 def test_ready_runs():
@@ -55,6 +55,11 @@ def test_ready_runs():
 @pytest.mark.parametrize(
     ("content", "words"),
     [
+        (
+            "rules: {preset: standard, scoring: {three_ones: 1000}}",
+            ["three_ones", "did you mean triples? It takes six"],
+        ),
+        ("rules: {preset: standard, scoring: {large_straight: 750}}", ["the manual lists every key"]),
         ("rules: {preset: standard, traget: 5000}", ["rules.traget", "did you mean target"]),
         ("rules: {preset: standard, scoring: {stright: 50}}", ["rules.scoring.stright", "straight"]),
         ("rules: standard\ntarget: 5000", ["target", "another section"]),
@@ -199,7 +204,7 @@ def test_low_scores_are_not_taken_for_thousands():
     assert read_scores("-500,0") == (-500, 0)
 
 
-@pytest.mark.parametrize("text", ["4,200,6,100", "10,000,500", "4.200,6.100"])
+@pytest.mark.parametrize("text", ["4,200,6,100", "10,000,500", "4.200,6.100", "1000, 50,100", "100,500 0"])
 def test_ambiguous_scores_are_refused(text):
     with pytest.raises(FarkleError, match="thousands"):
         read_scores(text)

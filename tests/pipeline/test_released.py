@@ -5,9 +5,8 @@ import tarfile
 
 import pytest
 import xarray
-from support.commands import ROOT, farkle
+from support.commands import ROOT, farkle, share_compiled_code
 
-from farkle.kernels.compile.codecache import cache_folder
 from farkle.kernels.game.position import Seat
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.places import default_place
@@ -52,7 +51,7 @@ def old_cache(tmp_path, monkeypatch):
     """Give a cache that holds two of the samples, under the names that release 0.1.0 gave them there."""
     tables = tmp_path / "cache/tables"
     tables.mkdir(parents=True)
-    (tmp_path / "cache/code").symlink_to(cache_folder() / "code")
+    share_compiled_code(tables.parent)
     monkeypatch.setenv("FARKLE_CACHE", str(tables.parent))
     for config in (tmp_path / "three.yaml", tmp_path / "penalty.yaml"):
         config.write_text(re.sub("output: .*", "", config.read_text()))

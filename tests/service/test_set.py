@@ -7,7 +7,7 @@ from contextlib import closing
 
 import pytest
 import typer
-from support.commands import attempt, farkle, refusal
+from support.commands import attempt, farkle, refusal, words_of
 
 from farkle.cli.main import app
 from farkle.pipeline.changes import read_changes, written
@@ -21,7 +21,7 @@ def options(*changes):
 
 
 def suggested(text):
-    return shlex.split(text.rpartition("with: farkle ")[2])
+    return words_of(text.rpartition("with: farkle ")[2])
 
 
 def commands_of(group):
@@ -52,9 +52,8 @@ def test_changes_give_what_the_same_keys_in_a_file_would(tmp_path):
         "scoring.triples=[50,100,150,200,250,300]",
     )
     farkle("rules", "init", tmp_path / "written.yaml", *changes)
-    assert load_config(str(tmp_path / "written.yaml")) == load_config(
-        str(tmp_path / "house.yaml"), output=None, players=2, precision="double"
-    )
+    changed = load_config(str(tmp_path / "house.yaml"), output=None, players=2, precision="double")
+    assert load_config(str(tmp_path / "written.yaml")).model_dump() == changed.model_dump()
     assert farkle("rules", "show", "kcd", *options("target=300"), "--json").json["rules"]["target"] == 300
 
 
@@ -64,6 +63,10 @@ def test_changes_give_what_the_same_keys_in_a_file_would(tmp_path):
         ("target", "--set 'target' is no change"),
         ("target=", "like target=2000"),
         ("traget=2000", "did you mean target?"),
+        ("scoring.three_ones=1000", "did you mean scoring.triples? It takes six values"),
+        ("three_of_a_kind=1000", "did you mean scoring.triples?"),
+        ("scoring.two_pairs=500", "no rule; `farkle rules init`"),
+        ("max_bank=500", "no rule; `farkle rules init`"),
         ("straight=1000", "did you mean scoring.straight?"),
         ("players=3", "is no rule"),
         ("target.x=1", "is no rule"),

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from typing import NamedTuple
 import pytest
 
 from farkle.cli.main import run
+from farkle.kernels.compile.codecache import cache_folder
 
 ROOT = Path(__file__).parents[2]
 
@@ -71,6 +73,17 @@ def spawn(*arguments, **options):
     """Start a command in a process of its own."""
     command = [sys.executable, "-m", "farkle", *map(str, arguments)]
     return subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE, text=True, **options)
+
+
+def words_of(command):
+    """Split a command that a message suggests. On Windows a backslash is part of a path, and escapes nothing."""
+    return shlex.split(command.replace("\\", "\\\\") if os.name == "nt" else command)
+
+
+def share_compiled_code(cache):
+    """Spare another cache folder from compiling again, except on Windows, where links need privileges."""
+    if os.name != "nt":
+        (cache / "code").symlink_to(cache_folder() / "code")
 
 
 def write_config(folder, **config):

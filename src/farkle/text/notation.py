@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 from farkle.game.checks import checked, hand_with, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, DiceSet, Offer, Rules, face_text, kind_of, read_points, require_seats
+from farkle.kernels.game import MAX_SEATS, STEP, DiceSet, Offer, Rules, face_text, kind_of, read_points, require_seats
 from farkle.pipeline.dice_names import read_dice, written_dice
 
 _BRACKETS_AND_QUOTES = r"""[\[\](){}<>"'\u2018\u2019\u201c\u201d]"""
@@ -36,21 +36,31 @@ def read_count(text: str, field: str) -> int:
         raise FarkleError(f"`{field}` {text[:30]!r} is no count; write it like 10000 or 10,000", field=field) from None
 
 
+def _could_be_scores(part: str) -> bool:
+    """Say whether each number between these commas could be a score by itself, as in 50,100 but not in 4,200."""
+    return all(re.fullmatch("0|-?[1-9][0-9]{0,8}", number) and int(number) % STEP == 0 for number in part.split(","))
+
+
+def _marks_thousands(head: str, tail: str) -> bool:
+    """Say whether the comma between two numbers can only mark thousands, since a real score is a multiple of 50."""
+    is_no_score = re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
+    return bool(re.fullmatch("[0-9]{3}", tail) and (tail[0] == "0" or is_no_score))
+
+
 def read_scores(text: str, field: str = "scores") -> tuple[int, ...]:
     """Read `4200,6100`. Commas may mark thousands where something else parts the scores: `4,200 6,100`."""
     parts = re.split(r"\s*[;/]\s*|\s*,\s+|\s+,?", _unbracketed(text))
     if len(parts) == 1:
         parts = parts[0].split(",")
-        # A real score is a multiple of 50, so `4,200` as two scores can only be a thousands mark.
-        for head, tail in pairwise(parts):
-            if re.fullmatch("[0-9]{3}", tail) and (
-                tail[0] == "0" or re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
-            ):
-                raise FarkleError(
-                    f"`{field}` {text} is ambiguous: its commas could part scores or mark thousands;"
-                    " write it like 4200,6100",
-                    field=field,
-                )
+        is_ambiguous = any(_marks_thousands(head, tail) for head, tail in pairwise(parts))
+    else:
+        with_commas = [part for part in parts if "," in part]
+        is_ambiguous = bool(with_commas) and all(map(_could_be_scores, with_commas))
+    if is_ambiguous:
+        raise FarkleError(
+            f"`{field}` {text} is ambiguous: its commas could part scores or mark thousands; write it like 4200,6100",
+            field=field,
+        )
     return tuple(read_total(part, field) for part in parts)
 
 
