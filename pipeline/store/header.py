@@ -80,6 +80,8 @@ class Header(BaseModel):
     residuals: list[float] = []  # under a penalty: the `change` of each sweep before the present one
     last_sweep: bool = False  # under a penalty: the present sweep is the last
     pace: Pace | None = None
+    rules_name: str | None = None  # what the user who began the table called its rules
+    farkle_version: str | None = None  # that solved the latest depth; None in a table from before this was noted
 
     @property
     def complete(self) -> bool:

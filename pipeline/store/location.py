@@ -4,11 +4,12 @@ import hashlib
 import json
 import os
 import re
+import sys
 import time
 import uuid
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -121,6 +122,7 @@ class Location:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
+                _empty_the_drives_cache(file.fileno())
             _once_free(lambda: partial.replace(target))
         finally:
             partial.unlink(missing_ok=True)
@@ -172,6 +174,18 @@ def _sync(path: Path, mode: int) -> None:
         os.fsync(descriptor)
     finally:
         os.close(descriptor)
+
+
+def _empty_the_drives_cache(descriptor: int) -> None:
+    """On macOS, make all that was synced so far outlast a power cut. There fsync only hands it to the drive.
+
+    This is slow and covers the whole drive, so it is done for the file that commits some chunks, not for each chunk.
+    """
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # network shares and some outside drives lack it, and fsync is all that they offer
+            fcntl.fcntl(descriptor, fcntl.F_FULLFSYNC)
 
 
 def _group_key(group: str) -> str:

@@ -12,6 +12,7 @@ from farkle.pipeline.store.errors import MissingTableError
 from farkle.pipeline.store.header import Checkpoint, Header, Pace
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import PARTIAL_FILE, Location
+from farkle.pipeline.version import farkle_version
 
 
 @dataclass
@@ -37,7 +38,8 @@ class Writer:
         """Record the next depth, whose chunks must be durable."""
         self._require_held()
         found.write(self.location, self.header.layout, self.header.sweep, self.header.depths_done)
-        self.commit(depths_done=self.header.depths_done + 1, tally=self.header.tally.plus(found.tally), pace=pace)
+        tally = self.header.tally.plus(found.tally)
+        self.commit(depths_done=self.header.depths_done + 1, tally=tally, pace=pace, farkle_version=farkle_version())
 
 
 def _differences(stored: dict[str, Any], wanted: dict[str, Any]) -> Iterator[str]:
@@ -69,12 +71,12 @@ def existing_header(location: Location, wanted: Layout) -> Header | None:
 
 
 @contextmanager
-def open_for_writing(location: Location, wanted: Layout) -> Iterator[Writer]:
+def open_for_writing(location: Location, wanted: Layout, rules_name: str | None = None) -> Iterator[Writer]:
     """Claim a table, creating it if need be. An existing one keeps its sizes, since its bytes depend on them."""
     existing_header(location, wanted)  # before the claim, which would leave a file in a stranger's folder
     with claim(location) as is_held:
         header = existing_header(location, wanted)
-        writer = Writer(location, header or Header(layout=wanted), is_held)
+        writer = Writer(location, header or Header(layout=wanted, rules_name=rules_name), is_held)
         if header is None:
             writer.commit()
         location.remove_partial_files()

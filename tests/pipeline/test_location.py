@@ -1,10 +1,12 @@
 """A table's folder or URL, and what else may lie in it."""
 
-import nturl2path
+import os
+import sys
 import threading
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from types import SimpleNamespace
 
 import fsspec
 import pytest
@@ -16,6 +18,10 @@ from farkle.pipeline.store import Location, location, urls
 TINY = ["kcd", "--set", "target=300"]
 
 
+WITH_POSIX_PATHS = pytest.mark.skipif(os.name == "nt", reason="it writes a path as it is outside Windows")
+
+
+@WITH_POSIX_PATHS
 @pytest.mark.parametrize("start", ["local://", "file://", "file://localhost"])
 def test_a_url_on_this_machine_is_a_folder(start, tmp_path):
     assert Location.of(f"{start}{tmp_path}/t.zarr").folder == tmp_path / "t.zarr"
@@ -23,10 +29,12 @@ def test_a_url_on_this_machine_is_a_folder(start, tmp_path):
 
 def test_a_file_url_is_read_as_python_writes_it(tmp_path, monkeypatch):
     assert Location.of((tmp_path / "my tables").as_uri()).folder == tmp_path / "my tables"
+    nturl2path = pytest.importorskip("nturl2path")  # deprecated since Python 3.14
     monkeypatch.setattr(urls, "url2pathname", nturl2path.url2pathname)  # the one that Windows has
     assert urls.local_path("file:///C:/x/t.zarr") == r"C:\x\t.zarr"
 
 
+@WITH_POSIX_PATHS
 def test_a_home_folder_that_does_not_exist_gets_one_line():
     assert "~nobody-here/t.zarr" in refusal("solve", *TINY, "--output", "~nobody-here/t.zarr")
 
@@ -48,6 +56,22 @@ def test_a_file_that_windows_holds_for_a_reader_is_replaced_once_free(tmp_path, 
     assert [file.read_bytes() for file in tmp_path.iterdir()] == [b"new"]
 
 
+@pytest.mark.parametrize("is_offered", [True, False])
+def test_on_macos_the_drive_is_flushed_before_a_file_commits(is_offered, tmp_path, monkeypatch):
+    asked = []
+
+    def fcntl(descriptor, request):
+        asked.append((request, os.fstat(descriptor).st_size, (tmp_path / "zarr.json").exists()))
+        if not is_offered:
+            raise OSError("Operation not supported")
+
+    monkeypatch.setattr(location, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setitem(sys.modules, "fcntl", SimpleNamespace(fcntl=fcntl, F_FULLFSYNC="F_FULLFSYNC"))
+    Location.of(tmp_path).write("zarr.json", b"new")
+    assert asked == [("F_FULLFSYNC", 3, False)]
+    assert (tmp_path / "zarr.json").read_bytes() == b"new"
+
+
 class Folders(fsspec.AbstractFileSystem):
     """Stands for SFTP and the like: a file can be written only into a folder that exists."""
 
@@ -56,6 +80,7 @@ class Folders(fsspec.AbstractFileSystem):
     _open, ls, info, makedirs, rm = _disk._open, _disk.ls, _disk.info, _disk.makedirs, _disk.rm
 
 
+@WITH_POSIX_PATHS
 def test_a_store_with_real_folders(tmp_path, monkeypatch):
     fsspec.register_implementation("folders", Folders, clobber=True)
     monkeypatch.setattr("farkle.pipeline.store.claims.HEARTBEAT_SECONDS", 0.2)

@@ -4,7 +4,7 @@ import dask.array
 import numpy as np
 import xarray
 
-from farkle.pipeline.store import StoredTable, coordinates
+from farkle.pipeline.store import Header, StoredTable, coordinates
 
 
 def labelled(table: StoredTable) -> xarray.DataArray:
@@ -20,4 +20,6 @@ def labelled(table: StoredTable) -> xarray.DataArray:
     labels = {name: list(labels) for name, labels in coordinates(layout) if name in spec.dimensions}
     # The rules are JSON text, since a netCDF file cannot hold a dict.
     attributes = {"rules": layout.rules.model_dump_json(), "players": layout.players, "precision": layout.precision}
+    if version := Header.read(table.location).farkle_version:
+        attributes["farkle_version"] = version
     return xarray.DataArray(values, labels, spec.dimensions, "win", attributes)

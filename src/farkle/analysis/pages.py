@@ -14,6 +14,7 @@ from farkle.kernels.game import STEP, Rules, ending_of, hands_of, legal_holds
 from farkle.kernels.solve.solitaire import offers_for_points
 from farkle.pipeline.stages.verify import Certificate
 from farkle.pipeline.store import Header
+from farkle.pipeline.version import farkle_version
 from farkle.strategies import card as cards
 from farkle.text.phrases import percent
 from farkle.text.rules import scoring_table, sentences
@@ -25,7 +26,9 @@ _TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("farkle.analysis", "."), autoescape=True, undefined=jinja2.StrictUndefined
 )
 _TEMPLATES.filters |= {"percent": percent, "points": "{:,}".format}
-_TEMPLATES.globals |= {function.__name__: function for function in (scoring_table, sentences, ending_of, hands_of)}
+_TEMPLATES.globals |= {
+    function.__name__: function for function in (scoring_table, sentences, ending_of, hands_of, farkle_version)
+}
 
 
 def _example(card: cards.Card) -> dict[str, object] | None:

@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
-from typer import Argument, Option
+from typer import Argument, Context, Option
+from typer.core import TyperGroup, TyperOption
 
 Config = Annotated[
     str, Argument(metavar="CONFIG", help="A YAML run config, a ready run, a preset, or a table to go on with.")
@@ -38,3 +39,19 @@ Seed = Annotated[int | None, Option(min=0, help="The same seed gives the same di
 def flag_of(field: str) -> str:
     """Spell a Python name, such as on_board, as its option."""
     return f"--{field.replace('_', '-')}"
+
+
+class WithPlainFlags(TyperGroup):
+    """The commands, with no `<bool>` after a flag in their help: typer writes one, as if the flag took a value."""
+
+    def __init__(self, *arguments: Any, **settings: Any) -> None:
+        super().__init__(*arguments, **settings)
+        _make_flags_plain(self)
+
+
+def _make_flags_plain(command: Any) -> None:
+    for option in command.get_params(Context(command)):
+        if isinstance(option, TyperOption) and option.is_flag:
+            option.metavar = ""
+    for inner in getattr(command, "commands", {}).values():
+        _make_flags_plain(inner)

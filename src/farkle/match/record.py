@@ -15,6 +15,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
 from farkle.match.players import Player
 from farkle.pipeline.folders import data_folder, is_system_file
+from farkle.pipeline.version import farkle_version
 
 FORMAT: Final = "farkle-game"
 FORMAT_VERSION: Final = 2
@@ -30,7 +31,9 @@ class Heading(BaseModel):
     format: Literal["farkle-game"] = FORMAT
     format_version: int = FORMAT_VERSION
     started: datetime = Field(default_factory=lambda: datetime.now(UTC))
+    farkle_version: str | None = None  # that began the game; None in one from before this was noted
     rules: Rules
+    rules_name: str | None = None  # what the player called them, such as family.yaml
     players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: int | None = None
     real_dice: bool = False
@@ -102,6 +105,7 @@ class Record:
 
     @classmethod
     def create(cls, heading: Heading, path: Path | None = None) -> Self:
+        heading = heading.model_copy(update={"farkle_version": farkle_version()})
         path = path or games_folder() / f"{new_game_name()}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
