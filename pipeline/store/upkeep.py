@@ -1,15 +1,13 @@
 """Check that a table's files are all there, and remove a table."""
 
-import re
 from contextlib import suppress
 
 from farkle.pipeline.folders import is_system_file
+from farkle.pipeline.store.arrays import skeleton
 from farkle.pipeline.store.claims import LOCK_KEY, claim
 from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import Location
-
-_PART_OF_A_TABLE = re.compile(r"win|final_round|checkpoints|offers|banked_from|dice|mover|seat|(score|farkles)_\d")
 
 
 def require_every_file(location: Location, layout: Layout, listed: dict[str, int]) -> None:
@@ -22,12 +20,19 @@ def require_every_file(location: Location, layout: Layout, listed: dict[str, int
             raise DamagedTableError(location, f"{key} is missing")
 
 
-def remove_table(location: Location) -> list[str]:
+def _parts(location: Location, layout: Layout | None) -> set[str]:
+    """Name a table's arrays and groups: by its layout, or if that is lost by their own metadata."""
+    if layout:
+        return {key.partition("/")[0] for key in skeleton(layout)}
+    return {name for name in location.names() if location.has(f"{name}/zarr.json")}
+
+
+def remove_table(location: Location, layout: Layout | None) -> list[str]:
     """Remove a table's own files, unless a run is writing it. Returns the names of the others, which stay."""
     work, lock = LOCK_KEY.split("/")
     with claim(location):
         location.remove_partial_files()
-        for name in filter(_PART_OF_A_TABLE.fullmatch, location.names()):
+        for name in _parts(location, layout) - {work}:
             location.remove(name)
         for name in set(location.names(work)) - {lock}:
             location.remove(f"{work}/{name}")

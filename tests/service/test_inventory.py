@@ -1,11 +1,10 @@
 """Where tables go, how they are found again, and `farkle tables`."""
 
-import shlex
 import shutil
 from pathlib import Path
 
 import pytest
-from support.commands import copy_of, farkle, refusal, write_config
+from support.commands import copy_of, farkle, refusal, share_compiled_code, words_of, write_config
 
 from farkle.kernels.compile.codecache import cache_folder
 from farkle.match.record import games_folder
@@ -60,8 +59,8 @@ def test_an_unfinished_table_is_finished_by_its_place_and_not_begun_again(tmp_pa
     (command,) = {
         refusal(*QUESTION, *way).partition("with: farkle ")[2] for way in (RULES, ["--table", tmp_path / "table.zarr"])
     }
-    assert shlex.split(command) == ["solve", str(tmp_path / "table.zarr")]
-    said = farkle(*shlex.split(command)).err
+    assert words_of(command) == ["solve", str(tmp_path / "table.zarr")]
+    said = farkle(*words_of(command)).err
     assert "Skipped enumerate" in said
     assert "block_size" not in said
     farkle(*QUESTION, *RULES)
@@ -89,7 +88,7 @@ def test_a_second_solve_of_a_game_mentions_the_first(table, tmp_path):
 
 def test_a_question_is_answered_where_our_folders_cannot_be_written(tmp_path, monkeypatch):
     (tmp_path / "file").touch()
-    (tmp_path / "code").symlink_to(cache_folder() / "code")
+    share_compiled_code(tmp_path)
     (tmp_path / "tables").touch()
     monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
     assert f"into {data_folder()}" in farkle("odds", "--scores", "0,0", *RULES).err
@@ -141,15 +140,38 @@ def test_a_forgotten_table_stays_where_it_is(table):
 
 def test_a_removed_table_leaves_nothing(table):
     (table / ".DS_Store").touch()
-    farkle("tables", "remove", *RULES[1:], "--players", 3)
+    farkle("tables", "remove", write_config(table.parent, **TINY_THREE))
     assert not table.exists()
     assert not list(data_folder().glob("*/*"))
 
 
 def test_removing_a_table_keeps_the_users_files(table):
     (table / "notes.txt").write_text("mine")
-    assert "notes.txt" in farkle("tables", "remove", table).out
-    assert [file.name for file in table.iterdir()] == ["notes.txt"]
+    (table / "dice").mkdir()  # other games' tables have an array of this name
+    assert "dice, notes.txt" in farkle("tables", "remove", table).out
+    assert {file.name for file in table.iterdir()} == {"dice", "notes.txt"}
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        {"precision": "single", "output": "runs/trial.zarr"},
+        {"output": "runs/trial.zarr"},
+        {"output": None},
+        {"precision": "single", "output": "table.zarr"},
+    ],
+)
+def test_a_config_removes_no_table_but_the_one_that_it_solves_to(keys, table, monkeypatch):
+    monkeypatch.chdir(table.parent)
+    said = refusal("tables", "remove", write_config(table.parent, **TINY_THREE, **keys))
+    assert said.endswith(f"name its place: {table}")
+    assert [entry["state"] for entry in listed(table)] == ["complete"]
+
+
+def test_a_preset_removes_its_table_in_our_own_folder_and_no_other(table):
+    own = Path(shutil.copytree(table, default_place(load_config("kcd", {"target": 300}, players=3))))
+    farkle("tables", "remove", *RULES[1:], "--players", 3)
+    assert (own.exists(), table.exists()) == (False, True)
 
 
 def test_what_is_no_table_or_busy_or_ambiguous_is_not_removed(table, solved, tmp_path):
@@ -157,7 +179,7 @@ def test_what_is_no_table_or_busy_or_ambiguous_is_not_removed(table, solved, tmp
     farkle("tables", "add", copy_of(solved(**TINY_THREE), tmp_path / "other"))
     before = set(tmp_path.rglob("*"))
     assert "no table at" in refusal("tables", "remove", tmp_path / "mine")
-    assert "several tables" in refusal("tables", "remove", *RULES[1:], "--players", 3)
+    assert "nothing was removed" in refusal("tables", "remove", *RULES[1:], "--players", 3)
     with claim(Location.of(table)):
         assert "another farkle is writing" in refusal("tables", "remove", table)
     assert set(tmp_path.rglob("*")) == before

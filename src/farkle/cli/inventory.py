@@ -26,6 +26,7 @@ def _as_json(table: Listed) -> dict[str, object]:
     return {
         "table": str(table.location),
         **table.header.layout.model_dump(mode="json", include={"players", "rules", "precision"}),
+        **table.header.model_dump(include={"rules_name", "farkle_version"}),
         "bytes": table.bytes,
         "complete": _state(table) == "complete",
         "state": _state(table),
@@ -33,8 +34,11 @@ def _as_json(table: Listed) -> dict[str, object]:
 
 
 def _as_row(table: Listed) -> list[str]:
-    layout = table.header.layout
-    return [str(layout.players), size(table.bytes), _state(table), str(table.location), rules_in_short(layout.rules)]
+    layout, name = table.header.layout, table.header.rules_name
+    rules = rules_in_short(layout.rules)
+    if name and name != rules:
+        rules = f"{name} (the same as {rules})"  # a file may have been edited since, and have several tables
+    return [str(layout.players), size(table.bytes), _state(table), str(table.location), rules]
 
 
 @app.callback(invoke_without_command=True)
@@ -64,6 +68,6 @@ def forget(place: Annotated[str, typer.Argument(metavar="PLACE", help="The table
 
 @app.command()
 def remove(table: TablePlace, players: Players = None, changes: Set = None) -> None:
-    """Delete a table. Other files in its folder stay."""
+    """Delete the table at a place, or the one that a config solves to. Other files in its folder stay."""
     location, others = inventory.remove(table, players, read_changes(changes))
     print(f"Removed the table at {location}." + (f" Left there: {', '.join(sorted(others))}." if others else ""))

@@ -18,6 +18,7 @@ from farkle.pipeline.planning.places import (
 )
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.store import (
+    DamagedHeaderError,
     DamagedTableError,
     Header,
     Location,
@@ -132,19 +133,29 @@ def forget(place: str) -> Location:
     return location
 
 
-def _only_place(name: str, players: int | None, changes: Changes | None) -> Location:
-    if not names_a_config(name) and is_in_own_folder(place := Location.of(name)) and place.has("zarr.json"):
-        return place  # it is ours even if its header is damaged
-    first, *others = (found.location for found in named_tables(name, players, changes))
-    if others:
-        places = ", ".join(map(str, [first, *others]))
-        raise FarkleError(f"{name} has several tables; name one of {places}", field="table")
-    return first
+def _own_table(name: str, players: int | None, changes: Changes | None) -> Found:
+    """Find the table that a config solves to. Others of its game answer its questions, but are not its own."""
+    config = load_config(name, changes, players=players)
+    output, others = output_of(config), []
+    for found in named_tables(name, players, changes):
+        if found.location == output and found.header.layout.precision == config.precision:
+            return found
+        others.append(str(found.location))
+    raise FarkleError(
+        f"{name} has no {config.precision}-precision table of its own at {output}, so nothing was removed;"
+        f" to remove another table of this game, name its place: {', '.join(others)}",
+        field="table",
+    )
 
 
 def remove(name: str, players: int | None = None, changes: Changes | None = None) -> tuple[Location, list[str]]:
     """Remove one table. Returns its place, and the names of the files there that were not the table's and stay."""
-    location = _only_place(name, players, changes)
-    others = remove_table(location)
+    try:
+        location, header = (_own_table if names_a_config(name) else named_table)(name, players, changes)
+        others = remove_table(location, header.layout)
+    except DamagedHeaderError:
+        if names_a_config(name) or not is_in_own_folder(location := Location.of(name)):
+            raise
+        others = remove_table(location, None)  # it is ours, whatever it held
     remove_bookmarks(location)
     return location, others
