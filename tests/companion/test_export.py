@@ -1,8 +1,11 @@
 """What `farkle export` writes, and what it refuses to."""
 
+import errno
 import json
+import os
 import random
 import re
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -20,7 +23,8 @@ from farkle.kernels.game import FACES, opening_seats
 def test_standard_takes_at_most_2_mb_and_lacks_no_file(solved, tmp_path):
     told = farkle("export", tmp_path, "--table", solved(rules="standard").location, "--json").json
     sizes = {file.relative_to(tmp_path).as_posix(): file.stat().st_size for file in tmp_path.rglob("*.*")}
-    assert told == {"page": str(tmp_path / "index.html"), "rules": ["standard"], "bytes": sum(sizes.values())}
+    assert (told["page"], told["rules"]) == (str(tmp_path / "index.html"), ["standard"])
+    assert told["bytes"] == sum(sizes.values())
     assert told["bytes"] <= 2_000_000
     loaded = re.findall(r'(?:src|href)="(?!\./")([^"]+)"', (tmp_path / "index.html").read_text("utf-8"))
     kept_offline = json.loads(re.match(r"const RELEASE = (.*);", (tmp_path / "service-worker.js").read_text())[1])
@@ -83,3 +87,45 @@ def test_no_file_of_the_users_is_replaced_unasked(solved, tmp_path):
     (tmp_path / "companion/style.css").write_text("my colours")
     assert "style.css was edited" in refusal(*export)
     assert "name a folder" in refusal("export", tmp_path / "page.html")
+
+
+def files_in(folder):
+    return {file.relative_to(folder).as_posix(): file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def export_to(folder, target):
+    return ["export", folder, "--rules", "kcd", "--set", f"target={target}"]
+
+
+@pytest.mark.parametrize(("step", "name"), [("write_bytes", "service-worker.js"), ("replace", "offer.js")])
+def test_an_export_that_fails_leaves_the_earlier_one_whole(step, name, tmp_path, monkeypatch):
+    farkle(*export_to(tmp_path, 300))
+    earlier, works = files_in(tmp_path), getattr(Path, step)
+
+    def on_a_full_disk(path, given):
+        if name in path.name and "old" not in path.name:
+            if step == "write_bytes":
+                works(path, given[:10])
+            raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+        return works(path, given)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, step, on_a_full_disk)
+        said = refusal(*export_to(tmp_path, 350))
+    assert str(tmp_path) in said
+    assert f"{name}: No space left" in said
+    assert files_in(tmp_path) == earlier
+    farkle(*export_to(tmp_path, 350))
+
+
+def test_our_outdated_files_go_and_the_users_stay(tmp_path):
+    site, fresh = tmp_path / "site", tmp_path / "fresh"
+    farkle(*export_to(site, 300))
+    (site / "companion/copy.css").write_bytes((site / "companion/style.css").read_bytes())
+    farkle(*export_to(site, 350))
+    farkle(*export_to(fresh, 350))
+    assert files_in(site).keys() ^ files_in(fresh).keys() == {"companion/copy.css"}
+    (edited,) = (site / "companion/tables").iterdir()
+    edited.write_text("mine")
+    farkle(*export_to(site, 300))
+    assert edited.read_text() == "mine"

@@ -1,12 +1,13 @@
 """`farkle export`."""
 
+import json
 from pathlib import Path, PurePath
 from typing import Annotated
 
 from typer import Argument, Option
 
 from farkle.cli.options import Force, Json, Set
-from farkle.companion.site import PAGE, exported_files
+from farkle.companion.site import ASSETS, PAGE, SERVICE_WORKER, exported_files
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
 from farkle.pipeline.changes import read_changes
@@ -32,6 +33,15 @@ def _named(sources: list[tuple[str, Lookup]], *, changed: bool) -> dict[str, Loo
     return named
 
 
+def _earlier_assets(folder: Path) -> list[Path]:
+    """List the files of the export that is in a folder. Its service worker names them, to keep them offline."""
+    if not (folder / SERVICE_WORKER).is_file():
+        return []
+    worker = (folder / SERVICE_WORKER).read_bytes()
+    files = (path for path in (folder / ASSETS).rglob("*") if path.is_file())
+    return [path for path in files if json.dumps(path.relative_to(folder).as_posix()).encode() in worker]
+
+
 def export(
     folder: Annotated[Path, Argument(metavar="FOLDER", help="Where to write index.html and its files.")],
     rules: Annotated[
@@ -54,7 +64,8 @@ def export(
         sources.append((source, Lookup.of(watcher, None, source, changes=changed)))
     named = _named(sources, changed=bool(changed))
     files = exported_files({name: lookup.table_for(2) for name, lookup in named.items()})
-    write_outputs({folder / path: content for path, content in files.items()}, force=force)
+    contents = {folder / path: content for path, content in files.items()}
+    write_outputs(contents, force=force, earlier=_earlier_assets(folder))
     size = sum(map(len, files.values()))
     if as_json:
         print_json({"page": str(folder / PAGE), "rules": list(named), "bytes": size})

@@ -1,21 +1,26 @@
-"""Write pages and plots without overwriting anything of the user's.
+"""Write pages and plots, all or none, and without overwriting anything of the user's.
 
 The digest of every file written is noted in the data folder. A file with such a digest is untouched
 output, and may be replaced.
 """
 
 import hashlib
-from collections.abc import Iterable, Mapping
-from contextlib import suppress
+import shutil
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.folders import data_folder
 
 
-def _receipt(path: Path) -> Path:
+def _receipt(digest: str) -> Path:
+    return data_folder() / "written" / digest
+
+
+def _is_untouched_output(path: Path) -> bool:
     with path.open("rb") as file:
-        return data_folder() / "written" / hashlib.file_digest(file, "sha256").hexdigest()
+        return _receipt(hashlib.file_digest(file, "sha256").hexdigest()).exists()
 
 
 def require_replaceable(paths: Iterable[Path], *, force: bool) -> None:
@@ -23,20 +28,70 @@ def require_replaceable(paths: Iterable[Path], *, force: bool) -> None:
     for path in paths:
         if path.is_dir():
             raise FarkleError(f"{path} is a folder; choose another `output`", field="output")
-        if not force and path.is_file() and path.stat().st_size and not _receipt(path).exists():
+        if not force and path.is_file() and path.stat().st_size and not _is_untouched_output(path):
             raise FarkleError(
                 f"{path} was edited, or not written by farkle; choose another output, or replace it with `force`",
                 field="force",
             )
 
 
-def write_outputs(contents: Mapping[Path, bytes], *, force: bool) -> None:
-    """Write all of the files, or none if one may not be replaced."""
+@contextmanager
+def _naming(path: Path) -> Iterator[None]:
+    """Say which file a fault was met on, as the system does not when a disk fills."""
+    try:
+        yield
+    except OSError as error:
+        raise FarkleError(f"cannot write {path}: {error.strerror or error}; no file was changed") from None
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return path.with_name(f".{path.name}.farkle-{ending}")
+
+
+def _remove(path: Path) -> None:
+    with suppress(OSError):
+        path.unlink()
+
+
+def _replace_together(contents: Mapping[Path, bytes], outdated: list[Path]) -> None:
+    """Write each file under another name, and only then rename them all. A fault on the way undoes every step."""
+    with ExitStack() as undo:
+        for path, content in contents.items():
+            undo.callback(_remove, _beside(path, "new"))
+            with _naming(path):
+                path.parent.mkdir(parents=True, exist_ok=True)
+                _beside(path, "new").write_bytes(content)
+            with suppress(OSError):  # there may be no earlier file, and some disks keep no permissions
+                shutil.copymode(path, _beside(path, "new"))
+        for path in [*contents, *outdated]:
+            with _naming(path):
+                if path.exists():
+                    path.replace(_beside(path, "old"))
+                    undo.callback(_beside(path, "old").replace, path)
+                if path in contents:
+                    _beside(path, "new").replace(path)
+                    undo.callback(_remove, path)
+        undo.pop_all()
+    for path in [*contents, *outdated]:
+        _remove(_beside(path, "old"))
+
+
+def write_outputs(contents: Mapping[Path, bytes], *, force: bool, earlier: Iterable[Path] = ()) -> None:
+    """Write all of the files, or none if one may not be replaced or cannot be written.
+
+    `earlier` is the files of the output that this one replaces. Those that it lacks go, unless they were edited.
+    """
     require_replaceable(contents, force=force)
+    files = {}
     for path, content in contents.items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(content)
+        if path.exists() and not path.is_file():  # a device or a pipe, such as /dev/stdout
+            with _naming(path):
+                path.write_bytes(content)
+        else:
+            files[path.resolve() if path.is_symlink() else path] = content
+    _replace_together(files, [path for path in earlier if path not in contents and _is_untouched_output(path)])
+    for content in contents.values():
         with suppress(OSError):  # without its receipt, the file is only kept the next time
-            receipt = _receipt(path)
+            receipt = _receipt(hashlib.sha256(content).hexdigest())
             receipt.parent.mkdir(parents=True, exist_ok=True)
             receipt.touch()
