@@ -2,15 +2,18 @@
 
 import os
 import warnings
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
-from numbers import Real
+from numbers import Number
 from typing import TYPE_CHECKING, Any
 
+from farkle import arguments
 from farkle.advice import moves
 from farkle.advice.moves import Move, Odds
 from farkle.advice.successors import AnyTable
+from farkle.arguments import answer, each, optional, whole
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -42,6 +45,8 @@ class Table:
     """
 
     def __init__(self, lookup: Lookup) -> None:
+        if not isinstance(lookup, Lookup):
+            raise FarkleError("a Table is made by farkle.solve or farkle.open_table")
         self._lookup, self._table = lookup, lookup.table()
         self.rules: Rules = lookup.rules
         self.players: int = lookup.players
@@ -60,24 +65,26 @@ class Table:
         on_board: Sequence[bool],
         mover: int | None,
     ) -> TurnState:
-        if isinstance(scores, str):
-            raise FarkleError("give the scores as a list of numbers, like [4200, 6100]")
+        scores = each(whole, scores, "scores")
         if len(scores) != self.players and self.players > 2:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
         self._lookup.for_game(self.rules, len(scores))  # which refuses too few or too many
-        seats = seats_of(
-            self.rules, tuple(map(_whole, scores)), tuple(map(_whole, farkles)) or None, tuple(on_board) or None
+        counts, opened = (
+            optional(partial(each, whole), farkles, "farkles"),
+            optional(partial(each, answer), on_board, "on_board"),
         )
-        mover = mover_of(self.rules, len(seats), None if mover is None else _whole(mover))
+        seats = seats_of(self.rules, scores, counts or None, opened or None)
+        mover = mover_of(self.rules, len(seats), optional(whole, mover, "mover"))
         hand = hand_in(self.rules.for_seat(mover).dice_set)
-        return checked(TurnState(self.rules, seats, _whole(turn), hand, mover=mover))
+        return checked(TurnState(self.rules, seats, whole(turn, "turn"), hand, mover=mover))
 
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
         if against is None:
-            return lookup.table_to_answer(state, exact=exact)
+            return lookup.table_to_answer(state, exact=answer(exact, "exact"))
         from farkle.service.comparing import known_opponent
 
+        against = arguments.strategy(against, "against")
         if (against, lookup.players) not in self._opponents:
             self._opponents[against, lookup.players] = known_opponent(lookup, against)
         return self._opponents[against, lookup.players]
@@ -111,8 +118,9 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
-        state = self._state(scores, turn, lambda dice: hand_of_roll(_marks(roll, dice), dice), farkles, on_board, mover)
-        return moves.advise(self._table_for(state, exact, against), state, _marks(roll, state.dice_set)).moves
+        marks = partial(read_roll, _typed_roll(roll))
+        state = self._state(scores, turn, lambda dice: hand_of_roll(marks(dice), dice), farkles, on_board, mover)
+        return moves.advise(self._table_for(state, exact, against), state, marks(state.dice_set)).moves
 
     def advise_on_offer(
         self,
@@ -126,7 +134,7 @@ class Table:
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
         state = self._state(scores, 0, partial(_hand, None), (), (), mover)
-        state = checked(replace(state, offer=Offer(_whole(total), _hand(dice, state.dice_set))))
+        state = checked(replace(state, offer=Offer(whole(total, "total"), _hand(dice, state.dice_set))))
         return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
@@ -139,36 +147,39 @@ class Table:
         """The exact chance that the first strategy beats the second, from each seat."""
         from farkle.service.comparing import compared
 
-        return compared(self._lookup, first, second)
+        return compared(self._lookup, arguments.strategy(first, "first"), arguments.strategy(second, "second"))
 
     def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
         """Play games between two to eight strategies, in playing order."""
         from farkle.service.clusters import within_this_process
         from farkle.service.studies import simulated
 
-        return simulated(self._lookup, seats, _whole(games), seed, within_this_process())
-
-
-def _whole(number: float) -> int:
-    if not isinstance(number, Real) or number % 1:
-        raise FarkleError(f"{number!r} is not a whole number")
-    return int(number)
+        strategies = each(arguments.strategy, seats, "seats")
+        if seed is not None and (seed := whole(seed, "seed")) < 0:
+            raise arguments.wrong(seed, "seed", "a number from 0 up")
+        return simulated(self._lookup, strategies, whole(games, "games"), seed, within_this_process())
 
 
 def _hand(dice: int | str | Sequence[str] | None, dice_set: DiceSet) -> int:
     if dice is None:
         return dice_set.full
-    if isinstance(dice, Sequence):
-        return read_hand(dice if isinstance(dice, str) else ",".join(map(str, dice)), dice_set, "dice")
-    return read_hand(str(_whole(dice)), dice_set, "dice")
+    if isinstance(dice, str):
+        return read_hand(dice, dice_set, "dice")
+    if isinstance(dice, Number):
+        return read_hand(str(whole(dice, "dice")), dice_set, "dice")
+    return read_hand(",".join(each(arguments.text, dice, "dice")), dice_set, "dice")
 
 
-def _marks(roll: str | int | Sequence[int | None], dice_set: DiceSet) -> tuple[int, ...]:
-    if isinstance(roll, str | int):
-        return read_roll(str(roll), dice_set)
-    if strange := {_whole(face) for face in roll if face is not None} - set(FACES):
-        raise FarkleError(f"dice show 1 to 6, not {min(strange)}", field="roll")
-    return read_roll("".join("x" if face is None else str(int(face)) for face in roll), dice_set)
+def _typed_roll(roll: str | int | Sequence[int | None]) -> str:
+    """Write a roll as it is typed in a command."""
+    if isinstance(roll, str):
+        return roll
+    if isinstance(roll, Number):
+        return str(whole(roll, "roll"))
+    faces = each(partial(optional, whole), roll, "roll")
+    if strange := [face for face in faces if face is not None and face not in FACES]:
+        raise FarkleError(f"dice show 1 to 6, not {strange[0]}", field="roll")
+    return "".join("x" if face is None else str(face) for face in faces)
 
 
 class _Quiet(Watcher):
@@ -177,21 +188,25 @@ class _Quiet(Watcher):
 
 
 def _watcher(progress: bool) -> Watcher:
-    return Terminal() if progress else _Quiet()
+    return Terminal() if answer(progress, "progress") else _Quiet()
 
 
-def _changes(given: Changes | None) -> Changes | None:
-    if given is not None and not isinstance(given, Mapping):
-        raise FarkleError('give `set` as a dict, like {"target": 2000}', field="set")
-    return given
+@contextmanager
+def _reporting_system_errors() -> Iterator[None]:
+    """Raise a `FarkleError` for a path that cannot be used, as for any other fault that the user can put right."""
+    try:
+        yield
+    except OSError as error:
+        raise FarkleError(error) from error
 
 
 def _config(config: Config, changes: Changes | None, **overrides: Any) -> RunConfig:
     if isinstance(config, Mapping):
         return checked_config(dict(config), "the config", changes, **overrides)
-    return load_config(os.fspath(config), changes, **overrides)
+    return load_config(arguments.place(config, "config"), changes, **overrides)
 
 
+@_reporting_system_errors()
 def solve(
     config: Config = "standard",
     *,
@@ -210,14 +225,18 @@ def solve(
     from farkle.service.clusters import cluster_settings, within_this_process
     from farkle.service.solving import build
 
-    loaded = _config(config, _changes(set), players=players, output=None if output is None else os.fspath(output))
+    changes, players = optional(arguments.changes, set, "set"), optional(whole, players, "players")
+    workers, scheduler = optional(whole, workers, "workers"), optional(arguments.text, scheduler, "scheduler")
+    loaded = _config(config, changes, players=players, output=optional(arguments.place, output, "output"))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
     return open_table(str(build(loaded, settings, _watcher(progress)).location), progress=progress)
 
 
+@_reporting_system_errors()
 def open_table(
     place: str | os.PathLike[str], *, set: Changes | None = None, players: int | None = None, progress: bool = False
 ) -> Table:
     """Open a finished table by its folder or URL, or by the config that it was solved from."""
-    return Table(Lookup.of(_watcher(progress), os.fspath(place), None, players, _changes(set)))
+    changes, players = optional(arguments.changes, set, "set"), optional(whole, players, "players")
+    return Table(Lookup.of(_watcher(progress), arguments.place(place, "place"), None, players, changes))
