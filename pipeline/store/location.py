@@ -107,8 +107,8 @@ class Location:
             root, found = Path(path).as_posix() if self.folder else path, files.find(path, detail=True)
         return {name.removeprefix(f"{root}/"): file["size"] or 0 for name, file in found.items()}
 
-    def write(self, key: str, content: bytes) -> None:
-        """Replace a file whole or not at all, and durably."""
+    def write(self, key: str, content: bytes, *, commits: bool = False) -> None:
+        """Replace a file whole or not at all, and durably. One that `commits` vouches for those written before it."""
         if not self.folder:
             with self._at(key) as (files, path):
                 if has_folders(files):
@@ -122,7 +122,8 @@ class Location:
                 file.write(content)
                 file.flush()
                 os.fsync(file.fileno())
-                _empty_the_drives_cache(file.fileno())
+                if commits:
+                    _empty_the_drives_cache(file.fileno())
             _once_free(lambda: partial.replace(target))
         finally:
             partial.unlink(missing_ok=True)
@@ -157,7 +158,7 @@ class Location:
 
     def write_attributes(self, group: str, attributes: dict[str, Any]) -> None:
         """Write a zarr group's attributes, sealed with their digest."""
-        self.write(_group_key(group), group_metadata({**attributes, "digest": digest_of(attributes)}))
+        self.write(_group_key(group), group_metadata({**attributes, "digest": digest_of(attributes)}), commits=True)
 
     def read_attributes(self, group: str) -> dict[str, Any] | None:
         """Read a group's attributes, digest included: None if it is absent, and empty if it is unreadable."""

@@ -67,9 +67,9 @@ def test_on_macos_the_drive_is_flushed_before_a_file_commits(is_offered, tmp_pat
 
     monkeypatch.setattr(location, "sys", SimpleNamespace(platform="darwin"))
     monkeypatch.setitem(sys.modules, "fcntl", SimpleNamespace(fcntl=fcntl, F_FULLFSYNC="F_FULLFSYNC"))
-    Location.of(tmp_path).write("zarr.json", b"new")
-    assert asked == [("F_FULLFSYNC", 3, False)]
-    assert (tmp_path / "zarr.json").read_bytes() == b"new"
+    Location.of(tmp_path).write("note", b"commits nothing")
+    Location.of(tmp_path).write_attributes("", {"depths_done": 1})
+    assert asked == [("F_FULLFSYNC", (tmp_path / "zarr.json").stat().st_size, False)]
 
 
 class Folders(fsspec.AbstractFileSystem):
