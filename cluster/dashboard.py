@@ -24,7 +24,9 @@ class _Handler(web.RequestHandler):
     def get(self) -> None:
         run = self._scheduler.get_metadata([_PAGE], None)
         threads = self._scheduler.total_nthreads
-        self.write(self._template.render(run=run, threads=threads, **self._navigation))
+        # The figures outlast a driver that was killed, but its connection does not.
+        stopped = run and not run["complete"] and run["client"] not in self._scheduler.clients
+        self.write(self._template.render(run=run, stopped=stopped, threads=threads, **self._navigation))
 
 
 class _Unvisited(web.Application):
@@ -83,8 +85,9 @@ def _add_page(dask_scheduler: Scheduler) -> None:
 class DashboardPage(Watcher):
     """Shows a run's progress on the page, and passes it on to another watcher."""
 
-    def __init__(self, client: Client, header: Header, other: Watcher) -> None:
-        self._client, self._header, self._other = client, header, other
+    def __init__(self, client: Client, header: Header, other: Watcher, resume: str) -> None:
+        """`resume` is the command that the page offers once the run has stopped."""
+        self._client, self._header, self._other, self._resume = client, header, other, resume
         self._next_update = 0.0
         client.run_on_scheduler(_add_page)
 
@@ -101,4 +104,6 @@ class DashboardPage(Watcher):
         game = {"players": layout.players, "target": layout.rules.target, "precision": layout.precision}
         depths = {"depths_done": header.depths_done, "depths": layout.depths}
         sweeps = {"sweep": header.sweep.number if layout.rules.penalty else None, "residual": header.residual}
-        self._client.set_metadata([_PAGE], {**game, **depths, **sweeps, **header.tally.model_dump(), **figures})
+        state = {"client": self._client.id, "complete": header.complete, "resume": self._resume}
+        tally = header.tally.model_dump()
+        self._client.set_metadata([_PAGE], {**state, **game, **depths, **sweeps, **tally, **figures})

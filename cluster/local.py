@@ -9,7 +9,7 @@ from typing import Any
 
 import dask
 from dask.system import CPU_COUNT
-from distributed import Client, LocalCluster, Status, Worker
+from distributed import Client, LocalCluster, Nanny, Status, Worker
 
 from farkle.cluster.dashboard import start_on_first_visit
 from farkle.cluster.dask_settings import settings_hint, unless_changed
@@ -21,18 +21,29 @@ from farkle.pipeline.graph import task_name
 # A worker's own HTTP server would otherwise listen on the LAN address.
 _LOOPBACK = "127.0.0.1"
 _START_SECONDS = 120
+_CLOSE_SECONDS = 0.3
 # A contact address is some other scheduler's, and our workers would call it.
 _REQUIRED = {**RUN_DECIDES_THE_END, "distributed.scheduler.contact-address": None}
 # Ctrl-C reaches worker processes too, and each would print a traceback; the driver closes them.
 _IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 
 
-class _WorkerWithoutDashboard(Worker):
-    """dask gives a dashboard to every worker whose HTTP server has an address, and ours must have one."""
+class _LocalWorker(Worker):
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        options["dashboard"] = False  # dask gives one to every worker whose HTTP server has an address, as ours must
+        super().__init__(*arguments, **options)
+
+    async def close(self, *_arguments: Any, **options: Any) -> str | None:
+        """Close without waiting long for the running tasks, whose results nobody wants by now."""
+        closed: str | None = await super().close(**options | {"timeout": _CLOSE_SECONDS})
+        return closed
+
+
+class _LocalNanny(Nanny):
+    """Runs a `_LocalWorker` in a process of its own."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        options["dashboard"] = False
-        super().__init__(*arguments, **options)
+        super().__init__(*arguments, **options | {"worker_class": _LocalWorker})
 
 
 def split_cores(cores: int) -> tuple[int, int]:
@@ -54,11 +65,11 @@ def _require_workers(cluster: LocalCluster, hint: str) -> None:
 def local_client(settings: LocalSettings) -> Iterator[Client]:
     processes, threads = processes_and_threads(settings)
     # Workers in the driver's process need no port at all.
-    transport: dict[str, object] = {"protocol": "inproc://", "worker_class": _WorkerWithoutDashboard}
+    transport: dict[str, object] = {"protocol": "inproc://", "worker_class": _LocalWorker}
     if processes > 1:
         users = dask.config.get("distributed.worker.preload")
         preload = [_IGNORE_CTRL_C, *([users] if isinstance(users, str) else users)]
-        transport = {"protocol": "tcp://", "host": _LOOPBACK, "preload": preload}
+        transport = {"protocol": "tcp://", "host": _LOOPBACK, "preload": preload, "worker_class": _LocalNanny}
     host = settings.dashboard.rpartition(":")[0]
     config = {
         # Left to itself, dask would name the LAN address in the link.

@@ -6,6 +6,7 @@ into *windows*, each a graph of its own, so that the scheduler's load does not g
 
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError
 from contextlib import contextmanager
@@ -20,6 +21,7 @@ from distributed import Client, KilledWorker, as_completed
 from distributed.comm.core import CommClosedError
 
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline import shares
 from farkle.pipeline.progress import Progress, Watcher
 
 WINDOW_TASKS = 4096
@@ -65,6 +67,15 @@ class Runner:
     checks: list[Callable[[], None]] = field(default_factory=list)  # called while it waits; they raise to stop it
     has_workers: bool = True
 
+    def __post_init__(self) -> None:
+        # Each is the time, then a task's key and share. They arrive in another thread.
+        self._reports = deque[tuple[float, tuple[str, float]]](maxlen=WINDOW_TASKS)
+        self.client.subscribe_topic(shares.TOPIC, self._reports.append)
+
+    def threads(self) -> int:
+        """Count the tasks that can run at once, taking a cluster with no workers yet to have one thread."""
+        return max(int(sum(self.client.nthreads().values())), 1)
+
     def _look_for_workers(self) -> None:
         """Tell the user when the cluster has come to have no workers."""
         try:
@@ -75,8 +86,16 @@ class Runner:
             self.watcher.say("The cluster has no workers; the run goes on when one joins.")
         self.has_workers = found
 
-    def stream(self, tasks: Sequence[Task], wanted: Sequence[Task] = ()) -> Iterator[tuple[Task, Any]]:
-        """Run a graph, earlier tasks first. Yield each task, or each of `wanted`, with its result as it finishes."""
+    def stream(
+        self,
+        tasks: Sequence[Task],
+        wanted: Sequence[Task] = (),
+        partly_done: Callable[[Task, float], None] = lambda _task, _share: None,
+    ) -> Iterator[tuple[Task, Any]]:
+        """Run a graph, earlier tasks first. Yield each task, or each of `wanted`, with its result as it finishes.
+
+        `partly_done` hears what tasks tell their `share_reporter`, which may be after their results.
+        """
         given = {task.key: task for task in tasks}
         priorities = {key: -place for place, key in enumerate(given)}
         # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that began
@@ -86,19 +105,28 @@ class Runner:
         with annotate(priority=priorities.get):
             futures = self.client.get(graph, [task.key for task in wanted or tasks], sync=False)
         finished = as_completed(futures, loop=self.client.loop, with_results=True)
+        by_name = {str(task.key): task for task in tasks}
+
+        def pass_on_reports() -> None:
+            while self._reports:
+                _, (name, share) = self._reports.popleft()
+                if name in by_name:  # other runs may share the cluster
+                    partly_done(by_name[name], share)
+
         while not finished.is_empty():
-            self._wait_for(finished)
+            self._wait_for(finished, pass_on_reports)
             future, result = next(finished)
             if isinstance(result, CancelledError):
                 raise result
             future.release()  # or dask would compute it again if its worker were lost
             yield given[future.key], result
 
-    def _wait_for(self, finished: as_completed) -> None:
+    def _wait_for(self, finished: as_completed, meanwhile: Callable[[], None]) -> None:
         last_news = time.monotonic()
         while True:
             for check in self.checks:
                 check()
+            meanwhile()
             if finished.has_ready():
                 return
             time.sleep(_POLL_SECONDS)
@@ -115,6 +143,7 @@ class Runner:
     ) -> _Result:
         """Call a function with each tuple of arguments, and combine the results."""
         name, results, done = task_name(stage), list[_Result](), 0
+        self.watcher.advance(Progress(stage, done, len(calls)))
         for first in range(0, len(calls), WINDOW_TASKS):
             window = enumerate(calls[first : first + WINDOW_TASKS], first)
             tasks = [Task((name, number), function, *arguments) for number, arguments in window]

@@ -7,11 +7,15 @@ from farkle.pipeline.store import Header
 
 class Progress(NamedTuple):
     stage: str
-    done: int  # positions in the sweep, tasks in the other stages
+    done: float  # positions in the sweep, tasks in the other stages; a part of a task counts too
     total: int
     seconds_left: float | None = None
     positions_per_second: float | None = None
     header: Header | None = None  # of the table that is being swept
+
+    @property
+    def share(self) -> float:
+        return self.done / self.total
 
 
 class Watcher:

@@ -7,7 +7,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import import_module
-from importlib.metadata import version
 from typing import Any
 
 from distributed import Client, Worker, WorkerPlugin
@@ -16,6 +15,7 @@ from farkle import kernels, pipeline
 from farkle.kernels.compile.codecache import source_digest
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store import Header, Layout, Location, StoredTable, Sweep, TableLostError
+from farkle.pipeline.version import farkle_version
 
 _TOKEN_KEY = "work/run"
 
@@ -23,7 +23,7 @@ _TOKEN_KEY = "work/run"
 @cache
 def version_stamp() -> str:
     """Name this version: the release, and a digest of the solver's source, since checkouts differ within a release."""
-    return f"{version('farkle-solver')}+{source_digest(kernels, pipeline)[:8]}"
+    return f"{farkle_version()}+{source_digest(kernels, pipeline)[:8]}"
 
 
 def _require_same_software(where: str, found: object) -> None:

@@ -39,6 +39,7 @@ from farkle.kernels.turn.own import own_lanes_for
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
+_REPORTS = 8  # of progress, in one block
 
 
 class Sources(NamedTuple):
@@ -174,16 +175,20 @@ class _BlockSolver:
             solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes))
         return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
 
-    def solve_exactly(self, cycles: Integers) -> None:
+    def solve_exactly(self, cycles: Integers, report: Callable[[float], None]) -> None:
         hands = self.spec.hands
         solver = self._afresh() if hands.loaded or hands.straight else self._reusing_policies(cycles)
         regrets = np.zeros(len(cycles))
         start = 0
+        # A part ends where a height does, so the same cycles share a pass as if there were no parts.
+        ends = np.append(np.flatnonzero(np.diff(cycles.sum(axis=1))) + 1, len(cycles))
         while start < len(cycles):
-            stop = solver.solve(cycles, regrets, start)
+            end = ends[np.searchsorted(ends, min(start + len(cycles) / _REPORTS, len(cycles)))]
+            stop = solver.solve(cycles[:end], regrets, start)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
                 solver.keep(cells, self._settle(cells))
             start = stop
+            report(stop / len(cycles))
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
 
     def _start_from_previous_sweep(self) -> list[Stored]:
@@ -231,13 +236,18 @@ class _BlockSolver:
 
 
 def solve_block(
-    lattice: Lattice, block: Block, work_list: NDArray[np.int32], lanes: int, sources: Sources
+    lattice: Lattice,
+    block: Block,
+    work_list: NDArray[np.int32],
+    lanes: int,
+    sources: Sources,
+    report: Callable[[float], None] = lambda _share: None,
 ) -> BlockResult:
-    """Solve the cycles of a work list, in its order."""
+    """Solve the cycles of a work list, in its order. `report` is told now and then what share of them is done."""
     solver = _BlockSolver(lattice, block, lanes, sources)
     cycles = np.stack(np.unravel_index(work_list, [lattice.block_size] * lattice.players), axis=1)
     if lattice.rules.penalty:
         solver.sweep_under_penalty(cycles)
     else:
-        solver.solve_exactly(cycles)
+        solver.solve_exactly(cycles, report)
     return solver.finish()

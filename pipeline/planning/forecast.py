@@ -1,27 +1,23 @@
-"""Forecast what a run will take, from a short calibration. Nothing is written."""
+"""Forecast what a run will take, from the costs that a calibration found. Nothing is written."""
 
-import time
-import uuid
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from heapq import heappop, heappush
-from math import prod
 
 import numpy as np
 
-from farkle.kernels.game import STEP, Block, Lattice, Rules, every_hands, straights_followed
-from farkle.kernels.solve.records import cells_of, cycles_among, record_range
+from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import RunConfig
+from farkle.pipeline.planning.calibration import Costs
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint, inodes
 from farkle.pipeline.stages.convergence import expected_sweeps
 from farkle.pipeline.stages.sort import batches_of
 from farkle.pipeline.stages.sweep import sweep_graph, windows
-from farkle.pipeline.stages.sweep_tasks import solve_piece, sweep_piece
-from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, Piece, StoredTable
+from farkle.pipeline.stages.sweep_tasks import sweep_piece
+from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, StoredTable
 
-_SAMPLE_BLOCKS = {2: 6, 3: 3, 4: 2}  # along each axis of the small game that is timed
-_MOST_FINAL_ROUND_WORK = 5e7  # turn totals in that game: some ten seconds
+_LEAST_BLOCK_SIZE = 4  # worth suggesting: below it, dask's own work for a task outweighs the task's
 _START_SECONDS = 2.5  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
 _SUBMIT_SECONDS = 0.00035  # for each task, to build its window's graph and hand it to the scheduler; measured
@@ -31,14 +27,9 @@ TimedGraph = Mapping[object, tuple[float, Iterable[object]]]
 
 
 @dataclass(frozen=True)
-class Costs:
-    """The CPU seconds that each kind of work takes on this machine."""
-
-    per_position: float  # in the sweep
-    # Near the target more points are not always better, so the pass can take fewer shortcuts.
-    per_endgame_position: float
-    per_record: float  # enumerating and sorting, for each set of scores
-    per_final_turn_total: float  # one turn total of one pass in the final round
+class SmallerBlocks:
+    block_size: int
+    most_useful_workers: int
 
 
 @dataclass(frozen=True)
@@ -54,108 +45,42 @@ class Forecast:
     depths: int
     sweeps: int  # an estimate under a penalty, else 1
     most_useful_workers: int
+    for_more_workers: SmallerBlocks | None
     cpu_seconds: float
     wall_seconds: dict[int, float]  # projected, by cores
 
 
-def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
-    """Roughly how many turn totals the piece's passes cover."""
-    _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
-    straight = every_hands(layout.rules)[0].straight
-    passes = movers + straights_followed(layout.rules) * straight if straight else 1
-    return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
+def _most_useful_workers(layout: Layout) -> int:
+    return max(len(layout.pieces(depth)) for depth in range(layout.depths))
 
 
-def _final_round_work(layout: Layout) -> float:
-    pieces = (piece for depth in range(layout.final_depths) for piece in layout.pieces(depth))
-    return sum(_final_turn_totals(layout, piece) for piece in pieces if isinstance(piece, FinalRoundPiece))
+def smaller_blocks(config: RunConfig, workers: int = 0) -> SmallerBlocks | None:
+    """Find the largest `block_size` that twice as many workers could help with, and at least `workers`.
 
-
-def _in_endgame(layout: Layout, block: Block) -> float:
-    """How many of a task's positions have a seat within one block of the target."""
-    last = layout.lattice.size - layout.block_size
-    shares = (np.mean(np.arange(span.start, span.stop) < last) for span in layout.lattice.spans(block))
-    return float(layout.positions_of(block) * (1 - prod(shares)))
-
-
-def _shortened(rules: Rules, size: int) -> Rules:
-    """Shorten a game to about `size` scores on an axis, by raising the floor and then lowering the target."""
-    excess = max(Lattice(rules, 1, 1).size - size, 0) * STEP
-    raised = min(excess, -rules.lowest_score)
-    cut = excess - raised
-    return rules.model_copy(
-        update={
-            "target": rules.target - cut,
-            "opening": min(rules.opening, rules.target - cut),
-            "score_cap": rules.score_cap and max(rules.score_cap - cut, rules.min_bank),
-            "penalty": rules.penalty and rules.penalty.model_copy(update={"floor": rules.lowest_score + raised}),
-        }
-    )
-
-
-def calibrate(config: RunConfig) -> Costs:
-    """Time the real tasks, by solving the same rules to a lower target in memory."""
-    full = layout_for(config)
-    smaller = {
-        "rules": _shortened(config.rules, _SAMPLE_BLOCKS[config.players] * full.block_size),
-        "block_size": full.block_size,
-    }
-    small = layout_for(config.model_copy(update=smaller))
-    while _final_round_work(small) > _MOST_FINAL_ROUND_WORK and small.safe_lead > 1:
-        small = small.model_copy(update={"safe_lead": small.safe_lead // 2})
-    table = StoredTable(Location(f"memory://{uuid.uuid4().hex}"), small)
-    try:
-        per_record = _time_lists(table, small.lattice)
-        seconds = _time_pieces(table)
-    finally:
-        table.location.remove("")
-    in_final_round = sum(seconds[piece] for piece in seconds if isinstance(piece, FinalRoundPiece))
-    blocks = [piece for piece in seconds if not isinstance(piece, FinalRoundPiece)]
-    inner = [block for block in blocks if not _in_endgame(small, block)] or blocks
-    per_position = sum(seconds[block] for block in inner) / sum(map(small.positions_of, inner))
-    extra = sum(seconds.values()) - in_final_round - per_position * small.lattice.positions
-    return Costs(
-        per_position=per_position,
-        per_endgame_position=per_position + extra / sum(_in_endgame(small, block) for block in blocks),
-        per_record=per_record,
-        per_final_turn_total=in_final_round / max(_final_round_work(small), 1),
-    )
-
-
-def _time_pieces(table: StoredTable) -> dict[Piece, float]:
-    seconds: dict[Piece, float] = {}
-    for depth in range(table.layout.depths):
-        for piece in table.layout.pieces(depth):
-            if not any(type(timed) is type(piece) for timed in seconds):
-                solve_piece(table, LAST_SWEEP, piece)  # the first of its kind compiles
-            start = time.process_time()
-            solve_piece(table, LAST_SWEEP, piece)
-            seconds[piece] = time.process_time() - start
-    return seconds
-
-
-def _time_lists(table: StoredTable, lattice: Lattice) -> float:
-    start = time.process_time()
-    records = np.sort(cycles_among(lattice, 0, lattice.score_tuples))
-    for blocks in lattice.blocks_by_depth:
-        for block in blocks:
-            first, last = np.searchsorted(records, record_range(lattice, block))
-            table.write_records(table.layout.work_list(block), cells_of(lattice, records[first:last]))
-    return (time.process_time() - start) / lattice.score_tuples
+    If there is none, give the one that suits the most. None if no size suits more than the config's own.
+    """
+    layout, found = layout_for(config), None
+    most = _most_useful_workers(layout)
+    wanted = max(2 * most, workers)
+    for block_size in range(layout.block_size - 1, _LEAST_BLOCK_SIZE - 1, -1):
+        try:
+            useful = _most_useful_workers(layout_for(config.model_copy(update={"block_size": block_size})))
+        except FarkleError:  # too many blocks
+            break
+        if useful > most:
+            most, found = useful, SmallerBlocks(block_size, useful)
+        if useful >= wanted:
+            break
+    return found
 
 
 def _task_seconds(layout: Layout, costs: Costs, depths: range) -> TimedGraph:
     """Cost each task of one window of the sweep's real graph, for all the sweeps together."""
     graph: dict[object, tuple[float, Iterable[object]]] = {}
     for task in sweep_graph(StoredTable(Location(""), layout), LAST_SWEEP, depths):
-        piece, repeats = task.args[3], expected_sweeps(layout)
-        if task.func is not sweep_piece:
-            work = 0.0
-        elif isinstance(piece, FinalRoundPiece):
-            work, repeats = costs.per_final_turn_total * _final_turn_totals(layout, piece), 1
-        else:
-            endgame = _in_endgame(layout, piece)
-            work = costs.per_endgame_position * endgame + costs.per_position * (layout.positions_of(piece) - endgame)
+        piece = task.args[3]
+        repeats = 1 if isinstance(piece, FinalRoundPiece) else expected_sweeps(layout)
+        work = costs.of(layout, piece) if task.func is sweep_piece else 0.0
         graph[task.key] = (repeats * (work + _TASK_SECONDS), task.dependencies)
     return graph
 
@@ -170,7 +95,8 @@ def makespan(graph: TimedGraph, cores: int) -> float:
     return max(free)
 
 
-def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Forecast:
+def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: int = 0) -> Forecast:
+    """Forecast a run on each number of `cores`. `workers` is how many the user means to have, if they said."""
     layout = layout_for(config)
     needs, graphs = footprint(layout), [_task_seconds(layout, costs, depths) for depths in windows(layout, 0)]
     sweep_tasks = sum(map(len, graphs))
@@ -193,7 +119,8 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...]) -> Forecas
         tasks=listing_tasks + sweep_tasks,
         depths=layout.depths,
         sweeps=expected_sweeps(layout),
-        most_useful_workers=max(len(layout.pieces(depth)) for depth in range(layout.depths)),
+        most_useful_workers=_most_useful_workers(layout),
+        for_more_workers=smaller_blocks(config, workers),
         cpu_seconds=_START_SECONDS + listing + sum(seconds for graph in graphs for seconds, _ in graph.values()),
         wall_seconds={count: wall(count) for count in cores},
     )

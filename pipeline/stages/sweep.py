@@ -6,6 +6,7 @@ window starts when this one's last depth is committed. Under a farkle penalty th
 
 import time
 from collections.abc import Iterator
+from contextlib import closing
 
 import numpy as np
 from dask.task_spec import Task
@@ -15,11 +16,22 @@ from farkle.kernels.errors import FarkleError
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
+from farkle.pipeline.shares import Shares
 from farkle.pipeline.stages.checkpoint import gather_depth
 from farkle.pipeline.stages.convergence import is_time_for_last_sweep
 from farkle.pipeline.stages.pace import Speedometer
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
-from farkle.pipeline.store import SWEEPS_FOLDER, Checkpoint, FinalRoundPiece, Layout, Piece, StoredTable, Sweep, Tally
+from farkle.pipeline.store import (
+    SWEEPS_FOLDER,
+    Checkpoint,
+    FinalRoundPiece,
+    Gauge,
+    Layout,
+    Piece,
+    StoredTable,
+    Sweep,
+    Tally,
+)
 
 # dask starts a task that has just become ready ahead of all that are queued, whatever their priorities. Left to
 # itself it would run many depths ahead of the checkpoints, and a run that is killed would lose all that work.
@@ -61,24 +73,35 @@ def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
     return tasks
 
 
-def _sweep_once(run: Run, speed: Speedometer) -> None:
+def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:
     """Solve the depths that remain of the present sweep."""
     sweep, total = run.header.sweep, speed.total(run.header)
     gathered: dict[int, Checkpoint] = {}  # results can arrive out of order, and depths are committed in order
+    shares = Shares()
+
+    def show() -> None:
+        gauge.set(speed.done / total)
+        left = speed.seconds_left(run.header)
+        run.watcher.advance(Progress("sweep", speed.done, total, left, speed.positions_per_second, run.header))
+
+    def count(task: Task, share: float) -> None:
+        piece = task.args[3]
+        speed.add(piece, shares.gain(piece, share))
+        show()
+
+    show()
     for window in windows(run.layout, run.header.depths_done):
-        for task, result in run.runner.stream(sweep_graph(run.table, sweep, window)):
-            _, _, depth, piece, *_ = task.args
-            if task.func is gather_depth:
-                gathered[depth] = result
-            else:
-                speed.add(piece)
+        for task, result in run.runner.stream(sweep_graph(run.table, sweep, window), partly_done=count):
+            if task.func is not gather_depth:
+                count(task, 1)
+                continue
+            gathered[task.args[2]] = result
             while run.header.depths_done in gathered:
                 run.writer.commit_depth(gathered.pop(run.header.depths_done), speed.pace(run.header))
                 next_checkpoint = time.monotonic() + speed.seconds_to_next_checkpoint(run.header)
                 if run.deadline and not run.header.complete and next_checkpoint > run.deadline:
                     raise OutOfTimeError
-            left = speed.seconds_left(run.header)
-            run.watcher.advance(Progress("sweep", speed.done, total, left, speed.positions_per_second, run.header))
+            show()
 
 
 def _begin_next_sweep(run: Run) -> None:
@@ -117,10 +140,11 @@ def sweep(run: Run) -> None:
         )
     else:
         _take_the_workers_lanes(run)
-    speed = Speedometer(run.header)
-    while not run.header.complete:
-        if run.header.depths_done == layout.depths:
-            _begin_next_sweep(run)
-        _remove_old_sweeps(run)
-        _sweep_once(run, speed)
+    speed = Speedometer(run.header, run.runner.threads())
+    with closing(Gauge(run.writer)) as gauge:
+        while not run.header.complete:
+            if run.header.depths_done == layout.depths:
+                _begin_next_sweep(run)
+            _remove_old_sweeps(run)
+            _sweep_once(run, speed, gauge)
     _remove_old_sweeps(run)

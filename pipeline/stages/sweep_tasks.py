@@ -9,6 +9,7 @@ from farkle.kernels.game import Block
 from farkle.kernels.solve.block import Sources, solve_block
 from farkle.kernels.solve.piggyback import solve_block_with_offers
 from farkle.kernels.turn import Chances
+from farkle.pipeline.shares import share_reporter
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
 
@@ -35,7 +36,7 @@ def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
     if layout.rules.piggyback:
         result = solve_block_with_offers(lattice, block, table.read_records(work_list), sources, table.offers)
     else:
-        result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources)
+        result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources, share_reporter())
     if not all(np.isfinite(chances).all() for chances in result.chances.values()):
         raise FarkleError(f"{table.location}: the work list {work_list.key} leaves cycles out; solve to a new output")
     for rotation, chances in result.chances.items():

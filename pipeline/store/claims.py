@@ -18,6 +18,7 @@ LOCK_KEY = "work/farkle.lock"
 
 HEARTBEAT_SECONDS = 2.0
 _BEATS_MISSED = 5  # a lease that stands still for this many beats is a dead driver's
+_GLANCE_SECONDS = 0.25  # to wait for a lock, which `is_claimed` may be holding for a moment
 _NO_LOCKS = (errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP)  # as Lustre with noflock, or NFS without its lock daemon
 
 
@@ -38,10 +39,8 @@ def claim(location: Location) -> AbstractContextManager[Callable[[], bool]]:
     if not location.folder:
         return _lease(location)
     (location.folder / LOCK_KEY).parent.mkdir(parents=True, exist_ok=True)
-    # filelock's own stand-in for a lock is a file that stays when its holder dies on another machine.
-    lock = filelock.FileLock(location.folder / LOCK_KEY, fallback_to_soft=False)
     try:
-        lock.acquire(blocking=False)
+        lock = _locked(location.folder)
     except filelock.Timeout:
         raise TableBusyError(location) from None
     except OSError as error:
@@ -49,6 +48,38 @@ def claim(location: Location) -> AbstractContextManager[Callable[[], bool]]:
             raise
         return _lease(location)
     return _holding(lock, location.folder)
+
+
+def is_claimed(location: Location) -> bool | None:
+    """Say whether a live driver holds the table. None if its lock is one that this user may not try."""
+    if not location.has(LOCK_KEY):
+        return False
+    if not location.folder:
+        return _lease_is_kept(location)
+    try:
+        _locked(location.folder).release()
+    except filelock.Timeout:
+        return True
+    except OSError as error:
+        return _lease_is_kept(location) if error.errno in _NO_LOCKS else None
+    return False
+
+
+def _locked(folder: Path) -> filelock.BaseFileLock:
+    # filelock's own stand-in for a lock is a file that stays when its holder dies on another machine.
+    lock = filelock.FileLock(folder / LOCK_KEY, fallback_to_soft=False)
+    lock.acquire(timeout=_GLANCE_SECONDS)
+    return lock
+
+
+def _lease_is_kept(location: Location) -> bool:
+    """Watch a lease until it is rewritten, or has stood still for so long that its driver must be dead."""
+    if seen := location.read(LOCK_KEY):
+        for _ in range(_BEATS_MISSED):
+            time.sleep(HEARTBEAT_SECONDS)
+            if location.read(LOCK_KEY) not in (seen, None):
+                return True
+    return False
 
 
 @contextmanager
@@ -65,11 +96,8 @@ def _holding(lock: filelock.BaseFileLock, folder: Path) -> Iterator[Callable[[],
 @contextmanager
 def _lease(location: Location) -> Iterator[Callable[[], bool]]:
     """Hold a store that has no locks, by rewriting a file every few seconds. No clocks are compared."""
-    if seen := location.read(LOCK_KEY):
-        for _ in range(_BEATS_MISSED):
-            time.sleep(HEARTBEAT_SECONDS)
-            if location.read(LOCK_KEY) not in (seen, None):
-                raise TableBusyError(location)
+    if _lease_is_kept(location):
+        raise TableBusyError(location)
     holder = uuid.uuid4().hex.encode()
     released = threading.Event()
 

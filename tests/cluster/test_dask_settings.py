@@ -4,7 +4,7 @@ import os
 
 import dask
 import pytest
-from support.commands import SMALL_THREE, farkle, refusal, spawn, write_config
+from support.commands import SMALL_THREE, farkle, refusal, spawn, without_progress, write_config
 
 from farkle import solve
 from farkle.cluster import local
@@ -76,7 +76,7 @@ def test_the_users_dashboard_link_is_kept(config):
 def test_a_config_file_that_dask_cannot_read(config, tmp_path):
     (tmp_path / "dask.yaml").write_text("distributed: [\n")
     run = spawn("solve", config, env=os.environ | {"DASK_CONFIG": str(tmp_path / "dask.yaml")})
-    (line,) = run.communicate()[1].splitlines()
+    (line,) = without_progress(run.communicate()[1]).splitlines()
     assert run.returncode == 1
     assert line.startswith("error: ")
     assert "dask.yaml' is malformed" in line

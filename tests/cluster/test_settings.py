@@ -13,7 +13,17 @@ import psutil
 import pytest
 import yaml
 from distributed import LocalCluster, Security
-from support.commands import ROOT, SMALL_THREE, farkle, refusal, require, solved_bytes, spawn, write_config
+from support.commands import (
+    ROOT,
+    SMALL_THREE,
+    farkle,
+    refusal,
+    require,
+    solved_bytes,
+    spawn,
+    without_progress,
+    write_config,
+)
 
 from farkle.cluster.keys import key_files
 from farkle.pipeline.config import load_config
@@ -84,7 +94,7 @@ def test_showing_an_example_writes_nothing(tmp_path, kind):
     home = {"HOME": str(tmp_path), "DASK_CONFIG": str(tmp_path / "dask"), "FARKLE_CACHE": str(tmp_path / "cache")}
     run = spawn("cluster", ROOT / f"cluster/examples/{kind}.yaml", cwd=tmp_path, env=os.environ | home)
     out, err = run.communicate()
-    assert (run.returncode, err) == (0, "")
+    assert (run.returncode, without_progress(err)) == (0, "")
     assert "--tls-key" in out
     assert "PRIVATE KEY" not in out
     assert list(tmp_path.iterdir()) == []

@@ -12,7 +12,7 @@ GAME = {"players": 3, "rules": {"preset": "standard", "target": 1500}, "block_si
 
 _OUR_LINES = re.compile(
     r"Dashboard: |Waiting for workers|Enumerated |Sorted them|Skipped |Found that |The cluster has no workers"
-    r"|[a-z-]+: \d+%"
+    r"|.*, \d+:\d\d so far$"
 )
 
 

@@ -107,7 +107,7 @@ class Processes:
         return self._started[-1]
 
     def farkle(self, *arguments, setups=()):
-        return self.start("farkle.cli.main", arguments, setups)
+        return self.start("farkle.__main__", arguments, setups)
 
     def close(self):
         for process in self._started:

@@ -1,15 +1,18 @@
 """Stopping a run on purpose, watching it, and starting a second one beside it."""
 
 import os
+import re
 import shutil
 import signal
 import subprocess
 import sys
 from pathlib import Path
+from urllib.request import ProxyHandler, build_opener
 
 import pytest
 from dask_cluster import Cluster
 from game import Game, error_of, identities, other_lines, succeeds
+from processes import wait_until
 from support.commands import attempt, farkle, refusal
 from tripwire import MID_SWEEP, Tripwire
 
@@ -108,7 +111,7 @@ def test_during_a_run_status_answers_and_a_second_driver_is_refused(processes, g
     driver = processes.farkle("solve", game.config, setups=[MID_SWEEP]).stalled()
     before = identities(game.table)
     status = farkle("status", game.table, "--json").json
-    assert not status["complete"]
+    assert (status["complete"], status["running"], status["resume"]) == (False, True, None)
     assert 0 < status["depths_done"] < status["depths"]
     assert "is unfinished" in refusal("odds", "--table", game.table, "--scores", "0,0,0")
     for command in ("solve", "checkpoint"):
@@ -117,6 +120,40 @@ def test_during_a_run_status_answers_and_a_second_driver_is_refused(processes, g
     driver.signal(signal.SIGCONT)
     succeeds(driver)
     game.assert_solved()
+
+
+def test_status_says_that_a_killed_run_has_stopped(processes, game):
+    late = Tripwire("write", f"checkpoints/{game.unbroken.layout.depths - 2}/")
+    driver = processes.farkle("solve", game.config, setups=[late]).stalled()
+    assert farkle("status", game.table, "--json").json["seconds_left"] >= 0
+    driver.kill()
+    status, said = farkle("status", game.table, "--json").json, farkle("status", game.table).out
+    assert (status["running"], status["resume"]) == (False, f"farkle solve {game.table}")
+    assert "seconds_left" not in status
+    assert "unfinished and stopped" in said
+    assert status["resume"] in said
+    assert "Pace" not in said
+    assert farkle(*status["resume"].split()[1:], "--json").json["resume"] is None
+    game.assert_solved()
+
+
+def test_the_dashboard_says_that_a_killed_run_has_stopped(processes, game):
+    cluster = Cluster(processes)
+    cluster.add_worker()
+    port = re.search(r"dashboard at:.*:(\d+)", cluster.scheduler.err)[1]
+
+    def page():
+        with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/farkle") as response:
+            return response.read().decode()
+
+    driver = cluster.solve(game.config, setups=[Tripwire("write", "checkpoints/3/")]).stalled()
+    assert "Time left" in page()
+    driver.kill()
+    wait_until(lambda: "Stopped" in page())
+    assert f"farkle solve {game.table} --scheduler {cluster.address}" in page()
+    assert "Time left" not in page()
+    succeeds(cluster.solve(game.config))
+    assert "Stopped" not in page()
 
 
 def test_a_driver_whose_table_was_replaced_commits_nothing(processes, game):

@@ -1,13 +1,18 @@
 """`plan` and `benchmark`. Their times are not judged here."""
 
+import json
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from support.commands import SMALL_THREE, farkle, refusal, require, write_config
 
+from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
-from farkle.pipeline.planning.forecast import Costs, forecast, makespan
+from farkle.pipeline.planning.calibration import Costs, PairCosts, to_go
+from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.planning.forecast import forecast, makespan, smaller_blocks
 
 
 def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
@@ -60,8 +65,31 @@ def test_the_benchmark_reports_ratios_to_the_yardstick(tmp_path):
     assert report["positions"] == 10**2
 
 
+def test_plan_names_the_block_size_that_more_workers_could_help_with(tmp_path):
+    game = {"rules": {"preset": "minimal", "target": 2400}}
+    said = farkle("plan", write_config(tmp_path, **game)).out
+    assert "at most 1 can help; 2 could with `block_size: 23` in the config" in said
+    assert farkle("plan", write_config(tmp_path, **game, block_size=23), "--json").json["most_useful_workers"] == 2
+    assert smaller_blocks(load_config("three-players"), workers=200).most_useful_workers >= 200
+    assert smaller_blocks(load_config(str(write_config(tmp_path, **game, block_size=4)))) is None
+
+
+@pytest.mark.parametrize(("rules", "blocks_timed"), [("standard", 6), ("secure-straight", 6), ("kcd", 3)])
+def test_the_costs_of_a_long_game_follow_from_those_of_its_end(rules, blocks_timed):
+    solves = json.loads(Path(__file__).with_name("task-times.json").read_text())  # see test_pace.py
+    (solve,) = (solve for solve in solves if (solve["rules"], solve["players"]) == (rules, 2))
+    layout = layout_for(load_config(rules, read_changes(solve["set"])))
+    blocks = [block for depth in layout.lattice.blocks_by_depth for block in depth]
+    taken = dict(zip(blocks, solve["milliseconds"][-len(blocks) :], strict=True))
+    near = [block for block in blocks if to_go(layout, block)[-1] < blocks_timed]
+    pairs = PairCosts({tuple(to_go(layout, block)): taken[block] / layout.positions_of(block) for block in near})
+    assert sum(Costs(pairs, [1] * 3, 0, 0).of(layout, block) for block in blocks) == pytest.approx(
+        sum(taken.values()), 0.3
+    )
+
+
 def test_the_forecast_adds_up_the_work_and_allows_for_windows(monkeypatch):
-    config, costs = load_config("three-players"), Costs(1e-3, 1e-3, 0, 0)
+    config, costs = load_config("three-players"), Costs(PairCosts({(0, 0): 1e-3}), [1] * 4, 0, 0)
     whole = forecast(config, costs, (1, 4))
     assert whole.cpu_seconds == pytest.approx(1e-3 * 191**3, rel=0.01)
     monkeypatch.setattr("farkle.pipeline.stages.sweep.WINDOW_TASKS", 1)  # every core then waits after each depth

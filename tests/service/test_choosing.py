@@ -43,7 +43,25 @@ def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
     said = farkle("choose", "--own", "weighted:6,misfortune:6,even:6", "--set", "target=400", "--finalists", 1).out
     assert said.splitlines()[1].startswith("weighted:6")
     assert "not exhaustive: of 84 sets" in said
-    assert "--set dice_sets=weighted:6/ordinary" in said
+    options = "--rules kcd --set target=400 --set dice_sets=weighted:6/ordinary"
+    assert said.splitlines()[-2].endswith(f"farkle play {options}")
+    assert said.splitlines()[-1].endswith(f"open /advisor.html after: farkle serve {options}")
+
+
+@pytest.mark.slow
+def test_a_set_that_cannot_be_solved_is_named_and_the_rest_are_ranked():
+    # Five dice that always show 1 never farkle, so no lead in the final round is safe from them.
+    ones = "1-0-0-0-0-0"
+    rules = ["--rules", "minimal", "--set", "target=300", "--set", "ending=final-round", "--set", "dice=5"]
+    said = farkle("choose", "--own", f"{ones}:5", "--finalists", 1, *rules).out
+    assert said.splitlines()[1].startswith(f"{ones}:4,ordinary")
+    assert f"Not ranked, though perhaps better: {ones}:5." in said
+    assert "dice_sets:" not in said
+    found = farkle("choose", "--own", f"{ones}:5", "--finalists", 99, "--json", *rules).json
+    assert [each["dice"] for each in found["left_out"]] == [[ones] * 5]
+    assert [rated["dice"].count(ones) for rated in found["sets"]] == [4, 3, 2, 1, 0]
+    assert not found["all_solved"]
+    assert f"no match against {ones}:5 can" in refusal("choose", "--own", "odd", "--against", f"{ones}:5", *rules)
 
 
 def test_bad_input():

@@ -4,6 +4,7 @@ import contextlib
 import io
 import json
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -84,6 +85,11 @@ def share_compiled_code(cache):
     """Spare another cache folder from compiling again, except on Windows, where links need privileges."""
     if os.name != "nt":
         (cache / "code").symlink_to(cache_folder() / "code")
+
+
+def without_progress(err):
+    """Leave out the lines in which a spawned command says that it is working, as it does on a slow machine."""
+    return re.sub(r"(?m)^.*, \d+:\d\d so far\n", "", err)
 
 
 def write_config(folder, **config):

@@ -1,6 +1,7 @@
 """Work out the plans that simulated games look up, as the games come to need them."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 from threading import Lock
 
 import numpy as np
@@ -60,7 +61,7 @@ class Playbook:
         self._entries = self._rows = 0
         self._shared: dict[int, tuple[Plan, int]] = {}  # by id: the plan, so that the id stays its, and its row
 
-    def _plans_with(self, keys: playout.Numbers) -> playout.Plans:
+    def _plans_with(self, keys: playout.Numbers, before_each: Callable[[], None]) -> playout.Plans:
         """Add plans for as many of these keys as there is room for, and at least the first."""
         with self._lock:
             if self._full:
@@ -68,6 +69,7 @@ class Playbook:
             for key in keys:
                 slot, found = playout.slot_of(self._plans.entries, self._entries, key)
                 if not found and not self._full:
+                    before_each()
                     self._add(slot, key)
             return self._plans._replace(known=self._entries)
 
@@ -76,17 +78,23 @@ class Playbook:
         games[:, : self.players] = playout.code_of(newcomer(self._rules))
         return games
 
-    def play(self, games: playout.Numbers, streams: NDArray[np.uint64], leg: int, legs: int) -> None:
-        """Play games on, in place, through one of so many equal legs of the way to the target. The last ends them."""
+    def play(
+        self, games: playout.Numbers, streams: NDArray[np.uint64], leg: int, legs: int, report: Callable[[float], None]
+    ) -> None:
+        """Play games on, in place, through one of so many equal legs of the way to the target. The last ends them.
+
+        `report` is told what share of the leg is done, before each plan is worked out.
+        """
         depths = [*range(_STRIDE, self.players * to_steps(self._rules.target), _STRIDE), np.iinfo(np.int64).max]
         wants = playout.Wants(np.zeros((len(streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
-        plans = self._plans_with(wants.keys[:0])
-        for depth in depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]:
+        plans = self._plans_with(wants.keys[:0], lambda: None)
+        of_leg = depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]
+        for number, depth in enumerate(of_leg):
             while waiting := playout.play_games(self._arrays, self._setup, plans, games, streams, depth, wants):
                 if waiting == NONE:
                     problem = f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score"
                     raise FarkleError(problem)
-                plans = self._plans_with(wants.keys[:waiting])
+                plans = self._plans_with(wants.keys[:waiting], partial(report, number / len(of_leg)))
 
     @property
     def _full(self) -> bool:

@@ -7,7 +7,7 @@ from itertools import product
 from math import lcm, sqrt
 from statistics import NormalDist
 from threading import Lock
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cloudpickle
 import numpy as np
@@ -21,6 +21,7 @@ from farkle.kernels.game import MAX_SEATS
 from farkle.kernels.turn import Integers
 from farkle.pipeline.graph import WINDOW_TASKS, Runner, task_name
 from farkle.pipeline.progress import Progress
+from farkle.pipeline.shares import Shares, share_reporter
 from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
@@ -76,7 +77,7 @@ def _deal(shared: _SharedPlaybook, seed: int, first: int, count: int) -> _Batch:
 
 def _play(shared: _SharedPlaybook, batch: _Batch, leg: int, legs: int) -> _Batch:
     batch = _Batch(batch.games.copy(), batch.streams.copy())  # dask may run a task again on the same input
-    shared.get().play(*batch, leg, legs)
+    shared.get().play(*batch, leg, legs, share_reporter())
     return batch
 
 
@@ -115,11 +116,20 @@ def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Int
     The batches of one graph go through the game side by side, a leg at a time. They then need the same
     plans at the same time, so each plan is worked out once even if the playbook cannot hold them all.
     """
-    threads = max(sum(runner.client.nthreads().values()), 1)
+    threads = runner.threads()
     each, together = min(-(-games // threads), _GAMES_PER_TASK), max(threads, _BATCHES_TOGETHER)
-    firsts, shared, done = range(0, games, each), playbook.ref(), 0
+    firsts, shared, done = range(0, games, each), playbook.ref(), 0.0
     legs = min(max(WINDOW_TASKS // (2 * together) - 1, 1), _LEGS)
     names = {stage: task_name(f"simulate{stage}") for stage in ("-deal", "", "-report")}
+    of_legs = Shares()
+
+    def advance(task: Task, share: float) -> None:
+        """Count a leg, from its own task or from the one that reports its end. Their keys end alike."""
+        nonlocal done
+        done += of_legs.gain(cast(tuple[str, int, int], task.key)[1:], share)
+        runner.watcher.advance(Progress("simulate", done, len(firsts) * legs))
+
+    runner.watcher.advance(Progress("simulate", done, len(firsts) * legs))
     for window in (firsts[start : start + together] for start in range(0, len(firsts), together)):
         latest = {at: Task((names["-deal"], at), _deal, shared, seed, at, min(each, games - at)) for at in window}
         graph, reports = [playbook, *latest.values()], list[Task]()
@@ -129,9 +139,8 @@ def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Int
             call = (_tally, shared) if leg + 1 == legs else (len,)
             reports.append(Task((names["-report"], at, leg), *call, latest[at].ref()))
             graph += [latest[at], reports[-1]]
-        for task, result in runner.stream(graph, wanted=reports):
-            done += 1
-            runner.watcher.advance(Progress("simulate", done, len(firsts) * legs))
+        for task, result in runner.stream(graph, reports, advance):
+            advance(task, 1)
             if task.func is _tally:
                 yield result
 

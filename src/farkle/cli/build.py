@@ -92,6 +92,9 @@ def plan(
     if as_json:
         print_json({**asdict(found), "peak_memory": peak_memory})
         return
+    helpful = f"at most {found.most_useful_workers:,} can help"
+    if more := found.for_more_workers:
+        helpful += f"; {more.most_useful_workers:,} could with `block_size: {more.block_size}` in the config"
     print_facts(
         {
             "Positions": f"{found.positions:,}, and {found.final_round_entries:,} entries for the final round",
@@ -100,7 +103,7 @@ def plan(
             "Memory": f"{size(found.memory_per_worker)} for one worker, {size(peak_memory)} for {cores}",
             "Tasks": f"{found.tasks:,} over {found.depths} depths"
             + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),
-            "Workers": f"at most {found.most_useful_workers:,} can help",
+            "Workers": helpful,
             "CPU time": f"about {duration(found.cpu_seconds)} on cores like these",
             "Projected": ", ".join(f"{duration(wall)} on {count}" for count, wall in found.wall_seconds.items())
             + " cores",

@@ -16,6 +16,7 @@ from farkle.terminal.progress import Terminal
 from farkle.text.phrases import percent
 
 MOST_OWNED = 500
+_LEFT_OUT_NAMED = 3
 
 
 def _dice(texts: list[str], field: str, most: int) -> list[Die]:
@@ -26,6 +27,14 @@ def _dice(texts: list[str], field: str, most: int) -> list[Die]:
     if not 0 < len(dice) <= most:
         raise FarkleError(f"`{field}` takes 1 to {most} dice, like odd:2,pie, not {len(dice)}", field=field)
     return dice
+
+
+def _print_left_out(left_out: dict[tuple[Die, ...], str]) -> None:
+    for reason in dict.fromkeys(left_out.values()):
+        names = [written_dice(dice) for dice, why in left_out.items() if why == reason]
+        more = f" and {len(names) - _LEFT_OUT_NAMED} more" if len(names) > _LEFT_OUT_NAMED else ""
+        print(f"Not ranked, though perhaps better: {' and '.join(names[:_LEFT_OUT_NAMED])}{more}.")
+        print(f"That match cannot be solved: {reason}.")
 
 
 def choose(
@@ -52,7 +61,8 @@ def choose(
             {**rated._asdict(), "dice": [die.label for die in rated.dice], "exact": rated.exact} for rated in found.sets
         ]
         every = {"exhaustive": found.screened == found.possible, "all_solved": found.solved == found.possible}
-        print_json({**found._asdict(), "sets": sets, **every})
+        left_out = [{"dice": [die.label for die in dice], "reason": why} for dice, why in found.left_out.items()]
+        print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
         return
     rows = []
     for rated in found.sets:
@@ -62,6 +72,8 @@ def choose(
     print_columns(["Set", "Wins", "Going first", "Going second", "Figure"], rows)
     if found.solved == found.possible:
         print(f"\nEvery one of the {found.possible:,} sets was solved, so the first is the best.")
+    elif found.solved + len(found.left_out) == found.possible:
+        print(f"\nOf the {found.possible:,} sets, every one that can be solved was.")
     elif found.screened == found.possible:
         print(f"\nAll {found.possible:,} sets were screened, and the likeliest {found.solved} solved exactly.")
     else:
@@ -69,5 +81,9 @@ def choose(
             f"\nThe search was not exhaustive: of {found.possible:,} sets,"
             f" {found.screened:,} were screened and {found.solved} solved."
         )
+    _print_left_out(found.left_out)
     options = as_options({**read_changes(changes), "dice_sets": written_dice_sets([found.sets[0].dice, theirs])})
     print(f"To play it: {command_line('play', '--rules', rules, *options)}")
+    print(
+        f"For the companion with those dice, open /advisor.html after: {command_line('serve', '--rules', rules, *options)}"
+    )

@@ -47,12 +47,14 @@ def _saved(game: Path | None, unfinished: bool) -> Match:
     raise FarkleError(f"there is no {'unfinished ' * unfinished}game in {games_folder()}")
 
 
+def _rules_of(match: Match) -> str:
+    return match.heading.rules_name or rules_in_short(match.heading.rules)
+
+
 def _lookup_for(match: Match, table: str | None, rules: str | None, changes: Changes) -> Lookup:
     lookup = Lookup.of(Terminal(), table, rules, len(match.names), changes)
     if (table or rules or changes) and lookup.rules != match.heading.rules:
-        raise FarkleError(
-            f"{match.record.path} was played under other rules than those given: {rules_in_short(match.heading.rules)}"
-        )
+        raise FarkleError(f"{match.record.path} was played under other rules than those given: {_rules_of(match)}")
     return lookup.for_game(match.heading.rules, len(match.names))
 
 
@@ -90,7 +92,10 @@ def play(
         players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
         lookup = Lookup.of(Terminal(), table, rules, len(players), read_changes(changes))
         start = read_scores(scores) if scores else None
-        heading = Heading(rules=lookup.rules, players=players, seed=seed, real_dice=real_dice, scores=start)
+        named = lookup.config.rules_name
+        heading = Heading(
+            rules=lookup.rules, rules_name=named, players=players, seed=seed, real_dice=real_dice, scores=start
+        )
         heading.first_game()  # which refuses impossible scores before anything is solved or saved
     names = [player.strategy for player in heading.players if player.strategy]
     if sys.stdin.isatty():
@@ -100,19 +105,17 @@ def play(
     options = [word for name, value in (("--table", table), ("--rules", rules)) if value for word in (name, value)]
     options += as_options(read_changes(changes))
     options += ["--exact"] if exact else []
+    made = {recipe.name: recipe.make() for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)}
+    solved = lookup.best_table(exact=exact) if tutor else None
     status = 0
     try:
         with stopping_on_signals():
-            made = {
-                recipe.name: recipe.make() for recipe in recipes(names, lookup.rules, lookup.players, lookup.table_for)
-            }
-            solved = lookup.best_table(exact=exact) if tutor else None
             match = match or Match.start(heading, save and save.expanduser())
             teacher = Tutor(solved, match) if solved else None
             TerminalGame(match, made.__getitem__, teacher).run()
             if teacher and match.game.winners:
                 print()
-                print_review(review_as_json(teacher.review(), match.names, finished=True))
+                print_review(review_as_json(teacher.review(lookup.watcher), match.names, finished=True))
     except (EOFError, SignalledError) as stop:
         print()
         status = 128 + stop.number if isinstance(stop, SignalledError) else 0
@@ -135,14 +138,17 @@ def review(
     """Luck, skill and the costliest mistakes of a saved game; the last one if none is named."""
     match = _saved(game, unfinished=False)
     lookup = _lookup_for(match, table, rules, read_changes(changes))
-    found = review_as_json(Tutor(lookup.best_table(exact=exact), match).review(), match.names, bool(match.game.winners))
+    tutor = Tutor(lookup.best_table(exact=exact), match)
+    found = review_as_json(tutor.review(lookup.watcher), match.names, bool(match.game.winners))
     (print_json if as_json else print_review)(found)
 
 
 def _game_as_json(match: Match) -> dict[str, object]:
     return {
         "game": str(match.record.path),
-        **match.heading.model_dump(mode="json", include={"started", "rules", "players"}),
+        **match.heading.model_dump(
+            mode="json", include={"started", "rules", "rules_name", "players", "farkle_version"}
+        ),
         "scores": [seat.score for seat in match.game.seats],
         "finished": bool(match.game.winners),
     }
@@ -154,7 +160,7 @@ def _game_as_row(match: Match) -> list[str]:
         "finished" if match.game.winners else "unfinished",
         scoreboard(match.game, match.names),
         str(match.record.path),
-        rules_in_short(match.heading.rules),
+        _rules_of(match),
     ]
 
 

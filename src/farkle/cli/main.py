@@ -1,22 +1,21 @@
 """The `farkle` command. What needs dask, numba or a web server is imported late, so that advice starts fast."""
 
-import atexit
-import gc
 import logging
-import sys
 from collections.abc import Callable
-from io import TextIOWrapper
 from typing import Annotated
 
 import typer
 
 from farkle.cli import analyse, ask, benchmark, build, choose, export, games, inventory, measure, rules, serve, tables
-from farkle.cli.options import flag_of
+from farkle.cli.options import WithPlainFlags, flag_of
 from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.kernels.errors import FarkleError
+from farkle.pipeline.version import farkle_version
 from farkle.terminal.output import note
+from farkle.terminal.status_line import status_line
 
 app = typer.Typer(
+    cls=WithPlainFlags,
     help="Perfect play for the dice game Farkle.",
     add_completion=False,
     pretty_exceptions_enable=False,
@@ -39,9 +38,7 @@ app.add_typer(inventory.app, name="tables", rich_help_panel="Build a table")
 
 def _print_version(wanted: bool) -> None:
     if wanted:
-        from importlib.metadata import version
-
-        print(f"farkle-solver {version('farkle-solver')}")
+        print(f"farkle-solver {farkle_version()}")
         raise typer.Exit
 
 
@@ -64,16 +61,6 @@ def run(arguments: list[str]) -> int:
         problem, status = error.calling_field(flag_of(error.field or "")), 1
     except OSError as error:
         problem, status = str(error), 1
+    status_line().end()
     note(f"error: {' '.join(line.strip() for line in problem.splitlines())}")
     return status
-
-
-def main() -> None:
-    # dask, bokeh and numba make a million lasting objects. Searching those for garbage, as they are imported
-    # and again on exit, would be a quarter of a small solve.
-    gc.set_threshold(50_000)
-    atexit.register(gc.freeze)
-    for stream in (sys.stdin, sys.stdout):
-        if isinstance(stream, TextIOWrapper):
-            stream.reconfigure(errors="replace")  # a name or a path may have letters that the terminal lacks
-    sys.exit(run(sys.argv[1:]))

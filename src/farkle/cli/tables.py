@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from farkle.cli.options import Json, Players, Scheduler, Set, TablePlace, Workers
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import opening_seats
 from farkle.pipeline.changes import read_changes
-from farkle.pipeline.store import Header, Location, StoredTable, require_every_file
+from farkle.pipeline.store import Header, Location, StoredTable, is_claimed, require_every_file
 from farkle.pipeline.units import duration
 from farkle.service.inventory import finished_table, named_table
 from farkle.terminal.output import print_facts, print_json
@@ -17,9 +17,12 @@ from farkle.terminal.progress import Terminal
 from farkle.text.phrases import percent
 
 
-def summary(location: Location, header: Header, as_json: bool) -> None:
+def summary(location: Location, header: Header, as_json: bool, running: bool | None = False) -> None:
+    """Print a table's state. `running` says whether a run is solving it, and is None if that cannot be told."""
     layout, tally = header.layout, header.tally
-    pace = None if header.complete else header.pace
+    stopped = running is False and not header.complete
+    pace = None if header.complete or stopped else header.pace
+    resume = command_line("solve", str(location)) if stopped else None
     seats = opening_seats(layout.rules, layout.players)
     opening = StoredTable(location, layout).position(seats).tolist() if header.complete else None
     if as_json:
@@ -27,6 +30,8 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
             {
                 "table": str(location),
                 "complete": header.complete,
+                "running": running,
+                "resume": resume,
                 "depths": layout.depths,
                 "positions": layout.lattice.positions,
                 "opening": opening,
@@ -41,11 +46,12 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
         )
         return
     stage = "sweep" if header.sorted else "sort" if header.enumerated else "enumerate"
+    activity = {True: " and running", False: " and stopped", None: ""}[running]
     facts = {
         "Table": str(location),
         "Game": f"{layout.players} players to {layout.rules.target:,}, {layout.lattice.positions:,} positions,"
         f" {layout.precision} precision",
-        "State": f"{'complete' if header.complete else f'unfinished, at {stage}'};"
+        "State": f"{'complete' if header.complete else f'unfinished{activity}, at {stage}'};"
         f" {header.depths_done} of {layout.depths} depths done",
     }
     if header.depths_done:
@@ -59,6 +65,8 @@ def summary(location: Location, header: Header, as_json: bool) -> None:
             f"{pace.positions_per_second:,.0f} positions/s and {duration(pace.seconds_left)} left,"
             f" as of {duration(max(time.time() - pace.measured_at, 0))} ago"
         )
+    if resume:
+        facts["Resume"] = resume
     if opening:
         facts["Opening"] = f"{' / '.join(map(percent, opening))} to win, first player first"
     print_facts(facts)
@@ -69,7 +77,10 @@ def status(table: TablePlace, players: Players = None, changes: Set = None, as_j
     location, header = named_table(table, players, read_changes(changes))
     if header.complete:
         require_every_file(location, header.layout, location.sizes())
-    summary(location, header, as_json)
+        summary(location, header, as_json)
+    else:
+        running = is_claimed(location)  # the run may end meanwhile, so the header is read again
+        summary(location, Header.read(location), as_json, running)
 
 
 def verify(

@@ -1,17 +1,21 @@
 """Choose the best set from the dice that a player owns: screen the sets cheaply, and solve the finalists."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import partial
+from itertools import islice
 from math import atanh, tanh
 from operator import or_
 from typing import NamedTuple
 
 from farkle.analysis.candidates import Candidate, Inventory
 from farkle.analysis.screening import Reference, Turns, screen, turns_for_points
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Die, Rules, can_end, ending_of, opening_seats
 from farkle.pipeline.config import checked_config
 from farkle.pipeline.dice_names import written_dice
 from farkle.pipeline.graph import Runner
+from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.pipeline.store import StoredTable
 from farkle.service.clusters import running_on, within_this_process
@@ -22,6 +26,7 @@ MOST_SCREENED = 10_000
 
 _SHORTLIST = 40
 _GROUPS_FOR_SHORTLIST = 12  # of sampled turns; every other set is screened on one group
+_MOST_TRIED = 400  # of the best sets, in looking for those that can be solved
 _SETS_A_TASK = 128
 _ESTIMATES_LISTED = 3
 
@@ -42,6 +47,7 @@ class Choosing(NamedTuple):
     possible: int
     screened: int
     solved: int
+    left_out: dict[tuple[Die, ...], str]  # why each cannot be solved; only those that were wanted, likeliest first
 
 
 class _OnlyProgress(Watcher):
@@ -71,18 +77,40 @@ class _Search:
         self._rules, self._inventory, self._against, self._watcher = rules, inventory, against, watcher
         self.solved: dict[Candidate, Rated] = {}
         self.screened = set[Candidate]()
+        self.left_out: dict[tuple[Die, ...], str] = {}
         self._tables: dict[Candidate, StoredTable] = {}
 
     def rules_with(self, dice: Sequence[Die]) -> Rules:
         rules = self._rules.model_dump() | {"dice_sets": [list(dice), list(self._against)]}
         return checked_config({"rules": rules}, "the match").rules
 
+    def obstacle(self, dice: Sequence[Die]) -> str | None:
+        """Say why a match with this set cannot be solved, if it cannot."""
+        try:
+            layout_for(checked_config({"rules": self.rules_with(dice)}, "the match"))
+        except FarkleError as error:
+            return re.sub(r"^.*rules\.dice_sets: ", "", str(error))  # the user gave no such key
+        return None
+
+    def can_rate(self, candidate: Candidate) -> bool:
+        """Say whether `solve` will take a set. If not, note it as left out."""
+        dice = self._inventory.dice_of(candidate)
+        if self._can_win(dice) and (obstacle := self.obstacle(dice)):
+            self.left_out[dice] = obstacle
+        return dice not in self.left_out
+
+    def best_to_rate(self, scores: dict[Candidate, float], count: int) -> list[Candidate]:
+        return list(islice(filter(self.can_rate, _best_of(scores, _MOST_TRIED + count)), count))
+
+    def _can_win(self, dice: tuple[Die, ...]) -> bool:
+        return can_end(self._rules.model_copy(update={"dice_sets": (dice,)}))
+
     def _table(self, rules: Rules) -> StoredTable:
         return Lookup(checked_config({"rules": rules}, "the match"), _OnlyProgress(self._watcher)).table()
 
     def solve(self, candidate: Candidate) -> None:
         dice = self._inventory.dice_of(candidate)
-        if not can_end(self._rules.model_copy(update={"dice_sets": (dice,)})):
+        if not self._can_win(dice):
             self.solved[candidate] = Rated(dice, 0.0, 0.0, 0.0)
             return
         self._watcher.say(f"Solving {written_dice(dice)}.")
@@ -134,13 +162,16 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
     """Find the best sets. `finalists` of them are solved, and one more if it still looks better than those."""
     inventory = Inventory(owned, rules.dice)
     search, estimates = _Search(rules, inventory, against, watcher), dict[Candidate, float]()
-    search.rules_with(inventory.dice_of(inventory.all_ordinary))  # which refuses a bad opponent before any work
+    if obstacle := search.obstacle(inventory.dice_of(inventory.all_ordinary)):
+        problem = f"no match against {written_dice(against)} can be solved under these rules, even with ordinary dice"
+        raise FarkleError(f"{problem}: {obstacle}", field="against")
     if inventory.count <= finalists:
-        for candidate in inventory.every():
+        for candidate in filter(search.can_rate, inventory.every()):
             search.solve(candidate)
     else:
         with running_on(within_this_process(watched=False), _OnlyProgress(watcher)) as runner:
-            search.solve(_best_of(search.climb(runner, turns_for_points(rules), inventory.all_ordinary, 1), 1)[0])
+            by_points = search.climb(runner, turns_for_points(rules), inventory.all_ordinary, 1)
+            search.solve((search.best_to_rate(by_points, 1) or [inventory.all_ordinary])[0])
             reference, search.screened = search.reference(), set()
             if inventory.count <= MOST_SCREENED:
                 watcher.say(f"Screening {inventory.count:,} sets.")
@@ -148,7 +179,7 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
             else:
                 watcher.say(f"Screening the likeliest of {inventory.count:,} sets.")
                 scores = search.climb(runner, reference.sample(1), search.best, _SHORTLIST // 4)
-            shortlist = _best_of(scores, max(_SHORTLIST, 2 * finalists))
+            shortlist = search.best_to_rate(scores, max(_SHORTLIST, 2 * finalists))
             estimates = search.estimates(runner, reference, shortlist)
             while estimates and len(search.solved) <= finalists:
                 (likeliest,), best = _best_of(estimates, 1), search.best
@@ -163,4 +194,5 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
         Rated(inventory.dice_of(each), min(estimates[each], most)) for each in _best_of(estimates, _ESTIMATES_LISTED)
     ]
     sets = sorted([*search.solved.values(), *guessed], key=lambda rated: -rated.win)
-    return Choosing(sets, inventory.count, len(search.screened | search.solved.keys()), len(search.solved))
+    screened = len(search.screened | search.solved.keys())
+    return Choosing(sets, inventory.count, screened, len(search.solved), search.left_out)

@@ -9,13 +9,14 @@ from dask.system import CPU_COUNT
 
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.local import split_cores
-from farkle.cluster.settings import ClusterSettings, UnwatchedSettings
+from farkle.cluster.settings import ClusterSettings, SchedulerSettings, UnwatchedSettings
 from farkle.kernels.compile import codecache
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, command_line
 from farkle.pipeline.config import RunConfig
+from farkle.pipeline.planning.calibration import calibrate
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint, require_disk
-from farkle.pipeline.planning.forecast import Forecast, calibrate, forecast
+from farkle.pipeline.planning.forecast import Forecast, forecast
 from farkle.pipeline.planning.places import bookmark, output_of
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.run import Run
@@ -62,7 +63,7 @@ def open_run(
     require_local_memory(settings, layout)
     if not existing:
         require_disk(location, Header(layout=wanted))
-    with _needing_space(location), open_for_writing(location, wanted) as writer:
+    with _needing_space(location), open_for_writing(location, wanted, config.rules_name) as writer:
         if existing:  # only now is nobody else changing the files that this counts
             require_disk(location, writer.header)
         try:
@@ -74,7 +75,9 @@ def open_run(
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
         with running_on(settings, watcher, layout, deadline) as runner:
             if not isinstance(settings, UnwatchedSettings):
-                runner.watcher = DashboardPage(runner.client, writer.header, watcher)
+                options = ["--scheduler", settings.address] if isinstance(settings, SchedulerSettings) else []
+                resume = command_line("solve", str(location), *options)
+                runner.watcher = DashboardPage(runner.client, writer.header, watcher, resume)
             yield Run(runner, writer, deadline)
 
 
@@ -106,7 +109,7 @@ def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> tuple[F
     )
     require_disk(output_of(config), Header(layout=layout))
     with codecache.read_only():
-        costs = calibrate(config)
+        costs = calibrate(config, watcher)
     processes, threads = split_cores(workers or CPU_COUNT)
-    found = forecast(config, costs, tuple(sorted({processes * threads, *_PROJECTED_CORES})))
+    found = forecast(config, costs, tuple(sorted({processes * threads, *_PROJECTED_CORES})), workers or 0)
     return found, processes * threads, processes * footprint(layout).process_bytes(threads)
