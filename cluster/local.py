@@ -33,17 +33,18 @@ class _LocalWorker(Worker):
         options["dashboard"] = False  # dask gives one to every worker whose HTTP server has an address, as ours must
         super().__init__(*arguments, **options)
 
-    async def close(self, *_arguments: Any, **options: Any) -> str | None:
+    async def close(self, **options: Any) -> str | None:  # type: ignore[override]  # dask's own differ among themselves
         """Close without waiting long for the running tasks, whose results nobody wants by now."""
-        closed: str | None = await super().close(**options | {"timeout": _CLOSE_SECONDS})
-        return closed
+        options["timeout"] = _CLOSE_SECONDS
+        return await super().close(**options)
 
 
 class _LocalNanny(Nanny):
     """Runs a `_LocalWorker` in a process of its own."""
 
     def __init__(self, *arguments: Any, **options: Any) -> None:
-        super().__init__(*arguments, **options | {"worker_class": _LocalWorker})
+        options["worker_class"] = _LocalWorker
+        super().__init__(*arguments, **options)
 
 
 def split_cores(cores: int) -> tuple[int, int]:

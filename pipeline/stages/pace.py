@@ -11,7 +11,7 @@ from farkle.pipeline.store import FinalRoundPiece, Header, Layout, Pace, Piece
 # Measured on two players to 31,000: a position costs as much again for each so many steps
 _TO_GO = 2000  # between the hindmost player and the target
 _BEHIND = 250  # between the hindmost player and the leader
-_NEAR_TARGET = 1.8  # times as much, for each player in the last block, where a pass can take fewer shortcuts
+_NEAR_TARGET = 1.35  # times as much, for each player in the last block, where a pass can take fewer shortcuts
 
 # The first blocks are the endgame's. They cost more than the rest, and they have to compile.
 # So no time left is given until the speed is measured from beyond this share of a run's work, and so many readings.
@@ -35,11 +35,11 @@ def effort_of(layout: Layout, block: tuple[int, ...]) -> float:
 
 
 def _work_of_depth(layout: Layout, depth: int, threads: int) -> dict[Piece, float]:
-    """Estimate the work of each block. Where a depth has too few for the threads, the idle ones count as work too."""
+    """Estimate the work of each block. Threads that wait for a depth's dearest block count as work too."""
     blocks = [piece for piece in layout.pieces(depth) if not isinstance(piece, FinalRoundPiece)]
-    return {
-        block: layout.positions_of(block) * effort_of(layout, block) * max(threads / len(blocks), 1) for block in blocks
-    }
+    work = [layout.positions_of(block) * effort_of(layout, block) for block in blocks]
+    with_waiting = max(threads * max(work) / sum(work), 1) if work else 1
+    return {block: each * with_waiting for block, each in zip(blocks, work, strict=True)}
 
 
 class _Reading(NamedTuple):

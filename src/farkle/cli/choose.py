@@ -84,6 +84,5 @@ def choose(
     _print_left_out(found.left_out)
     options = as_options({**read_changes(changes), "dice_sets": written_dice_sets([found.sets[0].dice, theirs])})
     print(f"To play it: {command_line('play', '--rules', rules, *options)}")
-    print(
-        f"For the companion with those dice, open /advisor.html after: {command_line('serve', '--rules', rules, *options)}"
-    )
+    serve = command_line("serve", "--rules", rules, *options)
+    print(f"For the companion with those dice, open /advisor.html after: {serve}")
