@@ -40,6 +40,7 @@ from farkle.kernels.turn.lanes import (
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
+_REPORTS = 8  # of progress, in one block
 
 
 class Method(Enum):
@@ -207,15 +208,19 @@ class _BlockSolver:
             result.unsettled_cycles += not settled
         result.offers = dict(zip(rotations, solver.received, strict=True))
 
-    def solve_exactly(self, cycles: Integers, method: Method) -> None:
+    def solve_exactly(self, cycles: Integers, method: Method, report: Callable[[float], None]) -> None:
         solver = self._reusing_policies(cycles) if method is Method.REUSE else self._afresh(method)
         regrets = np.zeros(len(cycles))
         start = 0
+        # A part ends where a height does, so the same cycles share a pass as if there were no parts.
+        ends = np.append(np.flatnonzero(np.diff(cycles.sum(axis=1))) + 1, len(cycles))
         while start < len(cycles):
-            stop = solver.solve(cycles, regrets, start)
+            end = ends[np.searchsorted(ends, min(start + len(cycles) / _REPORTS, len(cycles)))]
+            stop = solver.solve(cycles[:end], regrets, start)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
                 solver.keep(cells, self._settle(cells))
             start = stop
+            report(stop / len(cycles))
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
 
     def _start_from_previous_sweep(self) -> list[Stored]:
@@ -263,9 +268,15 @@ class _BlockSolver:
 
 
 def solve_block(
-    lattice: Lattice, block: Block, work_list: NDArray[np.int32], lanes: int, sources: Sources, method: Method
+    lattice: Lattice,
+    block: Block,
+    work_list: NDArray[np.int32],
+    lanes: int,
+    sources: Sources,
+    method: Method,
+    report: Callable[[float], None] = lambda _share: None,
 ) -> BlockResult:
-    """Solve the cycles of a work list, in its order."""
+    """Solve the cycles of a work list, in its order. `report` is told now and then what share of them is done."""
     solver = _BlockSolver(lattice, block, lanes, sources)
     cycles = np.stack(np.unravel_index(work_list, [lattice.block_size] * lattice.players), axis=1)
     if method is Method.PENALTY:
@@ -273,5 +284,5 @@ def solve_block(
     elif method is Method.PIGGYBACK:
         solver.solve_with_offers(cycles)
     else:
-        solver.solve_exactly(cycles, method)
+        solver.solve_exactly(cycles, method, report)
     return solver.finish()

@@ -8,6 +8,7 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
 from farkle.kernels.solve.block import Sources, method_for, solve_block
 from farkle.kernels.turn import Chances
+from farkle.pipeline.shares import share_reporter
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
 
@@ -32,7 +33,7 @@ def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
 def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
     layout, lattice, sources = table.layout, table.layout.lattice, sources_of(table, sweep)
     work_list, method = layout.work_list(block), method_for(lattice, np.dtype(layout.dtype).itemsize)
-    result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources, method)
+    result = solve_block(lattice, block, table.read_records(work_list), layout.lanes, sources, method, share_reporter())
     if not all(np.isfinite(chances).all() for chances in result.chances.values()):
         raise FarkleError(f"{table.location}: the work list {work_list.key} leaves cycles out; solve to a new output")
     for rotation, chances in result.chances.items():
