@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Penalty, Rules, Scoring
+from farkle.kernels.game import Confirm, Penalty, Rules, Scoring
 from farkle.pipeline.dice_names import written_dice_sets
 from farkle.pipeline.hints import key_hint
 from farkle.pipeline.yaml_text import read_yaml
@@ -17,6 +17,7 @@ _KEYS = [
     *Rules.model_fields,
     *(f"scoring.{key}" for key in Scoring.model_fields),
     *(f"penalty.{key}" for key in Penalty.model_fields),
+    *(f"confirm.{key}" for key in Confirm.model_fields),
 ]
 
 

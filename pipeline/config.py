@@ -21,7 +21,7 @@ from pydantic import (
 )
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Penalty, Rules, Scoring, can_end, ending_of, lower_case, newcomer
+from farkle.kernels.game import MAX_PLAYERS, Confirm, Penalty, Rules, Scoring, can_end, ending_of, lower_case, newcomer
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
 from farkle.pipeline.dice_names import read_dice_sets, written_dice
 from farkle.pipeline.folders import is_system_file
@@ -111,7 +111,7 @@ class RunConfig(BaseModel):
         if not can_end(self.rules):
             raise ValueError(
                 f"rules: no turn can bank the {newcomer(self.rules).least_bank(self.rules)} that opening and"
-                " min_bank ask for, so the game cannot end; lower them or add to scoring"
+                " min_bank ask for, so the game cannot end; ease the limits on banking or add to scoring"
             )
         return self
 
@@ -209,7 +209,7 @@ def checked_config(content: dict[str, Any], source: str, changes: Changes | None
     try:
         return RunConfig.model_validate(content | given)
     except ValidationError as error:
-        raise explain(error, source, RunConfig, Rules, Scoring, Penalty) from None
+        raise explain(error, source, RunConfig, Rules, Scoring, Penalty, Confirm) from None
 
 
 @cache

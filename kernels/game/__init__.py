@@ -11,6 +11,7 @@ from farkle.kernels.game.dice import (
     face_of,
     face_text,
     kind_of,
+    mark_of,
     put_back,
 )
 from farkle.kernels.game.ending import Ending, ending_of

@@ -37,6 +37,10 @@ def kind_of(mark: int) -> int:
     return mark // _MARKS_PER_KIND
 
 
+def mark_of(kind: int, face: int) -> int:
+    return _MARKS_PER_KIND * kind + face
+
+
 def face_text(mark: int) -> str:
     return {JOKER: "J", PUT_BACK: "P"}.get(face_of(mark)) or str(face_of(mark))
 
@@ -165,7 +169,7 @@ class DiceSet:
     def marks(self, kind: int) -> list[int]:
         """List what a die of a kind can show, in the order of its weights."""
         faces = [JOKER, *FACES[1:]] if self.kinds[kind].joker else FACES
-        return [_MARKS_PER_KIND * kind + face for face in faces]
+        return [mark_of(kind, face) for face in faces]
 
     def throw(self, hand: int, random: Random) -> tuple[int, ...]:
         return tuple(random.choices(self.marks(kind), self.kinds[kind].weights)[0] for kind in self.in_order(hand))

@@ -11,8 +11,8 @@ from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
 
 FORMAT: Final = "farkle-table"
-FORMAT_VERSION: Final = 2
-_READABLE_VERSIONS = (1, 2)  # they differ only in what version 1 cannot hold, and in some axes' names
+FORMAT_VERSION: Final = 3
+_READABLE_VERSIONS = (1, 2, 3)  # each adds rules to the one before, and version 2 renamed some axes
 
 RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
 

@@ -25,7 +25,7 @@ from farkle.pipeline.progress import Watcher
 from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import hand_of_roll, read_hand, read_roll
+from farkle.text.notation import hand_of_roll, read_hand, read_roll, turn_so_far
 
 if TYPE_CHECKING:
     import xarray
@@ -60,7 +60,8 @@ class Table:
         self,
         scores: Sequence[int],
         turn: int,
-        hand_in: Callable[[DiceSet], int],
+        hand_in: Callable[[DiceSet], int | None],
+        kept: str | Sequence[str | int] | None,
         farkles: Sequence[int],
         on_board: Sequence[bool],
         mover: int | None,
@@ -75,8 +76,11 @@ class Table:
         )
         seats = seats_of(self.rules, scores, counts or None, opened or None)
         mover = mover_of(self.rules, len(seats), optional(whole, mover, "mover"))
-        hand = hand_in(self.rules.for_seat(mover).dice_set)
-        return checked(TurnState(self.rules, seats, whole(turn, "turn"), hand, mover=mover))
+        dice_set = self.rules.for_seat(mover).dice_set
+        if kept is not None and not isinstance(kept, str):
+            kept = ",".join(each(_typed_dice, kept, "kept"))
+        start = TurnState(self.rules, seats, 0, dice_set.full, mover=mover)
+        return turn_so_far(start, whole(turn, "turn"), hand_in(dice_set), kept or None)
 
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
@@ -95,6 +99,7 @@ class Table:
         turn: int = 0,
         dice: int | str | Sequence[str] | None = None,
         *,
+        kept: str | Sequence[str | int] | None = None,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
@@ -102,7 +107,15 @@ class Table:
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        state = self._state(scores, turn, partial(_hand, dice), farkles, on_board, mover)
+        state = self._state(
+            scores,
+            turn,
+            lambda dice_set: None if dice is None else _hand(dice, dice_set),
+            kept,
+            farkles,
+            on_board,
+            mover,
+        )
         return moves.odds(self._table_for(state, exact, against), state)
 
     def advise(
@@ -111,6 +124,7 @@ class Table:
         roll: str | int | Sequence[int | None],
         turn: int = 0,
         *,
+        kept: str | Sequence[str | int] | None = None,
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
@@ -118,8 +132,8 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
-        marks = partial(read_roll, _typed_roll(roll))
-        state = self._state(scores, turn, lambda dice: hand_of_roll(marks(dice), dice), farkles, on_board, mover)
+        marks = partial(read_roll, _typed_dice(roll, "roll"))
+        state = self._state(scores, turn, lambda dice: hand_of_roll(marks(dice), dice), kept, farkles, on_board, mover)
         return moves.advise(self._table_for(state, exact, against), state, marks(state.dice_set)).moves
 
     def advise_on_offer(
@@ -133,7 +147,7 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
-        state = self._state(scores, 0, partial(_hand, None), (), (), mover)
+        state = self._state(scores, 0, lambda _: None, None, (), (), mover)
         state = checked(replace(state, offer=Offer(whole(total, "total"), _hand(dice, state.dice_set))))
         return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
@@ -160,9 +174,7 @@ class Table:
         return simulated(self._lookup, strategies, whole(games, "games"), seed, within_this_process())
 
 
-def _hand(dice: int | str | Sequence[str] | None, dice_set: DiceSet) -> int:
-    if dice is None:
-        return dice_set.full
+def _hand(dice: int | str | Sequence[str], dice_set: DiceSet) -> int:
     if isinstance(dice, str):
         return read_hand(dice, dice_set, "dice")
     if isinstance(dice, Number):
@@ -170,15 +182,15 @@ def _hand(dice: int | str | Sequence[str] | None, dice_set: DiceSet) -> int:
     return read_hand(",".join(each(arguments.text, dice, "dice")), dice_set, "dice")
 
 
-def _typed_roll(roll: str | int | Sequence[int | None]) -> str:
-    """Write a roll as it is typed in a command."""
+def _typed_dice(roll: str | int | Sequence[int | None], field: str) -> str:
+    """Write a roll or a hold as it is typed in a command."""
     if isinstance(roll, str):
         return roll
     if isinstance(roll, Number):
-        return str(whole(roll, "roll"))
-    faces = each(partial(optional, whole), roll, "roll")
+        return str(whole(roll, field))
+    faces = each(partial(optional, whole), roll, field)
     if strange := [face for face in faces if face is not None and face not in FACES]:
-        raise FarkleError(f"dice show 1 to 6, not {strange[0]}", field="roll")
+        raise FarkleError(f"dice show 1 to 6, not {strange[0]}", field=field)
     return "".join("x" if face is None else str(face) for face in faces)
 
 

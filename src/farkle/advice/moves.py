@@ -36,9 +36,10 @@ class Move:
 
 @dataclass(frozen=True)
 class Advice:
-    moves: list[Move]  # best first; none on a farkle
+    moves: list[Move]  # best first; none if the roll scores nothing
     after_farkle: tuple[float, ...]
     exact: bool
+    on_next_try: tuple[float, ...] | None = None  # the chances if the roll scored nothing, but may be made again
 
 
 class Odds(tuple[float, ...]):
@@ -60,6 +61,15 @@ def _rank(move: Move, win: float) -> tuple[Any, ...]:
     return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.hand))
 
 
+def _with_tries_left(state: TurnState, rolling: Chances, after_farkle: Chances) -> Chances:
+    """Allow for the tries that a hand has used up. The chances on `rolling` it are for all of its tries."""
+    all_miss = state.graph.farkle_chance(_index(state, state) + 1)
+    if not state.misses or all_miss == 1:
+        return rolling
+    rest_miss = all_miss ** (state.tries_left / (state.tries_left + state.misses))
+    return np.asarray(after_farkle + (rolling - after_farkle) * (1 - rest_miss) / (1 - all_miss))
+
+
 def odds(table: AnyTable, state: TurnState) -> Odds:
     """Give each seat's chance of winning when the mover is about to roll."""
     successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table.layout, state)
@@ -68,8 +78,9 @@ def odds(table: AnyTable, state: TurnState) -> Odds:
     elif state.is_below_target and not state.turn and exact and isinstance(table, StoredTable):
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
-        rolling = successors.values().rolling(to_steps(state.turn), successors.mix)
-        found = Odds(_listed(rolling[_index(state, state)]))
+        values = successors.values()
+        rolling = values.rolling(to_steps(state.turn), successors.mix)[_index(state, state)]
+        found = Odds(_listed(_with_tries_left(state, rolling, values.after_farkle)))
     found.exact = exact
     return found
 
@@ -93,7 +104,8 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
     values, exact = successors.values(), is_exact(table.layout, state)
     if not holds:
-        return Advice([], _listed(values.after_farkle), exact)
+        on_next_try = odds(table, replace(state, misses=state.misses + 1)) if state.tries_left > 1 else None
+        return Advice([], _listed(values.after_farkle), exact, on_next_try)
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
     valued = {
         hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)

@@ -150,6 +150,7 @@ def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -
         spec = PassSpec(graph, seats=1, itemsize=8, lanes=_LANES, full=False, shortcuts=False)
         own_pass = NativePass(spec)  # not the shared one, since its chances are overwritten
         calls = [PassCall(spec, turns.bank.shape[1] - 1, turns.bank, turns.lifted, turns.limits) for turns in sample]
+        # These chances give a last die one try, whatever the rules. That is near enough to screen by.
         for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
             jokers_first = sorted(dice, key=lambda die: not die.joker)
             by_side = [np.array([sum(die.weights), *die.weights]) / sum(die.weights) for die in jokers_first]

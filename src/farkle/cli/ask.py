@@ -23,6 +23,10 @@ Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
 ]
 Turn = Annotated[str, Option(metavar="POINTS", help="Points set aside in this turn before the roll.")]
+Kept = Annotated[
+    str | None,
+    Option(metavar="HOLDS", help="This turn's holds so far, in order, in place of --turn and --dice: 222,15."),
+]
 Offered = Annotated[
     str | None, Option(metavar="TOTAL/DICE", help="Under piggybacking, what was just banked and the dice left: 600/2.")
 ]
@@ -59,6 +63,7 @@ def odds(
         str | None,
         Option(help="How many dice are about to be rolled; if they differ, their names.", show_default="all"),
     ] = None,
+    kept: Kept = None,
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
@@ -73,7 +78,15 @@ def odds(
     """Each player's chance of winning when the mover is about to roll."""
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state, _ = read_question(
-        lookup.rules, scores, turn=turn, dice=dice, farkles=farkles, on_board=on_board, mover=mover, offer=offer
+        lookup.rules,
+        scores,
+        turn=turn,
+        dice=dice,
+        farkles=farkles,
+        on_board=on_board,
+        mover=mover,
+        offer=offer,
+        kept=kept,
     )
     chances = moves.odds(_table_for(lookup, state, against, exact), state)
     if as_json:
@@ -95,6 +108,7 @@ def advise(
         Option(metavar="DICE", help="The dice just rolled: 11523. If they differ, in the set's order: 1x523x."),
     ] = None,
     turn: Turn = "0",
+    kept: Kept = None,
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
@@ -111,7 +125,15 @@ def advise(
         raise typer.BadParameter("give --roll, or under piggybacking --offer, but not both")
     lookup = Lookup.of(Terminal(), table, rules, read_players(scores), read_changes(changes))
     state, faces = read_question(
-        lookup.rules, scores, turn=turn, roll=roll, farkles=farkles, on_board=on_board, mover=mover, offer=offer
+        lookup.rules,
+        scores,
+        turn=turn,
+        roll=roll,
+        farkles=farkles,
+        on_board=on_board,
+        mover=mover,
+        offer=offer,
+        kept=kept,
     )
     solved = _table_for(lookup, state, against, exact)
     found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)

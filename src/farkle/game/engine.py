@@ -10,13 +10,16 @@ from farkle.game.turn_state import Then, TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
     BLANK,
+    PUT_BACK,
     DiceSet,
     Hold,
     Memory,
     Offer,
     Rules,
     Seat,
+    as_rolled,
     ending_of,
+    face_of,
     face_text,
     legal_holds,
     obstacle_to_bank,
@@ -72,6 +75,7 @@ class Game:
     winners: tuple[int, ...] = ()
     offer: Offer | None = None  # waiting for the mover's reply
     memory: Memory = BLANK
+    misses: int = 0  # as in `TurnState`
 
     @classmethod
     def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
@@ -82,7 +86,14 @@ class Game:
         """The game as its mover sees it, before the roll that is showing."""
         seats, movers = self.seats[self.mover :] + self.seats[: self.mover], self.rules.movers(len(self.seats))
         return TurnState(
-            self.rules, seats, self.turn, self.hand, memory=self.memory, mover=self.mover % movers, offer=self.offer
+            self.rules,
+            seats,
+            self.turn,
+            self.hand,
+            memory=self.memory,
+            misses=self.misses,
+            mover=self.mover % movers,
+            offer=self.offer,
         )
 
     @property
@@ -105,9 +116,9 @@ class Game:
         if not self.roll:
             raise IllegalMoveError("there is no roll to keep dice from")
         spoken = self.dice_set.spoken
-        if not _is_part(keep, self.roll):
+        if not _is_part(as_rolled(keep), self.roll):
             raise IllegalMoveError(
-                f"the roll {spoken(self.roll)} does not have {' '.join(map(face_text, sorted(keep)))}"
+                f"the roll {spoken(self.roll)} does not have {' '.join(map(face_text, as_rolled(keep)))}"
             )
         raise IllegalMoveError(f"{spoken(keep) or 'nothing'} is no hold: {self.why_no_hold(keep)}")
 
@@ -123,6 +134,10 @@ class Game:
         scoring = [hold.faces for hold in legal_holds(self.state.own_rules, self.roll, self.memory)]
         if tuple(sorted(keep)) in scoring:
             return f"these dice would pass the target of {self.rules.target:,}, which must be hit exactly"
+        if as_rolled(keep) != tuple(sorted(keep)):
+            return "a 5 may be put back only under two_fives, as one of exactly two 5s beside other dice that score"
+        if self.rules.must_hold_all and scoring and len(keep) < len(scoring[0]):
+            return f"every die that scores must be kept: {self.dice_set.spoken(scoring[0])}"
         if idle := sorted(set(keep).difference(*scoring)):
             return f"a {' or '.join(dict.fromkeys(map(face_text, idle)))} scores nothing in this roll"
         larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)
@@ -182,7 +197,11 @@ class Game:
             return self._ended(self.seats[self.mover].after_farkle(self.rules))
         check_roll(self.state, roll)
         showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
-        return showing if showing.holds else self._ended(self.seats[self.mover].after_farkle(self.rules))
+        if showing.holds:
+            return replace(showing, misses=0)
+        if self.state.tries_left > 1:
+            return replace(self, misses=self.misses + 1)
+        return self._ended(self.seats[self.mover].after_farkle(self.rules))
 
     def _decided(self, keep: Faces, then: Then) -> "Game":
         hold = self.hold_of(keep)
@@ -194,7 +213,10 @@ class Game:
             return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
         if then == "bank":
             return self._banked(seat, total, hold.hand)
-        aside, seats = (*self.aside, hold.faces), self._seats_with(seat)
+        aside, seats = (
+            (*self.aside, tuple(mark for mark in hold.faces if face_of(mark) != PUT_BACK)),
+            self._seats_with(seat),
+        )
         return replace(self, seats=seats, turn=total, hand=hold.hand, memory=hold.memory, aside=aside, roll=())
 
     def _seats_with(self, seat: Seat) -> tuple[Seat, ...]:

@@ -15,6 +15,7 @@ from farkle.kernels.game import (
     legal_holds,
     obstacle_to_bank,
     to_steps,
+    tries,
 )
 
 Then = Literal["roll", "bank"]
@@ -27,11 +28,17 @@ class TurnState(Situation):
     turn: int
     hand: int
     memory: Memory = field(default=BLANK, kw_only=True)
+    misses: int = field(default=0, kw_only=True)  # tries that this hand has had, and scored nothing with
     offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
 
     @property
     def dice(self) -> int:
         return self.dice_set.size(self.hand)
+
+    @property
+    def tries_left(self) -> int:
+        """How often the hand may still be rolled if it scores nothing, the coming roll included."""
+        return tries(self.rules, self.dice) - self.misses
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""

@@ -18,8 +18,8 @@ from farkle.pipeline.folders import data_folder, is_system_file
 from farkle.pipeline.version import farkle_version
 
 FORMAT: Final = "farkle-game"
-FORMAT_VERSION: Final = 2
-_READABLE_VERSIONS = (1, 2)  # version 2 only adds to version 1
+FORMAT_VERSION: Final = 3
+_READABLE_VERSIONS = (1, 2, 3)  # each only adds to the one before
 MAX_RECORD_BYTES = 2_000_000
 
 

@@ -107,7 +107,7 @@ class Tutor:
         if isinstance(event, Roll):
             advice = advise(self._table, before.state, event.roll)
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
-            chances = np.sum(best, axis=0) if best else np.array(advice.after_farkle)
+            chances = np.sum(best, axis=0) if best else np.array(advice.on_next_try or advice.after_farkle)
             return Moment(before, event, np.roll(chances, before.mover), advice)
         advice, made = self._moments[-1].advice, Decision(tuple(sorted(event.keep)), event.then)
         (played,) = (move for move in advice.moves if (move.hold.faces, move.then) == made)

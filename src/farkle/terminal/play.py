@@ -23,6 +23,9 @@ HELP = """\
 MIXED_HELP = """
   1x5xxx  which dice, where two that differ show the same; j is a joker"""
 
+TWO_FIVES_HELP = """
+  15p r   keep 1 5 5, but put one 5 back and roll it with the rest"""
+
 ROLL_HELP = """\
   {roll:<6}  the dice that were rolled         u   take back
   f       a farkle, whatever the dice       q   quit; the game is saved
@@ -41,7 +44,7 @@ _COMMANDS = {
     **dict.fromkeys(("", "?", "help"), "help"),
 }
 _KEEP = r"(?:keep|hold|take|set aside|k)"
-_DICE = rf"(?:[\dxj]|{BETWEEN_DICE})*"
+_DICE = rf"(?:[\dxjp]|{BETWEEN_DICE})*"
 _DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done)?")
 _CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b)(?P<dice>{_DICE})")
 
@@ -78,7 +81,7 @@ class TerminalGame:
     def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
         self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
         rules = match.heading.rules
-        self._help = HELP + (MIXED_HELP if rules.dice_sets else "")
+        self._help = HELP + (MIXED_HELP if rules.dice_sets else "") + (TWO_FIVES_HELP if rules.two_fives else "")
         self._roll_help = ROLL_HELP.format(roll="115236"[: rules.dice], total="350/2" if rules.piggyback else "350")
         self._roll_help += "; after the /, the dice left" if rules.piggyback else ""
         self._kept: Faces = ()  # typed without r or b, and waiting for one

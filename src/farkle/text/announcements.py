@@ -8,7 +8,17 @@ from farkle.kernels.game import JOKER, MAX_DICE, Hold, face_of, legal_holds
 from farkle.text.rules import all_dice
 
 Kind = Literal[
-    "farkle", "penalty", "hot-dice", "secure-straight", "instant-win", "bank", "offer", "final-round", "win", "tie"
+    "farkle",
+    "another-try",
+    "penalty",
+    "hot-dice",
+    "secure-straight",
+    "instant-win",
+    "bank",
+    "offer",
+    "final-round",
+    "win",
+    "tie",
 ]
 
 
@@ -54,6 +64,11 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
     elif isinstance(event, Reply):
         taken = f"took over {after.turn:,} with {after.dice_set.counted(after.hand)}"
         yield Announcement("offer", f"{name} {taken if event.take_offer else 'started afresh'}.")
+    elif after.misses:
+        left = after.state.tries_left
+        yield Announcement(
+            "another-try", f"Nothing scores. The last die has {left} more {'try' if left == 1 else 'tries'}."
+        )
     elif not after.roll:
         why = (
             " Every hold would pass the target."

@@ -2,14 +2,28 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import combinations, islice, pairwise
 
 from pydantic import TypeAdapter, ValidationError
 
 from farkle.game.checks import checked, hand_with, mover_of, seats_of
+from farkle.game.so_far import after_holds, with_memory_told
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_SEATS, STEP, DiceSet, Offer, Rules, face_text, kind_of, read_points, require_seats
+from farkle.kernels.game import (
+    MAX_SEATS,
+    STEP,
+    DiceSet,
+    Offer,
+    Rules,
+    face_of,
+    face_text,
+    kind_of,
+    put_back,
+    read_points,
+    require_seats,
+)
 from farkle.pipeline.dice_names import read_dice, written_dice
 
 _BRACKETS_AND_QUOTES = r"""[\[\](){}<>"'\u2018\u2019\u201c\u201d]"""
@@ -116,8 +130,7 @@ def read_roll(text: str, dice_set: DiceSet, hand: int | None = None) -> tuple[in
     )
 
 
-def read_keep(text: str, dice_set: DiceSet, roll: tuple[int, ...]) -> tuple[int, ...]:
-    """Read the dice to keep from a roll: their faces, or the roll as it is shown with x for the others."""
+def _plain_keep(text: str, dice_set: DiceSet, roll: tuple[int, ...]) -> tuple[int, ...]:
     faces = _typed_faces(text, dice_set)
     if "x" in faces or not dice_set.is_mixed:
         kinds = list(map(kind_of, roll)) if dice_set.is_mixed else [0] * len(faces)
@@ -134,6 +147,55 @@ def read_keep(text: str, dice_set: DiceSet, roll: tuple[int, ...]) -> tuple[int,
         ways = ("".join(face_text(m) if p in places else "x" for p, m in enumerate(roll)) for places in found.values())
         raise FarkleError(f"different dice show that, so say which: {' or '.join(islice(ways, 3))}", field="roll")
     return next(iter(found))
+
+
+def _with_put_back(text: str, marks: tuple[int, ...], dice_set: DiceSet) -> tuple[int, ...]:
+    """Mark the 5 that was typed as p, if any. `marks` were read from the same text with a 5 in its place."""
+    signs = re.sub(BETWEEN_DICE, "", text).lower()
+    if "p" not in signs:
+        return marks
+    fives = [mark for mark in marks if face_of(mark) == 5]
+    if signs.count("p") > 1:
+        raise FarkleError("only one 5 can be put back", field="roll")
+    if len(set(fives)) > 1 and len(signs) == len(marks) < len(dice_set.dice):
+        raise FarkleError("different dice show a 5, so type every die, with x for those not kept", field="roll")
+    place = marks.index(fives[re.sub("[^5p]", "", signs).index("p")])
+    return (*marks[:place], put_back(marks[place]), *marks[place + 1 :])
+
+
+def read_keep(text: str, dice_set: DiceSet, roll: tuple[int, ...]) -> tuple[int, ...]:
+    """Read the dice to keep from a roll: their faces, or the roll as it is shown with x for the others.
+
+    A 5 that scores and is put back to be rolled again is typed as p.
+    """
+    return _with_put_back(text, _plain_keep(re.sub("[pP]", "5", text), dice_set, roll), dice_set)
+
+
+def read_kept(text: str, dice_set: DiceSet) -> list[tuple[int, ...]]:
+    """Read a turn's holds, such as `222,15`. Where the dice differ, each is typed as a roll is: `222xxx,xxx15x`."""
+    holds = re.split(r"\s*[,;/]\s*", _unbracketed(text))
+    if len(holds) == 1 and re.search(r"\w\w\s+\w|\w\s+\w\w", holds[0]):
+        holds = holds[0].split()
+    try:
+        return [_with_put_back(hold, read_roll(re.sub("[pP]", "5", hold), dice_set), dice_set) for hold in holds]
+    except FarkleError as error:
+        problem = f"{error.calling_field('`kept`').replace('is no roll', 'is no hold')}; put a comma between holds"
+        raise FarkleError(problem, field="kept") from None
+
+
+def turn_so_far(start: TurnState, turn: int, hand: int | None, kept: str | None) -> TurnState:
+    """Bring a turn from its start to where a question is asked: by its holds, or by its total and the hand left."""
+    if kept is None:
+        return with_memory_told(checked(replace(start, turn=turn, hand=hand or start.hand)))
+    state = after_holds(checked(start), read_kept(kept, start.dice_set))
+    if turn not in (0, state.turn):
+        raise FarkleError(f"`kept` makes {state.turn:,}, not {turn:,}; leave the turn total out", field="kept")
+    if hand not in (None, state.hand):
+        left, given = state.dice_set.counted(state.hand), state.dice_set.counted(hand or 0)
+        raise FarkleError(f"`kept` leaves {left} to roll, not {given}", field="kept")
+    if start.offer:
+        raise FarkleError("an offer is for the start of a turn, so leave `kept` out", field="kept")
+    return state
 
 
 def read_hand(text: str, dice_set: DiceSet, field: str) -> int:
@@ -203,6 +265,7 @@ def read_question(
     on_board: str | None = None,
     mover: int | None = None,
     offer: str | None = None,
+    kept: str | None = None,
 ) -> tuple[TurnState, tuple[int, ...]]:
     """Read a turn as `odds` and `advise` take it, and its roll, which is empty if none is given."""
     require_seats(rules, read_players(scores))
@@ -212,6 +275,6 @@ def read_question(
     dice_set = rules.for_seat(mover).dice_set
     hand = read_hand(dice, dice_set, "dice") if dice else None
     marks = () if roll is None else read_roll(roll, dice_set, hand)
-    hand = hand or (hand_of_roll(marks, dice_set) if marks else dice_set.full)
-    offered = read_offer(offer, dice_set) if offer else None
-    return checked(TurnState(rules, seats, read_total(turn, "turn"), hand, mover=mover, offer=offered)), marks
+    hand = hand or (hand_of_roll(marks, dice_set) if marks else None)
+    start = TurnState(rules, seats, 0, dice_set.full, mover=mover, offer=read_offer(offer, dice_set) if offer else None)
+    return turn_so_far(start, read_total(turn, "turn"), hand, kept or None), marks

@@ -64,6 +64,12 @@ def _capitalised(words: str) -> str:
 
 
 def recommendation(state: TurnState, advice: Advice) -> str:
+    if advice.on_next_try:
+        again, farkled = (a_chance(chances[0], advice.exact) for chances in (advice.on_next_try, advice.after_farkle))
+        return (
+            f"Nothing scores. After try {state.misses + 1} of {state.misses + state.tries_left}, roll the die again,"
+            f" for {again} to win. After the last try it is a farkle, with {farkled}."
+        )
     if not advice.moves:
         why = "nothing scores without passing the target" if state.ending.is_exact else "nothing scores"
         return f"Farkle: {why}, so the turn ends with {a_chance(advice.after_farkle[0], advice.exact)} to win."
@@ -77,6 +83,8 @@ def recommendation(state: TurnState, advice: Advice) -> str:
     mover, reason = state.seats[0], ""
     if state.lead is not None:
         reason = f" in this last turn, which has {state.lead:,} to beat"
+    elif best.hold.memory.owed:
+        reason = f" (you need {best.hold.memory.owed:,} more to confirm it)"
     elif to_hit := state.ending.to_hit(mover.score):
         reason = f" (exactly {to_hit:,} wins)"
     elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure and not state.offer:
@@ -121,7 +129,8 @@ def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
         "advice": recommendation(state, advice),
         "moves": [move_as_json(move, advice.moves[0]) for move in advice.moves],
         "exact": advice.exact,
-        "farkle": not advice.moves,
+        "farkle": not advice.moves and not advice.on_next_try,
+        **({"on_next_try": advice.on_next_try} if advice.on_next_try else {}),
         "after_farkle": advice.after_farkle,
     }
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from farkle.kernels.game import MAX_DICE, Rules, ending_of
+from farkle.kernels.game import MAX_DICE, STEP, Rules, ending_of
 
 COMBINATIONS = {
     "one": "A single 1",
@@ -19,6 +19,7 @@ COMBINATIONS = {
     "four_and_pair": "Four of a kind and a pair",
     "two_triples": "Two triples",
     "nothing": "All the dice with nothing else",
+    "custom": "Other combinations",
 }
 
 
@@ -44,7 +45,32 @@ def scoring_table(rules: Rules) -> dict[str, str]:
     """Say what each combination that can be rolled is worth."""
     names = COMBINATIONS | {"nothing": f"{all_dice(rules).capitalize()} dice with nothing else"}
     possible = (item for item in rules.scoring if rules.dice == MAX_DICE or item[0] not in _TAKES_SIX)
-    return {names[key]: _worth(worth) for key, worth in possible if worth}
+    named = {names[key]: _worth(worth) for key, worth in possible if worth and key != "custom"}
+    patterns = (pair for pair in rules.scoring.custom or () if len(pair[0]) <= rules.dice)
+    return named | {_pattern_in_words(pattern): _worth(worth) for pattern, worth in patterns}
+
+
+def _pattern_in_words(pattern: str) -> str:
+    return f"The dice {'-'.join(pattern)}" + ("" if pattern.isdigit() else ", each letter a different face")
+
+
+def _within_a_turn(rules: Rules) -> Iterator[str]:
+    verb = "must" if rules.roll_hot_dice else "may"
+    yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
+    if not rules.split_sets:
+        yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
+    if rules.must_hold_all:
+        yield "Every die that scores must be set aside."
+    if rules.extend_sets:
+        yield "Until hot dice, a later die that matches three or more of a kind may join them, as the larger set."
+    if rules.two_fives:
+        yield "Of exactly two 5s that are kept, one may be rolled again, and both still count."
+    if rules.last_die_tries > 1:
+        yield f"A last die has {rules.last_die_tries} tries to score."
+    if confirm := rules.confirm:
+        combinations = " or ".join(COMBINATIONS[key].lower() for key in confirm.after)
+        proof = "score again" if confirm.points == STEP else f"score {confirm.points:,} more"
+        yield f"After {combinations}, a player must roll on and {proof} before banking."
 
 
 def sentences(rules: Rules) -> Iterator[str]:
@@ -54,7 +80,8 @@ def sentences(rules: Rules) -> Iterator[str]:
         who = ("The first player", "The second player")[seat] if rules.has_unlike_dice else "Everybody"
         yield f"{who} rolls these dice: {', '.join(die.label for die in dice)}."
     if any(die.joker for dice in rules.dice_sets or () for die in dice):
-        yield "A joker stands for any face in a combination of three or more dice that has a real die."
+        where = "any combination" if rules.wild_jokers else "a combination of three or more dice that has a real die"
+        yield f"A joker stands for any face in {where}."
     if ending_of(rules).equal_turns:
         yield f"When a player reaches {rules.target:,}, those later in that round still play; the highest score wins."
     elif ending_of(rules).is_exact:
@@ -71,10 +98,7 @@ def sentences(rules: Rules) -> Iterator[str]:
         yield f"Nobody may bank less than {rules.min_bank:,}."
     if rules.must_catch_up and ending_of(rules).has_final_round:
         yield "In the final round a player may not bank while behind the leader."
-    verb = "must" if rules.roll_hot_dice else "may"
-    yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
-    if not rules.split_sets:
-        yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
+    yield from _within_a_turn(rules)
     if rules.piggyback:
         who = "the next player, if on the board," if rules.opening else "the next player"
         yield f"After a bank, {who} may start afresh, or take over that turn's total and roll the dice that were left."

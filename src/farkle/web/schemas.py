@@ -57,6 +57,7 @@ class Question(RulesQuery):
     on_board: str = ""
     mover: int | None = None
     offer: str = ""
+    kept: str = ""
 
 
 class Listing(Request):
