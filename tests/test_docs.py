@@ -22,12 +22,13 @@ def test_the_house_rules_walk_through(tmp_path, monkeypatch):
     assert "swept about" in plan
 
 
-def test_the_python_examples(tmp_path, monkeypatch):
+@pytest.mark.parametrize(("name", "least"), [("python.md", 15), ("how-it-works.md", 5)])
+def test_the_python_examples(name, least, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    page, runner, report = ROOT / "docs/python.md", doctest.DocTestRunner(), []
+    page, runner, report = ROOT / "docs" / name, doctest.DocTestRunner(), []
     examples = doctest.DocTestParser().get_doctest(page.read_text("utf-8"), {}, page.name, str(page), 0)
     failed, tried = runner.run(examples, out=report.append)
-    assert (failed, tried > 15) == (0, True), "".join(report)
+    assert (failed, tried > least) == (0, True), "".join(report)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
