@@ -6,26 +6,17 @@ Its sbatch options come from four places, of which each replaces those before it
 
 import re
 import shlex
-import signal
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import dask
 
+from farkle.cluster.jobqueue import slurm_job_class
 from farkle.cluster.keys import tls_options
 from farkle.cluster.local import split_cores
 from farkle.cluster.settings import SlurmSettings
 from farkle.kernels.errors import FarkleError
-
-# Importing dask-jobqueue would otherwise leave a config file in the user's home, and replace the
-# handler of Ctrl-C with one that exits in silence, with status 0.
-_originals = dask.config.ensure_file, signal.signal
-dask.config.ensure_file = signal.signal = lambda *_, **__: None  # type: ignore[assignment]
-try:
-    from dask_jobqueue.slurm import SLURMJob
-finally:
-    dask.config.ensure_file, signal.signal = _originals
 
 _DIRECTIVE = "#SBATCH "
 _SAME_AS = {
@@ -55,6 +46,7 @@ class JobArray(NamedTuple):
 
 
 def site_setting(name: str) -> Any:
+    slurm_job_class()  # whose import adds the defaults
     return dask.config.get(f"jobqueue.slurm.{name}")
 
 
@@ -89,14 +81,14 @@ def _slurm_size(size: int) -> str:
     return f"{size >> 30}G" if size % (1 << 30) == 0 else f"{-(-size >> 20)}M"
 
 
-def _job(settings: SlurmSettings, name: str, scheduler: str) -> SLURMJob:
+def _job(settings: SlurmSettings, name: str, scheduler: str) -> Any:
     given = settings.model_fields_set
     worker_options = [
         *tls_options(str(keys_folder(settings, name))),
         *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),  # a worker serves HTTP even with no dashboard
         *("--memory-limit", "0"),  # SLURM holds the limit; dask would pause near it, with nothing to spill
     ]
-    return SLURMJob(
+    return slurm_job_class()(
         scheduler=shlex.quote(scheduler),
         name="job-$SLURM_ARRAY_TASK_ID",
         job_name=name,

@@ -82,11 +82,6 @@ def skeleton(layout: Layout) -> dict[str, bytes]:
     return {f"{group}/zarr.json": group_metadata({}) for group in groups} | files
 
 
-def outdated_labels(layout: Layout) -> list[str]:
-    """List the coordinates that version 0.1.0 wrote and that `skeleton` has replaced."""
-    return [f"final_round/{left}/score_{seat}" for left in range(1, layout.final_depths + 1) for seat in range(left)]
-
-
 @dataclass(frozen=True)
 class Arrays:
     location: Location

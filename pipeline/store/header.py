@@ -9,10 +9,9 @@ from farkle.kernels.turn import Mix
 from farkle.pipeline.store.errors import DamagedHeaderError, DamagedTableError, MissingTableError
 from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
+from farkle.pipeline.store.migration import FORMAT_VERSION, READABLE_VERSIONS
 
 FORMAT: Final = "farkle-table"
-FORMAT_VERSION: Final = 3
-_READABLE_VERSIONS = (1, 2, 3)  # each adds rules to the one before, and version 2 renamed some axes
 
 RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
 
@@ -110,7 +109,7 @@ class Header(BaseModel):
             raise MissingTableError(f"there is no table at {location}; `farkle solve` builds one")
         if attributes.get("format") != FORMAT:
             raise DamagedHeaderError(location, "is not a Farkle table, or its zarr.json is damaged")
-        if attributes.get("format_version") not in _READABLE_VERSIONS:
+        if attributes.get("format_version") not in READABLE_VERSIONS:
             raise FarkleError(
                 f"{location} has format version {attributes.get('format_version')} and this program reads"
                 f" up to version {FORMAT_VERSION}; upgrade farkle-solver"

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from farkle.kernels.errors import FarkleError
-from farkle.pipeline.store.arrays import outdated_labels, skeleton
+from farkle.pipeline.store.arrays import skeleton
 from farkle.pipeline.store.claims import LOCK_KEY, TableLostError, claim
 from farkle.pipeline.store.errors import MissingTableError
 from farkle.pipeline.store.header import Checkpoint, Header, Pace
 from farkle.pipeline.store.layout import Layout
 from farkle.pipeline.store.location import PARTIAL_FILE, Location
+from farkle.pipeline.store.migration import remove_outdated_files
 from farkle.pipeline.version import farkle_version
 
 
@@ -83,8 +84,7 @@ def open_for_writing(location: Location, wanted: Layout, rules_name: str | None 
         for key, content in skeleton(writer.header.layout).items():
             if location.read(key) != content:
                 location.write(key, content)
-        for key in outdated_labels(writer.header.layout):
-            location.remove(key)
+        remove_outdated_files(location, writer.header.layout)
         writer.commit()  # the table now has this version's format, whichever it was begun in
         yield writer
         location.remove_partial_files()  # of workers that died on the way

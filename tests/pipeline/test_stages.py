@@ -117,21 +117,26 @@ def test_windows_cover_the_depths_within_their_limit(monkeypatch):
 
 def test_no_block_is_solved_far_ahead_of_the_checkpoints(tmp_path, monkeypatch):
     """Whatever is ahead of them is lost when a run is killed."""
-    flushed, ahead = [-1], []
+    config = write_config(tmp_path, **SMALL_THREE | {"block_size": 4})
+    layout, flushed, ahead = layout_for(load_config(str(config))), [-1], []
+    keys_by_depth = [
+        {chunk.key for piece in layout.pieces(depth) for chunk in layout.chunks_of(piece)}
+        for depth in range(layout.depths)
+    ]
 
     def solve(table, sweep, piece):
         if not isinstance(piece, FinalRoundPiece):
             ahead.append(table.layout.depth_of(piece) - max(flushed))
         return solve_piece(table, sweep, piece)
 
-    def chunks_to_flush(layout, _sweep, depth):
-        time.sleep(0.05)  # a slow disk
-        flushed.append(depth)
-        return []
+    def make_durable(_location, keys):
+        if depths := {depth for depth, of_depth in enumerate(keys_by_depth) if of_depth & set(keys)}:
+            time.sleep(0.05)  # a slow disk
+            flushed.append(max(depths))
 
     monkeypatch.setattr("farkle.pipeline.stages.sweep_tasks.solve_piece", solve)
-    monkeypatch.setattr("farkle.pipeline.stages.checkpoint._chunks_of_depth", chunks_to_flush)
-    farkle("solve", write_config(tmp_path, **SMALL_THREE | {"block_size": 4}), "--workers", 2)
+    monkeypatch.setattr(Location, "make_durable", make_durable)
+    farkle("solve", config, "--workers", 2)
     assert max(ahead) == 2
 
 

@@ -3,7 +3,7 @@ from itertools import combinations
 import pytest
 from support.commands import farkle, refusal
 
-from farkle.analysis.candidates import Inventory
+from farkle.analysis.candidates import OwnedDice
 from farkle.pipeline.dice_names import read_dice
 from farkle.service import choosing
 
@@ -14,13 +14,13 @@ def choose(own, against, target, *more):
 
 def test_every_set_is_listed_once():
     dice = read_dice("odd:3,pie,ci,lu,hugo,king:7")
-    inventory, unfair = Inventory(dice, 6), [die.weights for die in dice if die.name != "hugo"]
+    owned_dice, unfair = OwnedDice(dice, 6), [die.weights for die in dice if die.name != "hugo"]
     expected = {tuple(sorted(some)) for size in range(7) for some in combinations(unfair, size)}
     found = [
-        sorted(die.weights for die in inventory.dice_of(each) if die.name != "ordinary") for each in inventory.every()
+        sorted(die.weights for die in owned_dice.dice_of(each) if die.name != "ordinary") for each in owned_dice.every()
     ]
-    assert (inventory.count, sorted(map(tuple, found))) == (len(expected), sorted(expected))
-    assert set().union(*map(inventory.neighbours, inventory.every())) == set(inventory.every())
+    assert (owned_dice.count, sorted(map(tuple, found))) == (len(expected), sorted(expected))
+    assert set().union(*map(owned_dice.neighbours, owned_dice.every())) == set(owned_dice.every())
 
 
 @pytest.mark.slow

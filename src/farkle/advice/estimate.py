@@ -1,4 +1,4 @@
-"""Stand a two-player table in for a larger one, by reading from it what `many_seats` needs."""
+"""Estimate many players' chances from the two-player table."""
 
 from functools import lru_cache
 

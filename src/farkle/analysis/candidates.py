@@ -7,10 +7,10 @@ from itertools import islice
 from farkle.kernels.game import ORDINARY, Die
 
 Candidate = tuple[int, ...]
-"""A set, as the number of each die's kind in its `Inventory`, ascending."""
+"""A set, as the number of each die's kind in its `OwnedDice`, ascending."""
 
 
-class Inventory:
+class OwnedDice:
     def __init__(self, owned: Sequence[Die], size: int) -> None:
         by_kind = defaultdict[Die, list[Die]](list)
         for die in owned:

@@ -8,7 +8,7 @@ from math import atanh, tanh
 from operator import or_
 from typing import NamedTuple
 
-from farkle.analysis.candidates import Candidate, Inventory
+from farkle.analysis.candidates import Candidate, OwnedDice
 from farkle.analysis.screening import Reference, Turns, screen, turns_for_points
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Die, Rules, can_end, ending_of, opening_seats
@@ -73,8 +73,8 @@ def _moved_by(chance: float, change: float) -> float:
 
 
 class _Search:
-    def __init__(self, rules: Rules, inventory: Inventory, against: Sequence[Die], watcher: Watcher) -> None:
-        self._rules, self._inventory, self._against, self._watcher = rules, inventory, against, watcher
+    def __init__(self, rules: Rules, dice_owned: OwnedDice, against: Sequence[Die], watcher: Watcher) -> None:
+        self._rules, self._owned, self._against, self._watcher = rules, dice_owned, against, watcher
         self.solved: dict[Candidate, Rated] = {}
         self.screened = set[Candidate]()
         self.left_out: dict[tuple[Die, ...], str] = {}
@@ -94,7 +94,7 @@ class _Search:
 
     def can_rate(self, candidate: Candidate) -> bool:
         """Say whether `solve` will take a set. If not, note it as left out."""
-        dice = self._inventory.dice_of(candidate)
+        dice = self._owned.dice_of(candidate)
         if self._can_win(dice) and (obstacle := self.obstacle(dice)):
             self.left_out[dice] = obstacle
         return dice not in self.left_out
@@ -109,7 +109,7 @@ class _Search:
         return Lookup(checked_config({"rules": rules}, "the match"), _OnlyProgress(self._watcher)).table()
 
     def solve(self, candidate: Candidate) -> None:
-        dice = self._inventory.dice_of(candidate)
+        dice = self._owned.dice_of(candidate)
         if not self._can_win(dice):
             self.solved[candidate] = Rated(dice, 0.0, 0.0, 0.0)
             return
@@ -132,7 +132,7 @@ class _Search:
         return Reference(self._tables[self.best])
 
     def scores(self, runner: Runner, sample: list[Turns], candidates: Iterable[Candidate]) -> dict[Candidate, float]:
-        by_dice = {self._inventory.dice_of(candidate): candidate for candidate in sorted(candidates)}
+        by_dice = {self._owned.dice_of(candidate): candidate for candidate in sorted(candidates)}
         sets, size = list(by_dice), max(_SETS_A_TASK // len(sample), 1)
         calls = [(self._rules, sample, sets[first : first + size]) for first in range(0, len(sets), size)]
         found = runner.map_reduce("screen", screen, calls, or_) if calls else {}
@@ -141,10 +141,10 @@ class _Search:
 
     def climb(self, runner: Runner, sample: list[Turns], start: Candidate, breadth: int) -> dict[Candidate, float]:
         """Change one die at a time, until every neighbour of so many of the best sets has been scored."""
-        scores, wanted = dict[Candidate, float](), self._inventory.neighbours(start)
+        scores, wanted = dict[Candidate, float](), self._owned.neighbours(start)
         while wanted:
             scores |= self.scores(runner, sample, wanted)
-            wanted = set().union(*map(self._inventory.neighbours, _best_of(scores, breadth))) - scores.keys()
+            wanted = set().union(*map(self._owned.neighbours, _best_of(scores, breadth))) - scores.keys()
         return scores
 
     def estimates(self, runner: Runner, reference: Reference, shortlist: list[Candidate]) -> dict[Candidate, float]:
@@ -160,24 +160,24 @@ def _best_of(scores: dict[Candidate, float], count: int) -> list[Candidate]:
 
 def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists: int, watcher: Watcher) -> Choosing:
     """Find the best sets. `finalists` of them are solved, and one more if it still looks better than those."""
-    inventory = Inventory(owned, rules.dice)
-    search, estimates = _Search(rules, inventory, against, watcher), dict[Candidate, float]()
-    if obstacle := search.obstacle(inventory.dice_of(inventory.all_ordinary)):
+    dice_owned = OwnedDice(owned, rules.dice)
+    search, estimates = _Search(rules, dice_owned, against, watcher), dict[Candidate, float]()
+    if obstacle := search.obstacle(dice_owned.dice_of(dice_owned.all_ordinary)):
         problem = f"no match against {written_dice(against)} can be solved under these rules, even with ordinary dice"
         raise FarkleError(f"{problem}: {obstacle}", field="against")
-    if inventory.count <= finalists:
-        for candidate in filter(search.can_rate, inventory.every()):
+    if dice_owned.count <= finalists:
+        for candidate in filter(search.can_rate, dice_owned.every()):
             search.solve(candidate)
     else:
         with running_on(within_this_process(watched=False), _OnlyProgress(watcher)) as runner:
-            by_points = search.climb(runner, turns_for_points(rules), inventory.all_ordinary, 1)
-            search.solve((search.best_to_rate(by_points, 1) or [inventory.all_ordinary])[0])
+            by_points = search.climb(runner, turns_for_points(rules), dice_owned.all_ordinary, 1)
+            search.solve((search.best_to_rate(by_points, 1) or [dice_owned.all_ordinary])[0])
             reference, search.screened = search.reference(), set()
-            if inventory.count <= MOST_SCREENED:
-                watcher.say(f"Screening {inventory.count:,} sets.")
-                scores = search.scores(runner, reference.sample(1), inventory.every())
+            if dice_owned.count <= MOST_SCREENED:
+                watcher.say(f"Screening {dice_owned.count:,} sets.")
+                scores = search.scores(runner, reference.sample(1), dice_owned.every())
             else:
-                watcher.say(f"Screening the likeliest of {inventory.count:,} sets.")
+                watcher.say(f"Screening the likeliest of {dice_owned.count:,} sets.")
                 scores = search.climb(runner, reference.sample(1), search.best, _SHORTLIST // 4)
             shortlist = search.best_to_rate(scores, max(_SHORTLIST, 2 * finalists))
             estimates = search.estimates(runner, reference, shortlist)
@@ -191,8 +191,8 @@ def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists
                     estimates = search.estimates(runner, search.reference(), shortlist)
     most = search.solved[search.best].win
     guessed = [
-        Rated(inventory.dice_of(each), min(estimates[each], most)) for each in _best_of(estimates, _ESTIMATES_LISTED)
+        Rated(dice_owned.dice_of(each), min(estimates[each], most)) for each in _best_of(estimates, _ESTIMATES_LISTED)
     ]
     sets = sorted([*search.solved.values(), *guessed], key=lambda rated: -rated.win)
     screened = len(search.screened | search.solved.keys())
-    return Choosing(sets, inventory.count, screened, len(search.solved), search.left_out)
+    return Choosing(sets, dice_owned.count, screened, len(search.solved), search.left_out)
