@@ -33,6 +33,23 @@ def chances_from_pairs(earlier_wins: Chances, finishing: Chances) -> Chances:
     return np.asarray(in_next_lap + all_failed[..., -1:] * _by_adding_odds(earlier_wins_later))
 
 
+def chances_under_equal_turns(earlier_wins: Chances, finishing: Chances) -> Chances:
+    """Estimate each seat's chance where the game stops at the end of the round in which the target is reached.
+
+    earlier_wins is as in `chances_from_pairs`. finishing: [..., seat], only for the seats that are still to play
+    in this round: the chance, below 1, of reaching the target. If any of them does, one of them wins.
+    """
+    in_round = finishing.shape[-1]
+    all_failed = (1 - finishing).prod(axis=-1, keepdims=True)
+    # Against a seat that has had its turn in this round, to reach the target is to win.
+    earlier_wins_later = earlier_wins.copy()
+    earlier_wins_later[..., :in_round, in_round:] -= finishing[..., None]
+    earlier_wins_later[..., :in_round, in_round:] /= 1 - finishing[..., None]
+    chances = all_failed * _by_adding_odds(earlier_wins_later)
+    chances[..., :in_round] += (1 - all_failed) * _by_adding_odds(earlier_wins[..., :in_round, :in_round])
+    return np.asarray(chances)
+
+
 def _by_adding_odds(earlier_wins: Chances) -> Chances:
     """Estimate each seat's chance by taking the odds against it to be the sum of those in each of its pairs."""
     earlier_wins = np.clip(earlier_wins, LEAST_CHANCE, 1 - LEAST_CHANCE)

@@ -1,12 +1,11 @@
 """`odds` and `advise`, as a player meets them."""
 
-import shlex
 import subprocess
 import sys
 
 import numpy as np
 import pytest
-from support.commands import SMALL_PENALTY, SMALL_THREE, farkle, refusal, write_config
+from support.commands import SMALL_PENALTY, SMALL_THREE, farkle, refusal, words_of, write_config
 from support.games import distinct_rolls
 
 from farkle.advice.moves import advise
@@ -167,7 +166,7 @@ def test_a_missing_two_player_table_is_solved_once_on_the_spot(tmp_path):
 def test_a_missing_larger_table_gets_the_command_that_builds_it(tmp_path):
     (tmp_path / "my rules.yaml").write_text("rules: {preset: standard, target: 650}")
     ask = ["odds", "--rules", tmp_path / "my rules.yaml", "--scores", "0,0,0", "--exact", "--json"]
-    farkle(*shlex.split(refusal(*ask).partition("build it with: farkle ")[2]))
+    farkle(*words_of(refusal(*ask).partition("build it with: farkle ")[2]))
     assert sum(farkle(*ask).json["win"]) == pytest.approx(1)
 
 

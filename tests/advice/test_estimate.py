@@ -7,18 +7,21 @@ import re
 import numpy as np
 import pytest
 from support.commands import ROOT, SMALL_THREE, farkle, refusal
-from support.games import EVERY_RULE, SMALL_TWO, at, mean_results, strategies, warm
+from support.games import EVERY_RULE, SMALL_TWO, at, distinct_rolls, mean_results, strategies, warm
 
 import farkle as api
 from farkle.advice.moves import advise, odds
 from farkle.advice.successors import TurnSuccessors
 from farkle.benchmark.estimate import accuracy
+from farkle.benchmark.single_moves import single_moves
 from farkle.game.checks import seats_of
 from farkle.game.engine import Total
 from farkle.game.turn_state import TurnState
 from farkle.kernels.solve.many_seats import chances_from_pairs
+from farkle.pipeline.progress import SILENT
 
 KNOWN = {case["name"]: case for case in json.loads((ROOT / "tests/more-reference-values.json").read_text())["cases"]}
+KCD = {"rules": {"preset": "kcd", "target": 2000}}
 
 
 def state(table, scores, turn=0, dice=6):
@@ -38,7 +41,7 @@ def test_the_odds_against_a_seat_add_up():
     # Seat 0 is at evens with seat 1 and wins three games in four against seat 2; seats 1 and 2 are at evens.
     pairs = np.array([[0, 0.5, 0.75], [0, 0, 0.5], [0, 0, 0]])
     unscaled = np.array([1 / (1 + 1 + 1 / 3), 1 / (1 + 1 + 1), 1 / (1 + 3 + 1)])
-    assert chances_from_pairs(pairs) == pytest.approx(unscaled / unscaled.sum())
+    assert chances_from_pairs(pairs, np.zeros(3)) == pytest.approx(unscaled / unscaled.sum())
 
 
 def test_the_final_round_is_that_of_the_exact_table_also_before_it_begins(solved):
@@ -131,3 +134,64 @@ def test_the_computer_plays_the_advice_but_for_near_ties(solved):
     for _ in range(10):
         asked = state(table, tuple(50 * rng.randint(10, 25) for _ in range(5)))
         assert player.plan(asked).worth[0, -1] == pytest.approx(odds(table, asked)[0], abs=0.02)
+
+
+def test_a_bank_just_short_of_the_target_is_not_advised_before_three_rivals(solved):
+    position = ["--scores", "0,1200,1200,1200", "--turn", 1600, "--roll", 123]
+    found = farkle("advise", "--table", solved(**KCD).location, *position, "--json").json
+    assert not found["exact"]
+    assert [move["then"] for move in found["moves"]] == ["roll", "bank"]
+    # These two are from the four-player table.
+    assert [move["win"] for move in found["moves"]] == pytest.approx([0.2658, 0.1995], abs=0.005)
+
+
+def test_eight_players_near_the_target_must_fail_in_turn(solved):
+    found = farkle("odds", "--table", solved(rules="kcd").location, "--scores", ",".join(["3500"] * 8), "--json").json
+    simulated = [0.60, 0.24, 0.09, 0.045, 0.016, 0.006, 0.002, 0.001]
+    assert found["win"] == pytest.approx(simulated, abs=0.01)
+    assert found["win"] == pytest.approx(simulated, rel=0.2)
+
+
+def test_players_who_finish_with_a_fixed_chance_a_turn_are_estimated_closely():
+    finishing = np.array([0.6, 0.3, 0.8, 0.5])
+    pairs = finishing[:, None] / (1 - np.outer(1 - finishing, 1 - finishing))
+    in_a_lap = finishing * np.cumprod([1, *(1 - finishing[:-1])])
+    assert chances_from_pairs(pairs, finishing) == pytest.approx(in_a_lap / in_a_lap.sum(), abs=0.005)
+
+
+def test_a_player_who_is_sure_to_finish_leaves_nothing_to_those_after_them(solved):
+    table = solved(rules={"preset": "kcd", "target": 1000, "scoring": {"nothing": 500, "three_pairs": 750}})
+    found = odds(table, state(table, (0, 950, 950, 0)))
+    assert found[0] + found[1] == pytest.approx(1)
+    assert found[0] == pytest.approx(odds(table, state(table, (0, 950)))[0])
+
+
+def test_the_worst_move_that_is_measured_is_one_that_advice_makes(solved):
+    two, three = solved(**KCD), solved(players=3, **KCD)
+    found = farkle("measure", "estimate", "--table", three.location, "--games", 8, "--positions", 40, "--json").json
+    worst = found["all_over"]["worst_move"]
+    asked, losses = state(two, tuple(worst["scores"]), worst["turn"], worst["dice"]), []
+    for roll, _ in distinct_rolls(asked.dice):
+        if moves := advise(warm(three), asked, roll).moves:
+            advised = advise(warm(two), asked, roll).moves[0]
+            losses += [moves[0].win - m.win for m in moves if (m.hold, m.then) == (advised.hold, advised.then)]
+    assert 0 < worst["loss"] == pytest.approx(max(losses))
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "players", "most"),
+    [
+        (KCD["rules"], 4, 0.015),
+        ("kcd", 3, 0.01),
+        ({"preset": "kcd", "target": 1500, "ending": "exact-target"}, 3, 0.025),
+        (SMALL_TWO["rules"] | {"ending": "equal-turns"}, 3, 0.03),
+        (SMALL_TWO["rules"], 3, 0.03),
+    ],
+    ids=["kcd for four", "kcd", "exact target", "equal turns", "final round"],
+)
+def test_no_single_move_loses_much_and_the_best_is_never_blamed(rules, players, most, solved):
+    exact = solved(**SMALL_THREE) if rules == SMALL_THREE["rules"] else solved(rules=rules, players=players)
+    found = single_moves(warm(solved(rules=rules)), warm(exact), 100, SILENT)
+    assert 0 < found.worst_move.loss < most
+    assert found.wrongly_blamed == 0

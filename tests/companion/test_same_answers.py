@@ -213,6 +213,7 @@ QUICK_SEAT_COUNTS = {
     "standard": [2, 3] * 5 + [8],
     "every-rule-equal-turns": [2] * 5 + [3],
     "exact-target": [2, 3] * 6,
+    "kcd": [3, 4, 8] * 4,
     "offers": [2, 3] * 6,
     "offers-exact-target": [2, 3] * 6,
     "offers-equal-turns": [2, 3] * 6,

@@ -7,6 +7,8 @@ import pytest
 from support.games import at, events_of, play_out, played, rules_of
 from support.random_rules import random_game
 
+from farkle.kernels.errors import FarkleError
+from farkle.strategies.custom import load_function
 from farkle.strategies.decide import decide
 from farkle.strategies.registry import Recipe
 
@@ -45,3 +47,8 @@ def test_they_finish_games_under_any_rules_without_an_illegal_move(seed):
     players = [Recipe(name, rules).make() for name in ("one-roll", "max-points", "threshold:0", "threshold:600")]
     winners = {play_out(rules, rng.sample(players, config["players"]), rng).winners for _ in range(100)}
     assert len(winners) > 1
+
+
+def test_a_strategy_that_is_no_function_is_refused():
+    with pytest.raises(FarkleError, match="os:sep is no function"):
+        load_function("os:sep")

@@ -3,13 +3,12 @@
 import io
 import os
 import re
-import shlex
 import subprocess
 import sys
 
 import pexpect
 import pytest
-from support.commands import DICE_FORMS, SMALL_THREE, farkle, refusal, require, spawn
+from support.commands import DICE_FORMS, SMALL_THREE, farkle, refusal, require, spawn, words_of
 from support.games import SMALL_TWO, at, events_of
 
 from farkle.game.engine import Roll
@@ -169,7 +168,7 @@ def test_names_with_joiners_and_no_break_spaces(name, typing, tmp_path):
     typing()
     played = farkle(*AT_A_TABLE, "--seat", f"human:{name}", "--seat", "human", "--save", tmp_path / name)
     assert Match.resume(tmp_path / name).names[0] == name
-    assert name in farkle(*shlex.split(played.err.partition("Resume with: farkle ")[2])).out
+    assert name in farkle(*words_of(played.err.partition("Resume with: farkle ")[2])).out
 
 
 def test_a_name_that_the_terminal_cannot_encode():

@@ -6,7 +6,12 @@ import numpy as np
 
 from farkle.kernels.game import Situation, ending_of, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
-from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, long_final_round
+from farkle.kernels.solve.many_seats import (
+    LEAST_CHANCE,
+    chances_from_pairs,
+    chances_under_equal_turns,
+    long_final_round,
+)
 from farkle.kernels.turn import Chances, Integers
 from farkle.pipeline.store import Layout, StoredTable
 
@@ -33,14 +38,16 @@ def pair_chances(table: StoredTable) -> Chances:
 
 @lru_cache(maxsize=4)
 def finishing_chances(table: StoredTable) -> Chances:
-    """Estimate a player's chance of winning in their next turn: [index, farkle count]. With a final round it is 0.
+    """Estimate a player's chance of ending the game in their next turn: [index, farkle count].
 
     It is their chance as the mover against the most dangerous opponent, who seldom lets them have another turn.
     """
-    least = pair_chances(table).min(axis=(0, 3, 4))
-    if ending_of(table.layout.rules).has_final_round:
-        return np.zeros_like(least)
-    return np.asarray(np.minimum(least, 1 - LEAST_CHANCE))
+    rules, ending = table.layout.rules, ending_of(table.layout.rules)
+    pairs = pair_chances(table)[-1]  # under equal turns it is the second seat that wins by reaching the target
+    everybody_gets_a_last_turn = ending.has_final_round and not ending.equal_turns
+    if everybody_gets_a_last_turn or rules.has_unlike_dice:  # unlike dice are for two, who need no estimate
+        return np.zeros(pairs.shape[:2])
+    return np.asarray(np.minimum(pairs.min(axis=(2, 3)), 1 - LEAST_CHANCE))
 
 
 @lru_cache(maxsize=4)
@@ -66,6 +73,8 @@ def line_below_target(table: StoredTable, situation: Situation, first_index: int
     by_score, finishing = finishing_chances(table), np.empty(earlier_wins.shape[:-1])
     finishing[..., :-1] = by_score[indices, counts]
     finishing[..., -1] = by_score[first_index:]
+    if situation.ending.equal_turns:
+        return chances_under_equal_turns(earlier_wins, finishing[..., : seats - places[0]])
     return chances_from_pairs(earlier_wins, finishing)
 
 

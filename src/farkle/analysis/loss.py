@@ -1,6 +1,6 @@
 """Measure a strategy and the estimate against an exact table, along games of perfect play."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from random import Random
 from typing import NamedTuple
 
@@ -60,17 +60,17 @@ def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follo
     return chance
 
 
-def loss_of(strategy: Strategy, table: StoredTable, games: list[list[TurnState]]) -> Loss:
+def loss_of(strategy: Strategy, table: StoredTable, games: Iterable[list[TurnState]]) -> Loss:
     follower = Follower(hands_of(table.layout.rules))
     regrets = [
         [odds(table, start)[0] - _chance_with(strategy, TurnSuccessors.of(table, start, 0), follower) for start in game]
         for game in games
     ]
     per_game = np.array(list(map(sum, regrets))) / table.layout.players
-    return Loss(float(per_game.mean()), float(per_game.std() / len(games) ** 0.5), max(map(max, regrets)))
+    return Loss(float(per_game.mean()), float(per_game.std() / len(regrets) ** 0.5), max(map(max, regrets)))
 
 
-def errors_of_estimate(two_players: StoredTable, table: StoredTable, games: list[list[TurnState]]) -> list[float]:
+def errors_of_estimate(two_players: StoredTable, table: StoredTable, games: Iterable[list[TurnState]]) -> list[float]:
     """List how far the estimate of the mover's chance is off, at the start of each turn before the final round."""
     starts = (start for game in games for start in game if not start.in_final_round)
     return [abs(odds(two_players, start)[0] - odds(table, start)[0]) for start in starts]

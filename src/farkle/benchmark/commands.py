@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS, STEP, face_text
+from farkle.pipeline.progress import Progress, Watcher
 from farkle.pipeline.store import StoredTable
 
 _PAIRINGS = (("one-roll", "threshold:300"), ("optimal", "max-points"), ("optimal", "optimal"), ("optimal", "card"))
@@ -88,7 +89,7 @@ def measurements(
             yield f"simulate {' '.join(pair)}", _measure(million, table, cache)
 
 
-def growth(config: str, target: int, folder: Path) -> Iterator[tuple[str, Measurement, Measurement]]:
+def growth(config: str, target: int, folder: Path, watcher: Watcher) -> Iterator[tuple[str, Measurement, Measurement]]:
     """Time the two-player commands at a target, and at 3.1 times that, which has ten times the positions."""
     cache, larger = folder / "cache", round(3.1 * target / STEP) * STEP
 
@@ -100,6 +101,7 @@ def growth(config: str, target: int, folder: Path) -> Iterator[tuple[str, Measur
         page = ["--output", str(folder / "page.html")] if command[0] in ("card", "report") else []
         return _measure([*command, *page, "--table", str(table)], table, cache)
 
-    for command in map(str.split, _GROWING):
+    for number, command in enumerate(map(str.split, _GROWING)):
+        watcher.advance(Progress(f"timing {command[0]}", number, len(_GROWING)))
         timed(command, target - STEP)  # to compile
         yield command[0], timed(command, target), timed(command, larger)

@@ -1,13 +1,16 @@
 """Measure the estimate: against an exact table where there is one, and in simulated games where there is none."""
 
+from collections.abc import Iterable, Iterator
 from math import hypot
 from typing import NamedTuple
 
 from farkle.analysis.loss import Loss, errors_of_estimate, loss_of, perfect_games
 from farkle.analysis.simulate import simulate
+from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.plans import Plan, Sight
 from farkle.kernels.game import Situation
 from farkle.pipeline.graph import Runner
+from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.optimal import Estimate, Optimal
 from farkle.strategies.registry import Recipe, recipes
@@ -39,13 +42,22 @@ class Accuracy(NamedTuple):
     largest_error: float
 
 
-def accuracy(two_players: StoredTable, exact: StoredTable, games: int) -> Accuracy:
+def accuracy(two_players: StoredTable, exact: StoredTable, games: int, watcher: Watcher = SILENT) -> Accuracy:
     """Hold the estimate against the exact table, at the start of every turn of some perfect games."""
-    played = list(perfect_games(exact, games))
-    players = {"advice": Optimal(two_players), "estimate": Estimate(two_players)}
-    losses = {name: loss_of(player, exact, played) for name, player in players.items()}
-    losses[_ByTheLeader.name] = loss_of(_ByTheLeader(two_players), exact, played)
-    errors = errors_of_estimate(two_players, exact, played)
+
+    def watched(stage: str, each_game: Iterable[list[TurnState]]) -> Iterator[list[TurnState]]:
+        for number, game in enumerate(each_game):
+            watcher.advance(Progress(stage, number, games))
+            yield game
+
+    played = list(watched("perfect games", perfect_games(exact, games)))
+    players = {
+        "advice": Optimal(two_players),
+        "estimate": Estimate(two_players),
+        _ByTheLeader.name: _ByTheLeader(two_players),
+    }
+    losses = {name: loss_of(player, exact, watched(f"loss by {name}", played)) for name, player in players.items()}
+    errors = errors_of_estimate(two_players, exact, watched("errors", played))
     return Accuracy(losses, sum(errors) / len(errors), max(errors))
 
 

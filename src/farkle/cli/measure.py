@@ -24,6 +24,7 @@ app = typer.Typer(help="Measure how good the estimate is, what piggybacking chan
 def estimate(
     players: Annotated[int, Option(min=3, max=MAX_SEATS, help="Up to four, against the exact table.")] = 3,
     games: Annotated[int | None, Option(min=MAX_SEATS, show_default="300, or 4,800 to simulate")] = None,
+    positions: Annotated[int, Option(min=1, help="Drawn from all over the table, to find the worst move.")] = 1000,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -31,6 +32,7 @@ def estimate(
 ) -> None:
     """What the estimate gives up against an exact table; with five or more, what it wins in simulated games."""
     from farkle.benchmark.estimate import accuracy, wins_among
+    from farkle.benchmark.single_moves import single_moves
     from farkle.service.clusters import running_on, within_this_process
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
@@ -44,15 +46,30 @@ def estimate(
         rows = [[rival, f"{win:.1%}", f"{error:.1%}", f"{1 / players:.1%}"] for rival, (win, error) in wins.items()]
         print_columns(["One estimate among", "Wins", "Standard error", "An equal share"], rows)
         return
-    found = accuracy(lookup.table_for(2), lookup.table(solve_any=True), games or 300)
+    two_players, exact = lookup.table_for(2), lookup.table(solve_any=True)
+    with closing(lookup.watcher) as watcher:
+        found = accuracy(two_players, exact, games or 300, watcher)
+        all_over = single_moves(two_players, exact, positions, watcher)
     if as_json:
-        print_json({**found._asdict(), "losses": {name: loss._asdict() for name, loss in found.losses.items()}})
+        losses = {name: loss._asdict() for name, loss in found.losses.items()}
+        sampled = {**all_over._asdict(), "worst_move": all_over.worst_move._asdict()}
+        print_json({**found._asdict(), "losses": losses, "all_over": sampled})
         return
     rows = [[name, *(f"{100 * figure:.4f}" for figure in loss)] for name, loss in found.losses.items()]
     print_columns(["Points of win chance lost by", "In a game", "Standard error", "In the worst turn"], rows)
+    print(f"In those games, the mover's chance is off by {_points_off(found.mean_error, found.largest_error)}.")
+    worst = all_over.worst_move
+    print(f"\nAt {positions:,} positions from all over the table, with every turn total and roll:")
+    print(f"  A seat's chance is off by {_points_off(all_over.mean_error, all_over.largest_error)}.")
     print(
-        f"The chance is off by {100 * found.mean_error:.2f} points on average, {100 * found.largest_error:.1f} at most."
+        f"  The worst single move gives up {100 * worst.loss:.2f} points. It comes on scores of"
+        f" {' / '.join(map(str, worst.scores))}, with {worst.turn} in hand and {worst.dice} of the dice to roll."
     )
+    print(f"  The tutor could call the best move a mistake at {all_over.wrongly_blamed:,} of them.")
+
+
+def _points_off(mean: float, largest: float) -> str:
+    return f"{100 * mean:.2f} points on average, {100 * largest:.1f} at most"
 
 
 @app.command()
@@ -80,10 +97,10 @@ def growth(config: Config = "two-players", changes: Set = None, as_json: Json = 
     from farkle.benchmark import commands
 
     loaded, runs = load_config(config, read_changes(changes), players=2), {}
-    with TemporaryDirectory() as folder:
+    with TemporaryDirectory() as folder, closing(Terminal()) as watcher:
         run_file = Path(folder, "run.yaml")
         run_file.write_text(loaded.model_dump_json(), "utf-8")
-        for name, small, large in commands.growth(str(run_file), loaded.rules.target, Path(folder)):
+        for name, small, large in commands.growth(str(run_file), loaded.rules.target, Path(folder), watcher):
             runs[name] = small, large, large.cpu_seconds / small.cpu_seconds
             note(f"Timed {name}: {runs[name][2]:.1f} times the CPU.")
     if as_json:

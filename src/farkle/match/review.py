@@ -2,18 +2,18 @@
 
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
+from farkle.advice.doubt import doubt
 from farkle.advice.moves import Advice, Move, advise, advise_on_offer, odds
 from farkle.game.engine import Decision, Event, Game, Reply, Roll, Total
 from farkle.kernels.turn import Chances
 from farkle.match.match import Match
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
-
-_ESTIMATES_DOUBT = 5e-4  # the estimate itself loses this much, though only in its worst turns
 
 
 class Moment(NamedTuple):
@@ -58,9 +58,12 @@ class Tutor:
 
     def __init__(self, table: StoredTable, match: Match) -> None:
         self._table, self._match = table, match
-        self._opening = np.array(odds(table, match.states[0].state))
         self._moments: list[Moment] = []
         self.exact = table.layout.players == len(match.names)  # if not, it goes by the estimate
+
+    @cached_property
+    def _opening(self) -> Chances:
+        return np.array(odds(self._table, self._match.states[0].state))
 
     @property
     def moments(self) -> list[Moment]:
@@ -90,8 +93,11 @@ class Tutor:
         return advise_on_offer(self._table, game.state) if game.offer else self.moments[-1].advice
 
     def is_mistake(self, moment: Moment) -> bool:
-        """Whether a decision lost more than the table's precision, or the estimate's, can account for."""
-        return moment.loss > (RESIDUAL_GOAL[self._table.layout.precision] if self.exact else _ESTIMATES_DOUBT)
+        """Whether a decision lost more than the table's precision, and the estimate's there, can account for."""
+        allowed, advice = RESIDUAL_GOAL[self._table.layout.precision], moment.advice
+        if moment.played and not advice.exact:
+            allowed += float(doubt(moment.before.state, advice.moves[0].win, advice.after_farkle[0]))
+        return moment.loss > allowed
 
     def _judged(self, before: Game, event: Event) -> Moment:
         if isinstance(event, Reply):

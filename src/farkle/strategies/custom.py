@@ -51,6 +51,8 @@ def load_function(name: str) -> PlanFunction:
         found: PlanFunction = pkgutil.resolve_name(f"{module.removesuffix('.py')}:{function}")
     except Exception as error:
         raise FarkleError(f"cannot load the strategy {name}: {type(error).__name__}: {error}") from None
+    if not callable(found):
+        raise FarkleError(f"the strategy {name} is no function")
     return found
 
 

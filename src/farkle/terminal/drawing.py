@@ -131,6 +131,7 @@ def print_review(review: dict[str, Any]) -> None:
     print(*graph(review["chances"]), sep="\n")
     if not review["exact"]:
         print(ESTIMATE_NOTE)
+        print("A move counts as a mistake only if it is worse by more than they may be off.")
     rows = {
         "Chance at the start": "{opening:.2%}",
         "+ luck, in all rolls": "{net_luck:+.2%}",

@@ -51,7 +51,9 @@ def action(move: Move, *, naming_dice: bool = True) -> str:
     left = move.dice_set.counted(move.hold.hand, naming_dice=naming_dice)
     if not move.hold.faces:
         return f"take over {move.turn:,} with {left}" if move.turn else "start afresh"
-    words = f"bank {move.turn:,}" if move.then == "bank" else f"roll {left}"
+    words = f"roll {left}"
+    if move.then == "bank":
+        words = f"bank {move.turn:,}" if move.turn else "end the turn"
     return f"secure {move.hold.points:,}, then {words}" if move.hold.secure else words
 
 

@@ -103,7 +103,7 @@
  * @property {number} straightsFollowed
  * @property {number[]} scores  the points at each index; index 0 is also that of a player not on the board
  * @property {Grid} pairs  the mover's chance: [mover's seat, mover's index, farkle count, other's index, count]
- * @property {number[]} finishing  [`pairIndex`]: a player's chance of winning in their next turn, for the estimate
+ * @property {number[]} finishing  [`pairIndex`]: a player's chance of ending the game in their next turn, for the estimate
  * @property {Grid} lastTurn  the mover's chance in the game's last turn: [dice set and at risk, score, leading score - target]
  * @property {boolean} lastTurnIsShifted  it has only the score just below the target, as differences alone matter
  * @property {Offers | null} offers

@@ -1,7 +1,9 @@
 // Estimate every seat's chance before the final round, from the two-player game of each pair of seats.
-// This follows `chances_from_pairs` in kernels/solve/many_seats.py. With two seats it gives the table's own chances.
+// This follows kernels/solve/many_seats.py. With two seats it gives the table's own chances.
 /* exported estimateAfter */
 "use strict";
+
+/** @typedef {(earlier: number, later: number) => number} EarlierWins  The chance of a pair's seat that moves first. */
 
 /**
  * Find a seat's place in `Table.scores`.
@@ -22,58 +24,88 @@ function pairIndex(table, seat) {
 }
 
 /**
- * Work out the odds against the player who moves next in a game of two, given that neither wins in their next turn.
+ * Estimate the chances of the first so many seats, by taking the odds against each to be the sum of those in its pairs.
  * @param {Table} table
- * @param {number} earlier  a `pairIndex`
- * @param {number} later
- * @param {boolean} endsRound  where the seat matters, whether a round ends between their turns
+ * @param {number} seats
+ * @param {EarlierWins} earlierWins
+ * @returns {Chances}
  */
-function oddsAgainstEarlier({ pairs: { shape, values }, finishing, leastChance }, earlier, later, endsRound) {
-  const side = shape[1] * shape[2];
-  const inAll = values[(Number(endsRound) * side + earlier) * side + later];
-  const bothFailed = (1 - finishing[earlier]) * (1 - finishing[later]);
-  const wins = Math.min(Math.max((inAll - finishing[earlier]) / bothFailed, leastChance), 1 - leastChance);
-  return (1 - wins) / wins;
+function byAddingOdds({ leastChance }, seats, earlierWins) {
+  const against = Array.from({ length: seats }, () => 0);
+  for (let earlier = 0; earlier < seats; earlier++) {
+    for (let later = earlier + 1; later < seats; later++) {
+      const wins = Math.min(Math.max(earlierWins(earlier, later), leastChance), 1 - leastChance);
+      against[earlier] += (1 - wins) / wins;
+      against[later] += wins / (1 - wins);
+    }
+  }
+  const chances = against.map((odds) => 1 / (1 + odds));
+  const sum = chances.reduce((a, b) => a + b);
+  return chances.map((chance) => chance / sum);
+}
+
+/**
+ * Estimate each seat's chance. A seat wins in the next lap if it finishes and all before it fail to.
+ * If every seat fails, the odds are added.
+ * @param {Table} table
+ * @param {EarlierWins} earlierWins
+ * @param {number[]} finishing  [seat]: the chance that it wins in its next turn if it gets one
+ * @returns {Chances}
+ */
+function chancesFromPairs(table, earlierWins, finishing) {
+  let allFailed = 1;
+  const inNextLap = [];
+  for (const chance of finishing) {
+    inNextLap.push(allFailed * chance);
+    allFailed *= 1 - chance;
+  }
+  const afterwards = byAddingOdds(table, finishing.length, (earlier, later) => {
+    const bothFailed = (1 - finishing[earlier]) * (1 - finishing[later]);
+    return (earlierWins(earlier, later) - finishing[earlier]) / bothFailed;
+  });
+  return inNextLap.map((chance, seat) => chance + allFailed * afterwards[seat]);
+}
+
+/**
+ * Estimate each seat's chance where the game stops at the end of the round in which the target is reached.
+ * @param {Table} table
+ * @param {EarlierWins} earlierWins
+ * @param {number[]} finishing  [seat]: the chance that it reaches the target in its next turn
+ * @param {number} inRound  how many seats are still to play in this round
+ * @returns {Chances}
+ */
+function chancesUnderEqualTurns(table, earlierWins, finishing, inRound) {
+  const allFailed = finishing.slice(0, inRound).reduce((failed, chance) => failed * (1 - chance), 1);
+  const inThisRound = byAddingOdds(table, inRound, earlierWins);
+  const afterwards = byAddingOdds(table, finishing.length, (earlier, later) => {
+    const winsNow = earlier < inRound && later >= inRound ? finishing[earlier] : 0;
+    return (earlierWins(earlier, later) - winsNow) / (1 - winsNow);
+  });
+  return afterwards.map((chance, seat) => allFailed * chance + (1 - allFailed) * (inThisRound[seat] ?? 0));
 }
 
 /**
  * Give the chances by the seat that the mover ends their turn on, below the target.
- * A player wins in the next lap if they finish and all before them fail to. If everybody fails,
- * the odds against a player are the sum of the odds against them in each of their pairs.
  * @param {Table} table
  * @param {TurnState} state
  * @returns {(mover: Seat) => Chances}
  */
-function estimateAfter(table, state) {
-  const indices = state.seats.slice(1).map((seat) => pairIndex(table, seat));
-  const inThisRound = seatMatters(state.rules) ? indices.length - state.mover : 0;
-  const amongThemselves = indices.map(() => 0);
-  for (let earlier = 0; earlier < indices.length; earlier++) {
-    for (let later = earlier + 1; later < indices.length; later++) {
-      const odds = oddsAgainstEarlier(table, indices[earlier], indices[later], earlier < inThisRound && later >= inThisRound);
-      amongThemselves[earlier] += odds;
-      amongThemselves[later] += 1 / odds;
-    }
-  }
-  let rivalsFailed = 1;
-  const rivalsInNextLap = indices.map((index) => {
-    const chance = rivalsFailed * table.finishing[index];
-    rivalsFailed *= 1 - table.finishing[index];
-    return chance;
-  });
-  return (mover) => {
-    const moverIndex = pairIndex(table, mover);
-    const against = [0, ...amongThemselves];
-    indices.forEach((index, place) => {
-      // Every opponent now moves before the mover.
-      const odds = oddsAgainstEarlier(table, index, moverIndex, place < inThisRound);
-      against[place + 1] += odds;
-      against[0] += 1 / odds;
-    });
-    const chances = against.map((odds) => 1 / (1 + odds));
-    const sum = chances.reduce((a, b) => a + b);
-    const inNextLap = [rivalsFailed * table.finishing[moverIndex], ...rivalsInNextLap];
-    const allFailed = rivalsFailed * (1 - table.finishing[moverIndex]);
-    return chances.map((chance, place) => inNextLap[place] + allFailed * (chance / sum));
+function estimateAfter(table, { rules, seats, mover }) {
+  const { shape, values } = table.pairs;
+  const side = shape[1] * shape[2];
+  const opponents = seats.slice(1).map((seat) => pairIndex(table, seat));
+  const inRound = seats.length - ((mover + 1) % seats.length);
+  return (seat) => {
+    const indices = [...opponents, pairIndex(table, seat)]; // every opponent now moves before the mover
+    /** @type {EarlierWins} */
+    const earlierWins = (earlier, later) => {
+      const hasSecondSeat = seatMatters(rules) && earlier < inRound && later >= inRound;
+      return values[(Number(hasSecondSeat) * side + indices[earlier]) * side + indices[later]];
+    };
+    const finishing = indices.map((index) => table.finishing[index]);
+    const chances = rules.equalTurns
+      ? chancesUnderEqualTurns(table, earlierWins, finishing, inRound)
+      : chancesFromPairs(table, earlierWins, finishing);
+    return [chances[opponents.length], ...chances.slice(0, -1)];
   };
 }
