@@ -16,7 +16,8 @@ export default [
     },
   },
   { files: ["src/**"], languageOptions: { globals: globals.browser } },
-  // These share one scope, in which tsc finds the names that are undefined.
-  { files: ["src/farkle/companion/**"], languageOptions: { sourceType: "script" }, rules: { "no-undef": "off" } },
+  // Classic scripts share one scope, which the game page's modules see too. In it, tsc finds the names that are undefined.
+  { files: ["src/**"], rules: { "no-undef": "off" } },
+  { files: ["src/farkle/companion/**"], languageOptions: { sourceType: "script" } },
   { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
 ];

@@ -1,4 +1,4 @@
 // The game page's scripts that have no JSDoc types yet. Every other script is checked.
-export const OLDER = ["common", "felt", "game", "graph", "review", "setup"].map(
+export const OLDER = ["felt", "game", "graph", "review"].map(
   (name) => `src/farkle/web/static/${name}.js`,
 );

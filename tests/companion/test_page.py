@@ -8,6 +8,8 @@ from support.browser import expect, serving
 from support.commands import SMALL_THREE, farkle
 from support.games import EVERY_RULE, ScriptedDice
 
+from farkle.text.phrases import percent
+
 pytestmark = pytest.mark.servers
 
 PENALTY = {"preset": "standard", "target": 2000, "penalty": {"farkles": 2, "points": 200, "floor": -200}}
@@ -292,6 +294,58 @@ def test_the_server_uses_its_larger_table_and_solves_a_missing_one(phone, solved
         phone.move("", "115", "bank")  # the score is kept meanwhile
         expect(page.locator("#scores .chance").first).to_contain_text(ESTIMATE, timeout=120_000)
         assert (phone.scores, page.is_visible("#table-status")) == ([1200, 1200, 900, 0, 0], False)
+
+
+def test_chances_are_written_as_in_the_terminal(phone, from_file):
+    phone.page.goto(from_file)
+    asked = [[chance, exact] for chance in (0, 0.004, 0.2709, 0.995, 0.99999, 1) for exact in (True, False)]
+    written = phone.page.evaluate("asked => asked.map(each => inPercent(...each))", asked)
+    assert written == [percent(*each) for each in asked]
+
+
+def test_a_secure_straight_alone_ends_the_turn_and_banks_no_0(phone, solved, tmp_path):
+    farkle("export", tmp_path, "--table", solved(rules={"preset": "secure-straight", "target": 1500}).location)
+    phone.page.goto((tmp_path / "index.html").as_uri() + "?scores=0,0&roll=123456")
+    phone.sees("[data-move='123456 bank']", "End the turn")
+    phone.move("", "123456", "bank")
+    phone.sees("#announcements .bank", "You ended the turn on 1,000.")
+
+
+def test_the_form_keeps_each_players_dice_and_the_target(phone):
+    page = phone.page
+
+    def entered():
+        sets = page.locator("#sets fieldset").all()
+        dice = {each.locator("legend").inner_text(): each.locator("input").last.input_value() for each in sets}
+        return dice, page.input_value("#target")
+
+    as_typed = {"Dice of Ann": "odd", "Dice of Bo": "pie"}, "3,000"
+    with serving([], [], ScriptedDice()) as address:
+        page.goto(f"{address}advisor.html")
+        page.check("#change")
+        for field, typed in {"name-0": "Ann", "name-1": "Bo", "die-0-5": "odd", "die-1-5": "pie"}.items():
+            page.fill(f"#{field}", typed)
+        page.fill("#target", "3,000")
+        page.select_option("#rules", "five-dice")
+        page.click("#add")
+        page.uncheck("#change")
+        page.reload()
+        page.select_option("#rules", "kcd")
+        page.get_by_label("Remove Player 3").click()
+        page.check("#change")
+        assert entered() == as_typed
+        phone.look("entries")
+
+        page.click("#add")
+        page.get_by_label("Remove Player 1").click()
+        assert entered()[0] == {"Dice of Bo": "pie", "Dice of Player 2": ""}
+
+        page.goto(f"{address}advisor.html?rules=kcd&dice_sets=pie:6/odd:6&target=3,000&scores=0,10&mover=2")
+        page.fill("#name-0", "Ann")
+        page.fill("#name-1", "Bo")
+        assert entered() == as_typed
+        page.uncheck("#under-way")
+        assert entered() == as_typed
 
 
 def test_a_loaded_match_is_named_on_the_server_and_goes_on_in_an_export(phone, tmp_path):

@@ -10,12 +10,17 @@ from pathlib import Path
 
 import uvicorn
 
+from farkle.match.match import Match
+from farkle.match.players import read_seats
+from farkle.match.record import Heading
 from farkle.pipeline.progress import SILENT
 from farkle.service.catalog import Catalog
 from farkle.web.app import create_app
 from support.commands import require
+from support.games import events_of, rules_of
 
 DESKTOP, PHONE = {"width": 1100, "height": 760}, {"width": 360, "height": 640}
+SHORT = {"preset": "standard", "target": 2000}
 
 
 @contextmanager
@@ -72,9 +77,9 @@ class Player:
         page.select_option("#count", str(len(seats)))
         for number, seat in enumerate(seats):
             kind, _, name = seat.partition(":")
-            page.locator("[name=kind]").nth(number).select_option(kind)
+            page.select_option(f"#kind-{number}", kind)
             if name:
-                page.locator("[name=name]").nth(number).fill(name)
+                page.fill(f"#name-{number}", name)
         page.set_checked("#setup-tutor", tutor)
         self.look("setup")
         page.click("#start")
@@ -142,3 +147,12 @@ class Player:
         for number, thrown in enumerate(rolls):
             self.roll(thrown, keep=rolls[number - 1] if number else "")
         self.bank(rolls[-1])
+
+
+def resume(player, script, rules=SHORT, seats=("human", "human"), **heading):
+    """Open a saved game that has got this far."""
+    match = Match.start(Heading(rules=rules_of(rules), players=read_seats(seats), **heading))
+    match.play(*events_of(script))
+    player.page.goto(f"{player.address}?game={match.record.path.stem}")
+    player.page.wait_for_selector("#game")
+    return lambda: Match.resume(match.record.path)

@@ -1,6 +1,7 @@
 """The server's JSON API."""
 
 import json
+import mimetypes
 import re
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -16,6 +17,7 @@ from support.games import SMALL_TWO, ScriptedDice, events_of, rules_of
 from farkle.match.match import Match
 from farkle.match.record import Heading, games_folder
 from farkle.pipeline.progress import SILENT
+from farkle.pipeline.version import farkle_version
 from farkle.service.catalog import Catalog
 from farkle.web import hosting
 from farkle.web.app import create_app
@@ -102,7 +104,8 @@ def test_a_whole_game_with_little_memory_and_its_review(client, solved, monkeypa
         start(restarted)
     assert move(client, game, "roll").json() == {"detail": "the game is over", "field": None, "code": "illegal-move"}
     review = client.get(f"/api/games/{game['id']}/review").json()
-    assert review == farkle("review", games_folder() / f"{game['id']}.jsonl", "--table", table, "--json").json
+    printed = farkle("review", games_folder() / f"{game['id']}.jsonl", "--table", table, "--json").json
+    assert review | {"farkle_version": farkle_version()} == printed
     assert (review["mistakes"], review["chances"]) == ([], game["chances"])
 
 
@@ -166,7 +169,7 @@ def test_the_advisor_answers_as_the_command_does(client, solved):
     question = {"scores": "1200,600", "turn": "350", "roll": "11523"}
     options = [word for name, value in question.items() for word in (f"--{name}", value)]
     expected = farkle("advise", "--table", solved(**SMALL_TWO).location, *options, "--json").json
-    assert client.get("/api/advice", params=question).json() == expected
+    assert client.get("/api/advice", params=question).json() | {"farkle_version": farkle_version()} == expected
     before_rolling = client.get("/api/advice", params={"scores": "1200,600", "turn": "600", "dice": 2}).json()["win"]
     assert before_rolling in [move["chances"] for move in expected["moves"]]
     for change, words in (
@@ -197,6 +200,28 @@ def test_other_sites_are_refused(headers, status, client):
 def test_a_link_from_another_site_opens_the_page(client):
     page = client.get("/advisor.html", headers={"sec-fetch-site": "cross-site", "sec-fetch-mode": "navigate"})
     assert (page.status_code, page.headers["content-security-policy"][:18]) == (200, "default-src 'self'")
+
+
+def test_files_have_our_own_types_whatever_the_system_says(monkeypatch):
+    wanted = {"/": "text/html", "/game.js": "text/javascript", "/style.css": "text/css", "/icon.svg": "image/svg+xml"}
+    wanted |= {"/companion/main.js": "text/javascript", "/companion/icon-192.png": "image/png"}
+    mimetypes.init()
+    for suffix in (".html", ".js", ".css", ".svg", ".png"):
+        monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")  # as Windows' registry may
+    assert mimetypes.guess_type("game.js")[0] == "text/plain"
+    with closing(Catalog(SILENT)) as catalog:
+        client = TestClient(create_app(catalog), base_url="http://localhost")
+        assert {path: client.get(path).headers["content-type"].partition(";")[0] for path in wanted} == wanted
+
+
+def test_a_repeated_start_gets_the_same_game_even_after_a_restart(client):
+    asked = {"rules": "kcd", "key": "0123456789abcdef"}
+    game = start(client, PEOPLE, **asked)
+    with closing(Catalog(SILENT)) as catalog:
+        restarted = TestClient(create_app(catalog), base_url="http://localhost")
+        assert start(restarted, PEOPLE, **asked)["id"] == game["id"]
+    assert start(client, PEOPLE[::-1], **asked)["id"] != game["id"]
+    assert start(client, PEOPLE)["id"] != start(client, PEOPLE)["id"]
 
 
 def test_limits(client, monkeypatch):

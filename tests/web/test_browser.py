@@ -172,13 +172,13 @@ def test_a_match_with_loaded_dice_that_is_named_in_the_form(player):
     page = player.page
     page.goto(player.address)
     page.check("#own-dice")
-    for place, name in {0: "odd", 1: "Devil's head", 2: "mathematician", 6: "6-1-3-3-0"}.items():
-        page.locator("[name=die]").nth(place).fill(name)
+    for place, name in {"0-0": "odd", "0-1": "Devil's head", "0-2": "mathematician", "1-0": "6-1-3-3-0"}.items():
+        page.fill(f"#die-{place}", name)
     page.select_option("#rules", "kcd")
     page.fill("#target", "1050")
     page.select_option("#first", "Seat 2")
     player.press("#start")
-    player.sees("#fault", "needs six weights")
+    player.sees(".fault", "needs six weights")
     player.look("dice-fault")
     page.fill("[aria-invalid]", "pie")
     player.press("#start")

@@ -3,27 +3,12 @@
 import time
 
 import pytest
-from support.browser import DESKTOP, PHONE, Player, expect
-from support.games import events_of, rules_of
-
-from farkle.match.match import Match
-from farkle.match.players import read_seats
-from farkle.match.record import Heading
+from support.browser import DESKTOP, PHONE, Player, expect, resume
+from support.games import events_of
 
 pytestmark = pytest.mark.servers
 
 on_a_phone = pytest.mark.parametrize("player", [PHONE], ids=["phone"], indirect=True)
-
-SHORT = {"preset": "standard", "target": 2000}
-
-
-def resume(player, script, rules=SHORT, seats=("human", "human"), **heading):
-    """Open a saved game that has got this far."""
-    match = Match.start(Heading(rules=rules_of(rules), players=read_seats(seats), **heading))
-    match.play(*events_of(script))
-    player.page.goto(f"{player.address}?game={match.record.path.stem}")
-    player.page.wait_for_selector("#game")
-    return lambda: Match.resume(match.record.path)
 
 
 @on_a_phone
@@ -53,6 +38,26 @@ def test_a_double_click_or_a_held_key_is_one_move(player):
     assert saved().step == 10
 
 
+@on_a_phone
+def test_a_slow_double_click_is_one_move(player):
+    saved, mouse = resume(player, "666223 666r 155 1r 15"), player.page.mouse
+    player.moving(lambda: player.page.click("#take-back"), pause=900)
+    player.page.hover("#take-back")
+    mouse.down(click_count=2)
+    mouse.up(click_count=2)
+    player.bank("155")
+    assert saved().events == events_of("666223 666r 155 155b")
+
+
+@on_a_phone
+def test_a_verdict_says_which_move_it_is_about(player):
+    resume(player, "223346 223346 666223 666r 155 1r 15")
+    player.sees("#verdict-about", "Round 2, on the roll 1 5 5")
+    player.moving(lambda: player.page.click("#take-back"))
+    player.sees("#verdict-about", "Round 2, on the roll 6 6 6 2 2 3")
+    player.look("taken-back")
+
+
 def test_progress_is_in_view_and_the_latest_action_wins(player):
     page = player.page
     resume(player, "666223")
@@ -76,17 +81,28 @@ def test_progress_is_in_view_and_the_latest_action_wins(player):
     page.get_by_role("button", name="Cancel").click()
     expect(page.locator("#preparing")).to_be_hidden()
     page.select_option("#count", "3")
-    page.locator("[name=kind]").nth(1).select_option("optimal")
+    page.select_option("#kind-1", "optimal")
     player.press("#start")
     player.sees("#problem", "--players 3")
     page.select_option("#count", "2")
     player.press("#start")
     player.sees("#preparing", "Solving the game")
+    assert not page.is_enabled("#rules")  # an edit would come too late
+    page.get_by_role("button", name="Cancel").click()
     page.select_option("#rules", "short")
     player.press("#start")
     expect(page.locator("#game-rules")).to_contain_text("2,000")
     expect(page.locator("#scores b").first).to_have_text("0")
     expect(page.locator("#preparing")).to_be_hidden()
+
+
+@on_a_phone
+def test_a_review_whose_solve_was_cancelled_can_be_asked_for_again(player):
+    resume(player, "111222 111222r 111222 111222b 223346", {"preset": "standard", "target": 3100})
+    player.page.get_by_role("button", name="Cancel").click()
+    expect(player.page.locator("#studying")).to_be_hidden()
+    player.press("#show-review")
+    player.sees("#studying", "Solving the game")
 
 
 @on_a_phone
@@ -183,6 +199,18 @@ def test_a_lost_reply(player):
     assert (player.announced, saved().step) == (["bank"], 4)
 
 
+@on_a_phone
+def test_try_again_plays_the_selection_on_screen(player):
+    saved = resume(player, "666123")
+    player.page.route("**/move", lambda route: route.abort(), times=1)
+    player.select("666")
+    player.press("#done")
+    player.sees("#problem", "has not moved on")
+    player.select("1")
+    player.moving(player.page.get_by_role("button", name="Try again").click)
+    assert saved().game.seats[0].score == 700
+
+
 def test_a_stalled_request(player):
     page = player.page
     saved = resume(player, "666223")
@@ -222,14 +250,14 @@ def test_a_bad_seat_is_marked_before_any_solve(player):
     page = player.page
     page.goto(f"{player.address}?new")
     page.select_option("#rules", "slow")
-    page.select_option("[name=kind] >> nth=0", "optimal")
+    page.select_option("#kind-0", "optimal")
     for kind, field, typed, words in (("person", "name", "", "A name has"), ("threshold", "total", "", "needs points")):
-        page.select_option("[name=kind] >> nth=1", kind)
-        page.fill(f"[name={field}] >> nth=1", typed)
+        page.select_option("#kind-1", kind)
+        page.fill(f"#{field}-1", typed)
         player.press("#start")
-        player.sees("#fault", words)
-        expect(page.locator(f"[name={field}]").nth(1)).to_have_attribute("aria-invalid", "true")
-        assert (page.locator("[aria-invalid]").count(), "players." in player.text("#fault").lower()) == (1, False)
+        player.sees(".fault", words)
+        expect(page.locator(f"#{field}-1")).to_have_attribute("aria-invalid", "true")
+        assert (page.locator("[aria-invalid]").count(), "players." in player.text(".fault").lower()) == (1, False)
     player.look("bad-seat")
 
 
@@ -262,6 +290,31 @@ def test_a_move_waits_for_a_computer_player_after_a_restart(player):
     page.route("**/move", lambda route: route.fulfill(status=503, json={"detail": "not ready"}), times=1)
     player.roll("666223")
     assert (player.faces(".rolled-die"), page.is_visible("#problem")) == ("666223", False)
+
+
+@on_a_phone
+def test_a_secure_straight_and_an_instant_win_are_in_a_players_words(player):
+    resume(player, "123456", "secure-straight")
+    player.select("123456")
+    player.sees("#why", "Roll 6 more, or end the turn.")
+    player.bank()
+    player.sees("#announcements .bank", "Player 1 ended the turn on 1,000.")
+    player.roll("444444")
+    player.select("444444")
+    player.sees("#selected", "a win")
+    player.bank()
+    assert player.page.locator("#scores small").all_inner_texts() == ["", "winner"]
+    player.look("instant-win")
+
+
+@on_a_phone
+def test_six_seats_are_told_apart_with_the_target_in_view(player):
+    resume(player, "666223", seats=("human:Christopher Robin", "human:Christopher Wren", *["estimate"] * 4))
+    player.sees("#goal", "Target 2,000")
+    names = player.page.locator("#scores .name")
+    assert len(set(names.all_inner_texts())) == 6
+    assert names.evaluate_all("names => names.every(name => name.scrollWidth <= name.clientWidth)")
+    player.look("six-seats")
 
 
 @on_a_phone

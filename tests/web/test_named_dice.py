@@ -13,6 +13,7 @@ from farkle.service.catalog import Catalog
 from farkle.web.app import create_app
 
 PEOPLE = [{"name": "Ann"}, {"name": "Bo"}]
+AGAINST_OPTIMAL = [{"name": "Ann"}, {"name": "Bot", "strategy": "optimal"}]
 
 
 @pytest.fixture
@@ -50,25 +51,37 @@ def test_a_line_and_lists_name_the_same_match(client):
         ({"dice_sets": [["odd"], ["pie", "luky"]]}, "dice_sets.1.1", "nearest is lucky"),
         ({"dice_sets": [["odd:2"]]}, "dice_sets.0.0", "one die"),
         ({"dice_sets": "odd:7"}, "dice_sets", "6 dice, not 7"),
-        ({"dice_sets": "odd/pie", "rules": "high-stakes"}, "dice_sets", "piggyback"),
+        ({"dice_sets": "odd/pie", "rules": "high-stakes"}, "dice_sets", "taking over a turn"),
         ({"dice_sets": "weighted:6"}, "dice_sets", "farkle so rarely"),
         ({"dice_sets": "odd/pie", "players": [*PEOPLE, {"name": "Cy"}]}, "players", "for 2 players"),
         ({"target": 1020}, "target", "multiple of 50"),
-        ({"target": 300}, "target", "opening"),
+        ({"target": 300}, "target", "from 500 to"),
+        ({"target": 15_000, "rules": "go-farkle"}, "target", "to 12,750"),
         ({"target": 50_000}, "target", "20,000"),
         ({"dice_sets": "odd:2,pie", "rules": "zilch"}, "target", "minutes"),
     ],
 )
 def test_a_bad_match_is_refused_at_its_field(client, asked, field, words):
-    refusal = client.post("/api/games", json={"players": PEOPLE} | asked)
+    refusal = client.post("/api/games", json={"players": AGAINST_OPTIMAL} | asked)
     assert (refusal.status_code, refusal.json()["field"], saved_games()) == (422, field, [])
-    assert words in refusal.json()["detail"]
+    assert words in refusal.json()["reason"]
+    assert "_" not in refusal.json()["reason"]  # as in a config's keys
+
+
+def test_a_match_that_is_slow_to_solve_is_played_without_a_table(client):
+    players = [{"name": "Ann"}, {"name": "Bot", "strategy": "one-roll"}]
+    game = client.post("/api/games", json={"players": players, "rules": "zilch", "dice_sets": "odd:2,pie"}).json()
+    assert move(client, game, "roll").status_code == 200
+    for wanted in ({"game": game["id"]}, {"rules": "zilch", "dice_sets": "odd:2,pie"}):
+        readiness = client.post("/api/prepare", json=wanted).json()
+        assert (readiness["state"], "minutes to solve" in readiness["message"]) == ("unavailable", True)
 
 
 def test_the_matches_of_one_server_are_bounded(client, monkeypatch):
     monkeypatch.setattr(variants, "MOST_VARIANTS", 2)
-    asked = (client.post("/api/rules", json={"target": target}) for target in (1000, 1050, 1100, 1000, 10_000))
-    assert [answer.status_code for answer in asked] == [200, 200, 422, 200, 200]
+    targets = (1000, 1050, 1100, 1000, 10_000)
+    asked = (client.post("/api/games", json={"players": PEOPLE, "target": target}) for target in targets)
+    assert [answer.status_code for answer in asked] == [201, 201, 422, 201, 201]
 
 
 def test_dice_are_told_apart_and_an_offer_names_them(client, dice):

@@ -15,13 +15,14 @@ from farkle.kernels.game import Rules
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store import DamagedHeaderError, DamagedTableError, Header, Location, StoredTable
+from farkle.pipeline.store import DamagedHeaderError, DamagedTableError, Header, Location, StoredTable, share_swept
 from farkle.service.background import solve_apart
 from farkle.service.jobs import Jobs
 from farkle.service.lookup import DEFAULT_RULES, Lookup
-from farkle.service.variants import DiceSets, Variants, is_variant
+from farkle.service.variants import DiceSets, Variants, is_variant, require_quick_solve
 from farkle.strategies.registry import WITHOUT_A_TABLE, Recipe, built_in
 from farkle.strategies.strategy import Strategy
+from farkle.text.rules import without_keys
 
 
 class Readiness(BaseModel):
@@ -77,6 +78,13 @@ class Catalog:
         """Find rules on offer, with any other dice or target. Requests can name no others, so solves are bounded."""
         return self._variants.of(self.rules_named(name), dice_sets, target)
 
+    def require_solvable(self, rules: Rules) -> None:
+        """Raise if these are a visitor's other dice or target, whose table is missing and would take long to solve."""
+        offered = self.offered.values()
+        is_a_visitors = rules not in offered and any(is_variant(rules, other) for other in offered)
+        if is_a_visitors and not self.table(rules, 2):
+            require_quick_solve(rules)
+
     def name_of(self, rules: Rules) -> str:
         same = (name for name, offered in self.offered.items() if offered == rules)
         changed = (name for name, offered in self.offered.items() if is_variant(rules, offered))
@@ -124,7 +132,7 @@ class Catalog:
         try:
             return self._prepared(rules, players, strategy)
         except FarkleError as error:
-            return Readiness(state="unavailable", message=str(error))
+            return Readiness(state="unavailable", message=without_keys(str(error)))
 
     def _prepared(self, rules: Rules, players: int, strategy: str) -> Readiness:
         kind = built_in(strategy)
@@ -145,6 +153,7 @@ class Catalog:
         if players > 2 or (damage and damage.table != Location.of(lookup.place_to_solve())):
             self._damaged.pop((rules, players), None)  # the user may have repaired it by the next request
             raise damage or FarkleError(f"{WITHOUT_A_TABLE}, and {lookup.missing}")
+        self.require_solvable(rules)
         return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
 
     def _damage(self, rules: Rules, players: int) -> DamagedTableError | DamagedHeaderError | None:
@@ -175,6 +184,6 @@ def _progress(place: Path) -> Readiness:
     with suppress(FarkleError):  # until the solve has written its header
         header = Header.read(Location.of(place))
         sweep = f", sweep {header.sweep.number}" if header.layout.rules.penalty else ""
-        progress = header.depths_done / header.layout.depths
+        progress = share_swept(Location.of(place))  # None while it starts and compiles
         return Readiness(state="working", progress=progress, message=f"Solving the game{sweep}")
     return Readiness(state="working", message="Solving the game")

@@ -44,7 +44,9 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
         if before.state.wins_with(hold):
             yield Announcement("instant-win", f"Instant win!{_how(before, hold)}")
         elif event.then == "bank":
-            yield Announcement("bank", f"{name} banked {before.state.with_hold(hold)[1]:,}, making {seat.score:,}.")
+            total = before.state.with_hold(hold)[1]  # 0 if the turn's only score is a secure straight
+            did = f"banked {total:,}, making" if total else "ended the turn on"
+            yield Announcement("bank", f"{name} {did} {seat.score:,}.")
         elif hold.dice_left == before.rules.dice and not hold.secure:
             yield Announcement(
                 "hot-dice", f"Hot dice! Every die scored, so all {all_dice(before.rules)} are rolled again."

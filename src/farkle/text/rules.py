@@ -1,5 +1,6 @@
 """Put a set of rules into plain words."""
 
+import re
 from collections.abc import Iterator
 
 from farkle.kernels.game import MAX_DICE, Rules, ending_of
@@ -23,6 +24,20 @@ COMBINATIONS = {
 
 
 _TAKES_SIX = ("six_of_a_kind", "straight", "three_pairs", "four_and_pair", "two_triples")
+
+# The keys that a refusal of other dice or another target can mention.
+_KEYS_IN_WORDS = {
+    "dice_sets": "sets of dice",
+    "piggyback": "taking over a turn",
+    "roll_hot_dice": "forced roll of hot dice",
+}
+
+
+def without_keys(message: str) -> str:
+    """Reword a message about some rules for a player, who has never seen the keys of a config."""
+    message = re.sub(r"^rules\.\w+: ", "", message)
+    # Only whole words are replaced, so that a command or a quotation stays as it is.
+    return re.sub(r"(?<!\S)\w+(?=[ ,;]|$)", lambda word: _KEYS_IN_WORDS.get(word[0], word[0]), message)
 
 
 def all_dice(rules: Rules) -> str:

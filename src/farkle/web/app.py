@@ -1,6 +1,8 @@
 """The server's routes. docs/web.md describes them."""
 
-from importlib.metadata import version
+import mimetypes
+import secrets
+from hashlib import sha256
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Query, Request
@@ -16,10 +18,13 @@ from farkle.match.record import Heading
 from farkle.match.review import Tutor
 from farkle.pipeline.dice_names import catalogue
 from farkle.pipeline.store import DamagedTableError
+from farkle.pipeline.version import farkle_version
 from farkle.service.catalog import Catalog, Readiness
+from farkle.service.variants import varied
 from farkle.strategies.registry import BUILT_IN
 from farkle.text.notation import read_question
 from farkle.text.phrases import advice_as_json, review_as_json
+from farkle.text.rules import without_keys
 from farkle.web import schemas
 from farkle.web.addresses import is_loopback
 from farkle.web.companion import add_companion
@@ -28,6 +33,15 @@ from farkle.web.hosting import Games, Hosted
 from farkle.web.views import rules_view
 
 _NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
+
+# Python would take these from the system. Windows' registry may call a script plain text, which no browser runs.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".png": "image/png",
+    ".svg": "image/svg+xml",
+}
 
 
 def _refused(_request: Request, error: Exception) -> JSONResponse:
@@ -41,9 +55,16 @@ def _refused(_request: Request, error: Exception) -> JSONResponse:
         error = FarkleError("the body should be one JSON object, sent as application/json")
     if not isinstance(error, FarkleError):
         return JSONResponse({"detail": f"the server cannot use its files: {getattr(error, 'strerror', '')}"}, 500)
-    return JSONResponse(
-        {"detail": error.calling_field(error.field or ""), "field": error.field, "code": error.code}, 422
-    )
+    detail = error.calling_field(error.field or "")
+    for_a_form = {"reason": without_keys(detail)} if error.field else {}
+    return JSONResponse({"detail": detail, **for_a_form, "field": error.field, "code": error.code}, 422)
+
+
+def _mark_of(wanted: schemas.NewGame) -> str:
+    """Make the part of a game's name that cannot be guessed. A request that is repeated gets the same."""
+    if wanted.key is None:
+        return secrets.token_hex(8)
+    return sha256(wanted.model_dump_json().encode()).hexdigest()[:16]
 
 
 def _tutor(hosted: Hosted) -> Tutor:
@@ -55,7 +76,7 @@ def _tutor(hosted: Hosted) -> Tutor:
 def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_dice) -> FastAPI:
     # FastAPI's own pages for the schema load their scripts from elsewhere.
     app = FastAPI(
-        title="Farkle", version=version("farkle-solver"), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
+        title="Farkle", version=farkle_version(), openapi_url="/api/openapi.json", docs_url=None, redoc_url=None
     )
     app.add_middleware(Guard, host=host)
     for kind in (FarkleError, OSError, RequestValidationError):
@@ -78,7 +99,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.post("/api/rules")
     def change_rules(wanted: schemas.RulesChoice) -> schemas.RulesView:
         """Check other dice or another target, and give the rules that they make. Nothing is solved."""
-        return rules_view(chosen(wanted), catalog)
+        return rules_view(varied(catalog.rules_named(wanted.rules), wanted.dice_sets, wanted.target), catalog)
 
     @app.get("/api/dice")
     def list_dice() -> list[schemas.DieView]:
@@ -111,7 +132,8 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.post("/api/games", status_code=201)
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
         rules = chosen(wanted)
-        return show_game(games.start(Heading(rules=rules, players=wanted.players, seed=wanted.seed)))
+        heading = Heading(rules=rules, rules_name=catalog.name_of(rules), players=wanted.players, seed=wanted.seed)
+        return show_game(games.start(heading, _mark_of(wanted)))
 
     @app.get("/api/games")
     def list_games(wanted: Annotated[schemas.Listing, Query()], request: Request) -> schemas.SavedGames:
@@ -172,6 +194,8 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
         chances = odds(table, state)
         return {"win": chances, "exact": chances.exact}
 
+    for suffix, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     add_companion(app, catalog)
     app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
     return app

@@ -48,6 +48,7 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
     def companion_rules(wanted: RulesChoice) -> Response:
         name = catalog.name_of(catalog.rules_named(wanted.rules))
         rules = catalog.rules_chosen(name, wanted.dice_sets, wanted.target)
+        catalog.require_solvable(rules)
         return JSONResponse(rules_as_json(name, rules, _better_tables(catalog, rules), is_changed=True))
 
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from datetime import datetime
 from functools import reduce
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -104,6 +105,7 @@ def _marks(keep: list[int] | str, game: Game) -> Faces:
 
 def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> Strategy:
     if not (strategy := catalog.strategy(name, rules, players)):
+        catalog.require_solvable(rules)
         raise HTTPException(503, f"{name} is not ready for these rules; POST /api/prepare gets it ready")
     return strategy
 
@@ -118,16 +120,21 @@ class Games:
         self._alive: WeakValueDictionary[str, Hosted] = WeakValueDictionary()
         self._saved = len(saved_games())
 
-    def start(self, heading: Heading) -> str:
+    def start(self, heading: Heading, mark: str) -> str:
+        """Start a game whose name ends in `mark`, unless there is one already, and give its name."""
         require_seats(heading.rules, len(heading.players))
         for player in heading.players:
             if player.strategy:
                 ready_strategy(self._catalog, player.strategy, heading.rules, len(heading.players))
         with self._lock:
+            if started := next(games_folder().glob(f"*-{mark}.jsonl"), None):
+                return started.stem
             if self._saved >= MAX_SAVED_GAMES and (saved := len(saved_games())) >= MAX_SAVED_GAMES:
                 raise HTTPException(429, f"the games folder holds {saved:,} games, the limit; move some away")
             self._saved += 1
-            return Match.start(heading).record.path.stem
+            name = f"{datetime.now():%Y%m%d-%H%M%S}-{mark}"
+            Match.start(heading, games_folder() / f"{name}.jsonl")
+            return name
 
     def listed(self, among: Collection[str] | None, skip: int) -> schemas.SavedGames:
         """List some saved games, the most recently played first: of those named, or of all."""

@@ -36,6 +36,9 @@ class RulesQuery(Request):
 class NewGame(RulesChoice):
     players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    key: Annotated[str, Field(min_length=16)] | None = Field(
+        None, description="Random text. If the same request comes again, it gets the game that it started before."
+    )
 
 
 class Preparation(RulesChoice):
@@ -110,6 +113,7 @@ class HoldView(BaseModel):
     turn: int = Field(description="The turn total with it.")
     dice_left: int
     secure: bool
+    wins: bool = Field(description="Whether keeping these dice wins the game at once.")
     cannot_roll: str | None = Field(description="Why not, if the rules forbid it.")
     cannot_bank: str | None
     bank_warning: str | None = Field(description="If banking is legal, but loses the game.")
@@ -128,6 +132,7 @@ class AnnouncementView(BaseModel):
 
 class Verdict(BaseModel):
     mistake: bool
+    about: str = Field(description="Which decision is judged: its round, and the roll or the offer.")
     text: str
 
 

@@ -6,7 +6,7 @@ from itertools import combinations
 
 from farkle.game.engine import Decision, Game, Reply, Roll
 from farkle.kernels.errors import command_line
-from farkle.kernels.game import MAX_SEATS, Rules
+from farkle.kernels.game import MAX_SEATS, ORDINARY, Rules, face_text
 from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.service.catalog import Catalog
@@ -23,7 +23,7 @@ def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
         scoring=scoring_table(rules),
         target=rules.target,
         dice=rules.dice,
-        dice_sets=[[die.label for die in own.dice_set.dice] for own in rules.by_dice_set],
+        dice_sets=[[die.label for die in dice] for dice in rules.dice_sets or [(ORDINARY,) * rules.dice]],
         opening=rules.opening,
         farkle_counts=rules.farkle_counts,
         scores_fall=bool(rules.penalty),
@@ -106,6 +106,7 @@ def _holds(game: Game) -> Iterator[schemas.HoldView]:
             turn=game.state.with_hold(hold)[1],
             dice_left=hold.dice_left,
             secure=hold.secure,
+            wins=game.state.wins_with(hold),
             cannot_roll=game.state.obstacle(hold, "roll"),
             cannot_bank=cannot_bank,
             bank_warning=None if cannot_bank else warning(game, Decision(hold.faces, "bank")),
@@ -138,5 +139,12 @@ def _verdict(match: Match, tutor: Tutor) -> schemas.Verdict | None:
             text = correction(moment) if mistake else f"{praise} to {whole_move(moment.played)}."
             # It is still on screen when the next person's turn begins.
             whose = f"{match.names[moment.before.mover]}: " if people > 1 else ""
-            return schemas.Verdict(mistake=mistake, text=whose + text)
+            return schemas.Verdict(mistake=mistake, about=_occasion(moment.before), text=whose + text)
     return None
+
+
+def _occasion(game: Game) -> str:
+    """Say which decision a game was at. Its verdict stays on screen over other dice."""
+    faces = " ".join(map(face_text, game.roll))
+    faced = f"the offer of {game.offer.total:,}" if game.offer else f"the roll {faces}"
+    return f"Round {game.turns // len(game.seats) + 1}, on {faced}"

@@ -1,5 +1,5 @@
 // Find the rules that a setup asks for. Other dice or another target than those on offer take a server.
-/* exported rulesNamed, rulesOf, fetchRules, ownMatch, fitSets, namingOf */
+/* exported rulesNamed, rulesOf, fetchRules, ownSets, namingOf */
 "use strict";
 
 /** @type {Map<string, Rules>} Those that the server has made, by `requestOf`. */
@@ -14,23 +14,11 @@ function rulesNamed(name) {
 }
 
 /**
- * Give the dice and the target that some rules have, as the form's entries.
+ * Give the dice that two players have under some rules, as the form's entries.
  * @param {Rules} rules
- * @returns {Pick<Setup, "sets" | "target">}
  */
-function ownMatch({ sets: [first, second = first], target }) {
-  return { sets: [first, second].map(({ labels }) => labels.map((label) => (label === "ordinary" ? "" : label))), target: String(target) };
-}
-
-/**
- * Give a setup a set for each of two players, or else one for everybody, with as many dice as its rules have.
- * @param {Setup} setup
- */
-function fitSets(setup) {
-  const [first = [], second = first] = setup.sets;
-  const length = rulesNamed(setup.rules)?.dice ?? first.length;
-  const sets = setup.players.length > 2 ? [first] : [first, second];
-  setup.sets = sets.map((names) => Array.from({ length }, (_, place) => names[place] ?? ""));
+function ownSets({ sets: [first, second = first] }) {
+  return [first, second].map(({ labels }) => labels.map((label) => (label === "ordinary" ? "" : label)));
 }
 
 /**
@@ -63,9 +51,7 @@ async function fetchRules(setup) {
     changedRules.set(request, sent);
     return new Map();
   }
-  const [key, seat = 0, place = 0] = sent.field?.split(".") ?? [];
-  const field = key === "dice_sets" ? `die-${seat}-${place}` : key === "target" ? key : "rules";
-  return new Map([[field, sent.detail[0].toUpperCase() + sent.detail.slice(1) + (sent.detail.endsWith("?") ? "" : ".")]]);
+  return new Map([[fieldAtFault(sent.field) ?? "rules", asSentence(sent.reason ?? sent.detail)]]);
 }
 
 /**

@@ -1,5 +1,5 @@
-// Build the page's elements. Text only ever reaches the page as text nodes, never as markup.
-/* exported byId, inputById, die, rulesInWords */
+// Build the page's elements. Text only ever reaches the page as text nodes, never as markup. The game page loads this too.
+/* exported byId, inputById, filled, html, svg, die, rulesInWords */
 "use strict";
 
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes  A function listens. */
@@ -47,23 +47,30 @@ function html(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Make an SVG element.
+ * @param {string} tag
+ * @param {Attributes} attributes
+ * @param {(Node | string)[]} children
+ */
+function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+/**
  * Draw one die. Whatever holds it must name it for a screen reader.
  * @param {string} face  a digit, or j for a joker
  */
 function die(face) {
-  /** @param {string} tag */
-  const svg = (tag) => document.createElementNS("http://www.w3.org/2000/svg", tag);
-  /** @param {Attributes} attributes */
-  const path = (attributes) => filled(svg("path"), attributes, []);
+  const frame = { class: "face", viewBox: "0 0 100 100", "aria-hidden": "true" };
+  if (face === "j") return svg("svg", frame, svg("path", { class: "cap", d: JESTERS_CAP }), svg("path", { class: "bells", d: BELLS }));
   // One path of dots with round ends, since a list of moves has dozens of dice.
-  const dots = PIPS[Number(face) - 1]?.map((pip) => `M${25 + 25 * (pip % 3)} ${25 + 25 * Math.floor(pip / 3)}h.01`);
-  const drawing = dots ? [path({ d: dots.join("") })] : [path({ class: "cap", d: JESTERS_CAP }), path({ class: "bells", d: BELLS })];
-  return filled(svg("svg"), { class: "die", viewBox: "0 0 100 100", "aria-hidden": "true" }, drawing);
+  const dots = PIPS[Number(face) - 1].map((pip) => `M${25 + 25 * (pip % 3)} ${25 + 25 * Math.floor(pip / 3)}h.01`);
+  return svg("svg", frame, svg("path", { d: dots.join("") }));
 }
 
 /**
  * Show some rules as sentences and a table of points.
- * @param {Rules} rules
+ * @param {{sentences: string[], scoring: [string, string][]}} rules
  */
 function rulesInWords(rules) {
   const rows = rules.scoring.map(([dice, worth]) => {

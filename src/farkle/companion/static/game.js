@@ -129,7 +129,9 @@ function turnEnded(game, seat, said, wonAtOnce = false) {
  */
 function banked(game, seat, left, said) {
   const after = afterBank(game.rules, seat, left.total);
-  const text = `${game.names[game.mover]} banked ${inPoints(left.total)}, making ${inPoints(after.score)}.`;
+  // The total is 0 if the turn's only score is a secure straight.
+  const did = left.total ? `banked ${inPoints(left.total)}, making` : "ended the turn on";
+  const text = `${game.names[game.mover]} ${did} ${inPoints(after.score)}.`;
   const next = turnEnded(game, after, [...said, { kind: "bank", text }]);
   return game.rules.piggyback && !next.winners.length && next.seats[next.mover].onBoard ? { ...next, offer: left } : next;
 }

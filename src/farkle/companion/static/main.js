@@ -54,6 +54,7 @@ function showSetup(setup, marksFaults) {
   }
   screensShown++;
   closeGame();
+  rememberChosenSets(setup);
   everything.setup = setup;
   document.body.dataset.screen = "setup";
   drawSetup(setup, () => {
@@ -70,11 +71,6 @@ function showSetup(setup, marksFaults) {
   };
   if (marksFaults) showFirstFault();
   if (marksFaults && !rulesOf(setup) && !isStorageUnreadable) send();
-}
-
-function showFirstFault() {
-  document.querySelector("#setup .fault")?.scrollIntoView({ block: "center" });
-  /** @type {HTMLElement | null} */ (document.querySelector("#setup [aria-invalid]"))?.focus({ preventScroll: true });
 }
 
 function newGame() {

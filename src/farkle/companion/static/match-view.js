@@ -1,45 +1,36 @@
 // Draw the part of the setup form that names the players' dice and the target.
-/* exported drawMatch, drawOwners, suggestDice */
+/* exported drawMatch, drawOwners */
 "use strict";
-
-/** Have every die's field suggest the server's catalogue. Without it, names can still be typed. */
-async function suggestDice() {
-  /** @type {{name: string, title: string, weights: number[], joker: boolean}[]} */
-  const catalogue = await fetch("api/dice").then((response) => response.json()).catch(() => []);
-  const options = catalogue.map(({ name, title, weights, joker }) =>
-    html("option", { value: name }, `${title}: ${weights.join("-")}${joker ? ", joker" : ""}`),
-  );
-  byId("catalogue").replaceChildren(...options);
-}
 
 /**
  * Say whose each set is.
  * @param {Setup} setup
  */
-function drawOwners({ players, sets, starter, underWay }) {
+function drawOwners(setup) {
+  const { players, sets, starter, underWay } = setup;
   byId("sets").querySelectorAll("legend").forEach((legend, set) => {
-    const place = ((underWay ? Number(starter) : 0) + set) % players.length;
+    const place = ownersOf(setup)[set];
     legend.textContent = sets.length === 1 ? "Everybody’s dice" : `Dice of ${players[place].name.trim() || `Player ${place + 1}`}`;
     if (underWay && !starter && sets.length > 1) legend.textContent = set ? "Second set" : "First set";
   });
 }
 
 /**
- * Draw a field for each die of one set.
- * @param {string[]} names
+ * Draw the fields of one set.
+ * @param {Setup} setup
  * @param {number} set
  * @param {() => void} edited
  */
-function setFields(names, set, edited) {
-  const plain = { list: "catalogue", placeholder: "ordinary", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
-  const fields = names.map((value, place) => {
+function setFields(setup, set, edited) {
+  const dice = setup.sets[set].map((value, place) => {
     const input = (/** @type {{target: HTMLInputElement}} */ { target }) => {
-      names[place] = target.value;
+      setup.sets[set][place] = target.value;
+      rememberSets(setup);
       edited();
     };
-    return html("input", { id: `die-${set}-${place}`, "aria-label": `Die ${place + 1}`, value, input, ...plain });
+    return { value, input };
   });
-  return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...fields));
+  return diceFields(set, dice);
 }
 
 /**
@@ -53,12 +44,12 @@ function drawMatch(setup, changed) {
   byId("match").hidden = byId("change-field").hidden || !setup.isChanged;
   inputById("change").checked = setup.isChanged;
   byId("change").onchange = () => {
-    Object.assign(setup, rules && ownMatch(rules), { isChanged: !setup.isChanged });
-    fitSets(setup);
+    setup.isChanged = !setup.isChanged;
     changed(true);
   };
-  byId("sets").replaceChildren(...setup.sets.map((names, set) => setFields(names, set, () => changed(false))));
+  byId("sets").replaceChildren(...setup.sets.map((_, set) => setFields(setup, set, () => changed(false))));
   inputById("target").value = setup.target;
+  inputById("target").placeholder = rules ? inPoints(rules.target) : "";
   byId("target").oninput = () => {
     setup.target = inputById("target").value;
     changed(false);

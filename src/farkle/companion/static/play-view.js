@@ -88,6 +88,7 @@ function moveButton(state, move, known, make) {
   const { hold, then, turn } = move;
   const set = setOf(state);
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
+  if (then === "bank" && !turn) action = "End the turn"; // after a secure straight
   const risk = Math.round(100 * farkleRisk(state, move));
   let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
   if (!hold.keep && !turn) detail = "from 0";

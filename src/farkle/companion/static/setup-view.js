@@ -1,5 +1,5 @@
 // Draw the form that sets a game up.
-/* exported drawSetup, drawFaults, drawEarlierGames */
+/* exported drawSetup, drawEarlierGames */
 "use strict";
 
 const LONGEST_NAME = 24;
@@ -35,7 +35,6 @@ function entrantRow(setup, place, changed) {
   const score = field("score", { "aria-label": `${player}’s score`, placeholder: "Score", inputmode: rules?.penalty ? "text" : "numeric" });
   const removed = () => {
     setup.players.splice(place, 1);
-    fitSets(setup);
     if (setup.mover >= place && setup.mover) setup.mover--;
     if (Number(setup.starter) > place) setup.starter = String(Number(setup.starter) - 1);
     else if (Number(setup.starter) === setup.players.length) setup.starter = "0";
@@ -81,8 +80,12 @@ function drawMovers(setup) {
 function drawSetup(setup, edited) {
   /** @param {boolean} redraw  whether the fields themselves change */
   function changed(redraw) {
-    if (redraw) drawSetup(setup, edited);
-    else drawMovers(setup);
+    if (redraw) {
+      fitSets(setup);
+      drawSetup(setup, edited);
+    } else {
+      drawMovers(setup);
+    }
     edited();
   }
 
@@ -93,10 +96,6 @@ function drawSetup(setup, edited) {
   byId("rules").onchange = () => {
     setup.rules = inputById("rules").value;
     setup.isChanged &&= OFFER.served;
-    const chosen = rulesNamed(setup.rules);
-    if (chosen && rules) setup.target = String(chosen.target);
-    if (chosen && chosen.diceSets !== "ordinary") setup.sets = ownMatch(chosen).sets;
-    fitSets(setup);
     changed(true);
   };
   const [sentences, scoring] = rules ? rulesInWords(rules) : [];
@@ -106,7 +105,6 @@ function drawSetup(setup, edited) {
   inputById("add").disabled = setup.players.length >= OFFER.maxSeats;
   byId("add").onclick = () => {
     setup.players.push(blankEntrant());
-    fitSets(setup);
     changed(true);
     byId(`name-${setup.players.length - 1}`).focus();
   };
@@ -129,11 +127,11 @@ function drawSetup(setup, edited) {
   byId("starter-field").hidden = !setup.underWay || !(rules?.equalTurns || asksWhoseDice);
   byId("starter-words").textContent = rules?.equalTurns ? "Who began the game?" : "Who has the first set?";
   byId("starter").onchange = () => {
-    // The first set is the starter's, and each player keeps the dice that were entered for them.
-    const swaps = setup.isChanged && rules?.equalTurns && setup.starter && setup.players.length === 2;
-    if (swaps) setup.sets.reverse();
+    // Sets that a link gave to nobody go to the starter first. Otherwise each player keeps their own.
+    const hadNoOwners = !setup.starter;
     setup.starter = inputById("starter").value;
-    changed(Boolean(swaps));
+    if (hadNoOwners) rememberChosenSets(setup);
+    changed(!hadNoOwners);
   };
   byId("offer-field").hidden = !setup.underWay || (!rules?.piggyback && !setup.offer);
   const isLoaded = setup.isChanged || rules?.diceSets !== "ordinary";
@@ -145,23 +143,6 @@ function drawSetup(setup, edited) {
       edited();
     };
     if (setup[key]) byId(key).closest("details")?.setAttribute("open", "");
-  }
-}
-
-/**
- * Mark each field at fault, with its sentence below it, and unmark the rest.
- * @param {Faults} faults
- */
-function drawFaults(faults) {
-  for (const note of document.querySelectorAll("#setup .fault")) note.remove();
-  for (const field of document.querySelectorAll("#setup [aria-invalid]")) {
-    field.removeAttribute("aria-invalid");
-    field.removeAttribute("aria-describedby");
-  }
-  for (const [id, sentence] of faults) {
-    const field = filled(byId(id) ?? byId("rules"), { "aria-invalid": "true", "aria-describedby": `${id}-fault` }, []);
-    (field.closest(".row, label:not(.row *)") ?? field).after(html("p", { id: `${id}-fault`, class: "fault" }, sentence));
-    field.closest("details")?.setAttribute("open", "");
   }
 }
 

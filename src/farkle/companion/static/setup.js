@@ -1,16 +1,24 @@
 // How a game is set up: the form's entries as they were typed, what is wrong with them, and links that fill them in.
 // The checks follow game/checks.py.
-/* exported blankSetup, readSetup, setupOfLink, linkTo */
+/* exported blankSetup, readPoints, readSetup, setupOfLink, linkTo */
 "use strict";
 
-/** @typedef {{name: string, score: string, farkles: string, onBoard: boolean}} Entrant  `onBoard` counts at 0 only. */
+/**
+ * @typedef {object} Entrant
+ * @property {string} name
+ * @property {string} score
+ * @property {string} farkles
+ * @property {boolean} onBoard  counts at 0 only
+ * @property {string[]} [enteredDice]  this player's own, whether or not they are in use
+ */
 
 /**
  * @typedef {object} Setup
  * @property {string} rules  their name
  * @property {boolean} isChanged  whether the game has the dice and the target below, in place of those rules' own
  * @property {string[][]} sets  each die by its name or weights, and empty if it is ordinary
- * @property {string} target
+ * @property {string[]} [enteredDice]  everybody's, whether or not they are in use
+ * @property {string} target  empty for the rules' own
  * @property {Entrant[]} players  in playing order
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
@@ -20,8 +28,6 @@
  * @property {string} dice  those that are rolled next
  * @property {string} roll  the dice that are showing
  */
-
-/** @typedef {Map<string, string>} Faults  A sentence for each field at fault, by names such as "turn" and "score-0". */
 
 /** @returns {Entrant} */
 function blankEntrant() {
@@ -38,6 +44,21 @@ function blankSetup(rules, names) {
   const players = names.map((name) => ({ ...blankEntrant(), name }));
   const match = { isChanged: false, sets: [[""]], target: "" };
   return { rules, ...match, players, underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", roll: "" };
+}
+
+/**
+ * Read points as people write them: 4200, 4,200 or 4 200. Nothing at all is 0.
+ * @param {Rules} rules
+ * @param {string} typed
+ */
+function readPoints(rules, typed) {
+  const text = typed.normalize("NFKC").trim().replace("\u2212", "-") || "0";
+  if (!/^[-+]?(\d{1,9}|[1-9]\d{0,2}([,_ ]\d{3}){1,2})$/.test(text)) {
+    throw new Refusal("Write a whole number, like 4200 or 4,200.");
+  }
+  const points = Number(text.replace(/[,_ ]/g, "")) || 0; // never -0
+  if (points % rules.step) throw new Refusal(`Points come in ${rules.step}s, so ${inPoints(points)} cannot be right.`);
+  return points;
 }
 
 /**
@@ -227,13 +248,15 @@ function readSetup(setup, rules) {
  */
 function matchOfLink(rules, diceSets, target) {
   if (!rules) return { isChanged: Boolean(diceSets || target), sets: diceSets ? diceSets.split("/").map(namesIn) : [], target };
-  const own = ownMatch(rules);
+  const own = ownSets(rules);
   const sets = diceSets.toLowerCase().split("/").map((line) => {
     const names = namesIn(line).map((name) => (name === "ordinary" ? "" : name));
     return Array.from({ length: Math.max(names.length, rules.dice) }, (_, place) => names[place] ?? "");
   });
-  const match = { sets: diceSets ? (sets.length > 1 ? sets : [sets[0], [...sets[0]]]) : own.sets, target: target || own.target };
-  return { isChanged: JSON.stringify(match) !== JSON.stringify(own), ...match };
+  if (sets.length === 1) sets.push([...sets[0]]);
+  const hasOtherDice = diceSets !== "" && JSON.stringify(sets) !== JSON.stringify(own);
+  const hasOtherTarget = target !== "" && target !== String(rules.target);
+  return { isChanged: hasOtherDice || hasOtherTarget, sets: diceSets ? sets : own, target };
 }
 
 /**

@@ -1,8 +1,8 @@
-// Put numbers into words, and read the numbers that people type.
-/* exported inPoints, inDice, inPercent, readPoints */
+// Put numbers and faults into words. The game page loads this too.
+/* exported Refusal, inPoints, inDice, inPercent, capitalised, asSentence */
 "use strict";
 
-/** A fault that the player can put right. Its message is a sentence for them. */
+/** A fault that the player can put right. Its message is meant for them. */
 class Refusal extends Error {}
 
 const THOUSANDS = new Intl.NumberFormat("en-US");
@@ -24,12 +24,13 @@ function inDice(count) {
 }
 
 /**
- * Write a chance as 27.09%, or as "about 27%" if it is an estimate. A doubt never shows as a certainty.
+ * Write a chance as 27.09%, or as "about 27%" if it is an estimate.
+ * A doubt never shows as a certainty, nor a certainty as a doubt. This follows `percent` in text/phrases.py.
  * @param {number} chance
  * @param {boolean} exact
  */
 function inPercent(chance, exact) {
-  if (!exact) {
+  if (!exact && chance > 0 && chance < 1) {
     if (chance < 0.01) return "under 1%";
     return chance > 0.99 ? "over 99%" : `about ${Math.round(100 * chance)}%`;
   }
@@ -38,16 +39,17 @@ function inPercent(chance, exact) {
 }
 
 /**
- * Read points as people write them: 4200, 4,200 or 4 200. Nothing at all is 0.
- * @param {Rules} rules
- * @param {string} typed
+ * Begin some words with a capital.
+ * @param {string} words
  */
-function readPoints(rules, typed) {
-  const text = typed.normalize("NFKC").trim().replace("\u2212", "-") || "0";
-  if (!/^[-+]?(\d{1,9}|[1-9]\d{0,2}([,_ ]\d{3}){1,2})$/.test(text)) {
-    throw new Refusal("Write a whole number, like 4200 or 4,200.");
-  }
-  const points = Number(text.replace(/[,_ ]/g, "")) || 0; // never -0
-  if (points % rules.step) throw new Refusal(`Points come in ${rules.step}s, so ${inPoints(points)} cannot be right.`);
-  return points;
+function capitalised(words) {
+  return words.charAt(0).toUpperCase() + words.slice(1);
+}
+
+/**
+ * Make a sentence of a message from the server, which has no capital and no full stop.
+ * @param {string} words
+ */
+function asSentence(words) {
+  return capitalised(words) + (/[.!?]$/.test(words) ? "" : ".");
 }

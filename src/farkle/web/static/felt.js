@@ -1,6 +1,6 @@
 // Draw the scores, the dice and the two buttons. The server has said which holds are legal; nothing is judged here.
 
-import { byId, capitalised, die, faceInWords, html, kindOf, percent, points, sentence } from "./common.js";
+import { dieButton, faceInWords, kindOf } from "./dice.js";
 
 const sorted = (marks) => [...marks].sort().join();
 
@@ -20,31 +20,33 @@ export const computersSelection = ({ roll, computer }) => placesOf(computer?.kee
 export function drawScores(game, withChances) {
   const crowded = game.players.length > 2;
   const cards = game.players.map((player, seat) => {
-    const notes = [
-      game.winners.includes(seat) && (game.winners.length > 1 ? "tied" : "winner"),
-      withChances && !game.winners.length && `${percent(game.chances.at(-1)[seat], game.exact)}${crowded ? "" : " to win"}`,
+    const result = game.winners.includes(seat) && (game.winners.length > 1 ? "tied" : "winner");
+    const standing = [
+      withChances && `${inPercent(game.chances.at(-1)[seat], game.exact)}${crowded ? "" : " to win"}`,
       !player.on_board && (crowded ? "off board" : "not on the board"),
       player.farkles && `farkles${crowded ? "" : " in a row"}: ${player.farkles}`,
     ];
+    const notes = game.winners.length ? [result] : standing;
     const current = game.winners.length ? game.winners.includes(seat) : seat === game.mover;
     return html(
       "li",
       { "aria-current": current && "true" },
-      html("span", { class: "name", title: player.name }, player.name),
-      html("b", {}, points(player.score)),
+      html("span", { class: "name" }, player.name),
+      html("b", {}, inPoints(player.score)),
       html("progress", { max: game.rules.target, value: Math.max(player.score, 0), "aria-hidden": "true" }),
       html("small", {}, notes.filter(Boolean).join("\n")),
     );
   });
+  byId("scores").dataset.seats = cards.length;
   byId("scores").classList.toggle("crowded", crowded);
   byId("scores").replaceChildren(...cards);
 }
 
 export function drawDice(game, toggle) {
   const nameOf = (mark) => game.kinds[kindOf(mark)];
-  const fixed = (mark, name, look, state) => die(mark, name, look, { disabled: true, "aria-label": label(mark, name, state) });
+  const fixed = (mark, name, look, state) => dieButton(mark, name, look, { disabled: true, "aria-label": label(mark, name, state) });
   const rolled = game.roll.map((mark, place) =>
-    die(mark, nameOf(mark), "thrown rolled-die", { disabled: Boolean(game.computer || game.read_only), click: () => toggle(place) }),
+    dieButton(mark, nameOf(mark), "thrown rolled-die", { disabled: Boolean(game.computer || game.read_only), click: () => toggle(place) }),
   );
   const dice = [
     ...game.aside.flat().map((mark) => fixed(mark, nameOf(mark), "aside", "set aside")),
@@ -53,9 +55,10 @@ export function drawDice(game, toggle) {
   ];
   byId("dice").replaceChildren(...(dice.length ? dice : game.to_roll.map((name) => fixed(0, name, "blank", "not rolled"))));
   byId("dice").classList.toggle("named", game.kinds.some(Boolean));
-  const last = game.to_beat === null ? "" : `: last turn, ${points(game.to_beat)} to beat`;
+  const last = game.to_beat === null ? "" : `: last turn, ${inPoints(game.to_beat)} to beat`;
   const name = game.players[game.mover].name;
   byId("whose").textContent = game.winners.length ? "Game over" : `${name === "You" ? "Your" : `${name}’s`} turn${last}`;
+  byId("goal").textContent = last ? "" : `Target ${inPoints(game.rules.target)}`;
   byId("announcements").replaceChildren(...game.announcements.map(({ kind, text }) => html("p", { class: kind }, text)));
 }
 
@@ -64,13 +67,19 @@ function guidance(game, hold, refused) {
   if (game.winners.length) return "";
   if (game.read_only) return capitalised(game.read_only);
   if (game.offer && game.computer) return `${name} ${game.computer.take_offer ? "takes the offer" : "starts afresh"}.`;
-  if (game.offer) return `Start afresh, or take over ${points(game.offer[0])} and roll the ${game.offer[1]} left.`;
+  if (game.offer) return `Start afresh, or take over ${inPoints(game.offer[0])} and roll the ${game.offer[1]} left.`;
   if (!game.roll.length) return game.computer ? `${name} is about to roll.` : "Press Roll Dice to start the turn.";
   if (game.computer) return `${name} keeps these and ${game.computer.then === "roll" ? "rolls on" : "is done"}.`;
   if (!hold) return refused ? `You cannot keep that: ${refused.why}.` : "Select the dice to keep.";
   if (hold.bank_warning) return hold.bank_warning;
-  if (hold.cannot_roll || hold.cannot_bank) return sentence(hold.cannot_roll ?? `you cannot bank yet: ${hold.cannot_bank}`);
-  return `Roll ${hold.dice_left} more, or bank ${points(hold.turn)}.`;
+  if (hold.cannot_roll || hold.cannot_bank) return asSentence(hold.cannot_roll ?? `you cannot bank yet: ${hold.cannot_bank}`);
+  // After a secure straight there may be nothing left to bank.
+  return `Roll ${hold.dice_left} more, or ${hold.turn ? `bank ${inPoints(hold.turn)}` : "end the turn"}.`;
+}
+
+function worthOf(hold) {
+  if (hold.wins) return "a win";
+  return `${inPoints(hold.points)}${hold.secure ? " secure" : ""}`;
 }
 
 /** Mark the selected dice, and among them those that stop the selection from being a hold. */
@@ -99,9 +108,9 @@ export function drawSelection(game, selection) {
   byId("roll").textContent = game.offer ? "Start afresh" : "Roll Dice";
   byId("roll").disabled = game.winners.length > 0 || Boolean(game.read_only) || !may.roll;
   byId("done").disabled = Boolean(game.read_only) || !may.bank;
-  byId("done").textContent = game.offer ? `Take ${points(game.offer[0])}` : loses ? "Done, and lose" : "Done";
+  byId("done").textContent = game.offer ? `Take ${inPoints(game.offer[0])}` : loses ? "Done, and lose" : "Done";
   byId("felt").classList.toggle("warning", loses);
-  byId("turn").textContent = points(game.turn);
-  byId("selected").textContent = hold ? `${points(hold.points)}${hold.secure ? " secure" : ""}` : kept ? "no score" : "0";
+  byId("turn").textContent = inPoints(game.turn);
+  byId("selected").textContent = hold ? worthOf(hold) : kept ? "no score" : "0";
   byId("why").textContent = guidance(game, hold, refused);
 }

@@ -1,7 +1,7 @@
 // The game page: which screen is shown, what is selected, and what to ask of the server.
 
 import { Activity } from "./activity.js";
-import { byId, isSignOf, ranked, rulesInWords } from "./common.js";
+import { isSignOf } from "./dice.js";
 import { computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";
 import { graph } from "./graph.js";
 import { showProblem } from "./notices.js";
@@ -10,6 +10,7 @@ import { review } from "./review.js";
 import { knownGames, listGames, rememberGame } from "./saved.js";
 import { Silence, ask, askWhenReady, hasStatus } from "./server.js";
 import { fillSetup, startGame } from "./setup.js";
+import { ranked, rulesExplained } from "./tables.js";
 
 const AUTO_PLAY_PAUSE = 1100; // milliseconds
 
@@ -19,7 +20,7 @@ let autoPlay;
 
 const actions = new Activity(byId("preparing"), () => byId("game").hidden && byId("lobby").hidden && go("?new"));
 // The tutor's table and the review, which the game does not wait for.
-const studies = new Activity(byId("studying"), () => (byId("tutor").checked = false));
+const studies = new Activity(byId("studying"), () => (byId("tutor").checked &&= lacksReview()));
 
 const tutoring = () => byId("tutor").checked;
 const pathOf = (id) => `games/${encodeURIComponent(id)}`;
@@ -46,7 +47,7 @@ function show(next) {
     drawDice(game, toggle);
     drawSelection(game, selection);
     byId("hints").replaceChildren();
-    byId("game-rules").replaceChildren(...rulesInWords(game.rules));
+    byId("game-rules").replaceChildren(...rulesExplained(game.rules));
     byId("review").hidden = true;
     if (hadFocus) (byId("felt").querySelector("button:enabled") ?? byId("new")).focus({ preventScroll: true });
   }
@@ -59,7 +60,7 @@ function show(next) {
 function answerWith(next) {
   pausePresses();
   show(next);
-  for (const id of ["scores", "felt", "verdict"]) reveal(byId(id)); // if not all fit, the last do
+  for (const id of ["scores", "felt", "verdict-about", "verdict"]) reveal(byId(id)); // if not all fit, the last do
 }
 
 function drawTutor() {
@@ -70,11 +71,13 @@ function drawTutor() {
   byId("chances").hidden = !(shown || (over && game.chances));
   byId("hint").disabled = !shown || !(game.roll.length || game.offer) || Boolean(game.computer);
   byId("take-back").disabled = !game.can_take_back;
+  byId("verdict-about").textContent = game.verdict?.about ?? "";
   byId("verdict").textContent = game.verdict?.text ?? `The tutor checks each of your moves against ${game.exact ? "" : "an estimate of "}perfect play.`;
   byId("verdict").className = game.verdict ? (game.verdict.mistake ? "mistake" : "right") : "";
   if (game.chances) byId("graph").replaceChildren(...graph(game.chances, game.players.map((player) => player.name), game.exact));
 }
 
+const revealReview = () => reveal(byId("review").querySelector("h3"));
 const lacksReview = () => game.winners.length > 0 && byId("review").hidden;
 const lacksStudy = () => lacksReview() || (tutoring() && !game.chances);
 
@@ -101,7 +104,7 @@ async function studyOnce(task) {
   if (current.step === step && game.step === step && lacksReview()) {
     byId("review").replaceChildren(...review(found));
     byId("review").hidden = false;
-    reveal(byId("review").querySelector("h3"));
+    revealReview();
   }
   if (current.step >= game.step) show(current);
 }
@@ -137,9 +140,10 @@ function actOnGame(work) {
   });
 }
 
-function send(action, content, answer = answerWith) {
+/** Send an action. `content` gives what goes with it, and is asked anew if the player tries again. */
+function send(action, content = () => ({}), answer = answerWith) {
   actOnGame(async (id, step, task) => {
-    answer(await askWhenReady(`${pathOf(id)}/${action}`, { step, ...content }, forPlayers(id), task));
+    answer(await askWhenReady(`${pathOf(id)}/${action}`, { step, ...content() }, forPlayers(id), task));
   });
 }
 
@@ -151,13 +155,13 @@ function hint() {
   });
 }
 
-const move = (then) => send("move", { then, keep: [...selection].map((place) => game.roll[place]) });
+const move = (then) => send("move", () => ({ then, keep: [...selection].map((place) => game.roll[place]) }));
 
 function scheduleAutoPlay() {
   clearTimeout(autoPlay);
   if (!byId("auto").checked || !game.computer || game.read_only || document.hidden) return;
   // Nobody pressed anything, so the page neither scrolls nor turns deaf.
-  autoPlay = setTimeout(() => send("move", game.computer, show), AUTO_PLAY_PAUSE);
+  autoPlay = setTimeout(() => send("move", () => game.computer, show), AUTO_PLAY_PAUSE);
 }
 
 async function showSetup(task) {
@@ -215,12 +219,13 @@ const onPress = (id, handler) =>
     handler();
   });
 onPress("roll", () => move("roll"));
-onPress("done", () => (game.offer ? send("move", { then: "roll", take_offer: true }) : move("bank")));
+onPress("done", () => (game.offer ? send("move", () => ({ then: "roll", take_offer: true })) : move("bank")));
 onPress("take-back", () => send("take-back"));
 onPress("new", () => go("?new"));
 onPress("cancel", () => go(`?game=${game.id}`));
 on("hint", "click", hint);
-on("tutor", "change", (event) => setTutor(event.target.checked));
+on("show-review", "click", () => (lacksReview() ? study() : revealReview()));
+for (const id of ["tutor", "setup-tutor"]) on(id, "change", (event) => setTutor(event.target.checked));
 on("auto", "change", (event) => {
   localStorage.auto = event.target.checked;
   if (!event.target.checked || !actions.busy) scheduleAutoPlay();

@@ -1,7 +1,5 @@
 // Each seat's chance of winning through a game. Dashes tell the lines apart as well as colours.
 
-import { html, percent, svg } from "./common.js";
-
 const [LEFT, RIGHT, TOP, BOTTOM] = [42, 356, 8, 148];
 const LEAST_EVENTS = 30; // so that the first few rolls are not stretched across the whole width
 
@@ -16,7 +14,7 @@ export function graph(chances, names, exact) {
   const traces = names.map((_, seat) => trace(seat, chances.map((now, event) => `${x(event)},${y(now[seat])}`).join(" ")));
   const axis = svg("text", { x: (LEFT + RIGHT) / 2, y: BOTTOM + 15, "text-anchor": "middle" }, "rolls and decisions so far");
   const legend = names.map((name, seat) =>
-    html("span", {}, svg("svg", { "aria-hidden": "true" }, trace(seat, "0,5 28,5")), `${name} ${percent(chances.at(-1)[seat], exact)}`),
+    html("span", {}, svg("svg", { "aria-hidden": "true" }, trace(seat, "0,5 28,5")), `${name} ${inPercent(chances.at(-1)[seat], exact)}`),
   );
   const frame = { class: "graph", viewBox: "0 0 360 168", role: "img", "aria-label": "Win chances through the game" };
   return [svg("svg", frame, ...grid, axis, ...traces), html("div", { class: "legend" }, ...legend)];

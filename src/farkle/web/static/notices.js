@@ -1,7 +1,5 @@
 // Show problems and progress. On the game page they float, so that they are in view wherever it is scrolled to.
 
-import { byId, capitalised, html } from "./common.js";
-
 /**
  * @param {string} words
  * @param {() => void} click

@@ -1,6 +1,6 @@
 // A finished game's mistakes, luck and skill.
 
-import { html, percent, table } from "./common.js";
+import { table } from "./tables.js";
 
 const MISTAKES_SHOWN = 3; // the rest are one press away
 
@@ -33,10 +33,10 @@ export function review({ players, mistakes, exact }) {
     html("h3", {}, "Luck and skill"),
     html("p", {}, "How everyone’s dice and everyone’s mistakes took each chance of winning from the start to the end."),
     byPlayer(["Start", "Dice", "Mistakes", "End"], (player) => [
-      percent(player.opening, exact),
+      inPercent(player.opening, exact),
       signed(player.net_luck),
       signed(player.net_errors),
-      percent(player.result),
+      inPercent(player.result, true),
     ]),
     html("p", {}, "What each player’s own dice and own mistakes did."),
     byPlayer(["Dice", "Mistakes", "Right choices", "Lost per choice"], (player) => [

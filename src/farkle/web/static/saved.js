@@ -1,6 +1,5 @@
 // List the saved games, and remember which ones this browser has opened.
 
-import { byId, html, points } from "./common.js";
 import { ask } from "./server.js";
 
 const REMEMBERED = 100; // their ids all go into one URL
@@ -17,7 +16,7 @@ export function rememberGame(id) {
 
 /** @param {Saved} game */
 function entry({ id, played, rules, players, winners }) {
-  const scores = players.map(({ name, score }) => `${name}:\u00a0${points(score)}`).join(", ");
+  const scores = players.map(({ name, score }) => `${name}:\u00a0${inPoints(score)}`).join(", ");
   const when = new Date(played).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
   const state = winners.length ? "finished" : html("b", {}, "unfinished");
   return html("li", {}, html("a", { href: `?game=${id}` }, scores, html("small", {}, state, ` · ${rules} · ${when}`)));

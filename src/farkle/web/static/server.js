@@ -10,17 +10,17 @@ const PREPARATIONS = 3; // a table may turn out to be damaged only once it is re
  *   Who is waiting: `signal` says that they have left, and `report` tells them of a solve, then null at its end.
  */
 
-export class Refusal extends Error {
+/** What the server would not do, and why. */
+export class ServerRefusal extends Refusal {
   /**
    * @param {string} message
    * @param {number} [status]
-   * @param {{ field?: string, code?: string, reason?: string }} [answer]
+   * @param {{ field?: string, reason?: string }} [answer]
    */
-  constructor(message, status, { field, code, reason } = {}) {
+  constructor(message, status, { field, reason } = {}) {
     super(message);
     this.status = status;
     this.field = field;
-    this.code = code;
     this.reason = reason ?? message;
   }
 }
@@ -36,7 +36,7 @@ export class Silence extends Error {
  * @param {unknown} error
  * @param {number} status
  */
-export const hasStatus = (error, status) => error instanceof Refusal && error.status === status;
+export const hasStatus = (error, status) => error instanceof ServerRefusal && error.status === status;
 
 /**
  * GET, or POST a body. A task that has been left gets no answer.
@@ -58,10 +58,10 @@ export async function ask(path, body, { signal } = {}) {
     signal?.throwIfAborted();
   }
   if (response.headers.get("content-type") !== "application/json") {
-    throw new Refusal(`the server failed (${response.status})`, response.status);
+    throw new ServerRefusal(`the server failed (${response.status})`, response.status);
   }
   const answer = JSON.parse(text);
-  if (!response.ok) throw new Refusal(answer.detail, response.status, answer);
+  if (!response.ok) throw new ServerRefusal(answer.detail, response.status, answer);
   return answer;
 }
 
@@ -75,7 +75,7 @@ export async function prepare(wanted, task) {
     for (;;) {
       const { state, progress, message } = await ask("prepare", wanted, task);
       if (state === "ready") return;
-      if (state === "unavailable") throw new Refusal(message);
+      if (state === "unavailable") throw new ServerRefusal(message);
       task.report?.({ message, progress });
       await new Promise((resume) => setTimeout(resume, POLL));
     }

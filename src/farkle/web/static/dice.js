@@ -1,0 +1,31 @@
+// Draw and name the dice, which the server gives as marks: a die's face, plus ten times its kind.
+
+const JOKER = 7; // the face that a joker die has in place of its 1
+
+/** @param {number} mark */
+const faceOf = (mark) => mark % 10;
+/** @param {number} mark */
+export const kindOf = (mark) => Math.floor(mark / 10);
+/** @param {number} mark */
+export const faceInWords = (mark) => (faceOf(mark) === JOKER ? "Joker" : String(faceOf(mark) || "A die"));
+/** @param {number} mark */
+const signOf = (mark) => (faceOf(mark) === JOKER ? "j" : String(faceOf(mark)));
+
+/**
+ * Whether a key stands for a die's face. A joker is J, or the 1 that it replaces.
+ * @param {string} sign
+ * @param {number} mark
+ */
+export const isSignOf = (sign, mark) => sign === signOf(mark) || (sign === "1" && faceOf(mark) === JOKER);
+
+/**
+ * Draw a die as a button.
+ * @param {number} mark 0 for a die that has not been rolled
+ * @param {string} name of its kind; empty for none
+ * @param {string} look
+ * @param {Attributes} attributes
+ */
+export function dieButton(mark, name, look, attributes) {
+  const known = { type: "button", class: `die ${look}`, "data-face": faceOf(mark), "data-mark": mark };
+  return html("button", { ...known, ...attributes }, mark ? die(signOf(mark)) : "", name ? html("span", { class: "kind" }, name) : "");
+}
