@@ -129,3 +129,8 @@ def test_our_outdated_files_go_and_the_users_stay(tmp_path):
     edited.write_text("mine")
     farkle(*export_to(site, 300))
     assert edited.read_text() == "mine"
+
+
+def test_rules_that_the_page_cannot_play_by_are_refused_before_any_solve(tmp_path):
+    assert "cannot play by extend_sets" in refusal("export", tmp_path / "site", "--set", "extend_sets=yes")
+    assert not (tmp_path / "site").exists()

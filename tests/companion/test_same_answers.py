@@ -49,6 +49,9 @@ FIVE = {
 SMALL = {
     "facebook": {"preset": "facebook", "target": 1000, **SHALLOW},
     "five-dice": {"preset": "five-dice", "target": 2000},
+    "french-5000": {"preset": "french-5000", "target": 2000},
+    "greed": {"preset": "greed", "target": 2000},
+    "wild": FIVE | {"wild_jokers": True, "dice_sets": "devils-head:2", "scoring": {"custom": {"aabb": 250}}},
     "go-farkle": {"preset": "go-farkle", "target": 2000, "score_cap": 4750},
     "high-stakes": {"preset": "high-stakes", "target": 2000},
     "kcd": {"preset": "kcd", "target": 2000},

@@ -33,6 +33,16 @@ from farkle.pipeline.dice_names import written_dice_sets
 from farkle.pipeline.store import StoredTable
 from farkle.text.rules import scoring_table, sentences
 
+_NOT_ON_THE_PAGE = ("extend_sets", "confirm", "two_fives", "last_die_tries")
+
+
+def unsupported(rules: Rules) -> str | None:
+    """Say why the page cannot play by some rules, if it cannot."""
+    keys = [key for key in _NOT_ON_THE_PAGE if getattr(rules, key) != Rules.model_fields[key].default]
+    return (
+        f"the companion cannot play by {' or '.join(keys)} yet; `farkle advise` and `farkle play` can" if keys else None
+    )
+
 
 def rules_id(rules: Rules) -> str:
     """Digest the rules. A game kept in a browser names its rules by this, so a key that is added later is left out."""

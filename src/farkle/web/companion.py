@@ -7,7 +7,7 @@ from fastapi import FastAPI, HTTPException, Query, Response
 from fastapi.responses import HTMLResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
-from farkle.companion.data import offer_script, rules_as_json, rules_id, table_script
+from farkle.companion.data import offer_script, rules_as_json, rules_id, table_script, unsupported
 from farkle.companion.site import ASSETS, manifest, page
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
@@ -41,8 +41,9 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
 
     @app.get(f"/{ASSETS}/offer.js", include_in_schema=False)
     def companion_offer() -> Response:
-        tables = {rules: _better_tables(catalog, rules) for rules in catalog.offered.values()}
-        return Response(offer_script(catalog.offered, tables), media_type=_SCRIPT)
+        offered = {name: rules for name, rules in catalog.offered.items() if not unsupported(rules)}
+        tables = {rules: _better_tables(catalog, rules) for rules in offered.values()}
+        return Response(offer_script(offered, tables), media_type=_SCRIPT)
 
     @app.post(f"/{ASSETS}/rules", include_in_schema=False)
     def companion_rules(wanted: RulesChoice) -> Response:

@@ -1,6 +1,7 @@
 // Draw and name the dice, which the server gives as marks: a die's face, plus ten times its kind.
 
 const JOKER = 7; // the face that a joker die has in place of its 1
+const PUT_BACK = 8; // in a hold, the face of a 5 that scores and is rolled again
 
 /** @param {number} mark */
 const faceOf = (mark) => mark % 10;
@@ -10,6 +11,18 @@ export const kindOf = (mark) => Math.floor(mark / 10);
 export const faceInWords = (mark) => (faceOf(mark) === JOKER ? "Joker" : String(faceOf(mark) || "A die"));
 /** @param {number} mark */
 const signOf = (mark) => (faceOf(mark) === JOKER ? "j" : String(faceOf(mark)));
+
+/** @param {number} mark */
+export const asRolled = (mark) => (faceOf(mark) === PUT_BACK ? mark - PUT_BACK + 5 : mark);
+
+/**
+ * Mark the last 5 among some dice as the one that is put back.
+ * @param {number[]} marks
+ */
+export function withFivePutBack(marks) {
+  const last = marks.map(faceOf).lastIndexOf(5);
+  return marks.map((mark, place) => (place === last ? mark - 5 + PUT_BACK : mark));
+}
 
 /**
  * Whether a key stands for a die's face. A joker is J, or the 1 that it replaces.

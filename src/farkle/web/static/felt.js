@@ -1,6 +1,6 @@
 // Draw the scores, the dice and the two buttons. The server has said which holds are legal; nothing is judged here.
 
-import { dieButton, faceInWords, kindOf } from "./dice.js";
+import { asRolled, dieButton, faceInWords, kindOf, withFivePutBack } from "./dice.js";
 
 const sorted = (marks) => [...marks].sort().join();
 
@@ -15,7 +15,7 @@ function placesOf(marks, roll, among) {
 }
 
 /** The places in the roll of the dice that the computer keeps. */
-export const computersSelection = ({ roll, computer }) => placesOf(computer?.keep ?? [], roll, [...roll.keys()]);
+export const computersSelection = ({ roll, computer }) => placesOf(computer?.keep.map(asRolled) ?? [], roll, [...roll.keys()]);
 
 export function drawScores(game, withChances) {
   const crowded = game.players.length > 2;
@@ -68,7 +68,8 @@ function guidance(game, hold, refused) {
   if (game.read_only) return capitalised(game.read_only);
   if (game.offer && game.computer) return `${name} ${game.computer.take_offer ? "takes the offer" : "starts afresh"}.`;
   if (game.offer) return `Start afresh, or take over ${inPoints(game.offer[0])} and roll the ${game.offer[1]} left.`;
-  if (!game.roll.length) return game.computer ? `${name} is about to roll.` : "Press Roll Dice to start the turn.";
+  if (!game.roll.length && game.computer) return `${name} is about to roll.`;
+  if (!game.roll.length) return `Press Roll Dice to ${game.turn ? "try again" : "start the turn"}.`;
   if (game.computer) return `${name} keeps these and ${game.computer.then === "roll" ? "rolls on" : "is done"}.`;
   if (!hold) return refused ? `You cannot keep that: ${refused.why}.` : "Select the dice to keep.";
   if (hold.bank_warning) return hold.bank_warning;
@@ -93,8 +94,24 @@ function markDice(game, selection, refused) {
   });
 }
 
+/** Give the selected dice with a 5 put back, if the rules have such a hold. */
+function puttingBack(game, marks) {
+  const changed = withFivePutBack(marks);
+  return sorted(changed) !== sorted(marks) && game.holds.some(({ keep }) => sorted(keep) === sorted(changed)) ? changed : null;
+}
+
+/** Give the marks of the hold that is chosen on screen. */
+export function chosenKeep(game, selection) {
+  if (game.computer) return game.computer.keep;
+  const marks = [...selection].map((place) => game.roll[place]);
+  return (byId("put-back").checked && puttingBack(game, marks)) || marks;
+}
+
 export function drawSelection(game, selection) {
-  const kept = sorted([...selection].map((place) => game.roll[place]));
+  const mayPutBack = !game.computer && puttingBack(game, [...selection].map((place) => game.roll[place]));
+  byId("put-back").parentElement.hidden = !mayPutBack;
+  if (!mayPutBack) byId("put-back").checked = false;
+  const kept = sorted(chosenKeep(game, selection));
   const [hold, refused] = [game.holds, game.refused].map((list) => list.find(({ keep }) => sorted(keep) === kept));
   const loses = Boolean(hold?.bank_warning) && !game.computer && !game.read_only;
   markDice(game, selection, refused);

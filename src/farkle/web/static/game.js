@@ -2,7 +2,7 @@
 
 import { Activity } from "./activity.js";
 import { isSignOf } from "./dice.js";
-import { computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";
+import { chosenKeep, computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";
 import { graph } from "./graph.js";
 import { showProblem } from "./notices.js";
 import { guardPresses, pausePresses } from "./presses.js";
@@ -155,7 +155,7 @@ function hint() {
   });
 }
 
-const move = (then) => send("move", () => ({ then, keep: [...selection].map((place) => game.roll[place]) }));
+const move = (then) => send("move", () => ({ then, keep: chosenKeep(game, selection) }));
 
 function scheduleAutoPlay() {
   clearTimeout(autoPlay);
@@ -223,6 +223,7 @@ onPress("done", () => (game.offer ? send("move", () => ({ then: "roll", take_off
 onPress("take-back", () => send("take-back"));
 onPress("new", () => go("?new"));
 onPress("cancel", () => go(`?game=${game.id}`));
+on("put-back", "change", () => drawSelection(game, selection));
 on("hint", "click", hint);
 on("show-review", "click", () => (lacksReview() ? study() : revealReview()));
 for (const id of ["tutor", "setup-tutor"]) on(id, "change", (event) => setTutor(event.target.checked));
