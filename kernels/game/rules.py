@@ -210,6 +210,7 @@ class Rules(BaseModel):
     dice_sets: tuple[tuple[Die, ...], ...] | None = None  # one for everybody, or one a seat; None for fair dice
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
+    bank_with_dice: Annotated[int, Field(ge=0, le=MAX_DICE)] | None = None  # at most so many left
     must_catch_up: bool = False
     roll_hot_dice: bool = False
     split_sets: bool = True

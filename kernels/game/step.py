@@ -69,6 +69,8 @@ def obstacle_to_bank(rules: Rules, dice_left: int, memory: Memory) -> str | None
         return f"a combination must be confirmed first, by rolling on for {memory.owed:,} more"
     if rules.roll_hot_dice and dice_left == rules.dice:
         return "hot dice must be rolled"
+    if rules.bank_with_dice is not None and rules.bank_with_dice < dice_left < rules.dice:  # hot dice leave none
+        return f"a bank may leave at most {rules.bank_with_dice} of the dice"
     return None
 
 

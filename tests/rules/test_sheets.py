@@ -61,6 +61,7 @@ SHEETS = {
             "three_pairs": 1500,
         },
     ),
+    "anygamble": sheet(min_bank=400, bank_with_dice=2),
     "max-wittig": sheet(
         target=5000,
         min_bank=300,
@@ -148,6 +149,13 @@ def test_damm_media_wants_500_more_after_a_straight():
     game = game_of("damm-media", "123456 123456r 444236")
     assert "rolling on for 100 more" in game.state.obstacle(game.hold_of((4, 4, 4)), "bank")
     assert played(game, "444r 123 1b").seats[0].score == 1000 + 1500 + 500
+
+
+def test_anygamble_banks_only_with_two_dice_or_fewer_left():
+    with pytest.raises(IllegalMoveError, match="at most 2 of the dice"):
+        game_of("anygamble", "555123 555b")
+    assert game_of("anygamble", "555123 1555b").seats[0].score == 1600
+    assert game_of("anygamble", "555222 222555b").seats[0].score == 1700  # hot dice leave none
 
 
 def test_max_wittig_scores_a_pyramid():

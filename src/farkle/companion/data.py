@@ -33,7 +33,7 @@ from farkle.pipeline.dice_names import written_dice_sets
 from farkle.pipeline.store import StoredTable
 from farkle.text.rules import scoring_table, sentences
 
-_NOT_ON_THE_PAGE = ("extend_sets", "confirm", "two_fives", "last_die_tries")
+_NOT_ON_THE_PAGE = ("extend_sets", "confirm", "two_fives", "last_die_tries", "bank_with_dice")
 
 
 def unsupported(rules: Rules) -> str | None:

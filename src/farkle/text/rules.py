@@ -74,6 +74,8 @@ def _within_a_turn(rules: Rules) -> Iterator[str]:
     yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
     if not rules.split_sets:
         yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
+    if rules.bank_with_dice is not None:
+        yield f"A bank may leave at most {rules.bank_with_dice} of the dice. Hot dice leave none."
     if rules.must_hold_all:
         yield "Every die that scores must be set aside."
     if rules.extend_sets:
