@@ -108,7 +108,7 @@ def test_advice_in_a_mixed_cycle_gives_the_recorded_mix(solved):
     np.testing.assert_allclose(turn.rolling(0, mix)[5], table.position(seats), atol=1e-12)
 
     def differs(total, dice):
-        low, high = turn.outcomes(total, np.array([mix.low, mix.high]))[:, dice - 1]
+        low, high = (turn.outcomes(total + 1, assumed)[total, dice - 1] for assumed in (mix.low, mix.high))
         return abs(low - high).max() > 1e-9
 
     # The two ways to play part at a roll from the highest total that still shows a difference.
