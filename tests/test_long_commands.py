@@ -10,6 +10,7 @@ import signal
 import subprocess
 import sys
 import time
+from contextlib import suppress
 
 import pexpect
 import psutil
@@ -63,13 +64,14 @@ def game(table, tmp_path_factory):
 class Stopwatch:
     def __init__(self, pid):
         self._process = psutil.Process(pid)
-        self._wall, self._cpu = time.monotonic(), self._cpu_so_far()
-
-    def _cpu_so_far(self):
-        return sum(self._process.cpu_times()[:2])
+        self._wall = time.monotonic()
+        self._first_cpu = self._cpu = sum(self._process.cpu_times()[:2])
 
     def seconds(self):
-        return min(time.monotonic() - self._wall, self._cpu_so_far() - self._cpu)
+        """The lesser of wall and CPU time. Once the process is gone, its CPU time is the last that was read."""
+        with suppress(psutil.NoSuchProcess):
+            self._cpu = sum(self._process.cpu_times()[:2])
+        return min(time.monotonic() - self._wall, self._cpu - self._first_cpu)
 
 
 def read_until(terminal, condition):
@@ -88,8 +90,7 @@ def test_a_long_command_shows_progress_and_stops(command, at_work, table, game, 
     options = {"cwd": tmp_path, "env": environment, "encoding": "utf-8", "timeout": PATIENCE}
     with pexpect.spawn(sys.executable, ["-m", "farkle", *words], **options) as terminal:
         shown = terminal.logfile_read = io.StringIO()
-        # It is watched until it is a zombie, since after that its CPU time cannot be read.
-        process, since_start = psutil.Process(terminal.pid), Stopwatch(terminal.pid)
+        since_start = Stopwatch(terminal.pid)
         terminal.expect("(?=so far)")
         assert since_start.seconds() < 3
         terminal.expect(at_work)
@@ -98,7 +99,7 @@ def test_a_long_command_shows_progress_and_stops(command, at_work, table, game, 
 
         since_ctrl_c = Stopwatch(terminal.pid)
         terminal.sendintr()
-        read_until(terminal, lambda: process.status() == psutil.STATUS_ZOMBIE)
+        read_until(terminal, lambda: since_ctrl_c.seconds() >= 2 or not terminal.isalive())
         assert since_ctrl_c.seconds() < 2
         terminal.expect(pexpect.EOF)
     assert "Traceback" not in shown.getvalue()

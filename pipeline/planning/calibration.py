@@ -71,6 +71,7 @@ class Costs:
     scales: list[float]
     per_record: float  # enumerating and sorting, for each set of scores
     per_final_turn_total: float  # one turn total of one pass in the final round
+    compiling: float = 0.0  # once in a run; next to nothing if the code is kept from an earlier one
 
     def of(self, layout: Layout, piece: Piece) -> float:
         if isinstance(piece, FinalRoundPiece):
@@ -87,6 +88,7 @@ class _Timing:
     per_record: float
     final_round: float
     blocks: dict[Block, float]
+    compiling: float
 
     def pair_costs(self) -> PairCosts:
         by_pair: dict[Pair, list[float]] = {}  # with unlike dice there are two, as either player may lead
@@ -151,6 +153,7 @@ def calibrate(config: RunConfig, watcher: Watcher) -> Costs:
         scales=[of_all.scale(pairs, count) for count in range(config.players + 1)],
         per_record=of_all.per_record,
         per_final_turn_total=of_all.final_round / max(_final_round_work(of_all.layout), 1),
+        compiling=of_two.compiling + (0 if of_all is of_two else of_all.compiling),
     )
 
 
@@ -172,14 +175,14 @@ def _timed(layout: Layout, watcher: Watcher) -> _Timing:
                     blocks[piece] = stopwatch.seconds_of(piece)
     finally:
         table.location.remove("")
-    return _Timing(layout, per_record, final_round, blocks)
+    return _Timing(layout, per_record, final_round, blocks, stopwatch.compiling)
 
 
 class _Stopwatch:
     """Times the tasks of one game."""
 
     def __init__(self, table: StoredTable) -> None:
-        self._table = table
+        self._table, self.compiling = table, 0.0
         self._dearest: dict[type, float] = {}  # by kind of task: the most seconds for one position or turn total
 
     def seconds_of(self, piece: Piece) -> float:
@@ -188,7 +191,8 @@ class _Stopwatch:
         size = _final_turn_totals(layout, piece) if isinstance(piece, FinalRoundPiece) else layout.positions_of(piece)
         seconds = self._solve(piece)
         if seconds / size > _SURPRISE * dearest:
-            seconds = self._solve(piece)
+            first, seconds = seconds, self._solve(piece)
+            self.compiling += max(first - seconds, 0)
         self._dearest[type(piece)] = max(dearest, seconds / size)
         return seconds
 

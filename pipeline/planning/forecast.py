@@ -102,11 +102,12 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: i
     sweep_tasks = sum(map(len, graphs))
     listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + len(batches_of(layout))
     listing = costs.per_record * layout.lattice.score_tuples + _TASK_SECONDS * listing_tasks
+    start = _START_SECONDS + costs.compiling
 
     def wall(count: int) -> float:
         # Each window ends before the next is handed over, and every core waits meanwhile.
         sweeping = sum(makespan(graph, count) for graph in graphs) + _SUBMIT_SECONDS * sweep_tasks
-        return _START_SECONDS + listing / min(count, layout.runs.shape[0]) + sweeping
+        return start + listing / min(count, layout.runs.shape[0]) + sweeping
 
     return Forecast(
         positions=layout.lattice.positions,
@@ -121,6 +122,6 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: i
         sweeps=expected_sweeps(layout),
         most_useful_workers=_most_useful_workers(layout),
         for_more_workers=smaller_blocks(config, workers),
-        cpu_seconds=_START_SECONDS + listing + sum(seconds for graph in graphs for seconds, _ in graph.values()),
+        cpu_seconds=start + listing + sum(seconds for graph in graphs for seconds, _ in graph.values()),
         wall_seconds={count: wall(count) for count in cores},
     )
