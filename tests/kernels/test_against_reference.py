@@ -4,8 +4,15 @@ import random
 
 import numpy as np
 import pytest
-from support.commands import farkle
-from support.random_rules import as_reference_position, random_game, reference_game, stored_chances, with_newer_keys
+from reference import Game
+from support.random_rules import (
+    NEAR_TIE,
+    as_reference_position,
+    random_game,
+    stored_chances,
+    verified_slack,
+    with_newer_keys,
+)
 
 from farkle.advice.moves import advise, odds
 from farkle.game.checks import ImpossiblePositionError, checked
@@ -13,11 +20,9 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.position import Seat, Situation
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.store.header import Header
 
-# With three players or more, a near-tie of one player's can move the others by far more than it moves them.
-NEAR_TIE = 2e-5
-
+# With three players or more the reference may flip between pure choices for ever, where perfect play mixes them.
+MOST_FLIP, MOST_FLIPPING_POSITIONS = 1e-3, 3
 
 PENALTY = {"farkles": 2, "points": 100, "floor": -100}
 
@@ -59,13 +64,23 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
 )
 def test_every_position_of_a_small_game(players, rules, solved):
     table = solved(players=players, rules=rules, block_size=4)
-    game, ours = reference_game(table), stored_chances(table)
+    game, ours = Game(rules, players), stored_chances(table)
     theirs = game.solve()
-    # Where the reference flips between pure choices for ever, it is off by as much as it flips.
-    tolerance = (5e-9 if players == 2 else NEAR_TIE) + max(game.flipping.values(), default=0)
-    np.testing.assert_allclose(list(map(ours, theirs)), list(theirs.values()), rtol=0, atol=tolerance)
+    assert len(game.flipping) <= (0 if players == 2 else MOST_FLIPPING_POSITIONS)
+    assert max(game.flipping.values(), default=0) <= MOST_FLIP
+    for position, chances in theirs.items():
+        # The reference is off by as much as it flips, but only in the positions from which play can get there.
+        flips = [flip for later, flip in game.flipping.items() if can_lead_to(position[:players], later[:players])]
+        tolerance = (5e-9 if players == 2 else NEAR_TIE) + max(flips, default=0)
+        assert ours(position) == pytest.approx(chances, abs=tolerance), position
     best_replies = [game.turn(seats, ours)[0] for seats in theirs]
     np.testing.assert_allclose([ours(seats)[0] for seats in theirs], best_replies, rtol=0, atol=1e-9)
+
+
+def can_lead_to(seats, later):
+    """Whether, with some seat to move and without a penalty, no score would have to fall."""
+    turned = (later[first:] + later[:first] for first in range(len(later)))
+    return any(all(now.score <= then.score for now, then in zip(seats, each, strict=True)) for each in turned)
 
 
 def as_situation(rules, position):
@@ -97,14 +112,8 @@ def test_random_rules(seed, solved):
     rng = random.Random(seed)
     config = random_game(rng) if seed < 100 else with_newer_keys(rng, random_game(rng))
     table, rules = solved(**config), RunConfig(**config).rules
-    header = Header.read(table.location)
-    game, ours = reference_game(table), stored_chances(table)
-    starts = game.positions()
-    assert header.tally.unsettled_cycles == 0
-    assert config["players"] > 2 or not header.stalled
-    if not header.stalled:
-        farkle("verify", table.location)
-    slack = 1e-9 + header.tally.regret
+    game, ours = Game(config["rules"], config["players"]), stored_chances(table)
+    starts, slack = game.positions(), verified_slack(table)
 
     def agree(found, expected, position):
         assert found[0] == pytest.approx(expected[0], abs=slack), position

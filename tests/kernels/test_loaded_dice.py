@@ -6,10 +6,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 import pytest
 import reference
-from reference.rolls import every_hand
 from support.commands import farkle, refusal
 from support.games import rules_of, warm
-from support.random_rules import as_reference_position, random_game, reference_game, stored_chances, with_newer_keys
+from support.random_rules import as_reference_position, random_game, stored_chances, with_newer_keys
 
 from farkle.advice.moves import advise_on_offer, odds
 from farkle.game.turn_state import TurnState
@@ -21,8 +20,7 @@ def with_dice(dice_sets, **more):
 
 
 def reference_hand(state):
-    dice = sorted((die.weights, die.joker) for die in state.dice_set.dice_in(state.hand))
-    return every_hand(state.rules.model_dump(mode="json"), state.mover).index(tuple(dice)) + 1
+    return tuple(reference.die(die.weights, die.joker) for die in state.dice_set.dice_in(state.hand))
 
 
 @pytest.mark.parametrize(
@@ -36,12 +34,12 @@ def test_a_joker_needs_a_combination_of_three_with_a_real_die(roll, points):
 
 @pytest.mark.parametrize("preset", ["kcd", "secure-straight", "go-farkle", "zilch"])
 def test_every_roll_with_jokers_has_the_reference_solvers_holds(preset):
-    rules = rules_of({"preset": preset, "dice_sets": "balatro:6"})
-    written = rules.model_dump(mode="json")
+    written = {"preset": preset, "dice_sets": "balatro:6"}
+    rules, theirs = rules_of(written), reference.read_rules(written)
     for roll in combinations_with_replacement(range(1, JOKER + 1), 6):
         if 0 < roll.count(JOKER) < 4:
             ours = {hold.faces: reference.WIN if hold.wins else hold.points for hold in legal_holds(rules, roll)}
-            assert ours == reference.holds(written, roll), roll
+            assert ours == reference.holds(theirs, roll), roll
 
 
 def test_three_favourable_dice_seldom_farkle():
@@ -76,7 +74,7 @@ def test_random_rules_and_dice(seed, solved):
     rules["dice_sets"] = [random_set(rng, rules["dice"]) for _ in range(2 if seed % 4 < 2 else 1)]
     table = solved(players=players, rules=rules, block_size=4, precision="single" if seed == 5 else "double")
     farkle("verify", table.location)
-    game, ours, rules = reference_game(table), stored_chances(table), table.layout.rules
+    game, ours, rules = reference.Game(rules, players), stored_chances(table), table.layout.rules
     tolerance = 1e-5 if seed == 5 else 2e-9
     for position in rng.choices(game.positions(), k=12):
         assert ours(position)[0] == pytest.approx(game.turn(position, ours)[0], abs=tolerance), position
@@ -92,15 +90,17 @@ def test_random_rules_and_dice(seed, solved):
 
 @pytest.mark.slow
 def test_piggybacking_with_mixed_dice(solved):
-    table = warm(solved(rules={"preset": "minimal", "target": 250, "piggyback": True, "dice_sets": "even"}))
+    written = {"preset": "minimal", "target": 250, "piggyback": True, "dice_sets": "even"}
+    table = warm(solved(rules=written))
     farkle("verify", table.location)
     rules = table.layout.rules
-    expected = reference.PiggybackGame(rules.model_dump(mode="json")).rolling(100, 150, 0)
+    game = reference.PiggybackGame(written)
     for hand in range(1, rules.dice_set.full + 1):
         seats = Seat(100), Seat(150)
         state = TurnState(rules, seats, 0, rules.dice_set.full, offer=Offer(100, hand))
         (taken,) = (move for move in advise_on_offer(table, state).moves if move.turn)
-        assert taken.win == pytest.approx(expected[2, reference_hand(TurnState(rules, seats, 100, hand))], abs=1e-9)
+        expected = game.turn(100, 150, 0, 100, reference_hand(TurnState(rules, seats, 100, hand)))
+        assert taken.win == pytest.approx(expected, abs=1e-9)
     question = ["advise", "--table", table.location, "--scores", "100,150", "--offer"]
     moves = farkle(*question, "100/ordinary,even", "--json").json["moves"]
     assert "take over 100 with 2 dice (even, ordinary)" in [move["action"] for move in moves]

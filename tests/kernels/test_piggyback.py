@@ -3,6 +3,7 @@
 import io
 import random
 import sys
+from functools import partial
 from itertools import product
 
 import pytest
@@ -29,18 +30,18 @@ def test_random_rules(seed, solved):
     rules["score_cap"] = rules["score_cap"] and 600
     table = warm(solved(rules=rules, block_size=3))
     farkle("verify", table.location)
-    lattice, rules = table.layout.lattice, table.layout.rules
-    game, seats = PiggybackGame(rules.model_dump(mode="json")), list(map(lattice.seat_at, range(lattice.size)))
+    game, lattice, rules = PiggybackGame(rules), table.layout.lattice, table.layout.rules
+    seats = list(map(lattice.seat_at, range(lattice.size)))
     leaders = [Seat(400), Seat(600)] if table.layout.final_depths else []
     for own, other, mover in product(seats, seats + leaders, range(lattice.movers)):
         if other in leaders and mover + 1 < lattice.movers:
             continue
-        expected = game.rolling(own.score, other.score, mover)
+        expected = partial(game.turn, own.score, other.score, mover)
         offer = Offer(50 * rng.randint(max(rules.min_bank // 50, 1), 8), rng.randint(1, rules.dice))
         state = TurnState(rules, (own, other), 0, rules.dice, mover=mover, offer=offer)
         found = {move.turn: move.win for move in advise_on_offer(table, state).moves}
-        assert found[0] == pytest.approx(expected[0, rules.dice], abs=1e-9), state
-        assert found[offer.total] == pytest.approx(expected[offer.total // 50, offer.hand], abs=1e-9), state
+        assert found[0] == pytest.approx(expected(), abs=1e-9), state
+        assert found[offer.total] == pytest.approx(expected(offer.total, offer.hand), abs=1e-9), state
         if other not in leaders:
             assert table.position((own, other), mover)[0] == pytest.approx(found[0], abs=1e-9), state
 

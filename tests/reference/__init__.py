@@ -1,11 +1,14 @@
 """A slow, literal Farkle solver for the tests, written from the rules alone and sharing no code with the real one.
 
-Rules are a plain dict in real points, as in a preset file. A key that is absent or None is switched off.
+`Game` and `PiggybackGame` take the `rules` of a config as a user writes them. The functions take what `read_rules`
+makes of those.
 """
 
+from .config import WIN, die, read_rules
 from .game import Game
 from .piggyback import PiggybackGame
-from .scoring import WIN, holds
+from .scoring import SPARE_FIVE, holds
 from .seats import Seat
+from .table_top import after_holds, choices
 
-__all__ = ["WIN", "Game", "PiggybackGame", "Seat", "holds"]
+__all__ = ["SPARE_FIVE", "WIN", "Game", "PiggybackGame", "Seat", "after_holds", "choices", "die", "holds", "read_rules"]

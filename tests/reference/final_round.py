@@ -18,7 +18,7 @@ class FinalRound:
             return (1 / leaders,)
         # Moving every score and the cap by the same amount changes nothing. A penalty matters only if it can undo a
         # secure straight, for any other farkle leaves its player behind; the floor is behind in any case.
-        cap, secure = self.rules.get("score_cap"), self.rules.get("secure_straight")
+        cap, secure = self.rules["score_cap"], self.rules["secure_straight"]
         seats = tuple((lead - seat.score, seat.farkles if secure else 0, seat.on_board) for seat in waiting)
         # The cap on the turn total does not move with the scores, and a seat below zero meets that one first.
         caps = (cap - lead, *(min(seat.score, 0) for seat in waiting)) if cap else None

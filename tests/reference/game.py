@@ -6,12 +6,13 @@ from itertools import product
 
 import numpy as np
 
+from .config import WIN, read_rules
 from .endings import BeforeFinalRound, InFinalRound
 from .final_round import FinalRound
 from .horizon import reach
-from .rolls import STEP, effect, full_hand, tabulate
-from .scoring import WIN, all_dice, holds
+from .rolls import STEP, tabulate
 from .seats import Seat, after_farkle, after_straight, banking, every_seat, secure_points
+from .table_top import as_table_top, choices, may_bank
 from .turn import best_play
 
 SETTLED = 5e-12  # the largest change in a round that counts as none
@@ -25,13 +26,18 @@ class Game:
     `values(position)` gives start-of-turn chances before the final round; it is not called during it. `to_move` counts
     the seats that still have their last turn, the mover included. Left out, it is read from the position: the first
     other seat at or above the target began the round. Under equal turns or with unlike dice a position ends with
-    the mover's seat, from 0.
+    the mover's seat, from 0. `dice` is whatever `as_table_top` reads.
     """
 
-    def __init__(self, rules, players):
+    def __init__(self, written, players):
+        rules = read_rules(written)
+        if rules["piggyback"]:
+            raise ValueError("piggybacking needs PiggybackGame")
         self.rules, self.players = rules, players
         self.flipping = {}
-        self._rolls = [tabulate(rules, seat) for seat in range(len(rules.get("dice_sets") or [None]))]
+        self._numbers, self._rolls = zip(
+            *(tabulate(rules, seat) for seat in range(len(rules["dice_sets"]))), strict=True
+        )
         self._reach = list(map(reach, self._rolls))
         self._seat_matters = rules["ending"] == "equal-turns" or len(self._rolls) > 1
         self._secure_points = secure_points(rules)
@@ -53,12 +59,14 @@ class Game:
         mover, ending = self._situation(position, values, to_move)
         return ending.per_seat(self._play(mover, ending, turn, dice, self._place(position))[0])
 
-    def moves(self, position, values, turn, roll, to_move=None):
-        """{(faces kept, "roll" or "bank"): chances} for every legal move. A hold that ends the game is a "bank"."""
+    def moves(self, position, values, turn, roll, to_move=None, dice=None):
+        """{(faces kept, "roll" or "bank"): chances} for every legal move. A hold that ends the game is a "bank".
+
+        The dice must be all alike. `dice` is needed only where the turn remembers something.
+        """
         mover, ending = self._situation(position, values, to_move)
         moves = {}
-        for hold, points in holds(self.rules, roll).items():
-            _, left, secured = effect(self.rules, len(roll), hold, points)
+        for hold, points, secured, left in choices(self.rules, as_table_top(self.rules, dice or len(roll)), roll):
             seat = after_straight(self.rules, mover, points) if secured else mover
             total = turn if secured else turn + points
             exact = self.rules["ending"] == "exact-target"
@@ -68,7 +76,7 @@ class Game:
                 moves[hold, "bank"] = (1.0,) + (0.0,) * (self.players - 1)
                 continue
             scores, allowed = banking(self.rules, seat, np.array([total]), ending.lead)
-            if allowed[0] and not (left == all_dice(self.rules) and self.rules.get("roll_hot_dice")):
+            if allowed[0] and may_bank(self.rules, left):
                 moves[hold, "bank"] = ending.per_seat(ending.banked(scores)[0])
             moves[hold, "roll"] = ending.per_seat(self._play(seat, ending, total, left)[0])
         return moves
@@ -121,7 +129,7 @@ class Game:
         groups = defaultdict(list)
         for position in self.positions():
             seats = position[: self.players]
-            if self.rules.get("penalty"):  # nobody leaves the board
+            if self.rules["penalty"]:  # nobody leaves the board
                 groups[sum(seat.on_board for seat in seats)].append(position)
             else:  # scores never fall, and a farkle only passes the dice on
                 rotations = [seats[i:] + seats[:i] for i in range(self.players)]
@@ -151,26 +159,24 @@ class Game:
 
     def _play(self, mover, ending, turn=0, dice=None, place=None):
         """Price every way for the turn to end and choose among them: the chances, and the risk of a plain farkle."""
-        rolls, its_reach = (each[(place or 0) % len(each)] for each in (self._rolls, self._reach))
+        own = (place or 0) % len(self._rolls)
+        rolls, its_reach = self._rolls[own], self._reach[own]
         layers, steps = its_reach.shape
         totals = turn + STEP * np.arange(steps)
         seats = [mover] + [after_straight(self.rules, mover, k * self._secure_points) for k in range(1, layers)]
         won = np.array([self._has_won(seat) for seat in seats])
         farkle = np.array([ending.ended(after_farkle(self.rules, seat)) for seat in seats])
-        scores, may_bank = map(
-            np.array, zip(*(banking(self.rules, s, totals, ending.lead) for s in seats), strict=True)
-        )
-        may_bank[0, 0] = False  # the roll comes first
+        scores, allowed = map(np.array, zip(*(banking(self.rules, s, totals, ending.lead) for s in seats), strict=True))
+        allowed[0, 0] = False  # the roll comes first
         # One more column is 1 for a farkle with no new straight and 0 for all else, so its mean is that risk.
         farkle = np.column_stack([farkle, np.arange(layers) == 0])
         bank = np.zeros((*scores.shape, farkle.shape[1]))
-        bank[may_bank, :-1] = ending.banked(scores[may_bank])
-        full = full_hand(rolls)
-        must_roll = full if self.rules.get("roll_hot_dice") else 0
+        bank[allowed, :-1] = ending.banked(scores[allowed])
+        first_top = self._numbers[own][as_table_top(self.rules, dice, own)]
         to_hit = (
             (self.rules["target"] - mover.score - turn) // STEP if self.rules["ending"] == "exact-target" else 10**6
         )
-        mean = best_play(rolls, its_reach, dice or full, farkle, bank, may_bank, must_roll, won, to_hit)
+        mean = best_play(rolls, its_reach, first_top, farkle, bank, allowed, won, to_hit)
         return mean[:-1], float(mean[-1])
 
 

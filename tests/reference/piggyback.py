@@ -5,55 +5,61 @@ from functools import cache
 import numpy as np
 from numba import njit
 
+from .config import read_rules
 from .horizon import reach
-from .rolls import STEP, full_hand, tabulate
+from .rolls import STEP, tabulate
 from .seats import Seat, banking, capped
+from .table_top import as_table_top
 
 
 @njit
 def rolling_chances(rolls, bank, farkle, to_hit):
-    """[t, dice]: the chance on rolling. bank[t, dice] is -1 where banking is forbidden."""
+    """[t, table top]: the chance on rolling. bank[t, table top] is -1 where banking is forbidden."""
     totals, width = bank.shape
     rolled = np.zeros((totals, width))
     rolled[-1] = farkle  # no turn gets there
     for t in range(totals - 2, -1, -1):
-        for dice in range(1, width):
-            for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
+        for top in range(width):
+            for roll in range(rolls.first_roll[top], rolls.first_roll[top + 1]):
                 best = -1.0
                 for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
-                    after, left = t + rolls.steps[hold], rolls.dice_left[hold]
+                    after, left = t + rolls.steps[hold], rolls.then[hold]
                     if after <= to_hit:
                         row = min(after, totals - 1)
                         best = max(best, 1.0 if after == to_hit else max(bank[row, left], rolled[row, left]))
-                rolled[t, dice] += rolls.chance[roll] * (1.0 if rolls.wins[roll] else farkle if best < 0 else best)
+                rolled[t, top] += rolls.chance[roll] * (1.0 if rolls.wins[roll] else farkle if best < 0 else best)
     return rolled
 
 
 class PiggybackGame:
-    """`rolling(score, other, seat)` gives [turn total in steps, dice]; `seat` is the mover's, 0 for who began."""
+    """`seat` is the mover's, 0 for who began."""
 
-    def __init__(self, rules):
-        self.rules, self._rolls = rules, tabulate(rules)
-        self._full = full_hand(self._rolls)
+    def __init__(self, written):
+        self.rules = rules = read_rules(written)
+        self._numbers, self._rolls = tabulate(rules)
+        self._full = self._numbers[as_table_top(rules)]
         self._totals = STEP * np.arange(reach(self._rolls).shape[1] + 2 * rules["target"] // STEP)
         self._cycle, self._last_turn = cache(self._cycle), cache(self._last_turn)
 
-    def rolling(self, score, other, seat):
+    def turn(self, score, other, seat, turn=0, dice=None):
+        """The chance when the mover, with `turn` points in hand, is about to roll `dice`."""
+        return self._rolling(score, other, seat)[turn // STEP, self._numbers[as_table_top(self.rules, dice)]]
+
+    def _rolling(self, score, other, seat):
         if other >= self.rules["target"]:
             return self._last_turn(score, other)
         return self._cycle(other, score)[1] if seat else self._cycle(score, other)[0]
 
     def _on_board(self, score):
-        return score > 0 or not self.rules.get("opening")
+        return score > 0 or not self.rules["opening"]
 
     def _bank(self, score, lead, worth):
-        """[t, dice] for `rolling_chances`. `worth(new score, t)` gives a bank's chance by the dice left."""
+        """[t, table top] for `rolling_chances`. `worth(new score, t)` gives a bank's chance by the table top."""
         scores, allowed = banking(self.rules, Seat(score, 0, self._on_board(score)), self._totals, lead)
-        bank = np.full((len(scores), self._full + 1), -1.0)
+        bank = np.full((len(scores), len(self._numbers)), -1.0)
         for t in np.flatnonzero(allowed[1:]) + 1:
             bank[t] = worth(int(scores[t]), int(capped(self.rules, self._totals[t])) // STEP)
-        if self.rules.get("roll_hot_dice"):
-            bank[:, self._full] = -1
+        bank[:, ~self._rolls.may_bank] = -1
         return bank
 
     def _last_turn(self, score, lead):
@@ -67,7 +73,7 @@ class PiggybackGame:
         def worth(new, t):
             if new >= rules["target"] and not has_last_turn:
                 return 1
-            rolled = self.rolling(other, new, 1 - seat)
+            rolled = self._rolling(other, new, 1 - seat)
             afresh = rolled[0, self._full]
             return 1 - (np.maximum(rolled[t], afresh) if self._on_board(other) else afresh)
 

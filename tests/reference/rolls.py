@@ -1,106 +1,85 @@
-"""Every roll of every hand with every legal hold, laid out in arrays for the compiled loops.
-
-Hands are numbered from 1, the smallest first, so with fair dice a hand is its number of dice.
-"""
+"""Every roll of every table top with every legal hold, laid out in arrays for the compiled loops."""
 
 from collections import Counter
-from functools import cache
-from itertools import combinations, combinations_with_replacement, product
+from itertools import combinations_with_replacement, product
 from math import factorial, prod
 from typing import NamedTuple
 
 import numpy as np
 
-from .scoring import JOKER, STRAIGHT, WIN, all_dice, holds
+from .config import WIN
+from .scoring import JOKER, subsets
+from .table_top import about_to_roll, all_dice, choices, may_bank
 
 STEP = 50  # all points are multiples of this
 
 
-class Effect(NamedTuple):
-    """What a hold does. Of equally good holds, the one that sorts last is preferred."""
-
-    points: float
-    dice_left: int
-    secured: bool
-
-
 class Rolls(NamedTuple):
-    """Rolls of hand n are first_roll[n]:first_roll[n + 1]; the holds of roll r are first_hold[r]:first_hold[r + 1]."""
+    """Table top n has the rolls first_roll[n]:first_roll[n + 1]; roll r has the holds first_hold[r]:first_hold[r + 1].
 
+    Another try with the last die is a hold that adds nothing, and leads to a table top with a lower number.
+    """
+
+    may_bank: np.ndarray  # by table top
     first_roll: np.ndarray
     chance: np.ndarray
     wins: np.ndarray  # whether the roll wins at once, in which case its holds are left out
     first_hold: np.ndarray
     steps: np.ndarray  # what the hold adds to the turn total
     straights: np.ndarray  # 1 if the hold is a secure straight
-    dice_left: np.ndarray
+    then: np.ndarray  # the table top that the hold leaves
 
 
-def is_secure(rules, hold, points):
-    real = [face for face in hold if face != JOKER]
-    could_be = rules.get("secure_straight") and len(hold) == 6 and len(set(real)) == len(real)
-    return bool(could_be) and points == holds(rules, STRAIGHT)[STRAIGHT]
-
-
-def effect(rules, dice, hold, points):
-    """What a hold does with fair dice."""
-    return Effect(points, dice - len(hold) or all_dice(rules), is_secure(rules, hold, points))
-
-
-def every_hand(rules, seat=0):
-    """List the hands, each as its dice, sorted. A die is (weights, joker)."""
-    sets = rules.get("dice_sets") or [[{"weights": [1] * 6}] * all_dice(rules)]
-    dice = sorted((tuple(die["weights"]), bool(die.get("joker"))) for die in sets[seat % len(sets)])
-    return [hand for size in range(1, len(dice) + 1) for hand in sorted(set(combinations(dice, size)))]
-
-
-def every_roll(hand):
-    """Yield each roll as a list of (die, face), with its chance."""
-    alike = Counter(hand)
+def every_roll(dice):
+    """Yield each roll of some sorted dice, as their faces in the same order, with its chance."""
+    alike = Counter(dice)
     for sides in product(*(combinations_with_replacement(range(6), count) for count in alike.values())):
-        roll, chance = [], 1.0
+        faces, chance = [], 1.0
         for (weights, joker), own in zip(alike, sides, strict=True):
-            roll += [((weights, joker), JOKER if joker and side == 0 else side + 1) for side in own]
+            faces += [JOKER if joker and side == 0 else side + 1 for side in own]
             orders = factorial(len(own)) // prod(map(factorial, Counter(own).values()))
             chance *= orders * prod(weights[side] / sum(weights) for side in own)
-        yield roll, chance
+        if chance:
+            yield tuple(faces), chance
 
 
-def _effects(rules, numbers, roll, legal):
-    for hold, points in legal.items():
-        for places in combinations(range(len(roll)), len(hold)):
-            if tuple(sorted(roll[place][1] for place in places)) == hold:
-                left = tuple(die for place, (die, _) in enumerate(roll) if place not in places)
-                yield Effect(points, numbers.get(left, len(numbers)), is_secure(rules, hold, points))
+def explore(rules, seat):
+    """{table top: {what a roll offers: its chance}}, for any of the seat's dice and all that follows from them.
+
+    A roll offers a set of (points, table top, secure). No hold is dropped as worse than another.
+    """
+    waiting, found = {about_to_roll(rules, dice) for dice in subsets(all_dice(rules, seat))}, {}
+    while waiting:
+        top = waiting.pop()
+        found[top] = Counter()
+        for faces, chance in every_roll(top.dice):
+            offer = frozenset((each.points, each.then, each.secure) for each in choices(rules, top, faces, seat))
+            found[top][offer] += chance
+            waiting |= {then for _, then, _ in offer if then not in found}
+    return found
 
 
 def tabulate(rules, seat=0):
-    """List the rolls. Those whose holds have the very same effects share an entry; no hold is dropped as worse."""
-    first_roll, chance, wins, first_hold, effects = [0, 0], [], [], [0], []
-    numbers = {hand: number for number, hand in enumerate(every_hand(rules, seat), 1)}
-    legal = cache(lambda faces: holds(rules, faces))
-    for hand in numbers:
-        chances = Counter()
-        for roll, its_chance in every_roll(hand):
-            faces = tuple(sorted(face for _, face in roll))
-            chances[frozenset(_effects(rules, numbers, roll, legal(faces)))] += its_chance
-        for offer, its_chance in chances.items():
+    """Give {table top: its number}, with the fewest dice first, and the arrays."""
+    found = explore(rules, seat)
+    numbers = {top: n for n, top in enumerate(sorted(found, key=lambda top: (len(top.dice), top)))}
+    first_roll, chance, wins, first_hold, effects = [0], [], [], [0], []
+    for top in numbers:
+        for offer, its_chance in found[top].items():
             chance.append(its_chance)
-            wins.append(any(each.points == WIN for each in offer))
-            effects += [] if wins[-1] else sorted(offer, reverse=True)
+            wins.append(any(points == WIN for points, _, _ in offer))
+            if not wins[-1]:
+                effects += sorted(((points, numbers[then], secure) for points, then, secure in offer), reverse=True)
             first_hold.append(len(effects))
         first_roll.append(len(chance))
     # Unsigned indices spare numba a test for negative ones at every look-up.
-    return Rolls(
+    return numbers, Rolls(
+        may_bank=np.array([may_bank(rules, top) for top in numbers]),
         first_roll=np.array(first_roll, np.uint32),
         chance=np.array(chance),
         wins=np.array(wins),
         first_hold=np.array(first_hold, np.uint32),
-        steps=np.array([0 if each.secured else each.points // STEP for each in effects], np.uint32),
-        straights=np.array([each.secured for each in effects], np.uint32),
-        dice_left=np.array([each.dice_left for each in effects], np.uint32),
+        steps=np.array([0 if secure else points // STEP for points, _, secure in effects], np.uint32),
+        straights=np.array([secure for _, _, secure in effects], np.uint32),
+        then=np.array([then for _, then, _ in effects], np.uint32),
     )
-
-
-def full_hand(rolls):
-    return len(rolls.first_roll) - 2

@@ -1,80 +1,112 @@
-"""Which dice of a roll may be held, and what they are worth."""
+"""Which dice of a roll may be held, and what they are worth.
 
-import math
+`sets` lists the sets already held, each as its dice: ((4, 4, 4),) after three 4s.
+"""
+
 from collections import Counter
 from functools import lru_cache
-from itertools import combinations, combinations_with_replacement
+from itertools import combinations, combinations_with_replacement, permutations
 
-WIN = math.inf  # the points of a hold that wins the game at once
+from .config import WIN
+
 JOKER = 7
+SPARE_FIVE = 8  # in a hold under `two_fives`, the 5 that scores and is rolled again
 STRAIGHT = (1, 2, 3, 4, 5, 6)
 
-BY_FACES = {
-    (1,): "one",
-    (5,): "five",
-    STRAIGHT: "straight",
-    (1, 2, 3, 4, 5): "low_straight",
-    (2, 3, 4, 5, 6): "high_straight",
-}
-BY_COUNTS = {
-    (3,): "triples",
-    (4,): "four_of_a_kind",
-    (5,): "five_of_a_kind",
-    (6,): "six_of_a_kind",
-    (2, 2, 2): "three_pairs",
-    (2, 3): "full_house",
-    (2, 4): "four_and_pair",
-    (3, 3): "two_triples",
-}
 
-
-def all_dice(rules):
-    return rules.get("dice") or 6
-
-
-def holds(rules, roll):
-    """Every legal hold of a roll, as {ascending faces: points}. Empty for a farkle."""
+def holds(rules, roll, sets=()):
+    """Every legal hold of a roll, as {ascending faces: points}. Empty for a farkle. An exact target is not minded."""
     roll = tuple(sorted(roll))
-    scoring = tuple((key, tuple(v) if isinstance(v, list) else v) for key, v in rules["scoring"].items())  # hashable
-    legal = {}
-    for hold in subsets(roll):
-        splits_a_set = any(0 < hold.count(face) < roll.count(face) for face in (2, 3, 4, 6))
-        if splits_a_set and rules.get("split_sets") is False:
-            continue
-        if points := best_split(scoring, hold):
-            legal[hold] = points
-    if not legal and len(roll) == all_dice(rules) and rules["scoring"].get("nothing"):
-        legal[roll] = rules["scoring"]["nothing"]
+    candidates = [hold for hold in subsets(roll) if rules["split_sets"] or not _splits_a_set(hold, roll)]
+    if rules["two_fives"]:
+        candidates += [(*without(hold, (5,)), SPARE_FIVE) for hold in candidates if hold.count(5) == 2]
+    legal = {hold: points for hold in candidates if (points := worth(rules, hold, sets))}
+    if not legal and len(roll) == rules["dice"] and rules["nothing"]:
+        return {roll: rules["nothing"]}
+    if legal and rules["must_hold_all"]:
+        most = max(map(len, legal))
+        return {hold: points for hold, points in legal.items() if len(hold) == most or points == WIN}
     return legal
 
 
-def subsets(faces):
-    return sorted({part for size in range(1, len(faces) + 1) for part in combinations(faces, size)})
+def _splits_a_set(hold, roll):
+    return any(0 < hold.count(face) < roll.count(face) for face in (2, 3, 4, 6))
+
+
+def needs_confirming(rules, hold, sets):
+    """Whether a legal hold's points cannot be had without one of the keys in `confirm.after`."""
+    keys, points = rules["confirm"]["after"], worth(rules, hold, sets)
+    if points is None:  # legal, and yet no combination
+        return "nothing" in keys
+    return worth(rules, hold, sets, barred=keys) != points
+
+
+def is_secure(rules, hold, points):
+    """Whether a legal hold is a secure straight."""
+    real = [face for face in hold if face != JOKER]
+    could_be = len(hold) == 6 and len(set(real)) == len(real) and SPARE_FIVE not in hold
+    return rules["secure_straight"] and could_be and points == worth(rules, STRAIGHT)
+
+
+def worth(rules, hold, sets=(), barred=()):
+    """The most that a hold scores, or None. The `barred` keys do not score, unless for dice that join a set."""
+    if SPARE_FIVE in hold:
+        five = worth(rules, (5,), barred=barred)
+        return _sum(five, five, worth(rules, without(hold, (5, SPARE_FIVE)), sets, barred))
+    scoring = tuple(each for each in rules["scoring"] if each.key not in barred)
+    ways = [best_split(scoring, rules["wild_jokers"], hold)]
+    for held in sets:
+        if joining := tuple(face for face in hold if face in held):
+            gain = (worth(rules, held + joining) or 0) - (worth(rules, held) or 0)
+            if gain > 0:
+                ways.append(_sum(gain, worth(rules, without(hold, joining), sets, barred)))
+    return _most(ways)
+
+
+def _sum(*parts):
+    return None if None in parts else sum(parts)
+
+
+def _most(ways):
+    return max((points for points in ways if points is not None), default=None)
+
+
+def without(items, taken):
+    return tuple(sorted((Counter(items) - Counter(taken)).elements()))
+
+
+def subsets(items):
+    return sorted({part for size in range(1, len(items) + 1) for part in combinations(items, size)})
 
 
 @lru_cache(20_000)
-def best_split(scoring, faces):
+def best_split(scoring, wild, faces):
     """The most that the dice score when split wholly into combinations, or None if they cannot be."""
     if not faces:
         return 0
-    totals = []
-    for part in subsets(faces):
-        if points := combination(dict(scoring), part):
-            rest = best_split(scoring, tuple(sorted((Counter(faces) - Counter(part)).elements())))
-            if rest is not None:
-                totals.append(points + rest)
-    return max(totals, default=None)
+    parts = [(part, points) for part in subsets(faces) if (points := combination(scoring, wild, part))]
+    return _most(_sum(points, best_split(scoring, wild, without(faces, part))) for part, points in parts)
 
 
-def combination(scoring, faces):
+@lru_cache(20_000)
+def combination(scoring, wild, faces):
     """What exactly these dice score as one combination, or None."""
-    if jokers := faces.count(JOKER):
-        if len(faces) < 3 or jokers == len(faces):
-            return None
-        readings = (sorted(faces[:-jokers] + wild) for wild in combinations_with_replacement(range(1, 7), jokers))
-        return max(combination(scoring, tuple(reading)) or 0 for reading in readings)
-    counts = tuple(sorted(map(faces.count, set(faces))))
-    points = scoring.get(BY_FACES.get(faces) or BY_COUNTS.get(counts))
-    if isinstance(points, tuple):
-        points = points[max(faces, key=faces.count) - 1]
-    return WIN if points == "win" else points
+    real = tuple(face for face in faces if face != JOKER)
+    if real != faces and not wild and (len(faces) < 3 or not real):
+        return None
+    stand_ins = combinations_with_replacement(range(1, 7), len(faces) - len(real))
+    return _most(_every_combination(scoring).get(tuple(sorted(real + others))) for others in stand_ins)
+
+
+@lru_cache(20)
+def _every_combination(scoring):
+    """{ascending faces: points}, from filling in each pattern's letters in every way."""
+    table = {}
+    for _, pattern, points in scoring:
+        letters = sorted(set(filter(str.isalpha, pattern)))
+        free = [face for face in range(1, 7) if str(face) not in pattern]
+        for chosen in permutations(free, len(letters)):
+            face_of = dict(zip(letters, chosen, strict=True))
+            faces = tuple(sorted(face_of.get(sign) or int(sign) for sign in pattern))
+            table[faces] = max(table.get(faces, 0), points[face_of.get("a", 1) - 1])
+    return table

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from .rolls import STEP
-from .scoring import STRAIGHT, all_dice, holds
+from .scoring import STRAIGHT, worth
 
 
 class Seat(NamedTuple):
@@ -16,7 +16,7 @@ class Seat(NamedTuple):
 
 def every_seat(rules):
     """Every state of a seat below the target. Some may be out of reach, but play never leaves the list."""
-    opening, penalty = rules.get("opening") or 0, rules.get("penalty")
+    opening, penalty = rules["opening"], rules["penalty"]
     start = Seat(0, 0, opening == 0)
     if penalty:
         scores = range(min(penalty["floor"], 0), rules["target"], STEP)
@@ -25,17 +25,19 @@ def every_seat(rules):
 
 
 def least_first_score(rules):
-    least = max(STEP, rules.get("opening") or 0, rules.get("min_bank") or 0)
+    if rules["head_starts"]:
+        return STEP
+    least = max(STEP, rules["opening"], rules["min_bank"])
     return min(least, secure_points(rules) or least)
 
 
 def secure_points(rules):
     """What a secure straight adds to the banked score; 0 where there is no such thing."""
-    return holds(rules, STRAIGHT).get(STRAIGHT, 0) if rules.get("secure_straight") and all_dice(rules) == 6 else 0
+    return worth(rules, STRAIGHT) if rules["secure_straight"] and rules["dice"] == 6 else 0
 
 
 def capped(rules, points):
-    return np.minimum(points, rules["score_cap"]) if rules.get("score_cap") else points
+    return np.minimum(points, rules["score_cap"]) if rules["score_cap"] else points
 
 
 def after_straight(rules, seat, points):
@@ -43,7 +45,7 @@ def after_straight(rules, seat, points):
 
 
 def after_farkle(rules, seat):
-    penalty = rules.get("penalty")
+    penalty = rules["penalty"]
     if not penalty or not seat.on_board:
         return seat
     if seat.farkles + 1 < penalty["farkles"]:
@@ -58,9 +60,9 @@ def banking(rules, seat, totals, lead):
     """
     totals = capped(rules, totals)
     scores = capped(rules, seat.score + totals)
-    allowed = totals >= (rules.get("min_bank") or 0)
+    allowed = totals >= rules["min_bank"]
     if not seat.on_board:
-        allowed &= totals >= (rules.get("opening") or 0)
-    if lead is not None and rules.get("must_catch_up"):
+        allowed &= totals >= rules["opening"]
+    if lead is not None and rules["must_catch_up"]:
         allowed &= scores >= lead
     return scores, allowed

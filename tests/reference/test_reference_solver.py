@@ -5,9 +5,8 @@ from itertools import product
 from pathlib import Path
 
 import pytest
-from ruamel.yaml import YAML
 
-from reference import WIN, Game, Seat, holds
+from reference import WIN, Game, Seat, holds, read_rules
 
 TESTS = Path(__file__).parents[1]
 CASES = {case["name"]: case for case in json.loads((TESTS / "reference-values.json").read_text())["cases"]}
@@ -15,7 +14,7 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -150}
 
 
 def rules_of(preset, **changes):
-    return YAML(typ="safe").load(TESTS.parent / "configs" / "rules" / f"{preset}.yaml") | changes
+    return {"preset": preset, **changes}
 
 
 def faces(digits):
@@ -23,7 +22,7 @@ def faces(digits):
 
 
 def seats(rules, scores):
-    return tuple(Seat(score, 0, score > 0 or not rules.get("opening")) for score in scores)
+    return tuple(Seat(score, 0, score > 0 or not read_rules(rules)["opening"]) for score in scores)
 
 
 def even(position):
@@ -59,12 +58,11 @@ class Endgame(Game):
     ],
 )
 def test_scoring_examples(preset, roll, hold, points):
-    assert holds(rules_of(preset), faces(roll)).get(faces(hold)) == points
+    assert holds(read_rules(preset), faces(roll)).get(faces(hold)) == points
 
 
 def test_nothing_scores_only_six_dice_with_no_other_hold():
-    rules = rules_of("zilch")
-    rules["scoring"]["three_pairs"] = None
+    rules = read_rules(rules_of("zilch", scoring={"three_pairs": None}))
     assert holds(rules, faces("223366")) == {faces("223366"): 500}
     assert holds(rules, faces("223365")) == {(5,): 50}
     assert holds(rules, faces("22336")) == {}
@@ -86,9 +84,9 @@ def test_nothing_scores_only_six_dice_with_no_other_hold():
 )
 def test_reference_values(name, least):
     case = CASES[name]
-    rules = rules_of(**case["rules"])
+    rules = case["rules"]
     game = Endgame(rules, case["players"], least)
-    final = [odds for odds in case["odds"] if max(odds["scores"]) >= rules["target"]]
+    final = [odds for odds in case["odds"] if max(odds["scores"]) >= game.rules["target"]]
     early = [odds for odds in case["odds"] if odds not in final and min(odds["scores"]) >= least]
     values = game.solve().__getitem__ if early else None
     assert early + final
@@ -97,7 +95,7 @@ def test_reference_values(name, least):
         assert chances == pytest.approx(odds["win"], abs=1e-10), odds
 
     for advice in case.get("advice", []):
-        if min(advice["scores"]) >= least or max(advice["scores"]) >= rules["target"]:
+        if min(advice["scores"]) >= least or max(advice["scores"]) >= game.rules["target"]:
             moves = game.moves(seats(rules, advice["scores"]), values, advice["turn"], faces(advice["roll"]))
             best = max(moves, key=lambda move: moves[move][0])
             assert (best, len(moves)) == ((faces(advice["keep"]), advice["then"]), advice["moves"])

@@ -13,26 +13,20 @@ EQUAL = 1e-13  # chances this close, relatively, differ only by rounding
 
 
 @njit(inline="always")
-def state(k, t, dice, totals, width):
+def state(k, t, top, totals, width):
     """Number a state of the turn. Totals beyond the horizon count as the last one."""
-    return np.uint64((k * totals + min(t, totals - 1)) * width + dice)
+    return np.uint64((k * totals + min(t, totals - 1)) * width + top)
 
 
 @njit
-def _has_hold(rolls, roll, most_steps):
-    holds = rolls.steps[rolls.first_hold[roll] : rolls.first_hold[roll + 1]]
-    return len(holds) > 0 and holds[-1] <= most_steps  # the poorest comes last
+def best_play(rolls, reach, first_top, farkle, bank, may_bank, won, to_hit):
+    """The chances when about to roll from the table top numbered `first_top`.
 
-
-@njit
-def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, to_hit):
-    """The chances when about to roll `first_dice`.
-
-    A farkle is worth farkle[k]. Banking is worth bank[k, t] where may_bank[k, t]. won[k]: the straights won the game.
-    With `must_roll` dice left the mover may not bank. Gaining `to_hit` steps wins, and no hold may gain more.
+    A farkle is worth farkle[k]. Banking is worth bank[k, t], where both may_bank[k, t] and the table top allow it.
+    won[k]: the straights won the game. Gaining `to_hit` steps wins, and no hold may gain more.
     """
     layers, totals, seats = bank.shape
-    width = len(rolls.first_roll) - 1
+    width = len(rolls.may_bank)
     # Once a hold is set aside, by state: the chances, and whether the mover banks.
     held = np.zeros((seats, layers * totals * width))
     banks = np.zeros(layers * totals * width, np.bool_)
@@ -40,15 +34,12 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
 
     for k in range(layers - 1, -1, -1):
         for t in range(totals - 1, -1, -1):
-            for dice in range(1, width):
-                here = state(k, t, dice, totals, width)
-                start = k == 0 and t == 0
-                if start and dice != first_dice:
-                    continue
+            for top in range(width):
+                here = state(k, t, top, totals, width)
                 if won[k] or t == to_hit:
                     held[0, here], banks[here] = 1, True
                     continue
-                can_bank = may_bank[k, t] and dice != must_roll and not start
+                can_bank = may_bank[k, t] and rolls.may_bank[top]
 
                 # The horizon. Rolling on cannot move any seat's chance by more than the mover lacks of certainty.
                 at_stake = 1 - bank[k, t, 0] if can_bank else 1
@@ -59,21 +50,21 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
                     continue
 
                 rolled[:] = 0
-                for roll in range(rolls.first_roll[dice], rolls.first_roll[dice + 1]):
-                    chance = rolls.chance[roll]
+                for roll in range(rolls.first_roll[top], rolls.first_roll[top + 1]):
+                    chance, first, end = rolls.chance[roll], rolls.first_hold[roll], rolls.first_hold[roll + 1]
                     if rolls.wins[roll]:
                         rolled[0] += chance
-                    elif not _has_hold(rolls, roll, to_hit - t):
+                    elif first == end or rolls.steps[end - 1] > to_hit - t:  # the poorest hold comes last
                         for seat in range(seats):
                             rolled[seat] += chance * farkle[k, seat]
                     else:
                         best, chosen = -1.0, here
                         # The holds come with the most points first, then the most dice left.
-                        for hold in range(rolls.first_hold[roll], rolls.first_hold[roll + 1]):
+                        for hold in range(first, end):
                             if rolls.steps[hold] > to_hit - t:
                                 continue
                             after = state(
-                                k + rolls.straights[hold], t + rolls.steps[hold], rolls.dice_left[hold], totals, width
+                                k + rolls.straights[hold], t + rolls.steps[hold], rolls.then[hold], totals, width
                             )
                             own = held[0, after]
                             if own < best * (1 - EQUAL):
@@ -86,4 +77,4 @@ def best_play(rolls, reach, first_dice, farkle, bank, may_bank, must_roll, won, 
                 banks[here] = can_bank and bank[k, t, 0] >= rolled[0] * (1 - EQUAL)
                 for seat in range(seats):
                     held[seat, here] = bank[k, t, seat] if banks[here] else rolled[seat]
-    return held[:, state(0, 0, first_dice, totals, width)].copy()
+    return held[:, state(0, 0, first_top, totals, width)].copy()

@@ -1,6 +1,23 @@
 """Random games, and the reference solver beside a table."""
 
-from reference import Game
+import random
+
+from farkle.pipeline.store.header import Header
+from support.commands import farkle
+
+# With three players or more, a near-tie of one player's can move the others by far more than it moves them.
+NEAR_TIE = 2e-5
+MOST_REGRET = 1e-9
+
+
+def verified_slack(table):
+    """Check that a table is settled and passes `verify`, and give how far a mover's chance may be from the truth."""
+    header = Header.read(table.location)
+    assert not header.stalled
+    assert header.tally.unsettled_cycles == 0
+    assert header.tally.regret <= MOST_REGRET
+    farkle("verify", table.location)
+    return 1e-9 + header.tally.regret
 
 
 def stored_chances(table):
@@ -17,10 +34,6 @@ def stored_chances(table):
 
 def as_reference_position(situation):
     return (*situation.seats, situation.mover) if situation.rules.movers(2) > 1 else situation.seats
-
-
-def reference_game(table):
-    return Game(table.layout.rules.model_dump(mode="json"), table.layout.players)
 
 
 def random_game(rng):
@@ -68,3 +81,88 @@ def with_newer_keys(rng, config):
         rules |= {"secure_straight": False, "score_cap": None}
         scoring["five"] = 50
     return config
+
+
+NEW_KEYS = (
+    "must_hold_all",
+    "two_fives",
+    "last_die_tries",
+    "extend_sets",
+    "confirm",
+    "bank_with_dice",
+    "wild_jokers",
+    "custom",
+    "2x",
+)
+CUSTOM_PATTERNS = ("35", "246", "234", "66", "aabb", "aa6", "1aab", "abcde", "122333", "aaabbc")
+
+
+def random_mix(seed):
+    """A small game with up to five of `NEW_KEYS` among any older ones. An even seed has two players, an odd three."""
+    rng, players = random.Random(seed), 2 + seed % 2
+    config = random_game(rng)
+    while config["players"] != players:
+        config = random_game(rng)
+    if rng.random() < 0.5:
+        config = with_newer_keys(rng, config)
+    rules = config["rules"]
+    rules["piggyback"] = players == 2 and rng.random() < 0.25
+    if rules["piggyback"]:
+        rules |= {"secure_straight": False, "penalty": None}
+    wanted = rng.sample(NEW_KEYS, rng.randint(2, 5))
+    if "wild_jokers" in wanted or rng.random() < 0.25:
+        rules["dice_sets"] = _random_dice_sets(rng, rules, players, jokers="wild_jokers" in wanted)
+    for key in wanted:
+        if not _is_ruled_out(rules, key):
+            _add_key(rng, rules, key)
+    return config
+
+
+def new_keys_in(rules):
+    """Which of `NEW_KEYS` a mix has."""
+    scoring = rules["scoring"]
+    multiples = {"2x"} if str(scoring.get("four_of_a_kind")).endswith("x") else set()
+    return {*rules, *scoring, *multiples} & set(NEW_KEYS)
+
+
+def _random_dice_sets(rng, rules, players, jokers):
+    names = ["devils-head", "devils-head:2"] if jokers else ["odd", "favourable", "lucky:5", "devils-head"]
+    each_seat_its_own = players == 2 and not rules["piggyback"] and rng.random() < 0.4
+    return rng.choice(names) + ("/even" if each_seat_its_own else "")
+
+
+def _is_ruled_out(rules, key):
+    """Whether the rules so far have a key that cannot be mixed with this one."""
+    jokers = "devils-head" in rules.get("dice_sets", "")
+    return {
+        "extend_sets": jokers or rules["piggyback"],
+        "two_fives": jokers or "must_hold_all" in rules,
+        "confirm": rules["piggyback"],
+        "must_hold_all": "two_fives" in rules,
+        "last_die_tries": rules["ending"] == "exact-target",
+    }.get(key, False)
+
+
+def _add_key(rng, rules, key):
+    scoring = rules["scoring"]
+    if key == "custom":
+        scoring["custom"] = {pattern: 50 * rng.randint(1, 8) for pattern in rng.sample(CUSTOM_PATTERNS, 2)}
+    elif key == "2x":
+        scoring["triples"] = scoring["triples"] or 200
+        scoring |= {"four_of_a_kind": "2x", rng.choice(["five_of_a_kind", "six_of_a_kind"]): rng.choice(["3x", "4x"])}
+    elif key == "confirm":
+        scoring["triples"] = scoring["triples"] or 200
+        others = [name for name, value in scoring.items() if value and name != "triples"]
+        rules["confirm"] = {"after": ["triples", *rng.sample(others, 2)][rng.randint(0, 1) :]}
+        if rng.random() < 0.6:
+            rules["confirm"]["points"] = rng.choice([100, 150, 250])
+    elif key == "last_die_tries":
+        rules[key] = rng.randint(2, 4)
+    elif key == "bank_with_dice":
+        rules[key] = rng.randint(1, 4)
+    else:
+        rules[key] = True
+    if key == "must_hold_all":
+        rules["split_sets"] = True
+    if key == "two_fives":
+        scoring["five"] = scoring["five"] or 50
