@@ -138,7 +138,11 @@ def test_a_simulation_reports_progress_before_any_game_ends(solved, runner, monk
     heard = []
     monkeypatch.setattr(runner.watcher, "advance", heard.append)
     simulate(runner, [Recipe("one-roll", solved(**SMALL_TWO).layout.rules)] * 3, 1, 0)
-    assert [(progress.done, progress.total) for progress in heard] == [(leg, 20) for leg in range(1, 21)]
+    legs_done = [round(progress.done, 9) for progress in heard]  # a slow leg also reports its parts
+    assert legs_done == sorted(legs_done)
+    assert (legs_done[0], legs_done[-1]) == (0, 20)
+    assert len(set(legs_done)) > 20
+    assert {progress.total for progress in heard} == {20}
 
 
 @slow
