@@ -8,8 +8,9 @@ import numpy as np
 from farkle.kernels.game import Situation
 from farkle.kernels.turn import Chances
 
-_MOST_IF_FIRST_WINS = 0.015  # near the finish, where the first to pass the target wins
-_MOST_OTHERWISE = 0.035
+_MOST_BY_ENDING = {"immediate": 0.015, "exact-target": 0.035, "final-round": 0.035, "equal-turns": 0.06}
+_FAR_FROM_THE_FINISH = 0.0025
+_MARGIN_FOR_MANY = 1.5  # for more seats than an exact table has, where nothing can be measured
 _NEAR_THE_FINISH = 1500  # points between the leader and the target
 _SHARE_OF_STAKE = 0.5
 
@@ -19,11 +20,12 @@ def doubt(situation: Situation, best: float | Chances, after_farkle: float) -> C
 
     `best` and `after_farkle` are the mover's estimated chances, with the estimate's choice and after a farkle.
     """
-    ending = situation.ending
-    most = _MOST_OTHERWISE if ending.has_final_round or ending.is_exact else _MOST_IF_FIRST_WINS
+    rules = situation.rules
     # The estimate is at its worst in the last laps, where the order of play counts for most.
-    to_go = max(ending.target - max(situation.scores), _NEAR_THE_FINISH)
-    by_scores = most * (_NEAR_THE_FINISH / to_go) ** 2
+    to_go = max(rules.target - max(situation.scores), _NEAR_THE_FINISH)
+    by_scores = max(_MOST_BY_ENDING[rules.ending] * (_NEAR_THE_FINISH / to_go) ** 2, _FAR_FROM_THE_FINISH)
+    if len(situation.seats) > rules.most_players:
+        by_scores *= _MARGIN_FOR_MANY
     # It cannot be far off where a farkle would change little, or where the game is all but won.
     at_stake = np.maximum(np.minimum(best - after_farkle, 1 - best), 0)
     return np.asarray(np.minimum(by_scores, _SHARE_OF_STAKE * at_stake))
