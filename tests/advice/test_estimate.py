@@ -92,7 +92,8 @@ def test_an_exact_table_is_used_where_there_is_one(solved):
     two, three = solved(**SMALL_TWO), solved(**SMALL_THREE)
     farkle("tables", "add", three.location)
     answer = farkle("odds", "--table", two.location, "--scores", "0,500,900", "--json").json
-    assert answer == {"win": list(odds(three, state(three, (0, 500, 900)))), "exact": True, "final_round": False}
+    assert answer["win"] == list(odds(three, state(three, (0, 500, 900))))
+    assert (answer["exact"], answer["final_round"]) == (True, False)
 
 
 def test_from_python(solved):
