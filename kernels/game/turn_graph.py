@@ -176,7 +176,8 @@ def _with_tries(ways: NDArray[Any], choices: list[Choice], count: int) -> NDArra
         return ways
     misses = np.array([not choice for choice in choices])
     miss = ways[misses].sum() / ways.sum()
-    return np.where(misses, ways * miss ** (count - 1), ways * sum(miss**earlier for earlier in range(count)))
+    scales = np.where(misses, miss ** (count - 1), sum(miss**earlier for earlier in range(count)))
+    return np.asarray(ways * scales)
 
 
 def extensions(choices: list[Choice]) -> dict[Choice, list[Choice]]:

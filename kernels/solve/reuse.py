@@ -1,8 +1,9 @@
 """Solve a block's cycles with the policies of their solved neighbours, wherever those are good enough.
 
 Each turn takes the best policy among the positions in which one opponent has a step more, and the cycle is closed
-with those. The mover's score is the same there, so the policy is legal here. A pass of the mover's own chance then
-confirms each turn. Only where it finds more than the tolerance does it go on to work out the better policy.
+with those. The mover's score is the same there, so the policy is legal here; that of the mover's next score need not
+be. A pass of the mover's own chance then confirms each turn. Only where it finds more than the tolerance does it go
+on to work out the better policy.
 
 Cycles of one height (the sum of their cells) are taken a *batch* at a time, so that the few turns that need another
 pass still fill the lanes.
