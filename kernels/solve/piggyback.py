@@ -104,7 +104,10 @@ class OfferSolver:
             )
             limits.append(turn.limit)
             received.append(self._offers[rotation].totals_received(cell, other))
-            guess.append(self._successors.chances[rotation, other, cell + 1, 0, -1])
+            higher = self._successors.chances[
+                rotation, other, cell + 1 : self._successors.last_row[rotation] + 1, 0, -1
+            ]
+            guess.append(min(max(2 * higher[0] - higher[:2][-1], 0), 1))  # in line with the next two scores
         longest = max(map(len, banks))
         lanes = np.array([first_totals(bank, longest) for bank in banks])
         top = max(limits) if self._graph.has_limit else longest

@@ -5,11 +5,13 @@ use it, and `verify` holds the sweep's faster pass against it. Seats are mover f
 steps, and the last total of an array stands for all higher ones.
 """
 
+import ctypes
 from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle.kernels.compile.native import NativePass, native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
@@ -40,11 +42,12 @@ def _top(graph: TurnGraph, bank: Chances, lifted: Chances, after_farkle: Any, li
     if graph.has_limit:
         return max(limit, totals)
     own = bank[..., 0].T  # [column, total, turn]
-    best = np.maximum.accumulate((own.max(axis=0) if len(own) > 1 else own[0])[::-1])[::-1]
+    highest, lowest = (own.max(axis=0), own.min(axis=0)) if len(own) > 1 else (own[0], own[0])
+    best = np.maximum.accumulate(highest[::-1])[::-1]
     if graph.lift:
         best = np.maximum(best, lifted[:, -1, 0, 0])
     with np.errstate(invalid="ignore"):  # where banking is forbidden
-        sure = banking_is_sure(own, best, after_farkle, graph.least_farkle, graph.instant_win).all(axis=(0, 2))
+        sure = banking_is_sure(lowest, best, after_farkle, graph.least_farkle, graph.instant_win).all(axis=1)
     if not sure[-1]:
         return max(len(sure) - 1, totals) + overrun(graph)
     return max(0 if sure.all() else len(sure) - int(sure[::-1].argmin()), totals) + forced_run(graph)
@@ -56,7 +59,7 @@ class PassCall:
     def __init__(self, spec: PassSpec, top: int, bank: Chances, lifted: Chances, limit: Any) -> None:
         """bank and lifted: [lane, total, column, seat]. limit: one for all lanes, or [lane]."""
         graph, totals = spec.graph, np.arange(top + spec.graph.largest_gain)
-        self._spec, self._numbers = spec, (top, top, len(totals) * bank.shape[2])
+        self._spec, columns = spec, bank.shape[2]
         bank = bank.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip")
         lifted = lifted.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip") if graph.lift else bank
         self._farkle, limits = np.empty((2, spec.lanes))
@@ -64,11 +67,17 @@ class PassCall:
         # [total, state - 1, component, lane]; each run overwrites them
         self.value, self.rolled = np.empty((2, len(totals), graph.size, spec.components, spec.lanes))
         self._arrays = (bank, lifted, self._farkle, limits, np.ones((top, graph.size), bool), self.value, self.rolled)
+        self._arguments = (top, top, len(totals) * columns, *map(_address, self._arrays))
 
     def run(self, own_after_farkle: Any, compiled: NativePass | None = None) -> "PassCall":
         self._farkle[:] = own_after_farkle
-        (compiled or native_pass(self._spec)).call(*self._numbers, *[array.ctypes.data for array in self._arrays])
+        (compiled or native_pass(self._spec)).call(*self._arguments)
         return self
+
+
+def _address(array: NDArray[Any]) -> int:
+    """Find where a contiguous array starts. `array.ctypes.data` takes several times as long."""
+    return ctypes.addressof(ctypes.c_char.from_buffer(array)) if array.size else 0
 
 
 def play_turns(
@@ -169,7 +178,9 @@ class TurnValues(NamedTuple):
         top = _top(graph, bank, lifted, self.after_farkle[0], self.limit, totals)
         call = PassCall(plain_spec(graph, 1, bank.shape[2], own=True), top, bank, lifted, self.limit)
         value = call.run(self.after_farkle[0]).value[: max(len(self.bank), len(self.lifted)), :, 0, 0]
-        banked = rows_from(self.bank[..., 0], 0, len(value))
+        banked = self.bank[: len(value), :, 0]
+        if len(banked) < len(value):
+            banked = rows_from(banked, 0, len(value))
         value[top:] = banked[top:]
         return value, banked, call.rolled[:totals, :, 0, 0]
 

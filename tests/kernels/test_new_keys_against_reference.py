@@ -9,9 +9,10 @@ from reference.seats import capped, every_seat
 from support.commands import attempt, farkle
 from support.random_rules import NEAR_TIE, NEW_KEYS, new_keys_in, random_mix, stored_chances, verified_slack
 
-QUICK_SEEDS = [0, 1, 11, 32, 33]
+QUICK_SEEDS = [1, 6, 11, 32, 33]
 # Chosen for variety and for cost: secure straights with a final round and no cap take longest.
-SLOW_SEEDS = [2, 3, 6, 7, 8, 9, 10, 14, 15, 17, 18, 20, 22, 31, 34, 35, 37, 38, 39]
+SLOW_SEEDS = [2, 7, 8, 9, 10, 14, 18, 20, 22, 35, 38, 39]
+LONG_SEEDS = [0, 3, 15, 17, 31, 34, 37]  # most have a penalty, and long runs of forced rolls or many layers
 POSITIONS, QUESTIONS = 60, 6  # for each seed
 
 
@@ -21,7 +22,14 @@ def test_the_quick_seeds_have_every_key_and_both_numbers_of_players():
     assert {mix["players"] for mix in mixes} == {2, 3}
 
 
-@pytest.mark.parametrize("seed", [*QUICK_SEEDS, *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS)])
+@pytest.mark.parametrize(
+    "seed",
+    [
+        *QUICK_SEEDS,
+        *(pytest.param(seed, marks=pytest.mark.slow) for seed in SLOW_SEEDS),
+        *(pytest.param(seed, marks=pytest.mark.full_size) for seed in LONG_SEEDS),
+    ],
+)
 def test_random_mix(seed, solved):
     rng, config = random.Random(seed), random_mix(seed)
     table = solved(**config)

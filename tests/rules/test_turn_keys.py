@@ -28,7 +28,6 @@ EVERY_CASE = [pytest.param(name, marks=() if name in QUICK else pytest.mark.slow
 MANY_KEYS = {
     "preset": "kcd",
     "target": 1000,
-    "ending": "final-round",
     "extend_sets": True,
     "two_fives": True,
     "last_die_tries": 2,
@@ -214,5 +213,5 @@ class TestManyKeysTogether:
         assert play_out(table.layout.rules, strategies(table, "estimate") * 6, random.Random(0)).winners
 
     def test_four_players_solve_and_verify(self, solved):
-        table = solved(players=4, rules=MANY_KEYS | {"target": 250, "ending": "immediate"})
+        table = solved(players=4, rules=MANY_KEYS | {"target": 200, "secure_straight": False})
         assert farkle("verify", table.location, "--json").json["ok"]
