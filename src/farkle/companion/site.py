@@ -1,8 +1,9 @@
 """Gather the page's files: those that every copy has, and those that make an export work offline."""
 
 import json
+import posixpath
 from hashlib import sha256
-from importlib import resources
+from pathlib import Path
 
 from farkle.companion.data import offer_script, rules_id, table_script
 from farkle.pipeline.store import StoredTable
@@ -13,13 +14,28 @@ ASSETS = "companion"
 PAGE = "index.html"
 SERVICE_WORKER = "service-worker.js"  # beside the page, since a worker serves only its own folder
 
-_STATIC = resources.files("farkle.companion") / "static"
-_ASSET_KINDS = (".css", ".js", ".png")
+_STATIC = Path(__file__).with_name("static")
+_ASSET_KINDS = (".css", ".js", ".png", ".wasm")
+_FOLDERS = ("shared", "solver", "rules", "game", "views")  # in the order of loading
+_PLACE_OF_TAGS = "<!-- site.py puts the files of each folder's load.txt here. -->"
 _FELT = "#164a38"
 
 
+def loaded_files() -> list[str]:
+    """List the scripts and style sheets that the page loads, in order, by their paths under `ASSETS`."""
+    paths = []
+    for folder in _FOLDERS:
+        for line in (_STATIC / folder / "load.txt").read_text("utf-8").splitlines():
+            if name := line.partition("#")[0].strip():
+                paths.append(posixpath.normpath(f"{folder}/{name}"))
+    return paths
+
+
 def page() -> bytes:
-    return (_STATIC / PAGE).read_bytes()
+    """Write the page. Its scripts are classic ones, as a page that is opened from a file may not load modules."""
+    script, style = '<script defer src="{}"></script>', '<link rel="stylesheet" href="{}">'
+    tags = [(style if path.endswith(".css") else script).format(f"{ASSETS}/{path}") for path in loaded_files()]
+    return (_STATIC / PAGE).read_text("utf-8").replace(_PLACE_OF_TAGS, "\n".join(tags)).encode()
 
 
 def manifest(page_name: str) -> str:
@@ -37,8 +53,8 @@ def manifest(page_name: str) -> str:
 def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
     """Make every file of an export, by its path. `tables` has a two-player table for each name of rules."""
     assets = {
-        file.name: file.read_bytes()
-        for file in _STATIC.iterdir()
+        file.relative_to(_STATIC).as_posix(): file.read_bytes()
+        for file in _STATIC.rglob("*")
         if file.name.endswith(_ASSET_KINDS) and file.name != SERVICE_WORKER
     }
     assets["manifest.webmanifest"] = manifest(PAGE).encode()

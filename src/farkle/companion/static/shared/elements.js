@@ -1,5 +1,5 @@
 // Build the page's elements. Text only ever reaches the page as text nodes, never as markup. The game page loads this too.
-/* exported byId, inputById, filled, html, svg, die, rulesInWords */
+/* exported byId, inputById, filled, html, svg, die, rulesInWords, saveAsFile */
 "use strict";
 
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes  A function listens. */
@@ -78,4 +78,14 @@ function rulesInWords(rules) {
     return html("tr", {}, html("th", { scope: "row" }, dice), html("td", {}, unbroken));
   });
   return [html("p", {}, rules.sentences.join(" ")), html("table", {}, html("tbody", {}, ...rows))];
+}
+
+/**
+ * Have the browser save some text as a file.
+ * @param {string} name
+ * @param {string} text
+ * @param {string} type
+ */
+function saveAsFile(name, text, type) {
+  html("a", { download: name, href: URL.createObjectURL(new Blob([text], { type })) }).click();
 }

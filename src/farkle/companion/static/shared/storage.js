@@ -1,0 +1,53 @@
+// Read and write the browser's storage, as JSON, under names that belong to this copy of the page.
+/* exported STORAGE_PREFIX, storedNames, readStored, writeStored, removeStored */
+"use strict";
+
+// Storage belongs to a whole site, which may have other exports in other folders.
+const STORAGE_PREFIX = `farkle-companion ${new URL(location.href).pathname.replace(/[^/]*$/, "")} `;
+
+/** @param {string} name */
+function storageKey(name) {
+  return STORAGE_PREFIX + name;
+}
+
+/** List the names that have something stored. There are none if storage is switched off. */
+function storedNames() {
+  try {
+    const ours = Object.keys(localStorage).filter((key) => key.startsWith(STORAGE_PREFIX));
+    return ours.map((key) => key.slice(STORAGE_PREFIX.length));
+  } catch {
+    return [];
+  }
+}
+
+/**
+ * Read a stored value. It is null if there is none, or if it cannot be read.
+ * @param {string} name
+ * @returns {any}
+ */
+function readStored(name) {
+  try {
+    return JSON.parse(localStorage.getItem(storageKey(name)) ?? "null");
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Store a value, and say whether that worked.
+ * @param {string} name
+ * @param {unknown} value
+ */
+function writeStored(name, value) {
+  try {
+    localStorage.setItem(storageKey(name), JSON.stringify(value));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** @param {string} name */
+function removeStored(name) {
+  if (storedNames().includes(name)) localStorage.removeItem(storageKey(name));
+}
