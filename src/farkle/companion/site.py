@@ -16,7 +16,7 @@ SERVICE_WORKER = "service-worker.js"  # beside the page, since a worker serves o
 
 _STATIC = Path(__file__).with_name("static")
 _ASSET_KINDS = (".css", ".js", ".png", ".wasm")
-_FOLDERS = ("shared", "solver", "rules", "start", "game", "views")  # in the order of loading
+_FOLDERS = ("shared", "solver", "rules", "game", "views")  # in the order of loading
 _PLACE_OF_TAGS = "<!-- site.py puts the files of each folder's load.txt here. -->"
 _FELT = "#164a38"
 
