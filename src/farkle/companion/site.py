@@ -2,10 +2,12 @@
 
 import json
 import posixpath
+from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
 from farkle.companion.data import offer_script, rules_id, table_script
+from farkle.companion.rulebook import rulebook_script
 from farkle.pipeline.store import StoredTable
 
 ASSETS = "companion"
@@ -59,6 +61,7 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
     }
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
     assets["offer.js"] = offer_script({name: table.layout.rules for name, table in tables.items()}).encode()
+    assets["rulebook.js"] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
     for table in tables.values():
         assets[f"tables/{rules_id(table.layout.rules)}.js"] = table_script(table).encode()
     files = {PAGE: page()} | {f"{ASSETS}/{name}": assets[name] for name in sorted(assets)}
@@ -66,7 +69,11 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
 
 
 def _service_worker(files: dict[str, bytes]) -> bytes:
-    """Write the worker for these files. It has their digest, because a browser updates only if its bytes change."""
-    digest = sha256(b"".join(sha256(content).digest() for content in files.values())).hexdigest()[:16]
-    release = json.dumps({"digest": digest, "files": list(files)})
+    """Write the worker for these files, with their hashes as a request's `integrity` takes them.
+
+    A browser updates a worker only if its bytes change, which the hashes see to.
+    """
+    hashes = {path: f"sha256-{b64encode(sha256(content).digest()).decode()}" for path, content in files.items()}
+    digest = sha256(json.dumps(hashes).encode()).hexdigest()[:16]
+    release = json.dumps({"digest": digest, "files": hashes})
     return f"const RELEASE = {release};\n".encode() + (_STATIC / SERVICE_WORKER).read_bytes()

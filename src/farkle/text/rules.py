@@ -1,9 +1,10 @@
-"""Put a set of rules into plain words."""
+"""Put a set of rules into plain words. The wording is data, which the companion is given too."""
 
 import re
 from collections.abc import Iterator
+from typing import Any, NamedTuple
 
-from farkle.kernels.game import MAX_DICE, STEP, Rules, ending_of
+from farkle.kernels.game import MAX_DICE, STEP, Rules
 
 COMBINATIONS = {
     "one": "A single 1",
@@ -23,8 +24,80 @@ COMBINATIONS = {
     "custom": "Other combinations",
 }
 
+TAKES_SIX = ("six_of_a_kind", "straight", "three_pairs", "four_and_pair", "two_triples")
 
-_TAKES_SIX = ("six_of_a_kind", "straight", "three_pairs", "four_and_pair", "two_triples")
+DICE_IN_WORDS = {5: "five", 6: "six"}
+
+PHRASES = {
+    "win": "wins the game",
+    "nothing": "{all_dice} dice with nothing else",
+    "faces": "The dice {pattern}",
+    "letters": "The dice {pattern}, each letter a different face",
+}
+"""The rest of the scoring table's words."""
+
+
+class Sentence(NamedTuple):
+    """Words that are said if every condition of `when` holds, and none of `unless`.
+
+    A condition is a fact's name, which holds if that fact is on, or `name=value`. The words name facts in braces.
+    `_facts` lists the facts.
+    """
+
+    words: str
+    when: tuple[str, ...] = ()
+    unless: tuple[str, ...] = ()
+
+
+_JOKER = "A joker stands for any face in"
+_REACHES = "When a player reaches {target},"
+_CONFIRM = "After {to_confirm}, a player must roll on and"
+_OFFER = "may start afresh, or take over that turn's total and roll the dice that were left."
+_PENALTY = "{penalty_points}, down to {penalty_floor} at the lowest."
+
+SENTENCES = (
+    Sentence("The game is played with {all_dice} dice.", unless=(f"dice={MAX_DICE}",)),
+    Sentence("Everybody rolls these dice: {first_set}.", ("first_set",), unless=("second_set",)),
+    Sentence("The first player rolls these dice: {first_set}.", ("second_set",)),
+    Sentence("The second player rolls these dice: {second_set}.", ("second_set",)),
+    Sentence(f"{_JOKER} any combination.", ("has_joker", "wild_jokers")),
+    Sentence(f"{_JOKER} a combination of three or more dice that has a real die.", ("has_joker",), ("wild_jokers",)),
+    Sentence(f"{_REACHES} those later in that round still play; the highest score wins.", ("ending=equal-turns",)),
+    Sentence(
+        "The first to make exactly {target} wins. Dice that would pass it do not score.", ("ending=exact-target",)
+    ),
+    Sentence(f"{_REACHES} each other player has one more turn; the highest score wins.", ("ending=final-round",)),
+    Sentence("The first to bank {target} wins.", ("ending=immediate",)),
+    Sentence("A player needs {opening} in one turn to get on the board.", ("opening",)),
+    Sentence("A player may be given a head start, and is then on the board.", ("head_starts",)),
+    Sentence("Nobody may bank less than {min_bank}.", ("min_bank",)),
+    Sentence(
+        "In the final round a player may not bank while behind the leader.",
+        ("must_catch_up",),
+        unless=("ending=immediate", "ending=exact-target"),
+    ),
+    Sentence("When all {all_dice} dice have scored, they must be rolled again.", ("roll_hot_dice",)),
+    Sentence("When all {all_dice} dice have scored, they may be rolled again.", unless=("roll_hot_dice",)),
+    Sentence("Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none.", unless=("split_sets",)),
+    Sentence("A bank may leave at most {bank_with_dice} of the dice. Hot dice leave none.", ("limits_dice_left",)),
+    Sentence("Every die that scores must be set aside.", ("must_hold_all",)),
+    Sentence(
+        "Until hot dice, a later die that matches three or more of a kind may join them, as the larger set.",
+        ("extend_sets",),
+    ),
+    Sentence("Of exactly two 5s that are kept, one may be rolled again, and both still count.", ("two_fives",)),
+    Sentence("A last die has {last_die_tries} tries to score.", unless=("last_die_tries=1",)),
+    Sentence(f"{_CONFIRM} score again before banking.", (f"confirm_points={STEP}",)),
+    Sentence(f"{_CONFIRM} score {{confirm_points}} more before banking.", ("confirm",), (f"confirm_points={STEP}",)),
+    Sentence(f"After a bank, the next player, if on the board, {_OFFER}", ("piggyback", "opening")),
+    Sentence(f"After a bank, the next player {_OFFER}", ("piggyback",), unless=("opening",)),
+    Sentence("Scores stop growing at {score_cap}.", ("score_cap",)),
+    Sentence(
+        "1-2-3-4-5-6 is banked at once, puts the player on the board and survives a farkle.", ("secure_straight",)
+    ),
+    Sentence(f"Every farkle costs {_PENALTY}", ("penalty_farkles=1",)),
+    Sentence(f"{{penalty_farkles}} farkles in a row cost {_PENALTY}", ("penalty",), unless=("penalty_farkles=1",)),
+)
 
 # The keys that a refusal of other dice or another target can mention.
 _KEYS_IN_WORDS = {
@@ -43,12 +116,12 @@ def without_keys(message: str) -> str:
 
 def all_dice(rules: Rules) -> str:
     """The number of dice in words."""
-    return {5: "five", 6: "six"}[rules.dice]
+    return DICE_IN_WORDS[rules.dice]
 
 
 def _worth(worth: int | str | tuple[int | str, ...]) -> str:
     if isinstance(worth, str):
-        return "wins the game"
+        return PHRASES["win"]
     if isinstance(worth, int):
         return f"{worth:,}"
     if len(set(worth)) == 1:
@@ -58,71 +131,42 @@ def _worth(worth: int | str | tuple[int | str, ...]) -> str:
 
 def scoring_table(rules: Rules) -> dict[str, str]:
     """Say what each combination that can be rolled is worth."""
-    names = COMBINATIONS | {"nothing": f"{all_dice(rules).capitalize()} dice with nothing else"}
-    possible = (item for item in rules.scoring if rules.dice == MAX_DICE or item[0] not in _TAKES_SIX)
+    names = COMBINATIONS | {"nothing": PHRASES["nothing"].format(all_dice=all_dice(rules)).capitalize()}
+    possible = (item for item in rules.scoring if rules.dice == MAX_DICE or item[0] not in TAKES_SIX)
     named = {names[key]: _worth(worth) for key, worth in possible if worth and key != "custom"}
     patterns = (pair for pair in rules.scoring.custom or () if len(pair[0]) <= rules.dice)
     return named | {_pattern_in_words(pattern): _worth(worth) for pattern, worth in patterns}
 
 
 def _pattern_in_words(pattern: str) -> str:
-    return f"The dice {'-'.join(pattern)}" + ("" if pattern.isdigit() else ", each letter a different face")
+    return PHRASES["faces" if pattern.isdigit() else "letters"].format(pattern="-".join(pattern))
 
 
-def _within_a_turn(rules: Rules) -> Iterator[str]:
-    verb = "must" if rules.roll_hot_dice else "may"
-    yield f"When all {all_dice(rules)} dice have scored, they {verb} be rolled again."
-    if not rules.split_sets:
-        yield "Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none."
-    if rules.bank_with_dice is not None:
-        yield f"A bank may leave at most {rules.bank_with_dice} of the dice. Hot dice leave none."
-    if rules.must_hold_all:
-        yield "Every die that scores must be set aside."
-    if rules.extend_sets:
-        yield "Until hot dice, a later die that matches three or more of a kind may join them, as the larger set."
-    if rules.two_fives:
-        yield "Of exactly two 5s that are kept, one may be rolled again, and both still count."
-    if rules.last_die_tries > 1:
-        yield f"A last die has {rules.last_die_tries} tries to score."
-    if confirm := rules.confirm:
-        combinations = " or ".join(COMBINATIONS[key].lower() for key in confirm.after)
-        proof = "score again" if confirm.points == STEP else f"score {confirm.points:,} more"
-        yield f"After {combinations}, a player must roll on and {proof} before banking."
+def _facts(rules: Rules) -> dict[str, Any]:
+    """List what a sentence can name: each key of the rules, and a few things that follow from them."""
+    facts = dict(rules)
+    for section in ("penalty", "confirm"):
+        facts |= {f"{section}_{key}": value for key, value in facts[section] or ()}
+    sets = rules.dice_sets or ()
+    for name, dice in zip(("first_set", "second_set"), sets, strict=False):
+        facts[name] = ", ".join(die.label for die in dice)
+    return facts | {
+        "all_dice": all_dice(rules),
+        "has_joker": any(die.joker for dice in sets for die in dice),
+        "limits_dice_left": rules.bank_with_dice is not None,
+        "to_confirm": " or ".join(COMBINATIONS[key].lower() for key in facts.get("confirm_after", ())),
+    }
 
 
 def sentences(rules: Rules) -> Iterator[str]:
-    if rules.dice < MAX_DICE:
-        yield f"The game is played with {all_dice(rules)} dice."
-    for seat, dice in enumerate(rules.dice_sets or ()):
-        who = ("The first player", "The second player")[seat] if rules.has_unlike_dice else "Everybody"
-        yield f"{who} rolls these dice: {', '.join(die.label for die in dice)}."
-    if any(die.joker for dice in rules.dice_sets or () for die in dice):
-        where = "any combination" if rules.wild_jokers else "a combination of three or more dice that has a real die"
-        yield f"A joker stands for any face in {where}."
-    if ending_of(rules).equal_turns:
-        yield f"When a player reaches {rules.target:,}, those later in that round still play; the highest score wins."
-    elif ending_of(rules).is_exact:
-        yield f"The first to make exactly {rules.target:,} wins. Dice that would pass it do not score."
-    elif ending_of(rules).has_final_round:
-        yield f"When a player reaches {rules.target:,}, each other player has one more turn; the highest score wins."
-    else:
-        yield f"The first to bank {rules.target:,} wins."
-    if rules.opening:
-        yield f"A player needs {rules.opening:,} in one turn to get on the board."
-    if rules.head_starts:
-        yield "A player may be given a head start, and is then on the board."
-    if rules.min_bank:
-        yield f"Nobody may bank less than {rules.min_bank:,}."
-    if rules.must_catch_up and ending_of(rules).has_final_round:
-        yield "In the final round a player may not bank while behind the leader."
-    yield from _within_a_turn(rules)
-    if rules.piggyback:
-        who = "the next player, if on the board," if rules.opening else "the next player"
-        yield f"After a bank, {who} may start afresh, or take over that turn's total and roll the dice that were left."
-    if rules.score_cap:
-        yield f"Scores stop growing at {rules.score_cap:,}."
-    if rules.secure_straight:
-        yield "1-2-3-4-5-6 is banked at once, puts the player on the board and survives a farkle."
-    if penalty := rules.penalty:
-        run = "Every farkle costs" if penalty.farkles == 1 else f"{penalty.farkles} farkles in a row cost"
-        yield f"{run} {penalty.points:,}, down to {penalty.floor:,} at the lowest."
+    """Say all the rules but the scoring."""
+    facts = _facts(rules)
+    written = {name: f"{fact:,}" if isinstance(fact, int) else fact for name, fact in facts.items()}
+
+    def holds(condition: str) -> bool:
+        name, _, value = condition.partition("=")
+        return str(facts.get(name)) == value if value else bool(facts.get(name))
+
+    for words, when, unless in SENTENCES:
+        if all(map(holds, when)) and not any(map(holds, unless)):
+            yield words.format_map(written)

@@ -40,10 +40,11 @@ function fieldAtFault(field, sets = [0, 1]) {
 /**
  * Mark each field at fault, with its sentence below it, and unmark the rest.
  * @param {Faults} faults
+ * @param {HTMLElement} form
  */
-function drawFaults(faults) {
-  for (const note of document.querySelectorAll("#setup .fault")) note.remove();
-  for (const field of document.querySelectorAll("#setup [aria-invalid]")) {
+function drawFaults(faults, form = byId("setup")) {
+  for (const note of form.querySelectorAll(".fault")) note.remove();
+  for (const field of form.querySelectorAll("[aria-invalid]")) {
     field.removeAttribute("aria-invalid");
     field.removeAttribute("aria-describedby");
   }
@@ -55,7 +56,7 @@ function drawFaults(faults) {
 }
 
 /** Bring the first fault into view, with the cursor in its field. */
-function showFirstFault() {
-  document.querySelector("#setup .fault")?.scrollIntoView({ block: "center" });
-  /** @type {HTMLElement | null} */ (document.querySelector("#setup [aria-invalid]"))?.focus({ preventScroll: true });
+function showFirstFault(form = byId("setup")) {
+  form.querySelector(".fault")?.scrollIntoView({ block: "center" });
+  /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"))?.focus({ preventScroll: true });
 }

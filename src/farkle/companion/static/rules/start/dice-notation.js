@@ -1,17 +1,6 @@
 // Read and write rolls and hands as links and the form have them. This follows text/notation.py.
-/* exported namesIn, readHand, writtenHand, readRoll, writtenRoll */
+/* exported readHand, writtenHand, readRoll, writtenRoll */
 "use strict";
-
-/**
- * List the dice of a line such as "odd:2,pie", one name for each.
- * @param {string} line
- */
-function namesIn(line) {
-  return line.split(",").flatMap((item) => {
-    const [, name, count = "1"] = /^\s*(.*?)\s*(?::\s*(\d)\s*)?$/s.exec(item) ?? [];
-    return name ? /** @type {string[]} */ (new Array(Number(count)).fill(name)) : [];
-  });
-}
 
 /**
  * Write a hand: how many dice it has, or where they differ their names.
@@ -20,7 +9,8 @@ function namesIn(line) {
  */
 function writtenHand(set, hand) {
   if (!isMixed(set)) return String(hand);
-  return set.hands[hand - 1].kinds.map((kind) => set.labels[set.kindByPlace.indexOf(kind)]).join();
+  const dice = set.kinds.map(({ name, weights, joker }) => typedDie({ name, weights, joker }));
+  return set.hands[hand - 1].kinds.map((kind) => dice[kind]).join();
 }
 
 /**
@@ -29,11 +19,11 @@ function writtenHand(set, hand) {
  * @param {string} typed
  */
 function readHand(set, typed) {
-  const names = namesIn(typed.toLowerCase());
   const ofThatSize = set.hands.filter(({ kinds }) => kinds.length === Number(typed));
   if (ofThatSize.length === 1) return set.hands.indexOf(ofThatSize[0]) + 1;
   if (!isMixed(set)) throw new Refusal(`Say how many dice are left to roll, from 1 to ${set.labels.length}.`);
-  const kinds = names.map((name) => set.kindByPlace[set.labels.indexOf(name)] ?? -1);
+  const named = /^[\d\s]*$/.test(typed) ? [] : readDiceLine(typed);
+  const kinds = named.map((die) => set.kinds.findIndex(({ weights, joker }) => joker === die.joker && isSameJson(weights, die.weights)));
   const hand = kinds.length && handOf(set, kinds);
   if (!hand) throw new Refusal(`Name the dice that are left, from ${set.labels.join(", ")}.`);
   return hand;

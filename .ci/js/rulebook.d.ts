@@ -1,0 +1,2 @@
+// Written by companion/rulebook.py.
+declare const RULEBOOK: Rulebook;

@@ -1,0 +1,96 @@
+// Turn rules into the answers of the rules form, and those answers back into rules.
+/* exported answersOf, rulesOfAnswers */
+"use strict";
+
+/**
+ * @typedef {Record<string, any>} Answers  What each field holds, by its key, such as "scoring.straight".
+ * An optional section, such as "penalty", is a switch. A key with a value for each face has the one for them all under its
+ * own name, the six under "KEY.faces", and which of those counts under "KEY.byFace", so that neither is lost on a change.
+ */
+
+/** @type {Record<string, Record<string, any>>} What an optional section holds when it is first switched on. */
+const SECTION_SUGGESTIONS = { penalty: { farkles: 3, points: 500, floor: 0 }, confirm: { after: [] } };
+
+const SUGGESTED_DEPTH = 2500; // below 0, which games seldom reach; a lower floor takes longer to solve
+
+/**
+ * Write a number or a word for a field. Nothing and 0 leave it empty.
+ * @param {number | string | null} value
+ */
+function answerText(value) {
+  return typeof value === "number" && value ? inPoints(value) : value || "";
+}
+
+/**
+ * Give the answers for one key.
+ * @param {RulesJson} rules
+ * @param {string} path
+ * @param {RuleKey} key
+ * @param {any} value
+ * @returns {Answers}
+ */
+function answersOfKey(rules, path, key, value) {
+  if (key.kind === "section") {
+    const values = value ?? SECTION_SUGGESTIONS[path];
+    const inner = Object.entries(key.keys).map(([name, own]) => answersOfKey(rules, `${path}.${name}`, own, values[name] ?? own.default));
+    return Object.assign({ [path]: value !== null }, ...inner);
+  }
+  if (key.kind === "byFace") {
+    const brief = briefValue(rules, path);
+    const faces = (Array.isArray(value) ? value : new Array(6).fill(value)).map(answerText);
+    const byFace = Array.isArray(brief);
+    return { [path]: byFace ? "" : answerText(brief), [`${path}.faces`]: faces, [`${path}.byFace`]: byFace };
+  }
+  // A phone's keypad may have no minus, so the floor is asked for as a depth below 0.
+  if (path === "penalty.floor") return { [path]: answerText(-value || SUGGESTED_DEPTH), [`${path}.isBelow`]: value < 0 };
+  if (key.kind === "patterns") return { [path]: Object.entries(value ?? {}).map(([dice, worth]) => [dice, answerText(worth)]) };
+  if (key.kind === "diceSets") return { [path]: writtenDiceSets(value, typedDie) };
+  if (key.kind === "count") return { [path]: String(value ?? "") };
+  return { [path]: key.kind === "points" ? answerText(value) : value };
+}
+
+/**
+ * Fill in the form for some rules.
+ * @param {RulesJson} rules
+ * @returns {Answers}
+ */
+function answersOf(rules) {
+  return Object.assign({}, ...Object.entries(RULEBOOK.keys).map(([name, key]) => answersOfKey(rules, name, key, rules[name])));
+}
+
+/**
+ * Give one key's value as a config would have it. It is undefined if the field is empty, which leaves the key out.
+ * @param {Answers} answers
+ * @param {string} path
+ * @param {RuleKey} key
+ * @returns {any}
+ */
+function typedAnswer(answers, path, key) {
+  const answer = answers[path];
+  if (key.kind === "section") {
+    const asked = Object.entries(key.keys).filter(([name]) => canBeRolled(name, Number(answers.dice)));
+    return answer ? Object.fromEntries(asked.map(([name, own]) => [name, typedAnswer(answers, `${path}.${name}`, own)])) : undefined;
+  }
+  if (key.kind === "byFace" && answers[`${path}.byFace`]) {
+    const faces = answers[`${path}.faces`].map(withPlainSigns);
+    return faces.some(Boolean) ? faces : undefined;
+  }
+  if (path === "penalty.floor") return answers[`${path}.isBelow`] ? withPlainSigns(answer).replace(/^-?/, "-") : 0;
+  if (key.kind === "patterns") {
+    /** @type {string[][]} */
+    const rows = answer.map((/** @type {string[]} */ row) => row.map(withPlainSigns));
+    return Object.fromEntries(rows.filter((row) => row.some(Boolean)));
+  }
+  if (typeof answer !== "string") return answer;
+  const text = withPlainSigns(answer);
+  const scoresNothing = text === "0" && path.startsWith("scoring.");
+  return text && !scoresNothing ? text : undefined;
+}
+
+/**
+ * Read the form, or throw a `RuleRefusal`.
+ * @param {Answers} answers
+ */
+function rulesOfAnswers(answers) {
+  return readRules(Object.fromEntries(Object.entries(RULEBOOK.keys).map(([name, key]) => [name, typedAnswer(answers, name, key)])));
+}

@@ -1,0 +1,185 @@
+// Run the rules form: its questions, then the rules read back, and keeping them under a name.
+/* exported openRulesForm, showRulesForm */
+"use strict";
+
+/**
+ * @typedef {object} RulesForm  The form's entries. They last until they are used, so closing it or a reload loses none.
+ * @property {string} origin  the name of the rules that it was opened to change; empty for new ones
+ * @property {NamedRules} from  the rules that give every answer that has not been edited
+ * @property {Answers} edits
+ * @property {string} name
+ * @property {boolean} isOpen
+ */
+
+/** Nearly every sheet is this preset with something added, so nothing has to be taken away. */
+const PLAINEST_PRESET = "minimal";
+
+/**
+ * Whether some rules are the player's own, which can be replaced and deleted.
+ * @param {string} name
+ */
+function areOwnRules(name) {
+  return rulesNamed(name, ownRules().readable) !== undefined;
+}
+
+/**
+ * Open the form, where it was left if it was last open for the same rules.
+ * @param {Setup} setup
+ * @param {NamedRules | null} chosen  the rules to change, or null for new ones
+ * @param {SetupChanged} changed
+ */
+function openRulesForm(setup, chosen, changed) {
+  const origin = chosen?.name ?? "";
+  if (setup.form?.origin !== origin) {
+    const from = chosen ?? /** @type {NamedRules} */ (rulesNamed(PLAINEST_PRESET, RULEBOOK.presets));
+    setup.form = { origin, from, edits: {}, name: areOwnRules(origin) ? origin : unusedRulesName("Our rules"), isOpen: true };
+  }
+  setup.form.isOpen = true;
+  changed(false);
+  showRulesForm(setup, setup.form, changed);
+}
+
+/**
+ * Read the form's rules, or say what is wrong with them.
+ * @param {Answers} answers
+ * @returns {{rules: RulesJson | null, faults: Faults}}
+ */
+function readRulesForm(answers) {
+  try {
+    return { rules: rulesOfAnswers(answers), faults: new Map() };
+  } catch (error) {
+    if (!(error instanceof RuleRefusal)) throw error;
+    return { rules: null, faults: new Map([[ruleFieldId(error.key), error.message]]) };
+  }
+}
+
+/**
+ * Say why the rules cannot have the name that was entered, if they cannot.
+ * @param {RulesForm} form
+ */
+function rulesNameFault({ name, origin }) {
+  if (!name.trim()) return "Give the rules a name.";
+  const other = rulesNamed(name.trim());
+  const isTheirOwnName = other?.name === origin && areOwnRules(origin);
+  return other && !isTheirOwnName ? "Other rules have this name." : "";
+}
+
+/**
+ * Draw the page that reads the rules back.
+ * @param {RulesForm} form
+ * @param {RulesJson} rules
+ * @param {() => void} edited
+ */
+function readBackPage(form, rules, edited) {
+  const words = describeRules(rules);
+  const attributes = { id: "rules-name", value: form.name, maxlength: LONGEST_RULES_NAME, inputmode: "text", autocapitalize: "sentences" };
+  const name = answerInput(attributes, (text) => {
+    form.name = text;
+    edited();
+  });
+  return [
+    html("label", { class: "question wide" }, "Name", name),
+    html("h3", {}, "Is this what your sheet says?"),
+    html("ul", { id: "read-back" }, ...words.sentences.map((sentence) => html("li", {}, sentence))),
+    rulesInWords(words)[1],
+    html("h3", {}, "The most that some rolls score"),
+    exampleRolls(rules),
+  ];
+}
+
+/**
+ * Show the form in a dialog.
+ * @param {Setup} setup
+ * @param {RulesForm} form
+ * @param {SetupChanged} changed
+ */
+function showRulesForm(setup, form, changed) {
+  const [content, buttons] = [html("div", { class: "content" }), html("div", { class: "row bottom" })];
+  const dialog = openSheet("rules-form", form.origin ? `Change “${form.origin}”` : "Enter our rules", content, buttons);
+  const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, kind = "") =>
+    html("button", { id, type: "button", class: kind, click }, words);
+  let marksFaults = false;
+  /** @type {Asking} */
+  const asking = {
+    answers: {},
+    answer(edits, redraw) {
+      Object.assign(form.edits, edits);
+      Object.assign(asking.answers, edits);
+      if (redraw) drawQuestions();
+      else byId("large-sets").replaceWith(largeSetsField(asking));
+      if (marksFaults) drawFaults(readRulesForm(asking.answers).faults, dialog);
+      changed(false);
+    },
+  };
+
+  /** @param {string} name  of the rules to choose on the start screen */
+  function finish(name) {
+    Object.assign(setup, { rules: name, linkFault: "", form: null });
+    dialog.close();
+    changed(true);
+  }
+
+  /** @param {RulesJson} rules */
+  function use(rules) {
+    const fault = rulesNameFault(form);
+    if (fault) {
+      drawFaults(new Map([["rules-name", fault]]), dialog);
+      return showFirstFault(dialog);
+    }
+    const named = { name: form.name.trim(), rules };
+    if (setup.unlisted?.name === named.name) setup.unlisted = null;
+    if (!keepRules(named)) setup.unlisted = named; // they still serve for this game
+    finish(named.name);
+  }
+
+  async function remove() {
+    if (!(await askFirst(`Delete the rules “${form.origin}”? Games that were played by them stay.`, "Delete"))) return;
+    forgetRules(form.origin);
+    finish(blankSetup().rules);
+  }
+
+  async function readBack() {
+    marksFaults = true;
+    const entered = JSON.stringify(asking.answers);
+    const { rules, faults } = readRulesForm(asking.answers);
+    const refused = rules && (await refusalOf(rules));
+    if (entered !== JSON.stringify(asking.answers) || !dialog.querySelector("#rules-next")) return;
+    if (refused) faults.set("rules-from", refused);
+    drawFaults(faults, dialog);
+    if (!rules || refused) return showFirstFault(dialog);
+    const scrolled = content.scrollTop;
+    const back = () => {
+      drawQuestions();
+      content.scrollTop = scrolled;
+    };
+    content.replaceChildren(...readBackPage(form, rules, () => changed(false)));
+    content.scrollTop = 0;
+    // The second tap of a double tap on Next is no answer to this page.
+    const agree = html("button", { id: "rules-use", type: "button", class: "primary", click: (event) => event.detail > 1 || use(rules) });
+    buttons.replaceChildren(button("rules-back", "No, go back", back), filled(agree, {}, ["Yes, use these rules"]));
+  }
+
+  function drawQuestions() {
+    const focused = document.activeElement?.id ?? "";
+    asking.answers = { ...answersOf(form.from.rules), ...form.edits };
+    const choices = [form.from, ...knownRules().filter(({ name }) => name !== form.from.name)];
+    const change = () => {
+      form.from = rulesNamed(inputById("rules-from").value, choices) ?? form.from;
+      asking.answer({}, true);
+    };
+    content.replaceChildren(
+      html("p", { class: "lead" }, "Go down your sheet and change what differs. Leave the rest as it is."),
+      html("label", { class: "question wide" }, "Start from", html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name))),
+      ...questionsPage(form, asking),
+      areOwnRules(form.origin) ? button("rules-delete", "Delete these rules", remove) : "",
+    );
+    buttons.replaceChildren(button("rules-next", "Next: check the rules", readBack, "primary"));
+    document.getElementById(focused)?.focus({ preventScroll: true });
+  }
+
+  dialog.addEventListener("close", () => {
+    form.isOpen = false;
+    if (setup.form === form) changed(false);
+  });
+  drawQuestions();
+}

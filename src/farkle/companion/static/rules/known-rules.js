@@ -1,0 +1,112 @@
+// Find rules by name: those that came with the page, and those that a player has named and kept in this browser.
+/* exported LONGEST_RULES_NAME, shippedRules, knownRules, rulesNamed, unusedRulesName, keepRules, keepSharedRules, forgetRules, mergeBackup */
+"use strict";
+
+const LONGEST_RULES_NAME = 40;
+
+/**
+ * Find one of some named rules, in any letter case.
+ * @param {string} name
+ * @param {NamedRules[]} among
+ */
+function rulesNamed(name, among = knownRules()) {
+  return among.find((named) => named.name.toLowerCase() === name.toLowerCase());
+}
+
+/**
+ * List the rules that came with the page, the default first: this export's or server's, and then the other presets.
+ * @returns {NamedRules[]}
+ */
+function shippedRules() {
+  const { offered, presets } = RULEBOOK;
+  const withTitles = offered.map((own) => presets.find(({ name, rules }) => name === own.name && isSameJson(rules, own.rules)) ?? own);
+  return [...withTitles, ...presets.filter(({ name }) => !rulesNamed(name, offered))];
+}
+
+/**
+ * Give a name that none of some rules has yet, by adding a number if need be.
+ * @param {string} wanted
+ * @param {NamedRules[]} among
+ */
+function unusedRulesName(wanted, among = knownRules()) {
+  let name = wanted;
+  for (let number = 2; rulesNamed(name, among); number++) name = `${wanted} ${number}`;
+  return name;
+}
+
+/**
+ * Read a stored list. Anything else is an empty one.
+ * @param {string} name
+ * @returns {any[]}
+ */
+function storedList(name) {
+  const stored = readStored(name);
+  return Array.isArray(stored) ? stored : [];
+}
+
+/** Read the player's own rules. What cannot be read, such as a newer page's, is set apart so that it is not lost. */
+function ownRules() {
+  /** @type {NamedRules[]} */
+  const readable = [];
+  const unreadable = [];
+  for (const entry of storedList("rules")) {
+    try {
+      // A later export may have taken the name.
+      readable.push({ name: unusedRulesName(entry.name, [...shippedRules(), ...readable]), rules: readRules(entry.rules) });
+    } catch {
+      unreadable.push(entry);
+    }
+  }
+  return { readable, unreadable };
+}
+
+/** List all the rules that can be chosen, the player's own first. */
+function knownRules() {
+  return [...ownRules().readable, ...shippedRules()];
+}
+
+/**
+ * Remove some of the player's rules, put others at the head of the list, and say whether that was stored.
+ * @param {string} name
+ * @param {NamedRules[]} added
+ */
+function replaceOwnRules(name, added) {
+  const { readable, unreadable } = ownRules();
+  const replaced = rulesNamed(name, readable);
+  return writeStored("rules", [...added, ...readable.filter((named) => named !== replaced), ...unreadable]);
+}
+
+/**
+ * Keep some rules, in the place of any of the player's own with that name. Say whether that worked.
+ * @param {NamedRules} named
+ */
+function keepRules(named) {
+  return replaceOwnRules(named.name, [named]);
+}
+
+/** @param {string} name */
+function forgetRules(name) {
+  replaceOwnRules(name, []);
+}
+
+/**
+ * Keep rules that came from elsewhere, unless they are here already. They never replace others, so the name may change.
+ * @param {NamedRules} shared
+ */
+function keepSharedRules({ name, rules }) {
+  const here = knownRules().find((named) => named.name.toLowerCase().startsWith(name.toLowerCase()) && isSameJson(named.rules, rules));
+  const named = here ?? { name: unusedRulesName(name), rules };
+  if (!here) keepRules(named);
+  return named;
+}
+
+/**
+ * Join a backup's stored value to this browser's. The lists of rules and of opponents gain what they lack.
+ * @param {string} name
+ * @param {any} mine
+ * @param {any} theirs
+ */
+function mergeBackup(name, mine, theirs) {
+  if (!["rules", "opponents"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
+  return [...mine, ...theirs.filter((entry) => !mine.some((own) => isSameJson(own, entry)))];
+}

@@ -1,0 +1,178 @@
+// What the start screen holds: its entries as they were typed, and the rules and dice that they stand for.
+/* exported blankEntrant, blankSetup, chosenRules, enteredSets, matchRules, setupWithRules, nextSetup, storedDraft, isLikeSample */
+"use strict";
+
+/** @typedef {(string | null)[]} EnteredDice  Each die by its name or weights. Where one is missing, the rules' own is rolled. */
+
+/**
+ * @typedef {object} Entrant
+ * @property {string} name
+ * @property {string} score
+ * @property {string} farkles
+ * @property {boolean} onBoard  counts at 0 only
+ * @property {EnteredDice} ownDice  whether or not they are in use
+ */
+
+/**
+ * @typedef {object} Setup
+ * @property {string} rules  their name
+ * @property {NamedRules | null} unlisted  rules from a link or the last game, which can be chosen like the known ones
+ * @property {string} linkFault  why a link's rules could not be read
+ * @property {boolean} isChanged  whether the game has the entered dice and target, in place of those rules' own
+ * @property {EnteredDice} sharedDice  everybody's, with three or more players
+ * @property {string} target  empty for the rules' own
+ * @property {Entrant[]} players  in playing order
+ * @property {boolean} underWay  whether the game starts from the scores and the turn below
+ * @property {number} mover
+ * @property {string} starter  as in `NewGame`; empty if a link does not say
+ * @property {string} offer  the points and the dice that the mover may take over
+ * @property {string} turn  the points set aside
+ * @property {string} dice  those that are rolled next
+ * @property {string} kept  this turn's holds, which say both of those
+ * @property {string} roll  the dice that are showing
+ * @property {RulesForm | null} form  the rules form's entries, until they are used
+ */
+
+/** @returns {Entrant} */
+function blankEntrant(name = "") {
+  return { name, score: "", farkles: "", onBoard: false, ownDice: [] };
+}
+
+/**
+ * Make a setup for a game from nothing.
+ * @param {string[]} names
+ * @returns {Setup}
+ */
+function blankSetup(names = ["", ""]) {
+  const rules = { rules: RULEBOOK.offered[0]?.name ?? "standard", unlisted: null, linkFault: "", form: null };
+  const match = { isChanged: false, sharedDice: [], target: "" };
+  const position = { underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", kept: "", roll: "" };
+  return { ...rules, ...match, players: names.map((name) => blankEntrant(name)), ...position };
+}
+
+/**
+ * Find the rules that a setup names.
+ * @param {Setup} setup
+ */
+function chosenRules({ rules, unlisted }) {
+  return unlisted?.name === rules ? unlisted : rulesNamed(rules);
+}
+
+/**
+ * Write each die of each set of some rules.
+ * @param {RulesJson} rules
+ * @returns {string[][]}
+ */
+function typedSets(rules) {
+  return rules.dice_sets?.map((/** @type {DieJson[]} */ set) => set.map(typedDie)) ?? [new Array(rules.dice).fill("ordinary")];
+}
+
+/**
+ * List the sets in use, the first set first: one for each of two players, or else one for everybody.
+ * Each has its dice, the entries to write a change into, and its owner's place.
+ * @param {Setup} setup
+ * @param {RulesJson} rules  the chosen ones
+ */
+function enteredSets({ players, sharedDice, underWay, starter }, rules) {
+  const own = typedSets(rules);
+  if (players.length !== 2) {
+    const dice = own[0].map((die, place) => sharedDice[place] ?? players[0].ownDice[place] ?? die);
+    return [{ dice, entries: sharedDice, owner: null }];
+  }
+  return [0, 1].map((set) => {
+    const owner = (set + (underWay ? Number(starter) : 0)) % 2;
+    const entries = players[owner].ownDice;
+    return { dice: (own[set] ?? own[0]).map((die, place) => entries[place] ?? sharedDice[place] ?? die), entries, owner };
+  });
+}
+
+/**
+ * Give the rules that a setup's game has: the chosen ones, with any other dice or target. They are null if a field is at fault.
+ * @param {Setup} setup
+ * @returns {{json: RulesJson | null, faults: Faults}}
+ */
+function matchRules(setup) {
+  const chosen = chosenRules(setup)?.rules;
+  const lacking = setup.linkFault || `This page does not have the rules “${setup.rules}”.`;
+  if (!chosen) return { json: null, faults: new Map([["rules", `${lacking} Choose from these, or enter your own.`]]) };
+  /** @type {Faults} */
+  const faults = new Map();
+  if (!setup.isChanged) return { json: chosen, faults };
+  const sets = enteredSets(setup, chosen).map(({ dice }, set) =>
+    dice.map((typed, place) => {
+      try {
+        const [die, ...more] = readDiceLine(typed);
+        if (!die || more.length) throw new Refusal("Give this die’s six weights, like 6-0-1-1-6-4.");
+        return die;
+      } catch (error) {
+        if (!(error instanceof Refusal)) throw error;
+        faults.set(`die-${set}-${place}`, error.message);
+        return listedDie("ordinary");
+      }
+    }),
+  );
+  try {
+    const json = readRules({ ...chosen, dice_sets: sets, target: withPlainSigns(setup.target) || chosen.target });
+    return { json: faults.size ? null : json, faults };
+  } catch (error) {
+    if (!(error instanceof RuleRefusal)) throw error;
+    if (error.key === "target") faults.set("target", error.message);
+    else faults.set("change", ["opening", "score_cap"].includes(error.key) ? `${ruleLabel(error.key)}: ${error.message}` : error.message);
+    return { json: null, faults };
+  }
+}
+
+/**
+ * Give a setup some rules: as known ones if they are, or as known ones with other dice or another target, or else as unlisted.
+ * @param {Setup} setup
+ * @param {NamedRules} named
+ * @param {string} remark  added to their name, if other rules have it
+ * @returns {Setup}
+ */
+function setupWithRules(setup, { name, rules }, remark) {
+  const known = rulesNamed(name);
+  if (known && isSameJson(known.rules, rules)) return { ...setup, rules: known.name };
+  if (known) {
+    const match = { ...structuredClone(setup), rules: known.name, isChanged: true };
+    if (rules.target !== known.rules.target) match.target = inPoints(rules.target);
+    const sets = typedSets(rules);
+    enteredSets(match, known.rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
+    if (isSameJson(matchRules(match).json, rules)) return match;
+  }
+  const unlisted = { name: known ? unusedRulesName(`${name} (${remark})`) : name, rules };
+  return { ...setup, rules: unlisted.name, unlisted };
+}
+
+/**
+ * Make a setup with the players, the rules and the dice of the last game, if there was one.
+ * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number} | null} last
+ */
+function nextSetup(last) {
+  if (!last) return blankSetup();
+  // The first name is to have the first set, and each player keeps their own.
+  const sets = last.starter && last.rules.dice_sets ? [...last.rules.dice_sets].reverse() : last.rules.dice_sets;
+  const names = last.names.map((name, place) => (name === `Player ${place + 1}` ? "" : name));
+  return setupWithRules(blankSetup(names), { name: last.rulesName, rules: { ...last.rules, dice_sets: sets } }, "as last played");
+}
+
+/**
+ * Whether a stored value has every key of a sample, with the same types. Each item of a list must be like the sample's first.
+ * @param {any} value
+ * @param {any} sample  where it has null or an empty list, anything will do
+ * @returns {boolean}
+ */
+function isLikeSample(value, sample) {
+  if (sample === null || sample === undefined) return true;
+  if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLikeSample(item, sample[0]));
+  if (typeof sample !== "object") return typeof value === typeof sample;
+  return isSection(value) && Object.keys(sample).every((key) => isLikeSample(value[key], sample[key]));
+}
+
+/**
+ * Read the entries that were left half done, if there are any that can be read.
+ * @returns {Setup | null}
+ */
+function storedDraft() {
+  const draft = readStored("draft");
+  return isLikeSample(draft, blankSetup()) && draft.players.length ? draft : null;
+}

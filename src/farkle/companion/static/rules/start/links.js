@@ -1,0 +1,118 @@
+// Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
+/* exported setupOfLink, sharesRules, rulesQuery, queryText, linkTo */
+"use strict";
+
+const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "offer"];
+const RULES_PARAMETERS = ["rules", "set", "name", "dice_sets", "target"];
+
+/**
+ * Whether a link passes some rules on, and is not to a position.
+ * @param {URLSearchParams} query
+ */
+function sharesRules(query) {
+  return (query.has("set") || query.has("name")) && !POSITION_PARAMETERS.some((key) => query.has(key));
+}
+
+/**
+ * Give a setup the rules of a link, or else the reason why they cannot be read. Rules that are passed on by name are kept.
+ * @param {Setup} setup
+ * @param {URLSearchParams} query
+ * @returns {Setup}
+ */
+function withRulesOfLink(setup, query) {
+  const text = (/** @type {string} */ key) => query.get(key)?.trim() ?? "";
+  const baseName = text("rules") || setup.rules;
+  const base = rulesNamed(baseName);
+  if (!base) return { ...setup, rules: baseName };
+  let rules;
+  try {
+    const changes = readChanges(query.getAll("set"));
+    if (text("dice_sets")) changes.push(["dice_sets", text("dice_sets")]);
+    rules = readRules(withChanges(base.rules, changes));
+  } catch (error) {
+    if (!(error instanceof RuleRefusal)) throw error;
+    return { ...setup, rules: "", linkFault: `The link’s rules cannot be used. ${ruleLabel(error.key)}: ${error.message}` };
+  }
+  const name = text("name").slice(0, LONGEST_RULES_NAME);
+  const isToKeep = name && sharesRules(query) && !rulesNamed(name, shippedRules());
+  const linked = setupWithRules(setup, isToKeep ? keepSharedRules({ name, rules }) : { name: name || base.name, rules }, "changed");
+  const hasOtherTarget = text("target") && text("target") !== String(rules.target);
+  return hasOtherTarget ? { ...linked, isChanged: true, target: text("target") } : linked;
+}
+
+/**
+ * Fill in a setup from a link's parameters. It is null if the link has none of them.
+ * @param {URLSearchParams} query
+ * @param {Setup} otherwise  for the players, if the link only passes rules on
+ * @returns {Setup | null}
+ */
+function setupOfLink(query, otherwise) {
+  if (![...POSITION_PARAMETERS, ...RULES_PARAMETERS].some((key) => query.has(key))) return null;
+  if (sharesRules(query)) return withRulesOfLink(blankSetup(otherwise.players.map(({ name }) => name)), query);
+  const text = (/** @type {string} */ key) => query.get(key)?.trim() ?? "";
+  const list = (/** @type {string} */ key) => text(key).split(/[\s,]+/);
+  // Commas part the scores unless something else does.
+  const parted = text("scores").split(/\s*[;/]\s*|,?\s+/);
+  const scores = parted.length > 1 ? parted : text("scores").split(",");
+  const players = scores.map((score, place) => ({
+    ...blankEntrant(place ? "" : "You"),
+    score,
+    farkles: list("farkles")[place] ?? "",
+    onBoard: /^(y|yes|t|true|on|1)$/i.test(list("on_board")[place] ?? ""),
+  }));
+  if (!text("scores")) players.push(blankEntrant());
+  const seat = Number(text("mover")); // counted from 1
+  const starter = players[seat - 1] ? String((players.length + 1 - seat) % players.length) : "";
+  const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), kept: text("kept"), roll: text("roll") };
+  return withRulesOfLink({ ...blankSetup(), players, underWay: true, starter, ...turnSoFar }, query);
+}
+
+/**
+ * Write some rules as a link's parameters. They build on a preset, so the link outlasts whatever else the page offers.
+ * @param {RulesJson} rules
+ * @param {string} name
+ */
+function rulesQuery(rules, name) {
+  const presets = shippedRules().filter((named) => RULEBOOK.presets.includes(named));
+  const nearest = nearestRules(rules, presets);
+  const query = new URLSearchParams({ rules: nearest.name });
+  for (const change of nearest.changes) query.append("set", writtenChange(change));
+  if (name !== nearest.name) query.set("name", name);
+  return query;
+}
+
+/**
+ * Write a link's parameters, with the signs that need no escaping left readable.
+ * @param {URLSearchParams} query
+ */
+function queryText(query) {
+  return query.toString().replace(/%(2C|2F|3A|3D)/g, (escaped) => decodeURIComponent(escaped));
+}
+
+/**
+ * Write a position as a link's parameters.
+ * @param {TurnState} state
+ * @param {string} roll  as far as it has been tapped
+ * @param {RulesJson} json
+ * @param {string} rulesName
+ * @param {string[]} keeps  the `keep` of each hold of this turn
+ */
+function linkTo(state, roll, json, rulesName, keeps = []) {
+  const { rules, seats, mover, turn, hand, offer } = state;
+  const set = setOf(state);
+  const query = rulesQuery(json, rulesName);
+  query.set("scores", seats.map((seat) => seat.score).join());
+  if (rules.penalty) query.set("farkles", seats.map((seat) => seat.farkles).join());
+  if (rules.penalty && rules.opening) query.set("on_board", seats.map((seat) => (seat.onBoard ? "yes" : "no")).join());
+  if (seatMatters(rules)) query.set("mover", String(mover + 1));
+  if (offer) query.set("offer", `${offer.total}/${writtenHand(set, offer.hand)}`);
+  const kept = writtenKept(state, keeps);
+  if (kept) {
+    query.set("kept", kept);
+  } else if (turn) {
+    query.set("turn", String(turn));
+    query.set("dice", writtenHand(set, hand));
+  }
+  if (isMixed(set) ? isWhole(set, hand, roll) : roll) query.set("roll", writtenRoll(set, hand, roll));
+  return queryText(query);
+}

@@ -1,0 +1,86 @@
+// Draw the parts of the start screen that are for a match with loaded dice: the dice, the target, and recent opponents.
+/* exported matchFields, drawOwners, opponentsSection */
+"use strict";
+
+const OWN_WEIGHTS = "own weights"; // a value in a list of dice
+
+/**
+ * Say whose each set is.
+ * @param {Setup} setup
+ * @param {RulesJson} rules  the chosen ones
+ */
+function drawOwners(setup, rules) {
+  const sets = enteredSets(setup, rules);
+  document.querySelectorAll("#sets legend").forEach((legend, set) => {
+    const { owner } = sets[set];
+    if (owner === null) legend.textContent = "Everybody’s dice";
+    else if (setup.underWay && !setup.starter) legend.textContent = set ? "Second set" : "First set";
+    else legend.textContent = `Dice of ${entrantName(setup, owner)}`;
+  });
+}
+
+/**
+ * Draw the list from which one die is picked, and a field for its weights if it is not on the list.
+ * @param {string} id
+ * @param {string} label
+ * @param {string} typed
+ * @param {(typed: string, redraw: boolean) => void} enter
+ */
+function diePicker(id, label, typed, enter) {
+  const { catalogue } = RULEBOOK.dice;
+  const isListed = Object.hasOwn(catalogue, typed);
+  const option = (/** @type {string} */ value, /** @type {string} */ words) =>
+    html("option", { value, selected: value === (isListed ? typed : OWN_WEIGHTS) }, words);
+  const names = new Set(["ordinary", ...Object.keys(catalogue)]);
+  const options = [...[...names].map((name) => option(name, catalogue[name].title)), option(OWN_WEIGHTS, "Own weights…")];
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
+    enter(target.value === OWN_WEIGHTS ? dieLabel({ ...listedDie(typed), name: "" }) : target.value, true);
+  const list = html("select", { id: isListed ? id : `${id}-list`, "aria-label": label, change }, ...options);
+  if (isListed) return list;
+  const input = () => enter(inputById(id).value, false);
+  const plain = { placeholder: "6-0-1-1-6-4", autocomplete: "off", autocapitalize: "none" };
+  return html("div", {}, list, html("input", { id, "aria-label": `${label}: weights of the faces 1 to 6`, value: typed, input, ...plain }));
+}
+
+/**
+ * Draw the tick box for a match, and if it is ticked the dice and the target.
+ * @param {Setup} setup
+ * @param {RulesJson} rules  the chosen ones
+ * @param {SetupChanged} changed
+ */
+function matchFields(setup, rules, changed) {
+  const box = setupSwitch(setup, "isChanged", "change", "Loaded dice, or another target", changed);
+  if (!setup.isChanged) return [box];
+  const sets = enteredSets(setup, rules).map(({ dice, entries }, set) => {
+    const pickers = dice.map((typed, place) =>
+      diePicker(`die-${set}-${place}`, `Die ${place + 1}`, typed, (entered, redraw) => {
+        entries[place] = entered;
+        changed(redraw);
+      }),
+    );
+    return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers));
+  });
+  const target = setupField(setup, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) }, changed);
+  return [box, target, html("div", { id: "sets" }, ...sets)];
+}
+
+/**
+ * Draw a button for each recent opponent.
+ * @param {Setup} setup
+ * @param {SetupChanged} changed
+ */
+function opponentsSection(setup, changed) {
+  const buttons = recentOpponents().map((opponent) => {
+    const click = () => {
+      playAgainst(setup, opponent);
+      changed(true);
+    };
+    const { name, ownDice } = setup.players[1] ?? blankEntrant();
+    const isChosen = setup.isChanged && name === opponent.name && opponent.dice.every((die, place) => die === (ownDice[place] ?? "ordinary"));
+    const dice = loadedDiceInWords(opponent.dice.map((label) => ({ ...listedDie("ordinary"), name: label })));
+    const words = [html("b", {}, opponent.name || "No name"), html("small", {}, opponent.target ? `${dice} · to ${opponent.target}` : dice)];
+    return html("button", { type: "button", "aria-pressed": String(isChosen), click }, ...words);
+  });
+  if (!buttons.length) return "";
+  return html("section", { class: "card" }, html("h2", {}, "Play again against"), html("div", { id: "opponents" }, ...buttons));
+}

@@ -1,0 +1,41 @@
+// Read the setups that the page kept in format 1, which named its rules and did not hold them.
+/* exported newGameOfReleased, keepReleasedDraft */
+"use strict";
+
+/**
+ * Bring a setup of format 1 up to date. It had `sets`, the dice in use, with an empty name for an ordinary one.
+ * @param {any} old
+ * @returns {Setup}
+ */
+function setupOfReleased({ sets, ...old }) {
+  const players = old.players.map((/** @type {Entrant} */ entrant) => ({ ...entrant, ownDice: [] }));
+  const setup = { ...blankSetup(), ...old, players };
+  const dice = sets.map((/** @type {string[]} */ set) => set.map((name) => name.trim() || "ordinary"));
+  const first = old.underWay ? Number(old.starter) : 0;
+  if (old.isChanged && dice.length === 1) setup.sharedDice = dice[0];
+  if (old.isChanged && dice.length === 2) [0, 1].forEach((set) => (players[(first + set) % players.length].ownDice = dice[set]));
+  return setup;
+}
+
+/**
+ * Find where a game of format 1 began. Its rules are any known ones that have its digest, with its dice and target.
+ * @param {{rulesId: string, setup: any}} kept
+ * @returns {NewGame}
+ */
+function newGameOfReleased(kept) {
+  const setup = setupOfReleased(kept.setup);
+  const candidates = knownRules().flatMap((named) => [named.rules, matchRules({ ...setup, rules: named.name, unlisted: named }).json]);
+  const json = candidates.find((rules) => rules && rulesId(rules) === kept.rulesId);
+  if (!json) throw new Refusal(`This page no longer has that game’s rules, “${setup.rules}”. Enter them, and the game can go on.`);
+  const { game } = readSetup(setup, { json, faults: new Map() });
+  if (!game) throw new Refusal("The start of that game is damaged. Enter its scores to carry on.");
+  return game;
+}
+
+/**
+ * Put the half-entered form of format 1 back on the start screen.
+ * @param {any} old
+ */
+function keepReleasedDraft(old) {
+  writeStored("draft", setupOfReleased(old));
+}

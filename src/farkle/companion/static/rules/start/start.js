@@ -1,0 +1,94 @@
+// Open the start screen, by itself or from a link, and start the game that it describes.
+/* exported showStartScreen, followLink, hasDraft, dropDraft */
+"use strict";
+
+/** Goes up whenever the start screen is opened, changed or left, so that a check that ends late starts nothing. */
+let setupVersion = 0;
+
+/** Whether the start screen was left half filled in. */
+function hasDraft() {
+  return storedDraft() !== null;
+}
+
+/** Forget the start screen's entries, as the player leaves it. */
+function dropDraft() {
+  setupVersion++;
+  removeStored("draft");
+}
+
+/**
+ * Read a setup, and have the solver check any rules that did not come with the page.
+ * @param {Setup} setup
+ */
+async function checkedSetup(setup) {
+  const { game, faults } = readSetup(setup);
+  if (!game || shippedRules().some(({ rules }) => isSameJson(rules, game.rules))) return { game, faults };
+  const refused = await refusalOf(game.rules);
+  return refused ? { game: null, faults: faults.set(setup.isChanged ? "change" : "rules", refused) } : { game, faults };
+}
+
+/**
+ * Draw the start screen for some entries, and keep it up to date.
+ * @param {Setup} setup
+ * @param {(game: NewGame) => void} start
+ * @param {Faults} faults  to mark at once. Otherwise nothing is marked until Start is pressed.
+ */
+function openSetup(setup, start, faults = new Map()) {
+  let marksFaults = faults.size > 0;
+  let hasStarted = false;
+  /** @type {SetupChanged} */
+  function changed(redraw) {
+    setupVersion++;
+    if (redraw) drawSetup(setup, changed);
+    else drawWhatFollows(setup);
+    if (marksFaults) drawFaults(readSetup(setup).faults);
+    writeStored("draft", setup);
+  }
+  /** @param {Event} event */
+  async function submit(event) {
+    event.preventDefault();
+    const version = setupVersion;
+    const checked = await checkedSetup(setup);
+    if (hasStarted || version !== setupVersion) return;
+    marksFaults = true;
+    drawFaults(checked.faults);
+    if (!checked.game) return showFirstFault();
+    hasStarted = true;
+    rememberOpponent(setup);
+    dropDraft();
+    start(checked.game);
+  }
+
+  setupVersion++;
+  byId("start-screen").replaceChildren(html("form", { id: "setup", novalidate: true, submit }));
+  drawSetup(setup, changed);
+  drawFaults(faults);
+  showFirstFault();
+  if (setup.form?.isOpen) showRulesForm(setup, setup.form, changed);
+}
+
+/**
+ * Show the start screen: as it was left, or else with the players and the rules of the last game.
+ * @param {{last: Parameters<typeof nextSetup>[0], start: (game: NewGame) => void}} given
+ */
+function showStartScreen({ last, start }) {
+  openSetup(storedDraft() ?? nextSetup(last), start);
+}
+
+/**
+ * Follow a link, and say whether it was one. A position starts a game; rules, or any fault, lead to the start screen.
+ * @param {URLSearchParams} query
+ * @param {(game: NewGame) => void} start
+ */
+function followLink(query, start) {
+  const setup = setupOfLink(query, storedDraft() ?? blankSetup());
+  if (!setup) return false;
+  const version = ++setupVersion;
+  checkedSetup(setup).then(({ game, faults }) => {
+    if (version !== setupVersion) return;
+    if (game && !sharesRules(query)) return start({ ...game, isLink: true });
+    writeStored("draft", setup);
+    openSetup(setup, start, faults);
+  });
+  return true;
+}

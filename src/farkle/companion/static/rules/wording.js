@@ -1,0 +1,144 @@
+// Put rules into plain words: the sentences of text/rules.py, and a player's name for each key.
+/* exported describeRules, describeMatch, ruleLabel */
+"use strict";
+
+/** @type {Record<string, string>} What the rules form calls each key, and each thing that cannot be combined. */
+const RULE_LABELS = {
+  target: "Play to",
+  ending: "How does the game end?",
+  dice: "Number of dice",
+  dice_sets: "Loaded or wild dice",
+  opening: "Needed to get on the board",
+  min_bank: "Needed to bank any turn",
+  bank_with_dice: "Dice left when you stop",
+  must_catch_up: "In the last round you must roll until you catch the leader",
+  roll_hot_dice: "When every die has scored (hot dice), you must roll again",
+  split_sets: "You may keep just three of four alike",
+  must_hold_all: "Every die that scores must be set aside",
+  extend_sets: "A later die can add to three of a kind",
+  two_fives: "Two 5s may count as a 1, with one rolled again",
+  wild_jokers: "A joker is any face, even alone",
+  last_die_tries: "Tries for a last die",
+  confirm: "Some combinations must be confirmed by rolling on",
+  "confirm.after": "Which ones?",
+  "confirm.points": "Points still to score",
+  secure_straight: "1-2-3-4-5-6 is banked at once, safe from a farkle",
+  piggyback: "The next player may take over your points and dice (piggybacking)",
+  head_starts: "A player may get a head start",
+  penalty: "Farkles in a row cost points",
+  "penalty.farkles": "How many in a row",
+  "penalty.points": "Points lost",
+  "penalty.floor": "Lowest score",
+  score_cap: "Scores stop growing at",
+  "dice_sets that differ": "Each player has other dice",
+  "dice_sets that have a joker": "A die has a joker",
+  "ending: exact-target": "The target must be hit exactly",
+  "split_sets: no": "Dice that are alike are kept all or none",
+};
+
+/**
+ * Give a player's name for a key, such as "scoring.straight". An unknown one stays as it is.
+ * @param {string} path
+ */
+function ruleLabel(path) {
+  if (path.startsWith("scoring.") && ruleKey(path)) return RULEBOOK.wording.combinations[path.slice("scoring.".length)];
+  return Object.hasOwn(RULE_LABELS, path) ? RULE_LABELS[path] : path;
+}
+
+/** @param {RulesJson} rules */
+function hasJoker(rules) {
+  return (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
+}
+
+/**
+ * List what a sentence can name, as `_facts` in text/rules.py does.
+ * @param {RulesJson} rules
+ */
+function factsOfRules(rules) {
+  const { combinations, diceInWords } = RULEBOOK.wording;
+  const facts = { ...rules };
+  for (const section of ["penalty", "confirm"]) {
+    for (const [key, value] of Object.entries(rules[section] ?? {})) facts[`${section}_${key}`] = value;
+  }
+  [facts.first_set, facts.second_set] = (rules.dice_sets ?? []).map((/** @type {DieJson[]} */ set) => set.map(dieLabel).join(", "));
+  facts.all_dice = diceInWords[rules.dice];
+  facts.has_joker = hasJoker(rules);
+  facts.limits_dice_left = rules.bank_with_dice !== null;
+  facts.to_confirm = rules.confirm?.after.map((/** @type {string} */ key) => combinations[key].toLowerCase()).join(" or ");
+  return facts;
+}
+
+/**
+ * Put facts in the place of their names in braces.
+ * @param {string} words
+ * @param {Record<string, any>} facts
+ */
+function withFacts(words, facts) {
+  return words.replace(/\{(\w+)\}/g, (_, name) => (typeof facts[name] === "number" ? inPoints(facts[name]) : facts[name]));
+}
+
+/**
+ * Say what a combination is worth.
+ * @param {number | string | (number | string)[]} worth
+ * @returns {string}
+ */
+function worthInWords(worth) {
+  if (typeof worth === "string") return RULEBOOK.wording.phrases.win;
+  if (typeof worth === "number") return inPoints(worth);
+  if (new Set(worth).size === 1) return worthInWords(worth[0]);
+  return worth.map((each, place) => `${place + 1}s ${worthInWords(each)}`).join(", ");
+}
+
+/**
+ * Whether some rules have enough dice for a key of `scoring`.
+ * @param {string} key
+ * @param {number} dice
+ */
+function canBeRolled(key, dice) {
+  return dice === RULEBOOK.keys.dice.most || !RULEBOOK.wording.takesSix.includes(key);
+}
+
+/**
+ * Say some rules as `farkle rules show` does.
+ * @param {RulesJson} rules
+ */
+function describeRules(rules) {
+  const { sentences, combinations, phrases } = RULEBOOK.wording;
+  const facts = factsOfRules(rules);
+  const holds = (/** @type {string} */ condition) => {
+    const [name, value] = condition.split("=");
+    return value ? String(facts[name]) === value : Boolean(facts[name]);
+  };
+  const said = sentences.filter(({ when, unless }) => when.every(holds) && !unless.some(holds));
+
+  /** @type {[string, string][]} */
+  const scoring = [];
+  const { custom, ...named } = rules.scoring;
+  for (const [key, worth] of Object.entries(named)) {
+    const name = key === "nothing" ? capitalised(withFacts(phrases.nothing, facts)) : combinations[key];
+    if (worth && canBeRolled(key, rules.dice)) scoring.push([name, worthInWords(worth)]);
+  }
+  for (const pattern of Object.keys(custom ?? {}).sort()) {
+    const name = withFacts(/^\d+$/.test(pattern) ? phrases.faces : phrases.letters, { pattern: [...pattern].join("-") });
+    if (pattern.length <= rules.dice) scoring.push([name, worthInWords(custom[pattern])]);
+  }
+  return { sentences: said.map(({ words }) => withFacts(words, facts)), scoring };
+}
+
+/**
+ * Name a set's loaded dice, such as "odd:2, pie".
+ * @param {DieJson[]} set
+ */
+function loadedDiceInWords(set) {
+  return writtenDiceSets([set.filter(({ name }) => name !== "ordinary")]).replaceAll(",", ", ") || "ordinary dice";
+}
+
+/**
+ * Say in a line what tells a game from others under rules of the same name: its target, and who had which dice.
+ * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number}} game
+ */
+function describeMatch({ rules, rulesName, names, starter = 0 }) {
+  const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? []).map(loadedDiceInWords);
+  const owned = sets.map((words, set) => (sets.length > 1 ? `${names[(starter + set) % names.length]}: ${words}` : words));
+  return [`${rulesName} to ${inPoints(rules.target)}`, ...owned].join(" · ");
+}
