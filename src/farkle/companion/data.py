@@ -1,47 +1,50 @@
-"""Write what the page needs to know of some rules, and of their two-player table, as scripts.
+"""Write the scripts that hand the page its solver, and any two-player table that is solved already.
 
-They are scripts because a page that is opened from a file may not fetch. static/data.js describes each field.
+They are scripts because a page that is opened from a file may neither fetch nor start a worker from a file.
+.ci/js/solver-data.d.ts describes the names that they define.
 """
 
 import json
 from base64 import b64encode
+from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
+from itertools import product
+from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-from farkle.advice.estimate import REACH_STEPS, finishing_chances, last_turn_chances, pair_chances
-from farkle.companion.hands import Json, dice_set_as_json, hands_as_json, scores_as_json
+from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
-from farkle.kernels.game import (
-    MAX_SCORE,
-    MAX_SEATS,
-    STEP,
-    Rules,
-    ending_of,
-    every_graph,
-    first_step,
-    lift_points,
-    lifts_followed,
-    turn_graph,
-)
+from farkle.kernels.compile.webassembly import WEB_LANES, web_pass
+from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
+from farkle.kernels.game.dice import ORDINARY
+from farkle.kernels.game.explore import MAX_STATES
+from farkle.kernels.game.horizons import MAX_TURN_STEPS
+from farkle.kernels.game.scoring import _PATTERNS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
-from farkle.kernels.turn import Chances
-from farkle.kernels.turn.offers import last_turn_offers, totals_that_differ
-from farkle.pipeline.dice_names import written_dice_sets
 from farkle.pipeline.store import StoredTable
-from farkle.text.rules import scoring_table, sentences
 
-_NOT_ON_THE_PAGE = ("extend_sets", "confirm", "two_fives", "last_die_tries", "bank_with_dice")
+SOLVER_SCRIPT = "solver-data.js"
 
+_WORKER = Path(__file__).with_name("static") / "solver" / "worker"
 
-def unsupported(rules: Rules) -> str | None:
-    """Say why the page cannot play by some rules, if it cannot."""
-    keys = [key for key in _NOT_ON_THE_PAGE if getattr(rules, key) != Rules.model_fields[key].default]
-    return (
-        f"the companion cannot play by {' or '.join(keys)} yet; `farkle advise` and `farkle play` can" if keys else None
-    )
+_LIMITS = {
+    "step": STEP,
+    "noCap": NEVER * STEP,
+    "ordinaryDie": ORDINARY.model_dump(),
+    "patterns": _PATTERNS,
+    "maxSeats": MAX_SEATS,
+    "maxTurn": MAX_TURN,
+    "maxPlayers": MAX_PLAYERS,
+    "maxStates": MAX_STATES,
+    "maxTurnSteps": MAX_TURN_STEPS,
+    "reachSteps": REACH_STEPS,
+    "finalRoundError": FINAL_ROUND_ERROR,
+    "leastChance": LEAST_CHANCE,
+    "edgeUnit": EDGE_UNIT,
+    "lanes": WEB_LANES,
+}
 
 
 def rules_id(rules: Rules) -> str:
@@ -49,84 +52,45 @@ def rules_id(rules: Rules) -> str:
     return sha256(json.dumps(rules.model_dump(exclude_defaults=True), sort_keys=True).encode()).hexdigest()[:12]
 
 
-def offer_script(offered: dict[str, Rules], server_tables: dict[Rules, list[int]] | None = None) -> str:
-    """Write the script that lists the rules on offer, with all that keeping score takes.
-
-    `server_tables` has the numbers of players for which the page is to ask a server; it is None in an export.
-    """
-    listed = [rules_as_json(name, rules, (server_tables or {}).get(rules, [])) for name, rules in offered.items()]
-    limits = {"maxSeats": MAX_SEATS, "maxScore": MAX_SCORE, "maxTurn": MAX_TURN}
-    return f"const OFFER = {_compact({'served': server_tables is not None, **limits, 'rules': listed})};\n"
+def solver_script(with_tables: Iterable[Rules] = (), *, served: bool = False) -> str:
+    """Write the script that has the workers' source, and says which rules have a `table_script`."""
+    site = {"served": served, "tables": list(map(rules_id, with_tables))}
+    return _constant("LIMITS", _LIMITS) + _constant("SITE", site) + _constant("WORKER_SOURCE", worker_source())
 
 
-def rules_as_json(name: str, rules: Rules, server_tables: list[int], *, is_changed: bool = False) -> Json:
-    """Describe some rules to the page. With `is_changed`, they are the named ones with other dice or another target."""
-    return {"name": name, "isChanged": is_changed, "serverTables": server_tables, **_described(rules)}
+def worker_source() -> str:
+    """Join the limits, the compiled passes and the scripts that worker/load.txt lists into one script."""
+    lines = (_WORKER / "load.txt").read_text("utf-8").splitlines()
+    names = filter(None, (line.partition("#")[0].strip() for line in lines))
+    scripts = [(_WORKER / name).read_text("utf-8") for name in names]
+    return "".join(['"use strict";\n', _constant("LIMITS", _LIMITS), _constant("PASSES", _passes()), *scripts])
 
 
 def table_script(table: StoredTable) -> str:
-    """Write the script that hands the page a two-player table, with all that advice takes."""
-    layout = table.layout
+    """Write the script that hands the page a two-player table. It is in double precision, whatever the table's."""
+    rules = table.layout.rules
     content = {
-        "id": rules_id(layout.rules),
-        "hands": list(map(hands_as_json, every_graph(layout.rules))),
-        "straightsFollowed": lifts_followed(layout.rules),
-        "scores": layout.lattice.scores.tolist(),
-        "pairs": _packed(pair_chances(table)),
-        "finishing": finishing_chances(table).ravel().tolist(),
-        "lastTurn": _packed(last_turn_chances(table) if layout.final_depths else np.empty((0, 0, 0))),
-        "lastTurnIsShifted": not layout.final_grid.leads.capped,
-        "offers": _offers_as_json(table) if layout.rules.piggyback else None,
-        "safeLead": layout.safe_lead,
-        "reachSteps": REACH_STEPS,
-        "finalRoundError": FINAL_ROUND_ERROR,
-        "leastChance": LEAST_CHANCE,
+        "id": rules_id(rules),
+        "pairs": b64encode(pair_chances(table).astype("<f8").tobytes()).decode(),
+        "edges": packed_offers(table) if rules.piggyback else None,
     }
     return f"receiveTable({_compact(content)});\n"
 
 
-def _offers_as_json(table: StoredTable) -> Json:
-    rules = table.layout.rules
-    return {
-        "edges": packed_offers(table),
-        "unit": EDGE_UNIT,
-        "lastTurn": _packed(last_turn_offers(turn_graph(rules), True)),
-        "lastTurnAtCap": _packed(last_turn_offers(turn_graph(rules), False)),
-        "totals": totals_that_differ(rules, 0),
-    }
-
-
-def _compact(content: Json) -> str:
-    return json.dumps(content, separators=(",", ":"))
-
-
-def _packed(chances: Chances) -> Json:
-    """Pack an array in double precision: in single, one less a near certainty would be noise."""
-    return {"shape": chances.shape, "base64": b64encode(chances.astype("<f8").tobytes()).decode()}
-
-
 @cache
-def _described(rules: Rules) -> Json:
-    ending = ending_of(rules)
+def _passes() -> dict[str, str]:
+    """Compile each form of the pass, and name it by its seats, whether it has a limit and whether it has offers."""
     return {
-        "id": rules_id(rules),
-        "sentences": list(sentences(rules)),
-        "scoring": list(scoring_table(rules).items()),
-        "step": STEP,
-        "dice": rules.dice,
-        "sets": list(map(dice_set_as_json, rules.by_dice_set)),
-        "diceSets": written_dice_sets(rules.dice_sets) or "ordinary",
-        "target": rules.target,
-        "hasFinalRound": ending.has_final_round,
-        "equalTurns": ending.equal_turns,
-        "exactTarget": ending.is_exact,
-        "piggyback": rules.piggyback,
-        "cap": rules.cap,
-        "opening": rules.opening,
-        "minBank": rules.min_bank,
-        "mustCatchUp": rules.must_catch_up,
-        "penalty": rules.penalty.model_dump() if rules.penalty else None,
-        "straight": lift_points(rules),
-        "leastScore": first_step(rules) * STEP,
-        **scores_as_json(rules),
+        f"{seats} {has_limit} {by_state}".lower(): b64encode(
+            web_pass(seats, has_limit=has_limit, bank_by_state=by_state)
+        ).decode()
+        for seats, has_limit, by_state in product((1, 2), (False, True), (False, True))
     }
+
+
+def _constant(name: str, content: Any) -> str:
+    return f"const {name} = {_compact(content)};\n"
+
+
+def _compact(content: Any) -> str:
+    return json.dumps(content, separators=(",", ":"))

@@ -1,7 +1,7 @@
 """Round and pack a piggyback table's offers, which are too many for a page as they stand.
 
 An offer is kept as its *edge*: by how much taking it raises the logarithm of the taker's odds, or 0 if starting
-afresh is better. Rounding that moves a chance by at most an eighth of `EDGE_UNIT`. static/offers.js unpacks them.
+afresh is better. Rounding that moves a chance by at most an eighth of `EDGE_UNIT`. worker/table.js unpacks them.
 """
 
 import zlib

@@ -6,7 +6,7 @@ from base64 import b64encode
 from hashlib import sha256
 from pathlib import Path
 
-from farkle.companion.data import offer_script, rules_id, table_script
+from farkle.companion.data import SOLVER_SCRIPT, rules_id, solver_script, table_script
 from farkle.companion.rulebook import rulebook_script
 from farkle.pipeline.store import StoredTable
 
@@ -60,7 +60,7 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
         if file.name.endswith(_ASSET_KINDS) and file.name != SERVICE_WORKER
     }
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
-    assets["offer.js"] = offer_script({name: table.layout.rules for name, table in tables.items()}).encode()
+    assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in tables.values()).encode()
     assets["rulebook.js"] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
     for table in tables.values():
         assets[f"tables/{rules_id(table.layout.rules)}.js"] = table_script(table).encode()

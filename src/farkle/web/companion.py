@@ -1,31 +1,74 @@
-"""Serve the companion page, with the server's rules and tables."""
+"""Serve the companion page, with the server's rules and tables.
+
+The page names rules only by their digest, so a server that was started again with others can never answer for them.
+"""
 
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Response
-from fastapi.responses import HTMLResponse, JSONResponse
+from fastapi import FastAPI, HTTPException, Response
+from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
+from pydantic import Field
 
-from farkle.companion.data import offer_script, rules_as_json, rules_id, table_script, unsupported
+from farkle.advice.moves import advise, odds
+from farkle.companion.data import SOLVER_SCRIPT, rules_id, solver_script, table_script
+from farkle.companion.rulebook import rulebook_script
 from farkle.companion.site import ASSETS, manifest, page
+from farkle.game.checks import checked
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Rules
+from farkle.kernels.game import MAX_DICE, MAX_PLAYERS, Memory, Seat
+from farkle.kernels.game.explore import State
+from farkle.pipeline.store import StoredTable
 from farkle.service.catalog import Catalog
-from farkle.web.schemas import RulesChoice, RulesQuery
+from farkle.web.schemas import Request
 
 _PAGE = "advisor.html"
 _SCRIPT = "text/javascript"
 
 
-def _better_tables(catalog: Catalog, rules: Rules) -> list[int]:
-    """List the numbers of players for which the server is exact and the page is not. Its offers are rounded."""
-    found = [2] if rules.piggyback else []
-    for players in range(3, rules.most_players + 1):
-        with suppress(FarkleError, OSError):  # the page can do without a table that is out of reach
-            if catalog.table(rules, players):
-                found.append(players)
-    return found
+class PageQuestion(Request):
+    """A turn as the page has it. The fields are those of `TurnState`, and the roll is in marks."""
+
+    seats: Annotated[tuple[Seat, ...], Field(min_length=3, max_length=MAX_PLAYERS)]
+    mover: int
+    turn: int
+    hand: int
+    memory: Memory
+    misses: int
+    roll: Annotated[tuple[int, ...], Field(max_length=MAX_DICE)]
+
+
+def _table(catalog: Catalog, digest: str, players: int) -> StoredTable | None:
+    """Open the table of the rules on offer that have this digest, if it is solved and within reach."""
+    for rules in catalog.offered.values():
+        if rules_id(rules) == digest and players <= rules.most_players:
+            with suppress(FarkleError, OSError):  # the page can do without it
+                return catalog.table(rules, players)
+    return None
+
+
+def _answer(table: StoredTable, asked: PageQuestion) -> dict[str, Any]:
+    """Give each seat's chance and the ranked moves, as static/solver/server.js reads them."""
+    rules = table.layout.rules
+    state = TurnState(
+        rules, asked.seats, asked.turn, asked.hand, mover=asked.mover, memory=asked.memory, misses=asked.misses
+    )
+    is_seat = 0 <= state.mover < rules.movers(len(state.seats))
+    if not is_seat or State(state.hand, state.memory) not in state.graph.states:
+        raise FarkleError("no turn under these rules has that mover, hand and memory")
+    if state.misses < 0 or state.tries_left < 1:
+        raise FarkleError("these dice do not have that many tries", field="misses")
+    if not asked.roll:
+        return {"chances": odds(table, checked(state)), "moves": []}
+    advice = advise(table, checked(state), asked.roll)
+    moves = [
+        {"marks": move.hold.faces, "then": move.then, "turn": move.turn}
+        | {"win": move.win, "share": move.share, "risk": move.farkle_risk}
+        for move in advice.moves
+    ]
+    return {"chances": advice.moves[0].chances if moves else advice.on_next_try or advice.after_farkle, "moves": moves}
 
 
 def add_companion(app: FastAPI, catalog: Catalog) -> None:
@@ -39,26 +82,24 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
     def companion_manifest() -> Response:
         return Response(manifest(_PAGE), media_type="application/manifest+json")
 
-    @app.get(f"/{ASSETS}/offer.js", include_in_schema=False)
-    def companion_offer() -> Response:
-        offered = {name: rules for name, rules in catalog.offered.items() if not unsupported(rules)}
-        tables = {rules: _better_tables(catalog, rules) for rules in offered.values()}
-        return Response(offer_script(offered, tables), media_type=_SCRIPT)
+    @app.get(f"/{ASSETS}/rulebook.js", include_in_schema=False)
+    def companion_rulebook() -> Response:
+        return Response(rulebook_script(catalog.offered), media_type=_SCRIPT)
 
-    @app.post(f"/{ASSETS}/rules", include_in_schema=False)
-    def companion_rules(wanted: RulesChoice) -> Response:
-        name = catalog.name_of(catalog.rules_named(wanted.rules))
-        rules = catalog.rules_chosen(name, wanted.dice_sets, wanted.target)
-        catalog.require_solvable(rules)
-        return JSONResponse(rules_as_json(name, rules, _better_tables(catalog, rules), is_changed=True))
+    @app.get(f"/{ASSETS}/{SOLVER_SCRIPT}", include_in_schema=False)
+    def companion_solver() -> Response:
+        with_tables = [rules for rules in catalog.offered.values() if _table(catalog, rules_id(rules), 2)]
+        return Response(solver_script(with_tables, served=True), media_type=_SCRIPT)
 
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)
-    def companion_table(digest: str, wanted: Annotated[RulesQuery, Query()]) -> Response:
-        rules = catalog.rules_chosen(wanted.rules, wanted.dice_sets, wanted.target)
-        if rules_id(rules) != digest:
-            raise HTTPException(404, "no such rules are on offer")
-        if not (table := catalog.table(rules, 2)):
-            raise HTTPException(503, "this table is not ready; POST /api/prepare gets it ready")
+    def companion_table(digest: str) -> Response:
+        if not (table := _table(catalog, digest, 2)):
+            raise HTTPException(404, "the server has no table of these rules")
         return Response(table_script(table), media_type=_SCRIPT)
+
+    @app.post(f"/{ASSETS}/advice/{{digest}}", include_in_schema=False)
+    def companion_advice(digest: str, asked: PageQuestion) -> dict[str, Any] | None:
+        table = _table(catalog, digest, len(asked.seats))
+        return _answer(table, asked) if table else None
 
     app.mount(f"/{ASSETS}", StaticFiles(packages=[("farkle.companion", "static")]))

@@ -12,8 +12,12 @@ from farkle.web.addresses import is_loopback
 
 MAX_BODY = 10_000  # bytes
 
+# The companion solves in workers that it starts from a blob, and they compile WebAssembly.
+_SCRIPTS = "script-src 'self' 'wasm-unsafe-eval'; worker-src 'self' blob:"
+_POLICY = f"default-src 'self'; {_SCRIPTS}; base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+
 _HEADERS = {
-    "content-security-policy": "default-src 'self'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'",
+    "content-security-policy": _POLICY,
     "x-content-type-options": "nosniff",
     "referrer-policy": "same-origin",
     "cache-control": "no-cache",

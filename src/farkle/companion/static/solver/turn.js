@@ -1,6 +1,6 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
-/* exported seatMatters, afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, farkleRisk */
+/* exported seatMatters, afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, triesLeft */
 "use strict";
 
 /** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
@@ -14,6 +14,8 @@
  * @property {number} mover  the mover's seat where `seatMatters`, counted from `Game.starter`; else always 0
  * @property {number} turn  the points set aside
  * @property {number} hand  that is rolled next
+ * @property {Memory} memory
+ * @property {number} misses  tries that this hand has had, and scored nothing with
  * @property {Offer | null} offer  that the mover has yet to take or leave
  */
 
@@ -25,6 +27,22 @@
  * @property {Then} then
  * @property {number} turn  the turn total with the hold
  * @property {boolean} winsAtOnce
+ */
+
+/** @typedef {number[]} Chances  Each seat's chance of winning, the mover's first. */
+
+/**
+ * @typedef {Move & {win: number, share: number, risk: number}} RankedMove  `share` is how often perfect play makes
+ *   it, and `risk` is the chance that the roll after it is a farkle.
+ */
+
+/**
+ * @typedef {object} Answer
+ * @property {Chances} chances  before the roll, with the best reply to any offer; or given the roll, after its best
+ *   move, its farkle or its miss
+ * @property {RankedMove[]} moves  best first; before the roll, only the replies to an offer; none if nothing scores
+ * @property {boolean} exact  if not, the chances are estimates
+ * @property {boolean} provisional  they come from a rough table, which serves until the true one is solved
  */
 
 /**
@@ -96,19 +114,17 @@ function toHit(rules, seat) {
  * @param {string} roll  a whole one
  */
 function holdsOf(state, roll) {
-  const { rules, seats, turn, hand } = state;
-  return scoringHolds(rules, setOf(state), hand, roll).filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
+  const { rules, seats, turn, hand, memory } = state;
+  const scoring = scoringHolds(rules, setOf(state), hand, roll, memory);
+  return scoring.filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
 }
 
 /**
- * Find the chance that the roll after a move is a farkle, counting those that can only pass an exact target.
+ * Count how often the hand may still be rolled if it scores nothing, the coming roll included.
  * @param {TurnState} state
- * @param {Move} move
  */
-function farkleRisk(state, { hold, turn }) {
-  const { farkle, poorestHolds } = setOf(state).hands[hold.hand - 1];
-  const room = Math.max(toHit(state.rules, state.seats[0]) - turn, 0);
-  return poorestHolds.filter(([points]) => points > room).reduce((sum, [, chance]) => sum + chance, farkle);
+function triesLeft(state) {
+  return tries(state.rules, sizeOf(setOf(state), state.hand)) - state.misses;
 }
 
 /**
@@ -209,8 +225,7 @@ function obstacle(state, hold, then) {
   const { seat, total, wins } = withHold(state, hold);
   if (wins) return then === "roll" ? "These dice win the game, so there is nothing more to roll." : null;
   if (then === "roll") return null;
-  if (hold.hand > setOf(state).bankable) return "Hot dice must be rolled.";
-  return shortfall(state, seat, total, hold.secure);
+  return obstacleToBank(state.rules, sizeOf(setOf(state), hold.hand), hold.memory) ?? shortfall(state, seat, total, hold.secure);
 }
 
 /**
@@ -239,7 +254,7 @@ function legalMoves(state, roll) {
  */
 function repliesTo(set, offer) {
   return [{ total: 0, hand: set.hands.length }, offer].map(({ total, hand }) => ({
-    hold: { keep: "", marks: [], points: total, hand, secure: false, wins: false },
+    hold: { keep: "", marks: [], points: total, hand, memory: BLANK, secure: false, wins: false },
     then: "roll",
     turn: total,
     winsAtOnce: false,

@@ -6,31 +6,28 @@
 /** @typedef {(earlier: number, later: number) => number} EarlierWins  The chance of a pair's seat that moves first. */
 
 /**
- * Find a seat's place in `Table.scores`.
+ * Estimate a player's chance of ending the game in their next turn: [`pairIndex`].
+ * It is their chance as the mover against the most dangerous opponent, who seldom lets them have another turn.
  * @param {Table} table
- * @param {Seat} seat
+ * @param {Rules} rules
  */
-function scoreIndex({ scores }, seat) {
-  return seat.onBoard ? scores.lastIndexOf(seat.score) : 0;
-}
-
-/**
- * Number a seat's score and farkle count, as one index along either player's axes of `Table.pairs`.
- * @param {Table} table
- * @param {Seat} seat
- */
-function pairIndex(table, seat) {
-  return scoreIndex(table, seat) * table.pairs.shape[2] + seat.farkles;
+function finishingChances(table, rules) {
+  return remembered(table, "finishing", () => {
+    const { side } = latticeOf(rules);
+    if ((rules.hasFinalRound && !rules.equalTurns) || rules.sets.length > 1) return new Float64Array(side);
+    const pairs = table.pairs.subarray(-side * side); // under equal turns it is the second seat that wins by reaching the target
+    return new Float64Array(side).map((_, own) => Math.min(1 - LIMITS.leastChance, ...pairs.subarray(own * side, (own + 1) * side)));
+  });
 }
 
 /**
  * Estimate the chances of the first so many seats, by taking the odds against each to be the sum of those in its pairs.
- * @param {Table} table
  * @param {number} seats
  * @param {EarlierWins} earlierWins
  * @returns {Chances}
  */
-function byAddingOdds({ leastChance }, seats, earlierWins) {
+function byAddingOdds(seats, earlierWins) {
+  const { leastChance } = LIMITS;
   const against = Array.from({ length: seats }, () => 0);
   for (let earlier = 0; earlier < seats; earlier++) {
     for (let later = earlier + 1; later < seats; later++) {
@@ -47,19 +44,18 @@ function byAddingOdds({ leastChance }, seats, earlierWins) {
 /**
  * Estimate each seat's chance. A seat wins in the next lap if it finishes and all before it fail to.
  * If every seat fails, the odds are added.
- * @param {Table} table
  * @param {EarlierWins} earlierWins
  * @param {number[]} finishing  [seat]: the chance that it wins in its next turn if it gets one
  * @returns {Chances}
  */
-function chancesFromPairs(table, earlierWins, finishing) {
+function chancesFromPairs(earlierWins, finishing) {
   let allFailed = 1;
   const inNextLap = [];
   for (const chance of finishing) {
     inNextLap.push(allFailed * chance);
     allFailed *= 1 - chance;
   }
-  const afterwards = byAddingOdds(table, finishing.length, (earlier, later) => {
+  const afterwards = byAddingOdds(finishing.length, (earlier, later) => {
     const bothFailed = (1 - finishing[earlier]) * (1 - finishing[later]);
     return (earlierWins(earlier, later) - finishing[earlier]) / bothFailed;
   });
@@ -68,16 +64,15 @@ function chancesFromPairs(table, earlierWins, finishing) {
 
 /**
  * Estimate each seat's chance where the game stops at the end of the round in which the target is reached.
- * @param {Table} table
  * @param {EarlierWins} earlierWins
  * @param {number[]} finishing  [seat]: the chance that it reaches the target in its next turn
  * @param {number} inRound  how many seats are still to play in this round
  * @returns {Chances}
  */
-function chancesUnderEqualTurns(table, earlierWins, finishing, inRound) {
+function chancesUnderEqualTurns(earlierWins, finishing, inRound) {
   const allFailed = finishing.slice(0, inRound).reduce((failed, chance) => failed * (1 - chance), 1);
-  const inThisRound = byAddingOdds(table, inRound, earlierWins);
-  const afterwards = byAddingOdds(table, finishing.length, (earlier, later) => {
+  const inThisRound = byAddingOdds(inRound, earlierWins);
+  const afterwards = byAddingOdds(finishing.length, (earlier, later) => {
     const winsNow = earlier < inRound && later >= inRound ? finishing[earlier] : 0;
     return (earlierWins(earlier, later) - winsNow) / (1 - winsNow);
   });
@@ -91,21 +86,21 @@ function chancesUnderEqualTurns(table, earlierWins, finishing, inRound) {
  * @returns {(mover: Seat) => Chances}
  */
 function estimateAfter(table, { rules, seats, mover }) {
-  const { shape, values } = table.pairs;
-  const side = shape[1] * shape[2];
-  const opponents = seats.slice(1).map((seat) => pairIndex(table, seat));
+  const { side } = latticeOf(rules);
+  const byScore = finishingChances(table, rules);
+  const opponents = seats.slice(1).map((seat) => pairIndex(rules, seat));
   const inRound = seats.length - ((mover + 1) % seats.length);
   return (seat) => {
-    const indices = [...opponents, pairIndex(table, seat)]; // every opponent now moves before the mover
+    const indices = [...opponents, pairIndex(rules, seat)]; // every opponent now moves before the mover
     /** @type {EarlierWins} */
     const earlierWins = (earlier, later) => {
       const hasSecondSeat = seatMatters(rules) && earlier < inRound && later >= inRound;
-      return values[(Number(hasSecondSeat) * side + indices[earlier]) * side + indices[later]];
+      return table.pairs[(Number(hasSecondSeat) * side + indices[earlier]) * side + indices[later]];
     };
-    const finishing = indices.map((index) => table.finishing[index]);
+    const finishing = indices.map((index) => byScore[index]);
     const chances = rules.equalTurns
-      ? chancesUnderEqualTurns(table, earlierWins, finishing, inRound)
-      : chancesFromPairs(table, earlierWins, finishing);
+      ? chancesUnderEqualTurns(earlierWins, finishing, inRound)
+      : chancesFromPairs(earlierWins, finishing);
     return [chances[opponents.length], ...chances.slice(0, -1)];
   };
 }

@@ -1,2 +1,0 @@
-// Written by companion/data.py.
-declare const OFFER: Offering;

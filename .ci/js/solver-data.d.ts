@@ -1,0 +1,31 @@
+// What companion/data.py writes, and what the page and its workers tell each other.
+declare const LIMITS: {
+  step: number;
+  noCap: number;
+  ordinaryDie: { name: string; weights: number[]; joker: boolean };
+  /** The keys of `scoring` that have one value, as the patterns of `custom` would give them. */
+  patterns: Record<string, string>;
+  maxSeats: number;
+  maxTurn: number;
+  maxPlayers: number;
+  maxStates: number;
+  maxTurnSteps: number;
+  reachSteps: number;
+  finalRoundError: number;
+  leastChance: number;
+  edgeUnit: number;
+  lanes: number;
+};
+
+/** In the page: whether `farkle serve` is behind it, and the ids of the rules that come with a table. */
+declare const SITE: { served: boolean; tables: string[] };
+declare const WORKER_SOURCE: string;
+
+/** In a worker: each form of the compiled pass, in base64. */
+declare const PASSES: Record<string, string>;
+
+/** A table that Python solved. `pairs` is doubles in base64, and `edges` is as offers.py packs them. */
+type SentTable = { id: string; pairs: string; edges: string[][] | null };
+
+/** How much of a solve is done, and once, its rough table. */
+type SolveNews = { share: number; rough?: Blob };

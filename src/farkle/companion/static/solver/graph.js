@@ -1,0 +1,301 @@
+// One turn as a graph of states, found by calling `step` for every roll that there can be. The solver and the advice
+// see the rules inside a turn only through it. This follows explore.py and turn_graph.py in kernels/game.
+//
+// States are numbered from 1 by how many dice they have, and the start state is the last. An *option* is what a hold
+// leads to: it is packed as the steps gained x PER_GAIN + the next state, or LIFTED or WON in place of that state.
+/* exported stateNumber, leastTurn, memoriesAt, couldBank */
+"use strict";
+
+/** @typedef {{options: number[], chance: number}} Choice  The rolls that have these options, ascending; none is a farkle. */
+
+/**
+ * @typedef {object} Graph
+ * @property {DiceSet} set
+ * @property {{hand: number, memory: Memory}[]} states  [state - 1]
+ * @property {Choice[][]} choices  [state - 1]
+ * @property {boolean[]} bankable  [state - 1]
+ * @property {number[][]} options  [state - 1]: all that its choices have, ascending
+ * @property {number} afterLift  the state in which the turn goes on after a secure straight
+ * @property {number} largestGain  of the options that add to the turn total, in steps
+ */
+
+/** @typedef {{size: number, memory: Memory, edges: Map<number, Edge[]>}} Stage  So many dice, with the edges of each group. */
+
+const LIFTED = 1000; // the steps go to the banked score, and the turn goes on in the next layer
+const WON = 1001; // the hold wins the game
+const PER_GAIN = 1024;
+
+/** @param {number} option */
+function gainOf(option) {
+  return Math.floor(option / PER_GAIN);
+}
+
+/** @param {number} option */
+function onwardOf(option) {
+  return option % PER_GAIN;
+}
+
+/**
+ * Name a memory so that names sort as Python's memories do.
+ * @param {Memory} memory
+ */
+function memoryName({ heldSet, owed }) {
+  return `${heldSet.join("")} ${String(owed).padStart(6, "0")}`;
+}
+
+/**
+ * Give each group that dice of these kinds can show, with its chance. The kinds are taken as if they were alike.
+ * @param {{face: number, chance: number}[][]} dice  [die]: what it can show
+ */
+function groupChances(dice) {
+  let chances = new Map([[0, 1]]);
+  for (const sides of dice) {
+    const more = new Map();
+    for (const [group, soFar] of chances) {
+      for (const { face, chance } of sides) {
+        const larger = group + GROUP_OF_FACE[face];
+        more.set(larger, (more.get(larger) ?? 0) + soFar * chance);
+      }
+    }
+    chances = more;
+  }
+  return chances;
+}
+
+/**
+ * Find every number of dice and memory that a turn can come to. Every hand is a state, even one that no hold leaves.
+ * @param {Rules} rules
+ * @param {DiceSet} set
+ */
+function stagesOf(rules, set) {
+  const jokers = set.kindByPlace.filter((kind) => set.kinds[kind].joker).length;
+  const anyFace = FACES_AND_JOKER.map((face) => ({ face, chance: 1 }));
+  /** @type {Map<string, Stage>} */
+  const stages = new Map();
+  /** @type {Map<string, Memory>} */
+  const afterLift = new Map();
+  let states = 0;
+  /** @type {(size: number, memory: Memory) => void} */
+  const meet = (size, memory) => {
+    const name = size + ":" + memoryName(memory);
+    if (stages.has(name)) return;
+    stages.set(name, { size, memory, edges: new Map() });
+    states += set.hands.filter(({ kinds }) => kinds.length === size).length;
+    if (states > LIMITS.maxStates) throw new Refusal(`A turn would have too much to remember: over ${LIMITS.maxStates} states.`);
+  };
+  for (let size = 1; size <= rules.dice; size++) meet(size, BLANK);
+  // A map's loop also visits what is added meanwhile.
+  for (const { size, memory, edges } of stages.values()) {
+    const groups = remembered(set, `groups ${size}`, () => [...groupChances(Array(size).fill(anyFace)).keys()]);
+    for (const rolled of groups.filter((group) => countIn(group, JOKER) <= jokers)) {
+      const ways = step(rules, memory, rolled);
+      edges.set(rolled, ways);
+      for (const edge of ways.filter(({ wins }) => !wins)) {
+        meet(size - diceInGroup(edge.held) || rules.dice, edge.memory);
+        if (edge.secure) afterLift.set(memoryName(edge.memory), edge.memory);
+      }
+    }
+  }
+  if (afterLift.size > 1) throw new Refusal("A secure straight cannot be combined with more points to confirm than a straight has.");
+  return { stages: [...stages.values()], memoryAfterLift: [...afterLift.values()][0] ?? BLANK };
+}
+
+/**
+ * List the rolls of a hand, as the face of each die and the chance. Dice of one kind are not told apart.
+ * @param {DiceSet} set
+ * @param {number[]} kinds  ascending
+ * @param {(faces: number[], chance: number) => void} visit
+ */
+function forEachRoll(set, kinds, visit) {
+  const byKind = [...new Set(kinds)].map((kind) => {
+    const { weights, joker } = set.kinds[kind];
+    const whole = weights.reduce((a, b) => a + b);
+    const sides = weights.map((weight, side) => ({ face: joker && !side ? JOKER : side + 1, chance: weight / whole }));
+    const alike = kinds.filter((other) => other === kind).map(() => sides.filter(({ chance }) => chance));
+    return [...groupChances(alike)].map(([group, chance]) => ({ faces: facesOf(group), chance }));
+  });
+  /** @type {(kind: number, faces: number[], chance: number) => void} */
+  const from = (kind, faces, chance) => {
+    if (kind === byKind.length) visit(faces, chance);
+    else for (const part of byKind[kind]) from(kind + 1, faces.concat(part.faces), chance * part.chance);
+  };
+  from(0, [], 1);
+}
+
+/**
+ * Sort the rolls of one state into choices.
+ * @param {Rules} rules
+ * @param {DiceSet} set
+ * @param {number} hand
+ * @param {Map<number, Map<number, number[]>>} handless  [group rolled][group held]: options whose state lacks the hand
+ * @returns {Choice[]}
+ */
+function choicesOf(rules, set, hand, handless) {
+  const kinds = [...set.hands[hand - 1].kinds].sort();
+  // A subset has a bit for each die that is held.
+  const subsets = 1 << kinds.length;
+  const handAfter = Array.from({ length: subsets }, (_, subset) => handOf(set, kinds.filter((_, die) => !((subset >> die) & 1))));
+  const held = new Int32Array(subsets);
+  /** @type {Map<string, Choice>} */
+  const choices = new Map();
+  forEachRoll(set, kinds, (faces, chance) => {
+    const byHeld = handless.get(groupOf(faces));
+    /** @type {number[]} */
+    let options = [];
+    for (let subset = 1; byHeld?.size && subset < subsets; subset++) {
+      const die = 31 - Math.clz32(subset);
+      held[subset] = held[subset - (1 << die)] + GROUP_OF_FACE[faces[die]];
+      const found = byHeld.get(held[subset]);
+      if (!found) continue;
+      for (const partial of found) {
+        const option = onwardOf(partial) < LIFTED ? partial + handAfter[subset] : partial;
+        if (!options.includes(option)) options.push(option);
+      }
+    }
+    options = options.includes(WON) ? [WON] : options.sort((a, b) => a - b);
+    const name = options.join();
+    const known = choices.get(name);
+    if (known) known.chance += chance;
+    else choices.set(name, { options, chance });
+  });
+  // Nothing is decided between a last die's tries, so they need no states, and only change its chances.
+  const [miss, count] = [choices.get("")?.chance ?? 0, tries(rules, kinds.length)];
+  let tried = 0;
+  for (let earlier = 0; earlier < count; earlier++) tried += miss ** earlier;
+  return [...choices.values()].map(({ options, chance }) => ({ options, chance: options.length ? chance * tried : miss ** count }));
+}
+
+/**
+ * List all the options that some choices have, ascending.
+ * @param {Choice[]} choices
+ */
+function optionsIn(choices) {
+  return [...new Set(choices.flatMap((choice) => choice.options))].sort((a, b) => a - b);
+}
+
+/**
+ * Work out the graph of one dice set, or throw a `Refusal`.
+ * @param {Rules} rules
+ * @param {number} place  in `Rules.sets`
+ * @returns {Graph}
+ */
+function graphOf(rules, place) {
+  return remembered(rules, `graph ${place}`, () => {
+    const set = rules.sets[place];
+    const { stages, memoryAfterLift } = stagesOf(rules, set);
+    const [blank, lifted] = [BLANK, memoryAfterLift].map(memoryName);
+    /** @param {Stage} stage */
+    const order = ({ size, memory }) => {
+      const name = memoryName(memory);
+      return `${size}${Number(name === blank)}${Number(size === rules.dice && name === lifted)}${name}`;
+    };
+    stages.sort((a, b) => (order(a) < order(b) ? -1 : 1));
+    /** @param {number} size */
+    const handsOf = (size) => set.hands.flatMap(({ kinds }, index) => (kinds.length === size ? [index + 1] : []));
+    const states = stages.flatMap(({ size, memory }) => handsOf(size).map((hand) => ({ hand, memory })));
+    // States of one size and memory are numbered in a row, so the number is this plus the hand.
+    const offsets = new Map(states.map(({ hand, memory }, index) => [sizeOf(set, hand) + ":" + memoryName(memory), index + 1 - hand]));
+    const choices = stages.flatMap(({ size, edges }) => {
+      /** @param {Edge} edge */
+      const optionOf = ({ held, points, memory, secure, wins }) => {
+        if (wins) return WON;
+        const offset = offsets.get((size - diceInGroup(held) || rules.dice) + ":" + memoryName(memory)) ?? NaN;
+        return (points / rules.step) * PER_GAIN + (secure ? LIFTED : offset);
+      };
+      const handless = new Map();
+      for (const [rolled, ways] of edges) {
+        const byHeld = new Map();
+        for (const edge of ways) byHeld.set(edge.held, [...(byHeld.get(edge.held) ?? []), optionOf(edge)]);
+        handless.set(rolled, byHeld);
+      }
+      return handsOf(size).map((hand) => choicesOf(rules, set, hand, handless));
+    });
+    const options = choices.map(optionsIn);
+    return {
+      set,
+      states,
+      choices,
+      options,
+      bankable: states.map(({ hand, memory }) => !obstacleToBank(rules, sizeOf(set, hand), memory)),
+      afterLift: stateNumber({ states }, set.hands.length, memoryAfterLift),
+      largestGain: options.flat().reduce((most, option) => (onwardOf(option) < LIFTED ? Math.max(most, gainOf(option)) : most), 1),
+    };
+  });
+}
+
+/**
+ * Find the state with this hand and memory.
+ * @param {Pick<Graph, "states">} graph
+ * @param {number} hand
+ * @param {Memory} memory
+ */
+function stateNumber({ states }, hand, memory) {
+  return 1 + states.findIndex((state) => state.hand === hand && memoryName(state.memory) === memoryName(memory));
+}
+
+/**
+ * Work out whether a turn can come to each of the first so many totals in each state: [total in steps, state - 1].
+ * @param {Graph} graph
+ * @param {number} totals
+ * @param {number} from  the state at a total of 0
+ */
+function reachable({ options, afterLift, largestGain }, totals, from = options.length) {
+  const size = options.length;
+  const reached = new Uint8Array((totals + largestGain) * size);
+  const lifting = [...options.keys()].filter((state) => options[state].some((option) => onwardOf(option) === LIFTED));
+  reached[from - 1] = 1;
+  for (let row = 0; row < totals * size; row += size) {
+    if (lifting.some((state) => reached[row + state])) reached[row + afterLift - 1] = 1;
+    for (let state = 0; state < size; state++) {
+      if (!reached[row + state]) continue;
+      for (const option of options[state]) {
+        if (onwardOf(option) < LIFTED) reached[row + gainOf(option) * size + onwardOf(option) - 1] = 1;
+      }
+    }
+  }
+  return reached.subarray(0, totals * size);
+}
+
+/**
+ * Find the fewest points that can be set aside with this hand left to roll; null if no points leave them.
+ * @param {Rules} rules
+ * @param {number} place  in `Rules.sets`
+ * @param {number} hand
+ */
+function leastTurn(rules, place, hand) {
+  const graph = graphOf(rules, place);
+  const size = graph.states.length;
+  const reached = reachable(graph, rules.dice * graph.largestGain + 1);
+  const first = reached.findIndex((isReached, entry) => isReached && entry >= size && graph.states[entry % size].hand === hand);
+  return first < 0 ? null : Math.min(Math.floor(first / size) * rules.step, rules.cap);
+}
+
+/**
+ * List what a turn can remember with this hand and total. Where the total tells nothing, list all that goes with the hand.
+ * @param {Rules} rules
+ * @param {number} place  in `Rules.sets`
+ * @param {number} hand
+ * @param {number} turn  in points
+ */
+function memoriesAt(rules, place, hand, turn) {
+  const graph = graphOf(rules, place);
+  const reached = reachable(graph, turn / rules.step + 1).subarray(-graph.states.length);
+  const exactly = graph.states.filter((state, index) => state.hand === hand && reached[index]);
+  return (exactly.length && turn !== rules.cap ? exactly : graph.states.filter((state) => state.hand === hand)).map(({ memory }) => memory);
+}
+
+/**
+ * Whether one or more holds lead from a turn as it stands to this total with this hand left.
+ * @param {TurnState} state
+ * @param {number} total  in points; at the cap, any total from there on will do
+ * @param {number} hand
+ */
+function couldBank(state, total, hand) {
+  const { rules } = state;
+  const graph = graphOf(rules, setIndex(state));
+  const size = graph.states.length;
+  const least = Math.max((total - state.turn) / rules.step, total === rules.cap ? 1 : 0);
+  const most = total === rules.cap ? least + rules.dice * graph.largestGain : least;
+  const reached = reachable(graph, most + 1, stateNumber(graph, state.hand, state.memory)).subarray(least * size);
+  return least > 0 && reached.some((isReached, entry) => isReached && graph.states[entry % size].hand === hand);
+}

@@ -1,0 +1,88 @@
+// Turn rules, as they travel in JSON, into what a game goes by. Rules and games count in points.
+/* exported rulesFrom, remembered */
+"use strict";
+
+/**
+ * @typedef {object} Rules
+ * @property {RulesJson} json  docs/config.md describes its keys
+ * @property {number} step  the points that every amount is a multiple of
+ * @property {number} dice  how many a turn starts with
+ * @property {DiceSet[]} sets  one for everybody, or one for each of two players
+ * @property {number} target
+ * @property {boolean} hasFinalRound
+ * @property {boolean} equalTurns  the final round stops at the last seat
+ * @property {boolean} exactTarget  the target must be hit, not passed
+ * @property {boolean} piggyback
+ * @property {number} cap  out of reach, if the rules set none
+ * @property {number} opening
+ * @property {number} minBank
+ * @property {boolean} mustCatchUp
+ * @property {{farkles: number, points: number, floor: number} | null} penalty
+ * @property {number} straight  what a secure straight banks; 0 without that rule
+ * @property {number} leastScore  that a player other than a newcomer can have
+ * @property {boolean} hasInstantWin  some hold ends the game at once
+ */
+
+/** @type {WeakMap<object, Map<string, any>>} */
+const rememberedByOwner = new WeakMap();
+
+/**
+ * Work something out once, and keep it for as long as its owner lives.
+ * @template Result
+ * @param {object} owner
+ * @param {string} name
+ * @param {() => Result} workOut
+ * @returns {Result}
+ */
+function remembered(owner, name, workOut) {
+  let known = rememberedByOwner.get(owner);
+  if (!known) rememberedByOwner.set(owner, (known = new Map()));
+  if (!known.has(name)) known.set(name, workOut());
+  return known.get(name);
+}
+
+/**
+ * Find the lowest score that a player other than a newcomer can have, as `first_step` in position.py does.
+ * @param {RulesJson} json
+ * @param {number} straight
+ */
+function leastScoreOf(json, straight) {
+  if (json.penalty) return json.penalty.floor;
+  if (json.head_starts) return LIMITS.step;
+  const firstBank = Math.min(Math.max(LIMITS.step, json.min_bank, json.opening), json.target);
+  return straight ? Math.min(firstBank, straight) : firstBank;
+}
+
+/**
+ * Make the rules of a game. The same JSON gives the same object.
+ * @param {RulesJson} given  as `readRules` or Python has checked it
+ * @returns {Rules}
+ */
+function rulesFrom(given) {
+  const text = JSON.stringify(given);
+  return remembered(rulesFrom, text, () => {
+    /** @type {RulesJson} A copy, since a form may go on to change what it gave. */
+    const json = JSON.parse(text);
+    const worths = worthsOf(json.scoring, json.dice, 0, false);
+    const straight = json.secure_straight ? (worths.points.get(groupOf(FACES)) ?? 0) : 0;
+    return {
+      json,
+      step: LIMITS.step,
+      dice: json.dice,
+      sets: (json.dice_sets ?? [Array(json.dice).fill(LIMITS.ordinaryDie)]).map(diceSetOf),
+      target: json.target,
+      hasFinalRound: json.ending === "final-round" || json.ending === "equal-turns",
+      equalTurns: json.ending === "equal-turns",
+      exactTarget: json.ending === "exact-target",
+      piggyback: json.piggyback,
+      cap: json.score_cap ?? LIMITS.noCap,
+      opening: json.opening,
+      minBank: json.min_bank,
+      mustCatchUp: json.must_catch_up,
+      penalty: json.penalty,
+      straight,
+      leastScore: leastScoreOf(json, straight),
+      hasInstantWin: worths.winning.size > 0,
+    };
+  });
+}

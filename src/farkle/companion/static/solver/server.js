@@ -1,0 +1,65 @@
+// Get what Python has solved: a two-player table that came with the page, or under `farkle serve` an exact answer
+// for three or four players. Both are asked for by the digest of their rules, so they are never another game's.
+/* exported receiveTable, shippedTable, answerFromServer */
+"use strict";
+
+const SERVER_PATIENCE = 10_000; // milliseconds
+
+/** @type {Map<string, SentTable>} The tables whose scripts have just run, by the id of their rules. */
+const receivedTables = new Map();
+
+/**
+ * Take in a table. Each script under tables/ is one call of this.
+ * @param {SentTable} sent
+ */
+function receiveTable(sent) {
+  receivedTables.set(sent.id, sent);
+}
+
+/**
+ * Load the table that came with the page for some rules. Gives null if there is none, or it does not load.
+ * @param {string} id
+ */
+async function shippedTable(id) {
+  if (!SITE.tables.includes(id)) return null;
+  const script = Object.assign(document.createElement("script"), { src: `companion/tables/${id}.js` });
+  await new Promise((settle) => {
+    script.onload = script.onerror = settle;
+    document.head.append(script);
+  });
+  script.remove();
+  const sent = receivedTables.get(id) ?? null;
+  receivedTables.delete(id);
+  return sent;
+}
+
+/**
+ * Ask the server's table for this many players. Gives null if no exact answer comes.
+ * @param {string} id  of the rules
+ * @param {TurnState} state
+ * @param {string} roll  a whole one, or none
+ * @returns {Promise<Answer | null>}
+ */
+async function answerFromServer(id, state, roll) {
+  const { seats, mover, turn, hand, memory, misses } = state;
+  const question = {
+    seats: seats.map(({ score, farkles, onBoard }) => [score, farkles, onBoard]),
+    memory: [memory.heldSet, memory.owed],
+    roll: roll ? marksOf(setOf(state), hand, roll) : [],
+  };
+  const body = JSON.stringify({ ...question, mover, turn, hand, misses });
+  const request = { method: "POST", headers: { "content-type": "application/json" }, body, signal: AbortSignal.timeout(SERVER_PATIENCE) };
+  /** @typedef {{marks: number[], then: Then, turn: number, win: number, share: number, risk: number}} SentMove */
+  /** @type {{chances: Chances, moves: SentMove[]} | null} */
+  const sent = await fetch(`companion/advice/${id}`, request)
+    .then((response) => (response.ok ? response.json() : null))
+    .catch(() => null);
+  if (!sent) return null;
+  const legal = movesOf(state, roll);
+  const moves = sent.moves.flatMap(({ marks, then, turn: total, win, share, risk }) =>
+    legal
+      .filter((move) => move.hold.marks.join() === marks.join() && move.then === then && move.turn === total)
+      .map((move) => ({ ...move, win, share, risk })),
+  );
+  return { chances: sent.chances, moves, exact: true, provisional: false };
+}

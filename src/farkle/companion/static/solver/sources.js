@@ -1,0 +1,231 @@
+// Where advice comes from. The page itself only passes questions on: one worker answers them from a table, and
+// another solves that table if it was neither kept nor shipped.
+/* exported refusalOf, prepareAdvice, adviceFor */
+"use strict";
+
+/**
+ * @typedef {object} AdviceStatus
+ * @property {"loading" | "solving" | "ready" | "too-large" | "failed"} kind
+ * @property {string} message  whole sentences; empty when ready
+ * @property {number | null} progress  from 0 to 1, during a solve
+ * @property {number} version  changes whenever there is better advice than was given before
+ */
+
+/**
+ * @typedef {object} Source  The advice for one set of rules.
+ * @property {Rules} rules
+ * @property {string} id
+ * @property {AdviceStatus} status
+ * @property {(status: AdviceStatus) => void} onChange
+ * @property {string | null} quality  of the table that the adviser has open
+ * @property {PageWorker | null} solver
+ * @property {Map<string, Answer>} fromServer  answers that came too late, by their question
+ */
+
+const SERVER_WAIT = 250; // milliseconds, after which the page's own estimate is shown meanwhile
+const TABLE_WAIT = 3000; // milliseconds, after which a table that has not loaded is solved meanwhile
+const TOO_LARGE =
+  "These rules are too large to solve here, so there is no advice. " +
+  "Save them as a config, and give that to “farkle export --rules” on a computer.";
+
+/** A worker that runs worker/requests.js. */
+class PageWorker {
+  constructor() {
+    // A page that is opened from a file may start a worker only from a blob.
+    const address = remembered(PageWorker, "address", () => URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" })));
+    this.worker = new Worker(address);
+    this.requests = 0;
+    /** @type {Map<number, {resolve: Function, reject: Function, hear: (news: SolveNews) => void}>} */
+    this.waiting = new Map();
+    this.hasEnded = false;
+    this.worker.onerror = (event) => {
+      event.preventDefault();
+      this.end();
+    };
+    this.worker.onmessage = ({ data: { id, result, news, fault, isRefusal } }) => {
+      const asker = this.waiting.get(id);
+      if (news) return asker?.hear(news);
+      this.waiting.delete(id);
+      return fault === undefined ? asker?.resolve(result) : asker?.reject(isRefusal ? new Refusal(fault) : new Error(fault));
+    };
+  }
+
+  /**
+   * Make one of the requests of worker/requests.js. They are answered in order.
+   * @param {string} kind
+   * @param {RulesJson} json
+   * @param {object} given
+   * @param {(news: SolveNews) => void} hear
+   * @returns {Promise<any>}
+   */
+  ask(kind, json, given = {}, hear = () => {}) {
+    return new Promise((resolve, reject) => {
+      this.waiting.set(++this.requests, { resolve, reject, hear });
+      this.worker.postMessage({ id: this.requests, kind, json, given });
+    });
+  }
+
+  end() {
+    this.hasEnded = true;
+    this.worker.terminate();
+    for (const { reject } of this.waiting.values()) reject(new Error("its worker stopped"));
+    this.waiting.clear();
+  }
+}
+
+/** @type {PageWorker | null} */
+let advisingWorker = null;
+
+/** @type {Source | null} */
+let adviceSource = null;
+
+let adviceVersion = 0;
+
+function adviser() {
+  if (!advisingWorker || advisingWorker.hasEnded) advisingWorker = new PageWorker();
+  return advisingWorker;
+}
+
+/**
+ * Wait for a promise, but for no longer than this. Gives undefined if it takes longer.
+ * @template Result
+ * @param {number} milliseconds
+ * @param {Promise<Result>} promise
+ * @returns {Promise<Result | undefined>}
+ */
+function within(milliseconds, promise) {
+  return Promise.race([promise, new Promise((resume) => setTimeout(resume, milliseconds))]);
+}
+
+/**
+ * Say why nobody can play by some rules, where only the turn's graph shows it; or give null.
+ * @param {RulesJson} json
+ * @returns {Promise<string | null>}
+ */
+async function refusalOf(json) {
+  try {
+    await adviser().ask("check", json);
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+  }
+  return null; // a browser that cannot run the worker can still keep score
+}
+
+/**
+ * Tell the listener of a change, unless other rules have been opened since.
+ * @param {Source} source
+ * @param {Partial<AdviceStatus>} change
+ */
+function reportStatus(source, change) {
+  source.status = { ...source.status, ...change };
+  if (source === adviceSource) source.onChange(source.status);
+}
+
+/**
+ * Have the adviser open a table, unless it has an exact one already.
+ * @param {Source} source
+ * @param {{blob: Blob, isRough: boolean} | {sent: SentTable}} table
+ */
+async function openTable(source, table) {
+  if (source !== adviceSource || source.quality === "exact") return;
+  source.quality = await adviser().ask("open", source.rules.json, table);
+  const isReady = source.quality === "exact";
+  if (isReady) source.solver?.end();
+  reportStatus(source, { ...(isReady ? { kind: "ready", message: "", progress: null } : {}), version: ++adviceVersion });
+}
+
+/**
+ * Solve a table and keep it, with a rough one to advise from meanwhile.
+ * @param {Source} source
+ */
+async function solveTable(source) {
+  const solver = (source.solver = new PageWorker());
+  /** @param {SolveNews} news */
+  const hear = ({ share, rough }) => {
+    if (rough) openTable(source, { blob: rough, isRough: true }).catch(() => {}); // the solve goes on without it
+    const meanwhile = rough || source.quality ? "Until then, advice is approximate." : "Advice follows.";
+    reportStatus(source, { kind: "solving", message: `Solving these rules. ${meanwhile}`, progress: share });
+  };
+  const blob = await solver.ask("solve", source.rules.json, { needsRough: !source.quality }, hear).finally(() => solver.end());
+  if (blob) {
+    keepTable(source.id, blob);
+    await openTable(source, { blob, isRough: false });
+  } else {
+    // A table with rounded offers came with the page, and is as good as it gets.
+    reportStatus(source, source.quality ? { kind: "ready", message: "" } : { kind: "too-large", message: TOO_LARGE });
+  }
+}
+
+/**
+ * Find the best table that there is for some rules, or solve one.
+ * @param {Source} source
+ */
+async function findTable(source) {
+  const loading = async () => {
+    const blob = await keptTable(source.id);
+    if (blob) await openTable(source, { blob, isRough: false }).catch(() => {}); // a damaged one is replaced
+    const sent = source.quality ? null : await shippedTable(source.id);
+    if (sent) await openTable(source, { sent });
+  };
+  try {
+    await within(TABLE_WAIT, loading());
+    if (source === adviceSource && source.quality !== "exact") await solveTable(source);
+  } catch (error) {
+    if (source.quality === "exact") return; // the table loaded after all, which stopped the solve
+    const { message } = /** @type {Error} */ (error);
+    const why = error instanceof Refusal ? message : `This browser could not solve these rules: ${asSentence(message)}`;
+    reportStatus(source, { kind: "failed", message: `${source.quality ? "Advice stays approximate." : "No advice."} ${why}`, progress: null });
+  }
+}
+
+/**
+ * Get advice ready for a game's rules, and stop any solve of others. After a failure, this tries again.
+ * @param {Rules} rules
+ * @param {(status: AdviceStatus) => void} onChange  is called at once, and on every change
+ */
+function prepareAdvice(rules, onChange) {
+  const id = rulesId(rules.json);
+  if (adviceSource?.id === id && adviceSource.status.kind !== "failed") {
+    adviceSource.onChange = onChange;
+  } else {
+    adviceSource?.solver?.end();
+    /** @type {AdviceStatus} */
+    const status = { kind: "loading", message: "Getting the advice ready.", progress: null, version: ++adviceVersion };
+    adviceSource = { rules, id, status, onChange, quality: null, solver: null, fromServer: new Map() };
+    findTable(adviceSource);
+  }
+  onChange(adviceSource.status);
+}
+
+/**
+ * Answer a question as well as can be done now. Gives null while there is no table, and never waits for a solve.
+ * @param {TurnState} state
+ * @param {string} roll  a whole one, or none
+ * @returns {Promise<Answer | null>}
+ */
+async function adviceFor(state, roll) {
+  const source = adviceSource;
+  const { rules, ...position } = state;
+  if (source?.id !== remembered(rules, "id", () => rulesId(rules.json))) return null;
+  if (SITE.served && !rules.piggyback && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers) {
+    const question = JSON.stringify([position, roll]);
+    const known = source.fromServer.get(question);
+    if (known) return known;
+    const coming = answerFromServer(source.id, state, roll);
+    const exact = await within(SERVER_WAIT, coming);
+    if (exact) return exact;
+    coming.then((late) => {
+      if (!late) return;
+      source.fromServer.set(question, late);
+      reportStatus(source, { version: ++adviceVersion });
+    });
+  }
+  if (!source.quality) return null;
+  try {
+    return await adviser().ask("advise", source.rules.json, { position, roll });
+  } catch (error) {
+    const why = asSentence(/** @type {Error} */ (error).message);
+    reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${why}`, progress: null });
+    return null;
+  }
+}

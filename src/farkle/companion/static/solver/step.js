@@ -1,0 +1,182 @@
+// The rules inside a turn: which dice of a roll may be held, what each hold leads to, and when the mover may bank.
+// No other script knows them. This follows kernels/game/step.py, and a test holds the two graphs equal.
+/* exported step, tries, obstacleToBank */
+"use strict";
+
+/**
+ * @typedef {object} Memory  What a turn remembers from one roll to the next, besides its total and its dice.
+ * @property {number[]} heldSet  the faces of a set that later dice may join, such as [4, 4, 4]
+ * @property {number} owed  points that later holds must add before the mover may bank
+ */
+
+/**
+ * @typedef {object} Edge  One way to go on from a roll.
+ * @property {number} held  the group that is set aside
+ * @property {number} points
+ * @property {Memory} memory  afterwards
+ * @property {boolean} secure  the points go to the banked score, not to the turn total
+ * @property {boolean} wins  the game ends at once; the points are what the dice would score otherwise
+ * @property {boolean} putsBack  one more 5 has scored, and is rolled again
+ */
+
+/** @type {Memory} What a turn remembers as it starts. */
+const BLANK = { heldSet: [], owed: 0 };
+
+const LEAST_SET = 3; // dice
+
+/**
+ * List the ways to go on from a roll. A roll that scores nothing has none.
+ * @param {Rules} rules
+ * @param {Memory} memory
+ * @param {number} rolled  a group
+ * @returns {Edge[]}
+ */
+function step(rules, memory, rolled) {
+  const { must_hold_all: mustHoldAll, extend_sets: extendSets, confirm } = rules.json;
+  let edges = plainEdges(rules, memory.heldSet, rolled, []);
+  if (mustHoldAll) {
+    const most = Math.max(...edges.map((edge) => diceInGroup(edge.held)));
+    edges = edges.filter((edge) => diceInGroup(edge.held) === most || edge.wins);
+  }
+  if (extendSets) edges = edges.map((edge) => withHeldSet(memory, rolled, edge));
+  if (!confirm) return edges;
+  const others = plainEdges(rules, memory.heldSet, rolled, confirm.after);
+  return edges.map((edge) => {
+    const otherwise = others.find((other) => other.held === edge.held && other.putsBack === edge.putsBack);
+    const mustConfirm = (otherwise?.points ?? 0) < edge.points;
+    const owed = mustConfirm ? confirm.points : Math.max(memory.owed - edge.points, 0);
+    return { ...edge, memory: { heldSet: edge.memory.heldSet, owed } };
+  });
+}
+
+/**
+ * Count the rolls that so many dice get to score. The last one that fails is a farkle.
+ * @param {Rules} rules
+ * @param {number} dice
+ */
+function tries(rules, dice) {
+  return dice === 1 ? rules.json.last_die_tries : 1;
+}
+
+/**
+ * Say why the mover may not bank after a hold, whatever the turn total; null if they may.
+ * @param {Rules} rules
+ * @param {number} diceLeft
+ * @param {Memory} memory
+ */
+function obstacleToBank(rules, diceLeft, memory) {
+  const { roll_hot_dice: rollHotDice, bank_with_dice: mostLeft } = rules.json;
+  if (memory.owed) return `A combination must be confirmed first, by rolling on for ${inPoints(memory.owed)} more.`;
+  if (diceLeft === rules.dice) return rollHotDice ? "Hot dice must be rolled." : null; // hot dice leave none
+  if (mostLeft !== null && diceLeft > mostLeft) return `A bank may leave at most ${mostLeft} of the dice.`;
+  return null;
+}
+
+/**
+ * List the holds of a roll, which as yet remember nothing.
+ * @param {Rules} rules
+ * @param {number[]} heldSet
+ * @param {number} rolled
+ * @param {string[]} without  keys of `scoring` to leave out
+ * @returns {Edge[]}
+ */
+function plainEdges(rules, heldSet, rolled, without) {
+  const scoring = scoringWithout(rules, without);
+  const worths = worthsBeside(rules, heldSet, countIn(rolled, JOKER), without);
+  const plain = { memory: BLANK, secure: false, wins: false, putsBack: false };
+  const edges = groupsToHold(rules, rolled)
+    .filter((held) => worths.points.has(held) || worths.winning.has(held))
+    .map((held) => {
+      const points = worths.points.get(held) ?? 0;
+      return { ...plain, held, points, secure: isSecure(rules, held, points), wins: worths.winning.has(held) };
+    });
+  if (!edges.length && diceInGroup(rolled) === rules.dice && scoring.nothing && !plainEdges(rules, [], rolled, ["nothing"]).length) {
+    return [{ ...plain, held: rolled, points: scoring.nothing }];
+  }
+  if (rules.json.two_fives && scoring.five && countIn(rolled, 5) >= 2) {
+    for (const others of [{ held: 0, points: 0 }, ...edges.filter((edge) => !countIn(edge.held, 5))]) {
+      edges.push({ ...plain, held: others.held + groupOf([5]), points: others.points + 2 * scoring.five, putsBack: true });
+    }
+  }
+  return edges;
+}
+
+/**
+ * List the parts of a roll that could be set aside together, if they scored.
+ * @param {Rules} rules
+ * @param {number} rolled
+ */
+function groupsToHold(rules, rolled) {
+  const groups = [0];
+  for (const face of FACES_AND_JOKER) {
+    const count = countIn(rolled, face);
+    const maySplit = rules.json.split_sets || face === 1 || face === 5 || face === JOKER;
+    const before = groups.length;
+    for (let taken = 1; taken <= count; taken++) {
+      if (!maySplit && taken < count) continue;
+      for (let place = 0; place < before; place++) groups.push(groups[place] + taken * GROUP_OF_FACE[face]);
+    }
+  }
+  return groups;
+}
+
+/**
+ * @param {Rules} rules
+ * @param {string[]} keys
+ * @returns {Scoring}
+ */
+function scoringWithout(rules, keys) {
+  return remembered(rules, `scoring ${keys}`, () => ({ ...rules.json.scoring, ...Object.fromEntries(keys.map((key) => [key, null])) }));
+}
+
+/**
+ * Score every hold, beside a set that is held already. Dice that join it gain what they do whatever keys are left out.
+ * @param {Rules} rules
+ * @param {number[]} heldSet
+ * @param {number} jokers
+ * @param {string[]} without
+ * @returns {Worths}
+ */
+function worthsBeside(rules, heldSet, jokers, without) {
+  return remembered(rules, `worths ${heldSet} ${jokers} ${without}`, () => {
+    if (!heldSet.length) return worthsOf(scoringWithout(rules, without), rules.dice, jokers, rules.json.wild_jokers);
+    const [ordinary, sets] = [worthsBeside(rules, [], jokers, without), worthsBeside(rules, [], 0, [])];
+    const [points, winning] = [new Map(ordinary.points), new Set(ordinary.winning)];
+    const [face] = heldSet;
+    for (let count = 1; count <= rules.dice - heldSet.length; count++) {
+      const joining = count * GROUP_OF_FACE[face];
+      const larger = groupOf(heldSet) + joining;
+      const gain = (sets.points.get(larger) ?? 0) - (sets.points.get(groupOf(heldSet)) ?? 0);
+      for (const [others, worth] of [[0, 0], ...ordinary.points]) {
+        if (countIn(others, face)) continue;
+        if (sets.winning.has(larger)) winning.add(others + joining);
+        if (gain > 0) points.set(others + joining, Math.max(points.get(others + joining) ?? 0, gain + worth));
+      }
+    }
+    return { points, winning };
+  });
+}
+
+/**
+ * Remember the set that a hold makes or adds to. Hot dice end it.
+ * @param {Memory} memory
+ * @param {number} rolled
+ * @param {Edge} edge
+ * @returns {Edge}
+ */
+function withHeldSet({ heldSet }, rolled, edge) {
+  const face = FACES.find((each) => heldSet.includes(each) || countIn(edge.held, each) >= LEAST_SET);
+  if (edge.held === rolled || !face) return edge;
+  return { ...edge, memory: { heldSet: [...heldSet, ...Array(countIn(edge.held, face)).fill(face)], owed: 0 } };
+}
+
+/**
+ * Whether some dice are a secure straight. Jokers make one unless they score more as something else.
+ * @param {Rules} rules
+ * @param {number} held
+ * @param {number} points
+ */
+function isSecure(rules, held, points) {
+  if (!rules.straight || points !== rules.straight) return false;
+  return diceInGroup(held) === FACES.length && FACES.every((face) => countIn(held, face) <= 1);
+}

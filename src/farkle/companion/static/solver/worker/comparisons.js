@@ -1,0 +1,165 @@
+// Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
+// This follows kernels/game/merges.py and kernels/compile/instructions.py.
+/* exported FARKLE_SLOT, richestOnly, instructionsOf */
+"use strict";
+
+/**
+ * @typedef {object} Comparisons  Those of one state. An *entry* is a fixed slot, then an option, then a pair's winner.
+ * @property {number[]} options  those that add to the turn total, ascending
+ * @property {[number, number][]} pairs  of earlier entries; the first wins a tie
+ * @property {number[]} chances  [pair]: of the rolls whose best option is its winner
+ */
+
+/**
+ * @typedef {object} Instructions  Those of some states. A *row* is one of those states.
+ * @property {number[]} options
+ * @property {number[]} slots  [instruction][read, read, written]
+ * @property {number[]} chances  [instruction]
+ * @property {number[]} starts  [row, gain][option, instruction]: the first of each that can gain that much
+ * @property {number[]} chancesFromGain  [row, gain]: of a roll that can gain that much
+ * @property {number} slotCount
+ */
+
+// A state's options are loaded from OPTION_SLOTS on.
+const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
+
+/**
+ * Keep only the richest of a choice's options that leave one state. It is the best if more points are better.
+ * @param {Graph} graph
+ * @returns {Graph}
+ */
+function richestOnly(graph) {
+  return remembered(graph, "richest", () => {
+    const choices = graph.choices.map((own) => {
+      /** @type {Map<string, Choice>} */
+      const merged = new Map();
+      for (const { options, chance } of own) {
+        const kept = options.filter((option) => option === options.findLast((other) => onwardOf(other) === onwardOf(option)));
+        merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
+      }
+      return [...merged.values()];
+    });
+    return { ...graph, choices, options: choices.map(optionsIn) };
+  });
+}
+
+/**
+ * Give the digits by which a choice is split: how many dice of each kind an option leaves, its state, and its gain.
+ * Rolls that differ in one die then have whole parts in common.
+ * @param {Graph} graph
+ * @param {number} option
+ */
+function splittingKey({ set, states }, option) {
+  const onward = onwardOf(option);
+  const kinds = onward === states.length ? [] : set.hands[states[onward - 1].hand - 1].kinds;
+  return [...set.kinds.map((_, kind) => kinds.filter((other) => other === kind).length), onward, gainOf(option)];
+}
+
+/**
+ * List each state's comparisons: [state - 1].
+ * @param {Graph} graph
+ * @returns {Comparisons[]}
+ */
+function comparisonsOf(graph) {
+  return remembered(graph, "comparisons", () => graph.choices.map((_, index) => comparisonsOfState(graph, index)));
+}
+
+/**
+ * @param {Graph} graph
+ * @param {number} index  state - 1
+ * @returns {Comparisons}
+ */
+function comparisonsOfState(graph, index) {
+  const options = graph.options[index].filter((option) => onwardOf(option) < LIFTED);
+  const loaded = OPTION_SLOTS + options.length;
+  /** @type {(a: number[], b: number[]) => number} */
+  const firstDifference = (a, b) => a.findIndex((digit, place) => digit !== b[place]);
+  const ranked = options.map((option, place) => ({ option, entry: OPTION_SLOTS + place, key: splittingKey(graph, option) }));
+  ranked.sort((a, b) => a.key[firstDifference(a.key, b.key)] - b.key[firstDifference(a.key, b.key)]);
+  const ranks = new Map(ranked.map(({ option }, rank) => [option, rank]));
+  /** @type {Comparisons} */
+  const { pairs, chances } = { options, pairs: [], chances: [] };
+  /** @type {(a: number, b: number) => number} */
+  const compared = (a, b) => {
+    chances.push(0);
+    return loaded + pairs.push([a, b]) - 1;
+  };
+  /** @type {Map<string, number>} By the ranks of their options. */
+  const entries = new Map();
+  /** @type {(part: number[]) => number} */
+  const bestOf = (part) => {
+    if (part.length === 1) return ranked[part[0]].entry;
+    const name = part.join();
+    let entry = entries.get(name);
+    if (entry === undefined) {
+      const first = ranked[part[0]].key;
+      const digit = firstDifference(first, ranked[part[part.length - 1]].key);
+      const split = part.findIndex((rank) => ranked[rank].key[digit] !== first[digit]);
+      entry = compared(bestOf(part.slice(0, split)), bestOf(part.slice(split)));
+      entries.set(name, entry);
+    }
+    return entry;
+  };
+  for (const choice of graph.choices[index]) {
+    const part = choice.options.map((option) => ranks.get(option) ?? -1).filter((rank) => rank >= 0);
+    let entry = choice.options.includes(WON) ? WON_SLOT : FARKLE_SLOT;
+    if (part.length) entry = bestOf(part.sort((a, b) => a - b));
+    if (choice.options.some((option) => onwardOf(option) === LIFTED)) entry = compared(LIFTED_SLOT, part.length ? entry : LIFTED_SLOT);
+    if (entry < loaded) entry = compared(entry, entry); // only a pair has a chance
+    chances[entry - loaded] += choice.chance;
+  }
+  return { options, pairs, chances };
+}
+
+/**
+ * Choose the slots of some pairs that are taken in this order. A slot is used again once nothing needs what is in it.
+ * @param {Comparisons["pairs"]} pairs
+ * @param {number[]} order
+ * @param {number} loaded  so many entries are in their slots already
+ */
+function slotsOf(pairs, order, loaded) {
+  const lastReader = new Int32Array(loaded + pairs.length).fill(-1);
+  for (const pair of order) for (const entry of pairs[pair]) lastReader[entry] = pair;
+  const slotOf = Array.from(lastReader, (_, entry) => (entry < loaded ? entry : UNREAD_SLOT));
+  /** @type {number[]} */
+  const free = [];
+  let used = loaded;
+  const slots = order.flatMap((pair) => {
+    const [a, b] = pairs[pair];
+    for (const entry of a === b ? [a] : [a, b]) if (entry >= OPTION_SLOTS && lastReader[entry] === pair) free.push(slotOf[entry]);
+    if (lastReader[loaded + pair] >= 0) slotOf[loaded + pair] = free.pop() ?? used++;
+    return [slotOf[a], slotOf[b], slotOf[loaded + pair]];
+  });
+  return { slots, used };
+}
+
+/**
+ * List the instructions of several versions of a graph, one after another. A state's are in the order of the most
+ * that they can gain, so that near the target the pass can stop at those that are sure to win.
+ * @param {Graph[]} versions
+ */
+function instructionsOf(versions) {
+  /** @type {Instructions} */
+  const all = { options: [], slots: [], chances: [], starts: [], chancesFromGain: [], slotCount: 0 };
+  for (const { options, pairs, chances } of versions.flatMap(comparisonsOf)) {
+    const richest = [...Array(OPTION_SLOTS).fill(0), ...options.map(gainOf)]; // [entry]
+    const loaded = richest.length;
+    for (const [a, b] of pairs) richest.push(Math.max(richest[a], richest[b]));
+    const order = [...pairs.keys()].sort((a, b) => richest[loaded + a] - richest[loaded + b]);
+    const chancesFrom = Array(order.length + 1).fill(0); // [place in the order]
+    for (let place = order.length - 1; place >= 0; place--) chancesFrom[place] = chancesFrom[place + 1] + chances[order[place]];
+    let [option, place] = [0, 0];
+    for (let gain = 0; gain <= versions[0].largestGain + 1; gain++) {
+      while (option < options.length && gainOf(options[option]) < gain) option++;
+      while (place < order.length && richest[loaded + order[place]] < gain) place++;
+      all.starts.push(all.options.length + option, all.chances.length + place);
+      all.chancesFromGain.push(chancesFrom[place]);
+    }
+    const { slots, used } = slotsOf(pairs, order, loaded);
+    for (const slot of slots) all.slots.push(slot);
+    for (const pair of order) all.chances.push(chances[pair]);
+    all.options.push(...options);
+    all.slotCount = Math.max(all.slotCount, used);
+  }
+  return all;
+}

@@ -1,0 +1,155 @@
+// Run the pass that Python generates, compiled to WebAssembly. kernels/compile/passes.py describes its arguments,
+// and `Program` in kernels/compile/looped.py what it reads of its graph. It plays LIMITS.lanes turns at once.
+/* exported compiledPass */
+"use strict";
+
+/**
+ * @typedef {object} PassForm
+ * @property {1 | 2} seats  whose chances each lane carries, the mover's first
+ * @property {boolean} hasLimit
+ * @property {boolean} byState  a bank's value depends on the state
+ */
+
+const VECTOR_BYTES = 8 * LIMITS.lanes;
+const WASM_PAGE_BYTES = 65536;
+const PROGRAM_BYTES = 1024; // kept free at address 0
+
+/** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
+class CompiledPass {
+  /**
+   * @param {Graph} graph
+   * @param {PassForm} form
+   */
+  constructor(graph, { seats, hasLimit, byState }) {
+    this.graph = graph;
+    this.seats = seats;
+    this.columns = byState ? graph.states.length : 1;
+    this.memory = new WebAssembly.Memory({ initial: 1 });
+    this.floats = new Float64Array(this.memory.buffer);
+    this.end = PROGRAM_BYTES;
+    const module = new WebAssembly.Module(bytesOf(PASSES[`${seats} ${hasLimit} ${byState}`]));
+    const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
+    this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
+    // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
+    const scratch = this.loadProgram(seats === 1 && !hasLimit && !byState ? [graph, richestOnly(graph)] : [graph]);
+    this.programEnd = this.end;
+    this.totals = this.bank = this.lifted = this.farkle = this.limit = this.value = this.rolled = 0;
+    this.everyEntry = this.reachableEntries = 0; // addresses of the two forms of `needed`
+  }
+
+  /**
+   * Set some memory aside, and give its address.
+   * @param {number} bytes
+   */
+  allocate(bytes) {
+    const address = this.end;
+    this.end += Math.ceil(bytes / VECTOR_BYTES) * VECTOR_BYTES;
+    const missing = this.end - this.memory.buffer.byteLength;
+    if (missing > 0) this.memory.grow(Math.ceil(missing / WASM_PAGE_BYTES));
+    this.floats = new Float64Array(this.memory.buffer);
+    return address;
+  }
+
+  /**
+   * Copy an array into memory, and give its address.
+   * @param {Uint8Array | Uint32Array | Float64Array} array
+   */
+  copied(array) {
+    const address = this.allocate(array.byteLength);
+    new Uint8Array(this.memory.buffer).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), address);
+    return address;
+  }
+
+  /**
+   * Write the `Program`, and give the address of the memory for its slots.
+   * @param {Graph[]} versions
+   */
+  loadProgram(versions) {
+    const { states, bankable, largestGain } = this.graph;
+    const { options, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
+    const slotBytes = this.seats * VECTOR_BYTES;
+    const words = [
+      0,
+      states.length,
+      largestGain,
+      (versions.length - 1) * states.length,
+      slotCount * slotBytes,
+      this.copied(Uint32Array.from(bankable, Number)),
+      this.copied(new Uint32Array(starts)),
+      this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
+      this.copied(new Uint32Array(slots).map((slot) => slot * slotBytes)),
+      this.copied(new Float64Array(chances)),
+      this.copied(new Float64Array(chancesFromGain)),
+    ];
+    new BigInt64Array(this.memory.buffer).set(words.map(BigInt));
+    return this.allocate(slotCount * slotBytes + VECTOR_BYTES);
+  }
+
+  /**
+   * Make room for so many totals. What the arrays held is lost if they have to grow.
+   * @param {number} totals
+   */
+  reserve(totals) {
+    if (totals <= this.totals) return;
+    this.totals = Math.ceil(1.25 * totals);
+    this.end = this.programEnd;
+    const entries = this.totals * this.graph.states.length;
+    /** @param {number} vectors  for each seat */
+    const array = (vectors) => this.allocate(this.seats * vectors * VECTOR_BYTES) / 8;
+    [this.bank, this.lifted] = [array(this.totals * this.columns), array(this.totals * this.columns)];
+    [this.farkle, this.limit, this.value, this.rolled] = [array(1), array(1), array(entries), array(entries)];
+    this.everyEntry = this.copied(new Uint8Array(entries).fill(1));
+    this.reachableEntries = this.copied(reachable(this.graph, this.totals));
+  }
+
+  /**
+   * Find where a seat's lanes for a total begin, within `bank` or `lifted`.
+   * @param {number} seat
+   * @param {number} total
+   */
+  rowOf(seat, total) {
+    return (seat * this.totals + total) * this.columns * LIMITS.lanes;
+  }
+
+  /**
+   * Find where a seat's lanes for a total and a state begin, within `value` or `rolled`.
+   * @param {number} seat
+   * @param {number} total
+   * @param {number} state
+   */
+  entryOf(seat, total, state) {
+    return ((total * this.graph.states.length + state - 1) * this.seats + seat) * LIMITS.lanes;
+  }
+
+  /**
+   * Work back from `top` to a total of 0.
+   * @param {number} top
+   * @param {number} risingFrom
+   * @param {boolean} fromStart  leave out what a turn that begins at a total of 0 cannot come to
+   */
+  run(top, risingFrom, fromStart) {
+    const numbers = [top, risingFrom, this.totals * this.columns].map(BigInt);
+    const inputs = [this.bank, this.lifted, this.farkle, this.limit].map((place) => 8 * place);
+    this.call(...numbers, ...inputs, fromStart ? this.reachableEntries : this.everyEntry, 8 * this.value, 8 * this.rolled);
+  }
+}
+
+/**
+ * Find a form of the pass for a graph.
+ * @param {Graph} graph
+ * @param {PassForm} form
+ */
+function compiledPass(graph, form) {
+  return remembered(graph, `pass ${form.seats} ${form.hasLimit} ${form.byState}`, () => new CompiledPass(graph, form));
+}
+
+/**
+ * Decode base64.
+ * @param {string} base64
+ */
+function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return bytes;
+}

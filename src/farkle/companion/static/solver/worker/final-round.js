@@ -1,0 +1,132 @@
+// Work out the final round for any number of seats. This follows `long_final_round` in kernels/solve/many_seats.py
+// and `final_round_after` in advice/estimate.py, cut for cut: other cuts would settle near-ties otherwise.
+// Scores here are in steps.
+/* exported finalRoundAfter */
+"use strict";
+
+/**
+ * @typedef {object} FinalRound  What is left of it after some player's turn.
+ * @property {Leads} leads
+ * @property {(ties: number) => Chances[]} after  by the number of tied leaders, [leading score]:
+ *   each remaining player's chance, and last the leaders' together
+ * @property {Chances[]} ahead  [leading score]: the chances if that player takes the lead there; see `byFinalScore`
+ */
+
+/**
+ * Put together what is left of a final round.
+ * @param {Leads} leads
+ * @param {FinalRound["after"]} after
+ * @returns {FinalRound}
+ */
+function finalRoundOf(leads, after) {
+  return { leads, after, ahead: after(1).map((chances) => [chances[chances.length - 1], ...chances.slice(0, -1), 0]) };
+}
+
+/**
+ * Give the chances by the score that a player ends their last turn on: theirs, each later player's, and the leaders'.
+ * @param {FinalRound} rest  after that player's turn
+ * @param {number} ties
+ * @param {number} lead
+ * @returns {(score: number) => Chances}
+ */
+function byFinalScore({ leads, after, ahead }, ties, lead) {
+  const behind = [0, ...after(ties)[lead - leads.first]];
+  const joined = after(ties + 1)[lead - leads.first];
+  const tied = joined[joined.length - 1];
+  const level = [tied / (ties + 1), ...joined.slice(0, -1), (tied * ties) / (ties + 1)];
+  const last = leads.first + leads.count - 1;
+  return (score) => {
+    if (score < lead) return behind;
+    if (score === lead || (leads.capped && lead === last)) return level;
+    return ahead[Math.min(score, last) - leads.first];
+  };
+}
+
+/**
+ * Count the leading scores for which a chaser's turn is likely enough to matter: [ties - 1].
+ * @param {number[][]} alone  [seat, leading score]: the chance that the mover gets there, then each chaser's alone
+ * @param {number} seat
+ * @param {number} error
+ */
+function leadsThatMatter(alone, seat, error) {
+  const counts = new Array(seat).fill(0);
+  for (let row = 0; row < alone[seat].length; row++) {
+    const column = alone.map((chances) => chances[row]);
+    const later = column.slice(seat + 1).reduce((sum, chance) => sum + chance, 0);
+    const likeliest = column.slice(0, seat).sort((a, b) => b - a);
+    let together = 1;
+    for (let tie = 0; tie < seat; tie++) {
+      together *= likeliest[tie];
+      if (together * column[seat] * (tie ? 1 : Math.min(later, 1)) > error) counts[tie]++;
+    }
+  }
+  return counts;
+}
+
+/**
+ * Work out the chasers' turns, from the last back. Where a turn is not played out, the chaser plays as if
+ * they were last, and a further tie changes nothing.
+ * @param {Rules} rules
+ * @param {{first: number, reach: number, chasers: Chaser[], standing: number}} question  The lead is at least
+ *   `first`, which `standing` players hold already, and the mover is taken to get as far as `reach`.
+ */
+function longFinalRound(rules, { first, reach, chasers, standing }) {
+  const leads = leadsFrom(rules, first, Math.max(reach - first, 0) + safeLead(rules));
+  const scores = scoresOf(leads);
+  // The mover is as likely to go some way past `reach` as a chaser is to make up that much.
+  const standIn = { score: rules.target / rules.step - 1, atRisk: false, set: 0 };
+  const beyond = scores.filter((lead) => lead > reach).map((lead) => lead + standIn.score - reach);
+  const alone = [
+    [...Array(scores.length - beyond.length).fill(1), ...chancesAlone(rules, standIn, beyond)],
+    ...chasers.map((chaser) => chancesAlone(rules, chaser, scores)),
+  ];
+  const nobodyLeft = scores.map(() => [1]);
+  let rest = finalRoundOf(leads, () => nobodyLeft);
+  for (let seat = chasers.length; seat > 0; seat--) {
+    const chaser = chasers[seat - 1];
+    const graph = graphOf(rules, chaser.set);
+    const counts = leadsThatMatter(alone, seat, LIMITS.finalRoundError);
+    let chances = rest.after(1).map((later, row) => {
+      const wins = alone[seat][row];
+      return [wins, ...later.map((chance) => (1 - wins) * chance)];
+    });
+    /** @type {Chances[][]} */
+    const byTies = [];
+    for (let ties = 1; ties <= seat + standing; ties++) {
+      const played = scores.slice(0, Math.max(counts[ties - 1] ?? 0, standing > 0 && standing <= ties ? 1 : 0));
+      const turns = played.map((lead) => lastTurnLayers(rules, chaser, byFinalScore(rest, ties, lead), first + leads.count));
+      const found = chancesOnRolling(graph, turns, [{ total: 0, state: graph.states.length }], FULL_PRECISION);
+      chances = [...found.map(([atStart]) => atStart), ...chances.slice(played.length)];
+      byTies.push(chances);
+    }
+    rest = finalRoundOf(leads, (ties) => byTies[ties - 1]);
+  }
+  return rest;
+}
+
+const FINAL_ROUNDS_KEPT = 8;
+
+/**
+ * Work out the final round that follows the mover's turn, or the rest of it if it has begun.
+ * One result serves a whole band of turn totals.
+ * @param {TurnState} state
+ * @param {number} highestTurn  in points
+ */
+function finalRoundAfter(state, highestTurn) {
+  const { rules, seats } = state;
+  const lead = leadOf(state);
+  const band = Math.floor(highestTurn / rules.step / LIMITS.reachSteps);
+  const question = {
+    first: (lead ?? rules.target) / rules.step,
+    reach: seats[0].score / rules.step + LIMITS.reachSteps * (band + 1),
+    chasers: chasersOf(state).map((seat, place) => chaserOf(rules, seat, setIndex(state, place + 1))),
+    standing: seats.slice(1).filter((seat) => seat.score === lead).length,
+  };
+  /** @type {Map<string, FinalRound>} The oldest first. */
+  const kept = remembered(rules, "final rounds", () => new Map());
+  const name = JSON.stringify(question);
+  const found = kept.get(name) ?? longFinalRound(rules, question);
+  kept.set(name, found);
+  if (kept.size > FINAL_ROUNDS_KEPT) kept.delete([...kept.keys()][0]);
+  return found;
+}

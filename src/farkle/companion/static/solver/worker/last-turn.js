@@ -1,0 +1,108 @@
+// A player's last turn of the game, against a leader. This follows kernels/solve/final_round.py. Scores are in steps.
+/* exported chaserOf, leadsFrom, scoresOf, chancesAlone */
+"use strict";
+
+/** @typedef {{score: number, atRisk: boolean, set: number}} Chaser  A player who has yet to take their last turn. */
+
+/**
+ * @typedef {object} Leads  A range of leading scores. Past it, scores stop growing if `capped`, and are safe if not.
+ * @property {number} first
+ * @property {number} count
+ * @property {boolean} capped
+ */
+
+const LAYERS_ERROR = 1e-11; // that leaving out a turn's later layers may cause
+
+/**
+ * @param {Rules} rules
+ * @param {Seat} seat
+ * @param {number} set  the place of their dice in `Rules.sets`
+ * @returns {Chaser}
+ */
+function chaserOf(rules, seat, set) {
+  return { score: seat.score / rules.step, atRisk: isAtRisk(rules, seat), set };
+}
+
+/**
+ * Make a range of so many leading scores, cut short at the cap.
+ * @param {Rules} rules
+ * @param {number} first
+ * @param {number} count
+ * @returns {Leads}
+ */
+function leadsFrom(rules, first, count) {
+  const cap = rules.cap / rules.step;
+  return { first, count: Math.min(count, cap - first + 1), capped: first + count > cap };
+}
+
+/** @param {Leads} leads */
+function scoresOf({ first, count }) {
+  return Array.from({ length: count }, (_, row) => first + row);
+}
+
+/**
+ * List the layers of a last turn. `mustCatchUp` makes no difference: banking behind the leader loses as a farkle does.
+ * @param {Rules} rules
+ * @param {Chaser} chaser
+ * @param {(score: number) => Chances} ending  by the score that the turn ends on
+ * @param {number} highestScore  any higher one leads to the same
+ */
+function lastTurnLayers(rules, chaser, ending, highestScore) {
+  const cap = rules.cap / rules.step;
+  const penalty = chaser.atRisk && rules.penalty ? rules.penalty.points / rules.step : 0;
+  return Array.from({ length: 1 + liftsFollowed(rules, LAYERS_ERROR) }, (_, lifts) => {
+    const score = Math.min(chaser.score + (lifts * rules.straight) / rules.step, cap);
+    const exits = { columns: 1, earliest: rules.minBank / rules.step, farkle: ending(score - penalty), limit: Infinity };
+    return layerOf((total) => ending(Math.min(score + Math.min(total, cap), cap)), { ...exits, totals: highestScore + 1 - score });
+  });
+}
+
+/**
+ * Find the chance on rolling in a game's last turn, if it has one layer and any total may be banked.
+ * Being 1,000 behind with 400 in hand is then the same as being 600 behind with nothing, so one pass serves every deficit.
+ * @param {Graph} graph
+ * @param {boolean} canPass  nobody can pass a leader who is at the cap
+ * @returns {(behind: number, state: number) => number}  by the steps behind with the turn total
+ */
+function lastTurnOnRolling(graph, canPass) {
+  return remembered(graph, `last turn ${canPass}`, () => {
+    const level = reachOf(graph, FULL_PRECISION).length - 1;
+    const ahead = canPass ? 1 : 0.5;
+    const exits = { totals: level + 2, columns: 1, earliest: 0, farkle: [0], limit: Infinity };
+    const layer = layerOf((total) => [total > level ? ahead : Number(total === level) / 2], exits);
+    /** @type {number[][]} [total, state - 1] */
+    let rolled = [];
+    playOwn(graph, [[layer]], { highest: level + 1, error: FULL_PRECISION }, (_, onRolling) => {
+      rolled = Array.from({ length: level + 2 }, (_, total) => graph.states.map((_, index) => onRolling(total, index + 1)));
+    });
+    return (behind, state) => rolled[Math.min(Math.max(level - behind, 0), level + 1)][state - 1];
+  });
+}
+
+/**
+ * Give a chaser's chance in a two-player game's last turn, against each of some leading scores.
+ * @param {Rules} rules
+ * @param {Chaser} chaser
+ * @param {number[]} leads  ascending, and above the chaser's score
+ */
+function chancesAlone(rules, chaser, leads) {
+  const graph = graphOf(rules, chaser.set);
+  const [cap, least, penalty] = [rules.cap, rules.minBank, rules.penalty?.points ?? 0].map((points) => points / rules.step);
+  /** @type {Map<number | string, number>} By the deficit, or by both scores where the cap makes a difference. */
+  const known = remembered(graph, `alone ${chaser.atRisk}`, () => new Map());
+  const questions = leads.map((given) => {
+    const lead = Math.min(given, cap);
+    const deficit = lead - chaser.score;
+    return { lead, deficit, name: lead + penalty < cap && deficit < cap ? deficit : `${chaser.score} ${lead}` };
+  });
+  const unknown = questions.filter(({ lead, deficit, name }) => {
+    if (!rules.straight && deficit >= least && deficit < cap) known.set(name, lastTurnOnRolling(graph, lead < cap)(deficit, graph.states.length));
+    return !known.has(name);
+  });
+  const turns = unknown.map(({ lead }) => {
+    const [behind, level, ahead] = [[0], [0.5], [1]];
+    return lastTurnLayers(rules, chaser, (score) => (score > lead ? ahead : score === lead ? level : behind), lead + 1);
+  });
+  playOwn(graph, turns, { highest: 0, error: FULL_PRECISION }, (turn, onRolling) => known.set(unknown[turn].name, onRolling(0, graph.states.length)));
+  return questions.map(({ name }) => known.get(name) ?? NaN);
+}

@@ -1,0 +1,64 @@
+// Refuse the rules that only a turn's graph shows to be unplayable, and measure what a solve would take.
+/* exported checkPlayable, sizeOfSolve */
+"use strict";
+
+const MOST_TABLE_BYTES = 200e6;
+const MOST_COMPARISONS = 6e11;
+const SHORT_SOLVE = 2e9; // comparisons; such a solve is over before a rough one would be of use
+
+/**
+ * Whether a newcomer can put points on the board, and under an exact target can make the last 50.
+ * This follows `can_end` in kernels/game/position.py.
+ * @param {Rules} rules
+ * @param {Graph} graph
+ * @param {number} least  points that a newcomer must bank
+ */
+function canScore(rules, graph, least) {
+  const size = graph.states.length;
+  const fromStart = graph.options[size - 1];
+  if (rules.exactTarget && !fromStart.some((option) => onwardOf(option) < LIFTED && gainOf(option) === 1)) return false;
+  const reached = reachable(graph, least / rules.step + rules.dice * graph.largestGain + 1).subarray((least / rules.step) * size);
+  return reached.some((isReached, entry) => isReached && graph.bankable[entry % size]) || fromStart.some((option) => onwardOf(option) >= LIFTED);
+}
+
+/**
+ * Throw a `Refusal` for rules that `farkle solve` would refuse although each key is in order.
+ * @param {Rules} rules
+ */
+function checkPlayable(rules) {
+  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null);
+  for (const graph of everyGraph(rules)) {
+    if (canScore(rules, graph, least)) continue;
+    if (rules.json.dice_sets) {
+      const goal = rules.exactTarget ? "hit the target exactly from every score" : "get on the board";
+      throw new Refusal(`The dice ${graph.set.labels.join(", ")} can never ${goal}.`);
+    }
+    throw new Refusal(`No turn can bank the ${inPoints(least)} that it takes to get on the board, so the game cannot end.`);
+  }
+  const winsAtOnceSomehow = everyGraph(rules).some((graph) => graph.options.some((own) => own.includes(WON)));
+  for (const graph of everyGraph(rules)) {
+    if (graph.bankable.includes(false)) stepsOutOfReach(rules, graph, FULL_PRECISION, true);
+    if (rules.json.score_cap || winsAtOnceSomehow) stepsOutOfReach(rules, graph, FULL_PRECISION);
+  }
+  liftsFollowed(rules, LAYERS_ERROR);
+  if (rules.hasFinalRound) safeLead(rules);
+}
+
+/**
+ * Estimate what a solve takes, from the comparisons in a pass and the usual numbers of totals and of passes.
+ * @param {Rules} rules
+ */
+function sizeOfSolve(rules) {
+  const { pairs, offers } = tableLengths(rules);
+  const bytes = 8 * pairs + 4 * offers;
+  const graphs = everyGraph(rules);
+  const perTotal = graphs.flatMap(comparisonsOf).reduce((sum, own) => sum + own.options.length + own.pairs.length, 0) / graphs.length;
+  const reach = reachOf(graphs[0], EXACT_EFFORT.error).length;
+  const toTarget = latticeOf(rules).scores.length / 2;
+  const goesPastTarget = rules.hasFinalRound || graphs[0].bankable.includes(false);
+  let totals = Math.min(toTarget + (goesPastTarget ? reach / 4 : 0), reach);
+  if (rules.piggyback) totals = toTarget + (goesPastTarget ? reach : toTarget);
+  const passes = (rules.penalty ? USUAL_SWEEPS : 2.5) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
+  const comparisons = pairs * passes * totals * perTotal;
+  return { bytes, comparisons, isShort: comparisons < SHORT_SOLVE, isTooLarge: bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS };
+}

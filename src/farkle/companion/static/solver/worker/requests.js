@@ -1,0 +1,48 @@
+// What the page may ask of a worker; see `ask` in sources.js. One worker advises, and another is started for each solve.
+"use strict";
+
+/** @type {{rules: Rules, table: Table} | null} What advice is given from. */
+let opened = null;
+
+/** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews) => void) => unknown>} */
+const REQUESTS = {
+  check: checkPlayable,
+
+  /** Solve a table, and give it as a blob; or give null if it is too large. */
+  solve(rules, { needsRough }, tell) {
+    checkPlayable(rules);
+    const { isShort, isTooLarge } = sizeOfSolve(rules);
+    if (isTooLarge) return null;
+    tell({ share: 0 });
+    const rough = (needsRough && !isShort) || rules.penalty ? solveRoughly(rules) : null;
+    if (rough && needsRough && !isShort) tell({ share: 0, rough: tableAsBlob(rough) });
+    let told = 0;
+    const solved = solveExactly(rules, rough, (share) => {
+      if (share >= told + 0.01) tell({ share: (told = share) });
+    });
+    return tableAsBlob(solved);
+  },
+
+  /** Advise from this table from now on, and give its quality. */
+  async open(rules, { blob, isRough, sent }) {
+    opened = { rules, table: blob ? await tableFromBlob(rules, blob, isRough) : tableFromScript(rules, sent) };
+    return opened.table.quality;
+  },
+
+  advise(rules, { position, roll }) {
+    return opened?.rules === rules ? answer(opened.table, { rules, ...position }, roll) : null;
+  },
+};
+
+/** Settles once every request so far has been answered. */
+let requestsAnswered = Promise.resolve();
+
+globalThis.onmessage = ({ data: { id, kind, json, given } }) => {
+  requestsAnswered = requestsAnswered.then(async () => {
+    try {
+      postMessage({ id, result: await REQUESTS[kind](rulesFrom(json), given, (news) => postMessage({ id, news })) });
+    } catch (error) {
+      postMessage({ id, fault: error instanceof Error ? error.message : String(error), isRefusal: error instanceof Refusal });
+    }
+  });
+};

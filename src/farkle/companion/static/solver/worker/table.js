@@ -1,0 +1,169 @@
+// A two-player table: how its positions are numbered, and the forms in which it comes. This follows
+// kernels/game/lattice.py, and unpacks what data.py and offers.py pack.
+/* exported seatAt, pairIndex, tableAsBlob, tableFromBlob, tableFromScript */
+"use strict";
+
+/**
+ * @typedef {object} Lattice  The positions below the target.
+ * @property {number[]} scores  the points at each index; index 0 is also that of a player who is not on the board
+ * @property {number} counts  how many values a seat's farkle count can take
+ * @property {number} side  scores x counts
+ * @property {number} movers  how many seats must be told apart as the mover
+ */
+
+/**
+ * @typedef {object} Solved  What a solve gives.
+ * @property {Float64Array<ArrayBuffer>} pairs  the mover's chance: [mover's seat, mover's `pairIndex`, the other's]
+ * @property {Float32Array<ArrayBuffer>} offers  the chance on taking each offer, as `offersStart` lays them out; empty without piggybacking
+ */
+
+/**
+ * @typedef {object} Table
+ * @property {Float64Array} pairs
+ * @property {(takersSeat: number, taker: number, before: number) => Promise<ArrayLike<number>>} offers  by the indices of
+ *   the taker's score and of the banker's before the bank: [each higher score of the banker's, state - 1]
+ * @property {"rough" | "rounded" | "exact"} quality  a rough one knows no offers, and a rounded one has rounded offers
+ */
+
+/**
+ * @param {Rules} rules
+ * @returns {Lattice}
+ */
+function latticeOf(rules) {
+  return remembered(rules, "lattice", () => {
+    const scores = !rules.penalty || rules.opening ? [0] : [];
+    for (let score = rules.leastScore; score < rules.target; score += rules.step) scores.push(score);
+    const counts = rules.penalty?.farkles ?? 1;
+    return { scores, counts, side: scores.length * counts, movers: seatMatters(rules) ? 2 : 1 };
+  });
+}
+
+/**
+ * Find a seat's place among the scores. Those from the target upward continue past the end.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function scoreIndex(rules, { score, onBoard }) {
+  if (!onBoard || (!score && !rules.penalty)) return 0;
+  return (score - rules.leastScore) / rules.step + Number(!rules.penalty || rules.opening > 0);
+}
+
+/**
+ * Number a seat's score and farkle count, as one index along either player's axis of `pairs`.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function pairIndex(rules, seat) {
+  return scoreIndex(rules, seat) * (rules.penalty?.farkles ?? 1) + seat.farkles;
+}
+
+/**
+ * @param {Rules} rules
+ * @param {number} index
+ * @param {number} farkles
+ * @returns {Seat}
+ */
+function seatAt(rules, index, farkles) {
+  const onBoard = index > 0 || !rules.opening;
+  return { score: latticeOf(rules).scores[index], farkles: onBoard ? farkles : 0, onBoard };
+}
+
+/**
+ * Find where the offers that `Table.offers` gives begin, among all of a table's.
+ * @param {Rules} rules
+ * @param {number} takersSeat
+ * @param {number} taker
+ * @param {number} before
+ */
+function offersStart(rules, takersSeat, taker, before) {
+  const size = latticeOf(rules).scores.length;
+  const banks = ((takersSeat * size + taker) * size * (size - 1)) / 2 + before * size - (before * (before + 1)) / 2;
+  return banks * rules.sets[0].hands.length; // under piggybacking a turn remembers nothing, so a state is a hand
+}
+
+/**
+ * Count the numbers in a solved table.
+ * @param {Rules} rules
+ */
+function tableLengths(rules) {
+  const { movers, side } = latticeOf(rules);
+  return { pairs: movers * side * side, offers: rules.piggyback ? offersStart(rules, movers, 0, 0) : 0 };
+}
+
+/**
+ * Pack a table for keeping. A blob passes between threads, and into the browser's store, without holding the page up.
+ * @param {Solved} solved
+ */
+function tableAsBlob({ pairs, offers }) {
+  return new Blob([pairs, offers]);
+}
+
+/**
+ * Open a table that was solved here. Its offers stay in the blob until a turn needs them.
+ * @param {Rules} rules
+ * @param {Blob} blob
+ * @param {boolean} isRough
+ * @returns {Promise<Table>}
+ */
+async function tableFromBlob(rules, blob, isRough) {
+  const lengths = tableLengths(rules);
+  const offersFrom = 8 * lengths.pairs;
+  if (blob.size !== offersFrom + (isRough ? 0 : 4 * lengths.offers)) throw new Error("the table is damaged");
+  return {
+    pairs: new Float64Array(await blob.slice(0, offersFrom).arrayBuffer()),
+    async offers(takersSeat, taker, before) {
+      const [from, to] = [before, before + 1].map((index) => offersFrom + 4 * offersStart(rules, takersSeat, taker, index));
+      return new Float32Array(await blob.slice(from, to).arrayBuffer());
+    },
+    quality: isRough ? "rough" : "exact",
+  };
+}
+
+/**
+ * Open a table that Python solved.
+ * @param {Rules} rules
+ * @param {SentTable} sent
+ * @returns {Table}
+ */
+function tableFromScript(rules, sent) {
+  const pairs = new Float64Array(bytesOf(sent.pairs).buffer);
+  const size = latticeOf(rules).scores.length;
+  const hands = rules.sets[0].hands.length;
+  return {
+    pairs,
+    async offers(takersSeat, taker, before) {
+      const deflated = new Blob([bytesOf(sent.edges?.[takersSeat][taker] ?? "")]).stream();
+      const planes = new Uint8Array(await new Response(deflated.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
+      const afresh = pairs.subarray((takersSeat * size + taker) * size + before + 1);
+      return Array.from(edgesFrom(planes, size, hands, before).subarray((before + 1) * hands), (edge, place) => {
+        const chance = afresh[Math.floor(place / hands)];
+        const raised = chance * Math.exp(LIMITS.edgeUnit * edge);
+        return raised / (raised + 1 - chance);
+      });
+    },
+    quality: sent.edges ? "rounded" : "exact",
+  };
+}
+
+/**
+ * Add up one taker's differences, as far as one score of the banker's. Gives edges: [banker's new score, hand - 1].
+ * @param {Uint8Array} planes
+ * @param {number} size  of an axis of scores
+ * @param {number} hands
+ * @param {number} before  the index of the banker's score
+ */
+function edgesFrom(planes, size, hands, before) {
+  const count = planes.length / 2;
+  const edges = new Uint16Array(size * hands);
+  for (let hand = 0; hand < hands; hand++) {
+    let place = (hand * count) / hands;
+    for (let from = 0; from <= before; from++) {
+      let rise = 0;
+      for (let to = from + 1; to < size; to++, place++) {
+        rise += planes[place] + 256 * planes[count + place] - 128;
+        edges[to * hands + hand] += rise;
+      }
+    }
+  }
+  return edges;
+}

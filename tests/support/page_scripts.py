@@ -1,0 +1,33 @@
+"""Run the companion's scripts under node."""
+
+import json
+import shutil
+import subprocess
+from pathlib import Path
+
+from farkle import companion
+from farkle.companion.data import worker_source
+from support.commands import require
+
+STATIC = Path(companion.__file__).with_name("static")
+
+_RUNNER = """
+const { scripts, given } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
+const results = scripts.map((script) => require("node:vm").runInThisContext(script));
+Promise.resolve(results.at(-1)(given)).then((result) => console.log(JSON.stringify(result ?? null)));
+"""
+
+
+def run_scripts(scripts, function, given=None):
+    """Run some scripts in one scope, as the page does. Then call a function, given as its source, and give its result."""
+    node = shutil.which("node")
+    require(node, "needs node on PATH")
+    asked = json.dumps({"scripts": [*scripts, function], "given": given})
+    done = subprocess.run([node, "-e", _RUNNER], input=asked, capture_output=True, encoding="utf-8")
+    assert done.returncode == 0, done.stderr[-3000:]
+    return json.loads(done.stdout)
+
+
+def in_worker(function, given=None, more=()):
+    """Call a function beside all that a worker has, which includes the rules and the legal moves, and `more` scripts."""
+    return run_scripts([worker_source(), *more], function, given)
