@@ -37,7 +37,8 @@ function withRulesOfLink(setup, query) {
   const isToKeep = name && sharesRules(query) && !rulesNamed(name, shippedRules());
   const linked = setupWithRules(setup, isToKeep ? keepSharedRules({ name, rules }) : { name: name || base.name, rules }, "changed");
   const hasOtherTarget = text("target") && text("target") !== String(rules.target);
-  return hasOtherTarget ? { ...linked, isChanged: true, target: text("target") } : linked;
+  const isForOtherSeats = rules.dice_sets?.length > 1 && setup.players.length > 2; // a match would give them all the first set
+  return hasOtherTarget && !isForOtherSeats ? { ...linked, isChanged: true, target: text("target") } : linked;
 }
 
 /**
