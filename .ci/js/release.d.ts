@@ -1,2 +1,2 @@
 // Written by companion/site.py.
-declare const RELEASE: { digest: string; files: string[] };
+declare const RELEASE: { digest: string; files: Record<string, string> };

@@ -5,7 +5,9 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 from support.browser import chromium
+from support.commands import farkle
 from support.companion import Phone
+from support.games import EVERY_RULE
 
 
 @pytest.fixture(scope="module")
@@ -24,6 +26,19 @@ def phone(browser):
         page.on("dialog", faults.append)
         yield Phone(page)
     assert not faults
+
+
+@pytest.fixture(scope="session")
+def site(solved, tmp_path_factory):
+    """The folder of an export of `standard` and of a game with every rule, which is named "table"."""
+    folder = tmp_path_factory.mktemp("site")
+    farkle("export", folder, "--table", solved(rules="standard").location, "--table", solved(**EVERY_RULE).location)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def from_file(site):
+    return (site / "index.html").as_uri()
 
 
 class _QuietFiles(SimpleHTTPRequestHandler):

@@ -73,7 +73,7 @@ def test_rules_are_changed_solved_and_named(tmp_path):
     options = [word for source in sources for word in ("--rules", source)]
     told = farkle("export", tmp_path / "site", *options, "--set", "target=1000", "--json").json
     assert told["rules"] == ["standard (changed)", "house (changed)", "house (changed) 3"]
-    assert (tmp_path / "site/companion/offer.js").read_text().count("When a player reaches 1,000") == 3
+    assert (tmp_path / "site/companion/rulebook.js").read_text().count('"target":1000,') == 3
     assert len(list((tmp_path / "site/companion/tables").iterdir())) == 3
 
 
@@ -97,7 +97,7 @@ def export_to(folder, target):
     return ["export", folder, "--rules", "kcd", "--set", f"target={target}"]
 
 
-@pytest.mark.parametrize(("step", "name"), [("write_bytes", "service-worker.js"), ("replace", "offer.js")])
+@pytest.mark.parametrize(("step", "name"), [("write_bytes", "service-worker.js"), ("replace", "rulebook.js")])
 def test_an_export_that_fails_leaves_the_earlier_one_whole(step, name, tmp_path, monkeypatch):
     farkle(*export_to(tmp_path, 300))
     earlier, works = files_in(tmp_path), getattr(Path, step)
@@ -129,8 +129,3 @@ def test_our_outdated_files_go_and_the_users_stay(tmp_path):
     edited.write_text("mine")
     farkle(*export_to(site, 300))
     assert edited.read_text() == "mine"
-
-
-def test_rules_that_the_page_cannot_play_by_are_refused_before_any_solve(tmp_path):
-    assert "cannot play by extend_sets" in refusal("export", tmp_path / "site", "--set", "extend_sets=yes")
-    assert not (tmp_path / "site").exists()

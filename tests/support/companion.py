@@ -18,7 +18,16 @@ class Phone:
             page.fill(f"#score-{place}", score)
         page.click("#start")
 
+    def pause(self):
+        """Tap the page's corner, so that the next tap is not taken for the second half of a double tap."""
+        self.page.mouse.click(1, 1)
+
+    def press(self, selector):
+        self.pause()
+        self.page.click(selector)
+
     def tap(self, roll):
+        self.pause()
         for face in roll:
             self.page.tap(f"[aria-label='Add a {'joker' if face == 'j' else face}']")
 
@@ -28,13 +37,19 @@ class Phone:
         self.page.tap(f"[data-move='{' '.join(name)}']")
 
     def total(self, typed):
+        self.page.wait_for_selector("#play")
         if not self.page.is_visible("#total"):
-            self.page.click("#switch")
+            self.press("#switch")
         self.page.fill("#total", typed)
-        self.page.click("#bank")
+        self.press("#bank")
 
     def farkle(self):
-        self.page.click("#farkle")
+        self.press("#farkle")
+
+    def menu(self, selector):
+        """Press something in the Menu."""
+        self.press("#open-menu")
+        self.press(selector)
 
     def sees(self, selector, words):
         """Assert that the first such thing has these words, and is wholly on screen."""

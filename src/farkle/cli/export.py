@@ -7,7 +7,6 @@ from typing import Annotated
 from typer import Argument, Option
 
 from farkle.cli.options import Force, Json, Set
-from farkle.companion.data import unsupported
 from farkle.companion.site import ASSETS, PAGE, SERVICE_WORKER, exported_files
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
@@ -64,9 +63,6 @@ def export(
     for source in rules or ([] if table else [DEFAULT_RULES]):
         sources.append((source, Lookup.of(watcher, None, source, changes=changed)))
     named = _named(sources, changed=bool(changed))
-    for lookup in named.values():
-        if problem := unsupported(lookup.rules):
-            raise FarkleError(problem)
     files = exported_files({name: lookup.table_for(2) for name, lookup in named.items()})
     contents = {folder / path: content for path, content in files.items()}
     write_outputs(contents, force=force, earlier=_earlier_assets(folder))

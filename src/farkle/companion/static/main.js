@@ -1,186 +1,174 @@
-// Start the page, and go between the setup form and a game.
+// Start the page, and go between the start screen and a game.
 "use strict";
 
-const GAMES_KEPT = 20;
+const NOT_KEPT = "This browser is not keeping the game, so a reload would lose it. If its storage is full, delete some earlier games.";
 
-/** @type {Kept} */
-let everything = { format: FORMAT, games: [], setup: null };
+/** What this tab shows is noted under this key of its own session, so that each tab keeps its game. */
+const TAB_KEY = storageKey("tab");
 
-/** Whether the storage holds something that cannot be read. It is left alone until a game is started. */
-let isStorageUnreadable = false;
+/** @type {KeptGame | null} The game that this tab has on screen, or had last. */
+let tabGame = null;
 
-/** Counts them, so that a game whose rules come late does not replace a later screen. */
-let screensShown = 0;
-
-/** @param {string} sentence  empty for none */
-function showNotice(sentence) {
-  byId("notice").hidden = !sentence;
-  byId("notice").textContent = sentence;
-}
-
-function save() {
-  if (isStorageUnreadable || saveKept(everything)) return;
-  showNotice("This browser is not keeping the game, so a reload would lose it.");
-}
-
-/**
- * Make a setup with the players, the rules and the dice of the last game, if there was one.
- * @returns {Setup}
- */
-function nextSetup() {
-  const last = everything.games[0]?.setup;
-  const rules = (last && rulesNamed(last.rules)) ?? OFFER.rules[0];
-  const setup = blankSetup(rules.name, last?.players.map(({ name }) => name) ?? ["", ""]);
-  if (!last?.isChanged || !rulesNamed(last.rules)) return setup;
-  const sets = structuredClone(last.sets);
-  if (last.underWay && last.starter === "1" && last.players.length === 2) sets.reverse(); // each keeps their own
-  return { ...setup, isChanged: true, sets, target: last.target };
-}
-
-/**
- * Open the setup form.
- * @param {Setup} setup
- * @param {boolean} marksFaults  from the start, as for a link; otherwise only once the form has been sent
- */
-function showSetup(setup, marksFaults) {
-  const check = () => drawFaults(marksFaults ? readSetup(setup, rulesOf(setup)).faults : new Map());
-  /** Start the game once its rules are here, or mark what is wrong. A setup that has changed meanwhile is left alone. */
-  async function send() {
-    const entered = JSON.stringify(setup);
-    const refused = await fetchRules(setup);
-    if (everything.setup !== setup || JSON.stringify(setup) !== entered || startGame(setup)) return;
-    drawFaults(new Map([...readSetup(setup, rulesOf(setup)).faults, ...refused]));
-    showFirstFault();
+/** @param {string} id  of the game on screen; empty for the start screen */
+function noteOnScreen(id) {
+  try {
+    sessionStorage.setItem(TAB_KEY, id);
+  } catch {
+    // Storage is switched off, which `save` reports.
   }
-  screensShown++;
+}
+
+/** Read what `noteOnScreen` noted: null in a new tab. */
+function lastOnScreen() {
+  try {
+    return sessionStorage.getItem(TAB_KEY);
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Store a game, and say whether that worked.
+ * @param {KeptGame} kept
+ */
+function save(kept) {
+  const isKept = saveGame(kept);
+  if (!isKept || byId("notice").textContent === NOT_KEPT) showNotice(isKept ? "" : NOT_KEPT);
+  return isKept;
+}
+
+/** Find the game that a new one takes after: this tab's, or else the latest. */
+function lastGame() {
+  return tabGame ?? keptGames().find((game) => "start" in game);
+}
+
+/** Show the start screen's frame, with the kept games. */
+function enterStartScreen() {
   closeGame();
-  rememberChosenSets(setup);
-  everything.setup = setup;
+  noteOnScreen("");
   document.body.dataset.screen = "setup";
-  drawSetup(setup, () => {
-    check();
-    save();
-  });
-  byId("back").hidden = !everything.games.length;
-  drawEarlierGames(everything.games, resumeGame);
-  check();
-  byId("setup").onsubmit = (event) => {
-    event.preventDefault();
-    marksFaults = true;
-    send();
-  };
-  if (marksFaults) showFirstFault();
-  if (marksFaults && !rulesOf(setup) && !isStorageUnreadable) send();
+  drawEarlierGames(resumeGame);
+  drawStorageNote();
+  scrollTo(0, 0);
 }
 
 function newGame() {
-  showSetup(nextSetup(), false);
-  save();
+  const last = lastGame();
+  ignoreSecondTap();
+  enterStartScreen();
+  const rules = last && { rules: last.start.rules, rulesName: last.start.rulesName };
+  showStartScreen({ last: last && rules ? { ...rules, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
 }
 
 /**
- * Put a kept game on screen, or else the setup form with the reason.
- * @param {KeptGame} kept
+ * Put a kept game on screen, or else the start screen with the reason.
+ * @param {KeptGame | ClosedGame} kept
  */
-async function showGame(kept) {
-  const turn = ++screensShown;
+function showGame(kept) {
   try {
-    if (kept.setup.isChanged && !rulesOf(kept.setup)) {
-      closeGame();
-      delete document.body.dataset.screen;
-      const [refused] = (await fetchRules(kept.setup)).values();
-      if (turn !== screensShown) return;
-      if (refused) throw new Refusal(refused);
-    }
-    const games = replayed(kept);
-    everything.setup = null;
+    if ("fault" in kept) throw new Refusal(kept.fault);
+    const sheets = replayed(kept);
+    tabGame = kept;
+    noteOnScreen(kept.id);
     document.body.dataset.screen = "play";
     scrollTo(0, 0);
-    openGame({ kept, games, save, again: newGame });
+    openGame({ kept, sheets, correcting: null, save: () => save(kept), again: newGame });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    showSetup(everything.setup ?? nextSetup(), false);
+    newGame();
     showNotice(error.message);
-    scrollTo(0, 0);
   }
-}
-
-/** @param {number} place  among the kept games */
-function resumeGame(place) {
-  everything.games.unshift(...everything.games.splice(place, 1));
-  everything.setup = null;
-  showNotice("");
-  showGame(everything.games[0]);
-  save();
 }
 
 /**
- * Start a game if its setup has no fault, and say whether it did. The game before it is kept.
- * @param {Setup} setup
+ * Put a game on screen because the player chose it, which makes it the one that a new tab opens.
+ * @param {KeptGame | ClosedGame} kept
  */
-function startGame(setup) {
-  const { game, roll } = readSetup(setup, rulesOf(setup));
-  if (!game) return false;
-  const kept = { rulesId: game.rules.id, setup, steps: [], roll, total: "", byTotal: game.names.map(() => false) };
-  everything.games.unshift(kept);
-  if (everything.games.length > GAMES_KEPT) {
-    // Positions that were only looked at go first, so that links cannot push a real game out.
-    const unplayed = everything.games.findLastIndex(({ steps }, place) => place > 0 && !steps.length);
-    everything.games.splice(unplayed, 1); // with -1, the oldest
+function chooseGame(kept) {
+  showNotice("");
+  ignoreSecondTap();
+  showGame(kept);
+  if (playing?.kept !== kept) return;
+  playing.kept.opened = Date.now();
+  playing.save();
+}
+
+/** @param {string} id */
+function resumeGame(id) {
+  const kept = loadGame(id);
+  if ("start" in kept) dropDraft();
+  chooseGame(kept);
+}
+
+/**
+ * Start a game. Whoever entered totals in the last one does so again, and hidden advice stays hidden.
+ * @param {NewGame} start
+ */
+function startGame(start) {
+  const [kept, last] = [newKeptGame(start), lastGame()];
+  if (last && !start.isLink) {
+    const { ids, names } = last.standing;
+    kept.byTotal = kept.standing.ids.filter((id) => last.byTotal.includes(ids[names.indexOf(start.names[id])]));
+    kept.hidesAdvice = last.hidesAdvice;
   }
-  isStorageUnreadable = false;
-  resumeGame(0);
-  return true;
+  if (start.roll) kept.byTotal = kept.byTotal.filter((id) => id !== start.mover);
+  chooseGame(kept);
+  if (start.isLink) dropOldPositions();
+  else askToKeepStorage();
 }
 
-/** Read the storage, and show what it was showing. */
-function restore() {
-  try {
-    everything = loadKept() ?? { format: FORMAT, games: [], setup: null };
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    isStorageUnreadable = true;
-    showNotice(error.message);
+/** Go back from the start screen to this tab's game, or else to the latest. */
+function goBack() {
+  const ids = keptGames().map(({ id }) => id);
+  if (ids.length) resumeGame(ids.find((id) => id === tabGame?.id) ?? ids[0]);
+}
+
+/** Show what this tab was showing. A new tab shows the latest game, unless the start screen was left half filled in. */
+function restoreScreen() {
+  const noted = lastOnScreen();
+  const id = noted ?? (hasDraft() ? "" : keptGames()[0]?.id);
+  if (id && storedNames().includes(GAME_PREFIX + id)) showGame(loadGame(id));
+  else newGame();
+}
+
+/** Open the position or the rules in the address, and say whether it had any. A position is then a kept game like any other. */
+function openLink() {
+  const address = new URL(location.href);
+  const query = new URLSearchParams(address.search);
+  if (!address.search) return false;
+  address.search = "";
+  history.replaceState(null, "", address); // the whole address, since a path that begins with // would name a host
+  const noted = lastOnScreen();
+  enterStartScreen();
+  if (followLink(query, startGame)) return true;
+  noteOnScreen(noted ?? keptGames()[0]?.id ?? "");
+  return false;
+}
+
+/**
+ * Follow what another tab has stored: a move in this tab's game, or a change to the list of games.
+ * @param {StorageEvent} event
+ */
+function followOtherTab({ key, newValue }) {
+  if (!key?.startsWith(storageKey(GAME_PREFIX))) return;
+  if (!playing) {
+    drawEarlierGames(resumeGame);
+  } else if (key === storageKey(GAME_PREFIX + playing.kept.id) && newValue !== null) {
+    closeGame();
+    showGame(loadGame(key.slice(storageKey(GAME_PREFIX).length)));
   }
-  if (everything.setup || !everything.games.length) showSetup(everything.setup ?? nextSetup(), false);
-  else showGame(everything.games[0]);
 }
 
-/** Open the position in the address, if there is one. From then on it is a kept game like any other. */
-function followLink() {
-  const setup = setupOfLink(new URLSearchParams(location.search));
-  if (!setup) return;
-  history.replaceState(null, "", location.pathname);
-  if (!isStorageUnreadable && startGame(setup)) return;
-  showSetup(setup, true);
-  save();
-}
-
-/** Have an export kept for use offline, and move to a newer one when it has arrived. */
-async function keepOffline() {
-  if (OFFER.served || !("serviceWorker" in navigator) || location.protocol === "file:") return;
-  let isKept = navigator.serviceWorker.controller !== null;
-  navigator.serviceWorker.addEventListener("controllerchange", () => {
-    if (isKept && !isStorageUnreadable && !saveKept(everything)) return; // a reload would lose the game
-    if (isKept) location.reload();
-    isKept = true;
-  });
-  navigator.serviceWorker.ready.then(() => (byId("offline").hidden = false));
-  try {
-    const registration = await navigator.serviceWorker.register("service-worker.js", { updateViaCache: "none" });
-    await registration.update();
-  } catch {
-    // Offline, or the browser keeps nothing. Either way this visit goes on as it is.
-  }
-}
-
-byId("game-page").hidden = !OFFER.served;
+byId("game-page").hidden = !SITE.served;
 byId("new-game").onclick = newGame;
-byId("back").onclick = () => resumeGame(0);
-if (OFFER.served) suggestDice();
+byId("back").onclick = goBack;
+wireTaps();
+wireDialogs();
 wirePlay();
-restore();
-followLink();
-addEventListener("storage", (event) => event.key === STORAGE_KEY && restore()); // from another tab
-addEventListener("pageshow", (event) => event.persisted && restore());
-keepOffline();
+wireBackup(newGame);
+const isReleasedRead = splitReleasedGames();
+if (!openLink()) restoreScreen();
+if (!isReleasedRead && !playing) showNotice("The games that an earlier version of this page kept cannot be read. They are left as they are.");
+addEventListener("storage", followOtherTab);
+addEventListener("pageshow", (event) => event.persisted && restoreScreen());
+if (!SITE.served) keepOffline(() => !playing || save(playing.kept));

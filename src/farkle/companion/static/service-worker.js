@@ -1,5 +1,5 @@
 // Keep an export's files, so that the page works offline after one visit.
-// `farkle export` puts RELEASE before this, with the files' paths and their digest.
+// `farkle export` puts RELEASE before this, with each file's path and hash, and a digest of them all.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 
@@ -7,10 +7,20 @@ const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (
 const OUR_CACHES = `farkle-companion ${worker.registration.scope} `;
 const CACHE = OUR_CACHES + RELEASE.digest;
 
-/** Fetch every file afresh. If one fails, the older release stays in use. */
-async function install() {
+/**
+ * Fetch whichever files the cache lacks. If one is missing or is another release's, as while a new export is half
+ * uploaded, this throws and stores none.
+ */
+async function fill() {
   const cache = await caches.open(CACHE);
-  await cache.addAll(RELEASE.files.map((path) => new Request(path, { cache: "reload" })));
+  const kept = new Set((await cache.keys()).map(({ url }) => url));
+  const requests = Object.entries(RELEASE.files).map(([path, integrity]) => new Request(path, { cache: "reload", integrity }));
+  await cache.addAll(requests.filter(({ url }) => !kept.has(url)));
+}
+
+/** Store this release. If that fails, the older one stays in use, and the next visit tries again. */
+async function install() {
+  await fill();
   await worker.skipWaiting();
 }
 
@@ -37,4 +47,9 @@ worker.addEventListener("install", (event) => event.waitUntil(install()));
 worker.addEventListener("activate", (event) => event.waitUntil(activate()));
 worker.addEventListener("fetch", (event) => {
   if (event.request.method === "GET") event.respondWith(respond(event.request));
+});
+// The page asks whether it works offline. Another app of the same site may have cleared the caches.
+worker.addEventListener("message", (event) => {
+  const isFull = fill().then(() => true, () => false);
+  event.waitUntil(isFull.then((answer) => event.ports[0]?.postMessage(answer)));
 });

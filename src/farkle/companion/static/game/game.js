@@ -1,40 +1,75 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
-/* exported afterStep, couldBeTapped */
+/* exported firstGame, afterStep, afterOutcome, couldBeTapped, inList */
 "use strict";
 
 /**
  * @typedef {object} Game  A game at one moment. It never changes: `afterStep` gives the next one.
  * @property {Rules} rules
- * @property {string[]} names
- * @property {Seat[]} seats  in the order of the names, whoever is to move
+ * @property {number[]} ids  a number for each player, which stays theirs when names and places change
+ * @property {string[]} names  in the order of the ids
+ * @property {Seat[]} seats  in the same order, whoever is to move
  * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
  * @property {number} mover
+ * @property {number} turns  that have ended
  * @property {number} turn  the points set aside
  * @property {number} hand  that is rolled next
+ * @property {Memory} memory
+ * @property {number} misses  tries that the last die has had, and scored nothing with
+ * @property {number} straights  the secure straights of this turn so far
  * @property {Offer | null} offer  waiting for the mover's reply
+ * @property {Outcome | null} outcome  of the turn before this one, if it was played to its end
  * @property {number[]} winners  none until the game is over
  * @property {Announcement[]} announcements  of the step that led here
  */
 
-/** @typedef {{kind: string, text: string}} Announcement  The kinds are those of text/announcements.py, and "keep". */
+/**
+ * @typedef {object} Outcome  What a turn came to, whichever dice it had.
+ * @property {number} straights  the secure ones
+ * @property {Offer | null} bank  the total and the dice left; null for a farkle or an instant win
+ * @property {boolean} winsAtOnce
+ */
+
+/**
+ * @typedef {{kind: string, text: string}} Announcement
+ * The kinds are those of text/announcements.py, and "keep" and "seating".
+ */
 
 /**
  * @typedef {{kind: "move", roll: string, keep: string, then: Then}
  *   | {kind: "total", points: number, hand?: number}
+ *   | {kind: "straight"}
  *   | {kind: "reply", takes: boolean}
- *   | {kind: "farkle", roll: string}} Step
- * A total is banked as the whole turn's, and needs the hand left under piggybacking. A farkle's roll is empty if
- * nobody tapped it in. Either may end a turn whose offer has had no reply.
+ *   | {kind: "farkle", roll: string}
+ *   | Seating} Step
+ * A total is banked as the whole turn's, and needs the hand left under piggybacking. A straight is a secure one in a
+ * turn that is entered as a total. A farkle's roll is empty if nobody tapped it in; with a roll, it is only a miss
+ * while the last die has another try. A total or a farkle may end a turn whose offer has had no reply.
  */
+
+/** What a turn begins with, besides the mover's dice. */
+function blankTurn() {
+  return { turn: 0, memory: BLANK, misses: 0, straights: 0, offer: null };
+}
+
+/**
+ * Make the game as it stands before its first step.
+ * @param {NewGame} start
+ * @returns {Game}
+ */
+function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, offer }) {
+  const players = { ids: [...names.keys()], names, seats, starter, mover };
+  const turnSoFar = { ...blankTurn(), turn, hand, memory, offer };
+  return { rules: rulesFrom(rules), ...players, ...turnSoFar, turns: 0, outcome: null, winners: [], announcements: [] };
+}
 
 /**
  * Show a game as its mover sees it.
  * @param {Game} game
  * @returns {TurnState}
  */
-function stateOf({ rules, seats, starter, mover, turn, hand, offer }) {
+function stateOf({ rules, seats, starter, mover, turn, hand, memory, misses, offer }) {
   const seat = seatMatters(rules) ? (mover - starter + seats.length) % seats.length : 0;
-  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, hand, offer };
+  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, hand, memory, misses, offer };
 }
 
 /**
@@ -65,16 +100,34 @@ function couldBeTapped(game, roll) {
 }
 
 /**
- * Whether the game ends after a turn, given the seats then and who would be next.
- * @param {Game} game
- * @param {Seat[]} seats
- * @param {number} next
+ * Write "Ann, Bo and Cy".
+ * @param {string[]} names
  */
-function isOver({ rules, starter }, seats, next) {
-  if (!seats.some(({ score }) => score >= rules.target)) return false;
-  if (rules.equalTurns) return next === starter;
-  // A next player who is at the target began the final round, so everyone else has had their turn.
-  return !rules.hasFinalRound || seats[next].score >= rules.target;
+function inList(names) {
+  return new Intl.ListFormat("en-GB").format(names);
+}
+
+/**
+ * List the winners if the game ends before its mover's turn, and else nobody.
+ * @param {Game} game
+ */
+function winnersOf({ rules, seats, starter, mover }) {
+  const highest = Math.max(...seats.map(({ score }) => score));
+  if (highest < rules.target) return [];
+  // Without equal turns, a mover who is at the target began the final round, so everyone else has had their turn.
+  const isOver = rules.equalTurns ? mover === starter : !rules.hasFinalRound || seats[mover].score >= rules.target;
+  return isOver ? [...seats.keys()].filter((place) => seats[place].score === highest) : [];
+}
+
+/**
+ * Announce the result of a game, if it has one.
+ * @param {Game} game
+ * @returns {Announcement[]}
+ */
+function resultCalled({ names, seats, winners }) {
+  const won = inList(winners.map((place) => names[place]));
+  if (winners.length > 1) return [{ kind: "tie", text: `A tie! ${won} share the win on ${inPoints(seats[winners[0]].score)}.` }];
+  return winners.length ? [{ kind: "win", text: `${won} won the game.` }] : [];
 }
 
 /**
@@ -91,49 +144,38 @@ function seatsWith(game, seat) {
  * @param {Game} game
  * @param {Seat} seat
  * @param {Announcement[]} said
- * @param {boolean} wonAtOnce
+ * @param {Partial<Outcome>} how  nothing, for a farkle
  * @returns {Game}
  */
-function turnEnded(game, seat, said, wonAtOnce = false) {
-  const { rules, names } = game;
+function turnEnded(game, seat, said, how = {}) {
+  const { rules } = game;
   const seats = seatsWith(game, seat);
   const mover = (game.mover + 1) % seats.length;
-  const highest = Math.max(...seats.map(({ score }) => score));
-  /** @type {number[]} */
-  let winners = [];
-  if (wonAtOnce) {
-    winners = [game.mover];
-  } else if (isOver(game, seats, mover)) {
-    winners = [...seats.keys()].filter((place) => seats[place].score === highest);
-  }
-  const won = new Intl.ListFormat("en-GB").format(winners.map((place) => names[place]));
-  const announcements = [...said];
-  if (winners.length > 1) {
-    announcements.push({ kind: "tie", text: `A tie! ${won} share the win on ${inPoints(highest)}.` });
-  } else if (winners.length) {
-    announcements.push({ kind: "win", text: `${won} won the game.` });
-  } else if (highest >= rules.target && leadOf(stateOf(game)) === null) {
+  const outcome = { straights: game.straights, bank: null, winsAtOnce: false, ...how };
+  const next = { ...game, ...blankTurn(), seats, mover, turns: game.turns + 1, hand: diceOf(game, mover).hands.length, outcome };
+  next.winners = outcome.winsAtOnce ? [game.mover] : winnersOf(next);
+  next.announcements = [...said, ...resultCalled(next)];
+  if (!next.winners.length && seat.score >= rules.target && leadOf(stateOf(game)) === null) {
     const call = rules.equalTurns ? "Last round! The rest must" : "Final round! One turn each to";
-    announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(highest)}.` });
+    next.announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(seat.score)}.` });
   }
-  return { ...game, seats, mover, turn: 0, hand: diceOf(game, mover).hands.length, offer: null, winners, announcements };
+  return next;
 }
 
 /**
  * Bank a total, which ends the turn. Under piggybacking the next player is offered it, with the dice left.
  * @param {Game} game
- * @param {Seat} seat  the mover's, with any secure straight that has just been held
- * @param {Offer} left  the total and the dice
+ * @param {Offer} bank  the total and the dice
  * @param {Announcement[]} said
  * @returns {Game}
  */
-function banked(game, seat, left, said) {
-  const after = afterBank(game.rules, seat, left.total);
+function banked(game, bank, said) {
+  const after = afterBank(game.rules, game.seats[game.mover], bank.total);
   // The total is 0 if the turn's only score is a secure straight.
-  const did = left.total ? `banked ${inPoints(left.total)}, making` : "ended the turn on";
+  const did = bank.total ? `banked ${inPoints(bank.total)}, making` : "ended the turn on";
   const text = `${game.names[game.mover]} ${did} ${inPoints(after.score)}.`;
-  const next = turnEnded(game, after, [...said, { kind: "bank", text }]);
-  return game.rules.piggyback && !next.winners.length && next.seats[next.mover].onBoard ? { ...next, offer: left } : next;
+  const next = turnEnded(game, after, [...said, { kind: "bank", text }], { bank });
+  return game.rules.piggyback && !next.winners.length && next.seats[next.mover].onBoard ? { ...next, offer: bank } : next;
 }
 
 /**
@@ -167,14 +209,44 @@ function farkled(game) {
 }
 
 /**
+ * Play a roll that scores nothing: a farkle, unless the last die has another try.
+ * @param {Game} game
+ * @param {string} roll
+ * @returns {Game}
+ */
+function missed(game, roll) {
+  const state = stateOf(game);
+  if (!isWhole(setOf(state), game.hand, roll)) throw new Refusal("That is no roll of the dice that were left.");
+  if (holdsOf(state, roll).length) throw new Refusal("That roll scores.");
+  const left = triesLeft(state) - 1;
+  if (!left) return farkled(game);
+  const text = `Nothing scores. The last die has ${left} more ${left === 1 ? "try" : "tries"}.`;
+  return { ...game, misses: game.misses + 1, announcements: [{ kind: "another-try", text }] };
+}
+
+/**
+ * Add a secure straight to the mover's score. The turn goes on with all the dice, unless that wins the game.
+ * @param {Game} game
+ * @returns {Game}
+ */
+function secured(game) {
+  const { rules, names, mover } = game;
+  if (!rules.straight) throw new Refusal("These rules have no secure straight.");
+  const seat = afterStraight(rules, game.seats[mover]);
+  const said = [{ kind: "secure-straight", text: `Secure straight! ${inPoints(rules.straight)} banked for ${names[mover]}.` }];
+  const next = { ...game, seats: seatsWith(game, seat), straights: game.straights + 1, announcements: said };
+  if (winsAtOnce(rules, seat.score)) return turnEnded(next, seat, [...said, { kind: "instant-win", text: "Instant win!" }]);
+  return { ...next, hand: diceOf(game).hands.length, memory: BLANK, misses: 0 };
+}
+
+/**
  * Keep some dice of a roll, and then bank or go on.
  * @param {Game} game
- * @param {{roll: string, keep: string, then: Then}} step
+ * @param {{roll: string, keep: string, then: Then}} move
  * @returns {Game}
  */
 function moved(game, { roll, keep, then }) {
   const { rules } = game;
-  const name = game.names[game.mover];
   const state = stateOf(game);
   const set = setOf(state);
   const hold = isWhole(set, game.hand, roll) && holdsOf(state, roll).find((legal) => legal.keep === keep);
@@ -182,57 +254,88 @@ function moved(game, { roll, keep, then }) {
   const refused = obstacle(state, hold, then);
   if (refused) throw new Refusal(refused);
   const { seat, total, wins } = withHold(state, hold);
-  const said = [];
-  if (hold.secure) {
-    said.push({ kind: "secure-straight", text: `Secure straight! ${inPoints(hold.points)} banked for ${name}.` });
-  }
-  if (wins) {
-    const hits = total === toHit(rules, seat);
-    said.push({ kind: "instant-win", text: hits ? `Exactly ${inPoints(rules.target)}!` : "Instant win!" });
-    return turnEnded(game, hits ? afterBank(rules, seat, total) : seat, said, true);
-  }
-  if (then === "bank") return banked(game, seat, { total, hand: hold.hand }, said);
+  const bank = { total, hand: hold.hand };
+  const held = hold.secure ? secured(game) : { ...game, announcements: [] };
+  if (held.winners.length) return held;
+  if (wins && total === toHit(rules, seat)) return banked(held, bank, [{ kind: "instant-win", text: `Exactly ${inPoints(rules.target)}!` }]);
+  if (wins) return turnEnded(held, seat, [{ kind: "instant-win", text: "Instant win!" }], { winsAtOnce: true });
+  if (then === "bank") return banked(held, bank, held.announcements);
+  const announcements = [...held.announcements];
   if (hold.hand < set.hands.length) {
-    said.push({ kind: "keep", text: `${name} kept ${spokenHold(set, hold)} for ${inPoints(hold.points)}.` });
+    announcements.push({ kind: "keep", text: `${game.names[game.mover]} kept ${spokenHold(set, hold)} for ${inPoints(hold.points)}.` });
   } else if (!hold.secure) {
-    said.push({ kind: "hot-dice", text: `Hot dice! Every die scored, so all ${rules.dice} are rolled again.` });
+    announcements.push({ kind: "hot-dice", text: `Hot dice! Every die scored, so all ${rules.dice} are rolled again.` });
   }
-  return { ...game, seats: seatsWith(game, seat), turn: total, hand: hold.hand, announcements: said };
+  return { ...held, turn: total, hand: hold.hand, memory: hold.memory, misses: 0, announcements };
+}
+
+/**
+ * Say why the mover's score does not allow a turn to end by banking so many points, or return null if it does.
+ * @param {Game} game
+ * @param {number} points
+ */
+function obstacleToTotal(game, points) {
+  const seat = game.seats[game.mover];
+  const most = toHit(game.rules, seat);
+  if (points > most) return `That passes the target, which takes exactly ${inPoints(most)}.`;
+  return shortfall(stateOf(game), seat, Math.min(points, game.rules.cap), game.straights > 0);
 }
 
 /**
  * Bank a whole turn's total, without knowing its dice.
  * @param {Game} game
- * @param {{points: number, hand?: number}} step
+ * @param {{points: number, hand?: number}} total
  */
 function totalled(game, { points, hand = 0 }) {
   const { rules } = game;
-  const seat = game.seats[game.mover];
-  if (!(points > 0) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
-  if (points > OFFER.maxTurn) throw new Refusal(`A turn can have ${inPoints(OFFER.maxTurn)} at the most.`);
-  if (points > toHit(rules, seat)) throw new Refusal(`That passes the target, which takes exactly ${inPoints(toHit(rules, seat))}.`);
+  const least = game.straights ? 0 : rules.step;
+  if (!(points >= least) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
+  if (points > LIMITS.maxTurn) throw new Refusal(`A turn can have ${inPoints(LIMITS.maxTurn)} at the most.`);
   if (points < game.turn) throw new Refusal(`${inPoints(game.turn)} is set aside already. Enter the whole turn’s total.`);
-  const total = Math.min(points, rules.cap);
-  const refused = shortfall(stateOf(game), seat, total, false);
+  const refused = obstacleToTotal(game, points);
   if (refused) throw new Refusal(refused);
-  const set = diceOf(game);
-  if (rules.piggyback && !(Number.isInteger(hand) && hand > 0 && hand <= set.bankable)) {
-    throw new Refusal(`The next player may take over, so tap ${isMixed(set) ? "which" : "how many"} dice are left.`);
+  if (rules.piggyback) {
+    const set = diceOf(game);
+    if (!set.hands[hand - 1]) throw new Refusal(`The next player may take over, so tap ${isMixed(set) ? "which" : "how many"} dice are left.`);
+    const forbidden = obstacleToBank(rules, sizeOf(set, hand), BLANK);
+    if (forbidden) throw new Refusal(forbidden);
   }
-  return banked(game, seat, { total, hand }, []);
+  return banked(game, { total: Math.min(points, rules.cap), hand }, []);
 }
 
 /**
  * Play one step, or throw a `Refusal` if the rules forbid it.
  * @param {Game} game
  * @param {Step} step
+ * @returns {Game}
  */
 function afterStep(game, step) {
+  if (step.kind === "seating") return reseated(game, step);
   if (game.winners.length) throw new Refusal("The game is over.");
   if (step.kind === "reply") return replied(game, step.takes);
   if (step.kind === "total") return totalled(game, step);
+  if (step.kind === "straight") return secured(game);
   if (step.roll && game.offer) throw new Refusal("Take the offer or start afresh first.");
   if (step.kind === "move") return moved(game, step);
-  if (step.roll && holdsOf(stateOf(game), step.roll).length) throw new Refusal("That roll scores.");
-  return farkled(game);
+  return step.roll ? missed(game, step.roll) : farkled(game);
+}
+
+/**
+ * End a turn as it once ended, although its steps no longer fit the game. A bank that is now too small, or that
+ * passes an exact target, scores nothing: it would leave a score that the rules do not have.
+ * @param {Game} before
+ * @param {Outcome} outcome
+ * @returns {Game}
+ */
+function afterOutcome(before, { straights, bank, winsAtOnce: wins }) {
+  let game = before;
+  while (game.straights < straights) {
+    game = secured(game);
+    if (game.winners.length) return game;
+  }
+  const seat = game.seats[game.mover];
+  if (wins) return turnEnded(game, seat, [{ kind: "instant-win", text: "Instant win!" }], { winsAtOnce: true });
+  if (!bank) return farkled(game);
+  if (!obstacleToTotal(game, bank.total)) return banked(game, bank, []);
+  return turnEnded(game, seat, [{ kind: "farkle", text: `${game.names[game.mover]} had ${inPoints(bank.total)}, which does not count.` }]);
 }

@@ -1,102 +1,165 @@
-// Keep the games, and whatever has been half entered, in the browser's storage.
-/* exported STORAGE_KEY, loadKept, saveKept, replayed */
+// Keep the games in the browser's storage, each under a name of its own, so that two tabs never overwrite each other's.
+/* exported GAME_PREFIX, newKeptGame, keptGames, loadGame, saveGame, deleteGame, dropOldPositions, replayed */
 "use strict";
 
 /**
- * @typedef {object} KeptGame  A game is its setup and its steps. Everything else is worked out from them.
- * @property {string} rulesId
- * @property {Setup} setup
- * @property {Step[]} steps
+ * @typedef {object} KeptGame  A game is its start and its entries. Everything else about it can be worked out again.
+ * @property {number} format
+ * @property {string} id
+ * @property {string | null} began  as ISO 8601; null if the page that began it did not note that
+ * @property {number} opened  when it was last on screen, in milliseconds since 1970
+ * @property {NewGame} start  with the whole rules, so that no later export can change them
+ * @property {Entry[]} entries
+ * @property {Entry[]} undone  those that Redo brings back, the next one last
  * @property {string} roll  the dice tapped so far
  * @property {string} total  the turn's total, as far as it has been typed
- * @property {boolean[]} byTotal  for each player, whether their turns are entered as a total
+ * @property {number[]} byTotal  the ids of the players whose turns are entered as a total
+ * @property {boolean} hidesAdvice  until the move has been made
+ * @property {Standing} standing  so that a list of games need not play them all again
+ * @property {Review | null} review  once the game is over
  */
+
+/** @typedef {Pick<Game, "ids" | "names" | "starter" | "winners"> & {scores: number[]}} Standing */
 
 /**
- * @typedef {object} Kept
- * @property {number} format
- * @property {KeptGame[]} games  the one in play first
- * @property {Setup | null} setup  the form's entries, while it is open
+ * @typedef {object} ClosedGame  A kept game that cannot be opened. It stays in the storage as it is.
+ * @property {string} id
+ * @property {number} opened
+ * @property {string[]} names  if they are known
+ * @property {string} fault  a sentence for the player
  */
 
-const FORMAT = 1;
+/** Format 1 had all the games under one key, and named their rules by an id; see released.js. */
+const GAME_FORMAT = 2;
+const GAME_PREFIX = "game ";
 
-/** @type {Record<string, object>} One step of each kind, to check the kept ones against. */
-const SAMPLE_STEPS = {
-  move: { roll: "", keep: "", then: "" },
-  total: { points: 0 },
-  reply: { takes: true },
-  farkle: { roll: "" },
+/** So many positions that were opened from a link, and not played on, are kept. Every other game stays until it is deleted. */
+const POSITIONS_KEPT = 5;
+
+const DAMAGED = "This game is damaged. Enter its scores to carry on.";
+
+const SAMPLE_GAME = {
+  id: "",
+  opened: 0,
+  start: { rules: {}, rulesName: "", names: [""], seats: [{ score: 0, farkles: 0, onBoard: true }], starter: 0, mover: 0, turn: 0, hand: 0 },
+  entries: [{ kind: "" }],
+  undone: [{ kind: "" }],
+  roll: "",
+  total: "",
+  byTotal: [0],
+  standing: { ids: [0], names: [""], scores: [0], winners: [0], starter: 0 },
 };
 
-// Storage belongs to a whole site, which may have other exports in other folders.
-const STORAGE_KEY = `farkle-companion ${new URL(".", location.href).pathname}`;
+const SAMPLE_REVIEW = { players: [{ name: "", chances: [undefined], decisions: 0, loss: 0, costliest: [{ loss: 0 }] }] };
+
+/** @type {Record<string, object>} One entry of each kind, to check the kept ones against. */
+const SAMPLE_ENTRIES = {
+  move: { roll: "", keep: "", then: "" },
+  total: { points: 0 },
+  straight: {},
+  reply: { takes: true },
+  farkle: { roll: "" },
+  seating: { players: [{ id: 0, name: "" }] },
+  correction: { line: 0, steps: [{ kind: "" }] },
+};
 
 /**
  * Whether a value has every key of a sample, with the same types. Each item of a list must be like the sample's first.
+ * Anything is like undefined.
  * @param {any} value
  * @param {any} sample
  * @returns {boolean}
  */
 function isLike(value, sample) {
+  if (sample === undefined) return true;
   if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLike(item, sample[0]));
   if (typeof sample !== "object") return typeof value === typeof sample;
   return typeof value === "object" && value !== null && Object.keys(sample).every((key) => isLike(value[key], sample[key]));
 }
 
 /**
- * Play a kept game again: give the game at its start and after each step. Throws a `Refusal` if that cannot be done.
+ * Whether a kept entry has the fields of its kind.
+ * @param {Entry} entry
+ * @returns {boolean}
+ */
+function isWellFormed(entry) {
+  if (!Object.hasOwn(SAMPLE_ENTRIES, entry.kind) || !isLike(entry, SAMPLE_ENTRIES[entry.kind])) return false;
+  return entry.kind !== "correction" || entry.steps.every(isWellFormed);
+}
+
+/**
+ * @param {Game} game
+ * @returns {Standing}
+ */
+function standingOf({ ids, names, starter, winners, seats }) {
+  return { ids, names, starter, winners, scores: seats.map(({ score }) => score) };
+}
+
+/**
+ * Make a game to keep, with no entries yet.
+ * @param {NewGame} start
+ * @returns {KeptGame}
+ */
+function newKeptGame(start) {
+  const began = new Date();
+  const id = `${began.getTime()}-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
+  const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], hidesAdvice: false };
+  const standing = standingOf(firstGame(start));
+  return { format: GAME_FORMAT, id, began: began.toISOString(), opened: began.getTime(), start, ...entered, standing, review: null };
+}
+
+/**
+ * Play a kept game again: give its sheet at the start and after each entry. Throws a `Refusal` if that cannot be done.
  * @param {KeptGame} kept
  */
-function replayed({ rulesId, setup, steps, roll }) {
-  const rules = [rulesOf(setup), ...OFFER.rules].find((known) => known?.id === rulesId);
-  if (!rules) {
-    throw new Refusal(`That game’s rules, “${setup.rules}”, have changed or gone from this page, so it cannot go on.`);
-  }
+function replayed({ start, entries, roll }) {
   try {
-    const start = readSetup(setup, rules).game;
-    if (!start?.seats[start.mover] || !steps.every((step) => isLike(step, SAMPLE_STEPS[step.kind]))) throw new Refusal();
-    const games = [start];
-    for (const step of steps) games.push(afterStep(games[games.length - 1], step));
-    if (!couldBeTapped(games[games.length - 1], roll)) throw new Refusal();
-    return games;
+    const sheets = [firstSheet(start)];
+    for (const entry of entries) sheets.push(afterEntry(sheets[sheets.length - 1], entry));
+    const game = gameOn(sheets[entries.length]);
+    if (game.seats[game.mover] && couldBeTapped(game, roll)) return sheets;
   } catch {
-    throw new Refusal("The game kept in this browser is damaged. Enter its scores to carry on.");
+    // Whatever went wrong, the cause is what was stored.
   }
+  throw new Refusal(DAMAGED);
 }
 
 /**
- * Read what is kept, or null if nothing is. Throws a `Refusal` if it cannot be used.
- * @returns {Kept | null}
+ * Read a kept game. One of format 1 is brought up to date, if its rules can be found.
+ * @param {string} id
+ * @returns {KeptGame | ClosedGame}
  */
-function loadKept() {
-  let kept;
-  try {
-    kept = JSON.parse(localStorage.getItem(STORAGE_KEY) ?? "null");
-  } catch (error) {
-    if (!(error instanceof SyntaxError)) return null; // storage is switched off, which `saveKept` reports
-  }
-  if (kept === null) return null;
-  if (kept?.format > FORMAT) {
-    throw new Refusal("A newer version of this page kept the games here. Reload with a connection, or start a game to replace them.");
-  }
-  const setup = blankSetup("", [""]);
-  const game = { rulesId: "", setup, steps: [{ kind: "" }], roll: "", total: "", byTotal: [true] };
-  if (!isLike(kept, { format: FORMAT, games: [game] }) || !(kept.setup === null || isLike(kept.setup, setup))) {
-    throw new Refusal("What this browser kept is damaged and cannot be read. Starting a game replaces it.");
-  }
-  return kept;
+function loadGame(id) {
+  const stored = readStored(GAME_PREFIX + id);
+  const closed = { id, opened: Number(stored?.opened) || 0, names: [], fault: DAMAGED };
+  if (stored?.format > GAME_FORMAT) return { ...closed, fault: "A newer version of this page kept this game. Reload with a connection." };
+  if (stored?.format === 1) return upgradedGame(stored, closed);
+  const isSound = isLike(stored, SAMPLE_GAME) && [...stored.entries, ...stored.undone].every(isWellFormed);
+  if (!isSound) return closed;
+  return { ...stored, id, began: Date.parse(stored.began) ? stored.began : null, review: isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null };
+}
+
+/** List the kept games, the last that was on screen first. */
+function keptGames() {
+  const ids = storedNames().filter((name) => name.startsWith(GAME_PREFIX)).map((name) => name.slice(GAME_PREFIX.length));
+  return ids.map(loadGame).sort((a, b) => b.opened - a.opened);
 }
 
 /**
- * Write everything to the storage, and say whether that worked.
- * @param {Kept} kept
+ * Store a game, and say whether that worked.
+ * @param {KeptGame} kept
  */
-function saveKept(kept) {
-  try {
-    localStorage.setItem(STORAGE_KEY, JSON.stringify(kept));
-    return true;
-  } catch {
-    return false;
-  }
+function saveGame(kept) {
+  return writeStored(GAME_PREFIX + kept.id, kept);
+}
+
+/** @param {string} id */
+function deleteGame(id) {
+  removeStored(GAME_PREFIX + id);
+}
+
+/** Delete the older positions that were opened from a link and only looked at. */
+function dropOldPositions() {
+  const positions = keptGames().filter((game) => "start" in game && game.start.isLink && !game.entries.length && !game.undone.length);
+  for (const { id } of positions.slice(POSITIONS_KEPT)) deleteGame(id);
 }

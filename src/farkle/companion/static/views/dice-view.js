@@ -1,5 +1,5 @@
 // Draw the controls that enter dice: the roll as it is tapped, the faces to tap, and the dice that a bank leaves.
-/* exported nextPlace, drawTray, drawBankButtons, handTicked */
+/* exported nextPlace, drawTray, drawBankButtons, handTicked, untickDiceLeft */
 "use strict";
 
 /**
@@ -24,7 +24,7 @@ function signInWords(sign) {
 function drawTray(game, roll, remove) {
   const set = diceOf(game);
   const kinds = set.hands[game.hand - 1].kinds.slice(0, diceToTap(game));
-  const isNamed = game.rules.diceSets !== "ordinary";
+  const isNamed = game.rules.json.dice_sets !== null;
   const next = nextPlace(roll);
   const places = kinds.map((kind, place) => {
     const [sign, name] = [roll[place] ?? UNTAPPED, isNamed ? set.kinds[kind].name : ""];
@@ -52,8 +52,9 @@ function drawTray(game, roll, remove) {
  * @param {Rules} rules
  * @param {(hand: number) => void} bank
  */
-function drawBankButtons({ piggyback, dice, sets: [set] }, bank) {
-  const counts = Array.from({ length: set.bankable }, (_, place) => place + 1);
+function drawBankButtons(rules, bank) {
+  const { piggyback, dice, sets: [set] } = rules;
+  const counts = Array.from({ length: dice }, (_, place) => place + 1).filter((left) => !obstacleToBank(rules, left, BLANK));
   /** @param {number} left */
   const button = (left) => {
     const attributes = { type: "button", class: "primary", "aria-label": `Bank, leaving ${inDice(left)}`, click: () => bank(left) };
@@ -74,4 +75,8 @@ function drawBankButtons({ piggyback, dice, sets: [set] }, bank) {
 function handTicked(set) {
   const kinds = [...byId("dice-left").querySelectorAll("input")].filter(({ checked }) => checked).map(({ value }) => Number(value));
   return kinds.length && handOf(set, kinds);
+}
+
+function untickDiceLeft() {
+  for (const box of byId("dice-left").querySelectorAll("input")) box.checked = false;
 }

@@ -1,6 +1,9 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-/* exported drawScores, drawTurn, drawMoves, drawReplies, drawHint, drawResult, drawHistory */
+/* exported drawScores, drawTurn, drawCorrecting, drawRollHint, drawMiss, drawMoves, drawHint, drawResult */
 "use strict";
+
+/** Milliseconds for which moves take no tap once better advice has put them in another order. */
+const REORDER_PAUSE = 400;
 
 /**
  * Draw every player's score and, once it is known, their chance.
@@ -48,12 +51,37 @@ function whatIsNeeded(game) {
 }
 
 /**
- * Draw what has just happened, whose turn it is and what they need.
+ * Say what the turn remembers that bears on the next roll.
  * @param {Game} game
  */
-function drawTurn(game) {
+function whatIsRemembered({ memory: { heldSet, owed } }) {
+  const said = [];
+  if (heldSet.length) said.push(`More ${heldSet[0]}s add to the set.`);
+  if (owed) said.push(`Confirm with ${inPoints(owed)} more before banking.`);
+  return said;
+}
+
+/**
+ * Say which turn is being corrected, if one is.
+ * @param {Line | null} line
+ */
+function drawCorrecting(line) {
+  byId("correcting").hidden = !line;
+  byId("announcements").hidden = line !== null;
+  byId("correcting-words").textContent = line ? `Enter this turn anew. It was: ${lineInWords(line)}` : "";
+}
+
+/**
+ * Draw what has just happened, whose turn it is and what they need.
+ * @param {Game} game
+ * @param {Line[]} doubted  the turns that no longer fit, if the last entry was a correction
+ */
+function drawTurn(game, doubted) {
   const { names, mover, offer, winners, announcements } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
+  if (doubted.length) {
+    said.push(html("p", { class: "penalty" }, `${doubted.length} later ${doubted.length === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.`));
+  }
   if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
   if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
@@ -63,9 +91,8 @@ function drawTurn(game) {
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
-  const offered = offer ? `On offer: ${inPoints(offer.total)} with ${inHand(diceOf(game), offer.hand)}. ` : "";
-  byId("with-offer").hidden = !offer;
-  byId("need").textContent = winners.length ? "" : offered + whatIsNeeded(game);
+  const offered = offer ? [`On offer: ${inPoints(offer.total)} with ${inHand(diceOf(game), offer.hand)}.`] : [];
+  byId("need").textContent = winners.length ? "" : [...offered, ...whatIsRemembered(game), whatIsNeeded(game)].join(" ").trim();
 }
 
 /**
@@ -78,19 +105,44 @@ function drawHint(headline, ...more) {
 }
 
 /**
+ * Say how many dice are still to be tapped.
+ * @param {Game} game
+ * @param {string} tapped
+ */
+function drawRollHint(game, tapped) {
+  const dice = diceToTap(game);
+  const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(diceOf(game)) ? ", in the order of the names" : ""}.`;
+  if (tapped) drawHint(`Tap ${dice - tapped.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
+  else drawHint(`Roll ${inDice(dice)}`, html("p", {}, more));
+}
+
+/**
+ * Draw a whole roll that has no hold.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {() => void} goOn
+ */
+function drawMiss(game, roll, goOn) {
+  const button = (/** @type {string} */ words) => html("button", { type: "button", class: "primary", click: goOn }, words);
+  const overshoots = scoringHolds(game.rules, diceOf(game), game.hand, roll, game.memory).length > 0;
+  if (triesLeft(stateOf(game)) > 1) drawHint("Nothing scores, but there is another try.", button("Roll it again"));
+  else drawHint(overshoots ? "Farkle! That passes the target." : "Farkle! Nothing scores.", button("Pass the dice"));
+}
+
+/**
  * Draw one move, or one reply to an offer, as a button.
  * @param {TurnState} state
  * @param {Move | RankedMove} move
  * @param {Answer | null} known
- * @param {(event: MouseEvent) => void} make
+ * @param {() => void} make
  */
 function moveButton(state, move, known, make) {
   const { hold, then, turn } = move;
   const set = setOf(state);
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
   if (then === "bank" && !turn) action = "End the turn"; // after a secure straight
-  const risk = Math.round(100 * farkleRisk(state, move));
-  let detail = then === "roll" ? `${risk}% to lose ${inPoints(turn)}` : "";
+  let detail = then === "roll" ? `with ${inPoints(turn)}` : "";
+  if (then === "roll" && "risk" in move) detail = `${Math.round(100 * move.risk)}% to lose ${inPoints(turn)}`;
   if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
@@ -111,19 +163,9 @@ function moveButton(state, move, known, make) {
     "button",
     { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": name, click: make },
     kept,
-    html("span", { class: "then" }, html("b", {}, action), html("small", {}, detail)),
+    html("span", { class: "then" }, html("b", {}, action), html("small", {}, detail), putsBack(hold) ? html("small", {}, "a 5 scores and goes back") : ""),
     worth,
   );
-}
-
-/**
- * Draw the headings over some moves.
- * @param {string} first
- * @param {string} second
- * @param {Answer | null} known
- */
-function headingOfMoves(first, second, known) {
-  return html("p", { class: "columns" }, ...[first, second, known ? "To win" : ""].map((words) => html("span", {}, words)));
 }
 
 /**
@@ -139,58 +181,48 @@ function distinctMoves(rules, moves) {
   return moves.filter((_, place) => outcomes.indexOf(outcomes[place]) === place);
 }
 
+/** List the moves that are on screen, in their order. */
+function movesOnScreen() {
+  return [...document.querySelectorAll("#advice .move")].map((button) => button.getAttribute("data-move")).join();
+}
+
 /**
- * Draw the moves that a whole roll allows: ranked if the answer is known, and else as they come.
+ * Draw the moves that a whole roll allows, or the replies to an offer: ranked if the answer is known.
  * @param {Game} game
  * @param {string} roll
  * @param {Answer | null} known
+ * @param {string} unranked  the heading if it is not
  * @param {(step: Step) => void} play
  */
-function drawMoves(game, roll, known, play) {
+function drawMoves(game, roll, known, unranked, play) {
   const state = stateOf(game);
-  const moves = distinctMoves(game.rules, known?.moves ?? legalMoves(state, roll));
-  const buttons = moves.map((move) =>
-    moveButton(state, move, known, () => play({ kind: "move", roll, keep: move.hold.keep, then: move.then })),
-  );
-  const canBank = moves.some((move) => move.then === "bank");
-  const why = canBank ? null : obstacle(state, moves[0].hold, "bank");
-  const heading = headingOfMoves("Keep", moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move", known);
+  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll));
+  const buttons = moves.map((move) => {
+    const { hold, then, turn } = move;
+    return moveButton(state, move, known, () => play(roll ? { kind: "move", roll, keep: hold.keep, then } : { kind: "reply", takes: turn > 0 }));
+  });
+  const why = roll && moves.every(({ then }) => then === "roll") ? obstacle(state, moves[0].hold, "bank") : null;
+  let task = moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move";
+  if (!roll) task = "Take it or leave it";
+  const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
+  const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
+  const before = movesOnScreen();
   byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
+  if (movesOnScreen() === before) return;
   byId("advice").scrollTop = 0;
+  if (!before) return;
+  byId("advice").classList.add("reordered");
+  setTimeout(() => byId("advice").classList.remove("reordered"), REORDER_PAUSE);
 }
 
 /**
- * Draw the two replies to an offer: ranked if the answer is known, and else as they come.
- * @param {Game} game
- * @param {Answer | null} known
- * @param {(step: Step) => void} play
- */
-function drawReplies(game, known, play) {
-  const state = stateOf(game);
-  const buttons = (known?.moves ?? movesOf(state, "")).map((move) =>
-    // They appear where the bank was tapped, so the second half of a double tap must not count.
-    moveButton(state, move, known, (event) => event.detail < 2 && play({ kind: "reply", takes: move.turn > 0 })),
-  );
-  byId("advice").replaceChildren(headingOfMoves("Offer", "Take it or leave it", known), ...buttons);
-}
-
-/**
- * Draw how the game ended.
+ * Draw how the game ended, with a place for its review.
  * @param {Game} game
  * @param {() => void} again
  */
 function drawResult({ names, winners }, again) {
-  const won = new Intl.ListFormat("en-GB").format(winners.map((place) => names[place]));
+  const won = inList(winners.map((place) => names[place]));
+  const headline = html("p", { class: "headline" }, winners.length > 1 ? `${won} share the win!` : `${won} won!`);
   const button = html("button", { type: "button", class: "primary", click: again }, "Play again");
-  drawHint(winners.length > 1 ? `${won} share the win!` : `${won} won!`, button);
-}
-
-/**
- * List how each turn ended, the latest first.
- * @param {Game[]} games
- */
-function drawHistory(games) {
-  const said = games.map(({ announcements }) => announcements.filter(({ kind }) => kind !== "keep" && kind !== "hot-dice"));
-  const lines = said.filter((some) => some.length).map((some) => html("li", {}, some.map(({ text }) => text).join(" ")));
-  byId("history").replaceChildren(...(lines.length ? lines.reverse() : [html("li", {}, "No turn has ended yet.")]));
+  byId("advice").replaceChildren(html("div", { class: "result" }, headline, button), html("section", { id: "review", class: "card" }));
 }

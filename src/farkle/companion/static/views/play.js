@@ -1,149 +1,89 @@
-// Run the game that is in play: take its taps, and keep the advice in step with them.
-/* exported openGame, closeGame, wirePlay */
+// Run the game that is in play: enter its steps, correct its turns, and undo and redo both.
+/* exported openGame, closeGame, wirePlay, beginCorrection, enter */
 "use strict";
 
 /**
  * @typedef {object} Playing
  * @property {KeptGame} kept
- * @property {Game[]} games  at the start and after each step
+ * @property {Sheet[]} sheets  at the start and after each entry
+ * @property {Correcting | null} correcting
  * @property {() => void} save
  * @property {() => void} again  sets up the next game
  */
 
-const QUICK_POINTS = [50, 100, 500, 1000];
+/**
+ * @typedef {object} Correcting  An earlier turn that is being entered anew. It reaches the sheet when that turn ends.
+ * @property {number} line
+ * @property {Step[]} steps
+ * @property {Game[]} games  before the first step and after each one
+ * @property {string} roll
+ * @property {string} total
+ * @property {number[]} byTotal
+ */
 
 /** @type {Playing | null} */
 let playing = null;
 
-/**
- * @typedef {object} Question
- * @property {Game} game
- * @property {string} roll  a whole one, or none
- * @property {Answer | null} answer
- * @property {boolean} settled  false while the answer is being worked out; without a table there is none
- */
-
-/** @type {Question | null} What is on screen. */
-let question = null;
-
-/** @type {Set<string>} The ids of the tables that are on their way. */
-const tablesComing = new Set();
-
 /** @param {Playing} now */
-function gameOf({ games }) {
-  return games[games.length - 1];
+function sheetOf({ sheets }) {
+  return sheets[sheets.length - 1];
 }
 
 /**
- * Say how the table is coming on, or why it is not.
- * @param {(Node | string)[]} content
- */
-function showTableStatus(...content) {
-  byId("table-status").hidden = !content.length;
-  byId("table-status").replaceChildren(...content);
-}
-
-/**
- * Get the table for a game's advice. The score can be kept meanwhile.
- * @param {Rules} rules
- */
-async function getTable(rules) {
-  const isWanted = () => playing !== null && gameOf(playing).rules.id === rules.id;
-  if (TABLES.has(rules.id) || tablesComing.has(rules.id)) return;
-  tablesComing.add(rules.id);
-  try {
-    await fetchTable(rules, ({ message, progress }) => {
-      if (isWanted()) showTableStatus(`${message}. Advice follows.`, html("progress", { value: progress ?? false }));
-      return isWanted();
-    });
-    if (isWanted()) showTableStatus();
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    const retry = html("button", { type: "button", click: () => getTable(rules) }, "Try again");
-    if (isWanted()) showTableStatus(error.message, retry);
-  } finally {
-    tablesComing.delete(rules.id);
-  }
-  if (!isWanted() || !TABLES.has(rules.id)) return;
-  question = null;
-  drawGame();
-}
-
-/**
- * Answer the question on screen, then think ahead. All of it stops once the question changes.
- * @param {Question} asked
- */
-async function think(asked) {
-  const isWanted = () => question === asked;
-  const state = stateOf(asked.game);
-  const table = TABLES.get(state.rules.id);
-  if (state.rules.serverTables.includes(state.seats.length)) asked.answer = await answerFromServer(state, asked.roll);
-  const fromServer = asked.answer !== null;
-  if (table && !fromServer) asked.answer = await inSlices(answer(table, state, asked.roll), isWanted);
-  if (!isWanted() || !playing) return;
-  asked.settled = true;
-  drawAnswer(playing);
-  if (fromServer) return;
-  if (!table) {
-    await getTable(state.rules);
-  } else if (!asked.roll) {
-    await new Promise((resume) => setTimeout(resume)); // so that the answer is seen first
-    await inSlices(thinkAhead(table, state), isWanted);
-  }
-}
-
-/**
- * Draw all that depends on the answer.
+ * Find the game that is on screen.
  * @param {Playing} now
  */
-function drawAnswer(now) {
-  const game = gameOf(now);
-  const { roll, byTotal } = now.kept;
-  const known = question?.answer ?? null;
-  const [set, dice] = [diceOf(game), diceToTap(game)];
-  drawScores(game, known);
-  if (game.winners.length) {
-    drawResult(game, now.again);
-  } else if (byTotal[game.mover]) {
-    byId("advice").replaceChildren();
-  } else if (game.offer) {
-    if (question?.settled) drawReplies(game, known, playStep);
-    else drawHint("Working it out…");
-  } else if (!roll) {
-    const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(set) ? ", in the order of the names" : ""}.`;
-    drawHint(`Roll ${inDice(dice)}`, html("p", {}, more));
-  } else if (!isWhole(set, game.hand, roll)) {
-    drawHint(`Tap ${dice - roll.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
-  } else if (!holdsOf(stateOf(game), roll).length) {
-    const pass = html("button", { type: "button", class: "primary", click: () => playStep({ kind: "farkle", roll }) }, "Pass the dice");
-    drawHint(scoringHolds(game.rules, set, game.hand, roll).length ? "Farkle! That passes the target." : "Farkle! Nothing scores.", pass);
-  } else if (question?.settled) {
-    drawMoves(game, roll, known, playStep);
-  } else {
-    drawHint("Working it out…");
-  }
+function gameOf(now) {
+  return now.correcting?.games.at(-1) ?? gameOn(sheetOf(now));
 }
 
-/** Draw the game. An answer is dropped the moment that its game or its dice change. */
+/**
+ * Find where the dice and the total are noted while they are being entered.
+ * @param {Playing} now
+ */
+function draftOf(now) {
+  return now.correcting ?? now.kept;
+}
+
+/**
+ * Whether the mover's turns are entered as a total.
+ * @param {Playing} now
+ */
+function isByTotal(now) {
+  const { ids, mover } = gameOf(now);
+  return draftOf(now).byTotal.includes(ids[mover]);
+}
+
+/**
+ * Have the mover's turns entered as a total, or by their dice.
+ * @param {Playing} now
+ * @param {boolean} byTotal
+ */
+function setByTotal(now, byTotal) {
+  const { ids, mover } = gameOf(now);
+  const others = draftOf(now).byTotal.filter((id) => id !== ids[mover]);
+  draftOf(now).byTotal = byTotal ? [...others, ids[mover]] : others;
+}
+
+/** Draw the game. */
 function drawGame() {
   if (!playing) return;
-  const { kept } = playing;
-  const game = gameOf(playing);
-  const over = game.winners.length > 0;
-  const byTotal = Boolean(kept.byTotal[game.mover]) && !over;
-  byId("play").dataset.entry = over ? "none" : byTotal ? "total" : "dice";
-  byId("switch").textContent = byTotal ? "Tap the dice" : "Enter a total";
-  byId("total-note").hidden = !game.rules.straight && !game.rules.groups.some((group) => group.wins);
-  inputById("undo").disabled = !kept.steps.length && !kept.roll && !kept.total;
-  inputById("total").value = kept.total;
-  showTotalFault("");
-  drawTurn(game);
-  drawTray(game, kept.roll, takeDieBack);
-  const roll = isWhole(diceOf(game), game.hand, kept.roll) ? kept.roll : "";
-  const isNew = question?.game !== game || question.roll !== roll;
-  if (isNew) question = { game, roll, answer: null, settled: false };
-  drawAnswer(playing);
-  if (isNew && question && !over) think(question);
+  const { kept, correcting } = playing;
+  const [game, draft] = [gameOf(playing), draftOf(playing)];
+  let entry = isByTotal(playing) ? "total" : "dice";
+  if (game.offer) entry = "reply";
+  if (game.winners.length) entry = "none";
+  byId("play").dataset.entry = entry;
+  byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
+  inputById("undo").disabled = !correcting && !kept.entries.length && !kept.roll && !kept.total;
+  inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
+  drawCorrecting(correcting && sheetOf(playing).lines[correcting.line]);
+  const isJustCorrected = !correcting && kept.entries.at(-1)?.kind === "correction";
+  drawTurn(game, isJustCorrected ? sheetOf(playing).lines.filter(({ doubt }) => doubt) : []);
+  drawTotalForm(game, draft.total);
+  drawTray(game, draft.roll, takeDieBack);
+  askForAdvice(playing);
+  keepAwake(!game.winners.length);
 }
 
 /** Keep a change, and show it. */
@@ -153,13 +93,124 @@ function commit() {
 }
 
 /**
+ * Note that the sheet has another entry, or one fewer.
+ * @param {Playing} now
+ */
+function sheetChanged(now) {
+  Object.assign(now.kept, { standing: standingOf(gameOn(sheetOf(now))), review: null });
+  now.correcting = null;
+}
+
+/**
+ * Make an entry on the sheet. Throws a `Refusal`, and changes nothing, if the rules forbid it.
+ * @param {Entry} entry
+ */
+function enter(entry) {
+  if (!playing) return;
+  const { kept } = playing;
+  const before = gameOn(sheetOf(playing));
+  playing.sheets.push(afterEntry(sheetOf(playing), entry));
+  kept.entries.push(entry);
+  // An entry that repeats the one that was undone leaves the rest to be redone.
+  if (JSON.stringify(kept.undone.pop()) !== JSON.stringify(entry)) kept.undone = [];
+  sheetChanged(playing);
+  const after = gameOn(sheetOf(playing));
+  const isSameRoll = after.turns === before.turns && !after.winners.length && after.hand === before.hand && !after.offer;
+  if (!isSameRoll || !["seating", "correction", "straight"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
+  commit();
+}
+
+/**
+ * Play a step of the turn that is on screen. Throws a `Refusal`, and changes nothing, if the rules forbid it.
+ * @param {Step} step
+ */
+function playStep(step) {
+  if (!playing) return;
+  const { correcting } = playing;
+  const game = gameOf(playing);
+  const next = afterStep(game, step);
+  ignoreSecondTap();
+  untickDiceLeft();
+  if (!correcting) {
+    enter(step);
+    if (playing.kept.hidesAdvice) showVerdict(playing, game, step);
+  } else if (next.turns > game.turns) {
+    enter({ kind: "correction", line: correcting.line, steps: [...correcting.steps, step] });
+  } else {
+    correcting.steps.push(step);
+    correcting.games.push(next);
+    Object.assign(correcting, { roll: "", total: step.kind === "straight" ? correcting.total : "" });
+    drawGame();
+  }
+}
+
+/**
+ * Put an earlier turn on screen, to be entered anew.
+ * @param {number} line
+ */
+function beginCorrection(line) {
+  if (!playing) return;
+  const game = startOfCorrection(sheetOf(playing).lines[line]);
+  playing.correcting = { line, steps: [], games: [game], roll: "", total: "", byTotal: game.ids };
+  ignoreSecondTap();
+  drawGame();
+}
+
+function cancelCorrection() {
+  if (playing) playing.correcting = null;
+  ignoreSecondTap();
+  drawGame();
+}
+
+/**
+ * Put what a step had entered back on screen, now that it has been undone.
+ * @param {Playing} now
+ * @param {Entry} entry
+ */
+function redraft(now, entry) {
+  const draft = draftOf(now);
+  if (entry.kind === "total") draft.total = inPoints(entry.points);
+  if (entry.kind === "move" || entry.kind === "farkle") draft.roll = entry.roll;
+  if (draft.total || draft.roll) setByTotal(now, entry.kind === "total");
+}
+
+/** Clear what has been entered for this roll. If there is nothing, go back to just before the last entry. */
+function undo() {
+  if (!playing) return;
+  const { kept, sheets, correcting } = playing;
+  const draft = draftOf(playing);
+  const hadDraft = Boolean(draft.roll || draft.total);
+  Object.assign(draft, { roll: "", total: "" });
+  const entry = hadDraft ? undefined : (correcting?.steps ?? kept.entries).pop();
+  if (entry && correcting) {
+    correcting.games.pop();
+  } else if (entry) {
+    sheets.pop();
+    kept.undone.push(entry);
+    sheetChanged(playing);
+  } else if (!hadDraft) {
+    playing.correcting = null;
+  }
+  if (entry) redraft(playing, entry);
+  commit();
+}
+
+function redo() {
+  const entry = playing?.kept.undone.at(-1);
+  if (!playing || !entry) return;
+  Object.assign(playing.kept, { roll: "", total: "" });
+  enter(entry);
+}
+
+/**
  * Put a sign at a place in the roll.
  * @param {Playing} now
  * @param {number} place
  * @param {string} sign
  */
-function setSign({ kept }, place, sign) {
-  kept.roll = (kept.roll.slice(0, place) + sign + kept.roll.slice(place + 1)).replace(new RegExp(`${UNTAPPED}+$`), "");
+function setSign(now, place, sign) {
+  const draft = draftOf(now);
+  draft.roll = (draft.roll.slice(0, place) + sign + draft.roll.slice(place + 1)).replace(new RegExp(`${UNTAPPED}+$`), "");
   commit();
 }
 
@@ -170,7 +221,7 @@ function setSign({ kept }, place, sign) {
 function tapDie(face) {
   if (!playing) return;
   const game = gameOf(playing);
-  const [set, place] = [diceOf(game), nextPlace(playing.kept.roll)];
+  const [set, place] = [diceOf(game), nextPlace(draftOf(playing).roll)];
   if (place >= diceToTap(game)) return;
   const kind = set.hands[game.hand - 1].kinds[place];
   if (canShow(set, kind, face)) setSign(playing, place, signOf(set, kind, face));
@@ -184,71 +235,26 @@ function takeDieBack(place) {
   if (playing && place >= 0) setSign(playing, place, isMixed(diceOf(gameOf(playing))) ? UNTAPPED : "");
 }
 
-/**
- * Play a step. Throws a `Refusal`, and changes nothing, if the rules forbid it.
- * @param {Step} step
- */
-function playStep(step) {
+/** End the turn with a farkle. If what has been tapped in scores, ask first. */
+async function pressFarkle() {
   if (!playing) return;
-  playing.games.push(afterStep(gameOf(playing), step));
-  playing.kept.steps.push(step);
-  Object.assign(playing.kept, { roll: "", total: "" });
-  for (const box of byId("dice-left").querySelectorAll("input")) box.checked = false;
-  commit();
-}
-
-/** Clear what has been entered for this roll. If there is nothing, go back to just before the last step. */
-function undo() {
-  if (!playing) return;
-  const { kept, games } = playing;
-  const step = kept.roll || kept.total ? undefined : kept.steps.pop();
-  Object.assign(kept, { roll: "", total: "" });
-  if (step) {
-    games.pop();
-    if (step.kind === "total") kept.total = inPoints(step.points);
-    else if (step.kind !== "reply") kept.roll = step.roll;
-    if (kept.total || kept.roll || step.kind === "reply") kept.byTotal[gameOf(playing).mover] = step.kind === "total";
-  }
-  commit();
-}
-
-/** @param {string} sentence  empty for no fault */
-function showTotalFault(sentence) {
-  byId("total-fault").textContent = sentence;
-  byId("total").setAttribute("aria-invalid", String(Boolean(sentence)));
-}
-
-/**
- * Read the typed total and act on it, or mark what is wrong with it.
- * @param {(points: number, now: Playing) => void} act
- */
-function withTotal(act) {
-  if (!playing) return;
-  try {
-    act(readPoints(gameOf(playing).rules, playing.kept.total), playing);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    showTotalFault(error.message);
-  }
-}
-
-/**
- * Add to the typed total, or to the points set aside if none is typed.
- * @param {number} more
- */
-function addToTotal(more) {
-  withTotal((points, now) => {
-    now.kept.total = inPoints((points || gameOf(now).turn) + more);
-    commit();
-  });
+  const game = gameOf(playing);
+  const state = stateOf(game);
+  const { roll } = draftOf(playing);
+  const isRolled = isWhole(diceOf(game), game.hand, roll);
+  const faces = [...roll.replaceAll(UNTAPPED, "")].map((sign) => SIGNS.indexOf(sign) + 1);
+  const scores = (isRolled ? holdsOf(state, roll) : step(game.rules, game.memory, groupOf(faces))).length > 0;
+  let doubt = isRolled && triesLeft(state) > 1 ? "The last die has another try." : "";
+  if (scores) doubt = "The dice that you tapped in do score.";
+  if (doubt && !(await askFirst(`${doubt} Is it a farkle all the same?`, "Yes, a farkle"))) return;
+  playStep({ kind: "farkle", roll: isRolled && !doubt ? roll : "" });
 }
 
 /** Switch the mover between tapping dice and entering totals. The choice holds for their later turns. */
 function switchEntry() {
   if (!playing) return;
-  const { mover } = gameOf(playing);
-  playing.kept.byTotal[mover] = !playing.kept.byTotal[mover];
-  Object.assign(playing.kept, { roll: "", total: "" });
+  setByTotal(playing, !isByTotal(playing));
+  Object.assign(draftOf(playing), { roll: "", total: "" });
   commit();
 }
 
@@ -257,23 +263,14 @@ function switchEntry() {
  * @param {KeyboardEvent} event
  */
 function pressKey(event) {
-  if (!playing || byId("play").dataset.entry !== "dice" || byId("menu").hasAttribute("open")) return;
+  if (!playing || document.querySelector("dialog[open]")) return;
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
-  if (/^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
-  if (event.key === "Backspace") takeDieBack(playing.kept.roll.length - 1);
-  if (event.key === "Enter" && event.target === document.body) byId("advice").querySelector("button")?.click();
-}
-
-/** Show the rules, the turns so far and a link to the position. */
-function openMenu() {
-  if (!playing) return;
-  const game = gameOf(playing);
-  byId("menu-rules-name").textContent = game.rules.name + (game.rules.isChanged ? " (changed)" : "");
-  byId("menu-rules").replaceChildren(...rulesInWords(game.rules));
-  byId("link-field").hidden = game.winners.length > 0;
-  inputById("link").value = new URL(`?${linkTo(stateOf(game), playing.kept.roll)}`, location.href).href;
-  drawHistory(playing.games);
-  /** @type {HTMLDialogElement} */ (byId("menu")).showModal();
+  const { entry } = byId("play").dataset;
+  if (entry === "dice" && /^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
+  if (entry === "dice" && event.key === "Backspace") takeDieBack(draftOf(playing).roll.length - 1);
+  if ((entry === "dice" || entry === "reply") && event.key === "Enter" && event.target === document.body) {
+    /** @type {HTMLElement | null} */ (document.querySelector("#advice :is(.best, .primary)"))?.click();
+  }
 }
 
 /** Make the game's fixed buttons work. */
@@ -282,25 +279,15 @@ function wirePlay() {
     html("button", { type: "button", "aria-label": `Add a ${face}`, click: () => tapDie(face) }, die(face)),
   );
   byId("faces").replaceChildren(...faces);
-  const quick = QUICK_POINTS.map((more) => html("button", { type: "button", click: () => addToTotal(more) }, `+${inPoints(more)}`));
-  byId("quick").replaceChildren(...quick);
-  byId("total").oninput = () => {
-    if (playing) playing.kept.total = inputById("total").value;
-    commit();
-  };
-  byId("total-form").onsubmit = (event) => {
-    event.preventDefault();
-    withTotal((points, now) => playStep({ kind: "total", points, hand: handTicked(diceOf(gameOf(now))) }));
-  };
-  byId("farkle").onclick = (event) => {
-    // The second half of a double tap would end the next player's turn too.
-    if (event.detail < 2) playStep({ kind: "farkle", roll: "" });
-  };
+  byId("farkle").onclick = pressFarkle;
   byId("switch").onclick = switchEntry;
   byId("undo").onclick = undo;
-  byId("open-menu").onclick = openMenu;
-  byId("link").onfocus = () => inputById("link").select();
+  byId("redo").onclick = redo;
+  byId("cancel-correction").onclick = cancelCorrection;
   addEventListener("keydown", pressKey);
+  document.addEventListener("visibilitychange", () => keepAwake(playing !== null && !gameOf(playing).winners.length));
+  wireTotalForm();
+  wireMenu();
 }
 
 /**
@@ -309,13 +296,13 @@ function wirePlay() {
  */
 function openGame(opened) {
   playing = opened;
-  showTableStatus();
-  drawBankButtons(gameOf(opened).rules, (hand) => withTotal((points) => playStep({ kind: "total", points, hand })));
+  drawBankButtons(gameOf(opened).rules, bankTotal);
+  watchAdvice(opened);
   drawGame();
 }
 
 function closeGame() {
   playing = null;
-  question = null;
-  /** @type {HTMLDialogElement} */ (byId("menu")).close();
+  keepAwake(false);
+  for (const id of ["menu", "seating", "ask"]) dialogById(id).close();
 }

@@ -1,0 +1,64 @@
+// Write all that the page keeps, but for the tables that it can solve again, as one file; and restore such a file.
+/* exported backupText, restoreBackup */
+"use strict";
+
+const BACKUP_FORMAT = "farkle-companion-backup";
+const BACKUP_VERSION = 1;
+
+function backupText() {
+  const stored = Object.fromEntries(storedNames().map((name) => [name, readStored(name)]));
+  return JSON.stringify({ format: BACKUP_FORMAT, format_version: BACKUP_VERSION, stored });
+}
+
+/**
+ * Whether a stored game has all the entries of another, and maybe more.
+ * @param {any} game
+ * @param {any} other
+ */
+function goesOnFrom(game, other) {
+  const [longer, shorter] = [game, other].map((each) => each?.entries ?? each?.steps ?? []);
+  return JSON.stringify(longer.slice(0, shorter.length)) === JSON.stringify(shorter);
+}
+
+/**
+ * Choose the name to restore a game under, or null if the browser has it already.
+ * A game that went on differently here and in the backup is kept both ways.
+ * @param {string} name
+ * @param {any} theirs
+ * @returns {string | null}
+ */
+function nameToRestore(name, theirs) {
+  const mine = readStored(name);
+  if (mine === null) return name;
+  if (goesOnFrom(mine, theirs)) return null;
+  return goesOnFrom(theirs, mine) ? name : nameToRestore(`${name}-restored`, theirs);
+}
+
+/**
+ * Add a backup to what the browser has, and count the games that it brought. Throws a `Refusal` if it cannot.
+ * @param {string} text
+ */
+function restoreBackup(text) {
+  let backup = null;
+  try {
+    backup = JSON.parse(text);
+  } catch {
+    // It is refused below.
+  }
+  if (backup?.format !== BACKUP_FORMAT || !isLike(backup, { stored: {} })) {
+    throw new Refusal("That file is not a backup of this page, or it is damaged. Nothing has changed.");
+  }
+  if (backup.format_version !== BACKUP_VERSION) throw new Refusal("A newer version of this page wrote that backup. Reload with a connection.");
+  let games = 0;
+  for (const [name, theirs] of Object.entries(backup.stored)) {
+    const isGame = name.startsWith(GAME_PREFIX);
+    const target = isGame ? nameToRestore(name, theirs) : name;
+    if (target === null || theirs === null) continue;
+    const mine = readStored(target);
+    if (!writeStored(target, isGame || mine === null ? theirs : mergeBackup(name, mine, theirs))) {
+      throw new Refusal("This browser has no room for all of the backup. Delete some games, and restore it again.");
+    }
+    if (isGame) games++;
+  }
+  return games;
+}

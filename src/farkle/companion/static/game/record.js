@@ -1,0 +1,95 @@
+// Write a game as the JSON Lines that `farkle review` and `farkle play` read. docs/play.md describes the format.
+/* exported recordOf */
+"use strict";
+
+const RECORD_VERSION = 3;
+
+// What match/characters.py does not allow in a name.
+const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
+
+/**
+ * Say why a file cannot begin with this game, or return null if it can. Its first line holds only the scores.
+ * @param {Game} game
+ */
+function obstacleToHeading({ rules, seats, starter, mover, turn, offer }) {
+  if (turn || offer) return "begin in the middle of a turn, or with an offer";
+  if (seats.some(({ farkles }) => farkles)) return "begin with farkles counted";
+  if (rules.opening && seats.some(({ score, onBoard }) => onBoard && !score)) return "begin with a player on the board at 0";
+  return rules.equalTurns && mover !== starter ? "begin in the middle of a round, under equal turns" : null;
+}
+
+/**
+ * Say why a file cannot hold this turn, or return null if it can.
+ * @param {Line} line
+ */
+function obstacleToLine({ steps, games, doubt }) {
+  if (doubt) return "hold a turn that no longer fits after a correction";
+  for (const [place, step] of steps.entries()) {
+    const [before, after] = [games[place], games[place + 1]];
+    const isOnlyRenamed = String(before.ids) === String(after.ids) && before.mover === after.mover;
+    if (step.kind === "seating" && !isOnlyRenamed) return "hold players who join, leave or change places";
+    if (step.kind === "straight" || (step.kind === "total" && !step.points)) return "hold a secure straight in a turn that was entered as a total";
+  }
+  return null;
+}
+
+/**
+ * Write a step as a file's entries.
+ * @param {Game} game  before the step
+ * @param {Step} step
+ * @returns {object[]}
+ */
+function recorded(game, step) {
+  if (step.kind === "seating" || step.kind === "straight") return [];
+  if (step.kind === "reply") return [{ take_offer: step.takes }];
+  if (step.kind === "total") return [{ total: step.points, hand: game.rules.piggyback ? step.hand : null }];
+  const { kinds } = diceOf(game).hands[game.hand - 1];
+  const roll = [...step.roll].map((sign, place) => MARKS_PER_KIND * kinds[place] + SIGNS.indexOf(sign) + 1);
+  if (step.kind === "farkle") return [{ roll }];
+  const hold = holdsOf(stateOf(game), step.roll).find(({ keep }) => keep === step.keep);
+  return [{ roll }, { keep: hold?.marks, then: step.then }];
+}
+
+/**
+ * Write a file's first line. Its first player is the one to move.
+ * @param {KeptGame} kept
+ * @param {Game} game
+ * @param {Map<number, string>} names  by id
+ */
+function headingOf({ start, began }, game, names) {
+  const ids = [...game.ids.slice(game.mover), ...game.ids.slice(0, game.mover)];
+  const scores = stateOf(game).seats.map(({ score }) => score);
+  const sets = start.rules.dice_sets;
+  return {
+    format: "farkle-game",
+    format_version: RECORD_VERSION,
+    started: began ?? undefined,
+    rules: { ...start.rules, dice_sets: sets && setIndex(stateOf(game)) ? [...sets].reverse() : sets },
+    rules_name: start.rulesName,
+    players: ids.map((id) => ({ name: names.get(id)?.replace(CONTROL_CHARACTERS, " "), strategy: null })),
+    real_dice: true,
+    scores: scores.some(Boolean) ? scores : null,
+  };
+}
+
+/**
+ * Write as much of a game as a file can hold, and say what it lacks: nothing, for most games.
+ * Throws a `Refusal` if it can hold no turn.
+ * @param {KeptGame} kept
+ * @param {Sheet} sheet
+ * @returns {{text: string, lack: string}}
+ */
+function recordOf(kept, sheet) {
+  const lines = [...sheet.lines, sheet.current].filter(({ games }) => !games[0].winners.length);
+  const obstacleToStart = (/** @type {Line} */ line) => obstacleToHeading(line.games[0]) ?? obstacleToLine(line);
+  const first = lines.findIndex((line) => !obstacleToStart(line));
+  if (first < 0) throw new Refusal(`This game cannot be saved for farkle review: such a file cannot ${obstacleToStart(lines[0])}.`);
+  let end = first;
+  while (end < lines.length && !obstacleToLine(lines[end])) end++;
+  const entries = lines.slice(first, end).flatMap(({ steps, games }) => steps.flatMap((step, place) => recorded(games[place], step)));
+  const text = [headingOf(kept, lines[first].games[0], namesOn(sheet)), ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join("");
+  const lacks = [];
+  if (first > 0) lacks.push(`The file starts at turn ${first + 1}, since it cannot ${obstacleToStart(lines[0])}.`);
+  if (end < lines.length) lacks.push(`The file stops after turn ${end}, since it cannot ${obstacleToLine(lines[end])}.`);
+  return { text, lack: lacks.join(" ") };
+}

@@ -1,0 +1,56 @@
+// Bring the games of format 1 up to date. That format had them all under one key, each as the entries of the start
+// screen, the id of its rules, and its steps. The steps have not changed since.
+/* exported splitReleasedGames, upgradedGame */
+"use strict";
+
+const RELEASED_KEY = STORAGE_PREFIX.trimEnd();
+
+const SAMPLE_RELEASED = { rulesId: "", setup: { players: [{ name: "" }] }, steps: [{ kind: "" }], roll: "", total: "", byTotal: [true] };
+
+/**
+ * Move each game of format 1 to a name of its own, as it is. The old key goes only once all of them are stored.
+ * Says whether that left nothing behind.
+ */
+function splitReleasedGames() {
+  try {
+    const text = localStorage.getItem(RELEASED_KEY);
+    if (text === null) return true;
+    /** @type {{games: object[], setup: object | null}} */
+    const { games, setup } = JSON.parse(text);
+    const now = Date.now();
+    for (const [place, game] of games.entries()) {
+      // A tab that still shows the older page may write the key again, so the same game must get the same id.
+      const id = `released-${games.length - place}-${sha256(JSON.stringify(game)).slice(0, 12)}`;
+      const name = GAME_PREFIX + id;
+      if (readStored(name) === null && !writeStored(name, { ...game, format: 1, id, opened: now - place })) return false;
+    }
+    if (setup && !hasDraft()) keepReleasedDraft(setup);
+    localStorage.removeItem(RELEASED_KEY);
+    return true;
+  } catch (error) {
+    return error instanceof DOMException; // storage is switched off, so there is nothing in it
+  }
+}
+
+/**
+ * Give a game of format 1 its whole rules, and store it in today's format. If no rules on this page have its id, it
+ * stays as it is, and is tried again whenever it is read.
+ * @param {any} released
+ * @param {ClosedGame} closed  what is given if it cannot be opened
+ * @returns {KeptGame | ClosedGame}
+ */
+function upgradedGame(released, closed) {
+  if (!isLike(released, SAMPLE_RELEASED) || !released.steps.every(isWellFormed)) return closed;
+  const { steps, roll, total, byTotal, setup } = released;
+  try {
+    const start = newGameOfReleased(released);
+    const kept = { ...newKeptGame(start), id: closed.id, began: null, opened: closed.opened, entries: steps, roll, total };
+    kept.byTotal = [...start.names.keys()].filter((id) => byTotal[id]);
+    kept.standing = standingOf(gameOn(replayed(kept)[steps.length]));
+    saveGame(kept);
+    return kept;
+  } catch (error) {
+    const names = setup.players.map((/** @type {{name: string}} */ { name }) => name).filter(Boolean);
+    return { ...closed, names, fault: error instanceof Refusal ? error.message : closed.fault };
+  }
+}

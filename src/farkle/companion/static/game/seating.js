@@ -1,0 +1,114 @@
+// Change who is at the table in mid-game: players join, leave, are renamed and change places.
+/* exported reseated, checkSeating */
+"use strict";
+
+/**
+ * @typedef {object} Seating  A step that says who is at the table from now on.
+ * @property {"seating"} kind
+ * @property {{id: number, name: string, score?: number}[]} players  in playing order; only one who joins has a score
+ * @property {number} [mover]  the id of the player to move, if that is not to be whoever's turn it is
+ */
+
+/**
+ * Find the new place of a player or, if they have left, of the next one who stays.
+ * @param {number[]} before  the ids
+ * @param {number} place  among them
+ * @param {number[]} after  the ids
+ */
+function placeAfter(before, place, after) {
+  const staying = [...before.slice(place), ...before.slice(0, place)].find((id) => after.includes(id));
+  return staying === undefined ? 0 : after.indexOf(staying);
+}
+
+/**
+ * Whether the players who stay follow each other as they did.
+ * @param {number[]} before  the ids
+ * @param {number[]} after
+ */
+function isInSameOrder(before, after) {
+  const [old, now] = [before.filter((id) => after.includes(id)), after.filter((id) => before.includes(id))];
+  const first = now.indexOf(old[0]);
+  return old.every((id, place) => now[(first + place) % now.length] === id);
+}
+
+/**
+ * Say what changed between two seatings of a game.
+ * @param {Game} before
+ * @param {Game} after
+ * @returns {Announcement[]}
+ */
+function seatingCalled(before, after) {
+  const said = [];
+  for (const [place, id] of before.ids.entries()) {
+    const [name, now] = [before.names[place], after.names[after.ids.indexOf(id)]];
+    if (now === undefined) said.push(`${name} left, on ${inPoints(before.seats[place].score)}.`);
+    else if (now !== name) said.push(`${name} is now ${now}.`);
+  }
+  for (const [place, id] of after.ids.entries()) {
+    if (!before.ids.includes(id)) said.push(`${after.names[place]} joined, on ${inPoints(after.seats[place].score)}.`);
+  }
+  if (!isInSameOrder(before.ids, after.ids)) said.push(`The order is ${after.names.join(", ")}.`);
+  if (after.turns > before.turns) said.push(`The dice went to ${after.names[after.mover]}.`);
+  return said.length ? [{ kind: "seating", text: said.join(" ") }] : [];
+}
+
+/**
+ * Seat the players anew. If the dice go to another player, the turn in progress ends and scores nothing.
+ * Once the game is over, only the names change.
+ * @param {Game} game
+ * @param {Seating} seating
+ * @returns {Game}
+ */
+function reseated(game, seating) {
+  const { players } = seating;
+  if (game.winners.length) {
+    const renamed = { ...game, names: game.ids.map((id, place) => players.find((player) => player.id === id)?.name ?? game.names[place]) };
+    return { ...renamed, announcements: seatingCalled(game, renamed) };
+  }
+  const ids = players.map(({ id }) => id);
+  const seats = players.map(({ id, score = 0 }) => game.seats[game.ids.indexOf(id)] ?? { score, farkles: 0, onBoard: score !== 0 || !game.rules.opening });
+  const mover = seating.mover === undefined ? placeAfter(game.ids, game.mover, ids) : ids.indexOf(seating.mover);
+  let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids) };
+  if (ids[mover] !== game.ids[game.mover]) {
+    next = { ...next, ...blankTurn(), turns: game.turns + 1, hand: diceOf(next).hands.length, outcome: null, winners: winnersOf(next) };
+  }
+  return { ...next, announcements: [...seatingCalled(game, next), ...resultCalled(next)] };
+}
+
+/**
+ * Throw a `Refusal` unless a player may join with this score.
+ * @param {Rules} rules
+ * @param {string} name
+ * @param {number} score
+ */
+function checkJoiningScore(rules, name, score) {
+  if (score >= rules.target) throw new Refusal(`${name} must join below the target of ${inPoints(rules.target)}.`);
+  if (score && score < rules.leastScore) {
+    throw new Refusal(`${name} can join on 0, or on ${inPoints(rules.leastScore)} or more: these rules have no lower score.`);
+  }
+}
+
+/**
+ * Throw a `Refusal` unless the players may be seated so.
+ * @param {Game} game
+ * @param {Seating} seating
+ */
+function checkSeating(game, { players, mover }) {
+  const ids = players.map(({ id }) => id);
+  const names = players.map(({ name }) => name);
+  const joining = players.filter(({ id }) => !game.ids.includes(id));
+  const isLeft = game.ids.some((id) => !ids.includes(id));
+  const isReordered = joining.length > 0 || !isInSameOrder(game.ids, ids) || mover !== undefined;
+  if (players.length < 2 || players.length > LIMITS.maxSeats) throw new Refusal(`A game has 2 to ${LIMITS.maxSeats} players.`);
+  if (names.includes("")) throw new Refusal("Give every player a name.");
+  const repeated = names.find((name, place) => names.indexOf(name) < place);
+  if (repeated) throw new Refusal(`Two players are called ${repeated}.`);
+  if (game.winners.length && (isReordered || isLeft)) throw new Refusal("The game is over, so only the names can change.");
+  if (game.rules.sets.length > 1 && (joining.length || isLeft)) {
+    throw new Refusal("These two players have their own dice, so nobody can join or leave.");
+  }
+  if (isReordered && game.seats.some(({ score }) => score >= game.rules.target)) {
+    throw new Refusal("In the final round players can only leave or be renamed, so that nobody gains or loses a turn.");
+  }
+  for (const { name, score = 0 } of joining) checkJoiningScore(game.rules, name, score);
+}

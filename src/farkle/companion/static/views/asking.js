@@ -1,0 +1,129 @@
+// Keep the advice in step with the game on screen. An answer is dropped the moment that its game or its dice change.
+/* exported watchAdvice, askForAdvice, showVerdict */
+"use strict";
+
+/**
+ * @typedef {object} Question
+ * @property {Game} game
+ * @property {string} roll  a whole one, or none
+ * @property {Answer | null} answer
+ * @property {boolean} settled  false while the player is to wait for the answer
+ */
+
+/** @type {Question | null} What is on screen. */
+let question = null;
+
+/** @type {AdviceStatus | null} */
+let adviceStatus = null;
+
+/**
+ * Say how the advice is coming on, or why there is none.
+ * @param {Playing} now
+ * @param {AdviceStatus} status
+ */
+function drawAdviceStatus(now, { kind, message, progress }) {
+  const { rules, rulesName } = now.kept.start;
+  const parts = [html("span", {}, message)];
+  if (kind === "solving") parts.push(html("progress", { value: progress ?? false }));
+  if (kind === "failed") parts.push(html("button", { type: "button", click: () => watchAdvice(now) }, "Try again"));
+  if (kind === "too-large") parts.push(html("button", { type: "button", click: () => shareRules(rules, rulesName) }, "Get the config"));
+  byId("table-status").hidden = !message || kind === "loading";
+  byId("table-status").replaceChildren(...parts);
+}
+
+/**
+ * Have the advice for a game's rules got ready, and ask again whenever there is better.
+ * @param {Playing} now
+ */
+function watchAdvice(now) {
+  question = null;
+  adviceStatus = null;
+  prepareAdvice(gameOf(now).rules, (status) => {
+    if (playing !== now) return;
+    const hasChanged = status.version !== adviceStatus?.version || status.kind !== adviceStatus.kind;
+    adviceStatus = status;
+    drawAdviceStatus(now, status);
+    if (!hasChanged) return;
+    if (question) answerQuestion(now, question);
+    else askForAdvice(now);
+  });
+}
+
+/**
+ * Get the answer to a question, and draw it if the question is still on screen.
+ * @param {Playing} now
+ * @param {Question} asked
+ */
+async function answerQuestion(now, asked) {
+  if (asked.game.winners.length) {
+    showReview(now);
+    return;
+  }
+  const known = await adviceFor(stateOf(asked.game), asked.roll);
+  if (question !== asked || playing !== now || (!known && adviceStatus?.kind === "loading")) return;
+  Object.assign(asked, { answer: known, settled: true });
+  drawAnswer(now, asked);
+}
+
+/**
+ * Draw what is known of the game on screen, and ask for the rest.
+ * @param {Playing} now
+ */
+function askForAdvice(now) {
+  const game = gameOf(now);
+  const tapped = draftOf(now).roll;
+  const roll = isWhole(diceOf(game), game.hand, tapped) ? tapped : "";
+  if (question?.game === game && question.roll === roll) {
+    drawAnswer(now, question);
+    return;
+  }
+  if (question?.game !== game) byId("verdict").replaceChildren();
+  question = { game, roll, answer: null, settled: false };
+  drawAnswer(now, question);
+  answerQuestion(now, question);
+}
+
+/**
+ * Draw all that depends on the answer.
+ * @param {Playing} now
+ * @param {Question} asked
+ */
+function drawAnswer(now, asked) {
+  const { game, roll } = asked;
+  const state = stateOf(game);
+  // The chances after a roll are those of its best move, so they are hidden with the advice.
+  const isHidden = now.kept.hidesAdvice && (Boolean(roll) || game.offer !== null);
+  const known = isHidden ? null : asked.answer;
+  drawScores(game, known);
+  if (game.winners.length) {
+    drawResult(game, now.again);
+    drawReview(now);
+  } else if (!game.offer && !roll) {
+    drawRollHint(game, draftOf(now).roll);
+  } else if (roll && !holdsOf(state, roll).length) {
+    drawMiss(game, roll, () => playStep({ kind: "farkle", roll }));
+  } else if (asked.settled || isHidden) {
+    drawMoves(game, roll, known, isHidden ? "Your choice; the advice follows" : "No advice, so in no order", playStep);
+  } else {
+    const skip = () => {
+      asked.settled = true;
+      ignoreSecondTap();
+      drawAnswer(now, asked);
+    };
+    drawHint("Working it out…", html("button", { type: "button", class: "late", click: skip }, "Move without advice"));
+  }
+}
+
+/**
+ * Say how good a move was, once it has been made with the advice hidden.
+ * @param {Playing} now
+ * @param {Game} before
+ * @param {Step} made
+ */
+async function showVerdict(now, before, made) {
+  const after = gameOf(now);
+  const verdict = await verdictOn(before, made);
+  if (!verdict || playing !== now || gameOf(now) !== after) return;
+  const judged = isCostly(verdict) ? `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.` : `was ${verdict.loss ? "very close to " : ""}the best.`;
+  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), `: to ${verdict.made} ${judged}`);
+}

@@ -1,0 +1,70 @@
+// What the page asks of the device: to keep its files for use offline, to keep its games, and to keep the screen on.
+/* exported keepOffline, askToKeepStorage, drawStorageNote, keepAwake */
+"use strict";
+
+const WORKER_ADDRESS = new URL("service-worker.js", location.href).href;
+
+/** @type {Promise<WakeLockSentinel | null> | null} */
+let wakeLock = null;
+
+/** Whether this page is served by its own worker, and not by that of a parent folder. */
+function hasOwnWorker() {
+  return navigator.serviceWorker.controller?.scriptURL === WORKER_ADDRESS;
+}
+
+/** Say that the page works offline only if our worker has every file. Asking has it fetch any that have gone. */
+function checkOffline() {
+  byId("offline").hidden = true;
+  if (!hasOwnWorker()) return;
+  const channel = new MessageChannel();
+  channel.port1.onmessage = ({ data: isFull }) => (byId("offline").hidden = !isFull);
+  navigator.serviceWorker.controller?.postMessage("fill", [channel.port2]);
+}
+
+/**
+ * Have an export kept for use offline, and move to a newer one when it has arrived.
+ * @param {() => boolean} mayReload  whether a reload would lose nothing
+ */
+async function keepOffline(mayReload) {
+  if (!("serviceWorker" in navigator) || location.protocol === "file:") return;
+  let isKept = hasOwnWorker();
+  navigator.serviceWorker.addEventListener("controllerchange", () => {
+    if (isKept && mayReload()) location.reload();
+    isKept = hasOwnWorker();
+    checkOffline();
+  });
+  document.addEventListener("visibilitychange", () => document.hidden || checkOffline());
+  addEventListener("online", checkOffline);
+  checkOffline();
+  try {
+    const registration = await navigator.serviceWorker.register(WORKER_ADDRESS, { updateViaCache: "none" });
+    await registration.update();
+  } catch {
+    // Offline, or the browser keeps nothing. Either way this visit goes on as it is.
+  }
+}
+
+/** Say whether the browser has promised to keep the games. */
+async function drawStorageNote() {
+  const isPromised = Boolean(await navigator.storage?.persisted?.());
+  byId("storage-promised").hidden = !isPromised;
+  byId("storage-at-risk").hidden = isPromised;
+}
+
+/** Ask the browser not to delete what the page keeps. Some ask the player, so this waits until there is a game. */
+function askToKeepStorage() {
+  navigator.storage?.persist?.().then(drawStorageNote, drawStorageNote);
+}
+
+/**
+ * Keep the screen on, or let it sleep again. A browser drops the lock of a hidden page, so call this when it shows again.
+ * @param {boolean} isWanted
+ */
+function keepAwake(isWanted) {
+  if (isWanted && !document.hidden) {
+    wakeLock ??= navigator.wakeLock?.request("screen").catch(() => null); // refused, say, to save the battery
+  } else {
+    wakeLock?.then((lock) => lock?.release());
+    wakeLock = null;
+  }
+}

@@ -1,0 +1,130 @@
+// Show how a game went, and how each name's play is coming on from game to game.
+/* exported inLoss, showReview, drawReview, drawProgress */
+"use strict";
+
+const GRAPH = { left: 40, right: 326, top: 8, bottom: 128 };
+const GRAPH_STYLES = 8; // style.css has so many kinds of line
+const GAMES_IN_PROGRESS = 10;
+
+/** @type {WeakMap<Sheet, number>} How much is done of each review that is being worked out, from 0 to 1. */
+const reviewsUnderWay = new WeakMap();
+
+/**
+ * Write a chance that was given up as 1.25%, or as "about 1.3%" if it is an estimate.
+ * @param {number} loss
+ * @param {boolean} exact
+ */
+function inLoss(loss, exact, digits = exact ? 2 : 1) {
+  return `${exact ? "" : "about "}${(100 * loss).toFixed(digits)}%`;
+}
+
+/**
+ * Write the loss per decision of some players' reviews together.
+ * @param {PlayerReview[]} reviews
+ */
+function inLossPerDecision(reviews) {
+  const sum = (/** @type {"loss" | "decisions"} */ key) => reviews.reduce((total, review) => total + review[key], 0);
+  return inLoss(sum("loss") / sum("decisions"), reviews.every(({ exact }) => exact), 2);
+}
+
+/**
+ * Draw each player's chance of winning through a game. Dashes tell the lines apart as well as colours.
+ * @param {Review} review
+ */
+function chanceGraph({ players, exact }) {
+  const { left, right, top, bottom } = GRAPH;
+  const turns = players[0].chances.length - 1;
+  const y = (/** @type {number} */ chance) => bottom - (bottom - top) * chance;
+  const grid = [0, 0.5, 1].flatMap((chance) => [
+    svg("line", { x1: left, x2: right, y1: y(chance), y2: y(chance) }),
+    svg("text", { x: left - 4, y: y(chance) + 4, "text-anchor": "end" }, `${100 * chance}%`),
+  ]);
+  /** @type {(place: number, points: string) => SVGElement} */
+  const trace = (place, points) => svg("polyline", { class: `trace trace-${place % GRAPH_STYLES}`, points });
+  const traces = players.map(({ chances }, place) => {
+    const points = chances.flatMap((chance, turn) => (chance === null ? [] : [`${left + ((right - left) * turn) / turns},${y(chance)}`]));
+    return trace(place, points.join(" "));
+  });
+  const caption = `${exact ? "Chance" : "Estimated chance"} of winning, over ${turns} ${turns === 1 ? "turn" : "turns"}`;
+  const legend = players.map(({ name }, place) => html("span", {}, svg("svg", { "aria-hidden": "true" }, trace(place, "0,5 28,5")), html("bdi", {}, name)));
+  const frame = { class: "graph", viewBox: "0 0 330 136", role: "img", "aria-label": caption };
+  return [html("h2", {}, caption), svg("svg", frame, ...grid, ...traces), html("div", { class: "legend" }, ...legend)];
+}
+
+/**
+ * Draw one player's loss per decision and costliest moves.
+ * @param {PlayerReview} player
+ * @param {PlayerReview[]} others  the same name's other games
+ */
+function playerReview(player, others) {
+  const { name, decisions, costliest } = player;
+  const moves = costliest.map(({ turn, position, made, best, loss, exact }) =>
+    html("li", {}, html("b", {}, `Turn ${turn} cost ${inLoss(loss, exact)}.`), ` ${position}, and chose to ${made}. Best: ${best}.`),
+  );
+  const compared = others.length ? ` In ${others.length} other ${others.length === 1 ? "game" : "games"}: ${inLossPerDecision(others)}.` : "";
+  const summary = `Gave up ${inLossPerDecision([player])} a decision, in ${decisions}.${compared}`;
+  const listed = moves.length ? html("ol", {}, ...moves) : html("p", {}, "No move cost anything to speak of.");
+  return html("div", { class: "player" }, html("h2", {}, html("bdi", {}, name)), html("p", {}, summary), listed);
+}
+
+/**
+ * Draw the review of the game on screen, or say why it is not there.
+ * @param {Playing} now
+ */
+function drawReview(now) {
+  const { review, id } = now.kept;
+  const done = reviewsUnderWay.get(sheetOf(now));
+  if (!review) {
+    const isComing = done !== undefined || adviceStatus?.kind === "loading";
+    const why = html("p", {}, "The graph and the costliest moves need the finished advice for these rules.");
+    byId("review")?.replaceChildren(...(isComing ? [html("p", {}, "Going through the game…"), html("progress", { value: done ?? false })] : [why]));
+    return;
+  }
+  const others = progressOf(keptGames().filter((game) => "start" in game).filter((game) => game.id !== id));
+  const gamesOf = (/** @type {string} */ name) => others.find((other) => other.name.toLowerCase() === name.toLowerCase())?.games ?? [];
+  const advised = review.players.filter(({ decisions }) => decisions).map((player) => playerReview(player, gamesOf(player.name)));
+  const nobody = html("p", {}, "Moves are judged only in turns whose dice were tapped in.");
+  byId("review")?.replaceChildren(...chanceGraph(review), ...(advised.length ? advised : [nobody]));
+}
+
+/**
+ * Work out the review of a game that is over, if it has none, and keep it with the game.
+ * @param {Playing} now
+ */
+async function showReview(now) {
+  const sheet = sheetOf(now);
+  if (now.kept.review || reviewsUnderWay.has(sheet)) return;
+  const isOnScreen = () => playing === now && gameOf(now) === gameOn(sheet);
+  const version = adviceStatus?.version;
+  const review = await reviewOf(sheet, (share) => {
+    reviewsUnderWay.set(sheet, share);
+    if (isOnScreen()) drawReview(now);
+  });
+  reviewsUnderWay.delete(sheet);
+  if (review && sheetOf(now) === sheet) {
+    now.kept.review = review;
+    // The player may have gone on to the next game, and this one may have been changed or deleted since.
+    const stored = loadGame(now.kept.id);
+    if ("start" in stored && JSON.stringify(stored.entries) === JSON.stringify(now.kept.entries)) saveGame({ ...stored, review });
+  }
+  if (!isOnScreen()) return;
+  drawReview(now);
+  if (version !== adviceStatus?.version) showReview(now); // better advice has come meanwhile
+}
+
+/**
+ * List each name's loss per decision in their latest games.
+ * @param {KeptGame[]} games
+ */
+function drawProgress(games) {
+  const names = progressOf(games).map(({ name, games: played }) => {
+    const rows = played.slice(-GAMES_IN_PROGRESS).reverse().map((game) =>
+      html("tr", {}, html("th", { scope: "row" }, inDate(game.began)), html("td", {}, String(game.decisions)), html("td", {}, inLossPerDecision([game]))),
+    );
+    const head = html("tr", {}, html("th", {}, "Game"), html("td", {}, "Decisions"), html("td", {}, "Loss in each"));
+    const summary = `: ${inLossPerDecision(played)} in ${played.length} ${played.length === 1 ? "game" : "games"}`;
+    return html("details", {}, html("summary", {}, html("bdi", {}, name), summary), html("table", { class: "rules" }, head, ...rows));
+  });
+  byId("progress").hidden = !names.length;
+  byId("progress-names").replaceChildren(...names);
+}

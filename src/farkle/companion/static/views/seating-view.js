@@ -1,0 +1,94 @@
+// The dialog in which players join, leave, are renamed and change places.
+/* exported openSeating */
+"use strict";
+
+/** @typedef {{id: number, name: string, score: string | null}} SeatingRow  Only a player who joins has a score, as typed. */
+
+const LONGEST_PLAYER_NAME = 24; // as in match/players.py
+
+/**
+ * Draw one player's row. Its fields and buttons change the rows.
+ * @param {SeatingRow[]} rows
+ * @param {number} place
+ * @param {() => void} redraw
+ */
+function seatingRow(rows, place, redraw) {
+  const row = rows[place];
+  /** @type {(key: "name" | "score", attributes: Attributes) => HTMLElement} */
+  const field = (key, attributes) =>
+    html("input", { class: key, value: row[key] ?? "", autocomplete: "off", input: (event) => (row[key] = event.target.value), ...attributes });
+  /** @type {(label: string, sign: string, disabled: boolean, change: () => void) => HTMLElement} */
+  const button = (label, sign, disabled, change) => {
+    const click = () => {
+      change();
+      ignoreSecondTap();
+      redraw();
+    };
+    return html("button", { type: "button", "aria-label": label, disabled, click }, sign);
+  };
+  const called = row.name || "the new player";
+  const name = field("name", { "aria-label": `Name of player ${place + 1}`, placeholder: "Name", maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
+  const score = row.score === null ? "" : field("score", { "aria-label": "Score to join with", placeholder: "Score", inputmode: "numeric" });
+  const up = button(`Move ${called} up`, "↑", place === 0, () => rows.splice(place - 1, 0, ...rows.splice(place, 1)));
+  const leave = button(`Remove ${called}`, "✕", false, () => rows.splice(place, 1));
+  return html("li", { class: "row" }, name, score, up, leave);
+}
+
+/**
+ * Open the dialog. Nothing changes until its form is sent.
+ * @param {Sheet} sheet
+ */
+function openSeating(sheet) {
+  const game = gameOn(sheet);
+  /** @type {SeatingRow[]} */
+  const rows = game.ids.map((id, place) => ({ id, name: game.names[place], score: null }));
+  let nextId = 1 + Math.max(...namesOn(sheet).keys());
+  const movers = inputById("seating-mover");
+  const moverInTurn = () => rows[placeAfter(game.ids, game.mover, rows.map(({ id }) => id))]?.id;
+  /** @type {number | null} Null until the player chooses one. */
+  let chosen = null;
+
+  function drawMoverChoice() {
+    if (!rows.some(({ id }) => id === chosen)) chosen = null;
+    movers.replaceChildren(...rows.map(({ id, name }) => html("option", { value: id, selected: id === (chosen ?? moverInTurn()) }, name)));
+  }
+
+  function redraw() {
+    byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, redraw)));
+    inputById("join").disabled = rows.length >= LIMITS.maxSeats;
+    byId("seating-fault").textContent = "";
+    drawMoverChoice();
+  }
+
+  function send() {
+    const players = rows.map(({ id, name, score }) => ({ id, name: name.trim(), score: score === null ? undefined : readPoints(score) }));
+    /** @type {Seating} */
+    const seating = { kind: "seating", players, mover: chosen === null || chosen === moverInTurn() ? undefined : chosen };
+    checkSeating(game, seating);
+    dialogById("seating").close();
+    ignoreSecondTap();
+    if (reseated(game, seating).announcements.length) enter(seating);
+  }
+
+  movers.onchange = () => (chosen = Number(movers.value));
+  byId("seating-rows").oninput = drawMoverChoice;
+  byId("join").onclick = () => {
+    rows.push({ id: nextId++, name: "", score: "" });
+    ignoreSecondTap();
+    redraw();
+    byId("seating-rows").lastElementChild?.querySelector("input")?.focus();
+  };
+  byId("cancel-seating").onclick = () => dialogById("seating").close();
+  byId("seating-form").onsubmit = (event) => {
+    event.preventDefault();
+    try {
+      send();
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      byId("seating-fault").textContent = error.message;
+    }
+  };
+  redraw();
+  ignoreSecondTap();
+  dialogById("seating").showModal();
+}
