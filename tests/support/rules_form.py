@@ -23,7 +23,7 @@ def answer_family_sheet(page):
     page.get_by_label("Points lost").fill("1,000")
     page.get_by_label("Scores can go below 0").check()
     page.get_by_label("More than three of a kind").select_option(label="Each extra die doubles the triple")
-    page.get_by_label("1-2-3-4-5-6", exact=True).fill("1500")
+    page.get_by_label("Straight, 1 to 6").fill("1500")
     page.get_by_label("Three pairs", exact=True).fill("750")
 
 

@@ -30,6 +30,10 @@ const RULE_LABELS = {
   "penalty.points": "Points lost",
   "penalty.floor": "Lowest score",
   score_cap: "Scores stop growing at",
+  "scoring.straight": "Straight, 1 to 6",
+  "scoring.low_straight": "Short straight, 1 to 5",
+  "scoring.high_straight": "Short straight, 2 to 6",
+  "scoring.full_house": "Full house",
   "dice_sets that differ": "Each player has other dice",
   "dice_sets that have a joker": "A die has a joker",
   "ending: exact-target": "The target must be hit exactly",
@@ -41,8 +45,8 @@ const RULE_LABELS = {
  * @param {string} path
  */
 function ruleLabel(path) {
-  if (path.startsWith("scoring.") && ruleKey(path)) return RULEBOOK.wording.combinations[path.slice("scoring.".length)];
-  return Object.hasOwn(RULE_LABELS, path) ? RULE_LABELS[path] : path;
+  if (Object.hasOwn(RULE_LABELS, path)) return RULE_LABELS[path];
+  return path.startsWith("scoring.") && ruleKey(path) ? RULEBOOK.wording.combinations[path.slice("scoring.".length)] : path;
 }
 
 /** @param {RulesJson} rules */

@@ -70,8 +70,8 @@ function switchField({ answers, answer }, path, words = ruleLabel(path)) {
 function countField({ answers, answer }, path, key) {
   const isLimit = key.default === null;
   const option = (/** @type {string} */ value, /** @type {string} */ words) => html("option", { value, selected: value === answers[path] }, words);
-  const options = isLimit ? [option("", "any number")] : [];
-  for (let count = key.least; count <= Number(key.most); count++) options.push(option(String(count), isLimit ? `at most ${count}` : String(count)));
+  const options = isLimit ? [option("", "any")] : [];
+  for (let count = key.least; count <= Number(key.most); count++) options.push(option(String(count), isLimit ? `up to ${count}` : String(count)));
   const list = html("select", { id: ruleFieldId(path), change: ({ target }) => answer({ [path]: target.value }, true) }, ...options);
   return html("label", { class: "question" }, ruleLabel(path), list);
 }
@@ -100,7 +100,8 @@ function endingField({ answers, answer }) {
  * @param {string} path
  */
 function combinationsField({ answers, answer }, path) {
-  const choices = Object.entries(RULEBOOK.wording.combinations).map(([key, words]) => {
+  const choices = Object.keys(RULEBOOK.keys.scoring.keys).map((key) => {
+    const words = ruleLabel(`scoring.${key}`);
     const isTicked = answers[path].includes(key);
     const others = answers[path].filter((/** @type {string} */ other) => other !== key);
     const change = () => answer({ [path]: isTicked ? others : [...others, key] }, true);

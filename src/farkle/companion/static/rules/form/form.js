@@ -115,6 +115,7 @@ function showRulesForm(setup, form, changed) {
   /** @param {string} name  of the rules to choose on the start screen */
   function finish(name) {
     Object.assign(setup, { rules: name, linkFault: "", form: null });
+    ignoreSecondTap(); // it would land on Start
     dialog.close();
     changed(true);
   }
@@ -130,6 +131,7 @@ function showRulesForm(setup, form, changed) {
     if (setup.unlisted?.name === named.name) setup.unlisted = null;
     if (!keepRules(named)) setup.unlisted = named; // they still serve for this game
     finish(named.name);
+    byId("add").scrollIntoView({ block: "nearest" }); // the players come next, and the rules' words push them off a small screen
   }
 
   async function remove() {
@@ -149,14 +151,14 @@ function showRulesForm(setup, form, changed) {
     if (!rules || refused) return showFirstFault(dialog);
     const scrolled = content.scrollTop;
     const back = () => {
+      ignoreSecondTap();
       drawQuestions();
       content.scrollTop = scrolled;
     };
     content.replaceChildren(...readBackPage(form, rules, () => changed(false)));
     content.scrollTop = 0;
-    // The second tap of a double tap on Next is no answer to this page.
-    const agree = html("button", { id: "rules-use", type: "button", class: "primary", click: (event) => event.detail > 1 || use(rules) });
-    buttons.replaceChildren(button("rules-back", "No, go back", back), filled(agree, {}, ["Yes, use these rules"]));
+    buttons.replaceChildren(button("rules-back", "Go back", back), button("rules-use", "Use these rules", () => use(rules), "primary"));
+    ignoreSecondTap();
   }
 
   function drawQuestions() {
@@ -168,8 +170,8 @@ function showRulesForm(setup, form, changed) {
       asking.answer({}, true);
     };
     content.replaceChildren(
-      html("p", { class: "lead" }, "Go down your sheet and change what differs. Leave the rest as it is."),
-      html("label", { class: "question wide" }, "Start from", html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name))),
+      html("p", { class: "lead" }, "Change what differs from your sheet, and leave the rest. Scoring is further down."),
+      html("label", { class: "stacked" }, "Start from", html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name))),
       ...questionsPage(form, asking),
       areOwnRules(form.origin) ? button("rules-delete", "Delete these rules", remove) : "",
     );

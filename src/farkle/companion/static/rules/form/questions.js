@@ -31,6 +31,7 @@ const QUESTION_NOTES = {
   "scoring.five": "If a 1 is 10 on your sheet, multiply all its points by ten.",
   "scoring.five_of_a_kind": "Write points, or 2x for twice the triple, or win.",
   "scoring.four_and_pair": "If this counts as three pairs, give it the same points.",
+  "scoring.full_house": "Three of a kind and a pair.",
   "scoring.nothing": "Points for a roll of all the dice that would be a farkle.",
   "scoring.custom": "Write the dice, like 122333. A letter is any face, so aabb is two pairs.",
   dice_sets: "For one die whose 1 is wild, write 1-1-1-1-1-1j and tick the next box.",

@@ -17,6 +17,7 @@ function openSheet(id, title, ...children) {
   filled(dialog, { close: () => dialog.remove() }, [html("div", { class: "row top" }, html("h2", {}, title), close), ...children]);
   document.body.append(dialog);
   dialog.showModal();
+  ignoreSecondTap();
   return dialog;
 }
 
@@ -69,7 +70,7 @@ function shareRules(rules, name) {
     html("p", { class: "lead" }, code ? scan : "These rules are too long for a QR code. Send the link."),
     code ? qrPicture(code) : "",
     html("div", { class: "row" }, field, html("button", { id: "copy-rules-link", type: "button", click: copy }, "Copy")),
-    html("button", { id: "save-config", type: "button", click: () => saveConfig(rules, name) }, "Save as a config for the command line"),
+    html("button", { id: "save-config", type: "button", click: () => saveConfig(rules, name) }, "Save as a config file"),
   );
   openSheet("sharing", `Share “${name}”`, content);
 }

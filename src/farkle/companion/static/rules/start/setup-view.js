@@ -246,7 +246,7 @@ function drawSetup(setup, changed) {
     opponentsSection(setup, changed),
     rulesSection(setup, changed),
     playersSection(setup, changed),
-    html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, "Start the game")),
+    html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, `Start with ${setup.players.length} players`)),
   );
   drawWhatFollows(setup);
   document.getElementById(focused)?.focus({ preventScroll: true });
