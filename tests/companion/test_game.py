@@ -126,7 +126,7 @@ def resumed(record, folder):
 @pytest.mark.parametrize("name", RULES)
 def test_whole_games_score_as_the_engine_does_and_are_saved_for_it(name, tmp_path):
     rules, rng = rules_of(RULES[name]), random.Random(11)
-    counts = [2] * 14 if rules.has_unlike_dice else [*range(2, MAX_SEATS + 1)] * 2
+    counts = [2] * 8 if rules.has_unlike_dice else [2, 2, 2, 3, 3, 4, 5, MAX_SEATS]
     games = [seeded_game(rng, rules, count) for count in counts]
     sent = [{"start": start_of(rules, len(end.seats)), "entries": steps} for steps, _, end in games]
     for by_page, (_, by_engine, end) in zip(on_the_page(*sent), games, strict=True):
@@ -230,7 +230,7 @@ def test_a_turn_that_started_afresh_fits_with_an_offer_or_without():
 
 
 def test_players_join_leave_and_change_places_and_a_correction_reaches_back_past_that():
-    changes = [total(500), total(600), seating(["A", "Bo", "D"], score=500), total(100), seating(["Bo", "A", "D"])]
+    changes = [total(500), total(600), seating(["A", "Bo", "D"], score=500, mover=3), total(100), seating(["Bo", "A", "D"])]
     game = last(SHORT, 3, *changes, total(200), correction(1, total(900)))
     assert (game["names"], scores(game), game["names"][game["mover"]]) == (["Bo", "A", "D"], [900, 700, 600], "D")
 

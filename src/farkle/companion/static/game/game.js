@@ -257,7 +257,9 @@ function moved(game, { roll, keep, then }) {
   const bank = { total, hand: hold.hand };
   const held = hold.secure ? secured(game) : { ...game, announcements: [] };
   if (held.winners.length) return held;
-  if (wins && total === toHit(rules, seat)) return banked(held, bank, [{ kind: "instant-win", text: `Exactly ${inPoints(rules.target)}!` }]);
+  if (total === toHit(rules, seat)) {
+    return turnEnded(held, afterBank(rules, seat, total), [{ kind: "instant-win", text: `Exactly ${inPoints(rules.target)}!` }], { bank });
+  }
   if (wins) return turnEnded(held, seat, [{ kind: "instant-win", text: "Instant win!" }], { winsAtOnce: true });
   if (then === "bank") return banked(held, bank, held.announcements);
   const announcements = [...held.announcements];
