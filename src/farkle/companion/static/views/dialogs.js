@@ -53,6 +53,7 @@ function matchHistoryToDialogs() {
 /** Have Back close the dialogs, where it would otherwise leave the page. */
 function wireDialogs() {
   history.replaceState(null, ""); // a reload may have left the mark of a dialog that is no longer open
+  history.scrollRestoration = "manual"; // or closing a dialog would undo any scrolling that it led to
   new MutationObserver(matchHistoryToDialogs).observe(document.body, { subtree: true, attributeFilter: ["open"] });
   addEventListener("popstate", () => {
     if (!isLeavingHistory) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
