@@ -1,6 +1,7 @@
 """Enter rules through the companion's form, as a player with a printed sheet does."""
 
 from support.browser import expect
+from support.companion import Phone
 
 FAMILY = {
     "preset": "kcd",
@@ -29,14 +30,17 @@ def answer_family_sheet(page):
 
 def use_rules(page, name):
     """Read the form's rules back, name them, and go back to the start screen with them chosen."""
-    page.click("#rules-next")
+    phone = Phone(page)
+    phone.press("#rules-next")
     page.fill("#rules-name", name)
-    page.click("#rules-use")
+    phone.press("#rules-use")
     expect(page.locator("#rules")).to_have_value(name)
+    phone.pause()
 
 
 def enter_family_rules(page, name="Family"):
     """Go from the start screen through the form and back, with `FAMILY` chosen."""
     page.click("#own-rules")
+    Phone(page).pause()
     answer_family_sheet(page)
     use_rules(page, name)

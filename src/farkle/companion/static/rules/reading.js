@@ -98,7 +98,8 @@ function readByFace(given, key, triples) {
   const wins = (/** @type {unknown} */ value) => key.mayWin && textOfValue(value).toLowerCase() === "win";
   if (wins(given)) return "win";
   const values = Array.isArray(given) ? given : new Array(6).fill(given);
-  if (values.length !== 6) throw new Refusal("This needs six values, for the faces 1 to 6.");
+  const lacksOne = Array.isArray(given) && given.includes("");
+  if (values.length !== 6 || lacksOne) throw new Refusal("This needs six values, one for each face.");
   return values.map((value, place) => {
     if (wins(value)) return "win";
     const times = key.mayMultiply && /^(?:(\d{1,3}) ?[x×]|[x×] ?(\d{1,3}))$/i.exec(textOfValue(value));

@@ -206,7 +206,7 @@ function rulesSection(setup, changed) {
       { class: "row buttons" },
       button("own-rules", "Enter our rules", () => openRulesForm(setup, null, changed)),
       button("change-rules", "Change", () => openRulesForm(setup, chosen ?? null, changed), Boolean(chosen)),
-      button("share-rules", "Share", share, Boolean(chosen)),
+      button("share-chosen", "Share", share, Boolean(chosen)),
     ),
     html("div", { id: "setup-rules", class: "rules" }),
     ...(chosen ? matchFields(setup, chosen.rules, changed) : []),
