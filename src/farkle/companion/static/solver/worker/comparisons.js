@@ -1,6 +1,6 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
-/* exported FARKLE_SLOT, richestOnly, instructionsOf */
+/* exported FARKLE_SLOT, richestOnly, withFewDiceBanked, instructionsOf */
 "use strict";
 
 /**
@@ -24,22 +24,61 @@
 const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
 
 /**
- * Keep only the richest of a choice's options that leave one state. It is the best if more points are better.
+ * Make a version of a graph with fewer options.
  * @param {Graph} graph
+ * @param {(options: number[]) => number[]} shorten
  * @returns {Graph}
  */
+function shortened(graph, shorten) {
+  const choices = graph.choices.map((own) => {
+    /** @type {Map<string, Choice>} */
+    const merged = new Map();
+    for (const { options, chance } of own) {
+      const kept = shorten(options);
+      merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
+    }
+    return [...merged.values()];
+  });
+  return { ...graph, choices, options: choices.map(optionsIn) };
+}
+
+/**
+ * Keep the last, and so the richest, of the options that lead to each state.
+ * @param {number[]} options
+ */
+function richestOf(options) {
+  return options.filter((option) => option === options.findLast((other) => onwardOf(other) === onwardOf(option)));
+}
+
+/**
+ * Make the version of a graph that serves where more points are better.
+ * @param {Graph} graph
+ */
 function richestOnly(graph) {
-  return remembered(graph, "richest", () => {
-    const choices = graph.choices.map((own) => {
-      /** @type {Map<string, Choice>} */
-      const merged = new Map();
-      for (const { options, chance } of own) {
-        const kept = options.filter((option) => option === options.findLast((other) => onwardOf(other) === onwardOf(option)));
-        merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
-      }
-      return [...merged.values()];
-    });
-    return { ...graph, choices, options: choices.map(optionsIn) };
+  return remembered(graph, "richest", () => shortened(graph, richestOf));
+}
+
+/**
+ * List which states are the first to be banked as the total rises: all that may be, but for those with all the dice.
+ * @param {Graph} graph
+ */
+function bankedFirst({ set, states, bankable }) {
+  return states.map(({ hand }, index) => bankable[index] && hand < set.hands.length);
+}
+
+/**
+ * Make the version of a graph that serves where more points are better, and the states of `bankedFirst` are banked.
+ * Those are then all worth the same, so one of them stands for all, and none is rolled.
+ * @param {Graph} graph
+ */
+function withFewDiceBanked(graph) {
+  return remembered(graph, "few dice banked", () => {
+    const isBanked = bankedFirst(graph);
+    const standIn = isBanked.indexOf(true) + 1;
+    const rolled = { ...graph, choices: graph.choices.map((own, index) => (isBanked[index] ? [] : own)) };
+    /** @param {number} option */
+    const redirected = (option) => (isBanked[onwardOf(option) - 1] ? gainOf(option) * PER_GAIN + standIn : option);
+    return shortened(rolled, (options) => richestOf([...new Set(options.map(redirected))].sort((a, b) => a - b)));
   });
 }
 

@@ -31,7 +31,10 @@ class CompiledPass {
     const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
     this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
-    const scratch = this.loadProgram(seats === 1 && !hasLimit && !byState ? [graph, richestOnly(graph)] : [graph]);
+    const dropsHolds = seats === 1 && !hasLimit && !byState;
+    this.program = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
+    this.risingProgram = dropsHolds ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : this.program;
+    const scratch = this.allocate(Math.max(this.program.slotBytes, this.risingProgram.slotBytes) + VECTOR_BYTES);
     this.programEnd = this.end;
     this.totals = this.bank = this.lifted = this.farkle = this.limit = this.value = this.rolled = 0;
     this.everyEntry = this.reachableEntries = 0; // addresses of the two forms of `needed`
@@ -61,28 +64,27 @@ class CompiledPass {
   }
 
   /**
-   * Write the `Program`, and give the address of the memory for its slots.
-   * @param {Graph[]} versions
+   * Copy a graph's instructions into memory, and give the words of their `Program`.
+   * @param {Graph[]} versions  one, or a second for the higher totals
    */
   loadProgram(versions) {
     const { states, bankable, largestGain } = this.graph;
     const { options, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
-    const slotBytes = this.seats * VECTOR_BYTES;
+    const oneSlot = this.seats * VECTOR_BYTES;
     const words = [
       0,
       states.length,
       largestGain,
       (versions.length - 1) * states.length,
-      slotCount * slotBytes,
+      slotCount * oneSlot,
       this.copied(Uint32Array.from(bankable, Number)),
       this.copied(new Uint32Array(starts)),
       this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
-      this.copied(new Uint32Array(slots).map((slot) => slot * slotBytes)),
+      this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
       this.copied(new Float64Array(chances)),
       this.copied(new Float64Array(chancesFromGain)),
     ];
-    new BigInt64Array(this.memory.buffer).set(words.map(BigInt));
-    return this.allocate(slotCount * slotBytes + VECTOR_BYTES);
+    return { words: words.map(BigInt), slotBytes: slotCount * oneSlot };
   }
 
   /**
@@ -123,12 +125,12 @@ class CompiledPass {
 
   /**
    * Work back from `top` to a total of 0.
-   * @param {number} top
-   * @param {number} risingFrom
+   * @param {Horizon} horizon
    * @param {boolean} fromStart  leave out what a turn that begins at a total of 0 cannot come to
    */
-  run(top, risingFrom, fromStart) {
-    const numbers = [top, risingFrom, this.totals * this.columns].map(BigInt);
+  run({ top, risingFrom, fewDiceBankedFrom }, fromStart) {
+    new BigInt64Array(this.memory.buffer).set((risingFrom ? this.program : this.risingProgram).words);
+    const numbers = [top, Math.max(risingFrom, fewDiceBankedFrom), this.totals * this.columns].map(BigInt);
     const inputs = [this.bank, this.lifted, this.farkle, this.limit].map((place) => 8 * place);
     this.call(...numbers, ...inputs, fromStart ? this.reachableEntries : this.everyEntry, 8 * this.value, 8 * this.rolled);
   }

@@ -3,6 +3,15 @@
 /* exported FULL_PRECISION, horizonOf, liftsFollowed, safeLead */
 "use strict";
 
+/**
+ * @typedef {object} Horizon  How much of a turn a pass has to play.
+ * @property {number} top  banking is taken as best from this total upward
+ * @property {number} fewDiceBankedFrom  the same for the states of `bankedFirst`
+ * @property {number} risingFrom  from this total upward, the mover's chance on banking never falls
+ */
+
+/** @typedef {{farkle: number, win: number}} Risks  Of some states' rolls: the least chance of a farkle, and the most of an instant win. */
+
 const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
 
 /**
@@ -110,70 +119,101 @@ function chanceOfALift(graph) {
 }
 
 /**
- * Gather what `horizonOf` needs to know of a graph.
+ * Find the risks of rolling some states.
  * @param {Graph} graph
- * @param {number} error
+ * @param {boolean[]} isWanted  [state - 1]
+ * @returns {Risks}
  */
-function oddsOfGoingOn(graph, error) {
-  /** @param {(options: number[]) => boolean} isWanted */
-  const byState = (isWanted) => graph.choices.map((own) => own.find(({ options }) => isWanted(options))?.chance ?? 0);
-  const farkles = byState((options) => !options.length);
-  const reach = reachOf(graph, error);
-  // [gain]: how far a turn that has gained less than that can be forced to roll on, with a chance that matters
-  const forcedTo = reach.map((_, gain) => gain);
-  if (graph.bankable.includes(false)) {
-    const forced = reachOf(graph, error, true);
-    for (let gain = 1; gain < reach.length; gain++) {
-      const run = forced.findIndex((chance) => chance * reach[gain - 1] <= error);
-      forcedTo[gain] = Math.min(Math.max(gain, forcedTo[gain - 1], gain - 1 + (run < 0 ? forced.length : run)), reach.length - 1);
-    }
-  }
-  return { reach, forcedTo, leastFarkle: Math.min(...farkles), instantWin: Math.max(...byState((options) => options[0] === WON)) };
+function risksOf(graph, isWanted) {
+  const farkles = graph.choices.map((own) => own.find(({ options }) => !options.length)?.chance ?? 0);
+  const wins = graph.choices.map((own) => own.find(({ options }) => options[0] === WON)?.chance ?? 0);
+  // One roll may lead to any state, so every state's instant wins count.
+  return { farkle: Math.min(1, ...farkles.filter((_, index) => isWanted[index])), win: Math.max(...wins) };
 }
 
 /**
- * Find the total from which a pass may take banking as best, and that from which the mover's banks never fall.
- *
- * A roll farkles with a chance of at least q, and otherwise gains no more than the best bank or an instant win. That
- * bounds what banking a total can lose. The pass covers a total if that loss, times the chance of getting there,
- * is more than the error.
+ * List how far a turn that has gained less than each number of steps can be forced to roll on, with a chance that matters.
  * @param {Graph} graph
- * @param {Layer[][]} turns
- * @param {number} highest  the highest total that will be asked about
  * @param {number} error
  */
-function horizonOf(graph, turns, highest, error) {
-  const { reach, forcedTo, leastFarkle: q, instantWin } = remembered(graph, `going on ${error}`, () => oddsOfGoingOn(graph, error));
+function forcedRuns(graph, error) {
+  const reach = reachOf(graph, error);
+  const furthest = reach.map((_, gain) => gain);
+  if (!graph.bankable.includes(false)) return furthest;
+  const forced = reachOf(graph, error, true);
+  for (let gain = 1; gain < reach.length; gain++) {
+    const run = forced.findIndex((chance) => chance * reach[gain - 1] <= error);
+    furthest[gain] = Math.min(Math.max(gain, furthest[gain - 1], gain - 1 + (run < 0 ? forced.length : run)), reach.length - 1);
+  }
+  return furthest;
+}
+
+/**
+ * Find the total from which some states may be taken as banked, in one layer.
+ *
+ * A roll farkles with a chance of at least q, and otherwise gains no more than the best bank or an instant win. That
+ * bounds what banking a total can lose. A total is played if that loss, times the chance of getting there, is more
+ * than the error.
+ * @param {Layer} layer
+ * @param {number} lifted  the most that a later layer can give
+ * @param {Risks} risks
+ * @param {number[]} reach  as `reachOf` gives it for that error
+ * @param {Wanted} wanted
+ */
+function bankedFrom({ banks: [own], first, last, columns, earliest, farkle: [farkle] }, lifted, { farkle: q, win }, reach, { highest, error }) {
   const outOfReach = highest + reach.length - 1;
-  let [top, risingFrom] = [highest + 1, 0];
+  const lowest = Math.max(earliest, highest + 1);
+  const steadyFrom = Math.max((last - first) / columns, lowest);
+  let best = lifted;
+  for (let total = steadyFrom; total >= lowest; total--) {
+    const row = Math.min(first + total * columns, last);
+    let worst = 1;
+    for (let place = row; place < row + columns; place++) {
+      if (own[place] > best) best = own[place];
+      if (own[place] < worst) worst = own[place];
+    }
+    if (total >= outOfReach) continue;
+    const loss = Math.max((1 - q) * (best - worst) + win * (1 - best) - q * (worst - farkle), farkle - worst);
+    // If the last bank is not sure, as under a cap, no higher one is.
+    if (loss * reach[total - highest] > error) return total === steadyFrom ? outOfReach : total + 1;
+  }
+  return Math.min(lowest, outOfReach);
+}
+
+/**
+ * Find the horizon that serves all of some turns.
+ * @param {Graph} graph
+ * @param {Layer[][]} turns
+ * @param {Wanted} wanted
+ * @returns {Horizon}
+ */
+function horizonOf(graph, turns, wanted) {
+  const { highest, error } = wanted;
+  const { reach, runs, ofAll, ofFewDice } = remembered(graph, `horizon ${error}`, () => ({
+    reach: reachOf(graph, error),
+    runs: forcedRuns(graph, error),
+    ofAll: risksOf(graph, graph.bankable),
+    ofFewDice: risksOf(graph, bankedFirst(graph)),
+  }));
+  let [top, fewDiceBankedFrom, risingFrom] = [highest + 1, 0, 0];
   for (const layers of turns) {
-    const highestLayer = layers[layers.length - 1];
-    for (const { banks, first, last, columns, earliest, farkle, limit } of layers) {
+    const { banks: [furthest], last: furthestBank } = layers[layers.length - 1];
+    const lifted = layers.length > 1 ? furthest[furthestBank] : 0;
+    for (const layer of layers) {
+      const { banks: [own], first, last, columns, earliest, limit } = layer;
       if (limit < Infinity) {
-        top = Math.max(top, Math.min(limit, outOfReach));
+        top = Math.max(top, Math.min(limit, highest + reach.length - 1));
         continue;
       }
-      const [own] = banks;
-      const steadyFrom = Math.max((last - first) / columns, earliest, highest + 1);
-      let best = layers.length > 1 ? highestLayer.banks[0][highestLayer.last] : 0;
-      let unsure = earliest - 1; // the highest total that must be played
-      for (let total = steadyFrom; total > Math.max(unsure, highest); total--) {
-        const row = Math.min(first + total * columns, last);
-        let worst = 1;
-        for (let column = 0; column < columns; column++) {
-          if (own[row + column] > best) best = own[row + column];
-          if (own[row + column] < worst) worst = own[row + column];
-        }
-        const gain = (1 - q) * (best - worst) + instantWin * (1 - best) - q * (worst - farkle[0]);
-        const loss = worst < farkle[0] && farkle[0] - worst > gain ? farkle[0] - worst : gain;
-        // If the last bank is not sure, as under a cap, no higher one is.
-        if (total <= outOfReach && loss * reach[total - highest] > error) unsure = total === steadyFrom ? outOfReach : total;
-      }
-      top = Math.max(top, highest + forcedTo[Math.min(Math.max(unsure + 1 - highest, 1), reach.length - 1)]);
-      for (let place = last; place > first + Math.max(earliest, risingFrom) && columns === 1; place--) {
+      const allBankedFrom = bankedFrom(layer, lifted, ofAll, reach, wanted);
+      top = Math.max(top, highest + runs[allBankedFrom - highest]);
+      if (columns > 1) continue;
+      const fewDiceFrom = ofAll.farkle < ofFewDice.farkle ? bankedFrom(layer, lifted, ofFewDice, reach, wanted) : allBankedFrom;
+      fewDiceBankedFrom = Math.max(fewDiceBankedFrom, fewDiceFrom);
+      for (let place = last; place > first + Math.max(earliest, risingFrom); place--) {
         if (own[place] < own[place - 1] - error) risingFrom = place - first;
       }
     }
   }
-  return { top, risingFrom };
+  return { top, fewDiceBankedFrom, risingFrom };
 }

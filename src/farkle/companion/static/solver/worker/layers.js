@@ -65,10 +65,11 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
  * @param {{layers: Layer[], seats: number[]}[]} lanes  each with the one or two seats whose chances it carries
  * @param {Wanted} wanted
  */
-function playLanes(graph, lanes, { highest, error }) {
+function playLanes(graph, lanes, wanted) {
   const [{ layers, seats }] = lanes;
   const pass = compiledPass(graph, { seats: seats.length > 1 ? 2 : 1, hasLimit: layers[0].limit < Infinity, byState: layers[0].columns > 1 });
-  const { top, risingFrom } = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], highest, error);
+  const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted);
+  const { top } = horizon;
   pass.reserve(top + graph.largestGain);
   const { floats } = pass;
   for (let depth = layers.length - 1; depth >= 0; depth--) {
@@ -83,7 +84,7 @@ function playLanes(graph, lanes, { highest, error }) {
         floats.copyWithin(pass.lifted + pass.rowOf(place, total), from, from + LIMITS.lanes);
       }
     }
-    pass.run(top, risingFrom, highest === 0);
+    pass.run(horizon, wanted.highest === 0);
   }
   return pass;
 }

@@ -26,13 +26,14 @@
  */
 
 /** @type {Effort} */
-const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-6, settled: 3e-7 };
+const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 3e-7 };
 const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
 const MOST_PASSES = 60;
 const MOST_SWEEPS = 5000;
-const USUAL_SWEEPS = 6;
+const USUAL_SWEEPS = 5;
+const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come
 const STEEPEST = 1 - 1e-6;
 
 /** @param {number} chance */
@@ -87,7 +88,6 @@ class Solver {
     this.exits = this.seats.map((seat) => this.exitsOf(seat));
     /** [seat, own]: the slope that was last found, as a neighbour's first guess. */
     this.slopes = new Float64Array(movers * side).fill(0.3);
-    this.moved = 0; // the most that this sweep has moved a chance
     for (let seat = 0; seat < movers; seat++) {
       for (let other = 0; other < side; other++) {
         for (let own = 0; own < side; own++) this.lines[this.cellOf(seat, own, other)] = 1 - firstGuess(seat, own, other);
@@ -314,13 +314,12 @@ class Solver {
    */
   sweep(guesses, report) {
     let done = 0;
-    this.moved = 0;
     for (let diagonal = 2 * this.played.length - 2; diagonal >= 0; diagonal--) {
       const stages = this.stagesOn(diagonal);
-      const every = [...new Set(stages.flat().flatMap((position) => [position, position.partner ?? position]))];
-      const cells = every.map(({ seat, own, other }) => this.cellOf(seat, own, other));
-      const before = cells.map((cell) => this.lines[cell]);
-      if (guesses) for (const position of every) this.store(position, this.fromNeighbours(position));
+      for (const position of guesses ? stages.flat() : []) {
+        this.store(position, this.fromNeighbours(position));
+        if (position.partner) this.store(position.partner, this.fromNeighbours(position.partner));
+      }
       for (const stage of stages) {
         if (stage[0].partner) {
           this.closeCycles(stage);
@@ -329,7 +328,6 @@ class Solver {
           for (const position of stage) this.store(position, position.chance);
         }
       }
-      cells.forEach((cell, place) => (this.moved = Math.max(this.moved, Math.abs(this.lines[cell] - before[place]))));
       done += Math.min(diagonal + 1, 2 * this.played.length - 1 - diagonal);
       report(done / this.played.length ** 2);
     }
@@ -342,17 +340,18 @@ class Solver {
    * @returns {Solved}
    */
   solve(guesses, report) {
-    let [toCome, movedBefore] = [this.rules.penalty ? USUAL_SWEEPS : 1, Infinity];
+    let [toCome, moved] = [this.rules.penalty ? USUAL_SWEEPS : 1, 1];
     for (let sweeps = 0; toCome > 0; sweeps++) {
       if (sweeps === MOST_SWEEPS) throw new Error("the chances do not settle");
+      const [before, movedBefore] = [this.lines.slice(), moved];
       this.sweep(guesses && !sweeps, (share) => report((sweeps + share) / (sweeps + toCome)));
-      if (!this.rules.penalty || this.moved < 1e-12) break;
+      if (!this.rules.penalty) break;
+      moved = this.lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
       // Each sweep moves the chances by about the same share of what the one before did.
-      const ratio = sweeps ? Math.min(this.moved / movedBefore, 0.999) : 0.5;
-      const left = (this.moved * ratio) / (1 - ratio);
+      const ratio = Math.min(Math.max(moved / movedBefore, LEAST_RATIO), 0.999);
+      const left = (moved * ratio) / (1 - ratio);
       toCome = sweeps ? Math.ceil(Math.log(this.effort.settled / left) / Math.log(ratio)) : USUAL_SWEEPS - 1;
-      movedBefore = this.moved;
-      if (globalThis.DEBUG) console.error(sweeps, this.moved, performance.now());
+      if (globalThis.DEBUG) console.error(sweeps, moved, performance.now());
     }
     return { pairs: this.pairs(), offers: this.offers };
   }
@@ -386,7 +385,7 @@ function solveRoughly(rules) {
   const stride = Math.max(Math.ceil(scores.length / ROUGH_SCORES), 4);
   /** @param {number} index */
   const share = (index) => scores[Math.floor(index / counts)] / rules.target;
-  const solver = new Solver(rules, { stride, error: 1e-4, near: 1e-3, settled: 3e-3 }, (_, own, other) => fromLogOdds(5 * (share(own) - share(other))));
+  const solver = new Solver(rules, { stride, error: 1e-3, near: 1e-3, settled: 3e-3 }, (_, own, other) => fromLogOdds(5 * (share(own) - share(other))));
   return solver.solve(true, () => {});
 }
 
