@@ -1,5 +1,7 @@
 """Work the companion page as a person does."""
 
+import os
+
 from support.browser import expect, photograph
 
 
@@ -74,4 +76,10 @@ class Phone:
 
     def look(self, name):
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
+        ids = self.page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
+        assert len(ids) == len(set(ids))
         photograph(self.page, f"companion-{name}")
+        if os.environ.get("FARKLE_SCREENSHOTS"):
+            self.page.emulate_media(color_scheme="dark")
+            photograph(self.page, f"companion-{name}-dark")
+            self.page.emulate_media(color_scheme="light")

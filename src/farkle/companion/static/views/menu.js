@@ -66,7 +66,7 @@ function openMenu() {
   const { rules, rulesName } = now.kept.start;
   byId("menu-rules-name").textContent = rulesName;
   byId("menu-rules").replaceChildren(...rulesInWords(describeRules(rules)));
-  byId("share-rules").onclick = () => shareRules(rules, rulesName);
+  byId("menu-share").onclick = () => shareRules(rules, rulesName);
   byId("link-field").hidden = gameOn(sheetOf(now)).winners.length > 0;
   if (!byId("link-field").hidden) inputById("link").value = addressOf(now);
   byId("save-record").onclick = () => saveRecord(now);
