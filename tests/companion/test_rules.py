@@ -248,7 +248,9 @@ def test_a_link_to_a_turn_that_remembers_lists_its_holds():
 
 def test_the_links_of_the_first_release_still_open():
     house = {"house": rules_of({"preset": "standard", "target": 2000}), "kcd": rules_of("kcd")}
+    house["own"] = rules_of({"preset": "kcd", "dice_sets": [[ODD_DIE]]})
     links = {
+        "rules=own&dice_sets=grandpas,ordinary:5&scores=0,0&turn=500&dice=grandpas,ordinary": (house["own"], 0, 500),
         "scores=600,1200&turn=350&roll=11523": (house["house"], 0, 350),
         "rules=KCD": (house["kcd"], 0, 0),
         "rules=kcd&dice_sets=odd:6/pie:2,ordinary:4&target=3,000&scores=0,250&mover=2&turn=200&roll=x12x23": (

@@ -22,7 +22,12 @@ function readHand(set, typed) {
   const ofThatSize = set.hands.filter(({ kinds }) => kinds.length === Number(typed));
   if (ofThatSize.length === 1) return set.hands.indexOf(ofThatSize[0]) + 1;
   if (!isMixed(set)) throw new Refusal(`Say how many dice are left to roll, from 1 to ${set.labels.length}.`);
-  const named = /^[\d\s]*$/.test(typed) ? [] : readDiceLine(typed);
+  // A config may have given a die a name that the catalogue lacks.
+  const line = typed.replace(/[^,:]+/g, (label) => {
+    const kind = set.kinds[set.kindByPlace[set.labels.indexOf(label)]];
+    return kind ? dieLabel({ ...kind, name: "" }) : label;
+  });
+  const named = /^[\d\s]*$/.test(typed) ? [] : readDiceLine(line);
   const kinds = named.map((die) => set.kinds.findIndex(({ weights, joker }) => joker === die.joker && isSameJson(weights, die.weights)));
   const hand = kinds.length && handOf(set, kinds);
   if (!hand) throw new Refusal(`Name the dice that are left, from ${set.labels.join(", ")}.`);

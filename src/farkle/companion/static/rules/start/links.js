@@ -27,7 +27,8 @@ function withRulesOfLink(setup, query) {
   let rules;
   try {
     const changes = readChanges(query.getAll("set"));
-    if (text("dice_sets")) changes.push(["dice_sets", text("dice_sets")]);
+    // The rules' own dice are not read again, since a config may have given them names that only it knows.
+    if (![writtenDiceSets(base.rules.dice_sets), ""].includes(text("dice_sets"))) changes.push(["dice_sets", text("dice_sets")]);
     rules = readRules(withChanges(base.rules, changes));
   } catch (error) {
     if (!(error instanceof RuleRefusal)) throw error;
