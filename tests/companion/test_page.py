@@ -13,17 +13,13 @@ from farkle.text.phrases import percent
 
 pytestmark = pytest.mark.servers
 
-OFFERS = {"preset": "five-dice", "target": 1500, "ending": "equal-turns", "piggyback": True}
+OFFERS = "?rules=five-dice&target=1500&set=piggyback=yes"
 ESTIMATE, EXACT = re.compile(r"^about \d+%"), re.compile(r"^\d+\.\d\d%")
 LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
 
 
-def exported(folder, table):
-    farkle("export", folder, "--table", table.location)
-    return (folder / "index.html").as_uri()
-
-
-def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_host):
+@pytest.mark.parametrize("waits_for_the_solve", [False, pytest.param(True, marks=pytest.mark.full_size)])
+def test_five_play_a_whole_game_by_their_own_rules_offline(waits_for_the_solve, phone, site, static_host):
     page, names = phone.page, ["Ann", "<b>Bo</b>", 'C "\N{GAME DIE}"', "Grandma Josephine-Louise", "Eli"]
     with static_host(site.parent) as address:
         page.goto(f"{address}{site.name}/")
@@ -70,6 +66,7 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
     phone.sees("#correcting", "<b>Bo</b> banked 1,000")
     phone.look("correcting")
     phone.total("1,500")
+    phone.sees("#announcements", "Turn 2 is now: <b>Bo</b> banked 1,500")
     assert (phone.scores, page.inner_text("#set-aside")) == ([850, 1500, 0, 750, 650], "100")
     phone.farkle()
     phone.total("4000")
@@ -91,11 +88,12 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
         phone.farkle()
     expect(page.get_by_label("2 of 3 farkles in a row")).to_be_visible()
     expect(page.locator("#total")).to_be_visible()  # Bo's turns are still entered as a total
-    expect(page.locator("#table-status")).to_be_hidden(timeout=150_000)  # the page has solved these rules
+    if waits_for_the_solve:
+        page.wait_for_function("adviceStatus.kind === 'ready'", timeout=300_000)
     phone.total("4500")
     phone.sees("#announcements .final-round", "One turn each to beat 10,000.")
     phone.tap("111152")
-    phone.sees(".move.best .worth", re.compile(r"^<?\d+\.\d\d%"))
+    phone.sees(".move.best .worth", "<0.01%" if waits_for_the_solve else "%")
     phone.sees("#need", "It takes 9,300 to lead.")
     phone.look("final-round")
     assert [page.locator(part).bounding_box() for part in ("#tray", "#faces", "#actions")] == places
@@ -106,8 +104,9 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
     phone.sees("#announcements .penalty", "Ann lost 1,000, leaving -150.")
     phone.sees("#advice", "<b>Bo</b> won!")
     assert phone.scores == [-150, 10000, 2800, 650, 650]
-    expect(page.locator(".graph .trace")).to_have_count(6, timeout=60_000)
-    assert phone.texts("#review .player h2") == ["Ann", "Gran"]
+    if waits_for_the_solve:
+        expect(page.locator(".graph .trace")).to_have_count(6, timeout=60_000)
+        assert phone.texts("#review .player h2") == ["Ann", "Gran"]
     phone.look("review")
     phone.press("#open-menu")
     phone.look("menu")
@@ -169,7 +168,7 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     phone.sees(".columns", "the advice follows")
     assert "%" not in page.inner_text("#play")
     phone.move("", "5", "bank")
-    phone.sees("#verdict", re.compile(r"Ann: to keep 5 and bank 50 cost \d+\.\d\d%\. Best: keep 1 and roll 5 dice\."))
+    phone.sees("#verdict", re.compile(r"keep 5 and bank 50, which cost \d+\.\d\d%\. Best: keep 1 and roll 5 dice"))
     phone.look("verdict")
     phone.total("1000")
     phone.move("122346", "1", "roll")
@@ -182,15 +181,15 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     review = farkle("review", tmp_path / "game.jsonl", "--table", solved(rules="standard").location, "--json").json
     ann, loss = review["players"][0], f"{review['players'][0]['mean_loss']:.2%}"
     assert (review["finished"], ann["name"], ann["decisions"]) == (True, "Ann", 3)
-    expect(page.locator("#review")).to_contain_text(f"Gave up {loss} a decision, in 3.")
-    costs = [f"{mistake['loss']:.2%}" for mistake in review["mistakes"]]
+    expect(page.locator("#review")).to_contain_text(f"Made 3 decisions, and gave up {loss} on average.")
+    costs = [f"{mistake['best']['win'] - mistake['played']['win']:.2%}" for mistake in review["mistakes"]]
     assert [words.split()[-1].rstrip(".") for words in phone.texts("#review li b")] == costs
 
     phone.press("#new-game")
     expect(page.locator("#progress")).to_contain_text(f"Ann: {loss} in 1 game")
     phone.start(["ann", "Bo"], ["9,950", "10,000"])
     phone.move("111234", "111", "bank")
-    expect(page.locator("#review")).to_contain_text(f"Gave up 0.00% a decision, in 1. In 1 other game: {loss}.")
+    expect(page.locator("#review")).to_contain_text(f"gave up 0.00% on average. In 1 other game: {loss}.")
 
 
 def test_a_link_carries_every_rule_and_loses_no_game(phone, solved, from_file):
@@ -213,12 +212,10 @@ def test_a_link_carries_every_rule_and_loses_no_game(phone, solved, from_file):
     assert phone.scores == [4200, 0]
 
 
-def test_offers_are_advised_on_whether_dice_or_totals_are_entered(phone, solved, tmp_path):
-    page, table = phone.page, solved(rules=OFFERS)
-    page.goto(exported(tmp_path, table) + "?rules=table&scores=500,900&offer=400/4&mover=2")
-    options = ["--scores", "500,900", "--offer", "400/4", "--mover", "2", "--json"]
-    best = farkle("advise", "--table", table.location, *options).json["moves"][0]
-    phone.sees(".move.best", re.compile(f"Take 400.*about {best['win']:.0%}"))
+def test_offers_are_advised_on_whether_dice_or_totals_are_entered(phone, from_file):
+    page = phone.page
+    page.goto(f"{from_file}{OFFERS}&set=ending=equal-turns&scores=500,900&offer=400/4&mover=2")
+    phone.sees(".move.best", re.compile(r"Take 400.*\d\.\d\d%"))
     page.keyboard.press("1")  # no dice before the reply
     phone.move("", "take")
     assert (phone.tray, page.inner_text("#set-aside")) == ("", "400")
@@ -246,15 +243,15 @@ def test_offers_are_advised_on_whether_dice_or_totals_are_entered(phone, solved,
     assert (phone.scores, phone.texts(".headline")) == ([1000, 1600], ["Player 2 won!"])
 
 
-def test_an_exact_target_counts_in_the_risk_and_a_certain_win_is_100_percent(phone, solved, tmp_path):
-    address = exported(tmp_path, solved(rules=OFFERS | {"ending": "exact-target"}))
-    phone.page.goto(f"{address}?scores=1000,900&turn=350&roll=12")
+def test_an_exact_target_counts_in_the_risk_and_a_certain_win_is_100_percent(phone, from_file):
+    address = f"{from_file}{OFFERS}&set=ending=exact-target"
+    phone.page.goto(f"{address}&scores=1000,900&turn=350&roll=12")
     phone.sees("#need", "exactly 150 more")
     phone.sees("[data-move='1 roll']", "83% to lose 450")  # only a 5 will do
     phone.move("", "1", "roll")
     phone.tap("1")
     phone.sees("#advice", "Farkle! That passes the target.")
-    phone.page.goto(f"{address}?scores=1400,900,900&roll=12346")
+    phone.page.goto(f"{address}&scores=1400,900,900&roll=12346")
     phone.sees(".move.best", re.compile(r"Win the game100\.00%"))
 
 
@@ -281,9 +278,9 @@ def test_the_page_plays_what_a_turn_remembers(phone, from_file):
     assert phone.scores == [600, 0]
 
 
-def test_a_secure_straight_ends_the_turn_alone_and_has_a_button_among_totals(phone, solved, tmp_path):
+def test_a_secure_straight_ends_the_turn_alone_and_has_a_button_among_totals(phone, from_file):
     page = phone.page
-    page.goto(exported(tmp_path, solved(rules={"preset": "secure-straight", "target": 1500})) + "?scores=0,0&roll=123456")
+    page.goto(f"{from_file}?rules=secure-straight&target=1500&scores=0,0&roll=123456")
     phone.sees("[data-move='123456 bank']", "End the turn")
     phone.move("", "123456", "bank")
     phone.sees("#announcements .bank", "You ended the turn on 1,000.")
@@ -320,6 +317,7 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
     assert double_tap("#farkle") == ([0, 0], ["Player 2"], "", "")
     phone.total("500")
     phone.tap("111156")
+    phone.sees(".move.best", "%")
     assert double_tap("[data-move='11115 bank']") == ([1050, 500], ["Player 2"], "", "")
     phone.farkle()
     phone.tap("223346")

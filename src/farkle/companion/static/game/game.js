@@ -31,7 +31,7 @@
 
 /**
  * @typedef {{kind: string, text: string}} Announcement
- * The kinds are those of text/announcements.py, and "keep" and "seating".
+ * The kinds are those of text/announcements.py, and "keep", "seating", "correction" and "doubt".
  */
 
 /**

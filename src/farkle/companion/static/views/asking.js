@@ -50,6 +50,15 @@ function watchAdvice(now) {
 }
 
 /**
+ * Whether a question's answer is kept back. The chances after a roll are those of its best move, so they are hidden too.
+ * @param {Playing} now
+ * @param {Question} asked
+ */
+function isAdviceHidden(now, { game, roll }) {
+  return now.kept.hidesAdvice && (Boolean(roll) || game.offer !== null);
+}
+
+/**
  * Get the answer to a question, and draw it if the question is still on screen.
  * @param {Playing} now
  * @param {Question} asked
@@ -62,7 +71,10 @@ async function answerQuestion(now, asked) {
   const known = await adviceFor(stateOf(asked.game), asked.roll);
   if (question !== asked || playing !== now || (!known && adviceStatus?.kind === "loading")) return;
   Object.assign(asked, { answer: known, settled: true });
-  drawAnswer(now, asked);
+  if (isAdviceHidden(now, asked)) return;
+  // A button that is drawn anew under a finger loses its tap, so only what the answer changes is drawn.
+  if (movesOf(stateOf(asked.game), asked.roll).length) drawAnswer(now, asked);
+  else drawScores(asked.game, known);
 }
 
 /**
@@ -91,8 +103,7 @@ function askForAdvice(now) {
 function drawAnswer(now, asked) {
   const { game, roll } = asked;
   const state = stateOf(game);
-  // The chances after a roll are those of its best move, so they are hidden with the advice.
-  const isHidden = now.kept.hidesAdvice && (Boolean(roll) || game.offer !== null);
+  const isHidden = isAdviceHidden(now, asked);
   const known = isHidden ? null : asked.answer;
   drawScores(game, known);
   if (game.winners.length) {
@@ -124,6 +135,7 @@ async function showVerdict(now, before, made) {
   const after = gameOf(now);
   const verdict = await verdictOn(before, made);
   if (!verdict || playing !== now || gameOf(now) !== after) return;
-  const judged = isCostly(verdict) ? `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.` : `was ${verdict.loss ? "very close to " : ""}the best.`;
-  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), `: to ${verdict.made} ${judged}`);
+  let judged = verdict.loss ? "was very close to the best." : "was the best move.";
+  if (isCostly(verdict)) judged = `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.`;
+  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` chose to ${verdict.made}, which ${judged}`);
 }

@@ -1,5 +1,5 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-/* exported drawScores, drawTurn, drawCorrecting, drawRollHint, drawMiss, drawMoves, drawHint, drawResult */
+/* exported drawScores, correctionCalled, drawTurn, drawCorrecting, drawRollHint, drawMiss, drawMoves, drawHint, drawResult */
 "use strict";
 
 /** Milliseconds for which moves take no tap once better advice has put them in another order. */
@@ -72,16 +72,26 @@ function drawCorrecting(line) {
 }
 
 /**
+ * Say what a correction has come to.
+ * @param {Sheet} sheet  after it
+ * @param {Correction} correction
+ * @returns {Announcement[]}
+ */
+function correctionCalled({ lines }, { line }) {
+  const said = [{ kind: "correction", text: `Turn ${line + 1} is now: ${lineInWords(lines[line])}` }];
+  const doubted = lines.filter(({ doubt }) => doubt).length;
+  if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.` });
+  return said;
+}
+
+/**
  * Draw what has just happened, whose turn it is and what they need.
  * @param {Game} game
- * @param {Line[]} doubted  the turns that no longer fit, if the last entry was a correction
+ * @param {Announcement[]} announcements
  */
-function drawTurn(game, doubted) {
-  const { names, mover, offer, winners, announcements } = game;
+function drawTurn(game, announcements) {
+  const { names, mover, offer, winners } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
-  if (doubted.length) {
-    said.push(html("p", { class: "penalty" }, `${doubted.length} later ${doubted.length === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.`));
-  }
   if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
   if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {

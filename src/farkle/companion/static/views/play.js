@@ -78,8 +78,8 @@ function drawGame() {
   inputById("undo").disabled = !correcting && !kept.entries.length && !kept.roll && !kept.total;
   inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
   drawCorrecting(correcting && sheetOf(playing).lines[correcting.line]);
-  const isJustCorrected = !correcting && kept.entries.at(-1)?.kind === "correction";
-  drawTurn(game, isJustCorrected ? sheetOf(playing).lines.filter(({ doubt }) => doubt) : []);
+  const latest = correcting ? undefined : kept.entries.at(-1);
+  drawTurn(game, latest?.kind === "correction" ? correctionCalled(sheetOf(playing), latest) : game.announcements);
   drawTotalForm(game, draft.total);
   drawTray(game, draft.roll, takeDieBack);
   askForAdvice(playing);

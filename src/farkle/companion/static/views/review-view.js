@@ -62,7 +62,7 @@ function playerReview(player, others) {
     html("li", {}, html("b", {}, `Turn ${turn} cost ${inLoss(loss, exact)}.`), ` ${position}, and chose to ${made}. Best: ${best}.`),
   );
   const compared = others.length ? ` In ${others.length} other ${others.length === 1 ? "game" : "games"}: ${inLossPerDecision(others)}.` : "";
-  const summary = `Gave up ${inLossPerDecision([player])} a decision, in ${decisions}.${compared}`;
+  const summary = `Made ${decisions} ${decisions === 1 ? "decision" : "decisions"}, and gave up ${inLossPerDecision([player])} on average.${compared}`;
   const listed = moves.length ? html("ol", {}, ...moves) : html("p", {}, "No move cost anything to speak of.");
   return html("div", { class: "player" }, html("h2", {}, html("bdi", {}, name)), html("p", {}, summary), listed);
 }
