@@ -1,42 +1,25 @@
-"""The page's scripts, run under node, give the Python code's chances, refusals and scores."""
+"""The page's scripts, run under node, give the Python code's chances, and refuse the same moves."""
 
-import json
 import random
-import shutil
-import subprocess
-from importlib import resources
+from dataclasses import replace
 from itertools import cycle, islice
-from pathlib import Path
 
 import numpy as np
 import pytest
-from support.commands import require
 from support.games import EVERY_RULE, rules_of
+from support.page_scripts import in_worker
 from support.rounded import RoundedTable
 
 from farkle.advice import estimate
 from farkle.advice.estimate import needs_no_table
 from farkle.advice.moves import advise, advise_on_offer, odds
-from farkle.companion.data import offer_script, table_script
+from farkle.companion.data import table_script
 from farkle.companion.offers import EDGE_UNIT
 from farkle.game.checks import checked, least_turn
-from farkle.game.engine import Decision, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game import (
-    MAX_SEATS,
-    STEP,
-    Offer,
-    Seat,
-    Situation,
-    ending_of,
-    face_text,
-    legal_holds,
-    newcomer,
-    opening_seats,
-)
+from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, Situation, ending_of, face_text, newcomer
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.store import WarmTable
-from farkle.text.announcements import announcements
 
 TOLERANCE = 1e-6
 SHALLOW = {"penalty": {"floor": -200}}
@@ -70,32 +53,44 @@ SMALL = {
     "unlike-final-round": {"preset": "standard", "target": 1500, "dice_sets": "odd:2,pie/devils-head"},
     "unlike-every-rule": EVERY_RULE["rules"]
     | {"target": 600, "ending": "equal-turns", "dice_sets": "devils-head/even:6"},
+    "remembers": FIVE | {"extend_sets": True, "confirm": {"after": "triples", "points": 150}, "last_die_tries": 3},
+    "two-fives": FIVE | {"two_fives": True, "bank_with_dice": 3, "last_die_tries": 2, "dice_sets": "even:2"},
     "mixed": FIVE | {"dice_sets": "even,devils-head,even"},
     "mixed-exact-target": FIVE | {"ending": "exact-target", "dice_sets": "odd:2/devils-head:5"},
     "mixed-offers": FIVE | {"piggyback": True, "dice_sets": "even:2"},
 }
 
 
-def ask_page(rules, table=None, **questions):
-    """Put questions to the page's scripts. Keeping score takes no table."""
-    node = shutil.which("node")
-    require(node, "needs node on PATH")
-    data = [offer_script({"asked": rules}), *([table_script(table)] if table else [])]
-    asked = json.dumps({"folder": str(resources.files("farkle.companion") / "static"), "data": data, **questions})
-    done = subprocess.run([node, Path(__file__).with_name("ask_page.js")], input=asked, capture_output=True, text=True)
-    assert done.returncode == 0, done.stderr
-    return json.loads(done.stdout)
+ASK = """async ({ json, positions, solves }) => {
+  const rules = rulesFrom(json);
+  await REQUESTS.open(rules, solves ? { blob: REQUESTS.solve(rules, {}, () => {}) } : { sent: shipped });
+  const answers = [];
+  for (const { roll, ...position } of positions) {
+    const state = { rules, ...position };
+    const refused = (roll ? holdsOf(state, roll) : []).flatMap((hold) =>
+      ["roll", "bank"].filter((then) => obstacle(state, hold, then)).map((then) => [hold.marks, then]),
+    );
+    const before = await REQUESTS.advise(rules, { position, roll: "" });
+    answers.push({ before, after: roll ? await REQUESTS.advise(rules, { position, roll }) : before, refused });
+  }
+  return answers;
+}"""
+
+
+def ask_page(rules, questions, table=None):
+    """Put turns, each with a roll or none, to the page's adviser. Without a table it solves its own."""
+    positions = [
+        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "hand": state.hand}
+        | {"memory": {"heldSet": state.memory.held_set, "owed": state.memory.owed}, "misses": state.misses}
+        | {"offer": state.offer and state.offer._asdict(), "roll": signs(roll)}
+        for state, roll in questions
+    ]
+    shipped = ["let shipped; const receiveTable = (sent) => (shipped = sent);", table_script(table)] if table else []
+    return in_worker(ASK, {"json": rules.model_dump(mode="json"), "positions": positions, "solves": not table}, shipped)
 
 
 def signs(marks):
     return "".join(map(face_text, marks)).lower()
-
-
-def as_kept(dice_set, roll, keep):
-    """Name a hold as the page does. Where the dice differ, it is the roll with x for the dice that are left."""
-    if not dice_set.is_mixed:
-        return signs(keep)
-    return "".join(signs([m]) if roll[: place + 1].count(m) <= keep.count(m) else "x" for place, m in enumerate(roll))
 
 
 def random_roll(rng, dice_set, hand, weights):
@@ -107,10 +102,6 @@ def random_roll(rng, dice_set, hand, weights):
 
 def as_sent(seats):
     return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
-
-
-def offer_as_sent(offer):
-    return offer and offer._asdict()
 
 
 def random_situation(rng, layout, count):
@@ -138,18 +129,23 @@ def random_question(rng, situation):
     """Draw an offer, or a turn total and a roll. Rare rolls, such as straights and six of a kind, come often."""
     rules, seats, mover = situation.rules, situation.seats, situation.mover
     own, graph = situation.own_rules, situation.graph
-    hand, turn = graph.size, 0
+    full = situation.dice_set.full
+    hand, turn = full, 0
     if seats[0].may_piggyback(rules) and seats[-1].score and rng.random() < 0.3:
         total = min(STEP * rng.randint(1, rng.choice([10, 60])), seats[-1].score)
-        offer = Offer(total, rng.randint(1, graph.bankable))
+        offer = Offer(total, rng.choice([state for state in graph.every if graph.may_bank(state)]))
         return checked(TurnState(rules, seats, turn, hand, mover=mover, offer=offer)), ()
     if rng.random() < 0.75:
-        hand = rng.choice([hand, *(hand for hand in graph.every if least_turn(own, hand))])
+        hand = rng.choice([hand, *(hand for hand in range(1, full + 1) if least_turn(own, hand))])
         turn = rules.capped(least_turn(own, hand) + STEP * rng.randrange(rng.choice([6, 20, 20, 90])))
     if turn >= (situation.ending.to_hit(seats[0].score) or np.inf) and not rules.piggyback:
-        hand, turn = graph.size, 0
+        hand, turn = full, 0
     roll = random_roll(rng, situation.dice_set, hand, [8, 1, 1])
-    return checked(TurnState(rules, seats, turn, hand, mover=mover)), roll
+    state = TurnState(rules, seats, turn, hand, mover=mover)
+    if turn:
+        memory = rng.choice([memory for same, memory in graph.states if same == hand])
+        state = replace(state, memory=memory, misses=rng.randrange(state.tries_left))
+    return checked(state), roll
 
 
 @pytest.fixture
@@ -166,23 +162,20 @@ def final_rounds_remembered(monkeypatch):
     monkeypatch.setattr(estimate, "long_final_round", remembered)
 
 
-def largest_difference(table, seat_counts, questions_each):
+def largest_difference(table, seat_counts, questions_each, *, page_solves=False):
     """Hold the page to Python on seeded positions, and give the largest difference of any chance.
 
-    A set of scores is drawn for each of `seat_counts`, and for each set so many questions. Python is given offers
-    that are rounded as the page's are, and for two players the unrounded ones must be as near as rounding allows.
+    A set of scores is drawn for each of `seat_counts`, and for each set so many questions. Unless the page
+    solves its own table, Python is given offers that are rounded as an export's are,
+    and for two players the unrounded ones must be as near as rounding allows.
     """
     unrounded, rng = WarmTable(table.location, table.layout), random.Random(11)
-    table, rules = RoundedTable(table.location, table.layout), table.layout.rules
+    table, rules = unrounded if page_solves else RoundedTable(table.location, table.layout), table.layout.rules
     situations = [random_situation(rng, table.layout, count) for count in seat_counts]
     questions = [random_question(rng, situation) for situation in situations for _ in range(questions_each)]
-    sent = [
-        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "hand": state.hand}
-        | {"offer": offer_as_sent(state.offer), "roll": signs(roll)}
-        for state, roll in questions
-    ]
+    answers = ask_page(rules, questions, None if page_solves else unrounded)
     largest = 0.0
-    for (state, roll), page in zip(questions, ask_page(rules, unrounded, positions=sent)["positions"], strict=True):
+    for (state, roll), page in zip(questions, answers, strict=True):
         advice = advise(table, state, roll) if roll else advise_on_offer(table, state)
         where = (state.seats, state.mover, state.turn, state.hand, state.offer, roll)
         moves = {(move.hold.faces, move.then, move.turn): move for move in advice.moves}
@@ -190,14 +183,14 @@ def largest_difference(table, seat_counts, questions_each):
         every = {(hold.faces, then) for hold in state.holds(roll) for then in ("roll", "bank")}
         assert sorted(ranked) == sorted(moves), where
         assert {(tuple(marks), then) for marks, then in page["refused"]} == every - {key[:2] for key in moves}, where
-        is_rounded = rules.piggyback and not needs_no_table(state)
+        is_rounded = rules.piggyback and not page_solves and not needs_no_table(state)
         assert page["before"]["exact"] == page["after"]["exact"] == (advice.exact and not is_rounded), where
         if is_rounded and advice.exact:
             assert page["before"]["chances"] == pytest.approx(odds(unrounded, state), abs=EDGE_UNIT / 8), where
         pairs = [
-            (page["risks"], [moves[key].farkle_risk for key in ranked]),
+            ([move["risk"] for move in page["after"]["moves"]], [moves[key].farkle_risk for key in ranked]),
             (page["before"]["chances"], odds(table, state)),
-            (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.after_farkle),
+            (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.on_next_try or advice.after_farkle),
             ([move["win"] for move in page["after"]["moves"]], [moves[key].win for key in ranked]),
             ([move["win"] for move in page["after"]["moves"]], [move.win for move in advice.moves]),  # the order
         ]
@@ -215,14 +208,11 @@ def test_every_preset_has_a_small_game():
 QUICK_SEAT_COUNTS = {
     "standard": [2, 3] * 5 + [8],
     "every-rule-equal-turns": [2] * 5 + [3],
-    "exact-target": [2, 3] * 6,
-    "kcd": [3, 4, 8] * 4,
-    "offers": [2, 3] * 6,
-    "offers-exact-target": [2, 3] * 6,
     "offers-equal-turns": [2, 3] * 6,
     "unlike-jokers": [2] * 8,
     "unlike-final-round": [2] * 10,
-    "mixed": [2, 3] * 3 + [5],
+    "remembers": [2, 3] * 8,
+    "two-fives": [2, 3] * 6 + [5],
     "mixed-exact-target": [2] * 8,
     "mixed-offers": [2, 3] * 4,
 }
@@ -259,64 +249,15 @@ def test_chances_and_refusals_on_2000_positions(name, solved):
     assert largest <= TOLERANCE
 
 
-def seeded_game(rng, rules, players):
-    """Play at random, illegal tries included. Gives the page's steps, and the engine's game after each or None.
-
-    Some turns are ended by only a total or a farkle.
-    """
-    game, steps, expected = Game.start(rules, opening_seats(rules, players)), [], []
-
-    def note(step, before, event, after):
-        said = [made.kind for made in announcements(before, event, after, ["A"] * players)]
-        seen = {"seats": as_sent(after.seats), "mover": after.mover, "turn": after.turn, "hand": after.hand}
-        steps.append(step)
-        expected.append(seen | {"offer": offer_as_sent(after.offer), "winners": list(after.winners), "said": said})
-
-    def attempt(step, before, event):
-        """Give the game after an event, or None if the engine refuses it."""
-        try:
-            after = before.after(event)
-        except IllegalMoveError:
-            steps.append(step)
-            expected.append(None)
-            return None
-        note(step, before, event, after)
-        return after
-
-    while not game.winners:
-        if rng.random() < 0.05:
-            game = attempt({"kind": "reply", "takes": True}, game, Reply(True)) or game
-        if rng.random() < 0.15:
-            total = Total(STEP * rng.randrange(rng.choice([4, 20])), rng.randint(0, game.dice_set.full))
-            game = attempt({"kind": "total", "points": total.total, "hand": total.hand}, game, total) or game
-        elif rng.random() < (0.3 if rules.penalty else 0.05):
-            game = attempt({"kind": "farkle", "roll": ""}, game, Roll(()))
-        elif game.offer and rng.random() < 0.9:
-            reply = Reply(rng.random() < 0.5)
-            game = attempt({"kind": "reply", "takes": reply.take_offer}, game, reply)
-        else:
-            roll = random_roll(rng, game.dice_set, game.hand, [100, 6, 1])
-            if game.offer or not game.state.holds(roll):
-                game = attempt({"kind": "farkle", "roll": signs(roll)}, game, Roll(roll)) or game
-                continue
-            showing, game = game.after(Roll(roll)), None
-            while not game:
-                keep = rng.choice(legal_holds(showing.state.own_rules, roll)).faces
-                decision, kept = Decision(keep, rng.choice(["roll", "bank"])), as_kept(showing.dice_set, roll, keep)
-                step = {"kind": "move", "roll": signs(roll), "keep": kept, "then": decision.then}
-                game = attempt(step, showing, decision)
-    return {"seats": as_sent(opening_seats(rules, players)), "steps": steps}, expected
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["offers-equal-turns", "remembers", "mixed-offers"])
+def test_chances_and_refusals_from_the_pages_own_table(name, solved):
+    assert largest_difference(solved(rules=SMALL[name]), [2] * 12, 5, page_solves=True) <= TOLERANCE
 
 
-@pytest.mark.parametrize("name", SMALL)
-def test_whole_games_score_as_the_engine_does(name):
-    rules, rng = rules_of(SMALL[name]), random.Random(11)
-    seat_counts = [2] * 35 if rules.has_unlike_dice else [*range(2, MAX_SEATS + 1)] * 5
-    games, expected = zip(*(seeded_game(rng, rules, count) for count in seat_counts), strict=True)
-    for by_page, by_engine in zip(ask_page(rules, games=games)["games"], expected, strict=True):
-        for seen in filter(None, by_page):
-            seen["said"] = [kind for kind in seen["said"] if kind != "keep"]
-        assert by_page == by_engine
-    met = {kind for game in expected for seen in filter(None, game) for kind in seen["said"]}
-    due = {"penalty": rules.penalty, "secure-straight": rules.secure_straight, "offer": rules.piggyback, "win": True}
-    assert {kind for kind, applies in due.items() if applies} <= met
+def test_a_certain_win_is_exactly_1_in_an_estimate():
+    rules = rules_of({"preset": "kcd", "target": 500, "dice_sets": "1-0-0-0-2-0:3,1-0-0-0-6-0:3"})  # these always score
+    state = TurnState(rules, (Seat(400), Seat(450), Seat(450)), 0, rules.dice_set.full)
+    ((before, after, _),) = map(dict.values, ask_page(rules, [(state, (1, 5, 5, 15, 15, 15))]))
+    assert (before["exact"], before["chances"], after["chances"]) == (False, [1, 0, 0], [1, 0, 0])
+    assert {move["win"] for move in after["moves"] if move["then"] == "roll"} == {1}

@@ -11,7 +11,7 @@ from farkle.pipeline.store import WarmTable
 class RoundedTable(WarmTable):
     def position(self, seats, mover=0):
         """Play the turn, as the page does. The stored chance comes from offers that were not rounded."""
-        return TurnSuccessors.of(self, Situation(self.layout.rules, seats, mover=mover), 0).turn().rolling(0)[START]
+        return TurnSuccessors.of(self, Situation(self.layout.rules, seats, mover=mover), 0).values().rolling(0)[START]
 
     def offers(self, mover, scores):
         afresh = self.chances(mover, scores[:2])[:, 0, :, 0, 0, None, None].astype(np.float64)

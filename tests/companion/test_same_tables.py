@@ -1,0 +1,197 @@
+"""The page's solver, run under node, finds Python's graphs, refuses the same rules, and solves the same tables."""
+
+import base64
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from pydantic import ValidationError
+from support import solve_looped
+from support.commands import write_config
+from support.games import rules_of
+from support.page_scripts import STATIC, in_worker
+from support.random_rules import random_mix
+
+from farkle.advice.estimate import pair_chances
+from farkle.companion.rulebook import rulebook_script
+from farkle.companion.site import loaded_files
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import every_graph
+from farkle.pipeline.config import PRESETS, RunConfig
+from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.store import StoredTable
+
+TOLERANCE = 1e-6
+MIXES = [random_mix(2 * number)["rules"] for number in range(50)]  # an even seed is for two players
+
+GRAPHS = """(games) => games.map((json) => everyGraph(rulesFrom(json)).map((graph) => ({
+  ...graph,
+  states: graph.states.map(({ hand, memory }) => [hand, [memory.heldSet, memory.owed]]),
+  choices: graph.choices.map((own) => own.map(({ options, chance }) => [options.map((option) => [gainOf(option), onwardOf(option)]), chance])),
+})))"""
+
+REFUSALS = """(games) => games.map((typed) => {
+  try {
+    checkPlayable(rulesFrom(readRules(typed)));
+  } catch (error) {
+    if (error instanceof Refusal) return error.message;
+    throw error;
+  }
+  return null;
+})"""
+
+SOLVE = """async (json) => Buffer.from(await REQUESTS.solve(rulesFrom(json), { needsRough: true }, () => {}).arrayBuffer()).toString("base64")"""
+
+
+def as_tuples(listed):
+    return tuple(map(as_tuples, listed)) if isinstance(listed, list) else listed
+
+
+@pytest.mark.parametrize(
+    "games",
+    [
+        pytest.param([*PRESETS, *MIXES[:12]], id="presets and mixes", marks=pytest.mark.slow),
+        pytest.param(
+            [*MIXES[12:], {"preset": "kcd", "dice_sets": "odd,weighted,pie,lucky,favourable,devils-head"}],
+            id="more mixes",
+            marks=pytest.mark.full_size,
+        ),
+    ],
+)
+def test_the_graphs_are_equal(games):
+    every = list(map(rules_of, games))
+    for game, rules, found in zip(games, every, in_worker(GRAPHS, [r.model_dump(mode="json") for r in every]), strict=True):
+        for graph, page in zip(every_graph(rules), found, strict=True):
+            facts = [page[key] for key in ("states", "bankable", "afterLift", "largestGain")]
+            assert as_tuples(facts) == (graph.states, graph.bankable, graph.after_lift, graph.largest_gain), game
+            for state, choices in enumerate(as_tuples(page["choices"]), 1):
+                expected = {choice: ways / graph.throws(state) for choice, ways in graph.choices(state)}
+                assert dict(choices) == pytest.approx(expected, rel=1e-10), (game, state)
+
+
+ALWAYS_ONES = "1-0-0-0-0-0:6"
+BASE = {"target": 1000, "ending": "immediate", "scoring": {"one": 100, "five": 50, "triples": 300, "straight": 500}}
+
+# Rules whose keys are each in order, with words of both refusals.
+ONLY_THE_GRAPH_TELLS = [
+    ({"dice_sets": "0-1-0-0-0-0:6", "scoring": {"one": 100}}, "can never get on the board"),
+    ({"dice_sets": f"ordinary/{ALWAYS_ONES}", "ending": "exact-target"}, "can never hit the target"),
+    ({"bank_with_dice": 0, "roll_hot_dice": True}, "the game cannot end"),
+    ({"dice_sets": ALWAYS_ONES, "ending": "final-round"}, "farkle so rarely"),
+    ({"dice_sets": ALWAYS_ONES, "score_cap": 2000}, "farkle so rarely"),
+    ({"dice_sets": ALWAYS_ONES, "roll_hot_dice": True, "must_hold_all": False}, "farkle so rarely"),
+    ({"ending": "final-round", "scoring": {"one": 20000, "five": 20000}}, "too easily pass the limit"),
+    ({"confirm": {"after": ["triples"], "points": 20000}}, "too much to remember"),
+    ({"secure_straight": True, "confirm": {"after": ["triples"], "points": 800}}, "cannot be combined"),
+    (
+        {"secure_straight": True, "scoring": {"straight": 500, "nothing": 50}},
+        "straights never stop coming",
+    ),
+]
+
+# Each of these, laid over a mix, may or may not be playable.
+HARSH = [
+    {"piggyback": True},
+    {"bank_with_dice": 0},
+    {"roll_hot_dice": True, "bank_with_dice": 1},
+    {"ending": "exact-target"},
+    {"dice_sets": "0-0-0-0-0-1:6"},
+    {"secure_straight": True, "confirm": {"after": "one", "points": 300}},
+    {"two_fives": True, "dice_sets": "devils-head"},
+]
+
+
+def python_refusal(typed):
+    try:
+        layout_for(RunConfig(rules=typed))
+    except (FarkleError, ValidationError) as error:
+        return str(error)
+    return None
+
+
+def page_refusals(games):
+    reader = ("rules/dice-names.js", "rules/reading.js", "rules/wording.js", "rules/changes.js")
+    scripts = [(STATIC / path).read_text("utf-8") for path in loaded_files() if path in reader]
+    return in_worker(REFUSALS, games, [rulebook_script({}), *scripts])
+
+
+@pytest.mark.slow
+def test_what_only_the_graph_tells_is_refused_for_the_same_reason():
+    games = [BASE | changes for changes, _ in ONLY_THE_GRAPH_TELLS]
+    for game, (_, words), refusal in zip(games, ONLY_THE_GRAPH_TELLS, page_refusals(games), strict=True):
+        assert words in str(refusal), game
+        assert words in str(python_refusal(game)), game
+
+
+@pytest.mark.parametrize(
+    "mixes", [pytest.param(MIXES[:12], marks=pytest.mark.slow), pytest.param(MIXES[12:], marks=pytest.mark.full_size)]
+)
+def test_the_same_mixes_are_refused(mixes):
+    games = [*mixes, *(mix | HARSH[number % len(HARSH)] for number, mix in enumerate(mixes))]
+    by_python = [python_refusal(game) is not None for game in games]
+    assert [refusal is not None for refusal in page_refusals(games)] == by_python
+    assert 0 < sum(by_python) < len(mixes)
+
+
+def largest_difference(table):
+    """Solve a table's rules as the page does, and give the largest difference of any chance or offer."""
+    lattice, expected = table.layout.lattice, pair_chances(table)
+    solved = base64.b64decode(in_worker(SOLVE, lattice.rules.model_dump(mode="json")))
+    differences = np.abs(np.frombuffer(solved, "<f8", expected.size).reshape(expected.shape) - expected)
+    if lattice.rules.opening:  # a player who is not on the board has no farkles counted
+        differences[:, 0, 1:] = differences[..., 0, 1:] = 0
+    largest = differences.max()
+    if lattice.rules.piggyback:
+        offers = np.frombuffer(solved, "<f4", offset=expected.nbytes).reshape(lattice.movers, lattice.size, -1)
+        before, after = np.triu_indices(lattice.size, 1)
+        for seat, taker in np.ndindex(offers.shape[:2]):
+            stored = table.offers(seat, (slice(taker, taker + 1), slice(None), slice(None)))[0, after, before]
+            largest = max(largest, np.abs(offers[seat, taker] - stored.ravel()).max(initial=0))
+    return largest
+
+
+def solved_by_looped_pass(games, folder):
+    configs = [write_config(folder / str(number), rules=game) for number, game in enumerate(games)]
+    done = subprocess.run([sys.executable, solve_looped.__file__, *configs], capture_output=True, text=True)
+    assert done.returncode == 0, done.stderr
+    return [StoredTable.open(config.with_name("table.zarr")) for config in configs]
+
+
+def small_preset(name):
+    rules = rules_of(name)
+    return {"preset": name, "target": 1000} | ({"penalty": {"floor": -200}} if rules.penalty else {})
+
+
+@pytest.mark.parametrize(
+    "games",
+    [
+        pytest.param([*map(small_preset, PRESETS), *MIXES[:6]], id="presets and mixes", marks=pytest.mark.slow),
+        pytest.param(MIXES[6:28], id="mixes 6 to 27", marks=pytest.mark.full_size),
+        pytest.param(MIXES[28:], id="mixes 28 to 49", marks=pytest.mark.full_size),
+    ],
+)
+def test_small_tables_are_equal(games, tmp_path):
+    differences = list(map(largest_difference, solved_by_looped_pass(games, tmp_path)))
+    print(f"the largest difference is {max(differences):.1e}")
+    assert [pair for pair in zip(differences, games, strict=True) if not pair[0] <= TOLERANCE] == []
+
+
+@pytest.mark.full_size
+@pytest.mark.parametrize("name", PRESETS)
+def test_a_presets_whole_table_is_equal(name, solved):
+    largest = largest_difference(solved(rules=name))
+    print(f"{name}: the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
+
+
+def test_the_size_of_a_solve_is_judged_before_any_is_begun():
+    games = {
+        "facebook": "facebook",
+        "high-stakes": "high-stakes",
+        "too many offers": {"preset": "high-stakes", "target": 20000},
+        "too long": {"preset": "facebook", "target": 40000},
+    }
+    judge = "(games) => games.map((json) => sizeOfSolve(rulesFrom(json)).isTooLarge)"
+    found = in_worker(judge, [rules_of(game).model_dump(mode="json") for game in games.values()])
+    assert found == [False, False, True, True]
