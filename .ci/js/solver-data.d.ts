@@ -14,7 +14,7 @@ declare const LIMITS: {
   finalRoundError: number;
   leastChance: number;
   edgeUnit: number;
-  lanes: number;
+  vectorBytes: number;
 };
 
 /** In the page: whether `farkle serve` is behind it, and the ids of the rules that come with a table. */

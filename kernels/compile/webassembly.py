@@ -11,16 +11,14 @@ from farkle.kernels.compile.passes import PASS_NAME, PassSpec
 from farkle.kernels.game import Steps, TurnGraph
 
 _TRIPLE = "wasm32-unknown-unknown"
-_ITEMSIZE = 8
-
-WEB_LANES = LOOPED_BYTES // _ITEMSIZE
 
 
-def web_pass(seats: int, *, has_limit: bool, bank_by_state: bool) -> bytes:
+def web_pass(seats: int, itemsize: int, has_limit: bool, bank_by_state: bool) -> bytes:
     """Compile the pass that gives the whole chances of so many seats. It serves any graph, with or without layers."""
     any_graph = TurnGraph((), (), (), lift=Steps(1), after_lift=1, loaded=None, has_limit=has_limit)
+    lanes = LOOPED_BYTES // itemsize
     spec = PassSpec(
-        any_graph, seats, _ITEMSIZE, WEB_LANES, False, shortcuts=True, bank_by_state=bank_by_state, keeps_rolled=True
+        any_graph, seats, itemsize, lanes, full=False, shortcuts=True, bank_by_state=bank_by_state, keeps_rolled=True
     )
     # llvmlite's builder refuses attributes that it does not know, so this one is put into the text.
     source = looped_source(spec).replace("nounwind", f'nounwind "wasm-export-name"="{PASS_NAME}"', 1)

@@ -190,7 +190,10 @@ def largest_difference(table, seat_counts, questions_each, *, page_solves=False)
         pairs = [
             ([move["risk"] for move in page["after"]["moves"]], [moves[key].farkle_risk for key in ranked]),
             (page["before"]["chances"], odds(table, state)),
-            (page["after"]["chances"], moves[ranked[0]].chances if moves else advice.on_next_try or advice.after_farkle),
+            (
+                page["after"]["chances"],
+                moves[ranked[0]].chances if moves else advice.on_next_try or advice.after_farkle,
+            ),
             ([move["win"] for move in page["after"]["moves"]], [moves[key].win for key in ranked]),
             ([move["win"] for move in page["after"]["moves"]], [move.win for move in advice.moves]),  # the order
         ]

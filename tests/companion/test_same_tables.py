@@ -28,7 +28,8 @@ MIXES = [random_mix(2 * number)["rules"] for number in range(50)]  # an even see
 GRAPHS = """(games) => games.map((json) => everyGraph(rulesFrom(json)).map((graph) => ({
   ...graph,
   states: graph.states.map(({ hand, memory }) => [hand, [memory.heldSet, memory.owed]]),
-  choices: graph.choices.map((own) => own.map(({ options, chance }) => [options.map((option) => [gainOf(option), onwardOf(option)]), chance])),
+  choices: graph.choices.map((own) =>
+    own.map(({ options, chance }) => [options.map((option) => [gainOf(option), onwardOf(option)]), chance])),
 })))"""
 
 REFUSALS = """(games) => games.map((typed) => {
@@ -41,7 +42,10 @@ REFUSALS = """(games) => games.map((typed) => {
   return null;
 })"""
 
-SOLVE = """async (json) => Buffer.from(await REQUESTS.solve(rulesFrom(json), { needsRough: true }, () => {}).arrayBuffer()).toString("base64")"""
+SOLVE = """async (json) => {
+  const blob = REQUESTS.solve(rulesFrom(json), { needsRough: true }, () => {});
+  return Buffer.from(await blob.arrayBuffer()).toString("base64");
+}"""
 
 
 def as_tuples(listed):
@@ -61,7 +65,9 @@ def as_tuples(listed):
 )
 def test_the_graphs_are_equal(games):
     every = list(map(rules_of, games))
-    for game, rules, found in zip(games, every, in_worker(GRAPHS, [r.model_dump(mode="json") for r in every]), strict=True):
+    for game, rules, found in zip(
+        games, every, in_worker(GRAPHS, [r.model_dump(mode="json") for r in every]), strict=True
+    ):
         for graph, page in zip(every_graph(rules), found, strict=True):
             facts = [page[key] for key in ("states", "bankable", "afterLift", "largestGain")]
             assert as_tuples(facts) == (graph.states, graph.bankable, graph.after_lift, graph.largest_gain), game
@@ -84,10 +90,7 @@ ONLY_THE_GRAPH_TELLS = [
     ({"ending": "final-round", "scoring": {"one": 20000, "five": 20000}}, "too easily pass the limit"),
     ({"confirm": {"after": ["triples"], "points": 20000}}, "too much to remember"),
     ({"secure_straight": True, "confirm": {"after": ["triples"], "points": 800}}, "cannot be combined"),
-    (
-        {"secure_straight": True, "scoring": {"straight": 500, "nothing": 50}},
-        "straights never stop coming",
-    ),
+    ({"secure_straight": True, "scoring": {"straight": 500, "nothing": 50}}, "straights never stop coming"),
 ]
 
 # Each of these, laid over a mix, may or may not be playable.
@@ -166,8 +169,8 @@ def small_preset(name):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*map(small_preset, PRESETS), *MIXES[:6]], id="presets and mixes", marks=pytest.mark.slow),
-        pytest.param(MIXES[6:28], id="mixes 6 to 27", marks=pytest.mark.full_size),
+        pytest.param([*map(small_preset, PRESETS), *MIXES[:9]], id="presets and mixes", marks=pytest.mark.slow),
+        pytest.param(MIXES[9:28], id="mixes 9 to 27", marks=pytest.mark.full_size),
         pytest.param(MIXES[28:], id="mixes 28 to 49", marks=pytest.mark.full_size),
     ],
 )

@@ -19,7 +19,7 @@ Promise.resolve(results.at(-1)(given)).then((result) => console.log(JSON.stringi
 
 
 def run_scripts(scripts, function, given=None):
-    """Run some scripts in one scope, as the page does. Then call a function, given as its source, and give its result."""
+    """Run some scripts in one scope, as the page does. Then give the result of a function, given as its source."""
     node = shutil.which("node")
     require(node, "needs node on PATH")
     asked = json.dumps({"scripts": [*scripts, function], "given": given})
@@ -29,5 +29,5 @@ def run_scripts(scripts, function, given=None):
 
 
 def in_worker(function, given=None, more=()):
-    """Call a function beside all that a worker has, which includes the rules and the legal moves, and `more` scripts."""
+    """Call a function beside all that a worker has, the rules and the legal moves included, and `more` scripts."""
     return run_scripts([worker_source(), *more], function, given)

@@ -9,6 +9,7 @@ import typer
 from typer import Option
 
 from farkle.cli.options import Config, Json, RulesOption, Set, TableOption
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS
 from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
@@ -17,7 +18,7 @@ from farkle.service.lookup import Lookup
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.progress import Terminal
 
-app = typer.Typer(help="Measure how good the estimate is, what piggybacking changes, and how costs grow.")
+app = typer.Typer(help="Measure how good the estimate is, what piggybacking changes, how costs grow, and the page.")
 
 
 @app.command()
@@ -111,3 +112,31 @@ def growth(config: Config = "two-players", changes: Set = None, as_json: Json = 
         for name, (small, large, ratio) in runs.items()
     ]
     print_columns(["Command", "CPU s", "At ten times", "Ratio", "Memory then"], rows)
+
+
+@app.command()
+def page(
+    game: Annotated[
+        list[str] | None, Option(help="Time only this game, or `taps`. May be repeated.", show_default="all")
+    ] = None,
+    as_json: Json = False,
+) -> None:
+    """Time the companion in Chromium: from Start to exact advice with nothing stored, and taps on a slowed CPU."""
+    from farkle.benchmark.page import GAMES, time_solve, time_taps, write_page
+
+    wanted, solves = game or [*GAMES, "taps"], {}
+    if set(wanted) - {*GAMES, "taps"}:
+        raise FarkleError(f"`game` is one of {', '.join(GAMES)} or taps", field="game")
+    with TemporaryDirectory() as folder:
+        write_page(Path(folder))
+        for name in filter(GAMES.__contains__, wanted):
+            solves[name] = time_solve(Path(folder), name)
+            note(f"Timed {name}: {solves[name].exact_seconds:.1f} s.")
+        taps = dict(time_taps(Path(folder))) if "taps" in wanted else {}
+    if as_json:
+        print_json({name: found._asdict() for name, found in (*solves.items(), *taps.items())})
+        return
+    if rows := [[name, f"{first:.1f}", f"{exact:.1f}", size(added)] for name, (first, exact, added) in solves.items()]:
+        print_columns(["Seconds from Start to", "First advice", "Exact advice", "Memory added"], rows)
+    if rows := [[name, f"{tap:.0f}", f"{advice:.0f}"] for name, (tap, advice) in taps.items()]:
+        print_columns(["Milliseconds, with the CPU slowed", "Slowest tap", "Last tap to advice"], rows)

@@ -16,7 +16,8 @@ from typing import Any
 from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
-from farkle.kernels.compile.webassembly import WEB_LANES, web_pass
+from farkle.kernels.compile.looped import LOOPED_BYTES
+from farkle.kernels.compile.webassembly import web_pass
 from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
@@ -43,7 +44,7 @@ _LIMITS = {
     "finalRoundError": FINAL_ROUND_ERROR,
     "leastChance": LEAST_CHANCE,
     "edgeUnit": EDGE_UNIT,
-    "lanes": WEB_LANES,
+    "vectorBytes": LOOPED_BYTES,
 }
 
 
@@ -79,13 +80,10 @@ def table_script(table: StoredTable) -> str:
 
 @cache
 def _passes() -> dict[str, str]:
-    """Compile each form of the pass, and name it by its seats, whether it has a limit and whether it has offers."""
-    return {
-        f"{seats} {has_limit} {by_state}".lower(): b64encode(
-            web_pass(seats, has_limit=has_limit, bank_by_state=by_state)
-        ).decode()
-        for seats, has_limit, by_state in product((1, 2), (False, True), (False, True))
-    }
+    """Compile each form of the pass, and name it by the arguments of `web_pass`."""
+    either = (False, True)
+    forms = [*product((1, 2), [8], either, either), *product([1], [4], either, [False])]
+    return {" ".join(map(str, form)).lower(): b64encode(web_pass(*form)).decode() for form in forms}
 
 
 def _constant(name: str, content: Any) -> str:

@@ -266,7 +266,7 @@ function leastTurn(rules, place, hand) {
   const graph = graphOf(rules, place);
   const size = graph.states.length;
   const reached = reachable(graph, rules.dice * graph.largestGain + 1);
-  const first = reached.findIndex((isReached, entry) => isReached && entry >= size && graph.states[entry % size].hand === hand);
+  const first = reached.findIndex((isReached, entry) => isReached > 0 && entry >= size && graph.states[entry % size].hand === hand);
   return first < 0 ? null : Math.min(Math.floor(first / size) * rules.step, rules.cap);
 }
 

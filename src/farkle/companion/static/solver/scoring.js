@@ -2,7 +2,7 @@
 //
 // A *group* is some faces, packed into one number: its digits in base 7 count the 1s, the 2s and so on, and last the
 // jokers. So two groups are joined by adding them, and 0 is no dice.
-/* exported PUT_BACK, facesOf, worthsOf */
+/* exported PUT_BACK, groupOf, diceInGroup, facesOf, worthsOf */
 "use strict";
 
 /** @typedef {Record<string, any>} Scoring  The `scoring` of some rules. */

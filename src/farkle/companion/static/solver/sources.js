@@ -122,12 +122,12 @@ function reportStatus(source, change) {
 }
 
 /**
- * Have the adviser open a table, unless it has an exact one already.
+ * Have the adviser open a table.
  * @param {Source} source
  * @param {{blob: Blob, isRough: boolean} | {sent: SentTable}} table
  */
 async function openTable(source, table) {
-  if (source !== adviceSource || source.quality === "exact") return;
+  if (source !== adviceSource) return;
   source.quality = await adviser().ask("open", source.rules.json, table);
   const isReady = source.quality === "exact";
   if (isReady) source.solver?.end();

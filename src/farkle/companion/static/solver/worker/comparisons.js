@@ -1,6 +1,6 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
-/* exported FARKLE_SLOT, richestOnly, withFewDiceBanked, instructionsOf */
+/* exported FARKLE_SLOT, richestOnly, standInOf, withFewDiceBanked, instructionsOf */
 "use strict";
 
 /**
@@ -67,6 +67,14 @@ function bankedFirst({ set, states, bankable }) {
 }
 
 /**
+ * Find the state that stands for all those of `bankedFirst`; 0 if there are none.
+ * @param {Graph} graph
+ */
+function standInOf(graph) {
+  return bankedFirst(graph).indexOf(true) + 1;
+}
+
+/**
  * Make the version of a graph that serves where more points are better, and the states of `bankedFirst` are banked.
  * Those are then all worth the same, so one of them stands for all, and none is rolled.
  * @param {Graph} graph
@@ -74,7 +82,7 @@ function bankedFirst({ set, states, bankable }) {
 function withFewDiceBanked(graph) {
   return remembered(graph, "few dice banked", () => {
     const isBanked = bankedFirst(graph);
-    const standIn = isBanked.indexOf(true) + 1;
+    const standIn = standInOf(graph);
     const rolled = { ...graph, choices: graph.choices.map((own, index) => (isBanked[index] ? [] : own)) };
     /** @param {number} option */
     const redirected = (option) => (isBanked[onwardOf(option) - 1] ? gainOf(option) * PER_GAIN + standIn : option);

@@ -1,18 +1,27 @@
 // Run the pass that Python generates, compiled to WebAssembly. kernels/compile/passes.py describes its arguments,
-// and `Program` in kernels/compile/looped.py what it reads of its graph. It plays LIMITS.lanes turns at once.
+// and `Program` in kernels/compile/looped.py what it reads of its graph. It plays a turn in each lane of a vector.
 /* exported compiledPass */
 "use strict";
 
 /**
  * @typedef {object} PassForm
  * @property {1 | 2} seats  whose chances each lane carries, the mover's first
+ * @property {number} itemBytes  of a chance: 8, or 4 for single precision
  * @property {boolean} hasLimit
  * @property {boolean} byState  a bank's value depends on the state
  */
 
-const VECTOR_BYTES = 8 * LIMITS.lanes;
+const VECTOR_BYTES = LIMITS.vectorBytes;
 const WASM_PAGE_BYTES = 65536;
 const PROGRAM_BYTES = 1024; // kept free at address 0
+
+/**
+ * Name a form as data.py does.
+ * @param {PassForm} form
+ */
+function nameOfForm({ seats, itemBytes, hasLimit, byState }) {
+  return `${seats} ${itemBytes} ${hasLimit} ${byState}`;
+}
 
 /** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
 class CompiledPass {
@@ -20,14 +29,19 @@ class CompiledPass {
    * @param {Graph} graph
    * @param {PassForm} form
    */
-  constructor(graph, { seats, hasLimit, byState }) {
+  constructor(graph, form) {
+    const { seats, itemBytes, hasLimit, byState } = form;
     this.graph = graph;
     this.seats = seats;
+    this.itemBytes = itemBytes;
+    this.lanes = VECTOR_BYTES / itemBytes;
+    /** @type {{new (from: ArrayBuffer | number[]): Float32Array | Float64Array}} */
+    this.Floats = /** @type {any} */ (itemBytes === 4 ? Float32Array : Float64Array);
     this.columns = byState ? graph.states.length : 1;
     this.memory = new WebAssembly.Memory({ initial: 1 });
-    this.floats = new Float64Array(this.memory.buffer);
+    this.floats = new this.Floats(this.memory.buffer);
     this.end = PROGRAM_BYTES;
-    const module = new WebAssembly.Module(bytesOf(PASSES[`${seats} ${hasLimit} ${byState}`]));
+    const module = new WebAssembly.Module(bytesOf(PASSES[nameOfForm(form)]));
     const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
     this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
@@ -49,13 +63,13 @@ class CompiledPass {
     this.end += Math.ceil(bytes / VECTOR_BYTES) * VECTOR_BYTES;
     const missing = this.end - this.memory.buffer.byteLength;
     if (missing > 0) this.memory.grow(Math.ceil(missing / WASM_PAGE_BYTES));
-    this.floats = new Float64Array(this.memory.buffer);
+    this.floats = new this.Floats(this.memory.buffer);
     return address;
   }
 
   /**
    * Copy an array into memory, and give its address.
-   * @param {Uint8Array | Uint32Array | Float64Array} array
+   * @param {Uint8Array | Uint32Array | Float32Array | Float64Array} array
    */
   copied(array) {
     const address = this.allocate(array.byteLength);
@@ -81,8 +95,8 @@ class CompiledPass {
       this.copied(new Uint32Array(starts)),
       this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
       this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
-      this.copied(new Float64Array(chances)),
-      this.copied(new Float64Array(chancesFromGain)),
+      this.copied(new this.Floats(chances)),
+      this.copied(new this.Floats(chancesFromGain)),
     ];
     return { words: words.map(BigInt), slotBytes: slotCount * oneSlot };
   }
@@ -97,11 +111,14 @@ class CompiledPass {
     this.end = this.programEnd;
     const entries = this.totals * this.graph.states.length;
     /** @param {number} vectors  for each seat */
-    const array = (vectors) => this.allocate(this.seats * vectors * VECTOR_BYTES) / 8;
+    const array = (vectors) => this.allocate(this.seats * vectors * VECTOR_BYTES) / this.itemBytes;
     [this.bank, this.lifted] = [array(this.totals * this.columns), array(this.totals * this.columns)];
     [this.farkle, this.limit, this.value, this.rolled] = [array(1), array(1), array(entries), array(entries)];
     this.everyEntry = this.copied(new Uint8Array(entries).fill(1));
-    this.reachableEntries = this.copied(reachable(this.graph, this.totals));
+    // The state that stands for others is read even at totals that no turn comes to in it.
+    const [reached, standIn] = [reachable(this.graph, this.totals), standInOf(this.graph)];
+    for (let entry = standIn - 1; standIn && entry < entries; entry += this.graph.states.length) reached[entry] = 1;
+    this.reachableEntries = this.copied(reached);
   }
 
   /**
@@ -110,7 +127,7 @@ class CompiledPass {
    * @param {number} total
    */
   rowOf(seat, total) {
-    return (seat * this.totals + total) * this.columns * LIMITS.lanes;
+    return (seat * this.totals + total) * this.columns * this.lanes;
   }
 
   /**
@@ -120,7 +137,7 @@ class CompiledPass {
    * @param {number} state
    */
   entryOf(seat, total, state) {
-    return ((total * this.graph.states.length + state - 1) * this.seats + seat) * LIMITS.lanes;
+    return ((total * this.graph.states.length + state - 1) * this.seats + seat) * this.lanes;
   }
 
   /**
@@ -131,8 +148,10 @@ class CompiledPass {
   run({ top, risingFrom, fewDiceBankedFrom }, fromStart) {
     new BigInt64Array(this.memory.buffer).set((risingFrom ? this.program : this.risingProgram).words);
     const numbers = [top, Math.max(risingFrom, fewDiceBankedFrom), this.totals * this.columns].map(BigInt);
-    const inputs = [this.bank, this.lifted, this.farkle, this.limit].map((place) => 8 * place);
-    this.call(...numbers, ...inputs, fromStart ? this.reachableEntries : this.everyEntry, 8 * this.value, 8 * this.rolled);
+    /** @param {number} place */
+    const address = (place) => place * this.itemBytes;
+    const needed = fromStart ? this.reachableEntries : this.everyEntry;
+    this.call(...numbers, ...[this.bank, this.lifted, this.farkle, this.limit].map(address), needed, address(this.value), address(this.rolled));
   }
 }
 
@@ -142,7 +161,7 @@ class CompiledPass {
  * @param {PassForm} form
  */
 function compiledPass(graph, form) {
-  return remembered(graph, `pass ${form.seats} ${form.hasLimit} ${form.byState}`, () => new CompiledPass(graph, form));
+  return remembered(graph, `pass ${nameOfForm(form)}`, () => new CompiledPass(graph, form));
 }
 
 /**

@@ -19,7 +19,16 @@
  * @typedef {object} Wanted  What a pass is asked for.
  * @property {number} highest  the highest total to roll from; at 0, only the start state is rolled
  * @property {number} error  that cutting the turn short may cause
+ * @property {boolean} [single]  single precision will do, which plays twice as many turns at once
  */
+
+/**
+ * Count the turns that one pass plays.
+ * @param {Pick<Wanted, "single">} wanted
+ */
+function lanesFor({ single }) {
+  return LIMITS.vectorBytes / (single ? 4 : 8);
+}
 
 /**
  * Make a layer from the chances after each bank.
@@ -46,7 +55,8 @@ function layerOf(bank, { totals, columns, earliest, farkle, limit }) {
  * @param {number} totals
  */
 function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat }, totals) {
-  const [{ floats }, { lanes }, chances] = [pass, LIMITS, banks[seat]];
+  const { floats, lanes } = pass;
+  const chances = banks[seat];
   let to = pass.bank + pass.rowOf(place, 0) + lane;
   for (let total = 0; total < totals; total++) {
     const row = Math.min(first + total * columns, last);
@@ -60,28 +70,30 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
 }
 
 /**
- * Play up to LIMITS.lanes turns, from their last layers back. Gives the pass, whose `rolled` is the first layer's.
+ * Play a turn in each lane, from its last layer back. Gives the pass, whose `rolled` is the first layer's.
  * @param {Graph} graph
  * @param {{layers: Layer[], seats: number[]}[]} lanes  each with the one or two seats whose chances it carries
  * @param {Wanted} wanted
  */
 function playLanes(graph, lanes, wanted) {
   const [{ layers, seats }] = lanes;
-  const pass = compiledPass(graph, { seats: seats.length > 1 ? 2 : 1, hasLimit: layers[0].limit < Infinity, byState: layers[0].columns > 1 });
+  const [{ limit, columns }] = layers;
+  const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
+  const pass = compiledPass(graph, { seats: seats.length > 1 ? 2 : 1, itemBytes, hasLimit: limit < Infinity, byState: columns > 1 });
   const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted);
   const { top } = horizon;
   pass.reserve(top + graph.largestGain);
   const { floats } = pass;
   for (let depth = layers.length - 1; depth >= 0; depth--) {
-    for (let lane = 0; lane < LIMITS.lanes; lane++) {
+    for (let lane = 0; lane < pass.lanes; lane++) {
       const own = lanes[Math.min(lane, lanes.length - 1)];
       own.seats.forEach((seat, place) => loadLayer(pass, own.layers[depth], { lane, place, seat }, top + graph.largestGain));
     }
     for (let place = 0; place < seats.length && layers.length > 1; place++) {
       for (let total = 0; total < top; total++) {
         // A lift from the last layer is too rare to matter, and counts as a farkle.
-        const from = depth === layers.length - 1 ? pass.farkle + place * LIMITS.lanes : pass.value + pass.entryOf(place, total, graph.afterLift);
-        floats.copyWithin(pass.lifted + pass.rowOf(place, total), from, from + LIMITS.lanes);
+        const from = depth === layers.length - 1 ? pass.farkle + place * pass.lanes : pass.value + pass.entryOf(place, total, graph.afterLift);
+        floats.copyWithin(pass.lifted + pass.rowOf(place, total), from, from + pass.lanes);
       }
     }
     pass.run(horizon, wanted.highest === 0);
@@ -97,8 +109,8 @@ function playLanes(graph, lanes, wanted) {
  * @param {(turn: number, onRolling: (total: number, state: number) => number) => void} take  gets each turn's result
  */
 function playOwn(graph, turns, wanted, take) {
-  for (let first = 0; first < turns.length; first += LIMITS.lanes) {
-    const lanes = turns.slice(first, first + LIMITS.lanes).map((layers) => ({ layers, seats: [0] }));
+  for (let first = 0; first < turns.length; first += lanesFor(wanted)) {
+    const lanes = turns.slice(first, first + lanesFor(wanted)).map((layers) => ({ layers, seats: [0] }));
     const pass = playLanes(graph, lanes, wanted);
     lanes.forEach((_, lane) => take(first + lane, (total, state) => pass.floats[pass.rolled + pass.entryOf(0, total, state) + lane]));
   }
@@ -117,9 +129,10 @@ function chancesOnRolling(graph, turns, places, error) {
   const highest = Math.max(atStart ? 0 : 1, ...places.map(({ total }) => total));
   const found = turns.map(([{ farkle }]) => places.map(() => [...farkle]));
   const every = turns.flatMap((layers, turn) => layers[0].farkle.slice(1).map((_, other) => ({ layers, seats: [0, other + 1], turn })));
-  for (let first = 0; first < every.length; first += LIMITS.lanes) {
-    const lanes = every.slice(first, first + LIMITS.lanes);
-    const pass = playLanes(graph, lanes, { highest, error });
+  const wanted = { highest, error, single: false };
+  for (let first = 0; first < every.length; first += lanesFor(wanted)) {
+    const lanes = every.slice(first, first + lanesFor(wanted));
+    const pass = playLanes(graph, lanes, wanted);
     for (const [lane, { seats, turn }] of lanes.entries()) {
       for (const [index, { total, state }] of places.entries()) {
         seats.forEach((seat, place) => (found[turn][index][seat] = pass.floats[pass.rolled + pass.entryOf(place, total, state) + lane]));

@@ -23,9 +23,11 @@ const REQUESTS = {
     return tableAsBlob(solved);
   },
 
-  /** Advise from this table from now on, and give its quality. */
+  /** Advise from this table from now on, unless an exact one is open. Gives the quality of the one that is. */
   async open(rules, { blob, isRough, sent }) {
-    opened = { rules, table: blob ? await tableFromBlob(rules, blob, isRough) : tableFromScript(rules, sent) };
+    if (opened?.rules !== rules || opened.table.quality !== "exact") {
+      opened = { rules, table: blob ? await tableFromBlob(rules, blob, isRough) : tableFromScript(rules, sent) };
+    }
     return opened.table.quality;
   },
 
@@ -37,6 +39,7 @@ const REQUESTS = {
 /** Settles once every request so far has been answered. */
 let requestsAnswered = Promise.resolve();
 
+/** @param {MessageEvent} message */
 globalThis.onmessage = ({ data: { id, kind, json, given } }) => {
   requestsAnswered = requestsAnswered.then(async () => {
     try {

@@ -34,6 +34,8 @@ const MOST_PASSES = 60;
 const MOST_SWEEPS = 5000;
 const USUAL_SWEEPS = 5;
 const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come
+const SINGLE_SERVES_ABOVE = 2e-4; // while a sweep moves the chances by more, the next needs only single precision
+const SINGLE_ERROR = 1e-5; // that cutting a turn short may cause in such a sweep
 const STEEPEST = 1 - 1e-6;
 
 /** @param {number} chance */
@@ -198,18 +200,20 @@ class Solver {
   /**
    * Play the turns of some positions that do not depend on each other, and store the offers that they can be made.
    * @param {Position[]} positions
+   * @param {boolean} single  as in `Wanted`
    */
-  play(positions) {
+  play(positions, single) {
     const { rules, offers } = this;
     const { scores } = this.lattice;
+    const error = Math.max(this.effort.error, single ? SINGLE_ERROR : 0);
     for (const [set, graph] of everyGraph(rules).entries()) {
       const alike = positions.filter(({ seat }) => seat % rules.sets.length === set);
       const size = graph.states.length;
-      for (let first = 0; first < alike.length; first += LIMITS.lanes) {
-        const group = alike.slice(first, first + LIMITS.lanes);
+      for (let first = 0; first < alike.length; first += lanesFor({ single })) {
+        const group = alike.slice(first, first + lanesFor({ single }));
         const turns = group.map((position) => this.turnAt(position));
         const highest = offers.length ? Math.max(...group.map(({ other }) => scores[other])) / rules.step : 0;
-        playOwn(graph, turns, { highest, error: this.effort.error }, (place, onRolling) => {
+        playOwn(graph, turns, { highest, error, single }, (place, onRolling) => {
           const position = group[place];
           const { seat, own, other } = position;
           const [chance, [farkle]] = [onRolling(0, size), turns[place][0].farkle];
@@ -261,7 +265,7 @@ class Solver {
     for (let round = 0; firsts.some(isStale) || seconds.some(isStale); round++) {
       if (round === MOST_PASSES) throw new Error("a cycle of farkles does not settle");
       const stale = (round % 2 ? seconds : firsts).filter(isStale);
-      this.play(stale);
+      this.play(stale, false);
       for (const one of stale) {
         const two = one.partner ?? one;
         const twoAtZero = two.chance + two.slope * (1 - two.farkle); // if one's chance were 0
@@ -310,9 +314,10 @@ class Solver {
   /**
    * Play every position once.
    * @param {boolean} guesses  whether the table's own chances are a worse start than a guess from the neighbours
+   * @param {boolean} single  as in `Wanted`; cycles are closed in double precision all the same
    * @param {(share: number) => void} report
    */
-  sweep(guesses, report) {
+  sweep(guesses, single, report) {
     let done = 0;
     for (let diagonal = 2 * this.played.length - 2; diagonal >= 0; diagonal--) {
       const stages = this.stagesOn(diagonal);
@@ -324,7 +329,7 @@ class Solver {
         if (stage[0].partner) {
           this.closeCycles(stage);
         } else {
-          this.play(stage);
+          this.play(stage, single);
           for (const position of stage) this.store(position, position.chance);
         }
       }
@@ -344,14 +349,15 @@ class Solver {
     for (let sweeps = 0; toCome > 0; sweeps++) {
       if (sweeps === MOST_SWEEPS) throw new Error("the chances do not settle");
       const [before, movedBefore] = [this.lines.slice(), moved];
-      this.sweep(guesses && !sweeps, (share) => report((sweeps + share) / (sweeps + toCome)));
+      const single = moved > SINGLE_SERVES_ABOVE;
+      this.sweep(guesses && !sweeps, single, (share) => report((sweeps + share) / (sweeps + toCome)));
       if (!this.rules.penalty) break;
       moved = this.lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
       // Each sweep moves the chances by about the same share of what the one before did.
       const ratio = Math.min(Math.max(moved / movedBefore, LEAST_RATIO), 0.999);
       const left = (moved * ratio) / (1 - ratio);
       toCome = sweeps ? Math.ceil(Math.log(this.effort.settled / left) / Math.log(ratio)) : USUAL_SWEEPS - 1;
-      if (globalThis.DEBUG) console.error(sweeps, moved, performance.now());
+      if (single && this.effort.settled < SINGLE_SERVES_ABOVE) toCome = Math.max(toCome, 1);
     }
     return { pairs: this.pairs(), offers: this.offers };
   }

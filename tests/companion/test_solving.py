@@ -1,0 +1,122 @@
+"""The page in real Chromium solves for itself, keeps its tables, and is never misled by a server."""
+
+import re
+
+import pytest
+from support.browser import expect, serving
+from support.commands import SMALL_THREE, farkle
+from support.games import ScriptedDice
+
+from farkle.benchmark.page import write_page
+
+pytestmark = pytest.mark.servers
+
+ESTIMATE = re.compile(r"about \d+%")
+TURN = {"turn": "350", "roll": "11523"}
+COUNT_SOLVES = """{
+  globalThis.solves = 0;
+  const post = Worker.prototype.postMessage;
+  Worker.prototype.postMessage = function (message) {
+    solves += message.kind === "solve";
+    post.call(this, message);
+  };
+}"""
+
+
+@pytest.fixture(scope="module")
+def without_tables(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("bare")
+    write_page(folder)
+    return (folder / "index.html").as_uri()
+
+
+def link(scores, target=2000):
+    return f"?rules=standard&set=target={target}&scores={scores}&turn={TURN['turn']}&roll={TURN['roll']}"
+
+
+def chances_by_python(table, scores):
+    options = [f"--{name}={value}" for name, value in {"scores": scores, **TURN}.items()]
+    return [
+        f"{move['win']:.2%}" for move in farkle("advise", "--table", table.location, *options, "--json").json["moves"]
+    ]
+
+
+def sees_chances(phone, chances):
+    expect(phone.page.locator(".move .worth b")).to_have_text(chances)
+
+
+def test_a_page_from_a_file_solves_new_rules_once(phone, without_tables, solved):
+    page, chances = phone.page, chances_by_python(solved(rules=SMALL_THREE["rules"]), "600,1200")
+    page.add_init_script(COUNT_SOLVES)
+    for solves in (1, 0):
+        page.goto(without_tables + link("600,1200"))
+        sees_chances(phone, chances)
+        assert page.evaluate("solves") == solves
+        assert page.evaluate("keptTable(adviceSource.id).then(Boolean)")
+
+
+def test_a_damaged_kept_table_is_solved_again(phone, without_tables, solved):
+    page, chances = phone.page, chances_by_python(solved(rules=SMALL_THREE["rules"]), "600,1200")
+    page.goto(without_tables + link("600,1200"))
+    sees_chances(phone, chances)
+    page.evaluate("keepTable(adviceSource.id, new Blob(['cut short']))")
+    page.goto(without_tables + link("600,1200"))
+    sees_chances(phone, chances)
+
+
+def test_a_long_solve_gives_approximate_advice_and_the_score_is_kept_meanwhile(phone, without_tables):
+    page = phone.page
+    page.goto(f"{without_tables}?rules=facebook&scores=600,1200&turn=350&roll=11523")
+    phone.sees(".move.best", ESTIMATE)
+    phone.sees("#table-status", "advice is approximate")
+    page.wait_for_function("document.querySelector('#table-status progress').value > 0")
+    phone.look("solving")
+    phone.move("", "115", "bank")
+    assert phone.scores == [1200, 1200]
+
+
+def test_rules_past_the_stated_size_get_no_solve_but_keep_score(phone, without_tables):
+    phone.page.goto(f"{without_tables}?rules=high-stakes&set=target=30000&scores=600,1200&turn=350&roll=11523")
+    phone.sees("#table-status", "farkle export")
+    phone.move("", "115", "bank")
+    assert phone.scores == [1200, 1200]
+
+
+def test_the_server_is_exact_for_three_and_the_page_bridges_its_silences(phone, solved):
+    page, three = phone.page, solved(**SMALL_THREE)
+    exact = chances_by_python(three, "600,1200,900")
+    with serving([str(three.location)], [], ScriptedDice()) as address:
+        asked = f"{address}advisor.html{link('600,1200,900')}"
+        page.goto(asked)
+        sees_chances(phone, exact)
+
+        page.route("**/companion/advice/*", lambda route: route.abort())  # it has stopped
+        page.goto(asked)
+        phone.sees(".move.best", ESTIMATE)
+        page.unroute_all()  # and has come back
+        phone.press("#tray button >> nth=-1")
+        phone.tap("3")
+        sees_chances(phone, exact)
+        expect(page.locator("#table-status")).to_be_hidden()
+
+        held = []
+        page.route("**/companion/advice/*", lambda route: held.append(route))  # it hangs
+        page.goto(asked)
+        phone.sees(".move.best", ESTIMATE)
+        for route in held:
+            route.continue_()
+        sees_chances(phone, exact)
+
+
+def test_a_server_with_other_rules_never_answers_for_the_pages(phone, solved):
+    page, three = phone.page, solved(**SMALL_THREE)
+    with serving([str(three.location)], [], ScriptedDice()) as address:
+        with page.expect_response("**/companion/advice/*") as answered:
+            page.goto(f"{address}advisor.html{link('600,1200,900', target=2500)}")
+        assert answered.value.json() is None
+        phone.sees(".move.best", ESTIMATE)
+        turn = answered.value.request.post_data_json
+        own = page.evaluate("RULEBOOK.offered.map(({ rules }) => rulesId(rules))")[0]
+        assert page.request.post(f"{address}companion/advice/{own}", data=turn).json()["moves"]
+        for nonsense in ({"hand": 9}, {"mover": 1}, {"misses": 1}, {"roll": [9]}, {"memory": [[4, 4, 4], 0]}):
+            assert page.request.post(f"{address}companion/advice/{own}", data=turn | nonsense).status == 422
