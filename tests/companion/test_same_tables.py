@@ -3,6 +3,7 @@
 import base64
 import subprocess
 import sys
+from itertools import product
 
 import numpy as np
 import pytest
@@ -148,9 +149,13 @@ def largest_difference(table):
     if lattice.rules.piggyback:
         offers = np.frombuffer(solved, "<f4", offset=expected.nbytes).reshape(lattice.movers, lattice.size, -1)
         before, after = np.triu_indices(lattice.size, 1)
-        for seat, taker in np.ndindex(offers.shape[:2]):
-            stored = table.offers(seat, (slice(taker, taker + 1), slice(None), slice(None)))[0, after, before]
-            largest = max(largest, np.abs(offers[seat, taker] - stored.ravel()).max(initial=0))
+        spans = list(map(lattice.span, range(lattice.blocks_per_axis)))
+        for seat, takers in product(range(lattice.movers), spans):
+            found = offers[seat, takers]
+            stored = np.zeros((len(found), lattice.size, lattice.size, lattice.rules.dice_set.full))
+            for bankers in spans:  # only the blocks in which a score rises are stored
+                stored[:, bankers, : bankers.stop] = table.offers(seat, (takers, bankers, slice(bankers.stop)))
+            largest = max(largest, np.abs(found - stored[:, after, before].reshape(found.shape)).max(initial=0))
     return largest
 
 

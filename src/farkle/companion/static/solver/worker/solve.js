@@ -26,7 +26,7 @@
  */
 
 /** @type {Effort} */
-const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 3e-7 };
+const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 1e-7 };
 const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
@@ -345,7 +345,7 @@ class Solver {
    * @returns {Solved}
    */
   solve(guesses, report) {
-    let [toCome, moved] = [this.rules.penalty ? USUAL_SWEEPS : 1, 1];
+    let [toCome, moved, lastRatio] = [this.rules.penalty ? USUAL_SWEEPS : 1, 1, 0];
     for (let sweeps = 0; toCome > 0; sweeps++) {
       if (sweeps === MOST_SWEEPS) throw new Error("the chances do not settle");
       const [before, movedBefore] = [this.lines.slice(), moved];
@@ -353,8 +353,10 @@ class Solver {
       this.sweep(guesses && !sweeps, single, (share) => report((sweeps + share) / (sweeps + toCome)));
       if (!this.rules.penalty) break;
       moved = this.lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
-      // Each sweep moves the chances by about the same share of what the one before did.
-      const ratio = Math.min(Math.max(moved / movedBefore, LEAST_RATIO), 0.999);
+      if (moved < FULL_PRECISION && !single) break;
+      // Each sweep moves the chances by about the same share of what the one before did. The worse of two is taken.
+      const ratio = Math.min(Math.max(moved / movedBefore, lastRatio, LEAST_RATIO), 0.999);
+      lastRatio = moved / movedBefore;
       const left = (moved * ratio) / (1 - ratio);
       toCome = sweeps ? Math.ceil(Math.log(this.effort.settled / left) / Math.log(ratio)) : USUAL_SWEEPS - 1;
       if (single && this.effort.settled < SINGLE_SERVES_ABOVE) toCome = Math.max(toCome, 1);
