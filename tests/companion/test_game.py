@@ -12,8 +12,9 @@ from support.commands import require
 from support.games import EVERY_RULE, rules_of
 
 from farkle.companion.site import ASSETS, exported_files, loaded_files
+from farkle.game.checks import checked
 from farkle.game.engine import Decision, Game, IllegalMoveError, Reply, Roll, Total
-from farkle.kernels.game import MAX_SEATS, STEP, face_text, legal_holds, opening_seats
+from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, face_text, legal_holds, opening_seats
 from farkle.match.match import Match
 from farkle.pipeline.config import PRESETS
 from farkle.text.announcements import announcements
@@ -77,7 +78,7 @@ def rich_roll(rng, game):
 
 
 def seeded_game(rng, rules, players):
-    """Play at random, illegal tries included. Gives the page's steps, the engine's game after each or None, and its end."""
+    """Play at random, illegal tries included. Gives the steps, the engine's game after each or None, and its end."""
     game, steps, expected = Game.start(rules, opening_seats(rules, players)), [], []
 
     def attempt(step, before, event):
@@ -184,6 +185,25 @@ def scores(game):
     return [seat["score"] for seat in game["seats"]]
 
 
+@pytest.mark.parametrize("name", ["every-rule", "every-rule-at-once", "exact-target", "offers-equal-turns"])
+def test_any_correction_leaves_every_turn_listed_and_a_position_that_the_rules_have(name):
+    rules, rng, games = rules_of(RULES[name]), random.Random(5), []
+    for _ in range(10):
+        steps, _, end = seeded_game(rng, rules, 3)
+        instead = [FARKLE, total(350, 2), total(900, 1)]
+        corrections = [correction(rng.randrange(end.turns), rng.choice(instead)) for _ in range(8)]
+        games.append(({"start": start_of(rules, 3), "entries": steps + corrections}, end.turns))
+    positions = []
+    for by_page, (_, turns) in zip(on_the_page(*(sent for sent, _ in games)), games, strict=True):
+        made = [seen for seen in by_page["after"][-8:] if not isinstance(seen, str)]
+        assert all(len(seen["doubts"]) == turns for seen in made)
+        positions += [seen for seen in made if not seen["winners"]]
+    assert any(any(seen["doubts"]) for seen in positions)
+    for seen in positions:
+        seats, offer = tuple(Seat(*seat.values()) for seat in seen["seats"]), seen["offer"] and Offer(**seen["offer"])
+        checked(Game(rules, seats, seen["hand"], seen["mover"], offer=offer).state)
+
+
 def test_a_corrected_turn_leaves_the_later_ones_and_the_turn_in_progress():
     turns = [total(500), total(700), move("115234", "115", "bank"), FARKLE, move("123446", "1", "roll")]
     game = last(SHORT, 2, *turns, correction(0, total(800)))
@@ -230,7 +250,13 @@ def test_a_turn_that_started_afresh_fits_with_an_offer_or_without():
 
 
 def test_players_join_leave_and_change_places_and_a_correction_reaches_back_past_that():
-    changes = [total(500), total(600), seating(["A", "Bo", "D"], score=500, mover=3), total(100), seating(["Bo", "A", "D"])]
+    changes = [
+        total(500),
+        total(600),
+        seating(["A", "Bo", "D"], score=500, mover=3),
+        total(100),
+        seating(["Bo", "A", "D"]),
+    ]
     game = last(SHORT, 3, *changes, total(200), correction(1, total(900)))
     assert (game["names"], scores(game), game["names"][game["mover"]]) == (["Bo", "A", "D"], [900, 700, 600], "D")
 

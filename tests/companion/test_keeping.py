@@ -19,7 +19,7 @@ RELEASED = json.loads((ROOT / "tests/released/companion-format-1.json").read_tex
 
 def export_house(folder, config=HOUSE):
     (folder / "house.yaml").write_text(config)
-    farkle("export", folder / "site", "--rules", folder / "house.yaml")
+    farkle("export", folder / "site", "--rules", folder / "house.yaml", "--force")
     return folder / "site"
 
 

@@ -182,7 +182,7 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     ann, loss = review["players"][0], f"{review['players'][0]['mean_loss']:.2%}"
     assert (review["finished"], ann["name"], ann["decisions"]) == (True, "Ann", 3)
     expect(page.locator("#review")).to_contain_text(f"Made 3 decisions, and gave up {loss} on average.")
-    costs = [f"{mistake['best']['win'] - mistake['played']['win']:.2%}" for mistake in review["mistakes"]]
+    costs = [f"{mistake['cost']:.2%}" for mistake in review["mistakes"]]
     assert [words.split()[-1].rstrip(".") for words in phone.texts("#review li b")] == costs
 
     phone.press("#new-game")
@@ -324,6 +324,17 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
     assert double_tap("#advice .primary") == ([1050, 500], ["Player 2"], "", "")
     phone.farkle()
     assert double_tap("[aria-label='Add a 4']")[2] == "44"
+
+
+def test_the_score_is_kept_under_rules_that_are_too_large_to_solve(phone, from_file):
+    phone.page.goto(f"{from_file}?rules=zilch&target=100000&scores=0,0&roll=111523")
+    phone.sees("#table-status", "too large")
+    phone.sees(".columns", "No advice")
+    phone.look("too-large")
+    phone.move("", "1115", "bank")
+    assert phone.scores == [1050, 0]
+    phone.press("#table-status button")
+    expect(phone.page.get_by_text("Save as a config")).to_be_visible()
 
 
 def test_a_likely_slip_gets_a_question_first(phone, from_file):

@@ -11,6 +11,7 @@ class Phone:
 
     def start(self, names, scores=()):
         page = self.page
+        page.wait_for_selector("#start")
         for place, name in enumerate(names):
             if not page.is_visible(f"#name-{place}"):
                 page.click("#add")

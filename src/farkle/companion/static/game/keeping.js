@@ -136,7 +136,13 @@ function loadGame(id) {
   if (stored?.format === 1) return upgradedGame(stored, closed);
   const isSound = isLike(stored, SAMPLE_GAME) && [...stored.entries, ...stored.undone].every(isWellFormed);
   if (!isSound) return closed;
-  return { ...stored, id, began: Date.parse(stored.began) ? stored.began : null, review: isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null };
+  const began = Date.parse(stored.began) ? stored.began : null;
+  const review = isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null;
+  try {
+    return { ...stored, id, began, review, start: { ...stored.start, rules: readRules(stored.start.rules) } };
+  } catch {
+    return closed;
+  }
 }
 
 /** List the kept games, the last that was on screen first. */

@@ -40,14 +40,15 @@ function isInSameOrder(before, after) {
 function seatingCalled(before, after) {
   const said = [];
   for (const [place, id] of before.ids.entries()) {
-    const [name, now] = [before.names[place], after.names[after.ids.indexOf(id)]];
-    if (now === undefined) said.push(`${name} left, on ${inPoints(before.seats[place].score)}.`);
-    else if (now !== name) said.push(`${name} is now ${now}.`);
+    const [name, newName] = [before.names[place], after.names[after.ids.indexOf(id)]];
+    if (newName === undefined) said.push(`${name} left, on ${inPoints(before.seats[place].score)}.`);
+    else if (newName !== name) said.push(`${name} is now ${newName}.`);
   }
   for (const [place, id] of after.ids.entries()) {
     if (!before.ids.includes(id)) said.push(`${after.names[place]} joined, on ${inPoints(after.seats[place].score)}.`);
   }
-  if (!isInSameOrder(before.ids, after.ids)) said.push(`The order is ${after.names.join(", ")}.`);
+  const [old, now] = [before.ids.filter((id) => after.ids.includes(id)), after.ids.filter((id) => before.ids.includes(id))];
+  if (String(old) !== String(now)) said.push(`The order is ${after.names.join(", ")}.`);
   if (after.turns > before.turns) said.push(`The dice went to ${after.names[after.mover]}.`);
   return said.length ? [{ kind: "seating", text: said.join(" ") }] : [];
 }

@@ -68,8 +68,10 @@ async function answerQuestion(now, asked) {
     showReview(now);
     return;
   }
+  const version = adviceStatus?.version;
   const known = await adviceFor(stateOf(asked.game), asked.roll);
-  if (question !== asked || playing !== now || (!known && adviceStatus?.kind === "loading")) return;
+  const isOutdated = question !== asked || playing !== now || version !== adviceStatus?.version; // it has been asked again
+  if (isOutdated || (!known && adviceStatus?.kind === "loading")) return;
   Object.assign(asked, { answer: known, settled: true });
   if (isAdviceHidden(now, asked)) return;
   // A button that is drawn anew under a finger loses its tap, so only what the answer changes is drawn.
@@ -114,7 +116,8 @@ function drawAnswer(now, asked) {
   } else if (roll && !holdsOf(state, roll).length) {
     drawMiss(game, roll, () => playStep({ kind: "farkle", roll }));
   } else if (asked.settled || isHidden) {
-    drawMoves(game, roll, known, isHidden ? "Your choice; the advice follows" : "No advice, so in no order", playStep);
+    const unranked = adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
+    drawMoves(game, roll, known, isHidden ? "Your choice; the advice follows" : unranked, playStep);
   } else {
     const skip = () => {
       asked.settled = true;

@@ -63,5 +63,6 @@ function wireBackup(restored) {
       byId("backup-note").textContent = error.message;
     }
     restored();
+    byId("backup-note").scrollIntoView({ block: "end" });
   };
 }
