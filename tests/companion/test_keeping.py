@@ -129,7 +129,8 @@ def test_links_push_no_game_out_and_a_game_has_a_date_and_can_be_deleted(phone, 
     phone.start(["Ann", "Bo"])
     page.wait_for_selector("#play")
     page.evaluate("""() => {
-        for (let link = 0; link < 25; link++) startGame({ ...playing.kept.start, names: ["You", "Other"], isLink: true });
+        const position = { ...playing.kept.start, names: ["You", "Other"], isLink: true };
+        for (let link = 0; link < 25; link++) startGame(position);
     }""")
     phone.menu("#new-game")
     game = page.locator("#earlier-games .open", has_text="Ann")
