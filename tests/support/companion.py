@@ -1,5 +1,7 @@
 """Work the companion page as a person does."""
 
+import os
+
 from support.browser import expect, photograph
 
 
@@ -9,6 +11,7 @@ class Phone:
 
     def start(self, names, scores=()):
         page = self.page
+        page.wait_for_selector("#start")
         for place, name in enumerate(names):
             if not page.is_visible(f"#name-{place}"):
                 page.click("#add")
@@ -18,7 +21,16 @@ class Phone:
             page.fill(f"#score-{place}", score)
         page.click("#start")
 
+    def pause(self):
+        """Tap the page's corner, so that the next tap is not taken for the second half of a double tap."""
+        self.page.mouse.click(1, 1)
+
+    def press(self, selector):
+        self.pause()
+        self.page.click(selector)
+
     def tap(self, roll):
+        self.pause()
         for face in roll:
             self.page.tap(f"[aria-label='Add a {'joker' if face == 'j' else face}']")
 
@@ -28,13 +40,19 @@ class Phone:
         self.page.tap(f"[data-move='{' '.join(name)}']")
 
     def total(self, typed):
+        self.page.wait_for_selector("#play")
         if not self.page.is_visible("#total"):
-            self.page.click("#switch")
+            self.press("#switch")
         self.page.fill("#total", typed)
-        self.page.click("#bank")
+        self.press("#bank")
 
     def farkle(self):
-        self.page.click("#farkle")
+        self.press("#farkle")
+
+    def menu(self, selector):
+        """Press something in the Menu."""
+        self.press("#open-menu")
+        self.press(selector)
 
     def sees(self, selector, words):
         """Assert that the first such thing has these words, and is wholly on screen."""
@@ -59,4 +77,10 @@ class Phone:
 
     def look(self, name):
         assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
+        ids = self.page.evaluate("[...document.querySelectorAll('[id]')].map(each => each.id)")
+        assert len(ids) == len(set(ids))
         photograph(self.page, f"companion-{name}")
+        if os.environ.get("FARKLE_SCREENSHOTS"):
+            self.page.emulate_media(color_scheme="dark")
+            photograph(self.page, f"companion-{name}-dark")
+            self.page.emulate_media(color_scheme="light")

@@ -1,0 +1,272 @@
+// How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
+// kernels/game/ending.py and game/turn_state.py. Amounts are in points.
+/* exported seatMatters, afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, triesLeft */
+"use strict";
+
+/** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
+
+/** @typedef {{total: number, hand: number}} Offer  What a bank leaves for the next player, under piggybacking. */
+
+/**
+ * @typedef {object} TurnState  A turn in progress, as its mover sees it.
+ * @property {Rules} rules
+ * @property {Seat[]} seats  the mover's first, then in playing order
+ * @property {number} mover  the mover's seat where `seatMatters`, counted from `Game.starter`; else always 0
+ * @property {number} turn  the points set aside
+ * @property {number} hand  that is rolled next
+ * @property {Memory} memory
+ * @property {number} misses  tries that this hand has had, and scored nothing with
+ * @property {Offer | null} offer  that the mover has yet to take or leave
+ */
+
+/** @typedef {"roll" | "bank"} Then */
+
+/**
+ * @typedef {object} Move
+ * @property {Hold} hold  in a reply to an offer it keeps no dice, and gives the points and the dice to start from
+ * @property {Then} then
+ * @property {number} turn  the turn total with the hold
+ * @property {boolean} winsAtOnce
+ */
+
+/** @typedef {number[]} Chances  Each seat's chance of winning, the mover's first. */
+
+/**
+ * @typedef {Move & {win: number, share: number, risk: number}} RankedMove  `share` is how often perfect play makes
+ *   it, and `risk` is the chance that the roll after it is a farkle.
+ */
+
+/**
+ * @typedef {object} Answer
+ * @property {Chances} chances  before the roll, with the best reply to any offer; or given the roll, after its best
+ *   move, its farkle or its miss
+ * @property {RankedMove[]} moves  best first; before the roll, only the replies to an offer; none if nothing scores
+ * @property {boolean} exact  if not, the chances are estimates
+ * @property {boolean} provisional  they come from a rough table, which serves until the true one is solved
+ */
+
+/**
+ * Whether the chances depend on the mover's seat: under equal turns, or if the players' dice differ.
+ * @param {Rules} rules
+ */
+function seatMatters(rules) {
+  return rules.equalTurns || rules.sets.length > 1;
+}
+
+/**
+ * Find the place in `Rules.sets` of the mover's dice, or of those of a player so many turns later.
+ * @param {{rules: Rules, mover: number}} state
+ */
+function setIndex({ rules, mover }, later = 0) {
+  return (mover + later) % rules.sets.length;
+}
+
+/**
+ * Find the mover's dice.
+ * @param {TurnState} state
+ */
+function setOf(state) {
+  return state.rules.sets[setIndex(state)];
+}
+
+/**
+ * Whether a player wins the moment that their banked score is this.
+ * @param {Rules} rules
+ * @param {number} score
+ */
+function winsAtOnce(rules, score) {
+  return !rules.hasFinalRound && score >= rules.target;
+}
+
+/**
+ * Find the score to beat in the final round, or null before that round.
+ * @param {TurnState} state
+ */
+function leadOf({ rules, seats }) {
+  const highest = Math.max(...seats.slice(1).map((seat) => seat.score));
+  return highest >= rules.target ? highest : null;
+}
+
+/**
+ * List the players who have a last turn after this one, if the final round has begun or this turn begins it.
+ * @param {TurnState} state
+ */
+function chasersOf({ rules, seats, mover }) {
+  if (!rules.hasFinalRound) return [];
+  if (rules.equalTurns) return seats.slice(1, seats.length - mover);
+  const others = seats.slice(1);
+  const firstThere = others.findIndex((seat) => seat.score >= rules.target);
+  return firstThere < 0 ? others : others.slice(0, firstThere);
+}
+
+/**
+ * Find the turn total that wins at once, and that no hold may pass. Without an exact target it is infinite.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function toHit(rules, seat) {
+  return rules.exactTarget ? rules.target - seat.score : Infinity;
+}
+
+/**
+ * List the legal holds of a roll. A farkle has none.
+ * @param {TurnState} state
+ * @param {string} roll  a whole one
+ */
+function holdsOf(state, roll) {
+  const { rules, seats, turn, hand, memory } = state;
+  const scoring = scoringHolds(rules, setOf(state), hand, roll, memory);
+  return scoring.filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
+}
+
+/**
+ * Count how often the hand may still be rolled if it scores nothing, the coming roll included.
+ * @param {TurnState} state
+ */
+function triesLeft(state) {
+  return tries(state.rules, sizeOf(setOf(state), state.hand)) - state.misses;
+}
+
+/**
+ * Find the smallest turn total that may be banked.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ * @param {boolean} justSecured  whether the last hold was a secure straight
+ * @param {number | null} lead
+ */
+function leastBank(rules, seat, justSecured, lead) {
+  const least = Math.max(
+    justSecured ? 0 : rules.step,
+    rules.minBank,
+    seat.onBoard ? 0 : rules.opening,
+    rules.mustCatchUp && lead !== null ? lead - seat.score : 0,
+  );
+  return Math.min(least, toHit(rules, seat));
+}
+
+/**
+ * Bank a turn total.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ * @param {number} total
+ * @returns {Seat}
+ */
+function afterBank(rules, seat, total) {
+  return { score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
+}
+
+/**
+ * Count a farkle, and apply the penalty if it is due.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ * @returns {Seat}
+ */
+function afterFarkle(rules, seat) {
+  const { penalty } = rules;
+  if (!penalty || !seat.onBoard || winsAtOnce(rules, seat.score)) return seat;
+  if (seat.farkles + 1 < penalty.farkles) return { ...seat, farkles: seat.farkles + 1 };
+  return { score: Math.max(seat.score - penalty.points, penalty.floor), farkles: 0, onBoard: true };
+}
+
+/**
+ * Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ * @returns {Seat}
+ */
+function afterStraight(rules, seat) {
+  return { score: Math.min(seat.score + rules.straight, rules.cap), farkles: seat.farkles, onBoard: true };
+}
+
+/**
+ * Whether a farkle that comes after a secure straight would be penalised.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function isAtRisk(rules, seat) {
+  return rules.straight > 0 && seat.farkles + 1 === rules.penalty?.farkles;
+}
+
+/**
+ * Set some dice aside: give the mover's seat, the turn total, and whether that wins the game.
+ * @param {TurnState} state
+ * @param {Hold} hold
+ */
+function withHold({ rules, seats, turn }, hold) {
+  const seat = hold.secure ? afterStraight(rules, seats[0]) : seats[0];
+  const total = hold.secure ? turn : Math.min(turn + hold.points, rules.cap);
+  return { seat, total, wins: hold.wins || winsAtOnce(rules, seat.score) || total === toHit(rules, seat) };
+}
+
+/**
+ * Say why a total is too small to bank, or return null if it is enough.
+ * @param {TurnState} state
+ * @param {Seat} seat
+ * @param {number} total
+ * @param {boolean} justSecured
+ */
+function shortfall(state, seat, total, justSecured) {
+  const lead = leadOf(state);
+  const least = leastBank(state.rules, seat, justSecured, lead);
+  if (total >= least) return null;
+  if (lead !== null && least > leastBank(state.rules, seat, justSecured, null)) {
+    return `In the final round you must catch up with ${inPoints(lead)}, which takes ${inPoints(least)} in this turn.`;
+  }
+  return `You need ${inPoints(least)} in one turn to ${seat.onBoard ? "bank" : "get on the board"}.`;
+}
+
+/**
+ * Say why the rules forbid rolling or banking after this hold, or return null if they allow it.
+ * @param {TurnState} state
+ * @param {Hold} hold
+ * @param {Then} then
+ */
+function obstacle(state, hold, then) {
+  const { seat, total, wins } = withHold(state, hold);
+  if (wins) return then === "roll" ? "These dice win the game, so there is nothing more to roll." : null;
+  if (then === "roll") return null;
+  return obstacleToBank(state.rules, sizeOf(setOf(state), hold.hand), hold.memory) ?? shortfall(state, seat, total, hold.secure);
+}
+
+/**
+ * List the moves that a roll allows, in the order that settles ties: banks, then more points, then more dice.
+ * @param {TurnState} state
+ * @param {string} roll
+ */
+function legalMoves(state, roll) {
+  const holds = holdsOf(state, roll).sort((a, b) => b.points - a.points || b.hand - a.hand);
+  /** @type {Move[]} */
+  const moves = [];
+  for (const then of /** @type {Then[]} */ (["bank", "roll"])) {
+    for (const hold of holds) {
+      const { total, wins } = withHold(state, hold);
+      if (!obstacle(state, hold, then)) moves.push({ hold, then, turn: hold.wins ? state.turn : total, winsAtOnce: wins });
+    }
+  }
+  return moves;
+}
+
+/**
+ * List the replies to an offer, in the order that settles a tie: starting afresh, then taking it.
+ * @param {DiceSet} set
+ * @param {Offer} offer
+ * @returns {Move[]}
+ */
+function repliesTo(set, offer) {
+  return [{ total: 0, hand: set.hands.length }, offer].map(({ total, hand }) => ({
+    hold: { keep: "", marks: [], points: total, hand, memory: BLANK, secure: false, wins: false },
+    then: "roll",
+    turn: total,
+    winsAtOnce: false,
+  }));
+}
+
+/**
+ * List what the mover has to choose from: the replies to an offer, the moves of a roll, or nothing yet.
+ * @param {TurnState} state
+ * @param {string} roll  a whole one, or none
+ */
+function movesOf(state, roll) {
+  if (state.offer) return repliesTo(setOf(state), state.offer);
+  return roll ? legalMoves(state, roll) : [];
+}

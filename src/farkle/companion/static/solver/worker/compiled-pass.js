@@ -1,0 +1,176 @@
+// Run the pass that Python generates, compiled to WebAssembly. kernels/compile/passes.py describes its arguments,
+// and `Program` in kernels/compile/looped.py what it reads of its graph. It plays a turn in each lane of a vector.
+/* exported compiledPass */
+"use strict";
+
+/**
+ * @typedef {object} PassForm
+ * @property {1 | 2} seats  whose chances each lane carries, the mover's first
+ * @property {number} itemBytes  of a chance: 8, or 4 for single precision
+ * @property {boolean} hasLimit
+ * @property {boolean} byState  a bank's value depends on the state
+ */
+
+const VECTOR_BYTES = LIMITS.vectorBytes;
+const WASM_PAGE_BYTES = 65536;
+const PROGRAM_BYTES = 1024; // kept free at address 0
+
+/**
+ * Name a form as data.py does.
+ * @param {PassForm} form
+ */
+function nameOfForm({ seats, itemBytes, hasLimit, byState }) {
+  return `${seats} ${itemBytes} ${hasLimit} ${byState}`;
+}
+
+/** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
+class CompiledPass {
+  /**
+   * @param {Graph} graph
+   * @param {PassForm} form
+   */
+  constructor(graph, form) {
+    const { seats, itemBytes, hasLimit, byState } = form;
+    this.graph = graph;
+    this.seats = seats;
+    this.itemBytes = itemBytes;
+    this.lanes = VECTOR_BYTES / itemBytes;
+    /** @type {{new (from: ArrayBuffer | number[]): Float32Array | Float64Array}} */
+    this.Floats = /** @type {any} */ (itemBytes === 4 ? Float32Array : Float64Array);
+    this.columns = byState ? graph.states.length : 1;
+    this.memory = new WebAssembly.Memory({ initial: 1 });
+    this.floats = new this.Floats(this.memory.buffer);
+    this.end = PROGRAM_BYTES;
+    const module = new WebAssembly.Module(bytesOf(PASSES[nameOfForm(form)]));
+    const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
+    this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
+    // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
+    const dropsHolds = seats === 1 && !hasLimit && !byState;
+    this.program = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
+    this.risingProgram = dropsHolds ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : this.program;
+    const scratch = this.allocate(Math.max(this.program.slotBytes, this.risingProgram.slotBytes) + VECTOR_BYTES);
+    this.programEnd = this.end;
+    this.totals = this.bank = this.lifted = this.farkle = this.limit = this.value = this.rolled = 0;
+    this.everyEntry = this.reachableEntries = 0; // addresses of the two forms of `needed`
+  }
+
+  /**
+   * Set some memory aside, and give its address.
+   * @param {number} bytes
+   */
+  allocate(bytes) {
+    const address = this.end;
+    this.end += Math.ceil(bytes / VECTOR_BYTES) * VECTOR_BYTES;
+    const missing = this.end - this.memory.buffer.byteLength;
+    if (missing > 0) this.memory.grow(Math.ceil(missing / WASM_PAGE_BYTES));
+    this.floats = new this.Floats(this.memory.buffer);
+    return address;
+  }
+
+  /**
+   * Copy an array into memory, and give its address.
+   * @param {Uint8Array | Uint32Array | Float32Array | Float64Array} array
+   */
+  copied(array) {
+    const address = this.allocate(array.byteLength);
+    new Uint8Array(this.memory.buffer).set(new Uint8Array(array.buffer, array.byteOffset, array.byteLength), address);
+    return address;
+  }
+
+  /**
+   * Copy a graph's instructions into memory, and give the words of their `Program`.
+   * @param {Graph[]} versions  one, or a second for the higher totals
+   */
+  loadProgram(versions) {
+    const { states, bankable, largestGain } = this.graph;
+    const { options, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
+    const oneSlot = this.seats * VECTOR_BYTES;
+    const words = [
+      0,
+      states.length,
+      largestGain,
+      (versions.length - 1) * states.length,
+      slotCount * oneSlot,
+      this.copied(Uint32Array.from(bankable, Number)),
+      this.copied(new Uint32Array(starts)),
+      this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
+      this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
+      this.copied(new this.Floats(chances)),
+      this.copied(new this.Floats(chancesFromGain)),
+    ];
+    return { words: words.map(BigInt), slotBytes: slotCount * oneSlot };
+  }
+
+  /**
+   * Make room for so many totals. What the arrays held is lost if they have to grow.
+   * @param {number} totals
+   */
+  reserve(totals) {
+    if (totals <= this.totals) return;
+    this.totals = Math.ceil(1.25 * totals);
+    this.end = this.programEnd;
+    const entries = this.totals * this.graph.states.length;
+    /** @param {number} vectors  for each seat */
+    const array = (vectors) => this.allocate(this.seats * vectors * VECTOR_BYTES) / this.itemBytes;
+    [this.bank, this.lifted] = [array(this.totals * this.columns), array(this.totals * this.columns)];
+    [this.farkle, this.limit, this.value, this.rolled] = [array(1), array(1), array(entries), array(entries)];
+    this.everyEntry = this.copied(new Uint8Array(entries).fill(1));
+    // The state that stands for others is read even at totals that no turn comes to in it.
+    const [reached, standIn] = [reachable(this.graph, this.totals), standInOf(this.graph)];
+    for (let entry = standIn - 1; standIn && entry < entries; entry += this.graph.states.length) reached[entry] = 1;
+    this.reachableEntries = this.copied(reached);
+  }
+
+  /**
+   * Find where a seat's lanes for a total begin, within `bank` or `lifted`.
+   * @param {number} seat
+   * @param {number} total
+   */
+  rowOf(seat, total) {
+    return (seat * this.totals + total) * this.columns * this.lanes;
+  }
+
+  /**
+   * Find where a seat's lanes for a total and a state begin, within `value` or `rolled`.
+   * @param {number} seat
+   * @param {number} total
+   * @param {number} state
+   */
+  entryOf(seat, total, state) {
+    return ((total * this.graph.states.length + state - 1) * this.seats + seat) * this.lanes;
+  }
+
+  /**
+   * Work back from `top` to a total of 0.
+   * @param {Horizon} horizon
+   * @param {boolean} fromStart  leave out what a turn that begins at a total of 0 cannot come to
+   */
+  run({ top, risingFrom, fewDiceBankedFrom }, fromStart) {
+    new BigInt64Array(this.memory.buffer).set((risingFrom ? this.program : this.risingProgram).words);
+    const numbers = [top, Math.max(risingFrom, fewDiceBankedFrom), this.totals * this.columns].map(BigInt);
+    /** @param {number} place */
+    const address = (place) => place * this.itemBytes;
+    const needed = fromStart ? this.reachableEntries : this.everyEntry;
+    this.call(...numbers, ...[this.bank, this.lifted, this.farkle, this.limit].map(address), needed, address(this.value), address(this.rolled));
+  }
+}
+
+/**
+ * Find a form of the pass for a graph.
+ * @param {Graph} graph
+ * @param {PassForm} form
+ */
+function compiledPass(graph, form) {
+  return remembered(graph, `pass ${nameOfForm(form)}`, () => new CompiledPass(graph, form));
+}
+
+/**
+ * Decode base64.
+ * @param {string} base64
+ */
+function bytesOf(base64) {
+  const text = atob(base64);
+  const bytes = new Uint8Array(text.length);
+  for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);
+  return bytes;
+}

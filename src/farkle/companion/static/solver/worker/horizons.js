@@ -1,0 +1,219 @@
+// How far to follow the things that have no natural end: a turn's total, its layers, and a lead.
+// This follows kernels/game/horizons.py, but the caller says what error it can bear. Totals are in steps.
+/* exported FULL_PRECISION, horizonOf, liftsFollowed, safeLead */
+"use strict";
+
+/**
+ * @typedef {object} Horizon  How much of a turn a pass has to play.
+ * @property {number} top  banking is taken as best from this total upward
+ * @property {number} fewDiceBankedFrom  the same for the states of `bankedFirst`
+ * @property {number} risingFrom  from this total upward, the mover's chance on banking never falls
+ */
+
+/** @typedef {{farkle: number, win: number}} Risks  Of some states' rolls: the least chance of a farkle, and the most of an instant win. */
+
+const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
+
+/**
+ * Average the best option over the rolls of every state: [state - 1]. A farkle and an instant win are worth 0.
+ * @param {Graph} graph
+ * @param {(option: number) => number} worthOf  must not fall as the gain rises
+ */
+function meansOfBest(graph, worthOf) {
+  const lift = remembered(graph, "lift", () => graph.options.flat().find((option) => onwardOf(option) === LIFTED) ?? 0);
+  return comparisonsOf(richestOnly(graph)).map(({ options, pairs, chances }) => {
+    const loaded = OPTION_SLOTS + options.length;
+    const worths = new Float64Array(loaded + pairs.length);
+    if (lift) worths[LIFTED_SLOT] = worthOf(lift);
+    for (let place = 0; place < options.length; place++) worths[OPTION_SLOTS + place] = worthOf(options[place]);
+    let mean = 0;
+    for (let place = 0; place < pairs.length; place++) {
+      worths[loaded + place] = Math.max(worths[pairs[place][0]], worths[pairs[place][1]]);
+      mean += chances[place] * worths[loaded + place];
+    }
+    return mean;
+  });
+}
+
+/**
+ * List the chance that one turn, played for nothing else, gains each number of steps, until it is at most `least`.
+ * The list ends one step past LIMITS.maxTurnSteps if it never is.
+ * @param {Graph} graph
+ * @param {number} least
+ * @param {boolean} forced  the turn starts in any state, and counts only for as long as it may not be banked
+ */
+function reachOf(graph, least, forced = false) {
+  const known = remembered(graph, `reach ${forced}`, () => ({ byState: [graph.states.map(() => 1)], chances: [1] }));
+  const { byState, chances } = known;
+  while (chances[chances.length - 1] > least && chances.length <= LIMITS.maxTurnSteps + 1) {
+    const row = meansOfBest(graph, (option) => {
+      const index = (onwardOf(option) === LIFTED ? graph.afterLift : onwardOf(option)) - 1;
+      return forced && graph.bankable[index] ? 0 : byState[Math.max(byState.length - gainOf(option), 0)][index];
+    });
+    byState.push(row);
+    chances.push(forced ? Math.max(...row) : row[row.length - 1]);
+  }
+  const enough = chances.findIndex((chance) => chance <= least);
+  return enough < 0 ? chances : chances.slice(0, enough + 1);
+}
+
+/**
+ * Find the least gain that one turn reaches with at most this chance, or throw a `Refusal` if that is past the limit.
+ * @param {Rules} rules
+ * @param {Graph} graph
+ * @param {number} chance
+ */
+function stepsOutOfReach(rules, graph, chance, forced = false) {
+  const steps = reachOf(graph, chance, forced).length - 1;
+  if (steps <= LIMITS.maxTurnSteps) return steps;
+  const problem = `single turn can too easily pass the limit of ${inPoints(LIMITS.maxTurnSteps * rules.step)} points`;
+  if (!rules.json.dice_sets) throw new Refusal(`A ${problem}. Lower the points, or make farkles likelier.`);
+  throw new Refusal(
+    `These dice farkle so rarely that a ${problem}. ` +
+      "They need an ending with no final round, and no cap, instant win, piggybacking or forced hot dice.",
+  );
+}
+
+/**
+ * List the graph of each dice set.
+ * @param {Rules} rules
+ */
+function everyGraph(rules) {
+  return rules.sets.map((_, place) => graphOf(rules, place));
+}
+
+/**
+ * Find the lead in the final round beyond which a larger one is counted as no better.
+ * To matter, one turn must build that lead and another must wipe it out.
+ * @param {Rules} rules
+ */
+function safeLead(rules) {
+  return remembered(rules, "safe lead", () => {
+    const reaches = everyGraph(rules).map((graph) => stepsOutOfReach(rules, graph, Math.sqrt(FULL_PRECISION)));
+    return Math.max(...reaches) + rules.minBank / rules.step;
+  });
+}
+
+/**
+ * Count the layers after a turn's first that are worth reckoning with, or throw a `Refusal` if they never end.
+ * @param {Rules} rules
+ * @param {number} error
+ */
+function liftsFollowed(rules, error) {
+  if (!rules.straight) return 0;
+  const likeliest = remembered(rules, "chance of a lift", () => Math.max(...everyGraph(rules).map(chanceOfALift)));
+  if (likeliest > 0.5) throw new Refusal("Farkles are so rare that secure straights never stop coming.");
+  return Math.max(Math.ceil(Math.log(error) / Math.log(Math.max(likeliest, error))) - 1, 1);
+}
+
+/**
+ * Find the chance, for one who plays for nothing else, of the next layer before a farkle.
+ * @param {Graph} graph
+ */
+function chanceOfALift(graph) {
+  let meets = graph.states.map(() => 0);
+  for (let rolls = 0; rolls < 200; rolls++) {
+    meets = meansOfBest(graph, (option) => (onwardOf(option) === LIFTED ? 1 : meets[onwardOf(option) - 1]));
+  }
+  return Math.max(...meets);
+}
+
+/**
+ * Find the risks of rolling some states.
+ * @param {Graph} graph
+ * @param {boolean[]} isWanted  [state - 1]
+ * @returns {Risks}
+ */
+function risksOf(graph, isWanted) {
+  const farkles = graph.choices.map((own) => own.find(({ options }) => !options.length)?.chance ?? 0);
+  const wins = graph.choices.map((own) => own.find(({ options }) => options[0] === WON)?.chance ?? 0);
+  // One roll may lead to any state, so every state's instant wins count.
+  return { farkle: Math.min(1, ...farkles.filter((_, index) => isWanted[index])), win: Math.max(...wins) };
+}
+
+/**
+ * List how far a turn that has gained less than each number of steps can be forced to roll on, with a chance that matters.
+ * @param {Graph} graph
+ * @param {number} error
+ */
+function forcedRuns(graph, error) {
+  const reach = reachOf(graph, error);
+  const furthest = reach.map((_, gain) => gain);
+  if (!graph.bankable.includes(false)) return furthest;
+  const forced = reachOf(graph, error, true);
+  for (let gain = 1; gain < reach.length; gain++) {
+    const run = forced.findIndex((chance) => chance * reach[gain - 1] <= error);
+    furthest[gain] = Math.min(Math.max(gain, furthest[gain - 1], gain - 1 + (run < 0 ? forced.length : run)), reach.length - 1);
+  }
+  return furthest;
+}
+
+/**
+ * Find the total from which some states may be taken as banked, in one layer.
+ *
+ * A roll farkles with a chance of at least q, and otherwise gains no more than the best bank or an instant win. That
+ * bounds what banking a total can lose. A total is played if that loss, times the chance of getting there, is more
+ * than the error.
+ * @param {Layer} layer
+ * @param {number} lifted  the most that a later layer can give
+ * @param {Risks} risks
+ * @param {number[]} reach  as `reachOf` gives it for that error
+ * @param {Wanted} wanted
+ */
+function bankedFrom({ banks: [own], first, last, columns, earliest, farkle: [farkle] }, lifted, { farkle: q, win }, reach, { highest, error }) {
+  const outOfReach = highest + reach.length - 1;
+  const lowest = Math.max(earliest, highest + 1);
+  const steadyFrom = Math.max((last - first) / columns, lowest);
+  let best = lifted;
+  for (let total = steadyFrom; total >= lowest; total--) {
+    const row = Math.min(first + total * columns, last);
+    let worst = 1;
+    for (let place = row; place < row + columns; place++) {
+      if (own[place] > best) best = own[place];
+      if (own[place] < worst) worst = own[place];
+    }
+    if (total >= outOfReach) continue;
+    const loss = Math.max((1 - q) * (best - worst) + win * (1 - best) - q * (worst - farkle), farkle - worst);
+    // If the last bank is not sure, as under a cap, no higher one is.
+    if (loss * reach[total - highest] > error) return total === steadyFrom ? outOfReach : total + 1;
+  }
+  return Math.min(lowest, outOfReach);
+}
+
+/**
+ * Find the horizon that serves all of some turns.
+ * @param {Graph} graph
+ * @param {Layer[][]} turns
+ * @param {Wanted} wanted
+ * @returns {Horizon}
+ */
+function horizonOf(graph, turns, wanted) {
+  const { highest, error } = wanted;
+  const { reach, runs, ofAll, ofFewDice } = remembered(graph, `horizon ${error}`, () => ({
+    reach: reachOf(graph, error),
+    runs: forcedRuns(graph, error),
+    ofAll: risksOf(graph, graph.bankable),
+    ofFewDice: risksOf(graph, bankedFirst(graph)),
+  }));
+  let [top, fewDiceBankedFrom, risingFrom] = [highest + 1, 0, 0];
+  for (const layers of turns) {
+    const { banks: [furthest], last: furthestBank } = layers[layers.length - 1];
+    const lifted = layers.length > 1 ? furthest[furthestBank] : 0;
+    for (const layer of layers) {
+      const { banks: [own], first, last, columns, earliest, limit } = layer;
+      if (limit < Infinity) {
+        top = Math.max(top, Math.min(limit, highest + reach.length - 1));
+        continue;
+      }
+      const allBankedFrom = bankedFrom(layer, lifted, ofAll, reach, wanted);
+      top = Math.max(top, highest + runs[allBankedFrom - highest]);
+      if (columns > 1) continue;
+      const fewDiceFrom = ofAll.farkle < ofFewDice.farkle ? bankedFrom(layer, lifted, ofFewDice, reach, wanted) : allBankedFrom;
+      fewDiceBankedFrom = Math.max(fewDiceBankedFrom, fewDiceFrom);
+      for (let place = last; place > first + Math.max(earliest, risingFrom); place--) {
+        if (own[place] < own[place - 1] - error) risingFrom = place - first;
+      }
+    }
+  }
+  return { top, fewDiceBankedFrom, risingFrom };
+}

@@ -1,0 +1,238 @@
+// Draw a game in play. Nothing here moves the dice or the advice from their places.
+/* exported drawScores, correctionCalled, drawTurn, drawCorrecting, drawRollHint, drawMiss, drawMoves, drawHint, drawResult */
+"use strict";
+
+/** Milliseconds for which moves take no tap once better advice has put them in another order. */
+const REORDER_PAUSE = 400;
+
+/**
+ * Draw every player's score and, once it is known, their chance.
+ * @param {Game} game
+ * @param {Answer | null} known  for this game and the dice that are showing
+ */
+function drawScores({ rules, names, seats, mover, winners }, known) {
+  const cells = seats.map((seat, place) => {
+    const chance = known?.chances[(place - mover + seats.length) % seats.length];
+    let note = known && chance !== undefined ? inPercent(Math.min(chance, 1), known.exact) : "";
+    if (winners.includes(place)) note = "winner";
+    const counted = `${seat.farkles} of ${rules.penalty?.farkles} farkles in a row`;
+    const farkles = html("span", { class: "farkles", role: "img", title: counted, "aria-label": counted }, "✕".repeat(seat.farkles));
+    return html(
+      "li",
+      { "aria-current": place === mover && !winners.length && "true", class: winners.includes(place) && "winner" },
+      html("span", { class: "who" }, html("bdi", { class: "name" }, names[place]), seat.farkles ? farkles : ""),
+      html("b", { class: "score" }, inPoints(seat.score)),
+      html("small", { class: "chance" }, note),
+    );
+  });
+  byId("scores").dataset.seats = String(seats.length);
+  byId("scores").replaceChildren(...cells);
+}
+
+/**
+ * Say what the mover has to reach in this turn, or nothing if any total will do.
+ * @param {Game} game
+ */
+function whatIsNeeded(game) {
+  const { rules } = game;
+  const seat = game.seats[game.mover];
+  const lead = leadOf(stateOf(game));
+  const least = leastBank(rules, seat, true, null);
+  if (rules.exactTarget && (game.turn >= least || least === toHit(rules, seat))) {
+    const more = toHit(rules, seat) - game.turn;
+    return more > 0 ? `It takes exactly ${inPoints(more)}${game.turn ? " more" : ""} to win.` : "Any points will pass the target.";
+  }
+  if (lead === null) {
+    if (game.turn >= least) return "";
+    return `It takes ${inPoints(least)} to ${seat.onBoard ? "bank" : "get on the board"}.`;
+  }
+  if (seat.score > lead || lead === rules.cap) return "Last turn!";
+  return `Last turn! It takes ${inPoints(Math.max(lead - seat.score + rules.step, least))} to lead.`;
+}
+
+/**
+ * Say what the turn remembers that bears on the next roll.
+ * @param {Game} game
+ */
+function whatIsRemembered({ memory: { heldSet, owed } }) {
+  const said = [];
+  if (heldSet.length) said.push(`More ${heldSet[0]}s add to the set.`);
+  if (owed) said.push(`Confirm with ${inPoints(owed)} more before banking.`);
+  return said;
+}
+
+/**
+ * Say which turn is being corrected, if one is.
+ * @param {Line | null} line
+ */
+function drawCorrecting(line) {
+  byId("correcting").hidden = !line;
+  byId("announcements").hidden = line !== null;
+  byId("correcting-words").textContent = line ? `Enter this turn anew. It was: ${lineInWords(line)}` : "";
+}
+
+/**
+ * Say what a correction has come to.
+ * @param {Sheet} sheet  after it
+ * @param {Correction} correction
+ * @returns {Announcement[]}
+ */
+function correctionCalled({ lines }, { line }) {
+  const said = [{ kind: "correction", text: `Turn ${line + 1} is now: ${lineInWords(lines[line])}` }];
+  const doubted = lines.filter(({ doubt }) => doubt).length;
+  if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.` });
+  return said;
+}
+
+/**
+ * Draw what has just happened, whose turn it is and what they need.
+ * @param {Game} game
+ * @param {Announcement[]} announcements
+ */
+function drawTurn(game, announcements) {
+  const { names, mover, offer, winners } = game;
+  const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
+  if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
+  // Drawing the same words again would have a screen reader repeat them at every tap.
+  if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
+    byId("announcements").replaceChildren(...said);
+  }
+  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
+  const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
+  const whose = [html("h2", {}, ...heading), turn];
+  byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
+  const offered = offer ? [`On offer: ${inPoints(offer.total)} with ${inHand(diceOf(game), offer.hand)}.`] : [];
+  byId("need").textContent = winners.length ? "" : [...offered, ...whatIsRemembered(game), whatIsNeeded(game)].join(" ").trim();
+}
+
+/**
+ * Say what to do next, in the place of the advice.
+ * @param {string} headline
+ * @param {(Node | string)[]} more
+ */
+function drawHint(headline, ...more) {
+  byId("advice").replaceChildren(html("div", { class: "hint" }, html("p", { class: "headline" }, headline), ...more));
+}
+
+/**
+ * Say how many dice are still to be tapped.
+ * @param {Game} game
+ * @param {string} tapped
+ */
+function drawRollHint(game, tapped) {
+  const dice = diceToTap(game);
+  const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(diceOf(game)) ? ", in the order of the names" : ""}.`;
+  if (tapped) drawHint(`Tap ${dice - tapped.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
+  else drawHint(`Roll ${inDice(dice)}`, html("p", {}, more));
+}
+
+/**
+ * Draw a whole roll that has no hold.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {() => void} goOn
+ */
+function drawMiss(game, roll, goOn) {
+  const button = (/** @type {string} */ words) => html("button", { type: "button", class: "primary", click: goOn }, words);
+  const overshoots = scoringHolds(game.rules, diceOf(game), game.hand, roll, game.memory).length > 0;
+  if (triesLeft(stateOf(game)) > 1) drawHint("Nothing scores, but there is another try.", button("Roll it again"));
+  else drawHint(overshoots ? "Farkle! That passes the target." : "Farkle! Nothing scores.", button("Pass the dice"));
+}
+
+/**
+ * Draw one move, or one reply to an offer, as a button.
+ * @param {TurnState} state
+ * @param {Move | RankedMove} move
+ * @param {Answer | null} known
+ * @param {() => void} make
+ */
+function moveButton(state, move, known, make) {
+  const { hold, then, turn } = move;
+  const set = setOf(state);
+  let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
+  if (then === "bank" && !turn) action = "End the turn"; // after a secure straight
+  let detail = then === "roll" ? `with ${inPoints(turn)}` : "";
+  if (then === "roll" && "risk" in move) detail = `${Math.round(100 * move.risk)}% to lose ${inPoints(turn)}`;
+  if (!hold.keep && !turn) detail = "from 0";
+  if (hold.secure) detail = `${inPoints(hold.points)} secured`;
+  if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
+  const worth = html("span", { class: "worth" });
+  if (known && "win" in move) {
+    const cost = 100 * (known.moves[0].win - move.win);
+    const digits = known.exact ? 2 : 1;
+    let verdict = cost < 0.5 * 10 ** -digits ? "very close" : `costs ${cost.toFixed(digits)}%`;
+    if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
+    worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
+  }
+  const groups = keptByKind(set, hold).map(({ name, signs }) => (isMixed(set) ? [html("span", {}, ...signs.map(die), name)] : signs.map(die)));
+  const kept = hold.keep
+    ? html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": `Keep ${spokenHold(set, hold)}` }, ...groups.flat())
+    : html("span", { class: "reply" }, turn ? `Take ${inPoints(turn)}` : "Start afresh");
+  const name = hold.keep ? `${hold.keep} ${then}` : turn ? "take" : "afresh";
+  return html(
+    "button",
+    { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": name, click: make },
+    kept,
+    html("span", { class: "then" }, html("b", {}, action), html("small", {}, detail), putsBack(hold) ? html("small", {}, "a 5 scores and goes back") : ""),
+    worth,
+  );
+}
+
+/**
+ * Leave out each bank that differs from an earlier one only in which dice show its faces. It ends the turn the same.
+ * @template {Move} Listed
+ * @param {Rules} rules
+ * @param {Listed[]} moves
+ */
+function distinctMoves(rules, moves) {
+  const outcomes = moves.map(({ hold, then }, place) =>
+    then === "bank" && !rules.piggyback ? [...hold.keep.replaceAll("x", "")].sort().join("") : place,
+  );
+  return moves.filter((_, place) => outcomes.indexOf(outcomes[place]) === place);
+}
+
+/** List the moves that are on screen, in their order. */
+function movesOnScreen() {
+  return [...document.querySelectorAll("#advice .move")].map((button) => button.getAttribute("data-move")).join();
+}
+
+/**
+ * Draw the moves that a whole roll allows, or the replies to an offer: ranked if the answer is known.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {Answer | null} known
+ * @param {string} unranked  the heading if it is not
+ * @param {(step: Step) => void} play
+ */
+function drawMoves(game, roll, known, unranked, play) {
+  const state = stateOf(game);
+  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll));
+  const buttons = moves.map((move) => {
+    const { hold, then, turn } = move;
+    return moveButton(state, move, known, () => play(roll ? { kind: "move", roll, keep: hold.keep, then } : { kind: "reply", takes: turn > 0 }));
+  });
+  const why = roll && moves.every(({ then }) => then === "roll") ? obstacle(state, moves[0].hold, "bank") : null;
+  let task = moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move";
+  if (!roll) task = "Take it or leave it";
+  const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
+  const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
+  const before = movesOnScreen();
+  byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
+  if (movesOnScreen() === before) return;
+  byId("advice").scrollTop = 0;
+  if (!before) return;
+  byId("advice").classList.add("reordered");
+  setTimeout(() => byId("advice").classList.remove("reordered"), REORDER_PAUSE);
+}
+
+/**
+ * Draw how the game ended, with a place for its review.
+ * @param {Game} game
+ * @param {() => void} again
+ */
+function drawResult({ names, winners }, again) {
+  const won = inList(winners.map((place) => names[place]));
+  const headline = html("p", { class: "headline" }, winners.length > 1 ? `${won} share the win!` : `${won} won!`);
+  const button = html("button", { type: "button", class: "primary", click: again }, "Play again");
+  byId("advice").replaceChildren(html("div", { class: "result" }, headline, button), html("section", { id: "review", class: "card" }));
+}

@@ -1,0 +1,308 @@
+// Run the game that is in play: enter its steps, correct its turns, and undo and redo both.
+/* exported openGame, closeGame, wirePlay, beginCorrection, enter */
+"use strict";
+
+/**
+ * @typedef {object} Playing
+ * @property {KeptGame} kept
+ * @property {Sheet[]} sheets  at the start and after each entry
+ * @property {Correcting | null} correcting
+ * @property {() => void} save
+ * @property {() => void} again  sets up the next game
+ */
+
+/**
+ * @typedef {object} Correcting  An earlier turn that is being entered anew. It reaches the sheet when that turn ends.
+ * @property {number} line
+ * @property {Step[]} steps
+ * @property {Game[]} games  before the first step and after each one
+ * @property {string} roll
+ * @property {string} total
+ * @property {number[]} byTotal
+ */
+
+/** @type {Playing | null} */
+let playing = null;
+
+/** @param {Playing} now */
+function sheetOf({ sheets }) {
+  return sheets[sheets.length - 1];
+}
+
+/**
+ * Find the game that is on screen.
+ * @param {Playing} now
+ */
+function gameOf(now) {
+  return now.correcting?.games.at(-1) ?? gameOn(sheetOf(now));
+}
+
+/**
+ * Find where the dice and the total are noted while they are being entered.
+ * @param {Playing} now
+ */
+function draftOf(now) {
+  return now.correcting ?? now.kept;
+}
+
+/**
+ * Whether the mover's turns are entered as a total.
+ * @param {Playing} now
+ */
+function isByTotal(now) {
+  const { ids, mover } = gameOf(now);
+  return draftOf(now).byTotal.includes(ids[mover]);
+}
+
+/**
+ * Have the mover's turns entered as a total, or by their dice.
+ * @param {Playing} now
+ * @param {boolean} byTotal
+ */
+function setByTotal(now, byTotal) {
+  const { ids, mover } = gameOf(now);
+  const others = draftOf(now).byTotal.filter((id) => id !== ids[mover]);
+  draftOf(now).byTotal = byTotal ? [...others, ids[mover]] : others;
+}
+
+/** Draw the game. */
+function drawGame() {
+  if (!playing) return;
+  const { kept, correcting } = playing;
+  const [game, draft] = [gameOf(playing), draftOf(playing)];
+  let entry = isByTotal(playing) ? "total" : "dice";
+  if (game.offer) entry = "reply";
+  if (game.winners.length) entry = "none";
+  byId("play").dataset.entry = entry;
+  byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
+  inputById("undo").disabled = !correcting && !kept.entries.length && !kept.roll && !kept.total;
+  inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
+  drawCorrecting(correcting && sheetOf(playing).lines[correcting.line]);
+  const latest = correcting ? undefined : kept.entries.at(-1);
+  drawTurn(game, latest?.kind === "correction" ? correctionCalled(sheetOf(playing), latest) : game.announcements);
+  drawTotalForm(game, draft.total);
+  drawTray(game, draft.roll, takeDieBack);
+  askForAdvice(playing);
+  keepAwake(!game.winners.length);
+}
+
+/** Keep a change, and show it. */
+function commit() {
+  playing?.save();
+  drawGame();
+}
+
+/**
+ * Note that the sheet has another entry, or one fewer.
+ * @param {Playing} now
+ */
+function sheetChanged(now) {
+  Object.assign(now.kept, { standing: standingOf(gameOn(sheetOf(now))), review: null });
+  now.correcting = null;
+}
+
+/**
+ * Make an entry on the sheet. Throws a `Refusal`, and changes nothing, if the rules forbid it.
+ * @param {Entry} entry
+ */
+function enter(entry) {
+  if (!playing) return;
+  const { kept } = playing;
+  const before = gameOn(sheetOf(playing));
+  playing.sheets.push(afterEntry(sheetOf(playing), entry));
+  kept.entries.push(entry);
+  // An entry that repeats the one that was undone leaves the rest to be redone.
+  if (JSON.stringify(kept.undone.pop()) !== JSON.stringify(entry)) kept.undone = [];
+  sheetChanged(playing);
+  const after = gameOn(sheetOf(playing));
+  const isSameRoll = after.turns === before.turns && !after.winners.length && after.hand === before.hand && !after.offer;
+  if (!isSameRoll || !["seating", "correction", "straight"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
+  commit();
+}
+
+/**
+ * Play a step of the turn that is on screen. Throws a `Refusal`, and changes nothing, if the rules forbid it.
+ * @param {Step} step
+ */
+function playStep(step) {
+  if (!playing) return;
+  const { correcting } = playing;
+  const game = gameOf(playing);
+  const next = afterStep(game, step);
+  ignoreSecondTap();
+  untickDiceLeft();
+  if (!correcting) {
+    enter(step);
+    if (playing.kept.hidesAdvice) showVerdict(playing, game, step);
+  } else if (next.turns > game.turns) {
+    enter({ kind: "correction", line: correcting.line, steps: [...correcting.steps, step] });
+  } else {
+    correcting.steps.push(step);
+    correcting.games.push(next);
+    Object.assign(correcting, { roll: "", total: step.kind === "straight" ? correcting.total : "" });
+    drawGame();
+  }
+}
+
+/**
+ * Put an earlier turn on screen, to be entered anew.
+ * @param {number} line
+ */
+function beginCorrection(line) {
+  if (!playing) return;
+  const game = startOfCorrection(sheetOf(playing).lines[line]);
+  playing.correcting = { line, steps: [], games: [game], roll: "", total: "", byTotal: game.ids };
+  ignoreSecondTap();
+  drawGame();
+}
+
+function cancelCorrection() {
+  if (playing) playing.correcting = null;
+  ignoreSecondTap();
+  drawGame();
+}
+
+/**
+ * Put what a step had entered back on screen, now that it has been undone.
+ * @param {Playing} now
+ * @param {Entry} entry
+ */
+function redraft(now, entry) {
+  const draft = draftOf(now);
+  if (entry.kind === "total") draft.total = inPoints(entry.points);
+  if (entry.kind === "move" || entry.kind === "farkle") draft.roll = entry.roll;
+  if (draft.total || draft.roll) setByTotal(now, entry.kind === "total");
+}
+
+/** Clear what has been entered for this roll. If there is nothing, go back to just before the last entry. */
+function undo() {
+  if (!playing) return;
+  const { kept, sheets, correcting } = playing;
+  const draft = draftOf(playing);
+  const hadDraft = Boolean(draft.roll || draft.total);
+  Object.assign(draft, { roll: "", total: "" });
+  const entry = hadDraft ? undefined : (correcting?.steps ?? kept.entries).pop();
+  if (entry && correcting) {
+    correcting.games.pop();
+  } else if (entry) {
+    sheets.pop();
+    kept.undone.push(entry);
+    sheetChanged(playing);
+  } else if (!hadDraft) {
+    playing.correcting = null;
+  }
+  if (entry) redraft(playing, entry);
+  commit();
+}
+
+function redo() {
+  const entry = playing?.kept.undone.at(-1);
+  if (!playing || !entry) return;
+  Object.assign(playing.kept, { roll: "", total: "" });
+  enter(entry);
+}
+
+/**
+ * Put a sign at a place in the roll.
+ * @param {Playing} now
+ * @param {number} place
+ * @param {string} sign
+ */
+function setSign(now, place, sign) {
+  const draft = draftOf(now);
+  draft.roll = (draft.roll.slice(0, place) + sign + draft.roll.slice(place + 1)).replace(new RegExp(`${UNTAPPED}+$`), "");
+  commit();
+}
+
+/**
+ * Have the next die of the roll show a face, if it has that face.
+ * @param {string} face
+ */
+function tapDie(face) {
+  if (!playing) return;
+  const game = gameOf(playing);
+  const [set, place] = [diceOf(game), nextPlace(draftOf(playing).roll)];
+  if (place >= diceToTap(game)) return;
+  const kind = set.hands[game.hand - 1].kinds[place];
+  if (canShow(set, kind, face)) setSign(playing, place, signOf(set, kind, face));
+}
+
+/**
+ * Take a die out of the roll. Where the dice differ, the others stay in their places.
+ * @param {number} place
+ */
+function takeDieBack(place) {
+  if (playing && place >= 0) setSign(playing, place, isMixed(diceOf(gameOf(playing))) ? UNTAPPED : "");
+}
+
+/** End the turn with a farkle. If what has been tapped in scores, ask first. */
+async function pressFarkle() {
+  if (!playing) return;
+  const game = gameOf(playing);
+  const state = stateOf(game);
+  const { roll } = draftOf(playing);
+  const isRolled = isWhole(diceOf(game), game.hand, roll);
+  const faces = [...roll.replaceAll(UNTAPPED, "")].map((sign) => SIGNS.indexOf(sign) + 1);
+  const scores = (isRolled ? holdsOf(state, roll) : step(game.rules, game.memory, groupOf(faces))).length > 0;
+  let doubt = isRolled && triesLeft(state) > 1 ? "The last die has another try." : "";
+  if (scores) doubt = "The dice that you tapped in do score.";
+  if (doubt && !(await askFirst(`${doubt} Is it a farkle all the same?`, "Yes, a farkle"))) return;
+  playStep({ kind: "farkle", roll: isRolled && !doubt ? roll : "" });
+}
+
+/** Switch the mover between tapping dice and entering totals. The choice holds for their later turns. */
+function switchEntry() {
+  if (!playing) return;
+  setByTotal(playing, !isByTotal(playing));
+  Object.assign(draftOf(playing), { roll: "", total: "" });
+  commit();
+}
+
+/**
+ * Take the digits and J as dice, Backspace as taking the last one back, and Enter as the best move.
+ * @param {KeyboardEvent} event
+ */
+function pressKey(event) {
+  if (!playing || document.querySelector("dialog[open]")) return;
+  if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
+  const { entry } = byId("play").dataset;
+  if (entry === "dice" && /^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
+  if (entry === "dice" && event.key === "Backspace") takeDieBack(draftOf(playing).roll.length - 1);
+  if ((entry === "dice" || entry === "reply") && event.key === "Enter" && event.target === document.body) {
+    /** @type {HTMLElement | null} */ (document.querySelector("#advice :is(.best, .primary)"))?.click();
+  }
+}
+
+/** Make the game's fixed buttons work. */
+function wirePlay() {
+  const faces = [..."123456"].map((face) =>
+    html("button", { type: "button", "aria-label": `Add a ${face}`, click: () => tapDie(face) }, die(face)),
+  );
+  byId("faces").replaceChildren(...faces);
+  byId("farkle").onclick = pressFarkle;
+  byId("switch").onclick = switchEntry;
+  byId("undo").onclick = undo;
+  byId("redo").onclick = redo;
+  byId("cancel-correction").onclick = cancelCorrection;
+  addEventListener("keydown", pressKey);
+  document.addEventListener("visibilitychange", () => keepAwake(playing !== null && !gameOf(playing).winners.length));
+  wireTotalForm();
+  wireMenu();
+}
+
+/**
+ * Put a game on screen.
+ * @param {Playing} opened
+ */
+function openGame(opened) {
+  playing = opened;
+  drawBankButtons(gameOf(opened).rules, bankTotal);
+  watchAdvice(opened);
+  drawGame();
+}
+
+function closeGame() {
+  playing = null;
+  keepAwake(false);
+  for (const id of ["menu", "seating", "ask"]) dialogById(id).close();
+}
