@@ -15,20 +15,20 @@ from farkle.pipeline.yaml_text import read_yaml
 
 MOST_OF_ONE_DIE = 99
 
-_BETWEEN_SEATS = r"\s*/\s*|\s+vs\.?\s+"
-_BETWEEN_DICE = r"[,;+\[\]]"
-_DASHES = r"[\u2010-\u2015\u2212]"  # what web pages and word processors have for a hyphen
-_FOR_ORDINARY = ("fair", "normal", "regular", "standard", "plain", "basic", "default")
+BETWEEN_SEATS = r"\s*/\s*|\s+vs\.?\s+"
+BETWEEN_DICE = r"[,;+\[\]]"
+DASHES = r"[\u2010-\u2015\u2212]"  # what web pages and word processors have for a hyphen
+FOR_ORDINARY = ("fair", "normal", "regular", "standard", "plain", "basic", "default")
 
 # 2x odd, 2 odd; odd 2, odd2, odd-2, odd (x2), odd 2x; and for weights too, :2, =2, *2, x2
-_COUNT_FIRST = re.compile(r"(?P<count>\d+)\s*[x*\u00d7 ]\s*(?P<die>[a-ik-z].*)")
-_COUNT_AFTER_NAME = re.compile(
+COUNT_FIRST = re.compile(r"(?P<count>\d+)\s*[x*\u00d7 ]\s*(?P<die>[a-ik-z].*)")
+COUNT_AFTER_NAME = re.compile(
     r"(?P<die>[a-z]\D*?(?<=[a-z'\u2019]))"
     r"(?:-| - |[\s:=*x\u00d7(]*)"  # any other hyphen is a minus sign
     r"(?P<count>\d+)\s?[x\u00d7]?\)?"
 )
-_COUNT_AFTER_WEIGHTS = re.compile(r"(?P<die>[-\d].*?)\s*[:=*x\u00d7]\s*(?P<count>\d+)")
-_OWN_WEIGHTS = re.compile(r"(?P<weights>[-\d][-\d.% ]*?)\s*(?P<joker>j|joker)?")
+COUNT_AFTER_WEIGHTS = re.compile(r"(?P<die>[-\d].*?)\s*[:=*x\u00d7]\s*(?P<count>\d+)")
+OWN_WEIGHTS = re.compile(r"(?P<weights>[-\d][-\d.% ]*?)\s*(?P<joker>j|joker)?")
 
 
 class Listed(BaseModel):
@@ -63,7 +63,7 @@ def _hint(typed: str, names: dict[str, str]) -> str:
 
 def _from_catalogue(typed: str) -> Die:
     names = {_plain(spelling): name for name, listed in catalogue().items() for spelling in (listed.title, name)}
-    names |= dict.fromkeys(_FOR_ORDINARY, "ordinary")
+    names |= dict.fromkeys(FOR_ORDINARY, "ordinary")
     if re.search(r"\d", typed):
         raise ValueError(
             f"cannot read {typed[:40]!r}; put commas between dice and a count after a colon, like odd:2,pie"
@@ -84,7 +84,7 @@ def _die(fields: dict[Any, Any]) -> Die:
 
 
 def _read_die(text: str) -> Die:
-    if not (own := _OWN_WEIGHTS.fullmatch(text)):
+    if not (own := OWN_WEIGHTS.fullmatch(text)):
         return _from_catalogue(text)
     # A hyphen parts two weights, and a second one is a minus sign.
     return _die({"weights": re.split(r"(?<=[\d%])\s*-\s*|\s+", own["weights"]), "joker": bool(own["joker"])})
@@ -93,9 +93,9 @@ def _read_die(text: str) -> Die:
 def read_dice(text: str) -> list[Die]:
     """Read a list of dice, such as `odd:2, Pie die, 6-0-1-1-6-4`."""
     dice = []
-    parts = re.split(_BETWEEN_DICE, re.sub(_DASHES, "-", text.lower()))
+    parts = re.split(BETWEEN_DICE, re.sub(DASHES, "-", text.lower()))
     for item in filter(None, (" ".join(part.split()) for part in parts)):
-        forms = (form.fullmatch(item) for form in (_COUNT_FIRST, _COUNT_AFTER_NAME, _COUNT_AFTER_WEIGHTS))
+        forms = (form.fullmatch(item) for form in (COUNT_FIRST, COUNT_AFTER_NAME, COUNT_AFTER_WEIGHTS))
         counted = next(filter(None, forms), None)
         die, count = _read_die(counted["die"] if counted else item), int(counted["count"][:9]) if counted else 1
         if count > MOST_OF_ONE_DIE:
@@ -136,7 +136,7 @@ def _require_one_reading(items: Sequence[Any]) -> None:
 def read_dice_sets(given: Any) -> list[list[Die]]:
     """Read the key `dice_sets`: a line of text, a list of dice, or a list with a set for each seat."""
     if isinstance(given, str):
-        given = [[text] for text in re.split(_BETWEEN_SEATS, given.lower())]
+        given = [[text] for text in re.split(BETWEEN_SEATS, given.lower())]
     if isinstance(given, list | tuple):
         if any(map(_is_a_whole_set, given)):
             return list(map(_read_set, given))

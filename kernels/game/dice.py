@@ -25,7 +25,7 @@ PUT_BACK = 8
 """In a hold, the face of a 5 that scores and is rolled again all the same."""
 
 _MARKS_PER_KIND = 10
-_MOST_WEIGHT = 10**9
+MOST_WEIGHT = 10**9
 
 
 def face_of(mark: Any) -> Any:
@@ -69,8 +69,8 @@ def _whole_weights(given: Any) -> tuple[int, ...]:
         raise ValueError(f"a die's percentages add up to {float(sum(weights)):g}, not 100")
     whole = [int(weight * lcm(*(other.denominator for other in weights))) for weight in weights]
     least = tuple(weight // gcd(*whole) for weight in whole)
-    if max(least) > _MOST_WEIGHT:
-        raise ValueError(f"a die's weights can be at most {_MOST_WEIGHT:,}")
+    if max(least) > MOST_WEIGHT:
+        raise ValueError(f"a die's weights can be at most {MOST_WEIGHT:,}")
     return least
 
 

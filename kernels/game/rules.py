@@ -186,7 +186,7 @@ class Confirm(BaseModel):
     points: Worth = STEP
 
 
-_CANNOT_BE_COMBINED = {
+CANNOT_BE_COMBINED = {
     "piggyback": ("dice_sets that differ", "secure_straight", "penalty", "extend_sets", "confirm"),
     "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
     "must_hold_all": ("two_fives", "split_sets: no"),
@@ -259,7 +259,7 @@ class Rules(BaseModel):
             "split_sets: no": not self.split_sets,
         }
         in_force |= {words for words, holds in described.items() if holds}
-        for rule, others in _CANNOT_BE_COMBINED.items():
+        for rule, others in CANNOT_BE_COMBINED.items():
             for other in others:
                 if {rule, other} <= in_force:
                     raise ValueError(f"{rule} cannot be combined with {other}")

@@ -12,7 +12,7 @@ from farkle.kernels.game.rules import Scoring
 _LEAST_FOR_A_JOKER = 3  # dice in a combination
 
 # The keys of `scoring` that have one value, as the patterns of `custom` would give them
-_PATTERNS = {
+PATTERNS = {
     "one": "1",
     "five": "5",
     "straight": "123456",
@@ -69,7 +69,7 @@ def _matches(pattern: str) -> Iterator[list[int]]:
 
 def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int]]:
     yield from ((faces, worth) for faces, worth in _sets(scoring) if isinstance(worth, int))
-    patterns = [(pattern, getattr(scoring, key)) for key, pattern in _PATTERNS.items()]
+    patterns = [(pattern, getattr(scoring, key)) for key, pattern in PATTERNS.items()]
     for pattern, worth in (*patterns, *(scoring.custom or ())):
         yield from ((faces, worth) for faces in _matches(pattern) if worth)
     if scoring.full_house:

@@ -236,5 +236,5 @@ def test_kcd_optimal_against_max_points(solved, monkeypatch):
         limits = limits_for(plan, situation, **options)
         return limits._replace(winning=NEVER) if plan is max_points.plan(situation) else limits
 
-    monkeypatch.setattr("farkle.analysis.turn_rows.limits_for", blind_to_the_target)
+    monkeypatch.setattr("farkle.kernels.evaluate.follow.limits_for", blind_to_the_target)
     assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5354, abs=0.0018)

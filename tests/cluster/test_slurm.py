@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from support.clusters import LONG_GAME, ending, eventually, last_error, private_host, read_until
-from support.commands import SMALL_THREE, require, solved_bytes, write_config
+from support.commands import SMALL_THREE, require, solved_bytes, without_progress, write_config
 
 from farkle.cluster.settings import SlurmSettings
 from farkle.kernels.errors import FarkleError
@@ -153,7 +153,7 @@ def test_slurm_gets_what_the_config_and_the_site_ask_for(slurm, jobs, tmp_path, 
         }.items():
             patch.setitem(slurm.environment, name, value)
         err = ending(slurm.farkle("solve", path, "--max-time", "0s"), 75)
-    job = set(slurm.output("scontrol", "show", "job", err.split()[4]).split())
+    job = set(slurm.output("scontrol", "show", "job", without_progress(err).split()[4]).split())
     assert {"Account=0123", "Partition=main", "TimeLimit=00:10:00", "MinMemoryCPU=2G", "Comment=site"} <= job
 
 

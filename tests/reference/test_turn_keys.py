@@ -63,8 +63,14 @@ def test_reference_values_near_the_end(case):
     check_odds(case, [max(case["odds"], key=lambda odds: max(odds["scores"]))])
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("case", CASES, ids=lambda case: case["name"])
+@pytest.mark.parametrize(
+    "case",
+    [
+        pytest.param(case, marks=pytest.mark.full_size if case["name"] == "confirm-points" else pytest.mark.slow)
+        for case in CASES
+    ],
+    ids=lambda case: case["name"],
+)
 def test_every_reference_value(case):
     check_odds(case, case["odds"])
 

@@ -53,8 +53,13 @@ def test_the_reference_values(name, table_of):
     assert max(verdict["regret"], verdict["residual"]) <= 1e-9
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("name", CASES)
+@pytest.mark.parametrize(
+    "name",
+    [
+        pytest.param(name, marks=pytest.mark.full_size if name == "confirm-points" else pytest.mark.slow)
+        for name in CASES
+    ],
+)
 def test_games_through_the_engine_give_the_opening_chance(name, table_of):
     table, games = table_of(name), 600
     chance = table.position(opening_seats(table.layout.rules, 2))[0]

@@ -22,7 +22,7 @@ from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import MAX_TURN_STEPS
-from farkle.kernels.game.scoring import _PATTERNS
+from farkle.kernels.game.scoring import PATTERNS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.pipeline.store import StoredTable
 
@@ -34,7 +34,7 @@ _LIMITS = {
     "step": STEP,
     "noCap": NEVER * STEP,
     "ordinaryDie": ORDINARY.model_dump(),
-    "patterns": _PATTERNS,
+    "patterns": PATTERNS,
     "maxSeats": MAX_SEATS,
     "maxTurn": MAX_TURN,
     "maxPlayers": MAX_PLAYERS,

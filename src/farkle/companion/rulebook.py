@@ -13,8 +13,8 @@ from pydantic.fields import FieldInfo
 
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.game import MAX_SCORE, MAX_SEATS, STEP, Die, Rules, read_points
-from farkle.kernels.game.dice import _MOST_WEIGHT
-from farkle.kernels.game.rules import _CANNOT_BE_COMBINED, EndingName
+from farkle.kernels.game.dice import MOST_WEIGHT
+from farkle.kernels.game.rules import CANNOT_BE_COMBINED, EndingName
 from farkle.pipeline import dice_names
 from farkle.pipeline.config import PRESETS, checked_config
 from farkle.text import rules as wording
@@ -72,13 +72,13 @@ def _keys(model: type[BaseModel]) -> dict[str, Any]:
 def _dice_notation() -> dict[str, str]:
     """Give the patterns by which dice are read, as JavaScript writes them."""
     patterns = {
-        "betweenSeats": dice_names._BETWEEN_SEATS,
-        "betweenDice": dice_names._BETWEEN_DICE,
-        "dashes": dice_names._DASHES,
-        "countFirst": dice_names._COUNT_FIRST.pattern,
-        "countAfterName": dice_names._COUNT_AFTER_NAME.pattern,
-        "countAfterWeights": dice_names._COUNT_AFTER_WEIGHTS.pattern,
-        "ownWeights": dice_names._OWN_WEIGHTS.pattern,
+        "betweenSeats": dice_names.BETWEEN_SEATS,
+        "betweenDice": dice_names.BETWEEN_DICE,
+        "dashes": dice_names.DASHES,
+        "countFirst": dice_names.COUNT_FIRST.pattern,
+        "countAfterName": dice_names.COUNT_AFTER_NAME.pattern,
+        "countAfterWeights": dice_names.COUNT_AFTER_WEIGHTS.pattern,
+        "ownWeights": dice_names.OWN_WEIGHTS.pattern,
         "name": Die.model_json_schema()["properties"]["name"]["pattern"],
     }
     return {name: pattern.replace("(?P<", "(?<") for name, pattern in patterns.items()}
@@ -102,14 +102,14 @@ def rulebook_script(offered: dict[str, Rules]) -> str:
         "maxTurn": MAX_TURN,
         "keys": _keys(Rules),
         "endings": get_args(EndingName),
-        "cannotBeCombined": _CANNOT_BE_COMBINED,
+        "cannotBeCombined": CANNOT_BE_COMBINED,
         "presets": list(map(_preset, PRESETS)),
         "offered": [_named(name, rules) for name, rules in offered.items()],
         "dice": {
             "catalogue": {name: listed.model_dump() for name, listed in dice_names.catalogue().items()},
-            "alsoOrdinary": dice_names._FOR_ORDINARY,
+            "alsoOrdinary": dice_names.FOR_ORDINARY,
             "mostOfOne": dice_names.MOST_OF_ONE_DIE,
-            "mostWeight": _MOST_WEIGHT,
+            "mostWeight": MOST_WEIGHT,
             "patterns": _dice_notation(),
         },
         "wording": {
