@@ -46,7 +46,7 @@ _TAPPED = {
     "five, during the family's solve": ("family", "5000,4000,6000,5500,3000", True),
 }
 _SLOWED = 4
-_LONGEST_SOLVE = 600  # seconds
+_LONGEST_SOLVE = 300  # seconds
 
 _WATCH_CHANCE = r"""() => {
   addEventListener("click", () => (globalThis.times = { start: performance.now() }), { capture: true, once: true });
@@ -141,7 +141,8 @@ def time_solve(folder: Path, game: str) -> PageSolve:
             page.wait_for_timeout(1000)
             most, times = max(most, _browser_memory()), page.evaluate("times")
             if "exact" in times:
-                return PageSolve(*((times[key] - times["start"]) / 1000 for key in ("first", "exact")), most - before)
+                first, exact = ((times[key] - times["start"]) / 1000 for key in ("first", "exact"))
+                return PageSolve(first, exact, most - before)
         raise FarkleError(f"the page did not solve {game}: {page.inner_text('#table-status')}")
 
 

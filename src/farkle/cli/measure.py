@@ -134,7 +134,8 @@ def page(
             note(f"Timed {name}: {solves[name].exact_seconds:.1f} s.")
         taps = dict(time_taps(Path(folder))) if "taps" in wanted else {}
     if as_json:
-        print_json({name: found._asdict() for name, found in (*solves.items(), *taps.items())})
+        solved = {name: found._asdict() for name, found in solves.items()}
+        print_json({"solves": solved, "taps": {name: waits._asdict() for name, waits in taps.items()}})
         return
     if rows := [[name, f"{first:.1f}", f"{exact:.1f}", size(added)] for name, (first, exact, added) in solves.items()]:
         print_columns(["Seconds from Start to", "First advice", "Exact advice", "Memory added"], rows)
