@@ -175,6 +175,7 @@ def small_preset(name):
     "games",
     [
         pytest.param([*map(small_preset, PRESETS), *MIXES[:9]], id="presets and mixes", marks=pytest.mark.slow),
+        # Python takes six minutes over mix 23.
         pytest.param(MIXES[9:28], id="mixes 9 to 27", marks=pytest.mark.full_size),
         pytest.param(MIXES[28:], id="mixes 28 to 49", marks=pytest.mark.full_size),
     ],
