@@ -117,9 +117,8 @@ def test_the_list_tells_tables_apart(table):
     assert (entry["players"], entry["rules"]["target"], entry["complete"]) == (3, 300, True)
     assert entry["bytes"] == sum(file.stat().st_size for file in table.rglob("*") if file.is_file())
     rows = [line.split() for line in farkle("tables").out.splitlines()]
-    assert ["3", "kB", "complete", str(table), *"run.yaml (the same as kcd target=300)".split()] in (
-        [row[0], *row[2:]] for row in rows
-    )
+    expected = f"3 kB complete {table} run.yaml (the same as kcd target=300)"
+    assert expected in (" ".join([row[0], *row[2:]]) for row in rows)
 
 
 def test_a_table_that_cannot_be_read_hides_no_other(table, solved, tmp_path):
