@@ -77,7 +77,7 @@ class PassCall:
 
 def _address(array: NDArray[Any]) -> int:
     """Find where a contiguous array starts. `array.ctypes.data` takes several times as long."""
-    return ctypes.addressof(ctypes.c_char.from_buffer(array)) if array.size else 0
+    return ctypes.addressof(ctypes.c_char.from_buffer(array.data)) if array.size else 0
 
 
 def play_turns(
