@@ -101,6 +101,11 @@ def _patterns(given: Any) -> Any:
                 f"{str(typed)[:30]!r} is no pattern: give 1 to {MAX_DICE} dice, as digits from 1 to 6 or as letters"
                 " for any face; between { and }, write points without a comma"
             )
+        letters = sorted({ord(sign) for sign in pattern if sign.isalpha()})
+        if len(letters) > 2 and letters[-1] - letters[0] >= len(letters):  # or the word "pair" would be any four faces
+            raise ValueError(
+                f"{str(typed)!r} is no pattern: use letters that follow each other, like aabb for two pairs"
+            )
         worths[pattern] = max(worths.get(pattern, 0), _WORTH.validate_python(worth))
     return tuple(sorted(worths.items())) or None
 

@@ -97,6 +97,7 @@ def test_a_turn_remembers_no_more_than_it_must(changes, states):
         ("confirm.after=straight confirm.points=20000", "over 600 states"),
         ("scoring.custom={127: 200}", "'127' is no pattern"),
         ("scoring.custom={35: 220}", "220 is not a multiple of 50"),
+        ("scoring.custom={pair: 250}", "'pair' is no pattern"),
         ("scoring.custom=35", "should give dice and their points"),
         ("scoring.triples=null scoring.four_of_a_kind=2x", "2x is a multiple of the triple"),
         ("scoring.triples=2x", "'2x' is not a number of points"),
@@ -126,6 +127,7 @@ def test_a_question_needs_the_holds_only_where_the_state_cannot_be_told(table_of
     assert "list the turn's holds in --kept" in refusal(*ask, "--turn", 300, "--dice", 3)  # 3 3 3, or three single 1s
     assert farkle(*ask, "--turn", 400, "--dice", 3).json == farkle(*ask, "--kept", "444").json
     assert farkle(*ask, "--turn", 150, "--dice", 4).json == farkle(*ask, "--kept", "1,5").json
+    assert farkle(*ask, "--kept", "444", "--kept", "1").json == farkle(*ask, "--kept", "444,1").json
     assert farkle(*ask, "--kept", "333").json != farkle(*ask, "--kept", "1 11").json
 
 
@@ -142,6 +144,17 @@ def test_a_question_needs_the_holds_only_where_the_state_cannot_be_told(table_of
 )
 def test_holds_that_are_refused(options, words):
     assert words in refusal("odds", "--rules", "kcd", "--set", "extend_sets=yes", "--scores", "0,0", *options)
+
+
+@pytest.mark.parametrize(
+    ("change", "typed", "least"),
+    [("confirm.after=triples", "444236\n444 r\nbank 400\n", "450"), ("bank_with_dice=2", "50\n", "200")],
+)
+def test_a_typed_total_is_held_to_the_limits_on_banking(change, typed, least, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO(f"{typed}q\n"))
+    shown = farkle("play", "--real-dice", "--no-tutor", "--rules", "kcd", "--set", change).out
+    assert f"cannot be banked with less than {least}" in shown
+    assert "You banked" not in shown
 
 
 def test_the_api_takes_the_holds_as_text_or_as_a_list(table_of):

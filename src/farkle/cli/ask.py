@@ -24,7 +24,7 @@ Scores = Annotated[
 ]
 Turn = Annotated[str, Option(metavar="POINTS", help="Points set aside in this turn before the roll.")]
 Kept = Annotated[
-    str | None,
+    list[str] | None,
     Option(metavar="HOLDS", help="This turn's holds so far, in order, in place of --turn and --dice: 222,15."),
 ]
 Offered = Annotated[
@@ -86,7 +86,7 @@ def odds(
         on_board=on_board,
         mover=mover,
         offer=offer,
-        kept=kept,
+        kept=",".join(kept or ()),
     )
     chances = moves.odds(_table_for(lookup, state, against, exact), state)
     if as_json:
@@ -133,7 +133,7 @@ def advise(
         on_board=on_board,
         mover=mover,
         offer=offer,
-        kept=kept,
+        kept=",".join(kept or ()),
     )
     solved = _table_for(lookup, state, against, exact)
     found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)

@@ -74,6 +74,8 @@ def _print_figures(rules: Rules, figures: dict[str, Any]) -> None:
         else f"makes {figures['expected_turn']:,.2f} a turn in the long run"
     )
     print(f"\nPlaying for points alone{with_dice} {makes}:\n")
+    if turn_graph(rules).remembers:
+        print("(These are for a turn with no set held and nothing to confirm.)")
     risks = figures["farkle_chance"]
     rows = {"Dice to roll": list(map(str, risks)), "Chance of a farkle": [f"{risk:.1%}" for risk in risks.values()]}
     for farkles, thresholds in enumerate(figures["bank_from"]):

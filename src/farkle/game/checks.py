@@ -1,5 +1,7 @@
 """Refuse a position, a turn or a roll that no game under the rules can come to."""
 
+from heapq import heappop, heappush
+
 import numpy as np
 
 from farkle.game.turn_state import TurnState
@@ -135,6 +137,22 @@ def least_turn(rules: Rules, hand: int) -> int | None:
     has_hand = [state.hand == hand for state in graph.states]
     totals = 1 + np.flatnonzero(reachable(graph, rules.dice * graph.largest_gain + 1)[1:, has_hand].any(axis=1))
     return rules.capped(STEP * int(totals[0])) if len(totals) else None
+
+
+def least_bankable(state: TurnState) -> int:
+    """Find a turn total below which the rules inside a turn allow no bank from here, whatever is rolled."""
+    graph = state.graph
+    queue, seen = [(0, graph.state_of(state.hand, state.memory))], set[int]()
+    while queue:  # Dijkstra's search, for the nearest state that may be banked
+        gain, number = heappop(queue)
+        if graph.may_bank(number) and (gain or state.turn or graph.lift):
+            return state.rules.capped(state.turn + STEP * gain)
+        if number not in seen:
+            seen.add(number)
+            lifts = [(0, graph.after_lift)] if graph.lifting[number - 1] else []
+            for more, onward in (*graph.options(number), *lifts):
+                heappush(queue, (gain + more, onward))
+    return state.turn
 
 
 def hand_with(dice_set: DiceSet, dice: int, field: str) -> int:

@@ -26,6 +26,8 @@ def _hold_of(state: TurnState, marks: tuple[int, ...]) -> Hold:
     problem = f"`kept` has {state.dice_set.spoken(marks)}, which is no legal hold at that point"
     if any(face_of(mark) == PUT_BACK for mark in marks):
         problem += "; p stands for one of exactly two 5s, under two_fives"
+    elif len(marks) == 1:
+        problem += "; write the dice of one hold together, like 444"
     raise ImpossiblePositionError(problem, field="kept")
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 
+from farkle.game.checks import least_bankable
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import face_text, read_points
@@ -200,7 +201,13 @@ class TerminalGame:
             total = read_points(text)
         except ValueError as error:
             raise IllegalMoveError(error) from None
-        self._play(Total(total, read_hand(left, self._match.game.dice_set, "dice") if left else None))
+        game = self._match.game
+        # The engine does not check this, so that a saved game which has such a total still opens.
+        if game.turn <= total < (least := least_bankable(game.state)) and total != game.state.ending.to_hit(
+            game.state.scores[0]
+        ):
+            raise IllegalMoveError(f"by these rules the turn cannot be banked with less than {least:,}")
+        self._play(Total(total, read_hand(left, game.dice_set, "dice") if left else None))
 
     def _decide(self, faces: Faces, then: str | None) -> None:
         game = self._match.game

@@ -123,6 +123,10 @@ function readPatterns(given) {
     if (!new RegExp(`^[1-6a-z]{1,${most}}$`).test(pattern)) {
       throw new Refusal(`Give 1 to ${most} dice for a combination, as digits from 1 to 6 or as letters for any face.`);
     }
+    const letters = [...new Set(pattern.replace(/[1-6]/g, ""))].map((letter) => letter.charCodeAt(0));
+    if (letters.length > 2 && Math.max(...letters) - letters[0] >= letters.length) {
+      throw new Refusal("Give the dice, not their name: aabb is two pairs, with a letter for each face.");
+    }
     worths.set(pattern, Math.max(worths.get(pattern) ?? 0, readAmount(worth, RULEBOOK.keys.scoring.keys.one)));
   }
   return worths.size ? Object.fromEntries([...worths.keys()].sort().map((pattern) => [pattern, worths.get(pattern)])) : null;

@@ -73,7 +73,7 @@ VALUES = {
     "scoring.six_of_a_kind": LARGE_SET,
     "scoring.custom": (
         [{"53": 200, "3-5": "250", "AABB": 250, "122333": "1,000", "4": 50}, {"1aa": 300}, {}, None],
-        [{"7": 100}, {"1234561": 100}, {"": 100}, {"35": 0}, ["35"], "35"],
+        [{"7": 100}, {"pair": 250}, {"1234561": 100}, {"": 100}, {"35": 0}, ["35"], "35"],
     ),
 }
 VALUES |= {key: SWITCH for key, field in Rules.model_fields.items() if field.annotation is bool}
