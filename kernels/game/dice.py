@@ -1,17 +1,18 @@
 """The dice that a player brings, and the hands that can be left of them.
 
-Dice that fall alike are one *kind*. A *hand* is the dice left to roll, whichever of a kind they are. TurnGraph are
+Dice that fall alike are one *kind*. A *hand* is the dice left to roll, whichever of a kind they are. Hands are
 numbered from 1 by size, so with one kind a hand is just the number of dice.
 
 A die in a roll is a *mark*: its face, plus ten times its kind. With one kind, a mark is just the face.
 """
 
+from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from itertools import combinations, groupby
+from itertools import accumulate, combinations, groupby
 from math import gcd, lcm
 from random import Random
 from typing import Annotated, Any
@@ -127,7 +128,7 @@ class DiceSet:
     def _numbers(self) -> dict[tuple[int, ...], int]:
         return {(): self.full, **{kinds: hand for hand, kinds in enumerate(self._hands, 1)}}
 
-    @property
+    @cached_property
     def full(self) -> int:
         """The hand that a turn starts with, and has again after hot dice."""
         return len(self._hands)
@@ -171,8 +172,28 @@ class DiceSet:
         faces = [JOKER, *FACES[1:]] if self.kinds[kind].joker else FACES
         return [mark_of(kind, face) for face in faces]
 
+    @cached_property
+    def _to_throw(self) -> list[list[tuple[list[int], list[float], float]]]:
+        """[hand - 1][die, in order]: its marks, the weights up to each mark but the last, and all the weights."""
+        sums = [list(accumulate(map(float, die.weights))) for die in self.kinds]
+        by_kind = [(self.marks(kind), up_to[:-1], up_to[-1]) for kind, up_to in enumerate(sums)]
+        return [[by_kind[kind] for kind in self.in_order(hand)] for hand in range(1, self.full + 1)]
+
     def throw(self, hand: int, random: Random) -> tuple[int, ...]:
-        return tuple(random.choices(self.marks(kind), self.kinds[kind].weights)[0] for kind in self.in_order(hand))
+        """Roll a hand. A seed gives the dice that `random.choices` would, in a tenth of the time."""
+        draw = random.random
+        return tuple([marks[bisect(up_to, draw() * whole)] for marks, up_to, whole in self._to_throw[hand - 1]])
+
+    @cached_property
+    def _kind_by_mark(self) -> dict[int, int]:
+        return {mark: kind for kind in range(len(self.kinds)) for mark in self.marks(kind)}
+
+    def hand_showing(self, roll: tuple[int, ...]) -> int | None:
+        """Find the hand that can show a roll, or None if these dice cannot."""
+        try:
+            return self._numbers.get(tuple(sorted(map(self._kind_by_mark.__getitem__, roll))))
+        except KeyError:
+            return None
 
     def name(self, kind: int) -> str:
         """Name a kind after its first die. All fair dice are called ordinary."""

@@ -1,14 +1,17 @@
-"""Perfect play for the dice game Farkle. The public names come from `farkle.api`, loaded on first use."""
+"""Perfect play for the dice game Farkle. The public names are loaded on first use."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from farkle.api import FarkleError, Move, Plan, Situation, Table, from_rule, open_table, solve
+    from farkle.environments import env, gym_env
 
     __version__: str
 
-__all__ = ["FarkleError", "Move", "Plan", "Situation", "Table", "from_rule", "open_table", "solve"]
+__all__ = ["FarkleError", "Move", "Plan", "Situation", "Table", "env", "from_rule", "gym_env", "open_table", "solve"]
+
+_NOT_IN_THE_API_MODULE = {"env": "farkle.environments", "gym_env": "farkle.environments"}
 
 
 def __getattr__(name: str) -> Any:
@@ -16,7 +19,7 @@ def __getattr__(name: str) -> Any:
         return import_module("farkle.pipeline.version").farkle_version()
     if name not in __all__:
         raise AttributeError(f"module 'farkle' has no attribute {name!r}")
-    return getattr(import_module("farkle.api"), name)
+    return getattr(import_module(_NOT_IN_THE_API_MODULE.get(name, "farkle.api")), name)
 
 
 def __dir__() -> list[str]:

@@ -6,7 +6,21 @@ from typing import Annotated
 
 import typer
 
-from farkle.cli import analyse, ask, benchmark, build, choose, export, games, inventory, measure, rules, serve, tables
+from farkle.cli import (
+    analyse,
+    ask,
+    benchmark,
+    build,
+    choose,
+    export,
+    games,
+    inventory,
+    measure,
+    measure_env,
+    rules,
+    serve,
+    tables,
+)
 from farkle.cli.options import WithPlainFlags, flag_of
 from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.kernels.errors import FarkleError
@@ -31,6 +45,7 @@ PANELS: dict[str, list[Callable[..., None]]] = {
 for panel, commands in PANELS.items():
     for command in commands:
         app.command(command.__name__, rich_help_panel=panel)(command)
+measure.app.command()(measure_env.env)
 app.add_typer(measure.app, name="measure", rich_help_panel="Study")
 app.add_typer(rules.app, name="rules", rich_help_panel="Ask")
 app.add_typer(inventory.app, name="tables", rich_help_panel="Build a table")

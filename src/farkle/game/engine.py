@@ -1,12 +1,13 @@
 """The state of a game, and how a roll or a decision changes it."""
 
 from collections import Counter
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 from farkle.game.checks import check_roll
-from farkle.game.turn_state import Then, TurnState
+from farkle.game.turn_rules import Rulebook, Then, TurnRules, rulebook
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
     BLANK,
@@ -18,11 +19,11 @@ from farkle.kernels.game import (
     Rules,
     Seat,
     as_rolled,
-    ending_of,
     face_of,
     face_text,
     legal_holds,
     obstacle_to_bank,
+    tries,
 )
 
 Faces = tuple[int, ...]
@@ -60,6 +61,10 @@ def _is_part(some: Faces, whole: Faces) -> bool:
     return all(some.count(face) <= whole.count(face) for face in some)
 
 
+def _turn_rules(book: Rulebook, seats: tuple[Seat, ...], mover: int) -> TurnRules:
+    return TurnRules(book, seats[mover:] + seats[:mover], mover if book.seats_differ else 0)
+
+
 @dataclass(frozen=True)
 class Game:
     """A game at one moment. It never changes: `after` gives the next one."""
@@ -82,36 +87,40 @@ class Game:
         return cls(rules, seats, rules.for_seat(0).dice_set.full)
 
     @cached_property
+    def turn_rules(self) -> TurnRules:
+        return _turn_rules(rulebook(self.rules), self.seats, self.mover)
+
+    @property
     def state(self) -> TurnState:
         """The game as its mover sees it, before the roll that is showing."""
-        seats, movers = self.seats[self.mover :] + self.seats[: self.mover], self.rules.movers(len(self.seats))
         return TurnState(
             self.rules,
-            seats,
+            self.turn_rules.seats,
             self.turn,
             self.hand,
             memory=self.memory,
             misses=self.misses,
-            mover=self.mover % movers,
+            mover=self.turn_rules.mover,
             offer=self.offer,
         )
 
     @property
     def dice_set(self) -> DiceSet:
         """The mover's dice."""
-        return self.state.dice_set
+        return self.turn_rules.dice_set
 
     @property
     def dice(self) -> int:
-        return self.state.dice
+        return self.turn_rules.dice_set.size(self.hand)
 
     @cached_property
     def holds(self) -> list[Hold]:
-        return self.state.holds(self.roll) if self.roll else []
+        return self.turn_rules.holds(self.turn, self.roll, self.memory) if self.roll else []
 
     def hold_of(self, keep: Faces) -> Hold:
+        faces = tuple(sorted(keep))
         for hold in self.holds:
-            if hold.faces == tuple(sorted(keep)):
+            if hold.faces == faces:
                 return hold
         if not self.roll:
             raise IllegalMoveError("there is no roll to keep dice from")
@@ -143,11 +152,10 @@ class Game:
         larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)
         if not larger:
             return "these dice do not all score together"
-        if tuple(sorted(keep)) in self._holds_if_sets_split:
+        if tuple(sorted(keep)) in self._holds_if_sets_split():
             return f"these rules keep a set whole, so it has to be {self.dice_set.spoken(larger)}"
         return f"it takes {self.dice_set.spoken(larger)} for all of these to score"
 
-    @cached_property
     def _holds_if_sets_split(self) -> set[Faces]:
         rules = self.state.own_rules.model_copy(update={"split_sets": True})
         return {hold.faces for hold in legal_holds(rules, self.roll, self.memory)}
@@ -155,17 +163,26 @@ class Game:
     def after(self, event: Event) -> "Game":
         if self.winners:
             raise IllegalMoveError("the game is over")
-        if isinstance(event, Total):
-            return self._totalled(*event)
-        if isinstance(event, Reply):
-            return self._replied(event.take_offer)
-        return self._rolled(event.roll) if isinstance(event, Roll) else self._decided(*event)
+        if isinstance(event, Roll):
+            return self._rolled(event.roll)
+        if isinstance(event, Decision):
+            return self._decided(event.keep, event.then)
+        return self._totalled(*event) if isinstance(event, Total) else self._replied(event.take_offer)
+
+    def _with(self, **changes: Any) -> "Game":
+        """Do what `dataclasses.replace` does, five times as fast, and keep `turn_rules` and `holds`.
+
+        So a change to the seats or the mover must come with `turn_rules`, and a change to the roll with `holds`.
+        """
+        game = object.__new__(Game)
+        object.__setattr__(game, "__dict__", self.__dict__ | changes)
+        return game
 
     def _replied(self, take_offer: bool) -> "Game":
         if not self.offer:
             raise IllegalMoveError("there is no offer to take or leave")
         total, hand = self.offer if take_offer else (0, self.hand)
-        return replace(self, turn=total, hand=hand, offer=None)
+        return self._with(turn=total, hand=hand, offer=None)
 
     def _totalled(self, total: int, hand: int | None) -> "Game":
         if self.roll:
@@ -186,7 +203,7 @@ class Game:
         game = self._ended(seat.after_bank(self.rules, total))
         if game.winners or not game.seats[game.mover].may_piggyback(self.rules):
             return game
-        return replace(game, offer=Offer(total, hand))
+        return game._with(offer=Offer(total, hand))
 
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
@@ -195,41 +212,63 @@ class Game:
             raise IllegalMoveError("take the offer or start afresh first")
         if not roll:  # the turn ends in the same way however it came to that
             return self._ended(self.seats[self.mover].after_farkle(self.rules))
-        check_roll(self.state, roll)
-        showing = replace(self, roll=roll, aside=() if self.dice == self.rules.dice else self.aside)
-        if showing.holds:
-            return replace(showing, misses=0)
-        if self.state.tries_left > 1:
-            return replace(self, misses=self.misses + 1)
+        turn_rules = self.turn_rules
+        if turn_rules.dice_set.hand_showing(roll) != self.hand:
+            check_roll(self.state, roll)  # which says what is wrong
+        if holds := turn_rules.holds(self.turn, roll, self.memory):
+            return self._with(
+                roll=roll, holds=holds, misses=0, aside=() if len(roll) == self.rules.dice else self.aside
+            )
+        if self.misses + 1 < tries(self.rules, len(roll)):
+            return self._with(misses=self.misses + 1)
         return self._ended(self.seats[self.mover].after_farkle(self.rules))
 
     def _decided(self, keep: Faces, then: Then) -> "Game":
-        hold = self.hold_of(keep)
-        if obstacle := self.state.obstacle(hold, then):
-            raise IllegalMoveError(obstacle)
-        seat, total = self.state.with_hold(hold)
-        if self.state.wins_with(hold):
-            hit = total == self.state.ending.to_hit(seat.score)
-            return replace(self._ended(seat.after_bank(self.rules, total) if hit else seat), winners=(self.mover,))
+        hold, turn_rules = self.hold_of(keep), self.turn_rules
+        if then not in turn_rules.ways_on(self.turn, hold):
+            raise IllegalMoveError(self.state.obstacle(hold, then))
+        seat, total = turn_rules.with_hold(self.turn, hold)
         if then == "bank":
-            return self._banked(seat, total, hold.hand)
-        aside, seats = (
-            (*self.aside, tuple(mark for mark in hold.faces if face_of(mark) != PUT_BACK)),
-            self._seats_with(seat),
-        )
-        return replace(self, seats=seats, turn=total, hand=hold.hand, memory=hold.memory, aside=aside, roll=())
+            if not turn_rules.wins_with(self.turn, hold):
+                return self._banked(seat, total, hold.hand)
+            hit = total == turn_rules.book.ending.to_hit(seat.score)
+            return self._ended(seat.after_bank(self.rules, total) if hit else seat)._with(winners=(self.mover,))
+        kept = hold.faces
+        if self.rules.two_fives:
+            kept = tuple(mark for mark in kept if face_of(mark) != PUT_BACK)
+        game = self._with(turn=total, hand=hold.hand, memory=hold.memory, aside=(*self.aside, kept), roll=(), holds=[])
+        if not hold.secure:
+            return game
+        seats = self._seats_with(seat)
+        return game._with(seats=seats, turn_rules=_turn_rules(turn_rules.book, seats, self.mover))
 
     def _seats_with(self, seat: Seat) -> tuple[Seat, ...]:
-        return (*self.seats[: self.mover], seat, *self.seats[self.mover + 1 :])
+        seats = list(self.seats)
+        seats[self.mover] = seat
+        return tuple(seats)
 
     def _ended(self, seat: Seat) -> "Game":
         """End the turn with its player on this seat."""
         seats, following = self._seats_with(seat), (self.mover + 1) % len(self.seats)
-        ending, winners = ending_of(self.rules), []
-        if ending.is_over(max(seats).score, seats[following].score, following):
-            winners = ending.shares([other.score for other in seats]).nonzero()[0].tolist()
-        hand = self.rules.for_seat(following).dice_set.full
-        return Game(self.rules, seats, hand, following, self.turns + 1, winners=tuple(winners))
+        book, winners = self.turn_rules.book, []
+        if book.ending.is_over(max(seats).score, seats[following].score, following):
+            winners = book.ending.shares([other.score for other in seats]).nonzero()[0].tolist()
+        turn_rules = _turn_rules(book, seats, following)
+        return self._with(
+            seats=seats,
+            hand=turn_rules.dice_set.full,
+            mover=following,
+            turns=self.turns + 1,
+            turn=0,
+            aside=(),
+            roll=(),
+            winners=tuple(winners),
+            offer=None,
+            memory=BLANK,
+            misses=0,
+            turn_rules=turn_rules,
+            holds=[],
+        )
 
     @property
     def result(self) -> tuple[float, ...]:

@@ -1,8 +1,9 @@
 """A turn in progress, and the moves that are legal in it. The game and the advice both go by this."""
 
 from dataclasses import dataclass, field
-from typing import Literal, get_args
+from functools import cached_property
 
+from farkle.game.turn_rules import Then, TurnRules, rulebook
 from farkle.kernels.game import (
     BLANK,
     MAX_TARGET,
@@ -12,13 +13,12 @@ from farkle.kernels.game import (
     Offer,
     Seat,
     Situation,
-    legal_holds,
     obstacle_to_bank,
     to_steps,
     tries,
 )
 
-Then = Literal["roll", "bank"]
+__all__ = ["Then", "TurnState"]
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,10 @@ class TurnState(Situation):
     misses: int = field(default=0, kw_only=True)  # tries that this hand has had, and scored nothing with
     offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
 
+    @cached_property
+    def turn_rules(self) -> TurnRules:
+        return TurnRules(rulebook(self.rules), self.seats, self.mover)
+
     @property
     def dice(self) -> int:
         return self.dice_set.size(self.hand)
@@ -42,11 +46,7 @@ class TurnState(Situation):
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
-        return [hold for hold in legal_holds(self.own_rules, roll, self.memory) if not self.overshoots(hold)]
-
-    def overshoots(self, hold: Hold) -> bool:
-        to_hit = self.ending.to_hit(self.seats[0].score)
-        return to_hit is not None and not hold.wins and self.turn + hold.points > to_hit
+        return self.turn_rules.holds(self.turn, roll, self.memory)
 
     def farkle_risk(self, total: int, hold: Hold) -> float:
         """Give the chance that rolling on after a hold, with this turn total, leaves no legal hold."""
@@ -58,21 +58,18 @@ class TurnState(Situation):
 
     def with_hold(self, hold: Hold) -> tuple[Seat, int]:
         """The mover's seat and the turn total, once these dice are set aside."""
-        if hold.secure:
-            return self.seats[0].lifted(self.rules), self.turn
-        return self.seats[0], self.rules.capped(self.turn + hold.points)
+        return self.turn_rules.with_hold(self.turn, hold)
 
     def wins_with(self, hold: Hold) -> bool:
-        seat, total = self.with_hold(hold)
-        return hold.wins or self.ending.wins_at_once(seat.score) or total == self.ending.to_hit(seat.score)
+        return self.turn_rules.wins_with(self.turn, hold)
 
     def obstacle(self, hold: Hold, then: Then) -> str | None:
         """Say why the rules forbid rolling or banking after this hold, or return None if they allow it."""
-        seat, total = self.with_hold(hold)
-        if self.wins_with(hold):
-            return "these dice win the game, so there is nothing more to roll" if then == "roll" else None
-        if then == "roll":
+        if then in self.turn_rules.ways_on(self.turn, hold):
             return None
+        if then == "roll":
+            return "these dice win the game, so there is nothing more to roll"
+        seat, total = self.with_hold(hold)
         return obstacle_to_bank(self.rules, hold.dice_left, hold.memory) or self._short_of_a_bank(
             seat, total, hold.secure
         )
@@ -89,7 +86,7 @@ class TurnState(Situation):
 
     def _short_of_a_bank(self, seat: Seat, total: int, after_lift: bool) -> str | None:
         rules, lead = self.rules, self.lead
-        least = seat.least_bank(rules, after_lift=after_lift, lead=lead)
+        least = self.turn_rules.least_bank(seat, after_lift=after_lift)
         if total >= least:
             return None
         if least > seat.least_bank(rules, after_lift=after_lift):
@@ -97,4 +94,4 @@ class TurnState(Situation):
         return f"you need {least:,} in one turn to {'bank' if seat.on_board else 'get on the board'}"
 
     def legal_moves(self, holds: list[Hold]) -> list[tuple[Hold, Then]]:
-        return [(hold, then) for hold in holds for then in get_args(Then) if not self.obstacle(hold, then)]
+        return [(hold, then) for hold in holds for then in self.turn_rules.ways_on(self.turn, hold)]

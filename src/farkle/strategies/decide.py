@@ -1,49 +1,65 @@
 """Apply a strategy to one roll of a real game."""
 
 from collections.abc import Callable
+from operator import itemgetter
+from typing import NamedTuple
 
 from farkle.game.engine import Decision, Game, Reply
-from farkle.kernels.evaluate.plans import judge, limits_for, rank
-from farkle.kernels.game import STEP, Hold
+from farkle.kernels.evaluate.plans import Limits, Plan, judge, limits_for, rank
+from farkle.kernels.game import STEP, Hold, Situation, TurnGraph
 from farkle.strategies.strategy import Strategy, offers_taken
 
-
-def _reply(strategy: Strategy, game: Game) -> Reply:
-    assert game.offer
-    offers = offers_taken(strategy.plan(game.state), game.rules)
-    return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.hand - 1]))
+_RANK = itemgetter(0)  # of a rank and its hold
 
 
-def decide(strategy: Strategy, game: Game, draw: Callable[[], float]) -> Decision | Reply:
-    """Choose a move. `draw` gives a uniform number for choosing between mixed plans, the same all through a turn."""
-    if game.offer:
-        return _reply(strategy, game)
+class TurnPlan(NamedTuple):
+    """All that a strategy decides by in one layer of a turn."""
+
+    plan: Plan
+    limits: Limits
+    graph: TurnGraph
+
+
+def plan_turn(strategy: Strategy, situation: Situation) -> TurnPlan:
+    plan = strategy.plan(situation)
+    return TurnPlan(plan, limits_for(plan, situation), situation.graph)
+
+
+def decide(
+    strategy: Strategy, game: Game, draw: Callable[[], float], planned: TurnPlan | None = None
+) -> Decision | Reply:
+    """Choose a move. `draw` gives a uniform number for choosing between mixed plans, the same all through a turn.
+
+    `planned` is what `plan_turn` gives for this turn, if the caller has kept it.
+    """
+    turn, wins_with = game.turn, game.turn_rules.wins_with
     for hold in game.holds:
-        if game.state.wins_with(hold):
+        if wins_with(turn, hold):
             return Decision(hold.faces, "bank")
-    plan = strategy.plan(game.state)
+    plan, limits, graph = planned or plan_turn(strategy, game.state)
+    if game.offer:
+        offers = offers_taken(plan, game.rules)
+        return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.hand - 1]))
     if plan.otherwise and draw() < plan.otherwise[0]:
         plan = plan.otherwise[1]
-    limits = limits_for(plan, game.state)
-
-    def ranked(hold: Hold) -> tuple[float, bool, tuple[int, int]]:
-        state = game.state.graph.state_of(hold.hand, hold.memory)
-        worth, banks = judge(plan.worth, plan.bank, limits, (game.turn + hold.points) // STEP, state)
-        return rank(worth, banks, (hold.points, state))
-
-    ordinary = sorted((hold for hold in game.holds if not hold.secure), key=ranked, reverse=True)
+    ordinary, secure = [], []
     for hold in game.holds:
-        if hold.secure and (
-            not ordinary or plan.lift_worths().take(game.turn // STEP, mode="clip") > ranked(ordinary[0])[0]
-        ):
-            return _into_next_layer(strategy, game, hold)
-    best = ordinary[0]
-    if not ranked(best)[1]:
-        return Decision(best.faces, "roll")
-    if plan.richest_on_banking:
-        bankable = (hold for hold in ordinary if not game.state.obstacle(hold, "bank"))
-        best = max(bankable, key=lambda hold: ranked(hold)[-1])
-    return Decision(best.faces, "bank")
+        if hold.secure:
+            secure.append(hold)
+            continue
+        state = graph.state_of(hold.hand, hold.memory)
+        worth, banks = judge(plan.worth, plan.bank, limits, (turn + hold.points) // STEP, state)
+        ordinary.append((rank(worth, banks, (hold.points, state)), hold))
+    if not ordinary:
+        return _into_next_layer(strategy, game, secure[0])
+    (worth, banks, _), best = max(ordinary, key=_RANK)
+    if secure and plan.lift_worths().take(turn // STEP, mode="clip") > worth:
+        return _into_next_layer(strategy, game, secure[0])
+    if banks and plan.richest_on_banking:
+        ordinary.sort(key=_RANK, reverse=True)
+        bankable = [(ranked[-1], hold) for ranked, hold in ordinary if "bank" in game.turn_rules.ways_on(turn, hold)]
+        _, best = max(bankable, key=_RANK)
+    return Decision(best.faces, "bank" if banks else "roll")
 
 
 def _into_next_layer(strategy: Strategy, game: Game, hold: Hold) -> Decision:

@@ -1,0 +1,70 @@
+"""Give the mover's win chance after each move, as `advise` does, for a caller that asks about very many rolls."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from farkle.advice.estimate import is_exact
+from farkle.advice.successors import TurnSuccessors
+from farkle.game.turn_rules import Then, TurnRules
+from farkle.kernels.game import STEP, Hold, Seat, Situation, TurnGraph, every_graph
+from farkle.kernels.turn import Chances, first_totals
+from farkle.pipeline.store import StoredTable
+
+USUAL_TOTALS = 48
+"""Turn totals, in steps, that are worked out for every turn. For a higher one, which is rare, it is done again."""
+
+_MEMORY = 128 << 20  # bytes
+_OVERHEAD = 800  # bytes of Python objects for each turn that is kept
+
+
+class _Layer(NamedTuple):
+    """The mover's chances in one layer of a turn."""
+
+    rolling: Chances  # [total, state - 1]
+    banking: Chances  # [total, column], as in `TurnValues`
+    graph: TurnGraph
+    exact: bool
+
+
+def turns_that_fit(graphs: list[TurnGraph]) -> int:
+    """Count the turns that a cache may keep, with two arrays over the usual totals for each."""
+    return _MEMORY // (_OVERHEAD + USUAL_TOTALS * 8 * (max(graph.size for graph in graphs) + 1))
+
+
+class MoveValues:
+    """Works each turn out once, and keeps the turns that were last asked about."""
+
+    def __init__(self, table: StoredTable) -> None:
+        self._table, self._rules = table, table.layout.rules
+        self._layer = lru_cache(turns_that_fit(every_graph(self._rules)))(self._worked_out)
+
+    def of(self, turn_rules: TurnRules, turn: int, moves: Iterable[tuple[Hold, Then]]) -> tuple[list[float], bool]:
+        """Give the win chance after each of some legal moves, and whether the chances are exact."""
+        seats, mover, chances = turn_rules.seats, turn_rules.mover, []
+        usual = self._layer(seats, mover, USUAL_TOTALS, False)
+        for hold, then in moves:
+            if turn_rules.wins_with(turn, hold):
+                chances.append(1.0)
+                continue
+            layer, total = usual, turn_rules.with_hold(turn, hold)[1] // STEP
+            if hold.secure or total >= USUAL_TOTALS:
+                layer = self._layer(seats, mover, USUAL_TOTALS * (total // USUAL_TOTALS + 1), hold.secure)
+            by_state = layer.banking if then == "bank" else layer.rolling
+            column = (layer.graph.state_of(hold.hand, hold.memory) - 1) % by_state.shape[1]
+            chances.append(by_state.item(total, column))
+        return chances, usual.exact
+
+    def _worked_out(self, seats: tuple[Seat, ...], mover: int, totals: int, after_lift: bool) -> _Layer:
+        situation = Situation(self._rules, seats, mover=mover)
+        successors = TurnSuccessors.of(self._table, situation, STEP * (totals - 1))
+        values = successors.values(after_lift=after_lift)
+        if successors.mix and not after_lift:
+            rolling = values.rolling(np.arange(totals), successors.mix)[..., 0]
+        else:
+            _, _, rolling = values.own_chances(totals)
+        banking = first_totals(values.bank, totals)[..., 0]
+        exact = is_exact(self._table.layout, situation)
+        return _Layer(np.minimum(rolling, 1), np.minimum(banking, 1), values.graph, exact)

@@ -1,0 +1,137 @@
+"""Number a game's moves as actions, and write its state as a row of numbers. docs/learning.md has both layouts.
+
+Each die of the mover's set has a *slot*. The slots go by kind of die, and within a kind the dice in play come first,
+by ascending face. With fair dice, the slots are simply the sorted roll.
+"""
+
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.game.engine import Faces, Game
+from farkle.game.turn_rules import Rulebook, Then, rulebook
+from farkle.kernels.game import FACES, JOKER, MAX_DICE, PUT_BACK, DiceSet, Hold, Memory, Rules, face_of, kind_of
+
+Observation = NDArray[np.float32]
+Mask = NDArray[np.int8]
+
+BANK = 1 << MAX_DICE
+"""The bit of an action that says to bank. The bits below it say which slots' dice to keep."""
+PUTS_BACK = 2 * BANK
+"""The bit that says that one more 5 scores and is rolled again, under `two_fives`."""
+PASS, TAKE_OFFER = 0, BANK
+"""The two actions that keep no dice. To pass on an offer is to start afresh."""
+
+_THOUSAND = 1000  # points in a turn are given in thousands, which keeps them near 1
+_ROLLS_KEPT = 20_000
+
+# Where each part of an observation starts
+_IN_PLAY = 0
+_FACES = _IN_PLAY + MAX_DICE
+_HELD_SET = _FACES + MAX_DICE * JOKER
+_OWED = _HELD_SET + len(FACES)
+_TURN = _OWED + 1  # then the offer's total, and the seats
+_SEATS = _TURN + 2
+_PER_SEAT = 5
+
+
+class Choice(NamedTuple):
+    """What one legal action does."""
+
+    hold: Hold  # in a reply to an offer it has no faces, and gives the total and the dice to start from
+    then: Then
+
+
+class _Shown(NamedTuple):
+    """What depends only on the dice and on what the turn remembers."""
+
+    observation: Observation  # with the rest left at 0
+    kept: dict[Faces, int]  # each hold's action, without the bit for banking
+
+
+def _slots(dice_set: DiceSet, kinds: list[int]) -> list[int]:
+    """Give the slots of some dice, from their kinds in ascending order."""
+    first_of_kind = dice_set.kinds_in(dice_set.full).index
+    return [first_of_kind(kind) + kinds[:place].count(kind) for place, kind in enumerate(kinds)]
+
+
+def _kept(faces: Faces, roll: Faces, slots: list[int]) -> int:
+    """Give the bits of a hold. Of dice that are alike, it keeps those in the first slots."""
+    action, left = 0, list(zip(roll, slots, strict=True))
+    for mark in faces:
+        if face_of(mark) == PUT_BACK:
+            action += PUTS_BACK
+            continue
+        die = next(die for die in left if die[0] == mark)
+        left.remove(die)
+        action += 1 << die[1]
+    return action
+
+
+def _shown(book: Rulebook, width: int, owner: int, hand: int, roll: Faces, memory: Memory) -> _Shown:
+    """`owner` numbers the dice set. The roll is sorted, or empty if the hand has yet to be rolled."""
+    dice_set, observation = book.dice_sets[owner], np.zeros(width, np.float32)
+    slots = _slots(dice_set, list(map(kind_of, roll)) or list(dice_set.kinds_in(hand)))
+    observation[_IN_PLAY:][slots] = 1
+    for slot, mark in zip(slots, roll, strict=False):
+        observation[_FACES + JOKER * slot + face_of(mark) - 1] = 1
+    for face in memory.held_set:
+        observation[_HELD_SET + face - 1] += 1
+    observation[_OWED] = memory.owed / _THOUSAND
+    holds = book.holds[owner](roll, memory) if roll else []
+    return _Shown(observation, {hold.faces: _kept(hold.faces, roll, slots) for hold in holds})
+
+
+class Encoding:
+    """The actions and observations of one game. Its rolls must be sorted."""
+
+    def __init__(self, rules: Rules, players: int) -> None:
+        self._rules, self._players = rules, players
+        self.actions = 2 * PUTS_BACK if rules.two_fives else PUTS_BACK
+        self.width = _SEATS + _PER_SEAT * players
+        self._shown = lru_cache(_ROLLS_KEPT)(partial(_shown, rulebook(rules), self.width))
+        self._dice_sets, self._farkle_counts = len(rules.by_dice_set), rules.farkle_counts
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return encoding_of, (self._rules, self._players)  # a copy of an environment shares it
+
+    def bounds(self) -> tuple[Observation, Observation]:
+        """Give the least and the most that each number of an observation can be. Points have no upper limit."""
+        low, high = np.zeros(self.width, np.float32), np.ones(self.width, np.float32)
+        high[_HELD_SET:_OWED] = MAX_DICE
+        high[_OWED:_SEATS] = high[_SEATS::_PER_SEAT] = np.finfo(np.float32).max
+        low[_SEATS::_PER_SEAT] = self._rules.lowest_score / self._rules.target
+        return low, high
+
+    def choices(self, game: Game) -> dict[int, Choice]:
+        """Give the mover's legal actions."""
+        if offer := game.offer:
+            afresh = Hold((), 0, game.dice, game.hand)
+            taken = Hold((), offer.total, game.dice_set.size(offer.hand), offer.hand)
+            return {PASS: Choice(afresh, "roll"), TAKE_OFFER: Choice(taken, "roll")}
+        kept = self._shown(game.mover % self._dice_sets, game.hand, game.roll, game.memory).kept
+        turn, ways_on, choices = game.turn, game.turn_rules.ways_on, {}
+        for hold in game.holds:
+            action = kept[hold.faces]
+            for then in ways_on(turn, hold):
+                choices[action + BANK if then == "bank" else action] = Choice(hold, then)
+        return choices
+
+    def observation(self, game: Game, seat: int) -> Observation:
+        """Describe a game with the seats in playing order from this one."""
+        offered, hand = game.offer or (0, game.hand)
+        observation = self._shown(game.mover % self._dice_sets, hand, game.roll, game.memory).observation.copy()
+        numbers, target = [game.turn / _THOUSAND, offered / _THOUSAND], self._rules.target
+        for place in range(seat, seat + self._players):
+            place %= self._players
+            score, farkles, on_board = game.seats[place]
+            numbers += score / target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
+        observation[_TURN:] = numbers
+        return observation
+
+
+@lru_cache(16)
+def encoding_of(rules: Rules, players: int) -> Encoding:
+    return Encoding(rules, players)
