@@ -1,7 +1,7 @@
 """The game as a Gymnasium environment, with one agent against computer players."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
@@ -16,7 +16,7 @@ from farkle.learning.experts import Opponent
 from farkle.learning.rendering import rendered
 
 
-class FarkleGymEnv(gymnasium.Env[Observation, int]):
+class FarkleGymEnv(gymnasium.Env[Observation, np.int64]):
     """A step is one decision of the agent's, and all that happens until its next. `farkle.gym_env` makes it."""
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -84,19 +84,19 @@ class FarkleGymEnv(gymnasium.Env[Observation, int]):
         self._is_going = True
         return self._observed()
 
-    def step(self, action: int) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
+    def step(self, action: SupportsIndex) -> tuple[Observation, float, bool, bool, dict[str, Any]]:
         episode = self._episode
         if not self._is_going:
             raise FarkleError("no game is going on: call `reset` first")
-        action = episode.checked(action)
+        number = episode.checked(action)
         if episode.choices:
             self._is_going = False  # likewise
-            episode.act(action)
+            episode.act(number)
         self._is_going = bool(episode.choices)
         observation, info = self._observed()
         return observation, self._reward(), episode.shares is not None, episode.is_cut_short, info
 
-    def render(self) -> str:  # type: ignore[override]
+    def render(self) -> str:
         names = [opponent.name for opponent in self._opponents]
         names.insert(0, "agent")
         first = -self._seat
