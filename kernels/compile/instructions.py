@@ -1,95 +1,96 @@
 """List the instructions of the looped pass for one graph.
 
-An instruction takes the better of two *slots*, adds it times a chance to the state's mean, and keeps it in a third.
-A slot is used again once nothing needs what is in it, so that the slots stay in the CPU's cache.
+For each total the pass first copies the value of every option into a *slot*. An instruction then takes the better of
+two slots, adds it times a chance to its state's mean, and keeps it in a third slot.
 
-A state's options and instructions are in the order of the most that they can gain. Near the target the pass then stops
-at those that are sure to win.
+The options, and each state's instructions, are in the order of the most that they can gain. Near the target the pass
+then stops at those that are sure to win.
 """
 
 from functools import lru_cache
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import LIFTED, WON, Option, TurnGraph
-from farkle.kernels.game.merges import merges_of
+from farkle.kernels.game import TurnGraph
+from farkle.kernels.game.merges import NO_ENTRY, Members, Numbers, comparisons_of, members_of
 
-FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # a state's options are loaded from there on
+FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, _UNREAD_SLOT, OPTION_SLOTS = range(5)  # the options are copied from there on
 
 
 class Instructions(NamedTuple):
-    """The instructions of some states. A *row* is one of those states."""
+    """The instructions of every state. An axis of gains ends with one that is more than any option has."""
 
-    options: NDArray[np.int64]  # [option][gain, next state]
-    slots: NDArray[np.int64]  # [instruction][read, read, written]
-    # [row, gain][option, instruction]: the first of each that can gain that much. The last gain is more than any can.
-    starts: NDArray[np.int64]
-    instruction_of_choice: NDArray[np.int64]  # [each choice of each row in turn]: the instruction that has its chance
-    start_of_choice: NDArray[np.int64]  # likewise: its row and its richest gain, as a flat index into `starts`
+    options: Numbers  # [option][gain, next state]
+    option_starts: Numbers  # [gain]: the first option that gains that much or more
+    slots: Numbers  # [instruction][read, read, written]
+    starts: Numbers  # [state - 1, gain]: the state's first instruction that can gain that much or more
+    instruction_of_choice: Numbers  # [each choice of each state in turn]: the instruction that has its chance
+    start_of_choice: Numbers  # likewise: its state and its richest gain, as a flat index into `starts`
 
     def chances(self, by_choice: NDArray[np.float64]) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """Give each instruction's chance, 0 for most; and [row, gain]: that of a roll which can gain so much."""
-        by_gain = np.bincount(self.start_of_choice, by_choice, self.starts[..., 0].size).reshape(len(self.starts), -1)
+        """Give each instruction's chance, 0 for many; and [state - 1, gain]: that of a roll which can gain so much."""
+        by_gain = np.bincount(self.start_of_choice, by_choice, self.starts.size).reshape(self.starts.shape)
         by_instruction = np.bincount(self.instruction_of_choice, by_choice, len(self.slots))
         return np.asarray(by_instruction, float), np.asarray(by_gain[:, ::-1].cumsum(axis=1)[:, ::-1], float)
 
 
-def _pairs_of(graph: TurnGraph, state: int) -> tuple[list[tuple[int, int]], list[int]]:
-    """Give a state's `Merges` a pair for every choice. Here the fixed slots are entries too, and come first.
+class _Pairs(NamedTuple):
+    """`Comparisons` with a pair for every choice. Here the fixed slots are entries too, and come first."""
 
-    Returns the pairs, and the place of each choice's among them.
-    """
-    merges = merges_of(graph, state)
-    loaded = OPTION_SLOTS + len(merges.options)
-    pairs, of_choices = [(a + OPTION_SLOTS, b + OPTION_SLOTS) for a, b in merges.pairs], []
-    for (choice, _), best in zip(graph.choices(state), merges.best, strict=True):
-        lifts = bool(graph.lift) and (graph.lift, LIFTED) in choice
-        entry = best + OPTION_SLOTS if best is not None else WON_SLOT if choice == ((0, WON),) else FARKLE_SLOT
-        if lifts:
-            pairs.append((LIFTED_SLOT, LIFTED_SLOT if best is None else entry))
-        elif entry < loaded:
-            pairs.append((entry, entry))
-        of_choices.append(len(pairs) - 1 if lifts or entry < loaded else entry - loaded)
-    return pairs, of_choices
+    reads: Numbers  # [pair, 2]: entries
+    state_index: Numbers  # [pair]
+    richest: Numbers  # [pair]
+    of_choice: Numbers  # [choice]: its pair
 
 
-def _slots_of(pairs: list[tuple[int, int]], order: list[int], loaded: int) -> list[tuple[int, int, int]]:
-    """Choose the slots of some pairs that are taken in this order. So many entries are in their slots already."""
-    last_reader = {entry: pair for pair in order for entry in pairs[pair]}
-    slot_of, free, instructions, used = [*range(loaded), *[_UNREAD_SLOT] * len(pairs)], list[int](), [], loaded
-    for pair in order:
-        a, b = pairs[pair]
-        free += [slot_of[entry] for entry in {a, b} if entry >= OPTION_SLOTS and last_reader[entry] == pair]
-        if loaded + pair in last_reader and free:
-            slot_of[loaded + pair] = free.pop()
-        elif loaded + pair in last_reader:
-            slot_of[loaded + pair], used = used, used + 1
-        instructions.append((slot_of[a], slot_of[b], slot_of[loaded + pair]))
-    return instructions
+def _pairs_of(graph: TurnGraph, members: Members) -> _Pairs:
+    found, first_pair = comparisons_of(graph, members), OPTION_SLOTS + len(members.options)
+    richest = np.pad(found.richest, (OPTION_SLOTS, 0))
+    without_members = np.select([members.lifts, members.wins], [LIFTED_SLOT, WON_SLOT], FARKLE_SLOT)
+    entry = np.where(found.best == NO_ENTRY, without_members, found.best + OPTION_SLOTS)  # [choice]
+    # Only a pair has a chance, so a choice with one entry compares that with itself.
+    lacks_pair = members.lifts | (entry < first_pair)
+    shape = (graph.size, len(richest), len(richest))
+    wanted = np.ravel_multi_index((members.state_index, np.where(members.lifts, LIFTED_SLOT, entry), entry), shape)
+    distinct, places = np.unique(wanted[lacks_pair], return_inverse=True)
+    states, firsts, seconds = np.unravel_index(distinct, shape)
+    entry[lacks_pair] = len(richest) + places
+    return _Pairs(
+        np.vstack([found.pairs + OPTION_SLOTS, np.column_stack([firsts, seconds])]),
+        np.append(found.state_index, states),
+        np.append(richest[first_pair:], richest[seconds]),
+        entry - first_pair,
+    )
+
+
+def instructions_for(graph: TurnGraph, members: Members) -> Instructions:
+    """List the instructions of a graph whose choices have these members, which may be fewer than all."""
+    pairs, first_pair = _pairs_of(graph, members), OPTION_SLOTS + len(members.options)
+    gains = graph.largest_gain + 2
+    start_of_pair = pairs.state_index * gains + pairs.richest
+    # Among equals the order of `Comparisons` is kept, in which an instruction seldom waits for the one before.
+    order = start_of_pair.argsort(kind="stable")
+    place_of_pair = order.argsort()
+    starts = start_of_pair[order].searchsorted(np.arange(graph.size * gains)).reshape(graph.size, gains)
+    # Each state numbers the winners that are read again from the same slot on.
+    is_read = np.bincount(pairs.reads.ravel(), minlength=first_pair + len(order))[first_pair:][order] > 0
+    read_before = np.append(0, is_read.cumsum())
+    own_number = read_before[:-1] - read_before[starts[pairs.state_index[order], 0]]
+    written = np.where(is_read, first_pair + own_number, _UNREAD_SLOT)
+    slot_of_entry = np.append(np.arange(first_pair), written[place_of_pair])
+    return Instructions(
+        members.options,
+        members.options[:, 0].searchsorted(np.arange(gains)),
+        np.column_stack([slot_of_entry[pairs.reads[order]], written]),
+        starts,
+        place_of_pair[pairs.of_choice],
+        start_of_pair[pairs.of_choice],
+    )
 
 
 @lru_cache(16)
-def instructions_of(*versions: TurnGraph) -> Instructions:
-    """List the instructions of one graph, or of several versions of it, one after another."""
-    options, slots = list[Option](), list[tuple[int, int, int]]()
-    starts, instruction_of_choice, start_of_choice = [], [], []
-    every_gain = np.arange(versions[0].largest_gain + 2)
-    for row, (graph, state) in enumerate(product(versions, versions[0].every)):
-        own_options, (pairs, of_choices) = merges_of(graph, state).options, _pairs_of(graph, state)
-        richest = [*[0] * OPTION_SLOTS, *(gain for gain, _ in own_options)]  # by entry
-        loaded = len(richest)
-        for a, b in pairs:
-            richest.append(max(richest[a], richest[b]))
-        by_pair = np.array(richest[loaded:])
-        order = by_pair.argsort(kind="stable")
-        firsts = np.searchsorted(richest[OPTION_SLOTS:loaded], every_gain), by_pair[order].searchsorted(every_gain)
-        starts.append(np.column_stack(firsts) + np.array([len(options), len(slots)]))
-        instruction_of_choice.append(len(slots) + order.argsort()[of_choices])
-        start_of_choice.append(row * len(every_gain) + by_pair[of_choices])
-        options += own_options
-        slots += _slots_of(pairs, order.tolist(), loaded)
-    by_choice = map(np.concatenate, (instruction_of_choice, start_of_choice))
-    return Instructions(np.array(options, int).reshape(-1, 2), np.array(slots), np.array(starts), *by_choice)
+def instructions_of(graph: TurnGraph) -> Instructions:
+    """List the instructions that weigh every option."""
+    return instructions_for(graph, members_of(graph))

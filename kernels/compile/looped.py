@@ -3,17 +3,24 @@
 Mixed dice have up to a hundred times the choices of fair ones, and change from game to game, so straight-line code
 would cost more to compile than it saves. This code serves any graph. It finds the instructions through a global
 variable.
+
+Shortcuts. A program may have a second *version* of its instructions, which leaves out the holds that `dominance` takes
+for dominated. The pass uses it from the top down for as long as the values pass its checks. Those checks also show that
+the values rise with the total, so rolling a state gives no more than it did at a higher total. While banking is worth
+at least that much, the state is not rolled at all.
 """
 
+from collections.abc import Iterable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 from llvmlite import ir
 from numpy.typing import NDArray
 
+from farkle.kernels.compile.dominance import ROUNDING, Compiler, shortcuts_of
 from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT, instructions_of
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
-from farkle.kernels.game import richest_only
 
 PROGRAM_NAME = "program"
 
@@ -21,6 +28,7 @@ LOOPED_BYTES = 64
 """The best width for its vectors: a cache line, over which each instruction's bookkeeping is shared."""
 
 _OFFSET = ir.IntType(32)
+_TRUTH = ir.IntType(1)
 
 
 class Program(NamedTuple):
@@ -29,37 +37,52 @@ class Program(NamedTuple):
     padding: int
     width: int  # of an axis of states, with the padding
     largest_gain: int
-    shortcuts_from: int  # the row of `starts` where the states for totals from `rising_from` begin
+    shortcut_version: int  # the version for totals from `rising_from`: 1, or 0 if there is only one
     slot_bytes: int  # of all slots
     bankable: Any  # [place on the axis of states]
-    starts: Any  # as in `Instructions`
+    check_starts: Any  # [place on the axis of states, and one more]: its first check
+    checks: Any  # [check]: the entry that must be worth at least as much, as an offset like those of `options`
+    # The rest are those of `Instructions`, for each version in turn.
+    option_starts: Any
     options: Any  # [option]: its offset from the present row of `value`, in vectors
-    slots: Any  # as in `Instructions`, but as offsets in bytes
+    starts: Any
+    slots: Any  # as offsets in bytes
     chances: Any  # these two are from `Instructions.chances`
     chances_from_gain: Any
 
 
-def program_of(spec: PassSpec) -> Program:
-    graph = spec.graph
-    versions = [graph, richest_only(graph)] if spec.shortcuts and not graph.has_limit else [graph]
-    instructions = instructions_of(*versions)
+def program_of(spec: PassSpec, compiler: Compiler) -> Program:
+    """Lay out a graph for the pass. The compiler is used only to find shortcuts."""
+    graph, versions, checks = spec.graph, [instructions_of(spec.graph)], np.empty((0, 3), np.int64)
+    if spec.shortcuts and not graph.has_limit and not spec.bank_by_state:
+        shortened, checks = shortcuts_of(graph, compiler)
+        versions.append(shortened)
     width, one_slot = spec.padding + graph.size, spec.components * spec.lanes * spec.itemsize
-    gains, onwards = instructions.options.T
-    by_choice = [
-        ways / graph.throws(state) for each in versions for state in graph.every for _, ways in each.choices(state)
-    ]
-    slots = max(instructions.slots.max() + 1, OPTION_SLOTS + np.ptp(instructions.starts[..., 0], axis=1).max())
+
+    def offsets(gains: NDArray[np.int64], states: NDArray[np.int64]) -> NDArray[np.uint32]:
+        return ((gains * width + spec.padding + states - 1) * spec.components).astype(np.uint32)
+
+    def joined(arrays: Iterable[NDArray[Any]], dtype: Any = np.uint32) -> NDArray[Any]:
+        return np.concatenate(list(arrays)).astype(dtype)
+
+    worse, better, steps = checks.T
+    slots = np.concatenate([version.slots for version in versions])
+    chances, chances_from_gain = zip(*(version.chances(graph.chances) for version in versions), strict=True)
     return Program(
         spec.padding,
         width,
         graph.largest_gain,
-        (len(versions) - 1) * graph.size,
-        int(slots) * one_slot,
+        len(versions) - 1,
+        max(int(slots.max()) + 1, OPTION_SLOTS + len(versions[0].options)) * one_slot,
         np.pad(graph.bank_mask, (spec.padding, 0)).astype(np.uint32),
-        instructions.starts.astype(np.uint32),
-        ((gains * width + spec.padding + onwards - 1) * spec.components).astype(np.uint32),
-        (instructions.slots * one_slot).astype(np.uint32),
-        *(np.ascontiguousarray(chances, f"f{spec.itemsize}") for chances in instructions.chances(np.array(by_choice))),
+        (worse + spec.padding - 1).searchsorted(np.arange(width + 1)).astype(np.uint32),
+        offsets(steps, better),
+        joined(version.option_starts for version in versions),
+        offsets(*versions[0].options.T),
+        joined(version.starts + number * len(versions[0].slots) for number, version in enumerate(versions)),
+        (slots * one_slot).astype(np.uint32),
+        joined(chances, f"f{spec.itemsize}"),
+        joined(chances_from_gain, f"f{spec.itemsize}"),
     )
 
 
@@ -81,8 +104,12 @@ class _Looped(PassWriter):
         self.program = Program(*(code.load(code.gep(variable, [index(0), index(k)])) for k in range(words.count)))
         # Each call has slots of its own, since threads share the pass. They are too large for a thread's stack.
         malloc = ir.Function(self.module, ir.FunctionType(INDEX, [INDEX]), "malloc")
-        self.memory = code.call(malloc, [code.add(self.program.slot_bytes, index(LOOPED_BYTES))])
+        bound_bytes = code.mul(self.program.width, index(spec.lanes * spec.itemsize))
+        self.memory = code.call(malloc, [code.add(code.add(self.program.slot_bytes, bound_bytes), index(LOOPED_BYTES))])
         self.slots = code.and_(code.add(self.memory, index(LOOPED_BYTES)), index(-LOOPED_BYTES))
+        # [place on the axis of states]: what rolling gave the mover when the state was last rolled
+        self.bounds = self._slot_at(self.program.slot_bytes)
+        self.gains = code.add(self.program.largest_gain, index(2))  # along an axis of gains
 
     def write(self) -> ir.Module:
         code, program = self.code, self.program
@@ -90,7 +117,10 @@ class _Looped(PassWriter):
         self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
         last = code.add(self.top, program.largest_gain)
         (self.wins_from,) = repeat(code, self.top, last, self._bank_everything, self.top)
-        repeat(code, index(0), self.top, lambda done: self._play_total(code.sub(code.sub(self.top, index(1)), done)))
+        unknown = [self.everywhere(float("inf"))]
+        repeat(code, index(0), program.width, lambda place: self.store(self._row(self.bounds, place, 1), 0, unknown))
+        has_shortcuts = code.icmp_signed("!=", program.shortcut_version, index(0))
+        repeat(code, index(0), self.top, self._play_total, has_shortcuts)
         code.call(ir.Function(self.module, ir.FunctionType(ir.VoidType(), [INDEX]), "free"), [self.memory])
         code.ret_void()
         return self.module
@@ -135,42 +165,94 @@ class _Looped(PassWriter):
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
         return [code.select(self.in_any_lane(in_doubt), code.add(total, index(1)), wins_from)]
 
-    def _play_total(self, total: ir.Value) -> None:
+    def _play_total(self, done: ir.Value, checks_held: ir.Value) -> list[ir.Value]:
+        """Write the work on one total, after so many higher ones. Returns whether the checks have held for it too."""
         code, spec, program = self.code, self.spec, self.program
+        total = code.sub(code.sub(self.top, index(1)), done)
         if spec.graph.lift:
             lifted = self.by_seat(self.seat_rows(self.lifted, total), 0, spec.components)
             self.store(self._slot(LIFTED_SLOT), 0, lifted)
-
-        rises = code.icmp_signed(">=", total, self.rising_from)
-        to_state_index = code.sub(code.select(rises, program.shortcuts_from, index(0)), program.padding)
+        takes_shortcuts = code.and_(checks_held, code.icmp_signed(">=", total, self.rising_from))
+        # A roll that can gain this much is sure to win. The last place on an axis of gains stands for all higher ones.
+        too_much, to_win = code.sub(self.gains, index(1)), code.sub(self.wins_from, total)
+        winning = code.select(code.icmp_signed("<", to_win, too_much), to_win, too_much)
+        row = self._row(self.value, self._entry(total, index(0)), spec.components)
+        self._copy_options(row, code.zext(takes_shortcuts, INDEX), winning)
 
         def play(place: ir.Value) -> None:
-            entry = self._entry(total, place)
-            with code.if_then(code.icmp_unsigned("!=", code.load(code.gep(self.needed, [entry])), FLAG(0))):
-                rolled, banked = self._roll(total, code.add(place, to_state_index)), self._banked(total, place)
-                if spec.keeps_rolled:
-                    self.store(self._row(self.rolled, entry, spec.components), 0, rolled)
-                may_bank = code.icmp_unsigned("!=", self._read(program.bankable, _OFFSET, place), index(0))
-                best = self.where(may_bank, self.better(banked, rolled), rolled)
-                self.store(self._row(self.value, entry, spec.components), 0, self.apply_limit(total, best))
+            value = self._row(row, place, spec.components)
+            with code.if_else(self._is_needed(total, place)) as (needed, unneeded):
+                with needed:
+                    self.store(value, 0, self.apply_limit(total, self._best(total, place, takes_shortcuts, winning)))
+                with unneeded, code.if_then(takes_shortcuts):
+                    # A check may read this entry, and what it stands for is the next higher one that is needed.
+                    self.store(value, 0, [self.load(self._row(value, program.width, spec.components), 0)])
 
         repeat(code, program.padding, program.width, play)
+        has_checks = code.icmp_signed("!=", self._read(program.check_starts, _OFFSET, program.width), index(0))
+        last_checked = code.select(code.and_(takes_shortcuts, has_checks), program.width, index(0))
+        return repeat(code, program.padding, last_checked, partial(self._check, total, row), takes_shortcuts)
 
-    def _roll(self, total: ir.Value, state_index: ir.Value) -> Vectors:
+    def _is_needed(self, total: ir.Value, place: ir.Value) -> ir.Value:
+        flag = self.code.load(self.code.gep(self.needed, [self._entry(total, place)]))
+        return self.code.icmp_unsigned("!=", flag, FLAG(0))
+
+    def _copy_options(self, row: ir.Value, version: ir.Value, winning: ir.Value) -> None:
+        """Copy the values of the options that gain less than `winning` into their slots."""
+        code, program, components = self.code, self.program, self.spec.components
+        gain_0 = code.mul(version, self.gains)
+        first, stop = (self._read(program.option_starts, _OFFSET, at) for at in (gain_0, code.add(gain_0, winning)))
+
+        def copy(option: ir.Value) -> None:
+            slot = self._row(self._slot(OPTION_SLOTS), code.sub(option, first), components)
+            self.store(slot, 0, self._whole(code.gep(row, [self._read(program.options, _OFFSET, option)])))
+
+        repeat(code, first, stop, copy)
+
+    def _check(self, total: ir.Value, row: ir.Value, place: ir.Value, held: ir.Value) -> list[ir.Value]:
+        """Write one state's checks at one total. Returns whether they hold, and those before them did."""
+        code, program = self.code, self.program
+
+        def lower(check: ir.Value, ceiling: ir.Value) -> Vectors:
+            better = self.load(code.gep(row, [self._read(program.checks, _OFFSET, check)]), 0)
+            return self.where(code.fcmp_ordered("<", better, ceiling, flags=("nnan", "nsz")), [better], [ceiling])
+
+        first, stop = (self._read(program.check_starts, _OFFSET, place, following) for following in range(2))
+        stop = code.select(self._is_needed(total, place), stop, first)
+        own = self.load(self._row(row, place, self.spec.components), 0)
+        (ceiling,) = repeat(code, first, stop, lower, own)
+        fails = code.fcmp_ordered(">", own, code.fmul(ceiling, self.everywhere(1 + ROUNDING)))
+        return [code.and_(held, code.not_(code.and_(code.icmp_signed("<", first, stop), self.in_any_lane(fails))))]
+
+    def _best(self, total: ir.Value, place: ir.Value, takes_shortcuts: ir.Value, winning: ir.Value) -> Vectors:
+        """Write the better of banking and rolling, for one state at one total."""
+        code, spec, program = self.code, self.spec, self.program
+        banked, bound = self._banked(total, place), self._row(self.bounds, place, 1)
+        may_bank = code.icmp_unsigned("!=", self._read(program.bankable, _OFFSET, place), index(0))
+        is_banked = _TRUTH(0)
+        if not spec.keeps_rolled and not spec.graph.lift:  # no check shows that the next layer's values rise
+            in_doubt = self.in_any_lane(code.fcmp_ordered(">", self.load(bound, 0), banked[0]))
+            is_banked = code.and_(code.and_(takes_shortcuts, may_bank), code.not_(in_doubt))
+        before = code.block
+        with code.if_then(code.not_(is_banked)):
+            skipped = code.select(takes_shortcuts, code.sub(program.width, program.padding), index(0))
+            rolled = self._roll(code.add(skipped, code.sub(place, program.padding)), winning)
+            self.store(bound, 0, rolled[:1])
+            if spec.keeps_rolled:
+                self.store(self._row(self.rolled, self._entry(total, place), spec.components), 0, rolled)
+            after_rolling, rolling_ends = self.where(may_bank, self.better(banked, rolled), rolled), code.block
+        best = [code.phi(self.vector) for _ in banked]
+        for either, without_a_roll, with_a_roll in zip(best, banked, after_rolling, strict=True):
+            either.add_incoming(without_a_roll, before)
+            either.add_incoming(with_a_roll, rolling_ends)
+        return best
+
+    def _roll(self, row_of_starts: ir.Value, winning: ir.Value) -> Vectors:
         """Write the mean, over all rolls of a state, of the best option."""
         code, program, components = self.code, self.program, self.spec.components
-        too_much, winning = code.add(program.largest_gain, index(1)), code.sub(self.wins_from, total)
-        first = code.mul(state_index, code.add(too_much, index(1)))
-        stop = code.add(first, code.select(code.icmp_signed("<", winning, too_much), winning, too_much))
-        first_option, first_instruction, stop_option, stop_instruction = (
-            self._read(program.starts, _OFFSET, start, column, 2) for start in (first, stop) for column in range(2)
-        )
-        wins = self.spread(self._read(program.chances_from_gain, self.scalar, stop))
-        row = self._row(self.value, self._entry(total, index(0)), components)
-
-        def load(option: ir.Value) -> None:
-            slot = self._row(self._slot(OPTION_SLOTS), code.sub(option, first_option), components)
-            self.store(slot, 0, self._whole(code.gep(row, [self._read(program.options, _OFFSET, option)])))
+        gain_0 = code.mul(row_of_starts, self.gains)
+        first, stop = (self._read(program.starts, _OFFSET, at) for at in (gain_0, code.add(gain_0, winning)))
+        wins = self.spread(self._read(program.chances_from_gain, self.scalar, code.add(gain_0, winning)))
 
         def take(instruction: ir.Value, *sums: ir.Value) -> Vectors:
             a, b, kept = (
@@ -183,8 +265,7 @@ class _Looped(PassWriter):
                 code.call(self.multiply_add, [term, chance, so_far]) for term, so_far in zip(best, sums, strict=True)
             ]
 
-        repeat(code, first_option, stop_option, load)
-        return repeat(code, first_instruction, stop_instruction, take, wins, *[self.zero] * (components - 1))
+        return repeat(code, first, stop, take, wins, *[self.zero] * (components - 1))
 
 
 def looped_source(spec: PassSpec) -> str:

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from collections.abc import Callable
 from functools import cache
 
 import llvmlite.binding as llvm
@@ -52,7 +53,7 @@ class NativePass:
         self.address: int = self.address_of(PASS_NAME)
         self.call = _SIGNATURE(self.address)
         if not spec.graph.is_small:
-            self.program = program_of(spec)
+            self.program = program_of(spec, _call_of)
             words = as_words(self.program)
             ctypes.memmove(self._engine.get_global_value_address(PROGRAM_NAME), words.ctypes.data, words.nbytes)
 
@@ -61,6 +62,10 @@ class NativePass:
 
 
 _compile = cache(NativePass)
+
+
+def _call_of(spec: PassSpec) -> Callable[..., None]:
+    return _compile(spec).call
 
 
 def native_pass(spec: PassSpec) -> NativePass:

@@ -56,12 +56,4 @@ from farkle.kernels.game.rules import (
     to_steps,
 )
 from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, step, tries
-from farkle.kernels.game.turn_graph import (
-    START,
-    TurnGraph,
-    every_graph,
-    extensions,
-    reachable,
-    richest_only,
-    turn_graph,
-)
+from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph, extensions, reachable, turn_graph

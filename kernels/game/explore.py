@@ -4,7 +4,7 @@ States are numbered from 1 by how many dice they have, and the start state is th
 nothing, a state's number is therefore that of its hand.
 """
 
-from functools import cache
+from functools import cache, lru_cache
 from itertools import combinations_with_replacement, compress, product
 from typing import Any, NamedTuple
 
@@ -36,6 +36,18 @@ class State(NamedTuple):
     memory: Memory = BLANK
 
 
+def _groups(size: int, jokers: int) -> list[tuple[int, ...]]:
+    """List the groups of faces that so many dice can show, if so many of them have a joker."""
+    groups = combinations_with_replacement(range(1, JOKER + 1) if jokers else FACES, size)
+    return [group for group in groups if group.count(JOKER) <= jokers]
+
+
+@lru_cache(MAX_STATES)
+def _edges_of(rules: Rules, memory: Memory, size: int, jokers: int) -> list[list[Edge]]:
+    """List the edges of each of those groups."""
+    return [step(rules, memory, faces) for faces in _groups(size, jokers)]
+
+
 class Explorer:
     """Explores the turn of rules that have one dice set."""
 
@@ -46,9 +58,10 @@ class Explorer:
         self._edges: dict[tuple[int, Memory], list[list[Edge]]] = {}
         # Every hand is a state, even one that no hold leaves, since a strategy has a column for each.
         unexplored, after_lift = {(size, BLANK) for size in range(1, rules.dice + 1)}, set[Memory]()
+        any_dice = rules.model_copy(update={"dice_sets": None})  # `step` goes by faces, so all sets share its work
         while unexplored:
             size, memory = unexplored.pop()
-            rolls = self._edges[size, memory] = [step(rules, memory, faces) for faces in self._groups(size)]
+            rolls = self._edges[size, memory] = _edges_of(any_dice, memory, size, self._dice.jokers)
             edges = {edge for edges in rolls for edge in edges if not edge.wins}
             unexplored |= {self._after(size, edge) for edge in edges} - self._edges.keys()
             after_lift |= {edge.memory for edge in edges if edge.secure}
@@ -69,11 +82,6 @@ class Explorer:
             (self._dice.size(hand), memory): number - hand for number, (hand, memory) in enumerate(self.states, 1)
         }
 
-    def _groups(self, size: int) -> list[tuple[int, ...]]:
-        """List the groups of faces that so many dice can show."""
-        groups = combinations_with_replacement(range(1, JOKER + 1) if self._dice.jokers else FACES, size)
-        return [group for group in groups if group.count(JOKER) <= self._dice.jokers]
-
     def _after(self, size: int, edge: Edge) -> tuple[int, Memory]:
         return size - sum(edge.held) or self._rules.dice, edge.memory
 
@@ -83,7 +91,7 @@ class Explorer:
         An option is packed, and its state still lacks the hand. It is 0 where the faces are no hold. The
         same dice can be set aside in two ways if a die may be put back.
         """
-        groups = [group for count in range(size, 0, -1) for group in self._groups(count)]
+        groups = [group for count in range(size, 0, -1) for group in _groups(count, self._dice.jokers)]
         numbers = np.zeros(FACE_CODES[JOKER] * size + 1, np.int16)
         numbers[[sum(FACE_CODES[face] for face in group) for group in groups]] = range(len(groups))
         rolls = self._edges[size, memory]

@@ -1,54 +1,131 @@
-"""Break "the best option of every choice" into comparisons of two, so that choices share as many as they can.
+"""Break "the best option of every choice" into comparisons of two, so that a state's choices share as many as they can.
 
 A choice is split by how many dice of one kind its options leave, then each part by the next kind, and so on.
 Rolls that differ in one die then have whole parts in common.
 """
 
-from bisect import bisect_left
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from typing import NamedTuple
 
-from farkle.kernels.game.explore import Option
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.game.explore import LIFTED, WON, Option
+from farkle.kernels.game.rules import MAX_DICE
 from farkle.kernels.game.turn_graph import TurnGraph
+
+NO_ENTRY = -1
+
+Numbers = NDArray[np.int64]
+
+
+class Members(NamedTuple):
+    """A graph's choices as flat arrays. A *member* is one option of one choice, if it adds to the turn total."""
+
+    options: Numbers  # [option][gain, next state]: those of all states, ascending
+    choice: Numbers  # [member]: its choice, ascending. The choices of each state in turn are numbered from 0.
+    option: Numbers  # [member]
+    state_index: Numbers  # [choice]: state - 1
+    lifts: NDArray[np.bool_]  # [choice]: whether it also has the option that leads to the next layer
+    wins: NDArray[np.bool_]  # [choice]: whether it wins on the spot
+
+    def only(self, places: Numbers) -> "Members":
+        """Keep the members at some places."""
+        return self._replace(choice=self.choice[places], option=self.option[places])
+
+
+@lru_cache(16)
+def members_of(graph: TurnGraph) -> Members:
+    choices = [choice for weighed in graph.by_state for choice, _ in weighed]
+    gains, onwards = np.fromiter(chain.from_iterable(chain.from_iterable(choices)), np.int64).reshape(-1, 2).T
+    choice = np.repeat(np.arange(len(choices)), list(map(len, choices)))
+    adds = onwards < LIFTED
+    packed, option = np.unique(gains[adds] * LIFTED + onwards[adds], return_inverse=True)
+    lifts, wins = (np.bincount(choice[onwards == kind], minlength=len(choices)) > 0 for kind in (LIFTED, WON))
+    state_index = np.repeat(np.arange(graph.size), list(map(len, graph.by_state)))
+    return Members(np.column_stack(np.divmod(packed, LIFTED)), choice[adds], option, state_index, lifts, wins)
+
+
+class Comparisons(NamedTuple):
+    """The comparisons of all states. An *entry* is an option, by its number, or from there on a pair's winner."""
+
+    pairs: Numbers  # [pair, 2]: earlier entries, of which the first wins a tie
+    state_index: Numbers  # [pair]
+    richest: Numbers  # [entry]: the largest gain among its options
+    best: Numbers  # [choice]: the entry with the best of its members, or NO_ENTRY if it has none
+
+
+def _splitting_keys(graph: TurnGraph, options: Numbers) -> Numbers:
+    """Give each option a number. A choice is split where the highest binary digit of these differs."""
+    by_state = np.arange(graph.size + 1) % graph.size  # the start state comes first
+    if graph.loaded:
+        dice_left = np.zeros(graph.size + 1, np.int64)  # how many of each kind, as digits; none after hot dice
+        for state, (hand, _) in enumerate(graph.states[:-1], 1):
+            for kind in graph.loaded.kinds_in(hand):
+                dice_left[state] += 1 << MAX_DICE.bit_length() * (MAX_DICE - kind)
+        by_state = dice_left << graph.size.bit_length() | np.arange(graph.size + 1)
+    gains, onwards = options.T
+    return np.asarray(by_state[onwards] << int(gains.max(initial=0)).bit_length() | gains)
+
+
+def comparisons_of(graph: TurnGraph, members: Members) -> Comparisons:
+    """Join the parts of every choice two at a time, from single options up, until each choice is one part.
+
+    The pairs of one round of joining are numbered in a row, and none of them reads another.
+    """
+    keys = _splitting_keys(graph, members.options)
+    ranks = keys.argsort().argsort()
+    order = np.argsort(members.choice * len(keys) + ranks[members.option])
+    choice, entry = members.choice[order], members.option[order]  # [part]
+    key, richest = keys[entry], members.options[:, 0]
+    pairs, state_index = np.empty((0, 2), np.int64), np.empty(0, np.int64)
+    never = np.iinfo(np.int64).max
+    while (has_neighbour := choice[1:] == choice[:-1]).any():
+        # Two neighbours are joined when they are more alike than either is to its other neighbour.
+        distance = np.where(has_neighbour, key[1:] ^ key[:-1], never)
+        around = np.pad(distance, 1, constant_values=never)
+        left = np.flatnonzero((distance < around[:-2]) & (distance < around[2:]))
+        shape = (graph.size, len(richest), len(richest))
+        joined = np.ravel_multi_index((members.state_index[choice[left]], entry[left], entry[left + 1]), shape)
+        distinct, places = np.unique(joined, return_inverse=True)
+        states, firsts, seconds = np.unravel_index(distinct, shape)
+        entry[left] = len(richest) + places
+        pairs = np.vstack([pairs, np.column_stack([firsts, seconds])])
+        state_index = np.append(state_index, states)
+        richest = np.append(richest, np.maximum(richest[firsts], richest[seconds]))
+        choice, entry, key = (np.delete(by_part, left + 1) for by_part in (choice, entry, key))
+    best = np.full(len(members.state_index), NO_ENTRY)
+    best[choice] = entry
+    return Comparisons(pairs, state_index, richest, best)
 
 
 class Merges(NamedTuple):
-    """The comparisons of one state. An *entry* is an option, by its place, or from there on a pair's winner."""
+    """The comparisons of one state. Its entries are numbered as in `Comparisons`, but among its own alone."""
 
     options: list[Option]  # those that add to the turn total, ascending
     pairs: list[tuple[int, int]]  # of earlier entries
     best: list[int | None]  # [choice]: the entry with the best of those options, if it has any
 
 
-def _splitting_key(graph: TurnGraph, option: Option) -> tuple[int, ...]:
-    gain, onward = option
-    if not graph.loaded:
-        return onward % graph.size, gain
-    kinds = () if onward == graph.size else graph.loaded.kinds_in(graph.states[onward - 1].hand)
-    return (*map(kinds.count, range(len(graph.loaded.kinds))), onward, gain)
-
-
 @cache
+def _every_merge(graph: TurnGraph) -> list[Merges]:
+    members = members_of(graph)
+    found, merges = comparisons_of(graph, members), []
+    state_of_member, own_number = members.state_index[members.choice], np.zeros(len(found.richest), np.int64)
+    for index in range(graph.size):
+        options, pairs = np.unique(members.option[state_of_member == index]), np.flatnonzero(found.state_index == index)
+        own_number[np.append(options, len(members.options) + pairs)] = range(len(options) + len(pairs))
+        best = found.best[members.state_index == index].tolist()
+        merges.append(
+            Merges(
+                list(map(tuple, members.options[options].tolist())),
+                list(map(tuple, own_number[found.pairs[pairs]].tolist())),
+                [None if entry == NO_ENTRY else int(own_number[entry]) for entry in best],
+            )
+        )
+    return merges
+
+
 def merges_of(graph: TurnGraph, state: int) -> Merges:
-    options = sorted(graph.options(state))
-    keyed = sorted((_splitting_key(graph, option), place) for place, option in enumerate(options))
-    keys, ranks = [key for key, _ in keyed], {options[place]: rank for rank, (_, place) in enumerate(keyed)}
-    # By the ranks of their options
-    entries: dict[tuple[int, ...], int] = {(rank,): place for rank, (_, place) in enumerate(keyed)}
-    pairs: list[tuple[int, int]] = []
-
-    @cache
-    def split_rank(first: int, last: int) -> int:
-        """Find the first rank whose key differs from the first's, at the earliest digit at which the last's does."""
-        digit = next(digit for digit, value in enumerate(keys[first]) if value != keys[last][digit])
-        return bisect_left(keys, (*keys[first][:digit], keys[first][digit] + 1))
-
-    def entry_of(part: tuple[int, ...]) -> int:
-        if part not in entries:
-            split = bisect_left(part, split_rank(part[0], part[-1]))
-            pairs.append((entry_of(part[:split]), entry_of(part[split:])))
-            entries[part] = len(entries)
-        return entries[part]
-
-    parts = (sorted([ranks[option] for option in choice if option in ranks]) for choice, _ in graph.choices(state))
-    return Merges(options, pairs, [entry_of(tuple(part)) if part else None for part in parts])
+    return _every_merge(graph)[state - 1]

@@ -96,6 +96,11 @@ class TurnGraph:
         return self._throws[state - 1]
 
     @cached_property
+    def chances(self) -> NDArray[np.float64]:
+        """[each choice of each state in turn]: its chance."""
+        return np.array([ways / self.throws(state) for state in self.every for _, ways in self.choices(state)])
+
+    @cached_property
     def _options(self) -> list[set[Option]]:
         every_option = (set(chain.from_iterable(choice for choice, _ in choices)) for choices in self.by_state)
         return [{option for option in options if option[1] < LIFTED} for options in every_option]
@@ -202,16 +207,3 @@ def reachable(graph: TurnGraph, totals: int) -> NDArray[np.bool_]:
         open_to_it = reached[total, rolled]
         reached[total + gains[open_to_it], onwards[open_to_it]] = True
     return reached[:totals]
-
-
-@cache
-def richest_only(graph: TurnGraph) -> TurnGraph:
-    """Keep only the richest of a choice's options that leave one state. It is the best if more points are better."""
-    by_state = []
-    for choices in graph.by_state:
-        ways_by_choice = defaultdict[Choice, float](float)
-        for choice, ways in choices:
-            richest = {onward: gain for gain, onward in choice}
-            ways_by_choice[tuple(sorted(zip(richest.values(), richest, strict=True)))] += ways
-        by_state.append(tuple(sorted(ways_by_choice.items())))
-    return replace(graph, by_state=tuple(by_state))

@@ -201,7 +201,7 @@ class _BlockSolver:
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
         if method is Method.PAIR:
-            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes))
+            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size))
         return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
 
     def solve_with_offers(self, cycles: Integers) -> None:

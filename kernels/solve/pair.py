@@ -27,14 +27,15 @@ _MOST_PASSES = 24
 
 
 class Tangents(NamedTuple):
-    """Each turn's own chance as a line through its last pass, which was at `Workspace.farkle`. All are [turn, lane]."""
+    """Each turn's own chance as a line through its last pass, which was at `Workspace.farkle`."""
 
-    own: Chances
-    slope: Chances  # kept from one group to the next, as the first guess
+    own: Chances  # [turn, lane]
+    slope: Chances  # [turn, lane]
+    last_slope: Chances  # [turn, the mover's cell]: the slope that was last found there, as the next one's first guess
 
 
-def tangents_for(lanes: int) -> Tangents:
-    return Tangents(np.zeros((2, lanes)), np.full((2, lanes), 0.3))
+def tangents_for(lanes: int, cells: int) -> Tangents:
+    return Tangents(np.zeros((2, lanes)), np.zeros((2, lanes)), np.full((2, cells), 0.3))
 
 
 @subroutine
@@ -82,6 +83,7 @@ def solve_pairs(
             for turn in range(2):
                 guess = first_guess(neighbours, cycles[start + lane], turn)
                 work.farkle[turn, lane], work.loaded_for[turn, lane], lines.own[1 - turn, lane] = guess, -1, 1 - guess
+                lines.slope[turn, lane] = lines.last_slope[turn, cycles[start + lane, turn]]
             _meet(work, lines, lane)
         for number in range(_MOST_PASSES):
             turn = number % 2
@@ -102,6 +104,8 @@ def solve_pairs(
         settled = not (_is_stale(work, 0, used) | _is_stale(work, 1, used))
         for lane in range(used):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
+            for turn in range(2):
+                lines.last_slope[turn, cycles[start + lane, turn]] = lines.slope[turn, lane]
             is_stale = work.stale[0, lane] or work.stale[1, lane]
             regrets[start + lane] = np.nan if is_stale else max(work.regret[0, lane], work.regret[1, lane])
         start = stop

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pytest
 
+from farkle.kernels.compile import dominance
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME, WEIGHED_AT_ONCE
@@ -159,3 +160,40 @@ def test_going_forward_gives_every_seat_its_literal_chance(rules, rising):
         farkled = 1 - weights.sum() - won[lane]
         found[0] += won[lane] + farkled * layer.farkle[lane]
         np.testing.assert_allclose([*found, farkled], literal_pass(graph, layer, lane)[0][0, -1], atol=1e-13)
+
+
+MIXED = {"preset": "kcd", "dice_sets": "odd:2,pie", "dice": 4}
+
+
+def smooth_layer(graph):
+    """Chances that rise steadily, as in a real game, so that the looped pass keeps to its shortcuts."""
+    layer = random_layer(graph, 3)
+    layer.bank[0, 3:, 0] = 0.2 + 0.6 * np.minimum(np.arange(3, layer.bank.shape[1]), TOP)[:, None] / TOP * [0.5, 1]
+    return layer
+
+
+@pytest.mark.parametrize("rules", [MIXED, {"preset": "kcd", "extend_sets": True}], ids=str)
+def test_leaving_dominated_holds_out_changes_no_value(rules):
+    graph = graph_of(rules)
+    layer, needed = smooth_layer(graph), reachable(graph, TOP)
+    spec = PassSpec(graph, 1, 8, LANES, False, True)
+    found, _ = generated_pass(spec, 0, layer, needed)
+    every, shortened = np.ptp(native_pass(spec).program.starts.reshape(2, -1), axis=1)
+    assert shortened < 0.8 * every
+    assert not np.isnan(found[:TOP]).any()  # unneeded entries are filled only while the checks hold
+    for lane in range(LANES):
+        expected = literal_pass(graph, layer, lane)[0][:TOP, :, 0]
+        np.testing.assert_allclose(found[:TOP, :, 0, lane][needed], expected[needed], atol=1e-13)
+
+
+def test_a_wrong_guess_at_the_dominated_holds_changes_no_value(monkeypatch):
+    graph = graph_of(MIXED | {"dice_sets": "even:2,pie"})
+    layer, needed = smooth_layer(graph), reachable(graph, TOP)
+    monkeypatch.setattr(
+        dominance, "_gaps", lambda _: np.zeros((graph.size, graph.size), int)
+    )  # the richest always wins
+    spec = PassSpec(graph, 1, 8, LANES, False, True)
+    expected = [literal_pass(graph, layer, lane)[0][0, -1, 0] for lane in range(LANES)]
+    np.testing.assert_allclose(generated_pass(spec, 0, layer, needed)[0][0, -1, 0], expected, atol=1e-13)
+    native_pass(spec).program.check_starts[:] = 0
+    assert (generated_pass(spec, 0, layer, needed)[0][0, -1, 0] < np.subtract(expected, 1e-4)).all()

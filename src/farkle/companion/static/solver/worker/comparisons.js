@@ -11,16 +11,17 @@
  */
 
 /**
- * @typedef {object} Instructions  Those of some states. A *row* is one of those states.
- * @property {number[]} options
+ * @typedef {object} Instructions  Those of some versions of a graph. A *row* is one state of one version.
+ * @property {number[]} options  of each version in turn, ascending
+ * @property {number[]} optionStarts  [version, gain]: the first option that gains that much or more
  * @property {number[]} slots  [instruction][read, read, written]
  * @property {number[]} chances  [instruction]
- * @property {number[]} starts  [row, gain][option, instruction]: the first of each that can gain that much
+ * @property {number[]} starts  [row, gain]: the first instruction that can gain that much or more
  * @property {number[]} chancesFromGain  [row, gain]: of a roll that can gain that much
  * @property {number} slotCount
  */
 
-// A state's options are loaded from OPTION_SLOTS on.
+// The options are copied from OPTION_SLOTS on.
 const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
 
 /**
@@ -159,25 +160,39 @@ function comparisonsOfState(graph, index) {
 }
 
 /**
- * Choose the slots of some pairs that are taken in this order. A slot is used again once nothing needs what is in it.
- * @param {Comparisons["pairs"]} pairs
+ * Choose the slots of a state's pairs, which are taken in this order. A winner's slot is used again once nothing needs it.
+ * @param {Comparisons} comparisons
  * @param {number[]} order
- * @param {number} loaded  so many entries are in their slots already
+ * @param {Map<number, number>} slotOfOption  for the options of all states
  */
-function slotsOf(pairs, order, loaded) {
+function slotsOf({ options, pairs }, order, slotOfOption) {
+  const loaded = OPTION_SLOTS + options.length;
   const lastReader = new Int32Array(loaded + pairs.length).fill(-1);
   for (const pair of order) for (const entry of pairs[pair]) lastReader[entry] = pair;
-  const slotOf = Array.from(lastReader, (_, entry) => (entry < loaded ? entry : UNREAD_SLOT));
+  const slotOf = Array.from(lastReader, (_, entry) => slotOfOption.get(options[entry - OPTION_SLOTS]) ?? Math.min(entry, UNREAD_SLOT));
   /** @type {number[]} */
   const free = [];
-  let used = loaded;
+  let used = OPTION_SLOTS + slotOfOption.size;
   const slots = order.flatMap((pair) => {
     const [a, b] = pairs[pair];
-    for (const entry of a === b ? [a] : [a, b]) if (entry >= OPTION_SLOTS && lastReader[entry] === pair) free.push(slotOf[entry]);
+    for (const entry of a === b ? [a] : [a, b]) if (entry >= loaded && lastReader[entry] === pair) free.push(slotOf[entry]);
     if (lastReader[loaded + pair] >= 0) slotOf[loaded + pair] = free.pop() ?? used++;
     return [slotOf[a], slotOf[b], slotOf[loaded + pair]];
   });
   return { slots, used };
+}
+
+/**
+ * Count how many of some ascending gains are less than each gain, up to one more than any can be.
+ * @param {Graph} graph
+ * @param {number[]} gains
+ */
+function countsBelow({ largestGain }, gains) {
+  let count = 0;
+  return Array.from({ length: largestGain + 2 }, (_, gain) => {
+    while (count < gains.length && gains[count] < gain) count++;
+    return count;
+  });
 }
 
 /**
@@ -187,26 +202,30 @@ function slotsOf(pairs, order, loaded) {
  */
 function instructionsOf(versions) {
   /** @type {Instructions} */
-  const all = { options: [], slots: [], chances: [], starts: [], chancesFromGain: [], slotCount: 0 };
-  for (const { options, pairs, chances } of versions.flatMap(comparisonsOf)) {
-    const richest = [...Array(OPTION_SLOTS).fill(0), ...options.map(gainOf)]; // [entry]
-    const loaded = richest.length;
-    for (const [a, b] of pairs) richest.push(Math.max(richest[a], richest[b]));
-    const order = [...pairs.keys()].sort((a, b) => richest[loaded + a] - richest[loaded + b]);
-    const chancesFrom = Array(order.length + 1).fill(0); // [place in the order]
-    for (let place = order.length - 1; place >= 0; place--) chancesFrom[place] = chancesFrom[place + 1] + chances[order[place]];
-    let [option, place] = [0, 0];
-    for (let gain = 0; gain <= versions[0].largestGain + 1; gain++) {
-      while (option < options.length && gainOf(options[option]) < gain) option++;
-      while (place < order.length && richest[loaded + order[place]] < gain) place++;
-      all.starts.push(all.options.length + option, all.chances.length + place);
-      all.chancesFromGain.push(chancesFrom[place]);
+  const all = { options: [], optionStarts: [], slots: [], chances: [], starts: [], chancesFromGain: [], slotCount: 0 };
+  for (const version of versions) {
+    const everyOption = [...new Set(comparisonsOf(version).flatMap(({ options }) => options))].sort((a, b) => a - b);
+    const slotOfOption = new Map(everyOption.map((option, place) => [option, OPTION_SLOTS + place]));
+    for (const count of countsBelow(version, everyOption.map(gainOf))) all.optionStarts.push(all.options.length + count);
+    all.options.push(...everyOption);
+    for (const comparisons of comparisonsOf(version)) {
+      const { options, pairs, chances } = comparisons;
+      const richest = [...Array(OPTION_SLOTS).fill(0), ...options.map(gainOf)]; // [entry]
+      const loaded = richest.length;
+      for (const [a, b] of pairs) richest.push(Math.max(richest[a], richest[b]));
+      const order = [...pairs.keys()].sort((a, b) => richest[loaded + a] - richest[loaded + b]);
+      const chancesFrom = Array(order.length + 1).fill(0); // [place in the order]
+      for (let place = order.length - 1; place >= 0; place--) chancesFrom[place] = chancesFrom[place + 1] + chances[order[place]];
+      const gains = order.map((pair) => richest[loaded + pair]);
+      for (const place of countsBelow(version, gains)) {
+        all.starts.push(all.chances.length + place);
+        all.chancesFromGain.push(chancesFrom[place]);
+      }
+      const { slots, used } = slotsOf(comparisons, order, slotOfOption);
+      for (const slot of slots) all.slots.push(slot);
+      for (const pair of order) all.chances.push(chances[pair]);
+      all.slotCount = Math.max(all.slotCount, used);
     }
-    const { slots, used } = slotsOf(pairs, order, loaded);
-    for (const slot of slots) all.slots.push(slot);
-    for (const pair of order) all.chances.push(chances[pair]);
-    all.options.push(...options);
-    all.slotCount = Math.max(all.slotCount, used);
   }
   return all;
 }

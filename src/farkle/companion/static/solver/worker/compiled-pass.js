@@ -48,7 +48,8 @@ class CompiledPass {
     const dropsHolds = seats === 1 && !hasLimit && !byState;
     this.program = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
     this.risingProgram = dropsHolds ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : this.program;
-    const scratch = this.allocate(Math.max(this.program.slotBytes, this.risingProgram.slotBytes) + VECTOR_BYTES);
+    // The pass asks for its slots, a vector for each state, and one more to align them.
+    const scratch = this.allocate(Math.max(this.program.slotBytes, this.risingProgram.slotBytes) + (graph.states.length + 1) * VECTOR_BYTES);
     this.programEnd = this.end;
     this.totals = this.bank = this.lifted = this.farkle = this.limit = this.value = this.rolled = 0;
     this.everyEntry = this.reachableEntries = 0; // addresses of the two forms of `needed`
@@ -83,17 +84,20 @@ class CompiledPass {
    */
   loadProgram(versions) {
     const { states, bankable, largestGain } = this.graph;
-    const { options, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
+    const { options, optionStarts, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
     const oneSlot = this.seats * VECTOR_BYTES;
     const words = [
       0,
       states.length,
       largestGain,
-      (versions.length - 1) * states.length,
+      versions.length - 1,
       slotCount * oneSlot,
       this.copied(Uint32Array.from(bankable, Number)),
-      this.copied(new Uint32Array(starts)),
+      this.copied(new Uint32Array(states.length + 1)), // no state has checks: `horizonOf` proves where a version serves
+      0,
+      this.copied(new Uint32Array(optionStarts)),
       this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
+      this.copied(new Uint32Array(starts)),
       this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
       this.copied(new this.Floats(chances)),
       this.copied(new this.Floats(chancesFromGain)),
