@@ -2,8 +2,8 @@
 
 A hold is *dominated* by another of the same roll that gains more and leaves dice that are nearly as good. How many
 steps make up for the worse dice is the *gap* between two states. It depends on the game, so it is only guessed here,
-from a few made-up turns. The guess comes with *checks*, which the pass makes on its own values at every total. Where one
-fails, the pass weighs every hold again. A bad guess therefore costs time, and never changes a value.
+from a few made-up turns. The guess comes with *checks*, which the pass makes on its own values at every total. Once
+one fails, the pass weighs every hold again. A bad guess therefore costs time, and never changes a value.
 """
 
 from collections.abc import Callable

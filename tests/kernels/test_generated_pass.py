@@ -162,7 +162,7 @@ def test_going_forward_gives_every_seat_its_literal_chance(rules, rising):
         np.testing.assert_allclose([*found, farkled], literal_pass(graph, layer, lane)[0][0, -1], atol=1e-13)
 
 
-MIXED = {"preset": "kcd", "dice_sets": "odd:2,pie", "dice": 4}
+MIXED = {"preset": "kcd", "dice_sets": "odd:2,pie", "dice": 5}
 
 
 def smooth_layer(graph):
