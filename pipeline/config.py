@@ -12,7 +12,6 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     BeforeValidator,
-    ByteSize,
     ConfigDict,
     Field,
     PrivateAttr,
@@ -21,7 +20,18 @@ from pydantic import (
 )
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_PLAYERS, Confirm, Penalty, Rules, Scoring, can_end, ending_of, lower_case, newcomer
+from farkle.kernels.game import (
+    MAX_PLAYERS,
+    MAX_SEATS,
+    Confirm,
+    Penalty,
+    Rules,
+    Scoring,
+    can_end,
+    ending_of,
+    lower_case,
+    newcomer,
+)
 from farkle.pipeline.changes import Changes, changed, changes_between, laid_over, written
 from farkle.pipeline.dice_names import read_dice_sets, written_dice
 from farkle.pipeline.folders import is_system_file
@@ -84,15 +94,22 @@ def _place(text: str) -> str:
     return text
 
 
+def _solvable_players(players: int) -> int:
+    if not 2 <= players <= MAX_PLAYERS:
+        estimate = f"; games of up to {MAX_SEATS} get an estimate from the two-player table" * (players > MAX_PLAYERS)
+        raise ValueError(f"a table is for 2 to {MAX_PLAYERS} players, not {players}{estimate}")
+    return players
+
+
 class RunConfig(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    players: Annotated[int, Field(ge=2, le=MAX_PLAYERS)] = 2
+    players: Annotated[int, AfterValidator(_solvable_players)] = 2
     rules: Annotated[Rules, BeforeValidator(_with_dice), BeforeValidator(_with_preset)]  # the last runs first
     output: Annotated[str, AfterValidator(_place)] | None = None
     precision: Annotated[Precision, BeforeValidator(lower_case)] = "double"
     block_size: Annotated[int, Field(ge=2, le=64)] | None = None
-    sort_memory: Size = ByteSize(64 << 20)
+    sort_memory: Size | None = None
     cluster: dict[str, Any] = {}  # the launchers check it
     _rules_name: str | None = PrivateAttr(None)
 

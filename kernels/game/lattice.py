@@ -9,6 +9,7 @@ Under equal turns or with unlike dice a position also says which seat is to move
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
+from math import gcd
 from typing import NamedTuple
 
 import numpy as np
@@ -79,9 +80,16 @@ class Lattice:
         """List the distinct rotations of a block or a position, in playing order from the first seat's."""
         return list(dict.fromkeys(Rotation(turn % self.movers, rotated(numbers, turn)) for turn in range(len(numbers))))
 
+    def rotation_count(self, numbers: tuple[int, ...]) -> int:
+        """Count the `rotations`, which is the number of turns after which the same one comes round again."""
+        for turns in range(self.movers, self.players, self.movers):
+            if rotated(numbers, turns) == numbers:
+                return turns
+        return self.players
+
     def canonical_block(self, block: Block) -> Block:
         """The block whose task solves this one: the least of its rotations that have the first seat to move."""
-        return min(self.rotations(block)).numbers
+        return min([block[turn:] + block[:turn] for turn in range(0, self.players, self.movers)])
 
     def mix_key(self, position: Rotation) -> tuple[int, ...]:
         """The name under which a position's mix is recorded."""
@@ -130,6 +138,21 @@ class Lattice:
             if block == self.canonical_block(block):
                 depths[self.depth_of(block)].append(block)
         return depths
+
+    @cached_property
+    def block_counts(self) -> list[int]:
+        """Count each depth's entries of `blocks_by_depth` without listing them, which takes seconds in a large game.
+
+        By Burnside's lemma that is the mean, over the rotations, of how many blocks a rotation leaves as they are.
+        """
+        turns, unchanged = range(0, self.players, self.movers), np.zeros(self.block_depths, np.int64)
+        for turn in turns:
+            free = gcd(turn, self.players)  # the seats whose numbers are free; the other seats repeat them
+            by_sum = np.ones(1, np.int64)
+            for _ in range(free):
+                by_sum = np.convolve(by_sum, np.ones(self.blocks_per_axis, np.int64))
+            unchanged[:: self.players // free] += by_sum
+        return [int(count) for count in unchanged // len(turns)]
 
     def blocks_ahead(self, block: Block) -> set[Block]:
         """List the blocks one depth nearer the endgame that must be solved before this one."""

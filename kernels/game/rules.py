@@ -29,7 +29,7 @@ NEVER = Steps(1 << 30)
 """A turn total that no turn reaches."""
 
 MAX_DICE = 6
-MAX_PLAYERS = 4  # in a table
+MAX_PLAYERS = 5  # in a table
 MAX_SEATS = 8  # in a game
 MAX_TARGET = 100_000
 MAX_COMBINATION = 20_000

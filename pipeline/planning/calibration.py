@@ -1,7 +1,7 @@
 """Time a game's real tasks on this machine, by solving smaller games of the same rules in memory.
 
 What a position costs depends on the rules and on the scores. Under secure straights, one in which a player is far
-behind can cost ten times one in which the players are level. A game of three or four that is short enough to time has
+behind can cost ten times one in which the players are level. A game of three or more that is short enough to time has
 no such positions. So a long game of two shows how the cost varies, and a short one with all the players sets its scale.
 """
 
@@ -23,7 +23,8 @@ from farkle.pipeline.stages.sweep_tasks import solve_piece
 from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, Piece, StoredTable
 
 _SAMPLE_SCORES = 288  # along each axis of the game of two that is timed
-_SAMPLE_BLOCKS = {3: 3, 4: 2}  # along each axis of a game of more
+_SAMPLE_BLOCKS = {3: 3, 4: 2, 5: 2}  # along each axis of a game of more
+_MOST_SAMPLE_CELLS = 1_100_000  # sets of scores in such a game; its blocks are made smaller if need be
 _MOST_FINAL_ROUND_WORK = 5e7  # turn totals in such a game: some ten seconds
 _ENOUGH_SECONDS = 15  # of CPU for the blocks of one game, after which no further depth is begun
 _LEAST_DEPTHS = 4  # are timed however long they take, since fewer say too little about the others
@@ -135,6 +136,8 @@ def _shortened(rules: Rules, size: int) -> Rules:
 
 def _smaller_game(config: RunConfig, players: int, block_size: int) -> Layout:
     blocks = max(_SAMPLE_SCORES // block_size, _LEAST_DEPTHS) if players == 2 else _SAMPLE_BLOCKS[players]
+    if players > 2:
+        block_size = min(block_size, int(_MOST_SAMPLE_CELLS ** (1 / players)) // blocks)
     changes = {"rules": _shortened(config.rules, blocks * block_size), "block_size": block_size, "players": players}
     small = layout_for(config.model_copy(update=changes))
     while _final_round_work(small) > _MOST_FINAL_ROUND_WORK and small.safe_lead > 1:

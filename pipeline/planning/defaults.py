@@ -16,12 +16,14 @@ from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
 
-MAX_BLOCKS = 1_000_000
+MAX_BLOCKS = 10_000_000
 
 # Large enough that a task's reads are small beside its work, small enough to give many tasks a depth.
-_BLOCK_SIZE = {2: 48, 3: 24, 4: 16}
-_SEAT_STATES = {2: 108, 3: 24, 4: 12}  # along a block's edge under a penalty: scores times farkle counts
+# A task's memory grows as the edge to the power of one less than the players.
+_BLOCK_SIZE = {2: 48, 3: 24, 4: 16, 5: 12}
+_SEAT_STATES = {2: 108, 3: 24, 4: 12, 5: 9}  # along a block's edge under a penalty: scores times farkle counts
 
+_SORT_MEMORY = 64 << 20
 # A sort task holds a run of eight-byte records up to four times over: read, joined, sorted, encoded.
 SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
@@ -49,18 +51,27 @@ def layout_for(config: RunConfig) -> Layout:
     if config.block_size is None:  # as many blocks, but of even length: a chunk is stored whole
         lattice = Lattice(rules, players, -(-lattice.size // lattice.blocks_per_axis))
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
-    if config.sort_memory < least_positions * SORT_BYTES_PER_POSITION:
-        raise FarkleError(f"sort_memory must be at least {least_positions * SORT_BYTES_PER_POSITION} bytes")
+    least_memory = least_positions * SORT_BYTES_PER_POSITION
+    if config.sort_memory is not None and config.sort_memory < least_memory:
+        raise FarkleError(f"sort_memory must be at least {least_memory} bytes")
     further_totals(rules), lifts_followed(rules)  # each refuses turns with no practical end
-    return Layout(
-        rules=rules,
-        players=players,
-        precision=config.precision,
-        block_size=lattice.block_size,
-        # Until the sweep begins, and asks a worker:
-        lanes=native_lanes(8 if config.precision == "double" else 4, every_graph(rules)[0].is_small),
-        safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
-        positions_per_chunk=min(
-            config.sort_memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)
-        ),
-    )
+
+    def sorting_in(memory: int) -> Layout:
+        return Layout(
+            rules=rules,
+            players=players,
+            precision=config.precision,
+            block_size=lattice.block_size,
+            # Until the sweep begins, and asks a worker:
+            lanes=native_lanes(8 if config.precision == "double" else 4, every_graph(rules)[0].is_small),
+            safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
+            positions_per_chunk=min(memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)),
+        )
+
+    if config.sort_memory is not None:
+        return sorting_in(config.sort_memory)
+    # The sort's index grows as the square of the number of runs, so a very large game needs longer runs.
+    memory = max(_SORT_MEMORY, least_memory)
+    while (layout := sorting_in(memory)).cuts_bytes > memory // 2:
+        memory *= 2
+    return layout

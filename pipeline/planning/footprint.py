@@ -11,7 +11,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION
-from farkle.pipeline.store import Chunk, Header, Layout, Location
+from farkle.pipeline.store import ArraySpec, Header, Layout, Location
 from farkle.pipeline.units import size
 
 PROCESS_BYTES = 260 << 20
@@ -30,6 +30,11 @@ class Footprint(NamedTuple):
         return PROCESS_BYTES + threads * self.task_bytes
 
 
+def _cycles(layout: Layout) -> int:
+    """Count the cycles, nearly: the few with fewer distinct turns than players count for less than one."""
+    return layout.lattice.movers * layout.lattice.score_tuples // layout.players
+
+
 def footprint(layout: Layout) -> Footprint:
     lattice, players = layout.lattice, layout.players
     rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.farkle_counts
@@ -37,7 +42,7 @@ def footprint(layout: Layout) -> Footprint:
     # A block's task holds a column per rotation and about three more while it reads one. The C allocator
     # keeps as much again that has been freed.
     tasks = [2 * (players + 3) * column * np.dtype(layout.dtype).itemsize]
-    tasks.append(layout.positions_per_chunk * SORT_BYTES_PER_POSITION)
+    tasks.append(max(layout.positions_per_chunk * SORT_BYTES_PER_POSITION, 2 * layout.cuts_bytes))
     for array in layout.chance_arrays[1:]:
         tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored
     offers = len(layout.offer_chunks) * layout.offers.chunk_bytes if layout.rules.piggyback else 0
@@ -46,23 +51,35 @@ def footprint(layout: Layout) -> Footprint:
     one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.rules.penalty else 0
     return Footprint(
         table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays) + offers,
-        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * lattice.movers * lattice.score_tuples // players + one_sweep,
+        scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * _cycles(layout) + one_sweep,
         task_bytes=max(tasks),
     )
 
 
-def _files_and_folders(chunks: Iterable[Chunk]) -> int:
+def _files_and_folders(chunks: Iterable[tuple[int, ...]]) -> int:
     """Count some chunks of one array, and the folders that lead to them: one for each of their numbers but the last."""
-    return len({chunk.numbers[:length] for chunk in chunks for length in range(len(chunk.numbers) + 1)})
+    count, level = 0, set(chunks)
+    while level:
+        count += len(level)
+        level = {numbers[:-1] for numbers in level if numbers}
+    return count
+
+
+def _whole(array: ArraySpec) -> int:
+    """Count all of an array's chunks, and their folders."""
+    return sum(prod(array.grid[:length]) for length in range(len(array.grid) + 1))
 
 
 def inodes(layout: Layout) -> int:
     """Count the most files and folders that a run has at one time."""
     lattice = layout.lattice
-    whole_arrays = [*layout.chance_arrays, layout.cycles, layout.runs, *[layout.win] * 2 * bool(layout.rules.penalty)]
-    count = sum(prod(array.grid[:length]) for array in whole_arrays for length in range(len(array.grid) + 1))
-    count += _files_and_folders(layout.work_list(block) for depth in lattice.blocks_by_depth for block in depth)
-    return count + _files_and_folders(layout.offer_chunks) + 2 * layout.depths + _DESCRIPTIONS * layout.players
+    lists = _files_and_folders((*block, 0) for depth in lattice.blocks_by_depth for block in depth)
+    throughout = _whole(layout.cycles) + lists + _DESCRIPTIONS * layout.players
+    # A run has a folder and a last chunk that is part full. The runs are removed before the sweep begins.
+    runs = _cycles(layout) // layout.runs.chunks[1] + 2 * layout.runs.shape[0]
+    chances = sum(map(_whole, layout.chance_arrays)) + 2 * _whole(layout.win) * bool(layout.rules.penalty)
+    chances += _files_and_folders(chunk.numbers for chunk in layout.offer_chunks) + 2 * layout.depths
+    return throughout + max(runs, chances)
 
 
 def _require_inodes(location: Location, layout: Layout, disk: Path, stored: int) -> None:

@@ -1,8 +1,9 @@
 """Forecast what a run will take, from the costs that a calibration found. Nothing is written."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from heapq import heappop, heappush
+from functools import cache
+from heapq import heapreplace
 
 import numpy as np
 
@@ -12,18 +13,16 @@ from farkle.pipeline.planning.calibration import Costs
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint, inodes
 from farkle.pipeline.stages.convergence import expected_sweeps
-from farkle.pipeline.stages.sort import batches_of
-from farkle.pipeline.stages.sweep import sweep_graph, windows
-from farkle.pipeline.stages.sweep_tasks import sweep_piece
-from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, StoredTable
+from farkle.pipeline.stages.sweep import Node, sweep_order, windows
+from farkle.pipeline.store import FinalRoundPiece, Layout
 
 _LEAST_BLOCK_SIZE = 4  # worth suggesting: below it, dask's own work for a task outweighs the task's
 _START_SECONDS = 2.5  # imports, the cluster and the store; measured
 _TASK_SECONDS = 0.005  # dask's own work for one task; measured
 _SUBMIT_SECONDS = 0.00035  # for each task, to build its window's graph and hand it to the scheduler; measured
 
-TimedGraph = Mapping[object, tuple[float, Iterable[object]]]
-"""By each task's key: its seconds, and the keys that it waits for."""
+TimedGraph = Sequence[tuple[float, Sequence[int]]]
+"""For each task, in order: its seconds, and the places in that order of the tasks that it waits for."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +50,7 @@ class Forecast:
 
 
 def _most_useful_workers(layout: Layout) -> int:
-    return max(len(layout.pieces(depth)) for depth in range(layout.depths))
+    return max(layout.piece_count(depth) for depth in range(layout.depths))
 
 
 def smaller_blocks(config: RunConfig, workers: int = 0) -> SmallerBlocks | None:
@@ -74,33 +73,43 @@ def smaller_blocks(config: RunConfig, workers: int = 0) -> SmallerBlocks | None:
     return found
 
 
-def _task_seconds(layout: Layout, costs: Costs, depths: range) -> TimedGraph:
-    """Cost each task of one window of the sweep's real graph, for all the sweeps together."""
-    graph: dict[object, tuple[float, Iterable[object]]] = {}
-    for task in sweep_graph(StoredTable(Location(""), layout), LAST_SWEEP, depths):
-        piece = task.args[3]
-        repeats = 1 if isinstance(piece, FinalRoundPiece) else expected_sweeps(layout)
-        work = costs.of(layout, piece) if task.func is sweep_piece else 0.0
-        graph[task.key] = (repeats * (work + _TASK_SECONDS), task.dependencies)
-    return graph
+def _timed_windows(layout: Layout, costs: Costs) -> Iterator[TimedGraph]:
+    """Cost each task of each window of the sweep's real graph, for all the sweeps together."""
+    sweeps = expected_sweeps(layout)
+    # Blocks with the same numbers in another order cost the same for each rotation, and a large game has many such.
+    one_rotation = cache(lambda block: costs.of(layout, block) / layout.lattice.rotation_count(block))
+    for depths in windows(layout, 0):
+        graph, places = [], dict[Node, int]()
+        for node, waits_for in sweep_order(layout, depths):
+            piece = node[1]
+            if piece is None:
+                seconds = sweeps * _TASK_SECONDS
+            elif isinstance(piece, FinalRoundPiece):
+                seconds = costs.of(layout, piece) + _TASK_SECONDS
+            else:
+                work = one_rotation(tuple(sorted(piece))) * layout.lattice.rotation_count(piece)
+                seconds = sweeps * (work + _TASK_SECONDS)
+            places[node] = len(graph)
+            graph.append((seconds, [places[earlier] for earlier in waits_for]))
+        yield graph
 
 
 def makespan(graph: TimedGraph, cores: int) -> float:
     """Find the seconds that a graph takes if its tasks start in order, each on the core that is free first."""
-    finished: dict[object, float] = {}
-    free = [0.0] * min(cores, len(graph))
-    for key, (seconds, after) in graph.items():
-        finished[key] = max([heappop(free), *(finished[earlier] for earlier in after)]) + seconds
-        heappush(free, finished[key])
+    finished: list[float] = []
+    free = [0.0] * min(cores, len(graph))  # a heap
+    for seconds, waits_for in graph:
+        finished.append(max([free[0], *map(finished.__getitem__, waits_for)]) + seconds)
+        heapreplace(free, finished[-1])
     return max(free)
 
 
 def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: int = 0) -> Forecast:
     """Forecast a run on each number of `cores`. `workers` is how many the user means to have, if they said."""
     layout = layout_for(config)
-    needs, graphs = footprint(layout), [_task_seconds(layout, costs, depths) for depths in windows(layout, 0)]
+    needs, graphs = footprint(layout), list(_timed_windows(layout, costs))
     sweep_tasks = sum(map(len, graphs))
-    listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + len(batches_of(layout))
+    listing_tasks = layout.cycles.shape[0] + layout.runs.shape[0] + layout.merges
     listing = costs.per_record * layout.lattice.score_tuples + _TASK_SECONDS * listing_tasks
     start = _START_SECONDS + costs.compiling
 
@@ -122,6 +131,6 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: i
         sweeps=expected_sweeps(layout),
         most_useful_workers=_most_useful_workers(layout),
         for_more_workers=smaller_blocks(config, workers),
-        cpu_seconds=start + listing + sum(seconds for graph in graphs for seconds, _ in graph.values()),
+        cpu_seconds=start + listing + sum(seconds for graph in graphs for seconds, _ in graph),
         wall_seconds={count: wall(count) for count in cores},
     )

@@ -2,7 +2,7 @@
 
 First each task sorts a few chunks into a *sorted run* on disk, and notes where the run crosses from one
 batch of blocks to the next. Then each task merges one batch's slice of every run. A batch has no
-more cells than a run has records, so no task holds more than that, whatever the size of the game.
+more cells than a run has records, so no task holds more records than that, whatever the size of the game.
 """
 
 import numpy as np
@@ -10,7 +10,7 @@ from dask.task_spec import List, Task
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
-from farkle.kernels.solve.records import cells_of, cells_per_block, record_range
+from farkle.kernels.solve.records import cells_of, record_range
 from farkle.kernels.turn import Integers
 from farkle.pipeline.graph import task_name
 from farkle.pipeline.progress import Progress
@@ -21,7 +21,7 @@ from farkle.pipeline.store import CHUNKS_PER_RUN, Chunk, Layout, StoredTable
 def batches_of(layout: Layout) -> list[list[Block]]:
     """List the blocks in the order of their records, cut into the batches that are merged together."""
     blocks = [block for depth in layout.lattice.blocks_by_depth for block in depth]
-    size = CHUNKS_PER_RUN * layout.positions_per_chunk // cells_per_block(layout.lattice)
+    size = layout.blocks_per_merge
     return [blocks[first : first + size] for first in range(0, len(blocks), size)]
 
 

@@ -38,12 +38,15 @@ from farkle.pipeline.store import (
 # itself it would run many depths ahead of the checkpoints, and a run that is killed would lose all that work.
 _OPEN_DEPTHS = 2
 
+Node = tuple[int, Piece | None]
+"""A task of the sweep: its depth, and its piece or None for that depth's checkpoint."""
+
 
 def windows(layout: Layout, first_depth: int) -> Iterator[range]:
     """Cut the depths that remain into windows of at most `WINDOW_TASKS` tasks, or of one depth."""
     start, tasks = first_depth, 0
     for depth in range(first_depth, layout.depths):
-        added = len(layout.pieces(depth)) + 1
+        added = layout.piece_count(depth) + 1
         if tasks and tasks + added > WINDOW_TASKS:
             yield range(start, depth)
             start, tasks = depth, 0
@@ -51,27 +54,38 @@ def windows(layout: Layout, first_depth: int) -> Iterator[range]:
     yield range(start, layout.depths)
 
 
-def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
-    """Build one window's graph: a task for each piece, and after each depth's pieces a task for its checkpoint."""
-    layout, tasks = table.layout, list[Task]()
-    names = {stage: task_name(stage) for stage in ("sweep-final-round", "sweep", "checkpoint")}
-    before: dict[Piece, Task] = {}  # the depth before
-    checkpoints: dict[int, Task] = {}
+def sweep_order(layout: Layout, depths: range) -> Iterator[tuple[Node, list[Node]]]:
+    """List one window's tasks, each with those that it waits for. A depth's pieces come before its checkpoint."""
+    before: dict[Piece, Node] = {}  # the depth before
     for depth in depths:
-        now, waits_for_all = {}, [task.ref() for task in tasks[-1:]]
-        gate = [checkpoints[depth - _OPEN_DEPTHS].ref()] if depth - _OPEN_DEPTHS in checkpoints else []
-        for piece in layout.pieces(depth):
-            if isinstance(piece, FinalRoundPiece):
-                key, inputs = (names["sweep-final-round"], depth, *piece.numbers), waits_for_all
+        checkpoint_before: list[Node] = [(depth - 1, None)] if before else []
+        gate: list[Node] = [(depth - _OPEN_DEPTHS, None)] if depth - _OPEN_DEPTHS in depths else []
+        now: dict[Piece, Node] = {piece: (depth, piece) for piece in layout.pieces(depth)}
+        follows_blocks = bool(before) and depth > layout.final_depths
+        for piece, node in now.items():
+            if follows_blocks and not isinstance(piece, FinalRoundPiece):
+                yield node, [before[block] for block in layout.lattice.blocks_ahead(piece)] + gate
             else:
-                ahead = [before[block].ref() for block in layout.lattice.blocks_ahead(piece) if block in before]
-                key, inputs = (names["sweep"], depth, *piece), ahead + gate if ahead else waits_for_all
-            now[piece] = Task(key, sweep_piece, table, sweep, depth, piece, *inputs)
-        results = [task.ref() for task in now.values()]
-        checkpoints[depth] = Task((names["checkpoint"], depth), gather_depth, table, sweep, depth, *results)
-        tasks += [*now.values(), checkpoints[depth]]
+                yield node, checkpoint_before
+        yield (depth, None), list(now.values())
         before = now
-    return tasks
+
+
+def sweep_graph(table: StoredTable, sweep: Sweep, depths: range) -> list[Task]:
+    """Build one window's graph for dask."""
+    names = {stage: task_name(stage) for stage in ("sweep-final-round", "sweep", "checkpoint")}
+    tasks: dict[Node, Task] = {}
+    for node, waits_for in sweep_order(table.layout, depths):
+        (depth, piece), inputs = node, [tasks[earlier].ref() for earlier in waits_for]
+        if piece is None:
+            tasks[node] = Task((names["checkpoint"], depth), gather_depth, table, sweep, depth, *inputs)
+            continue
+        if isinstance(piece, FinalRoundPiece):
+            key = (names["sweep-final-round"], depth, *piece.numbers)
+        else:
+            key = (names["sweep"], depth, *piece)
+        tasks[node] = Task(key, sweep_piece, table, sweep, depth, piece, *inputs)
+    return list(tasks.values())
 
 
 def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:

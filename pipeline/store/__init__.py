@@ -9,6 +9,7 @@ from farkle.pipeline.store.layout import (
     CHUNKS_PER_RUN,
     LAST_SWEEP,
     SWEEPS_FOLDER,
+    ArraySpec,
     Chunk,
     FinalRoundPiece,
     Layout,

@@ -28,7 +28,7 @@ SWEEPS_FOLDER = "work/sweeps"
 
 CHUNKS_PER_RUN = 4
 _PIECES_PER_CHUNK = 16  # a merge reads a small slice of every run, so runs are chunked finely
-_FINAL_ROUND_EDGE = {1: 512, 2: 48, 3: 12}  # scores along a chunk's edge, by players left
+_FINAL_ROUND_EDGE = {1: 512, 2: 48, 3: 12, 4: 6}  # scores along a chunk's edge, by players left
 _FINAL_ROUND_LEADS = 256
 
 
@@ -179,6 +179,8 @@ class Layout(BaseModel):
 
     @property
     def offer_chunks(self) -> list[Chunk]:
+        if not self.rules.piggyback:
+            return []
         blocks = (block for depth in self.lattice.blocks_by_depth for block in depth)
         return [chunk for block in blocks for chunk in self._offer_chunks_of(block)]
 
@@ -208,6 +210,20 @@ class Layout(BaseModel):
         return ArraySpec("work/runs", ("run", "rank"), shape, (1, piece), "int64")
 
     @property
+    def blocks_per_merge(self) -> int:
+        return CHUNKS_PER_RUN * self.positions_per_chunk // cells_per_block(self.lattice)
+
+    @property
+    def merges(self) -> int:
+        """Count the sort's tasks that turn the runs into work lists."""
+        return -(-sum(self.lattice.block_counts) // self.blocks_per_merge)
+
+    @property
+    def cuts_bytes(self) -> int:
+        """The size of the sort's index, which says where in each run the records of each merge begin."""
+        return 8 * self.runs.shape[0] * (self.merges + 1)
+
+    @property
     def lists(self) -> ArraySpec:
         seats, cells = self.players, cells_per_block(self.lattice)
         shape, chunks = ((*[edge] * seats, cells) for edge in (self.lattice.blocks_per_axis, 1))
@@ -230,6 +246,13 @@ class Layout(BaseModel):
         chunks = self.final_round(depth + 1).chunks_in((slice(None), slice(None), slice(1)))
         return [FinalRoundPiece(depth + 1, chunk.numbers) for chunk in chunks]
 
+    def piece_count(self, depth: int) -> int:
+        """Count a depth's `pieces` without listing them."""
+        if depth >= self.final_depths:
+            return self.lattice.block_counts[depth - self.final_depths]
+        grid = self.final_round(depth + 1).grid
+        return prod(grid) // grid[2]
+
     def region_of(self, piece: FinalRoundPiece) -> Region:
         array = self.final_round(piece.remaining)
         risks, ties, _, *rest = Chunk(array, piece.numbers).region
@@ -248,7 +271,7 @@ class Layout(BaseModel):
         if isinstance(piece, FinalRoundPiece):
             return 0
         cells = prod(span.stop - span.start for span in self.lattice.spans(piece))
-        return cells * int(self.rules.farkle_counts**self.players) * len(self.lattice.rotations(piece))
+        return cells * int(self.rules.farkle_counts**self.players) * self.lattice.rotation_count(piece)
 
 
 _lattice = cache(Lattice)

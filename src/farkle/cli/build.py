@@ -88,9 +88,9 @@ def plan(
     from farkle.service.solving import planned
 
     loaded = load_config(config, read_changes(changes), output=output, players=players)
-    found, cores, peak_memory = planned(loaded, workers, Terminal())
+    found, cores, peak_memory, refusal = planned(loaded, workers, Terminal())
     if as_json:
-        print_json({**asdict(found), "peak_memory": peak_memory})
+        print_json({**asdict(found), "peak_memory": peak_memory, "refusal": refusal})
         return
     helpful = f"at most {found.most_useful_workers:,} can help"
     if more := found.for_more_workers:
@@ -104,8 +104,9 @@ def plan(
             "Tasks": f"{found.tasks:,} over {found.depths} depths"
             + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),
             "Workers": helpful,
-            "CPU time": f"about {duration(found.cpu_seconds)} on cores like these",
-            "Projected": ", ".join(f"{duration(wall)} on {count}" for count, wall in found.wall_seconds.items())
+            "CPU time": f"about {duration(found.cpu_seconds)} on cores like these, projected from a short trial",
+            "Projected": ", ".join(f"{duration(wall)} on {count:,}" for count, wall in found.wall_seconds.items())
             + " cores",
+            **({"No room": refusal} if refusal else {}),
         }
     )

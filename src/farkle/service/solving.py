@@ -4,6 +4,7 @@ import errno
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from typing import NamedTuple
 
 from dask.system import CPU_COUNT
 
@@ -38,7 +39,7 @@ STAGES: dict[str, list[Callable[[Run], object]]] = {
 }
 """What each command that builds a table runs, in order."""
 
-_PROJECTED_CORES = (2, 64, 512)
+_PROJECTED_CORES = (2, 64, 512, 4096)
 
 
 @contextmanager
@@ -101,15 +102,25 @@ def verified(table: StoredTable, settings: ClusterSettings, watcher: Watcher, sa
         return verify(runner, table, sample)
 
 
-def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> tuple[Forecast, int, int]:
-    """Forecast a run. Also returns how many workers it would have on this machine, and their memory in all."""
-    layout = layout_for(config)
+class Planned(NamedTuple):
+    forecast: Forecast
+    workers: int  # that the run would have on this machine
+    peak_memory: int  # of those together
+    refusal: str | None  # why `solve` would refuse the disk of the config's output
+
+
+def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> Planned:
+    """Forecast a run, even one that this machine has no room for."""
+    layout, location, refusal = layout_for(config), output_of(config), None
     watcher.say(
         f"This game has {layout.lattice.positions:,} positions and takes {size(footprint(layout).table_bytes)}."
     )
-    require_disk(output_of(config), Header(layout=layout))
+    try:
+        require_disk(location, Header(layout=layout))
+    except FarkleError as error:
+        refusal = str(error)
     with codecache.read_only():
         costs = calibrate(config, watcher)
     processes, threads = split_cores(workers or CPU_COUNT)
     found = forecast(config, costs, tuple(sorted({processes * threads, *_PROJECTED_CORES})), workers or 0)
-    return found, processes * threads, processes * footprint(layout).process_bytes(threads)
+    return Planned(found, processes * threads, processes * footprint(layout).process_bytes(threads), refusal)
