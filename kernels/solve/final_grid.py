@@ -2,12 +2,12 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from itertools import product
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import STEP, Rules
+from farkle.kernels.game import STEP, Lattice, Rules
 from farkle.kernels.solve.final_round import ByTies, Leads, last_turns, leads_from
 from farkle.kernels.turn import Chances, Stored
 
@@ -69,6 +69,15 @@ class FinalRoundGrid:
         axes = self.score_axes(len(scores))
         return [score + shift - axis.start for score, axis in zip(scores, axes, strict=True)], shift
 
+    def occurring(self, region: tuple[slice, ...]) -> NDArray[np.bool_]:
+        """Mark the scores of the players after the mover, within a region, that some game can have.
+
+        The others are not solved, and stay 0. The axes hold every difference from the last player, but nobody has a
+        score below the opening, and no two players are further apart than the lowest score is from the target.
+        """
+        other_spans = region[3:-2]
+        return np.asarray(_occurring(self, len(other_spans))[other_spans])
+
     def solve(self, region: tuple[slice, ...], read_next: Callable[[tuple[slice, ...]], Stored]) -> Chances:
         """Solve a region that has one entry on each of the first two axes, and every score of the mover's.
 
@@ -86,7 +95,7 @@ class FinalRoundGrid:
                 kind = slice(other_risks, other_risks + 1), slice(tied - 1, tied)
                 stored[tied] = read_next((*kind, *other_spans))[0, 0]
         chances = np.zeros([span.stop - span.start for span in region])
-        for cells in product(*map(range, map(len, other_scores))):
+        for cells in map(tuple, np.argwhere(self.occurring(region)).tolist()):
             # A leading score is above every remaining player's; the other entries stay 0.
             highest = max((scores[cell] for scores, cell in zip(other_scores, cells, strict=True)), default=0)
             skipped = min(max(highest + 1 - wanted.start, 0), len(wanted))
@@ -96,3 +105,16 @@ class FinalRoundGrid:
             solved = last_turns(rules, self.players, leads, after, ties, wanted[skipped:], movers, bool(at_risk))
             chances[0, 0][:, *cells, skipped:] = solved
         return chances
+
+
+@cache
+def _occurring(grid: FinalRoundGrid, others: int) -> NDArray[np.bool_]:
+    """Mark, along the axes of so many players after the mover, the scores that they can have together."""
+    scores = Lattice(grid.rules, grid.players, 1).scores // STEP
+    marks = np.zeros([len(axis) for axis in grid.score_axes(others + 1)[1:]], np.bool_)
+    if not others:
+        return np.ones_like(marks)
+    for last in scores:
+        indices, _ = grid.locate([*np.ix_(*[scores] * (others - 1)), last])
+        marks[*indices] = True
+    return marks

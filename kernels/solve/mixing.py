@@ -53,18 +53,20 @@ def _indifferent_weights(low: Chances, step: Chances, mixers: list[int], players
     """Find the weights at which no mixer prefers either policy, by Newton's method on all supports at once."""
 
     def preference(weights: Chances) -> Chances:
-        return _own(step, close_cycles(low + weights[..., None] * step, players))[:, mixers]
+        return _own(step, close_cycles(low + weights[..., None] * step, players))[..., mixers]
 
     weights = np.zeros(low.shape[:2])
     if not mixers:
         return weights
     weights[:, mixers] = 0.5
+    # The preference is all but linear in each weight, so a wide difference gives a good slope.
+    nudges = 0.25 * np.eye(low.shape[1])[mixers, None]  # [mixer, 1, turn]
     for _ in range(_NEWTON_STEPS):
-        # The preference is all but linear in each weight, so a wide difference gives a good slope.
-        nudges = 0.25 * np.eye(low.shape[1])[mixers]
-        slopes = np.stack([2 * (preference(weights + d) - preference(weights - d)) for d in nudges], axis=-1)
+        found = preference(np.concatenate([weights[None], weights + nudges, weights - nudges]))
+        above, below = np.split(found[1:], 2)
+        slopes = np.moveaxis(2 * (above - below), 0, -1)
         scale = np.abs(slopes).max(axis=-1, keepdims=True) + np.finfo(float).tiny ** 0.5
-        change = np.linalg.pinv(slopes / scale) @ (preference(weights)[..., None] / scale)
+        change = np.linalg.pinv(slopes / scale) @ (found[0, ..., None] / scale)
         weights[:, mixers] = np.clip(weights[:, mixers] - change[..., 0], 0, 1)
     return weights
 
@@ -113,12 +115,25 @@ def _with_policy(policies: list[_Policy], new: _Policy) -> list[_Policy]:
     return sorted([new, *nearest], key=lambda policy: policy.assumed)
 
 
+def _adding_up(turn: TurnValues) -> TurnValues:
+    """Scale a turn's chances so that they add up to 1, as `close_cycles` takes them to.
+
+    Stored in single precision they are off by about 1e-8, which would look like a regret that no mix can remove.
+    """
+
+    def scaled(chances: Chances) -> Chances:
+        sums = chances.sum(axis=-1, keepdims=True)  # -inf where banking is forbidden
+        return chances / np.where(sums > 0, sums, 1)
+
+    return turn._replace(bank=scaled(turn.bank), lifted=scaled(turn.lifted))
+
+
 def settle(turns: list[TurnValues]) -> Equilibrium:
     """Solve one cycle, given its distinct turns, whose chances after a farkle are only guesses.
 
     It always returns. If no equilibrium was found, `settled` is False and `regret` says by how much.
     """
-    players = len(turns[0].after_farkle)
+    players, turns = len(turns[0].after_farkle), [_adding_up(turn) for turn in turns]
 
     def best_policies(assumed: Chances) -> list[_Policy]:
         return [
@@ -137,8 +152,11 @@ def settle(turns: list[TurnValues]) -> Equilibrium:
         attempts.append(Equilibrium(by_player, mixes, regret, bool(_shortfall(best, chances[:, 0]) <= _TOLERANCE)))
         if attempts[-1].settled:
             return attempts[-1]
+        has_news = False
         for listed, reply, chance in zip(policies, replies, best, strict=True):
             known = max(policy.outcome[0] + policy.outcome[-1] * reply.assumed for policy in listed)
             if chance - known > _TOLERANCE / 4 * chance:
-                listed[:] = _with_policy(listed, reply)
+                listed[:], has_news = _with_policy(listed, reply), True
+        if not has_news:  # another search would find the same
+            break
     return min(attempts, key=lambda attempt: attempt.regret)

@@ -25,7 +25,7 @@ from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location,
 _SAMPLE_SCORES = 288  # along each axis of the game of two that is timed
 _SAMPLE_BLOCKS = {3: 3, 4: 2, 5: 2}  # along each axis of a game of more
 _MOST_SAMPLE_CELLS = 1_100_000  # sets of scores in such a game; its blocks are made smaller if need be
-_MOST_FINAL_ROUND_WORK = 5e7  # turn totals in such a game: some ten seconds
+_MOST_FINAL_ROUND_WORK = 1.5e7  # turn totals in such a game: a few seconds
 _ENOUGH_SECONDS = 15  # of CPU for the blocks of one game, after which no further depth is begun
 _LEAST_DEPTHS = 4  # are timed however long they take, since fewer say too little about the others
 _SURPRISE = 2  # times the dearest task so far
@@ -108,10 +108,12 @@ class _Timing:
 
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
     """Roughly how many turn totals the piece's passes cover."""
-    _, _, movers, *others, leads, _ = (span.stop - span.start for span in layout.region_of(piece))
+    region = layout.region_of(piece)
+    _, _, movers, *_, leads, _ = (span.stop - span.start for span in region)
+    others = layout.final_grid.occurring(region).sum()
     lift = every_graph(layout.rules)[0].lift
     passes = movers + lifts_followed(layout.rules) * lift if lift else 1
-    return float(np.prod(others) * leads * passes * (movers / 2 + layout.final_grid.leads.count))
+    return float(others * leads * passes * (movers / 2 + layout.final_grid.leads.count))
 
 
 def _final_round_work(layout: Layout) -> float:
@@ -193,6 +195,8 @@ class _Stopwatch:
         layout, dearest = self._table.layout, self._dearest.get(type(piece), 0.0)
         size = _final_turn_totals(layout, piece) if isinstance(piece, FinalRoundPiece) else layout.positions_of(piece)
         seconds = self._solve(piece)
+        if not size:  # no game comes to this part of the final round
+            return seconds
         if seconds / size > _SURPRISE * dearest:
             first, seconds = seconds, self._solve(piece)
             self.compiling += max(first - seconds, 0)

@@ -32,6 +32,8 @@ def test_a_table_with_mixed_cycles_is_sound(solved):
 
 
 def test_single_precision_is_sound_by_its_own_limits(solved):
+    status = farkle("status", solved(**SINGLE).location, "--json").json
+    assert (status["mixed_cycles"] > 0, status["unsettled_cycles"]) == (True, 0)
     verdict = farkle("verify", solved(**SINGLE).location, "--json").json
     assert 1e-9 < verdict["regret"] <= 1e-5
     assert verdict["relative_regret"] <= 1e-2
