@@ -82,7 +82,8 @@ def test_an_estimate_is_marked_and_can_be_refused(solved):
     assert farkle("advise", *question, "--roll", "115236", "--json").json["exact"] is False
     advice = farkle("advise", *question, "--roll", "115236").out
     assert re.search(r"for an estimated chance of about \d+% to win", advice)
-    assert "at most 4 players, not 5" in refusal("odds", *question, "--exact")
+    assert "--players 5" in refusal("odds", *question, "--exact")
+    assert "at most 5 players, not 6" in refusal("odds", "--table", table, "--scores", "0,0,0,0,0,0", "--exact")
     assert "--players 3" in refusal("advise", "--table", table, "--scores", "0,0,0", "--roll", "115236", "--exact")
     assert "give 2 to 8 scores" in refusal("odds", "--scores", ",".join("0" * 9))
     assert farkle("odds", "--table", table, "--scores", "0,0", "--json").json["exact"] is True
@@ -100,7 +101,7 @@ def test_from_python(solved):
     table = api.open_table(str(solved(**SMALL_TWO).location))
     assert (table.odds([0] * 5).exact, table.odds([0, 0]).exact) == (False, True)
     assert {move.exact for move in table.advise([0] * 5, "115236")} == {False}
-    with pytest.raises(api.FarkleError, match="at most 4 players"):
+    with pytest.raises(api.FarkleError, match="no finished 5-player table"):
         table.odds([0] * 5, exact=True)
     with pytest.raises(api.FarkleError, match="choose the strategy estimate"):
         table.simulate(*["optimal"] * 5)

@@ -8,8 +8,9 @@ import json
 import pytest
 from support.commands import ROOT, farkle
 
-KNOWN = json.loads((ROOT / "tests/reference-values.json").read_text())
-MARKS = {"standard-3p": pytest.mark.full_size, "facebook": pytest.mark.slow}
+FILES = ["reference-values.json", "five-reference-values.json"]
+CASES = [case for name in FILES for case in json.loads((ROOT / "tests" / name).read_text())["cases"]]
+MARKS = {"standard-3p": pytest.mark.full_size, "facebook": pytest.mark.slow, "standard-5p-600": pytest.mark.slow}
 
 
 def case_parameter(case):
@@ -30,7 +31,7 @@ def position_options(table, question):
     return [*options, "--json"]
 
 
-@pytest.mark.parametrize("case", [case_parameter(case) for case in KNOWN["cases"]])
+@pytest.mark.parametrize("case", [case_parameter(case) for case in CASES])
 def test_case(case, solved):
     table = solved(players=case["players"], rules=case["rules"])
     for question in case["odds"]:

@@ -11,8 +11,9 @@ from support.commands import SMALL_THREE, farkle, refusal, require, write_config
 from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.calibration import Costs, PairCosts, to_go
-from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION, layout_for
 from farkle.pipeline.planning.forecast import forecast, makespan, smaller_blocks
+from farkle.pipeline.stages.sort import batches_of
 
 
 def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
@@ -28,19 +29,48 @@ def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
     assert plan["wall_seconds"]["512"] <= plan["wall_seconds"]["2"] < plan["cpu_seconds"]
 
 
-@pytest.mark.parametrize("command", ["plan", "solve"])
-def test_a_game_too_large_for_any_disk_is_refused(command, tmp_path):
-    config = write_config(tmp_path, players=4, rules="facebook", block_size=10)
-    assert "would fit with" in refusal(command, config)
+@pytest.mark.parametrize(
+    "game", [{"players": 4, "rules": "facebook", "block_size": 10}, {"players": 5, "rules": "kcd"}]
+)
+def test_a_game_too_large_for_any_disk_is_refused(game, tmp_path):
+    config = write_config(tmp_path, **game)
+    assert "would fit with" in refusal("solve", config)
     assert list(tmp_path.iterdir()) == [config]
 
 
-@pytest.mark.parametrize("command", ["plan", "solve"])
-def test_a_disk_without_the_inodes_is_refused(command, tmp_path, monkeypatch):
+def test_a_disk_without_the_inodes_is_refused_and_plan_says_so(tmp_path, monkeypatch):
     require(hasattr(os, "statvfs"), "only POSIX systems count inodes")
-    real = os.statvfs(tmp_path)
-    monkeypatch.setattr(os, "statvfs", lambda _: os.statvfs_result((*real[:5], 1000, 100, 100, *real[8:])))
-    assert "has inodes for 100" in refusal(command, write_config(tmp_path, **SMALL_THREE))
+    config, real = write_config(tmp_path, rules={"preset": "minimal", "target": 500}), os.statvfs(tmp_path)
+    assert farkle("plan", config, "--json").json["refusal"] is None
+    monkeypatch.setattr(os, "statvfs", lambda _: os.statvfs_result((*real[:5], 1000, 10, 10, *real[8:])))
+    assert "has inodes for 10" in refusal("solve", config)
+    assert "has inodes for 10" in farkle("plan", config).out
+
+
+@pytest.mark.slow
+def test_the_full_game_of_five_is_planned_though_it_would_not_fit(tmp_path):
+    plan = farkle("plan", "five-players", "--output", tmp_path / "table.zarr", "--json").json
+    assert (plan["positions"], "would fit with" in plan["refusal"]) == (191**5, True)
+    assert 1 < plan["bytes"] / (191**5 * 5 * 4) < 1.2
+    assert plan["files"] > 16**5
+    assert plan["memory_per_worker"] < 4 << 30  # the default for a job or pod
+    assert plan["wall_seconds"]["64"] > 30 * plan["wall_seconds"]["4096"] > 30 * plan["cpu_seconds"] / 4096
+
+
+def test_the_default_sort_memory_grows_with_the_sorts_index():
+    four, five = (layout_for(load_config(name)) for name in ("four-players", "five-players"))
+    assert four.positions_per_chunk * SORT_BYTES_PER_POSITION == 64 << 20
+    assert 2 * five.cuts_bytes <= five.positions_per_chunk * SORT_BYTES_PER_POSITION <= 1 << 30
+
+
+@pytest.mark.parametrize("ending", ["final-round", "equal-turns"])
+@pytest.mark.parametrize("players", [2, 3, 4, 5])
+def test_the_counts_of_tasks_are_those_of_the_lists(players, ending):
+    layout = layout_for(load_config("standard", {"target": 1000, "ending": ending}, players=players, block_size=3))
+    pieces = [layout.pieces(depth) for depth in range(layout.depths)]
+    assert [layout.piece_count(depth) for depth in range(layout.depths)] == list(map(len, pieces))
+    assert sum(layout.positions_of(piece) for depth in pieces for piece in depth) == layout.lattice.positions
+    assert layout.merges == len(batches_of(layout))
 
 
 def test_tasks_too_large_for_memory_are_refused(tmp_path):
@@ -49,7 +79,7 @@ def test_tasks_too_large_for_memory_are_refused(tmp_path):
 
 
 def test_makespan_follows_the_graph():
-    graph = {"a": (1, []), "b": (2, ["a"]), "c": (3, ["a"]), "d": (1, ["b", "c"])}
+    graph = [(1, []), (2, [0]), (3, [0]), (1, [1, 2])]
     assert [makespan(graph, cores) for cores in (1, 2, 64)] == [7, 5, 5]
 
 

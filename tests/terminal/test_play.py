@@ -219,7 +219,7 @@ def test_five_with_real_dice_from_a_paper_sheet(solved, typing, tmp_path):
     assert ([seat.score for seat in game.seats], game.winners) == ([850, 0, 2100, 2100, 1500], (2, 3))
     review = farkle("review", path, *table, "--json").json
     assert (review["exact"], [player["result"] for player in review["players"]]) == (False, [0, 0, 0.5, 0.5, 0])
-    assert "at most 4 players" in refusal("review", path, *table, "--exact")
+    assert "no finished 5-player table" in refusal("review", path, *table, "--exact")
 
 
 def test_impossible_starting_scores_save_nothing(typing):

@@ -8,7 +8,7 @@ import numpy as np
 from farkle.kernels.game import Rules, first_step, newcomer, opening_seats
 from farkle.pipeline.store import StoredTable
 
-_HIGHEST = {2: 200_000, 3: 5000, 4: 2500}  # the most that is tried, by players
+_HIGHEST = {2: 200_000, 3: 5000, 4: 2500, 5: 1200}  # the most that is tried, by players
 
 
 class HeadStart(NamedTuple):

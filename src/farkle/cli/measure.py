@@ -23,7 +23,7 @@ app = typer.Typer(help="Measure how good the estimate is, what piggybacking chan
 
 @app.command()
 def estimate(
-    players: Annotated[int, Option(min=3, max=MAX_SEATS, help="Up to four, against the exact table.")] = 3,
+    players: Annotated[int, Option(min=3, max=MAX_SEATS, help="A small game's exact table is solved first.")] = 3,
     games: Annotated[int | None, Option(min=MAX_SEATS, show_default="300, or 4,800 to simulate")] = None,
     positions: Annotated[int, Option(min=1, help="Drawn from all over the table, to find the worst move.")] = 1000,
     table: TableOption = None,
@@ -31,13 +31,14 @@ def estimate(
     changes: Set = None,
     as_json: Json = False,
 ) -> None:
-    """What the estimate gives up against an exact table; with five or more, what it wins in simulated games."""
+    """What the estimate gives up against an exact table; without one, what it wins in simulated games."""
     from farkle.benchmark.estimate import accuracy, wins_among
     from farkle.benchmark.single_moves import single_moves
     from farkle.service.clusters import running_on, within_this_process
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
-    if players > lookup.rules.most_players:
+    if not lookup.can_have_table():
+        note(f"Simulating games, since {lookup.missing}")
         two_players = lookup.table_for(2)
         with running_on(within_this_process(), lookup.watcher) as runner:
             wins = wins_among(runner, two_players, players, games or 4800)

@@ -11,7 +11,7 @@ from tempfile import TemporaryFile, mkdtemp
 
 from farkle.advice.estimate import needs_no_table
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Rules, Situation, require_seats
+from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Lattice, Rules, Situation, require_seats
 from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, load_config, names_a_config, nearest_preset
 from farkle.pipeline.planning.places import default_place, own_places
@@ -20,6 +20,8 @@ from farkle.pipeline.store import Header, Location, MissingTableError, StoredTab
 from farkle.service.inventory import finished_table, tables_of
 
 DEFAULT_RULES = "standard"
+
+_MOST_POSITIONS_UNASKED = 20_000_000  # some minutes and under 1 GB, with most rules
 
 
 class Lookup:
@@ -102,6 +104,12 @@ class Lookup:
     def _is_as_written(self) -> bool:
         """Say whether this is the game of its config file, with no other players or rules."""
         return len(self._source) == 1 and load_config(self._source[0]).players == self.players
+
+    def can_have_table(self) -> bool:
+        """Say whether there is a finished table, or the game is small enough to solve one without being asked to."""
+        if self.players > self.rules.most_players:
+            return False
+        return Lattice(self.rules, self.players, 1).positions <= _MOST_POSITIONS_UNASKED or bool(self.stored())
 
     def table(self, *, solve_any: bool = False) -> WarmTable:
         if self._opened:

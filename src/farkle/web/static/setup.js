@@ -65,7 +65,7 @@ function seatFields(seat) {
  * @param {number} seat
  */
 function fitSeat(seat) {
-  // Perfect play for more than two needs a table that takes long to solve, and for more than four there is none.
+  // Perfect play for more than two needs a table that takes long to solve, and for more than five there is none.
   if (seat > 0 && !wasEntered(`kind-${seat}`)) inputById(`kind-${seat}`).value = seatCount() > 2 ? "estimate" : "optimal";
   const [, name, total] = byId(`seat-${seat}`).querySelectorAll("label");
   name.hidden = valueOf(`kind-${seat}`) !== "person";
