@@ -48,7 +48,7 @@ def test_a_file_of_rules_alone_is_a_config(tmp_path):
 
 
 def test_ready_runs():
-    assert sorted(load_config(name).players for name in READY_RUNS) == [2, 3, 4]
+    assert sorted(load_config(name).players for name in READY_RUNS) == [2, 3, 4, 5]
     assert load_config("four-players").precision == "single"
 
 
