@@ -15,7 +15,7 @@ from farkle.kernels.game.dice import (
     put_back,
 )
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option
+from farkle.kernels.game.explore import LIFTED, WON, Choice, Option
 from farkle.kernels.game.holds import Hold, legal_holds
 from farkle.kernels.game.horizons import (
     MAX_TURN_STEPS,

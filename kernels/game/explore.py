@@ -5,15 +5,15 @@ nothing, a state's number is therefore that of its hand.
 """
 
 from functools import cache, lru_cache
-from itertools import combinations_with_replacement, compress, product
+from itertools import combinations_with_replacement, compress, islice, product
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.dice import FACES, JOKER, face_of
-from farkle.kernels.game.rolls import FACE_CODES, Rolls
+from farkle.kernels.game.dice import FACES, JOKER, Die, face_of
+from farkle.kernels.game.rolls import FACE_CODES, rolls_of
 from farkle.kernels.game.rules import STEP, Rules
 from farkle.kernels.game.step import BLANK, Edge, Memory, step
 
@@ -24,6 +24,7 @@ Option = tuple[int, int]
 LIFTED = 1000  # the steps go to the banked score, and the turn goes on in the next layer
 WON = 1001  # the hold wins the game
 _PER_GAIN = 1024  # an option is packed as gain x this + what it leads to
+_NO_OPTION = np.iinfo(np.int32).max  # more than any packed option
 
 Choice = tuple[Option, ...]
 """The options of one roll, ascending; empty for a farkle."""
@@ -34,6 +35,11 @@ class State(NamedTuple):
 
     hand: int
     memory: Memory = BLANK
+
+
+class StateChoices(NamedTuple):
+    choices: list[Choice]  # the distinct ones that a state's rolls offer, ascending
+    of_roll: NDArray[np.intp]  # [roll, as `rolls_of` lists them]: its place among those
 
 
 def _groups(size: int, jokers: int) -> list[tuple[int, ...]]:
@@ -48,7 +54,7 @@ def _edges_of(rules: Rules, memory: Memory, size: int, jokers: int) -> list[list
     return [step(rules, memory, faces) for faces in _groups(size, jokers)]
 
 
-class Explorer:
+class _Explorer:
     """Explores the turn of rules that have one dice set."""
 
     def __init__(self, rules: Rules) -> None:
@@ -106,23 +112,53 @@ class Explorer:
                 options[number, numbers[FACE_CODES[1:] @ edge.held], int(edge.puts_back)] = packed
         return numbers, options
 
-    def choices(self, state: State, rolls: Rolls) -> tuple[list[Choice], NDArray[np.intp]]:
-        """List the distinct choices that a state's rolls offer, and each roll's place in that list."""
-        dice, kinds = self._dice, self._dice.kinds_in(state.hand)
+    def choices(self, state: State) -> StateChoices:
+        dice, kinds, rolls = self._dice, self._dice.kinds_in(state.hand), rolls_of(self._dice, state.hand)
         subsets = list(product((0, 1), repeat=len(kinds)))[1:]  # of the dice, to hold; the last is all of them
         hands = np.array([dice.hand_after(kinds, compress(kinds, subset)) for subset in subsets], np.int32)
         numbers, table = self._table(len(kinds), state.memory)
         held = numbers[FACE_CODES[face_of(rolls.marks)] @ np.array(subsets, np.int32).T]
         options = table[held[:, -1:], held]  # [roll, subset, way]
         options += hands[:, None] * ((options > 0) & (options % _PER_GAIN < LIFTED))
-        places: dict[Choice, int] = {}
+        rows, row_of_roll = _distinct_rows(options.reshape(len(options), -1))
+        # With its options ascending, each once and then zeros, equal choices have equal rows.
+        rows[(rows == WON).any(axis=1)] = WON
+        rows[rows == 0] = _NO_OPTION
+        rows.sort(axis=1)
+        rows[:, 1:][rows[:, 1:] == rows[:, :-1]] = _NO_OPTION
+        rows.sort(axis=1)
+        rows, place_of_row = _distinct_rows(np.where(rows == _NO_OPTION, 0, rows).astype(">i4"))
+        unpacked = {packed: divmod(packed, _PER_GAIN) for packed in np.unique(rows).tolist()}
+        in_turn = map(unpacked.__getitem__, rows[rows > 0].tolist())
+        choices = [tuple(islice(in_turn, count)) for count in np.count_nonzero(rows, axis=1).tolist()]
+        return StateChoices(choices, place_of_row[row_of_roll])
 
-        @cache
-        def place_of(row: bytes) -> int:
-            packed = sorted(set(memoryview(row).cast("i")) - {0})
-            choice = ((0, WON),) if WON in packed else tuple(divmod(option, _PER_GAIN) for option in packed)
-            return places.setdefault(choice, len(places))
 
-        rows = options.reshape(len(options), -1).view(f"V{options[0].nbytes}")
-        found = np.array(list(map(place_of, rows.ravel().tolist())))
-        return list(places), found
+def _distinct_rows(rows: NDArray[Any]) -> tuple[NDArray[Any], NDArray[np.intp]]:
+    """List the distinct rows in the order of their bytes, and give each row's place in that list."""
+    as_bytes = rows.view(f"V{rows[0].nbytes}").ravel().tolist()
+    distinct = sorted(set(as_bytes))
+    places = dict(zip(distinct, range(len(distinct)), strict=True))
+    found = np.frombuffer(bytearray().join(distinct), rows.dtype).reshape(len(distinct), -1)
+    return found, np.fromiter(map(places.__getitem__, as_bytes), np.intp)
+
+
+class Explored(NamedTuple):
+    states: list[State]
+    after_lift: State  # in which the next layer begins
+    by_state: list[StateChoices]
+
+
+def explore(rules: Rules) -> Explored:
+    """Explore the turn of rules that have one dice set. Sets that differ only in their weights share the work."""
+    dice = rules.dice_set
+    stand_ins = tuple(
+        Die(weights=(kind + 1, 1, 1, 1, 1, 1), joker=dice.kinds[kind].joker) for kind in sorted(dice.kind_by_place)
+    )
+    return _explored(rules.model_copy(update={"dice_sets": (stand_ins,)}))
+
+
+@lru_cache(16)
+def _explored(rules: Rules) -> Explored:
+    explorer = _Explorer(rules)
+    return Explored(explorer.states, explorer.after_lift, list(map(explorer.choices, explorer.states)))

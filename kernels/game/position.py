@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.explore import LIFTED
 from farkle.kernels.game.horizons import lifts_followed
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
 from farkle.kernels.game.step import lift_points
@@ -103,7 +102,7 @@ def can_end(rules: Rules) -> bool:
 
     def can_score(graph: TurnGraph) -> bool:
         reached = reachable(graph, least + rules.dice * graph.largest_gain + 1)
-        without_banking = any(left >= LIFTED for choice, _ in graph.choices(graph.size) for _, left in choice)
+        without_banking = bool(graph.lifting[-1] or graph.win_chance(graph.size))
         if graph.has_limit and all(gain > 1 for gain, _ in graph.options(graph.size)):
             return False
         return bool(reached[least:, graph.bank_mask].any()) or without_banking

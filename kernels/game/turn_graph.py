@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import ending_of
-from farkle.kernels.game.explore import LIFTED, WON, Choice, Explorer, Option, State
+from farkle.kernels.game.explore import LIFTED, WON, Choice, Option, State, explore
 from farkle.kernels.game.rolls import rolls_of
 from farkle.kernels.game.rules import Rules, Steps, to_steps
 from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, tries
@@ -56,16 +56,16 @@ class TurnGraph:
         return range(1, self.size + 1)
 
     @cached_property
-    def _numbers(self) -> dict[State, int]:
-        return {state: number for number, state in enumerate(self.states, 1)}
+    def _numbers(self) -> dict[tuple[int, Memory], int]:
+        return {(hand, memory): number for number, (hand, memory) in enumerate(self.states, 1)}
 
     def state_of(self, hand: int, memory: Memory = BLANK) -> int:
-        return self._numbers[State(hand, memory)]
+        return self._numbers[hand, memory]
 
     @cached_property
     def blank_states(self) -> list[int]:
         """[hand - 1]: the hand's state when the turn remembers nothing."""
-        return [number for state, number in self._numbers.items() if state.memory == BLANK]
+        return [number for (_, memory), number in self._numbers.items() if memory == BLANK]
 
     @property
     def remembers(self) -> bool:
@@ -112,6 +112,8 @@ class TurnGraph:
     @cached_property
     def lifting(self) -> NDArray[np.bool_]:
         """[state - 1]: whether a roll can lead to the next layer."""
+        if not self.lift:
+            return np.zeros(self.size, bool)
         return np.array([any((self.lift, LIFTED) in choice for choice, _ in choices) for choices in self.by_state])
 
     def _chance_of(self, wanted: Choice, state: int) -> float:
@@ -147,8 +149,12 @@ class TurnGraph:
 @cache
 def turn_graph(rules: Rules) -> TurnGraph:
     """Work out the graph of rules with one dice set. Where the seats' dice differ, ask `Rules.for_seat` first."""
-    within = {key: value for key, value in rules if key not in _OUTSIDE_A_TURN}
-    return replace(_explored(Rules.model_construct(**within)), has_limit=ending_of(rules).is_exact)
+    return replace(_weighed(within_a_turn(rules)), has_limit=ending_of(rules).is_exact)
+
+
+def within_a_turn(rules: Rules) -> Rules:
+    """Keep only the rules that a turn's states and choices depend on."""
+    return Rules.model_construct(**{key: value for key, value in rules if key not in _OUTSIDE_A_TURN})
 
 
 def every_graph(rules: Rules) -> list[TurnGraph]:
@@ -157,31 +163,31 @@ def every_graph(rules: Rules) -> list[TurnGraph]:
 
 
 @lru_cache(16)
-def _explored(rules: Rules) -> TurnGraph:
-    dice, explorer, by_state = rules.dice_set, Explorer(rules), []
-    for state in explorer.states:
-        rolls = rolls_of(dice, state.hand)
-        choices, places = explorer.choices(state, rolls)
-        ways = _with_tries(np.bincount(places, rolls.ways), choices, tries(rules, dice.size(state.hand)))
-        weighed = zip(choices, ways.tolist(), strict=True)
-        by_state.append(tuple(sorted(pair for pair in weighed if pair[1])))
+def _weighed(rules: Rules) -> TurnGraph:
+    dice, (states, after_lift, explored), by_state = rules.dice_set, explore(rules), []
+    for state, (choices, of_roll) in zip(states, explored, strict=True):
+        ways = np.bincount(of_roll, rolls_of(dice, state.hand).ways)
+        if not choices[0]:
+            ways = with_tries(ways, tries(rules, dice.size(state.hand)))
+        by_state.append(tuple(pair for pair in zip(choices, ways.tolist(), strict=True) if pair[1]))
     return TurnGraph(
-        states=tuple(explorer.states),
+        states=tuple(states),
         by_state=tuple(by_state),
-        bankable=tuple(not obstacle_to_bank(rules, dice.size(hand), memory) for hand, memory in explorer.states),
+        bankable=tuple(not obstacle_to_bank(rules, dice.size(hand), memory) for hand, memory in states),
         lift=to_steps(lift_points(rules)),
-        after_lift=explorer.states.index(explorer.after_lift) + 1,
+        after_lift=states.index(after_lift) + 1,
         loaded=dice if rules.dice_sets else None,
     )
 
 
-def _with_tries(ways: NDArray[Any], choices: list[Choice], count: int) -> NDArray[Any]:
-    """Weigh the choices of so many tries together. Nothing is decided between tries, so they need no states."""
-    if count == 1 or () not in choices:
-        return ways
-    misses = np.array([not choice for choice in choices])
-    miss = ways[misses].sum() / ways.sum()
-    scales = np.where(misses, miss ** (count - 1), sum(miss**earlier for earlier in range(count)))
+def with_tries(ways: NDArray[Any], count: int) -> NDArray[Any]:
+    """Weigh a state's choices for so many tries together. The first choice is a farkle.
+
+    Nothing is decided between tries, so they need no states.
+    """
+    miss = ways[0] / ways.sum()
+    scales = np.full(len(ways), float(sum(miss**earlier for earlier in range(count))))
+    scales[0] = miss ** (count - 1)
     return np.asarray(ways * scales)
 
 
