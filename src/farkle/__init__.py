@@ -5,13 +5,26 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from farkle.api import FarkleError, Move, Plan, Situation, Table, from_rule, open_table, solve
+    from farkle.api_choose import choose
     from farkle.environments import env, gym_env
 
     __version__: str
 
-__all__ = ["FarkleError", "Move", "Plan", "Situation", "Table", "env", "from_rule", "gym_env", "open_table", "solve"]
+__all__ = [
+    "FarkleError",
+    "Move",
+    "Plan",
+    "Situation",
+    "Table",
+    "choose",
+    "env",
+    "from_rule",
+    "gym_env",
+    "open_table",
+    "solve",
+]
 
-_NOT_IN_THE_API_MODULE = {"env": "farkle.environments", "gym_env": "farkle.environments"}
+_NOT_IN_THE_API_MODULE = {"choose": "farkle.api_choose", "env": "farkle.environments", "gym_env": "farkle.environments"}
 
 
 def __getattr__(name: str) -> Any:

@@ -3,7 +3,12 @@ from itertools import combinations
 import pytest
 from support.commands import farkle, refusal
 
+import farkle as api
+from farkle.analysis import screening
 from farkle.analysis.candidates import OwnedDice
+from farkle.kernels.game import START, turn_graph
+from farkle.kernels.turn import play_turns
+from farkle.pipeline.config import load_config
 from farkle.pipeline.dice_names import read_dice
 from farkle.service import choosing
 
@@ -67,6 +72,9 @@ def test_a_set_that_cannot_be_solved_is_named_and_the_rest_are_ranked():
 def test_bad_input():
     assert "the nearest is weighted" in refusal("choose", "--own", "wieghted")
     assert "--against takes 1 to 6 dice" in refusal("choose", "--own", "odd", "--against", "pie:7")
+    assert "--own-file" in refusal("choose")
+    assert "--own-file" in refusal("choose", "--own", "dice.csv")
+    assert "no-such-file" in refusal("choose", "--own-file", "no-such-file")
     assert "piggyback" in refusal("choose", "--own", "odd", "--against", "pie", "--rules", "high-stakes")
 
 
@@ -79,3 +87,56 @@ def test_the_most_points_a_turn_are_not_always_the_best_chance():
     (richest,) = (rated for rated in others if rated["dice"] == ["trinity"] * 6)
     assert richest["exact"]
     assert points(richest["dice"]) > points(best["dice"]) + 200
+
+
+@pytest.mark.parametrize("tries", [1, 3])
+def test_the_screen_scores_a_set_as_its_own_graph_does(tries):
+    changes = {"target": 1000, "dice": 5, "last_die_tries": tries}
+    rules, dice = load_config("minimal", changes).rules, "weighted:2,even:3"
+    (turns,) = screening.turns_for_points(rules)
+    graph = turn_graph(load_config("minimal", changes | {"dice_sets": dice}).rules)
+    expected = play_turns(graph, turns.bank, turns.lifted, turns.after_farkle)[:, 0, START, 0] @ turns.weights
+    (found,) = screening.screen(rules, [turns, turns], [tuple(read_dice(dice))]).values()
+    assert found == pytest.approx(2 * expected, rel=1e-5)
+
+
+def test_an_estimate_comes_before_the_finalists_are_solved(tmp_path):
+    (tmp_path / "dice.csv").write_text("Die,Count\nweighted,2\n")
+    done = farkle("choose", "--own-file", tmp_path / "dice.csv", "--own", "even", "--set", "target=400", "--json")
+    before, _, after = done.err.partition("An estimate, until the likeliest sets are solved:")
+    assert (before.count("Solving "), after.count("Solving ")) == (1, done.json["solved"] - 1)
+    assert after.splitlines()[1].startswith("  1. about ")
+    assert after.splitlines()[1].endswith("weighted:2,ordinary:4")
+    assert (done.json["possible"], done.json["sets"][0]["dice"].count("weighted")) == (6, 2)
+
+
+@pytest.mark.parametrize(
+    ("going", "ending"), [("first", "immediate"), ("second", "immediate"), ("second", "equal-turns")]
+)
+def test_it_ranks_for_the_start_that_it_is_told(going, ending):
+    changes = {"target": 400, "ending": ending}
+    found = api.choose(["weighted:2"], "even", going=going, finalists=1, set=changes)
+    assert [rated.exact for rated in found.sets] == [True, False, False]
+
+    def chance(rated):
+        sets = f"{rated.written}/even" if going == "first" else f"even/{rated.written}"
+        return api.solve("kcd", set=changes | {"dice_sets": sets}).odds([0, 0], mover=1)[going == "second"]
+
+    best, guessed, _ = found.sets
+    assert best.win == pytest.approx(chance(best), abs=1e-9)
+    assert best.win - guessed.win == pytest.approx(best.win - chance(guessed), rel=0.5)
+
+
+def test_going_second_is_played_from_the_second_seat():
+    said = farkle("choose", "--own", "weighted", "--against", "even", "--set", "target=400", "--going", "second").out
+    assert "dice_sets=even/weighted,ordinary:5 --seat optimal --seat human" in said
+
+
+def test_the_python_api_reads_a_path_and_names_a_wrong_argument(tmp_path):
+    (tmp_path / "dice.txt").write_text("Weighted die\n")
+    found = api.choose(tmp_path / "dice.txt", "even", set={"target": 400})
+    assert [rated.written for rated in found.sets] == ["weighted,ordinary:5", "ordinary:6"]
+    for field, wrong in {"own": 3, "against": ["odd:7"], "going": "last", "finalists": 0}.items():
+        with pytest.raises(api.FarkleError) as raised:
+            api.choose(**{"own": "odd", field: wrong})
+        assert raised.value.field == field

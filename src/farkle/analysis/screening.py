@@ -5,6 +5,7 @@ What it gains or loses in those turns, added up over a game, is to first order w
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cache, reduce
 from random import Random
 from typing import NamedTuple
@@ -17,14 +18,15 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.compile.instructions import instructions_of
-from farkle.kernels.compile.native import NativePass, native_lanes
+from farkle.kernels.compile.native import NativePass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import (
     FACES,
+    LIFTED,
     START,
+    Choice,
     Die,
-    Explorer,
     Rules,
     Situation,
     TurnGraph,
@@ -32,17 +34,22 @@ from farkle.kernels.game import (
     face_of,
     newcomer,
     opening_seats,
+    reachable,
     rolls_of,
     to_steps,
     turn_graph,
 )
-from farkle.kernels.turn import Chances, Integers, PassCall, bank_array, first_totals
+from farkle.kernels.game.explore import explore
+from farkle.kernels.game.step import tries
+from farkle.kernels.game.turn_graph import with_tries, within_a_turn
+from farkle.kernels.turn import Chances, Integers, bank_array, first_totals
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
 from farkle.strategies.optimal import Optimal
 
 _TURNS_PLAYED = 500  # by both players together, to draw a sample from
-_LANES = native_lanes(8, is_small=False)
+_LANES = 8  # turns in a group
+_LEAST_AT_STAKE = 1e-12  # of the chance of winning, in one turn
 _SIDES = len(FACES) + 1  # of a die, in the table of all rolls: one more for being set aside
 
 
@@ -80,20 +87,23 @@ class _Remembering(Optimal):
 
 
 class Reference:
-    """A solved game, with the turns that the first dice set's player meets in some games of perfect play."""
+    """A solved game, with the turns that one seat's player meets in some games of perfect play."""
 
-    def __init__(self, table: StoredTable) -> None:
+    def __init__(self, table: StoredTable, seat: int, beginners: list[int]) -> None:
+        """`beginners` has the seats that take it in turns to begin those games."""
         self._table, rules, optimal, random = table, table.layout.rules, _Remembering(table), Random(0)
         states, turns, self._games = list[TurnState](), 0, 0
-        while turns < _TURNS_PLAYED or self._games % 2:
-            begins = 0 if ending_of(rules).equal_turns else self._games % 2
+        while turns < _TURNS_PLAYED or self._games % len(beginners):
+            begins = beginners[self._games % len(beginners)]
             game = Game(rules, opening_seats(rules, 2), rules.for_seat(begins).dice_set.full, mover=begins)
             while not game.winners and game.turns < _TURNS_PLAYED:
-                if game.mover == 0 and game.turn == 0 and not game.roll:
+                if game.mover == seat and game.turn == 0 and not game.roll:
                     states.append(game.state)
                 roll = None if game.roll else Roll(game.dice_set.throw(game.hand, random))
                 game = game.after(roll or decide(optimal, game, random.random))
             turns, self._games = turns + game.turns, self._games + 1
+        if not states:  # the other player won each game in its first turn
+            states = [TurnState(rules, opening_seats(rules, 2), 0, rules.for_seat(seat).dice_set.full, mover=seat)]
         self._states = sorted(states, key=lambda state: state.scores)
         chance = cache(lambda state: odds(table, state)[0])
         # A turn matters to the result about in proportion to this, so it is drawn that much more often.
@@ -121,45 +131,100 @@ class _AnySet(NamedTuple):
     """The choices of a set whose dice all differ. Any set with as many jokers has these, with chances of its own."""
 
     graph: TurnGraph
-    # For each roll of each state in turn:
-    sides: NDArray[np.int64]  # a flat index into [each die's side]
-    choices: NDArray[np.int64]
+    # For each roll of each state, in the order of the graph's choices: a flat index into [each die's side]
+    sides: NDArray[np.int64]
+    first_rolls: NDArray[np.int64]  # [choice]: the place of its first roll in `sides`
+    with_tries: list[tuple[slice, int]]  # each state that has several tries and can fail: its choices, and how many
+
+    def chances(self, dice: Sequence[Die]) -> Chances:
+        """Give the chance of each of the graph's choices with these dice."""
+        jokers_first = sorted(dice, key=lambda die: not die.joker)
+        by_side = [np.array([sum(die.weights), *die.weights]) / sum(die.weights) for die in jokers_first]
+        by_roll = reduce(lambda later, earlier: np.multiply.outer(earlier, later).ravel(), by_side[::-1])
+        by_choice = np.add.reduceat(by_roll.take(self.sides), self.first_rolls)
+        for choices, count in self.with_tries:
+            by_choice[choices] = with_tries(by_choice[choices], count)
+        return by_choice
 
 
 @cache
 def _any_set(rules: Rules, jokers: int) -> _AnySet:
     dice = tuple(Die(weights=(place + 1, *[1] * 5), joker=place < jokers) for place in range(rules.dice))
     rules = rules.model_copy(update={"dice_sets": (dice,)})
-    graph, dice_set, explorer, first = turn_graph(rules), rules.dice_set, Explorer(rules), 0
-    sides, choice_of_roll = [], []
-    for state, weighed in zip(graph.states, graph.by_state, strict=True):
-        rolls, numbers = rolls_of(dice_set, state.hand), {choice: n for n, (choice, _) in enumerate(weighed, first)}
-        choices, places = explorer.choices(state, rolls)
-        by_die = (face_of(rolls.marks) - 1) % len(FACES) + 1  # a joker is side 1
+    graph, dice_set, first = turn_graph(rules), rules.dice_set, 0
+    sides, choice_of_roll, retried = [], [], []
+    # No side of these dice has a weight of 0, so the graph has every choice that was explored.
+    for state, (choices, of_roll) in zip(graph.states, explore(within_a_turn(rules)).by_state, strict=True):
+        by_die = (face_of(rolls_of(dice_set, state.hand).marks) - 1) % len(FACES) + 1  # a joker is side 1
         sides.append(by_die @ _SIDES ** (rules.dice - 1 - np.array(dice_set.kinds_in(state.hand))))
-        choice_of_roll.append(np.array([numbers[choice] for choice in choices])[places])
-        first += len(numbers)
-    return _AnySet(graph, np.concatenate(sides), np.concatenate(choice_of_roll))
+        choice_of_roll.append(first + of_roll)
+        if (count := tries(rules, dice_set.size(state.hand))) > 1 and not choices[0]:
+            retried.append((slice(first, first + len(choices)), count))
+        first += len(choices)
+    by_roll = np.concatenate(choice_of_roll)
+    order = by_roll.argsort(kind="stable")
+    return _AnySet(graph, np.concatenate(sides)[order], by_roll[order].searchsorted(np.arange(first)), retried)
+
+
+@cache
+def _with_usual_holds(graph: TurnGraph) -> TurnGraph:
+    """Keep only the holds that score the most, and those that leave the most dice. That halves the work of a pass.
+
+    The best hold is nearly always one of those, unless the turn has a limit or may have to go on against one's will.
+    """
+    if not graph.loaded or graph.has_limit or not all(graph.bankable):
+        return graph
+    dice_left = {state: graph.loaded.size(hand) for state, (hand, _) in enumerate(graph.states, 1)}
+
+    def usual(choice: Choice) -> Choice:
+        if not choice or any(onward >= LIFTED for _, onward in choice):
+            return choice
+        most_gain, most_dice = choice[-1][0], max(dice_left[onward] for _, onward in choice)
+        return tuple((gain, onward) for gain, onward in choice if gain == most_gain or dice_left[onward] == most_dice)
+
+    by_state = (tuple((usual(choice), ways) for choice, ways in choices) for choices in graph.by_state)
+    return replace(graph, by_state=tuple(by_state))
+
+
+class _Call:
+    """The arrays for a pass over some turns, in single precision.
+
+    A turn's chances are rescaled so that a farkle is worth 0 and a win still 1. The few digits are then spent on what
+    the turn can change, even in a game that is all but won.
+    """
+
+    def __init__(self, graph: TurnGraph, turns: Turns) -> None:
+        top, at_stake = turns.bank.shape[1] - 1, np.maximum(1 - turns.after_farkle, _LEAST_AT_STAKE)
+        totals = np.arange(top + graph.largest_gain)
+        bank, lifted = (
+            (chances[:, :, 0, 0].T.take(totals, axis=0, mode="clip") - turns.after_farkle) / at_stake
+            for chances in (turns.bank, turns.lifted)
+        )
+        exits = [np.ascontiguousarray(each, np.float32) for each in (bank, lifted, np.zeros(_LANES), turns.limits)]
+        self._value = np.empty((len(totals), graph.size, _LANES), np.float32)
+        self._arrays = (*exits, reachable(graph, top), self._value, self._value)
+        self._arguments = (top, top, len(totals), *(array.ctypes.data for array in self._arrays))
+        self._weights = turns.weights * at_stake
+
+    def score(self, own_pass: NativePass) -> float:
+        own_pass.call(*self._arguments)
+        return float(self._value[0, START] @ self._weights)
 
 
 def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -> dict[tuple[Die, ...], float]:
-    """Score each set on a sample. The difference of two scores estimates that of the sets' chances of winning."""
+    """Score each set on a sample. The difference of two scores estimates that of the sets' chances of winning.
+
+    A sample of one group is played with the usual holds only, which matters less than which few turns were drawn.
+    """
     scores = {}
     for jokers in {sum(die.joker for die in dice) for dice in sets}:
-        graph, sides, choice_of_roll = _any_set(rules, jokers)
-        spec = PassSpec(graph, seats=1, itemsize=8, lanes=_LANES, full=False, shortcuts=False)
+        any_set = _any_set(rules, jokers)
+        graph = _with_usual_holds(any_set.graph) if len(sample) == 1 else any_set.graph
+        spec = PassSpec(graph, seats=1, itemsize=4, lanes=_LANES, full=False, shortcuts=False)
         own_pass = NativePass(spec)  # not the shared one, since its chances are overwritten
-        calls = [PassCall(spec, turns.bank.shape[1] - 1, turns.bank, turns.lifted, turns.limits) for turns in sample]
-        # These chances give a last die one try, whatever the rules. That is near enough to screen by.
+        program, instructions = own_pass.program, instructions_of(graph)
+        calls = [_Call(graph, turns) for turns in sample]
         for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
-            jokers_first = sorted(dice, key=lambda die: not die.joker)
-            by_side = [np.array([sum(die.weights), *die.weights]) / sum(die.weights) for die in jokers_first]
-            by_choice = np.bincount(choice_of_roll, reduce(np.multiply.outer, by_side).ravel()[sides]).astype(float)
-            own_pass.program.chances[:], own_pass.program.chances_from_gain[:] = instructions_of(graph).chances(
-                by_choice
-            )
-            scores[dice] = sum(
-                float(call.run(turns.after_farkle, own_pass).value[0, START, 0] @ turns.weights)
-                for call, turns in zip(calls, sample, strict=True)
-            )
+            program.chances[:], program.chances_from_gain[:] = instructions.chances(any_set.chances(dice))
+            scores[dice] = sum(call.score(own_pass) for call in calls)
     return scores

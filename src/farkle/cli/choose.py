@@ -1,7 +1,8 @@
 """`farkle choose`."""
 
 from contextlib import closing
-from typing import Annotated
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
@@ -10,23 +11,48 @@ from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import ORDINARY, Die
 from farkle.pipeline.changes import as_options, read_changes
 from farkle.pipeline.config import load_config
-from farkle.pipeline.dice_names import read_dice, written_dice, written_dice_sets
+from farkle.pipeline.dice_file import read_dice_file
+from farkle.pipeline.dice_names import written_dice, written_dice_sets
 from farkle.terminal.output import print_columns, print_json
 from farkle.terminal.progress import Terminal
 from farkle.text.phrases import percent
 
-MOST_OWNED = 500
+if TYPE_CHECKING:
+    from farkle.service.choosing import Choosing
+
 _LEFT_OUT_NAMED = 3
 
 
-def _dice(texts: list[str], field: str, most: int) -> list[Die]:
-    try:
-        dice = read_dice(",".join(texts))
-    except ValueError as error:
-        raise FarkleError(f"`{field}` takes dice: {error}", field=field) from None
-    if not 0 < len(dice) <= most:
-        raise FarkleError(f"`{field}` takes 1 to {most} dice, like odd:2,pie, not {len(dice)}", field=field)
-    return dice
+def _print_json(found: "Choosing") -> None:
+    sets = [
+        {**rated._asdict(), "dice": [die.label for die in rated.dice], "exact": rated.exact} for rated in found.sets
+    ]
+    left_out = [{"dice": [die.label for die in dice], "reason": why} for dice, why in found.left_out.items()]
+    every = {"exhaustive": found.exhaustive, "all_solved": found.all_solved}
+    print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
+
+
+def _print_ranking(found: "Choosing") -> None:
+    rows = []
+    for rated in found.sets:
+        starts = ["-" if chance is None else percent(chance) for chance in (rated.win_first, rated.win_second)]
+        win = percent(rated.win) if rated.exact else f"about {rated.win:.1%}"
+        rows.append([rated.written, win, *starts, "exact" if rated.exact else "estimate"])
+    print_columns(["Set", "Wins", "Going first", "Going second", "Figure"], rows)
+    print()
+    if found.going:
+        print(f"The sets are ranked by their chance when you go {found.going}.")
+    if found.all_solved:
+        print(f"Every one of the {found.possible:,} sets was solved, so the first is the best.")
+    elif found.solved + len(found.left_out) == found.possible:
+        print(f"Of the {found.possible:,} sets, every one that can be solved was.")
+    elif found.exhaustive:
+        print(f"All {found.possible:,} sets were screened, and the likeliest {found.solved} solved exactly.")
+    else:
+        print(
+            f"The search was not exhaustive: of {found.possible:,} sets,"
+            f" {found.screened:,} were screened and {found.solved} solved."
+        )
 
 
 def _print_left_out(left_out: dict[tuple[Die, ...], str]) -> None:
@@ -38,9 +64,18 @@ def _print_left_out(left_out: dict[tuple[Die, ...], str]) -> None:
 
 
 def choose(
-    own: Annotated[list[str], Option(metavar="DICE", help="The dice that you own: odd:2,weighted,pie.")],
+    own: Annotated[
+        list[str] | None, Option(metavar="DICE", help="The dice that you own: odd:2,weighted,pie.", show_default=False)
+    ] = None,
+    own_file: Annotated[
+        Path | None, Option(metavar="FILE", help="A text or CSV file of dice that you own.", show_default=False)
+    ] = None,
     against: Annotated[
         list[str] | None, Option(metavar="DICE", help="The opponent's set.", show_default="ordinary dice")
+    ] = None,
+    going: Annotated[
+        Literal["first", "second"] | None,
+        Option(case_sensitive=False, help="Whether you begin the game.", show_default="either, equally often"),
     ] = None,
     finalists: Annotated[int, Option(min=1, help="Solve so many of the likeliest sets exactly.")] = 3,
     rules: Annotated[str, Option(help="A preset or a config file.")] = "kcd",
@@ -50,39 +85,24 @@ def choose(
     """The set of your dice that is likeliest to win against a given one. Short sets are filled with ordinary dice."""
     from farkle.service import choosing
 
+    if not own and not own_file:
+        raise FarkleError("name the dice that you own with --own, like odd:2,pie, or give a file with --own-file")
+    if own and len(own) == 1 and Path(own[0]).suffix.lower() in (".txt", ".csv", ".tsv"):
+        raise FarkleError("--own takes the dice themselves; give a file with --own-file")
     loaded = load_config(rules, read_changes(changes), players=2).rules
-    if loaded.dice_sets:
-        raise FarkleError("choose takes its dice from --own and --against, so leave dice_sets out of the rules")
-    owned, theirs = _dice(own, "own", MOST_OWNED), _dice(against or [ORDINARY.name], "against", loaded.dice)
+    owned = choosing.named_dice(own or [], "own") + (read_dice_file(own_file.expanduser()) if own_file else [])
+    theirs = choosing.named_dice(against or [ORDINARY.name], "against")
     with closing(Terminal()) as watcher:
-        found = choosing.choose(loaded, owned, theirs, finalists, watcher)
+        found = choosing.choose(choosing.Question(loaded, owned, theirs, going), finalists, watcher)
     if as_json:
-        sets = [
-            {**rated._asdict(), "dice": [die.label for die in rated.dice], "exact": rated.exact} for rated in found.sets
-        ]
-        every = {"exhaustive": found.screened == found.possible, "all_solved": found.solved == found.possible}
-        left_out = [{"dice": [die.label for die in dice], "reason": why} for dice, why in found.left_out.items()]
-        print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
+        _print_json(found)
         return
-    rows = []
-    for rated in found.sets:
-        starts = ["-" if chance is None else percent(chance) for chance in (rated.win_first, rated.win_second)]
-        win = percent(rated.win) if rated.exact else f"about {rated.win:.1%}"
-        rows.append([written_dice(rated.dice), win, *starts, "exact" if rated.exact else "estimate"])
-    print_columns(["Set", "Wins", "Going first", "Going second", "Figure"], rows)
-    if found.solved == found.possible:
-        print(f"\nEvery one of the {found.possible:,} sets was solved, so the first is the best.")
-    elif found.solved + len(found.left_out) == found.possible:
-        print(f"\nOf the {found.possible:,} sets, every one that can be solved was.")
-    elif found.screened == found.possible:
-        print(f"\nAll {found.possible:,} sets were screened, and the likeliest {found.solved} solved exactly.")
-    else:
-        print(
-            f"\nThe search was not exhaustive: of {found.possible:,} sets,"
-            f" {found.screened:,} were screened and {found.solved} solved."
-        )
+    _print_ranking(found)
     _print_left_out(found.left_out)
-    options = as_options({**read_changes(changes), "dice_sets": written_dice_sets([found.sets[0].dice, theirs])})
-    print(f"To play it: {command_line('play', '--rules', rules, *options)}")
+    # The first set is that of the player who begins.
+    sets = [theirs, found.sets[0].dice] if going == "second" else [found.sets[0].dice, theirs]
+    seats = ["--seat", "optimal", "--seat", "human"] if going == "second" else []
+    options = as_options({**read_changes(changes), "dice_sets": written_dice_sets(sets)})
+    print(f"To play it: {command_line('play', '--rules', rules, *options, *seats)}")
     serve = command_line("serve", "--rules", rules, *options)
     print(f"For the companion with those dice, open /advisor.html after: {serve}")

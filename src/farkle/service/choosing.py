@@ -1,19 +1,19 @@
 """Choose the best set from the dice that a player owns: screen the sets cheaply, and solve the finalists."""
 
 import re
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, partial
 from itertools import islice
 from math import atanh, tanh
 from operator import or_
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from farkle.analysis.candidates import Candidate, OwnedDice
 from farkle.analysis.screening import Reference, Turns, screen, turns_for_points
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Die, Rules, can_end, ending_of, opening_seats
 from farkle.pipeline.config import checked_config
-from farkle.pipeline.dice_names import written_dice
+from farkle.pipeline.dice_names import read_dice, written_dice
 from farkle.pipeline.graph import Runner
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.progress import Progress, Watcher
@@ -21,6 +21,7 @@ from farkle.pipeline.store import StoredTable
 from farkle.service.clusters import running_on, within_this_process
 from farkle.service.lookup import Lookup
 
+MOST_OWNED = 500
 MOST_SCREENED = 10_000
 """With more sets than this, only those near the best so far are screened."""
 
@@ -30,16 +31,31 @@ _MOST_TRIED = 400  # of the best sets, in looking for those that can be solved
 _SETS_A_TASK = 128
 _ESTIMATES_LISTED = 3
 
+Going = Literal["first", "second"] | None
+"""Whether the owner of the dice begins the game; None if each player begins equally often."""
+
+
+class Question(NamedTuple):
+    rules: Rules
+    owned: Sequence[Die]
+    against: Sequence[Die]
+    going: Going = None
+
 
 class Rated(NamedTuple):
     dice: tuple[Die, ...]
-    win: float  # the mean over both starts
+    win: float  # for the start that was asked about, or else the mean of both
     win_first: float | None = None  # these two only where it was solved
     win_second: float | None = None
 
     @property
     def exact(self) -> bool:
         return self.win_first is not None
+
+    @property
+    def written(self) -> str:
+        """The set as it is typed, such as odd:2,pie."""
+        return written_dice(self.dice)
 
 
 class Choosing(NamedTuple):
@@ -48,6 +64,16 @@ class Choosing(NamedTuple):
     screened: int
     solved: int
     left_out: dict[tuple[Die, ...], str]  # why each cannot be solved; only those that were wanted, likeliest first
+    going: Going
+
+    @property
+    def exhaustive(self) -> bool:
+        """Whether every set was screened."""
+        return self.screened == self.possible
+
+    @property
+    def all_solved(self) -> bool:
+        return self.solved == self.possible
 
 
 class _OnlyProgress(Watcher):
@@ -73,12 +99,13 @@ def _moved_by(chance: float, change: float) -> float:
 
 
 class _Search:
-    def __init__(self, rules: Rules, dice_owned: OwnedDice, against: Sequence[Die], watcher: Watcher) -> None:
-        self._rules, self._owned, self._against, self._watcher = rules, dice_owned, against, watcher
+    def __init__(self, question: Question, watcher: Watcher) -> None:
+        self._rules, self._against, self._going = question.rules, question.against, question.going
+        self._owned, self._watcher = OwnedDice(question.owned, question.rules.dice), watcher
         self.solved: dict[Candidate, Rated] = {}
         self.screened = set[Candidate]()
         self.left_out: dict[tuple[Die, ...], str] = {}
-        self._tables: dict[Candidate, StoredTable] = {}
+        self._references: dict[Candidate, Callable[[], Reference]] = {}  # of the solved sets that can win
 
     def rules_with(self, dice: Sequence[Die]) -> Rules:
         rules = self._rules.model_dump() | {"dice_sets": [list(dice), list(self._against)]}
@@ -115,21 +142,26 @@ class _Search:
             return
         self._watcher.say(f"Solving {written_dice(dice)}.")
         rules = self.rules_with(dice)
-        table = self._tables[candidate] = self._table(rules)
-        start = opening_seats(rules, 2)
-        if ending_of(rules).equal_turns:  # the first set's player always begins
-            second = self._table(rules.with_dice_swapped()).position(start)[1]
+        table, start = self._table(rules), opening_seats(rules, 2)
+        reference = partial(Reference, table, 0, {"first": [0], "second": [1], None: [0, 1]}[self._going])
+        if ending_of(rules).equal_turns:  # the first set's player always begins, so going second is another game
+            swapped = self._table(rules.with_dice_swapped())
+            second = swapped.position(start)[1]
+            reference = partial(Reference, *((swapped, 1) if self._going == "second" else (table, 0)), [0])
         else:
             second = table.position(start, rules.movers(2) - 1)[1]
         first = table.position(start)[0]
-        self.solved[candidate] = Rated(dice, float(first + second) / 2, float(first), float(second))
+        win = {"first": first, "second": second, None: (first + second) / 2}[self._going]
+        self.solved[candidate] = Rated(dice, float(win), float(first), float(second))
+        self._references[candidate] = cache(reference)
 
     @property
     def best(self) -> Candidate:
-        return max(self._tables, key=lambda candidate: self.solved[candidate].win)
+        return max(self._references, key=lambda candidate: self.solved[candidate].win)
 
-    def reference(self) -> Reference:
-        return Reference(self._tables[self.best])
+    def sample(self, groups: int) -> list[Turns]:
+        """Draw so many groups of turns from the game of the best set that is solved."""
+        return self._references[self.best]().sample(groups)
 
     def scores(self, runner: Runner, sample: list[Turns], candidates: Iterable[Candidate]) -> dict[Candidate, float]:
         by_dice = {self._owned.dice_of(candidate): candidate for candidate in sorted(candidates)}
@@ -147,52 +179,88 @@ class _Search:
             wanted = set().union(*map(self._owned.neighbours, _best_of(scores, breadth))) - scores.keys()
         return scores
 
-    def estimates(self, runner: Runner, reference: Reference, shortlist: list[Candidate]) -> dict[Candidate, float]:
+    def estimates(self, runner: Runner, shortlist: list[Candidate]) -> dict[Candidate, float]:
         """Estimate the chance of each set that is not solved, from the best that is."""
-        scores = self.scores(runner, reference.sample(_GROUPS_FOR_SHORTLIST), {*shortlist, self.best})
+        wanted = [each for each in shortlist if each not in self.solved]
+        scores = self.scores(runner, self.sample(_GROUPS_FOR_SHORTLIST), {*wanted, self.best})
         moved = partial(_moved_by, self.solved[self.best].win)
-        return {each: moved(scores[each] - scores[self.best]) for each in shortlist if each not in self.solved}
+        return {each: moved(scores[each] - scores[self.best]) for each in wanted}
+
+    def shortlist(self, runner: Runner, finalists: int) -> list[Candidate]:
+        """Solve one likely set, screen the others on its game, and list the best of them."""
+        owned = self._owned
+        by_points = self.climb(runner, turns_for_points(self._rules), owned.all_ordinary, 1)
+        self.solve((self.best_to_rate(by_points, 1) or [owned.all_ordinary])[0])
+        self.screened = set()
+        if owned.count <= MOST_SCREENED:
+            self._watcher.say(f"Screening {owned.count:,} sets.")
+            scores = self.scores(runner, self.sample(1), owned.every())
+        else:
+            self._watcher.say(f"Screening the likeliest of {owned.count:,} sets.")
+            scores = self.climb(runner, self.sample(1), self.best, _SHORTLIST // 4)
+        # To learn whether a set can be solved takes its graph, so only the likeliest are asked about here.
+        self.best_to_rate(scores, finalists + 1)
+        scores = {each: score for each, score in scores.items() if owned.dice_of(each) not in self.left_out}
+        return _best_of(scores, max(_SHORTLIST, 2 * finalists))
+
+    def ranking(self, estimates: dict[Candidate, float], most: float = 1.0) -> list[Rated]:
+        """Rank the solved sets and the likeliest of the others, whose chances are cut down to `most`."""
+        likeliest = self.best_to_rate(estimates, _ESTIMATES_LISTED)
+        guessed = [Rated(self._owned.dice_of(each), min(estimates[each], most)) for each in likeliest]
+        return sorted([*self.solved.values(), *guessed], key=lambda rated: -rated.win)
+
+    def solve_finalists(self, runner: Runner, finalists: int) -> dict[Candidate, float]:
+        """Screen the sets and solve the likeliest. Returns estimates for some of the rest."""
+        shortlist = self.shortlist(runner, finalists)
+        estimates = self.estimates(runner, shortlist)
+        self._watcher.say("An estimate, until the likeliest sets are solved:")
+        for place, rated in enumerate(self.ranking(estimates), 1):
+            self._watcher.say(f"  {place}. about {rated.win:.1%}  {rated.written}")
+        while len(self.solved) <= finalists and (remaining := self.best_to_rate(estimates, 1)):
+            (likeliest,), best = remaining, self.best
+            if len(self.solved) >= finalists and estimates[likeliest] <= self.solved[best].win:
+                break
+            self.solve(likeliest)
+            del estimates[likeliest]
+            if self.best != best:
+                estimates = self.estimates(runner, shortlist)
+        return estimates
+
+    def run(self, finalists: int) -> Choosing:
+        owned, estimates = self._owned, dict[Candidate, float]()
+        if obstacle := self.obstacle(owned.dice_of(owned.all_ordinary)):
+            problem = f"no match against {written_dice(self._against)} can be solved under these rules"
+            raise FarkleError(f"{problem}, even with ordinary dice: {obstacle}", field="against")
+        if owned.count <= finalists:
+            for candidate in filter(self.can_rate, owned.every()):
+                self.solve(candidate)
+        else:
+            with running_on(within_this_process(watched=False), _OnlyProgress(self._watcher)) as runner:
+                estimates = self.solve_finalists(runner, finalists)
+        sets = self.ranking(estimates, self.solved[self.best].win)
+        screened = len(self.screened | self.solved.keys())
+        return Choosing(sets, owned.count, screened, len(self.solved), self.left_out, self._going)
 
 
 def _best_of(scores: dict[Candidate, float], count: int) -> list[Candidate]:
     return sorted(scores, key=lambda candidate: -scores[candidate])[:count]
 
 
-def choose(rules: Rules, owned: Sequence[Die], against: Sequence[Die], finalists: int, watcher: Watcher) -> Choosing:
+def named_dice(texts: Sequence[str], field: str) -> list[Die]:
+    """Read dice as they are typed. `field` names them in a message."""
+    try:
+        return read_dice(",".join(texts))
+    except ValueError as error:
+        raise FarkleError(f"`{field}` takes dice: {error}", field=field) from None
+
+
+def choose(question: Question, finalists: int, watcher: Watcher) -> Choosing:
     """Find the best sets. `finalists` of them are solved, and one more if it still looks better than those."""
-    dice_owned = OwnedDice(owned, rules.dice)
-    search, estimates = _Search(rules, dice_owned, against, watcher), dict[Candidate, float]()
-    if obstacle := search.obstacle(dice_owned.dice_of(dice_owned.all_ordinary)):
-        problem = f"no match against {written_dice(against)} can be solved under these rules, even with ordinary dice"
-        raise FarkleError(f"{problem}: {obstacle}", field="against")
-    if dice_owned.count <= finalists:
-        for candidate in filter(search.can_rate, dice_owned.every()):
-            search.solve(candidate)
-    else:
-        with running_on(within_this_process(watched=False), _OnlyProgress(watcher)) as runner:
-            by_points = search.climb(runner, turns_for_points(rules), dice_owned.all_ordinary, 1)
-            search.solve((search.best_to_rate(by_points, 1) or [dice_owned.all_ordinary])[0])
-            reference, search.screened = search.reference(), set()
-            if dice_owned.count <= MOST_SCREENED:
-                watcher.say(f"Screening {dice_owned.count:,} sets.")
-                scores = search.scores(runner, reference.sample(1), dice_owned.every())
-            else:
-                watcher.say(f"Screening the likeliest of {dice_owned.count:,} sets.")
-                scores = search.climb(runner, reference.sample(1), search.best, _SHORTLIST // 4)
-            shortlist = search.best_to_rate(scores, max(_SHORTLIST, 2 * finalists))
-            estimates = search.estimates(runner, reference, shortlist)
-            while estimates and len(search.solved) <= finalists:
-                (likeliest,), best = _best_of(estimates, 1), search.best
-                if len(search.solved) >= finalists and estimates[likeliest] <= search.solved[best].win:
-                    break
-                search.solve(likeliest)
-                del estimates[likeliest]
-                if search.best != best:
-                    estimates = search.estimates(runner, search.reference(), shortlist)
-    most = search.solved[search.best].win
-    guessed = [
-        Rated(dice_owned.dice_of(each), min(estimates[each], most)) for each in _best_of(estimates, _ESTIMATES_LISTED)
-    ]
-    sets = sorted([*search.solved.values(), *guessed], key=lambda rated: -rated.win)
-    screened = len(search.screened | search.solved.keys())
-    return Choosing(sets, dice_owned.count, screened, len(search.solved), search.left_out)
+    if question.rules.dice_sets:
+        raise FarkleError(
+            "choose is given the dice that you own and the opponent's, so leave dice_sets out of the rules"
+        )
+    for field, dice, most in (("own", question.owned, MOST_OWNED), ("against", question.against, question.rules.dice)):
+        if not 0 < len(dice) <= most:
+            raise FarkleError(f"`{field}` takes 1 to {most} dice, like odd:2,pie, not {len(dice)}", field=field)
+    return _Search(question, watcher).run(finalists)

@@ -1,0 +1,53 @@
+"""`farkle.choose`. docs/python.md shows it at work."""
+
+import os
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from farkle import arguments
+from farkle.api import Config, _config, _reporting_system_errors, _watcher
+from farkle.arguments import each, optional, whole
+from farkle.pipeline.changes import Changes
+from farkle.pipeline.dice_file import read_dice_file
+
+if TYPE_CHECKING:
+    from farkle.service.choosing import Choosing
+
+
+def _texts(dice: str | Sequence[str], field: str) -> Sequence[str]:
+    return [dice] if isinstance(dice, str) else each(arguments.text, dice, field)
+
+
+@_reporting_system_errors()
+def choose(
+    own: str | Sequence[str] | os.PathLike[str],
+    against: str | Sequence[str] = "ordinary",
+    *,
+    going: Literal["first", "second"] | None = None,
+    finalists: int = 3,
+    rules: Config = "kcd",
+    set: Changes | None = None,
+    progress: bool = False,
+) -> "Choosing":
+    """Rank the sets that can be made from some dice by their chance against a given set, best first.
+
+    Dice are named as in "odd:2,pie", or in a list. `own` may also be the `Path` of a text or CSV file. `going` says
+    whether their owner begins; without it each start counts half. `finalists` of the sets are solved exactly, and the
+    others are estimates. With `progress`, the work and an early ranking are reported on standard error.
+    """
+    from farkle.service import choosing
+
+    if going is not None and arguments.text(going, "going") not in ("first", "second"):
+        raise arguments.wrong(going, "going", '"first", "second" or None')
+    if whole(finalists, "finalists") < 1:
+        raise arguments.wrong(finalists, "finalists", "a number from 1 up")
+    loaded = _config(rules, optional(arguments.changes, set, "set"), players=2).rules
+    if isinstance(own, os.PathLike):
+        owned = read_dice_file(Path(arguments.place(own, "own")).expanduser())
+    else:
+        owned = choosing.named_dice(_texts(own, "own"), "own")
+    question = choosing.Question(loaded, owned, choosing.named_dice(_texts(against, "against"), "against"), going)
+    with closing(_watcher(progress)) as watcher:
+        return choosing.choose(question, int(finalists), watcher)
