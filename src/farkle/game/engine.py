@@ -1,9 +1,8 @@
 """The state of a game, and how a roll or a decision changes it."""
 
 from collections import Counter
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Any, NamedTuple, Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 from farkle.game.checks import check_roll
 from farkle.game.turn_rules import Rulebook, Then, TurnRules, rulebook
@@ -65,7 +64,7 @@ def _turn_rules(book: Rulebook, seats: tuple[Seat, ...], mover: int) -> TurnRule
     return TurnRules(book, seats[mover:] + seats[:mover], mover if book.seats_differ else 0)
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True, unsafe_hash=True)  # not frozen, because that would make every event twice as slow
 class Game:
     """A game at one moment. It never changes: `after` gives the next one."""
 
@@ -81,14 +80,17 @@ class Game:
     offer: Offer | None = None  # waiting for the mover's reply
     memory: Memory = BLANK
     misses: int = 0  # as in `TurnState`
+    # These two follow from the others.
+    turn_rules: TurnRules = field(init=False, repr=False, compare=False)
+    holds: list[Hold] = field(init=False, repr=False, compare=False)  # of the roll that is showing
+
+    def __post_init__(self) -> None:
+        self.turn_rules = _turn_rules(rulebook(self.rules), self.seats, self.mover)
+        self.holds = self.turn_rules.holds(self.turn, self.roll, self.memory) if self.roll else []
 
     @classmethod
     def start(cls, rules: Rules, seats: tuple[Seat, ...]) -> Self:
         return cls(rules, seats, rules.for_seat(0).dice_set.full)
-
-    @cached_property
-    def turn_rules(self) -> TurnRules:
-        return _turn_rules(rulebook(self.rules), self.seats, self.mover)
 
     @property
     def state(self) -> TurnState:
@@ -112,10 +114,6 @@ class Game:
     @property
     def dice(self) -> int:
         return self.turn_rules.dice_set.size(self.hand)
-
-    @cached_property
-    def holds(self) -> list[Hold]:
-        return self.turn_rules.holds(self.turn, self.roll, self.memory) if self.roll else []
 
     def hold_of(self, keep: Faces) -> Hold:
         faces = tuple(sorted(keep))
@@ -169,20 +167,24 @@ class Game:
             return self._decided(event.keep, event.then)
         return self._totalled(*event) if isinstance(event, Total) else self._replied(event.take_offer)
 
-    def _with(self, **changes: Any) -> "Game":
-        """Do what `dataclasses.replace` does, five times as fast, and keep `turn_rules` and `holds`.
-
-        So a change to the seats or the mover must come with `turn_rules`, and a change to the roll with `holds`.
-        """
+    def _copy(self) -> "Game":
+        """Begin the next game as a copy of this one, several times as fast as `dataclasses.replace` would."""
         game = object.__new__(Game)
-        object.__setattr__(game, "__dict__", self.__dict__ | changes)
+        game.rules, game.seats, game.mover = self.rules, self.seats, self.mover
+        game.turns, game.winners, game.offer = self.turns, self.winners, self.offer
+        game.turn, game.hand, game.aside = self.turn, self.hand, self.aside
+        game.roll, game.memory, game.misses = self.roll, self.memory, self.misses
+        game.turn_rules, game.holds = self.turn_rules, self.holds
         return game
 
     def _replied(self, take_offer: bool) -> "Game":
         if not self.offer:
             raise IllegalMoveError("there is no offer to take or leave")
-        total, hand = self.offer if take_offer else (0, self.hand)
-        return self._with(turn=total, hand=hand, offer=None)
+        game = self._copy()
+        game.offer = None
+        if take_offer:
+            game.turn, game.hand = self.offer
+        return game
 
     def _totalled(self, total: int, hand: int | None) -> "Game":
         if self.roll:
@@ -201,9 +203,9 @@ class Game:
 
     def _banked(self, seat: Seat, total: int, hand: int) -> "Game":
         game = self._ended(seat.after_bank(self.rules, total))
-        if game.winners or not game.seats[game.mover].may_piggyback(self.rules):
-            return game
-        return game._with(offer=Offer(total, hand))
+        if not game.winners and game.seats[game.mover].may_piggyback(self.rules):
+            game.offer = Offer(total, hand)
+        return game
 
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
@@ -213,34 +215,45 @@ class Game:
         if not roll:  # the turn ends in the same way however it came to that
             return self._ended(self.seats[self.mover].after_farkle(self.rules))
         turn_rules = self.turn_rules
-        if turn_rules.dice_set.hand_showing(roll) != self.hand:
+        hand, scoring = turn_rules.book.roll(turn_rules.owner, roll, self.memory)
+        if hand != self.hand:
             check_roll(self.state, roll)  # which says what is wrong
-        if holds := turn_rules.holds(self.turn, roll, self.memory):
-            return self._with(
-                roll=roll, holds=holds, misses=0, aside=() if len(roll) == self.rules.dice else self.aside
-            )
-        if self.misses + 1 < tries(self.rules, len(roll)):
-            return self._with(misses=self.misses + 1)
-        return self._ended(self.seats[self.mover].after_farkle(self.rules))
+        holds = turn_rules.within_the_target(self.turn, scoring)
+        if not holds and self.misses + 1 >= tries(self.rules, len(roll)):
+            return self._ended(self.seats[self.mover].after_farkle(self.rules))
+        game = self._copy()
+        if not holds:
+            game.misses += 1
+            return game
+        game.roll, game.holds, game.misses = roll, holds, 0
+        if len(roll) == self.rules.dice:
+            game.aside = ()
+        return game
 
     def _decided(self, keep: Faces, then: Then) -> "Game":
         hold, turn_rules = self.hold_of(keep), self.turn_rules
         if then not in turn_rules.ways_on(self.turn, hold):
             raise IllegalMoveError(self.state.obstacle(hold, then))
         seat, total = turn_rules.with_hold(self.turn, hold)
-        if then == "bank":
-            if not turn_rules.wins_with(self.turn, hold):
-                return self._banked(seat, total, hold.hand)
-            hit = total == turn_rules.book.ending.to_hit(seat.score)
-            return self._ended(seat.after_bank(self.rules, total) if hit else seat)._with(winners=(self.mover,))
-        kept = hold.faces
+        if then == "roll":
+            return self._rolling_on(hold, seat, total)
+        if not turn_rules.wins_with(self.turn, hold):
+            return self._banked(seat, total, hold.hand)
+        hit = total == turn_rules.book.ending.to_hit(seat.score)
+        game = self._ended(seat.after_bank(self.rules, total) if hit else seat)
+        game.winners = (self.mover,)
+        return game
+
+    def _rolling_on(self, hold: Hold, seat: Seat, total: int) -> "Game":
+        game, kept = self._copy(), hold.faces
         if self.rules.two_fives:
             kept = tuple(mark for mark in kept if face_of(mark) != PUT_BACK)
-        game = self._with(turn=total, hand=hold.hand, memory=hold.memory, aside=(*self.aside, kept), roll=(), holds=[])
-        if not hold.secure:
-            return game
-        seats = self._seats_with(seat)
-        return game._with(seats=seats, turn_rules=_turn_rules(turn_rules.book, seats, self.mover))
+        game.turn, game.hand, game.memory = total, hold.hand, hold.memory
+        game.aside, game.roll, game.holds = (*self.aside, kept), (), []
+        if hold.secure:
+            game.seats = self._seats_with(seat)
+            game.turn_rules = _turn_rules(self.turn_rules.book, game.seats, self.mover)
+        return game
 
     def _seats_with(self, seat: Seat) -> tuple[Seat, ...]:
         seats = list(self.seats)
@@ -250,25 +263,15 @@ class Game:
     def _ended(self, seat: Seat) -> "Game":
         """End the turn with its player on this seat."""
         seats, following = self._seats_with(seat), (self.mover + 1) % len(self.seats)
-        book, winners = self.turn_rules.book, []
+        game, book = self._copy(), self.turn_rules.book
+        game.seats, game.mover, game.turns = seats, following, self.turns + 1
+        game.turn_rules = _turn_rules(book, seats, following)
+        game.turn, game.hand, game.aside = 0, game.turn_rules.dice_set.full, ()
+        game.roll, game.holds, game.offer = (), [], None
+        game.memory, game.misses = BLANK, 0
         if book.ending.is_over(max(seats).score, seats[following].score, following):
-            winners = book.ending.shares([other.score for other in seats]).nonzero()[0].tolist()
-        turn_rules = _turn_rules(book, seats, following)
-        return self._with(
-            seats=seats,
-            hand=turn_rules.dice_set.full,
-            mover=following,
-            turns=self.turns + 1,
-            turn=0,
-            aside=(),
-            roll=(),
-            winners=tuple(winners),
-            offer=None,
-            memory=BLANK,
-            misses=0,
-            turn_rules=turn_rules,
-            holds=[],
-        )
+            game.winners = tuple(book.ending.shares([other.score for other in seats]).nonzero()[0].tolist())
+        return game
 
     @property
     def result(self) -> tuple[float, ...]:

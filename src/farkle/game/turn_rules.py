@@ -1,13 +1,13 @@
 """Which moves are legal in one turn. What does not change from roll to roll is worked out once."""
 
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Any, Literal
 
-from farkle.kernels.game import DiceSet, Hold, Memory, Rules, Seat, Situation, ending_of, legal_holds, obstacle_to_bank
+from farkle.kernels.game import DiceSet, Hold, Memory, Rules, Seat, ending_of, legal_holds, obstacle_to_bank
 
 Then = Literal["roll", "bank"]
 
-_ROLLS_KEPT = 20_000  # for each dice set; six fair dice and fewer have 923
+_KEPT = 20_000  # answers in each cache; six fair dice and fewer have 923 sorted rolls
 
 
 class Rulebook:
@@ -17,8 +17,18 @@ class Rulebook:
         self.rules, self.ending, self.cap = rules, ending_of(rules), rules.cap
         self.seats_differ = rules.movers(2) > 1
         self.dice_sets = [own.dice_set for own in rules.by_dice_set]
-        # [dice set]: from a sorted roll and what the turn remembers, to the roll's holds
-        self.holds = [lru_cache(_ROLLS_KEPT)(partial(legal_holds, own)) for own in rules.by_dice_set]
+        self.roll = lru_cache(_KEPT)(self._roll)
+        self.least_bank = lru_cache(_KEPT)(self._least_bank)
+
+    def _roll(self, owner: int, roll: tuple[int, ...], memory: Memory) -> tuple[int | None, list[Hold]]:
+        """Give the hand that shows a roll, and its holds. `owner` numbers the dice set, which may have no such hand."""
+        if (ascending := tuple(sorted(roll))) != roll:
+            return self.roll(owner, ascending, memory)
+        hand = self.dice_sets[owner].hand_showing(roll)
+        return hand, legal_holds(self.rules.by_dice_set[owner], roll, memory) if hand else []
+
+    def _least_bank(self, seat: Seat, after_lift: bool, lead: int | None) -> int:
+        return seat.least_bank(self.rules, after_lift=after_lift, lead=lead)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return rulebook, (self.rules,)  # a copy of a game shares it
@@ -32,41 +42,38 @@ def rulebook(rules: Rules) -> Rulebook:
 class TurnRules:
     """The rules as they apply to one mover against the others' scores. `turn` is the total before the hold."""
 
-    __slots__ = ("_dice", "_least", "_to_hit", "book", "dice_set", "mover", "seats")
+    __slots__ = ("_lead", "_least", "_to_hit", "book", "dice_set", "mover", "owner", "seats")
 
     def __init__(self, book: Rulebook, seats: tuple[Seat, ...], mover: int) -> None:
         """`seats` and `mover` are as in `Situation`."""
         self.book, self.seats, self.mover = book, seats, mover
-        self._dice = mover % len(book.dice_sets)
-        self.dice_set: DiceSet = book.dice_sets[self._dice]
+        self.owner = mover % len(book.dice_sets)  # the number of the mover's dice set
+        self.dice_set: DiceSet = book.dice_sets[self.owner]
         self._to_hit = book.ending.to_hit(seats[0].score)
-        self._least: int | None = None  # the least bank, once it has been asked for
-
-    @property
-    def situation(self) -> Situation:
-        return Situation(self.book.rules, self.seats, mover=self.mover)
+        self._lead = book.ending.lead([seat.score for seat in seats])
+        self._least = book.least_bank(seats[0], False, self._lead)
 
     def holds(self, turn: int, roll: tuple[int, ...], memory: Memory) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
-        scoring = self.book.holds[self._dice](tuple(sorted(roll)), memory)
+        return self.within_the_target(turn, self.book.roll(self.owner, roll, memory)[1])
+
+    def within_the_target(self, turn: int, holds: list[Hold]) -> list[Hold]:
+        """Leave out the holds that would pass an exact target."""
         if self._to_hit is None:
-            return scoring.copy()
-        return [hold for hold in scoring if hold.wins or turn + hold.points <= self._to_hit]
+            return holds.copy()
+        return [hold for hold in holds if hold.wins or turn + hold.points <= self._to_hit]
 
     def with_hold(self, turn: int, hold: Hold) -> tuple[Seat, int]:
         """Give the mover's seat and the turn total, once these dice are set aside."""
         if hold.secure:
             return self.seats[0].lifted(self.book.rules), turn
-        return self.seats[0], min(turn + hold.points, self.book.cap)
+        total = turn + hold.points
+        return self.seats[0], total if total < self.book.cap else self.book.cap
 
     def wins_with(self, turn: int, hold: Hold) -> bool:
         if hold.secure:
             return hold.wins or self.book.ending.wins_at_once(self.with_hold(turn, hold)[0].score)
         return hold.wins or turn + hold.points == self._to_hit
-
-    def least_bank(self, seat: Seat, *, after_lift: bool = False) -> int:
-        lead = self.book.ending.lead([other.score for other in self.seats])
-        return seat.least_bank(self.book.rules, after_lift=after_lift, lead=lead)
 
     def ways_on(self, turn: int, hold: Hold) -> tuple[Then, ...]:
         """List what the mover may do after a hold. One that wins the game counts as a bank."""
@@ -75,7 +82,5 @@ class TurnRules:
         if obstacle_to_bank(self.book.rules, hold.dice_left, hold.memory):
             return ("roll",)
         seat, total = self.with_hold(turn, hold)
-        if self._least is None:
-            self._least = self.least_bank(self.seats[0])
-        least = self.least_bank(seat, after_lift=True) if hold.secure else self._least
+        least = self.book.least_bank(seat, True, self._lead) if hold.secure else self._least
         return ("roll", "bank") if total >= least else ("roll",)

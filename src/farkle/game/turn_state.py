@@ -46,7 +46,7 @@ class TurnState(Situation):
 
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
-        return self.turn_rules.holds(self.turn, roll, self.memory)
+        return self.turn_rules.holds(self.turn, tuple(roll), self.memory)
 
     def farkle_risk(self, total: int, hold: Hold) -> float:
         """Give the chance that rolling on after a hold, with this turn total, leaves no legal hold."""
@@ -86,7 +86,7 @@ class TurnState(Situation):
 
     def _short_of_a_bank(self, seat: Seat, total: int, after_lift: bool) -> str | None:
         rules, lead = self.rules, self.lead
-        least = self.turn_rules.least_bank(seat, after_lift=after_lift)
+        least = seat.least_bank(rules, after_lift=after_lift, lead=lead)
         if total >= least:
             return None
         if least > seat.least_bank(rules, after_lift=after_lift):

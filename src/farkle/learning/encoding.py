@@ -4,14 +4,14 @@ Each die of the mover's set has a *slot*. The slots go by kind of die, and withi
 by ascending face. With fair dice, the slots are simply the sorted roll.
 """
 
-from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from functools import lru_cache
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle.game.engine import Faces, Game
-from farkle.game.turn_rules import Rulebook, Then, rulebook
+from farkle.game.turn_rules import Rulebook, Then
 from farkle.kernels.game import FACES, JOKER, MAX_DICE, PUT_BACK, DiceSet, Hold, Memory, Rules, face_of, kind_of
 
 Observation = NDArray[np.float32]
@@ -48,7 +48,7 @@ class _Shown(NamedTuple):
     """What depends only on the dice and on what the turn remembers."""
 
     observation: Observation  # with the rest left at 0
-    kept: dict[Faces, int]  # each hold's action, without the bit for banking
+    actions: dict[Faces, dict[Then, tuple[int, Choice]]]  # by the dice of a hold
 
 
 def _slots(dice_set: DiceSet, kinds: list[int]) -> list[int]:
@@ -70,6 +70,7 @@ def _kept(faces: Faces, roll: Faces, slots: list[int]) -> int:
     return action
 
 
+@lru_cache(_ROLLS_KEPT)
 def _shown(book: Rulebook, width: int, owner: int, hand: int, roll: Faces, memory: Memory) -> _Shown:
     """`owner` numbers the dice set. The roll is sorted, or empty if the hand has yet to be rolled."""
     dice_set, observation = book.dice_sets[owner], np.zeros(width, np.float32)
@@ -80,8 +81,11 @@ def _shown(book: Rulebook, width: int, owner: int, hand: int, roll: Faces, memor
     for face in memory.held_set:
         observation[_HELD_SET + face - 1] += 1
     observation[_OWED] = memory.owed / _THOUSAND
-    holds = book.holds[owner](roll, memory) if roll else []
-    return _Shown(observation, {hold.faces: _kept(hold.faces, roll, slots) for hold in holds})
+    actions: dict[Faces, dict[Then, tuple[int, Choice]]] = {}
+    for hold in book.roll(owner, roll, memory)[1] if roll else ():
+        kept = _kept(hold.faces, roll, slots)
+        actions[hold.faces] = {"roll": (kept, Choice(hold, "roll")), "bank": (kept + BANK, Choice(hold, "bank"))}
+    return _Shown(observation, actions)
 
 
 class Encoding:
@@ -91,11 +95,7 @@ class Encoding:
         self._rules, self._players = rules, players
         self.actions = 2 * PUTS_BACK if rules.two_fives else PUTS_BACK
         self.width = _SEATS + _PER_SEAT * players
-        self._shown = lru_cache(_ROLLS_KEPT)(partial(_shown, rulebook(rules), self.width))
-        self._dice_sets, self._farkle_counts = len(rules.by_dice_set), rules.farkle_counts
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return encoding_of, (self._rules, self._players)  # a copy of an environment shares it
+        self._farkle_counts = rules.farkle_counts
 
     def bounds(self) -> tuple[Observation, Observation]:
         """Give the least and the most that each number of an observation can be. Points have no upper limit."""
@@ -111,18 +111,20 @@ class Encoding:
             afresh = Hold((), 0, game.dice, game.hand)
             taken = Hold((), offer.total, game.dice_set.size(offer.hand), offer.hand)
             return {PASS: Choice(afresh, "roll"), TAKE_OFFER: Choice(taken, "roll")}
-        kept = self._shown(game.mover % self._dice_sets, game.hand, game.roll, game.memory).kept
-        turn, ways_on, choices = game.turn, game.turn_rules.ways_on, {}
+        turn, turn_rules, choices = game.turn, game.turn_rules, {}
+        actions = _shown(turn_rules.book, self.width, turn_rules.owner, game.hand, game.roll, game.memory).actions
         for hold in game.holds:
-            action = kept[hold.faces]
-            for then in ways_on(turn, hold):
-                choices[action + BANK if then == "bank" else action] = Choice(hold, then)
+            of_hold = actions[hold.faces]
+            for then in turn_rules.ways_on(turn, hold):
+                action, choice = of_hold[then]
+                choices[action] = choice
         return choices
 
     def observation(self, game: Game, seat: int) -> Observation:
         """Describe a game with the seats in playing order from this one."""
         offered, hand = game.offer or (0, game.hand)
-        observation = self._shown(game.mover % self._dice_sets, hand, game.roll, game.memory).observation.copy()
+        book, owner = game.turn_rules.book, game.turn_rules.owner
+        observation = _shown(book, self.width, owner, hand, game.roll, game.memory).observation.copy()
         numbers, target = [game.turn / _THOUSAND, offered / _THOUSAND], self._rules.target
         for place in range(seat, seat + self._players):
             place %= self._players
@@ -130,8 +132,3 @@ class Encoding:
             numbers += score / target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
         observation[_TURN:] = numbers
         return observation
-
-
-@lru_cache(16)
-def encoding_of(rules: Rules, players: int) -> Encoding:
-    return Encoding(rules, players)

@@ -8,11 +8,12 @@ from typing import Any, SupportsIndex
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.game.engine import Decision, Game, Reply, Roll
+from farkle.game.engine import Decision, Game, Reply
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules, opening_seats
-from farkle.learning.encoding import TAKE_OFFER, Choice, Mask, encoding_of
+from farkle.learning.encoding import TAKE_OFFER, Choice, Encoding, Mask
 from farkle.learning.experts import Judge, Opponent
+from farkle.learning.rolling import sorted_roll
 
 MAX_ROLLS = 20_000
 """The rolls after which a game is cut short by default. A game of two to 10,000 has about a hundred."""
@@ -22,7 +23,7 @@ class Episode:
     """Rolls the dice and plays the computer's seats, so that the game always waits for an agent or is over."""
 
     def __init__(self, rules: Rules, players: int, judge: Judge | None, max_rolls: int) -> None:
-        self.encoding, self.judge, self._max_rolls = encoding_of(rules, players), judge, max_rolls
+        self.encoding, self.judge, self._max_rolls = Encoding(rules, players), judge, max_rolls
         self.game = self._opening = Game.start(rules, opening_seats(rules, players))
         self.choices: dict[int, Choice] = {}  # the mover's legal actions; none once the game is over
         self.shares: tuple[float, ...] | None = None  # of the win, by seat, once the game has been decided
@@ -78,7 +79,7 @@ class Episode:
                 game = game.after(self._opponents[game.mover].move(game, self._draw))
             elif self._rolls_left:
                 self._rolls_left -= 1
-                game = game.after(Roll(tuple(sorted(game.dice_set.throw(game.hand, self._random)))))
+                game = game.after(sorted_roll(game, self._random.random()))
             else:
                 self.is_cut_short = True
                 break

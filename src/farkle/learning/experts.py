@@ -5,7 +5,6 @@ A learner often runs many copies of an environment in one process. They share th
 
 from collections.abc import Callable
 from functools import lru_cache
-from operator import attrgetter
 from threading import Lock
 from typing import Any, Self
 from weakref import WeakValueDictionary
@@ -17,8 +16,6 @@ from farkle.kernels.game import STEP, Seat, Situation, every_graph
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import TurnPlan, decide, plan_turn
 from farkle.strategies.registry import Recipe
-
-_POINTS = attrgetter("points")
 
 
 def _cut_short(plan: Plan) -> Plan:
@@ -51,7 +48,10 @@ class Opponent:
 
     def move(self, game: Game, draw: Callable[[], float]) -> Decision | Reply:
         """Choose the mover's move. `draw` is as in `decide`."""
-        is_usual = game.turn + max(map(_POINTS, game.holds), default=0) < USUAL_TOTALS * STEP
+        is_usual = True
+        for hold in game.holds:
+            if game.turn + hold.points >= USUAL_TOTALS * STEP:
+                is_usual = False
         with self._lock:
             planned = self._planned(game.turn_rules.seats, game.turn_rules.mover) if is_usual else None
             return decide(self._strategy, game, draw, planned)

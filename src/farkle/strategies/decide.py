@@ -1,15 +1,13 @@
 """Apply a strategy to one roll of a real game."""
 
 from collections.abc import Callable
-from operator import itemgetter
+from math import inf
 from typing import NamedTuple
 
 from farkle.game.engine import Decision, Game, Reply
 from farkle.kernels.evaluate.plans import Limits, Plan, judge, limits_for, rank
 from farkle.kernels.game import STEP, Hold, Situation, TurnGraph
 from farkle.strategies.strategy import Strategy, offers_taken
-
-_RANK = itemgetter(0)  # of a rank and its hold
 
 
 class TurnPlan(NamedTuple):
@@ -42,24 +40,29 @@ def decide(
         return Reply(bool(offers[min(game.offer.total // STEP, len(offers) - 1), game.offer.hand - 1]))
     if plan.otherwise and draw() < plan.otherwise[0]:
         plan = plan.otherwise[1]
-    ordinary, secure = [], []
+    best = secure = None
+    best_rank: tuple[float, bool, tuple[int, int]] = (-inf, False, (0, 0))
     for hold in game.holds:
         if hold.secure:
-            secure.append(hold)
+            secure = secure or hold
             continue
         state = graph.state_of(hold.hand, hold.memory)
         worth, banks = judge(plan.worth, plan.bank, limits, (turn + hold.points) // STEP, state)
-        ordinary.append((rank(worth, banks, (hold.points, state)), hold))
-    if not ordinary:
-        return _into_next_layer(strategy, game, secure[0])
-    (worth, banks, _), best = max(ordinary, key=_RANK)
-    if secure and plan.lift_worths().take(turn // STEP, mode="clip") > worth:
-        return _into_next_layer(strategy, game, secure[0])
+        if worth >= best_rank[0] and (ranked := rank(worth, banks, (hold.points, state))) > best_rank:
+            best, best_rank = hold, ranked
+    worth, banks, _ = best_rank
+    if secure and (not best or plan.lift_worths().take(turn // STEP, mode="clip") > worth):
+        return _into_next_layer(strategy, game, secure)
+    assert best
     if banks and plan.richest_on_banking:
-        ordinary.sort(key=_RANK, reverse=True)
-        bankable = [(ranked[-1], hold) for ranked, hold in ordinary if "bank" in game.turn_rules.ways_on(turn, hold)]
-        _, best = max(bankable, key=_RANK)
+        best = _richest_to_bank(game, graph)
     return Decision(best.faces, "bank" if banks else "roll")
+
+
+def _richest_to_bank(game: Game, graph: TurnGraph) -> Hold:
+    ways_on = game.turn_rules.ways_on
+    bankable = (hold for hold in game.holds if not hold.secure and "bank" in ways_on(game.turn, hold))
+    return max(bankable, key=lambda hold: (hold.points, graph.state_of(hold.hand, hold.memory)))
 
 
 def _into_next_layer(strategy: Strategy, game: Game, hold: Hold) -> Decision:
