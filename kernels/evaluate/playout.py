@@ -26,6 +26,16 @@ MAX_TURNS = 100_000
 MOVER, TOTAL, STATE, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 5)
 TO_START, AFTER_LIFT, OVER, WON_OUTRIGHT = range(4)
 
+# A logged roll has its game's columns up to STATE, as they are before the roll, and then these.
+CHOICE, GAME = STATE + 1, STATE + 2
+_ROLLS_IN_A_TURN = 256  # the room that a log must have for a turn to begin; any further rolls go unlogged
+
+LAST_DEPTH = np.iinfo(np.int64).max
+"""Only this depth plays the final round. All games then play it together, so its plans come in large batches."""
+
+# What `play_games` returns in place of a number of keys
+NO_END, LOG_FULL = -1, -2
+
 # The columns of an entry, after its key: the strategy's number, whether a later layer is beginning, and seat codes.
 KEY = 2 + MAX_SEATS
 SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, AFTER_A_LIFT = range(KEY, KEY + 9)
@@ -77,6 +87,11 @@ class Wants(NamedTuple):
     asked: NDArray[np.bool_]  # [slot]: of two keys for one slot, the second asks next time
 
 
+class Log(NamedTuple):
+    rolls: Numbers  # [roll, column]; with no rows, nothing is logged
+    filled: NDArray[np.int64]  # [1]: how many rows are
+
+
 @subroutine
 def _scrambled(bits: np.uint64) -> np.uint64:
     """Mix 64 bits with the output function of Steele, Lea and Flood's SplitMix64."""
@@ -102,8 +117,8 @@ def _thrown(arrays: ChoiceArrays, state: int, streams: NDArray[np.uint64], game:
     return int(choice)
 
 
-@kernel
-def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
+@subroutine
+def _slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
     """Find where a key is or would go in the hash table, and whether it is there."""
     folded = 0
     for column in range(KEY):
@@ -119,6 +134,47 @@ def slot_of(entries: Numbers, known: int, key: Numbers) -> tuple[int, bool]:
         if same:
             return slot, True
         slot += 1
+
+
+@kernel
+def find_known(entries: Numbers, known: int, keys: Numbers, found: NDArray[np.bool_]) -> None:
+    """Say in `found` which of some keys have entries."""
+    for number in range(len(keys)):
+        found[number] = _slot_of(entries, known, keys[number])[1]
+
+
+@kernel
+def add_entries(entries: Numbers, known: int, added: Numbers) -> None:
+    """Put entries for new keys into the hash table, and give them the serial numbers after `known`."""
+    for number in range(len(added)):
+        slot = _slot_of(entries, known + number, added[number])[0]
+        added[number, SERIAL] = known + number + 1
+        for column in range(added.shape[1]):
+            entries[slot, column] = added[number, column]
+
+
+@kernel
+def store_best_plans(plans: Plans, entries: Numbers, values: NDArray[np.float64], banks: NDArray[np.float64]) -> None:
+    """Fill in some entries' rows with the plans of best play, as `best_plan` makes them.
+
+    values: the mover's chance, [entry, total, state - 1]; higher totals are banked. banks: [entry, total].
+    """
+    for number in range(len(entries)):
+        for total in range(entries[number, ROWS]):
+            row, banked = entries[number, ROW] + total, banks[number, total]
+            for state in range(values.shape[2]):
+                worth = values[number, total, state] if total < values.shape[1] else banked
+                plans.worth[row, state], plans.bank[row, state] = worth, worth <= banked
+
+
+@subroutine
+def _log_roll(log: Log, game: Numbers, number: int, total: int, state: int, choice: int) -> None:
+    if log.filled[0] < len(log.rolls):
+        row = log.rolls[log.filled[0]]
+        for column in range(TOTAL):
+            row[column] = game[column]
+        row[TOTAL], row[STATE], row[CHOICE], row[GAME] = total, state, choice, number
+        log.filled[0] += 1
 
 
 @subroutine
@@ -151,6 +207,7 @@ def _play_turn(
     game: Numbers,
     streams: NDArray[np.uint64],
     number: int,
+    log: Log,
 ) -> None:
     """Throw dice until the turn ends or a lift changes the position."""
     row, rows = entry[ROW], entry[ROWS]
@@ -171,6 +228,7 @@ def _play_turn(
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
         rolled = _thrown(arrays, state, streams, number)
+        _log_roll(log, game, number, total, state, rolled)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
             game[mover] = entry[FARKLED]
@@ -201,19 +259,21 @@ def _play_turn(
 
 
 @subroutine
-def _depth(setup: Setup, game: Numbers) -> int:
-    depth = 0
-    for seat in range(len(setup.strategies)):
-        depth += game[seat] // _COUNTS
-    return depth
-
-
-@subroutine
 def _highest(setup: Setup, game: Numbers) -> int:
     code = game[0]
     for seat in range(1, len(setup.strategies)):
         code = max(code, game[seat])
     return int(_points(code))
+
+
+@subroutine
+def _depth(setup: Setup, game: Numbers) -> int:
+    if _is_reached(setup.ending, _highest(setup, game)):
+        return LAST_DEPTH - 1
+    depth = 0
+    for seat in range(len(setup.strategies)):
+        depth += game[seat] // _COUNTS
+    return depth
 
 
 @kernel
@@ -225,11 +285,12 @@ def play_games(
     streams: NDArray[np.uint64],
     depth: int,
     wants: Wants,
+    log: Log,
 ) -> int:
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
     `dice_sets` are the first seat's, and everybody else's.
-    Returns how many distinct keys it put in `wants`: 0 only if no game waits, and NONE if one has no end.
+    Returns how many distinct keys it put in `wants`, which is 0 only if no game waits; or NO_END, or LOG_FULL.
     """
     waiting = 0
     wanted, asked = wants
@@ -238,15 +299,17 @@ def play_games(
         game, key = games[number], wanted[waiting]
         while game[PHASE] < OVER and _depth(setup, game) < depth:
             if game[TURNS] >= MAX_TURNS:
-                return NONE
+                return NO_END
+            if 0 < len(log.rolls) < log.filled[0] + _ROLLS_IN_A_TURN:
+                return LOG_FULL
             _write_key(setup, game, key)
-            slot, found = slot_of(plans.entries, plans.known, key)
+            slot, found = _slot_of(plans.entries, plans.known, key)
             if not found:
                 waiting += not asked[slot]
                 asked[slot] = True
                 break
             entry = plans.entries[slot]
-            _play_turn(dice_sets[min(game[MOVER], 1)], setup, plans, entry, game, streams, number)
+            _play_turn(dice_sets[min(game[MOVER], 1)], setup, plans, entry, game, streams, number, log)
             score = _points(game[game[MOVER]])
             if _wins_at_once(setup.ending, score):
                 game[PHASE] = WON_OUTRIGHT

@@ -37,41 +37,72 @@ def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: flo
     return (banked >= after_farkle) & (least_farkle * (banked - after_farkle) >= gain)
 
 
-def _top(graph: TurnGraph, bank: Chances, lifted: Chances, after_farkle: Any, limit: int, totals: int) -> int:
-    """Count the totals that a pass must cover to get the first so many right. The arrays are as in `play_turns`."""
+def tops_of(
+    graph: TurnGraph, bank: Chances, lifted: Chances, after_farkle: Any, limit: Any, totals: Any, lengths: Any
+) -> Integers:
+    """Count for each turn the totals that a pass must cover to get the first so many right.
+
+    The arrays are as in `play_turns`. The other arguments are numbers, or have one for each turn.
+    A turn's bank stops changing within its first `lengths` totals.
+    """
     if graph.has_limit:
-        return max(limit, totals)
-    own = bank[..., 0].T  # [column, total, turn]
-    highest, lowest = (own.max(axis=0), own.min(axis=0)) if len(own) > 1 else (own[0], own[0])
-    best = np.maximum.accumulate(highest[::-1])[::-1]
+        return np.full(len(bank), np.maximum(limit, totals))
+    own = bank[..., 0]  # [turn, total, column]
+    highest, lowest = (own.max(axis=2), own.min(axis=2)) if own.shape[2] > 1 else (own[..., 0], own[..., 0])
+    best = np.maximum.accumulate(highest[:, ::-1], axis=1)[:, ::-1]
     if graph.lift:
-        best = np.maximum(best, lifted[:, -1, 0, 0])
+        best = np.maximum(best, lifted[:, -1:, 0, 0])
     with np.errstate(invalid="ignore"):  # where banking is forbidden
-        sure = banking_is_sure(lowest, best, after_farkle, graph.least_farkle, graph.instant_win).all(axis=1)
-    if not sure[-1]:
-        return max(len(sure) - 1, totals) + overrun(graph)
-    return max(0 if sure.all() else len(sure) - int(sure[::-1].argmin()), totals) + forced_run(graph)
+        sure = banking_is_sure(lowest, best, np.asarray(after_farkle)[..., None], graph.least_farkle, graph.instant_win)
+    sure_from = np.where(sure.all(axis=1), 0, sure.shape[1] - sure[:, ::-1].argmin(axis=1))
+    tops = np.maximum(sure_from, totals) + forced_run(graph)
+    if sure[:, -1].all():
+        return np.asarray(tops)
+    return np.asarray(np.where(sure[:, -1], tops, np.maximum(lengths - 1, totals) + overrun(graph)))
+
+
+def _top(graph: TurnGraph, bank: Chances, lifted: Chances, after_farkle: Any, limit: Any, totals: int) -> int:
+    """Find one top that serves all of these turns."""
+    return int(tops_of(graph, bank, lifted, after_farkle, limit, totals, bank.shape[1]).max())
+
+
+def in_groups(turns: Integers, lanes: int) -> Integers:
+    """Deal some turns' numbers into [group, lane]. The last turn fills any lanes that are left over."""
+    return turns.take(np.arange(-(-len(turns) // lanes) * lanes), mode="clip").reshape(-1, lanes)
 
 
 class PassCall:
-    """The arrays for one call of a pass that works out every entry. It can be run for any chances after a farkle."""
+    """The arrays for calling a pass that works out every entry. It can be run for any chances after a farkle."""
 
     def __init__(self, spec: PassSpec, top: int, bank: Chances, lifted: Chances, limit: Any) -> None:
-        """bank and lifted: [lane, total, column, seat]. limit: one for all lanes, or [lane]."""
+        """bank and lifted: [turn, total, column, seat]. limit: one for all turns, or [turn].
+
+        The turns fill the lanes of one group, or of several that are run one at a time.
+        """
         graph, totals = spec.graph, np.arange(top + spec.graph.largest_gain)
-        self._spec, columns = spec, bank.shape[2]
-        bank = bank.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip")
-        lifted = lifted.transpose(3, 1, 2, 0).take(totals, axis=1, mode="clip") if graph.lift else bank
-        self._farkle, limits = np.empty((2, spec.lanes))
-        limits[:] = limit
+
+        def by_group(array: Chances) -> Chances:
+            """Give [group, seat, total, column, lane]."""
+            array = array.take(totals, axis=1, mode="clip")
+            return np.ascontiguousarray(array.reshape(-1, spec.lanes, *array.shape[1:]).transpose(0, 4, 2, 3, 1))
+
+        limits = np.full(len(bank), limit, float).reshape(-1, spec.lanes)
+        bank = by_group(bank)
+        lifted = by_group(lifted) if graph.lift else bank
+        self._spec, self._farkle = spec, np.empty((spec.seats, spec.lanes))
         # [total, state - 1, component, lane]; each run overwrites them
         self.value, self.rolled = np.empty((2, len(totals), graph.size, spec.components, spec.lanes))
         self._arrays = (bank, lifted, self._farkle, limits, np.ones((top, graph.size), bool), self.value, self.rolled)
-        self._arguments = (top, top, len(totals) * columns, *map(_address, self._arrays))
+        self._sizes, self._addresses = (top, top, len(totals) * bank.shape[3]), tuple(map(_address, self._arrays))
+        self._group_bytes = tuple(array.nbytes // len(array) for array in (bank, lifted, limits))
 
-    def run(self, own_after_farkle: Any, compiled: NativePass | None = None) -> "PassCall":
-        self._farkle[:] = own_after_farkle
-        (compiled or native_pass(self._spec)).call(*self._arguments)
+    def run(self, after_farkle: Any, compiled: NativePass | None = None, group: int = 0) -> "PassCall":
+        """Play one group. after_farkle is [seat, lane], or for a full pass or an own pass just the mover's."""
+        self._farkle[:] = after_farkle
+        bank, lifted, farkle, limit, needed, value, rolled = self._addresses
+        bank_bytes, lifted_bytes, limit_bytes = self._group_bytes
+        exits = bank + group * bank_bytes, lifted + group * lifted_bytes, farkle, limit + group * limit_bytes
+        (compiled or native_pass(self._spec)).call(*self._sizes, *exits, needed, value, rolled)
         return self
 
 
@@ -97,12 +128,14 @@ def play_turns(
     """
     turns, _, columns, seats = bank.shape
     spec, limits = plain_spec(graph, seats, columns), np.full(turns, limit)
-    top = _top(graph, bank, lifted, own_after_farkle, int(limits.max()), totals)
+    top = _top(graph, bank, lifted, own_after_farkle, limits, totals)
     outcomes = np.empty((turns, totals, graph.size, seats + 1))
-    for first in range(0, turns, spec.lanes):
-        group = np.minimum(np.arange(first, first + spec.lanes), turns - 1)
-        call = PassCall(spec, top, bank[group], lifted[group], limits[group]).run(own_after_farkle[group])
-        outcomes[group] = (call.rolled if must_roll else call.value)[:totals].transpose(3, 0, 1, 2)
+    groups, compiled = in_groups(np.arange(turns), spec.lanes), native_pass(spec)
+    call = PassCall(spec, top, bank[groups.ravel()], lifted[groups.ravel()], limits[groups.ravel()])
+    by_lane = (call.rolled if must_roll else call.value)[:totals].transpose(3, 0, 1, 2)
+    for number, group in enumerate(groups):
+        call.run(own_after_farkle[group], compiled, number)
+        outcomes[group] = by_lane
     outcomes[..., 0] -= outcomes[..., -1] * own_after_farkle[:, None, None]
     return np.maximum(outcomes, 0, out=outcomes)
 

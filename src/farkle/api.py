@@ -163,15 +163,33 @@ class Table:
 
         return compared(self._lookup, arguments.strategy(first, "first"), arguments.strategy(second, "second"))
 
-    def simulate(self, *seats: str | PlanFunction, games: int = 10_000, seed: int | None = None) -> "Simulation":
-        """Play games between two to eight strategies, in playing order."""
-        from farkle.service.clusters import within_this_process
-        from farkle.service.studies import simulated
+    def simulate(
+        self,
+        *seats: str | PlanFunction,
+        games: int = 10_000,
+        seed: int | None = None,
+        adjust: bool = False,
+        csv: str | os.PathLike[str] | None = None,
+        force: bool = False,
+    ) -> "Simulation":
+        """Play games between two to eight strategies, in playing order.
 
-        strategies = each(arguments.strategy, seats, "seats")
+        `adjust` also gives the chances with the luck taken out. `csv` names a file that gets one row for each game,
+        and `force` lets it replace a file that was edited, or that farkle did not write.
+        """
+        from farkle.service.clusters import within_this_process
+        from farkle.service.studies import csv_path, simulated, write_csv
+
+        strategies, games = each(arguments.strategy, seats, "seats"), whole(games, "games")
+        adjust, force = answer(adjust, "adjust"), answer(force, "force")
         if seed is not None and (seed := whole(seed, "seed")) < 0:
             raise arguments.wrong(seed, "seed", "a number from 0 up")
-        return simulated(self._lookup, strategies, whole(games, "games"), seed, within_this_process())
+        path = None if csv is None else csv_path(arguments.place(csv, "csv"), games, force=force)
+        settings = within_this_process()
+        found = simulated(self._lookup, strategies, games, seed, settings, adjust=adjust, keep_records=bool(path))
+        if path:
+            write_csv(path, found, force=force)
+        return found
 
 
 def _hand(dice: int | str | Sequence[str], dice_set: DiceSet) -> int:

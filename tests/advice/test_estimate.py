@@ -3,6 +3,7 @@
 import json
 import random
 import re
+from itertools import combinations
 
 import numpy as np
 import pytest
@@ -39,7 +40,7 @@ def test_the_final_round_of_five_is_exact(solved):
 
 def test_the_odds_against_a_seat_add_up():
     # Seat 0 is at evens with seat 1 and wins three games in four against seat 2; seats 1 and 2 are at evens.
-    pairs = np.array([[0, 0.5, 0.75], [0, 0, 0.5], [0, 0, 0]])
+    pairs = {(0, 1): 0.5, (0, 2): 0.75, (1, 2): 0.5}
     unscaled = np.array([1 / (1 + 1 + 1 / 3), 1 / (1 + 1 + 1), 1 / (1 + 3 + 1)])
     assert chances_from_pairs(pairs, np.zeros(3)) == pytest.approx(unscaled / unscaled.sum())
 
@@ -156,7 +157,8 @@ def test_eight_players_near_the_target_must_fail_in_turn(solved):
 
 def test_players_who_finish_with_a_fixed_chance_a_turn_are_estimated_closely():
     finishing = np.array([0.6, 0.3, 0.8, 0.5])
-    pairs = finishing[:, None] / (1 - np.outer(1 - finishing, 1 - finishing))
+    chances = finishing[:, None] / (1 - np.outer(1 - finishing, 1 - finishing))
+    pairs = {pair: chances[pair] for pair in combinations(range(4), 2)}
     in_a_lap = finishing * np.cumprod([1, *(1 - finishing[:-1])])
     assert chances_from_pairs(pairs, finishing) == pytest.approx(in_a_lap / in_a_lap.sum(), abs=0.005)
 

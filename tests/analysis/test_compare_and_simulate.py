@@ -13,12 +13,12 @@ from farkle.analysis import playbook
 from farkle.analysis.compare import compare, compare_each
 from farkle.analysis.simulate import simulate
 from farkle.cluster.settings import LocalSettings
+from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import limits_for
 from farkle.kernels.game.position import opening_seats
 from farkle.kernels.game.rules import NEVER
 from farkle.pipeline.progress import SILENT
 from farkle.service.clusters import running_on
-from farkle.strategies.optimal import Optimal
 from farkle.strategies.registry import Recipe, recipes
 
 BUILT_IN = ("optimal", "card", "max-points", "one-roll", "threshold:300")
@@ -126,9 +126,13 @@ def test_a_seed_fixes_the_result_whatever_the_workers_and_the_memory(solved, mon
 
 
 def test_a_playbook_too_small_for_all_plans_still_works_most_of_them_out_once(solved, runner, monkeypatch):
-    table, planned = solved(rules="standard"), []
-    real = Optimal.plan
-    monkeypatch.setattr(Optimal, "plan", lambda self, situation: planned.append(situation) or real(self, situation))
+    table, planned, real = solved(rules="standard"), [], playout.add_entries
+
+    def watched(entries, known, added):
+        planned.extend(map(tuple, added[:, : playout.KEY].tolist()))
+        real(entries, known, added)
+
+    monkeypatch.setattr(playout, "add_entries", watched)
     monkeypatch.setattr(playbook, "_SLOTS", 8192)  # room for 4,096 plans
     simulate(runner, [Recipe("optimal", table.layout.rules, warm(table))] * 2, 600, 0)
     assert 2 * 4096 < len(set(planned)) > 0.9 * len(planned)

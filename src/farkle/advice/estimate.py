@@ -1,18 +1,17 @@
 """Estimate many players' chances from the two-player table."""
 
 from functools import lru_cache
+from itertools import combinations
+from typing import Any, NamedTuple, Self
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from farkle.kernels.game import Situation, ending_of, to_steps
-from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, leads_from
-from farkle.kernels.solve.many_seats import (
-    LEAST_CHANCE,
-    chances_from_pairs,
-    chances_under_equal_turns,
-    long_final_round,
-)
-from farkle.kernels.turn import Chances, Integers
+from farkle.kernels.game import Lattice, Seat, Situation, ending_of, to_steps
+from farkle.kernels.solve.final_round import Leads, leads_from
+from farkle.kernels.solve.long_final_round import long_final_round
+from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, chances_under_equal_turns
+from farkle.kernels.turn import Chances, Integers, rows_past_target
 from farkle.pipeline.store import Layout, StoredTable
 
 REACH_STEPS = 64
@@ -59,46 +58,114 @@ def last_turn_chances(table: StoredTable) -> Chances:
     return table.read(table.layout.final_round(1), ())[:, 0, ..., 0].astype(np.float64)
 
 
-def line_below_target(table: StoredTable, situation: Situation, first_index: int) -> Chances:
-    """Estimate the chances after the mover's turn: [mover's index from `first_index`, mover's farkle count, seat]."""
-    pairs, seats = pair_chances(table), len(situation.seats)
-    indices, counts = np.array([(table.layout.lattice.index_of(s), s.farkles) for s in situation.seats[1:]]).T
-    # [i, j]: under equal turns, i has the second seat of the pair if j sits before i at the table.
-    places = (situation.mover + 1 + np.arange(seats)) % seats
-    movers = (places[:, None] > places) % len(pairs)
-    against_mover = np.moveaxis(pairs[movers[:-1, -1], indices, counts, first_index:], 0, -1)
-    earlier_wins = np.full((*against_mover.shape[:-1], seats, seats), 0.5)
-    earlier_wins[..., :-1, :-1] = pairs[movers[:-1, :-1], indices[:, None], counts[:, None], indices, counts]
-    earlier_wins[..., :-1, -1] = against_mover
-    by_score, finishing = finishing_chances(table), np.empty(earlier_wins.shape[:-1])
-    finishing[..., :-1] = by_score[indices, counts]
-    finishing[..., -1] = by_score[first_index:]
-    if situation.ending.equal_turns:
-        return chances_under_equal_turns(earlier_wins, finishing[..., : seats - places[0]])
+class Opponents(NamedTuple):
+    """The opponents in many positions. Each array is [position, opponent], in playing order from the next to move."""
+
+    indices: Integers  # on the table's axes of scores
+    farkles: Integers
+    scores: Integers  # in steps
+    at_risk: Integers  # as in `Chaser`
+
+    @staticmethod
+    def fields_of(seat: Seat, lattice: Lattice) -> tuple[int, ...]:
+        return lattice.index_of(seat), seat.farkles, to_steps(seat.score), seat.at_risk(lattice.rules)
+
+    @classmethod
+    def of(cls, situation: Situation, lattice: Lattice) -> Self:
+        """Describe the opponents in one position."""
+        return cls(*np.array([cls.fields_of(seat, lattice) for seat in situation.seats[1:]]).T[:, None])
+
+
+def lines_below_target(table: StoredTable, mover: int, opponents: Opponents, first_index: int) -> list[Chances]:
+    """Estimate the chances after the mover's turn: [seat][position, mover's index from `first_index`, farkle count].
+
+    The mover's seat is last.
+    """
+    pairs, by_score = pair_chances(table), finishing_chances(table)
+    cells = list(zip(opponents.indices.T, opponents.farkles.T, strict=True))
+    last = len(cells)
+    places = (mover + 1 + np.arange(last + 1)) % (last + 1)  # at the table
+    earlier_wins = {}
+    for i, j in combinations(range(last + 1), 2):
+        # Under equal turns, i has the second seat of the pair if j sits before i at the table.
+        of_pair = pairs[int(places[i] > places[j]) % len(pairs)]
+        if j == last:
+            earlier_wins[i, j] = of_pair[*cells[i], first_index:]
+        else:
+            earlier_wins[i, j] = of_pair[*cells[i], *cells[j]][:, None, None]
+    finishing = [*(by_score[*cell][:, None, None] for cell in cells), by_score[first_index:]]
+    if ending_of(table.layout.rules).equal_turns:
+        return chances_under_equal_turns(earlier_wins, finishing, in_round=last + 1 - places[0])
     return chances_from_pairs(earlier_wins, finishing)
 
 
-def _alone(table: StoredTable, chasers: tuple[Chaser, ...], leads: Integers) -> Chances:
-    """Look up each chaser's chance in a two-player game's last turn. leads and the result: [chaser, leading score]."""
+def _alone(table: StoredTable, scores: Integers, at_risk: Any, first: int, count: int) -> Chances:
+    """Look up chasers' chances in a two-player game's last turn, against so many leading scores from `first`.
+
+    The chasers' scores may have any shape. Returns [..., leading score].
+    """
     stored, grid = last_turn_chances(table), table.layout.final_grid
-    scores, at_risk = np.array(chasers).T[..., None]
     (indices,), at_target = grid.locate([scores])
-    return np.asarray(stored[at_risk, indices, np.clip(at_target + leads - grid.target, 0, stored.shape[-1] - 1)])
+    starts = at_target + first - grid.target
+    # Without a cap one row of the table serves every score, so each row that is wanted is cut out once.
+    rows, numbers = np.unique(at_risk * stored.shape[1] + indices, return_inverse=True)
+    wanted = np.arange(starts.min(), starts.max() + count)
+    cut = stored.reshape(-1, stored.shape[-1])[rows].take(wanted, axis=1, mode="clip")
+    return np.asarray(sliding_window_view(cut, count, axis=1)[numbers.reshape(starts.shape), starts - wanted[0]])
 
 
 def final_round_after(
-    table: StoredTable, situation: Situation, highest_turn: int, standing: int, error: float
-) -> tuple[Leads, ByTies]:
-    """Work out the final round that follows the mover's turn, or the rest of it if `standing` players lead already."""
+    table: StoredTable,
+    situation: Situation,
+    opponents: Opponents,
+    highest_turn: int,
+    error: float,
+    *,
+    for_mover: bool = False,
+) -> tuple[Leads, Chances]:
+    """Work out the final round that follows the mover's turn, or the rest of it, as a round of `long_final_round`.
+
+    Every position has the situation's mover and lead, and as many leaders and chasers.
+    """
     rules, scores, target = situation.rules, situation.scores, table.layout.final_grid.target
     reach = to_steps(scores[0]) + REACH_STEPS * (to_steps(highest_turn) // REACH_STEPS + 1)
     first = to_steps(situation.lead or rules.target)
     leads = leads_from(rules, first, max(reach - first, 0) + table.layout.safe_lead)
-    chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(rules)) for seat in situation.chasers)
+    chasers = np.stack([opponents.scores, opponents.at_risk], axis=-1)[:, : len(situation.chasers)]
+    if not chasers.size:
+        return leads, np.ones((len(chasers), 1, leads.count, 1))
+    alone = np.empty((len(chasers), chasers.shape[1] + 1, leads.count))
+    alone[:, 1:] = _alone(table, chasers[..., 0], chasers[..., 1], first, leads.count)
     # The mover is as likely to go some way past `reach` as a chaser is to make up that much.
-    stand_in = Chaser(to_steps(rules.target - 1), at_risk=False)
-    wanted = np.tile(leads.scores, (len(chasers) + 1, 1))
-    wanted[0] += stand_in.score - reach
-    alone = _alone(table, (stand_in, *chasers), wanted)
-    alone[0, wanted[0] < target] = 1
-    return leads, long_final_round(rules, len(scores), leads, chasers, alone, standing, error)
+    stand_in = to_steps(rules.target - 1)
+    shifted = first + stand_in - reach
+    alone[:, 0] = _alone(table, np.array([stand_in]), False, shifted, leads.count)
+    alone[:, 0, : max(target - shifted, 0)] = 1
+    standing = scores[1:].count(situation.lead)
+    return leads, long_final_round(rules, leads, chasers, alone, standing, error, for_mover)
+
+
+def estimated_lines(
+    table: StoredTable,
+    situation: Situation,
+    opponents: Opponents,
+    first_index: int,
+    highest_turn: int,
+    error: float,
+    *,
+    for_mover: bool = False,
+) -> Chances:
+    """Estimate the lines of positions before the final round: [position, row, mover's farkle count, seat].
+
+    The rows start at the mover's `first_index`. The mover's seat is last, and with `for_mover` it is the only one.
+    """
+    below = lines_below_target(table, situation.mover, opponents, first_index)[-1 if for_mover else 0 :]
+    final_round: Chances = np.ones((1, 1))
+    if situation.chasers:
+        final_round = final_round_after(table, situation, opponents, highest_turn, error, for_mover=for_mover)[1][:, 0]
+    positions, rows, counts = below[0].shape
+    lines = np.empty((positions, rows + final_round.shape[-2], counts, len(below)))
+    for seat, chances in enumerate(below):
+        lines[:, :rows, :, seat] = chances
+    lines[:, rows:] = rows_past_target(final_round, len(below))[..., None, :]
+    return lines

@@ -1,18 +1,30 @@
 """Gather from a table the values of all the positions that one turn can lead to."""
 
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
-from farkle.advice.estimate import final_round_after, line_below_target
+from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines, final_round_after
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Situation, to_steps
-from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, by_final_score, chances_on_demand, leads_from
+from farkle.kernels.game import STEP, Rules, Situation, to_steps
+from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, chances_on_demand, leads_from
+from farkle.kernels.solve.long_final_round import by_final_scores
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, first_totals, layer_exits, rows_past_target, turn_values
+from farkle.kernels.turn import (
+    Chances,
+    Mix,
+    RowOf,
+    Stored,
+    TurnValues,
+    first_totals,
+    layer_exits,
+    rows_past_target,
+    turn_values,
+)
 from farkle.kernels.turn.offers import offers_by_total, totals_that_differ, with_offers
 from farkle.pipeline.store import StoredTable
 
@@ -48,7 +60,7 @@ class TurnSuccessors:
             first, row_of = _rows_from_lowest(opponent, situation)
             return cls(opponent, situation, opponent.line(situation, first), row_of)
         leads = leads_from(situation.rules, to_steps(situation.lead), 2)
-        return cls(opponent, situation, *_last_turn(situation, leads, leads.nobody_left))
+        return cls(opponent, situation, *_last_turn(situation, leads, leads.nobody_left(1)[None, None]))
 
     @classmethod
     def _from_table(cls, table: StoredTable, situation: Situation, highest: int) -> Self:
@@ -57,20 +69,14 @@ class TurnSuccessors:
             mix = table.mix(situation.seats, situation.mover) if situation.is_below_target else None
             return cls(table, situation, _ordinary_line(table, situation, first, highest), row_of, mix)
         leads = _leads(table, to_steps(situation.lead), highest)
-        after = _final_chances(table, situation, leads, len(_leaders(situation)) + 1)
-        return cls(table, situation, *_last_turn(situation, leads, after))
+        after = _final_chances(table, situation, leads, situation.scores[1:].count(situation.lead) + 1)
+        return cls(table, situation, *_last_turn(situation, leads, after[None]))
 
     @classmethod
     def _from_estimate(cls, table: StoredTable, situation: Situation, highest_turn: int, error: float) -> Self:
-        if situation.lead is not None:
-            leads, after = final_round_after(table, situation, highest_turn, len(_leaders(situation)), error)
-            return cls(table, situation, *_last_turn(situation, leads, after))
-        first, row_of = _rows_from_lowest(table, situation)
-        beyond: Stored = np.ones((1, 1))
-        if situation.chasers:
-            beyond = final_round_after(table, situation, highest_turn, 0, error)[1](1)
-        below = line_below_target(table, situation, first)
-        return cls(table, situation, _joined(situation, below, beyond), row_of)
+        position = Situation(situation.rules, situation.seats, mover=situation.mover)  # without the turn so far
+        band = REACH_STEPS * STEP
+        return cls(table, situation, *_estimated_line(table, position, highest_turn // band * band, error))
 
     def values(self, *, after_lift: bool = False) -> TurnValues:
         """Value the turn: as it stands, or in its next layer."""
@@ -111,10 +117,10 @@ def _leads(table: StoredTable, first: int, highest: int) -> Leads:
     return leads_from(layout.rules, first, highest - first + layout.safe_lead)
 
 
-def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_ties: int) -> ByTies:
-    """Give the final round's chances for the players after the mover: stored where they are, else worked out."""
+def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_ties: int) -> Stored:
+    """Give the final round after the mover's turn, [ties - 1, leading score, chance]: stored, or else worked out."""
     if not (remaining := situation.chasers):
-        return leads.nobody_left
+        return leads.nobody_left(1)[None]
     layout, offered = table.layout, table.layout.final_grid.beyond_target
     chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(layout.rules)) for seat in remaining)
     following = (situation.mover + 1) % layout.lattice.movers
@@ -125,16 +131,7 @@ def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_
     if stored < leads.count:
         far = Leads(leads.first + stored, leads.count - stored, leads.capped)
         parts.append(chances_on_demand(layout.rules.for_seat(following), layout.players, far, chasers, most_ties))
-    return {ties: np.concatenate([part(ties) for part in parts]) for ties in range(1, most_ties + 1)}.__getitem__
-
-
-def _for_any_count(situation: Situation, rows: Stored) -> Stored:
-    return np.repeat(rows[:, None], situation.rules.farkle_counts, axis=1)
-
-
-def _joined(situation: Situation, below_target: Stored, final_round: Stored) -> Stored:
-    beyond = rows_past_target(final_round, len(situation.seats))
-    return np.concatenate([below_target, _for_any_count(situation, beyond)])
+    return np.array([np.concatenate([part(ties) for part in parts]) for ties in range(1, most_ties + 1)])
 
 
 def _rows_from_lowest(table: AnyTable, situation: Situation) -> tuple[int, RowOf]:
@@ -149,21 +146,43 @@ def _ordinary_line(table: StoredTable, situation: Situation, first: int, highest
     line = table.line(situation.mover, situation.seats[1:], first)
     leads = _leads(table, layout.final_grid.target, highest) if situation.chasers else None
     if leads and leads != layout.final_grid.beyond_target:
-        beyond = _final_chances(table, situation, leads, 1)(1)
-        return _joined(situation, line[: layout.lattice.size - first], beyond)
+        beyond = rows_past_target(_final_chances(table, situation, leads, 1)[0], layout.players)
+        for_any_count = beyond[:, None].repeat(layout.rules.farkle_counts, axis=1)
+        return np.concatenate([line[: layout.lattice.size - first], for_any_count])
     return line
 
 
-def _leaders(situation: Situation) -> list[int]:
-    """List the seats that lead in the final round."""
-    return [seat for seat, score in enumerate(situation.scores) if seat and score == situation.lead]
+def last_turn_lines(rules: Rules, leads: Leads, after: Stored, is_leader: NDArray[np.bool_]) -> Chances:
+    """Make the lines of last turns against the first of some leads: [position, row, mover's farkle count, seat].
 
-
-def _last_turn(situation: Situation, leads: Leads, after: ByTies) -> tuple[Stored, RowOf]:
-    remaining, leaders = 1 + len(situation.chasers), _leaders(situation)
+    `after` is the round that follows, as in `long_final_round`. is_leader: [position, opponent]. The mover's seat
+    is last.
+    """
+    positions, ties = np.arange(len(after)), is_leader.sum(axis=1)
+    ends, _ = by_final_scores(leads, after, positions, ties, 0 * positions)
+    lines = np.empty((*ends.shape[:2], rules.farkle_counts, is_leader.shape[1] + 1))
     # The leaders' joint chance is shared equally; whoever has finished behind them has none.
-    to_seats = np.zeros((remaining + 1, len(situation.seats)))
-    to_seats[:remaining, :remaining] = np.eye(remaining)
-    to_seats[remaining, leaders] = 1 / len(leaders)
-    line = np.roll(by_final_score(leads, after, len(leaders), leads.first) @ to_seats, -1, axis=-1)
-    return _for_any_count(situation, line), lambda seat: seat.score // STEP - leads.first + 1
+    lines[..., :-1] = ends[:, :, None, -1:] * (is_leader / ties[:, None])[:, None, None]
+    lines[..., : ends.shape[-1] - 2] = ends[:, :, None, 1:-1]
+    lines[..., -1] = ends[:, :, None, 0]
+    return lines
+
+
+def last_turn_rows(lead: int) -> RowOf:
+    """Number the rows of a last turn's line against this score."""
+    return lambda seat: (seat.score - lead) // STEP + 1
+
+
+def _last_turn(situation: Situation, leads: Leads, after: Stored) -> tuple[Stored, RowOf]:
+    is_leader = np.array([situation.scores[1:]]) == situation.lead
+    return last_turn_lines(situation.rules, leads, after, is_leader)[0], last_turn_rows(leads.first * STEP)
+
+
+@lru_cache(maxsize=8)
+def _estimated_line(table: StoredTable, situation: Situation, highest_turn: int, error: float) -> tuple[Stored, RowOf]:
+    """Estimate one line. It is kept, because each roll of a turn asks for it and its final round is slow."""
+    opponents = Opponents.of(situation, table.layout.lattice)
+    if situation.in_final_round:
+        return _last_turn(situation, *final_round_after(table, situation, opponents, highest_turn, error))
+    first, row_of = _rows_from_lowest(table, situation)
+    return estimated_lines(table, situation, opponents, first, highest_turn, error)[0], row_of

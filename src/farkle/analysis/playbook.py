@@ -1,17 +1,25 @@
 """Work out the plans that simulated games look up, as the games come to need them."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
-from threading import Lock
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache, partial
+from threading import Condition
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.analysis.luck import LuckMeter
+from farkle.analysis.table_turns import TableTurns
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game import Situation, ending_of, every_graph, newcomer, to_steps
-from farkle.kernels.game.choice_arrays import NONE, choice_arrays
+from farkle.kernels.game import Seat, Situation, ending_of, every_graph, newcomer, to_steps
+from farkle.kernels.game.choice_arrays import choice_arrays
+from farkle.kernels.turn import Chances, first_totals
+from farkle.kernels.turn.batch import Turns
+from farkle.pipeline.store import StoredTable
+from farkle.strategies.optimal import Estimate, Optimal
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy, offers_taken
 
@@ -19,14 +27,28 @@ from farkle.strategies.strategy import Strategy, offers_taken
 _SLOTS = 1 << 19
 _WORTHS = 72_000_000
 
-# Games advance together, this many steps of total score at a time, so that the plans in use stay in the CPU's cache.
+# Games advance together, so that the plans in use stay in the CPU's cache. Their scores' sum rises this many steps
+# at a time for each opponent.
 _STRIDE = 12
+
+_LOGGED_ROLLS = 1 << 18
+
+_PERFECT = Plan(np.empty(0), np.empty(0, bool), rolls_until_ahead=False)  # as `limits_for` sees a table's plan
+
+
+class Games(NamedTuple):
+    """Some games in play. Each array has a row for each game."""
+
+    states: playout.Numbers
+    streams: NDArray[np.uint64]  # the dice
+    luck: Chances  # [game, seat]; 0 unless the playbook measures it
 
 
 class Playbook:
     """A cache of plans, from which the threads of one process play games."""
 
-    def __init__(self, seats: Sequence[Recipe]) -> None:
+    def __init__(self, seats: Sequence[Recipe], judge: StoredTable | None = None) -> None:
+        """With a table as `judge`, it also measures the games' luck."""
         self._rules, self.players = seats[0].rules, len(seats)
         sets = every_graph(self._rules)
         self._width = max(graph.size for graph in sets)
@@ -39,11 +61,15 @@ class Playbook:
         self._setup = playout.Setup(
             np.array(numbers, np.int32), np.array(sights, np.int32), self.ending, to_steps(self._rules.cap)
         )
-        self._lock = Lock()
-        self._empty()
-
-    def _empty(self) -> None:
-        """Forget every plan. The arrays are new ones, since another thread may still be playing from the old."""
+        # The strategies that play straight from a table have their plans worked out in batches.
+        batched = {
+            recipe: TableTurns(recipe.source, self.players, for_mover=True)
+            for recipe, strategy in made.items()
+            if type(strategy) in (Optimal, Estimate) and not self._rules.piggyback
+        }
+        self._table_turns = {number: batched[seats[number]] for number in numbers if seats[number] in batched}
+        self._table_limits = cache(self._limits_against)
+        self._luck_meter = LuckMeter(judge, self.players) if judge else None
         # Single precision orders the built-in worths to within 1e-7 of a win; a user's may need more.
         kind = np.float32 if all(strategy.built_in for strategy in self._strategies) else np.float64
         rows = _WORTHS // self._width
@@ -54,70 +80,149 @@ class Playbook:
             bank=np.empty((rows, self._width), bool),
             lift_worths=np.empty(rows, kind),
         )
+        self._lock, self._readers = Condition(), 0  # how many threads are playing from the plans
         self._entries = self._rows = 0
         self._shared: dict[int, tuple[Plan, int]] = {}  # by id: the plan, so that the id stays its, and its row
 
-    def _plans_with(self, keys: playout.Numbers, before_each: Callable[[], None]) -> playout.Plans:
-        """Add plans for as many of these keys as there is room for, and at least the first."""
-        with self._lock:
-            if self._full:
-                self._empty()
-            for key in keys:
-                slot, found = playout.slot_of(self._plans.entries, self._entries, key)
-                if not found and not self._full:
-                    before_each()
-                    self._add(slot, key)
-            return self._plans._replace(known=self._entries)
+    def new_games(self, streams: NDArray[np.uint64]) -> Games:
+        states = np.zeros((len(streams), playout.PHASE + 1), np.int32)
+        states[:, : self.players] = playout.code_of(newcomer(self._rules))
+        return Games(states, streams, np.zeros((len(streams), self.players if self._luck_meter else 0)))
 
-    def new_games(self, count: int) -> playout.Numbers:
-        games = np.zeros((count, playout.PHASE + 1), np.int32)
-        games[:, : self.players] = playout.code_of(newcomer(self._rules))
-        return games
-
-    def play(
-        self, games: playout.Numbers, streams: NDArray[np.uint64], leg: int, legs: int, report: Callable[[float], None]
-    ) -> None:
+    def play(self, games: Games, leg: int, legs: int, report: Callable[[float], None]) -> None:
         """Play games on, in place, through one of so many equal legs of the way to the target. The last ends them.
 
-        `report` is told what share of the leg is done, before each plan is worked out.
+        `report` is told what share of the leg is done, before each plan or batch of them is worked out.
         """
-        depths = [*range(_STRIDE, self.players * to_steps(self._rules.target), _STRIDE), np.iinfo(np.int64).max]
-        wants = playout.Wants(np.zeros((len(streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
-        plans = self._plans_with(wants.keys[:0], lambda: None)
+        stride = _STRIDE * (self.players - 1)
+        depths = [*range(stride, self.players * to_steps(self._rules.target), stride), playout.LAST_DEPTH]
+        wants = playout.Wants(np.zeros((len(games.streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
+        logged = np.empty((_LOGGED_ROLLS if self._luck_meter else 0, playout.GAME + 1), np.int32)
+        log = playout.Log(logged, np.zeros(1, np.int64))
         of_leg = depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]
         for number, depth in enumerate(of_leg):
-            while waiting := playout.play_games(self._arrays, self._setup, plans, games, streams, depth, wants):
-                if waiting == NONE:
+            report_now, wanted = partial(report, number / len(of_leg)), wants.keys[:0]
+            while True:
+                with self._plans_with(wanted, report_now) as plans:
+                    waiting = playout.play_games(self._arrays, self._setup, plans, *games[:2], depth, wants, log)
+                if waiting == playout.NO_END:
                     problem = f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score"
                     raise FarkleError(problem)
-                plans = self._plans_with(wants.keys[:waiting], partial(report, number / len(of_leg)))
+                if self._luck_meter and (waiting == playout.LOG_FULL or (not waiting and depth == of_leg[-1])):
+                    self._luck_meter.add(logged[: log.filled[0]], games.luck, report_now)
+                    log.filled[0] = 0
+                if not waiting:
+                    break
+                wanted = wants.keys[: max(waiting, 0)]
+
+    def _empty(self) -> None:
+        """Forget every plan."""
+        self._plans.entries[:, playout.SERIAL] = 0
+        self._entries = self._rows = 0
+        self._shared.clear()
 
     @property
     def _full(self) -> bool:
         return self._entries >= _SLOTS // 2 or self._rows >= 0.95 * len(self._plans.worth)
 
-    def _add(self, slot: int, key: playout.Numbers) -> None:
-        number, stage, *codes = key.tolist()
+    @contextmanager
+    def _plans_with(self, keys: playout.Numbers, before_each: Callable[[], None]) -> Iterator[playout.Plans]:
+        """Lend the plans, having added those for as many of these keys as there is room for, and at least one."""
+        with self._lock:
+            if len(keys):
+                self._lock.wait_for(lambda: not (self._full and self._readers))
+                if self._full:
+                    self._empty()
+            found = np.empty(len(keys), bool)
+            playout.find_known(self._plans.entries, self._entries, keys, found)
+            for number in np.unique(keys[~found, 0]).tolist():
+                self._add_all(number, keys[~found & (keys[:, 0] == number)], before_each)
+            plans = self._plans._replace(known=self._entries)
+            self._readers += 1
+        try:
+            yield plans
+        finally:
+            with self._lock:
+                self._readers -= 1
+                self._lock.notify_all()
+
+    def _add_all(self, number: int, keys: playout.Numbers, before_each: Callable[[], None]) -> None:
+        """Add one strategy's plans for some keys, until there is no more room."""
+        one_by_one = keys
+        if table_turns := self._table_turns.get(number):
+            movers, codes = np.full(len(keys), number % self._movers, np.int32), keys[:, 2 : 2 + self.players]
+            mixed = table_turns.are_mixed(movers, codes)
+            one_by_one, keys = keys[mixed], keys[~mixed]
+            for chosen, situation, turns in table_turns.batches(movers[~mixed], codes[~mixed]):
+                if self._full:
+                    return
+                before_each()
+                self._add_batch(keys[chosen], situation, turns)
+        for key in one_by_one.tolist():
+            if self._full:
+                return
+            before_each()
+            self._add(key)
+
+    def _enter(self, entries: playout.Numbers) -> None:
+        playout.add_entries(self._plans.entries, self._entries, entries)
+        self._entries += len(entries)
+
+    def _limits(self, plan: Plan, situation: Situation, phase: int) -> tuple[int, ...]:
+        """Give an entry's columns from EARLIEST to AFTER_A_LIFT."""
+        limits, mover = limits_for(plan, situation, after_lift=phase == playout.AFTER_LIFT), situation.seats[0]
+        codes = map(playout.code_of, (mover.after_farkle(self._rules), mover.lifted(self._rules)))
+        return limits.earliest, limits.winning, limits.to_hit, plan.richest_on_banking, *codes
+
+    def _limits_against(self, mover: int, lead: int | None, chasers: int) -> Callable[[int, int], tuple[int, ...]]:
+        """Make the function from a phase and the mover's code to the `_limits` of a table's plan.
+
+        Of the opponents, those limits depend only on the lead and on how many are still to play.
+        """
+        opponents = (*[Seat(0)] * chasers, *[Seat(lead or 0)] * (self.players - 1 - chasers))
+
+        @cache
+        def limits(phase: int, code: int) -> tuple[int, ...]:
+            situation = Situation(self._rules, (playout.seat_of(code), *opponents), mover=mover)
+            return self._limits(_PERFECT, situation, phase)
+
+        return limits
+
+    def _add_batch(self, keys: playout.Numbers, situation: Situation, turns: Turns) -> None:
+        """Add the best plans for a batch of `TableTurns`, or for as many of them as fit."""
+        plans, tops = self._plans, turns.tops()
+        lengths = np.minimum(tops + turns.graph.largest_gain, turns.lengths)
+        ends = self._rows + lengths.cumsum()
+        count = min(_SLOTS // 2 - self._entries, int(np.sum(ends <= len(plans.worth))))
+        entries = np.zeros((count, plans.entries.shape[1]), np.int32)
+        entries[:, : playout.KEY] = keys[:count]
+        entries[:, playout.ROW], entries[:, playout.ROWS] = (ends - lengths)[:count], lengths[:count]
+        values = turns.values(tops, min(tops.max(), lengths.max()))
+        playout.store_best_plans(plans, entries, values[..., 0], np.ascontiguousarray(turns.bank[:, :, 0, 0]))
+        if turns.graph.lift:
+            lifted = first_totals(turns.lifted, lengths.max())[:count, :, 0, 0]
+            plans.lift_worths[self._rows : ends[count - 1]] = lifted[np.arange(lengths.max()) < lengths[:count, None]]
+        limits = self._table_limits(situation.mover, situation.lead, len(situation.chasers))
+        entries[:, playout.EARLIEST : playout.AFTER_A_LIFT + 1] = [limits(*key) for key in keys[:count, 1:3].tolist()]
+        self._rows = int(ends[count - 1])
+        self._enter(entries)
+
+    def _add(self, key: list[int]) -> None:
+        number, phase, *codes = key
         rules, strategy = self._rules, self._strategies[number]
         situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])), mover=number % self._movers)
-        plan, mover = strategy.plan(situation), situation.seats[0]
-        limits = limits_for(plan, situation, after_lift=stage == playout.AFTER_LIFT)
+        plan, may_piggyback = strategy.plan(situation), situation.seats[0].may_piggyback(rules)
         chance, other = plan.otherwise or (0, None)
-        self._plans.entries[slot] = (
-            *(number, stage, *codes),
-            self._entries + 1,
+        entry = (
+            *key,
+            0,  # the serial number, which it gets as it is entered
             *self._stored(strategy, plan),
-            limits.earliest,
-            limits.winning,
-            limits.to_hit,
-            plan.richest_on_banking,
-            playout.code_of(mover.after_farkle(rules)),
-            playout.code_of(mover.lifted(rules)),
-            *(self._stored_offers(offers_taken(plan, rules)) if mover.may_piggyback(rules) else (0, 0)),
+            *self._limits(plan, situation, phase),
+            *(self._stored_offers(offers_taken(plan, rules)) if may_piggyback else (0, 0)),
             *(self._stored(strategy, other) if other else (0, 0)),
             round(chance * playout.CHANCE_SCALE),
         )
-        self._entries += 1
+        self._enter(np.array([entry], np.int32))
 
     def _stored_offers(self, offers: NDArray[np.bool_]) -> tuple[int, int]:
         """Copy the offers that a plan takes into rows of `bank`. Returns the first row, and how many there are."""

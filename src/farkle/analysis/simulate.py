@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator, Sequence
-from functools import reduce
 from itertools import product
 from math import lcm, sqrt
 from statistics import NormalDist
@@ -14,19 +13,21 @@ import numpy as np
 from dask.task_spec import Task
 from numpy.typing import NDArray
 
-from farkle.analysis.playbook import Playbook
+from farkle.analysis.playbook import Games, Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.game import MAX_SEATS
-from farkle.kernels.turn import Integers
+from farkle.kernels.turn import Chances
 from farkle.pipeline.graph import WINDOW_TASKS, Runner, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.shares import Shares, share_reporter
+from farkle.pipeline.store import StoredTable
 from farkle.strategies.registry import Recipe
 
 MAX_GAMES = 1_000_000_000
 
 _SHARES = lcm(*range(1, MAX_SEATS + 1))  # of one win, so that any tie splits it into whole numbers
+_FINE_SHARES = 1 << 40  # of one win, for the adjusted chances
 _GAMES_PER_TASK = 100_000
 _BATCHES_TOGETHER = 16  # or one for each thread, if that is more
 _LEGS = 20
@@ -40,11 +41,31 @@ class Estimate(NamedTuple):
     high: float
 
 
+class Records(NamedTuple):
+    """How each game ended. Every array has a row for each game, in the order of their numbers."""
+
+    turns: playout.Numbers  # all players' together
+    scores: playout.Numbers  # [game, seat]
+    win: Chances  # [game, seat]: the share of the win
+    adjusted_win: Chances  # [game, seat]: that share less the luck; it has no columns unless luck was measured
+
+
 class Simulation(NamedTuple):
     games: int
     seed: int
     win: list[Estimate]  # by seat; tied leaders share a win
     turns: Estimate  # in a game, all players' together
+    strategies: list[str]  # by seat
+    adjusted: list[Estimate] | None = None  # `win` with the luck taken out, if that was asked for
+    records: Records | None = None  # if they were asked for
+
+    @property
+    def adjusted_win(self) -> list[float] | None:
+        return [seat.mean for seat in self.adjusted] if self.adjusted else None
+
+    @property
+    def adjusted_error(self) -> list[float] | None:
+        return [seat.error for seat in self.adjusted] if self.adjusted else None
 
 
 class _SharedPlaybook:
@@ -52,8 +73,8 @@ class _SharedPlaybook:
 
     _making = Lock()
 
-    def __init__(self, packed_seats: bytes) -> None:
-        self._packed_seats = packed_seats  # as bytes, so that the scheduler need not import a user's strategy
+    def __init__(self, packed: bytes) -> None:
+        self._packed = packed  # its arguments as bytes, so that the scheduler need not import a user's strategy
         self._playbook: Playbook | None = None
 
     def __getstate__(self) -> dict[str, object]:
@@ -61,39 +82,47 @@ class _SharedPlaybook:
 
     def get(self) -> Playbook:
         with self._making:
-            self._playbook = self._playbook or Playbook(pickle.loads(self._packed_seats))
+            self._playbook = self._playbook or Playbook(*pickle.loads(self._packed))
             return self._playbook
 
 
-class _Batch(NamedTuple):
-    games: playout.Numbers
-    streams: NDArray[np.uint64]  # each game's dice
+class _Tally(NamedTuple):
+    """A batch of finished games. The sums are of whole numbers, so that their order makes no difference."""
+
+    first: int  # the first game's number
+    sums: NDArray[np.object_]  # [sum, sum of squares][the turns, each seat's shares, any adjusted shares]
+    records: Records | None
 
 
-def _deal(shared: _SharedPlaybook, seed: int, first: int, count: int) -> _Batch:
+def _deal(shared: _SharedPlaybook, seed: int, first: int, count: int) -> Games:
     """Begin some games. A game's dice depend only on the seed and its number."""
-    return _Batch(shared.get().new_games(count), np.random.PCG64(seed).advance(first).random_raw(count))
+    return shared.get().new_games(np.random.PCG64(seed).advance(first).random_raw(count))
 
 
-def _play(shared: _SharedPlaybook, batch: _Batch, leg: int, legs: int) -> _Batch:
-    batch = _Batch(batch.games.copy(), batch.streams.copy())  # dask may run a task again on the same input
-    shared.get().play(*batch, leg, legs, share_reporter())
-    return batch
+def _play(shared: _SharedPlaybook, games: Games, leg: int, legs: int) -> Games:
+    games = Games._make(array.copy() for array in games)  # dask may run a task again on the same input
+    shared.get().play(games, leg, legs, share_reporter())
+    return games
 
 
-def _tally(shared: _SharedPlaybook, batch: _Batch) -> Integers:
-    """Add up finished games: [sum, sum of squares][each seat's shares, then the turns], as whole numbers."""
-    playbook, games = shared.get(), batch.games
-    shares = playbook.ending.shares(playout.points_of(games[:, : playbook.players]))
-    outright = games[:, playout.PHASE] == playout.WON_OUTRIGHT
-    shares[outright] = np.eye(playbook.players)[games[outright, playout.MOVER]]
-    figures = np.column_stack([np.rint(shares * _SHARES), games[:, playout.TURNS]]).astype(np.int64)
-    return np.array([figures.sum(0), (figures**2).sum(0)])
+def _tally(shared: _SharedPlaybook, first: int, keep_records: bool, games: Games) -> _Tally:
+    playbook, states = shared.get(), games.states
+    scores, turns = playout.points_of(states[:, : playbook.players]), states[:, playout.TURNS].copy()
+    shares = playbook.ending.shares(scores)
+    outright = states[:, playout.PHASE] == playout.WON_OUTRIGHT
+    shares[outright] = np.eye(playbook.players)[states[outright, playout.MOVER]]
+    adjusted = shares - games.luck if games.luck.size else games.luck
+    counted = np.column_stack([turns, np.rint(shares * _SHARES)]).astype(np.int64)
+    fine = np.rint(adjusted * _FINE_SHARES).astype(np.int64).astype(object)  # their squares need more than 64 bits
+    sums = np.array([[*(counted**power).sum(0).tolist(), *(fine**power).sum(0)] for power in (1, 2)], object)
+    return _Tally(first, sums, Records(turns, scores, shares, adjusted) if keep_records else None)
 
 
-def _estimate(total: float, squares: float, games: int) -> Estimate:
-    mean = total / games
-    error = sqrt(max(squares / games - mean**2, 0) / max(games - 1, 1))
+def _estimate(sums: Sequence[int], games: int, unit: int = 1) -> Estimate:
+    """Estimate a mean from the sums of some whole numbers and of their squares. `unit` of them make 1."""
+    total, squares = sums
+    mean = total / (games * unit)
+    error = sqrt((games * squares - total**2) / max(games - 1, 1)) / (games * unit)
     return Estimate(mean, error, mean - _Z * error, mean + _Z * error)
 
 
@@ -110,7 +139,7 @@ def check_games(games: int) -> None:
         raise FarkleError(f"a simulation has 1 to {MAX_GAMES:,} games")
 
 
-def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Integers]:
+def _tallies(runner: Runner, playbook: Task, seed: int, games: int, keep_records: bool) -> Iterator[_Tally]:
     """Play the games in batches, and yield each batch's tally.
 
     The batches of one graph go through the game side by side, a leg at a time. They then need the same
@@ -136,7 +165,7 @@ def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Int
         for leg, at in product(range(legs), window):
             latest[at] = Task((names[""], at, leg), _play, shared, latest[at].ref(), leg, legs)
             # The games stay on the workers. Before the last leg, the driver hears only that a leg is done.
-            call = (_tally, shared) if leg + 1 == legs else (len,)
+            call = (_tally, shared, at, keep_records) if leg + 1 == legs else (len,)
             reports.append(Task((names["-report"], at, leg), *call, latest[at].ref()))
             graph += [latest[at], reports[-1]]
         for task, result in runner.stream(graph, reports, advance):
@@ -145,13 +174,29 @@ def _sums(runner: Runner, playbook: Task, seed: int, games: int) -> Iterator[Int
                 yield result
 
 
-def simulate(runner: Runner, seats: Sequence[Recipe], games: int, seed: int) -> Simulation:
-    """Play seeded games. The result depends on the seed, and not on the workers."""
-    playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps(seats))
-    sums = reduce(np.add, _sums(runner, playbook, seed, games))
-    *shares, turns = sums.T.tolist()
-    wins = [
-        _with_wilson_interval(_estimate(total / _SHARES, squares / _SHARES**2, games), games)
-        for total, squares in shares
-    ]
-    return Simulation(games, seed, wins, _estimate(turns[0], turns[1], games))
+def simulate(
+    runner: Runner,
+    seats: Sequence[Recipe],
+    games: int,
+    seed: int,
+    judge: StoredTable | None = None,
+    *,
+    keep_records: bool = False,
+) -> Simulation:
+    """Play seeded games. The result depends on the seed, and not on the workers.
+
+    With a table as `judge`, the luck of every roll is measured by it and taken out of the adjusted chances.
+    """
+    playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps((seats, judge)))
+    tallies = sorted(_tallies(runner, playbook, seed, games, keep_records), key=lambda tally: tally.first)
+    turns, *shares = np.sum([tally.sums for tally in tallies], axis=0).T.tolist()
+    kept = [tally.records for tally in tallies if tally.records]
+    return Simulation(
+        games=games,
+        seed=seed,
+        win=[_with_wilson_interval(_estimate(sums, games, _SHARES), games) for sums in shares[: len(seats)]],
+        turns=_estimate(turns, games),
+        strategies=[recipe.name for recipe in seats],
+        adjusted=[_estimate(sums, games, _FINE_SHARES) for sums in shares[len(seats) :]] or None,
+        records=Records._make(map(np.concatenate, zip(*kept, strict=True))) if kept else None,
+    )

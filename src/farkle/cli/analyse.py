@@ -2,7 +2,7 @@
 
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
@@ -11,6 +11,7 @@ from farkle.cli.options import Force, Json, Mover, Players, RulesOption, Schedul
 from farkle.game.checks import require_alike_dice
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
+from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
 from farkle.service.outputs import require_replaceable, write_outputs
 from farkle.strategies.registry import STRATEGY_NAMES
@@ -19,10 +20,13 @@ from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_count, read_scores, read_total
 from farkle.text.phrases import percent
 
+if TYPE_CHECKING:
+    from farkle.analysis.simulate import Simulation
+
 _STRATEGY = f"{STRATEGY_NAMES} or your own module:function."
 Others = Annotated[
     str | None,
-    Option(help="With three or four players, the scores after the next player's.", show_default="half the target"),
+    Option(help="With three players or more, the scores after the next player's.", show_default="half the target"),
 ]
 
 
@@ -59,6 +63,11 @@ def simulate(
     seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Two to eight, in playing order: {_STRATEGY}")],
     games: Annotated[str, Option(metavar="COUNT", help="How many games to play.")] = "10,000",
     seed: Seed = None,
+    adjust: Annotated[
+        bool, Option("--adjust", help="Also give the chances with the luck taken out, which needs far fewer games.")
+    ] = False,
+    csv: Annotated[Path | None, Option(metavar="FILE", help="Write one row for each game.")] = None,
+    force: Force = False,
     table: TableOption = None,
     rules: RulesOption = None,
     changes: Set = None,
@@ -68,31 +77,45 @@ def simulate(
 ) -> None:
     """Play many games between strategies, and give each seat's wins with a 95% interval."""
     from farkle.service.clusters import cluster_settings
-    from farkle.service.studies import simulated
+    from farkle.service.studies import csv_path, simulated, write_csv
 
-    settings = cluster_settings({}, "simulate", workers, scheduler)
+    settings, count = cluster_settings({}, "simulate", workers, scheduler), read_count(games, "games")
     lookup = Lookup.of(Terminal(), table, rules, len(seats), read_changes(changes))
-    found = simulated(lookup, seats, read_count(games, "games"), seed, settings)
+    csv = csv and csv_path(csv, count, force=force)
+    found = simulated(lookup, seats, count, seed, settings, adjust=adjust, keep_records=bool(csv))
     if as_json:
-        print_json(
-            {
-                "games": found.games,
-                "seed": found.seed,
-                "win": [seat.mean for seat in found.win],
-                "standard_error": [seat.error for seat in found.win],
-                "interval": [(seat.low, seat.high) for seat in found.win],
-                "turns": found.turns.mean,
-                "turns_standard_error": found.turns.error,
-            }
-        )
-        return
+        print_json(_simulation_as_json(found, lookup))
+    else:
+        _print_simulation(found)
+    if csv:  # last, so that a failed write does not cost the figures
+        write_csv(csv, found, force=force)
+
+
+def _simulation_as_json(found: "Simulation", lookup: Lookup) -> dict[str, object]:
+    adjusted = {"adjusted_win": found.adjusted_win, "adjusted_error": found.adjusted_error}
+    return {
+        "games": found.games,
+        "seed": found.seed,
+        "strategies": found.strategies,
+        "win": [seat.mean for seat in found.win],
+        "standard_error": [seat.error for seat in found.win],
+        "interval": [(seat.low, seat.high) for seat in found.win],
+        **(adjusted if found.adjusted else {}),
+        "turns": found.turns.mean,
+        "turns_standard_error": found.turns.error,
+        "rules_name": lookup.config.rules_name or rules_in_short(lookup.rules),
+        "rules": lookup.rules.model_dump(mode="json"),
+    }
+
+
+def _print_simulation(found: "Simulation") -> None:
     print(f"{found.games:,} games from seed {found.seed}, of {found.turns.mean:.1f} turns on average.")
-    print_facts(
-        {
-            f"{number}. {name}": f"{seat.mean:7.2%}  (95%: {seat.low:.2%} to {seat.high:.2%})"
-            for number, (name, seat) in enumerate(zip(seats, found.win, strict=True), 1)
-        }
-    )
+    facts = [f"{seat.mean:7.2%}  (95%: {seat.low:.2%} to {seat.high:.2%})" for seat in found.win]
+    width = max(map(len, facts))
+    for seat, adjusted in enumerate(found.adjusted or ()):
+        without_luck = f"without luck {adjusted.mean:8.3%}  (standard error {adjusted.error:.3%})"
+        facts[seat] = f"{facts[seat]:<{width}}  {without_luck}"
+    print_facts({f"{seat + 1}. {name}": facts[seat] for seat, name in enumerate(found.strategies)})
 
 
 def _cut(lookup: Lookup, others: str | None, mover: int | None) -> Cut:

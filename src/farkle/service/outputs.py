@@ -5,6 +5,7 @@ output, and may be replaced.
 """
 
 import hashlib
+import os
 import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -51,6 +52,19 @@ def _beside(path: Path, ending: str) -> Path:
 def _remove(path: Path) -> None:
     with suppress(OSError):
         path.unlink()
+
+
+def require_writable(path: Path, field: str, *, force: bool) -> None:
+    """Refuse a file that could not be written, before the work that would fill it. `field` names its input."""
+    with _naming(path):
+        if path.is_dir():
+            raise FarkleError(f"{path} is a folder; `{field}` names a file", field=field)
+        require_replaceable([path], force=force)
+        if path.is_file() or not path.exists():  # not a device or a pipe
+            trial = _beside(Path(os.path.realpath(path)), "new")
+            trial.parent.mkdir(parents=True, exist_ok=True)
+            trial.touch()
+            trial.unlink()
 
 
 def _replace_together(contents: Mapping[Path, bytes], outdated: list[Path]) -> None:

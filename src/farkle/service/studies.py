@@ -1,9 +1,11 @@
 """Run simulations and reports, each on a cluster of its own."""
 
+import os
 import secrets
 from collections.abc import Sequence
+from pathlib import Path
 
-from farkle.analysis import compare, simulate
+from farkle.analysis import compare, records, simulate
 from farkle.analysis.fairness import fairest_head_start, with_head_starts
 from farkle.analysis.pages import Report
 from farkle.cluster.settings import ClusterSettings, LocalSettings
@@ -13,6 +15,7 @@ from farkle.pipeline.store import StoredTable
 from farkle.service.clusters import running_on
 from farkle.service.comparing import compared_with
 from farkle.service.lookup import Lookup
+from farkle.service.outputs import require_writable, write_outputs
 from farkle.service.solving import verified
 from farkle.strategies.registry import BUILT_IN, Contender, recipes
 
@@ -22,13 +25,38 @@ MAX_POSITIONS_FOR_HEAD_STARTS = 20_000_000
 
 
 def simulated(
-    lookup: Lookup, seats: Sequence[Contender], games: int, seed: int | None, settings: ClusterSettings
+    lookup: Lookup,
+    seats: Sequence[Contender],
+    games: int,
+    seed: int | None,
+    settings: ClusterSettings,
+    *,
+    adjust: bool = False,
+    keep_records: bool = False,
 ) -> simulate.Simulation:
+    """Play games. `adjust` takes the luck out by the game's exact table if there is one, and else by the estimate."""
     simulate.check_games(games)
     lookup = lookup.for_game(lookup.rules, len(seats))
     made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
+    judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed
     with running_on(settings, lookup.watcher) as runner:
-        return simulate.simulate(runner, made, games, secrets.randbits(32) if seed is None else seed)
+        return simulate.simulate(runner, made, games, seed, judge, keep_records=keep_records)
+
+
+def csv_path(given: str | Path, games: int, *, force: bool) -> Path:
+    """Check that so many games can be written to this file, before they are played."""
+    if games > records.MAX_ROWS:
+        raise FarkleError(f"`csv` takes at most {records.MAX_ROWS:,} games", field="csv")
+    path = Path(os.path.expanduser(given))  # noqa: PTH111  (`Path.expanduser` raises for a name such as ~games.csv)
+    require_writable(path, "csv", force=force)
+    return path
+
+
+def write_csv(path: Path, found: simulate.Simulation, *, force: bool) -> None:
+    try:
+        write_outputs({path: records.games_csv(found)}, force=force)
+    except FarkleError as error:
+        raise FarkleError(f"{error}; seed {found.seed} plays the same games again", field=error.field) from None
 
 
 def _table_with_head_starts(lookup: Lookup, *, may_solve: bool) -> StoredTable | None:

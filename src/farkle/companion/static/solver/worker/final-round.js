@@ -1,4 +1,4 @@
-// Work out the final round for any number of seats. This follows `long_final_round` in kernels/solve/many_seats.py
+// Work out the final round for any number of seats. This follows kernels/solve/long_final_round.py
 // and `final_round_after` in advice/estimate.py, cut for cut: other cuts would settle near-ties otherwise.
 // Scores here are in steps.
 /* exported finalRoundAfter */

@@ -1,0 +1,112 @@
+"""Work out a final round of up to eight players with no table of its own, for many positions at once.
+
+It is the recursion of `final_round`, but a last turn is played out only where it is likely enough to matter.
+Scores are in steps. A *round* is an array [position, ties - 1, leading score, chance], with a chance for each
+remaining player and, last, the leaders' together. Its last number of ties stands for all higher ones.
+"""
+
+import numpy as np
+
+from farkle.kernels.game import MAX_SEATS, NEVER, START, Rules, lifts_followed, to_steps, turn_graph
+from farkle.kernels.solve.final_round import Leads
+from farkle.kernels.turn import Chances, Integers, Stored
+from farkle.kernels.turn.batch import batch_size, turns_from
+from farkle.kernels.turn.exits import LayerExits
+
+_PASS_SEATS = 1, 2, 3, 4, MAX_SEATS - 1  # each is a pass to compile, and the larger are seldom needed
+
+
+def by_final_scores(
+    leads: Leads, after: Stored, positions: Integers, ties: Integers, levels: Integers
+) -> tuple[Chances, Integers]:
+    """List the chances by the score that the mover ends on, for many last turns.
+
+    `after` is the round that follows. Each turn has a position in it, so many tied leaders, and the index of their
+    score. Returns [turn, (behind, level, one step ahead, ...), chance], and the last row that each turn can end on.
+    """
+    most_ties, last_lead = after.shape[1], leads.count - 1
+    last_rows = 1 + np.maximum(last_lead - levels, int(not leads.capped))
+    chances = np.zeros((len(positions), last_rows.max() + 1, after.shape[-1] + 1))
+    chances[:, 0, 1:] = after[positions, np.minimum(ties, most_ties) - 1, levels]
+    level = after[positions, np.minimum(ties + 1, most_ties) - 1, levels]
+    chances[:, 1, 0], chances[:, 1, 1:] = level[:, -1] / (ties + 1), level
+    chances[:, 1, -1] *= ties / (ties + 1)
+    higher = np.minimum(levels[:, None] + np.arange(1, last_rows.max()), last_lead)
+    ahead = after.reshape(-1, after.shape[-1]).take(positions[:, None] * most_ties * leads.count + higher, axis=0)
+    chances[:, 2:, 0], chances[:, 2:, 1:-1] = ahead[..., -1], ahead[..., :-1]
+    return chances, last_rows
+
+
+def _exits(rules: Rules, leads: Leads, levels: Integers, scores: Integers, at_risk: Integers) -> Integers:
+    """List where last turns lead, in the rows of `by_final_scores`: [turn, layer, field of `LayerExits`]."""
+    cap = to_steps(rules.cap) if leads.capped else NEVER
+    lifts = turn_graph(rules).lift * np.arange(lifts_followed(rules) + 1)
+    bases = 1 + np.minimum(scores[:, None] + lifts, cap) - (leads.first + levels[:, None])
+    penalties = at_risk[:, None] * (to_steps(rules.penalty.points) if rules.penalty else 0)
+    # `must_catch_up` makes no difference here: banking behind the leader loses just as a farkle does.
+    exits = np.zeros((*bases.shape, len(LayerExits._fields)), np.int64)
+    for field, column in enumerate((bases, to_steps(rules.min_bank), cap, NEVER, bases - penalties)):
+        exits[..., field] = column
+    return exits
+
+
+def _played(rules: Rules, ends: Chances, last_rows: Integers, exits: Integers, *, has_everybody: bool) -> Chances:
+    """Play last turns from their start: [turn, chance]. If the chances add up to 1, the last is not played."""
+    used = ends.shape[-1] - has_everybody
+    lines = np.zeros((*ends.shape[:2], 1, next(seats for seats in _PASS_SEATS if seats >= used)))
+    lines[:, :, 0, :used] = ends[..., :used]
+    turns = turns_from(turn_graph(rules), lines, last_rows, exits)
+    found = turns.values(turns.tops(1), 1, slice(START, None))[:, 0, 0, :used]
+    return np.column_stack([found, np.maximum(1 - found.sum(axis=1), 0)]) if has_everybody else found
+
+
+def _leads_to_play(alone: Chances, seat: int, standing: range, error: float) -> Integers:
+    """Count the leading scores, from the first, against which a chaser's turn is played out: [position, ties - 1]."""
+    counts = np.zeros((len(alone), max(seat, standing.stop - 1)), np.int64)
+    if error < 1:
+        # [position, ties - 1, leading score]: the chance that so many earlier players get there, and this one too
+        matters = np.sort(alone[:, :seat], axis=1)[:, ::-1].cumprod(axis=1) * alone[:, seat, None]
+        matters[:, 0] *= np.minimum(alone[:, seat + 1 :].sum(axis=1), 1)
+        counts[:, :seat] = np.count_nonzero(matters > error, axis=2)
+    for ties in standing:
+        counts[:, ties - 1] = np.maximum(counts[:, ties - 1], 1)
+    return counts
+
+
+def long_final_round(
+    rules: Rules, leads: Leads, chasers: Integers, alone: Chances, standing: int, error: float, for_mover: bool
+) -> Chances:
+    """Work out the round that follows the mover's turn.
+
+    chasers: [position, chaser, field of `Chaser`]. alone: [position, seat, leading score]: the chance that the mover
+    gets that far, and then each chaser's chance of winning if nobody came after them. `standing` players hold the
+    first leading score already. With `for_mover` the round has only what the mover's own chance needs: the leaders'
+    chance, where the mover is one of them.
+
+    Against a score that is too unlikely, a chaser plays as if they were last, and a further tie changes nothing.
+    """
+    after = np.ones((len(chasers), 1, leads.count, 1))
+    for seat in range(chasers.shape[1], 0, -1):
+        (scores, at_risk), wins = chasers[:, seat - 1].T, alone[:, seat, :, None]
+        tied = range(standing + for_mover, standing + seat + 1) if standing else range(0)
+        counts = _leads_to_play(alone, seat, tied, error)
+        unplayed = (1 - wins) * after[:, 0]
+        if not for_mover:
+            unplayed = np.concatenate([wins, unplayed], axis=-1)
+        most_ties = int(np.flatnonzero(counts.any(axis=0)).max(initial=0)) + 1
+        chances = unplayed[:, None].repeat(most_ties, axis=1)
+        is_played = np.arange(counts.max()) < counts[..., None]  # [position, ties - 1, leading score]
+        wanted = np.argwhere(is_played)
+        wanted = wanted[wanted[:, -1].argsort(kind="stable")]  # turns that are alike then share a batch
+        size = batch_size(turn_graph(rules), after.shape[-1] + 1)
+        for first in range(0, len(wanted), size):
+            positions, more_ties, levels = wanted[first : first + size].T
+            ends, last_rows = by_final_scores(leads, after, positions, more_ties + 1, levels)
+            exits = _exits(rules, leads, levels, scores[positions], at_risk[positions])
+            found = _played(rules, ends, last_rows, exits, has_everybody=not for_mover or seat == chasers.shape[1])
+            chances[positions, more_ties, levels] = found[:, -chances.shape[-1] :]
+        for tie in range(1, most_ties):
+            more, fewer = chances[:, tie, : counts.max()], chances[:, tie - 1, : counts.max()]
+            np.copyto(more, fewer, where=~is_played[:, tie, :, None])
+        after = chances
+    return after

@@ -1,0 +1,34 @@
+"""Write a simulation's games as CSV, one row to a game."""
+
+import csv
+import io
+
+from farkle.analysis.simulate import Simulation
+
+MAX_ROWS = 10_000_000
+"""The file is put together in memory."""
+
+_ROWS_TOGETHER = 50_000
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+def _as_text(name: str) -> str:
+    """Put an apostrophe before a name that a spreadsheet would take for a formula."""
+    return f"'{name}" if name.lstrip(" ").startswith(_FORMULA_STARTS) else name
+
+
+def games_csv(found: Simulation) -> bytes:
+    assert found.records
+    records, names = found.records, list(map(_as_text, found.strategies))
+    by_seat = {"score": records.scores, "win": records.win, "adjusted_win": records.adjusted_win.round(9)}
+    columns = {"turns": records.turns}
+    for figure, array in by_seat.items():
+        columns |= {f"{figure}_{seat}": column for seat, column in enumerate(array.T, 1)}
+    file = io.TextIOWrapper(content := io.BytesIO(), "utf-8", "replace", newline="")
+    writer = csv.writer(file)
+    writer.writerow(["game", *columns, *(f"strategy_{seat}" for seat, _ in enumerate(names, 1))])
+    for first in range(0, found.games, _ROWS_TOGETHER):
+        rows = zip(*(column[first : first + _ROWS_TOGETHER].tolist() for column in columns.values()), strict=True)
+        writer.writerows((number, *row, *names) for number, row in enumerate(rows, first + 1))
+    file.flush()
+    return content.getvalue()
