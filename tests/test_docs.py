@@ -22,7 +22,9 @@ def test_the_house_rules_walk_through(tmp_path, monkeypatch):
     assert "swept about" in plan
 
 
-@pytest.mark.parametrize(("name", "least"), [("python.md", 15), ("how-it-works.md", 5), ("simulating.md", 5)])
+@pytest.mark.parametrize(
+    ("name", "least"), [("python.md", 15), ("how-it-works.md", 5), ("learning.md", 10), ("simulating.md", 5)]
+)
 def test_the_python_examples(name, least, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     page, runner, report = ROOT / "docs" / name, doctest.DocTestRunner(), []

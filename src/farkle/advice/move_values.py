@@ -54,7 +54,8 @@ class MoveValues:
                 continue
             layer, total = usual, turn_rules.with_hold(turn, hold)[1] // STEP
             if hold.secure or total >= USUAL_TOTALS:
-                layer = self._layer(seats, mover, USUAL_TOTALS * (total // USUAL_TOTALS + 1), hold.secure)
+                doublings = (total // USUAL_TOTALS).bit_length()
+                layer = self._layer(seats, mover, USUAL_TOTALS * 2**doublings, hold.secure)
             by_state = layer.banking if then == "bank" else layer.rolling
             column = (layer.graph.state_of(hold.hand, hold.memory) - 1) % by_state.shape[1]
             chances.append(by_state.item(total, column))
