@@ -1,248 +1,186 @@
-"""Follow a plan forward through one turn, to the exact chance of each way in which the turn can end."""
+"""Follow plans forward through turns, to the exact chance of each way in which a turn can end."""
 
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate import plans
-from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
-from farkle.kernels.game import MAX_TURN_STEPS, STEP, Seat, Situation, TurnGraph
+from farkle.kernels.evaluate import plans as column
+from farkle.kernels.evaluate.plans import Limits, Plan, PlanSet, plan_set
+from farkle.kernels.evaluate.ranking import Ranking, judge, rank_options, ranking_for, richest
+from farkle.kernels.evaluate.turn_set import LEFT_OPEN, TOO_RARE, WINS, Layers, turn_set
+from farkle.kernels.game import MAX_TURN_STEPS, Seat, Situation, TurnGraph
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays, choice_arrays
 from farkle.kernels.turn import Chances
 
 _NEGLIGIBLE = 1e-16  # a chance of standing somewhere that is not followed further
-_START = np.ones(1)
-
-judge = subroutine(plans.judge)
-rank = subroutine(plans.rank)
 
 
 class TurnEnds(NamedTuple):
-    """The chance of each way in which a turn can end."""
+    """The chance of each way in which some turns can end."""
 
-    banked: Chances  # [total in steps]
-    lifted: Chances  # [total in steps]: the turn goes on from there in the next layer
-    farkled: float
-    won: float  # on the spot
-
-
-class Work(NamedTuple):
-    """The working arrays for ranking a plan's options."""
-
-    flow: Chances  # [node]: the chance of standing there; all 0 between turns
-    worths: Chances  # [node]
-    banks: NDArray[np.bool_]  # [node]
-    banked: Chances  # [total]
-    lifted: Chances  # [total]
-    is_shared_out: NDArray[np.bool_]  # [state - 1]: whether its shares are this plan's
-    # For each state, as they were at the last total at which it was rolled:
-    order: NDArray[np.uint32]  # [place] -> an option's node at a total of 0, the worst first
-    was_banked: NDArray[np.bool_]  # [place]
-    best: NDArray[np.int32]  # [entry of `Merges`]: the place of its best option; for the last state shared out only
-    best_beside_lift: NDArray[np.int32]  # the same for the choices with a lift, or NONE
-    taken: Chances  # [place]: the share of rolls in which it is best, but for one with a lift
-    richest: Chances  # [option]: likewise, where it is banked in place of the best
-    places: NDArray[np.int32]  # [node at a total of 0]
-
-
-def work_for(arrays: ChoiceArrays) -> Work:
-    totals, options, stride = MAX_TURN_STEPS + arrays.largest_gain + 1, len(arrays.options), arrays.states + 1
-    return Work(
-        flow=np.zeros(totals * stride),
-        worths=np.zeros(totals * stride),
-        banks=np.zeros(totals * stride, bool),
-        banked=np.zeros(totals),
-        lifted=np.zeros(totals),
-        is_shared_out=np.zeros(arrays.states, bool),
-        order=arrays.nodes.copy(),
-        was_banked=np.zeros(options, bool),
-        best=np.full(options + len(arrays.pairs) + 1, NONE, np.int32),
-        best_beside_lift=np.zeros(len(arrays.lifts), np.int32),
-        taken=np.zeros(options),
-        richest=np.zeros(options),
-        places=np.zeros((arrays.largest_gain + 1) * stride, np.int32),
-    )
-
-
-@subroutine
-def ranked_anew(work: Work, base: int, first: int, stop: int) -> bool:
-    """Sort a state's options at a total, and say whether anything changed. From one total to the next, little does."""
-    worths, banks, order, was_banked = work.worths[base:], work.banks[base:], work.order, work.was_banked
-    changed, below = False, -np.inf
-    for place in range(np.uint64(first), np.uint64(stop)):  # unsigned indices need no wrapping
-        node = order[place]
-        changed |= banks[node] != was_banked[place]
-        if worths[node] > below:
-            below = worths[node]
-            continue
-        moved_to = np.int64(place)
-        while moved_to > first:
-            other = order[moved_to - 1]
-            if rank(worths[node], banks[node], node) > rank(worths[other], banks[other], other):
-                break
-            order[moved_to], changed = other, True
-            moved_to -= 1
-        order[moved_to] = node
-    return changed
-
-
-@subroutine
-def richest(arrays: ChoiceArrays, choice: int, limits: Limits, total: int) -> int:
-    """Find the option with the most points, and then the most dice left, among those of a choice that can be banked."""
-    found = NONE
-    for member in range(arrays.choices[choice, field.FIRST], arrays.choices[choice, field.STOP]):
-        option = arrays.members[member]
-        reached, onward = total + arrays.options[option, field.GAIN], arrays.options[option, field.ONWARD]
-        if reached == limits.to_hit or (reached < limits.to_hit and limits.bankable[onward - 1]):
-            found = max(found, option)
-    return found
-
-
-@subroutine
-def _take(
-    arrays: ChoiceArrays, work: Work, choice: int, place: int, richest_on_banking: bool, limits: Limits, total: int
-) -> None:
-    if richest_on_banking and work.was_banked[place]:
-        work.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
-    else:
-        work.taken[place] += arrays.chances[choice]
-
-
-@subroutine
-def share_out(
-    arrays: ChoiceArrays, work: Work, total: int, state: int, richest_on_banking: bool, limits: Limits
-) -> None:
-    """Work out how often each of a state's options is taken, from their order."""
-    choices, nodes, pairs, places, best = arrays.choices, arrays.nodes, arrays.pairs, work.places, work.best
-    base, entry = total * (arrays.states + 1), np.uint64(0)
-    for place in range(np.uint64(arrays.options_from[state]), np.uint64(arrays.options_from[state + 1])):
-        places[work.order[place]], work.was_banked[place] = place, work.banks[base + work.order[place]]
-        work.taken[place] = work.richest[place] = 0
-    for option in range(np.uint64(arrays.options_from[state]), np.uint64(arrays.options_from[state + 1])):
-        best[entry] = places[nodes[option]]
-        entry += np.uint64(1)
-    for pair in range(np.uint64(arrays.pairs_from[state]), np.uint64(arrays.pairs_from[state + 1])):
-        best[entry] = max(best[pairs[pair, 0]], best[pairs[pair, 1]])
-        entry += np.uint64(1)
-    for choice in range(np.uint64(arrays.choices_from[state]), np.uint64(arrays.choices_from[state + 1])):
-        if choices[choice, field.KIND] == field.ORDINARY:
-            _take(arrays, work, choice, best[np.uint64(choices[choice, field.BEST])], richest_on_banking, limits, total)
-    for number in range(arrays.lifts_from[state], arrays.lifts_from[state + 1]):  # the last entry of `best` is NONE
-        work.best_beside_lift[number] = best[choices[arrays.lifts[number], field.BEST]]
-
-
-@kernel
-def _follow(
-    arrays: ChoiceArrays,
-    work: Work,
-    worth: Chances,
-    bank: NDArray[np.bool_],
-    lift_worths: Chances,
-    richest_on_banking: bool,
-    limits: Limits,
-    arrivals: Chances,
-    first_state: int,
-) -> tuple[float, float, int, int]:
-    """Push the chances forward. Returns those of a farkle and a win, and how many totals are banked and lifted."""
-    flow, order, taken = work.flow, work.order, work.taken
-    states, stride = arrays.states, arrays.states + 1
-    for total in range(len(arrivals)):
-        flow[total * stride + first_state - 1] = arrivals[total]
-    farkled = won = 0.0
-    total, judged, stop_total, last_banked, last_lifted = 0, 0, len(arrivals), NONE, NONE
-    work.is_shared_out[:] = False
-    while total < min(stop_total, MAX_TURN_STEPS):
-        base, held_at = total * stride, min(total, limits.latest)
-        while judged <= total + arrays.largest_gain:
-            for state in range(states):
-                node = judged * stride + state
-                work.worths[node], work.banks[node] = judge(worth, bank, limits, judged, state + 1)
-            judged += 1
-        for state in range(states + 1):
-            chance, flow[base + state] = flow[base + state], 0
-            if chance <= _NEGLIGIBLE:
-                continue
-            if total > limits.to_hit:  # the roll had no legal hold
-                farkled += chance
-                continue
-            if state == states or work.banks[base + state]:
-                work.banked[held_at] += chance
-                last_banked = held_at
-                continue
-            first, stop = arrays.options_from[state], arrays.options_from[state + 1]
-            near_target = total + arrays.largest_gain >= limits.to_hit  # where the richest legal hold changes
-            if ranked_anew(work, base, first, stop) or near_target or not work.is_shared_out[state]:
-                share_out(arrays, work, total, state, richest_on_banking, limits)
-                work.is_shared_out[state] = True
-            farkled += chance * arrays.farkles[state]
-            won += chance * arrays.instant_wins[state]
-            for number in range(arrays.lifts_from[state], arrays.lifts_from[state + 1]):
-                choice, best = arrays.lifts[number], work.best_beside_lift[number]
-                if best == NONE or lift_worths[min(held_at, len(lift_worths) - 1)] > work.worths[base + order[best]]:
-                    work.lifted[held_at] += chance * arrays.chances[choice]
-                    last_lifted = held_at
-                else:
-                    _take(arrays, work, choice, best, richest_on_banking, limits, total)
-                    work.is_shared_out[state] = False
-            onward, stop_total = flow[base:], max(stop_total, total + arrays.largest_gain + 1)
-            for place in range(np.uint64(first), np.uint64(stop)):
-                onward[order[place]] += chance * taken[place]
-            if richest_on_banking:
-                for option in range(first, stop):
-                    onward[arrays.options[option, field.GAIN] * stride + states] += chance * work.richest[option]
-        total += 1
-    return farkled, won, last_banked + 1, NONE if total < stop_total else last_lifted + 1
+    banked: Chances  # [turn, steps by which the mover's new score is above `lowest`]
+    lowest: int  # the lowest score that any of the turns starts from, in steps
+    farkled: Chances  # [turn, layer]
+    won: Chances  # [turn]: on the spot
+    lifted: Chances  # [turn, total]: of entering a layer that is LEFT_OPEN; the last total stands for higher ones
 
 
 class WholeTurn(NamedTuple):
-    """How a turn ends, through all its layers."""
+    """How one turn ends."""
 
     banked: Chances  # [steps that the mover's score gains]
     farkles: list[tuple[Seat, float]]  # for each layer, the mover's seat afterwards and the chance of that
     won: float
 
 
+class _Flow(NamedTuple):
+    """The chances of standing at each place in a turn. They are all 0 between turns."""
+
+    nodes: Chances  # [node]
+    lifted: Chances  # [total]: on entering the next layer
+
+
+@subroutine
+def limits_of(layers: Layers, plans: PlanSet, turn: int, layer: int) -> Limits:
+    found = layers.limits[turn, layer, plans.plans[layers.plan[turn, layer], column.ROLLS_UNTIL_AHEAD]]
+    return Limits(found[0], found[1], found[2], layers.bankable, found[3])
+
+
+@subroutine
+def _follow_layer(
+    arrays: ChoiceArrays,
+    ranking: Ranking,
+    flow: _Flow,
+    plans: PlanSet,
+    plan: int,
+    limits: Limits,
+    arrivals: int,
+    banked: Chances,
+) -> tuple[float, float, int, int]:
+    """Push forward the chances that stand at the first so many totals, and add those that are banked to `banked`.
+
+    Returns the chances of a farkle and a win, and how many totals are banked and lifted. The last is NONE for a
+    turn without end.
+    """
+    first_row, stop_row = plans.plans[plan, column.FIRST_ROW], plans.plans[plan, column.STOP_ROW]
+    worth, bank, richest_on_banking = (
+        plans.worth[first_row:stop_row],
+        plans.bank[first_row:stop_row],
+        plans.plans[plan, column.RICHEST_ON_BANKING] != 0,
+    )
+    states, stride = arrays.states, arrays.states + 1
+    farkled = won = 0.0
+    total, judged, stop_total, last_banked, last_lifted = 0, 0, arrivals, NONE, NONE
+    for state in range(states):
+        ranking.is_shared_out[state] = False
+    while total < min(stop_total, MAX_TURN_STEPS):
+        base, held_at = total * stride, min(total, limits.latest)
+        onward, banks, stopped = flow.nodes[base:], ranking.banks[base:], 0.0
+        while judged <= total + arrays.largest_gain:
+            for state in range(states):
+                node = np.uint64(judged * stride + state)
+                ranking.worths[node], ranking.banks[node] = judge(worth, bank, limits, judged, state + 1)
+            judged += 1
+        for state in range(stride):
+            place = np.uint64(state)  # unsigned indices need no wrapping
+            chance, onward[place] = onward[place], 0
+            if total > limits.to_hit:  # the roll had no legal hold
+                farkled += chance
+            elif state == states or banks[place]:
+                stopped += chance
+            elif chance > _NEGLIGIBLE:
+                rank_options(arrays, ranking, total, state, richest_on_banking, limits)
+                stop_total = max(stop_total, total + arrays.largest_gain + 1)
+                farkled += chance * arrays.farkles[state]
+                won += chance * arrays.instant_wins[state]
+                for taken in range(np.uint64(arrays.options_from[state]), np.uint64(ranking.taken_stop[state])):
+                    onward[ranking.taken_nodes[taken]] += chance * ranking.taken_shares[taken]
+                if richest_on_banking:
+                    for option in range(arrays.options_from[state], arrays.options_from[state + 1]):
+                        onward[arrays.options[option, field.GAIN] * stride + states] += chance * ranking.richest[option]
+                for number in range(arrays.lifts_from[state], arrays.lifts_from[state + 1]):
+                    choice, best = arrays.lifts[number], ranking.best_beside_lift[number]
+                    share, lift_worth = arrays.chances[choice], plans.straight[min(first_row + held_at, stop_row - 1)]
+                    if best == NONE or lift_worth > ranking.worths[base + arrays.nodes[best]]:
+                        flow.lifted[held_at] += chance * share
+                        last_lifted = held_at
+                    elif richest_on_banking and banks[arrays.nodes[best]]:
+                        gain = arrays.options[richest(arrays, choice, limits, total), field.GAIN]
+                        onward[gain * stride + states] += chance * share
+                    else:
+                        onward[arrays.nodes[best]] += chance * share
+        if stopped > _NEGLIGIBLE:
+            banked[held_at] += stopped
+            last_banked = held_at
+        total += 1
+    return farkled, won, last_banked + 1, NONE if total < stop_total else last_lifted + 1
+
+
+@kernel
+def _follow(arrays: ChoiceArrays, ranking: Ranking, flow: _Flow, plans: PlanSet, layers: Layers, ends: TurnEnds) -> int:
+    """Add to `ends`. Returns how many columns of `banked` are used, or NONE if a turn has no end."""
+    stride, columns = arrays.states + 1, 0
+    for turn in range(len(layers.score)):
+        flow.nodes[arrays.states - 1], arrivals, layer = 1, 1, 0
+        while arrivals:
+            first, limits = layers.score[turn, layer] - ends.lowest, limits_of(layers, plans, turn, layer)
+            farkled, won, banks, arrivals = _follow_layer(
+                arrays, ranking, flow, plans, layers.plan[turn, layer], limits, arrivals, ends.banked[turn, first:]
+            )
+            if arrivals == NONE:
+                return NONE
+            columns, following = max(columns, first + banks), layers.plan[turn, layer + 1]
+            for total in range(arrivals):
+                chance, flow.lifted[total] = flow.lifted[total], 0
+                if following == WINS:
+                    won += chance
+                elif following == TOO_RARE:  # as in `play_layers`
+                    farkled += chance
+                elif following == LEFT_OPEN:
+                    ends.lifted[turn, min(total, ends.lifted.shape[1] - 1)] += chance
+                else:
+                    flow.nodes[total * stride + arrays.after_lift - 1] = chance
+            ends.farkled[turn, layer] = farkled
+            ends.won[turn] += won
+            if following < 0:
+                break
+            layer += 1
+    return columns
+
+
 class Follower:
     """Follows plans through turns. It holds working arrays, so one object serves one thread."""
 
     def __init__(self, graph: TurnGraph) -> None:
-        self._graph, self._arrays = graph, choice_arrays(graph)
-        self._work = work_for(self._arrays)
+        self._arrays, self._ranking = choice_arrays(graph), ranking_for(graph)
+        self._flow = _Flow(np.zeros(len(self._ranking.worths)), np.zeros(MAX_TURN_STEPS))
+        self._banked = np.zeros((0, 0))  # all 0 between calls; only the first columns of a row are ever touched
 
-    def follow(self, plan: Plan, limits: Limits, arrivals: Chances | None = None) -> TurnEnds:
-        """Follow a plan through one layer: the first, or one that is entered with these chances, [total]."""
-        work, graph = self._work, self._graph
-        worths = plan.lift_worths() if graph.lift else _START
-        entry = (_START, graph.size) if arrivals is None else (arrivals, graph.after_lift)
-        farkled, won, banked, lifted = _follow(
-            self._arrays, work, plan.worth, plan.bank, worths, plan.richest_on_banking, limits, *entry
+    def follow(self, plans: PlanSet, layers: Layers, lifted_totals: int = 1) -> TurnEnds:
+        """Follow some turns through their layers."""
+        turns, lowest = len(layers.score), int(layers.score.min())
+        most = int(layers.score.max()) - lowest + MAX_TURN_STEPS
+        if turns > len(self._banked) or most > self._banked.shape[1]:
+            self._banked = np.zeros(np.maximum(self._banked.shape, (turns, most)))
+        ends = TurnEnds(
+            self._banked, lowest, np.zeros(layers.score.shape), np.zeros(turns), np.zeros((turns, lifted_totals))
         )
-        if lifted == NONE:
+        columns = _follow(self._arrays, self._ranking, self._flow, plans, layers, ends)
+        if columns == NONE:
+            for array in (*self._flow, self._banked):
+                array[:] = 0
             raise FarkleError("under these rules a turn that is never banked has no practical end")
-        ends = TurnEnds(work.banked[:banked].copy(), work.lifted[:lifted].copy(), farkled, won)
-        work.banked[:banked] = work.lifted[:lifted] = 0
-        return ends
+        banked = self._banked[:turns, :columns].copy()
+        self._banked[:turns, :columns] = 0
+        return ends._replace(banked=banked)
 
     def whole_turn(self, layers: list[tuple[Plan, Situation]]) -> WholeTurn:
-        """Follow each layer by its plan. The list stops short of a layer whose score has won the game."""
-        followed, farkles, arrivals = list[TurnEnds](), [], None
-        for plan, situation in layers:
-            ends = self.follow(plan, limits_for(plan, situation, after_lift=bool(followed)), arrivals)
-            followed.append(ends)
-            farkles.append((situation.seats[0].after_farkle(situation.rules), ends.farkled))
-            arrivals = ends.lifted
-        if not self._graph.lift:
-            return WholeTurn(ends.banked, farkles, ends.won)
-        lifts = [(each.seats[0].score - layers[0][1].seats[0].score) // STEP for _, each in layers]
-        banked = np.zeros(lifts[-1] + max(len(each.banked) for each in followed))
-        for lift, each in zip(lifts, followed, strict=True):
-            banked[lift : lift + len(each.banked)] += each.banked
-        won, once_more = sum(each.won for each in followed), float(ends.lifted.sum())
-        if situation.ending.wins_at_once(situation.seats[0].lifted(situation.rules).score):
-            return WholeTurn(banked, farkles, won + once_more)
-        farkles[-1] = farkles[-1][0], ends.farkled + once_more  # as in `play_layers`
-        return WholeTurn(banked, farkles, won)
+        """Follow one turn by each layer's plan. The list stops short of a layer whose score has won the game."""
+        start, plans = layers[0][1], {situation.seats: plan for plan, situation in layers}
+        turn = turn_set(start.rules, start.mover, [start.seats])
+        ends = self.follow(plan_set([plans[position] for position in turn.positions]), turn.layers)
+        farkles = zip(turn.after_farkle[0][: len(layers)], ends.farkled[0].tolist(), strict=False)
+        return WholeTurn(ends.banked[0], list(farkles), float(ends.won[0]))

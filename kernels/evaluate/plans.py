@@ -1,5 +1,6 @@
 """Describe a way to play one turn, good or bad, as arrays over the turn total and the state."""
 
+from collections.abc import Sequence
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -40,6 +41,42 @@ class Plan(NamedTuple):
         return np.full(len(self.worth), ALWAYS_TAKEN) if self.straight is None else self.straight
 
 
+# The columns of `PlanSet.plans`
+FIRST_ROW, STOP_ROW, FIRST_OFFER, STOP_OFFER, RICHEST_ON_BANKING, ROLLS_UNTIL_AHEAD = range(6)
+
+
+class PlanSet(NamedTuple):
+    """Many plans for compiled code: the arrays of `Plan`, with one plan's rows after another's. None is mixed."""
+
+    worth: NDArray[np.float64]
+    bank: NDArray[np.bool_]
+    straight: NDArray[np.float64]
+    offers: NDArray[np.bool_]
+    plans: NDArray[np.int64]  # [plan, column]
+
+
+def plan_set(plans: Sequence[Plan], default_offers: NDArray[np.bool_] | None = None) -> PlanSet:
+    """Copy plans into a set. Those that are one object share their rows. `default_offers` is for those with none."""
+    distinct = {id(plan): plan for plan in plans}
+    offers = [np.zeros((1, plans[0].bank.shape[1]), bool) if default_offers is None else default_offers]
+    columns, row, offer = {}, 0, len(offers[0])
+    for key, plan in distinct.items():
+        offer_rows = 0, len(offers[0])
+        if plan.offers is not None:
+            offers.append(plan.offers)
+            offer_rows = offer, offer + len(plan.offers)
+            offer += len(plan.offers)
+        columns[key] = row, row + len(plan.worth), *offer_rows, plan.richest_on_banking, plan.rolls_until_ahead
+        row += len(plan.worth)
+    return PlanSet(
+        worth=np.concatenate([plan.worth for plan in distinct.values()]),
+        bank=np.concatenate([plan.bank for plan in distinct.values()]),
+        straight=np.concatenate([plan.lift_worths() for plan in distinct.values()]),
+        offers=np.concatenate(offers),
+        plans=np.array([columns[id(plan)] for plan in plans], np.int64),
+    )
+
+
 class Limits(NamedTuple):
     """What the rules impose on every plan in one turn."""
 
@@ -51,10 +88,14 @@ class Limits(NamedTuple):
 
 
 def limits_for(plan: Plan, situation: Situation, *, after_lift: bool = False) -> Limits:
+    return limits_in(situation, rolls_until_ahead=plan.rolls_until_ahead, after_lift=after_lift)
+
+
+def limits_in(situation: Situation, *, rolls_until_ahead: bool, after_lift: bool) -> Limits:
     rules, ending, mover, scores = situation.rules, situation.ending, situation.seats[0], situation.scores
     lead, goal = ending.lead(scores), ending.sure_win(scores, situation.mover)
     earliest = mover.least_bank(rules, after_lift=after_lift, lead=lead)
-    if lead is not None and plan.rolls_until_ahead:
+    if lead is not None and rolls_until_ahead:
         earliest = max(earliest, rules.capped(ending.score_to_pass(lead) - mover.score))
     return Limits(
         earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,

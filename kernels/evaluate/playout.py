@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.evaluate.follow import judge, rank, richest
+from farkle.kernels.evaluate.ranking import judge, rank, richest
 from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.game import MAX_SEATS, STEP, Ending, Seat, Steps
 from farkle.kernels.game import choice_arrays as field

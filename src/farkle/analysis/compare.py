@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.analysis.compare_offers import EndlessGameError, floats_needed, solve_pairing
-from farkle.analysis.turn_rows import ChainRow, ChainRows, TurnFollower
+from farkle.analysis.turn_rows import TurnFollower, seat_number
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.chain import VALUES, Chain, sweep_chain
-from farkle.kernels.game import Lattice, Rules, ending_of, newcomer
+from farkle.kernels.evaluate.chain import VALUES, sweep_chain
+from farkle.kernels.game import Lattice, Rules, newcomer
 from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.strategies.strategy import Strategy
@@ -55,40 +55,25 @@ def require_fit(rules: Rules) -> None:
 class _Pairing:
     """The chain of the game between two players. Side 0 is the first's."""
 
-    def __init__(self, rows: ChainRows, *players: TurnFollower) -> None:
-        self._rows, self._players = rows, players
-        states = (2, len(rows.seats), len(rows.seats))
-        self._chain = Chain(
-            settled=np.zeros((*states, VALUES)),
-            bands=np.empty(0),  # filled in once every row is known
-            band=np.zeros((*states, 3), np.int64),
-            farkle_chance=np.zeros((*states, rows.layers)),
-            farkle_seat=np.zeros((*states, rows.layers), np.int32),
-        )
+    def __init__(self, first: TurnFollower, second: TurnFollower) -> None:
+        self._players, seats = (first, second), len(first.seats)
+        self._settled = np.empty((2, seats, seats, VALUES))  # by side, as in `Transitions`
 
-    def add_lines(self, other_number: int, lines: dict[TurnFollower, list[ChainRow]]) -> None:
-        """Add every turn of both players' against one seat of their rival's."""
-        rules, chain, other = self._rows.rules, self._chain, self._rows.seats[other_number]
+    def add_lines(self, other: int) -> None:
+        """Add every turn of both players' against one seat number of their rival's."""
         for side, (player, rival) in enumerate((self._players, self._players[::-1])):
-            bands, chances, seats, won, beyond, reached = zip(*lines[player], strict=True)
-            line = side, slice(None), other_number
-            chain.band[line], chain.farkle_chance[line], chain.farkle_seat[line] = bands, chances, seats
-            ended = share = np.add(won, reached)  # the chance that this turn, or a last one after it, ends the game
-            if last_turns := ending_of(rules).final_turns(2, player.mover):
-                overtaken = rival.overtaking(other, max(map(len, beyond)))
-                share = share - [ends @ overtaken[: len(ends)] for ends in beyond]
-            chain.settled[*line, 0] = ended - share if side else share
-            chain.settled[*line, 1] = 1 + np.multiply(reached, last_turns)
+            self._settled[side, other] = player.settled(other, rival)[:, [side, -1]]
 
     def solved(self) -> Chances:
         """Solve the chain. Returns [the side that begins][side 0's chance of winning, the mean number of turns]."""
-        chain = self._chain._replace(bands=np.frombuffer(self._rows.bands))
-        values = np.full(chain.settled.shape, 0.5)
+        rules = self._players[0].rules
+        ours, theirs = map(TurnFollower.transitions, self._players, self._settled)
+        values = np.full(self._settled.shape, 0.5)
         for _ in range(_MAX_SWEEPS):
-            moved = sweep_chain(chain, values, self._rows.counts, np.empty((2, 4)), np.empty((2, 3)))
+            moved = sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
             if moved <= _SETTLED:
-                start = self._rows.number_of(newcomer(self._rows.rules))
-                return values[:, start, start].copy()
+                start = seat_number(Lattice(rules, 2, 1), newcomer(rules))
+                return values[:, start, ours.places[start]].copy()
             if moved == np.inf:
                 break
         raise EndlessGameError(*(player.strategy for player in self._players))
@@ -106,17 +91,16 @@ def _solve_chains(
     last, seats = rules.movers(2) - 1, _seats_of_first(rules)
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
-    rows = ChainRows(rules, players[second, last].most_layers)
     # One chain gives the game whoever begins it. Only under equal turns does each seating need its own.
     pairings = {
-        (first, mover): _Pairing(rows, players[first, mover], players[second, last - mover])
+        (first, mover): _Pairing(players[first, mover], players[second, last - mover])
         for first, mover in product(firsts, seats)
     }
-    for number, other in enumerate(rows.seats):
-        lines = {player: [rows.row(player, mover, other) for mover in rows.seats] for player in players.values()}
+    numbers = len(players[second, last].seats)
+    for other in range(numbers):
         for pairing in pairings.values():
-            pairing.add_lines(number, lines)
-        watcher.advance(Progress("compare", number + 1, len(rows.seats)))
+            pairing.add_lines(other)
+        watcher.advance(Progress("compare", other + 1, numbers))
     return {seating: pairing.solved() for seating, pairing in pairings.items()}
 
 

@@ -1,111 +1,120 @@
-"""Follow a strategy's turns in a two-player game, and lay them out as the rows of a Markov chain."""
+"""Follow a strategy's turns in a two-player game, and lay them out as the transitions of a Markov chain."""
 
-from array import array
-from functools import cache, partial
+from collections.abc import Hashable
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.evaluate.follow import Follower, WholeTurn
-from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import STEP, Lattice, Rules, Seat, Situation, ending_of, newcomer, turn_graph
-from farkle.kernels.turn import Chances
+from farkle.kernels.evaluate.chain import Transitions
+from farkle.kernels.evaluate.follow import Follower, TurnEnds
+from farkle.kernels.evaluate.turn_set import TurnSet, turn_set
+from farkle.kernels.game import STEP, Lattice, Rules, Seat, ending_of, newcomer, to_steps, turn_graph
+from farkle.kernels.turn import Chances, Integers
 from farkle.strategies.strategy import Strategy
 
 
-class ChainRow(NamedTuple):
-    """A turn as the chain holds it."""
-
-    band: tuple[int, int, int]
-    farkle_chances: list[float]
-    farkle_seats: list[int]
-    won: float
-    beyond: Chances  # [steps past the target]: the chance of ending there
-    reached: float  # the sum of those
+def numbered_seats(rules: Rules) -> list[Seat]:
+    """List the seats by their numbers in a chain. A player who is not on the board has no count, so that seat repeats."""
+    lattice = Lattice(rules, 2, 1)
+    seats = (lattice.seat_at(*place) for place in product(range(lattice.size), range(rules.farkle_counts)))
+    return [seat if seat.on_board else newcomer(rules) for seat in seats]
 
 
-_Layer = tuple[Plan, Situation]
+def seat_number(lattice: Lattice, seat: Seat) -> int:
+    return lattice.index_of(seat) * lattice.rules.farkle_counts + seat.farkles
+
+
+def _steps_after_farkle(turns: TurnSet) -> Integers:
+    """Give the mover's score after a farkle, in steps: [turn, layer]."""
+    return np.array([[seat.score // STEP for seat in seats] for seats in turns.after_farkle])
 
 
 class TurnFollower:
-    """Follows one strategy's turns, from one seat if that matters."""
+    """Follows one strategy's turns from one seat of the table, against each of the other player's seat numbers."""
 
     def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
-        self.rules, self.strategy, self.mover = rules, strategy, mover
-        self._ending, self.follower = ending_of(rules), Follower(turn_graph(rules.for_seat(mover)))
-        self._seats_of = cache(partial(Seat.layers, rules=rules))
-        self.most_layers = len(self._seats_of(newcomer(rules)))
-        self._other, self._layers = newcomer(rules), dict[Seat, _Layer]()  # against `_other`, by mover
-        self._last_turns: dict[object, float] = {}
-        self.rows: dict[object, tuple[list[_Layer], ChainRow]] = {}  # by the ids of the plans, which it keeps alive
+        self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, numbered_seats(rules)
+        self._follower, lattice = Follower(turn_graph(rules.for_seat(mover))), Lattice(rules, 2, 1)
+        self._last_turns: dict[Hashable, Chances] = {}
+        # Below the target, a turn's layers and limits are the same against any opponent.
+        self._turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats])
+        self._farkled_to = _steps_after_farkle(self._turns)
+        farkle_seats = np.array([[seat_number(lattice, seat) for seat in seats] for seats in self._turns.after_farkle])
+        lowest, target = int(self._turns.layers.score.min()), to_steps(rules.target)
+        first_banks = np.maximum(self._turns.layers.score[:, :1] + 1, to_steps(lattice.lowest_on_board))
+        self._in_band = np.arange(lowest, target) >= first_banks  # [mover, column of `TurnEnds.banked`]
+        # [the other's seat number] -> line
+        lines: dict[Hashable, int] = {}
+        line = np.array([lines.setdefault(strategy.view_of(seat), len(lines)) for seat in self.seats])
+        self._transitions = Transitions(
+            places=np.arange(len(self.seats)).reshape(rules.farkle_counts, -1).T.ravel(),
+            line=line,
+            bands=np.empty((len(lines), np.count_nonzero(self._in_band))),
+            band_starts=np.append(0, self._in_band.sum(axis=1).cumsum()),
+            first_bank=lattice.size - self._in_band.sum(axis=1),
+            farkle_chance=np.empty((len(lines), *farkle_seats.shape)),
+            farkle_seat=np.where(self._farkled_to < target, farkle_seats, 0),
+            settled=np.empty(0),  # it depends on how the rival plays a last turn
+        )
+        # By line: [mover], the chance of winning on the spot; [mover, steps past the target], of ending there
+        self._endings: dict[int, tuple[Chances, Chances]] = {}
 
-    def layers(self, mover: Seat, other: Seat) -> list[_Layer]:
-        """Plan each layer of a turn, for as long as the game goes on."""
-        if other != self._other or self.most_layers == 1:
-            self._other, self._layers = other, {}
-        seats = [seat for seat in self._seats_of(mover) if not self._ending.wins_at_once(seat.score)]
-        for seat in seats:
-            if seat not in self._layers:
-                situation = Situation(self.rules, (seat, other), mover=self.mover)
-                self._layers[seat] = self.strategy.plan(situation), situation
-        return [self._layers[seat] for seat in seats]
+    def _follow(self, turns: TurnSet, other: Seat | None = None) -> TurnEnds:
+        positions = [(mover, other) for mover, _ in turns.positions] if other else turns.positions
+        return self._follower.follow(self.strategy.plan_many(self.rules, self.mover, positions), turns.layers)
 
-    def last_turn(self, mover: Seat, lead: int) -> float:
-        """The mover's share of the win in the game's last turn."""
-        rules = self.rules
-        by_difference = self.strategy.built_in and rules.score_cap is None
-        key = (lead - mover.score, mover.farkles) if by_difference else (mover, lead)
-        if key not in self._last_turns:
-            turn = self.follower.whole_turn(self.layers(mover, Seat(lead)))
-            banked = np.minimum(mover.score + STEP * np.arange(len(turn.banked)), rules.cap)
-            scores = np.append(banked, [seat.score for seat, _ in turn.farkles])
-            shares = self._ending.shares(np.column_stack([scores, np.full_like(scores, lead)]))[:, 0]
-            self._last_turns[key] = turn.won + float(shares @ np.append(turn.banked, [c for _, c in turn.farkles]))
-        return self._last_turns[key]
+    def _add_line(self, line: int, other: Seat) -> None:
+        ends, target, below = self._follow(self._turns, other), to_steps(self.rules.target), self._in_band.shape[1]
+        columns = max(below, ends.banked.shape[1], self._farkled_to.max() + 1 - ends.lowest)
+        scores = np.zeros((len(self.seats), columns))
+        scores[:, : ends.banked.shape[1]] = ends.banked
+        # After a lift, even a farkle can leave the mover past the target.
+        turns, layers = past = np.nonzero(self._farkled_to >= target)
+        np.add.at(scores, (turns, self._farkled_to[turns, layers] - ends.lowest), ends.farkled[past])
+        ends.farkled[past] = 0
+        self._transitions.bands[line] = scores[:, :below][self._in_band]
+        self._transitions.farkle_chance[line] = ends.farkled
+        if self.strategy.view_of(other) == other:  # no other seat will ask for it
+            self._endings.clear()
+        self._endings[line] = ends.won, scores[:, below:]
+
+    def settled(self, other_number: int, rival: "TurnFollower") -> Chances:
+        """Follow every turn against one seat number, and give what that settles.
+
+        Returns [mover's seat number][the mover's chance, the rival's chance, the turns], counting only the games
+        that end in this turn or in a last turn after it.
+        """
+        line, other = self._transitions.line[other_number], self.seats[other_number]
+        if line not in self._endings:
+            self._add_line(line, other)
+        won, beyond = self._endings[line]
+        reached, last_turns = beyond.sum(axis=1), ending_of(self.rules).final_turns(2, self.mover)
+        overtaken = beyond @ rival.overtaking(other, beyond.shape[1]) if last_turns else np.zeros(len(won))
+        return np.column_stack([won + reached - overtaken, overtaken, 1 + reached * last_turns])
+
+    def transitions(self, settled: Chances) -> Transitions:
+        """Give the turns, once they have been followed against every seat number. `settled` is as it is there."""
+        return self._transitions._replace(settled=settled)
+
+    def _shares(self, mover: Seat, leads: list[int]) -> Chances:
+        """Find the mover's share of the win in the game's last turn, against each of some leading scores."""
+        turns, cap = turn_set(self.rules, self.mover, [(mover, Seat(lead)) for lead in leads]), self.rules.cap
+        ends = self._follow(turns)
+        banked = np.minimum(STEP * (ends.lowest + np.arange(ends.banked.shape[1])), cap)
+        scores = np.append(banked, STEP * _steps_after_farkle(turns)[0])
+        final_scores = np.stack(np.broadcast_arrays(scores, np.array(leads)[:, None]), axis=-1)
+        shares = ending_of(self.rules).shares(final_scores)[..., 0]
+        return np.asarray(ends.won + (shares * np.hstack([ends.banked, ends.farkled])).sum(axis=1))
 
     def overtaking(self, mover: Seat, leads: int) -> Chances:
-        """List `last_turn` against each of so many leading scores, from the target up."""
+        """List the mover's share of the win in the game's last turn, against so many scores from the target up."""
         rules = self.rules
-        return np.array([self.last_turn(mover, rules.capped(rules.target + steps * STEP)) for steps in range(leads)])
-
-
-class ChainRows:
-    """Turns players' turns into rows of a chain, and keeps the bands of all of them."""
-
-    def __init__(self, rules: Rules, layers: int) -> None:
-        self.rules, self.lattice, self.counts = rules, Lattice(rules, 2, 1), rules.farkle_counts
-        self.layers = layers
-        # A player who is not on the board has no count, so those seats repeat the newcomer's.
-        seats = (self.lattice.seat_at(*place) for place in product(range(self.lattice.size), range(self.counts)))
-        self.seats = [seat if seat.on_board else newcomer(rules) for seat in seats]
-        self.bands = array("d")  # unlike a NumPy array, it grows without being copied
-
-    def number_of(self, seat: Seat) -> int:
-        return self.lattice.index_of(seat) * self.counts + seat.farkles
-
-    def _row_of(self, mover: Seat, turn: WholeTurn) -> ChainRow:
-        target, layers = self.rules.target, self.layers
-        lowest, needed = max(mover.score + STEP, self.lattice.lowest_on_board), (target - mover.score) // STEP
-        band, beyond = turn.banked[(lowest - mover.score) // STEP : needed], turn.banked[needed:]
-        start = len(self.bands)
-        self.bands.frombytes(band.tobytes())
-        chances, seats = [0.0] * layers, [0] * layers
-        for lifts, (seat, chance) in enumerate(turn.farkles):
-            if seat.score < target:
-                chances[lifts], seats[lifts] = chance, self.number_of(seat)
-            elif chance:
-                past = (seat.score - target) // STEP
-                beyond = np.concatenate([beyond, np.zeros(max(past + 1 - len(beyond), 0))])
-                beyond[past] += chance
-        place = start, len(band), self.lattice.index_of(Seat(lowest))
-        return ChainRow(place, chances, seats, turn.won, beyond, float(beyond.sum()))
-
-    def row(self, player: TurnFollower, mover: Seat, other: Seat) -> ChainRow:
-        layers = player.layers(mover, other)
-        if player.strategy.sight == Sight.ALL:
-            return self._row_of(mover, player.follower.whole_turn(layers))
-        key = (mover, *[id(plan) for plan, _ in layers])
-        if key not in player.rows:
-            player.rows[key] = layers, self._row_of(mover, player.follower.whole_turn(layers))
-        return player.rows[key][1]
+        by_difference = self.strategy.built_in and rules.score_cap is None
+        key, first = (mover.farkles, to_steps(rules.target - mover.score)) if by_difference else (mover, 0)
+        known = self._last_turns.get(key, np.empty(0))
+        if len(known) < first + leads:
+            known = self._last_turns[key] = np.append(known, np.full(first + leads - len(known), np.nan))
+        wanted = known[first : first + leads]
+        if len(missing := np.flatnonzero(np.isnan(wanted))):
+            wanted[missing] = self._shares(mover, [rules.capped(rules.target + STEP * k) for k in missing.tolist()])
+        return wanted

@@ -68,6 +68,9 @@ class CardPlayer(Strategy):
             self._plans[key] = self.plan_against(*key)
         return self._plans[key]
 
+    def view_of(self, opponent: Seat) -> int:
+        return self._card.band_of(opponent.score)
+
     def plan_against(self, mover: Seat, band: int) -> Plan:
         card = self._card
         bank = self._totals >= card.stops[card.row_of(mover), band]

@@ -10,20 +10,17 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import cycle
 from random import Random
-from typing import NamedTuple
 
 import numpy as np
 
-from farkle.advice.successors import TurnSuccessors
 from farkle.game.checks import require_alike_dice
-from farkle.kernels.evaluate.backward import Evaluator
+from farkle.kernels.evaluate.backward import evaluator_for
 from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.evaluate.plans import Limits, Plan, limits_for
-from farkle.kernels.game import START, STEP, Rules, Seat, Situation, ending_of, newcomer, turn_graph
+from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
-from farkle.kernels.turn import Chances, rows_from
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
+from farkle.strategies.card_trials import Sample, Trial
 from farkle.strategies.optimal import Optimal
 
 _BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play changes fastest near it
@@ -32,16 +29,7 @@ _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
 _SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
-_MOST_TOTALS = 200  # where a bank depends on the state: the steps for which a turn is followed
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
-
-
-class _Sample(NamedTuple):
-    situation: Situation
-    limits: Limits
-    banked: Chances  # [total, column]: the mover's chance afterwards
-    lifted: Chances
-    after_farkle: float
 
 
 def _bands(rules: Rules) -> tuple[int, ...]:
@@ -94,32 +82,19 @@ class _Fitter:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._optimal, self._follower = Optimal(table), Follower(turn_graph(self._rules))
-        self._evaluator = Evaluator(turn_graph(self._rules))
+        self._evaluator = evaluator_for(turn_graph(self._rules))
         self._columns = np.array(turn_graph(self._rules).blank_states) - 1  # by the dice left
         self._seats = cycle((0, 1))
         self._stops = [*_ladder(self._rules.target), GO]
         self._finishes = [self._rules.target + rung for rung in _ladder(self._rules.target)]
 
-    def _sample(self, mover: Seat, other: Seat, like: Plan) -> _Sample:
+    def _sample(self, mover: Seat, other: Seat) -> Sample:
         situation = Situation(self._rules, (mover, other))
         if situation.ending.equal_turns:  # one card serves both seats, and only the second has a last turn
             situation = replace(situation, mover=int(situation.in_final_round or next(self._seats)))
-        turn = TurnSuccessors.of(self._table, situation, 0).values()
-        banked, lifted = (np.maximum(chances[..., 0], 0) for chances in (turn.bank, turn.lifted))
-        return _Sample(situation, limits_for(like, situation), banked, lifted, float(turn.after_farkle[0]))
+        return Sample.of(self._table, situation)
 
-    def _chance(self, plan: Plan, sample: _Sample) -> float:
-        if sample.banked.shape[1] > 1:
-            by_state = sample.banked[..., None] * [1, 0]  # the turns to come do not matter here
-            chance, _, farkled = self._evaluator.rolling(plan, sample.limits, by_state, _MOST_TOTALS)[0, START]
-            return float(chance + farkled * sample.after_farkle)
-        ends = self._follower.follow(plan, sample.limits)
-        chance = ends.won + ends.farkled * sample.after_farkle
-        for reached, chances in ((ends.banked, sample.banked), (ends.lifted, sample.lifted)):
-            chance += float(reached @ rows_from(chances, 0, len(reached))[:, 0]) if len(reached) else 0
-        return chance
-
-    def _boxes(self, card: Card, like: Plan) -> dict[tuple[Row, int], list[_Sample]]:
+    def _boxes(self, card: Card) -> dict[tuple[Row, int], list[Sample]]:
         lattice, rules, random = self._table.layout.lattice, self._rules, Random(0)
         movers: dict[Row, list[Seat]] = defaultdict(list)
         others: dict[int, list[Seat]] = defaultdict(list)
@@ -133,16 +108,16 @@ class _Fitter:
             picked = [seats[int((place + 0.5) * len(seats) / _SAMPLES)] for place in range(_SAMPLES)]
             return random.sample(picked, _SAMPLES)
 
-        def sampled(row: Row, band: int) -> Iterator[_Sample]:
+        def sampled(row: Row, band: int) -> Iterator[Sample]:
             # Every band has a score in it, though not always one that these rules can give.
             rivals = others[band] or [lattice.seat_at(0)]
             pairs = zip(spread(movers[row] or [Seat(int(lattice.scores[-1]))]), spread(rivals), strict=True)
-            return (self._sample(mover, other, like) for mover, other in pairs)
+            return (self._sample(mover, other) for mover, other in pairs)
 
         rows: list[Row] = [*(row for row in (OPENING, DANGER) if row in movers), *range(len(card.bands))]
         return {(row, band): list(sampled(row, band)) for row in rows for band in range(len(card.bands))}
 
-    def _first_guess(self, samples: list[_Sample], finishing: bool) -> ByDice:
+    def _first_guess(self, samples: list[Sample], finishing: bool) -> ByDice:
         """Take the median of the totals, or of the final scores, from which perfect play first banks."""
         found = []
         for sample in samples:
@@ -171,8 +146,7 @@ class _Fitter:
     def fit(self) -> Card:
         rules, lattice = self._rules, self._table.layout.lattice
         card = Card(rules, _bands(rules), self._first_bonuses(), {})
-        chasing = CardPlayer(card).plan(Situation(rules, (newcomer(rules), Seat(rules.target))))
-        boxes = self._boxes(card, chasing)
+        boxes = self._boxes(card)
         # Most turns are played with the scores close together.
         ordinary = [s[0] for (row, band), s in boxes.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
         card.stops.update({box: self._first_guess(samples, False) for box, samples in boxes.items()})
@@ -184,7 +158,7 @@ class _Fitter:
         for row in card.bonuses:
             if row == CHASE:
                 behind = sorted({max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)})
-                chases = [self._sample(lattice.seat_at(index), Seat(rules.target), chasing) for index in behind]
+                chases = [self._sample(lattice.seat_at(index), Seat(rules.target)) for index in behind]
                 self._fit_bonus(card, row, chases)
                 self._fit_bonus(card, row, chases)
             else:
@@ -194,18 +168,22 @@ class _Fitter:
             card.stops[box] = self._fitted_stops(card, player, box, samples)
         return card
 
-    def _fit_bonus(self, card: Card, row: int | str, samples: list[_Sample]) -> None:
+    def _fit_bonus(self, card: Card, row: int | str, samples: list[Sample]) -> None:
+        trial = Trial(samples, self._follower, self._evaluator)
+
         def score(bonus: ByDice) -> float:
             card.bonuses[row] = bonus
             player = CardPlayer(card)
-            return sum(self._chance(player.plan(sample.situation), sample) for sample in samples)
+            return trial.score([player.plan(sample.situation) for sample in samples])
 
         card.bonuses[row] = _climb(card.bonuses[row], _BONUSES, score, stride=3)  # neighbours often play alike
 
-    def _fitted_stops(self, card: Card, player: CardPlayer, box: tuple[Row, int], samples: list[_Sample]) -> ByDice:
+    def _fitted_stops(self, card: Card, player: CardPlayer, box: tuple[Row, int], samples: list[Sample]) -> ByDice:
+        trial = Trial(samples, self._follower, self._evaluator)
+
         def score(stops: ByDice) -> float:
             card.stops[box] = stops
-            return sum(self._chance(player.plan_against(s.situation.seats[0], box[1]), s) for s in samples)
+            return trial.score([player.plan_against(sample.situation.seats[0], box[1]) for sample in samples])
 
         if box[0] == FINISH:
             return _climb(card.stops[box], self._finishes, score)

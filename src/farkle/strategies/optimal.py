@@ -1,18 +1,23 @@
 """Perfect play, and its estimate for larger games, as strategies."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
 
 from farkle.advice.successors import AnyTable, TurnSuccessors
-from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import START, Seat, Situation, every_graph, lifts_followed, to_steps
+from farkle.kernels.evaluate.plans import Plan, PlanSet
+from farkle.kernels.game import START, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, TurnValues, bank_array, exits_of, first_totals
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
+
+if TYPE_CHECKING:
+    from farkle.kernels.evaluate.best_plans import LinePlanner
 
 _LINES_KEPT = 4096
 _LAYERS_KEPT = 100_000
@@ -40,6 +45,7 @@ class Optimal(Strategy):
         self._graphs = every_graph(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
         self._on_entering: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_LAYERS_KEPT)
+        self._planners: dict[tuple[int, tuple[Seat, ...]], LinePlanner] = {}  # by the mover's seat, and the movers
 
     def plan(self, situation: Situation) -> Plan:
         seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
@@ -52,6 +58,18 @@ class Optimal(Strategy):
             low, high = (self._plan(seat, rest, lifted, assumed) for assumed in (mix.low, mix.high))
             return low._replace(otherwise=(mix.weight, high))
         return self._plan(seat, rest, lifted)
+
+    def plan_many(self, rules: Rules, mover: int, positions: Sequence[tuple[Seat, ...]]) -> PlanSet:
+        """Plan turns against one opponent all together, since they read the same line of the table."""
+        from farkle.kernels.evaluate.best_plans import LinePlanner  # it needs numba, which games otherwise do not
+
+        movers, others = zip(*positions, strict=True)
+        if rules.piggyback or len(set(others)) > 1 or others[0].score >= rules.target:
+            return super().plan_many(rules, mover, positions)
+        line = self._successors(mover, others[:1]).line[..., -1]
+        if (mover, movers) not in self._planners:
+            self._planners[mover, movers] = LinePlanner(rules.for_seat(mover), movers, line.shape)
+        return self._planners[mover, movers].plans(line)
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""

@@ -1,12 +1,13 @@
 """The interface of a computer player: it gives a plan for each situation."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import Rules, Situation
+from farkle.kernels.evaluate.plans import Plan, PlanSet, Sight, plan_set
+from farkle.kernels.game import Rules, Seat, Situation
 from farkle.kernels.solve.solitaire import offers_for_points
 
 
@@ -18,6 +19,15 @@ class Strategy(ABC):
     @abstractmethod
     def plan(self, situation: Situation) -> Plan:
         """Plan the mover's turn. With less than full sight, equal plans are one object, so that they share work."""
+
+    def plan_many(self, rules: Rules, mover: int, positions: Sequence[tuple[Seat, ...]]) -> PlanSet:
+        """Plan turns of a two-player game, for a study of all of them. The next call may overwrite the result."""
+        plans = [self.plan(Situation(rules, seats, mover=mover)) for seats in positions]
+        return plan_set(plans, offers_for_points(rules) if rules.piggyback else None)
+
+    def view_of(self, opponent: Seat) -> Hashable:
+        """Give what the plans see of a single opponent who is below the target. Equal views mean equal plans."""
+        return {Sight.NONE: None, Sight.LEADER: opponent.score, Sight.ALL: opponent}[self.sight]
 
 
 def offers_taken(plan: Plan, rules: Rules) -> NDArray[np.bool_]:

@@ -1,0 +1,171 @@
+"""Rank a state's options by a plan, and work out in what share of the rolls each one is taken.
+
+The kernels that go forward and backward through a turn share this. From one total to the next the ranking seldom
+changes in a way that matters, so the shares are worked out again only when it does.
+"""
+
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.compile.jit import subroutine
+from farkle.kernels.evaluate import plans
+from farkle.kernels.evaluate.plans import Limits
+from farkle.kernels.game import MAX_TURN_STEPS, TurnGraph
+from farkle.kernels.game import choice_arrays as field
+from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays, choice_arrays
+from farkle.kernels.turn import Chances
+
+judge = subroutine(plans.judge)
+rank = subroutine(plans.rank)
+
+_BITS = 64
+
+
+class Ranking(NamedTuple):
+    """The working arrays. A state's *places* are the same range of numbers as its options."""
+
+    worths: Chances  # [node]
+    banks: NDArray[np.bool_]  # [node]
+    # [option]: a bit for each option that one roll can offer beside it. Options 64 apart have the same bit.
+    rivals: NDArray[np.uint64]
+    is_shared_out: NDArray[np.bool_]  # [state - 1]: whether its shares are this plan's
+    # For each state, as they were at the last total at which it was rolled:
+    order: NDArray[np.uint32]  # [place] -> an option's node at a total of 0, the worst first
+    options: NDArray[np.uint32]  # [place] -> that option
+    was_banked: NDArray[np.bool_]  # [option]
+    beaten: NDArray[np.uint64]  # [option]: its rivals if it is the best of some roll, else 0
+    # The options that are taken, from the state's first place on. A roll that offers a lift is left out.
+    taken_stop: NDArray[np.uint32]  # [state - 1]
+    taken_nodes: NDArray[np.uint32]
+    taken_shares: Chances
+    richest: Chances  # [option]: the share of rolls in which it is banked in place of the best
+    best_beside_lift: NDArray[np.int32]  # [choice that offers a lift]: its best other option, or NONE
+    # Scratch for one state:
+    best: NDArray[np.int32]  # [entry of `Merges`]: the place of its best option
+    shares: Chances  # [place]
+
+
+@cache
+def _rivals(graph: TurnGraph) -> NDArray[np.uint64]:
+    arrays = choice_arrays(graph)
+    sizes = arrays.choices[:, field.STOP] - arrays.choices[:, field.FIRST]
+    choice_of = np.repeat(np.arange(len(sizes)), sizes)  # [member]
+    in_choice, rivals = np.zeros(len(sizes), np.uint64), np.zeros(len(arrays.options), np.uint64)
+    np.bitwise_or.at(in_choice, choice_of, np.uint64(1) << (arrays.members % _BITS).astype(np.uint64))
+    np.bitwise_or.at(rivals, arrays.members, in_choice[choice_of])
+    return rivals
+
+
+def ranking_for(graph: TurnGraph) -> Ranking:
+    arrays = choice_arrays(graph)
+    nodes, options = (MAX_TURN_STEPS + arrays.largest_gain + 1) * (arrays.states + 1), len(arrays.options)
+    return Ranking(
+        worths=np.zeros(nodes),
+        banks=np.zeros(nodes, bool),
+        rivals=_rivals(graph),
+        is_shared_out=np.zeros(arrays.states, bool),
+        order=arrays.nodes.copy(),
+        options=np.arange(options, dtype=np.uint32),
+        was_banked=np.zeros(options, bool),
+        beaten=np.zeros(options, np.uint64),
+        taken_stop=np.zeros(arrays.states, np.uint32),
+        taken_nodes=np.zeros(options, np.uint32),
+        taken_shares=np.zeros(options),
+        richest=np.zeros(options),
+        best_beside_lift=np.zeros(len(arrays.lifts), np.int32),
+        best=np.zeros(options + len(arrays.pairs), np.int32),
+        shares=np.zeros(options),
+    )
+
+
+@subroutine
+def _sort(ranking: Ranking, base: int, first: int, stop: int) -> bool:
+    """Sort a state's options at a total, and say whether one that was the best of a roll fell below a rival."""
+    worths, banks, order, options = ranking.worths[base:], ranking.banks[base:], ranking.order, ranking.options
+    overtaken, one = np.uint64(0), np.uint64(1)  # unsigned indices need no wrapping
+    below, below_node = -np.inf, order[first]
+    for place in range(np.uint64(first), np.uint64(stop)):
+        node = order[place]
+        worth = worths[node]
+        if worth > below or (worth == below and banks[node] >= banks[below_node] and node >= below_node):
+            below, below_node = worth, node
+            continue
+        option, moved_to = options[place], place
+        while moved_to > np.uint64(first):
+            other = order[moved_to - one]
+            if rank(worth, banks[node], node) > rank(worths[other], banks[other], other):
+                break
+            overtaken |= ranking.beaten[option] >> np.uint64(options[moved_to - one] % _BITS)
+            order[moved_to], options[moved_to] = other, options[moved_to - one]
+            moved_to -= one
+        order[moved_to], options[moved_to] = node, option
+        below_node = order[place]
+    return bool(overtaken & one)
+
+
+@subroutine
+def richest(arrays: ChoiceArrays, choice: int, limits: Limits, total: int) -> int:
+    """Find the option with the most points, and then the most dice left, among those of a choice that can be banked."""
+    found = NONE
+    for member in range(arrays.choices[choice, field.FIRST], arrays.choices[choice, field.STOP]):
+        option = arrays.members[member]
+        reached, onward = total + arrays.options[option, field.GAIN], arrays.options[option, field.ONWARD]
+        if reached == limits.to_hit or (reached < limits.to_hit and limits.bankable[onward - 1]):
+            found = max(found, option)
+    return found
+
+
+@subroutine
+def _share_out(
+    arrays: ChoiceArrays, ranking: Ranking, total: int, state: int, richest_on_banking: bool, limits: Limits
+) -> None:
+    """Work out how often each of a state's options is taken, from their order."""
+    choices, pairs, best, options, shares = arrays.choices, arrays.pairs, ranking.best, ranking.options, ranking.shares
+    first, stop = np.uint64(arrays.options_from[state]), np.uint64(arrays.options_from[state + 1])
+    banks, entry = ranking.banks[total * (arrays.states + 1) :], stop - first
+    for place in range(first, stop):
+        option = options[place]
+        best[option - first], ranking.was_banked[option] = place, banks[ranking.order[place]]
+        shares[place] = ranking.richest[place] = 0
+        ranking.beaten[place] = 0
+    for pair in range(np.uint64(arrays.pairs_from[state]), np.uint64(arrays.pairs_from[state + 1])):
+        best[entry] = max(best[pairs[pair, 0]], best[pairs[pair, 1]])
+        entry += np.uint64(1)
+    lift = arrays.lifts_from[state]
+    for choice in range(np.uint64(arrays.choices_from[state]), np.uint64(arrays.choices_from[state + 1])):
+        kind, winner = choices[choice, field.KIND], NONE
+        if choices[choice, field.BEST] != NONE:
+            place = np.uint64(best[np.uint64(choices[choice, field.BEST])])
+            winner = options[place]
+            ranking.beaten[winner] = ranking.rivals[winner]
+            if kind == field.ORDINARY and richest_on_banking and ranking.was_banked[winner]:
+                ranking.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
+            elif kind == field.ORDINARY:
+                shares[place] += arrays.chances[choice]
+        if kind == field.WITH_LIFT:
+            ranking.best_beside_lift[lift] = winner
+            lift += 1
+    taken = first
+    for place in range(first, stop):
+        ranking.taken_nodes[taken], ranking.taken_shares[taken] = ranking.order[place], shares[place]
+        taken += np.uint64(shares[place] > 0)
+    ranking.taken_stop[state], ranking.is_shared_out[state] = taken, True
+
+
+@subroutine
+def rank_options(
+    arrays: ChoiceArrays, ranking: Ranking, total: int, state: int, richest_on_banking: bool, limits: Limits
+) -> None:
+    """Bring a state's shares up to date for a roll at this total. The nodes that it leads to must have been judged."""
+    base, first, stop = total * (arrays.states + 1), arrays.options_from[state], arrays.options_from[state + 1]
+    changed = first < stop and _sort(ranking, base, first, stop)
+    if richest_on_banking:
+        changed |= total + arrays.largest_gain >= limits.to_hit  # where the richest legal hold changes
+        banks = ranking.banks[base:]
+        for option in range(np.uint64(first), np.uint64(stop)):
+            changed |= banks[arrays.nodes[option]] != ranking.was_banked[option]
+    if changed or not ranking.is_shared_out[state]:
+        _share_out(arrays, ranking, total, state, richest_on_banking, limits)
