@@ -7,7 +7,7 @@ import numpy as np
 
 from farkle.kernels.evaluate.chain import Transitions
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
-from farkle.kernels.evaluate.turn_set import TurnSet, turn_set
+from farkle.kernels.evaluate.turn_set import Position, TurnSet, turn_set
 from farkle.kernels.game import STEP, Lattice, Rules, Seat, ending_of, newcomer, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
 from farkle.strategies.strategy import Strategy
@@ -35,7 +35,7 @@ class TurnFollower:
     def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
         self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, numbered_seats(rules)
         self._follower, lattice = Follower(turn_graph(rules.for_seat(mover))), Lattice(rules, 2, 1)
-        self._last_turns: dict[Hashable, Chances] = {}
+        self._last_turns: dict[Seat, Chances] = {}
         # Below the target, a turn's layers and limits are the same against any opponent.
         self._turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats])
         self._farkled_to = _steps_after_farkle(self._turns)
@@ -96,25 +96,28 @@ class TurnFollower:
         """Give the turns, once they have been followed against every seat number. `settled` is as it is there."""
         return self._transitions._replace(settled=settled)
 
-    def _shares(self, mover: Seat, leads: list[int]) -> Chances:
-        """Find the mover's share of the win in the game's last turn, against each of some leading scores."""
-        turns, cap = turn_set(self.rules, self.mover, [(mover, Seat(lead)) for lead in leads]), self.rules.cap
-        ends = self._follow(turns)
-        banked = np.minimum(STEP * (ends.lowest + np.arange(ends.banked.shape[1])), cap)
-        scores = np.append(banked, STEP * _steps_after_farkle(turns)[0])
-        final_scores = np.stack(np.broadcast_arrays(scores, np.array(leads)[:, None]), axis=-1)
-        shares = ending_of(self.rules).shares(final_scores)[..., 0]
-        return np.asarray(ends.won + (shares * np.hstack([ends.banked, ends.farkled])).sum(axis=1))
+    def _shares(self, positions: list[Position]) -> Chances:
+        """Find the mover's share of the win in the game's last turn, from each of some positions."""
+        turns = turn_set(self.rules, self.mover, positions)
+        ends, leads = self._follow(turns), np.array([leader.score for _, leader in positions])[:, None]
+        banked = np.minimum(STEP * (ends.lowest + np.arange(ends.banked.shape[1])), self.rules.cap)
+        shares = ends.won
+        for chances, scores in ((ends.banked, banked), (ends.farkled, STEP * _steps_after_farkle(turns))):
+            final_scores = np.stack(np.broadcast_arrays(scores, leads))  # NumPy is quicker with the seats far apart
+            shares = shares + (chances * ending_of(self.rules).shares(np.moveaxis(final_scores, 0, -1))[..., 0]).sum(axis=1)
+        return shares
 
     def overtaking(self, mover: Seat, leads: int) -> Chances:
         """List the mover's share of the win in the game's last turn, against so many scores from the target up."""
-        rules = self.rules
+        rules, first = self.rules, 0
         by_difference = self.strategy.built_in and rules.score_cap is None
-        key, first = (mover.farkles, to_steps(rules.target - mover.score)) if by_difference else (mover, 0)
-        known = self._last_turns.get(key, np.empty(0))
-        if len(known) < first + leads:
-            known = self._last_turns[key] = np.append(known, np.full(first + leads - len(known), np.nan))
-        wanted = known[first : first + leads]
-        if len(missing := np.flatnonzero(np.isnan(wanted))):
-            wanted[missing] = self._shares(mover, [rules.capped(rules.target + STEP * k) for k in missing.tolist()])
-        return wanted
+        if by_difference:  # one list serves all scores, from that of a mover who is one step short of the target
+            first, mover = to_steps(rules.target - mover.score) - 1, Seat(rules.target - STEP, mover.farkles)
+        known = self._last_turns.get(mover, np.empty(0))
+        if further := [STEP * steps for steps in range(len(known), first + leads)]:
+            if by_difference:
+                positions: list[Position] = [(Seat(mover.score - points, mover.farkles), Seat(rules.target)) for points in further]
+            else:
+                positions = [(mover, Seat(rules.capped(rules.target + points))) for points in further]
+            known = self._last_turns[mover] = np.append(known, self._shares(positions))
+        return known[first : first + leads]
