@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.evaluate.ranking import judge, rank, richest
 from farkle.kernels.evaluate.plans import Limits, Sight
+from farkle.kernels.evaluate.ranking import judge, rank, richest
 from farkle.kernels.game import MAX_SEATS, STEP, Ending, Seat, Steps
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays

@@ -124,34 +124,36 @@ def _share_out(
 ) -> None:
     """Work out how often each of a state's options is taken, from their order."""
     choices, pairs, best, options, shares = arrays.choices, arrays.pairs, ranking.best, ranking.options, ranking.shares
+    beaten, rivals = ranking.beaten, ranking.rivals
     first, stop = np.uint64(arrays.options_from[state]), np.uint64(arrays.options_from[state + 1])
     banks, entry = ranking.banks[total * (arrays.states + 1) :], stop - first
     for place in range(first, stop):
         option = options[place]
         best[option - first], ranking.was_banked[option] = place, banks[ranking.order[place]]
         shares[place] = ranking.richest[place] = 0
-        ranking.beaten[place] = 0
+        beaten[place] = 0
     for pair in range(np.uint64(arrays.pairs_from[state]), np.uint64(arrays.pairs_from[state + 1])):
         best[entry] = max(best[pairs[pair, 0]], best[pairs[pair, 1]])
         entry += np.uint64(1)
-    lift = arrays.lifts_from[state]
     for choice in range(np.uint64(arrays.choices_from[state]), np.uint64(arrays.choices_from[state + 1])):
-        kind, winner = choices[choice, field.KIND], NONE
-        if choices[choice, field.BEST] != NONE:
+        if choices[choice, field.KIND] == field.ORDINARY:
             place = np.uint64(best[np.uint64(choices[choice, field.BEST])])
-            winner = options[place]
-            ranking.beaten[winner] = ranking.rivals[winner]
-            if kind == field.ORDINARY and richest_on_banking and ranking.was_banked[winner]:
+            if richest_on_banking and ranking.was_banked[options[place]]:
                 ranking.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
-            elif kind == field.ORDINARY:
+                beaten[options[place]] = rivals[options[place]]
+            else:
                 shares[place] += arrays.chances[choice]
-        if kind == field.WITH_LIFT:
-            ranking.best_beside_lift[lift] = winner
-            lift += 1
+    for lift in range(arrays.lifts_from[state], arrays.lifts_from[state + 1]):
+        ranking.best_beside_lift[lift] = NONE
+        if choices[arrays.lifts[lift], field.BEST] != NONE:
+            option = ranking.best_beside_lift[lift] = options[best[choices[arrays.lifts[lift], field.BEST]]]
+            beaten[option] = rivals[option]
     taken = first
     for place in range(first, stop):
-        ranking.taken_nodes[taken], ranking.taken_shares[taken] = ranking.order[place], shares[place]
-        taken += np.uint64(shares[place] > 0)
+        if shares[place] > 0:
+            ranking.taken_nodes[taken], ranking.taken_shares[taken] = ranking.order[place], shares[place]
+            beaten[options[place]] = rivals[options[place]]
+            taken += np.uint64(1)
     ranking.taken_stop[state], ranking.is_shared_out[state] = taken, True
 
 

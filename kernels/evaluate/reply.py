@@ -68,9 +68,7 @@ def _begin(game: Reply, scratch: Scratch, lane: int, own: int, other: int) -> No
         if higher < len(game.stays):
             guess = game.to_move[higher, places[other], 0]
             if other + counts < len(game.stays):
-                guess += (
-                    game.to_move[own, places[other + counts], 0] - game.to_move[higher, places[other + counts], 0]
-                )
+                guess += game.to_move[own, places[other + counts], 0] - game.to_move[higher, places[other + counts], 0]
         scratch.farkle[lane] = known + loops * min(max(guess, 0.0), 1.0)
     game.turns.highest[lane] = -1
 

@@ -9,21 +9,11 @@ from dataclasses import replace
 
 import numpy as np
 
-from farkle.kernels.game import (
-    START,
-    STEP,
-    Lattice,
-    Rotation,
-    Situation,
-    ending_of,
-    further_totals,
-    safe_lead,
-    turn_graph,
-)
-from farkle.kernels.turn import Chances, Integers, PassCall, Stored, TurnValues, first_totals, plain_spec
+from farkle.kernels.game import START, STEP, Lattice, Rotation, Situation, turn_graph
+from farkle.kernels.turn import Chances, Integers, PassCall, Stored, TurnValues, plain_spec
 from farkle.kernels.turn.cycle import close_cycle_from_python, store_cycle
 from farkle.kernels.turn.lanes import SuccessorValues, plain_turn
-from farkle.kernels.turn.offers import offers_by_total, totals_that_differ, without_even_tail
+from farkle.kernels.turn.offers import OfferTurn, bank_between_two, in_lanes, offers_by_total, totals_that_differ
 
 ReadOffers = Callable[[int, tuple[slice, ...]], Stored]
 """From the mover's seat and a region of [mover's score, other's score, other's score before], gives [..., state]."""
@@ -66,12 +56,10 @@ class OfferSolver:
     def __init__(
         self, lattice: Lattice, rotations: list[Rotation], successors: SuccessorValues, read: ReadOffers
     ) -> None:
-        rules, self._successors = lattice.rules, successors
-        self._graph = turn_graph(rules)
+        self._rules, self._successors = lattice.rules, successors
+        self._graph = turn_graph(lattice.rules)
         self._spec = replace(plain_spec(self._graph, 1, self._graph.size), lanes=2)
         self._offers = [BlockOffers(lattice, rotation, read, is_solved=False) for rotation in rotations]
-        # Perfect play banks long before a turn that is played for its total alone would. `verify` goes twice as far.
-        self._tail = max(further_totals(rules), safe_lead(rules, 2) if ending_of(rules).has_final_round else 0)
         # By rotation: [mover's cell, other's cell, the other's score before, state - 1]
         self.received: list[Stored] = [
             np.zeros((each.made.shape[2], len(each.made), each.other.stop, self._graph.size), each.made.dtype)
@@ -95,25 +83,18 @@ class OfferSolver:
     def solve(self, cells: Integers) -> tuple[float, bool]:
         """Solve and store one cycle. Returns its regret, and whether it settled."""
         first, second = cells.tolist()
-        cycle, banks, limits, received, guess = [(0, first, second), (-1, second, first)], [], [], [], []
+        cycle, turns, received = [(0, first, second), (-1, second, first)], [], []
         for rotation, cell, other in cycle:
             turn = plain_turn(self._graph, self._successors, rotation, other, cell)
-            offered = self._offers[rotation].by_total(turn, cell, other)
-            banks.append(
-                without_even_tail(np.minimum(first_totals(turn.bank[..., :1], len(offered)), 1 - offered[..., None]))
-            )
-            limits.append(turn.limit)
+            bank = bank_between_two(turn.bank, self._offers[rotation].by_total(turn, cell, other))
             received.append(self._offers[rotation].totals_received(cell, other))
             higher = self._successors.chances[
                 rotation, other, cell + 1 : self._successors.last_row[rotation] + 1, 0, -1
             ]
-            guess.append(min(max(2 * higher[0] - higher[:2][-1], 0), 1))  # in line with the next two scores
-        longest = max(map(len, banks))
-        lanes = np.array([first_totals(bank, longest) for bank in banks])
-        top = max(limits) if self._graph.has_limit else longest
-        top = max([top, *(totals[0] + 1 for totals in received if len(totals))]) + self._tail
-        both = PassCall(self._spec, top, lanes, lanes, limits)
-        chances, moved = self._settle(both, np.array(guess, float))
+            guess = min(max(2 * higher[0] - higher[:2][-1], 0), 1)  # in line with the next two scores
+            turns.append(OfferTurn(bank, guess, turn.limit, received[-1].max(initial=0) + 1))
+        both = in_lanes(self._spec, self._rules, turns)
+        chances, moved = self._settle(both, np.array([turn.after_farkle for turn in turns], float))
         store_cycle(self._successors, cells, chances)
         for lane, (rotation, cell, other) in enumerate(cycle):
             offers, before = self.received[rotation][cell, other], self._offers[-1 - rotation]

@@ -14,7 +14,7 @@ from farkle.strategies.strategy import Strategy
 
 
 def numbered_seats(rules: Rules) -> list[Seat]:
-    """List the seats by their numbers in a chain. A player who is not on the board has no count, so that seat repeats."""
+    """List the seats by their numbers in a chain. Off the board there is no farkle count, so that seat repeats."""
     lattice = Lattice(rules, 2, 1)
     seats = (lattice.seat_at(*place) for place in product(range(lattice.size), range(rules.farkle_counts)))
     return [seat if seat.on_board else newcomer(rules) for seat in seats]
@@ -65,9 +65,9 @@ class TurnFollower:
 
     def _add_line(self, line: int, other: Seat) -> None:
         ends, target, below = self._follow(self._turns, other), to_steps(self.rules.target), self._in_band.shape[1]
-        columns = max(below, ends.banked.shape[1], self._farkled_to.max() + 1 - ends.lowest)
-        scores = np.zeros((len(self.seats), columns))
-        scores[:, : ends.banked.shape[1]] = ends.banked
+        scores, columns = ends.banked, max(below, self._farkled_to.max() + 1 - ends.lowest)
+        if scores.shape[1] < columns:
+            scores = np.pad(scores, ((0, 0), (0, columns - scores.shape[1])))
         # After a lift, even a farkle can leave the mover past the target.
         turns, layers = past = np.nonzero(self._farkled_to >= target)
         np.add.at(scores, (turns, self._farkled_to[turns, layers] - ends.lowest), ends.farkled[past])
@@ -104,7 +104,9 @@ class TurnFollower:
         shares = ends.won
         for chances, scores in ((ends.banked, banked), (ends.farkled, STEP * _steps_after_farkle(turns))):
             final_scores = np.stack(np.broadcast_arrays(scores, leads))  # NumPy is quicker with the seats far apart
-            shares = shares + (chances * ending_of(self.rules).shares(np.moveaxis(final_scores, 0, -1))[..., 0]).sum(axis=1)
+            shares = shares + (chances * ending_of(self.rules).shares(np.moveaxis(final_scores, 0, -1))[..., 0]).sum(
+                axis=1
+            )
         return shares
 
     def overtaking(self, mover: Seat, leads: int) -> Chances:
@@ -116,7 +118,9 @@ class TurnFollower:
         known = self._last_turns.get(mover, np.empty(0))
         if further := [STEP * steps for steps in range(len(known), first + leads)]:
             if by_difference:
-                positions: list[Position] = [(Seat(mover.score - points, mover.farkles), Seat(rules.target)) for points in further]
+                positions: list[Position] = [
+                    (Seat(mover.score - points, mover.farkles), Seat(rules.target)) for points in further
+                ]
             else:
                 positions = [(mover, Seat(rules.capped(rules.target + points))) for points in further]
             known = self._last_turns[mover] = np.append(known, self._shares(positions))

@@ -129,7 +129,7 @@ class _Fitter:
             part = bank[needed:] if finishing else bank[1:needed]
             first = np.vstack([part, np.ones(self._rules.dice, bool)]).argmax(axis=0)
             found.append(
-                self._rules.target + STEP * first if finishing else np.where(first < len(part), STEP * (first + 1), GO)
+                np.where(first < len(part), self._rules.target + STEP * first if finishing else STEP * (first + 1), GO)
             )
         ladder = self._finishes if finishing else self._stops
         middles = np.sort(found, axis=0)[len(found) // 2].tolist()

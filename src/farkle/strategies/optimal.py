@@ -1,18 +1,20 @@
 """Perfect play, and its estimate for larger games, as strategies."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
 
 from farkle.advice.successors import AnyTable, TurnSuccessors
-from farkle.kernels.evaluate.plans import Plan, PlanSet
+from farkle.kernels.evaluate.plans import Plan, PlanSet, plan_set
 from farkle.kernels.game import START, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, TurnValues, bank_array, exits_of, first_totals
+from farkle.kernels.turn.offers import OfferTurn, bank_between_two, offers_by_total, own_chances_of, totals_that_differ
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 
@@ -30,7 +32,12 @@ def best_plan(turn: TurnValues, offered: int = 0) -> Plan:
     """Plan the best way to play one layer, and to answer an offer of any of the first so many totals."""
     worth, banked, rolling = turn.own_chances(offered)
     lifted = first_totals(turn.lifted, len(worth))[:, 0, 0] if turn.graph.lift else None
-    offers = rolling > rolling[0, START] if offered else None
+    return _plan_from(worth, banked, rolling, lifted)
+
+
+def _plan_from(worth: Chances, banked: Chances, rolling: Chances, lifted: Chances | None = None) -> Plan:
+    """Make the plan that goes with the results of `TurnValues.own_chances`."""
+    offers = rolling > rolling[0, START] if len(rolling) else None
     return Plan(worth, worth <= banked, lifted, rolls_until_ahead=False, offers=offers)
 
 
@@ -64,12 +71,39 @@ class Optimal(Strategy):
         from farkle.kernels.evaluate.best_plans import LinePlanner  # it needs numba, which games otherwise do not
 
         movers, others = zip(*positions, strict=True)
-        if rules.piggyback or len(set(others)) > 1 or others[0].score >= rules.target:
+        is_below_target = max(others).score < rules.target
+        if is_below_target and rules.piggyback and isinstance(self._table, StoredTable):
+            turns = list(self._offer_turns(self._table, mover, positions))
+            return plan_set([_plan_from(*chances) for chances in own_chances_of(rules, turns)])
+        if not is_below_target or rules.piggyback or len(set(others)) > 1:
             return super().plan_many(rules, mover, positions)
         line = self._successors(mover, others[:1]).line[..., -1]
         if (mover, movers) not in self._planners:
             self._planners[mover, movers] = LinePlanner(rules.for_seat(mover), movers, line.shape)
         return self._planners[mover, movers].plans(line)
+
+    def _offer_turns(
+        self, table: StoredTable, mover: int, positions: Sequence[tuple[Seat, ...]]
+    ) -> Iterator[OfferTurn]:
+        """Gather two-player turns under piggybacking. Their offers are read a block of movers at a time."""
+        rules, lattice = self._rules, table.layout.lattice
+        for _, block in groupby(positions, lambda seats: lattice.index_of(seats[0]) // lattice.block_size):
+            pairs = [Situation(rules, seats, mover=mover) for seats in block]
+            indices = np.array([list(map(lattice.index_of, pair.seats)) for pair in pairs])
+            (first_own, first_other), (last_own, last_other) = (
+                indices.min(axis=0).tolist(),
+                indices.max(axis=0).tolist(),
+            )
+            region = slice(first_other, last_other + 1), slice(first_own + 1, None), slice(first_own, last_own + 1)
+            stored = table.offers((mover + 1) % lattice.movers, region)
+            for pair, (own, other) in zip(pairs, (indices - [first_own, first_other]).tolist(), strict=True):
+                line = self._successors(mover, pair.seats[1:]).line[:, :1, -1:]
+                exits = exits_of(rules, pair.seats[0], lattice.index_of, False, None)
+                totals = max(len(line) - exits.base, exits.earliest + 1)
+                bank = bank_array(line, exits.base, exits.earliest, exits.latest, totals)
+                offered = offers_by_total(pair, stored[other, own:, own], totals_that_differ(rules, totals))
+                farkled, most = float(line[exits.farkle_row, 0, 0]), to_steps(pair.seats[1].score)
+                yield OfferTurn(bank_between_two(bank, offered), farkled, exits.limit, most + 1)
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""
