@@ -11,7 +11,7 @@ from farkle.kernels.compile.jit import kernel
 from farkle.kernels.evaluate import plans as column
 from farkle.kernels.evaluate.follow import limits_of
 from farkle.kernels.evaluate.plans import PlanSet
-from farkle.kernels.evaluate.ranking import Ranking, judge, rank_options, ranking_for
+from farkle.kernels.evaluate.ranking import Ranking, judge, judge_total, rank_options, ranking_for
 from farkle.kernels.evaluate.turn_set import Layers
 from farkle.kernels.game import MAX_TURN_STEPS, TurnGraph
 from farkle.kernels.game import choice_arrays as field
@@ -74,9 +74,9 @@ def work_back(
     for total in range(top + arrays.largest_gain - 1, -1, -1):
         base, takes = total * (states + 1), offers[min(total, len(offers) - 1)]
         onward, banked = values[base:], ends[min(total, last)]
+        judge_total(ranking, worth, bank, limits, total)
         for state in range(states):
             node = np.uint64(base + state)  # unsigned indices need no wrapping
-            ranking.worths[node], ranking.banks[node] = judge(worth, bank, limits, total, state + 1)
             stops = ranking.banks[node] or total >= top or total > limits.to_hit
             begins = (total < len(begun) and takes[state]) if total else state == states - 1
             chance, turns, farkled = arrays.instant_wins[state], 0.0, arrays.farkles[state]

@@ -8,7 +8,7 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import plans as column
 from farkle.kernels.evaluate.plans import Limits, Plan, PlanSet, plan_set
-from farkle.kernels.evaluate.ranking import Ranking, judge, rank_options, ranking_for, richest
+from farkle.kernels.evaluate.ranking import Ranking, judge_total, rank_options, ranking_for, richest
 from farkle.kernels.evaluate.turn_set import LEFT_OPEN, TOO_RARE, WINS, Layers, turn_set
 from farkle.kernels.game import MAX_TURN_STEPS, Seat, Situation, TurnGraph
 from farkle.kernels.game import choice_arrays as field
@@ -80,9 +80,7 @@ def _follow_layer(
         base, held_at = total * stride, min(total, limits.latest)
         onward, banks, stopped = flow.nodes[base:], ranking.banks[base:], 0.0
         while judged <= total + arrays.largest_gain:
-            for state in range(states):
-                node = np.uint64(judged * stride + state)
-                ranking.worths[node], ranking.banks[node] = judge(worth, bank, limits, judged, state + 1)
+            judge_total(ranking, worth, bank, limits, judged)
             judged += 1
         for state in range(stride):
             place = np.uint64(state)  # unsigned indices need no wrapping

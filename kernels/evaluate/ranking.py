@@ -22,6 +22,7 @@ judge = subroutine(plans.judge)
 rank = subroutine(plans.rank)
 
 _BITS = 64
+_BANKING = 1 << 30  # more than any node's number
 
 
 class Ranking(NamedTuple):
@@ -29,6 +30,7 @@ class Ranking(NamedTuple):
 
     worths: Chances  # [node]
     banks: NDArray[np.bool_]  # [node]
+    ties: NDArray[np.int32]  # [node]: what decides between equal worths, as one number
     # [option]: a bit for each option that one roll can offer beside it. Options 64 apart have the same bit.
     rivals: NDArray[np.uint64]
     is_shared_out: NDArray[np.bool_]  # [state - 1]: whether its shares are this plan's
@@ -65,6 +67,7 @@ def ranking_for(graph: TurnGraph) -> Ranking:
     return Ranking(
         worths=np.zeros(nodes),
         banks=np.zeros(nodes, bool),
+        ties=np.zeros(nodes, np.int32),
         rivals=_rivals(graph),
         is_shared_out=np.zeros(arrays.states, bool),
         order=arrays.nodes.copy(),
@@ -82,27 +85,43 @@ def ranking_for(graph: TurnGraph) -> Ranking:
 
 
 @subroutine
+def judge_total(ranking: Ranking, worth: Chances, bank: NDArray[np.bool_], limits: Limits, total: int) -> None:
+    """Fill in the nodes of one total, by a plan's arrays."""
+    states = len(limits.bankable)
+    for state in range(states):
+        node = total * (states + 1) + state
+        found, banks = judge(worth, bank, limits, total, state + 1)
+        place = np.uint64(node)  # unsigned indices need no wrapping
+        ranking.worths[place], ranking.banks[place], ranking.ties[place] = found, banks, node + banks * _BANKING
+
+
+@subroutine
+def _is_above(worth: float, tie: int, other_worth: float, other_tie: int) -> bool:
+    """Compare two options as `rank` does, but with no branches for the CPU to guess."""
+    return (worth > other_worth) | ((worth == other_worth) & (tie > other_tie))
+
+
+@subroutine
 def _sort(ranking: Ranking, base: int, first: int, stop: int) -> bool:
     """Sort a state's options at a total, and say whether one that was the best of a roll fell below a rival."""
-    worths, banks, order, options = ranking.worths[base:], ranking.banks[base:], ranking.order, ranking.options
+    worths, ties, order, options = ranking.worths[base:], ranking.ties[base:], ranking.order, ranking.options
     overtaken, one = np.uint64(0), np.uint64(1)  # unsigned indices need no wrapping
-    below, below_node = -np.inf, order[first]
+    highest, highest_tie = -np.inf, -1
     for place in range(np.uint64(first), np.uint64(stop)):
         node = order[place]
-        worth = worths[node]
-        if worth > below or (worth == below and banks[node] >= banks[below_node] and node >= below_node):
-            below, below_node = worth, node
+        worth, tie = worths[node], ties[node]
+        if _is_above(worth, tie, highest, highest_tie):
+            highest, highest_tie = worth, tie
             continue
         option, moved_to = options[place], place
         while moved_to > np.uint64(first):
             other = order[moved_to - one]
-            if rank(worth, banks[node], node) > rank(worths[other], banks[other], other):
+            if _is_above(worth, tie, worths[other], ties[other]):
                 break
-            overtaken |= ranking.beaten[option] >> np.uint64(options[moved_to - one] % _BITS)
+            overtaken |= ranking.beaten[option] >> (np.uint64(options[moved_to - one]) % np.uint64(_BITS))
             order[moved_to], options[moved_to] = other, options[moved_to - one]
             moved_to -= one
         order[moved_to], options[moved_to] = node, option
-        below_node = order[place]
     return bool(overtaken & one)
 
 

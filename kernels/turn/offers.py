@@ -112,7 +112,7 @@ def own_chances_of(rules: Rules, turns: list[OfferTurn]) -> Iterator[tuple[Chanc
         filled = group + group[-1:] * (_LANES - len(group))
         call = in_lanes(spec, rules, filled).run([turn.after_farkle for turn in filled])
         for lane, turn in enumerate(group):
-            best = call.value[: len(turn.bank), :, 0, lane].copy()
+            best = call.value[: len(turn.bank), :, 0, lane]
             yield best, turn.bank[: len(best), :, 0], call.rolled[: turn.offered, :, 0, lane]
 
 

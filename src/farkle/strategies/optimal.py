@@ -21,6 +21,7 @@ from farkle.strategies.strategy import Strategy
 if TYPE_CHECKING:
     from farkle.kernels.evaluate.best_plans import LinePlanner
 
+_ROUNDING = 1e-10  # as a share of a chance; it includes the effect of a pass's horizon
 _LINES_KEPT = 4096
 _LAYERS_KEPT = 100_000
 
@@ -37,8 +38,13 @@ def best_plan(turn: TurnValues, offered: int = 0) -> Plan:
 
 def _plan_from(worth: Chances, banked: Chances, rolling: Chances, lifted: Chances | None = None) -> Plan:
     """Make the plan that goes with the results of `TurnValues.own_chances`."""
-    offers = rolling > rolling[0, START] if len(rolling) else None
-    return Plan(worth, worth <= banked, lifted, rolls_until_ahead=False, offers=offers)
+    banks, offers = worth <= banked, None
+    if len(rolling):
+        offers = rolling > rolling[0, START]
+        # Once the next player will take any offer, more points change nothing against perfect play. They are still
+        # to be preferred, so rounding must not tell such totals apart.
+        worth = np.where(np.abs(worth - worth[-1]) <= _ROUNDING * worth, worth[-1], worth)
+    return Plan(worth, banks, lifted, rolls_until_ahead=False, offers=offers)
 
 
 class Optimal(Strategy):
