@@ -73,15 +73,14 @@ def _follow_layer(
     )
     states, stride = arrays.states, arrays.states + 1
     farkled = won = 0.0
-    total, judged, stop_total, last_banked, last_lifted = 0, 0, arrivals, NONE, NONE
+    total, stop_total, last_banked, last_lifted = 0, arrivals, NONE, NONE
+    for arrival in range(arrivals):
+        judge_total(ranking, worth, bank, limits, arrival)
     for state in range(states):
         ranking.is_shared_out[state] = False
     while total < min(stop_total, MAX_TURN_STEPS):
         base, held_at = total * stride, min(total, limits.latest)
         onward, banks, stopped = flow.nodes[base:], ranking.banks[base:], 0.0
-        while judged <= total + arrays.largest_gain:
-            judge_total(ranking, worth, bank, limits, judged)
-            judged += 1
         for state in range(stride):
             place = np.uint64(state)  # unsigned indices need no wrapping
             chance, onward[place] = onward[place], 0
@@ -90,8 +89,10 @@ def _follow_layer(
             elif state == states or banks[place]:
                 stopped += chance
             elif chance > _NEGLIGIBLE:
+                while stop_total <= total + arrays.largest_gain:
+                    judge_total(ranking, worth, bank, limits, stop_total)
+                    stop_total += 1
                 rank_options(arrays, ranking, total, state, richest_on_banking, limits)
-                stop_total = max(stop_total, total + arrays.largest_gain + 1)
                 farkled += chance * arrays.farkles[state]
                 won += chance * arrays.instant_wins[state]
                 for taken in range(np.uint64(arrays.options_from[state]), np.uint64(ranking.taken_stop[state])):

@@ -12,9 +12,10 @@ from support.random_rules import random_game
 from farkle.analysis import playbook
 from farkle.analysis.compare import compare, compare_each
 from farkle.analysis.simulate import simulate
+from farkle.analysis.turn_rows import TurnFollower
 from farkle.cluster.settings import LocalSettings
 from farkle.kernels.evaluate import playout
-from farkle.kernels.evaluate.plans import limits_for
+from farkle.kernels.evaluate.plans import Limits
 from farkle.kernels.game.position import opening_seats
 from farkle.kernels.game.rules import NEVER
 from farkle.pipeline.progress import SILENT
@@ -236,9 +237,11 @@ def test_kcd_optimal_against_max_points(solved, monkeypatch):
     optimal, max_points = strategies(table, "optimal", "max-points")
     assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5280, abs=0.0018)
 
-    def blind_to_the_target(plan, situation, **options):
-        limits = limits_for(plan, situation, **options)
-        return limits._replace(winning=NEVER) if plan is max_points.plan(situation) else limits
+    def blind_to_the_target(rules, strategy, mover):
+        follower = TurnFollower(rules, strategy, mover)
+        if strategy is max_points:
+            follower._turns.layers.limits[..., Limits._fields.index("winning")] = NEVER
+        return follower
 
-    monkeypatch.setattr("farkle.kernels.evaluate.follow.limits_for", blind_to_the_target)
+    monkeypatch.setattr("farkle.analysis.compare.TurnFollower", blind_to_the_target)
     assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5354, abs=0.0018)

@@ -41,8 +41,12 @@ class Side:
         self._gives_last_turn = ending_of(rules).final_turns(2, mover) > 0
         # Below the target, a turn's limits are the same against any opponent.
         self._layers = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats]).layers
+        self._target = to_steps(rules.target)
+        # [the score after banking, in steps, state - 1, value]. Past the target, one turn is to come or none.
+        self._ends = np.ones((self._target + (self._further if self._gives_last_turn else 1), self._states, 2))
+        self._ends[..., 1] = self._gives_last_turn
         self._last_turn_by_deficit: dict[tuple[int, bool], Chances] = {}
-        # By own score: [the other's score before their bank, and after it, state - 1, value]
+        # By own score: [the rival's score before their bank, and after it, state - 1, the rival's value]
         self._offered: dict[int, Chances] = {}
         self._last_turns: dict[int, Chances] = {}
 
@@ -54,10 +58,12 @@ class Side:
     def plans(self, positions: list[Position]) -> PlanSet:
         return self.strategy.plan_many(self.rules, self.mover, positions)
 
-    def _work_back(self, seat: Seat, plans: PlanSet, layers: Layers, ends: Chances, top: int, offers: int) -> Chances:
-        """Call `work_back` for the only turn of `layers`, and for offers of up to so many steps."""
+    def _work_back(
+        self, seat: Seat, plans: PlanSet, layers: Layers, turn: int, ends: Chances, top: int, offers: int
+    ) -> Chances:
+        """Call `work_back` for offers of up to so many steps, and return its `begun`."""
         begun = np.empty((offers + 1 if seat.may_piggyback(self.rules) else 1, self._states, 3))
-        work_back(self._evaluator, plans, layers, 0, ends, top, begun)
+        work_back(self._evaluator, plans, layers, turn, ends, top, begun)
         return begun
 
     def _last_turn(self, seat: Seat, lead: int) -> Chances:
@@ -69,7 +75,8 @@ class Side:
         scores = np.minimum(seat.score + STEP * np.arange(totals), rules.cap)
         ends = np.zeros((totals, self._states, 2))
         ends[..., 0] = ending_of(rules).shares(np.column_stack([scores, np.full_like(scores, lead)]))[:, :1]
-        begun = self._work_back(seat, self.plans(turn.positions), turn.layers, ends, totals + self._further, totals - 1)
+        plans = self.plans(turn.positions)
+        begun = self._work_back(seat, plans, turn.layers, 0, ends, totals + self._further, totals - 1)
         if self.strategy.built_in and rules.score_cap is None:
             self._last_turn_by_deficit[key] = begun[..., 0].copy()
         return begun[..., 0]
@@ -78,11 +85,11 @@ class Side:
         """Tabulate the last turn of one score: [the other's score before, steps that it passes the target by, hand]."""
         if own not in self._last_turns:
             table = self._last_turns[own] = np.empty((len(self.seats), self._further, self._states))
+            offers, cap = self._target - self._steps, to_steps(self.rules.cap)
             for past in range(self._further):
-                lead = self.rules.target + STEP * past
-                if lead <= self.rules.cap:
-                    shares = self._last_turn(self.seats[own], lead)
-                table[:, past] = shares.take(to_steps(lead) - self._steps, axis=0, mode="clip")
+                if self._target + past <= cap:
+                    shares = self._last_turn(self.seats[own], STEP * (self._target + past))
+                table[:, past] = shares.take(offers + past, axis=0, mode="clip")
         return self._last_turns[own]
 
     def offered(self, own: int) -> Chances:
@@ -91,27 +98,29 @@ class Side:
         return self._offered[own]
 
     def ends(self, own: int, other: int, rival: "Side") -> Chances:
-        """Give the values after banking in the turn between two scores: [total, state - 1, value]."""
-        needed, below = to_steps(self.rules.target) - self._steps[own], rival.offered(other)[own, own + 1 :]
-        ends = np.zeros((needed + (self._further if self._gives_last_turn else 1), self._states, 2))
-        ends[needed - len(below) : needed] = below
+        """Give the values after banking in the turn between two scores: [total, state - 1, value].
+
+        A total that may not be banked has any value. The next call overwrites the result.
+        """
+        target, below = self._target, rival.offered(other)[own, own + 1 :]
+        self._ends[target - len(below) : target] = below
         if self._gives_last_turn:
-            ends[needed:, :, 0], ends[needed:, :, 1] = rival.last_turns(other)[own], 1
-        np.subtract(1, ends[..., 0], out=ends[..., 0])
-        return ends
+            np.subtract(1, rival.last_turns(other)[own], out=self._ends[target:, :, 0])
+        return self._ends[self._steps[own] :]
 
     def turn(self, own: int, other: int, rival: "Side", plans: PlanSet, plan: int) -> Chances:
         """Play the turn between two scores by one plan of a set. Returns `begun` of `work_back`."""
         ends, offers = self.ends(own, other, rival), int(self._steps[other])
-        layers = self._layers
-        layers = Layers(np.array([[plan]]), layers.score[own : own + 1], layers.limits[own : own + 1], layers.bankable)
+        self._layers.plan[own, 0] = plan
         top = max(len(ends), offers + self._further) + self._further
-        return self._work_back(self.seats[own], plans, layers, ends, top, offers)
+        return self._work_back(self.seats[own], plans, self._layers, own, ends, top, offers)
 
-    def keep(self, own: int, other: int, begun: Chances, after_farkle: Chances) -> None:
-        """Store a turn's values at its offers, now that the value after a farkle is known."""
-        begun = begun.take(self._steps[other] - self._steps[:other], axis=0, mode="clip")
-        self.offered(own)[:other, other] = begun @ np.array([(1, 0), (0, 1), after_farkle]) + np.array([0, 1])
+    def keep(self, own: int, other: int, begun: Chances, chance: float, turns: float) -> None:
+        """Store the rival's values on making each offer to a turn, given this side's value after a farkle in it."""
+        figures = begun.take(self._steps[other] - self._steps[:other], axis=0, mode="clip").reshape(-1, 3)
+        values = self.offered(own)[:other, other]
+        values[..., 0] = (1 - figures @ np.array([1, 0, chance])).reshape(-1, self._states)
+        values[..., 1] = (1 + figures @ np.array([0, 1, turns])).reshape(-1, self._states)
 
 
 class Pairing:
@@ -135,8 +144,8 @@ class Pairing:
         outcomes = np.array([[wins, 1 - wins - p, 1 + turns, p], [1 - their_wins - q, their_wins, 1 + their_turns, q]])
         if close_cycle_from_python(outcomes, values := np.empty((2, 3))) < ENDLESS:
             raise EndlessGameError(self.ours.strategy, self.theirs.strategy)
-        self.ours.keep(own, other, ours, values[1, ::2])
-        self.theirs.keep(other, own, theirs, values[0, 1:])
+        self.ours.keep(own, other, ours, values[1, 0], values[1, 2])
+        self.theirs.keep(other, own, theirs, values[0, 1], values[0, 2])
         return values[:, ::2]
 
 
