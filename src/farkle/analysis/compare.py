@@ -67,7 +67,7 @@ class _Pairing:
     def solved(self) -> Chances:
         """Solve the chain. Returns [the side that begins][side 0's chance of winning, the mean number of turns]."""
         rules = self._players[0].rules
-        ours, theirs = map(TurnFollower.transitions, self._players, self._settled)
+        ours, theirs = (player.transitions(self._settled[side]) for side, player in enumerate(self._players))
         values = np.full(self._settled.shape, 0.5)
         for _ in range(_MAX_SWEEPS):
             moved = sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
