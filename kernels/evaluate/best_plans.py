@@ -12,7 +12,7 @@ from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.evaluate import plans as column
 from farkle.kernels.evaluate.plans import PlanSet
 from farkle.kernels.game import Lattice, Rules, Seat, turn_graph
-from farkle.kernels.turn import Chances, layer_exits
+from farkle.kernels.turn import Chances, Stored, layer_exits
 from farkle.kernels.turn.lanes import (
     Lanes,
     SuccessorValues,
@@ -106,7 +106,7 @@ class LinePlanner:
         rows = len(movers) * len(self._turns.lanes.constants.needed)
         self._rows = np.empty((rows, graph.size)), np.empty((rows, graph.size), bool), np.empty(rows)
 
-    def plans(self, line: Chances) -> PlanSet:
+    def plans(self, line: Stored) -> PlanSet:
         """Plan each mover's turn on a line, as in `own_turns`. The next call overwrites the result."""
         self._line[0] = line
         forget_lines(self._turns)

@@ -156,7 +156,7 @@ class Follower:
     def __init__(self, graph: TurnGraph) -> None:
         self._arrays, self._ranking = choice_arrays(graph), ranking_for(graph)
         self._flow = _Flow(np.zeros(len(self._ranking.worths)), np.zeros(MAX_TURN_STEPS))
-        self._banked = np.zeros((0, 0))  # all 0 between calls; only the first columns of a row are ever touched
+        self._banked: Chances = np.zeros((0, 0))  # all 0 between calls; a row's later columns are never touched
 
     def follow(self, plans: PlanSet, layers: Layers, lifted_totals: int = 1) -> TurnEnds:
         """Follow some turns through their layers."""

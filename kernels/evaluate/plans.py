@@ -123,9 +123,11 @@ def judge(
     """
     if total >= limits.to_hit:
         return (np.inf, True) if total == limits.to_hit else (-np.inf, False)
-    total = min(total, limits.latest)
+    if total > limits.latest:  # from Python, `min` and `max` would take half of this function's time
+        total = limits.latest
     may_bank = total >= limits.earliest and limits.bankable[state - 1]
     if may_bank and total >= limits.winning:
         return np.inf, True
-    row = min(total, len(worth) - 1)
-    return max(worth[row, state - 1], _LEAST_WORTH), may_bank and bank[row, state - 1]
+    row = total if total < len(worth) else len(worth) - 1
+    found = worth[row, state - 1]
+    return found if found > _LEAST_WORTH else _LEAST_WORTH, may_bank and bank[row, state - 1]

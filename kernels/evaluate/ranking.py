@@ -113,7 +113,7 @@ def _sort(ranking: Ranking, base: int, first: int, stop: int) -> bool:
         if _is_above(worth, tie, highest, highest_tie):
             highest, highest_tie = worth, tie
             continue
-        option, moved_to = options[place], place
+        option, moved_to = options[place], np.uint64(place)
         while moved_to > np.uint64(first):
             other = order[moved_to - one]
             if _is_above(worth, tie, worths[other], ties[other]):
@@ -156,12 +156,12 @@ def _share_out(
         entry += np.uint64(1)
     for choice in range(np.uint64(arrays.choices_from[state]), np.uint64(arrays.choices_from[state + 1])):
         if choices[choice, field.KIND] == field.ORDINARY:
-            place = np.uint64(best[np.uint64(choices[choice, field.BEST])])
-            if richest_on_banking and ranking.was_banked[options[place]]:
+            winner = np.uint64(best[np.uint64(choices[choice, field.BEST])])
+            if richest_on_banking and ranking.was_banked[options[winner]]:
                 ranking.richest[richest(arrays, choice, limits, total)] += arrays.chances[choice]
-                beaten[options[place]] = rivals[options[place]]
+                beaten[options[winner]] = rivals[options[winner]]
             else:
-                shares[place] += arrays.chances[choice]
+                shares[winner] += arrays.chances[choice]
     for lift in range(arrays.lifts_from[state], arrays.lifts_from[state + 1]):
         ranking.best_beside_lift[lift] = NONE
         if choices[arrays.lifts[lift], field.BEST] != NONE:
