@@ -12,10 +12,8 @@ SCORES = [100, 300, 0, 200, 50]
 def test_every_question_is_exact_once_there_is_a_table(solved):
     place = solved(**GAME).location
     farkle("tables", "add", place)
-    assert [(table["players"], table["state"]) for table in farkle("tables", "--json").json["tables"]][0] == (
-        5,
-        "complete",
-    )
+    listed = {table["table"]: table for table in farkle("tables", "--json").json["tables"]}[str(place)]
+    assert (listed["players"], listed["state"]) == (5, "complete")
     rules = ["--rules", "minimal", "--set", "target=350"]
     question = [*rules, "--scores", ",".join(map(str, SCORES)), "--exact", "--json"]
     odds = farkle("odds", *question).json

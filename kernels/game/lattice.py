@@ -95,6 +95,9 @@ class Lattice:
         """The name under which a position's mix is recorded."""
         return (*position.numbers, position.mover) if self.movers > 1 else position.numbers
 
+    def position_of(self, mix_key: tuple[int, ...]) -> Rotation:
+        return Rotation(mix_key[-1] if self.movers > 1 else 0, mix_key[: self.players])
+
     @property
     def positions(self) -> int:
         return int(self.movers * self.score_tuples * self.rules.farkle_counts**self.players)

@@ -1,6 +1,7 @@
 """Check a finished table from its stored values alone, by playing every turn again."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from random import Random
 from typing import NamedTuple, TypeVar
@@ -62,15 +63,14 @@ def _worse(first: tuple[Findings, str], second: tuple[Findings, str]) -> tuple[F
 def _parts(table: StoredTable, depth: int) -> Iterator[_Arguments]:
     """Yield the arguments of `_verify_part` for each of a depth's blocks, or pieces of the final round."""
     layout, lattice = table.layout, table.layout.lattice
-    mixes = dict(Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes)
+    mixes = defaultdict[_Part, dict[tuple[int, ...], Mix]](dict)  # by block, then by position
+    for key, mix in Checkpoint.read(table.location, layout.checkpoint_group(depth)).mixes:
+        mover, indices = lattice.position_of(key)
+        mixes[Rotation(mover, lattice.block_of(indices))][indices] = mix
     for piece in layout.pieces(depth):
-        if isinstance(piece, FinalRoundPiece):
-            yield table, piece, {}
-            continue
-        for part in lattice.rotations(piece):
-            inside = (key[: layout.players] for key in mixes if lattice.block_of(key[: layout.players]) == part.numbers)
-            keys = {indices: lattice.mix_key(Rotation(part.mover, indices)) for indices in inside}
-            yield table, part, {indices: mixes[key] for indices, key in keys.items() if key in mixes}
+        parts: Sequence[_Part] = [piece] if isinstance(piece, FinalRoundPiece) else lattice.rotations(piece)
+        for part in parts:
+            yield table, part, mixes.get(part, {})
 
 
 def _spread_over(items: list[_Item], count: int, random: Random) -> list[_Item]:
