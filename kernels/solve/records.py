@@ -30,25 +30,27 @@ def record_range(lattice: Lattice, block: Block) -> tuple[int, int]:
 
 def cycles_among(lattice: Lattice, start: int, stop: int) -> Records:
     """Make the records of the cycles that score tuples `start` to `stop`, counted in C order, stand for."""
-    seats, edge, blocks = lattice.players, lattice.block_size, lattice.blocks_per_axis
+    seats, edge, blocks, size = lattice.players, lattice.block_size, lattice.blocks_per_axis, lattice.size
     cells = cells_per_block(lattice)
-    indices = np.unravel_index(np.arange(start, stop), (lattice.size,) * seats)
-    block_of, cell_of = np.divmod(np.arange(lattice.size), edge)
-    # digits[k][index]: what an index adds to (block, cell) as the k-th seat
-    digits = [block_of * blocks**power * cells + cell_of * edge**power for power in range(seats)][::-1]
+    block_of, cell_of = np.divmod(np.arange(size), edge)
+    # The tuples are taken in whole rows, along which only the last seat's index changes.
+    first_row, skipped = divmod(start, size)
+    rows = np.unravel_index(np.arange(first_row, -(-stop // size)), (size,) * (seats - 1))
 
-    def place(rotation: int) -> Records:
-        return np.asarray(sum(digits[k][indices[(k + rotation) % seats]] for k in range(seats)))
+    def added_up(parts: list[Records]) -> Records:
+        """Add up a number for each tuple. parts: [seat][index], what that seat adds."""
+        by_row = sum(part[index] for part, index in zip(parts[:-1], rows, strict=True))
+        return np.asarray(np.add.outer(by_row, parts[-1]).ravel()[skipped : skipped + stop - start])
 
-    own = place(0)
-    alike = range(lattice.movers, seats, lattice.movers)  # the rotations that have the first seat to move again
-    least = np.logical_and.reduce([np.ones(len(own), bool), *(own <= place(rotation) for rotation in alike)])
-    chosen = [index[least] for index in indices]
-    block, cell = np.divmod(own[least], cells)
-    block_depth = sum(blocks - 1 - block_of[index] for index in chosen)
-    inner_depth = sum(edge - 1 - cell_of[index] for index in chosen)
-    rank = block_depth * blocks**seats + block
-    return np.asarray(rank * _records_per_block(lattice) + inner_depth * cells + cell)
+    powers = range(seats)[::-1]
+    places = [block_of * blocks**power * cells + cell_of * edge**power for power in powers]  # by block, then by cell
+    own, least = added_up(places), np.ones(stop - start, bool)
+    for turn in range(lattice.movers, seats, lattice.movers):  # the rotations that have the first seat to move again
+        least &= own <= added_up(places[-turn:] + places[:-turn])
+    per_block = _records_per_block(lattice)
+    depths = (blocks - 1 - block_of) * blocks**seats * per_block + (edge - 1 - cell_of) * cells
+    digits = [depths + block_of * blocks**power * per_block + cell_of * edge**power for power in powers]
+    return np.asarray(added_up(digits)[least])
 
 
 def cells_of(lattice: Lattice, records: Records) -> NDArray[np.int32]:

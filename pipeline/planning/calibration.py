@@ -25,7 +25,8 @@ from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location,
 _SAMPLE_SCORES = 288  # along each axis of the game of two that is timed
 _SAMPLE_BLOCKS = {3: 3, 4: 2, 5: 2}  # along each axis of a game of more
 _MOST_SAMPLE_CELLS = 1_100_000  # sets of scores in such a game; its blocks are made smaller if need be
-_MOST_FINAL_ROUND_WORK = 1.5e7  # turn totals in such a game: a few seconds
+_MOST_FINAL_ROUND_WORK = 2.5e7  # turn totals in such a game: some seconds
+_SETUP_TOTALS = 300  # preparing the passes against one lead takes as long as so many turn totals; measured
 _ENOUGH_SECONDS = 15  # of CPU for the blocks of one game, after which no further depth is begun
 _LEAST_DEPTHS = 4  # are timed however long they take, since fewer say too little about the others
 _SURPRISE = 2  # times the dearest task so far
@@ -107,13 +108,14 @@ class _Timing:
 
 
 def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
-    """Roughly how many turn totals the piece's passes cover."""
-    region = layout.region_of(piece)
+    """Give the work of a piece, roughly, as the number of turn totals that its passes cover."""
+    grid, region = layout.final_grid, layout.region_of(piece)
     _, _, movers, *_, leads, _ = (span.stop - span.start for span in region)
-    others = layout.final_grid.occurring(region).sum()
+    if piece.remaining == 1 and not grid.leads.capped:  # one lead stands for all, as in `FinalRoundGrid.solve`
+        movers, leads = leads, 1
     lift = every_graph(layout.rules)[0].lift
     passes = movers + lifts_followed(layout.rules) * lift if lift else 1
-    return float(others * leads * passes * (movers / 2 + layout.final_grid.leads.count))
+    return float(grid.occurring(region).sum() * leads * (_SETUP_TOTALS + passes * (movers / 2 + grid.leads.count)))
 
 
 def _final_round_work(layout: Layout) -> float:
