@@ -2,7 +2,6 @@
 
 import operator
 from collections.abc import Iterator
-from functools import reduce
 
 from distributed import secede
 
@@ -20,7 +19,7 @@ def gather_depth(table: StoredTable, sweep: Sweep, depth: int, *pieces: Checkpoi
     """Flush a depth's chunks to the disk, and add up what its pieces found. The driver then commits it."""
     secede()  # this only waits for the disk, so the worker can start another task meanwhile
     table.location.make_durable([chunk.key for chunk in _chunks_of_depth(table.layout, sweep, depth)])
-    return reduce(Checkpoint.plus, pieces, Checkpoint())
+    return Checkpoint.total(pieces)
 
 
 def _first_fault(table: StoredTable, part: int, chunks: list[Chunk]) -> dict[int, str]:

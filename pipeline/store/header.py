@@ -1,5 +1,7 @@
 """The attributes of a table: what it is, how far it has got, and each finished depth's checkpoint."""
 
+from collections.abc import Sequence
+from functools import reduce
 from typing import Final, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -43,8 +45,10 @@ class Checkpoint(BaseModel):
     tally: Tally = Tally()
     mixes: list[tuple[tuple[int, ...], Mix]] = []  # by each seat's index, mover first
 
-    def plus(self, other: "Checkpoint") -> "Checkpoint":
-        return Checkpoint(tally=self.tally.plus(other.tally), mixes=sorted(self.mixes + other.mixes))
+    @classmethod
+    def total(cls, pieces: Sequence["Checkpoint"]) -> Self:
+        tally = reduce(Tally.plus, (piece.tally for piece in pieces), Tally())
+        return cls(tally=tally, mixes=sorted(mix for piece in pieces for mix in piece.mixes))
 
     @classmethod
     def read(cls, location: Location, group: str) -> Self:
