@@ -4,6 +4,8 @@ import pytest
 from support.commands import attempt, farkle, refusal, solved_bytes, write_config
 
 import farkle as api
+from farkle.pipeline.progress import SILENT
+from farkle.service.lookup import Lookup
 
 GAME = {"players": 5, "rules": {"preset": "minimal", "target": 350}}
 SCORES = [100, 300, 0, 200, 50]
@@ -27,6 +29,7 @@ def test_every_question_is_exact_once_there_is_a_table(solved):
     assert [win.mean for win in wins] == pytest.approx(opening, abs=0.07)
 
 
+@pytest.mark.slow
 def test_a_run_that_was_stopped_resumes_to_the_same_bytes(solved, tmp_path):
     config = write_config(tmp_path, **GAME, block_size=4)
     farkle("enumerate", config)
@@ -39,3 +42,8 @@ def test_a_run_that_was_stopped_resumes_to_the_same_bytes(solved, tmp_path):
 @pytest.mark.parametrize("command", ["plan", "solve"])
 def test_six_players_are_refused(command):
     assert "a table is for 2 to 5 players, not 6" in refusal(command, "standard", "--players", 6)
+
+
+def test_measuring_the_estimate_starts_no_large_solve():
+    small, large = (Lookup.of(SILENT, None, "minimal", 5, {"target": target}) for target in (500, 10_000))
+    assert (small.can_have_table(), large.can_have_table()) == (True, False)

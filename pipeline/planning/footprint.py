@@ -14,9 +14,10 @@ from farkle.pipeline.planning.defaults import SORT_BYTES_PER_POSITION
 from farkle.pipeline.store import ArraySpec, Header, Layout, Location
 from farkle.pipeline.units import size
 
-PROCESS_BYTES = 260 << 20
-"""Python with dask, numba and the compiled kernels, before any task runs; measured."""
+PROCESS_BYTES = 350 << 20
+"""Python with dask and numba, once it has compiled the kernels; measured."""
 
+_LARGEST_KEPT = 32 << 20  # bytes; glibc hands any larger allocation back as soon as it is freed
 _DESCRIPTIONS = 25  # files and folders of metadata and coordinates, for each player; about
 _SCRATCH_BYTES_PER_CYCLE = 4  # its record, its place in a run and in a list, compressed; measured
 
@@ -39,9 +40,10 @@ def footprint(layout: Layout) -> Footprint:
     lattice, players = layout.lattice, layout.players
     rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.farkle_counts
     column = layout.block_size ** (players - 1) * rows * counts**players * players
+    column *= np.dtype(layout.dtype).itemsize
     # A block's task holds a column per rotation and about three more while it reads one. The C allocator
-    # keeps as much again that has been freed.
-    tasks = [2 * (players + 3) * column * np.dtype(layout.dtype).itemsize]
+    # keeps as much again that has been freed, unless the arrays are large.
+    tasks = [(players + 3) * (column + min(column, _LARGEST_KEPT))]
     tasks.append(max(layout.positions_per_chunk * SORT_BYTES_PER_POSITION, 2 * layout.cuts_bytes))
     for array in layout.chance_arrays[1:]:
         tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored

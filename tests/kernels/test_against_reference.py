@@ -49,7 +49,7 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
         (3, {"preset": "standard", "target": 400, "opening": 0, "ending": "immediate"}),
         (3, {"preset": "secure-straight", "target": 1000}),
         (4, {"preset": "minimal", "target": 300}),
-        (5, {"preset": "minimal", "target": 250}),
+        pytest.param(5, {"preset": "minimal", "target": 250}, marks=pytest.mark.slow),
         (3, {"preset": "go-farkle", "target": 600, "ending": "equal-turns", "dice": 5}),
         (3, {"preset": "minimal", "target": 450, "ending": "exact-target", "roll_hot_dice": True}),
         pytest.param(
