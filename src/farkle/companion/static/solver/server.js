@@ -1,5 +1,5 @@
 // Get what Python has solved: a two-player table that came with the page, or under `farkle serve` an exact answer
-// for three or four players. Both are asked for by the digest of their rules, so they are never another game's.
+// for three to five players. Both are asked for by the digest of their rules, so they are never another game's.
 /* exported receiveTable, shippedTable, answerFromServer */
 "use strict";
 
