@@ -116,9 +116,7 @@ def test_a_game_with_real_dice_and_its_review(solved, monkeypatch, tmp_path):
         assert player["opening"] + player["net_luck"] + player["net_errors"] == pytest.approx(player["result"])
 
 
-def test_ignoring_the_rule_costs_and_more_dice_make_a_smaller_offer_worth_taking():
+def test_more_dice_make_a_smaller_offer_worth_taking():
     found = farkle("measure", "offers", "--set", "target=1500", "--json").json
-    never, by_points = found["wins"].values()
-    assert never < by_points < 0.5
     least = found["least_offers"][-1]["totals"]
     assert least[5] == 50 <= least[4] <= least[3]

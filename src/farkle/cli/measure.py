@@ -18,7 +18,7 @@ from farkle.service.lookup import Lookup
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.progress import Terminal
 
-app = typer.Typer(help="Measure how good the estimate is, what piggybacking changes, how costs grow, and the page.")
+app = typer.Typer(help="Measure how good the estimate is, which offers to take, how costs grow, and the page.")
 
 
 @app.command()
@@ -76,21 +76,16 @@ def _points_off(mean: float, largest: float) -> str:
 
 @app.command()
 def offers(changes: Set = None, as_json: Json = False) -> None:
-    """Under high-stakes: the least offers worth taking, and what it costs to play as if there were no such rule."""
-    from farkle.benchmark.offers import least_offers, wins_ignoring_offers
+    """Under high-stakes: the least offers that perfect play takes."""
+    from farkle.benchmark.offers import least_offers
 
-    given = read_changes(changes)
-    table = Lookup.of(Terminal(), None, "high-stakes", 2, {**given, "piggyback": True}).table()
-    plain_table = Lookup.of(Terminal(), None, "high-stakes", 2, {**given, "piggyback": False}).table()
-    with closing(Terminal()) as watcher:
-        least, wins = least_offers(table), wins_ignoring_offers(table, plain_table, watcher)
+    table = Lookup.of(Terminal(), None, "high-stakes", 2, {**read_changes(changes), "piggyback": True}).table()
+    least = least_offers(table)
     if as_json:
-        print_json({"least_offers": [row._asdict() for row in least], "wins": wins})
+        print_json({"least_offers": [row._asdict() for row in least]})
         return
     rows = [[" to ".join(map(str, scores)), *(str(total or "none") for total in totals)] for scores, totals in least]
     print_columns(["Least offer to take, by dice left", *map(str, range(1, len(rows[0])))], rows)
-    for name, win in wins.items():
-        print(f"Playing as without the rule, one who {name} wins {win:.2%} against perfect play.")
 
 
 @app.command()

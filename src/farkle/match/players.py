@@ -37,7 +37,8 @@ def read_seat(text: str, number: int, alone: bool) -> Player:
     try:
         if kind.strip().lower() in _PERSON:
             return Player(name=_player_name(name or ("You" if alone else f"Player {number}")))
-        return Player(name=strategy_name(text), strategy=text)
+        strategy = strategy_name(text)  # with the path of a rules file, it can be too long for a name
+        return Player(name=strategy if len(strategy) <= MAX_NAME else f"{strategy[: MAX_NAME - 3]}...", strategy=text)
     except ValueError as error:
         hint = "; a person is human or human:NAME" if isinstance(error, UnknownStrategyError) else ""
         raise FarkleError(f"seat {number}: {error}{hint}") from None

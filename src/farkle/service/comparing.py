@@ -34,7 +34,7 @@ def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
 
     @cache
     def values_for(mover: int) -> ReplyValues:
-        key = BestReply.name, codecache.source_digest(farkle), rules.model_dump_json(), opponent.name, mover
+        key = BestReply.name, codecache.source_digest(farkle), rules.model_dump_json(), opponent.identity, mover
         if may_keep and (kept := codecache.load(key)):
             return ReplyValues(np.load(io.BytesIO(kept)))
         with closing(lookup.watcher) as watcher:

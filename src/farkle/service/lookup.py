@@ -3,7 +3,7 @@
 import atexit
 import shutil
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -134,8 +134,18 @@ class Lookup:
         """Open the table for one question. In the final round the two-player table can be exact too."""
         return self.best_table(exact=exact and not needs_no_table(situation))
 
-    def table_for(self, players: int) -> WarmTable:
-        return self.for_game(self.rules, players).table()
+    def table_for(
+        self, players: int, source: str | None = None, check: Callable[[Rules], None] = lambda _: None
+    ) -> WarmTable:
+        """Open the table for so many players: of these rules, or of another preset, rules file or table.
+
+        `check` sees the other rules before anything is solved.
+        """
+        if source is None:
+            return self.for_game(self.rules, players).table()
+        check(load_config(source).rules)
+        place, rules = (None, source) if names_a_config(source) else (source, None)
+        return Lookup.of(self.watcher, place, rules, players).table()
 
     def place_to_solve(self) -> Path:
         """Choose a place of farkle's own that can be written, or else one that lasts as long as this process."""

@@ -1,12 +1,14 @@
 """The built-in strategies by name. The commands, the server and the pages all take their list from here."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_TARGET, Rules, read_points
 from farkle.pipeline.store import MissingTableError, StoredTable
 from farkle.strategies import simple
+from farkle.strategies.borrowed import Borrowed, require_playable
 from farkle.strategies.card import CardPlayer
 from farkle.strategies.custom import Custom, PlanFunction, load_function
 from farkle.strategies.optimal import BestReply, Estimate, Optimal
@@ -24,7 +26,10 @@ class Recipe(NamedTuple):
     source: Any = None  # a built-in strategy's table, or what was fitted to it; or a user's function
 
     def make(self) -> Strategy:
-        return Custom(self.name, self.source) if callable(self.source) else built_in(self.name).make(self)
+        if callable(self.source):
+            return Custom(self.name, self.source)
+        strategy = _kind(self.name).make(self)
+        return Borrowed(self.name, self.rules, self.source.layout.rules, strategy) if _home(self.name) else strategy
 
 
 class BuiltIn(NamedTuple):
@@ -33,6 +38,7 @@ class BuiltIn(NamedTuple):
     table_for: Callable[[int], int] | None = None  # players in the game -> players in the table that it needs
     fit: Callable[[StoredTable], object] | None = None  # a slow step from that table to what it plays by
     takes_points: bool = False  # it is written NAME:POINTS
+    takes_rules: bool = False  # written NAME:RULES, it plays by the table of those rules
 
 
 def _fit_card(table: StoredTable) -> object:
@@ -46,14 +52,20 @@ def _threshold(recipe: Recipe) -> Strategy:
 
 
 BUILT_IN = {
-    "optimal": BuiltIn("Optimal (perfect play)", lambda recipe: Optimal(recipe.source), lambda players: players),
-    "estimate": BuiltIn("Estimate (nearly perfect, any number)", lambda recipe: Estimate(recipe.source), lambda _: 2),
+    "optimal": BuiltIn(
+        "Optimal (perfect play)", lambda recipe: Optimal(recipe.source), lambda players: players, takes_rules=True
+    ),
+    "estimate": BuiltIn(
+        "Estimate (nearly perfect, any number)", lambda recipe: Estimate(recipe.source), lambda _: 2, takes_rules=True
+    ),
     "card": BuiltIn("The strategy card", lambda recipe: CardPlayer(recipe.source), lambda _: 2, _fit_card),
     "max-points": BuiltIn("Max-points (per turn)", lambda recipe: simple.max_points(recipe.rules)),
     "one-roll": BuiltIn("One-roll (looks ahead)", lambda recipe: simple.one_roll(recipe.rules)),
     "threshold": BuiltIn("Threshold", _threshold, takes_points=True),
 }
-STRATEGY_NAMES = ", ".join(f"{name}:N" if kind.takes_points else name for name, kind in BUILT_IN.items())
+STRATEGY_NAMES = ", ".join(
+    [*(f"{name}:N" if kind.takes_points else name for name, kind in BUILT_IN.items()), "optimal:RULES"]
+)
 WITHOUT_A_TABLE = "choose the strategy estimate, which plays nearly as well: optimal needs an exact table"
 
 
@@ -61,13 +73,30 @@ class UnknownStrategyError(FarkleError, ValueError):
     code = "unknown-strategy"
 
 
-def built_in(name: str) -> BuiltIn:
+def _kind(name: str) -> BuiltIn:
     return BUILT_IN[name.partition(":")[0]]
+
+
+def _home(name: str) -> str:
+    """Give the preset, rules file or table by which a strategy plays, or "" if it plays by the game's own."""
+    return name.partition(":")[2] if _kind(name).takes_rules else ""
+
+
+def built_in(name: str) -> BuiltIn:
+    """Look up a strategy for the server, which must not open files that a request names."""
+    if _home(name):
+        raise FarkleError("a player who goes by other rules is not available in the browser; use `farkle play`")
+    return _kind(name)
 
 
 def strategy_name(text: str) -> str:
     """Read a built-in strategy's name, and give its usual spelling."""
-    name, colon, points = text.strip().lower().partition(":")
+    typed, colon, rest = text.strip().partition(":")
+    name, points = typed.lower(), rest.lower()
+    if colon and name in BUILT_IN and BUILT_IN[name].takes_rules:
+        if not rest.strip():
+            raise ValueError(f"{name}: needs a preset, a rules file or a table, as in {name}:standard")
+        return f"{name}:{rest.strip()}"
     if name == BestReply.name:
         raise ValueError(f"{name} is only for `farkle compare`, against some other strategy")
     if name not in BUILT_IN or (colon and not BUILT_IN[name].takes_points):
@@ -93,17 +122,22 @@ def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
 
 
 def recipes(
-    strategies: Sequence[Contender], rules: Rules, players: int, tables: Callable[[int], StoredTable]
+    strategies: Sequence[Contender], rules: Rules, players: int, tables: Callable[..., StoredTable]
 ) -> list[Recipe]:
-    """Make each seat's recipe; seats that play alike share one. `tables` gives the table for so many players."""
+    """Make each seat's recipe; seats that play alike share one. `tables` is as `Lookup.table_for`."""
     named = list(map(_named, strategies))  # every name is checked before any table is solved
     made = {}
     for name, function in dict.fromkeys(named):
         source: object = function
-        if not function and (kind := built_in(name)).table_for:
+        if not function and (kind := _kind(name)).table_for:
             try:
-                table = tables(kind.table_for(players))
+                if home := _home(name):
+                    table = tables(kind.table_for(players), home, partial(require_playable, name, rules=rules))
+                else:
+                    table = tables(kind.table_for(players))
             except MissingTableError as error:
+                if _home(name):
+                    raise MissingTableError(f"{name}: {error}") from None
                 raise MissingTableError(f"{WITHOUT_A_TABLE}, and {error}") from None
             source = kind.fit(table) if kind.fit else table
         made[name, function] = Recipe(name, rules, source)

@@ -16,6 +16,11 @@ class Strategy(ABC):
     sight = Sight.ALL
     built_in = True  # with no cap, the game's last turn depends on the scores only through their difference
 
+    @property
+    def identity(self) -> str:
+        """Text that tells a built-in strategy from every other under the same rules, from one run to the next."""
+        return self.name
+
     @abstractmethod
     def plan(self, situation: Situation) -> Plan:
         """Plan the mover's turn. With less than full sight, equal plans are one object, so that they share work."""
