@@ -39,6 +39,10 @@ class Turns(NamedTuple):
     limit: Integers
     lengths: Integers  # how many totals each turn has; in `bank` and `lifted`, its last one is repeated after them
 
+    def single(self, turn: int) -> TurnValues:
+        bank, lifted = (array[turn, : self.lengths[turn]] for array in (self.bank, self.lifted))
+        return TurnValues(self.graph, bank, lifted, self.after_farkle[turn], int(self.limit[turn]))
+
     def tops(self, totals: Any = 0) -> Integers:
         """Count the totals that each turn's pass covers, if it is to get so many right: a number, or [turn]."""
         own = self.after_farkle[:, 0]

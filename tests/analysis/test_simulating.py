@@ -70,6 +70,8 @@ def played(seats, games):
         pytest.param(EXACT_TARGET, ["estimate"] * 3, marks=slow),
         pytest.param(STRAIGHTS, ["optimal"] * 2, marks=slow),
         pytest.param(STRAIGHTS, ["estimate"] * 3, marks=full_size),
+        pytest.param(PIGGYBACK, ["estimate"] * 3, marks=slow),
+        pytest.param(PIGGYBACK, ["optimal"] * 2, marks=full_size),
         pytest.param(UNLIKE_DICE, ["optimal"] * 2, marks=full_size),
         pytest.param({**EQUAL_TURNS, "players": 3}, ["optimal"] * 3, marks=full_size),
         pytest.param(EVERY_RULE, ["optimal"] * 2, marks=full_size),

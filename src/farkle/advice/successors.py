@@ -1,6 +1,6 @@
 """Gather from a table the values of all the positions that one turn can lead to."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from typing import Self
 
@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines, final_round_after
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Rules, Situation, to_steps
+from farkle.kernels.game import STEP, Rules, Seat, Situation, to_steps
 from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, chances_on_demand, leads_from
 from farkle.kernels.solve.long_final_round import by_final_scores
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
@@ -81,7 +81,7 @@ class TurnSuccessors:
     def values(self, *, after_lift: bool = False) -> TurnValues:
         """Value the turn: as it stands, or in its next layer."""
         turn = self._without_offers(after_lift)
-        return self._with_offers(turn) if self.situation.rules.piggyback else turn
+        return allow_for_offers(self.table, self.situation, turn) if self.situation.rules.piggyback else turn
 
     def _without_offers(self, after_lift: bool = False) -> TurnValues:
         rules, mover = self.situation.rules, self.situation.seats[0]
@@ -89,22 +89,31 @@ class TurnSuccessors:
         exits = layer_exits(rules, mover, self.row_of, after_lift=after_lift, lead=self.situation.lead)
         return turn_values(self.situation.graph, exits, self.line)
 
-    def _with_offers(self, turn: TurnValues) -> TurnValues:
-        """Allow for what each bank offers. With more than two seats, an offer counts as it would between two."""
-        table, situation = self.table, self.situation
-        seats, lattice = situation.seats, table.layout.lattice
-        if situation.in_final_round and not situation.chasers:
-            return turn
-        if isinstance(table, KnownOpponent):
-            on_banking = table.values_for(situation.mover).with_offers
-            return turn._replace(bank=for_both_seats(on_banking(situation))) if on_banking else turn
-        pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
-        between_two = turn if len(seats) == 2 else TurnSuccessors.of(table, pair, 0)._without_offers()
-        own, other = map(lattice.index_of, pair.seats)
-        region = slice(other, other + 1), slice(own + 1, None), slice(own, own + 1)
-        stored = table.offers((pair.mover + 1) % lattice.movers, region)[0, :, 0]
-        totals = totals_that_differ(situation.rules, len(turn.bank))
-        return with_offers(turn, first_totals(between_two.bank, totals)[:, 0, 1], offers_by_total(pair, stored, totals))
+
+def allow_for_offers(table: AnyTable, situation: Situation, turn: TurnValues) -> TurnValues:
+    """Allow for what each bank offers. With more than two seats, an offer counts as it would between two."""
+    seats, lattice = situation.seats, table.layout.lattice
+    if situation.in_final_round and not situation.chasers:
+        return turn
+    if isinstance(table, KnownOpponent):
+        on_banking = table.values_for(situation.mover).with_offers
+        return turn._replace(bank=for_both_seats(on_banking(situation))) if on_banking else turn
+    pair = Situation(situation.rules, seats[:2], mover=int(situation.mover == len(seats) - 1))
+    between_two = turn
+    if len(seats) > 2:
+        between_two = replace(_against_one(table, pair.mover, seats[1]), situation=pair)._without_offers()
+    own, other = map(lattice.index_of, pair.seats)
+    region = slice(other, other + 1), slice(own + 1, None), slice(own, own + 1)
+    stored = table.offers((pair.mover + 1) % lattice.movers, region)[0, :, 0]
+    totals = totals_that_differ(situation.rules, len(turn.bank))
+    return with_offers(turn, first_totals(between_two.bank, totals)[:, 0, 1], offers_by_total(pair, stored, totals))
+
+
+@lru_cache(maxsize=1024)
+def _against_one(table: StoredTable, mover: int, opponent: Seat) -> TurnSuccessors:
+    """Read the successors of the lowest score against one opponent. They include every other score's."""
+    lowest = Situation(table.layout.rules, (table.layout.lattice.seat_at(0), opponent), mover=mover)
+    return TurnSuccessors.of(table, lowest, 0)
 
 
 def _leads(table: StoredTable, first: int, highest: int) -> Leads:

@@ -16,10 +16,10 @@ from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
 from farkle.kernels.game import Seat, Situation, ending_of, every_graph, newcomer, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
-from farkle.kernels.turn import Chances, first_totals
+from farkle.kernels.turn import Chances, TurnValues, first_totals
 from farkle.kernels.turn.batch import Turns
 from farkle.pipeline.store import StoredTable
-from farkle.strategies.optimal import Estimate, Optimal
+from farkle.strategies.optimal import Estimate, Optimal, best_plan
 from farkle.strategies.registry import Recipe
 from farkle.strategies.strategy import Strategy, offers_taken
 
@@ -65,7 +65,7 @@ class Playbook:
         batched = {
             recipe: TableTurns(recipe.source, self.players, for_mover=True)
             for recipe, strategy in made.items()
-            if type(strategy) in (Optimal, Estimate) and not self._rules.piggyback
+            if type(strategy) in (Optimal, Estimate)
         }
         self._table_turns = {number: batched[seats[number]] for number in numbers if seats[number] in batched}
         self._table_limits = cache(self._limits_against)
@@ -157,7 +157,12 @@ class Playbook:
                 if self._full:
                     return
                 before_each()
-                self._add_batch(keys[chosen], situation, turns)
+                if not self._rules.piggyback:
+                    self._add_batch(keys[chosen], situation, turns)
+                    continue
+                for turn, key in enumerate(keys[chosen].tolist()):  # each plan must also answer offers
+                    if not self._full:
+                        self._add(key, turns.single(turn))
         for key in one_by_one.tolist():
             if self._full:
                 return
@@ -207,11 +212,13 @@ class Playbook:
         self._rows = int(ends[count - 1])
         self._enter(entries)
 
-    def _add(self, key: list[int]) -> None:
+    def _add(self, key: list[int], turn: TurnValues | None = None) -> None:
+        """Add one plan: the strategy's own, or the best for a turn that has been read from its table already."""
         number, phase, *codes = key
         rules, strategy = self._rules, self._strategies[number]
         situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])), mover=number % self._movers)
-        plan, may_piggyback = strategy.plan(situation), situation.seats[0].may_piggyback(rules)
+        plan = best_plan(turn, to_steps(situation.scores[-1]) + 1) if turn else strategy.plan(situation)
+        may_piggyback = situation.seats[0].may_piggyback(rules)
         chance, other = plan.otherwise or (0, None)
         entry = (
             *key,

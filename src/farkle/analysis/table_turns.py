@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.advice.estimate import Opponents, estimated_lines, final_round_after
-from farkle.advice.successors import TurnSuccessors, last_turn_lines, last_turn_rows
+from farkle.advice.successors import TurnSuccessors, allow_for_offers, last_turn_lines, last_turn_rows
 from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of
 from farkle.kernels.game import Rotation, Seat, Situation, ending_of, every_graph
 from farkle.kernels.turn import Integers, Stored, layer_exits
@@ -26,12 +26,13 @@ _BASE, _EARLIEST, _FARKLE_ROW = map(LayerExits._fields.index, ("base", "earliest
 class TableTurns:
     """The turns of a game of so many players, by its own table or by the estimate from a two-player one.
 
-    With `for_mover`, they have the mover's chance alone. A position is given by its mover's seat, as `Situation`
+    With `for_mover`, they may have the mover's chance alone. A position is given by its mover's seat, as `Situation`
     has it, and by its seats' codes, the mover's first.
     """
 
     def __init__(self, table: StoredTable, players: int, *, for_mover: bool) -> None:
         layout = table.layout
+        for_mover &= not layout.rules.piggyback  # what an offer is worth depends on the next player's chance
         self._table, self._rules, self._lattice = table, layout.rules, layout.lattice
         self._is_exact, self._for_mover = players == layout.players, for_mover
         self._seats = slice(-1 if for_mover else 0, None)  # of a line, in which the mover is last
@@ -81,9 +82,6 @@ class TableTurns:
         return Situation(self._rules, tuple(map(seat_of, codes.tolist())), mover=mover)
 
     def _turns(self, situation: Situation, codes: Numbers) -> Turns:
-        if self._rules.piggyback:  # a bank's value depends on what it offers, which is looked up turn by turn
-            situations = (self._situation(situation.mover, position) for position in codes)
-            return stacked([TurnSuccessors.of(self._table, one, 0, _FINAL_ROUND_ERROR).values() for one in situations])
         own_codes, places = np.unique(codes[:, 0], return_inverse=True)
         lead = situation.lead
         exits = np.array([self._exits(code, lead) for code in own_codes.tolist()])[places]
@@ -97,7 +95,11 @@ class TableTurns:
             exits[..., [_BASE, _FARKLE_ROW]] -= first_row
             lines = self._ordinary_lines(lowest, self._described(codes[:, 1:]), first_row)
         mover_first = lines if self._for_mover else np.roll(lines, 1, axis=-1)
-        return turns_from(situation.graph, mover_first, lines.shape[1] - 1, exits)
+        turns = turns_from(situation.graph, mover_first, lines.shape[1] - 1, exits)
+        if not self._rules.piggyback:
+            return turns
+        situations = (self._situation(situation.mover, position) for position in codes)
+        return stacked([allow_for_offers(self._table, one, turns.single(n)) for n, one in enumerate(situations)])
 
     def _exits_of(self, code: int, lead: int | None) -> Integers:
         # A total of 0 can only be banked after a lift, so one turn serves as a first layer and as a later one.
