@@ -13,7 +13,8 @@ from farkle.kernels.turn import Chances, Integers, Stored
 from farkle.kernels.turn.batch import batch_size, turns_from
 from farkle.kernels.turn.exits import LayerExits
 
-_PASS_SEATS = 1, 2, 3, 4, MAX_SEATS - 1  # each is a pass to compile, and the larger are seldom needed
+# Each of these is a pass to compile. Turns that need six chances are played with their seventh as well.
+_PASS_SEATS = 1, 2, 3, 4, 5, MAX_SEATS - 1
 
 
 def by_final_scores(
@@ -53,9 +54,8 @@ def _exits(rules: Rules, leads: Leads, levels: Integers, scores: Integers, at_ri
 def _played(rules: Rules, ends: Chances, last_rows: Integers, exits: Integers, *, has_everybody: bool) -> Chances:
     """Play last turns from their start: [turn, chance]. If the chances add up to 1, the last is not played."""
     used = ends.shape[-1] - has_everybody
-    lines = np.zeros((*ends.shape[:2], 1, next(seats for seats in _PASS_SEATS if seats >= used)))
-    lines[:, :, 0, :used] = ends[..., :used]
-    turns = turns_from(turn_graph(rules), lines, last_rows, exits)
+    seats = next(seats for seats in _PASS_SEATS if seats >= used)
+    turns = turns_from(turn_graph(rules), ends[:, :, None, :seats], last_rows, exits)
     found = turns.values(turns.tops(1), 1, slice(START, None))[:, 0, 0, :used]
     return np.column_stack([found, np.maximum(1 - found.sum(axis=1), 0)]) if has_everybody else found
 

@@ -16,6 +16,10 @@ from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, fir
 
 _TOP_STEP = 8  # tops are rounded up to this, and only turns with the same top share a pass
 
+# glibc gives freed memory back to the system unless it has seen a larger block freed (see M_MMAP_THRESHOLD in
+# mallopt(3)). Without this one, which is never touched, a twelfth of a batch's time goes on faulting pages in again.
+np.empty(30 << 20, np.uint8)
+
 
 def batch_size(graph: TurnGraph, seats: int) -> int:
     """Choose how many turns to play in one go: enough to spread Python's work, in arrays of a few megabytes."""

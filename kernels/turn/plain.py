@@ -54,8 +54,8 @@ def tops_of(
         best = np.maximum(best, lifted[:, -1:, 0, 0])
     with np.errstate(invalid="ignore"):  # where banking is forbidden
         sure = banking_is_sure(lowest, best, np.asarray(after_farkle)[..., None], graph.least_farkle, graph.instant_win)
-    sure_from = np.where(sure.all(axis=1), 0, sure.shape[1] - sure[:, ::-1].argmin(axis=1))
-    tops = np.maximum(sure_from, totals) + forced_run(graph)
+    sure_at_end = sure[:, ::-1].argmin(axis=1)  # how many totals are, or 0 if all of them are
+    tops = np.maximum(-sure_at_end % sure.shape[1], totals) + forced_run(graph)
     if sure[:, -1].all():
         return np.asarray(tops)
     return np.asarray(np.where(sure[:, -1], tops, np.maximum(lengths - 1, totals) + overrun(graph)))
@@ -94,7 +94,7 @@ class PassCall:
         self.value, self.rolled = np.empty((2, len(totals), graph.size, spec.components, spec.lanes))
         self._arrays = (bank, lifted, self._farkle, limits, np.ones((top, graph.size), bool), self.value, self.rolled)
         self._sizes, self._addresses = (top, top, len(totals) * bank.shape[3]), tuple(map(_address, self._arrays))
-        self._group_bytes = tuple(array.nbytes // len(array) for array in (bank, lifted, limits))
+        self._group_bytes = bank.strides[0], lifted.strides[0], limits.strides[0]
 
     def run(self, after_farkle: Any, compiled: NativePass | None = None, group: int = 0) -> "PassCall":
         """Play one group. after_farkle is [seat, lane], or for a full pass or an own pass just the mover's."""
