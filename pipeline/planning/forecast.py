@@ -79,7 +79,7 @@ def _timed_windows(layout: Layout, costs: Costs) -> Iterator[TimedGraph]:
     # Blocks with the same numbers in another order cost the same for each rotation, and a large game has many such.
     one_rotation = cache(lambda block: costs.of(layout, block) / layout.lattice.rotation_count(block))
     for depths in windows(layout, 0):
-        graph, places = [], dict[Node, int]()
+        graph, places = list[tuple[float, list[int]]](), dict[Node, int]()
         for node, waits_for in sweep_order(layout, depths):
             piece = node[1]
             if piece is None:
