@@ -2,8 +2,10 @@
 
 import pytest
 from support.commands import attempt, farkle, refusal, solved_bytes, write_config
+from support.games import at
 
 import farkle as api
+from farkle.advice.doubt import doubt
 from farkle.pipeline.progress import SILENT
 from farkle.service.lookup import Lookup
 
@@ -47,3 +49,8 @@ def test_six_players_are_refused(command):
 def test_measuring_the_estimate_starts_no_large_solve():
     small, large = (Lookup.of(SILENT, None, "minimal", 5, {"target": target}) for target in (500, 10_000))
     assert (small.can_have_table(), large.can_have_table()) == (True, False)
+
+
+def test_the_tutor_allows_a_margin_only_for_more_seats_than_were_measured():
+    four, five, six = (doubt(at("kcd", *[0] * seats).state, 0.5, 0.1) for seats in (4, 5, 6))
+    assert four == five < six

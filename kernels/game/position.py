@@ -173,4 +173,5 @@ class Situation:
     @property
     def dice_left(self) -> NDArray[np.int64]:
         """A row with the number of dice in each state, to go with `totals`."""
-        return np.array([self.dice_set.size(state.hand) for state in self.graph.states])
+        dice_set = self.dice_set
+        return np.array([dice_set.size(state.hand) for state in self.graph.states])

@@ -8,7 +8,7 @@ import numpy as np
 from farkle.kernels.game import Situation
 from farkle.kernels.turn import Chances
 
-_MOST_BY_ENDING = {"immediate": 0.015, "exact-target": 0.035, "final-round": 0.035, "equal-turns": 0.06}
+_MOST_BY_ENDING = {"immediate": 0.015, "exact-target": 0.035, "final-round": 0.035, "equal-turns": 0.07}
 _FAR_FROM_THE_FINISH = 0.0025
 _MARGIN_FOR_MANY = 1.5  # for more seats than an exact table has, where nothing can be measured
 _NEAR_THE_FINISH = 1500  # points between the leader and the target
