@@ -15,7 +15,7 @@ from itertools import count
 from llvmlite import ir
 
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
-from farkle.kernels.game import LIFTED, WON, Choice, Option, TurnGraph, extensions
+from farkle.kernels.game import LIFTED, WON, Choice, Option, TurnGraph, extensions, least_risks
 
 BANKED = 0  # stands for the next state in an option that is known to end in banking
 _SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: states with up to so many dice are banked, if they may be
@@ -51,8 +51,9 @@ class Unrolled(PassWriter):
         # The state that begins a layer is written for every total, since the layer before reads it.
         skippable = [s for s in graph.every if graph.may_bank(s) and not (graph.lift and s == graph.after_lift)]
         shortcuts = _SHORTCUTS if spec.shortcuts and not graph.has_limit else ()
-        # Otherwise the values at `top` may be cut short, and then those below it are higher.
-        self._top_is_exact = len(skippable) == graph.size and not graph.instant_win
+        self.risks = least_risks(graph) if shortcuts else [0.0] * graph.size  # by state; see `_at_top`
+        # Rolling gives no more at a lower total, unless a forced roll can lead to a later layer's larger banks.
+        self._rolling_rises = all(graph.bankable) or not graph.lift
         self.loops: list[Banked] = [
             *dict.fromkeys(tuple(s for s in skippable if s <= most) for most in shortcuts),
             None,
@@ -73,7 +74,7 @@ class Unrolled(PassWriter):
         totals = [self.code.sub(self.top, index(1))]
         rolled_before: list[int] = []
         for banked in self.loops:
-            self._fill_banked(totals[-1], [state for state in self.rolled_in(banked) if state not in rolled_before])
+            self._fill_above(totals[-1], [state for state in self.rolled_in(banked) if state not in rolled_before])
             totals.append(self._loop(totals[-1], banked))
             rolled_before = self.rolled_in(banked)
         return totals[1:]
@@ -138,8 +139,12 @@ class Unrolled(PassWriter):
         code.position_at_end(measure)
         (best_roll,) = reduce(self.better, (self._roll(state, banked, components=1) for state in banked))
         # An entry that no turn can reach is worked out from others that were never written.
-        is_sound = reduce(code.and_, (self._is_needed(needed, state) for state in banked), _TRUTH(self._top_is_exact))
-        measured = code.select(is_sound, best_roll, self.everywhere(_UNKNOWN))
+        is_sound = reduce(code.and_, (self._is_needed(needed, state) for state in banked), _TRUTH(self._rolling_rises))
+        bound = best_roll
+        if self.graph.instant_win:  # `top` may cut short a turn that is rolled on and on for the chance of one
+            share = self.everywhere(self.graph.instant_win / max(self.graph.least_farkle, self.graph.instant_win))
+            bound = code.call(self.multiply_add, [share, code.fsub(self.everywhere(1.0), on_banking), best_roll])
+        measured = code.select(is_sound, bound, self.everywhere(_UNKNOWN))
         code.cbranch(self.in_any_lane(code.fcmp_ordered(">", best_roll, on_banking)), otherwise, passed)
 
         code.position_at_end(passed)
@@ -148,17 +153,27 @@ class Unrolled(PassWriter):
         bound.add_incoming(measured, measure)
         return bound
 
-    def _fill_banked(self, total: ir.Value, banked_states: Iterable[int]) -> None:
-        """Write out the entries above this total that were known to be banked, as far as holds reach."""
+    def _fill_above(self, total: ir.Value, states: Iterable[int]) -> None:
+        """Write out the entries above this total that no loop has worked out, as far as holds reach."""
         options = set().union(*map(self.graph.options, self.graph.every))
 
-        def fill(state: int, gain: ir.Value) -> None:
+        def fill(state: int, known: Vectors | None, gain: ir.Value) -> None:
             self.point_at(higher := self.code.add(total, gain))
-            self._store(self.value_row, state, self.apply_limit(higher, self._banked(state)))
+            self._store(self.value_row, state, self.apply_limit(higher, known or self._banked(state)))
 
-        for state in banked_states:
+        for state in states:
             if reach := max((gain for gain, onward in options if onward == state), default=0):
-                repeat(self.code, index(1), index(reach + 1), partial(fill, state))
+                known = self._at_top(state) if self.risks[state - 1] else None
+                repeat(self.code, index(1), index(reach + 1), partial(fill, state, known))
+
+    def _at_top(self, state: int) -> Vectors:
+        """Value a state that may not be banked, from `top` on: its least risk of a farkle, and else the last bank."""
+        code, risk = self.code, self.risks[state - 1]
+        self.point_at(code.add(self.top, index(self.graph.largest_gain - 1)))
+        return [
+            code.fadd(code.fmul(farkled, self.everywhere(risk)), code.fmul(banked, self.everywhere(1 - risk)))
+            for farkled, banked in zip(self.farkled(), self._banked(state), strict=True)
+        ]
 
     def _banked(self, state: int) -> Vectors:
         """Load what banking at this total leads to."""

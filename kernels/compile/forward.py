@@ -16,7 +16,7 @@ from functools import partial, reduce
 from llvmlite import ir
 
 from farkle.kernels.compile.codegen import BANKED, Banked, Unrolled
-from farkle.kernels.compile.passes import PassSpec, index, repeat
+from farkle.kernels.compile.passes import PassSpec, Vectors, index, repeat
 from farkle.kernels.compile.weigh import write_weigh
 from farkle.kernels.game import WON, Choice, Option, extensions
 
@@ -32,12 +32,28 @@ class _Forward(Unrolled):
             self.store(self.flow, self.graph.size, [self.everywhere(1.0)])
             self.store(self.won_at_once, 0, [self.zero])
             first_totals = [code.add(total, index(1)) for total in reversed(left_undone)]
-            bounds = [*first_totals, self.top, code.add(self.top, index(self.graph.largest_gain))]
-            for loop, banked in enumerate([*reversed(self.loops), tuple(self.graph.every)]):
+            bounds = [*first_totals, self.top]
+            for loop, banked in enumerate(reversed(self.loops)):
                 repeat(code, bounds[loop], bounds[loop + 1], partial(self._pass_on, banked))
+            stop = code.add(self.top, index(self.graph.largest_gain))
+            (comes_through,) = repeat(code, self.top, stop, self._stop_at_top, self.zero)
+            last = code.gep(self.ends, [code.sub(stop, index(1))])
+            self.store(last, 0, [code.fadd(self.load(last, 0), comes_through)])
         code.ret_void()
         write_weigh(self, self.spec.weighs_seats)
         return self.module
+
+    def _stop_at_top(self, total: ir.Value, comes_through: ir.Value) -> Vectors:
+        """Empty a total from `top` on. Adds up the flow that `_at_top` takes to the last bank."""
+        code, size = self.code, self.graph.size
+        row = code.gep(self.flow, [code.mul(total, index(size + 1))])
+        for state, risk in enumerate(self.risks, 1):
+            if risk:
+                safe = self.everywhere(1 - risk)
+                comes_through = code.call(self.multiply_add, [self.load(row, state), safe, comes_through])
+                self.store(row, state, [self.zero])
+        self._pass_on(tuple(self.graph.every), total)
+        return [comes_through]
 
     def _pass_on(self, banked: Banked, total: ir.Value) -> None:
         """Empty one total's flow into higher totals and into `ends`. The `banked` states are not rolled."""

@@ -15,7 +15,9 @@ from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph
 MAX_TURN_STEPS = 6_000
 """Rules under which one turn has a real chance of scoring more than this are refused."""
 
-_ERROR = 1e-12  # the most that cutting off a total or a lead may change a chance
+CUT_ERROR = 1e-12
+"""The most that cutting off a total or a lead may change a chance."""
+
 _CHAIN_ERROR = 1e-11  # the same for layers
 
 
@@ -40,21 +42,39 @@ class _Rolling:
 
 
 @cache
-def turn_reach(graph: TurnGraph, chance: float = _ERROR, *, forced: bool = False) -> Steps:
-    """Find the least gain that one turn, played for nothing else, reaches with at most this chance.
+def reach_chances(graph: TurnGraph, least: float = CUT_ERROR, *, forced: bool = False) -> NDArray[np.float64]:
+    """List the chance that one turn, played for nothing else, gains each number of steps: [steps].
 
+    The list ends with the first chance that is at most `least`, or one step past MAX_TURN_STEPS.
     With `forced`, the turn starts in any state, and counts only for as long as it may not be banked.
-    If that is past MAX_TURN_STEPS, the result is one step more than that.
     """
     rolling = _Rolling(graph)
     columns = np.where(rolling.onwards < LIFTED, rolling.onwards, graph.after_lift) - 1
     goes_on = (rolling.onwards != WON) & ~(forced & graph.bank_mask[columns])
-    reach = np.ones((MAX_TURN_STEPS + 1, graph.size))  # [k, state - 1]: the chance of gaining k more steps
-    for needed in range(1, MAX_TURN_STEPS + 1):
+    reach = np.ones((MAX_TURN_STEPS + 2, graph.size))  # [k, state - 1]: the chance of gaining k more steps
+    chances = [1.0]
+    while chances[-1] > least and len(chances) < len(reach):
+        needed = len(chances)
         reach[needed] = rolling.mean_of_best(reach[np.maximum(needed - rolling.gains, 0), columns] * goes_on)
-        if (reach[needed].max() if forced else reach[needed, START]) <= chance:
-            return Steps(needed)
-    return Steps(MAX_TURN_STEPS + 1)
+        chances.append(reach[needed].max() if forced else reach[needed, START])
+    return np.array(chances)
+
+
+def turn_reach(graph: TurnGraph, chance: float = CUT_ERROR, *, forced: bool = False) -> Steps:
+    """Find the least gain that one turn reaches with at most this chance, as `reach_chances` counts it."""
+    return Steps(len(reach_chances(graph, chance, forced=forced)) - 1)
+
+
+@cache
+def least_risks(graph: TurnGraph) -> NDArray[np.float64]:
+    """Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1]."""
+    rolling, safe = _Rolling(graph), np.ones(graph.size)
+    for _ in range(MAX_TURN_STEPS):
+        worths = np.where(rolling.onwards < LIFTED, safe.take(rolling.onwards - 1, mode="clip"), 1)
+        before, safe = safe, np.where(graph.bank_mask, 1, rolling.mean_of_best(worths))
+        if (safe == before).all():
+            break
+    return 1 - safe
 
 
 def _steps_out_of_reach(graph: TurnGraph, chance: float, *, forced: bool = False) -> Steps:
@@ -93,13 +113,13 @@ def _chance_of_a_lift(graph: TurnGraph) -> float:
 
 def overrun(graph: TurnGraph) -> Steps:
     """Count the further totals that a pass covers where banking never becomes sure, as under a cap."""
-    return _steps_out_of_reach(graph, _ERROR)
+    return _steps_out_of_reach(graph, CUT_ERROR)
 
 
 @cache
 def forced_run(graph: TurnGraph) -> Steps:
     """Count the further totals that a pass covers for the states that may not be banked, such as forced hot dice."""
-    return Steps(0) if all(graph.bankable) else _steps_out_of_reach(graph, _ERROR, forced=True)
+    return Steps(0) if all(graph.bankable) else _steps_out_of_reach(graph, CUT_ERROR, forced=True)
 
 
 def further_totals(rules: Rules) -> Steps:
@@ -115,5 +135,5 @@ def safe_lead(rules: Rules, players: int) -> Steps:
     To matter, one turn must build that lead and another must wipe it out, so the error is at most
     the square of one turn's chance of scoring that much, for each opponent.
     """
-    chance = sqrt(_ERROR / (players - 1))
+    chance = sqrt(CUT_ERROR / (players - 1))
     return Steps(max(_steps_out_of_reach(graph, chance) for graph in every_graph(rules)) + to_steps(rules.min_bank))

@@ -116,7 +116,7 @@ class _BlockSolver:
             lines = next(ahead) if rotation else lines
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
-        self.constants = pass_constants(lattice, past_target)
+        self.constants = pass_constants(lattice, past_target, shortcuts=True)
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
         self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
 

@@ -95,6 +95,12 @@ class FinalRoundGrid:
                 kind = slice(other_risks, other_risks + 1), slice(tied - 1, tied)
                 stored[tied] = read_next((*kind, *other_spans))[0, 0]
         chances = np.zeros([span.stop - span.start for span in region])
+        if not others and not leads.capped:
+            # Only the last player's deficit matters, so one lead with falling scores stands for all the leads.
+            scores = range(movers[0], movers[0] + len(wanted))
+            solved = last_turns(rules, self.players, leads, leads.nobody_left, ties, wanted[-1:], scores, bool(at_risk))
+            chances[0, 0, 0] = solved[::-1, 0]
+            return chances
         for cells in map(tuple, np.argwhere(self.occurring(region)).tolist()):
             # A leading score is above every remaining player's; the other entries stay 0.
             highest = max((scores[cell] for scores, cell in zip(other_scores, cells, strict=True)), default=0)

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
 from farkle.kernels.game import (
+    CUT_ERROR,
     STEP,
     Lattice,
     Seat,
@@ -16,6 +17,7 @@ from farkle.kernels.game import (
     forced_run,
     further_totals,
     newcomer,
+    reach_chances,
     reachable,
     to_steps,
 )
@@ -24,6 +26,8 @@ from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
 BASE, EARLIEST, LATEST, LIMIT, FARKLE_ROW, FARKLE_COUNT = range(len(LayerExits._fields))
+
+_STRIDE = 8  # totals
 
 _banking_is_sure = subroutine(banking_is_sure)
 
@@ -100,9 +104,13 @@ class PassConstants(NamedTuple):
     after_lift: int  # the index of that state, counted back from the end of the axis
     forced_run: Steps
     overrun: Steps
+    # [total]: the most chance that a turn has of coming so far; the last holds for all higher totals.
+    # It is empty unless the passes can cut a forced run short, as `first_sure_bank` explains.
+    reach: Chances
 
 
-def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
+def pass_constants(lattice: Lattice, rows_past_target: int, *, shortcuts: bool = False) -> PassConstants:
+    """Gather the constants of a game. `shortcuts` promises that every pass that is given them takes shortcuts."""
     rules, sets, further = lattice.rules, every_graph(lattice.rules), further_totals(lattice.rules)
     top = to_steps(rules.target - rules.lowest_score) + rows_past_target
     top = max(top, to_steps(newcomer(rules).least_bank(rules)))
@@ -112,7 +120,8 @@ def pass_constants(lattice: Lattice, rows_past_target: int) -> PassConstants:
         needed[:, -graph.size :] |= reachable(graph, len(needed))
     odds = min(graph.least_farkle for graph in sets), max(graph.instant_win for graph in sets)
     after_lift, forced = sets[0].after_lift - 1 - sets[0].size, max(map(forced_run, sets))
-    return PassConstants(needed, largest_gain, *odds, sets[0].has_limit, after_lift, forced, further)
+    reach = reach_chances(sets[0]) if shortcuts and forced and sets[0].is_small and not sets[0].lift else np.zeros(0)
+    return PassConstants(needed, largest_gain, *odds, sets[0].has_limit, after_lift, forced, further, reach)
 
 
 def padding_for(graph: TurnGraph, constants: PassConstants) -> int:
@@ -193,8 +202,19 @@ def first_sure_bank(
             row -= 1
         if whole_line:
             scan[0], scan[1], scan[2] = farkle, row, best
-    further = constants.forced_run if sure else constants.overrun
-    return int(max(row - link[BASE], link[EARLIEST], 1) + further)
+    total = max(row - link[BASE], link[EARLIEST], 1)
+    if not sure:
+        return int(total + constants.overrun)
+    top, reach = total + constants.forced_run, constants.reach
+    # A pass with shortcuts values a forced roll at its top to within 1 - (the chance on banking there). So the top can
+    # come down for as long as that, times the chance of coming so far, is a negligible share of the mover's chance.
+    while len(reach) and top > total:
+        lower = max(top - _STRIDE, total)
+        banked = line[min(link[BASE] + min(lower, link[LATEST]), successors.last_row[rotation]), 0, -1]
+        if reach[min(lower, len(reach) - 1)] * (1 - banked) > CUT_ERROR * farkle:
+            break
+        top = lower
+    return int(top)
 
 
 @subroutine
