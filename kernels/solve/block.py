@@ -21,15 +21,13 @@ from farkle.kernels.game import STEP, Block, Lattice, Rotation, turn_graph
 from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle, solve_afresh, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
-from farkle.kernels.solve.penalty import Order, sweep_cycles
+from farkle.kernels.solve.penalty import MOST_GROUPS, Order, Previous, loaded_for, sweep_cycles
 from farkle.kernels.solve.piggyback import OfferSolver, ReadOffers
 from farkle.kernels.solve.policies import forward_for, policies_for
 from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.cycle import store_cycle
 from farkle.kernels.turn.lanes import (
-    FARKLE_COUNT,
-    FARKLE_ROW,
     blank_successors,
     lanes_for,
     lowest_index,
@@ -76,6 +74,7 @@ class Sources(NamedTuple):
     finished: Callable[[int, tuple[slice, ...]], Stored]
     offers: ReadOffers
     previous_sweep: Callable[[int, tuple[slice, ...]], Stored] | None = None
+    forecasts: bool = False  # under a penalty: whether to forecast this sweep's chances from the previous one's
 
 
 @dataclass
@@ -227,35 +226,41 @@ class _BlockSolver:
             report(stop / len(cycles))
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
 
-    def _start_from_previous_sweep(self) -> list[Stored]:
-        """Fill the rows that this sweep has yet to reach, and return the blocks as they stood."""
-        lattice, successors = self.lattice, self.successors
+    def _start_from_previous_sweep(self) -> Previous:
+        """Fill the rows that this sweep has yet to reach."""
+        lattice, chances, read = self.lattice, self.successors.chances, self.sources.previous_sweep
+        lowest = np.array([lowest_index(lattice, block[0]) for block in self.rotations])
+        stops = [self._own_rows(rotation).stop for rotation in range(len(self.rotations))]
+        previous = chances[:, :, : max(stops) + 1, 0].copy()
         for rotation, block in enumerate(self.rotations):
-            own, *opponents = lattice.spans(block)
-            rows = self._rows(rotation, 0, self._own_rows(rotation).stop)
-            if self.sources.previous_sweep:
-                region = (*opponents, slice(lowest_index(lattice, block[0]), own.stop))
-                rows[...] = self.sources.previous_sweep(self._next(rotation).mover, region)
-                continue
-            # With no sweep to go by, a penalty leads to the nearest position that is solved.
-            rows[...] = 1 / lattice.players
-            exits = successors.exits[rotation]
-            above = successors.first_row[rotation] + np.arange(lattice.block_size)[:, None, None] + 1
-            penalised = exits[..., FARKLE_COUNT] == 0
-            penalised[0] &= lattice.seat_at(own.start).on_board
-            exits[..., FARKLE_ROW] = np.maximum(exits[..., FARKLE_ROW], penalised * above)
-        return [self._solved(rotation).copy() for rotation in range(len(self.rotations))]
+            (own, *opponents), stop = lattice.spans(block), stops[rotation]
+            solved = chances[rotation, :, stop].copy()
+            if read:
+                rows = read(self._next(rotation).mover, (*opponents, slice(lowest[rotation], own.stop + 1)))
+                self._rows(rotation, 0, rows.shape[-3])[...] = rows
+            else:
+                self._rows(rotation, 0, stop + 1)[...] = 1 / lattice.players
+            previous[rotation, :, : stop + 1] = chances[rotation, :, : stop + 1, 0]
+            chances[rotation, :, stop] = solved
+        return Previous(previous, 0 * lowest if read else lattice.size - lowest)
 
     def sweep_under_penalty(self, cycles: Integers) -> None:
         lattice, spec = self.lattice, self.spec
-        before = self._start_from_previous_sweep()
+        previous = self._start_from_previous_sweep()
+        before = [self._solved(rotation).copy() for rotation in range(len(self.rotations))]
         counts = sorted(product(range(lattice.rules.farkle_counts), repeat=spec.seats), key=sum, reverse=True)
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
-        lanes = lanes_for(1, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
+        groups = min(spec.seats * lattice.rules.farkle_counts ** (spec.seats - 1), MOST_GROUPS)
+        lanes = lanes_for(groups, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
         order = Order(np.array(counts), 1 + newcomers)
         full = self._passes(full=True)
         own = self._passes(full=False) if spec.seats == 2 and spec.itemsize == 8 else full[:0]
-        sweep_cycles(self.successors, cycles, order, full, own, lanes, np.zeros(spec.lanes))
+        arguments = cycles, order, full, own, lanes, loaded_for(lanes)
+        if self.sources.forecasts:
+            sweep_cycles(self.successors, previous, *arguments)
+        # The endgame's block has no solved rows to forecast from, so it is played a second time.
+        if not self.sources.forecasts or lattice.depth_of(self.block) == 0:
+            sweep_cycles(self.successors, previous._replace(chances=previous.chances[:, :, :0].copy()), *arguments)
         if newcomers[-1] == spec.seats:  # the opening position, the one true cycle left
             chances = self._settle(cycles[-1])
             for turn in range(len(self.rotations)):

@@ -60,7 +60,13 @@ def _recheck_previous_sweep(run: Run) -> Iterator[str]:
     """Check the one earlier sweep that is kept while a table is unfinished. Without it, all sweeps are redone."""
     layout, previous = run.layout, run.header.sweep.previous
     if previous and not run.header.complete:
-        for fault in _faults(run, list(layout.win_of(previous).chunks_in(()))).values():
+        faults = list(_faults(run, list(layout.win_of(previous).chunks_in(()))).values())
+        try:
+            for depth in range(layout.final_depths, layout.depths):
+                Checkpoint.read(run.writer.location, layout.checkpoint_group(depth, previous))
+        except DamagedTableError as error:
+            faults.append(error.fault)
+        for fault in faults[:1]:
             done = min(run.header.depths_done, layout.final_depths)
             run.writer.commit(depths_done=done, tally=Tally(), residuals=[], last_sweep=False, pace=None)
             yield f"{fault}: fell back to the first sweep"

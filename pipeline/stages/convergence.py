@@ -6,7 +6,7 @@ from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout, Precision
 
 _PATIENCE = 12  # sweeps
 _PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
-_TYPICAL_FALL = 0.08  # of the residual in one sweep, as measured under `facebook`
+_TYPICAL_FALL = 0.03  # of the residual in one sweep, as measured under `facebook`
 
 
 def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool:
@@ -17,12 +17,12 @@ def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool
 
 
 def sweeps_left(header: Header) -> int:
-    """Estimate how many sweeps remain, the present one included."""
+    """Estimate how many sweeps remain, the present one included. The last only copies, so it is not counted ahead."""
     if header.sweep.last:
         return 1
     residuals = [1.0, *header.residuals]
     fall = min(residuals[-1] / residuals[-2], _PROGRESS) if len(residuals) > 4 else _TYPICAL_FALL
-    return 1 + max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / residuals[-1]) / log(fall)))
+    return max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / max(residuals[-1], 1e-300)) / log(max(fall, 1e-9))))
 
 
 def expected_sweeps(layout: Layout) -> int:

@@ -121,7 +121,8 @@ def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:
 
 def _begin_next_sweep(run: Run) -> None:
     residuals = [*run.header.residuals, run.header.tally.change]
-    last = is_time_for_last_sweep(residuals, run.layout.precision)
+    # Only after a sweep with no forecasts does the residual bound the error.
+    last = not run.header.sweep.forecasts and is_time_for_last_sweep(residuals, run.layout.precision)
     run.writer.commit(depths_done=run.layout.final_depths, tally=Tally(), residuals=residuals, last_sweep=last)
 
 

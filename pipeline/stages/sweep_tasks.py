@@ -27,6 +27,7 @@ def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
         finished=partial(table.chances, sweep=sweep),
         offers=table.offers,
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
+        forecasts=sweep.forecasts,
     )
 
 
@@ -51,8 +52,21 @@ def _solve_block(table: StoredTable, sweep: Sweep, block: Block) -> Checkpoint:
     return Checkpoint(tally=tally, mixes=list(result.mixes.items()))
 
 
+def _copy_block(table: StoredTable, settled: Sweep, block: Block) -> Checkpoint:
+    """Copy a block of the sweep that ended a penalty game's solve into the table itself."""
+    layout = table.layout
+    for source, chunk in zip(layout.chunks_of(block, settled), layout.chunks_of(block), strict=True):
+        table.write(chunk.array, chunk.region, table.read(source.array, source.region))
+    # A depth's findings go with the first of its blocks.
+    if block != layout.pieces(layout.depth_of(block))[0]:
+        return Checkpoint()
+    return Checkpoint.read(table.location, layout.checkpoint_group(layout.depth_of(block), settled))
+
+
 def solve_piece(table: StoredTable, sweep: Sweep, piece: Piece) -> Checkpoint:
     if not isinstance(piece, FinalRoundPiece):
+        if sweep.last and sweep.previous:
+            return _copy_block(table, sweep.previous, piece)
         return _solve_block(table, sweep, piece)
     layout = table.layout
     table.write(layout.final_round(piece.remaining), layout.region_of(piece), final_round_chances(table, piece))

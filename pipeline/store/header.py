@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 from typing import Final, Self
 
 from pydantic import BaseModel, ConfigDict
@@ -16,6 +17,10 @@ from farkle.pipeline.store.migration import FORMAT_VERSION, READABLE_VERSIONS
 FORMAT: Final = "farkle-table"
 
 RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
+
+# Sweeps make forecasts for as long as the residual is so many times its goal, and has always fallen to this share.
+_FORECASTS_ABOVE = 300
+_FORECASTS_FALL = 0.8
 
 
 class Tally(BaseModel):
@@ -92,7 +97,11 @@ class Header(BaseModel):
 
     @property
     def sweep(self) -> Sweep:
-        return Sweep(len(self.residuals) + 1, last=not self.layout.rules.penalty or self.last_sweep)
+        if not self.layout.rules.penalty or self.last_sweep:
+            return Sweep(len(self.residuals) + 1)
+        is_far = all(residual > _FORECASTS_ABOVE * RESIDUAL_GOAL[self.layout.precision] for residual in self.residuals)
+        is_falling = all(later < _FORECASTS_FALL * earlier for earlier, later in pairwise(self.residuals))
+        return Sweep(len(self.residuals) + 1, last=False, forecasts=is_far and is_falling)
 
     @property
     def residual(self) -> float | None:

@@ -85,10 +85,11 @@ Piece = Block | FinalRoundPiece
 
 
 class Sweep(NamedTuple):
-    """One pass over all the depths. A penalty needs several, of which only the last writes the table itself."""
+    """One pass over all the depths. A penalty needs several, and a last one that copies the result into the table."""
 
     number: int = 1
     last: bool = True
+    forecasts: bool = False  # whether a penalty leads to a forecast of this sweep's chances, or to the previous sweep's
 
     @property
     def folder(self) -> str:
