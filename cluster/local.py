@@ -77,6 +77,8 @@ def local_client(settings: LocalSettings) -> Iterator[Client]:
         "distributed.dashboard.link": f"{{scheme}}://{host}:{{port}}/status",
         # Its sampling profiler sees nothing inside the kernels and costs several percent.
         "distributed.worker.profile.enabled": False,
+        # Fifty times a second it would wake up, only to see whether it had been held up.
+        "distributed.admin.tick.interval": "500ms",
     }
     hint = settings_hint()  # before we make settings of our own
     with dask.config.set(unless_changed(config) | _REQUIRED), warnings.catch_warnings():

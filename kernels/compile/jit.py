@@ -30,7 +30,7 @@ class _CodeCache(caching.NullCache):  # type: ignore[misc]
         return (self._name, str(signature), codegen.magic_tuple(), numba.__version__, np.__version__)
 
     def load_overload(self, signature: Any, context: Any) -> Any:
-        context.refresh()
+        # numba's own cache refreshes the context here, which takes a quarter of a second and serves only to compile.
         code = codecache.load(self._key(signature, context.codegen()))
         return None if code is None else compiler.CompileResult._rebuild(context, *pickle.loads(code))
 

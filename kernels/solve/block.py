@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME
-from farkle.kernels.game import STEP, Block, Lattice, Rotation, turn_graph
+from farkle.kernels.game import CUT_ERROR, STEP, Block, Lattice, Rotation, turn_graph
 from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle, solve_afresh, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
@@ -75,6 +75,7 @@ class Sources(NamedTuple):
     offers: ReadOffers
     previous_sweep: Callable[[int, tuple[slice, ...]], Stored] | None = None
     forecasts: bool = False  # under a penalty: whether to forecast this sweep's chances from the previous one's
+    cut_error: float = CUT_ERROR  # as in `PassConstants`
 
 
 @dataclass
@@ -115,7 +116,7 @@ class _BlockSolver:
             lines = next(ahead) if rotation else lines
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
-        self.constants = pass_constants(lattice, past_target, shortcuts=True)
+        self.constants = pass_constants(lattice, past_target, shortcuts=True, cut_error=sources.cut_error)
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
         self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
 

@@ -1,5 +1,6 @@
 """Feed turns to the generated pass from compiled code, several at a time. The sweep and `verify` share this."""
 
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -62,13 +63,14 @@ def blank_successors(
         chances=np.empty((len(blocks), lines, last_row.max() + 1, counts, lattice.players), dtype),
         first_row=np.array([span.start for span in spans]) - lowest,
         last_row=last_row,
-        exits=np.array(exits, np.int64),
-        scans=np.full((len(blocks), lines, counts, len(exits[0][0][0]), 3), -1.0),
+        exits=np.array(exits),
+        scans=np.full((len(blocks), lines, counts, exits[0].shape[2], 3), -1.0),
     )
 
 
-def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[LayerExits]]]:
-    """List the exits of a block's movers: [cell][farkle count][layer]. Cells past the target repeat."""
+@lru_cache(256)
+def _exits_in_block(lattice: Lattice, block_number: int) -> Integers:
+    """List the exits of a block's movers: [cell, farkle count, layer, field]. Cells past the target repeat."""
     first, lowest = lattice.span(block_number).start, lowest_index(lattice, block_number)
     indices = (min(first + cell, lattice.size - 1) for cell in range(lattice.block_size))
     counts = range(lattice.rules.farkle_counts)
@@ -76,9 +78,8 @@ def _exits_in_block(lattice: Lattice, block_number: int) -> list[list[list[Layer
     def row_of(seat: Seat) -> int:
         return lattice.index_of(seat) - lowest
 
-    return [
-        [layer_exits(lattice.rules, lattice.seat_at(index, count), row_of) for count in counts] for index in indices
-    ]
+    seats = [[lattice.seat_at(index, count) for count in counts] for index in indices]
+    return np.array([[layer_exits(lattice.rules, seat, row_of) for seat in by_count] for by_count in seats], np.int64)
 
 
 def lowest_index(lattice: Lattice, block_number: int) -> int:
@@ -105,12 +106,18 @@ class PassConstants(NamedTuple):
     forced_run: Steps
     overrun: Steps
     # [total]: the most chance that a turn has of coming so far; the last holds for all higher totals.
-    # It is empty unless the passes can cut a forced run short, as `first_sure_bank` explains.
+    # It is empty unless a pass may be cut short, as `first_sure_bank` explains.
     reach: Chances
+    cut_error: float  # the most that such a cut may change a turn, as a share of the chances to win and to lose
 
 
-def pass_constants(lattice: Lattice, rows_past_target: int, *, shortcuts: bool = False) -> PassConstants:
-    """Gather the constants of a game. `shortcuts` promises that every pass that is given them takes shortcuts."""
+def pass_constants(
+    lattice: Lattice, rows_past_target: int, *, shortcuts: bool = False, cut_error: float = CUT_ERROR
+) -> PassConstants:
+    """Gather the constants of a game. `shortcuts` promises that every pass that is given them takes shortcuts.
+
+    A larger `cut_error` is for first guesses, which later passes replace.
+    """
     rules, sets, further = lattice.rules, every_graph(lattice.rules), further_totals(lattice.rules)
     top = to_steps(rules.target - rules.lowest_score) + rows_past_target
     top = max(top, to_steps(newcomer(rules).least_bank(rules)))
@@ -120,8 +127,10 @@ def pass_constants(lattice: Lattice, rows_past_target: int, *, shortcuts: bool =
         needed[:, -graph.size :] |= reachable(graph, len(needed))
     odds = min(graph.least_farkle for graph in sets), max(graph.instant_win for graph in sets)
     after_lift, forced = sets[0].after_lift - 1 - sets[0].size, max(map(forced_run, sets))
-    reach = reach_chances(sets[0]) if shortcuts and forced and sets[0].is_small and not sets[0].lift else np.zeros(0)
-    return PassConstants(needed, largest_gain, *odds, sets[0].has_limit, after_lift, forced, further, reach)
+    reach = np.zeros(0)
+    if cut_error > CUT_ERROR or (shortcuts and forced and sets[0].is_small and not sets[0].lift):
+        reach = max(map(reach_chances, sets), key=len)
+    return PassConstants(needed, largest_gain, *odds, sets[0].has_limit, after_lift, forced, further, reach, cut_error)
 
 
 def padding_for(graph: TurnGraph, constants: PassConstants) -> int:
@@ -208,10 +217,11 @@ def first_sure_bank(
     top, reach = total + constants.forced_run, constants.reach
     # A pass with shortcuts values a forced roll at its top to within 1 - (the chance on banking there). So the top can
     # come down for as long as that, times the chance of coming so far, is a negligible share of the mover's chance.
-    while len(reach) and top > total:
-        lower = max(top - _STRIDE, total)
+    least = total if constants.cut_error == CUT_ERROR else max(link[EARLIEST], 1)
+    while len(reach) and top > least:
+        lower = max(top - _STRIDE, least)
         banked = line[min(link[BASE] + min(lower, link[LATEST]), successors.last_row[rotation]), 0, -1]
-        if reach[min(lower, len(reach) - 1)] * (1 - banked) > CUT_ERROR * farkle:
+        if reach[min(lower, len(reach) - 1)] * (1 - banked) > constants.cut_error * farkle * (1 - farkle):
             break
         top = lower
     return int(top)

@@ -5,12 +5,15 @@ from functools import partial
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Block
+from farkle.kernels.game import CUT_ERROR, Block
 from farkle.kernels.solve.block import Sources, method_for, solve_block
 from farkle.kernels.turn import Chances
 from farkle.pipeline.shares import share_reporter
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
+
+# A sweep with forecasts leaves about this share of the error of the one before, so its passes need be no finer.
+_FORECAST_ERROR = 0.01
 
 
 def final_round_chances(table: StoredTable, piece: FinalRoundPiece) -> Chances:
@@ -28,6 +31,7 @@ def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
         offers=table.offers,
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
         forecasts=sweep.forecasts,
+        cut_error=max(_FORECAST_ERROR**sweep.number, CUT_ERROR) if sweep.forecasts else CUT_ERROR,
     )
 
 
