@@ -48,8 +48,7 @@ class Unrolled(PassWriter):
     def __init__(self, spec: PassSpec) -> None:
         super().__init__(spec)
         self.graph = graph = spec.graph
-        # The state that begins a layer is written for every total, since the layer before reads it.
-        skippable = [s for s in graph.every if graph.may_bank(s) and not (graph.lift and s == graph.after_lift)]
+        skippable = [state for state in graph.every if graph.may_bank(state)]
         shortcuts = _SHORTCUTS if spec.shortcuts and not graph.has_limit else ()
         self.risks = least_risks(graph) if shortcuts else [0.0] * graph.size  # by state; see `_at_top`
         # Rolling gives no more at a lower total, unless a forced roll can lead to a later layer's larger banks.
@@ -107,6 +106,8 @@ class Unrolled(PassWriter):
         code.branch(body)
 
         code.position_at_end(body)
+        if self.graph.lift and self.graph.after_lift in (banked or ()):  # the layer before reads it at every total
+            self._store(self.value_row, self.graph.after_lift, self._banked(self.graph.after_lift))
         for state in self.rolled_in(banked):
             with code.if_then(self._is_needed(needed, state)):
                 best = self._roll(state, banked, self.spec.components)

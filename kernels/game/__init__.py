@@ -18,11 +18,13 @@ from farkle.kernels.game.ending import Ending, ending_of
 from farkle.kernels.game.explore import LIFTED, WON, Choice, Option
 from farkle.kernels.game.holds import Hold, legal_holds
 from farkle.kernels.game.horizons import (
+    CHAIN_ERROR,
     CUT_ERROR,
     MAX_TURN_STEPS,
     forced_run,
     further_totals,
     least_risks,
+    lift_chance,
     lifts_followed,
     overrun,
     reach_chances,

@@ -18,7 +18,8 @@ MAX_TURN_STEPS = 6_000
 CUT_ERROR = 1e-12
 """The most that cutting off a total or a lead may change a chance."""
 
-_CHAIN_ERROR = 1e-11  # the same for layers
+CHAIN_ERROR = 1e-11
+"""The same for layers."""
 
 
 class _Rolling:
@@ -94,13 +95,14 @@ def lifts_followed(rules: Rules) -> int:
     """Count the layers after a turn's first that are worth reckoning with."""
     if not every_graph(rules)[0].lift:
         return 0
-    likeliest = max(map(_chance_of_a_lift, every_graph(rules)))
+    likeliest = max(map(lift_chance, every_graph(rules)))
     if likeliest > 0.5:
         raise FarkleError("rules.secure_straight: farkles are so rare that straights never stop coming")
-    return max(ceil(log(_CHAIN_ERROR) / log(max(likeliest, _CHAIN_ERROR))) - 1, 1)
+    return max(ceil(log(CHAIN_ERROR) / log(max(likeliest, CHAIN_ERROR))) - 1, 1)
 
 
-def _chance_of_a_lift(graph: TurnGraph) -> float:
+@cache
+def lift_chance(graph: TurnGraph) -> float:
     """Find the chance, for one who plays for nothing else, of the next layer before a farkle."""
     rolling, meets = _Rolling(graph), np.zeros(graph.size)
     for _ in range(200):

@@ -28,6 +28,7 @@ from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.cycle import store_cycle
 from farkle.kernels.turn.lanes import (
+    Lanes,
     blank_successors,
     lanes_for,
     lowest_index,
@@ -120,11 +121,18 @@ class _BlockSolver:
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
         self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
 
-    def _passes(self, *, full: bool) -> Integers:
-        """Give the address of each rotation's pass."""
-        spec = self.spec if full else replace(self.spec, seats=1, full=False)
+    def _passes(self, seats: int | None = None) -> Integers:
+        """Give the address of each rotation's full pass, or of its pass of the first so many seats' chances."""
+        spec = replace(self.spec, seats=seats, full=False) if seats else self.spec
         specs = (replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs)
         return np.array([native_pass(spec).address for spec in specs])
+
+    def _lanes(self, groups: int) -> Lanes:
+        spec = self.spec
+        lanes = lanes_for(groups, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
+        if spec.graph.lift and spec.itemsize == 8:
+            return lanes._replace(all_but_last=self._passes(spec.seats - 1))
+        return lanes
 
     def _next(self, rotation: int) -> Rotation:
         following = (rotation + 1) % len(self.rotations)
@@ -196,8 +204,8 @@ class _BlockSolver:
 
     def _afresh(self, method: Method) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
-        passes = Passes(self._passes(full=True), self._passes(full=False), _TOLERANCE[spec.itemsize])
-        lanes = lanes_for(spec.seats, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
+        passes = Passes(self._passes(), self._passes(1), _TOLERANCE[spec.itemsize])
+        lanes = self._lanes(spec.seats)
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
         if method is Method.PAIR:
@@ -252,10 +260,10 @@ class _BlockSolver:
         counts = sorted(product(range(lattice.rules.farkle_counts), repeat=spec.seats), key=sum, reverse=True)
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         groups = min(spec.seats * lattice.rules.farkle_counts ** (spec.seats - 1), MOST_GROUPS)
-        lanes = lanes_for(groups, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
+        lanes = self._lanes(groups)
         order = Order(np.array(counts), 1 + newcomers)
-        full = self._passes(full=True)
-        own = self._passes(full=False) if spec.seats == 2 and spec.itemsize == 8 else full[:0]
+        full = self._passes()
+        own = self._passes(1) if spec.seats == 2 and spec.itemsize == 8 else full[:0]
         arguments = cycles, order, full, own, lanes, loaded_for(lanes)
         if self.sources.forecasts:
             sweep_cycles(self.successors, previous, *arguments)

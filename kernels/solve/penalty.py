@@ -18,6 +18,7 @@ from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Stored
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
     FARKLE_ROW,
+    LEAST_BY_SUBTRACTION,
     Lanes,
     SuccessorValues,
     after_farkle,
@@ -28,7 +29,6 @@ from farkle.kernels.turn.lanes import (
     run_pass,
 )
 
-_LEAST_BY_SUBTRACTION = 1e-6  # a smaller chance would keep under ten digits, so it takes a full pass
 _HEADROOM = 0.02  # a turn's horizon allows for its chance after a farkle to rise by this share of the losing chance
 
 MOST_GROUPS = 32
@@ -167,7 +167,7 @@ def sweep_cycles(
             if own_is_enough:
                 run_pass(own_passes[rotation], lanes, group, ())
                 for lane in range(width):
-                    own_is_enough &= 1 - own_chance(lanes, lane) >= _LEAST_BY_SUBTRACTION
+                    own_is_enough &= 1 - own_chance(lanes, lane) >= LEAST_BY_SUBTRACTION
             if not own_is_enough:
                 run_pass(full_passes[rotation], lanes, group, ())
             for lane in range(stop - start):

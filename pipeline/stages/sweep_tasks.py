@@ -12,7 +12,7 @@ from farkle.pipeline.shares import share_reporter
 from farkle.pipeline.store import Checkpoint, FinalRoundPiece, Piece, StoredTable, Sweep, Tally
 from farkle.pipeline.workers import TaskTable
 
-# A sweep with forecasts leaves about this share of the error of the one before, so its passes need be no finer.
+# A sweep with forecasts leaves about this share of the error of the one before, so its passes need not be exact.
 _FORECAST_ERROR = 0.01
 
 
@@ -31,7 +31,7 @@ def sources_of(table: StoredTable, sweep: Sweep) -> Sources:
         offers=table.offers,
         previous_sweep=partial(table.chances, sweep=sweep.previous) if sweep.previous else None,
         forecasts=sweep.forecasts,
-        cut_error=max(_FORECAST_ERROR**sweep.number, CUT_ERROR) if sweep.forecasts else CUT_ERROR,
+        cut_error=max(_FORECAST_ERROR ** (sweep.number + 1), CUT_ERROR) if sweep.forecasts else CUT_ERROR,
     )
 
 
