@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from llvmlite import ir
-from numba.core import caching, cgutils, compiler, serialize
+from numba.core import caching, cgutils, codegen, compiler, serialize
 from numba.extending import intrinsic
 
 from farkle.kernels.compile import codecache
@@ -38,6 +38,29 @@ class _CodeCache(caching.NullCache):  # type: ignore[misc]
         codecache.save(self._key(signature, result.codegen), serialize.dumps(result._reduce()))
 
 
+class _InlinedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The code of a subroutine. It runs only as a part of the kernels that call it, and is optimised with them."""
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+        self._get_module_for_linking()  # keeps a copy for the callers
+        for function in self._final_module.functions:
+            if not function.is_declaration:
+                function.linkage = "available_externally"  # LLVM then makes no machine code for it
+        super()._finalize_final_module()
+
+
+class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
+    """Left to itself, numba would finish each subroutine on its own as well, which takes a third of all compiling."""
+
+    def compile_extra(self, function: Any) -> Any:
+        self.state.library = _InlinedLibrary(self.state.targetctx.codegen(), function.__qualname__)
+        return super().compile_extra(function)
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     dispatcher = numba.njit(**_OPTIONS)(function)
@@ -47,7 +70,8 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    return cast(Function, numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _SubroutineCompiler}
+    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
 
 
 def _call_pass(typing: Any, address: Any, numbers: Any, arrays: Any) -> Any:

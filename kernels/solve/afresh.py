@@ -183,14 +183,16 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
     return False
 
 
-@kernel
-def keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
+def _keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
     """Store a cycle's chances, [turn, player], for later cycles' lines and first guesses."""
     players, (rotations, edge) = len(cells), neighbours.has_next.shape
     store_cycle(successors, cells, chances)
     for turn in range(players):
         stored = successors.chances[turn % rotations, flat_index(cells, turn + 1, players - 1, edge), cells[turn], 0]
         neighbours.known[turn % rotations, flat_index(cells, turn, players, edge + 1)] = stored[players - 1]
+
+
+keep_cycle, keep_cycle_from_python = subroutine(_keep_cycle), kernel(_keep_cycle)
 
 
 @kernel

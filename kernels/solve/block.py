@@ -17,8 +17,18 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME
-from farkle.kernels.game import CUT_ERROR, STEP, Block, Lattice, Rotation, turn_graph
-from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle, solve_afresh, workspace
+from farkle.kernels.game import (
+    CUT_ERROR,
+    STEP,
+    Block,
+    Lattice,
+    Rotation,
+    TurnGraph,
+    reach_chances,
+    to_steps,
+    turn_graph,
+)
+from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle_from_python, solve_afresh, workspace
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import MOST_GROUPS, Order, Previous, loaded_for, sweep_cycles
@@ -26,7 +36,7 @@ from farkle.kernels.solve.piggyback import OfferSolver, ReadOffers
 from farkle.kernels.solve.policies import forward_for, policies_for
 from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
-from farkle.kernels.turn.cycle import store_cycle
+from farkle.kernels.turn.cycle import store_cycle_from_python
 from farkle.kernels.turn.lanes import (
     Lanes,
     blank_successors,
@@ -39,6 +49,7 @@ from farkle.kernels.turn.lanes import (
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
+_HOPELESS = 1e-8
 _REPORTS = 8  # of progress, in one block
 
 
@@ -63,9 +74,15 @@ def method_for(lattice: Lattice, itemsize: int) -> Method:
         return Method.PENALTY
     if lattice.rules.piggyback:
         return Method.PIGGYBACK
-    if graph.is_small:
-        return Method.AFRESH if graph.lift else Method.REUSE
-    return Method.PAIR if lattice.players == 2 and itemsize == 8 else Method.AFRESH
+    if lattice.players == 2 and itemsize == 8 and not (graph.is_small and _has_hopeless_positions(lattice, graph)):
+        return Method.PAIR
+    return Method.REUSE if graph.is_small and not graph.lift else Method.AFRESH
+
+
+def _has_hopeless_positions(lattice: Lattice, graph: TurnGraph) -> bool:
+    """Whether a chance may be too small to find by subtraction. The least needs a farkle and then one winning turn."""
+    reach = reach_chances(graph)
+    return bool(graph.least_farkle * reach[min(to_steps(lattice.rules.target), len(reach) - 1)] < _HOPELESS)
 
 
 class Sources(NamedTuple):
@@ -200,17 +217,21 @@ class _BlockSolver:
         batch = batch_for(spec.seats, spec.lanes, _TOLERANCE[spec.itemsize])
         lanes = lanes_for(1, spec.lanes, 1, self.constants, successors.chances.dtype)
         solve = partial(solve_by_reuse, successors, policies, batch, lanes, forward_for(compiled.address, lanes))
-        return _CycleSolver(solve, partial(store_cycle, successors))
+        return _CycleSolver(solve, partial(store_cycle_from_python, successors))
 
     def _afresh(self, method: Method) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
-        passes = Passes(self._passes(), self._passes(1), _TOLERANCE[spec.itemsize])
+        own = self._passes(1)
+        full = self._passes() if method is Method.AFRESH or spec.graph.lift else own  # secants need none
+        passes = Passes(full, own, _TOLERANCE[spec.itemsize])
         lanes = self._lanes(spec.seats)
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
         if method is Method.PAIR:
-            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size))
-        return _CycleSolver(solve, partial(keep_cycle, self.successors, neighbours))
+            solve = partial(
+                solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size, spec.graph.is_small)
+            )
+        return _CycleSolver(solve, partial(keep_cycle_from_python, self.successors, neighbours))
 
     def solve_with_offers(self, cycles: Integers) -> None:
         rotations, result = self.lattice.rotations(self.block), self.result

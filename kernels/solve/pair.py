@@ -1,6 +1,6 @@
 """Solve the cycles of a two-player block with passes of the mover's own chance alone.
 
-With a large graph nearly all the time goes into the pass, and a full one costs almost three of these. Between two
+Nearly all the time goes into the pass, and a full one costs almost three of these. Between two
 players the other's chance is 1 minus the mover's, so all that a full pass adds is the chance of a farkle. That is
 the slope of the mover's chance against their chance after a farkle, and two passes give it too.
 
@@ -20,6 +20,7 @@ from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_cha
 # A turn is settled once its last pass was at a chance after a farkle this near to the final one. The slope
 # corrects for the rest, so the error is some thousands of times smaller.
 _NEAR = 1e-10
+_NEAR_IF_CHEAP = 1e-12
 _NEAR_AS_SHARE = 1e-4  # of the mover's chance
 _LEAST_RUN = 1e-13  # between two passes, for their slope to be more than rounding
 _STEEPEST = 1 - 1e-6
@@ -32,10 +33,12 @@ class Tangents(NamedTuple):
     own: Chances  # [turn, lane]
     slope: Chances  # [turn, lane]
     last_slope: Chances  # [turn, the mover's cell]: the slope that was last found there, as the next one's first guess
+    near: float  # one of the two limits above
 
 
-def tangents_for(lanes: int, cells: int) -> Tangents:
-    return Tangents(np.zeros((2, lanes)), np.zeros((2, lanes)), np.full((2, cells), 0.3))
+def tangents_for(lanes: int, cells: int, passes_are_cheap: bool) -> Tangents:
+    near = _NEAR_IF_CHEAP if passes_are_cheap else _NEAR
+    return Tangents(np.zeros((2, lanes)), np.zeros((2, lanes)), np.full((2, cells), 0.3), near)
 
 
 @subroutine
@@ -52,12 +55,12 @@ def _meet(work: Workspace, lines: Tangents, lane: int) -> None:
 
 
 @subroutine
-def _is_stale(work: Workspace, turn: int, used: int) -> bool:
+def _is_stale(work: Workspace, turn: int, used: int, near: float) -> bool:
     """Note how far each lane's last pass is from the present chances, and say whether any is too far."""
     found = False
     for lane in range(used):
         gap = work.regret[turn, lane] = abs(work.chances[lane, 1 - turn, turn] - work.farkle[turn, lane])
-        work.stale[turn, lane] = gap > min(_NEAR, _NEAR_AS_SHARE * work.chances[lane, turn, turn] + NEGLIGIBLE)
+        work.stale[turn, lane] = gap > min(near, _NEAR_AS_SHARE * work.chances[lane, turn, turn] + NEGLIGIBLE)
         found |= work.stale[turn, lane]
     return found
 
@@ -87,8 +90,8 @@ def solve_pairs(
             _meet(work, lines, lane)
         for number in range(_MOST_PASSES):
             turn = number % 2
-            if number >= 2 and not _is_stale(work, turn, used):
-                if not _is_stale(work, 1 - turn, used):
+            if number >= 2 and not _is_stale(work, turn, used, lines.near):
+                if not _is_stale(work, 1 - turn, used, lines.near):
                     break
                 continue
             for lane in range(used):  # for the length of the pass, `regret` holds how far the chance was moved
@@ -101,7 +104,7 @@ def solve_pairs(
                     lines.slope[turn, lane] = min(max((own - lines.own[turn, lane]) / run, 0.0), _STEEPEST)
                 lines.own[turn, lane] = own
                 _meet(work, lines, lane)
-        settled = not (_is_stale(work, 0, used) | _is_stale(work, 1, used))
+        settled = not (_is_stale(work, 0, used, lines.near) | _is_stale(work, 1, used, lines.near))
         for lane in range(used):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             for turn in range(2):

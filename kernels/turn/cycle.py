@@ -66,8 +66,7 @@ def after_farkles(chances: Chances) -> Chances:
     return np.roll(chances, (-1, 1), axis=(-2, -1))
 
 
-@kernel
-def store_cycle(successors: SuccessorValues, cells: Integers, chances: Chances) -> None:
+def _store_cycle(successors: SuccessorValues, cells: Integers, chances: Chances) -> None:
     """Store a cycle's chances, [turn, player], in the lines that later cycles will read."""
     players, (rotations, edge) = len(cells), successors.exits.shape[:2]
     for turn in range(players):
@@ -76,3 +75,6 @@ def store_cycle(successors: SuccessorValues, cells: Integers, chances: Chances) 
         for seat in range(players):
             entry[seat] = chances[following, player]
             player = 0 if player == players - 1 else player + 1
+
+
+store_cycle, store_cycle_from_python = subroutine(_store_cycle), kernel(_store_cycle)

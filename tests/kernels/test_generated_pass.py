@@ -11,7 +11,7 @@ from farkle.kernels.compile import dominance
 from farkle.kernels.compile.native import native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.compile.weigh import WEIGH_NAME, WEIGHED_AT_ONCE
-from farkle.kernels.game import LIFTED, NEVER, WON, reachable, turn_graph
+from farkle.kernels.game import LIFTED, NEVER, WON, least_risks, reachable, turn_graph
 from farkle.kernels.turn.values import FORBIDDEN
 from farkle.pipeline.config import RunConfig
 
@@ -33,12 +33,15 @@ def graph_of(rules):
     return turn_graph(RunConfig(rules=rules).rules)
 
 
-def literal_pass(graph, layer, lane):
+def literal_pass(graph, layer, lane, shortcuts=False):
     """One lane. Returns `value` and `rolled`, [total, state - 1, component], as the generated pass lays them out."""
     bank, lifted, farkle, limit = (array[..., lane] for array in layer)
     value, rolled = np.zeros((2, bank.shape[1], graph.size, SEATS + 1))
     value[..., :SEATS] = bank.transpose(1, 2, 0)
     won, farkled = np.eye(SEATS + 1)[0], np.array([farkle, *[0] * (SEATS - 1), 1])
+    if shortcuts and graph.is_small and not graph.has_limit:
+        risks = least_risks(graph)[:, None]
+        value[TOP:] = risks * farkled + (1 - risks) * value[TOP:]
 
     def after(total, gain, onward):
         if onward == WON or (onward != LIFTED and total + gain == limit):
@@ -91,7 +94,7 @@ def test_it_gives_the_literal_values(rules, itemsize, full, shortcuts):
         layer = random_layer(graph, rising)
         found, _ = generated_pass(spec, rising, layer)
         for lane in range(LANES):
-            expected = literal_pass(graph, layer, lane)[0][:3, :, : spec.components]
+            expected = literal_pass(graph, layer, lane, shortcuts)[0][:3, :, : spec.components]
             np.testing.assert_allclose(found[:3, ..., lane], expected, atol=1e-13 if itemsize == 8 else 1e-6)
 
 
@@ -159,7 +162,9 @@ def test_going_forward_gives_every_seat_its_literal_chance(rules, rising):
         found = sums + weights[rows:] @ banked[rows:]
         farkled = 1 - weights.sum() - won[lane]
         found[0] += won[lane] + farkled * layer.farkle[lane]
-        np.testing.assert_allclose([*found, farkled], literal_pass(graph, layer, lane)[0][0, -1], atol=1e-13)
+        np.testing.assert_allclose(
+            [*found, farkled], literal_pass(graph, layer, lane, shortcuts=True)[0][0, -1], atol=1e-13
+        )
 
 
 MIXED = {"preset": "kcd", "dice_sets": "odd:2,pie", "dice": 5}
