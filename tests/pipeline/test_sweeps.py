@@ -65,6 +65,7 @@ def test_a_damaged_table_is_repaired_from_the_first_sweep(solved, unbroken, tmp_
 def test_a_stall_ends_the_solve_and_is_reported(tmp_path, monkeypatch):
     monkeypatch.setattr(convergence, "_PATIENCE", 1)
     monkeypatch.setattr(convergence, "_PROGRESS", 1e-6)  # no sweep gains this much
+    monkeypatch.setattr("farkle.pipeline.store.header._FORECASTS_FALL", 1e-6)
     assert "STALLED" in farkle("solve", write_config(tmp_path, **SMALL_PENALTY)).out
     status = farkle("status", tmp_path / "table.zarr", "--json").json
     assert 1e-9 < attempt("verify", tmp_path / "table.zarr", "--json").json["regret"] <= status["regret"]

@@ -26,7 +26,8 @@ class Measurement(NamedTuple):
     disk: int  # bytes in the table afterwards
 
 
-def _measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool = False) -> Measurement:
+def measure(arguments: list[str], table: Path, cache: Path, *, one_core: bool = False) -> Measurement:
+    """Run one command, with its code in `cache` and its own tables beside that. The disk is that of `table`."""
     if not sys.platform.startswith("linux"):
         raise FarkleError("the benchmark needs Linux, to pin cores and to read a process's peak memory")
     cores = os.sched_getaffinity(0)
@@ -55,7 +56,7 @@ def measurements(
     def build(stage: str, into: Path, workers: int | None = None) -> Measurement:
         arguments = [stage, config, "--players", str(players), "--output", str(into)]
         arguments += ["--workers", str(workers)] if workers else []
-        return _measure(arguments, into, cache, one_core=workers == 1)
+        return measure(arguments, into, cache, one_core=workers == 1)
 
     yield "solve, compiling", build("solve", table)
     if warm:
@@ -70,23 +71,23 @@ def measurements(
     roll = "".join(map(face_text, dice_set.throw(dice_set.full, Random(0)))) if lattice.rules.dice_sets else "115236"
     question = ["advise", "--table", str(table), "--scores", ",".join("0" * players), "--mover", "1"]
     question += ["--roll", roll[: lattice.rules.dice]]
-    _measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
-    yield "advise", _measure(question, table, cache)
+    measure(question, table, cache)  # under an immediate ending, this is the first use of the plain pass
+    yield "advise", measure(question, table, cache)
     if players == 2 and not lattice.rules.dice_sets:
         # The dearest question: every chaser is close, so the whole final round is played out.
         question[question.index("--scores") + 1] = ",".join([str(lattice.scores[-1])] * MAX_SEATS)
-        _measure(question, table, cache)
-        yield "advise for eight", _measure(question, table, cache)
+        measure(question, table, cache)
+        yield "advise for eight", measure(question, table, cache)
     if verify:
-        yield "verify", _measure(["verify", str(table)], table, cache)
+        yield "verify", measure(["verify", str(table)], table, cache)
     if study:
         where = ["--table", str(table)]
         for compiling in (["compare", "optimal", "one-roll"], ["simulate", "one-roll", "one-roll", "--games", "1"]):
-            _measure([*compiling, *where], table, cache)
+            measure([*compiling, *where], table, cache)
         for pair in _PAIRINGS:
-            yield f"compare {' '.join(pair)}", _measure(["compare", *pair, *where], table, cache)
+            yield f"compare {' '.join(pair)}", measure(["compare", *pair, *where], table, cache)
             million = ["simulate", *pair, "--games", "1000000", "--seed", "0", *where]
-            yield f"simulate {' '.join(pair)}", _measure(million, table, cache)
+            yield f"simulate {' '.join(pair)}", measure(million, table, cache)
 
 
 def growth(config: str, target: int, folder: Path, watcher: Watcher) -> Iterator[tuple[str, Measurement, Measurement]]:
@@ -97,9 +98,9 @@ def growth(config: str, target: int, folder: Path, watcher: Watcher) -> Iterator
         table = folder / f"to-{points}.zarr"
         if command == ["solve"]:
             game = [config, "--players", "2", "--set", f"target={points}"]
-            return _measure(["solve", *game, "--output", str(table)], table, cache)
+            return measure(["solve", *game, "--output", str(table)], table, cache)
         page = ["--output", str(folder / "page.html")] if command[0] in ("card", "report") else []
-        return _measure([*command, *page, "--table", str(table)], table, cache)
+        return measure([*command, *page, "--table", str(table)], table, cache)
 
     for number, command in enumerate(map(str.split, _GROWING)):
         watcher.advance(Progress(f"timing {command[0]}", number, len(_GROWING)))

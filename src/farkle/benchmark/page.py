@@ -6,37 +6,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 from urllib.parse import urlencode
 
 import psutil
 
+from farkle.benchmark.games import GAMES
 from farkle.companion.site import PAGE, exported_files
 from farkle.kernels.errors import FarkleError
 
 if TYPE_CHECKING:
     from playwright.sync_api import Page
-
-_SIX_A_SIDE = "odd,weighted,pie,lucky,favourable,painted/aranka,greasy,grimy,king,strip,heavenly-kingdom"
-_FAMILY = {
-    "target": 10000,
-    "ending": "final-round",
-    "opening": 500,
-    "roll_hot_dice": True,
-    "penalty": {"farkles": 3, "points": 1000, "floor": -2500},
-    "scoring.low_straight": None,
-    "scoring.high_straight": None,
-    "scoring.three_pairs": 750,
-}
-
-GAMES: dict[str, tuple[str, dict[str, Any]]] = {
-    "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
-    "loaded": ("kcd", {"dice_sets": "favourable:3,painted,weighted/ci,even:2"}),
-    "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
-    "family": ("kcd", _FAMILY),
-    "piggyback": ("high-stakes", {}),
-}
-"""Each game's preset, and what is changed of it."""
 
 # Each is a game, its scores, and whether the taps come while it is being solved.
 _TAPPED = {

@@ -89,6 +89,36 @@ def offers(changes: Set = None, as_json: Json = False) -> None:
 
 
 @app.command()
+def speed(
+    case: Annotated[list[str] | None, Option(help="Time only this one. May be repeated.", show_default="all")] = None,
+    as_json: Json = False,
+) -> None:
+    """Time the commands that have a speed target, in seconds and in yardsticks. All take about ten minutes."""
+    from farkle.benchmark.speed import CASES, timings
+    from farkle.benchmark.yardstick import yardstick_seconds
+
+    if set(case or ()) - set(CASES):
+        raise FarkleError(f"`case` is one of {', '.join(CASES)}", field="case")
+    runs = {}
+    with TemporaryDirectory() as folder, closing(Terminal()) as watcher:
+        yardstick = yardstick_seconds()
+        for name, found in timings(dict.fromkeys(case or CASES), Path(folder), watcher):
+            costs = {"yardsticks": found.cpu_seconds / yardstick, "target_yardsticks": CASES[name].target_yardsticks}
+            runs[name] = found._asdict() | costs
+            note(f"Timed {name}: {found.cpu_seconds:.1f} s of CPU.")
+    if as_json:
+        print_json({"yardstick_microseconds": 1e6 * yardstick, "runs": runs})
+        return
+    print(f"One yardstick is {1e6 * yardstick:.1f} microseconds of CPU here.\n")
+    rows = []
+    for name, run in runs.items():
+        target = f"{run['target_yardsticks']:,.0f}" if run["target_yardsticks"] else ""
+        times = f"{run['cpu_seconds']:.1f}", f"{run['wall_seconds']:.1f}"
+        rows.append([name, *times, f"{run['yardsticks']:,.0f}", target, size(run["peak_memory"])])
+    print_columns(["Case", "CPU s", "Wall s", "Yardsticks", "Target", "Memory"], rows)
+
+
+@app.command()
 def growth(config: Config = "two-players", changes: Set = None, as_json: Json = False) -> None:
     """Time solve, compare, card, report and simulate for two players, then at ten times the positions."""
     from farkle.benchmark import commands
@@ -118,7 +148,8 @@ def page(
     as_json: Json = False,
 ) -> None:
     """Time the companion in Chromium: from Start to exact advice with nothing stored, and taps on a slowed CPU."""
-    from farkle.benchmark.page import GAMES, time_solve, time_taps, write_page
+    from farkle.benchmark.games import GAMES
+    from farkle.benchmark.page import time_solve, time_taps, write_page
 
     wanted, solves = game or [*GAMES, "taps"], {}
     if set(wanted) - {*GAMES, "taps"}:

@@ -1,0 +1,25 @@
+"""The games that more than one benchmark times."""
+
+from typing import Any
+
+_SIX_A_SIDE = "odd,weighted,pie,lucky,favourable,painted/aranka,greasy,grimy,king,strip,heavenly-kingdom"
+# An ordinary family's sheet: sets double, hot dice must be rolled, and three farkles cost 1,000.
+_FAMILY = {
+    "target": 10000,
+    "ending": "final-round",
+    "opening": 500,
+    "roll_hot_dice": True,
+    "penalty": {"farkles": 3, "points": 1000, "floor": -2500},
+    "scoring.low_straight": None,
+    "scoring.high_straight": None,
+    "scoring.three_pairs": 750,
+}
+
+GAMES: dict[str, tuple[str, dict[str, Any]]] = {
+    "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
+    "loaded": ("kcd", {"dice_sets": "favourable:3,painted,weighted/ci,even:2"}),
+    "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
+    "family": ("kcd", _FAMILY),
+    "piggyback": ("high-stakes", {}),
+}
+"""Each game's preset, and what is changed of it."""

@@ -1,0 +1,92 @@
+"""Time the commands that have a speed target, each whole and in a process of its own."""
+
+import shutil
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from farkle.benchmark.commands import Measurement, measure
+from farkle.benchmark.games import GAMES
+from farkle.pipeline.changes import as_options
+from farkle.pipeline.progress import Progress, Watcher
+
+_TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
+_TWELVE = (
+    "odd,weighted,pie,lucky,favourable,painted,heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
+)
+
+
+class Case(NamedTuple):
+    """A command to time. In its words, {folder} stands for a folder of its own."""
+
+    command: list[str]
+    target_seconds: float | None
+    before: tuple[list[str], ...] = ()  # commands that compile its code and solve its tables
+    on_a_new_machine: bool = False
+
+    @property
+    def target_yardsticks(self) -> float | None:
+        return self.target_seconds and self.target_seconds / _TARGET_YARDSTICK
+
+
+def _solving(target_seconds: float | None, preset: str, changes: dict[str, Any], players: int = 2) -> Case:
+    def command(more: dict[str, Any], table: str) -> list[str]:
+        return ["solve", preset, "--players", str(players), *as_options(changes | more), "--output", table]
+
+    return Case(command({}, "{folder}/table.zarr"), target_seconds, (command({"target": 2000}, "{folder}/small.zarr"),))
+
+
+def _studying(target_seconds: float, command: str, rules: str = "standard") -> Case:
+    """Time a study of a table that is solved. The same study of a short game compiles its code."""
+    words = [*command.split(), "--rules", rules]
+    return Case(words, target_seconds, (["solve", rules], [*words, "--set", "target=1500"]))
+
+
+def _simulating(target_seconds: float, seats: list[str], table: str) -> Case:
+    words = ["simulate", *seats, "--seed", "0", "--games"]
+    return Case([*words, "10000"], target_seconds, (["solve", table], [*words, "10"]))
+
+
+def _cases() -> dict[str, Case]:
+    (kcd, family), loaded = GAMES["family"], GAMES["loaded"]
+    eight = ["play", *["--seat", "max-points"] * 8, "--seed", "1", "--no-tutor", "--save", "{folder}/eight.jsonl"]
+    review, choose = ["review", "{folder}/eight.jsonl"], ["choose", "--against", "lucky:2", "--own"]
+    question = ["odds", "--scores", "0,0"]
+    return {
+        "two-players": _solving(None, "standard", {}),
+        "three-players": _solving(None, "standard", {}, players=3),
+        "family": _solving(25, kcd, family),
+        "family-free-hot-dice": _solving(15, kcd, family | {"roll_hot_dice": False}),
+        "family-no-penalty": _solving(2.5, kcd, family | {"penalty": None}),
+        "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
+        "loaded": _solving(2.5, *loaded),
+        "choose": Case([*choose, _TWELVE_DICE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
+        "compare": _studying(2.5, "compare optimal max-points"),
+        "best-reply": _studying(4, "compare best-reply threshold:350"),
+        "compare-facebook": _studying(28, "compare threshold:300 optimal", "facebook"),
+        "compare-high-stakes": _studying(18, "compare threshold:300 optimal", "high-stakes"),
+        "simulate-three": _simulating(20, ["optimal"] * 3, "three-players"),
+        "simulate-six": _simulating(60, ["estimate"] * 6, "two-players"),
+        "review-eight": Case(review, 5, (["solve", "two-players"], eight, review)),
+        "first-question": Case(question, 5, on_a_new_machine=True),
+        "first-question-facebook": Case(
+            ["odds", "--scores", "0,0", "--rules", "facebook"], None, on_a_new_machine=True
+        ),
+    }
+
+
+CASES = _cases()
+
+
+def timings(names: Iterable[str], folder: Path, watcher: Watcher) -> Iterator[tuple[str, Measurement]]:
+    """Time some of `CASES`. They share their compiled code and their tables, but for those on a new machine."""
+    names = list(names)
+    for number, name in enumerate(names):
+        watcher.advance(Progress(f"timing {name}", number, len(names)))
+        case, own = CASES[name], folder / name
+        own.mkdir()
+        cache = (own if case.on_a_new_machine else folder) / "cache"
+        for command in (*case.before, case.command):
+            found = measure([word.replace("{folder}", str(own)) for word in command], own / "table.zarr", cache)
+        shutil.rmtree(own)
+        yield name, found
