@@ -11,9 +11,7 @@ from farkle.pipeline.changes import as_options
 from farkle.pipeline.progress import Progress, Watcher
 
 _TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
-_TWELVE = (
-    "odd,weighted,pie,lucky,favourable,painted,heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
-)
+_TWELVE = "odd,weighted,pie,lucky,favourable,painted,heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
 
 
 class Case(NamedTuple):
@@ -60,7 +58,7 @@ def _cases() -> dict[str, Case]:
         "family-no-penalty": _solving(2.5, kcd, family | {"penalty": None}),
         "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
         "loaded": _solving(2.5, *loaded),
-        "choose": Case([*choose, _TWELVE_DICE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
+        "choose": Case([*choose, _TWELVE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),
         "best-reply": _studying(4, "compare best-reply threshold:350"),
         "compare-facebook": _studying(28, "compare threshold:300 optimal", "facebook"),
@@ -69,9 +67,7 @@ def _cases() -> dict[str, Case]:
         "simulate-six": _simulating(60, ["estimate"] * 6, "two-players"),
         "review-eight": Case(review, 5, (["solve", "two-players"], eight, review)),
         "first-question": Case(question, 5, on_a_new_machine=True),
-        "first-question-facebook": Case(
-            ["odds", "--scores", "0,0", "--rules", "facebook"], None, on_a_new_machine=True
-        ),
+        "first-question-facebook": Case([*question, "--rules", "facebook"], None, on_a_new_machine=True),
     }
 
 
