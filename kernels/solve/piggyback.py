@@ -11,7 +11,7 @@ import numpy as np
 
 from farkle.kernels.game import START, STEP, Lattice, Rotation, Situation, turn_graph
 from farkle.kernels.turn import Chances, Integers, PassCall, Stored, TurnValues, plain_spec
-from farkle.kernels.turn.cycle import close_cycle_from_python, store_cycle
+from farkle.kernels.turn.cycle import close_cycle_from_python, store_cycle_from_python
 from farkle.kernels.turn.lanes import SuccessorValues, plain_turn
 from farkle.kernels.turn.offers import OfferTurn, bank_between_two, in_lanes, offers_by_total, totals_that_differ
 
@@ -95,7 +95,7 @@ class OfferSolver:
             turns.append(OfferTurn(bank, guess, turn.limit, received[-1].max(initial=0) + 1))
         both = in_lanes(self._spec, self._rules, turns)
         chances, moved = self._settle(both, np.array([turn.after_farkle for turn in turns], float))
-        store_cycle(self._successors, cells, chances)
+        store_cycle_from_python(self._successors, cells, chances)
         for lane, (rotation, cell, other) in enumerate(cycle):
             offers, before = self.received[rotation][cell, other], self._offers[-1 - rotation]
             offers[: len(received[lane])] = both.rolled[received[lane], :, 0, lane]
