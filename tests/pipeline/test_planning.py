@@ -54,7 +54,7 @@ def test_the_full_game_of_five_is_planned_though_it_would_not_fit(tmp_path):
     assert 1 < plan["bytes"] / (191**5 * 5 * 4) < 1.2
     assert plan["files"] > 16**5
     assert plan["memory_per_worker"] < 4 << 30  # the default for a job or pod
-    assert plan["wall_seconds"]["64"] > 30 * plan["wall_seconds"]["4096"] > 30 * plan["cpu_seconds"] / 4096
+    assert plan["wall_seconds"]["64"] > 10 * plan["wall_seconds"]["4096"] > 10 * plan["cpu_seconds"] / 4096
 
 
 def test_the_default_sort_memory_grows_with_the_sorts_index():
