@@ -29,13 +29,15 @@ def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
 
     @wraps(banks)
     def planned(situation: Situation) -> Plan:
-        totals, dice_left = situation.totals, situation.dice_left.tolist()
+        totals, dice_left = situation.totals, situation.dice_left
+        # Many states can have the same number of dice, and the rule is asked once for all of them.
+        turns, counts = totals[:, 0].tolist(), range(1, dice_left[-1] + 1)
 
         def everywhere(rule: Rule, kind: type) -> Any:
-            answers = [rule(situation, turn, dice) for turn in totals[:, 0].tolist() for dice in dice_left]
+            answers = [rule(situation, turn, dice) for turn in turns for dice in counts]
             if None in answers:
                 raise TypeError("the rule returned None")
-            return np.array(answers, kind).reshape(len(totals), -1)
+            return np.array(answers, kind).reshape(len(totals), -1).take(dice_left - 1, axis=1)
 
         return Plan(everywhere(worth, float) if worth else totals + np.zeros(len(dice_left)), everywhere(banks, bool))
 
@@ -62,6 +64,7 @@ class Custom(Strategy):
     def __init__(self, name: str, function: PlanFunction) -> None:
         self.name, self._function = name, function
         self._calls = count()
+        self._dice_left: dict[int, Integers] = {}  # by the mover's seat
 
     def plan(self, situation: Situation) -> Plan:
         """Plan a turn. A plan stands for every time that its position comes, so a sample is asked for twice."""
@@ -81,8 +84,10 @@ class Custom(Strategy):
             scores = ",".join(map(str, situation.scores))
             raise FarkleError(f"{self.name} failed at scores {scores}: {type(error).__name__}: {error}") from error
         dice = situation.rules.dice
+        if situation.mover not in self._dice_left:
+            self._dice_left[situation.mover] = situation.dice_left
         try:
-            return _checked(Plan(*returned) if isinstance(returned, tuple) else None, situation.dice_left)
+            return _checked(Plan(*returned) if isinstance(returned, tuple) else None, self._dice_left[situation.mover])
         except (TypeError, ValueError):
             raise FarkleError(
                 f"{self.name} must return (worth, bank): numbers and booleans that broadcast to [turn totals, {dice}];"
@@ -104,8 +109,9 @@ def _checked(plan: Plan | None, dice_left: Integers) -> Plan:
     if plan is None or plan.otherwise or np.asarray(plan.bank).dtype != bool:
         raise TypeError
     states = len(dice_left)
-    plan = plan._replace(**{key: _by_state(getattr(plan, key), dice_left) for key in ("worth", "bank", "offers")})
-    rows, dice = np.broadcast_shapes(np.shape(plan.worth), np.shape(plan.bank), (1, states))
+    if states > dice_left[-1]:
+        plan = plan._replace(**{key: _by_state(getattr(plan, key), dice_left) for key in ("worth", "bank", "offers")})
+    rows, dice = np.broadcast(plan.worth, plan.bank, dice_left[None]).shape
     worth, bank = np.empty((rows, dice)), np.empty((rows, dice), bool)
     worth[...], bank[...] = plan.worth, plan.bank
     straight = None if plan.straight is None else np.zeros(rows) + np.reshape(plan.straight, -1)
