@@ -24,15 +24,16 @@ from farkle.kernels.game import (
     turn_graph,
 )
 from farkle.kernels.turn.plain import PassCall, TurnValues, plain_spec
-from farkle.kernels.turn.values import Chances, Stored, first_totals, rows_from
+from farkle.kernels.turn.values import Chances, Stored, first_totals
 
 _LANES = 4  # more than a vector register holds, since each call from Python costs about as much as a turn
 
 
 def without_even_tail(bank: NDArray[Any]) -> NDArray[Any]:
     """Cut an array, [total, ...], at the first total from which nothing changes."""
-    changes = np.flatnonzero((bank != bank[-1]).reshape(len(bank), -1).any(axis=1))
-    return bank[: changes[-1] + 2 if len(changes) else 1]
+    differs = (bank != bank[-1]).ravel()
+    last = len(differs) - 1 - int(differs[::-1].argmax())
+    return bank[: last // bank[0].size + 2 if differs[last] else 1]
 
 
 @cache
@@ -63,9 +64,10 @@ def offers_by_total(pair: Situation, stored: Stored, totals: int) -> Chances:
     offered, needed = np.zeros((totals, graph.size)), to_steps(rules.target) - mover
     offered[needed - len(stored) : needed] = stored
     if pair.chasers and pair.seats[1].may_piggyback(rules):
-        offered[needed:] = rows_from(last_turn_offers(graph, True), mover - other + 1, 1)
-        at_cap = np.arange(min(cap - mover, totals), totals)
-        offered[at_cap] = last_turn_offers(graph, False).take(cap - other - at_cap + 1, axis=0, mode="clip")
+        offered[needed:] = last_turn_offers(graph, True).take(mover - other + 1, axis=0, mode="clip")
+        if cap - mover < totals:
+            at_cap = np.arange(cap - mover, totals)
+            offered[at_cap] = last_turn_offers(graph, False).take(cap - other - at_cap + 1, axis=0, mode="clip")
     return offered
 
 

@@ -118,9 +118,9 @@ class Side:
     def keep(self, own: int, other: int, begun: Chances, chance: float, turns: float) -> None:
         """Store the rival's values on making each offer to a turn, given this side's value after a farkle in it."""
         figures = begun.take(self._steps[other] - self._steps[:other], axis=0, mode="clip").reshape(-1, 3)
-        values = self.offered(own)[:other, other]
-        values[..., 0] = (1 - figures @ np.array([1, 0, chance])).reshape(-1, self._states)
-        values[..., 1] = (1 + figures @ np.array([0, 1, turns])).reshape(-1, self._states)
+        # The rival's chance is 1 minus this side's, and the turns to come are one more.
+        values = figures @ np.array([-1, 0, 0, 1, -chance, turns]).reshape(3, 2) + 1
+        self.offered(own)[:other, other] = values.reshape(other, self._states, 2)
 
 
 class Pairing:

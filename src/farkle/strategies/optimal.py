@@ -14,6 +14,7 @@ from farkle.kernels.evaluate.plans import Plan, PlanSet, plan_set
 from farkle.kernels.game import START, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, TurnValues, bank_array, exits_of, first_totals
+from farkle.kernels.turn.exits import LayerExits
 from farkle.kernels.turn.offers import OfferTurn, bank_between_two, offers_by_total, own_chances_of, totals_that_differ
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
@@ -58,6 +59,7 @@ class Optimal(Strategy):
         self._graphs = every_graph(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
         self._on_entering: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_LAYERS_KEPT)
+        self._exits: dict[Seat, LayerExits] = {}  # by the mover, in a line that starts at the lowest score
         self._planners: dict[tuple[int, tuple[Seat, ...]], LinePlanner] = {}  # by the mover's seat, and the movers
 
     def plan(self, situation: Situation) -> Plan:
@@ -79,7 +81,7 @@ class Optimal(Strategy):
         movers, others = zip(*positions, strict=True)
         is_below_target = max(others).score < rules.target
         if is_below_target and rules.piggyback and isinstance(self._table, StoredTable):
-            turns = list(self._offer_turns(self._table, mover, positions))
+            turns = list(self._offer_turns(self._table, rules, mover, positions))
             return plan_set([_plan_from(*chances) for chances in own_chances_of(rules, turns)])
         if not is_below_target or rules.piggyback or len(set(others)) > 1:
             return super().plan_many(rules, mover, positions)
@@ -89,22 +91,22 @@ class Optimal(Strategy):
         return self._planners[mover, movers].plans(line)
 
     def _offer_turns(
-        self, table: StoredTable, mover: int, positions: Sequence[tuple[Seat, ...]]
+        self, table: StoredTable, rules: Rules, mover: int, positions: Sequence[tuple[Seat, ...]]
     ) -> Iterator[OfferTurn]:
         """Gather two-player turns under piggybacking. Their offers are read a block of movers at a time."""
-        rules, lattice = self._rules, table.layout.lattice
+        lattice = table.layout.lattice
         for _, block in groupby(positions, lambda seats: lattice.index_of(seats[0]) // lattice.block_size):
             pairs = [Situation(rules, seats, mover=mover) for seats in block]
             indices = np.array([list(map(lattice.index_of, pair.seats)) for pair in pairs])
-            (first_own, first_other), (last_own, last_other) = (
-                indices.min(axis=0).tolist(),
-                indices.max(axis=0).tolist(),
-            )
+            first_own, first_other = indices.min(axis=0).tolist()
+            last_own, last_other = indices.max(axis=0).tolist()
             region = slice(first_other, last_other + 1), slice(first_own + 1, None), slice(first_own, last_own + 1)
             stored = table.offers((mover + 1) % lattice.movers, region)
             for pair, (own, other) in zip(pairs, (indices - [first_own, first_other]).tolist(), strict=True):
                 line = self._successors(mover, pair.seats[1:]).line[:, :1, -1:]
-                exits = exits_of(rules, pair.seats[0], lattice.index_of, False, None)
+                if pair.seats[0] not in self._exits:
+                    self._exits[pair.seats[0]] = exits_of(rules, pair.seats[0], lattice.index_of, False, None)
+                exits = self._exits[pair.seats[0]]
                 totals = max(len(line) - exits.base, exits.earliest + 1)
                 bank = bank_array(line, exits.base, exits.earliest, exits.latest, totals)
                 offered = offers_by_total(pair, stored[other, own:, own], totals_that_differ(rules, totals))
