@@ -2,6 +2,9 @@
 
 import csv
 import io
+from typing import Any
+
+from numpy.typing import NDArray
 
 from farkle.analysis.simulate import Simulation
 
@@ -20,7 +23,11 @@ def _as_text(name: str) -> str:
 def games_csv(found: Simulation) -> bytes:
     assert found.records
     records, names = found.records, list(map(_as_text, found.strategies))
-    by_seat = {"score": records.scores, "win": records.win, "adjusted_win": records.adjusted_win.round(9)}
+    by_seat: dict[str, NDArray[Any]] = {
+        "score": records.scores,
+        "win": records.win,
+        "adjusted_win": records.adjusted_win.round(9),
+    }
     columns = {"turns": records.turns}
     for figure, array in by_seat.items():
         columns |= {f"{figure}_{seat}": column for seat, column in enumerate(array.T, 1)}

@@ -51,11 +51,15 @@ class TableTurns:
 
     def are_mixed(self, movers: Numbers, codes: Numbers) -> NDArray[np.bool_]:
         """Say in which positions perfect play mixes two plans."""
-        if not self._is_exact or codes.shape[1] == 2 or not (mixed := self._mixed()):
-            return np.zeros(len(codes), bool)
-        indices = self._described(codes).indices.tolist()
-        positions = map(Rotation, movers.tolist(), map(tuple, indices))
-        return np.array([self._lattice.mix_key(position) in mixed for position in positions], bool)
+        found, players = np.zeros(len(codes), bool), codes.shape[1]
+        if not self._is_exact or players == 2 or not (mixed := self._mixed()):
+            return found
+        # Very few are mixed, so only those whose indices fold to the same number as a mixed one's are looked up.
+        indices, weights = self._described(codes).indices, self._lattice.size ** np.arange(players)
+        suspects = np.isin(indices @ weights, np.array(list(mixed))[:, :players] @ weights)
+        for number in np.flatnonzero(suspects):
+            found[number] = self._lattice.mix_key(Rotation(movers[number], tuple(indices[number]))) in mixed
+        return found
 
     def batches(self, movers: Numbers, codes: Numbers) -> Iterator[tuple[Integers, Situation, Turns]]:
         """Yield the numbers of some of these positions, the first one's situation, and their turns.
