@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.instructions import Instructions, instructions_for
 from farkle.kernels.compile.passes import PassSpec
-from farkle.kernels.game import NEVER, TurnGraph
+from farkle.kernels.game import NEVER, TurnGraph, least_risks
 from farkle.kernels.game.merges import Members, Numbers, members_of
 
 ROUNDING = 2e-15
@@ -97,7 +97,9 @@ def shortcuts_of(graph: TurnGraph, compiler: Compiler) -> Shortcuts:
     """Guess the dominated holds of a graph that has no limit."""
     values = _made_up_values(graph, compiler)
     ranks = np.argsort(-values.sum(axis=(0, 2)), kind="stable").argsort()
-    members, relied_on = _without_dominated(members_of(graph), _gaps(values), ranks)
+    # From the pass's top on nothing is checked. There a state is worth the less, the larger its risk.
+    gaps = np.where(np.greater.outer(least_risks(graph), least_risks(graph)), NEVER, _gaps(values))
+    members, relied_on = _without_dominated(members_of(graph), gaps, ranks)
     np.fill_diagonal(relied_on, 1)  # with values that rise, a check of one gap holds for every wider one
     worse, better = np.nonzero(relied_on < NEVER)
     return Shortcuts(

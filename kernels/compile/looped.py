@@ -21,6 +21,7 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.dominance import ROUNDING, Compiler, shortcuts_of
 from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT, instructions_of
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
+from farkle.kernels.game import least_risks
 
 PROGRAM_NAME = "program"
 
@@ -38,8 +39,13 @@ class Program(NamedTuple):
     width: int  # of an axis of states, with the padding
     largest_gain: int
     shortcut_version: int  # the version for totals from `rising_from`: 1, or 0 if there is only one
+    skips_rolls: int  # 1 if a state need not be rolled where banking is sure to be better, else 0
+    forced_gain: int  # see `risks`. With 0 the values are too low, if anything; with the largest gain they rise.
     slot_bytes: int  # of all slots
     bankable: Any  # [place on the axis of states]
+    # [place on the axis of states]: its least chance of a farkle before the mover may bank. From `top` on, a state is
+    # taken to farkle that often, and otherwise to bank `forced_gain` steps more. Zeros take every state as banked.
+    risks: Any
     check_starts: Any  # [place on the axis of states, and one more]: its first check
     checks: Any  # [check]: the entry that must be worth at least as much, as an offset like those of `options`
     # The rest are those of `Instructions`, for each version in turn.
@@ -54,8 +60,9 @@ class Program(NamedTuple):
 def program_of(spec: PassSpec, compiler: Compiler) -> Program:
     """Lay out a graph for the pass. The compiler is used only to find shortcuts."""
     graph, versions, checks = spec.graph, [instructions_of(spec.graph)], np.empty((0, 3), np.int64)
+    risks = np.zeros(graph.size)
     if spec.shortcuts and not graph.has_limit and not spec.bank_by_state:
-        shortened, checks = shortcuts_of(graph, compiler)
+        (shortened, checks), risks = shortcuts_of(graph, compiler), least_risks(graph)
         versions.append(shortened)
     width, one_slot = spec.padding + graph.size, spec.components * spec.lanes * spec.itemsize
 
@@ -73,8 +80,11 @@ def program_of(spec: PassSpec, compiler: Compiler) -> Program:
         width,
         graph.largest_gain,
         len(versions) - 1,
+        int(not spec.keeps_rolled and not graph.lift),  # no check shows that the next layer's values rise
+        graph.largest_gain,
         max(int(slots.max()) + 1, OPTION_SLOTS + len(versions[0].options)) * one_slot,
         np.pad(graph.bank_mask, (spec.padding, 0)).astype(np.uint32),
+        np.pad(risks, (spec.padding, 0)).astype(f"f{spec.itemsize}"),
         (worse + spec.padding - 1).searchsorted(np.arange(width + 1)).astype(np.uint32),
         offsets(steps, better),
         joined(version.option_starts for version in versions),
@@ -117,6 +127,8 @@ class _Looped(PassWriter):
         self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
         last = code.add(self.top, program.largest_gain)
         (self.wins_from,) = repeat(code, self.top, last, self._bank_everything, self.top)
+        (has_risks,) = repeat(code, program.padding, program.width, partial(self._write_forced, last), _TRUTH(0))
+        self.wins_from = code.select(has_risks, last, self.wins_from)
         unknown = [self.everywhere(float("inf"))]
         repeat(code, index(0), program.width, lambda place: self.store(self._row(self.bounds, place, 1), 0, unknown))
         has_shortcuts = code.icmp_signed("!=", program.shortcut_version, index(0))
@@ -164,6 +176,23 @@ class _Looped(PassWriter):
             return [code.add(total, index(1))]
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
         return [code.select(self.in_any_lane(in_doubt), code.add(total, index(1)), wins_from)]
+
+    def _write_forced(self, stop: ir.Value, place: ir.Value, any_so_far: ir.Value) -> list[ir.Value]:
+        """Write a state's values from `top` on anew, if it has a risk. Returns whether it or an earlier state has."""
+        code, risk = self.code, self._read(self.program.risks, self.scalar, place)
+        has_risk = code.fcmp_ordered(">", risk, self.scalar(0))
+        with code.if_then(has_risk):
+            risks, safe = self.spread(risk), self.spread(code.fsub(self.scalar(1), risk))
+
+            def write(total: ir.Value) -> None:
+                higher, last = code.add(total, self.program.forced_gain), code.sub(stop, index(1))
+                banked = self._banked(code.select(code.icmp_signed("<", higher, last), higher, last), place)
+                ends = zip(self.farkled(), banked, strict=True)
+                worth = [code.fadd(code.fmul(farkle, risks), code.fmul(bank, safe)) for farkle, bank in ends]
+                self.store(self._row(self.value, self._entry(total, place), self.spec.components), 0, worth)
+
+            repeat(code, self.top, stop, write)
+        return [code.or_(any_so_far, has_risk)]
 
     def _play_total(self, done: ir.Value, checks_held: ir.Value) -> list[ir.Value]:
         """Write the work on one total, after so many higher ones. Returns whether the checks have held for it too."""
@@ -229,10 +258,9 @@ class _Looped(PassWriter):
         code, spec, program = self.code, self.spec, self.program
         banked, bound = self._banked(total, place), self._row(self.bounds, place, 1)
         may_bank = code.icmp_unsigned("!=", self._read(program.bankable, _OFFSET, place), index(0))
-        is_banked = _TRUTH(0)
-        if not spec.keeps_rolled and not spec.graph.lift:  # no check shows that the next layer's values rise
-            in_doubt = self.in_any_lane(code.fcmp_ordered(">", self.load(bound, 0), banked[0]))
-            is_banked = code.and_(code.and_(takes_shortcuts, may_bank), code.not_(in_doubt))
+        may_skip = code.and_(takes_shortcuts, code.icmp_signed("!=", program.skips_rolls, index(0)))
+        in_doubt = self.in_any_lane(code.fcmp_ordered(">", self.load(bound, 0), banked[0]))
+        is_banked = code.and_(code.and_(may_skip, may_bank), code.not_(in_doubt))
         before = code.block
         with code.if_then(code.not_(is_banked)):
             skipped = code.select(takes_shortcuts, code.sub(program.width, program.padding), index(0))

@@ -1,6 +1,6 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
-/* exported FARKLE_SLOT, richestOnly, standInOf, withFewDiceBanked, instructionsOf */
+/* exported FARKLE_SLOT, richestOnly, standInOf, withFewDiceBanked, checksOf, instructionsOf */
 "use strict";
 
 /**
@@ -60,11 +60,12 @@ function richestOnly(graph) {
 }
 
 /**
- * List which states are the first to be banked as the total rises: all that may be, but for those with all the dice.
+ * List which states are the first to be banked as the total rises: all that may be, and lack two dice or more.
  * @param {Graph} graph
  */
 function bankedFirst({ set, states, bankable }) {
-  return states.map(({ hand }, index) => bankable[index] && hand < set.hands.length);
+  const sizes = set.hands.map(({ kinds }) => kinds.length);
+  return states.map(({ hand }, index) => bankable[index] && sizes[hand - 1] <= Math.max(...sizes) - 2);
 }
 
 /**
@@ -77,17 +78,30 @@ function standInOf(graph) {
 
 /**
  * Make the version of a graph that serves where more points are better, and the states of `bankedFirst` are banked.
- * Those are then all worth the same, so one of them stands for all, and none is rolled.
+ * Those are then all worth the same, so in every option one of them stands for all.
  * @param {Graph} graph
  */
 function withFewDiceBanked(graph) {
   return remembered(graph, "few dice banked", () => {
     const isBanked = bankedFirst(graph);
     const standIn = standInOf(graph);
-    const rolled = { ...graph, choices: graph.choices.map((own, index) => (isBanked[index] ? [] : own)) };
     /** @param {number} option */
     const redirected = (option) => (isBanked[onwardOf(option) - 1] ? gainOf(option) * PER_GAIN + standIn : option);
-    return shortened(rolled, (options) => richestOf([...new Set(options.map(redirected))].sort((a, b) => a - b)));
+    return shortened(graph, (options) => richestOf([...new Set(options.map(redirected))].sort((a, b) => a - b)));
+  });
+}
+
+/**
+ * List the checks that show the pass whether `withFewDiceBanked` still serves: [state - 1]. A state's checks are the
+ * states that must be worth at least as much at the same total.
+ * @param {Graph} graph
+ */
+function checksOf(graph) {
+  const isBanked = bankedFirst(graph);
+  const [standIn, ...others] = isBanked.flatMap((banked, index) => (banked ? [index + 1] : []));
+  return isBanked.map((banked, index) => {
+    if (index + 1 === standIn) return others;
+    return banked ? [standIn] : [];
   });
 }
 

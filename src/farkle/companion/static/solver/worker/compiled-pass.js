@@ -14,6 +14,7 @@
 const VECTOR_BYTES = LIMITS.vectorBytes;
 const WASM_PAGE_BYTES = 65536;
 const PROGRAM_BYTES = 1024; // kept free at address 0
+const SKIPS_ROLLS_WORD = 4; // its place in `Program`
 
 /**
  * Name a form as data.py does.
@@ -46,6 +47,8 @@ class CompiledPass {
     this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
     const dropsHolds = seats === 1 && !hasLimit && !byState;
+    /** Whether a state that may not be banked is valued by its risk from the top on, and not as if it were banked. */
+    this.valuesForcedRolls = dropsHolds && graph.bankable.includes(false);
     this.program = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
     this.risingProgram = dropsHolds ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : this.program;
     // The pass asks for its slots, a vector for each state, and one more to align them.
@@ -85,16 +88,22 @@ class CompiledPass {
   loadProgram(versions) {
     const { states, bankable, largestGain } = this.graph;
     const { options, optionStarts, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
+    const checks = versions.length > 1 ? checksOf(this.graph) : states.map(() => []);
+    const checkStarts = [0];
+    for (const own of checks) checkStarts.push(checkStarts[checkStarts.length - 1] + own.length);
     const oneSlot = this.seats * VECTOR_BYTES;
     const words = [
       0,
       states.length,
       largestGain,
       versions.length - 1,
+      0, // `run` says whether rolls may be skipped
+      0, // a forced roll at the top gains nothing, since any more would lend a hopeless mover chances that add up
       slotCount * oneSlot,
       this.copied(Uint32Array.from(bankable, Number)),
-      this.copied(new Uint32Array(states.length + 1)), // no state has checks: `horizonOf` proves where a version serves
-      0,
+      this.copied(new this.Floats(this.valuesForcedRolls ? leastRisks(this.graph) : states.map(() => 0))),
+      this.copied(new Uint32Array(checkStarts)),
+      this.copied(Uint32Array.from(checks.flat(), (state) => (state - 1) * this.seats)),
       this.copied(new Uint32Array(optionStarts)),
       this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
       this.copied(new Uint32Array(starts)),
@@ -148,10 +157,13 @@ class CompiledPass {
    * Work back from `top` to a total of 0.
    * @param {Horizon} horizon
    * @param {boolean} fromStart  leave out what a turn that begins at a total of 0 cannot come to
+   * @param {boolean} hasLayers  the turn has more than one
    */
-  run({ top, risingFrom, fewDiceBankedFrom }, fromStart) {
-    new BigInt64Array(this.memory.buffer).set((risingFrom ? this.program : this.risingProgram).words);
-    const numbers = [top, Math.max(risingFrom, fewDiceBankedFrom), this.totals * this.columns].map(BigInt);
+  run({ top, risingFrom }, fromStart, hasLayers) {
+    const words = new BigInt64Array(this.memory.buffer);
+    words.set((risingFrom ? this.program : this.risingProgram).words);
+    words[SKIPS_ROLLS_WORD] = BigInt(fromStart && !hasLayers); // `rolled` is then wanted only at the start
+    const numbers = [top, risingFrom, this.totals * this.columns].map(BigInt);
     /** @param {number} place */
     const address = (place) => place * this.itemBytes;
     const needed = fromStart ? this.reachableEntries : this.everyEntry;

@@ -1,16 +1,15 @@
 // How far to follow the things that have no natural end: a turn's total, its layers, and a lead.
 // This follows kernels/game/horizons.py, but the caller says what error it can bear. Totals are in steps.
-/* exported FULL_PRECISION, horizonOf, liftsFollowed, safeLead */
+/* exported FULL_PRECISION, horizonOf, leastRisks, liftsFollowed, safeLead */
 "use strict";
 
 /**
  * @typedef {object} Horizon  How much of a turn a pass has to play.
  * @property {number} top  banking is taken as best from this total upward
- * @property {number} fewDiceBankedFrom  the same for the states of `bankedFirst`
  * @property {number} risingFrom  from this total upward, the mover's chance on banking never falls
  */
 
-/** @typedef {{farkle: number, win: number}} Risks  Of some states' rolls: the least chance of a farkle, and the most of an instant win. */
+/** @typedef {{farkle: number, win: number}} Risks  Of the rolls that a mover may choose to make: the least chance of a farkle, and the most of an instant win. */
 
 const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
 
@@ -119,16 +118,40 @@ function chanceOfALift(graph) {
 }
 
 /**
- * Find the risks of rolling some states.
+ * Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1].
  * @param {Graph} graph
- * @param {boolean[]} isWanted  [state - 1]
+ */
+function leastRisks(graph) {
+  return remembered(graph, "least risks", () => {
+    const wins = instantWins(graph);
+    let safe = graph.states.map(() => 1);
+    for (let rolls = 0; rolls < LIMITS.maxTurnSteps; rolls++) {
+      const before = safe;
+      const means = meansOfBest(graph, (option) => before[onwardOf(option) - 1] ?? 1);
+      safe = means.map((mean, index) => (graph.bankable[index] ? 1 : mean + wins[index]));
+      if (safe.every((chance, index) => chance === before[index])) break;
+    }
+    return safe.map((chance) => 1 - chance);
+  });
+}
+
+/**
+ * List each state's chance of a roll that wins on the spot.
+ * @param {Graph} graph
+ */
+function instantWins(graph) {
+  return graph.choices.map((own) => own.find(({ options }) => options[0] === WON)?.chance ?? 0);
+}
+
+/**
+ * Find the risks of rolling the states that may be banked.
+ * @param {Graph} graph
  * @returns {Risks}
  */
-function risksOf(graph, isWanted) {
+function risksOf(graph) {
   const farkles = graph.choices.map((own) => own.find(({ options }) => !options.length)?.chance ?? 0);
-  const wins = graph.choices.map((own) => own.find(({ options }) => options[0] === WON)?.chance ?? 0);
   // One roll may lead to any state, so every state's instant wins count.
-  return { farkle: Math.min(1, ...farkles.filter((_, index) => isWanted[index])), win: Math.max(...wins) };
+  return { farkle: Math.min(1, ...farkles.filter((_, index) => graph.bankable[index])), win: Math.max(...instantWins(graph)) };
 }
 
 /**
@@ -149,7 +172,7 @@ function forcedRuns(graph, error) {
 }
 
 /**
- * Find the total from which some states may be taken as banked, in one layer.
+ * Find the total from which every state that may be banked can be taken as banked, in one layer.
  *
  * A roll farkles with a chance of at least q, and otherwise gains no more than the best bank or an instant win. That
  * bounds what banking a total can lose. A total is played if that loss, times the chance of getting there, is more
@@ -181,21 +204,35 @@ function bankedFrom({ banks: [own], first, last, columns, earliest, farkle: [far
 }
 
 /**
+ * Bring a top down, for a pass that values a forced roll there by its least risk. That value is right to within 1 minus
+ * the chance on banking, so the top can come down while that, times the chance of getting there, is within the error.
+ * @param {Layer} layer  with one column
+ * @param {{least: number, top: number}} range  of the result
+ * @param {number[]} reach  as `reachOf` gives it for that error
+ * @param {Wanted} wanted
+ */
+function lowered({ banks: [own], first, last }, { least, top }, reach, { highest, error }) {
+  let lowest = top;
+  while (lowest > least && reach[lowest - 1 - highest] * (1 - own[Math.min(first + lowest - 1, last)]) <= error) lowest--;
+  return lowest;
+}
+
+/**
  * Find the horizon that serves all of some turns.
  * @param {Graph} graph
  * @param {Layer[][]} turns
  * @param {Wanted} wanted
+ * @param {boolean} valuesForcedRolls  as in `CompiledPass`
  * @returns {Horizon}
  */
-function horizonOf(graph, turns, wanted) {
+function horizonOf(graph, turns, wanted, valuesForcedRolls) {
   const { highest, error } = wanted;
-  const { reach, runs, ofAll, ofFewDice } = remembered(graph, `horizon ${error}`, () => ({
+  const { reach, runs, risks } = remembered(graph, `horizon ${error}`, () => ({
     reach: reachOf(graph, error),
     runs: forcedRuns(graph, error),
-    ofAll: risksOf(graph, graph.bankable),
-    ofFewDice: risksOf(graph, bankedFirst(graph)),
+    risks: risksOf(graph),
   }));
-  let [top, fewDiceBankedFrom, risingFrom] = [highest + 1, 0, 0];
+  let [top, risingFrom] = [highest + 1, 0];
   for (const layers of turns) {
     const { banks: [furthest], last: furthestBank } = layers[layers.length - 1];
     const lifted = layers.length > 1 ? furthest[furthestBank] : 0;
@@ -205,15 +242,14 @@ function horizonOf(graph, turns, wanted) {
         top = Math.max(top, Math.min(limit, highest + reach.length - 1));
         continue;
       }
-      const allBankedFrom = bankedFrom(layer, lifted, ofAll, reach, wanted);
-      top = Math.max(top, highest + runs[allBankedFrom - highest]);
+      const allBankedFrom = bankedFrom(layer, lifted, risks, reach, wanted);
+      const range = { least: Math.max(top, allBankedFrom), top: highest + runs[allBankedFrom - highest] };
+      top = Math.max(top, valuesForcedRolls ? lowered(layer, range, reach, wanted) : range.top);
       if (columns > 1) continue;
-      const fewDiceFrom = ofAll.farkle < ofFewDice.farkle ? bankedFrom(layer, lifted, ofFewDice, reach, wanted) : allBankedFrom;
-      fewDiceBankedFrom = Math.max(fewDiceBankedFrom, fewDiceFrom);
       for (let place = last; place > first + Math.max(earliest, risingFrom); place--) {
         if (own[place] < own[place - 1] - error) risingFrom = place - first;
       }
     }
   }
-  return { top, fewDiceBankedFrom, risingFrom };
+  return { top, risingFrom };
 }

@@ -48,24 +48,35 @@ function layerOf(bank, { totals, columns, earliest, farkle, limit }) {
 }
 
 /**
+ * Give the chance that a pass counts as 0; a win is always 1. In single precision it is the mover's after a farkle, so that
+ * the few digits are spent on what the turn can change.
+ * @param {Layer[]} layers
+ * @param {Wanted} wanted
+ */
+function zeroOf([{ farkle }], { single }) {
+  return single ? Math.min(farkle[0], 1 - LIMITS.leastChance) : 0;
+}
+
+/**
  * Fill one seat's part of one lane of the pass's inputs.
  * @param {CompiledPass} pass
  * @param {Layer} layer
- * @param {{lane: number, place: number, seat: number}} where  `place` is the seat's among the pass's seats
+ * @param {{lane: number, place: number, seat: number, zero: number}} where  `place` is the seat's among the pass's seats
  * @param {number} totals
  */
-function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat }, totals) {
+function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat, zero }, totals) {
   const { floats, lanes } = pass;
   const chances = banks[seat];
+  const scale = 1 / (1 - zero);
   let to = pass.bank + pass.rowOf(place, 0) + lane;
   for (let total = 0; total < totals; total++) {
     const row = Math.min(first + total * columns, last);
     for (let column = 0; column < columns; column++, to += lanes) {
-      if (total >= earliest) floats[to] = chances[row + column];
+      if (total >= earliest) floats[to] = (chances[row + column] - zero) * scale;
       else floats[to] = place ? 0 : -Infinity;
     }
   }
-  floats[pass.farkle + place * lanes + lane] = farkle[seat];
+  floats[pass.farkle + place * lanes + lane] = (farkle[seat] - zero) * scale;
   floats[pass.limit + lane] = limit;
 }
 
@@ -80,14 +91,15 @@ function playLanes(graph, lanes, wanted) {
   const [{ limit, columns }] = layers;
   const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
   const pass = compiledPass(graph, { seats: seats.length > 1 ? 2 : 1, itemBytes, hasLimit: limit < Infinity, byState: columns > 1 });
-  const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted);
+  const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted, pass.valuesForcedRolls);
   const { top } = horizon;
   pass.reserve(top + graph.largestGain);
   const { floats } = pass;
   for (let depth = layers.length - 1; depth >= 0; depth--) {
     for (let lane = 0; lane < pass.lanes; lane++) {
       const own = lanes[Math.min(lane, lanes.length - 1)];
-      own.seats.forEach((seat, place) => loadLayer(pass, own.layers[depth], { lane, place, seat }, top + graph.largestGain));
+      const zero = zeroOf(own.layers, wanted);
+      own.seats.forEach((seat, place) => loadLayer(pass, own.layers[depth], { lane, place, seat, zero }, top + graph.largestGain));
     }
     for (let place = 0; place < seats.length && layers.length > 1; place++) {
       for (let total = 0; total < top; total++) {
@@ -96,7 +108,7 @@ function playLanes(graph, lanes, wanted) {
         floats.copyWithin(pass.lifted + pass.rowOf(place, total), from, from + pass.lanes);
       }
     }
-    pass.run(horizon, wanted.highest === 0);
+    pass.run(horizon, wanted.highest === 0, layers.length > 1);
   }
   return pass;
 }
@@ -112,7 +124,10 @@ function playOwn(graph, turns, wanted, take) {
   for (let first = 0; first < turns.length; first += lanesFor(wanted)) {
     const lanes = turns.slice(first, first + lanesFor(wanted)).map((layers) => ({ layers, seats: [0] }));
     const pass = playLanes(graph, lanes, wanted);
-    lanes.forEach((_, lane) => take(first + lane, (total, state) => pass.floats[pass.rolled + pass.entryOf(0, total, state) + lane]));
+    lanes.forEach(({ layers }, lane) => {
+      const zero = zeroOf(layers, wanted);
+      take(first + lane, (total, state) => zero + (1 - zero) * pass.floats[pass.rolled + pass.entryOf(0, total, state) + lane]);
+    });
   }
 }
 

@@ -35,7 +35,7 @@ const MOST_SWEEPS = 5000;
 const USUAL_SWEEPS = 5;
 const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come
 const SINGLE_SERVES_ABOVE = 2e-4; // while a sweep moves the chances by more, the next needs only single precision
-const SINGLE_ERROR = 1e-5; // that cutting a turn short may cause in such a sweep
+const ERROR_BY_MOVE = 1e-4; // cutting a turn short may cause this share of what the last sweep moved the chances by
 const STEEPEST = 1 - 1e-6;
 
 /** @param {number} chance */
@@ -72,6 +72,8 @@ class Solver {
     const { scores, counts, side, movers } = (this.lattice = latticeOf(rules));
     this.rules = rules;
     this.effort = effort;
+    /** What cutting one turn short may cause in the present sweep. */
+    this.error = effort.error;
     this.offers = new Float32Array(effort.stride === 1 ? tableLengths(rules).offers : 0);
     this.near = this.offers.length ? NEAR_WITH_OFFERS : effort.near;
     /** The indices of the scores that are played. The first two may be far apart in points. */
@@ -203,9 +205,8 @@ class Solver {
    * @param {boolean} single  as in `Wanted`
    */
   play(positions, single) {
-    const { rules, offers } = this;
+    const { rules, offers, error } = this;
     const { scores } = this.lattice;
-    const error = Math.max(this.effort.error, single ? SINGLE_ERROR : 0);
     for (const [set, graph] of everyGraph(rules).entries()) {
       const alike = positions.filter(({ seat }) => seat % rules.sets.length === set);
       const size = graph.states.length;
@@ -350,6 +351,7 @@ class Solver {
       if (sweeps === MOST_SWEEPS) throw new Error("the chances do not settle");
       const [before, movedBefore] = [this.lines.slice(), moved];
       const single = moved > SINGLE_SERVES_ABOVE;
+      this.error = Math.max(this.effort.error, this.rules.penalty && single ? ERROR_BY_MOVE * moved : 0);
       this.sweep(guesses && !sweeps, single, (share) => report((sweeps + share) / (sweeps + toCome)));
       if (!this.rules.penalty) break;
       moved = this.lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
