@@ -43,8 +43,8 @@ class Program(NamedTuple):
     forced_gain: int  # see `risks`. With 0 the values are too low, if anything; with the largest gain they rise.
     slot_bytes: int  # of all slots
     bankable: Any  # [place on the axis of states]
-    # [place on the axis of states]: its least chance of a farkle before the mover may bank. From `top` on, a state is
-    # taken to farkle that often, and otherwise to bank `forced_gain` steps more. Zeros take every state as banked.
+    # [place on the axis of states]: its least chance of a farkle before the mover may bank. From `top` on, a state
+    # with a risk is taken to farkle that often, and otherwise to bank `forced_gain` steps more. Any other is banked.
     risks: Any
     check_starts: Any  # [place on the axis of states, and one more]: its first check
     checks: Any  # [check]: the entry that must be worth at least as much, as an offset like those of `options`

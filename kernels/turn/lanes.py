@@ -132,8 +132,9 @@ def pass_constants(
     for graph in sets:
         needed[:, -graph.size :] |= reachable(graph, len(needed))
     forced, reach = max(map(forced_run, sets)), np.zeros(0)
-    if cut_error > CUT_ERROR or (shortcuts and forced and sets[0].is_small and not sets[0].lift):
-        reach = max(map(reach_chances, sets), key=len)
+    if cut_error > CUT_ERROR or (shortcuts and forced and not sets[0].lift):
+        by_set = list(map(reach_chances, sets))
+        reach = np.max([chances.take(range(max(map(len, by_set))), mode="clip") for chances in by_set], axis=0)
     return PassConstants(
         needed=needed,
         largest_gain=largest_gain,

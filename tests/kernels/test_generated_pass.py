@@ -39,7 +39,7 @@ def literal_pass(graph, layer, lane, shortcuts=False):
     value, rolled = np.zeros((2, bank.shape[1], graph.size, SEATS + 1))
     value[..., :SEATS] = bank.transpose(1, 2, 0)
     won, farkled = np.eye(SEATS + 1)[0], np.array([farkle, *[0] * (SEATS - 1), 1])
-    if shortcuts and graph.is_small and not graph.has_limit:
+    if shortcuts and not graph.has_limit:
         risks = least_risks(graph)[:, None]
         value[TOP:] = risks * farkled + (1 - risks) * value[TOP:]
 
