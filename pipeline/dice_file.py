@@ -29,7 +29,7 @@ def _rows(text: str) -> Iterator[tuple[int, Row]]:
             continue
         outside_quotes = re.sub(r'".*?"', "", line).strip(" ")
         delimiter = min((sign for sign in "\t;," if sign in outside_quotes), key=outside_quotes.index, default=",")
-        cells = []
+        cells = list[str]()
         for cell in next(csv.reader([line], delimiter=delimiter, skipinitialspace=True), []):
             if cell.strip() == "#" and not cells and delimiter in line[:3]:  # the heading of the rows' numbers
                 cells.append("no")
