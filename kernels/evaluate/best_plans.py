@@ -13,15 +13,8 @@ from farkle.kernels.evaluate import plans as column
 from farkle.kernels.evaluate.plans import PlanSet
 from farkle.kernels.game import Lattice, Rules, Seat, turn_graph
 from farkle.kernels.turn import Chances, Stored, layer_exits
-from farkle.kernels.turn.lanes import (
-    Lanes,
-    SuccessorValues,
-    after_farkle,
-    lanes_for,
-    load_turns,
-    pass_constants,
-    run_pass,
-)
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, after_farkle, lanes_for, pass_constants, run_pass
+from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns
 
 
 class OwnTurns(NamedTuple):
@@ -30,6 +23,7 @@ class OwnTurns(NamedTuple):
     successors: SuccessorValues  # of one rotation, with each mover as a cell
     lanes: Lanes  # of one group
     highest: Chances  # [lane]: the most that the chance after a farkle will be
+    layers: LayerPasses | None
 
 
 def own_turns(rules: Rules, movers: Sequence[Seat], lines: Chances, *, after_lift: bool = False) -> OwnTurns:
@@ -48,7 +42,8 @@ def own_turns(rules: Rules, movers: Sequence[Seat], lines: Chances, *, after_lif
         scans=np.full((1, len(lines), 1, exits.shape[1], 3), -1.0),
     )
     constants = pass_constants(lattice, lines.shape[1] - lattice.size)
-    return OwnTurns(successors, lanes_for(1, width, 1, constants, np.float64), np.zeros(width))
+    layers = full_only(own_pass(rules, full=True)) if turn_graph(rules).lift else None
+    return OwnTurns(successors, lanes_for(1, width, 1, constants, np.float64), np.zeros(width), layers)
 
 
 def forget_lines(turns: OwnTurns) -> None:
@@ -79,13 +74,13 @@ def _copy_plan(lanes: Lanes, lane: int, bankable: NDArray[np.bool_], plans: Plan
 
 
 @kernel
-def _plan_line(turns: OwnTurns, bankable: NDArray[np.bool_], own: int, full: int, plans: PlanSet) -> None:
+def _plan_line(turns: OwnTurns, bankable: NDArray[np.bool_], own: int, plans: PlanSet) -> None:
     lanes, count, width, row = turns.lanes, len(plans.plans), len(turns.highest), 0
     for first in range(0, count, width):
         for lane in range(width):
             lanes.turns[0, lane, 1] = min(first + lane, count - 1)  # spare lanes repeat the last turn
             turns.highest[lane] = after_farkle(turns.successors, 0, lanes.turns[0, lane], 0, 0)
-        load_turns(turns.successors, 0, lanes, 0, turns.highest, full)
+        load_turns(turns.successors, 0, lanes, 0, turns.highest, turns.layers)
         for place in range(np.uint64(lanes.top[0] * len(bankable) * width)):
             lanes.value[place] = 0
         run_pass(own, lanes, 0, ())
@@ -101,7 +96,7 @@ class LinePlanner:
         graph, self._line = turn_graph(rules), np.empty((1, *line_shape))
         # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
         self._turns = own_turns(rules, movers, self._line, after_lift=graph.lift > 0)
-        self._passes = own_pass(rules, full=False), own_pass(rules, full=True) if graph.lift else 0
+        self._pass = own_pass(rules, full=False)
         self._bankable, self._count = graph.bank_mask, len(movers)
         rows = len(movers) * len(self._turns.lanes.constants.needed)
         self._rows = np.empty((rows, graph.size)), np.empty((rows, graph.size), bool), np.empty(rows)
@@ -113,5 +108,5 @@ class LinePlanner:
         no_offers = np.zeros((1, len(self._bankable)), bool)
         plans = PlanSet(*self._rows, no_offers, np.zeros((self._count, column.ROLLS_UNTIL_AHEAD + 1), np.int64))
         plans.plans[:, column.STOP_OFFER] = 1
-        _plan_line(self._turns, self._bankable, *self._passes, plans)
+        _plan_line(self._turns, self._bankable, self._pass, plans)
         return plans

@@ -13,7 +13,8 @@ from farkle.kernels.evaluate.best_plans import OwnTurns
 from farkle.kernels.evaluate.chain import Transitions, known_part
 from farkle.kernels.turn import Chances
 from farkle.kernels.turn.cycle import close_cycle
-from farkle.kernels.turn.lanes import after_farkle, at_start, load_turns, run_pass
+from farkle.kernels.turn.lanes import after_farkle, at_start, run_pass
+from farkle.kernels.turn.layers import load_turns
 
 SETTLED = 1e-12
 """The most that a chance after a farkle may still move."""
@@ -83,7 +84,7 @@ def _improve(game: Reply, scratch: Scratch) -> bool:
     if outgrown:
         for lane in range(width):
             turns.highest[lane] = scratch.farkle[lane] + _HEADROOM * (1 - scratch.farkle[lane])
-        load_turns(turns.successors, 0, lanes, 0, turns.highest, game.full_pass)
+        load_turns(turns.successors, 0, lanes, 0, turns.highest, turns.layers)
     for lane in range(width):
         lanes.farkle[0, 0, lane] = scratch.farkle[lane]
     run_pass(game.full_pass, lanes, 0, ())

@@ -12,16 +12,8 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle, period_of, store_cycle
-from farkle.kernels.turn.lanes import (
-    Lanes,
-    SuccessorValues,
-    at_start,
-    flat_index,
-    group_end,
-    load_turns,
-    own_chance,
-    run_pass,
-)
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, at_start, flat_index, group_end, own_chance, run_pass
+from farkle.kernels.turn.layers import LayerPasses, load_turns
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
@@ -38,6 +30,7 @@ class Neighbours(NamedTuple):
 class Passes(NamedTuple):
     full: Integers  # [rotation]: addresses
     own: Integers
+    layers: LayerPasses | None
     tolerance: float  # the regret, as a share of the mover's chance, at which a turn is settled
 
 
@@ -115,7 +108,7 @@ def play_turn(
             work.loaded_for[turn, lane] = farkle + _HEADROOM * (1 - farkle)
             lanes.turns[turn, lane, 0] = flat_index(cycles[source], turn + 1, players - 1, edge)
             lanes.turns[turn, lane, 1] = cycles[source, turn]
-        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.full[turn % rotations])
+        load_turns(successors, turn % rotations, lanes, turn, work.loaded_for[turn], passes.layers)
     for lane in range(width):
         lanes.farkle[turn, 0, lane] = work.farkle[turn, min(lane, len(cycles) - 1)]
     run_pass(addresses[turn % rotations], lanes, turn, ())

@@ -46,6 +46,7 @@ from farkle.kernels.turn.lanes import (
     pass_constants,
     plain_turn,
 )
+from farkle.kernels.turn.layers import LayerPasses
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
@@ -138,18 +139,23 @@ class _BlockSolver:
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
         self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
 
-    def _passes(self, seats: int | None = None) -> Integers:
+    def _addresses(self, seats: int | None = None) -> Integers:
         """Give the address of each rotation's full pass, or of its pass of the first so many seats' chances."""
         spec = replace(self.spec, seats=seats, full=False) if seats else self.spec
         specs = (replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs)
         return np.array([native_pass(spec).address for spec in specs])
 
+    def _passes(self, *, full: bool = True, own: bool = True) -> Passes:
+        """Compile the passes that a method asks for, and those that later layers need."""
+        spec, layers, none = self.spec, None, np.zeros(0, np.int64)
+        if spec.graph.lift:
+            layers = LayerPasses(self._addresses(), self._addresses(spec.seats - 1) if spec.itemsize == 8 else none)
+        return Passes(
+            self._addresses() if full else none, self._addresses(1) if own else none, layers, _TOLERANCE[spec.itemsize]
+        )
+
     def _lanes(self, groups: int) -> Lanes:
-        spec = self.spec
-        lanes = lanes_for(groups, spec.lanes, spec.seats, self.constants, self.successors.chances.dtype)
-        if spec.graph.lift and spec.itemsize == 8:
-            return lanes._replace(all_but_last=self._passes(spec.seats - 1))
-        return lanes
+        return lanes_for(groups, self.spec.lanes, self.spec.seats, self.constants, self.successors.chances.dtype)
 
     def _next(self, rotation: int) -> Rotation:
         following = (rotation + 1) % len(self.rotations)
@@ -221,9 +227,7 @@ class _BlockSolver:
 
     def _afresh(self, method: Method) -> _CycleSolver:
         spec, neighbours = self.spec, self._neighbours()
-        own = self._passes(1)
-        full = self._passes() if method is Method.AFRESH or spec.graph.lift else own  # secants need none
-        passes = Passes(full, own, _TOLERANCE[spec.itemsize])
+        passes = self._passes(full=method is Method.AFRESH)
         lanes = self._lanes(spec.seats)
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
@@ -283,9 +287,8 @@ class _BlockSolver:
         groups = min(spec.seats * lattice.rules.farkle_counts ** (spec.seats - 1), MOST_GROUPS)
         lanes = self._lanes(groups)
         order = Order(np.array(counts), 1 + newcomers)
-        full = self._passes()
-        own = self._passes(1) if spec.seats == 2 and spec.itemsize == 8 else full[:0]
-        arguments = cycles, order, full, own, lanes, loaded_for(lanes)
+        passes = self._passes(own=spec.seats == 2 and spec.itemsize == 8)
+        arguments = cycles, order, passes, lanes, loaded_for(lanes)
         if self.sources.forecasts:
             sweep_cycles(self.successors, previous, *arguments)
         # The endgame's block has no solved rows to forecast from, so it is played a second time.

@@ -31,7 +31,6 @@ from farkle.kernels.turn.lanes import (
     at_start,
     blank_successors,
     lanes_for,
-    load_turns,
     lowest_index,
     own_chance,
     padding_for,
@@ -39,6 +38,7 @@ from farkle.kernels.turn.lanes import (
     plain_turn,
     run_pass,
 )
+from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns
 from farkle.kernels.turn.offers import with_offers
 
 
@@ -69,7 +69,7 @@ def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
 class _Checker(NamedTuple):
     all_but_last: int  # addresses of the passes
     own: int
-    later_layers: int  # may take shortcuts: those turns are checked in full at their own positions
+    later_layers: LayerPasses | None  # may take shortcuts: those turns are checked in full at their own positions
     regret_limit: float
     worth_explaining: float  # smaller differences are reported as they are
     rounding: float  # relative error of a stored chance
@@ -169,7 +169,7 @@ def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants) -> tupl
     return lanes_for(2, full.lanes, seats, constants, np.float64), _Checker(
         all_but_last=native_pass(replace(full, full=False, seats=seats - 1)).address,
         own=native_pass(replace(full, full=False, seats=1)).address,
-        later_layers=native_pass(replace(full, shortcuts=True)).address if graph.lift else 0,
+        later_layers=full_only(native_pass(replace(full, shortcuts=True)).address) if graph.lift else None,
         regret_limit=limits.regret,
         worth_explaining=limits.residual / 2,
         rounding=16 * float(np.finfo(stored.dtype).eps),

@@ -14,6 +14,7 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.game import START
+from farkle.kernels.solve.afresh import Passes
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Stored
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
@@ -23,11 +24,11 @@ from farkle.kernels.turn.lanes import (
     SuccessorValues,
     after_farkle,
     group_end,
-    load_turns,
     own_chance,
     played,
     run_pass,
 )
+from farkle.kernels.turn.layers import load_turns
 
 _HEADROOM = 0.02  # a turn's horizon allows for its chance after a farkle to rise by this share of the losing chance
 
@@ -102,7 +103,7 @@ def _load(
     cycles: Integers,
     counts: Integers,
     mover: int,
-    full_pass: int,
+    passes: Passes,
     lanes: Lanes,
     loaded: Loaded,
 ) -> int:
@@ -127,7 +128,7 @@ def _load(
         turn[2] = 0  # the count with the highest chance, by the previous sweep
         highest = max(lanes.farkle[group, 0, lane], after_farkle(successors, rotation, turn, 0, 0))
         loaded.highest[group, lane], turn[2] = highest + _HEADROOM * (1 - highest), counts[mover]
-    load_turns(successors, rotation, lanes, group, loaded.highest[group], full_pass)
+    load_turns(successors, rotation, lanes, group, loaded.highest[group], passes.layers)
     loaded.key[group] = key
     return group
 
@@ -138,14 +139,13 @@ def sweep_cycles(
     previous: Previous,
     cycles: Integers,
     order: Order,
-    full_passes: Integers,
-    own_passes: Integers,
+    passes: Passes,
     lanes: Lanes,
     loaded: Loaded,
 ) -> None:
     """Play each of `cycles`, [cycle, player] -> cell, at every farkle count.
 
-    The passes are addresses by rotation; `own_passes` is empty where they will not do.
+    `passes.own` is empty where they will not do.
     """
     rotations, edge, farkle_counts = successors.exits.shape[:3]
     players, width = cycles.shape[1], len(lanes.steering)
@@ -162,14 +162,14 @@ def sweep_cycles(
         for step in range(len(order.counts) * repeats * players):
             counts, mover = order.counts[step // (repeats * players)], step % players
             rotation, before = mover % rotations, (mover + players - 1) % players
-            group = _load(successors, cycles[start:stop], counts, mover, full_passes[rotation], lanes, loaded)
-            own_is_enough = len(own_passes) > 0
+            group = _load(successors, cycles[start:stop], counts, mover, passes, lanes, loaded)
+            own_is_enough = len(passes.own) > 0
             if own_is_enough:
-                run_pass(own_passes[rotation], lanes, group, ())
+                run_pass(passes.own[rotation], lanes, group, ())
                 for lane in range(width):
                     own_is_enough &= 1 - own_chance(lanes, lane) >= LEAST_BY_SUBTRACTION
             if not own_is_enough:
-                run_pass(full_passes[rotation], lanes, group, ())
+                run_pass(passes.full[rotation], lanes, group, ())
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations

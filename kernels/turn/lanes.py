@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import call_pass, subroutine
 from farkle.kernels.game import (
-    CHAIN_ERROR,
     CUT_ERROR,
     STEP,
     Lattice,
@@ -167,8 +166,6 @@ class Lanes(NamedTuple):
     rising_from: Integers  # [group]
     value: Stored  # [total, state - 1, component, lane], flattened
     constants: PassConstants
-    # [rotation]: the address of a pass of all seats but the last, with which later layers cost less; or empty
-    all_but_last: Integers
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
     steered_seat: Integers  # [1]
     steering: Stored  # [lane]
@@ -188,7 +185,6 @@ def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dty
         rising_from=np.zeros(groups, np.int64),
         value=np.zeros(totals * states * (seats + 1) * lanes, dtype),
         constants=constants,
-        all_but_last=np.zeros(0, np.int64),
         steered_seat=np.ones(1, np.int64),
         steering=np.zeros(lanes, dtype),
     )
@@ -314,70 +310,6 @@ def played(lanes: Lanes, group: int, lane: int, total: int, state_index: int, se
     start = ((total + 1) * lanes.constants.needed.shape[1] + state_index) * (seats + 1) * width + lane
     through_farkle = lanes.value[start + seats * width] * lanes.farkle[group, seat, lane] if seat else 0.0
     return float(lanes.value[start + seat * width] + through_farkle)
-
-
-@subroutine
-def _last_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: int) -> int:
-    """Find the last layer that is worth playing. At stake in the next is the chance to lose after its farkle."""
-    last, chance = 0, lanes.constants.lift_chance
-    while last < successors.exits.shape[3] - 1:
-        at_stake = 0.0
-        for lane in range(len(lanes.steering)):
-            at_stake = max(at_stake, 1 - after_farkle(successors, rotation, lanes.turns[group, lane], last + 1, 0))
-        if chance * at_stake <= max(CHAIN_ERROR, lanes.constants.cut_error):
-            break
-        last, chance = last + 1, chance * lanes.constants.lift_chance
-    return last
-
-
-@subroutine
-def _play_later_layer(lanes: Lanes, group: int, address: int, is_full: bool) -> None:
-    """Play the layer that is loaded, with a full pass or one of all seats but the last, and fill in `lifted`."""
-    (seats, width), lifted, after_lift = lanes.farkle.shape[1:], lanes.lifted[group], lanes.constants.after_lift
-    run_pass(address, lanes, group, ())
-    states, top = lanes.constants.needed.shape[1], lanes.top[group]
-    for lane in range(np.uint64(width)):
-        for total in range(top if is_full else 0):
-            for seat in range(seats):
-                lifted[seat, total, lane] = played(lanes, group, lane, total, after_lift, seat)
-        for total in range(np.uint64(0 if is_full else top)):
-            start, rest = ((np.int64(total) + 1) * states + after_lift) * (seats - 1) * width, 1.0
-            for seat in range(np.uint64(seats - 1)):
-                chance = lifted[seat, total, lane] = lanes.value[np.uint64(start) + seat * np.uint64(width) + lane]
-                rest -= chance
-            lifted[np.uint64(seats - 1), total, lane] = max(rest, 0.0)
-
-
-@subroutine
-def load_turns(
-    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, highest: Chances, full_pass: int
-) -> None:
-    """Fill a group's arrays for a pass at any chance after a farkle up to `highest`, [lane].
-
-    It leaves `farkle` at the stored chance. The later layers are played here, from the last back, since
-    they lead only to positions that are known. A lift from the last counts as a farkle after that lift.
-    """
-    (seats, width), layers = lanes.farkle.shape[1:], successors.exits.shape[3]
-    top, last, is_full = 0, _last_layer(successors, rotation, lanes, group), len(lanes.all_but_last) == 0
-    for lane in range(width):
-        turn = lanes.turns[group, lane]
-        for lifts in range(last + 1):
-            farkle = after_farkle(successors, rotation, turn, lifts, 0) if lifts else highest[lane]
-            top = max(top, first_sure_bank(successors, rotation, turn, lifts, farkle, lanes.constants))
-            if lifts == 1:
-                is_full |= after_farkle(successors, rotation, turn, lifts, seats - 1) < LEAST_BY_SUBTRACTION
-    lanes.top[group] = top
-    for seat in range(seats if layers > 1 else 0):
-        for lane in range(width):
-            chance = after_farkle(successors, rotation, lanes.turns[group, lane], min(last + 1, layers - 1), seat)
-            for total in range(top):
-                lanes.lifted[group, seat, total, lane] = chance
-    rising_from = 0
-    for lifts in range(last, -1, -1):
-        load_layer(successors, rotation, lanes, group, lifts)
-        rising_from = lanes.rising_from[group] = max(rising_from, lanes.rising_from[group])
-        if lifts:
-            _play_later_layer(lanes, group, full_pass if is_full else lanes.all_but_last[rotation], is_full)
 
 
 @subroutine
