@@ -104,7 +104,8 @@ def solve_pairs(
                     lines.slope[turn, lane] = min(max((own - lines.own[turn, lane]) / run, 0.0), _STEEPEST)
                 lines.own[turn, lane] = own
                 _meet(work, lines, lane)
-        settled = not (_is_stale(work, 0, used, lines.near) | _is_stale(work, 1, used, lines.near))
+        for turn in range(2):
+            settled &= not _is_stale(work, turn, used, lines.near)
         for lane in range(used):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             for turn in range(2):
