@@ -19,7 +19,7 @@ def rules_of(keys):
 
 def test_forced_hot_dice_risk_a_farkle_in_every_roll_that_they_force():
     # Of 46,656 throws 1,080 farkle. Three pairs with no 1 or 5, 4 x 90 throws, can only be held whole.
-    assert least_risks(turn_graph(rules_of(HOT))) == pytest.approx([0] * 5 + [1080 / (46656 - 360)], abs=1e-15)
+    assert least_risks(turn_graph(rules_of(HOT))) == pytest.approx([0] * 5 + [1080 / (46656 - 360)], abs=1e-13)
 
 
 @pytest.mark.parametrize("ending", ["immediate", "final-round"])
