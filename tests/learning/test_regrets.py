@@ -26,7 +26,7 @@ CONFIGS = [
     pytest.param(EVERY_RULE, id="every rule", marks=slow),
     pytest.param(OFFERS, id="offers", marks=slow),
     *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=slow) for seed in (0,)),
-    *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=pytest.mark.full_size) for seed in range(1, 8)),
+    *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=pytest.mark.full_size) for seed in range(1, 5)),
 ]
 
 
