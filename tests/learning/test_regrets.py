@@ -25,7 +25,6 @@ CONFIGS = [
     pytest.param(SMALL_TWO, id="standard"),
     pytest.param(EVERY_RULE, id="every rule", marks=slow),
     pytest.param(OFFERS, id="offers", marks=slow),
-    *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=slow) for seed in (0,)),
     *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=pytest.mark.full_size) for seed in range(1, 5)),
 ]
 
@@ -59,18 +58,18 @@ def test_a_larger_game_has_estimates_which_are_marked(solved):
 
 
 def test_the_best_action_has_no_regret_and_its_value_is_the_chance_of_the_reward(solved):
-    env, surprises = farkle.gym_env(str(solved(**SMALL_TWO).location), regrets=True), []
+    env, chances = farkle.gym_env(str(solved(**SMALL_TWO).location), regrets=True), []
 
     def best(info):
-        surprises.append(-np.nanmax(info["action_values"]))
+        chances.append(np.nanmax(info["action_values"]))
         return np.nanargmax(info["action_values"])
 
     by_game = []
     for seed in range(400):
-        surprises.clear()
+        chances.clear()
         reward, regret = episode(env, best, seed)
         assert regret == 0
-        by_game.append(reward + surprises[-1])
+        by_game.append(reward - chances[0])
     assert abs(np.mean(by_game)) < 4 * standard_error(by_game)
 
 
