@@ -97,8 +97,8 @@ def judge_total(ranking: Ranking, worth: Chances, bank: NDArray[np.bool_], limit
 
 @subroutine
 def _is_above(worth: float, tie: int, other_worth: float, other_tie: int) -> bool:
-    """Compare two options as `rank` does, but with no branches for the CPU to guess."""
-    return (worth > other_worth) | ((worth == other_worth) & (tie > other_tie))
+    """Compare two options as `rank` does."""
+    return worth > other_worth or (tie > other_tie and worth == other_worth)
 
 
 @subroutine
