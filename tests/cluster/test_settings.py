@@ -68,6 +68,7 @@ def test_the_embedded_cluster_listens_on_loopback_only(tmp_path, workers, least_
 
 
 @pytest.mark.usefixtures("extras")
+@pytest.mark.slow
 def test_a_tls_scheduler_is_reached_with_the_keys_in_dasks_config(config, tmp_path, solved):
     def keys(name, security):
         for file, content in key_files(security).items():

@@ -174,9 +174,9 @@ def small_preset(name):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*map(small_preset, PRESETS), *MIXES[1:9]], id="presets and mixes", marks=pytest.mark.slow),
+        pytest.param([*map(small_preset, PRESETS), *MIXES[1:6]], id="presets and mixes", marks=pytest.mark.slow),
         # Python takes over a minute for mix 0, and six for mix 23.
-        pytest.param([MIXES[0], *MIXES[9:28]], id="mixes 0 and 9 to 27", marks=pytest.mark.full_size),
+        pytest.param([MIXES[0], *MIXES[6:28]], id="mixes 0 and 6 to 27", marks=pytest.mark.full_size),
         pytest.param(MIXES[28:], id="mixes 28 to 49", marks=pytest.mark.full_size),
     ],
 )

@@ -3,7 +3,7 @@
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 from typer import Option
@@ -99,7 +99,7 @@ def speed(
 
     if set(case or ()) - set(CASES):
         raise FarkleError(f"`case` is one of {', '.join(CASES)}", field="case")
-    runs = {}
+    runs: dict[str, dict[str, Any]] = {}
     with TemporaryDirectory() as folder, closing(Terminal()) as watcher:
         yardstick = yardstick_seconds()
         for name, found in timings(dict.fromkeys(case or CASES), Path(folder), watcher):
