@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from farkle.learning.one_agent import FarkleGymEnv
 
 
-def _lookup(rules: Config | Rules, changes: Changes | None, players: int) -> Lookup:
+def _lookup(rules: Config | Rules, changes: Changes | None, players: int | None) -> Lookup:
     changes = optional(arguments.changes, changes, "set")
     if isinstance(rules, Rules):
         rules = {"rules": rules.model_dump(mode="json")}
@@ -28,7 +28,7 @@ def _lookup(rules: Config | Rules, changes: Changes | None, players: int) -> Loo
         config = checked_config(dict(rules), "the rules", changes)
     else:
         config = load_config(arguments.place(rules, "rules"), changes)
-    return Lookup(config, _watcher(progress=False)).for_game(config.rules, players)
+    return Lookup(config, _watcher(progress=False)).for_game(config.rules, config.players if players is None else players)
 
 
 def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | None) -> Episode:
@@ -43,7 +43,7 @@ def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | N
 @_reporting_system_errors()
 def env(
     rules: Config | Rules = "standard",
-    players: int = 2,
+    players: int | None = None,
     regrets: bool = False,
     *,
     set: Changes | None = None,
@@ -52,12 +52,13 @@ def env(
 ) -> "FarkleEnv":
     """Make a PettingZoo environment for two to eight agents. `rules` and `set` are as for `solve`.
 
+    There are two agents unless `players`, or a config that is given as `rules`, says otherwise.
     With `regrets`, each agent's info has every action's win chance and what its last action gave up.
     """
     require_extra()
     from farkle.learning.many_agents import FarkleEnv
 
-    lookup = _lookup(rules, set, whole(players, "players"))
+    lookup = _lookup(rules, set, optional(whole, players, "players"))
     return FarkleEnv(_episode(lookup, regrets, max_rolls, render_mode), render_mode)
 
 

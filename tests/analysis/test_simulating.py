@@ -217,3 +217,20 @@ def test_a_failed_write_loses_neither_the_earlier_file_nor_the_figures(tmp_path,
     assert "No space left on device; no file was changed; seed 7" in result.err
     assert "10 games from seed 7" in result.out
     assert [(path.name, path.read_text()) for path in tmp_path.iterdir()] == [("games.csv", "mine")]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ("simulate one-roll one-roll --games 1 --adjust", "--adjust needs more than one game"),
+        ("simulate one-roll one-roll --csv --adjust", "--csv: a value is missing before --adjust"),
+        ("solve kcd --output --json", "--output: a value is missing before --json"),
+        ("simulate card:kcd one-roll", "only optimal and estimate can play by other rules"),
+        ("simulate optimal:minimal one-roll one-roll", "estimate:minimal needs only the two-player table"),
+    ],
+)
+def test_a_slip_is_named_and_writes_nothing(words, cause, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rules = ["--rules", "minimal"] * words.startswith("simulate")
+    assert cause in refusal(*words.split(), *rules)
+    assert not list(tmp_path.iterdir())

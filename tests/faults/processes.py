@@ -16,6 +16,7 @@ _LIBRARIES = [
     "distributed.cli.dask_scheduler",
     "distributed.cli.dask_worker",
     "distributed.dashboard.scheduler",
+    "farkle.cli.build",
     "farkle.cli.main",
     "farkle.service.solving",
     "numba.np.arraymath",

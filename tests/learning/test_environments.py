@@ -329,3 +329,11 @@ def test_a_missing_extra_is_named(missing, monkeypatch):
     for make in (farkle.env, farkle.gym_env):
         with pytest.raises(farkle.FarkleError, match=r"install farkle-solver\[learning\]$"):
             make()
+
+
+def test_a_config_sets_the_number_of_agents_unless_it_is_given():
+    assert [len(farkle.env("three-players", *given).possible_agents) for given in ((), (4,))] == [3, 4]
+
+
+def test_nothing_is_rolled_before_the_first_reset():
+    assert farkle.gym_env("kcd", "max-points").render().endswith("The game has not begun.")

@@ -9,7 +9,7 @@ import pytest
 import typer
 from support.commands import attempt, farkle, refusal, words_of
 
-from farkle.cli.main import app
+from farkle.cli.main import app_for
 from farkle.pipeline.changes import read_changes, written
 from farkle.pipeline.config import PRESETS, load_config, nearest_preset
 from farkle.pipeline.progress import SILENT
@@ -30,7 +30,7 @@ def commands_of(group):
 
 
 def test_every_command_that_takes_rules_or_a_config_takes_it():
-    taken = {command.name: {p.name for p in command.params} for command in commands_of(typer.main.get_command(app))}
+    taken = {command.name: {p.name for p in command.params} for command in commands_of(typer.main.get_command(app_for()))}
     assert [name for name, given in taken.items() if given & {"rules", "config"} and "changes" not in given] == []
     assert "changes" in taken["status"] & taken["verify"]
 

@@ -60,12 +60,10 @@ def _stage(name: str, description: str) -> Callable[..., None]:
 
 
 solve = _stage("solve", "Run whatever remains of the four stages. Run it again to resume or to repair.")
-stages = [
-    _stage("enumerate", "List the game's cycles with their depths."),
-    _stage("sort", "Sort the cycles, out of core, into one work list per block."),
-    _stage("sweep", "Solve the work lists from the endgame outward, with a checkpoint after each depth."),
-    _stage("checkpoint", "Re-check what is stored, and fall back to the last intact depth."),
-]
+enumerate = _stage("enumerate", "List the game's cycles with their depths.")
+sort = _stage("sort", "Sort the cycles, out of core, into one work list per block.")
+sweep = _stage("sweep", "Solve the work lists from the endgame outward, with a checkpoint after each depth.")
+checkpoint = _stage("checkpoint", "Re-check what is stored, and fall back to the last intact depth.")
 
 
 def cluster(config: Config, players: Players = None, changes: Set = None, workers: Workers = None) -> None:

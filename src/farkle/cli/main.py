@@ -1,26 +1,11 @@
-"""The `farkle` command. What needs dask, numba or a web server is imported late, so that advice starts fast."""
+"""The `farkle` command. It loads only the command that is asked for, and that loads dask, numba or a web server late."""
 
 import logging
-from collections.abc import Callable
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
-from farkle.cli import (
-    analyse,
-    ask,
-    benchmark,
-    build,
-    choose,
-    export,
-    games,
-    inventory,
-    measure,
-    measure_env,
-    rules,
-    serve,
-    tables,
-)
 from farkle.cli.options import WithPlainFlags, flag_of
 from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.kernels.errors import FarkleError
@@ -28,27 +13,15 @@ from farkle.pipeline.version import farkle_version
 from farkle.terminal.output import note
 from farkle.terminal.status_line import status_line
 
-app = typer.Typer(
-    cls=WithPlainFlags,
-    help="Perfect play for the dice game Farkle.",
-    add_completion=False,
-    pretty_exceptions_enable=False,
-    rich_markup_mode="markdown",
-)
-PANELS: dict[str, list[Callable[..., None]]] = {
-    "Ask": [ask.advise, ask.odds, choose.choose],
-    "Play": [games.play, serve.serve, export.export, games.review, games.games],
-    "Study": [analyse.compare, analyse.simulate, analyse.plot, analyse.card, analyse.report],
-    "Build a table": [build.solve, build.plan, build.cluster, tables.status, tables.verify, benchmark.benchmark],
-    "One stage at a time": build.stages,
+# By panel of the help: each command's module in this folder. It has a function of that name, or a group named `app`.
+_PANELS = {
+    "Ask": {"advise": "ask", "odds": "ask", "choose": "choose", "rules": "rules"},
+    "Play": {"play": "games", "serve": "serve", "export": "export", "review": "games", "games": "games"},
+    "Study": dict.fromkeys(["compare", "simulate", "plot", "card", "report"], "analyse") | {"measure": "measure"},
+    "Build a table": dict.fromkeys(["solve", "plan", "cluster"], "build")
+    | {"status": "tables", "verify": "tables", "benchmark": "benchmark", "tables": "inventory"},
+    "One stage at a time": dict.fromkeys(["enumerate", "sort", "sweep", "checkpoint"], "build"),
 }
-for panel, commands in PANELS.items():
-    for command in commands:
-        app.command(command.__name__, rich_help_panel=panel)(command)
-measure.app.command()(measure_env.env)
-app.add_typer(measure.app, name="measure", rich_help_panel="Study")
-app.add_typer(rules.app, name="rules", rich_help_panel="Ask")
-app.add_typer(inventory.app, name="tables", rich_help_panel="Build a table")
 
 
 def _print_version(wanted: bool) -> None:
@@ -57,11 +30,30 @@ def _print_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
     pass
+
+
+def app_for(wanted: str | None = None) -> typer.Typer:
+    """Make the program with one command, or with all if there is none of that name."""
+    app = typer.Typer(
+        cls=WithPlainFlags,
+        callback=_options,
+        help="Perfect play for the dice game Farkle.",
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode="markdown",
+    )
+    every = [(name, module, panel) for panel, modules in _PANELS.items() for name, module in modules.items()]
+    for name, module, panel in [command for command in every if command[0] == wanted] or every:
+        found = import_module(f"farkle.cli.{module}")
+        if hasattr(found, "app"):
+            app.add_typer(found.app, name=name, rich_help_panel=panel)
+        else:
+            app.command(name, rich_help_panel=panel)(getattr(found, name))
+    return app
 
 
 def run(arguments: list[str]) -> int:
@@ -69,7 +61,8 @@ def run(arguments: list[str]) -> int:
     logging.disable()  # dask and the stores' clients log pages about a fault that is reported below, or survived
     try:
         with explaining_dask_errors():  # any command may be the first to import dask
-            return app(arguments or ["--help"], prog_name="farkle", standalone_mode=False) or 0
+            arguments = arguments or ["--help"]
+            return app_for(arguments[0])(arguments, prog_name="farkle", standalone_mode=False) or 0
     except typer.TyperException as error:
         problem, status = f"{error.format_message()} (see --help)", 2
     except FarkleError as error:

@@ -8,6 +8,7 @@ from typing import Annotated, Any
 import typer
 from typer import Option
 
+from farkle.cli import measure_env
 from farkle.cli.options import Config, Json, RulesOption, Set, TableOption
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS
@@ -168,3 +169,6 @@ def page(
         print_columns(["Seconds from Start to", "First advice", "Exact advice", "Memory added"], rows)
     if rows := [[name, f"{tap:.0f}", f"{advice:.0f}"] for name, (tap, advice) in taps.items()]:
         print_columns(["Milliseconds, with the CPU slowed", "Slowest tap", "Last tap to advice"], rows)
+
+
+app.command()(measure_env.env)

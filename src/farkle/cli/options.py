@@ -1,8 +1,9 @@
 """Options that several commands share."""
 
+from itertools import pairwise
 from typing import Annotated, Any
 
-from typer import Argument, Context, Option
+from typer import Argument, BadParameter, Context, Option
 from typer.core import TyperGroup, TyperOption
 
 Config = Annotated[
@@ -47,6 +48,16 @@ class WithPlainFlags(TyperGroup):
     def __init__(self, *arguments: Any, **settings: Any) -> None:
         super().__init__(*arguments, **settings)
         _make_flags_plain(self)
+
+    def resolve_command(self, *arguments: Any) -> Any:
+        """Find the command, and refuse an option whose value was left out: typer would take the next option for it."""
+        _, command, words = found = super().resolve_command(*arguments)
+        options = {name: option for option in getattr(command, "params", ()) for name in option.opts}
+        for word, following in pairwise(words):
+            takes_value = isinstance(options.get(word), TyperOption) and not options[word].is_flag
+            if takes_value and following.startswith("--") and following in options:
+                raise BadParameter(f"a value is missing before {following}", param_hint=word)
+        return found
 
 
 def _make_flags_plain(command: Any) -> None:

@@ -28,6 +28,8 @@ def _state(episode: Episode, names: Sequence[str]) -> str:
         return f"{' and '.join(names[winner] for winner in game.winners)} won."
     if episode.is_cut_short:
         return "The game was cut short."
+    if not episode.choices:
+        return "The game has not begun."
     if game.offer:
         return f"{names[game.mover]} has an offer."
     return f"{names[game.mover]} has {game.turn:,} set aside and rolled {game.dice_set.spoken(game.roll)}."

@@ -36,6 +36,8 @@ def simulated(
 ) -> simulate.Simulation:
     """Play games. `adjust` takes the luck out by the game's exact table if there is one, and else by the estimate."""
     simulate.check_games(games)
+    if adjust and games == 1:
+        raise FarkleError("`adjust` needs more than one game, to tell its standard error", field="adjust")
     lookup = lookup.for_game(lookup.rules, len(seats))
     made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
     judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed

@@ -108,6 +108,15 @@ def strategy_name(text: str) -> str:
     return f"{name}:{read_points(points)}"
 
 
+def _own_function(name: str) -> PlanFunction:
+    try:
+        return load_function(name)
+    except FarkleError as error:
+        if name.partition(":")[0] not in BUILT_IN:
+            raise
+        raise FarkleError(f"only optimal and estimate can play by other rules, and {error}") from None
+
+
 def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
     if not isinstance(strategy, str):
         return getattr(strategy, "__name__", "your strategy"), strategy
@@ -115,7 +124,7 @@ def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
         return strategy_name(strategy), None
     except UnknownStrategyError as error:
         if ":" in strategy and not strategy.rpartition(":")[2][:1].isdigit():
-            return strategy, load_function(strategy)
+            return strategy, _own_function(strategy)
         raise UnknownStrategyError(f"{error}, or your own module:function") from None
     except ValueError as error:
         raise FarkleError(error) from None
@@ -137,7 +146,8 @@ def recipes(
                     table = tables(kind.table_for(players))
             except MissingTableError as error:
                 if _home(name):
-                    raise MissingTableError(f"{name}: {error}") from None
+                    instead = f"estimate:{_home(name)} needs only the two-player table, but " * (players > 2)
+                    raise MissingTableError(f"{instead}for {name}, {error}") from None
                 raise MissingTableError(f"{WITHOUT_A_TABLE}, and {error}") from None
             source = kind.fit(table) if kind.fit else table
         made[name, function] = Recipe(name, rules, source)
