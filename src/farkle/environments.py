@@ -28,7 +28,9 @@ def _lookup(rules: Config | Rules, changes: Changes | None, players: int | None)
         config = checked_config(dict(rules), "the rules", changes)
     else:
         config = load_config(arguments.place(rules, "rules"), changes)
-    return Lookup(config, _watcher(progress=False)).for_game(config.rules, config.players if players is None else players)
+    return Lookup(config, _watcher(progress=False)).for_game(
+        config.rules, config.players if players is None else players
+    )
 
 
 def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | None) -> Episode:

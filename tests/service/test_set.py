@@ -30,7 +30,9 @@ def commands_of(group):
 
 
 def test_every_command_that_takes_rules_or_a_config_takes_it():
-    taken = {command.name: {p.name for p in command.params} for command in commands_of(typer.main.get_command(app_for()))}
+    taken = {
+        command.name: {p.name for p in command.params} for command in commands_of(typer.main.get_command(app_for()))
+    }
     assert [name for name, given in taken.items() if given & {"rules", "config"} and "changes" not in given] == []
     assert "changes" in taken["status"] & taken["verify"]
 
