@@ -1,4 +1,4 @@
-"""The `farkle` command. It loads only the command that is asked for, and that loads dask, numba or a web server late."""
+"""The `farkle` command. Only the command that is asked for is imported, so that advice starts fast."""
 
 import logging
 from importlib import import_module
