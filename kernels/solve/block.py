@@ -50,7 +50,7 @@ from farkle.kernels.turn.layers import LayerPasses
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
-_HOPELESS = 1e-8
+_HOPELESS = 1e-8  # a smaller chance would keep under eight digits as 1 minus the other
 _REPORTS = 8  # of progress, in one block
 
 
@@ -232,9 +232,8 @@ class _BlockSolver:
         arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
         if method is Method.PAIR:
-            solve = partial(
-                solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size, spec.graph.is_small)
-            )
+            tangents = tangents_for(spec.lanes, self.lattice.block_size, spec.graph.is_small)
+            solve = partial(solve_pairs, *arguments, tangents)
         return _CycleSolver(solve, partial(keep_cycle_from_python, self.successors, neighbours))
 
     def solve_with_offers(self, cycles: Integers) -> None:

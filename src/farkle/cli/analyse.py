@@ -109,9 +109,8 @@ def _simulation_as_json(found: "Simulation", lookup: Lookup) -> dict[str, object
 
 
 def _print_simulation(found: "Simulation") -> None:
-    print(
-        f"{found.games:,} game{'s' * (found.games > 1)} from seed {found.seed}, of {found.turns.mean:.1f} turns on average."
-    )
+    games = "1 game" if found.games == 1 else f"{found.games:,} games"
+    print(f"{games} from seed {found.seed}, of {found.turns.mean:.1f} turns on average.")
     facts = [f"{seat.mean:7.2%}  (95%: {seat.low:.2%} to {seat.high:.2%})" for seat in found.win]
     width = max(map(len, facts))
     for seat, adjusted in enumerate(found.adjusted or ()):
