@@ -83,7 +83,8 @@ def method_for(lattice: Lattice, itemsize: int) -> Method:
 def _has_hopeless_positions(lattice: Lattice, graph: TurnGraph) -> bool:
     """Whether a chance may be too small to find by subtraction. The least needs a farkle and then one winning turn."""
     reach = reach_chances(graph)
-    return bool(graph.least_farkle * reach[min(to_steps(lattice.rules.target), len(reach) - 1)] < _HOPELESS)
+    in_one_turn = max(reach[min(to_steps(lattice.rules.target), len(reach) - 1)], graph.win_chance(graph.size))
+    return bool(graph.least_farkle * in_one_turn < _HOPELESS)
 
 
 class Sources(NamedTuple):

@@ -53,7 +53,12 @@ TINY = {"preset": "kcd", "target": 200, "piggyback": True}
 
 def good_calls(table):
     """Every function and method of the API, with arguments that are right."""
+    # Either of these two keeps the game short while the other is wrong.
+    short = {"rules": {"rules": {"preset": "kcd", "target": 500}}, "set": {"target": 500}}
     return {
+        farkle.choose: {"own": "odd", **short},
+        farkle.env: short,
+        farkle.gym_env: short,
         farkle.solve: {"config": table.place},
         farkle.open_table: {"place": table.place},
         farkle.from_rule: {"banks": max},
