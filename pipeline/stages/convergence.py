@@ -6,7 +6,7 @@ from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout, Precision
 
 _PATIENCE = 12  # sweeps
 _PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
-_TYPICAL_FALL = 0.03  # of the residual in one sweep, as measured under `facebook`
+_TYPICAL_FALL = 0.03  # of the residual in one sweep, under a usual penalty
 
 
 def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool:
