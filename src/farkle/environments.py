@@ -34,7 +34,7 @@ def _lookup(rules: Config | Rules, changes: Changes | None, players: int | None)
 
 
 def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | None) -> Episode:
-    if render_mode not in (None, "ansi"):
+    if optional(arguments.text, render_mode, "render_mode") not in (None, "ansi"):
         raise arguments.wrong(render_mode, "render_mode", '"ansi" or None')
     if (max_rolls := whole(max_rolls, "max_rolls")) < 1:
         raise arguments.wrong(max_rolls, "max_rolls", "a number from 1 up")
