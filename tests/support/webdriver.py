@@ -11,7 +11,7 @@ import time
 from contextlib import contextmanager
 from pathlib import Path
 
-import httpx
+import httpx2
 import pytest
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's key for a reference to an element
@@ -28,7 +28,7 @@ def eventually(attempt, seconds=60):
         try:
             if result := attempt():
                 return result
-        except (DriverError, OSError, httpx.TransportError) as error:
+        except (DriverError, OSError, httpx2.TransportError) as error:
             fault = error
         time.sleep(0.1)
     raise TimeoutError(fault)
@@ -119,7 +119,7 @@ def webkit(folder):
     port = _free_port()
     with (
         _under_xvfb("webkit2gtk-driver", "WebKitWebDriver", f"--port={port}", home=folder),
-        httpx.Client(base_url=f"http://127.0.0.1:{port}", timeout=90, trust_env=False) as client,
+        httpx2.Client(base_url=f"http://127.0.0.1:{port}", timeout=90, trust_env=False) as client,
     ):
         eventually(lambda: client.get("status"))
         session = client.post("session", json={"capabilities": {}}).json()["value"]["sessionId"]
