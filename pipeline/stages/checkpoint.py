@@ -66,10 +66,10 @@ def _recheck_previous_sweep(run: Run) -> Iterator[str]:
                 Checkpoint.read(run.writer.location, layout.checkpoint_group(depth, previous))
         except DamagedTableError as error:
             faults.append(error.fault)
-        for fault in faults[:1]:
+        if faults:
             done = min(run.header.depths_done, layout.final_depths)
             run.writer.commit(depths_done=done, tally=Tally(), residuals=[], last_sweep=False, pace=None)
-            yield f"{fault}: fell back to the first sweep"
+            yield f"{faults[0]}: fell back to the first sweep"
 
 
 def _recheck_work_files(run: Run) -> Iterator[str]:

@@ -230,10 +230,11 @@ def _reporting_system_errors() -> Iterator[None]:
         raise FarkleError(error) from error
 
 
-def _config(config: Config, changes: Changes | None, **overrides: Any) -> RunConfig:
+def _config(config: Config, changes: Changes | None, field: str = "config", **overrides: Any) -> RunConfig:
+    """Read a config from its keys or its name. `field` is what the caller's own argument is called."""
     if isinstance(config, Mapping):
-        return checked_config(dict(config), "the config", changes, **overrides)
-    return load_config(arguments.place(config, "config"), changes, **overrides)
+        return checked_config(dict(config), f"the {field}", changes, **overrides)
+    return load_config(arguments.place(config, field), changes, **overrides)
 
 
 @_reporting_system_errors()

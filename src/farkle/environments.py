@@ -1,17 +1,16 @@
 """`farkle.env` and `farkle.gym_env`. docs/learning.md shows them at work."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from farkle import arguments
-from farkle.api import Config, _reporting_system_errors, _watcher
+from farkle.api import Config, _config, _reporting_system_errors, _watcher
 from farkle.arguments import answer, each, optional, whole
 from farkle.kernels.game import Rules
 from farkle.learning import require_extra
 from farkle.learning.episode import MAX_ROLLS, Episode
 from farkle.learning.experts import judge_for, opponent_for
 from farkle.pipeline.changes import Changes
-from farkle.pipeline.config import checked_config, load_config
 from farkle.service.lookup import Lookup
 from farkle.strategies.registry import Contender, recipes
 
@@ -24,13 +23,9 @@ def _lookup(rules: Config | Rules, changes: Changes | None, players: int | None)
     changes = optional(arguments.changes, changes, "set")
     if isinstance(rules, Rules):
         rules = {"rules": rules.model_dump(mode="json")}
-    if isinstance(rules, Mapping):
-        config = checked_config(dict(rules), "the rules", changes)
-    else:
-        config = load_config(arguments.place(rules, "rules"), changes)
-    return Lookup(config, _watcher(progress=False)).for_game(
-        config.rules, config.players if players is None else players
-    )
+    config = _config(rules, changes, "rules")
+    players = config.players if players is None else players
+    return Lookup(config, _watcher(progress=False)).for_game(config.rules, players)
 
 
 def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | None) -> Episode:
