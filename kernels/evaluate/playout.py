@@ -109,7 +109,7 @@ def _draw(streams: NDArray[np.uint64], game: int, count: int) -> int:
 
 @subroutine
 def _thrown(arrays: ChoiceArrays, state: int, streams: NDArray[np.uint64], game: int) -> int:
-    """Throw a state, and give the choice that it offers."""
+    """Roll the dice of a state, and give the choice that the roll offers."""
     share = _draw(streams, game, _FLOAT_STEPS) / _FLOAT_STEPS
     choice = arrays.shortcuts[state - 1, int(share * arrays.shortcuts.shape[1])]
     while arrays.running_chances[choice] <= share:

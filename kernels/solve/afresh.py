@@ -67,7 +67,7 @@ def first_guess(neighbours: Neighbours, cells: Integers, turn: int) -> float:
     for axis in range(players):
         player = (turn + axis) % players
         leaves_block = cells[player] == edge - 1
-        # The blocks across a face are at state, those across an edge are not.
+        # The blocks across a face have been read; those across an edge have not.
         if neighbours.has_next[player % rotations, cells[player]] and not (leaves_block and at_face):
             axes |= 1 << players - 1 - axis
             at_face |= leaves_block
