@@ -33,6 +33,17 @@ _QUIET_SECONDS = 1.0  # without a result, before the driver asks whether the clu
 _Result = TypeVar("_Result")
 
 
+class _StorageTask(Task):
+    """A task that gets its data from storage, and so waits in the scheduler's queue for any worker with room.
+
+    dask would put any other task where its inputs are, and so crowd a whole sweep onto the worker that began it.
+    """
+
+    @property
+    def data_producer(self) -> bool:
+        return True
+
+
 def task_name(stage: str) -> str:
     """Make the first part of some tasks' keys. It is unique, and the dashboard shows it as the stage alone."""
     return f"{stage}-{uuid.uuid4().hex}"
@@ -98,9 +109,7 @@ class Runner:
         """
         given = {task.key: task for task in tasks}
         priorities = {key: -place for place, key in enumerate(given)}
-        # dask would put a task where its inputs are, and so crowd a whole sweep onto the worker that began
-        # it. One that gets its data from storage, as ours do, waits in a queue for any worker with room.
-        graph = {task.key: Task(task.key, task.func, *task.args, _data_producer=True, **task.kwargs) for task in tasks}
+        graph = {task.key: _StorageTask(task.key, task.func, *task.args, **task.kwargs) for task in tasks}
         self._look_for_workers()
         with annotate(priority=priorities.get):
             futures = self.client.get(graph, [task.key for task in wanted or tasks], sync=False)

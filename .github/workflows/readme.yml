@@ -19,7 +19,7 @@ jobs:
           - { system: ubuntu-latest, python: "3.11", command: python3 }
           - { system: ubuntu-latest, python: "3.14", command: python3 }
           - { system: macos-latest, python: "3.14", command: python3 } # Apple silicon
-          - { system: macos-15-intel, python: "3.13", command: python3 } # numba has no wheels for a later Python there
+          - { system: macos-26-intel, python: "3.13", command: python3 } # numba has no wheels for a later Python there
           - { system: windows-latest, python: "3.14", command: python }
     runs-on: ${{ matrix.system }}
     timeout-minutes: 45
