@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from farkle.learning.registration import register_with_gymnasium
+
 if TYPE_CHECKING:
     from farkle.api import FarkleError, Move, Plan, Situation, Table, from_rule, open_table, solve
     from farkle.api_choose import choose
@@ -25,6 +27,8 @@ __all__ = [
 ]
 
 _NOT_IN_THE_API_MODULE = {"choose": "farkle.api_choose", "env": "farkle.environments", "gym_env": "farkle.environments"}
+
+register_with_gymnasium()
 
 
 def __getattr__(name: str) -> Any:

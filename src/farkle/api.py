@@ -2,30 +2,26 @@
 
 import os
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
-from numbers import Number
 from typing import TYPE_CHECKING, Any
 
-from farkle import arguments
+from farkle import arguments, questions
 from farkle.advice import moves
 from farkle.advice.moves import Move, Odds
 from farkle.advice.successors import AnyTable
 from farkle.arguments import answer, each, optional, whole
-from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import FACES, DiceSet, Offer, Rules, Situation
+from farkle.kernels.game import Rules, Situation
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.pipeline.progress import Watcher
 from farkle.service.lookup import Lookup
 from farkle.strategies.custom import PlanFunction, from_rule
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import hand_of_roll, read_hand, read_roll, turn_so_far
+from farkle.text.notation import hand_of_roll, read_roll
 
 if TYPE_CHECKING:
     import xarray
@@ -56,31 +52,14 @@ class Table:
     def __repr__(self) -> str:
         return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
 
-    def _state(
-        self,
-        scores: Sequence[int],
-        turn: int,
-        hand_in: Callable[[DiceSet], int | None],
-        kept: str | Sequence[str | int] | None,
-        farkles: Sequence[int],
-        on_board: Sequence[bool],
-        mover: int | None,
+    def _start(
+        self, scores: Sequence[int], farkles: Sequence[int], on_board: Sequence[bool], mover: int | None
     ) -> TurnState:
         scores = each(whole, scores, "scores")
         if len(scores) != self.players and self.players > 2:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
         self._lookup.for_game(self.rules, len(scores))  # which refuses too few or too many
-        counts, opened = (
-            optional(partial(each, whole), farkles, "farkles"),
-            optional(partial(each, answer), on_board, "on_board"),
-        )
-        seats = seats_of(self.rules, scores, counts or None, opened or None)
-        mover = mover_of(self.rules, len(seats), optional(whole, mover, "mover"))
-        dice_set = self.rules.for_seat(mover).dice_set
-        if kept is not None and not isinstance(kept, str):
-            kept = ",".join(each(_typed_dice, kept, "kept"))
-        start = TurnState(self.rules, seats, 0, dice_set.full, mover=mover)
-        return turn_so_far(start, whole(turn, "turn"), hand_in(dice_set), kept or None)
+        return questions.turn_start(self.rules, scores, farkles, on_board, mover)
 
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
@@ -107,15 +86,8 @@ class Table:
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        state = self._state(
-            scores,
-            turn,
-            lambda dice_set: None if dice is None else _hand(dice, dice_set),
-            kept,
-            farkles,
-            on_board,
-            mover,
-        )
+        start = self._start(scores, farkles, on_board, mover)
+        state = questions.in_turn(start, turn, None if dice is None else questions.hand(dice, start.dice_set), kept)
         return moves.odds(self._table_for(state, exact, against), state)
 
     def advise(
@@ -132,9 +104,10 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
-        marks = partial(read_roll, _typed_dice(roll, "roll"))
-        state = self._state(scores, turn, lambda dice: hand_of_roll(marks(dice), dice), kept, farkles, on_board, mover)
-        return moves.advise(self._table_for(state, exact, against), state, marks(state.dice_set)).moves
+        start = self._start(scores, farkles, on_board, mover)
+        marks = read_roll(questions.typed_dice(roll, "roll"), start.dice_set)
+        state = questions.in_turn(start, turn, hand_of_roll(marks, start.dice_set), kept)
+        return moves.advise(self._table_for(state, exact, against), state, marks).moves
 
     def advise_on_offer(
         self,
@@ -147,8 +120,7 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
-        state = self._state(scores, 0, lambda _: None, None, (), (), mover)
-        state = checked(replace(state, offer=Offer(whole(total, "total"), _hand(dice, state.dice_set))))
+        state = questions.with_offer(self._start(scores, (), (), mover), total, dice)
         return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
@@ -190,26 +162,6 @@ class Table:
         if path:
             write_csv(path, found, force=force)
         return found
-
-
-def _hand(dice: int | str | Sequence[str], dice_set: DiceSet) -> int:
-    if isinstance(dice, str):
-        return read_hand(dice, dice_set, "dice")
-    if isinstance(dice, Number):
-        return read_hand(str(whole(dice, "dice")), dice_set, "dice")
-    return read_hand(",".join(each(arguments.text, dice, "dice")), dice_set, "dice")
-
-
-def _typed_dice(roll: str | int | Sequence[int | None], field: str) -> str:
-    """Write a roll or a hold as it is typed in a command."""
-    if isinstance(roll, str):
-        return roll
-    if isinstance(roll, Number):
-        return str(whole(roll, field))
-    faces = each(partial(optional, whole), roll, field)
-    if strange := [face for face in faces if face is not None and face not in FACES]:
-        raise FarkleError(f"dice show 1 to 6, not {strange[0]}", field=field)
-    return "".join("x" if face is None else str(face) for face in faces)
 
 
 class _Quiet(Watcher):

@@ -7,7 +7,7 @@ from farkle import arguments
 from farkle.api import Config, _config, _reporting_system_errors, _watcher
 from farkle.arguments import answer, each, optional, whole
 from farkle.kernels.game import Rules
-from farkle.learning import require_extra
+from farkle.learning import registration, require_extra
 from farkle.learning.episode import MAX_ROLLS, Episode
 from farkle.learning.experts import judge_for, opponent_for
 from farkle.pipeline.changes import Changes
@@ -88,6 +88,6 @@ def gym_env(
     made = FarkleGymEnv(episode, opponents, seat and seat - 1, render_mode)
     given = {"rules": rules, "opponent": opponent, "regrets": regrets, "set": set, "seat": seat}
     made.spec = EnvSpec(  # how to make another, as `gymnasium.make_vec` does
-        "Farkle-v0", "farkle:gym_env", kwargs={**given, "max_rolls": max_rolls, "render_mode": render_mode}
+        registration.ID, registration.ENTRY_POINT, kwargs={**given, "max_rolls": max_rolls, "render_mode": render_mode}
     )
     return made

@@ -2,6 +2,7 @@
 
 import copy
 import pickle
+import subprocess
 import sys
 from functools import partial
 
@@ -204,6 +205,9 @@ def test_a_step_needs_a_game():
     for env in (farkle.env(), single):
         with pytest.raises(farkle.FarkleError, match="call `reset` first"):
             env.step(1)
+    for too_early in (farkle.env().last, farkle.env().agent_iter):
+        with pytest.raises(farkle.FarkleError, match="call `reset` first"):
+            too_early()
     episode(single, last_legal)
     with pytest.raises(farkle.FarkleError, match="call `reset` first"):
         single.step(1)
@@ -272,10 +276,42 @@ def test_gymnasium_makes_a_vector_of_them(solved):
     _, infos = envs.reset(seed=0)
     ends = 0
     for _ in range(50):
-        _, _, terminated, _, infos = envs.step(np.nan_to_num(infos["action_values"], nan=-1).argmax(axis=1))
+        _, _, terminated, _, infos = envs.step(np.nanargmax(infos["action_values"], axis=1))
         assert not infos["regret"].any()
         ends += terminated.sum()
     assert ends > 3
+
+
+@pytest.mark.parametrize(
+    "imports", ["import gymnasium", "import farkle; assert 'gymnasium' not in sys.modules; import gymnasium"]
+)
+def test_gymnasium_makes_one_by_its_id_whichever_is_imported_first(imports):
+    made = "gymnasium.make('farkle:Farkle-v0', rules='kcd', opponent='threshold:300', render_mode='ansi')"
+    program = f"import sys; {imports}; print({made}.game.rules.target)"
+    assert subprocess.check_output([sys.executable, "-W", "error::UserWarning", "-c", program]).strip() == b"4000"
+
+
+def test_the_action_space_samples_from_the_mask():
+    env = farkle.gym_env("standard", "threshold:300")
+    env.reset(seed=0)
+    env.action_space.seed(0)
+    assert {env.action_space.sample(env.action_masks()) for _ in range(200)} == set(env.choices)
+
+
+def test_rescaled_points_can_be_told_apart():
+    env = gymnasium.wrappers.RescaleObservation(
+        farkle.gym_env("standard", "threshold:300"), np.float32(-1), np.float32(1)
+    )
+    observation, _ = env.reset(seed=0, options={"scores": [4200, 7000], "turn": 350, "roll": "11523"})
+    # Under `standard` the bound is 28,000 points.
+    np.testing.assert_allclose(observation[[55, 57, 62]], [-0.975, -0.7, -0.5], atol=1e-6)
+
+
+def test_points_past_the_bound_are_observed_as_the_bound():
+    env = farkle.gym_env("standard", "threshold:300")
+    observation, _ = env.reset(seed=0, options={"scores": [4200, 50_000], "turn": 40_000, "roll": "11523"})
+    assert observation in env.observation_space
+    np.testing.assert_allclose(observation[[55, 62]], [28, 2.8])
 
 
 def test_the_text_lists_the_legal_actions():

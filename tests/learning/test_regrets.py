@@ -124,7 +124,7 @@ def test_an_illegal_action_gives_up_the_whole_chance(solved):
     _, before = env.reset(seed=0)
     after = env.step(0)[-1]
     assert after["regret"] == np.nanmax(before["action_values"]) > 0
-    assert np.isnan(after["action_values"]).all()
+    np.testing.assert_equal(after["action_values"], [0] + [np.nan] * 127)
 
 
 @pytest.mark.parametrize("config", CONFIGS[:3])

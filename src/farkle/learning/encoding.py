@@ -12,7 +12,20 @@ from numpy.typing import NDArray
 
 from farkle.game.engine import Faces, Game
 from farkle.game.turn_rules import Rulebook, Then
-from farkle.kernels.game import FACES, JOKER, MAX_DICE, PUT_BACK, DiceSet, Hold, Memory, Rules, face_of, kind_of
+from farkle.kernels.game import (
+    FACES,
+    JOKER,
+    MAX_DICE,
+    PUT_BACK,
+    STEP,
+    DiceSet,
+    Hold,
+    Memory,
+    Rules,
+    every_graph,
+    face_of,
+    kind_of,
+)
 
 Observation = NDArray[np.float32]
 Mask = NDArray[np.int8]
@@ -25,6 +38,7 @@ PASS, TAKE_OFFER = 0, BANK
 """The two actions that keep no dice. To pass on an offer is to start afresh."""
 
 _THOUSAND = 1000  # points in a turn are given in thousands, which keeps them near 1
+_BEST_HOLDS_PAST_THE_TARGET = 6  # a higher score is observed as this one
 _ROLLS_KEPT = 20_000
 
 # Where each part of an observation starts
@@ -96,12 +110,19 @@ class Encoding:
         self.actions = 2 * PUTS_BACK if rules.two_fives else PUTS_BACK
         self.width = _SEATS + _PER_SEAT * players
         self._farkle_counts = rules.farkle_counts
+        # Points have no limit in the game, but wrappers scale an observation by its bounds, so those must be near.
+        best_hold = STEP * max(graph.largest_gain for graph in every_graph(rules))
+        self._most_score = rules.capped(rules.target + _BEST_HOLDS_PAST_THE_TARGET * best_hold)
+        self._most_total = self._most_score - rules.lowest_score
 
     def bounds(self) -> tuple[Observation, Observation]:
-        """Give the least and the most that each number of an observation can be. Points have no upper limit."""
+        """Give the least and the most that each number of an observation can be."""
         low, high = np.zeros(self.width, np.float32), np.ones(self.width, np.float32)
         high[_HELD_SET:_OWED] = MAX_DICE
-        high[_OWED:_SEATS] = high[_SEATS::_PER_SEAT] = np.finfo(np.float32).max
+        if self._rules.confirm:
+            high[_OWED] = max(self._rules.confirm.points / _THOUSAND, 1)
+        high[_TURN:_SEATS] = self._most_total / _THOUSAND
+        high[_SEATS::_PER_SEAT] = self._most_score / self._rules.target
         low[_SEATS::_PER_SEAT] = self._rules.lowest_score / self._rules.target
         return low, high
 
@@ -125,10 +146,11 @@ class Encoding:
         offered, hand = game.offer or (0, game.hand)
         book, owner = game.turn_rules.book, game.turn_rules.owner
         observation = _shown(book, self.width, owner, hand, game.roll, game.memory).observation.copy()
-        numbers, target = [game.turn / _THOUSAND, offered / _THOUSAND], self._rules.target
+        numbers = [min(game.turn, self._most_total) / _THOUSAND, min(offered, self._most_total) / _THOUSAND]
         for place in range(seat, seat + self._players):
             place %= self._players
             score, farkles, on_board = game.seats[place]
-            numbers += score / target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
+            to_target = min(score, self._most_score) / self._rules.target
+            numbers += to_target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
         observation[_TURN:] = numbers
         return observation

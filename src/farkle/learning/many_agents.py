@@ -11,6 +11,7 @@ from farkle.game.engine import Game
 from farkle.kernels.errors import FarkleError
 from farkle.learning.encoding import Choice
 from farkle.learning.episode import Episode
+from farkle.learning.positions import position_of
 from farkle.learning.rendering import rendered
 
 
@@ -27,7 +28,7 @@ class FarkleEnv(AECEnv):  # type: ignore[misc]
         self.agents: list[str] = []
         self.action_spaces = {agent: spaces.Discrete(episode.encoding.actions) for agent in self.possible_agents}
         self.observation_spaces = {agent: self._new_observation_space() for agent in self.possible_agents}
-        self._seeds, _ = seeding.np_random()
+        self.np_random, _ = seeding.np_random()  # rolls the dice
 
     def _new_observation_space(self) -> spaces.Dict:
         encoding = self._episode.encoding
@@ -54,23 +55,37 @@ class FarkleEnv(AECEnv):  # type: ignore[misc]
         return {"observation": episode.encoding.observation(episode.game, seat), "action_mask": episode.mask(seat)}
 
     def reset(self, seed: int | None = None, options: dict[str, Any] | None = None) -> None:
+        if isinstance(options, dict) and list(options) == ["options"]:  # what PettingZoo's `api_test` passes
+            options = None
+        game = position_of(self._episode.opening, options) or self._episode.opening
         if seed is not None:
-            self._seeds, _ = seeding.np_random(seed)
-        self._episode.start(int(self._seeds.integers(1 << 63)), {})
+            self.np_random, _ = seeding.np_random(seed)
+        self._episode.start(game, {}, self.np_random.random)
         self.agents = self.possible_agents.copy()
         self.rewards, self._cumulative_rewards = dict.fromkeys(self.agents, 0.0), dict.fromkeys(self.agents, 0.0)
         self.terminations, self.truncations = dict.fromkeys(self.agents, False), dict.fromkeys(self.agents, False)
         self.infos = {agent: self._episode.info(seat) for agent, seat in self._seats.items()}
         self._select()
 
-    def step(self, action: SupportsIndex | None) -> None:
+    def _require_game(self) -> None:
         if not self.agents:
             raise FarkleError("no game is going on: call `reset` first")
+
+    def agent_iter(self, max_iter: int = 2**63) -> Any:
+        self._require_game()
+        return super().agent_iter(max_iter)
+
+    def last(self, observe: bool = True) -> Any:
+        self._require_game()
+        return super().last(observe)
+
+    def step(self, action: SupportsIndex | None) -> None:
+        self._require_game()
         agent, episode = self.agent_selection, self._episode
         if self.terminations[agent] or self.truncations[agent]:
             self._was_dead_step(action)
             return
-        episode.act(episode.checked(action))
+        episode.act(episode.checked(action), self.np_random.random)
         self._select()
         if self.agent_selection != agent:
             self.infos[agent] = episode.info(self._seats[agent])

@@ -5,7 +5,6 @@ from typing import Any, SupportsIndex
 
 import gymnasium
 import numpy as np
-from numpy.typing import NDArray
 
 from farkle.game.engine import Game
 from farkle.kernels.errors import FarkleError
@@ -13,6 +12,7 @@ from farkle.kernels.game import Hold
 from farkle.learning.encoding import PASS, Choice, Mask, Observation
 from farkle.learning.episode import Episode
 from farkle.learning.experts import Opponent
+from farkle.learning.positions import position_of
 from farkle.learning.rendering import rendered
 
 
@@ -50,11 +50,8 @@ class FarkleGymEnv(gymnasium.Env[Observation, np.int64]):
             return {PASS: Choice(Hold((), 0, self.game.dice, self.game.hand), "roll")}
         return self._episode.choices
 
-    def action_masks(self) -> NDArray[np.bool_]:
-        """Give the mask, under the name that sb3-contrib's masked learners look for."""
-        return self._mask().view(bool)
-
-    def _mask(self) -> Mask:
+    def action_masks(self) -> Mask:
+        """Mark the legal actions with 1. sb3-contrib's masked learners look for a method of this name."""
         mask = self._episode.mask(self._seat)
         if self._must_pass:
             mask[PASS] = 1
@@ -63,8 +60,9 @@ class FarkleGymEnv(gymnasium.Env[Observation, np.int64]):
     def _observed(self) -> tuple[Observation, dict[str, Any]]:
         episode = self._episode
         info = episode.info(self._seat)
-        info["action_mask"] = self._mask()
-        if episode.judge and self._must_pass:
+        info["action_mask"] = self.action_masks()
+        # A vector environment asks for an action even in a game that is over, so there is always a best one.
+        if episode.judge and not episode.choices:
             info["action_values"][PASS] = self._reward()
         return episode.encoding.observation(episode.game, self._seat), info
 
@@ -74,13 +72,14 @@ class FarkleGymEnv(gymnasium.Env[Observation, np.int64]):
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observation, dict[str, Any]]:
+        position = position_of(self._episode.opening, options, self._fixed_seat)
         super().reset(seed=seed)
         players = len(self._opponents) + 1
         if self._fixed_seat is None:
-            self._seat = int(self.np_random.integers(players))
+            self._seat = position.mover if position else int(self.np_random.integers(players))
         seated = {(self._seat + after) % players: opponent for after, opponent in enumerate(self._opponents, 1)}
         self._is_going = False  # in case a user's strategy fails
-        self._episode.start(int(self.np_random.integers(1 << 63)), seated)
+        self._episode.start(position or self._episode.opening, seated, self.np_random.random)
         self._is_going = True
         return self._observed()
 
@@ -91,7 +90,7 @@ class FarkleGymEnv(gymnasium.Env[Observation, np.int64]):
         number = episode.checked(action)
         if episode.choices:
             self._is_going = False  # likewise
-            episode.act(number)
+            episode.act(number, self.np_random.random)
         self._is_going = bool(episode.choices)
         observation, info = self._observed()
         return observation, self._reward(), episode.shares is not None, episode.is_cut_short, info
