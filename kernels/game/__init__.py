@@ -60,5 +60,13 @@ from farkle.kernels.game.rules import (
     read_points,
     to_steps,
 )
-from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, step, tries
+from farkle.kernels.game.step import (
+    BLANK,
+    Memory,
+    lift_points,
+    most_dice_is_another_game,
+    obstacle_to_bank,
+    step,
+    tries,
+)
 from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph, extensions, reachable, turn_graph

@@ -74,9 +74,9 @@ def _per_face(one_value: TypeAdapter[Any], value: Any) -> Any:
     return value
 
 
-def _or_win(otherwise: TypeAdapter[Any]) -> WrapValidator:
-    """Read `win`, or else points. Left to itself, a union would report a fault once for each of its members."""
-    return WrapValidator(lambda value, _: "win" if lower_case(value) == "win" else otherwise.validate_python(value))
+def _word_or(word: str, otherwise: TypeAdapter[Any]) -> WrapValidator:
+    """Read a word, or else another type. Left to itself, a union would report a fault once for each of its members."""
+    return WrapValidator(lambda value, _: word if lower_case(value) == word else otherwise.validate_python(value))
 
 
 SignedPoints = Annotated[int, BeforeValidator(read_points), AfterValidator(_whole_steps)]
@@ -84,9 +84,9 @@ Points = Annotated[SignedPoints, Field(ge=0)]
 Worth = Annotated[SignedPoints, Field(ge=STEP, le=MAX_COMBINATION)]
 _WORTH: TypeAdapter[int] = TypeAdapter(Worth)
 PerFace = Annotated[tuple[Worth, ...], BeforeValidator(partial(_per_face, _WORTH))]
-_WorthOrWin = Annotated[Worth | Literal["win"], _or_win(_WORTH)]
+_WorthOrWin = Annotated[Worth | Literal["win"], _word_or("win", _WORTH)]
 _EachMayWin = Annotated[tuple[_WorthOrWin, ...], BeforeValidator(partial(_per_face, _WORTH))]
-PerFaceOrWin = Annotated[_EachMayWin | Literal["win"] | None, _or_win(TypeAdapter(_EachMayWin | None))]
+PerFaceOrWin = Annotated[_EachMayWin | Literal["win"] | None, _word_or("win", TypeAdapter(_EachMayWin | None))]
 
 
 def _patterns(given: Any) -> Any:
@@ -219,7 +219,7 @@ class Rules(BaseModel):
     must_catch_up: bool = False
     roll_hot_dice: bool = False
     split_sets: bool = True
-    must_hold_all: bool = False
+    must_hold_all: Annotated[bool | Literal["most-dice"], _word_or("most-dice", TypeAdapter(bool))] = False
     extend_sets: bool = False
     two_fives: bool = False
     wild_jokers: bool = False

@@ -4,10 +4,10 @@ No other code knows them. The engine calls `step` for the roll on the table, and
 roll that there can be. The rules go by faces, whichever dice show them.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import product
-from operator import add
+from itertools import combinations_with_replacement, product
+from operator import add, le
 from typing import NamedTuple
 
 from farkle.kernels.game.dice import FACES, JOKER
@@ -44,8 +44,7 @@ def step(rules: Rules, memory: Memory, faces: Iterable[int]) -> list[Edge]:
     rolled = count_faces(faces)
     edges = list(_holds(rules, memory.held_set, rolled))
     if rules.must_hold_all:
-        most = max((sum(edge.held) for edge in edges), default=0)
-        edges = [edge for edge in edges if sum(edge.held) == most or edge.wins]
+        edges = _with_most_dice(edges) if rules.must_hold_all == "most-dice" else _with_all_that_score(edges)
     if rules.extend_sets:
         edges = [_with_set(memory, rolled, edge) for edge in edges]
     if rules.confirm:
@@ -77,6 +76,35 @@ def obstacle_to_bank(rules: Rules, dice_left: int, memory: Memory) -> str | None
 def lift_points(rules: Rules) -> int:
     """Give what a secure straight adds to the banked score; 0 without that rule."""
     return worths_of(rules.scoring, rules.dice).points[count_faces(FACES)] if rules.secure_straight else 0
+
+
+@lru_cache(64)
+def most_dice_is_another_game(rules: Rules) -> bool:
+    """Say whether `must_hold_all: yes` and `must_hold_all: most-dice` allow different holds of any roll."""
+    sizes = range(_LEAST_SET, rules.dice) if rules.extend_sets else ()
+    jokers = max(own.dice_set.jokers for own in rules.by_dice_set)
+    for held_set in [(), *((face,) * size for face in FACES for size in sizes)]:
+        for dice in range(1, rules.dice - len(held_set) + 1):
+            for faces in combinations_with_replacement((*FACES, JOKER), dice):
+                edges = _holds(rules, held_set, count_faces(faces)) if faces.count(JOKER) <= jokers else ()
+                if _with_most_dice(edges) != _with_all_that_score(edges):
+                    return True
+    return False
+
+
+def _with_all_that_score(edges: Sequence[Edge]) -> list[Edge]:
+    """Leave out each hold that is part of a larger one which is worth at least as much. An instant win stays."""
+
+    def gives_way(edge: Edge, other: Edge) -> bool:
+        is_part = edge.held != other.held and all(map(le, edge.held, other.held))
+        return is_part and (other.wins or other.points >= edge.points)
+
+    return [edge for edge in edges if edge.wins or not any(gives_way(edge, other) for other in edges)]
+
+
+def _with_most_dice(edges: Sequence[Edge]) -> list[Edge]:
+    most = max((sum(edge.held) for edge in edges), default=0)
+    return [edge for edge in edges if edge.wins or sum(edge.held) == most]
 
 
 @lru_cache(4096)

@@ -13,6 +13,7 @@ from farkle.kernels.game import Lattice
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.folders import data_folder
 from farkle.pipeline.store import Layout, Location
+from farkle.pipeline.store.migration import rules_for_a_name
 
 MAX_CACHED_POSITIONS = 200_000
 """A two-player table of this size is solved again in under a minute."""
@@ -24,7 +25,8 @@ def _digest(content: bytes) -> str:
 
 def _name(game: RunConfig | Layout, precision: str) -> str:
     # Keys that are absent stay out of the name, so that a later version's new keys do not change it.
-    return f"{game.players}-players-{precision}-{_digest(game.rules.model_dump_json(exclude_defaults=True).encode())}"
+    rules = rules_for_a_name(game.rules).model_dump_json(exclude_defaults=True)
+    return f"{game.players}-players-{precision}-{_digest(rules.encode())}"
 
 
 def _own_folders() -> tuple[Path, Path]:

@@ -8,11 +8,12 @@ from typing import Final, Self
 from pydantic import BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import Rules
 from farkle.kernels.turn import Mix
 from farkle.pipeline.store.errors import DamagedHeaderError, DamagedTableError, MissingTableError
 from farkle.pipeline.store.layout import Layout, Sweep
 from farkle.pipeline.store.location import Location, is_intact
-from farkle.pipeline.store.migration import FORMAT_VERSION, READABLE_VERSIONS
+from farkle.pipeline.store.migration import FORMAT_VERSION, READABLE_VERSIONS, stored_rules
 
 FORMAT: Final = "farkle-table"
 
@@ -129,7 +130,8 @@ class Header(BaseModel):
             )
         if not is_intact(attributes):
             raise DamagedHeaderError(location, "is damaged: its zarr.json fails its checksum; solve to a new output")
-        return cls.model_validate({**attributes, "layout": attributes, "tally": attributes})
+        rules = stored_rules(Rules.model_validate(attributes["rules"]), attributes["format_version"])
+        return cls.model_validate({**attributes, "layout": {**attributes, "rules": rules}, "tally": attributes})
 
     def write(self, location: Location) -> None:
         """Write the header. The layout and the tally are laid flat, where xarray's users look for them."""

@@ -187,7 +187,7 @@ def test_a_game_that_cannot_be_read_is_explained_and_left_alone(phone, from_file
     sound = json.loads(page.evaluate("key => localStorage[key]", key))
     for spoil, words in [
         (lambda kept: json.dumps(kept)[:-9], "damaged"),
-        (changed(format=3), "newer version"),
+        (changed(format=4), "newer version"),
         (changed(start=None), "damaged"),
         (changed(start=sound["start"] | {"rules": {}}), "damaged"),
         (changed(entries=[{"kind": "total", "points": "500"}]), "damaged"),
@@ -200,3 +200,27 @@ def test_a_game_that_cannot_be_read_is_explained_and_left_alone(phone, from_file
     phone.start(["Ann", "Bo"])
     assert (phone.scores, page.is_visible("#notice")) == ([0, 0], False)
     assert page.evaluate("key => localStorage[key]", key) == spoil(sound)
+
+
+def test_a_game_and_a_table_of_format_2_keep_the_meaning_that_must_hold_all_had(phone, from_file):
+    page = phone.page
+    rules = "?rules=minimal&set=dice=5&set=target=600&set=ending=exact-target&set=scoring.custom={aabb: 250}"
+    page.goto(f"{from_file}{rules}&set=must_hold_all=most-dice&scores=400,100")
+    phone.tap("22233")  # 2 2 3 3 would pass the target, and 2 2 2 is too few dice
+    phone.farkle()
+    page.wait_for_function("adviceSource.status.kind === 'ready'")
+    as_format_2 = """async () => {
+        const rules = { ...playing.kept.start.rules, must_hold_all: true };
+        saveGame({ ...playing.kept, format: 2, start: { ...playing.kept.start, rules } });
+        return [rulesId(rules), await withTableStore((store) => resultOf(store.getAllKeys()))];
+    }"""
+    id_in_format_2, kept_tables = page.evaluate(as_format_2)
+    assert kept_tables == [id_in_format_2]
+    page.reload()
+    page.wait_for_selector("#play")
+    assert page.evaluate("playing.kept.entries") == [{"kind": "farkle", "roll": "22233"}]
+    assert page.evaluate("playing.kept.start.rules.must_hold_all") == "most-dice"
+
+    page.goto(f"{from_file}{rules}&set=must_hold_all=yes&scores=400,100&roll=22233")
+    phone.sees(".move.best", "100")
+    assert page.evaluate("withTableStore((store) => resultOf(store.count()))") == 2

@@ -77,6 +77,7 @@ VALUES = {
     ),
 }
 VALUES |= {key: SWITCH for key, field in Rules.model_fields.items() if field.annotation is bool}
+VALUES["must_hold_all"] = [*SWITCH[0], "most-dice", "Most-Dice"], [*SWITCH[1], "most"]
 VALUES |= {f"scoring.{key}": WORTH for key in Scoring.model_fields if f"scoring.{key}" not in VALUES}
 
 
@@ -115,6 +116,7 @@ def typed_rules():
     rng, presets = random.Random(20), [as_json(rules_of(name)) for name in PRESETS]
     plain = as_json(rules_of("zilch")) | {"confirm": {"after": ["straight"]}}
     alone = [changed(plain, {key: value}) for key, (good, bad) in VALUES.items() for value in [*good, *bad]]
+    alone.append(plain | {"dice_sets": "balatro", "wild_jokers": True})  # one sentence needs both
     lacking = [{key: value for key, value in plain.items() if key != missing} for missing in plain]
     mixes = [{key: rng.choice(VALUES[key][0]) for key in rng.sample(list(VALUES), 7)} for _ in range(1500)]
     return [*presets, *alone, *lacking, plain | {"goal": 500}, *(changed(rng.choice(presets), mix) for mix in mixes)]

@@ -25,6 +25,10 @@ from farkle.pipeline.store import StoredTable
 
 TOLERANCE = 1e-6
 MIXES = [random_mix(2 * number)["rules"] for number in range(50)]  # an even seed is for two players
+HOLD_ALL = [
+    {"preset": "greed", "must_hold_all": rule, "dice_sets": "balatro", "scoring": {"custom": {"aabb": 250}}}
+    for rule in (True, "most-dice")
+]
 
 GRAPHS = """(games) => games.map((json) => everyGraph(rulesFrom(json)).map((graph) => ({
   ...graph,
@@ -56,7 +60,7 @@ def as_tuples(listed):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*PRESETS, *MIXES[:12]], id="presets and mixes", marks=pytest.mark.slow),
+        pytest.param([*PRESETS, *MIXES[:12], *HOLD_ALL], id="presets and mixes", marks=pytest.mark.slow),
         pytest.param(
             [*MIXES[12:], {"preset": "kcd", "dice_sets": "odd,weighted,pie,lucky,favourable,devils-head"}],
             id="more mixes",

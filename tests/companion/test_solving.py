@@ -52,14 +52,14 @@ def test_a_page_from_a_file_solves_new_rules_once(phone, without_tables, solved)
         page.goto(without_tables + link("600,1200"))
         sees_chances(phone, chances)
         assert page.evaluate("solves") == solves
-        assert page.evaluate("keptTable(adviceSource.id).then(Boolean)")
+        assert page.evaluate("keptTable(adviceSource.rules).then(Boolean)")
 
 
 def test_a_damaged_kept_table_is_solved_again(phone, without_tables, solved):
     page, chances = phone.page, chances_by_python(solved(rules=SMALL_THREE["rules"]), "600,1200")
     page.goto(without_tables + link("600,1200"))
     sees_chances(phone, chances)
-    page.evaluate("keepTable(adviceSource.id, new Blob(['cut short']))")
+    page.evaluate("keepTable(adviceSource.rules, new Blob(['cut short']))")
     page.goto(without_tables + link("600,1200"))
     sees_chances(phone, chances)
 

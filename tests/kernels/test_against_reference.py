@@ -48,6 +48,7 @@ PENALTY = {"farkles": 2, "points": 100, "floor": -100}
         ),
         (3, {"preset": "standard", "target": 400, "opening": 0, "ending": "immediate"}),
         (3, {"preset": "secure-straight", "target": 1000}),
+        (2, {"preset": "french-5000", "target": 700, "opening": 0, "scoring": {"custom": {"aabb": 250}}}),
         (4, {"preset": "minimal", "target": 300}),
         pytest.param(5, {"preset": "minimal", "target": 250}, marks=pytest.mark.slow),
         (3, {"preset": "go-farkle", "target": 600, "ending": "equal-turns", "dice": 5}),

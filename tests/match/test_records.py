@@ -121,7 +121,7 @@ def test_two_programs_cannot_both_add_to_a_game(tmp_path):
 @pytest.mark.parametrize(
     ("old", "new", "words"),
     [
-        ('"format_version": 3', '"format_version": 4', "format version 4"),
+        ('"format_version": 4', '"format_version": 5', "format version 5"),
         ("farkle-game", "other", "not a Farkle game"),
         ('"keep": [1, 1, 5]', '"keep": [2]', "line 3: 2 is no hold"),
         ('"then": "roll"}', '"then": "ro', "line 3: this is no roll"),

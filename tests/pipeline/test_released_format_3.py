@@ -4,10 +4,11 @@ Each table NAME.zarr has the config NAME.yaml that it was solved from. Three of 
 ended too soon: stopped-early, fails-verify and unsettled.
 """
 
+import re
 import tarfile
 
 import pytest
-from support.commands import ROOT, farkle
+from support.commands import ROOT, farkle, refusal, share_compiled_code
 
 
 @pytest.fixture(autouse=True)
@@ -60,3 +61,34 @@ def test_a_table_and_a_game(name, win, luck):
 def test_checkpoints(run, opening):
     resumed = farkle("solve", run, "--json")
     assert ("resuming" in resumed.err, resumed.json["opening"][0]) == (True, pytest.approx(opening, abs=2e-9))
+
+
+@pytest.fixture
+def old_cache(tmp_path, monkeypatch):
+    """Move two samples to the cache, under the names that format 3 gave them there."""
+    tables = tmp_path / "cache/tables"
+    tables.mkdir(parents=True)
+    share_compiled_code(tables.parent)
+    monkeypatch.setenv("FARKLE_CACHE", str(tables.parent))
+    places = {}
+    for name, digest in (("greed", "639297ab4d1c9869"), ("hold-all", "f43d261415b6ca79")):
+        config = tmp_path / f"{name}.yaml"
+        config.write_text(re.sub("output: .*", "", config.read_text()))
+        places[name] = str((tmp_path / f"{name}.zarr").rename(tables / f"2-players-double-{digest}.zarr"))
+    return places
+
+
+def test_a_table_is_found_by_the_rules_that_it_was_solved_for(old_cache):
+    assert farkle("status", "greed.yaml", "--json").json["table"] == old_cache["greed"]
+    most_dice = farkle("status", "hold-all.yaml", "--set", "must_hold_all=most-dice", "--json").json
+    assert most_dice["table"] == old_cache["hold-all"]
+    assert "there is no table" in refusal("status", "hold-all.yaml")
+
+
+@pytest.mark.slow
+def test_a_table_of_most_dice_never_answers_for_must_hold_all(old_cache):
+    question = ["odds", "--rules", "unfinished-hold-all.yaml", "--scores", "0,0", "--json"]
+    assert "must_hold_all most-dice there, True here" in refusal("solve", "unfinished-hold-all.yaml")
+    farkle("solve", "unfinished-hold-all.zarr")  # which brings it up to the present format
+    assert farkle(*question).json["win"][0] != pytest.approx(0.5509229013, abs=1e-5)
+    assert farkle(*question, "--set", "must_hold_all=most-dice").json["win"][0] == pytest.approx(0.5509229013)

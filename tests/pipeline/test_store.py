@@ -21,7 +21,7 @@ def test_xarray_opens_a_table_by_score(solved):
     assert (
         chances.tolist() == farkle("odds", "--table", table.location, "--scores", "1500,500,1000", "--json").json["win"]
     )
-    assert (dataset.attrs["format_version"], dataset.attrs["rules"]["target"]) == (3, 2000)
+    assert (dataset.attrs["format_version"], dataset.attrs["rules"]["target"]) == (4, 2000)
     assert 0 < dataset.attrs["regret"] < 1e-11
     last_player = xarray.open_zarr(table.location.url, group="final_round/1", consolidated=False)
     needs_100 = last_player.win.sel(ties=1, chaser_0=1950, lead=2000).to_numpy().ravel()
@@ -74,7 +74,7 @@ def test_xarray_opens_a_penalty_table_by_score_and_count(solved):
 
 
 @pytest.mark.parametrize(
-    ("change", "words"), [({"format_version": 4}, "format version 4"), ({"safe_lead": 7}, "damaged")]
+    ("change", "words"), [({"format_version": 5}, "format version 5"), ({"safe_lead": 7}, "damaged")]
 )
 def test_a_header_that_was_changed_gives_no_answer(change, words, solved, tmp_path):
     folder = copy_of(solved(**SMALL_THREE), tmp_path)

@@ -23,10 +23,15 @@ def holds(rules, roll, sets=()):
     legal = {hold: points for hold in candidates if (points := worth(rules, hold, sets))}
     if not legal and len(roll) == rules["dice"] and rules["nothing"]:
         return {roll: rules["nothing"]}
-    if legal and rules["must_hold_all"]:
-        most = max(map(len, legal))
-        return {hold: points for hold, points in legal.items() if len(hold) == most or points == WIN}
+    if rules["must_hold_all"]:
+        return {hold: points for hold, points in legal.items() if points == WIN or not _can_grow(hold, legal)}
     return legal
+
+
+def _can_grow(hold, legal):
+    """Whether a larger hold has all of these dice, and is worth at least as much."""
+    larger = [other for other in legal if other != hold and hold in subsets(other)]
+    return any(legal[other] == WIN or legal[other] >= legal[hold] for other in larger)
 
 
 def _splits_a_set(hold, roll):

@@ -55,7 +55,7 @@ def _key(name: str, field: FieldInfo) -> dict[str, Any]:
     if sections:
         return key | {"kind": "section", "keys": _keys(sections[0])}
     if bool in parts:
-        return key | {"kind": "switch"}
+        return key | {"kind": "switch", "words": [part for part in parts if isinstance(part, str)]}
     if ... in parts:
         key |= {"kind": "byFace", "mayWin": "win" in parts, "mayMultiply": name.endswith("_of_a_kind")}
     else:

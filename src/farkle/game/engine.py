@@ -143,8 +143,8 @@ class Game:
             return f"these dice would pass the target of {self.rules.target:,}, which must be hit exactly"
         if as_rolled(keep) != tuple(sorted(keep)):
             return "a 5 may be put back only under two_fives, as one of exactly two 5s beside other dice that score"
-        if self.rules.must_hold_all and scoring and len(keep) < len(scoring[0]):
-            return f"every die that scores must be kept: {self.dice_set.spoken(scoring[0])}"
+        if self.rules.must_hold_all and any(len(keep) < len(faces) for faces in scoring):
+            return f"every die that scores must be kept: {' or '.join(map(self.dice_set.spoken, scoring))}"
         if idle := sorted(set(keep).difference(*scoring)):
             return f"a {' or '.join(dict.fromkeys(map(face_text, idle)))} scores nothing in this roll"
         larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)

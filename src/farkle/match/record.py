@@ -15,11 +15,12 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
 from farkle.match.players import Player
 from farkle.pipeline.folders import data_folder, is_system_file
+from farkle.pipeline.store.migration import stored_rules
 from farkle.pipeline.version import farkle_version
 
 FORMAT: Final = "farkle-game"
-FORMAT_VERSION: Final = 3
-_READABLE_VERSIONS = (1, 2, 3)  # each only adds to the one before
+FORMAT_VERSION: Final = 4
+_READABLE_VERSIONS = (1, 2, 3, 4)  # each adds to the one before; see also `stored_rules`
 MAX_RECORD_BYTES = 2_000_000
 
 
@@ -91,10 +92,11 @@ def _read_heading(path: Path, line: bytes) -> Heading:
             f" up to version {FORMAT_VERSION}; upgrade farkle-solver"
         )
     try:
-        return Heading.model_validate(content)
+        heading = Heading.model_validate(content)
     except ValidationError as error:
         fault = error.errors()[0]
         raise FarkleError(f"{path}, line 1: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+    return heading.model_copy(update={"rules": stored_rules(heading.rules, heading.format_version)})
 
 
 class Record:

@@ -80,7 +80,12 @@ SENTENCES = (
     Sentence("When all {all_dice} dice have scored, they may be rolled again.", unless=("roll_hot_dice",)),
     Sentence("Of the 2s, 3s, 4s or 6s in a roll, a player keeps all or none.", unless=("split_sets",)),
     Sentence("A bank may leave at most {bank_with_dice} of the dice. Hot dice leave none.", ("limits_dice_left",)),
-    Sentence("Every die that scores must be set aside.", ("must_hold_all",)),
+    Sentence(
+        "Every die that scores must be set aside, unless adding it would lower the points.",
+        ("must_hold_all",),
+        unless=("must_hold_all=most-dice",),
+    ),
+    Sentence("As many dice must be set aside as can score together.", ("must_hold_all=most-dice",)),
     Sentence(
         "Until hot dice, a later die that matches three or more of a kind may join them, as the larger set.",
         ("extend_sets",),

@@ -29,8 +29,8 @@
  * @property {string} fault  a sentence for the player
  */
 
-/** Format 1 had all the games under one key, and named their rules by an id; see released.js. */
-const GAME_FORMAT = 2;
+/** Format 1 had all the games under one key, and named their rules by an id; format 2 had another name for one rule. See released.js. */
+const GAME_FORMAT = 3;
 const GAME_PREFIX = "game ";
 
 /** So many positions that were opened from a link, and not played on, are kept. Every other game stays until it is deleted. */
@@ -139,7 +139,8 @@ function loadGame(id) {
   const began = Date.parse(stored.began) ? stored.began : null;
   const review = isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null;
   try {
-    return { ...stored, id, began, review, start: { ...stored.start, rules: readRules(stored.start.rules) } };
+    const rules = keptRules(readRules(stored.start.rules), stored.format);
+    return { ...stored, format: GAME_FORMAT, id, began, review, start: { ...stored.start, rules } };
   } catch {
     return closed;
   }

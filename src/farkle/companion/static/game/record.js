@@ -2,7 +2,7 @@
 /* exported recordOf */
 "use strict";
 
-const RECORD_VERSION = 3;
+const RECORD_VERSION = 4;
 
 // What match/characters.py does not allow in a name.
 const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;

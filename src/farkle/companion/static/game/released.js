@@ -1,6 +1,6 @@
-// Bring the games of format 1 up to date. That format had them all under one key, each as the entries of the start
+// Bring the games of earlier formats up to date. Format 1 had them all under one key, each as the entries of the start
 // screen, the id of its rules, and its steps. The steps have not changed since.
-/* exported splitReleasedGames, upgradedGame */
+/* exported splitReleasedGames, upgradedGame, keptRules */
 "use strict";
 
 const RELEASED_KEY = STORAGE_PREFIX.trimEnd();
@@ -53,4 +53,15 @@ function upgradedGame(released, closed) {
     const names = setup.players.map((/** @type {{name: string}} */ { name }) => name).filter(Boolean);
     return { ...closed, names, fault: error instanceof Refusal ? error.message : closed.fault };
   }
+}
+
+/**
+ * Give the rules that a kept game was played by. Before format 3, `must_hold_all: yes` meant `most-dice`.
+ * @param {RulesJson} json
+ * @param {number} format
+ * @returns {RulesJson}
+ */
+function keptRules(json, format) {
+  const isRenamed = format < 3 && json.must_hold_all && mostDiceIsAnotherGame(rulesFrom(json));
+  return isRenamed ? { ...json, must_hold_all: "most-dice" } : json;
 }

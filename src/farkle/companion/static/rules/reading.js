@@ -175,7 +175,7 @@ function readValue(given, key, path, earlier) {
     case "section":
       return readSection(given, key.keys, path);
     case "switch":
-      return readSwitch(given);
+      return key.words?.find((word) => word === textOfValue(given).toLowerCase()) ?? readSwitch(given);
     case "byFace":
       return readByFace(given, key, earlier.triples);
     case "patterns":

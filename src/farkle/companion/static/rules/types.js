@@ -15,6 +15,7 @@
  * @property {any} [default]  missing if the key is required
  * @property {number} least  of a number
  * @property {number | null} most
+ * @property {string[]} [words]  that a switch takes besides yes and no
  * @property {boolean} [mayWin]  `win` may stand for the points
  * @property {boolean} [mayMultiply]  so may a multiple of the triple, like 2x
  * @property {Record<string, RuleKey>} keys  of a section

@@ -2,7 +2,7 @@
 /* exported keptTable, keepTable */
 "use strict";
 
-/** @typedef {{id: string, blob: Blob, solved: number}} KeptTable  `id` is that of its rules; `solved` is a time. */
+/** @typedef {{id: string, blob: Blob, solved: number}} KeptTable  `id` is from `keptTableId`; `solved` is a time. */
 
 const TABLES_DATABASE = "farkle-companion tables 1"; // the number is that of the tables' format
 const MOST_KEPT_BYTES = 250e6;
@@ -41,10 +41,22 @@ async function withTableStore(act) {
 }
 
 /**
- * Find a table that was solved in this browser.
- * @param {string} id
+ * Give the id that a table is kept under. Earlier pages wrote `must_hold_all: most-dice` as `yes`, so where those are
+ * different games they swap ids, as `rules_for_a_name` in store/migration.py has it.
+ * @param {Rules} rules
  */
-function keptTable(id) {
+function keptTableId(rules) {
+  const { json } = rules;
+  if (!json.must_hold_all || !mostDiceIsAnotherGame(rules)) return rulesId(json);
+  return rulesId({ ...json, must_hold_all: json.must_hold_all === true ? "most-dice" : true });
+}
+
+/**
+ * Find a table that was solved in this browser.
+ * @param {Rules} rules
+ */
+function keptTable(rules) {
+  const id = keptTableId(rules);
   return withTableStore(async (store) => {
     /** @type {KeptTable | undefined} */
     const kept = await resultOf(store.get(id));
@@ -54,10 +66,11 @@ function keptTable(id) {
 
 /**
  * Keep a table, and drop the oldest ones if they then take too much room.
- * @param {string} id
+ * @param {Rules} rules
  * @param {Blob} blob
  */
-function keepTable(id, blob) {
+function keepTable(rules, blob) {
+  const id = keptTableId(rules);
   return withTableStore(async (store) => {
     /** @type {KeptTable[]} */
     const others = await resultOf(store.getAll());

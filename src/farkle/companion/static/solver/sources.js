@@ -148,7 +148,7 @@ async function solveTable(source) {
   };
   const blob = await solver.ask("solve", source.rules.json, { needsRough: !source.quality }, hear).finally(() => solver.end());
   if (blob) {
-    keepTable(source.id, blob);
+    keepTable(source.rules, blob);
     await openTable(source, { blob, isRough: false });
   } else {
     // A table with rounded offers came with the page, and is as good as it gets.
@@ -162,7 +162,7 @@ async function solveTable(source) {
  */
 async function findTable(source) {
   const loading = async () => {
-    const blob = await keptTable(source.id);
+    const blob = await keptTable(source.rules);
     if (blob) await openTable(source, { blob, isRough: false }).catch(() => {}); // a damaged one is replaced
     const sent = source.quality ? null : await shippedTable(source.id);
     if (sent) await openTable(source, { sent });

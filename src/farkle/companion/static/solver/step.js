@@ -1,6 +1,6 @@
 // The rules inside a turn: which dice of a roll may be held, what each hold leads to, and when the mover may bank.
 // No other script knows them. This follows kernels/game/step.py, and a test holds the two graphs equal.
-/* exported step, tries, obstacleToBank */
+/* exported step, tries, obstacleToBank, mostDiceIsAnotherGame */
 "use strict";
 
 /**
@@ -34,10 +34,7 @@ const LEAST_SET = 3; // dice
 function step(rules, memory, rolled) {
   const { must_hold_all: mustHoldAll, extend_sets: extendSets, confirm } = rules.json;
   let edges = plainEdges(rules, memory.heldSet, rolled, []);
-  if (mustHoldAll) {
-    const most = Math.max(...edges.map((edge) => diceInGroup(edge.held)));
-    edges = edges.filter((edge) => diceInGroup(edge.held) === most || edge.wins);
-  }
+  if (mustHoldAll) edges = mustHoldAll === "most-dice" ? withMostDice(edges) : withAllThatScore(edges);
   if (extendSets) edges = edges.map((edge) => withHeldSet(memory, rolled, edge));
   if (!confirm) return edges;
   const others = plainEdges(rules, memory.heldSet, rolled, confirm.after);
@@ -70,6 +67,46 @@ function obstacleToBank(rules, diceLeft, memory) {
   if (diceLeft === rules.dice) return rollHotDice ? "Hot dice must be rolled." : null; // hot dice leave none
   if (mostLeft !== null && diceLeft > mostLeft) return `A bank may leave at most ${mostLeft} of the dice.`;
   return null;
+}
+
+/**
+ * Whether `must_hold_all: yes` and `must_hold_all: most-dice` allow different holds of any roll.
+ * @param {Rules} rules
+ * @returns {boolean}
+ */
+function mostDiceIsAnotherGame(rules) {
+  /** @type {number[][]} */
+  const heldSets = [[]];
+  for (let size = LEAST_SET; rules.json.extend_sets && size < rules.dice; size++) heldSets.push(...FACES.map((face) => Array(size).fill(face)));
+  const jokers = Math.max(...(rules.json.dice_sets ?? [[]]).map((/** @type {DieJson[]} */ set) => set.filter(({ joker }) => joker).length));
+  return heldSets.some((heldSet) => {
+    let rolls = [0];
+    for (let dice = 1; dice <= rules.dice - heldSet.length; dice++) {
+      const longer = new Set(rolls.flatMap((rolled) => FACES_AND_JOKER.map((face) => rolled + GROUP_OF_FACE[face])));
+      rolls = [...longer].filter((rolled) => countIn(rolled, JOKER) <= jokers);
+      // A hold with the most dice is legal under both, so it is enough to count.
+      const differs = (/** @type {Edge[]} */ edges) => withMostDice(edges).length < withAllThatScore(edges).length;
+      if (rolls.some((rolled) => differs(plainEdges(rules, heldSet, rolled, [])))) return true;
+    }
+    return false;
+  });
+}
+
+/**
+ * Leave out each hold that is part of a larger one which is worth at least as much. An instant win stays.
+ * @param {Edge[]} edges
+ */
+function withAllThatScore(edges) {
+  return edges.filter(({ held, points, wins }) => {
+    const larger = edges.filter((other) => other.held !== held && FACES_AND_JOKER.every((face) => countIn(held, face) <= countIn(other.held, face)));
+    return wins || !larger.some((other) => other.wins || other.points >= points);
+  });
+}
+
+/** @param {Edge[]} edges */
+function withMostDice(edges) {
+  const most = Math.max(...edges.map((edge) => diceInGroup(edge.held)));
+  return edges.filter((edge) => edge.wins || diceInGroup(edge.held) === most);
 }
 
 /**
