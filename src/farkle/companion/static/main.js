@@ -56,8 +56,7 @@ function newGame() {
   const last = lastGame();
   ignoreSecondTap();
   enterStartScreen();
-  const rules = last && { rules: last.start.rules, rulesName: last.start.rulesName };
-  showStartScreen({ last: last && rules ? { ...rules, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
+  showStartScreen({ last: last ? { ...last.start, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
 }
 
 /**

@@ -65,13 +65,15 @@ function rulesNameFault({ name, origin }) {
 }
 
 /**
- * Draw the page that reads the rules back.
+ * Draw the page that reads the rules back as the game will have them: with any dice that were picked on the start screen.
+ * @param {Setup} setup
  * @param {RulesForm} form
  * @param {RulesJson} rules
  * @param {() => void} edited
  */
-function readBackPage(form, rules, edited) {
-  const words = describeRules(rules);
+function readBackPage(setup, form, rules, edited) {
+  const named = { name: form.name, rules };
+  const words = describeRules(matchRules({ ...setupWithFormRules(setup, named), unlisted: named }).json ?? rules);
   const attributes = { id: "rules-name", value: form.name, maxlength: LONGEST_RULES_NAME, inputmode: "text", autocapitalize: "sentences" };
   const name = answerInput(attributes, (text) => {
     form.name = text;
@@ -129,7 +131,9 @@ function showRulesForm(setup, form, changed) {
     }
     const named = { name: form.name.trim(), rules };
     if (setup.unlisted?.name === named.name) setup.unlisted = null;
-    if (!keepRules(named)) setup.unlisted = named; // they still serve for this game
+    if (keepRules(named)) noteFormRules(named.name);
+    else setup.unlisted = named; // they still serve for this game
+    Object.assign(setup, setupWithFormRules(setup, named));
     finish(named.name);
     byId("add").scrollIntoView({ block: "nearest" }); // the players come next, and the rules' words push them off a small screen
   }
@@ -155,7 +159,7 @@ function showRulesForm(setup, form, changed) {
       drawQuestions();
       content.scrollTop = scrolled;
     };
-    content.replaceChildren(...readBackPage(form, rules, () => changed(false)));
+    content.replaceChildren(...readBackPage(setup, form, rules, () => changed(false)));
     content.scrollTop = 0;
     buttons.replaceChildren(button("rules-back", "Go back", back), button("rules-use", "Use these rules", () => use(rules), "primary"));
     ignoreSecondTap();

@@ -1,5 +1,5 @@
 // What the start screen holds: its entries as they were typed, and the rules and dice that they stand for.
-/* exported blankEntrant, blankSetup, chosenRules, enteredSets, matchRules, setupWithRules, nextSetup, storedDraft, isLikeSample */
+/* exported blankEntrant, blankSetup, chosenRules, enteredSets, matchRules, setupWithRules, setupWithFormRules, enterSets, hasLoadedDie, storedDraft, isLikeSample */
 "use strict";
 
 /** @typedef {(string | null)[]} EnteredDice  Each die by its name or weights. Where one is missing, the rules' own is rolled. */
@@ -87,6 +87,16 @@ function enteredSets({ players, sharedDice, underWay, starter }, rules) {
 }
 
 /**
+ * Enter the dice of some rules as the players' dice, in a setup that has none yet.
+ * @param {Setup} setup
+ * @param {RulesJson} rules
+ */
+function enterSets(setup, rules) {
+  const sets = typedSets(rules);
+  enteredSets(setup, rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
+}
+
+/**
  * Give the rules that a setup's game has: the chosen ones, with any other dice or target. They are null if a field is at fault.
  * @param {Setup} setup
  * @returns {{json: RulesJson | null, faults: Faults}}
@@ -135,8 +145,7 @@ function setupWithRules(setup, { name, rules }, remark) {
   if (known) {
     const match = { ...structuredClone(setup), rules: known.name, isChanged: true };
     if (rules.target !== known.rules.target) match.target = inPoints(rules.target);
-    const sets = typedSets(rules);
-    enteredSets(match, known.rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
+    if (!isSameJson(rules.dice_sets, known.rules.dice_sets)) enterSets(match, rules);
     if (isSameJson(matchRules(match).json, rules)) return match;
   }
   const unlisted = { name: known ? unusedRulesName(`${name} (${remark})`) : name, rules };
@@ -144,15 +153,24 @@ function setupWithRules(setup, { name, rules }, remark) {
 }
 
 /**
- * Make a setup with the players, the rules and the dice of the last game, if there was one.
- * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number} | null} last
+ * Whether any of some entered dice is not an ordinary one.
+ * @param {EnteredDice} dice
  */
-function nextSetup(last) {
-  if (!last) return blankSetup();
-  // The first name is to have the first set, and each player keeps their own.
-  const sets = last.starter && last.rules.dice_sets ? [...last.rules.dice_sets].reverse() : last.rules.dice_sets;
-  const names = last.names.map((name, place) => (name === `Player ${place + 1}` ? "" : name));
-  return setupWithRules(blankSetup(names), { name: last.rulesName, rules: { ...last.rules, dice_sets: sets } }, "as last played");
+function hasLoadedDie(dice) {
+  return dice.some((die) => die && die !== "ordinary");
+}
+
+/**
+ * Choose the rules that the form has made. Their target replaces the one on the start screen, and so do their dice if they have any.
+ * @param {Setup} setup
+ * @param {NamedRules} named
+ * @returns {Setup}
+ */
+function setupWithFormRules(setup, { name, rules }) {
+  const chosen = { ...structuredClone(setup), rules: name, target: "", linkFault: "" };
+  const entries = [chosen.sharedDice, ...chosen.players.map(({ ownDice }) => ownDice)];
+  if (rules.dice_sets) entries.forEach((dice) => dice.splice(0));
+  return { ...chosen, isChanged: setup.isChanged && entries.some(hasLoadedDie) };
 }
 
 /**

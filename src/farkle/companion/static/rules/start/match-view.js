@@ -65,11 +65,12 @@ function matchFields(setup, rules, changed) {
 }
 
 /**
- * Draw a button for each recent opponent.
+ * Draw a button for each recent opponent. It names both players' dice, whose fields are further down than a phone shows.
  * @param {Setup} setup
  * @param {SetupChanged} changed
  */
 function opponentsSection(setup, changed) {
+  const inWords = (/** @type {string[]} */ dice) => loadedDiceInWords(dice.map((name) => ({ ...listedDie("ordinary"), name })));
   const buttons = recentOpponents().map((opponent) => {
     const click = () => {
       playAgainst(setup, opponent);
@@ -77,8 +78,12 @@ function opponentsSection(setup, changed) {
     };
     const { name, ownDice } = setup.players[1] ?? blankEntrant();
     const isChosen = setup.isChanged && name === opponent.name && opponent.dice.every((die, place) => die === (ownDice[place] ?? "ordinary"));
-    const dice = loadedDiceInWords(opponent.dice.map((label) => ({ ...listedDie("ordinary"), name: label })));
-    const words = [html("b", {}, opponent.name || "No name"), html("small", {}, opponent.target ? `${dice} · to ${opponent.target}` : dice)];
+    const [dice, you] = [inWords(opponent.dice), playerAgainst(setup, opponent)];
+    const words = [
+      html("b", {}, opponent.name || "No name"),
+      html("small", {}, opponent.target ? `${dice} · to ${opponent.target}` : dice),
+      html("small", {}, `${you.name || "You"}: ${inWords(you.dice)}`),
+    ];
     return html("button", { type: "button", "aria-pressed": String(isChosen), click }, ...words);
   });
   if (!buttons.length) return "";

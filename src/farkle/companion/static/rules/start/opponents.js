@@ -1,5 +1,5 @@
 // Remember the opponents of recent matches with loaded dice or another target, so that one tap sets the next one up.
-/* exported rememberOpponent, recentOpponents, playAgainst */
+/* exported rememberOpponent, recentOpponents, playerAgainst, playAgainst */
 "use strict";
 
 const OPPONENTS_KEPT = 8;
@@ -25,6 +25,7 @@ function recentOpponents() {
 
 /**
  * Remember a match that has begun. An opponent is known by their name, or without one by their dice.
+ * A match with ordinary dice all round never takes the place of one with loaded dice.
  * @param {Setup} setup
  */
 function rememberOpponent(setup) {
@@ -32,19 +33,36 @@ function rememberOpponent(setup) {
   if (!chosen || !setup.isChanged || setup.players.length !== 2) return;
   const sets = enteredSets(setup, chosen.rules).sort((one, other) => Number(one.owner) - Number(other.owner));
   const [you, opponent] = sets.map(({ dice }, place) => ({ name: setup.players[place].name.trim(), dice }));
-  const identity = (/** @type {{name: string, dice: string[]}} */ { name, dice }) => name || dice.join();
-  const others = recentOpponents().filter((other) => identity(other) !== identity(opponent));
-  writeStored("opponents", [{ ...opponent, rules: chosen.name, target: setup.target, you }, ...others].slice(0, OPPONENTS_KEPT));
+  const latest = { ...opponent, rules: chosen.name, target: setup.target, you };
+  const identity = (/** @type {Opponent} */ { name, dice, you }) => `${name || dice.join()} ${hasLoadedDie([...dice, ...you.dice])}`;
+  const others = recentOpponents().filter((other) => identity(other) !== identity(latest));
+  writeStored("opponents", [latest, ...others].slice(0, OPPONENTS_KEPT));
 }
 
 /**
- * Set up a match against a recent opponent. The first player keeps the dice on screen, or else gets those of the latest match.
+ * Find who played a recent opponent, with the loaded dice that they last had under those rules: on screen, or in a recent match.
+ * @param {Setup} setup
+ * @param {Opponent} opponent
+ * @returns {{name: string, dice: string[]}}
+ */
+function playerAgainst(setup, { you, rules }) {
+  const chosen = chosenRules(setup);
+  const matches = recentOpponents().filter((other) => other.rules === rules).map((other) => other.you);
+  if (chosen?.name === rules && setup.isChanged) {
+    const { dice } = enteredSets(setup, chosen.rules).find(({ owner }) => !owner) ?? you;
+    matches.unshift({ name: setup.players[0].name.trim(), dice });
+  }
+  const isSamePlayer = (/** @type {string} */ name) => !name || !you.name || name.toLowerCase() === you.name.toLowerCase();
+  const latest = matches.find(({ name, dice }) => isSamePlayer(name) && hasLoadedDie(dice)) ?? you;
+  return { name: latest.name || you.name, dice: latest.dice };
+}
+
+/**
+ * Set up a match against a recent opponent.
  * @param {Setup} setup
  * @param {Opponent} opponent
  */
 function playAgainst(setup, opponent) {
-  const [{ you }] = recentOpponents();
-  const first = setup.isChanged ? setup.players[0] : { ...blankEntrant(you.name), ownDice: you.dice };
-  setup.players = [first, { ...blankEntrant(opponent.name), ownDice: [...opponent.dice] }];
+  setup.players = [playerAgainst(setup, opponent), opponent].map(({ name, dice }) => ({ ...blankEntrant(name), ownDice: [...dice] }));
   Object.assign(setup, { rules: opponent.rules, target: opponent.target, isChanged: true, mover: 0, starter: "0" });
 }

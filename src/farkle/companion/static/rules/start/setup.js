@@ -6,6 +6,8 @@
  * @typedef {object} NewGame  Where a game starts, as plain JSON.
  * @property {RulesJson} rules
  * @property {string} rulesName
+ * @property {{target: boolean, dice: boolean}} [picked]  which were picked for this game, in place of those of the listed
+ *   rules of that name. Missing if the rules were not in the list, and in games that an earlier page began.
  * @property {string[]} names
  * @property {Seat[]} seats  in the order of the names
  * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
@@ -230,5 +232,7 @@ function readSetup(setup, { json, faults } = matchRules(setup)) {
   if (faults.size) return { game: null, faults };
   const { turn, hand, memory } = state;
   const rulesName = chosenRules(setup)?.name ?? setup.rules;
-  return { game: { rules: json, rulesName, names, seats, starter, mover, turn, hand, memory, offer, roll, isLink: false }, faults };
+  const listed = setup.unlisted?.name === setup.rules ? undefined : rulesNamed(setup.rules)?.rules;
+  const picked = listed && { target: json.target !== listed.target, dice: !isSameJson(json.dice_sets, listed.dice_sets) };
+  return { game: { rules: json, rulesName, picked, names, seats, starter, mover, turn, hand, memory, offer, roll, isLink: false }, faults };
 }

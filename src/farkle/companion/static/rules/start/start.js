@@ -55,6 +55,7 @@ function openSetup(setup, start, faults = new Map()) {
     if (!checked.game) return showFirstFault();
     hasStarted = true;
     rememberOpponent(setup);
+    forgetFormRules();
     dropDraft();
     start(checked.game);
   }
@@ -69,7 +70,7 @@ function openSetup(setup, start, faults = new Map()) {
 
 /**
  * Show the start screen: as it was left, or else with the players and the rules of the last game.
- * @param {{last: Parameters<typeof nextSetup>[0], start: (game: NewGame) => void}} given
+ * @param {{last: LastGame | null, start: (game: NewGame) => void}} given
  */
 function showStartScreen({ last, start }) {
   openSetup(storedDraft() ?? nextSetup(last), start);
