@@ -211,15 +211,7 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
     page = phone.page
 
     def double_tap(selector):
-        phone.pause()
-        page.locator(selector).scroll_into_view_if_needed()
-        box = page.locator(selector).bounding_box()
-        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left", "clickCount": 1}
-        session, now = page.context.new_cdp_session(page), page.evaluate("Date.now()")
-        for later in (0, apart):  # the taps bear these times, however long the machine takes over them
-            for kind in ("mousePressed", "mouseReleased"):
-                session.send("Input.dispatchMouseEvent", {"type": kind, "timestamp": (now + later) / 1000, **spot})
-            page.wait_for_selector("#play")
+        phone.double_tap(selector, apart)
         return phone.scores, phone.texts("#whose bdi"), phone.tray, page.input_value("#total")
 
     page.goto(from_file)
@@ -235,6 +227,20 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
     assert double_tap("#advice .primary") == ([1050, 500], ["Player 2"], "", "")
     phone.farkle()
     assert double_tap("[aria-label='Add a 4']")[2] == "44"
+    phone.tap("1156")
+    assert double_tap("#tray button")[2] == "41156"
+    phone.tap("2")
+    before = double_tap("#farkle")
+    phone.sees("#ask", "do score")
+    assert double_tap("#ask-no") == before
+    phone.press("#tray button")
+    phone.menu("#open-seating")
+    assert double_tap("#cancel-seating") == (*before[:2], "11562", "")
+    double_tap("#switch")
+    assert double_tap("#quick button")[3] == "100"
+    phone.press("#open-menu")
+    double_tap("label:has(#hide-advice)")
+    expect(page.locator("#hide-advice")).to_be_checked()
 
 
 def test_the_score_is_kept_under_rules_that_are_too_large_to_solve(phone, from_file):

@@ -4,6 +4,15 @@ import os
 
 from support.browser import expect, photograph
 
+# A test scrolls and taps faster than a person can, so that two of its taps could pass for a double tap.
+UNHURRIED = """{
+  let delay = 0;
+  addEventListener("mousedown", (press) => {
+    if (!globalThis.isDoubleTapping) delay += 1000;
+    Object.defineProperty(press, "timeStamp", { value: press.timeStamp + delay });
+  }, { capture: true });
+}"""
+
 
 class Phone:
     def __init__(self, page):
@@ -28,6 +37,21 @@ class Phone:
     def press(self, selector):
         self.pause()
         self.page.click(selector)
+
+    def double_tap(self, selector, apart=0):
+        """Tap something twice. The taps bear times so many milliseconds apart, whatever the machine takes."""
+        page, touched = self.page, self.page.locator(selector).first
+        self.pause()
+        touched.scroll_into_view_if_needed()
+        box = touched.bounding_box()
+        spot = {"x": box["x"] + box["width"] / 2, "y": box["y"] + box["height"] / 2, "button": "left", "clickCount": 1}
+        session, now = page.context.new_cdp_session(page), page.evaluate("Date.now()")
+        page.evaluate("isDoubleTapping = true")
+        for later in (0, apart):
+            for kind in ("mousePressed", "mouseReleased"):
+                session.send("Input.dispatchMouseEvent", {"type": kind, "timestamp": (now + later) / 1000, **spot})
+            page.wait_for_selector("#play")
+        page.evaluate("isDoubleTapping = false")
 
     def tap(self, roll):
         self.pause()

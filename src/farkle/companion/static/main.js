@@ -54,7 +54,6 @@ function enterStartScreen() {
 
 function newGame() {
   const last = lastGame();
-  ignoreSecondTap();
   enterStartScreen();
   showStartScreen({ last: last ? { ...last.start, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
 }
@@ -85,7 +84,6 @@ function showGame(kept) {
  */
 function chooseGame(kept) {
   showNotice("");
-  ignoreSecondTap();
   showGame(kept);
   if (playing?.kept !== kept) return;
   playing.kept.opened = Date.now();

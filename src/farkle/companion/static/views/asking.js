@@ -121,7 +121,6 @@ function drawAnswer(now, asked) {
   } else {
     const skip = () => {
       asked.settled = true;
-      ignoreSecondTap();
       drawAnswer(now, asked);
     };
     drawHint("Working it out…", html("button", { type: "button", class: "late", click: skip }, "Move without advice"));

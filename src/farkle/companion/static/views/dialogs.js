@@ -26,12 +26,10 @@ function askFirst(words, yes) {
   const dialog = dialogById("ask");
   byId("ask-words").textContent = words;
   byId("ask-yes").textContent = yes;
-  ignoreSecondTap();
   dialog.showModal();
   return new Promise((answer) => {
     dialog.onclose = () => dialog.open || answer(false); // it is open again if this event is an earlier question's
     byId("ask-yes").onclick = () => {
-      ignoreSecondTap();
       dialog.close();
       answer(true);
     };

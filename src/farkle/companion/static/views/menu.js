@@ -81,7 +81,6 @@ function openMenu() {
     openSeating(sheetOf(now));
   };
   drawHistory(sheetOf(now));
-  ignoreSecondTap();
   dialogById("menu").showModal();
 }
 

@@ -129,7 +129,6 @@ function playStep(step) {
   const { correcting } = playing;
   const game = gameOf(playing);
   const next = afterStep(game, step);
-  ignoreSecondTap();
   untickDiceLeft();
   if (!correcting) {
     enter(step);
@@ -152,13 +151,11 @@ function beginCorrection(line) {
   if (!playing) return;
   const game = startOfCorrection(sheetOf(playing).lines[line]);
   playing.correcting = { line, steps: [], games: [game], roll: "", total: "", byTotal: game.ids };
-  ignoreSecondTap();
   drawGame();
 }
 
 function cancelCorrection() {
   if (playing) playing.correcting = null;
-  ignoreSecondTap();
   drawGame();
 }
 

@@ -21,7 +21,6 @@ function seatingRow(rows, place, redraw) {
   const button = (label, sign, disabled, change) => {
     const click = () => {
       change();
-      ignoreSecondTap();
       redraw();
     };
     return html("button", { type: "button", "aria-label": label, disabled, click }, sign);
@@ -66,7 +65,6 @@ function openSeating(sheet) {
     const seating = { kind: "seating", players, mover: chosen === null || chosen === moverInTurn() ? undefined : chosen };
     checkSeating(game, seating);
     dialogById("seating").close();
-    ignoreSecondTap();
     if (reseated(game, seating).announcements.length) enter(seating);
   }
 
@@ -74,7 +72,6 @@ function openSeating(sheet) {
   byId("seating-rows").oninput = drawMoverChoice;
   byId("join").onclick = () => {
     rows.push({ id: nextId++, name: "", score: "" });
-    ignoreSecondTap();
     redraw();
     byId("seating-rows").lastElementChild?.querySelector("input")?.focus();
   };
@@ -89,6 +86,5 @@ function openSeating(sheet) {
     }
   };
   redraw();
-  ignoreSecondTap();
   dialogById("seating").showModal();
 }

@@ -1,40 +1,51 @@
-// Make a double tap one action. Its second half would otherwise land on whatever the first half put under the finger.
-/* exported ignoreSecondTap, wireTaps */
+// Make a double tap one action, everywhere on the page. Its second half would otherwise undo the first, or land on
+// whatever the first put under the finger. Only controls inside `data-repeats`, such as the dice, take two quick taps.
+/* exported wireTaps */
 "use strict";
 
 const DOUBLE_TAP = { milliseconds: 500, pixels: 30 };
 
-/** @type {MouseEvent | null} */
-let lastTap = null;
-
-/** Whether the last tap changed what is under the finger. */
-let hasTapChangedScreen = false;
-
-/** Note that the last tap has changed the screen. Two quick taps on a button that stays, such as a die, both count. */
-function ignoreSecondTap() {
-  hasTapChangedScreen = true;
+/**
+ * Whether a press is the second half of a double tap.
+ * @param {MouseEvent} first
+ * @param {MouseEvent} press
+ */
+function isSecondTap(first, press) {
+  const isNear = Math.hypot(press.clientX - first.clientX, press.clientY - first.clientY) < DOUBLE_TAP.pixels;
+  return isNear && (press.detail === 2 || press.timeStamp - first.timeStamp < DOUBLE_TAP.milliseconds);
 }
 
 /**
- * Whether a tap is the second half of a double tap. A key that presses a button has a `detail` of 0.
- * @param {MouseEvent} tap
+ * Whether a press is on something that is meant to be tapped twice running. In a text field that selects a word.
+ * @param {MouseEvent} press
  */
-function isSecondTap(tap) {
-  if (!lastTap?.detail || !tap.detail) return false;
-  const isNear = Math.hypot(tap.clientX - lastTap.clientX, tap.clientY - lastTap.clientY) < DOUBLE_TAP.pixels;
-  return isNear && (tap.detail === 2 || tap.timeStamp - lastTap.timeStamp < DOUBLE_TAP.milliseconds);
+function mayRepeat({ target }) {
+  return target instanceof Element && target.closest("[data-repeats], textarea, input:not([type])") !== null;
 }
 
+/** Judge each tap by its `mousedown`, which a finger sends too. One tap on a label makes two clicks, but only one of those. */
 function wireTaps() {
-  /** @param {MouseEvent} tap */
-  function sift(tap) {
-    if (hasTapChangedScreen && isSecondTap(tap)) {
-      tap.preventDefault();
-      tap.stopPropagation();
-    } else {
-      lastTap = tap;
-      hasTapChangedScreen = false;
-    }
+  /** @type {{press: MouseEvent, repeats: boolean} | null} The last tap that counted. */
+  let last = null;
+  let isIgnored = false;
+
+  /** @param {MouseEvent} press */
+  function judge(press) {
+    const repeats = mayRepeat(press);
+    isIgnored = last !== null && isSecondTap(last.press, press) && !(last.repeats && repeats);
+    if (isIgnored) press.preventDefault(); // or it would open a list, or move the cursor
+    else last = { press, repeats };
   }
+
+  /** @param {MouseEvent} click  has a `detail` of 0 if a key made it */
+  function sift(click) {
+    if (isIgnored && click.detail) {
+      click.preventDefault();
+      click.stopPropagation();
+    }
+    isIgnored = false;
+  }
+
+  addEventListener("mousedown", judge, { capture: true });
   addEventListener("click", sift, { capture: true });
 }

@@ -117,7 +117,6 @@ function showRulesForm(setup, form, changed) {
   /** @param {string} name  of the rules to choose on the start screen */
   function finish(name) {
     Object.assign(setup, { rules: name, linkFault: "", form: null });
-    ignoreSecondTap(); // it would land on Start
     dialog.close();
     changed(true);
   }
@@ -155,14 +154,12 @@ function showRulesForm(setup, form, changed) {
     if (!rules || refused) return showFirstFault(dialog);
     const scrolled = content.scrollTop;
     const back = () => {
-      ignoreSecondTap();
       drawQuestions();
       content.scrollTop = scrolled;
     };
     content.replaceChildren(...readBackPage(setup, form, rules, () => changed(false)));
     content.scrollTop = 0;
     buttons.replaceChildren(button("rules-back", "Go back", back), button("rules-use", "Use these rules", () => use(rules), "primary"));
-    ignoreSecondTap();
   }
 
   function drawQuestions() {

@@ -17,7 +17,6 @@ function openSheet(id, title, ...children) {
   filled(dialog, { close: () => dialog.remove() }, [html("div", { class: "row top" }, html("h2", {}, title), close), ...children]);
   document.body.append(dialog);
   dialog.showModal();
-  ignoreSecondTap();
   return dialog;
 }
 
