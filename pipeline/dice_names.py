@@ -70,6 +70,10 @@ def _from_catalogue(typed: str) -> Die:
         )
     if not (name := names.get(_plain(typed))):
         raise ValueError(f"{typed[:40]!r} is no die; {_hint(_plain(typed), names)}")
+    return _listed_die(name)
+
+
+def _listed_die(name: str) -> Die:
     return Die(name=name, weights=catalogue()[name].weights, joker=catalogue()[name].joker)
 
 
@@ -144,8 +148,15 @@ def read_dice_sets(given: Any) -> list[list[Die]]:
     return [_read_set(given)]
 
 
+def _written_die(die: Die) -> str:
+    """Write a die by its name, unless that would be read as another die: a stored game may have earlier weights."""
+    if die.name in catalogue() and die != _listed_die(die.name):
+        return die.nameless.label
+    return die.label
+
+
 def written_dice(dice: Iterable[Die]) -> str:
-    runs = ((label, len(list(same))) for label, same in groupby(die.label for die in dice))
+    runs = ((label, len(list(same))) for label, same in groupby(map(_written_die, dice)))
     return ",".join(label if count == 1 else f"{label}:{count}" for label, count in runs)
 
 

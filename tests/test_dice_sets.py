@@ -53,6 +53,20 @@ def test_every_die_of_the_catalogue_is_found_by_its_name_and_its_title():
         assert [found.name for found in read_dice(f"{name},{die.title}")] == [name, name]
 
 
+def test_the_dice_that_lists_differ_on_have_the_games_own_weights():
+    found = read_dice("trinity,holy-trinity,painted,ci,fer,lu,tengri")
+    weights = ["2-1-4-1-2-1", "4-5-7-1-1-1", "3-1-1-1-6-3", *["1-1-1-1-1-2"] * 3, "2-1-1-1-1-1j"]
+    assert [die.nameless.label for die in found] == weights
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("dice", "win"), [("trinity:6", 0.6785), ("tengri", 0.6428)])
+def test_a_match_against_ordinary_dice(dice, win):
+    match = ["--rules", "kcd", "--set", "target=2000", "--set", f"dice_sets={dice}/ordinary", "--scores", "0,0"]
+    first, second = (farkle("odds", *match, "--mover", seat, "--json").json["win"][seat - 1] for seat in (1, 2))
+    assert (first + second) / 2 == pytest.approx(win, abs=5e-5)
+
+
 @pytest.mark.parametrize(
     "die",
     [

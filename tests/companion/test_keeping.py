@@ -7,6 +7,9 @@ import pytest
 from support.browser import expect
 from support.commands import ROOT, farkle
 from support.companion import Phone
+from support.games import rules_of
+
+from farkle.companion.data import rules_id
 
 pytestmark = pytest.mark.servers
 
@@ -60,6 +63,17 @@ def test_the_released_pages_games_open_whole(phone, site, static_host, tmp_path)
         page.reload()
         phone.press("#earlier-games .open:has-text('Finished'):has-text('Hal')")
         assert shown(phone) == RELEASED["shown"][-1]
+
+
+def test_a_game_of_format_1_keeps_the_weights_that_its_dice_had(phone, from_file):
+    (stored,) = (json.loads(text) for text in RELEASED["storage"].values() if "Innkeeper" in text)
+    (game,) = (game for game in stored["games"] if game["setup"]["isChanged"])
+    game["setup"]["sets"][1] = ["trinity", "tengri", "", "", "", ""]
+    dice = [{"name": "trinity", "weights": [2, 1, 9, 1, 2, 1]}, {"name": "tengri", "weights": [2, 1, 1, 1, 1, 1]}]
+    rules = rules_of({"preset": "kcd", "dice_sets": [["odd", "devils-head"], dice]})
+    game |= {"rulesId": rules_id(rules), "steps": [], "roll": ""}
+    phone.page.goto(from_file)
+    assert phone.page.evaluate("game => newGameOfReleased(game).rules", game) == rules.model_dump(mode="json")
 
 
 def test_a_game_keeps_its_rules_and_a_half_uploaded_export_is_not_taken(phone, static_host, tmp_path):

@@ -10,6 +10,8 @@ import tarfile
 import pytest
 from support.commands import ROOT, farkle, refusal, share_compiled_code
 
+from farkle.pipeline.config import load_config
+
 
 @pytest.fixture(autouse=True)
 def samples(tmp_path, monkeypatch):
@@ -92,3 +94,12 @@ def test_a_table_of_most_dice_never_answers_for_must_hold_all(old_cache):
     farkle("solve", "unfinished-hold-all.zarr")  # which brings it up to the present format
     assert farkle(*question).json["win"][0] != pytest.approx(0.5509229013, abs=1e-5)
     assert farkle(*question, "--set", "must_hold_all=most-dice").json["win"][0] == pytest.approx(0.5509229013)
+
+
+@pytest.mark.slow
+def test_a_table_keeps_the_weights_that_it_was_solved_for():
+    farkle("rules", "init", "same.yaml", "--rules", "trinity.zarr")
+    assert load_config("same.yaml").rules.dice_sets[0][0].weights == (2, 1, 9, 1, 2, 1)
+    question = ["odds", "--scores", "0,0", "--mover", 2, "--turn", 200, "--dice", "tengri,ordinary:2", "--json"]
+    as_stored = farkle(*question, "--table", "trinity.zarr").json["win"]
+    assert farkle(*question, "--rules", "trinity.yaml").json["win"] != pytest.approx(as_stored, abs=1e-3)

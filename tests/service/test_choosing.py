@@ -31,7 +31,11 @@ def test_every_set_is_listed_once():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("own", "against", "target"),
-    [("grozav:3,unlucky:2", "lucky:2", 1000), ("pie:2,even:2", "odd", 1500), ("balatro,trinity:3", "ordinary", 750)],
+    [
+        ("grozav:3,unlucky:2", "lucky:2", 1000),
+        ("pie:2,even:2", "odd", 1500),
+        ("balatro,2-1-9-1-2-1:3", "ordinary", 750),
+    ],
 )
 def test_it_finds_the_set_that_solving_every_one_does(own, against, target):
     screened, every = choose(own, against, target, "--finalists", 2), choose(own, against, target, "--finalists", 99)
@@ -83,8 +87,8 @@ def test_the_most_points_a_turn_are_not_always_the_best_chance():
     def points(dice):
         return farkle("rules", "show", "kcd", "--set", f"dice_sets={','.join(dice)}", "--json").json["expected_turn"]
 
-    best, *others = choose("trinity:6,odd:2", "lucky:2", 750, "--finalists", 4)["sets"]
-    (richest,) = (rated for rated in others if rated["dice"] == ["trinity"] * 6)
+    best, *others = choose("2-1-9-1-2-1:6,odd:2", "lucky:2", 750, "--finalists", 4)["sets"]
+    (richest,) = (rated for rated in others if rated["dice"] == ["2-1-9-1-2-1"] * 6)
     assert richest["exact"]
     assert points(richest["dice"]) > points(best["dice"]) + 200
 

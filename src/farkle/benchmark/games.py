@@ -2,7 +2,9 @@
 
 from typing import Any
 
-_SIX_A_SIDE = "odd,weighted,pie,lucky,favourable,painted/aranka,greasy,grimy,king,strip,heavenly-kingdom"
+# These two dice are not in the catalogue. The published times, and those of other solvers, were measured with them.
+FIVES_DIE, SIXES_DIE = "3-1-1-1-7-3", "3-3-3-3-3-8"
+_SIX_A_SIDE = f"odd,weighted,pie,lucky,favourable,{FIVES_DIE}/aranka,greasy,grimy,king,strip,heavenly-kingdom"
 # An ordinary family's sheet: sets double, hot dice must be rolled, and three farkles cost 1,000.
 _FAMILY = {
     "target": 10000,
@@ -17,7 +19,7 @@ _FAMILY = {
 
 GAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
-    "loaded": ("kcd", {"dice_sets": "favourable:3,painted,weighted/ci,even:2"}),
+    "loaded": ("kcd", {"dice_sets": f"favourable:3,{FIVES_DIE},weighted/{SIXES_DIE},even:2"}),
     "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
     "family": ("kcd", _FAMILY),
     "piggyback": ("high-stakes", {}),

@@ -6,12 +6,14 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from farkle.benchmark.commands import Measurement, measure
-from farkle.benchmark.games import GAMES
+from farkle.benchmark.games import FIVES_DIE, GAMES
 from farkle.pipeline.changes import as_options
 from farkle.pipeline.progress import Progress, Watcher
 
 _TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
-_TWELVE = "odd,weighted,pie,lucky,favourable,painted,heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
+_TWELVE = (
+    f"odd,weighted,pie,lucky,favourable,{FIVES_DIE},heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
+)
 
 
 class Case(NamedTuple):

@@ -96,10 +96,10 @@ def dice(as_json: Json = False) -> None:
     rows = []
     for name, listed in catalogue().items():
         shares = [f"{weight / sum(listed.weights):.0%}" for weight in listed.weights]
-        remark = "the 1 is a joker" if listed.joker else "disputed" if listed.disputed else ""
+        remark = "; ".join(["the 1 is a joker"] * listed.joker + ["disputed"] * listed.disputed)
         rows.append([name, "-".join(map(str, listed.weights)), *shares, remark])
     print_columns(["Die", "Weights", *"123456", ""], rows)
-    print("\nThe weights are from Gaetarra/kcd2-dice-calculator, after the game's wiki. Other sources differ on the")
+    print("\nThe weights are those that KCD-Synced/KCDS read from the game's files. Some published lists differ on the")
     print("disputed ones. To use weights of your own, write them in place of a name, like 6-0-1-1-6-4.")
 
 

@@ -202,8 +202,9 @@ def read_hand(text: str, dice_set: DiceSet, field: str) -> int:
     """Read the dice that are left to roll: how many, or where they differ their names, such as `odd:2,pie`."""
     if re.fullmatch(r"[-+]?[0-9]{1,9}", text.strip()):
         return hand_with(dice_set, int(text), field)
+    as_stored = {die.name: die for die in dice_set.dice if die.name}  # a table's may differ from the catalogue's
     try:
-        dice = [die.nameless for die in read_dice(text)] if dice_set.is_mixed else []
+        dice = [as_stored.get(die.name, die).nameless for die in read_dice(text)] if dice_set.is_mixed else []
     except ValueError as error:
         raise FarkleError(f"`{field}`: {error}", field=field) from None
     if not dice:

@@ -2,6 +2,26 @@
 /* exported newGameOfReleased, keepReleasedDraft */
 "use strict";
 
+/** @type {Record<string, number[]>} The weights that the catalogue of format 1 had for some dice. None had a joker. */
+const RELEASED_WEIGHTS = {
+  ci: [3, 3, 3, 3, 3, 8],
+  fer: [3, 3, 3, 3, 3, 8],
+  lu: [3, 3, 3, 3, 3, 8],
+  "holy-trinity": [4, 5, 10, 1, 1, 1],
+  painted: [3, 1, 1, 1, 7, 3],
+  tengri: [2, 1, 1, 1, 1, 1],
+  trinity: [2, 1, 9, 1, 2, 1],
+};
+
+/**
+ * Give the dice of some rules the weights that their names had in format 1.
+ * @param {RulesJson | null} rules
+ */
+function withReleasedWeights(rules) {
+  const asReleased = (/** @type {DieJson} */ die) => (Object.hasOwn(RELEASED_WEIGHTS, die.name) ? { ...die, weights: RELEASED_WEIGHTS[die.name], joker: false } : die);
+  return rules?.dice_sets ? { ...rules, dice_sets: rules.dice_sets.map((/** @type {DieJson[]} */ set) => set.map(asReleased)) } : rules;
+}
+
 /**
  * Bring a setup of format 1 up to date. It had `sets`, the dice in use, with an empty name for an ordinary one.
  * @param {any} old
@@ -25,7 +45,7 @@ function setupOfReleased({ sets, ...old }) {
 function newGameOfReleased(kept) {
   const setup = setupOfReleased(kept.setup);
   const candidates = knownRules().flatMap((named) => [named.rules, matchRules({ ...setup, rules: named.name, unlisted: named }).json]);
-  const json = candidates.find((rules) => rules && rulesId(rules) === kept.rulesId);
+  const json = [...candidates, ...candidates.map(withReleasedWeights)].find((rules) => rules && rulesId(rules) === kept.rulesId);
   if (!json) throw new Refusal(`This page no longer has that game’s rules, “${setup.rules}”. Enter them, and the game can go on.`);
   const { game } = readSetup(setup, { json, faults: new Map() });
   if (!game) throw new Refusal("The start of that game is damaged. Enter its scores to carry on.");
