@@ -5,6 +5,7 @@ import json
 import os
 import random
 import re
+import shutil
 from pathlib import Path
 
 import numpy as np
@@ -116,6 +117,27 @@ def test_an_export_that_fails_leaves_the_earlier_one_whole(step, name, tmp_path,
     assert f"{name}: No space left" in said
     assert files_in(tmp_path) == earlier
     farkle(*export_to(tmp_path, 350))
+
+
+def test_an_export_that_was_killed_is_replaced_by_the_next_and_leaves_nothing(tmp_path, monkeypatch):
+    live, rename, moments = tmp_path / "live", Path.replace, []
+    monkeypatch.setattr("farkle.service.outputs.data_folder", lambda: live)  # for the receipts
+    farkle(*export_to(live / "site", 300))
+    earlier = files_in(live / "site")
+
+    def keeping_what_a_kill_would_leave(path, target):
+        renamed = rename(path, target)
+        if target.parent.name == "tables" or target.name == ".service-worker.js.farkle-old":
+            moments.append(shutil.copytree(live, tmp_path / f"killed-{len(moments)}"))
+        return renamed
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "replace", keeping_what_a_kill_would_leave)
+        farkle(*export_to(live / "site", 350))
+    assert len(moments) == 3
+    for live in moments:
+        farkle(*export_to(live / "site", 300))
+        assert files_in(live / "site") == earlier
 
 
 def test_our_outdated_files_go_and_the_users_stay(tmp_path):

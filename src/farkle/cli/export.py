@@ -13,7 +13,7 @@ from farkle.kernels.game import Rules
 from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import PRESETS, load_config
 from farkle.service.lookup import DEFAULT_RULES, Lookup
-from farkle.service.outputs import require_replaceable, write_outputs
+from farkle.service.outputs import remove_leftovers, require_replaceable, versions_of, write_outputs
 from farkle.terminal.output import print_json
 from farkle.terminal.progress import Terminal
 
@@ -35,9 +35,7 @@ def _named(sources: list[tuple[str, Lookup]], *, changed: bool) -> dict[str, Loo
 
 def _earlier_assets(folder: Path) -> list[Path]:
     """List the files of the export that is in a folder. Its service worker names them, to keep them offline."""
-    if not (folder / SERVICE_WORKER).is_file():
-        return []
-    worker = (folder / SERVICE_WORKER).read_bytes()
+    worker = b"".join(version.read_bytes() for version in versions_of(folder / SERVICE_WORKER))
     files = (path for path in (folder / ASSETS).rglob("*") if path.is_file())
     return [path for path in files if json.dumps(path.relative_to(folder).as_posix()).encode() in worker]
 
@@ -66,6 +64,7 @@ def export(
     files = exported_files({name: lookup.table_for(2) for name, lookup in named.items()})
     contents = {folder / path: content for path, content in files.items()}
     write_outputs(contents, force=force, earlier=_earlier_assets(folder))
+    remove_leftovers(folder / ASSETS)
     size = sum(map(len, files.values()))
     if as_json:
         print_json({"page": str(folder / PAGE), "rules": list(named), "bytes": size})

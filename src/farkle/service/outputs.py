@@ -77,7 +77,7 @@ def _replace_together(contents: Mapping[Path, bytes], outdated: list[Path]) -> N
                 _beside(path, "new").write_bytes(content)
             with suppress(OSError):  # there may be no earlier file, and some disks keep no permissions
                 shutil.copymode(path, _beside(path, "new"))
-        for path in [*contents, *outdated]:
+        for path in [*outdated, *contents]:
             with _naming(path):
                 if path.exists():
                     path.replace(_beside(path, "old"))
@@ -103,9 +103,21 @@ def write_outputs(contents: Mapping[Path, bytes], *, force: bool, earlier: Itera
                 path.write_bytes(content)
         else:
             files[path.resolve() if path.is_symlink() else path] = content
-    _replace_together(files, [path for path in earlier if path not in contents and _is_untouched_output(path)])
-    for content in contents.values():
+    for content in contents.values():  # first, so that a file is known for ours even if this process is killed
         with suppress(OSError):  # without its receipt, the file is only kept the next time
             receipt = _receipt(hashlib.sha256(content).hexdigest())
             receipt.parent.mkdir(parents=True, exist_ok=True)
             receipt.touch()
+    _replace_together(files, [path for path in earlier if path not in contents and _is_untouched_output(path)])
+
+
+def versions_of(path: Path) -> list[Path]:
+    """List a file if it exists, and the old and new versions of it that a killed `write_outputs` left."""
+    return [version for version in (path, _beside(path, "old"), _beside(path, "new")) if version.is_file()]
+
+
+def remove_leftovers(folder: Path) -> None:
+    """Remove the hidden files that a killed `write_outputs` left under a folder, which nothing else may be writing."""
+    for ending in ("old", "new"):
+        for path in folder.rglob(_beside(Path("*"), ending).name):
+            _remove(path)
