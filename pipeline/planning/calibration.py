@@ -5,7 +5,6 @@ behind can cost ten times one in which the players are level. A game of three or
 no such positions. So a long game of two shows how the cost varies, and a short one with all the players sets its scale.
 """
 
-import time
 import uuid
 from collections.abc import Mapping
 from contextlib import closing
@@ -18,6 +17,7 @@ from farkle.kernels.game import STEP, Block, Lattice, Rules, every_graph, lifts_
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.planning.stopwatch import Stopwatch
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.pipeline.stages.sweep_tasks import solve_piece
 from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, Piece, StoredTable
@@ -168,28 +168,28 @@ def _timed(layout: Layout, watcher: Watcher) -> _Timing:
     """Solve a game in memory, from the endgame outward, until it is finished or enough is known."""
     table = StoredTable(Location(f"memory://{uuid.uuid4().hex}"), layout)
     stage, final_round, blocks = f"timing {layout.players} players", 0.0, dict[Block, float]()
-    stopwatch = _Stopwatch(table)
+    timer = _PieceTimer(table)
     try:
-        per_record = _time_lists(table, layout.lattice)
+        per_record = Stopwatch().seconds_of(lambda: _write_lists(table, layout.lattice)) / layout.lattice.score_tuples
         for depth in range(layout.depths):
             if sum(blocks.values()) > _ENOUGH_SECONDS and depth >= layout.final_depths + _LEAST_DEPTHS:
                 break
             for number, piece in enumerate(pieces := layout.pieces(depth)):
                 watcher.advance(Progress(stage, depth + number / len(pieces), layout.depths))
                 if isinstance(piece, FinalRoundPiece):
-                    final_round += stopwatch.seconds_of(piece)
+                    final_round += timer.seconds_of(piece)
                 else:
-                    blocks[piece] = stopwatch.seconds_of(piece)
+                    blocks[piece] = timer.seconds_of(piece)
     finally:
         table.location.remove("")
-    return _Timing(layout, per_record, final_round, blocks, stopwatch.compiling)
+    return _Timing(layout, per_record, final_round, blocks, timer.compiling)
 
 
-class _Stopwatch:
+class _PieceTimer:
     """Times the tasks of one game."""
 
     def __init__(self, table: StoredTable) -> None:
-        self._table, self.compiling = table, 0.0
+        self._table, self._stopwatch, self.compiling = table, Stopwatch(), 0.0
         self._dearest: dict[type, float] = {}  # by kind of task: the most seconds for one position or turn total
 
     def seconds_of(self, piece: Piece) -> float:
@@ -206,16 +206,12 @@ class _Stopwatch:
         return seconds
 
     def _solve(self, piece: Piece) -> float:
-        start = time.process_time()
-        solve_piece(self._table, LAST_SWEEP, piece)
-        return time.process_time() - start
+        return self._stopwatch.seconds_of(lambda: solve_piece(self._table, LAST_SWEEP, piece))
 
 
-def _time_lists(table: StoredTable, lattice: Lattice) -> float:
-    start = time.process_time()
+def _write_lists(table: StoredTable, lattice: Lattice) -> None:
     records = np.sort(cycles_among(lattice, 0, lattice.score_tuples))
     for blocks in lattice.blocks_by_depth:
         for block in blocks:
             first, last = np.searchsorted(records, record_range(lattice, block))
             table.write_records(table.layout.work_list(block), cells_of(lattice, records[first:last]))
-    return (time.process_time() - start) / lattice.score_tuples

@@ -1,8 +1,10 @@
 """`plan` and `benchmark`. Their times are not judged here."""
 
+import itertools
 import json
 import os
 import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -27,6 +29,13 @@ def test_plan_writes_nothing_and_sizes_the_table(solved, tmp_path, monkeypatch):
     assert 1 <= plan["files"] / len(list(table.location.folder.rglob("*"))) < 1.3  # the sort's runs are gone by now
     assert (plan["positions"], plan["depths"]) == (31**3, 12)
     assert plan["wall_seconds"]["512"] <= plan["wall_seconds"]["2"] < plan["cpu_seconds"]
+
+
+def test_work_shorter_than_a_tick_of_the_cpu_clock_is_planned(monkeypatch):
+    # The clock ticks every 15.6 ms on Windows. Here it ticks only when it is read many times in a row.
+    readings = itertools.count()
+    monkeypatch.setattr(time, "process_time", lambda: next(readings) // 10_000 / 64)
+    assert farkle("plan", "minimal", "--set", "target=500", "--json").json["cpu_seconds"] > 0
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,6 @@
 """Time the learning environments, each on one core, with the policy's own time included."""
 
-import time
+from collections import deque
 from collections.abc import Callable, Iterator
 from itertools import islice, product
 from random import Random
@@ -12,6 +12,7 @@ from farkle.learning.episode import MAX_ROLLS, Episode
 from farkle.learning.experts import Judge, Opponent
 from farkle.learning.many_agents import FarkleEnv
 from farkle.learning.one_agent import FarkleGymEnv
+from farkle.pipeline.planning.stopwatch import Stopwatch
 from farkle.service.lookup import Lookup
 from farkle.strategies.registry import recipes
 
@@ -77,10 +78,7 @@ def _one_agent(env: FarkleGymEnv, policy: Policy) -> Iterator[None]:
 
 
 def _seconds(run: Iterator[None], steps: int) -> float:
-    start = time.process_time()
-    for _ in islice(run, steps):
-        pass
-    return time.process_time() - start
+    return Stopwatch().seconds_of(lambda: deque(islice(run, steps), maxlen=0))
 
 
 def _run(lookup: Lookup, environment: str, policy: Policy, regrets: bool) -> Iterator[None]:
