@@ -94,13 +94,22 @@ def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:
     gathered: dict[int, Checkpoint] = {}  # results can arrive out of order, and depths are committed in order
     shares = Shares()
 
+    final_tasks = [run.layout.piece_count(depth) for depth in range(run.layout.final_depths)]
+    final_done = sum(final_tasks[: run.header.depths_done])
+
     def show() -> None:
+        if final_done < sum(final_tasks):  # the final round has no positions to count
+            run.watcher.advance(Progress("final round", final_done, sum(final_tasks), header=run.header))
+            return
         gauge.set(speed.done / total)
         left = speed.seconds_left(run.header)
-        run.watcher.advance(Progress("sweep", speed.done, total, left, speed.positions_per_second, run.header))
+        run.watcher.advance(Progress("sweep", round(speed.done), total, left, speed.positions_per_second, run.header))
 
     def count(task: Task, share: float) -> None:
+        nonlocal final_done
         piece = task.args[3]
+        if isinstance(piece, FinalRoundPiece):
+            final_done += 1
         speed.add(piece, shares.gain(piece, share))
         show()
 

@@ -41,6 +41,7 @@ def test_the_dashboard_follows_a_run(tmp_path):
         for stage in STAGES["solve"]:
             stage(run)
         shown, tally = figures(fetch(run, "farkle")), run.header.tally
+        assert "The table is complete." in fetch(run, "farkle")
         assert shown["Depth"] == f"{run.layout.depths} of {run.layout.depths}"
         assert shown["Regret"] == f"{tally.regret:.1e}"
         assert int(shown["Mixed cycles"]) == tally.mixed_cycles > 0

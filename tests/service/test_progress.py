@@ -2,9 +2,10 @@
 
 import time
 from contextlib import closing
+from types import SimpleNamespace
 
 import pytest
-from support.commands import write_config
+from support.commands import SMALL_THREE, write_config
 
 from farkle.pipeline import shares
 from farkle.pipeline.config import load_config
@@ -53,3 +54,13 @@ def test_a_solve_of_one_depth_moves_the_bar(slow_tasks, tmp_path, monkeypatch):
     for shown in (in_terminal, on_page):
         assert len({share for share in shown if share and share < 0.99}) >= 2
     assert gauge.share_swept(table.location) is None
+
+
+def test_progress_moves_through_the_final_round_and_ends_at_the_last_position(tmp_path):
+    config, seen = load_config(str(write_config(tmp_path, **SMALL_THREE))), []
+    watcher = SimpleNamespace(say=print, close=list, advance=seen.append)
+    layout = build(config, within_this_process(watched=False), watcher).header.layout
+    tasks = layout.piece_count(0) + layout.piece_count(1)
+    final_round = {(progress.done, progress.total) for progress in seen if progress.stage == "final round"}
+    assert final_round == {(done, tasks) for done in range(tasks)}
+    assert seen[-1][:3] == ("sweep", 29791, 29791)
