@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from traceback import walk_tb
 from typing import Any
 
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, cause_of
 
 _DASK = {"dask", "distributed", "dask_jobqueue"}
 
@@ -65,4 +65,4 @@ def explaining_dask_errors() -> Iterator[None]:
         cause: BaseException = error
         while cause.__cause__:  # dask wraps it in several layers of "failed to start"
             cause = cause.__cause__
-        raise FarkleError(f"dask failed: {str(cause).strip() or type(cause).__name__}{settings_hint()}") from error
+        raise FarkleError(f"dask failed: {cause_of(cause)}{settings_hint()}") from error

@@ -8,7 +8,7 @@ from httpx_ws import AsyncWebSocketSession, WebSocketUpgradeError
 from kr8s.objects import Pod
 from kr8s.portforward import PortForward
 
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, cause_of
 
 _ANSWER_SECONDS = 60
 
@@ -41,6 +41,6 @@ class Forward(PortForward):
                 connection.getresponse()
         except (OSError, HTTPException) as error:
             raise FarkleError(
-                f"Kubernetes does not forward the scheduler's port: {self._refusal or error};"
+                f"Kubernetes does not forward the scheduler's port: {self._refusal or cause_of(error)};"
                 " check your right to use pods/portforward"
             ) from None

@@ -27,7 +27,7 @@ from farkle.cluster.manifests import (
 )
 from farkle.cluster.settings import KubernetesSettings
 from farkle.cluster.supervision import SILENT_SECONDS, Supervisor, wait_until
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, cause_of
 
 _OPERATOR_SECONDS = 120
 _REQUEST_SECONDS = 60
@@ -74,7 +74,7 @@ class _Pods:
             reasons = [_why_stuck(pod) for pod in self.find()]
         except _API_ERRORS as error:  # an API server that does not answer proves nothing, for a while
             if self._seconds_missing() > SILENT_SECONDS:
-                raise FarkleError(f"cannot use the Kubernetes API: {error}") from None
+                raise FarkleError(f"cannot use the Kubernetes API: {cause_of(error)}") from None
             return
         if reasons and all(reasons):
             raise FarkleError(f"no {self.component} pod can run: {reasons[0]}")
@@ -123,7 +123,7 @@ def kubernetes_client(
     try:
         api = kr8s.api()
     except (ValueError, KeyError, *_API_ERRORS) as error:
-        raise FarkleError(f"cannot use the Kubernetes API: {error}; check KUBECONFIG") from None
+        raise FarkleError(f"cannot use the Kubernetes API: {cause_of(error)}; check KUBECONFIG") from None
     api.timeout = _REQUEST_SECONDS  # kr8s has none of its own
     security, cluster = Security.temporary(), DaskCluster(dask_cluster(settings, name), api=api)
     try:
@@ -146,4 +146,4 @@ def kubernetes_client(
                 with supervisor.watching():
                     yield client
     except _API_ERRORS as error:
-        raise FarkleError(f"cannot use the Kubernetes API: {error}") from None
+        raise FarkleError(f"cannot use the Kubernetes API: {cause_of(error)}") from None

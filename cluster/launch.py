@@ -13,7 +13,7 @@ from farkle.cluster.local import local_client
 from farkle.cluster.manifests import manifest_text
 from farkle.cluster.settings import ClusterSettings, KubernetesSettings, LocalSettings, SchedulerSettings, SlurmSettings
 from farkle.cluster.supervision import Supervisor
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, cause_of
 
 _CONNECT_SECONDS = 10
 _EXTRAS = {"slurm": ("dask_jobqueue", "cryptography"), "kubernetes": ("kr8s", "cryptography")}
@@ -35,7 +35,7 @@ def _existing_scheduler(settings: SchedulerSettings) -> Iterator[Client]:
     try:
         client = Client(settings.address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError, TypeError, RuntimeError) as error:
-        raise FarkleError(f"cannot reach a scheduler at {settings.address}: {error}") from None
+        raise FarkleError(f"cannot reach a scheduler at {settings.address}: {cause_of(error)}") from None
     # dask logs a traceback when the scheduler is lost.
     with silence_logging_cmgr(logging.CRITICAL), client, Supervisor(client).watching():
         yield client

@@ -19,7 +19,7 @@ from pydantic import (
     model_validator,
 )
 
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, plain_fault
 from farkle.kernels.game import (
     MAX_PLAYERS,
     MAX_SEATS,
@@ -144,7 +144,7 @@ def explain(error: ValidationError, name: str, *models: type[BaseModel], within:
     fault = min(error.errors(), key=lambda fault: fault["type"] not in ("extra_forbidden", "invalid_key"))
     keys = [key for key in (within, *fault["loc"]) if isinstance(key, str) and key and key != "[key]"]
     fields = {key: field for model in models for key, field in model.model_fields.items()}
-    message = re.sub("^Value error, |^Input |, unable to .*", "", fault["msg"])
+    message = plain_fault(fault["msg"])
     if fault["type"] == "invalid_key":
         message = "a key should be a name"
     elif fault["type"] == "extra_forbidden" and str(fault["loc"][-1]).isdigit():

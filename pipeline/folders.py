@@ -1,10 +1,12 @@
-"""The user's data folder, and the files that operating systems drop into any folder."""
+"""The user's data folder, new files, and the files that operating systems drop into any folder."""
 
 import os
 import re
 from pathlib import Path
 
 import platformdirs
+
+from farkle.kernels.errors import FarkleError
 
 _SYSTEM_FILE = re.compile(
     r"\._.*|\.DS_Store|\.localized|Icon\r|\.Spotlight-V100|\.Trashes|\.fseventsd|\.TemporaryItems|__MACOSX"  # macOS
@@ -17,6 +19,17 @@ _SYSTEM_FILE = re.compile(
 def data_folder() -> Path:
     """Find the folder for what must last. Unlike the cache, no system empties it."""
     return Path(os.environ.get("FARKLE_DATA") or platformdirs.user_data_dir("farkle")).expanduser()
+
+
+def create_file(path: Path, content: bytes) -> None:
+    """Write a new file whole, or leave none. Raises `FileExistsError` if the name is taken."""
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(content)
+    except OSError as error:
+        path.unlink()
+        raise FarkleError(f"cannot write {path}: {error.strerror}") from None
 
 
 def is_system_file(name: str) -> bool:

@@ -75,7 +75,8 @@ def bookmark(location: Location, layout: Layout) -> None:
     file = data_folder() / "bookmarks" / f"{_name(layout, layout.precision)}.{_digest(place)}"
     if location.folder not in [(folder / f"{file.stem}.zarr").resolve() for folder in _own_folders()]:
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_bytes(place)
+        if not (file.exists() and file.read_bytes() == place):  # on a full disk, writing it again would empty it
+            file.write_bytes(place)
 
 
 def remove_bookmarks(location: Location) -> bool:

@@ -19,6 +19,7 @@ from farkle.pipeline.store.layout import (
 )
 from farkle.pipeline.store.location import Location
 from farkle.pipeline.store.reader import StoredTable
+from farkle.pipeline.store.resume import Resume, resume_command
 from farkle.pipeline.store.upkeep import remove_table, require_every_file
 from farkle.pipeline.store.warm import WarmTable
 from farkle.pipeline.store.writer import Writer, existing_header, open_for_writing

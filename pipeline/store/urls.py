@@ -11,7 +11,7 @@ import fsspec
 from zarr.core.buffer import Buffer
 from zarr.storage import FsspecStore, WrapperStore
 
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, cause_of
 
 _LOCAL = re.compile(r"(?:file|local)://(?:localhost(?=/))?(.*)", re.IGNORECASE)
 _USER_AND_PASSWORD = re.compile(r"(?<=://)[^/@\s]*:[^@\s]*@")  # a secret key may have slashes in it
@@ -31,7 +31,7 @@ def reaching(url: str) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        cause = _USER_AND_PASSWORD.sub("", str(error) or type(error).__name__).rstrip(".")
+        cause = _USER_AND_PASSWORD.sub("", cause_of(error)).rstrip(".")
         if isinstance(error, PermissionError):
             cause += "; check your credentials and permissions"
         elif isinstance(error, ImportError) and (extra := _EXTRAS.get(url.partition("://")[0])):

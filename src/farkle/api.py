@@ -12,10 +12,10 @@ from farkle.advice.moves import Move, Odds
 from farkle.advice.successors import AnyTable
 from farkle.arguments import answer, each, optional, whole
 from farkle.game.turn_state import TurnState
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, unusable_file
 from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import Rules, Situation
-from farkle.pipeline.changes import Changes
+from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, checked_config, load_config
 from farkle.pipeline.progress import Watcher
 from farkle.service.lookup import Lookup
@@ -179,7 +179,7 @@ def _reporting_system_errors() -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise FarkleError(error) from error
+        raise unusable_file(error) from error
 
 
 def _config(config: Config, changes: Changes | None, field: str = "config", **overrides: Any) -> RunConfig:
@@ -213,7 +213,8 @@ def solve(
     loaded = _config(config, changes, players=players, output=optional(arguments.place, output, "output"))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
-    return open_table(str(build(loaded, settings, _watcher(progress)).location), progress=progress)
+    source = [] if isinstance(config, Mapping) else [os.fsdecode(config), *as_options(changes or {})]
+    return open_table(str(build(loaded, settings, _watcher(progress), source=source).location), progress=progress)
 
 
 @_reporting_system_errors()

@@ -99,6 +99,8 @@ def test_max_time_ends_a_wait_for_workers(processes, game):
     driver = Cluster(processes).solve(game.config, "--max-time", "0s")
     assert driver.wait() == 75
     assert "--scheduler tcp://" in resume_command(driver.err)
+    address = re.search(r"tcp://\S+", resume_command(driver.err))[0]
+    assert farkle("status", game.table, "--json").json["resume"] == f"farkle solve {game.table} --scheduler {address}"
 
 
 @pytest.mark.parametrize("text", ["", "soon", "-5s", "3 weeks", "1:30", "1:99:00", "nan"])

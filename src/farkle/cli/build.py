@@ -44,7 +44,9 @@ def _stage(name: str, description: str) -> Callable[..., None]:
             with stopping_on_signals():
                 if elsewhere := finished_elsewhere(loaded):
                     note(f"This game already has a finished table at {elsewhere}; this run is for another.")
-                table = build(loaded, settings, Terminal(), name, max_seconds)
+                table = build(
+                    loaded, settings, Terminal(), name, max_seconds, [config, *as_options(read_changes(changes))]
+                )
         except (SignalledError, OutOfTimeError) as stop:
             given = {"output": output, "players": players, "workers": workers, "scheduler": scheduler}
             given["max_time"] = max_time

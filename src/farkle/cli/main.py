@@ -8,7 +8,7 @@ import typer
 
 from farkle.cli.options import WithPlainFlags, flag_of
 from farkle.cluster.dask_settings import explaining_dask_errors
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, plain_fault, unusable_file
 from farkle.pipeline.version import farkle_version
 from farkle.terminal.output import note
 from farkle.terminal.status_line import status_line
@@ -64,11 +64,11 @@ def run(arguments: list[str]) -> int:
             arguments = arguments or ["--help"]
             return app_for(arguments[0])(arguments, prog_name="farkle", standalone_mode=False) or 0
     except typer.TyperException as error:
-        problem, status = f"{error.format_message()} (see --help)", 2
+        problem, status = f"{plain_fault(error.format_message())} (see --help)", 2
     except FarkleError as error:
         problem, status = error.calling_field(flag_of(error.field or "")), 1
     except OSError as error:
-        problem, status = str(error), 1
+        problem, status = str(unusable_file(error)), 1
     status_line().end()
     note(f"error: {' '.join(line.strip() for line in problem.splitlines())}")
     return status

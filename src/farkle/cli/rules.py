@@ -14,6 +14,7 @@ from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.pipeline.changes import as_typed, read_changes
 from farkle.pipeline.config import PRESETS, load_config
 from farkle.pipeline.dice_names import catalogue, written_dice
+from farkle.pipeline.folders import create_file
 from farkle.terminal.output import note, print_columns, print_facts, print_json
 from farkle.text.rules import COMBINATIONS, scoring_table, sentences
 
@@ -118,8 +119,7 @@ def init(
         **loaded.model_dump(mode="json") | {"rules": as_typed(loaded.rules)}, combinations=COMBINATIONS
     )
     try:
-        with file.open("x", encoding="utf-8") as written:
-            print(text, file=written)
+        create_file(file, f"{text}\n".encode())
     except FileExistsError:
         raise FarkleError(f"{file} exists already; name another file") from None
     note(f"Wrote {file}. Edit it, then check it with: {command_line('rules', 'show', str(file))}")

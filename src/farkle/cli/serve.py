@@ -14,6 +14,7 @@ from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.catalog import Catalog
+from farkle.service.lookup import DEFAULT_RULES
 from farkle.terminal.output import note
 from farkle.terminal.progress import Terminal
 
@@ -70,6 +71,9 @@ def serve(
         listener = _listen(host, port)
         server = uvicorn.Server(uvicorn.Config(create_app(catalog, host), log_config=None, ws="none"))
         gc.freeze()  # or each full collection walks all that was imported, and holds every game up meanwhile
+        if changes and not rules and not table:
+            offered = next(iter(catalog.offered))
+            note(f'--set changes only {DEFAULT_RULES}, offered as "{offered}". To change other rules, give --rules.')
         announce(host, listener.getsockname()[1])
         try:
             with listener, stopping_on_signals():

@@ -6,10 +6,10 @@ from typing import Annotated
 from typer import Option
 
 from farkle.cli.options import Json, Players, Scheduler, Set, TablePlace, Workers
-from farkle.kernels.errors import FarkleError, command_line
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import opening_seats
 from farkle.pipeline.changes import read_changes
-from farkle.pipeline.store import Header, Location, StoredTable, is_claimed, require_every_file
+from farkle.pipeline.store import Header, Location, StoredTable, is_claimed, require_every_file, resume_command
 from farkle.pipeline.units import duration
 from farkle.service.inventory import finished_table, named_table
 from farkle.terminal.output import print_facts, print_json
@@ -22,7 +22,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     layout, tally = header.layout, header.tally
     stopped = running is False and not header.complete
     pace = None if header.complete or stopped else header.pace
-    resume = command_line("solve", str(location)) if stopped else None
+    resume = resume_command(location) if stopped else None
     seats = opening_seats(layout.rules, layout.players)
     opening = StoredTable(location, layout).position(seats).tolist() if header.complete else None
     if as_json:

@@ -11,10 +11,10 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
 from farkle.game.checks import checked, seats_of
 from farkle.game.engine import Event, Game
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, plain_fault
 from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
 from farkle.match.players import Player
-from farkle.pipeline.folders import data_folder, is_system_file
+from farkle.pipeline.folders import create_file, data_folder, is_system_file
 from farkle.pipeline.store.migration import stored_rules
 from farkle.pipeline.version import farkle_version
 
@@ -95,7 +95,8 @@ def _read_heading(path: Path, line: bytes) -> Heading:
         heading = Heading.model_validate(content)
     except ValidationError as error:
         fault = error.errors()[0]
-        raise FarkleError(f"{path}, line 1: {'.'.join(map(str, fault['loc']))}: {fault['msg']}") from None
+        key = ".".join(map(str, fault["loc"]))
+        raise FarkleError(f"{path}, line 1: {key}: {plain_fault(fault['msg'])}") from None
     return heading.model_copy(update={"rules": stored_rules(heading.rules, heading.format_version)})
 
 
@@ -110,12 +111,12 @@ class Record:
         heading = heading.model_copy(update={"farkle_version": farkle_version()})
         path = path or games_folder() / f"{new_game_name()}.jsonl"
         path.parent.mkdir(parents=True, exist_ok=True)
+        line = _line(heading.model_dump(mode="json"))
         try:
-            with path.open("xb") as file:
-                size = file.write(_line(heading.model_dump(mode="json")))
+            create_file(path, line)
         except FileExistsError:
             raise FarkleError(f"{path} exists already; resume it, or name another file") from None
-        return cls(path, heading, size, size)
+        return cls(path, heading, len(line), len(line))
 
     @classmethod
     def read(cls, path: Path) -> tuple[Self, dict[int, Entry]]:

@@ -154,6 +154,7 @@ class Catalog:
             self._damaged.pop((rules, players), None)  # the user may have repaired it by the next request
             raise damage or FarkleError(f"{WITHOUT_A_TABLE}, and {lookup.missing}")
         self.require_solvable(rules)
+        lookup.require_small_solve()
         return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
 
     def _damage(self, rules: Rules, players: int) -> DamagedTableError | DamagedHeaderError | None:

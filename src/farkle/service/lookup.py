@@ -15,13 +15,24 @@ from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Lattice, Rules, Situatio
 from farkle.pipeline.changes import Changes, as_options
 from farkle.pipeline.config import RunConfig, load_config, names_a_config, nearest_preset
 from farkle.pipeline.planning.places import default_place, own_places
+from farkle.pipeline.planning.rough_cost import rough_cost
 from farkle.pipeline.progress import Watcher
-from farkle.pipeline.store import Header, Location, MissingTableError, StoredTable, TableBusyError, WarmTable
+from farkle.pipeline.store import (
+    Header,
+    Location,
+    MissingTableError,
+    StoredTable,
+    TableBusyError,
+    WarmTable,
+    resume_command,
+)
+from farkle.pipeline.units import duration, size
 from farkle.service.inventory import finished_table, tables_of
 
 DEFAULT_RULES = "standard"
 
 _MOST_POSITIONS_UNASKED = 20_000_000  # some minutes and under 1 GB, with most rules
+_MOST_SECONDS_UNASKED, _MOST_BYTES_UNASKED = 900, 2e9  # for two players, whose cost can be estimated at once
 
 
 class Lookup:
@@ -94,7 +105,7 @@ class Lookup:
             return f"under piggyback {limit}" if self.rules.piggyback else limit
         problem = f"there is no finished {self.players}-player table for these rules"
         if begun := next(tables_of(self.config), None):
-            return f"{problem}; finish the one that was begun with: {command_line('solve', str(begun.location))}"
+            return f"{problem}; finish the one that was begun with: {resume_command(begun.location)}"
         preset, changes = nearest_preset(self.rules)
         words = [*(self._source or [preset, *as_options(changes)]), "--players", str(self.players)]
         if self.config.output and not self._is_as_written():  # that output is meant for another game
@@ -111,12 +122,22 @@ class Lookup:
             return False
         return Lattice(self.rules, self.players, 1).positions <= _MOST_POSITIONS_UNASKED or bool(self.stored())
 
+    def require_small_solve(self) -> None:
+        """Raise, with the command that builds the table, unless it may be solved without being asked for."""
+        if self.players > 2:
+            raise MissingTableError(self.missing)
+        cost = rough_cost(self.rules)
+        if cost.cpu_seconds > _MOST_SECONDS_UNASKED or cost.bytes > _MOST_BYTES_UNASKED:
+            limit = f"{duration(_MOST_SECONDS_UNASKED)} and {size(_MOST_BYTES_UNASKED)}"
+            problem = f"this game takes {cost}, and only those up to {limit} are solved unasked: {self.missing}"
+            raise FarkleError(problem, code="too-large")
+
     def table(self, *, solve_any: bool = False) -> WarmTable:
         if self._opened:
             return self._opened
         if not (table := self.stored()):
-            if self.players > 2 and not solve_any:
-                raise MissingTableError(self.missing)
+            if not solve_any:
+                self.require_small_solve()
             table = self._solved_now()
         header = Header.read(table.location)
         if header.stalled or header.tally.unsettled_cycles:
@@ -161,7 +182,8 @@ class Lookup:
 
         place = self.place_to_solve()
         kept = "" if place in _stand_ins.values() else "; it is kept for next time"
-        self.watcher.say(f"Solving the {self.players}-player game into {place}{kept}.")
+        cost = f" It takes {rough_cost(self.rules)}." if self.players == 2 else ""
+        self.watcher.say(f"Solving the {self.players}-player game into {place}{kept}.{cost}")
         while True:
             try:
                 build(

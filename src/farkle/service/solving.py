@@ -2,17 +2,18 @@
 
 import errno
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NamedTuple
 
 from dask.system import CPU_COUNT
 
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.local import split_cores
-from farkle.cluster.settings import ClusterSettings, SchedulerSettings, UnwatchedSettings
+from farkle.cluster.settings import ClusterSettings, SchedulerSettings, SubmittedSettings, UnwatchedSettings
 from farkle.kernels.compile import codecache
-from farkle.kernels.errors import FarkleError, command_line
+from farkle.kernels.errors import FarkleError, cause_of
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.calibration import calibrate
 from farkle.pipeline.planning.defaults import layout_for
@@ -26,7 +27,16 @@ from farkle.pipeline.stages.enumerate import enumerate_cycles
 from farkle.pipeline.stages.sort import sort_cycles
 from farkle.pipeline.stages.sweep import sweep
 from farkle.pipeline.stages.verify import Certificate, verify
-from farkle.pipeline.store import Header, Location, StoredTable, Writer, existing_header, open_for_writing
+from farkle.pipeline.store import (
+    Header,
+    Layout,
+    Location,
+    Resume,
+    StoredTable,
+    Writer,
+    existing_header,
+    open_for_writing,
+)
 from farkle.pipeline.units import size
 from farkle.service.clusters import require_local_memory, running_on
 
@@ -52,9 +62,24 @@ def _needing_space(location: Location) -> Iterator[None]:
         raise
 
 
+def _resume(settings: ClusterSettings, layout: Layout, source: Sequence[str]) -> Resume:
+    """Say how to go on with a run on the same cluster. `source` is as in `build`."""
+    if isinstance(settings, SchedulerSettings):
+        return Resume(options=["--scheduler", settings.address])
+    if isinstance(settings, SubmittedSettings) and source:
+        file, *changes = source
+        options = [*changes, "--players", str(layout.players), "--workers", str(settings.workers)]
+        return Resume(config=str(Path(file).expanduser().resolve()), options=options)
+    return Resume()
+
+
 @contextmanager
 def open_run(
-    config: RunConfig, settings: ClusterSettings, watcher: Watcher, max_seconds: float | None = None
+    config: RunConfig,
+    settings: ClusterSettings,
+    watcher: Watcher,
+    max_seconds: float | None = None,
+    source: Sequence[str] = (),
 ) -> Iterator[Run]:
     """Refuse a run that cannot fit, then claim its table and start its cluster."""
     deadline = None if max_seconds is None else time.monotonic() + max_seconds
@@ -70,16 +95,18 @@ def open_run(
         try:
             bookmark(location, layout)
         except OSError as error:
-            watcher.say(f"Questions will find this table only by its place, since that cannot be noted: {error}")
+            watcher.say(f"Questions will find this table only by its place, which cannot be noted: {cause_of(error)}")
         resized = (layout.block_size, layout.positions_per_chunk) != (wanted.block_size, wanted.positions_per_chunk)
         if resized and config.model_fields_set & {"block_size", "sort_memory"}:
             watcher.say("The table keeps the block_size and sort_memory that it was started with.")
+        resume = _resume(settings, layout, source)
+        resume.write(location)
         with running_on(settings, watcher, layout, deadline) as runner:
             if not isinstance(settings, UnwatchedSettings):
-                options = ["--scheduler", settings.address] if isinstance(settings, SchedulerSettings) else []
-                resume = command_line("solve", str(location), *options)
-                runner.watcher = DashboardPage(runner.client, writer.header, watcher, resume)
+                runner.watcher = DashboardPage(runner.client, writer.header, watcher, resume.command(location))
             yield Run(runner, writer, deadline)
+        if writer.header.complete:
+            Resume().write(location)  # a finished table may be handed on, and should name no cluster
 
 
 def build(
@@ -88,9 +115,13 @@ def build(
     watcher: Watcher,
     what: str = "solve",
     max_seconds: float | None = None,
+    source: Sequence[str] = (),
 ) -> Writer:
-    """Run whatever remains of a solve, or of one stage. The result has the table's location and header."""
-    with open_run(config, settings, watcher, max_seconds) as run:
+    """Run whatever remains of a solve, or of one stage. The result has the table's location and header.
+
+    `source` is the config's file and its --set options, if it came from a file.
+    """
+    with open_run(config, settings, watcher, max_seconds, source) as run:
         for stage in STAGES[what]:
             stage(run)
     return run.writer

@@ -7,24 +7,16 @@ from typing import Any
 from pydantic import ValidationError
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Die, Rules, every_graph, further_totals, lifts_followed, read_points
-from farkle.kernels.game.merges import merges_of
-from farkle.pipeline.config import RunConfig
+from farkle.kernels.game import STEP, Die, Rules, read_points
 from farkle.pipeline.dice_names import read_dice, read_dice_sets
-from farkle.pipeline.planning.defaults import layout_for
-from farkle.pipeline.stages.convergence import expected_sweeps
+from farkle.pipeline.planning.rough_cost import rough_cost
 
 DiceSets = str | Sequence[Sequence[str]]
 """A line such as `odd:2,pie/lucky:2`, or each seat's dice in a list."""
 
 HIGHEST_TARGET = 20_000
 MOST_VARIANTS = 100  # each keeps some megabytes, in memory and on disk
-
-# Work is counted in comparisons of two options. These figures are fitted to timed solves.
-_MOST_WORK = 1.6e11  # about a minute of one core
-_FAIR_DICE_SPEED = 4  # their pass is straight-line code
-_PASSES_UNDER_A_PENALTY = 8  # in each sweep
-_WORK_PER_OFFER = 6_000
+_MOST_SECONDS = 60  # of CPU time for a solve
 
 
 class Variants:
@@ -61,8 +53,8 @@ def varied(offered: Rules, dice_sets: DiceSets | None, target: str | None) -> Ru
 def require_quick_solve(rules: Rules) -> None:
     """Raise, with the field at fault, unless the two-player table takes about a minute at most."""
     with _blaming("dice_sets" if rules.dice_sets else "target"):
-        work = _work(RunConfig(rules=rules))
-    if work > _MOST_WORK:
+        cost = rough_cost(rules)
+    if cost.cpu_seconds > _MOST_SECONDS:
         problem = "this match would take minutes to solve; lower the target, or give it to farkle serve with --set"
         raise FarkleError(problem, field="target", code="too-large")
 
@@ -108,14 +100,3 @@ def _read_sets(given: DiceSets) -> list[list[Die]]:
                     raise ValueError("name one die here, or give its six weights like 6-0-1-1-6-4")
             sets[seat] += dice
     return sets
-
-
-def _work(config: RunConfig) -> float:
-    """Estimate the work of a two-player solve."""
-    layout, rules, sets = layout_for(config), config.rules, every_graph(config.rules)
-    comparisons = sum(len(merges_of(graph, state).pairs) for graph in sets for state in graph.every) / len(sets)
-    totals = layout.lattice.size + layout.safe_lead + further_totals(rules)
-    passes = (1 + lifts_followed(rules)) * expected_sweeps(layout) * (_PASSES_UNDER_A_PENALTY if rules.penalty else 1)
-    offers = layout.lattice.positions * layout.lattice.size * sets[0].size / 2 if rules.piggyback else 0
-    sweeping = layout.lattice.positions * passes * totals * comparisons / (_FAIR_DICE_SPEED if sets[0].is_small else 1)
-    return sweeping + offers * _WORK_PER_OFFER

@@ -44,10 +44,9 @@ def read_total(text: str, field: str) -> int:
 
 
 def read_count(text: str, field: str) -> int:
-    try:
-        return read_points(text)
-    except ValueError:
-        raise FarkleError(f"`{field}` {text[:30]!r} is no count; write it like 10000 or 10,000", field=field) from None
+    if not re.fullmatch(r"[-+]?([0-9]{1,99}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,32})", text.strip()):
+        raise FarkleError(f"`{field}` {text[:30]!r} is no count; write it like 10000 or 10,000", field=field)
+    return int(re.sub("[,_ ]", "", text))
 
 
 def _could_be_scores(part: str) -> bool:

@@ -11,7 +11,7 @@ from fastapi.responses import JSONResponse
 from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, advise_on_offer, odds
-from farkle.kernels.errors import FarkleError
+from farkle.kernels.errors import FarkleError, plain_fault
 from farkle.kernels.game import Rules
 from farkle.match.match import Roller, random_dice
 from farkle.match.record import Heading
@@ -48,7 +48,7 @@ def _refused(_request: Request, error: Exception) -> JSONResponse:
     """Answer with why a request was refused, the field at fault if there is one, and a code."""
     if isinstance(error, RequestValidationError):
         fault = error.errors()[0]
-        where, reason = ".".join(map(str, fault["loc"][1:])), fault["msg"].removeprefix("Value error, ")
+        where, reason = ".".join(map(str, fault["loc"][1:])), plain_fault(fault["msg"])
         if where and fault["type"] != "json_invalid":
             refusal = {"detail": f"{where}: {reason}", "reason": reason, "field": where, "code": FarkleError.code}
             return JSONResponse(refusal, 422)
