@@ -1,4 +1,4 @@
-"""What a search needs of the environments: copies with dice of their own, and games from any position."""
+"""What search and self-play need: copies with dice of their own, games from any position, changing opponents."""
 
 import copy
 import pickle
@@ -109,3 +109,15 @@ def test_a_bad_option_is_named_and_the_game_goes_on(make, options, problem):
         env.reset(options=options)
     assert env.game is before
     env.step(min(env.choices))
+
+
+def test_an_opponent_that_changes_between_games_plays_its_new_way():
+    least = 0
+    env = farkle.gym_env("minimal", lambda turn: (turn.totals, turn.totals >= least), seat=2)
+
+    def first_banks():
+        return {env.reset(seed=seed) and env.game.seats[0].score for seed in range(20)} - {0}
+
+    assert min(first_banks()) < 500
+    least = 500
+    assert min(first_banks()) >= 500

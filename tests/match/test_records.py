@@ -11,7 +11,7 @@ from farkle.advice.moves import odds
 from farkle.game.engine import Decision
 from farkle.kernels.errors import FarkleError
 from farkle.match.match import Match
-from farkle.match.players import Player
+from farkle.match.players import Player, read_seats
 from farkle.match.record import Heading
 from farkle.match.review import Tutor
 
@@ -136,3 +136,11 @@ def test_a_bad_record_is_refused_and_left_alone(old, new, words, tmp_path):
     for command in ("review", "play"):
         assert words in refusal(command, path)
     assert path.read_text() == bad
+
+
+def test_an_opponents_rules_file_is_recorded_so_that_any_folder_finds_it(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "house.yaml").write_text("preset: kcd")
+    by_file, by_preset = read_seats(["optimal:house.yaml", "estimate:kcd"])
+    assert (by_file.name, by_file.strategy) == ("optimal:house.yaml", f"optimal:{tmp_path / 'house.yaml'}")
+    assert by_preset.strategy == "estimate:kcd"

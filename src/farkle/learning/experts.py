@@ -53,6 +53,8 @@ class Opponent:
             if game.turn + hold.points >= USUAL_TOTALS * STEP:
                 is_usual = False
         with self._lock:
+            if callable(self._recipe.source) and not game.aside:
+                self._planned.cache_clear()  # a user's function may have learnt since its last turn, as in self-play
             planned = self._planned(game.turn_rules.seats, game.turn_rules.mover) if is_usual else None
             return decide(self._strategy, game, draw, planned)
 

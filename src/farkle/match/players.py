@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BaseModel, ConfigDict
 
 from farkle.kernels.errors import FarkleError
 from farkle.match.characters import is_control, is_visible
-from farkle.strategies.registry import UnknownStrategyError, strategy_name
+from farkle.strategies.registry import UnknownStrategyError, strategy_name, with_absolute_path
 
 MAX_NAME = 24
 
@@ -38,7 +38,8 @@ def read_seat(text: str, number: int, alone: bool) -> Player:
         if kind.strip().lower() in _PERSON:
             return Player(name=_player_name(name or ("You" if alone else f"Player {number}")))
         strategy = strategy_name(text)  # with the path of a rules file, it can be too long for a name
-        return Player(name=strategy if len(strategy) <= MAX_NAME else f"{strategy[: MAX_NAME - 3]}...", strategy=text)
+        name = strategy if len(strategy) <= MAX_NAME else f"{strategy[: MAX_NAME - 3]}..."
+        return Player(name=name, strategy=with_absolute_path(strategy))
     except ValueError as error:
         hint = "; a person is human or human:NAME" if isinstance(error, UnknownStrategyError) else ""
         raise FarkleError(f"seat {number}: {error}{hint}") from None

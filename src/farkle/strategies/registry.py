@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, NamedTuple
 
 from farkle.kernels.errors import FarkleError
@@ -80,6 +81,14 @@ def _kind(name: str) -> BuiltIn:
 def _home(name: str) -> str:
     """Give the preset, rules file or table by which a strategy plays, or "" if it plays by the game's own."""
     return name.partition(":")[2] if _kind(name).takes_rules else ""
+
+
+def with_absolute_path(name: str) -> str:
+    """Name a built-in strategy so that its rules file or table, if it has one, is found from any folder."""
+    home = _home(name)
+    if home and (Path(home).is_file() or Path(home, "zarr.json").is_file()):
+        return f"{name.removesuffix(home)}{Path(home).resolve()}"
+    return name
 
 
 def built_in(name: str) -> BuiltIn:
