@@ -50,7 +50,8 @@ def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
     monkeypatch.setattr(choosing, "MOST_SCREENED", 10)
     monkeypatch.setattr(choosing, "_SHORTLIST", 4)
     said = farkle("choose", "--own", "weighted:6,misfortune:6,even:6", "--set", "target=400", "--finalists", 1).out
-    assert said.splitlines()[1].startswith("weighted:6")
+    assert said.startswith("Your chance against a perfect player with ordinary dice:")
+    assert said.splitlines()[3].startswith("weighted:6")
     assert "not exhaustive: of 84 sets" in said
     options = "--rules kcd --set target=400 --set dice_sets=weighted:6/ordinary"
     assert said.splitlines()[-2].endswith(f"farkle play {options}")
@@ -63,7 +64,7 @@ def test_a_set_that_cannot_be_solved_is_named_and_the_rest_are_ranked():
     ones = "1-0-0-0-0-0"
     rules = ["--rules", "minimal", "--set", "target=300", "--set", "ending=final-round", "--set", "dice=5"]
     said = farkle("choose", "--own", f"{ones}:5", "--finalists", 1, *rules).out
-    assert said.splitlines()[1].startswith(f"{ones}:4,ordinary")
+    assert said.splitlines()[3].startswith(f"{ones}:4,ordinary")
     assert f"Not ranked, though perhaps better: {ones}:5." in said
     assert "dice_sets:" not in said
     found = farkle("choose", "--own", f"{ones}:5", "--finalists", 99, "--json", *rules).json

@@ -32,7 +32,9 @@ def _print_json(found: "Choosing") -> None:
     print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
 
 
-def _print_ranking(found: "Choosing") -> None:
+def _print_ranking(found: "Choosing", against: list[Die]) -> None:
+    loaded = written_dice(die for die in against if die != ORDINARY)
+    print(f"Your chance against a perfect player with {loaded or 'ordinary dice'}:\n")
     rows = []
     for rated in found.sets:
         starts = ["-" if chance is None else percent(chance) for chance in (rated.win_first, rated.win_second)]
@@ -97,7 +99,7 @@ def choose(
     if as_json:
         _print_json(found)
         return
-    _print_ranking(found)
+    _print_ranking(found, theirs)
     _print_left_out(found.left_out)
     # The first set is that of the player who begins.
     sets = [theirs, found.sets[0].dice] if going == "second" else [found.sets[0].dice, theirs]
