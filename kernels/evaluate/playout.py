@@ -23,7 +23,7 @@ MAX_TURNS = 100_000
 
 # The columns of a game, after its seats' codes. PHASE is one of the four below.
 # At the start of a turn, TOTAL and STATE are an offer.
-MOVER, TOTAL, STATE, TURNS, PHASE = range(MAX_SEATS, MAX_SEATS + 5)
+MOVER, TOTAL, STATE, TURNS, THROWS, PHASE = range(MAX_SEATS, MAX_SEATS + 6)
 TO_START, AFTER_LIFT, OVER, WON_OUTRIGHT = range(4)
 
 # A logged roll has its game's columns up to STATE, as they are before the roll, and then these.
@@ -228,6 +228,7 @@ def _play_turn(
     game[PHASE], game[TOTAL] = TO_START, 0
     while not banks:
         rolled = _thrown(arrays, state, streams, number)
+        game[THROWS] += 1
         _log_roll(log, game, number, total, state, rolled)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:

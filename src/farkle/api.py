@@ -140,12 +140,14 @@ class Table:
         *seats: str | PlanFunction,
         games: int = 10_000,
         seed: int | None = None,
+        scores: Sequence[int] | None = None,
         adjust: bool = False,
         csv: str | os.PathLike[str] | None = None,
         force: bool = False,
     ) -> "Simulation":
         """Play games between two to eight strategies, in playing order.
 
+        `scores` are those to start from, by seat.
         `adjust` also gives the chances with the luck taken out. `csv` names a file that gets one row for each game,
         and `force` lets it replace a file that was edited, or that farkle did not write.
         """
@@ -157,8 +159,10 @@ class Table:
         if seed is not None and (seed := whole(seed, "seed")) < 0:
             raise arguments.wrong(seed, "seed", "a number from 0 up")
         path = None if csv is None else csv_path(arguments.place(csv, "csv"), games, force=force)
-        settings = within_this_process()
-        found = simulated(self._lookup, strategies, games, seed, settings, adjust=adjust, keep_records=bool(path))
+        settings, start = within_this_process(), None if scores is None else each(whole, scores, "scores")
+        found = simulated(
+            self._lookup, strategies, games, seed, settings, scores=start, adjust=adjust, keep_records=bool(path)
+        )
         if path:
             write_csv(path, found, force=force)
         return found

@@ -189,6 +189,34 @@ def test_a_name_stays_text_in_a_spreadsheet(solved, tmp_path):
     assert "adjusted_win_1" not in row
 
 
+def test_a_name_that_is_not_ascii_is_marked_as_utf_8_for_excel(solved, tmp_path):
+    def größer(situation):
+        return situation.totals, situation.totals >= 300
+
+    api.open_table(str(solved(**SMALL_TWO).location)).simulate(größer, "one-roll", games=2, csv=tmp_path / "games.csv")
+    content = (tmp_path / "games.csv").read_bytes()
+    assert (content[:8], "größer".encode() in content) == (b"\xef\xbb\xbfgame,", True)
+
+
+def test_the_csv_counts_the_rolls_of_all_players(tmp_path):
+    options = ["--rules", "kcd", "--set", "target=500", "--games", 200, "--seed", 1, "--csv", tmp_path / "games.csv"]
+    farkle("simulate", "threshold:50", "threshold:50", *options)  # which bank after one roll
+    assert all(row["rolls"] == row["turns"] for row in rows_of(tmp_path / "games.csv"))
+    farkle("simulate", "threshold:50", "threshold:500", *options)
+    further = [int(row["rolls"]) - int(row["turns"]) for row in rows_of(tmp_path / "games.csv")]
+    assert (min(further), max(further) > 3) == (0, True)
+
+
+@pytest.mark.parametrize("scores", [(0, 600), (1500, 2300)])
+def test_games_from_some_scores_have_the_chances_of_those_scores(scores, solved):
+    table = api.open_table(str(solved(**SMALL_TWO).location))
+    options = ["--table", table.place, "--scores", ",".join(map(str, scores)), "--games", 2000, "--seed", 1, "--json"]
+    found = farkle("simulate", "optimal", "optimal", *options).json
+    assert found["scores"] == list(scores)
+    assert found["win"][0] == pytest.approx(table.odds(scores)[0], abs=4 * found["standard_error"][0])
+    assert table.simulate("optimal", "optimal", games=2000, seed=1, scores=scores).win[0].mean == found["win"][0]
+
+
 def test_a_bad_csv_path_is_refused_before_any_game(tmp_path, monkeypatch):
     monkeypatch.setattr("farkle.service.studies.simulated", None)
     (notes := tmp_path / "notes.csv").write_text("mine")
@@ -224,6 +252,8 @@ def test_a_failed_write_loses_neither_the_earlier_file_nor_the_figures(tmp_path,
     [
         ("simulate one-roll one-roll --games 1 --adjust", "--adjust needs more than one game"),
         ("simulate one-roll one-roll --csv --adjust", "--csv: a value is missing before --adjust"),
+        ("simulate one-roll one-roll --scores 0,100,250", "--scores needs one for each of the 2 seats"),
+        ("simulate one-roll one-roll --scores 0,10000", "the game is over"),
         ("solve kcd --output --json", "--output: a value is missing before --json"),
         ("simulate card:kcd one-roll", "only optimal and estimate can play by other rules"),
         ("simulate optimal:minimal one-roll one-roll", "estimate:minimal needs only the two-player table"),

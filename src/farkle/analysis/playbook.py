@@ -14,7 +14,7 @@ from farkle.analysis.table_turns import TableTurns
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game import Seat, Situation, ending_of, every_graph, newcomer, to_steps
+from farkle.kernels.game import Seat, Situation, ending_of, every_graph, opening_seats, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
 from farkle.kernels.turn import Chances, TurnValues, first_totals
 from farkle.kernels.turn.batch import Turns
@@ -47,9 +47,10 @@ class Games(NamedTuple):
 class Playbook:
     """A cache of plans, from which the threads of one process play games."""
 
-    def __init__(self, seats: Sequence[Recipe], judge: StoredTable | None = None) -> None:
-        """With a table as `judge`, it also measures the games' luck."""
+    def __init__(self, seats: Sequence[Recipe], judge: StoredTable | None = None, start: Sequence[Seat] = ()) -> None:
+        """With a table as `judge`, it also measures the games' luck. `start` has the seats that games begin with."""
         self._rules, self.players = seats[0].rules, len(seats)
+        self._start = start or opening_seats(self._rules, self.players)
         sets = every_graph(self._rules)
         self._width = max(graph.size for graph in sets)
         made = {recipe: recipe.make() for recipe in seats}
@@ -86,7 +87,7 @@ class Playbook:
 
     def new_games(self, streams: NDArray[np.uint64]) -> Games:
         states = np.zeros((len(streams), playout.PHASE + 1), np.int32)
-        states[:, : self.players] = playout.code_of(newcomer(self._rules))
+        states[:, : self.players] = list(map(playout.code_of, self._start))
         return Games(states, streams, np.zeros((len(streams), self.players if self._luck_meter else 0)))
 
     def play(self, games: Games, leg: int, legs: int, report: Callable[[float], None]) -> None:

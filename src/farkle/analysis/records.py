@@ -4,6 +4,7 @@ import csv
 import io
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 from farkle.analysis.simulate import Simulation
@@ -27,15 +28,19 @@ def games_csv(found: Simulation) -> bytes:
         "score": records.scores,
         "win": records.win,
         "adjusted_win": records.adjusted_win.round(9),
+        "strategy": np.broadcast_to(np.array(names, object), records.scores.shape),
     }
-    columns = {"turns": records.turns}
+    columns: dict[str, NDArray[Any]] = {"game": np.arange(1, found.games + 1), "turns": records.turns}
     for figure, array in by_seat.items():
         columns |= {f"{figure}_{seat}": column for seat, column in enumerate(array.T, 1)}
-    file = io.TextIOWrapper(content := io.BytesIO(), "utf-8", "replace", newline="")
+    columns["rolls"] = records.rolls
+    # Excel reads UTF-8 only after a byte order mark. Some other programs trip over one, so plain ASCII has none.
+    encoding = "utf-8" if "".join(names).isascii() else "utf-8-sig"
+    file = io.TextIOWrapper(content := io.BytesIO(), encoding, "replace", newline="")
     writer = csv.writer(file)
-    writer.writerow(["game", *columns, *(f"strategy_{seat}" for seat, _ in enumerate(names, 1))])
+    writer.writerow(columns)
     for first in range(0, found.games, _ROWS_TOGETHER):
         rows = zip(*(column[first : first + _ROWS_TOGETHER].tolist() for column in columns.values()), strict=True)
-        writer.writerows((number, *row, *names) for number, row in enumerate(rows, first + 1))
+        writer.writerows(rows)
     file.flush()
     return content.getvalue()

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from farkle.analysis.playbook import Games, Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
-from farkle.kernels.game import MAX_SEATS
+from farkle.kernels.game import MAX_SEATS, Seat
 from farkle.kernels.turn import Chances
 from farkle.pipeline.graph import WINDOW_TASKS, Runner, task_name
 from farkle.pipeline.progress import Progress
@@ -48,6 +48,7 @@ class Records(NamedTuple):
     scores: playout.Numbers  # [game, seat]
     win: Chances  # [game, seat]: the share of the win
     adjusted_win: Chances  # [game, seat]: that share less the luck; it has no columns unless luck was measured
+    rolls: playout.Numbers  # all players' together; the tries of a last die count as one
 
 
 class Simulation(NamedTuple):
@@ -58,6 +59,7 @@ class Simulation(NamedTuple):
     strategies: list[str]  # by seat
     adjusted: list[Estimate] | None = None  # `win` with the luck taken out, if that was asked for
     records: Records | None = None  # if they were asked for
+    scores: list[int] | None = None  # that the games began from, by seat, if any were given
 
     @property
     def adjusted_win(self) -> list[float] | None:
@@ -115,7 +117,8 @@ def _tally(shared: _SharedPlaybook, first: int, keep_records: bool, games: Games
     counted = np.column_stack([turns, np.rint(shares * _SHARES)]).astype(np.int64)
     fine = np.rint(adjusted * _FINE_SHARES).astype(np.int64).astype(object)  # their squares need more than 64 bits
     sums = np.array([[*(counted**power).sum(0).tolist(), *(fine**power).sum(0)] for power in (1, 2)], object)
-    return _Tally(first, sums, Records(turns, scores, shares, adjusted) if keep_records else None)
+    rolls = states[:, playout.THROWS].copy()
+    return _Tally(first, sums, Records(turns, scores, shares, adjusted, rolls) if keep_records else None)
 
 
 def _estimate(sums: Sequence[int], games: int, unit: int = 1) -> Estimate:
@@ -181,13 +184,15 @@ def simulate(
     seed: int,
     judge: StoredTable | None = None,
     *,
+    start: Sequence[Seat] = (),
     keep_records: bool = False,
 ) -> Simulation:
     """Play seeded games. The result depends on the seed, and not on the workers.
 
     With a table as `judge`, the luck of every roll is measured by it and taken out of the adjusted chances.
+    `start` has the seats that each game begins with, if they are not newcomers.
     """
-    playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps((seats, judge)))
+    playbook = Task(task_name("playbook"), _SharedPlaybook, cloudpickle.dumps((seats, judge, start)))
     tallies = sorted(_tallies(runner, playbook, seed, games, keep_records), key=lambda tally: tally.first)
     turns, *shares = np.sum([tally.sums for tally in tallies], axis=0).T.tolist()
     kept = [tally.records for tally in tallies if tally.records]
@@ -199,4 +204,5 @@ def simulate(
         strategies=[recipe.name for recipe in seats],
         adjusted=[_estimate(sums, games, _FINE_SHARES) for sums in shares[len(seats) :]] or None,
         records=Records._make(map(np.concatenate, zip(*kept, strict=True))) if kept else None,
+        scores=[seat.score for seat in start] or None,
     )

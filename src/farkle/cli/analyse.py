@@ -63,6 +63,9 @@ def simulate(
     seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Two to eight, in playing order: {_STRATEGY}")],
     games: Annotated[str, Option(metavar="COUNT", help="How many games to play.")] = "10,000",
     seed: Seed = None,
+    scores: Annotated[
+        str | None, Option(help="Scores to start from, one for each seat; the first seat moves next.", show_default="0")
+    ] = None,
     adjust: Annotated[
         bool, Option("--adjust", help="Also give the chances with the luck taken out, which needs far fewer games.")
     ] = False,
@@ -82,7 +85,8 @@ def simulate(
     settings, count = cluster_settings({}, "simulate", workers, scheduler), read_count(games, "games")
     lookup = Lookup.of(Terminal(), table, rules, len(seats), read_changes(changes))
     csv = csv and csv_path(csv, count, force=force)
-    found = simulated(lookup, seats, count, seed, settings, adjust=adjust, keep_records=bool(csv))
+    start = read_scores(scores) if scores else None
+    found = simulated(lookup, seats, count, seed, settings, scores=start, adjust=adjust, keep_records=bool(csv))
     if as_json:
         print_json(_simulation_as_json(found, lookup))
     else:
@@ -97,6 +101,7 @@ def _simulation_as_json(found: "Simulation", lookup: Lookup) -> dict[str, object
         "games": found.games,
         "seed": found.seed,
         "strategies": found.strategies,
+        "scores": found.scores,
         "win": [seat.mean for seat in found.win],
         "standard_error": [seat.error for seat in found.win],
         "interval": [(seat.low, seat.high) for seat in found.win],
@@ -110,6 +115,8 @@ def _simulation_as_json(found: "Simulation", lookup: Lookup) -> dict[str, object
 
 def _print_simulation(found: "Simulation") -> None:
     games = "1 game" if found.games == 1 else f"{found.games:,} games"
+    if found.scores:
+        games += f" that start on {' / '.join(f'{score:,}' for score in found.scores)},"
     print(f"{games} from seed {found.seed}, of {found.turns.mean:.1f} turns on average.")
     facts = [f"{seat.mean:7.2%}  (95%: {seat.low:.2%} to {seat.high:.2%})" for seat in found.win]
     width = max(map(len, facts))

@@ -44,6 +44,15 @@ def seats_of(
     return tuple(map(Seat, scores, farkles or (0,) * len(scores), on_board))
 
 
+def starting_seats(rules: Rules, players: int, scores: tuple[int, ...]) -> tuple[Seat, ...]:
+    """Build the seats of a game that is taken up from some scores, or raise. The first seat moves next."""
+    if len(scores) != players:
+        raise FarkleError(f"`scores` needs one for each of the {players} seats", field="scores")
+    seats = seats_of(rules, scores)
+    checked(TurnState(rules, seats, 0, rules.for_seat(0).dice_set.full))
+    return seats
+
+
 def mover_of(rules: Rules, players: int, seat: int | None) -> int:
     """Turn the mover's seat as users count, from 1, into `Situation.mover`. It is required only where it matters."""
     movers = rules.movers(players)

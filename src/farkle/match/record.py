@@ -9,7 +9,7 @@ from typing import Annotated, Final, Literal, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 
-from farkle.game.checks import checked, seats_of
+from farkle.game.checks import starting_seats
 from farkle.game.engine import Event, Game
 from farkle.kernels.errors import FarkleError, plain_fault
 from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
@@ -45,11 +45,7 @@ class Heading(BaseModel):
         require_seats(self.rules, len(self.players))
         if self.scores is None:
             return Game.start(self.rules, opening_seats(self.rules, len(self.players)))
-        if len(self.scores) != len(self.players):
-            raise FarkleError(f"`scores` needs one for each of the {len(self.players)} seats", field="scores")
-        game = Game.start(self.rules, seats_of(self.rules, self.scores))
-        checked(game.state)
-        return game
+        return Game.start(self.rules, starting_seats(self.rules, len(self.players), self.scores))
 
 
 class TakeBack(NamedTuple):

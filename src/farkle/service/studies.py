@@ -9,6 +9,7 @@ from farkle.analysis import compare, records, simulate
 from farkle.analysis.fairness import fairest_head_start, with_head_starts
 from farkle.analysis.pages import Report
 from farkle.cluster.settings import ClusterSettings, LocalSettings
+from farkle.game.checks import starting_seats
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Lattice, opening_seats
 from farkle.pipeline.store import StoredTable
@@ -31,6 +32,7 @@ def simulated(
     seed: int | None,
     settings: ClusterSettings,
     *,
+    scores: tuple[int, ...] | None = None,
     adjust: bool = False,
     keep_records: bool = False,
 ) -> simulate.Simulation:
@@ -39,10 +41,11 @@ def simulated(
     if adjust and games == 1:
         raise FarkleError("`adjust` needs more than one game, to tell its standard error", field="adjust")
     lookup = lookup.for_game(lookup.rules, len(seats))
+    start = () if scores is None else starting_seats(lookup.rules, len(seats), scores)
     made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
     judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed
     with running_on(settings, lookup.watcher) as runner:
-        return simulate.simulate(runner, made, games, seed, judge, keep_records=keep_records)
+        return simulate.simulate(runner, made, games, seed, judge, start=start, keep_records=keep_records)
 
 
 def csv_path(given: str | Path, games: int, *, force: bool) -> Path:
