@@ -23,7 +23,7 @@ FOR_ORDINARY = ("fair", "normal", "regular", "standard", "plain", "basic", "defa
 # 2x odd, 2 odd; odd 2, odd2, odd-2, odd (x2), odd 2x; and for weights too, :2, =2, *2, x2
 COUNT_FIRST = re.compile(r"(?P<count>\d+)\s*[x*\u00d7 ]\s*(?P<die>[a-ik-z].*)")
 COUNT_AFTER_NAME = re.compile(
-    r"(?P<die>[a-z]\D*?(?<=[a-z'\u2019]))"
+    r"(?P<die>[a-z](?:\D*?[a-z'\u2019])??)"  # no lookbehind: the page is given this, and Safari 15 has none
     r"(?:-| - |[\s:=*x\u00d7(]*)"  # any other hyphen is a minus sign
     r"(?P<count>\d+)\s?[x\u00d7]?\)?"
 )

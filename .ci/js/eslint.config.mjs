@@ -1,12 +1,14 @@
 import js from "@eslint/js";
 import globals from "globals";
 
+import { OLDEST_BROWSERS } from "./browsers.mjs";
 import { OLDER } from "./older.mjs";
 
 export default [
   { ignores: OLDER },
-  js.configs.recommended,
+  { files: ["**/*.js"], ...js.configs.recommended },
   {
+    files: ["**/*.js"],
     rules: {
       eqeqeq: "error",
       "no-var": "error",
@@ -15,9 +17,10 @@ export default [
       "no-restricted-properties": ["error", ...["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) => ({ property }))],
     },
   },
-  { files: ["src/**"], languageOptions: { globals: globals.browser } },
+  { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
   // Classic scripts share one scope, which the game page's modules see too. In it, tsc finds the names that are undefined.
-  { files: ["src/**"], rules: { "no-undef": "off" } },
-  { files: ["src/farkle/companion/**"], languageOptions: { sourceType: "script" } },
-  { files: ["tests/**"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["src/**/*.js"], rules: { "no-undef": "off" } },
+  { files: ["src/farkle/companion/**/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["tests/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  ...OLDEST_BROWSERS,
 ];

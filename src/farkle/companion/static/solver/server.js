@@ -48,7 +48,9 @@ async function answerFromServer(id, state, roll) {
     roll: roll ? marksOf(setOf(state), hand, roll) : [],
   };
   const body = JSON.stringify({ ...question, mover, turn, hand, misses });
-  const request = { method: "POST", headers: { "content-type": "application/json" }, body, signal: AbortSignal.timeout(SERVER_PATIENCE) };
+  const patience = new AbortController();
+  setTimeout(() => patience.abort(), SERVER_PATIENCE);
+  const request = { method: "POST", headers: { "content-type": "application/json" }, body, signal: patience.signal };
   /** @typedef {{marks: number[], then: Then, turn: number, win: number, share: number, risk: number}} SentMove */
   /** @type {{chances: Chances, moves: SentMove[]} | null} */
   const sent = await fetch(`companion/advice/${id}`, request)

@@ -1,11 +1,12 @@
 // Turn rules into the answers of the rules form, and those answers back into rules.
-/* exported answersOf, rulesOfAnswers */
+/* exported answersOf, afterFaceToggle, rulesOfAnswers */
 "use strict";
 
 /**
  * @typedef {Record<string, any>} Answers  What each field holds, by its key, such as "scoring.straight".
  * An optional section, such as "penalty", is a switch. A key with a value for each face has the one for them all under its
  * own name, the six under "KEY.faces", and which of those counts under "KEY.byFace", so that neither is lost on a change.
+ * The one for them all is null while the faces differ and the player has not said what it is.
  */
 
 /** @type {Record<string, Record<string, any>>} What an optional section holds when it is first switched on. */
@@ -39,7 +40,7 @@ function answersOfKey(rules, path, key, value) {
     const brief = briefValue(rules, path);
     const faces = (Array.isArray(value) ? value : new Array(6).fill(value)).map(answerText);
     const byFace = Array.isArray(brief);
-    return { [path]: byFace ? "" : answerText(brief), [`${path}.faces`]: faces, [`${path}.byFace`]: byFace };
+    return { [path]: byFace ? null : answerText(brief), [`${path}.faces`]: faces, [`${path}.byFace`]: byFace };
   }
   // A phone's keypad may have no minus, so the floor is asked for as a depth below 0.
   if (path === "penalty.floor") return { [path]: answerText(-value || SUGGESTED_DEPTH), [`${path}.isBelow`]: value < 0 };
@@ -59,6 +60,20 @@ function answersOf(rules) {
 }
 
 /**
+ * Give the edits that go between one value for all the faces and six. What scored never arrives in empty fields, which would score nothing.
+ * @param {Answers} answers
+ * @param {string} path
+ * @returns {Answers}
+ */
+function afterFaceToggle(answers, path) {
+  const [byFace, faces] = [`${path}.byFace`, `${path}.faces`];
+  const hasFaces = answers[faces].some(Boolean);
+  if (!answers[byFace]) return { [byFace]: true, [faces]: hasFaces ? answers[faces] : new Array(6).fill(answers[path] ?? "") };
+  const common = new Set(answers[faces]).size === 1 ? answers[faces][0] : null;
+  return { [byFace]: false, [path]: common ?? (answers[path] || null) };
+}
+
+/**
  * Give one key's value as a config would have it. It is undefined if the field is empty, which leaves the key out.
  * @param {Answers} answers
  * @param {string} path
@@ -74,6 +89,9 @@ function typedAnswer(answers, path, key) {
   if (key.kind === "byFace" && answers[`${path}.byFace`]) {
     const faces = answers[`${path}.faces`].map(withPlainSigns);
     return faces.some(Boolean) ? faces : undefined;
+  }
+  if (key.kind === "byFace" && answer === null) {
+    throw new RuleRefusal(path, "What does every face score? Write the points, or 0 for none, or tap “by face” to go back.");
   }
   if (path === "penalty.floor") return answers[`${path}.isBelow`] ? withPlainSigns(answer).replace(/^-?/, "-") : 0;
   if (key.kind === "patterns") {

@@ -30,6 +30,17 @@ function ruleFieldId(path) {
 }
 
 /**
+ * Copy a list with one item replaced.
+ * @template Item
+ * @param {Item[]} list
+ * @param {number} place
+ * @param {Item} item
+ */
+function withItem(list, place, item) {
+  return list.map((old, index) => (index === place ? item : old));
+}
+
+/**
  * Draw a place to type in. A tap selects what it has, since that is usually to be replaced.
  * @param {Attributes} attributes
  * @param {(text: string) => void} typed
@@ -119,15 +130,16 @@ function combinationsField({ answers, answer }, path) {
 function byFaceField({ answers, answer }, path, key) {
   const [byFace, faces] = [`${path}.byFace`, `${path}.faces`];
   const inputmode = key.mayMultiply ? "text" : "numeric";
-  const click = () => answer({ [byFace]: !answers[byFace] }, true);
+  const click = () => answer(afterFaceToggle(answers, path), true);
   const toggle = html("button", { id: ruleFieldId(byFace), type: "button", class: "link", click }, answers[byFace] ? "same for all faces" : "by face");
   const id = ruleFieldId(path);
   if (!answers[byFace]) {
-    const input = answerInput({ id, value: answers[path], placeholder: "none", inputmode }, (text) => answer({ [path]: text }, false));
+    const placeholder = answers[path] === null ? "?" : "none";
+    const input = answerInput({ id, value: answers[path] ?? "", placeholder, inputmode }, (text) => answer({ [path]: text }, false));
     return html("div", { class: "row question" }, html("label", { for: id }, ruleLabel(path)), toggle, input);
   }
   const fields = answers[faces].map((/** @type {string} */ value, /** @type {number} */ place) => {
-    const typed = (/** @type {string} */ text) => answer({ [faces]: answers[faces].with(place, text) }, false);
+    const typed = (/** @type {string} */ text) => answer({ [faces]: withItem(answers[faces], place, text) }, false);
     return html("label", {}, `${place + 1}s`, answerInput({ id: `${id}-${place + 1}`, value, inputmode }, typed));
   });
   const heading = html("div", { class: "row question" }, html("span", {}, ruleLabel(path)), toggle);
@@ -161,7 +173,7 @@ function patternsField({ answers, answer }, path) {
   const rows = answers[path].map((/** @type {string[]} */ row, /** @type {number} */ place) => {
     const cells = ["Dice", "Points"].map((words, column) => {
       const attributes = { id: ruleFieldId(`${path}.${place}.${words.toLowerCase()}`), value: row[column], placeholder: words, "aria-label": words };
-      const typed = (/** @type {string} */ text) => answer({ [path]: answers[path].with(place, answers[path][place].with(column, text)) }, false);
+      const typed = (/** @type {string} */ text) => answer({ [path]: withItem(answers[path], place, withItem(answers[path][place], column, text)) }, false);
       return answerInput({ ...attributes, inputmode: column ? "numeric" : "text" }, typed);
     });
     return html("div", { class: "row pattern" }, ...cells);
@@ -176,7 +188,7 @@ function patternsField({ answers, answer }, path) {
  * @param {string} path
  */
 function floorField(asking, path) {
-  const note = html("p", { class: "note" }, "If your sheet sets no limit, leave this as it is.");
+  const note = html("p", { class: "note" }, "No score goes lower. If your sheet sets no limit, give one that nobody will reach; a deep one takes longer to solve.");
   const depth = asking.answers[`${path}.isBelow`] ? [typedField(asking, path, {}, "Down to minus"), note] : [];
   return html("div", {}, switchField(asking, `${path}.isBelow`, "Scores can go below 0"), ...depth);
 }

@@ -48,7 +48,8 @@ function shortened(graph, shorten) {
  * @param {number[]} options
  */
 function richestOf(options) {
-  return options.filter((option) => option === options.findLast((other) => onwardOf(other) === onwardOf(option)));
+  const richest = new Map(options.map((option) => [onwardOf(option), option]));
+  return options.filter((option) => option === richest.get(onwardOf(option)));
 }
 
 /**

@@ -32,6 +32,8 @@ class CompiledPass {
    */
   constructor(graph, form) {
     const { seats, itemBytes, hasLimit, byState } = form;
+    const code = bytesOf(PASSES[nameOfForm(form)]);
+    if (!globalThis.WebAssembly?.validate(code)) throw new Error("it is too old, or has WebAssembly switched off. On an iPhone, advice needs iOS 16.4");
     this.graph = graph;
     this.seats = seats;
     this.itemBytes = itemBytes;
@@ -42,7 +44,7 @@ class CompiledPass {
     this.memory = new WebAssembly.Memory({ initial: 1 });
     this.floats = new this.Floats(this.memory.buffer);
     this.end = PROGRAM_BYTES;
-    const module = new WebAssembly.Module(bytesOf(PASSES[nameOfForm(form)]));
+    const module = new WebAssembly.Module(code);
     const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
     this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.

@@ -133,6 +133,7 @@ function tableFromScript(rules, sent) {
     pairs,
     async offers(takersSeat, taker, before) {
       const deflated = new Blob([bytesOf(sent.edges?.[takersSeat][taker] ?? "")]).stream();
+      // eslint-disable-next-line baseline-js/use-baseline -- the manual asks for a later browser for advice
       const planes = new Uint8Array(await new Response(deflated.pipeThrough(new DecompressionStream("deflate"))).arrayBuffer());
       const afresh = pairs.subarray((takersSeat * size + taker) * size + before + 1);
       return Array.from(edgesFrom(planes, size, hands, before).subarray((before + 1) * hands), (edge, place) => {
