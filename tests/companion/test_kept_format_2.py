@@ -43,9 +43,6 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
         expect(page.locator("#rules")).to_have_value(OWN_RULES["name"])
         assert phone.texts("#opponents b") == ["Innkeeper", "Miller"]
         assert "trinity:2, pie" in page.inner_text("#opponents")
-        phone.press("#own-rules")
-        assert [page.input_value(f"#rule-{key}") for key in ("target", "scoring-three_pairs")] == ["7,500", "600"]
-        phone.press("#rules-form-close")
 
         for place, (game, due) in enumerate(zip(GAMES, RELEASED["shown"], strict=True)):
             phone.press(f"#earlier-games .open >> nth={place}")
@@ -54,6 +51,9 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
             assert page.is_enabled("#redo") == bool(game["undone"])
             phone.menu("#new-game")
 
+        phone.press("#own-rules")
+        assert [page.input_value(f"#rule-{key}") for key in ("target", "scoring-three_pairs")] == ["7,500", "600"]
+        phone.press("#rules-form-close")
         phone.press("#earlier-games .open:has-text('Ann')")
         phone.sees("#advice", "Ann won!")
         phone.press("#open-menu")

@@ -98,6 +98,7 @@ def test_playing_again_brings_your_own_name_and_dice_back_after_a_fair_game(fair
     started(phone, *fair_players)
     phone.menu("#new-game")
     phone.sees("#opponents button:has-text('pie')", "Henry: odd")
+    expect(page.locator("#opponents [aria-pressed=true]")).to_have_count(1 if "Ann" in fair_players else 0)
     phone.look("play-again")
     phone.press("#opponents button:has-text('pie')")
     assert started(phone) == loaded

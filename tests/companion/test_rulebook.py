@@ -192,7 +192,7 @@ def test_the_form_asks_for_every_key_and_gives_the_same_rules_back():
 
 
 GAME_OF_LINK = """(link) => {
-  const { game, faults } = readSetup(setupOfLink(new URLSearchParams(link), blankSetup()));
+  const { game, faults } = readSetup(setupOfLink(plainQuery(new URLSearchParams(link)), blankSetup()));
   return game ?? { faults: [...faults.keys()] };
 }"""
 JOINS, OWES = "extend_sets=yes", "confirm={after: [triples], points: 500}"
@@ -245,7 +245,39 @@ def test_a_link_to_a_turn_that_remembers_lists_its_holds():
     fair, mixed = (as_json(rules_of({"preset": "kcd", "extend_sets": True, "dice_sets": sets})) for sets in ("", "odd"))
     asked = [[fair, "444,4", ["444", "4"]], [fair, "1,5", ["5"]], [mixed, "x444xx,4xxxxx", ["x444xx", "4xx"]]]
     found = [link.partition("scores=0,0&")[2] for link in on_the_page(call, asked)]
-    assert found == ["kept=444,4", "turn=150&dice=4", "kept=x444xx,4xxxxx"]
+    assert found == ["kept=444,4&end=1", "turn=150&dice=4&end=1", "kept=x444xx,4xxxxx&end=1"]
+
+
+def test_a_link_that_is_cut_anywhere_is_refused_and_one_with_escaped_ampersands_is_read():
+    call = """(rules) => {
+      const seats = [4200, 6100, 500].map((score) => ({ score, farkles: 0, onBoard: true }));
+      const state = { ...startOfTurn(rulesFrom(rules), seats, 0, 0), turn: 350, hand: 5 };
+      return [linkTo(state, "11523", rules, "A &amp; B"), queryText(rulesQuery(rules, "A &amp; B"))];
+    }"""
+    rules = as_json(rules_of({"preset": "zilch", "target": 7500, "opening": 500, "scoring": {"straight": 2500}}))
+    ((position, shared),) = on_the_page(call, [rules])
+    cut = [link[:length] for link in (position, shared) for length in range(1, link.rindex("&end") + 4)]
+    cut += ["rules=kcd&set=target=3000&sco", "rules=kcd&scores=0,0&t"]  # typed by hand
+    said = on_the_page("(link) => setupOfLink(new URLSearchParams(link), blankSetup())?.linkFault ?? ''", cut)
+    assert [link for link, fault in zip(cut, said, strict=True) if "cut short" not in fault] == []
+
+    whole = [position.replace("&", sign) for sign in ("&", "&amp;", "&amp;amp;", "&amp%3B")]
+    whole += [f"{position}).", f"{position}&utm_source=chat&s=20", position.replace("scores", "Scores")]
+    whole += [position.removeprefix("begin=1&").removesuffix("&end=1")]
+    game, *others = on_the_page(GAME_OF_LINK, whole)
+    assert (game["rules"], game["rulesName"], game["roll"], len(game["seats"])) == (rules, "A &amp; B", "11523", 3)
+    assert others == [game] * len(others)
+
+
+def test_a_link_with_a_misnamed_parameter_starts_no_game():
+    links = ["rule=kcd&scores=0,0", "rules=kcd&score=500,0", "rules=kcd&opening=500&scores=0,0"]
+    assert on_the_page(GAME_OF_LINK, links) == [{"faults": ["rules"]}] * len(links)
+
+
+def test_the_patterns_that_the_page_is_given_have_no_lookbehind_which_safari_15_lacks():
+    (patterns,) = on_the_page("() => Object.values(RULEBOOK.dice.patterns)", [None])
+    assert patterns
+    assert [pattern for pattern in patterns if "(?<=" in pattern or "(?<!" in pattern] == []
 
 
 def test_the_links_of_the_first_release_still_open():

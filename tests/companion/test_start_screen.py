@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from support.browser import expect
 from support.commands import farkle
+from support.companion import Phone
 from support.games import rules_of
 from support.rules_form import FAMILY, answer_family_sheet, enter_family_rules, use_rules
 
@@ -19,7 +20,7 @@ LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
 
 def saved_config(page):
     """Load the config that the start screen saves for its rules."""
-    page.click("#share-chosen")
+    Phone(page).press("#share-chosen")
     with page.expect_download() as download:
         page.click("#save-config")
     page.click("#sharing-close")
@@ -95,6 +96,75 @@ def test_the_form_marks_a_fault_at_its_field_and_forgets_no_answer(phone, from_f
     scoring = {"six_of_a_kind": ["win", 2000, 3000, 4000, 5000, 4800], "custom": {"aabb": 250}}
     changes = {"target": 5000, "roll_hot_dice": True, "min_bank": 300, "bank_with_dice": 2, "scoring": scoring}
     assert saved_config(page) == rules_of({"preset": "minimal", "confirm": {"after": "straight"}, **changes})
+
+
+def test_going_between_one_value_and_six_never_makes_a_combination_score_nothing(phone, from_file):
+    page = phone.page
+    page.goto(from_file)
+    phone.press("#own-rules")
+    phone.press("#rule-scoring-triples-byFace")
+    phone.press("#rules-next")
+    phone.sees("#rule-scoring-triples-fault", "What does every face score?")
+    phone.look("same-for-all")
+    phone.press("#rule-scoring-triples-byFace")
+    page.fill("#rule-scoring-four_of_a_kind", "1,000")
+    phone.press("#rule-scoring-four_of_a_kind-byFace")
+    phone.press("#rule-scoring-five_of_a_kind-byFace")
+    page.fill("#rule-scoring-five_of_a_kind-1", "4,000")
+    phone.press("#rule-scoring-five_of_a_kind-byFace")
+    phone.press("#rules-next")
+    phone.sees("#rule-scoring-five_of_a_kind-fault", "What does every face score?")
+    page.fill("#rule-scoring-five_of_a_kind", "0")
+    use_rules(page, "Ours")
+    assert saved_config(page) == rules_of({"preset": "minimal", "scoring": {"four_of_a_kind": 1000}})
+
+
+def test_a_half_filled_form_is_kept_until_it_is_used_or_thrown_away(phone, from_file):
+    page = phone.page
+
+    def target_in(button, typed=None):
+        phone.press(button)
+        shown = page.input_value("#rule-target"), page.is_visible("#resumed")
+        if typed:
+            page.fill("#rule-target", typed)
+        phone.press("#rules-form-close")
+        page.wait_for_function("history.state === null")
+        return shown
+
+    page.goto(from_file)
+    assert target_in("#own-rules", "7,500") == ("10,000", False)
+    assert target_in("#change-rules", "3,000") == ("10,000", False)
+    phone.start(["Ann", "Bo"])
+    phone.menu("#new-game")
+    phone.press("#back")
+    page.goto(f"{from_file}?rules=kcd&set=target=500&name=Theirs")
+    page.select_option("#rules", "standard")
+    assert [target_in("#own-rules"), target_in("#change-rules")] == [("7,500", True), ("3,000", True)]
+
+    phone.press("#change-rules")
+    phone.look("resumed")
+    phone.press("#rules-again")
+    phone.press("#ask-yes")
+    expect(page.locator("#rule-target")).to_have_value("10,000")
+    phone.press("#rules-form-close")
+    assert target_in("#change-rules") == ("10,000", False)
+    phone.press("#own-rules")
+    use_rules(page, "Ours")
+    assert saved_config(page).target == 7500
+    assert target_in("#own-rules") == ("10,000", False)
+
+
+def test_a_link_that_is_cut_short_says_so_and_keeps_no_rules(phone, from_file):
+    page = phone.page
+    page.goto(f"{from_file}?rules=kcd&set=target=1500&amp;set=opening=300&amp;name=Ours")
+    expect(page.locator("#rules")).to_have_value("Ours")
+    assert saved_config(page) == rules_of({"preset": "kcd", "target": 1500, "opening": 300})
+    phone.press("#share-chosen")
+    link = page.input_value("#rules-link")
+    page.goto(link[: link.index("Ours") + 2])
+    phone.sees("#rules-fault", "cut short")
+    phone.look("cut-short")
+    assert "Ou" not in phone.texts("#rules option")
 
 
 def test_kept_rules_are_changed_and_deleted(phone, from_file):

@@ -101,12 +101,12 @@ function keepSharedRules({ name, rules }) {
 }
 
 /**
- * Join a backup's stored value to this browser's. The lists of rules and of opponents gain what they lack.
+ * Join a backup's stored value to this browser's. The lists of rules, opponents and half-filled forms gain what they lack.
  * @param {string} name
  * @param {any} mine
  * @param {any} theirs
  */
 function mergeBackup(name, mine, theirs) {
-  if (!["rules", "opponents"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
+  if (!["rules", "opponents", "forms"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
   return [...mine, ...theirs.filter((entry) => !mine.some((own) => isSameJson(own, entry)))];
 }

@@ -3,7 +3,7 @@
 "use strict";
 
 /**
- * @typedef {object} RulesForm  The form's entries. They last until they are used, so closing it or a reload loses none.
+ * @typedef {object} RulesForm  The form's entries. unfinished.js keeps them until they are used.
  * @property {string} origin  the name of the rules that it was opened to change; empty for new ones
  * @property {NamedRules} from  the rules that give every answer that has not been edited
  * @property {Answers} edits
@@ -23,17 +23,17 @@ function areOwnRules(name) {
 }
 
 /**
- * Open the form, where it was left if it was last open for the same rules.
+ * Open the form, where it was left if it is half filled for the same rules.
  * @param {Setup} setup
  * @param {NamedRules | null} chosen  the rules to change, or null for new ones
  * @param {SetupChanged} changed
  */
 function openRulesForm(setup, chosen, changed) {
   const origin = chosen?.name ?? "";
-  if (setup.form?.origin !== origin) {
-    const from = chosen ?? /** @type {NamedRules} */ (rulesNamed(PLAINEST_PRESET, RULEBOOK.presets));
-    setup.form = { origin, from, edits: {}, name: areOwnRules(origin) ? origin : unusedRulesName("Our rules"), isOpen: true };
-  }
+  const from = chosen ?? /** @type {NamedRules} */ (rulesNamed(PLAINEST_PRESET, RULEBOOK.presets));
+  const blank = { origin, from, edits: {}, name: areOwnRules(origin) ? origin : unusedRulesName("Our rules"), isOpen: true };
+  const onScreen = setup.form?.origin === origin ? setup.form : null; // serves where the browser keeps nothing
+  setup.form = unfinishedForm(origin) ?? onScreen ?? blank;
   setup.form.isOpen = true;
   changed(false);
   showRulesForm(setup, setup.form, changed);
@@ -101,6 +101,11 @@ function showRulesForm(setup, form, changed) {
   const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, kind = "") =>
     html("button", { id, type: "button", class: kind, click }, words);
   let marksFaults = false;
+  const isResumed = Object.keys(form.edits).length > 0;
+  function edited() {
+    keepForm(form);
+    changed(false);
+  }
   /** @type {Asking} */
   const asking = {
     answers: {},
@@ -110,12 +115,13 @@ function showRulesForm(setup, form, changed) {
       if (redraw) drawQuestions();
       else byId("large-sets").replaceWith(largeSetsField(asking));
       if (marksFaults) drawFaults(readRulesForm(asking.answers).faults, dialog);
-      changed(false);
+      edited();
     },
   };
 
   /** @param {string} name  of the rules to choose on the start screen */
   function finish(name) {
+    dropForm(form);
     Object.assign(setup, { rules: name, linkFault: "", form: null });
     dialog.close();
     changed(true);
@@ -143,6 +149,13 @@ function showRulesForm(setup, form, changed) {
     finish(blankSetup().rules);
   }
 
+  async function startAgain() {
+    if (!(await askFirst("Throw your answers away, and start again?", "Start again"))) return;
+    dropForm(form);
+    setup.form = null;
+    openRulesForm(setup, form.origin ? (chosenRules(setup) ?? null) : null, changed);
+  }
+
   async function readBack() {
     marksFaults = true;
     const entered = JSON.stringify(asking.answers);
@@ -157,7 +170,7 @@ function showRulesForm(setup, form, changed) {
       drawQuestions();
       content.scrollTop = scrolled;
     };
-    content.replaceChildren(...readBackPage(setup, form, rules, () => changed(false)));
+    content.replaceChildren(...readBackPage(setup, form, rules, edited));
     content.scrollTop = 0;
     buttons.replaceChildren(button("rules-back", "Go back", back), button("rules-use", "Use these rules", () => use(rules), "primary"));
   }
@@ -170,7 +183,9 @@ function showRulesForm(setup, form, changed) {
       form.from = rulesNamed(inputById("rules-from").value, choices) ?? form.from;
       asking.answer({}, true);
     };
+    const resumed = [html("p", { class: "lead" }, "These are the answers that you left unfinished."), button("rules-again", "Start again", startAgain)];
     content.replaceChildren(
+      isResumed ? html("div", { id: "resumed", class: "row" }, ...resumed) : "",
       html("p", { class: "lead" }, "Change what differs from your sheet, and leave the rest. Scoring is further down."),
       html("label", { class: "stacked" }, "Start from", html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name))),
       ...questionsPage(form, asking),

@@ -30,7 +30,7 @@
  * @property {string} dice  those that are rolled next
  * @property {string} kept  this turn's holds, which say both of those
  * @property {string} roll  the dice that are showing
- * @property {RulesForm | null} form  the rules form's entries, until they are used
+ * @property {RulesForm | null} form  the rules form that was last on screen, until its rules are used
  */
 
 /** @returns {Entrant} */
@@ -192,5 +192,8 @@ function isLikeSample(value, sample) {
  */
 function storedDraft() {
   const draft = readStored("draft");
-  return isLikeSample(draft, blankSetup()) && draft.players.length ? draft : null;
+  if (!isLikeSample(draft, blankSetup()) || !draft.players.length) return null;
+  // Format 2 kept a half-filled form only in the draft.
+  if (Object.keys(draft.form?.edits ?? {}).length && !unfinishedForm(draft.form.origin)) keepForm(draft.form);
+  return draft;
 }

@@ -1,9 +1,38 @@
 // Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
-/* exported setupOfLink, sharesRules, rulesQuery, queryText, linkTo */
+/* exported plainQuery, setupOfLink, sharesRules, rulesQuery, queryText, linkTo */
 "use strict";
 
 const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "offer"];
 const RULES_PARAMETERS = ["rules", "set", "name", "dice_sets", "target"];
+const ALL_PARAMETERS = ["begin", ...RULES_PARAMETERS, ...POSITION_PARAMETERS, "farkles", "on_board", "dice"];
+
+const CUT_SHORT = "This link has been cut short, so some of its rules or scores may be missing. Ask for it again.";
+
+/**
+ * Spell a link's parameters as the page does. Mail may have put `&amp;` for each `&`, and a person may type `On-Board`.
+ * @param {URLSearchParams} query
+ */
+function plainQuery(query) {
+  const plain = (/** @type {string} */ key) => key.toLowerCase().replace(/^(amp;)+/, "").replaceAll("-", "_");
+  return new URLSearchParams([...query].map(([key, value]) => [plain(key), value]));
+}
+
+/**
+ * Say why a link may not mean what its sender meant, or give "". The page's own links have `begin` first and `end` last.
+ * Parameters that are nothing like the page's are let through, since mail and chat apps add their own.
+ * @param {URLSearchParams} query
+ */
+function doubtAboutLink(query) {
+  if (query.has("begin") && !query.has("end")) return CUT_SHORT;
+  for (const [key, value] of query) {
+    if (!key || ALL_PARAMETERS.includes(key)) continue;
+    const meant = ALL_PARAMETERS.find((name) => name.startsWith(key));
+    if (meant && !value) return CUT_SHORT;
+    if (meant && key.length > 3) return `This link has “${key}”, which should be “${meant}”.`; // an app may add s=20
+    if (ruleKey(key)) return `This link has “${key}=”, which should be “set=${key}=”.`;
+  }
+  return "";
+}
 
 /**
  * Whether a link passes some rules on, and is not to a position.
@@ -45,10 +74,12 @@ function withRulesOfLink(setup, query) {
 /**
  * Fill in a setup from a link's parameters. It is null if the link has none of them.
  * @param {URLSearchParams} query
- * @param {Setup} otherwise  for the players, if the link only passes rules on
+ * @param {Setup} otherwise  for the players, if the link only passes rules on or is in doubt
  * @returns {Setup | null}
  */
 function setupOfLink(query, otherwise) {
+  const linkFault = doubtAboutLink(query);
+  if (linkFault) return { ...otherwise, rules: "", linkFault };
   if (![...POSITION_PARAMETERS, ...RULES_PARAMETERS].some((key) => query.has(key))) return null;
   if (sharesRules(query)) return withRulesOfLink(blankSetup(otherwise.players.map(({ name }) => name)), query);
   const text = (/** @type {string} */ key) => query.get(key)?.trim() ?? "";
@@ -84,11 +115,11 @@ function rulesQuery(rules, name) {
 }
 
 /**
- * Write a link's parameters, with the signs that need no escaping left readable.
+ * Write a link's parameters, between the two that show it to be whole, and with the signs that need no escaping left readable.
  * @param {URLSearchParams} query
  */
 function queryText(query) {
-  return query.toString().replace(/%(2C|2F|3A|3D)/g, (escaped) => decodeURIComponent(escaped));
+  return `begin=1&${query}&end=1`.replace(/%(2C|2F|3A|3D)/g, (escaped) => decodeURIComponent(escaped));
 }
 
 /**

@@ -65,6 +65,15 @@ function matchFields(setup, rules, changed) {
 }
 
 /**
+ * Whether a player's fields have this name and these dice.
+ * @param {{name: string, dice: string[]}} player
+ * @param {Entrant | undefined} entrant
+ */
+function isEntered({ name, dice }, entrant) {
+  return entrant?.name.trim() === name && dice.every((die, place) => die === (entrant.ownDice[place] ?? "ordinary"));
+}
+
+/**
  * Draw a button for each recent opponent. It names both players' dice, whose fields are further down than a phone shows.
  * @param {Setup} setup
  * @param {SetupChanged} changed
@@ -76,9 +85,8 @@ function opponentsSection(setup, changed) {
       playAgainst(setup, opponent);
       changed(true);
     };
-    const { name, ownDice } = setup.players[1] ?? blankEntrant();
-    const isChosen = setup.isChanged && name === opponent.name && opponent.dice.every((die, place) => die === (ownDice[place] ?? "ordinary"));
     const [dice, you] = [inWords(opponent.dice), playerAgainst(setup, opponent)];
+    const isChosen = setup.isChanged && [you, opponent].every((player, place) => isEntered(player, setup.players[place]));
     const words = [
       html("b", {}, opponent.name || "No name"),
       html("small", {}, opponent.target ? `${dice} · to ${opponent.target}` : dice),

@@ -78,10 +78,11 @@ function showStartScreen({ last, start }) {
 
 /**
  * Follow a link, and say whether it was one. A position starts a game; rules, or any fault, lead to the start screen.
- * @param {URLSearchParams} query
+ * @param {URLSearchParams} given
  * @param {(game: NewGame) => void} start
  */
-function followLink(query, start) {
+function followLink(given, start) {
+  const query = plainQuery(given);
   const setup = setupOfLink(query, storedDraft() ?? blankSetup());
   if (!setup) return false;
   const version = ++setupVersion;
