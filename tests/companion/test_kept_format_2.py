@@ -5,6 +5,7 @@ import json
 import pytest
 from support.browser import expect
 from support.commands import ROOT
+from support.games import rules_of
 
 pytestmark = pytest.mark.servers
 
@@ -59,6 +60,30 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
         phone.press("#open-menu")
         for words in ("6,450.Corrected.", "1,000 banked for Cy", "Di joined, on 2,000", "Cy left, on 3,300"):
             expect(page.locator("#history")).to_contain_text(words)
+
+
+def test_a_new_game_gives_remembered_dice_the_weights_that_they_have_today(phone, from_file):
+    page = phone.page
+    (game,) = (game for game in GAMES if "Innkeeper" in game["start"]["names"])
+    dice = "ordinary:5,odd/trinity:2,ordinary:3,pie"
+    today = rules_of({"preset": "kcd", "target": 1500, "dice_sets": dice}).model_dump(mode="json")
+    assert today["dice_sets"] != game["start"]["rules"]["dice_sets"]
+    own = [{"name": "Tavern", "rules": game["start"]["rules"]}]
+    kept = {f"game {game['id']}": game, "opponents": STORED["opponents"], "rules": own}
+    page.goto(from_file)
+    page.evaluate("kept => Object.entries(kept).forEach((each) => writeStored(...each))", kept)
+    page.reload()
+    phone.press("#back")
+    for source in ("last game", "own rules", "opponent"):
+        phone.menu("#new-game")
+        if source == "own rules":
+            page.uncheck("#change")
+            page.select_option("#rules", "Tavern")
+        if source == "opponent":
+            phone.press("#opponents button:has-text('Innkeeper')")
+        phone.press("#start")
+        page.wait_for_selector("#play")
+        assert rules_in_play(phone, today) == today
 
 
 def test_its_links_still_open(phone, from_file):

@@ -52,7 +52,7 @@ function ownRules() {
   for (const entry of storedList("rules")) {
     try {
       // A later export may have taken the name.
-      readable.push({ name: unusedRulesName(entry.name, [...shippedRules(), ...readable]), rules: readRules(entry.rules) });
+      readable.push({ name: unusedRulesName(entry.name, [...shippedRules(), ...readable]), rules: withTodaysWeights(readRules(entry.rules)) });
     } catch {
       unreadable.push(entry);
     }

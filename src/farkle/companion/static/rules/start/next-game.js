@@ -26,7 +26,7 @@ function setupAfter({ rules, rulesName, picked, names, starter }) {
   const blank = blankSetup(names.map((name, place) => (name === `Player ${place + 1}` ? "" : name)));
   // The first name is to have the first set, and each player keeps their own.
   const sets = starter && rules.dice_sets ? [...rules.dice_sets].reverse() : rules.dice_sets;
-  const played = { ...rules, dice_sets: sets };
+  const played = withTodaysWeights({ ...rules, dice_sets: sets });
   const known = rulesNamed(rulesName);
   if (!known || !picked) return setupWithRules(blank, { name: rulesName, rules: played }, "as last played");
   const hasOtherDice = picked.dice || !isSameJson(sets, rules.dice_sets);

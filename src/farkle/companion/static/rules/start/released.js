@@ -1,8 +1,9 @@
 // Read the setups that the page kept in format 1, which named its rules and did not hold them.
-/* exported newGameOfReleased, keepReleasedDraft */
+// Some dice had other weights in formats 1 and 2: a kept game has those, and a new game today's.
+/* exported withTodaysWeights, newGameOfReleased, keepReleasedDraft */
 "use strict";
 
-/** @type {Record<string, number[]>} The weights that the catalogue of format 1 had for some dice. None had a joker. */
+/** @type {Record<string, number[]>} The weights that the catalogue of formats 1 and 2 had for some dice. None had a joker. */
 const RELEASED_WEIGHTS = {
   ci: [3, 3, 3, 3, 3, 8],
   fer: [3, 3, 3, 3, 3, 8],
@@ -20,6 +21,22 @@ const RELEASED_WEIGHTS = {
 function withReleasedWeights(rules) {
   const asReleased = (/** @type {DieJson} */ die) => (Object.hasOwn(RELEASED_WEIGHTS, die.name) ? { ...die, weights: RELEASED_WEIGHTS[die.name], joker: false } : die);
   return rules?.dice_sets ? { ...rules, dice_sets: rules.dice_sets.map((/** @type {DieJson[]} */ set) => set.map(asReleased)) } : rules;
+}
+
+/**
+ * Give the dice of some kept rules the weights that their names have today. Rules that cannot take those stay as they are.
+ * @param {RulesJson} rules
+ * @returns {RulesJson}
+ */
+function withTodaysWeights(rules) {
+  if (!rules.dice_sets) return rules;
+  const renewed = (/** @type {DieJson} */ die) => (isSameJson(die.weights, RELEASED_WEIGHTS[die.name]) ? listedDie(die.name) : die);
+  try {
+    return readRules({ ...rules, dice_sets: rules.dice_sets.map((/** @type {DieJson[]} */ set) => set.map(renewed)) });
+  } catch (error) {
+    if (!(error instanceof RuleRefusal)) throw error;
+    return rules; // a die has gained a joker, which not every rule allows
+  }
 }
 
 /**
