@@ -1,6 +1,7 @@
 """compare and simulate, against the table, the engine and each other."""
 
 import random
+import tracemalloc
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -9,6 +10,7 @@ from support.commands import SMALL_PENALTY, SMALL_THREE, farkle, refusal
 from support.games import EVERY_RULE, SMALL_TWO, mean_results, rules_of, strategies, warm
 from support.random_rules import random_game
 
+import farkle as api
 from farkle.analysis import playbook
 from farkle.analysis.compare import compare, compare_each
 from farkle.analysis.simulate import simulate
@@ -245,3 +247,17 @@ def test_kcd_optimal_against_max_points(solved, monkeypatch):
 
     monkeypatch.setattr("farkle.analysis.compare.TurnFollower", blind_to_the_target)
     assert compare(table.layout.rules, optimal, max_points).win == pytest.approx(0.5354, abs=0.0018)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("piggyback", "win"), [(False, 0.5742589227), (True, 0.5587918898)])
+def test_long_last_turns_do_not_all_stay_in_memory(piggyback, win, solved):
+    rules = {"preset": "minimal", "target": 200, "roll_hot_dice": True, "ending": "final-round", "piggyback": piggyback}
+    table = api.open_table(str(solved(rules=rules | {"scoring": {"triples": 5000, "straight": 5000}}).location))
+    assert table.compare("optimal").win_first == pytest.approx(win, abs=1e-9)  # which also compiles
+    tracemalloc.start()
+    try:
+        table.compare("optimal")
+        assert tracemalloc.get_traced_memory()[1] < 30e6  # bytes; all the plans together take over twice that
+    finally:
+        tracemalloc.stop()

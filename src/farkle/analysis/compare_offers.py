@@ -67,7 +67,10 @@ class Side:
         return begun
 
     def _last_turn(self, seat: Seat, lead: int) -> Chances:
-        """Find the share of the win in the game's last turn, by the offer: [total, state - 1]."""
+        """Find the share of the win in the game's last turn, by the offer: [total, state - 1].
+
+        The totals begin at the deficit less the target, since the leader was below the target before the bank.
+        """
         rules, key = self.rules, (lead - seat.score, seat.on_board)
         if key in self._last_turn_by_deficit:
             return self._last_turn_by_deficit[key]
@@ -77,9 +80,11 @@ class Side:
         ends[..., 0] = ending_of(rules).shares(np.column_stack([scores, np.full_like(scores, lead)]))[:, :1]
         plans = self.plans(turn.positions)
         begun = self._work_back(seat, plans, turn.layers, 0, ends, totals + self._further, totals - 1)
+        least = min(max(to_steps(key[0]) - self._target, 0), len(begun) - 1)
+        shares = begun[least:, :, 0].copy()
         if self.strategy.built_in and rules.score_cap is None:
-            self._last_turn_by_deficit[key] = begun[..., 0].copy()
-        return begun[..., 0]
+            self._last_turn_by_deficit[key] = shares
+        return shares
 
     def last_turns(self, own: int) -> Chances:
         """Tabulate the last turn of one score: [the other's score before, steps that it passes the target by, hand]."""
@@ -89,7 +94,8 @@ class Side:
             for past in range(self._further):
                 if self._target + past <= cap:
                     shares = self._last_turn(self.seats[own], STEP * (self._target + past))
-                table[:, past] = shares.take(offers + past, axis=0, mode="clip")
+                    least = max(past - self._steps[own], 0)  # the offer in the first row of `shares`
+                table[:, past] = shares.take(offers + past - least, axis=0, mode="clip")
         return self._last_turns[own]
 
     def offered(self, own: int) -> Chances:

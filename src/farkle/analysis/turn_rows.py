@@ -12,6 +12,9 @@ from farkle.kernels.game import STEP, Lattice, Rules, Seat, ending_of, newcomer,
 from farkle.kernels.turn import Chances, Integers
 from farkle.strategies.strategy import Strategy
 
+# A chaser's plan has a row for each step of the deficit, so all plans at once would take its square in memory.
+_LAST_TURNS_TOGETHER = 64
+
 
 def numbered_seats(rules: Rules) -> list[Seat]:
     """List the seats by their numbers in a chain. Off the board there is no farkle count, so that seat repeats."""
@@ -123,5 +126,8 @@ class TurnFollower:
                 ]
             else:
                 positions = [(mover, Seat(rules.capped(rules.target + points))) for points in further]
-            known = self._last_turns[mover] = np.append(known, self._shares(positions))
+            batches = (
+                positions[at : at + _LAST_TURNS_TOGETHER] for at in range(0, len(positions), _LAST_TURNS_TOGETHER)
+            )
+            known = self._last_turns[mover] = np.concatenate([known, *map(self._shares, batches)])
         return known[first : first + leads]
