@@ -13,7 +13,7 @@ from support.random_rules import stored_chances
 
 from farkle.analysis.fairness import fairest_head_start
 from farkle.kernels.game.position import Seat, newcomer
-from farkle.strategies.card import FINISH, GO
+from farkle.strategies.card import FINISH, GO, OWING
 from farkle.strategies.card_fitting import fit_card
 
 slow = pytest.mark.slow
@@ -44,6 +44,7 @@ def test_the_plots_numbers_are_the_tables(config, others, solved, tmp_path):
     ("arguments", "words"),
     [
         (["plot", "--others", "500"], "takes 0 scores"),
+        (["plot", "--kept", "666"], "only under extend_sets"),
         (["plot", "--score", "2000"], "target"),
         (["plot", "--score", "100"], "impossible"),
         (["plot", "--output", "map.png"], "folder"),
@@ -77,6 +78,41 @@ def test_the_card_prints_what_its_strategy_plays(solved, tmp_path):
 @pytest.mark.parametrize(("preset", "least"), [("minimal", 0.49), ("standard", 0.485)])
 def test_the_card_is_nearly_perfect(preset, least, solved):
     assert farkle("compare", "card", "optimal", "--table", solved(rules=preset).location, "--json").json["win"] >= least
+
+
+SETS = {"rules": {"preset": "kcd", "extend_sets": True}}
+
+
+@slow
+def test_the_frontier_says_which_set_is_held(solved, tmp_path):
+    table = ["--table", solved(**SETS).location]
+    for kept, words in (([], "with no set held"), (["--kept", "666"], "with the set 6 6 6 held")):
+        farkle("plot", *table, "--output", tmp_path, "--format", "svg", "--score", 1000, *kept)
+        assert words in (tmp_path / "frontier.svg").read_text("utf-8")
+    rows = [row for row in rows_of(tmp_path / "frontier.csv") if (row["lead"], row["dice_left"]) == ("0", "3")]
+    bank_from = {row["held_set"]: int(row["bank_from"]) for row in rows}
+    assert (len(bank_from), bank_from[""]) == (7, 500)
+    for turn, expected in ((bank_from["666"] - 600, "bank"), (bank_from["666"] - 650, "roll")):
+        question = ["--scores", "1000,1000", "--turn", turn, "--roll", 666234]
+        assert farkle("advise", *table, *question, "--json").json["moves"][0]["then"] == expected
+
+
+@slow
+def test_the_card_goes_by_the_set_that_is_held(solved, tmp_path):
+    table = solved(**SETS)
+    assert farkle("card", "--table", table.location, "--output", tmp_path / "card.html", "--json").json["win"] > 0.49
+    page, card = (tmp_path / "card.html").read_text("utf-8"), fit_card(warm(table))
+    cells = [((face,) * size, left) for size in (3, 4, 5) for left in range(5 - size, -1, -1) for face in range(1, 7)]
+    played = [f"{card.added_bonuses[held][left]:,} / {card.added_stops[held][left]:,}" for held, left in cells]
+    assert re.findall(r"<td>([^<]* / [^<]*)</td>", page) == played
+
+
+@slow
+def test_the_card_goes_by_what_is_still_to_be_confirmed(solved, tmp_path):
+    table = solved(rules={"preset": "kcd", "confirm": {"after": ["triples", "four_of_a_kind"]}})
+    assert farkle("card", "--table", table.location, "--output", tmp_path / "card.html", "--json").json["win"] > 0.485
+    cells = "".join(f"<td>{added:,}</td>" for added in fit_card(warm(table)).added_bonuses[OWING][::-1])
+    assert f"still to confirm</th>{cells}" in (tmp_path / "card.html").read_text("utf-8")
 
 
 def test_the_fairest_head_start_under_minimal(solved):

@@ -155,7 +155,14 @@ def test_a_missing_table_is_solved_with_progress(player):
     assert "% to win" in page.wait_for_selector("#scores", timeout=120_000).inner_text()
 
 
-@pytest.mark.parametrize("config", [{"rules": "standard"}, {"rules": EVERY_RULE["rules"] | {"roll_hot_dice": False}}])
+@pytest.mark.parametrize(
+    "config",
+    [
+        {"rules": "standard"},
+        {"rules": EVERY_RULE["rules"] | {"roll_hot_dice": False}},
+        {"rules": {"preset": "standard", "target": 2000, "extend_sets": True}},
+    ],
+)
 def test_the_card_prints_on_one_page(config, browser, solved, tmp_path):
     from pypdf import PdfReader
 

@@ -38,6 +38,7 @@ def _example(card: cards.Card) -> dict[str, object] | None:
     holds = sorted(legal_holds(card.rules, roll), key=lambda hold: -hold.points)
     if (
         len(holds) < 2
+        or any(cards.holdings_of(hold.memory) for hold in holds)
         or holds[0].points >= card.rules.target
         or holds[0].points >= min(key for key in card.bonuses if isinstance(key, int) and key)
     ):

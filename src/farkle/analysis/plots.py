@@ -10,7 +10,7 @@ from matplotlib.ticker import FuncFormatter, LogLocator, NullFormatter
 
 from farkle.analysis.slices import Cut
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import ending_of
+from farkle.kernels.game import BLANK, Memory, Rules, ending_of, turn_graph
 from farkle.kernels.turn import Chances
 
 _POINTS = FuncFormatter(lambda points, _: f"{points:,.0f}".replace("-", "\N{MINUS SIGN}"))
@@ -57,18 +57,34 @@ def draw_map(cut: Cut, chances: Chances) -> Figure:
     return figure
 
 
-def draw_frontier(cut: Cut, score: int, frontier: Chances) -> Figure:
-    figure, axes = _figure(cut, f"The least turn total worth banking, when your score is {score:,}", 8.2)
+def _memory_in_words(rules: Rules, memory: Memory) -> str:
+    """Say what the turn remembers, as the end of a title. It is empty under rules whose turns remember nothing."""
+    parts = []
+    if rules.extend_sets:
+        parts.append(f"the set {' '.join(map(str, memory.held_set))} held" if memory.held_set else "no set held")
+    if rules.confirm:
+        parts.append("nothing to confirm")
+    return f",\nwith {' and '.join(parts)}" if parts else ""
+
+
+def draw_frontier(cut: Cut, score: int, frontier: Chances, memory: Memory = BLANK) -> Figure:
+    """Draw a line for each number of dice that can be left while the turn remembers this."""
+    rules = cut.table.layout.rules
+    if memory.owed:
+        raise FarkleError("those holds must be confirmed before any bank, so there is nothing to plot", field="kept")
+    title = f"The least turn total worth banking, when your score is {score:,}{_memory_in_words(rules, memory)}"
+    figure, axes = _figure(cut, title, 8.2)
     axes.set_yscale("log")
-    for dice, (colour, dashes) in reversed(list(enumerate(_LINES[: frontier.shape[1]], 1))):
-        totals = frontier[:, dice - 1]
-        label = cut.table.layout.rules.dice_set.counted(dice) + (" (never banked)" if np.isnan(totals).all() else "")
+    for state, totals in reversed(list(zip(turn_graph(rules).states, frontier.T, strict=True))):
+        if state.memory != memory:
+            continue
+        colour, dashes = _LINES[state.hand - 1]
+        label = rules.dice_set.counted(state.hand) + (" (never banked)" if np.isnan(totals).all() else "")
         axes.plot(score - cut.scores, totals, color=colour, linestyle=dashes, drawstyle="steps-mid", label=label)
     axes.yaxis.set(
         major_locator=LogLocator(subs=(1, 2, 3, 5)), major_formatter=_POINTS, minor_formatter=NullFormatter()
     )
     axes.set(xlabel=f"Your lead over the {_rival(cut)} (points)", ylabel="Turn total (points, log scale)")
-    rules = cut.table.layout.rules
     axes.axhline(rules.target - score, color="0.6", linewidth=4, alpha=0.5, zorder=1, label="reaches\nthe target")
     if ending_of(rules).has_final_round:
         caveat = "Past the target, perfect play may roll again until its lead is safe enough for the final round."
@@ -82,22 +98,29 @@ def plot_names(suffix: str) -> list[str]:
     return [f"{plot}.{ending}" for plot in ("map", "frontier") for ending in (suffix, "csv")]
 
 
-def plot_files(cut: Cut, score: int, suffix: str) -> dict[str, bytes]:
-    """Make each plot's image and CSV file, by their `plot_names`."""
+def _frontier_rows(cut: Cut, score: int, frontier: Chances) -> list[tuple[object, ...]]:
+    """List the headings, and a row for each score of the opponent's and each state that owes no confirming."""
+    rules, scores = cut.table.layout.rules, cut.scores.tolist()
+    states = turn_graph(rules).states
+    rows: list[tuple[object, ...]] = [("score", "opponent_score", "lead", "dice_left", "bank_from", "held_set")]
+    for (other, column), total in np.ndenumerate(frontier):
+        dice, memory = states[column]
+        if not memory.owed:
+            bank_from, held_set = "" if np.isnan(total) else int(total), "".join(map(str, memory.held_set))
+            rows.append((score, scores[other], score - scores[other], dice, bank_from, held_set))
+    return rows if rules.extend_sets else [row[:-1] for row in rows]
+
+
+def plot_files(cut: Cut, score: int, suffix: str, memory: Memory = BLANK) -> dict[str, bytes]:
+    """Make each plot's image and CSV file, by their `plot_names`. Only the frontier's image goes by `memory`."""
     chances, frontier, scores = cut.win_map(), cut.frontier(score), cut.scores.tolist()
-    figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier)}
+    figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier, memory)}
     numbers: dict[str, list[tuple[object, ...]]] = {
         "map": [
             ("score", "opponent_score", "win"),
             *((scores[own], scores[other], chance) for (own, other), chance in np.ndenumerate(chances)),
         ],
-        "frontier": [
-            ("score", "opponent_score", "lead", "dice_left", "bank_from"),
-            *(
-                (score, scores[other], score - scores[other], dice + 1, "" if np.isnan(total) else int(total))
-                for (other, dice), total in np.ndenumerate(frontier)
-            ),
-        ],
+        "frontier": _frontier_rows(cut, score, frontier),
     }
     files: dict[str, bytes] = {}
     for name, figure in figures.items():

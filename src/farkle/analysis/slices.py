@@ -64,15 +64,15 @@ class Cut:
         return box[no_farkles][..., 0][np.ix_(self.indices, self.indices)].astype(float)
 
     def frontier(self, score: int) -> Chances:
-        """The least turn total that is banked, or NaN if none is: [next player's score, dice left - 1]."""
+        """The least turn total that is banked, or NaN if none is: [next player's score, state - 1]."""
         rules, lattice = self.table.layout.rules, self.table.layout.lattice
         (mover,), optimal = seats_of(rules, (score,)), Optimal(self.table)
         self._check(mover)
         least, graph = mover.least_bank(rules) // STEP, turn_graph(rules)
-        found = np.full((len(self.indices), rules.dice), np.nan)
+        found = np.full((len(self.indices), graph.size), np.nan)
         for row, index in zip(found, self.indices, strict=True):
             situation = Situation(rules, (mover, lattice.seat_at(index), *self.others), mover=self.mover)
-            bank = (optimal.plan(situation).bank & graph.bank_mask)[:, np.array(graph.blank_states) - 1]
+            bank = optimal.plan(situation).bank & graph.bank_mask
             bank = bank[min(least, len(bank) - 1) :]
             row[:] = np.where(bank.any(axis=0), STEP * (least + bank.argmax(axis=0)), np.nan)
         return found

@@ -9,7 +9,9 @@ from typer import Argument, Option
 from farkle.analysis.slices import Cut
 from farkle.cli.options import Force, Json, Mover, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
 from farkle.game.checks import require_alike_dice
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import Memory, opening_seats
 from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
@@ -17,7 +19,7 @@ from farkle.service.outputs import require_replaceable, write_outputs
 from farkle.strategies.registry import STRATEGY_NAMES
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import read_count, read_scores, read_total
+from farkle.text.notation import read_count, read_scores, read_total, turn_so_far
 from farkle.text.phrases import percent
 
 if TYPE_CHECKING:
@@ -131,11 +133,22 @@ def _cut(lookup: Lookup, others: str | None, mover: int | None) -> Cut:
     return Cut.of(lookup.table(), read_scores(others, "others") if others else None, mover)
 
 
+def _memory_after(cut: Cut, kept: str | None) -> Memory:
+    """Find what a turn remembers after some holds."""
+    rules = cut.table.layout.rules
+    if kept and not rules.extend_sets:
+        raise FarkleError("`kept` changes the plot only under extend_sets, so leave it out", field="kept")
+    return turn_so_far(TurnState(rules, opening_seats(rules, 2), 0, rules.dice), 0, None, kept).memory
+
+
 def plot(
     output: Annotated[Path, Option(help="The folder for the two plots and their CSV files.")] = Path("plots"),
     image_format: Annotated[ImageFormat, Option("--format", case_sensitive=False)] = ImageFormat.PNG,
     score: Annotated[
         str | None, Option(metavar="POINTS", help="The mover's, for the frontier.", show_default="half the target")
+    ] = None,
+    kept: Annotated[
+        str | None, Option(metavar="HOLDS", help="Under extend_sets, draw the frontier after these holds, such as 666.")
     ] = None,
     others: Others = None,
     mover: Mover = None,
@@ -154,7 +167,7 @@ def plot(
     own, folder = read_total(score, "score") if score else None, output.expanduser()
     require_replaceable((folder / name for name in plot_names(image_format)), force=force)
     cut = _cut(Lookup.of(Terminal(), table, rules, players, read_changes(changes)), others, mover)
-    drawn = plot_files(cut, cut.middle if own is None else own, image_format)
+    drawn = plot_files(cut, cut.middle if own is None else own, image_format, _memory_after(cut, kept))
     write_outputs({folder / name: content for name, content in drawn.items()}, force=force)
     files = [str(folder / name) for name in drawn]
     if as_json:

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from farkle.kernels.evaluate.plans import Plan, Sight
-from farkle.kernels.game import NEVER, STEP, Rules, Seat, Situation, ending_of, turn_graph
+from farkle.kernels.game import NEVER, STEP, Memory, Rules, Seat, Situation, ending_of, turn_graph
+from farkle.kernels.turn import Integers
 from farkle.strategies.strategy import Strategy
 
 GO = NEVER * STEP
@@ -22,6 +23,10 @@ Row = int | str
 CHASE = "chase"
 """In the final round."""
 
+OWING = "owing"
+Holding = tuple[int, ...] | str
+"""The faces of a set that later dice may join, or OWING while a combination is still to be confirmed."""
+
 _MARGIN = 512  # steps that a plan covers past the target
 
 
@@ -33,6 +38,9 @@ class Card:
     bonuses: dict[int | str, ByDice]
     # [row, the opponent's band]: the turn total to bank from; for FINISH, the score
     stops: dict[tuple[Row, int], ByDice]
+    # Where the turn remembers something: what that adds to a bonus, and to a stop
+    added_bonuses: dict[Holding, ByDice]
+    added_stops: dict[Holding, ByDice]
 
     def band_of(self, score: int) -> int:
         return max(bisect_right(self.bands, score) - 1, 0)
@@ -44,6 +52,21 @@ class Card:
         return DANGER if in_danger else self.band_of(mover.score)
 
 
+def holdings_of(memory: Memory) -> list[Holding]:
+    """List what the card tells apart of a turn's memory."""
+    return [holding for holding in (memory.held_set, OWING if memory.owed else ()) if holding]
+
+
+def _added(rows: dict[Holding, ByDice], rules: Rules) -> Integers:
+    """Add up what some rows give each state: [state - 1]."""
+    return np.array(
+        [
+            sum(rows[holding][dice - 1] for holding in holdings_of(memory) if holding in rows)
+            for dice, memory in turn_graph(rules).states
+        ]
+    )
+
+
 class CardPlayer(Strategy):
     """Plays by the card. With more than two players, the leading opponent stands for the card's one opponent."""
 
@@ -52,11 +75,12 @@ class CardPlayer(Strategy):
     def __init__(self, card: Card) -> None:
         self._card, rules = card, card.rules
         self._totals = np.arange(0, rules.target - rules.lowest_score + _MARGIN * STEP, STEP)[:, None]
-        self._columns = np.array([state.hand - 1 for state in turn_graph(rules).states])  # the card goes by dice alone
+        self._columns = np.array([state.hand - 1 for state in turn_graph(rules).states])  # by the dice left
+        totals = self._totals + _added(card.added_bonuses, rules)
         self._worth = np.empty((len(self._totals), len(self._columns)))
         for least in sorted(key for key in card.bonuses if isinstance(key, int)):
-            self._worth[least // STEP :] = self._totals[least // STEP :] + np.take(card.bonuses[least], self._columns)
-        chasing = self._totals + np.array(card.bonuses.get(CHASE, [0] * rules.dice), float)[self._columns]
+            self._worth[least // STEP :] = totals[least // STEP :] + np.take(card.bonuses[least], self._columns)
+        chasing = totals + np.array(card.bonuses.get(CHASE, [0] * rules.dice), float)[self._columns]
         self._chase = Plan(chasing, np.ones(chasing.shape, bool), richest_on_banking=True)
         self._plans: dict[tuple[Seat, int], Plan] = {}
 
@@ -73,9 +97,12 @@ class CardPlayer(Strategy):
 
     def plan_against(self, mover: Seat, band: int) -> Plan:
         card = self._card
-        bank = self._totals >= card.stops[card.row_of(mover), band]
+        added = _added(card.added_stops, card.rules)
+        bank = self._totals >= np.take(card.stops[card.row_of(mover), band], self._columns) + added
         if ending_of(card.rules).has_final_round:
             reaching = slice(max(card.rules.target - mover.score, 0) // STEP, None)
             scores = mover.score + self._totals[reaching]
-            bank[reaching] = scores >= np.minimum(card.stops[FINISH, band], card.rules.cap)
-        return Plan(self._worth, bank.take(self._columns, axis=1), richest_on_banking=True)
+            bank[reaching] = scores >= np.minimum(
+                np.take(card.stops[FINISH, band], self._columns) + added, card.rules.cap
+            )
+        return Plan(self._worth, bank, richest_on_banking=True)

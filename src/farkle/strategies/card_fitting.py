@@ -7,7 +7,7 @@ is moved up or down a ladder of round figures for as long as that score rises.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import cycle
 from random import Random
 
@@ -19,13 +19,27 @@ from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.pipeline.store import StoredTable
-from farkle.strategies.card import CHASE, DANGER, FINISH, GO, OPENING, ByDice, Card, CardPlayer, Row
+from farkle.strategies.card import (
+    CHASE,
+    DANGER,
+    FINISH,
+    GO,
+    OPENING,
+    ByDice,
+    Card,
+    CardPlayer,
+    Holding,
+    Row,
+    holdings_of,
+)
 from farkle.strategies.card_trials import Sample, Trial
 from farkle.strategies.optimal import Optimal
 
 _BANDS = (0, 0.2, 0.4, 0.55, 0.7, 0.8, 0.875, 0.95)  # of the target; play changes fastest near it
 _BONUS_ROWS = {0: 150, 400: 550, 1000: 1500}  # from this turn total: one that is typical of the row
 _BONUSES = [*range(0, 500, 25), *range(500, 2001, 50)]
+_ADDED_BONUSES = [*range(-2000, -500, 250), *range(-500, 1000, 50), *range(1000, 10_001, 250)]
+_TYPICAL_WITH_A_SET = 550  # a turn total
 _SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
@@ -143,9 +157,39 @@ class _Fitter:
             bonuses[least] = tuple(_nearest(_BONUSES, points) for points in added.tolist())
         return bonuses | ({CHASE: bonuses[0]} if ending_of(self._rules).has_final_round else {})
 
+    def _first_additions(self) -> tuple[dict[Holding, ByDice], dict[Holding, ByDice]]:
+        """Take what a turn's memory adds to the bonuses, and to the stops, from one who plays for points."""
+        solitaire, bonuses, stops = best_solitaire(self._rules), dict[Holding, list[int]](), dict[Holding, list[int]]()
+        worth = STEP * solitaire.plans[0].worth[_TYPICAL_WITH_A_SET // STEP]
+        banks_from = [GO if total is None else total for total in solitaire.thresholds[0]]
+        for column, (dice, memory) in enumerate(turn_graph(self._rules).states):
+            if not (holdings := holdings_of(memory)):
+                continue
+            blank, zeros = self._columns[dice - 1], [0] * (self._rules.dice - len(memory.held_set))
+            row = bonuses.setdefault(holdings[0], zeros.copy())
+            # Several states can share a number. The first owes the least, and gives the guess.
+            row[dice - 1] = row[dice - 1] or _nearest(_ADDED_BONUSES, worth[column] - worth[blank])
+            if memory.held_set:
+                row = stops.setdefault(holdings[0], zeros.copy())
+                if not memory.owed:
+                    row[dice - 1] = _nearest(self._stops, banks_from[column] - banks_from[blank])
+        return {key: tuple(row) for key, row in bonuses.items()}, {key: tuple(row) for key, row in stops.items()}
+
+    def _fit_additions(self, card: Card, samples: list[Sample]) -> None:
+        trial = Trial(samples, self._follower, self._evaluator)
+
+        def score(rows: dict[Holding, ByDice], holding: Holding, numbers: ByDice) -> float:
+            rows[holding] = numbers
+            player = CardPlayer(card)
+            return trial.score([player.plan(sample.situation) for sample in samples])
+
+        for rows, ladder in ((card.added_stops, self._stops), (card.added_bonuses, _ADDED_BONUSES)):
+            for holding in rows:
+                rows[holding] = _climb(rows[holding], ladder, partial(score, rows, holding), stride=2)
+
     def fit(self) -> Card:
         rules, lattice = self._rules, self._table.layout.lattice
-        card = Card(rules, _bands(rules), self._first_bonuses(), {})
+        card = Card(rules, _bands(rules), self._first_bonuses(), {}, *self._first_additions())
         boxes = self._boxes(card)
         # Most turns are played with the scores close together.
         ordinary = [s[0] for (row, band), s in boxes.items() if abs((row if isinstance(row, int) else 0) - band) <= 1]
@@ -163,6 +207,8 @@ class _Fitter:
                 self._fit_bonus(card, row, chases)
             else:
                 self._fit_bonus(card, row, ordinary)
+        if card.added_bonuses:
+            self._fit_additions(card, ordinary)
         player = CardPlayer(card)
         for box, samples in boxes.items():
             card.stops[box] = self._fitted_stops(card, player, box, samples)
