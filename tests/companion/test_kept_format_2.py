@@ -97,3 +97,16 @@ def test_its_links_still_open(phone, from_file):
             phone.page.wait_for_selector("#play")
         keys = link["rules"].keys() - {"dice_sets"}  # a link names its dice, whose weights are the catalogue's
         assert rules_in_play(phone, keys) == {key: link["rules"][key] for key in keys}
+
+
+def test_a_remembered_opponent_gets_the_catalogues_weights(phone, site, static_host):
+    page = phone.page
+    with static_host(site) as address:
+        page.goto(address)
+        page.evaluate("stored => Object.assign(localStorage, stored)", RELEASED["storage"])
+        page.reload()
+        phone.press("#opponents button:has-text('trinity')")
+        phone.start([])
+        page.wait_for_selector("#play")
+        dice = page.evaluate("playing.kept.start.rules.dice_sets.flat()")
+        assert [die["weights"] for die in dice if die["name"] == "trinity"] == [[2, 1, 4, 1, 2, 1]] * 2
