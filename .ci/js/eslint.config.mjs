@@ -22,5 +22,6 @@ export default [
   { files: ["src/**/*.js"], rules: { "no-undef": "off" } },
   { files: ["src/farkle/companion/**/*.js"], languageOptions: { sourceType: "script" } },
   { files: ["tests/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
+  { files: ["tests/companion/*.js"], languageOptions: { sourceType: "script" } }, // these run among the page's scripts
   ...OLDEST_BROWSERS,
 ];

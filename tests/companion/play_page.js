@@ -1,13 +1,7 @@
-// Run the page's game without a browser, for test_game.py. Reads {scripts, games} and prints what each game came to.
-"use strict";
-
-const { readFileSync } = require("node:fs");
-const { runInThisContext } = require("node:vm");
-
+// Make some entries on the page's score sheet, for test_game.py. It runs among the page's own scripts.
+/* exported played */
 /* global firstSheet, afterEntry, gameOn, scoringHolds, diceOf, checkTotal, checkSeating, recordOf, Refusal */
-
-const { scripts, games } = JSON.parse(readFileSync(0, "utf8"));
-for (const script of scripts) runInThisContext(script);
+"use strict";
 
 /** Name a move's dice as the page does, if the test gave them as marks. */
 function withKeep(game, entry) {
@@ -39,5 +33,3 @@ function played({ start, entries, checks }) {
   );
   return { after, record: attempted(() => recordOf({ start, began: new Date().toISOString() }, sheet)) };
 }
-
-process.stdout.write(JSON.stringify(games.map(played)));

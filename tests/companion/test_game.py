@@ -1,17 +1,12 @@
 """The page's game under node: it plays as the engine does, can be corrected and reseated, and is saved as a record."""
 
-import json
 import random
-import shutil
-import subprocess
-from functools import cache
 from pathlib import Path
 
 import pytest
-from support.commands import require
 from support.games import EVERY_RULE, rules_of
+from support.page_scripts import in_page
 
-from farkle.companion.site import ASSETS, exported_files, loaded_files
 from farkle.game.checks import checked
 from farkle.game.engine import Decision, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, face_text, legal_holds, opening_seats
@@ -37,19 +32,8 @@ RULES = {name: {"preset": name, "target": 2000} for name in PRESETS} | {
 }
 
 
-@cache
-def page_scripts():
-    files = exported_files({})
-    without_screens = [path for path in loaded_files() if path.startswith(("solver", "game/")) or "words" in path]
-    wanted = [path for path in without_screens if path not in ("game/keeping.js", "game/released.js")]
-    return [files[f"{ASSETS}/{path}"].decode() for path in ["rulebook.js", *wanted]]
-
-
 def on_the_page(*games):
-    require(shutil.which("node"), "needs node on PATH")
-    given = json.dumps({"scripts": page_scripts(), "games": games})
-    command = ["node", Path(__file__).with_name("play_page.js")]
-    return json.loads(subprocess.run(command, input=given, stdout=subprocess.PIPE, encoding="utf-8", check=True).stdout)
+    return in_page("(games) => games.map(played)", games, [Path(__file__).with_name("play_page.js").read_text("utf-8")])
 
 
 def as_sent(seats):
@@ -271,6 +255,54 @@ def test_the_game_ends_when_the_last_player_with_a_turn_leaves():
     assert last(SHORT, 3, total(2000), FARKLE, seating("AB"))["winners"] == [0]
     equal = SHORT | {"ending": "equal-turns"}
     assert last(equal, 3, FARKLE, seating("BC"), total(2000), FARKLE)["winners"] == [0]
+
+
+def winners(game):
+    return "".join(game["names"][place] for place in game["winners"])
+
+
+def test_nobody_gets_a_second_last_turn_when_the_player_who_began_the_round_leaves():
+    assert winners(last(SHORT, 6, total(2000), FARKLE, FARKLE, FARKLE, total(2100), seating("BCDEF"), FARKLE)) == "E"
+
+
+@pytest.mark.parametrize("ending", ["final-round", "equal-turns"])
+def test_the_final_round_runs_to_its_end_when_its_leader_leaves(ending):
+    entries = [total(2000), total(600), seating("BCD"), total(700), FARKLE]
+    *_, left, passed, ended = played(SHORT | {"ending": ending}, 4, *entries)["after"]
+    assert left["announcements"][-1]["text"] == "The final round goes on, and 600 leads."
+    assert (winners(passed), winners(ended)) == ("", "C")
+    must_catch_up = SHORT | {"ending": ending, "must_catch_up": True}
+    seats = as_sent([Seat(0, 0, False), Seat(0, 0, False), Seat(600, 0, True)])
+    assert "catch up with 600" in last(must_catch_up, 3, total(2000), seating("BC"), total(500), seats=seats)
+
+
+def test_a_correction_that_puts_a_change_of_places_into_the_final_round_leaves_each_one_last_turn():
+    turns = [total(500), total(500), seating("ACBD"), total(500), total(1800)]
+    game = last(SHORT, 4, *turns, correction(0, total(2000)))
+    assert (scores(game), game["names"][game["mover"]]) == ([2000, 500, 500, 0], "D")
+    assert "had had their last turn" in game["doubts"][3]
+    assert winners(last(SHORT, 4, *turns, correction(0, total(2000)), FARKLE)) == "A"
+    assert scores(last(SHORT, 4, *turns, correction(0, total(2000)), correction(0, total(500)))) == [500, 500, 2300, 0]
+
+
+def test_a_new_name_after_the_end_seats_nobody_when_a_correction_lets_the_game_go_on():
+    turns = [total(500), FARKLE, seating("ABC", score=700), correction(0, total(2000)), seating(["Ann", "B"])]
+    game = last(SHORT, 2, *turns, correction(0, total(500)))
+    assert (game["names"], scores(game)) == (["Ann", "B", "C"], [500, 0, 700])
+
+
+def test_under_equal_turns_nobody_gains_or_loses_a_turn_by_changing_places():
+    equal = SHORT | {"ending": "equal-turns"}
+    assert "C would lose a turn" in last(equal, 3, FARKLE, seating("ACB"))
+    assert last(equal, 4, FARKLE, seating("ABDC"))["names"] == list("ABDC")
+    assert last(equal, 3, seating("ACB"))["names"] == list("ACB")
+
+
+def test_a_secure_straight_of_the_turn_in_progress_wins_if_a_correction_makes_it_enough():
+    config = {"preset": "secure-straight", "target": 2000, "ending": "immediate", "opening": 0}
+    for straight in (STRAIGHT, move("123456", "123456", "roll")):
+        game = last(config, 2, total(500), FARKLE, straight, correction(0, total(1000)))
+        assert (scores(game), winners(game)) == ([2000, 0], "A")
 
 
 @pytest.mark.parametrize(

@@ -206,6 +206,100 @@ def test_a_secure_straight_ends_the_turn_alone_and_has_a_button_among_totals(pho
     assert phone.scores == [1000, 1350]
 
 
+def test_a_correction_keeps_a_secure_straight_and_outlasts_a_reload(phone, from_file):
+    page = phone.page
+    page.goto(f"{from_file}?rules=secure-straight&target=5000&scores=2000,0")
+    phone.press("#switch")
+    phone.press("#straight")
+    phone.total("300")
+    phone.menu("[data-turn='1']")
+    page.fill("#total", "350")
+    phone.menu("#open-seating")
+    page.get_by_label("Name of player 2").fill("Bo")
+    phone.press("#seat")
+    page.reload()
+    phone.sees("#correcting", "The secure straight stays")
+    phone.look("correcting")
+    phone.press("#bank")
+    assert phone.scores == [3350, 0]
+
+    phone.menu("[data-turn='1']")
+    phone.press("#switch")
+    phone.move("123456", "123456", "roll")  # the same straight, by its dice
+    phone.tap("444")
+    page.reload()
+    phone.move("236", "444", "bank")
+    assert phone.scores == [3400, 0]
+
+    phone.menu("[data-turn='1']")
+    phone.press("#undo")
+    phone.total("350")
+    assert phone.scores == [2350, 0]
+
+
+def test_the_advice_and_the_link_know_who_is_still_to_play_after_a_player_leaves(phone, from_file):
+    page = phone.page
+
+    def leave(name):
+        phone.menu("#open-seating")
+        phone.press(f"[aria-label='Remove {name}']")
+        phone.press("#seat")
+
+    page.goto(f"{from_file}?rules=standard&scores=9000,10100")
+    phone.sees("#scores .chance", EXACT)
+    chaser, leader = phone.texts("#scores .chance")
+    phone.menu("#new-game")
+    phone.start(["Ann", "Bo", "Eve", "Flo"], ["9,000"] * 4)
+    phone.total("1000")
+    phone.farkle()
+    phone.total("1100")
+    leave("Ann")
+    expect(page.locator("#scores .chance")).to_have_text(["0.00%", leader, chaser])
+    phone.press("#open-menu")
+    link = page.input_value("#link")
+    page.keyboard.press("Escape")
+    leave("Eve")
+    phone.sees("#announcements .final-round", "goes on, and 9,000 leads")
+    phone.sees("#need", "Last turn! It takes 50 to lead.")
+    phone.tap("115236")
+    phone.sees(".columns", "No advice")
+    phone.look("leader-left")
+    phone.move("", "115", "bank")
+    phone.sees("#advice", "Flo won!")
+    expect(page.locator("#review .graph")).to_be_visible()
+    page.goto(link)
+    expect(page.locator("#scores .chance")).to_have_text([chaser, leader, "0.00%"])
+
+
+def test_a_link_carries_the_tries_that_the_last_die_has_missed(phone, from_file):
+    page = phone.page
+    page.goto(f"{from_file}?rules=kcd&target=1000&set=last_die_tries=2&scores=0,0&turn=500&dice=1")
+    phone.tap("3")
+    page.get_by_text("Roll it again").click()
+    phone.sees("#scores .chance", EXACT)
+    chances = phone.texts("#scores .chance")
+    phone.press("#open-menu")
+    link = page.input_value("#link")
+    page.goto(link)
+    expect(page.locator("#scores .chance")).to_have_text(chances)
+    phone.tap("3")
+    phone.sees("#advice", "Farkle! Nothing scores.")
+    page.goto(link.replace("misses=1", "misses=2"))
+    expect(page.locator("#misses")).to_have_attribute("aria-invalid", "true")
+
+
+def test_a_player_can_join_below_0_with_a_keyboard_that_has_a_minus(phone, from_file):
+    phone.page.goto(f"{from_file}?rules=table&scores=0,0")
+    phone.menu("#open-seating")
+    phone.press("#join")
+    phone.page.get_by_label("Name of player 3").fill("Cy")
+    score = phone.page.get_by_label("Score to join with")
+    assert score.get_attribute("inputmode") == "text"
+    score.fill("-200")
+    phone.press("#seat")
+    assert phone.scores == [0, 0, -200]
+
+
 @pytest.mark.parametrize("apart", [0, 300], ids=["quick", "slow"])
 def test_a_double_tap_is_one_action(apart, phone, from_file):
     page = phone.page
@@ -263,6 +357,12 @@ def test_a_likely_slip_gets_a_question_first(phone, from_file):
     assert phone.tray == "11523"
     phone.farkle()
     phone.press("#ask-yes")
+    phone.press("#switch")
+    page.fill("#total", "800")
+    phone.farkle()
+    phone.sees("#ask", "You entered 800. Is it a farkle")
+    phone.press("#ask-no")
+    assert page.input_value("#total") == "800"
     phone.total("50,000")
     phone.sees("#ask", "50,000 in one turn, for Player 2?")
     phone.press("#ask-no")
@@ -320,6 +420,29 @@ def test_the_screen_stays_awake_during_a_game_and_storage_is_asked_for(phone, fr
     phone.menu("#new-game")
     expect(page.locator("#storage-promised")).to_be_visible()
     assert page.evaluate("asked") == ["screen", "persist", "release"]
+
+
+def test_a_wake_lock_that_is_refused_or_taken_back_is_asked_for_at_the_next_tap(phone, from_file):
+    page = phone.page
+    page.add_init_script("""
+        window.locks = [];
+        navigator.wakeLock.request = async () => {
+          if (window.event?.type !== "click") throw new DOMException("It takes a tap.", "NotAllowedError");
+          locks.push({});
+          return locks.at(-1);
+        };
+    """)
+    page.goto(from_file + LINK)
+    phone.sees(".move.best", "%")
+    page.reload()
+    phone.sees(".move.best", "%")
+    assert page.evaluate("locks.length") == 0
+    for _ in range(2):
+        phone.press("#whose")
+        assert page.evaluate("locks.length") == 1
+    page.evaluate("locks[0].onrelease()")
+    phone.press("#whose")
+    assert page.evaluate("locks.length") == 2
 
 
 def test_each_tab_keeps_its_game_and_two_tabs_of_one_game_agree(phone, from_file):

@@ -64,6 +64,77 @@ def test_a_damaged_kept_table_is_solved_again(phone, without_tables, solved):
     sees_chances(phone, chances)
 
 
+def test_a_table_that_can_no_longer_be_read_is_opened_again_or_else_solved_again(phone, without_tables):
+    page = phone.page
+    page.add_init_script(COUNT_SOLVES)
+    page.goto(f"{without_tables}?rules=five-dice&target=1500&set=piggyback=yes&scores=500,900&roll=11523")
+    phone.sees(".move.best", re.compile(r"\d\.\d\d%"))
+    chances = phone.texts(".move .worth b")
+
+    def ask_again():
+        phone.press("#tray button >> nth=-1")
+        phone.tap("3")
+
+    def lose_blob():
+        for worker in page.workers:
+            worker.evaluate("() => { Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException('Gone')); }")
+        ask_again()
+        sees_chances(phone, chances)
+        return page.evaluate("solves")
+
+    assert [lose_blob() for _ in range(3)] == [1, 1, 1]
+    page.evaluate("keepTable(adviceSource.rules, new Blob(['cut short']))")
+    assert lose_blob() == 2
+
+    # A failure that no table mends ends in a message, and not in solves without end.
+    page.evaluate("""() => {
+      const ask = PageWorker.prototype.ask;
+      globalThis.isBroken = true;
+      PageWorker.prototype.ask = function (kind, ...rest) {
+        return isBroken && kind === "advise" ? Promise.reject(new Error("broken")) : ask.call(this, kind, ...rest);
+      };
+    }""")
+    ask_again()
+    phone.sees("#table-status", "could not work it out: Broken.")
+    page.evaluate("isBroken = false")
+    phone.press("#table-status button")
+    sees_chances(phone, chances)
+
+
+@pytest.mark.parametrize("then", ["the start screen", "a reload", "other rules"])
+def test_a_game_that_ends_while_its_rules_are_being_solved_comes_into_the_trend(then, phone, without_tables):
+    page = phone.page
+    page.goto(without_tables)
+    page.evaluate("""() => {
+      const post = Worker.prototype.postMessage;
+      globalThis.held = [];
+      Worker.prototype.postMessage = function (message) {
+        if (held && message.kind === "solve") held.push(() => post.call(this, message));
+        else post.call(this, message);
+      };
+    }""")
+    page.select_option("#rules", "kcd")
+    page.check("#change")
+    page.fill("#target", "1,000")
+    phone.start(["Ann", "Bo"])
+    page.wait_for_function("held.length")
+    phone.tap("111236")
+    phone.press("#advice .late")
+    phone.move("", "111", "bank")
+    phone.sees("#advice", "Ann won!")
+    phone.press("#advice .primary")
+    if then == "other rules":
+        page.fill("#target", "500")
+        phone.press("#start")
+        phone.menu("#new-game")
+    expect(page.locator("#progress")).to_be_hidden()
+    if then == "a reload":
+        page.reload()
+    else:
+        page.evaluate("held.forEach((post) => post()), (held = null)")
+    expect(page.locator("#progress")).to_contain_text("Ann: 0.00% in 1 game")
+
+
 def test_a_long_solve_gives_approximate_advice_and_the_score_is_kept_meanwhile(phone, without_tables):
     page = phone.page
     page.goto(f"{without_tables}?rules=facebook&scores=600,1200&turn=350&roll=11523")

@@ -3,10 +3,12 @@
 import json
 import shutil
 import subprocess
+from functools import cache
 from pathlib import Path
 
 from farkle import companion
 from farkle.companion.data import worker_source
+from farkle.companion.site import ASSETS, exported_files, loaded_files
 from support.commands import require
 
 STATIC = Path(companion.__file__).with_name("static")
@@ -15,6 +17,17 @@ _RUNNER = """
 const { scripts, given } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
 const results = scripts.map((script) => require("node:vm").runInThisContext(script));
 Promise.resolve(results.at(-1)(given)).then((result) => console.log(JSON.stringify(result ?? null)));
+"""
+
+_BROWSER = """
+globalThis.location = { href: "http://localhost/" };
+Object.defineProperty(globalThis, "localStorage", {
+  value: Object.create({
+    getItem: (key) => localStorage[key] ?? null,
+    setItem: (key, text) => (localStorage[key] = text),
+    removeItem: (key) => delete localStorage[key],
+  }),
+});
 """
 
 
@@ -31,3 +44,16 @@ def run_scripts(scripts, function, given=None):
 def in_worker(function, given=None, more=()):
     """Call a function beside all that a worker has, the rules and the legal moves included, and `more` scripts."""
     return run_scripts([worker_source(), *more], function, given)
+
+
+@cache
+def _page_scripts():
+    files = exported_files({})
+    paths = [path for path in loaded_files() if path.endswith(".js")]
+    need_a_screen = ("shared/old-browser.js", "main.js")
+    return [files[f"{ASSETS}/{path}"].decode() for path in paths if path not in need_a_screen]
+
+
+def in_page(function, given=None, more=()):
+    """Call a function beside the page's scripts and `more`. The page has a storage in memory, and no screen."""
+    return run_scripts([_BROWSER, *_page_scripts(), *more], function, given)

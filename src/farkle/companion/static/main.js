@@ -56,6 +56,7 @@ function newGame() {
   const last = lastGame();
   enterStartScreen();
   showStartScreen({ last: last ? { ...last.start, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
+  catchUpReviews();
 }
 
 /**
@@ -70,7 +71,7 @@ function showGame(kept) {
     noteOnScreen(kept.id);
     document.body.dataset.screen = "play";
     scrollTo(0, 0);
-    openGame({ kept, sheets, correcting: null, save: () => save(kept), again: newGame });
+    openGame({ kept, sheets, save: () => save(kept), again: newGame });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     newGame();

@@ -18,6 +18,7 @@
  * @property {number} straights  the secure straights of this turn so far
  * @property {Offer | null} offer  waiting for the mover's reply
  * @property {Outcome | null} outcome  of the turn before this one, if it was played to its end
+ * @property {number[] | null} lastTurns  the ids of those who have yet to finish their last turn; null before the final round
  * @property {number[]} winners  none until the game is over
  * @property {Announcement[]} announcements  of the step that led here
  */
@@ -56,10 +57,11 @@ function blankTurn() {
  * @param {NewGame} start
  * @returns {Game}
  */
-function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, offer }) {
+function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, misses = 0, offer }) {
   const players = { ids: [...names.keys()], names, seats, starter, mover };
-  const turnSoFar = { ...blankTurn(), turn, hand, memory, offer };
-  return { rules: rulesFrom(rules), ...players, ...turnSoFar, turns: 0, outcome: null, winners: [], announcements: [] };
+  const turnSoFar = { ...blankTurn(), turn, hand, memory, misses, offer };
+  const game = { rules: rulesFrom(rules), ...players, ...turnSoFar, turns: 0, outcome: null, lastTurns: null, winners: [], announcements: [] };
+  return { ...game, lastTurns: lastTurnsByScores(game) };
 }
 
 /**
@@ -67,9 +69,13 @@ function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, of
  * @param {Game} game
  * @returns {TurnState}
  */
-function stateOf({ rules, seats, starter, mover, turn, hand, memory, misses, offer }) {
-  const seat = seatMatters(rules) ? (mover - starter + seats.length) % seats.length : 0;
-  return { rules, seats: [...seats.slice(mover), ...seats.slice(0, mover)], mover: seat, turn, hand, memory, misses, offer };
+function stateOf(game) {
+  const { rules, seats, starter, mover, lastTurns, turn, hand, memory, misses, offer } = game;
+  let seat = seatMatters(rules) ? (mover - starter + seats.length) % seats.length : 0;
+  // Under equal turns the seat says how many are still to play. Where it says whose dice are rolled, nobody can join or leave.
+  if (rules.equalTurns && rules.sets.length === 1 && lastTurns?.length) seat = seats.length - lastTurns.length;
+  const state = { rules, seats: placesInTurn(game).map((place) => seats[place]), mover: seat, turn, hand, memory, misses, offer };
+  return isLeadBelowTarget(game) ? { ...state, lowLead: highestOfOthers(game) } : state;
 }
 
 /**
@@ -108,18 +114,6 @@ function inList(names) {
 }
 
 /**
- * List the winners if the game ends before its mover's turn, and else nobody.
- * @param {Game} game
- */
-function winnersOf({ rules, seats, starter, mover }) {
-  const highest = Math.max(...seats.map(({ score }) => score));
-  if (highest < rules.target) return [];
-  // Without equal turns, a mover who is at the target began the final round, so everyone else has had their turn.
-  const isOver = rules.equalTurns ? mover === starter : !rules.hasFinalRound || seats[mover].score >= rules.target;
-  return isOver ? [...seats.keys()].filter((place) => seats[place].score === highest) : [];
-}
-
-/**
  * Announce the result of a game, if it has one.
  * @param {Game} game
  * @returns {Announcement[]}
@@ -128,6 +122,16 @@ function resultCalled({ names, seats, winners }) {
   const won = inList(winners.map((place) => names[place]));
   if (winners.length > 1) return [{ kind: "tie", text: `A tie! ${won} share the win on ${inPoints(seats[winners[0]].score)}.` }];
   return winners.length ? [{ kind: "win", text: `${won} won the game.` }] : [];
+}
+
+/**
+ * Give the dice to the player at this place, for a turn that has yet to begin.
+ * @param {Game} game
+ * @param {number} mover
+ * @returns {Game}
+ */
+function withDiceAt(game, mover) {
+  return { ...game, ...blankTurn(), mover, hand: diceOf(game, mover).hands.length };
 }
 
 /**
@@ -150,12 +154,12 @@ function seatsWith(game, seat) {
 function turnEnded(game, seat, said, how = {}) {
   const { rules } = game;
   const seats = seatsWith(game, seat);
-  const mover = (game.mover + 1) % seats.length;
   const outcome = { straights: game.straights, bank: null, winsAtOnce: false, ...how };
-  const next = { ...game, ...blankTurn(), seats, mover, turns: game.turns + 1, hand: diceOf(game, mover).hands.length, outcome };
+  const ended = { ...game, seats, turns: game.turns + 1, outcome, lastTurns: lastTurnsAfter({ ...game, seats }) };
+  const next = withDiceAt(ended, nextToPlay(ended, (game.mover + 1) % seats.length));
   next.winners = outcome.winsAtOnce ? [game.mover] : winnersOf(next);
   next.announcements = [...said, ...resultCalled(next)];
-  if (!next.winners.length && seat.score >= rules.target && leadOf(stateOf(game)) === null) {
+  if (!next.winners.length && next.lastTurns && !game.lastTurns) {
     const call = rules.equalTurns ? "Last round! The rest must" : "Final round! One turn each to";
     next.announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(seat.score)}.` });
   }

@@ -14,9 +14,19 @@
  * @property {string} roll  the dice tapped so far
  * @property {string} total  the turn's total, as far as it has been typed
  * @property {number[]} byTotal  the ids of the players whose turns are entered as a total
+ * @property {Correcting | null} correcting
  * @property {boolean} hidesAdvice  until the move has been made
  * @property {Standing} standing  so that a list of games need not play them all again
  * @property {Review | null} review  once the game is over
+ */
+
+/**
+ * @typedef {object} Correcting  An earlier turn that is being entered anew. It reaches the sheet when that turn ends.
+ * @property {number} line
+ * @property {Step[]} steps
+ * @property {string} roll
+ * @property {string} total
+ * @property {number[]} byTotal
  */
 
 /** @typedef {Pick<Game, "ids" | "names" | "starter" | "winners"> & {scores: number[]}} Standing */
@@ -29,7 +39,7 @@
  * @property {string} fault  a sentence for the player
  */
 
-/** Format 1 had all the games under one key, and named their rules by an id; format 2 had another name for one rule. See released.js. */
+/** released.js brings the earlier formats up to date. */
 const GAME_FORMAT = 3;
 const GAME_PREFIX = "game ";
 
@@ -49,6 +59,8 @@ const SAMPLE_GAME = {
   byTotal: [0],
   standing: { ids: [0], names: [""], scores: [0], winners: [0], starter: 0 },
 };
+
+const SAMPLE_CORRECTING = { line: 0, steps: [{ kind: "" }], roll: "", total: "", byTotal: [0] };
 
 const SAMPLE_REVIEW = { players: [{ name: "", chances: [undefined], decisions: 0, loss: 0, costliest: [{ loss: 0 }] }] };
 
@@ -103,7 +115,7 @@ function standingOf({ ids, names, starter, winners, seats }) {
 function newKeptGame(start) {
   const began = new Date();
   const id = `${began.getTime()}-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
-  const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], hidesAdvice: false };
+  const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], correcting: null, hidesAdvice: false };
   const standing = standingOf(firstGame(start));
   return { format: GAME_FORMAT, id, began: began.toISOString(), opened: began.getTime(), start, ...entered, standing, review: null };
 }
@@ -112,12 +124,14 @@ function newKeptGame(start) {
  * Play a kept game again: give its sheet at the start and after each entry. Throws a `Refusal` if that cannot be done.
  * @param {KeptGame} kept
  */
-function replayed({ start, entries, roll }) {
+function replayed({ start, entries, roll, correcting }) {
   try {
     const sheets = [firstSheet(start)];
     for (const entry of entries) sheets.push(afterEntry(sheets[sheets.length - 1], entry));
-    const game = gameOn(sheets[entries.length]);
-    if (game.seats[game.mover] && couldBeTapped(game, roll)) return sheets;
+    const { lines, current } = sheets[entries.length];
+    const game = gameAfter(current);
+    const isCorrectionSound = !correcting || couldBeTapped(gameAfter(enteredAnew(lines[correcting.line], correcting.steps)), correcting.roll);
+    if (game.seats[game.mover] && couldBeTapped(game, roll) && isCorrectionSound) return sheets;
   } catch {
     // Whatever went wrong, the cause is what was stored.
   }
@@ -125,7 +139,7 @@ function replayed({ start, entries, roll }) {
 }
 
 /**
- * Read a kept game. One of format 1 is brought up to date, if its rules can be found.
+ * Read a kept game. One of an earlier format is brought up to date.
  * @param {string} id
  * @returns {KeptGame | ClosedGame}
  */
@@ -138,9 +152,11 @@ function loadGame(id) {
   if (!isSound) return closed;
   const began = Date.parse(stored.began) ? stored.began : null;
   const review = isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null;
+  const correcting = isLike(stored.correcting, SAMPLE_CORRECTING) && stored.correcting.steps.every(isWellFormed) ? stored.correcting : null;
   try {
     const rules = keptRules(readRules(stored.start.rules), stored.format);
-    return { ...stored, format: GAME_FORMAT, id, began, review, start: { ...stored.start, rules } };
+    const kept = { ...stored, format: GAME_FORMAT, id, began, review, correcting, start: { ...stored.start, rules } };
+    return stored.format === 2 ? gameOfFormat2(kept) : kept;
   } catch {
     return closed;
   }

@@ -11,11 +11,13 @@ const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]
  * Say why a file cannot begin with this game, or return null if it can. Its first line holds only the scores.
  * @param {Game} game
  */
-function obstacleToHeading({ rules, seats, starter, mover, turn, offer }) {
+function obstacleToHeading(game) {
+  const { rules, seats, turn, offer } = game;
   if (turn || offer) return "begin in the middle of a turn, or with an offer";
   if (seats.some(({ farkles }) => farkles)) return "begin with farkles counted";
   if (rules.opening && seats.some(({ score, onBoard }) => onBoard && !score)) return "begin with a player on the board at 0";
-  return rules.equalTurns && mover !== starter ? "begin in the middle of a round, under equal turns" : null;
+  if (isLeadBelowTarget(game)) return "begin in a final round whose leader has left";
+  return rules.equalTurns && stateOf(game).mover ? "begin in the middle of a round, under equal turns" : null;
 }
 
 /**
@@ -57,7 +59,7 @@ function recorded(game, step) {
  * @param {Map<number, string>} names  by id
  */
 function headingOf({ start, began }, game, names) {
-  const ids = [...game.ids.slice(game.mover), ...game.ids.slice(0, game.mover)];
+  const ids = placesInTurn(game).map((place) => game.ids[place]);
   const scores = stateOf(game).seats.map(({ score }) => score);
   const sets = start.rules.dice_sets;
   return {

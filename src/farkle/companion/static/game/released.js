@@ -1,6 +1,9 @@
-// Bring the games of earlier formats up to date. Format 1 had them all under one key, each as the entries of the start
-// screen, the id of its rules, and its steps. The steps have not changed since.
-/* exported splitReleasedGames, upgradedGame, keptRules */
+// Bring the games of earlier formats up to date.
+// Format 1 had them all under one key, each as the entries of the start screen, the id of its rules, and its steps.
+// Format 2 kept no correction in progress, and gave two kinds of entry another meaning. After a change of seating, it
+// worked the final round out from the scores alone; and a turn that a correction made start again lost its secure
+// straights. An entry that is marked `asFormat2` still has that meaning.
+/* exported splitReleasedGames, upgradedGame, keptRules, gameOfFormat2, lastTurnsOfFormat2 */
 "use strict";
 
 const RELEASED_KEY = STORAGE_PREFIX.trimEnd();
@@ -64,4 +67,45 @@ function upgradedGame(released, closed) {
 function keptRules(json, format) {
   const isRenamed = format < 3 && json.must_hold_all && mostDiceIsAnotherGame(rulesFrom(json));
   return isRenamed ? { ...json, must_hold_all: "most-dice" } : json;
+}
+
+/**
+ * Work out `Game.lastTurns` as format 2 did after a change of seating.
+ * @param {Game} game  after the change
+ * @param {boolean} isNewTurn
+ */
+function lastTurnsOfFormat2(game, isNewTurn) {
+  const { rules, seats, starter, mover } = game;
+  const isAtTarget = (/** @type {Seat} */ { score }) => score >= rules.target;
+  const isOver = rules.equalTurns ? mover === starter && seats.some(isAtTarget) : isAtTarget(seats[mover]);
+  return isNewTurn && isOver ? [] : lastTurnsByScores(game);
+}
+
+/**
+ * Write down how a game stands after each of its entries, those that Redo brings back included.
+ * Gives null if they cannot all be played.
+ * @param {KeptGame} kept
+ */
+function courseOf(kept) {
+  try {
+    const sheets = replayed({ ...kept, entries: [...kept.entries, ...[...kept.undone].reverse()], roll: "" });
+    return JSON.stringify(sheets.map(gameOn).map((game) => [standingOf(game), game.mover, game.turn]));
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Store a game of format 2 in today's format, or throw a `Refusal` if it is damaged. It opens as it was left: its
+ * entries keep their old meaning if today's would give the game another course, as when it went on past its right end.
+ * @param {KeptGame} plain  with its entries as they were stored
+ */
+function gameOfFormat2(plain) {
+  const mark = (/** @type {Entry} */ entry) => (entry.kind === "seating" || entry.kind === "correction" ? { ...entry, asFormat2: true } : entry);
+  const marked = { ...plain, entries: plain.entries.map(mark), undone: plain.undone.map(mark) };
+  const course = courseOf(plain);
+  const kept = course !== null && course === courseOf(marked) ? plain : marked;
+  replayed(kept);
+  saveGame(kept);
+  return kept;
 }

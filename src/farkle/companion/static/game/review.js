@@ -1,6 +1,6 @@
 // Judge the decisions of a game by the advice, and follow each name's losses from game to game.
 // A *loss* is the chance of winning that a move gives up, beside the best one. This follows match/review.py.
-/* exported verdictOn, reviewOf, progressOf */
+/* exported adviceOn, verdictOn, reviewOf, progressOf */
 "use strict";
 
 /**
@@ -17,7 +17,7 @@
  * @typedef {object} PlayerReview
  * @property {number} id
  * @property {string} name
- * @property {(number | null)[]} chances  before each turn, and then the result; null while they were not at the table
+ * @property {(number | null)[]} chances  before each turn, and then the result; null while they were not at the table, or there was no advice
  * @property {number} decisions  those that had more than one legal move
  * @property {number} loss  of all of them together
  * @property {boolean} exact  whether every loss is
@@ -52,6 +52,15 @@ function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
 }
 
 /**
+ * Get the advice on a game, if there is any.
+ * @param {Game} game
+ * @param {string} roll  a whole one, or none
+ */
+async function adviceOn(game, roll) {
+  return isLeadBelowTarget(game) ? null : adviceFor(stateOf(game), roll);
+}
+
+/**
  * Whether a step chose between moves.
  * @param {Game} game  before the step
  * @param {Step} step
@@ -70,7 +79,7 @@ async function verdictOn(game, step) {
   if (!isDecision(game, step)) return null;
   const set = diceOf(game);
   const roll = step.kind === "move" ? step.roll : "";
-  const known = await adviceFor(stateOf(game), roll);
+  const known = await adviceOn(game, roll);
   const made = known?.moves.find(({ hold, then, turn }) =>
     step.kind === "move" ? hold.keep === step.keep && then === step.then : step.kind === "reply" && step.takes === turn > 0,
   );
@@ -96,20 +105,24 @@ async function verdictOn(game, step) {
 async function reviewOf(sheet, report) {
   /** @type {PlayerReview[]} */
   const players = [...namesOn(sheet)].map(([id, name]) => ({ id, name, chances: [], decisions: 0, loss: 0, exact: true, costliest: [] }));
-  const lines = sheet.lines.filter(({ games }) => !games[0].winners.length);
+  const lines = sheet.lines.filter(isInGame);
   let exact = true;
   for (const [number, line] of lines.entries()) {
     report(number / lines.length);
     const [game] = line.games;
-    const known = await adviceFor(stateOf(game), "");
+    if (isLeadBelowTarget(game)) {
+      for (const player of players) player.chances.push(null);
+      continue;
+    }
+    const known = await adviceOn(game, "");
     if (!known || known.provisional) return null;
     exact &&= known.exact;
-    const inTurn = [...game.ids.slice(game.mover), ...game.ids.slice(0, game.mover)];
+    const inTurn = placesInTurn(game).map((place) => game.ids[place]);
     for (const player of players) player.chances.push(known.chances[inTurn.indexOf(player.id)] ?? null);
     const mover = players.find(({ id }) => id === line.player);
     if (line.doubt || !mover) continue;
     for (const [place, step] of line.steps.entries()) {
-      if (!isDecision(line.games[place], step)) continue;
+      if (!isDecision(line.games[place], step) || isLeadBelowTarget(line.games[place])) continue;
       const verdict = await verdictOn(line.games[place], step);
       if (!verdict || verdict.provisional) return null;
       mover.decisions++;

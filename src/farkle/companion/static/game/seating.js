@@ -7,6 +7,8 @@
  * @property {"seating"} kind
  * @property {{id: number, name: string, score?: number}[]} players  in playing order; only one who joins has a score
  * @property {number} [mover]  the id of the player to move, if that is not to be whoever's turn it is
+ * @property {boolean} [onlyNames]  it was made after the game's end, so it seats nobody if a correction lets the game go on
+ * @property {boolean} [asFormat2]  see released.js
  */
 
 /**
@@ -54,6 +56,18 @@ function seatingCalled(before, after) {
 }
 
 /**
+ * Announce the new score to beat, if the leader has left a final round that goes on.
+ * @param {Game} before
+ * @param {Game} after
+ * @returns {Announcement[]}
+ */
+function newLeadCalled(before, after) {
+  const [was, lead] = [before, after].map(({ seats }) => Math.max(...seats.map(({ score }) => score)));
+  if (!after.lastTurns?.length || lead >= was) return [];
+  return [{ kind: "final-round", text: `The final round goes on, and ${inPoints(lead)} leads.` }];
+}
+
+/**
  * Seat the players anew. If the dice go to another player, the turn in progress ends and scores nothing.
  * Once the game is over, only the names change.
  * @param {Game} game
@@ -62,18 +76,22 @@ function seatingCalled(before, after) {
  */
 function reseated(game, seating) {
   const { players } = seating;
-  if (game.winners.length) {
+  if (game.winners.length || seating.onlyNames) {
     const renamed = { ...game, names: game.ids.map((id, place) => players.find((player) => player.id === id)?.name ?? game.names[place]) };
     return { ...renamed, announcements: seatingCalled(game, renamed) };
   }
   const ids = players.map(({ id }) => id);
   const seats = players.map(({ id, score = 0 }) => game.seats[game.ids.indexOf(id)] ?? { score, farkles: 0, onBoard: score !== 0 || !game.rules.opening });
   const mover = seating.mover === undefined ? placeAfter(game.ids, game.mover, ids) : ids.indexOf(seating.mover);
-  let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids) };
-  if (ids[mover] !== game.ids[game.mover]) {
-    next = { ...next, ...blankTurn(), turns: game.turns + 1, hand: diceOf(next).hands.length, outcome: null, winners: winnersOf(next) };
-  }
-  return { ...next, announcements: [...seatingCalled(game, next), ...resultCalled(next)] };
+  const endsTurn = ids[mover] !== game.ids[game.mover];
+  const toPlay = endsTurn && ids.includes(game.ids[game.mover]) ? lastTurnsAfter(game) : game.lastTurns;
+  // Nobody may join a final round, but a correction can make it begin before they did.
+  const lastTurns = toPlay && ids.filter((id) => toPlay.includes(id) || !game.ids.includes(id));
+  let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids), lastTurns };
+  if (seating.asFormat2) next.lastTurns = lastTurnsOfFormat2(next, endsTurn);
+  if (endsTurn) next = { ...withDiceAt(next, nextToPlay(next, mover)), turns: game.turns + 1, outcome: null };
+  next.winners = winnersOf(next);
+  return { ...next, announcements: [...seatingCalled(game, next), ...newLeadCalled(game, next), ...resultCalled(next)] };
 }
 
 /**
@@ -87,6 +105,24 @@ function checkJoiningScore(rules, name, score) {
   if (score && score < rules.leastScore) {
     throw new Refusal(`${name} can join on 0, or on ${inPoints(rules.leastScore)} or more: these rules have no lower score.`);
   }
+}
+
+/**
+ * Throw a `Refusal` if new places would give a player two turns in this round, or none.
+ * @param {Game} game  under equal turns
+ * @param {number[]} ids  in their new order
+ */
+function checkEqualTurns(game, ids) {
+  const after = { ...game, ids, mover: placeAfter(game.ids, game.mover, ids), starter: placeAfter(game.ids, game.starter, ids) };
+  /** @type {(seated: Game, id: number) => boolean} */
+  const hasPlayed = ({ ids: order, starter, mover }, id) => {
+    const seatOf = (/** @type {number} */ place) => (place - starter + order.length) % order.length;
+    return seatOf(order.indexOf(id)) < seatOf(mover);
+  };
+  const moved = game.ids.findIndex((id) => ids.includes(id) && hasPlayed(game, id) !== hasPlayed(after, id));
+  if (moved < 0) return;
+  const change = hasPlayed(game, game.ids[moved]) ? "gain" : "lose";
+  throw new Refusal(`${game.names[moved]} would ${change} a turn in this round. Change places when it is ${game.names[game.starter]}’s turn.`);
 }
 
 /**
@@ -108,8 +144,9 @@ function checkSeating(game, { players, mover }) {
   if (game.rules.sets.length > 1 && (joining.length || isLeft)) {
     throw new Refusal("These two players have their own dice, so nobody can join or leave.");
   }
-  if (isReordered && game.seats.some(({ score }) => score >= game.rules.target)) {
+  if (isReordered && (game.lastTurns || game.seats[game.mover].score >= game.rules.target)) {
     throw new Refusal("In the final round players can only leave or be renamed, so that nobody gains or loses a turn.");
   }
+  if (game.rules.equalTurns && !isInSameOrder(game.ids, ids)) checkEqualTurns(game, ids);
   for (const { name, score = 0 } of joining) checkJoiningScore(game.rules, name, score);
 }

@@ -1,5 +1,5 @@
 // The score sheet: a game's turns, one a line. Any line can be corrected, and the later ones are then played again.
-/* exported firstSheet, afterEntry, gameOn, startOfCorrection, namesOn */
+/* exported firstSheet, afterEntry, gameOn, firstStepsOfCorrection, withCorrectingStep, namesOn */
 "use strict";
 
 /**
@@ -14,7 +14,10 @@
 
 /** @typedef {{lines: Line[], current: Line}} Sheet  The turns that have ended, and the one in progress. */
 
-/** @typedef {{kind: "correction", line: number, steps: Step[]}} Correction  Other steps for the whole of a turn. */
+/**
+ * @typedef {{kind: "correction", line: number, steps: Step[], asFormat2?: boolean}} Correction
+ * Other steps for the whole of a turn. For `asFormat2`, see released.js.
+ */
 
 /** @typedef {Step | Correction} Entry  One thing that the players enter, and that Undo takes back. */
 
@@ -45,6 +48,14 @@ function gameOn(sheet) {
 /** @param {Line} line */
 function hasEnded(line) {
   return gameAfter(line).turns > line.games[0].turns;
+}
+
+/**
+ * Whether a turn counts. After a correction it may come after the game's end, or after its player's last turn.
+ * @param {Line} line
+ */
+function isInGame({ games: [game] }) {
+  return !game.winners.length && !hasHadLastTurn(game);
 }
 
 /**
@@ -93,13 +104,17 @@ function withFittingReply(game, steps) {
 
 /**
  * Play a turn again after an earlier one has been corrected. If its steps no longer fit, its outcome stands.
- * @param {Game} game  as the turn now begins
+ * @param {Game} before  as the turn before it now ends
  * @param {Line} line
  * @returns {Line}
  */
-function playedAgain(game, line) {
+function playedAgain(before, line) {
+  // A turn stays its player's, although a final round that now begins or ends elsewhere may have passed the dice to another.
+  const place = before.ids.indexOf(line.player);
+  const game = before.winners.length || place === before.mover ? before : withDiceAt(before, place);
   const seated = seatingsOnly(game, line);
   if (game.winners.length) return { ...line, games: seated.games, doubt: "The game had ended, so this turn does not count." };
+  if (hasHadLastTurn(game)) return { ...line, games: seated.games, doubt: "This player had had their last turn, so this one does not count." };
   try {
     const again = extended(blankLine(game), withFittingReply(game, line.steps));
     if (line.outcome && !hasEnded(again)) throw new Refusal("It no longer wins the game.");
@@ -112,11 +127,60 @@ function playedAgain(game, line) {
 }
 
 /**
- * Find the game that a corrected turn is entered from.
+ * Add secure straights to a turn until it has so many, or has won.
+ * @param {Line} line
+ * @param {number} straights
+ * @returns {Line}
+ */
+function withStraights(line, straights) {
+  const isDone = hasEnded(line) || gameAfter(line).straights >= straights;
+  return isDone ? line : withStraights(extended(line, [{ kind: "straight" }]), straights);
+}
+
+/**
+ * Play a turn with other steps than its own. Its changes of seating stay.
+ * @param {Line} line
+ * @param {Step[]} steps
+ */
+function enteredAnew(line, steps) {
+  return extended(seatingsOnly(line.games[0], line), steps);
+}
+
+/**
+ * List the steps that a correction begins with: the turn's secure straights, since no total includes them.
+ * One that won the game is left out, as nothing could be entered after it.
  * @param {Line} line
  */
-function startOfCorrection(line) {
-  return gameAfter(seatingsOnly(line.games[0], line));
+function firstStepsOfCorrection(line) {
+  const begun = withStraights(enteredAnew(line, []), line.outcome?.straights ?? 0);
+  return begun.steps.filter(({ kind }) => kind === "straight").slice(hasEnded(begun) ? 1 : 0);
+}
+
+/**
+ * Add a step to those of a correction, or throw a `Refusal`.
+ * A secure straight that is tapped in takes the place of one that the correction began with.
+ * @param {Line} line  that is being corrected
+ * @param {Step[]} steps
+ * @param {Step} step
+ */
+function withCorrectingStep(line, steps, step) {
+  const before = gameAfter(enteredAnew(line, steps));
+  const after = afterStep(before, step);
+  const straights = after.turns > before.turns ? after.outcome?.straights : after.straights;
+  const isTappedAgain = step.kind === "move" && straights !== before.straights && steps[0]?.kind === "straight" && line.outcome?.straights;
+  return [...steps.slice(isTappedAgain ? 1 : 0), step];
+}
+
+/**
+ * Make a sheet of the turns that have ended and one more, which may have ended too.
+ * @param {Line[]} lines
+ * @param {Line} latest
+ * @returns {Sheet}
+ */
+function sheetWith(lines, latest) {
+  if (!hasEnded(latest)) return { lines, current: latest };
+  const game = gameAfter(latest);
+  return { lines: [...lines, { ...latest, outcome: game.outcome }], current: blankLine(game) };
 }
 
 /**
@@ -125,16 +189,22 @@ function startOfCorrection(line) {
  * @param {Correction} correction
  * @returns {Sheet}
  */
-function corrected(sheet, { line: place, steps }) {
-  const old = sheet.lines[place];
-  const line = extended(seatingsOnly(old.games[0], old), steps);
+function corrected(sheet, { line: place, steps, asFormat2 }) {
+  const line = enteredAnew(sheet.lines[place], steps);
   if (!hasEnded(line)) throw new Refusal("A corrected turn must be entered to its end.");
   const lines = [...sheet.lines.slice(0, place), { ...line, outcome: gameAfter(line).outcome, isCorrected: true }];
   for (const later of sheet.lines.slice(place + 1)) lines.push(playedAgain(gameAfter(lines[lines.length - 1]), later));
   const game = gameAfter(lines[lines.length - 1]);
-  const current = playedAgain(game, sheet.current);
-  // A turn in progress has no outcome to stand on, so it starts again if its dice no longer fit.
-  return { lines, current: current.doubt || hasEnded(current) ? seatingsOnly(game, sheet.current) : current };
+  if (game.winners.length) return { lines, current: seatingsOnly(game, sheet.current) };
+  // A game that was over had nobody to move.
+  const current = playedAgain(game, isInGame(sheet.current) ? sheet.current : { ...sheet.current, player: game.ids[game.mover] });
+  if (!isInGame(current)) {
+    const passed = gameAfter(current);
+    return { lines: [...lines, current], current: blankLine(withDiceAt(passed, nextToPlay(passed, passed.mover))) };
+  }
+  if (!current.doubt && !hasEnded(current)) return { lines, current };
+  // A turn in progress has no outcome to stand on, so it starts again if its dice no longer fit. What it has secured stays.
+  return sheetWith(lines, withStraights(enteredAnew(current, []), asFormat2 ? 0 : gameOn(sheet).straights));
 }
 
 /**
@@ -145,10 +215,8 @@ function corrected(sheet, { line: place, steps }) {
  */
 function afterEntry(sheet, entry) {
   if (entry.kind === "correction") return corrected(sheet, entry);
-  const current = extended(sheet.current, [entry]);
-  if (!hasEnded(current)) return { ...sheet, current };
-  const game = gameAfter(current);
-  return { lines: [...sheet.lines, { ...current, outcome: game.outcome }], current: blankLine(game) };
+  const isAfterEnd = entry.kind === "seating" && !entry.asFormat2 && !isInGame(sheet.current);
+  return sheetWith(sheet.lines, extended(sheet.current, [isAfterEnd ? { ...entry, onlyNames: true } : entry]));
 }
 
 /**

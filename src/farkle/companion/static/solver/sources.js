@@ -19,7 +19,9 @@
  * @property {(status: AdviceStatus) => void} onChange
  * @property {string | null} quality  of the table that the adviser has open
  * @property {PageWorker | null} solver
+ * @property {Promise<void>} [settled]  when the advice is as good as it will get
  * @property {Map<string, Answer>} fromServer  answers that came too late, by their question
+ * @property {Map<string, number>} failures  how many times in a row the adviser has failed at each question
  */
 
 const SERVER_WAIT = 250; // milliseconds, after which the page's own estimate is shown meanwhile
@@ -159,10 +161,11 @@ async function solveTable(source) {
 /**
  * Find the best table that there is for some rules, or solve one.
  * @param {Source} source
+ * @param {boolean} trustsKept  whether a table in the browser's store may be used
  */
-async function findTable(source) {
+async function findTable(source, trustsKept) {
   const loading = async () => {
-    const blob = await keptTable(source.rules);
+    const blob = trustsKept ? await keptTable(source.rules) : null;
     if (blob) await openTable(source, { blob, isRough: false }).catch(() => {}); // a damaged one is replaced
     const sent = source.quality ? null : await shippedTable(source.id);
     if (sent) await openTable(source, { sent });
@@ -179,22 +182,50 @@ async function findTable(source) {
 }
 
 /**
+ * Begin to find the table for some rules, and stop any solve that is under way.
+ * @param {Pick<Source, "rules" | "id" | "onChange" | "failures">} given
+ */
+function openSource({ rules, id, onChange, failures }, trustsKept = true) {
+  adviceSource?.solver?.end();
+  /** @type {AdviceStatus} */
+  const status = { kind: "loading", message: "Getting the advice ready.", progress: null, version: ++adviceVersion };
+  adviceSource = { rules, id, status, onChange, quality: null, solver: null, fromServer: new Map(), failures };
+  adviceSource.settled = findTable(adviceSource, trustsKept);
+  onChange(status);
+}
+
+/**
  * Get advice ready for a game's rules, and stop any solve of others. After a failure, this tries again.
+ * The promise settles when the advice is as good as it will get, or other rules have been opened.
  * @param {Rules} rules
  * @param {(status: AdviceStatus) => void} onChange  is called at once, and on every change
  */
-function prepareAdvice(rules, onChange) {
+async function prepareAdvice(rules, onChange) {
   const id = rulesId(rules.json);
   if (adviceSource?.id === id && adviceSource.status.kind !== "failed") {
     adviceSource.onChange = onChange;
+    onChange(adviceSource.status);
   } else {
-    adviceSource?.solver?.end();
-    /** @type {AdviceStatus} */
-    const status = { kind: "loading", message: "Getting the advice ready.", progress: null, version: ++adviceVersion };
-    adviceSource = { rules, id, status, onChange, quality: null, solver: null, fromServer: new Map() };
-    findTable(adviceSource);
+    openSource({ rules, id, onChange, failures: new Map() });
   }
-  onChange(adviceSource.status);
+  await adviceSource?.settled;
+}
+
+/**
+ * Start again with a new adviser, after this one failed at a question. A browser can stop a worker, or take back the
+ * blob that a table's offers are read from. So the table is first opened again, and next solved again, before giving up.
+ * @param {Source} source
+ * @param {string} question
+ * @param {Error} error
+ */
+function recover(source, question, error) {
+  if (source !== adviceSource || !source.quality) return; // another question's failure has seen to it
+  const failures = (source.failures.get(question) ?? 0) + 1;
+  source.failures.set(question, failures);
+  source.quality = null;
+  advisingWorker?.end();
+  if (failures <= 2) openSource(source, failures === 1);
+  else reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${asSentence(error.message)}`, progress: null });
 }
 
 /**
@@ -207,8 +238,8 @@ async function adviceFor(state, roll) {
   const source = adviceSource;
   const { rules, ...position } = state;
   if (source?.id !== remembered(rules, "id", () => rulesId(rules.json))) return null;
+  const question = JSON.stringify([position, roll]);
   if (SITE.served && !rules.piggyback && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers) {
-    const question = JSON.stringify([position, roll]);
     const known = source.fromServer.get(question);
     if (known) return known;
     const coming = answerFromServer(source.id, state, roll);
@@ -222,10 +253,12 @@ async function adviceFor(state, roll) {
   }
   if (!source.quality) return null;
   try {
-    return await adviser().ask("advise", source.rules.json, { position, roll });
+    const known = await adviser().ask("advise", source.rules.json, { position, roll });
+    if (!known) throw new Error("its table has gone");
+    source.failures.delete(question);
+    return known;
   } catch (error) {
-    const why = asSentence(/** @type {Error} */ (error).message);
-    reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${why}`, progress: null });
+    recover(source, question, /** @type {Error} */ (error));
     return null;
   }
 }

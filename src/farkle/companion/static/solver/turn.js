@@ -17,6 +17,7 @@
  * @property {Memory} memory
  * @property {number} misses  tries that this hand has had, and scored nothing with
  * @property {Offer | null} offer  that the mover has yet to take or leave
+ * @property {number} [lowLead]  the score to beat, in a final round that everyone at the target has left. There is no advice then.
  */
 
 /** @typedef {"roll" | "bank"} Then */
@@ -82,9 +83,9 @@ function winsAtOnce(rules, score) {
  * Find the score to beat in the final round, or null before that round.
  * @param {TurnState} state
  */
-function leadOf({ rules, seats }) {
+function leadOf({ rules, seats, lowLead }) {
   const highest = Math.max(...seats.slice(1).map((seat) => seat.score));
-  return highest >= rules.target ? highest : null;
+  return highest >= rules.target ? highest : (lowLead ?? null);
 }
 
 /**

@@ -41,9 +41,11 @@ function watchAdvice(now) {
   prepareAdvice(gameOf(now).rules, (status) => {
     if (playing !== now) return;
     const hasChanged = status.version !== adviceStatus?.version || status.kind !== adviceStatus.kind;
+    const hasBecomeReady = status.kind === "ready" && adviceStatus?.kind !== "ready";
     adviceStatus = status;
     drawAdviceStatus(now, status);
     if (!hasChanged) return;
+    if (hasBecomeReady) catchUpReviews();
     if (question) answerQuestion(now, question);
     else askForAdvice(now);
   });
@@ -69,7 +71,7 @@ async function answerQuestion(now, asked) {
     return;
   }
   const version = adviceStatus?.version;
-  const known = await adviceFor(stateOf(asked.game), asked.roll);
+  const known = await adviceOn(asked.game, asked.roll);
   const isOutdated = question !== asked || playing !== now || version !== adviceStatus?.version; // it has been asked again
   if (isOutdated || (!known && adviceStatus?.kind === "loading")) return;
   Object.assign(asked, { answer: known, settled: true });
@@ -116,8 +118,10 @@ function drawAnswer(now, asked) {
   } else if (roll && !holdsOf(state, roll).length) {
     drawMiss(game, roll, () => playStep({ kind: "farkle", roll }));
   } else if (asked.settled || isHidden) {
-    const unranked = adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
-    drawMoves(game, roll, known, isHidden ? "Your choice; the advice follows" : unranked, playStep);
+    let unranked = adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
+    if (isHidden) unranked = "Your choice; the advice follows";
+    if (isLeadBelowTarget(game)) unranked = "No advice, since the leader left";
+    drawMoves(game, roll, known, unranked, playStep);
   } else {
     const skip = () => {
       asked.settled = true;
@@ -137,7 +141,7 @@ async function showVerdict(now, before, made) {
   const after = gameOf(now);
   const verdict = await verdictOn(before, made);
   if (!verdict || playing !== now || gameOf(now) !== after) return;
-  let judged = verdict.loss ? "was very close to the best." : "was the best move.";
+  let judged = `${verdict.loss ? "was very close to the best" : "was the best move"}${verdict.exact ? "" : ", by the estimate"}.`;
   if (isCostly(verdict)) judged = `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.`;
   byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` chose to ${verdict.made}, which ${judged}`);
 }

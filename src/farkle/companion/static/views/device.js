@@ -56,13 +56,25 @@ function askToKeepStorage() {
   navigator.storage?.persist?.().then(drawStorageNote, drawStorageNote);
 }
 
+/** Ask for the screen to stay on. If that is refused, or the browser takes it back, `keepAwake` may ask again. */
+function requestWakeLock() {
+  const forget = () => {
+    if (wakeLock === request) wakeLock = null;
+    return null;
+  };
+  /** @type {Promise<WakeLockSentinel | null>} */
+  const request = navigator.wakeLock.request("screen").then((lock) => Object.assign(lock, { onrelease: forget }), forget);
+  return request;
+}
+
 /**
- * Keep the screen on, or let it sleep again. A browser drops the lock of a hidden page, so call this when it shows again.
+ * Keep the screen on, or let it sleep again. Call this when the page shows again, since a hidden page loses its lock,
+ * and at every tap, since Safari may grant the lock only then.
  * @param {boolean} isWanted
  */
 function keepAwake(isWanted) {
-  if (isWanted && !document.hidden) {
-    wakeLock ??= navigator.wakeLock?.request("screen").catch(() => null); // refused, say, to save the battery
+  if (isWanted && !document.hidden && navigator.wakeLock) {
+    wakeLock ??= requestWakeLock();
   } else {
     wakeLock?.then((lock) => lock?.release());
     wakeLock = null;

@@ -26,7 +26,7 @@ function drawHistory(sheet) {
       dialogById("menu").close();
       beginCorrection(place);
     };
-    const mayCorrect = line.outcome !== null && !line.games[0].winners.length;
+    const mayCorrect = line.outcome !== null && isInGame(line);
     return html("li", {}, mayCorrect ? html("button", { type: "button", "data-turn": place + 1, click: correct }, ...content) : html("p", {}, ...content));
   });
   byId("history").replaceChildren(...items.reverse());
@@ -67,7 +67,7 @@ function openMenu() {
   byId("menu-rules-name").textContent = rulesName;
   byId("menu-rules").replaceChildren(...rulesInWords(describeRules(rules)));
   byId("menu-share").onclick = () => shareRules(rules, rulesName);
-  byId("link-field").hidden = gameOn(sheetOf(now)).winners.length > 0;
+  byId("link-field").hidden = gameOn(sheetOf(now)).winners.length > 0 || isLeadBelowTarget(gameOn(sheetOf(now)));
   if (!byId("link-field").hidden) inputById("link").value = addressOf(now);
   byId("save-record").onclick = () => saveRecord(now);
   byId("record-note").textContent = "";

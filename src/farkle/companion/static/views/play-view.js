@@ -10,9 +10,10 @@ const REORDER_PAUSE = 400;
  * @param {Game} game
  * @param {Answer | null} known  for this game and the dice that are showing
  */
-function drawScores({ rules, names, seats, mover, winners }, known) {
+function drawScores(game, known) {
+  const { rules, names, seats, mover, winners } = game;
   const cells = seats.map((seat, place) => {
-    const chance = known?.chances[(place - mover + seats.length) % seats.length];
+    const chance = known?.chances[placesInTurn(game).indexOf(place)];
     let note = known && chance !== undefined ? inPercent(Math.min(chance, 1), known.exact) : "";
     if (winners.includes(place)) note = "winner";
     const counted = `${seat.farkles} of ${rules.penalty?.farkles} farkles in a row`;
@@ -64,11 +65,13 @@ function whatIsRemembered({ memory: { heldSet, owed } }) {
 /**
  * Say which turn is being corrected, if one is.
  * @param {Line | null} line
+ * @param {Step[]} steps  that the correction has so far
  */
-function drawCorrecting(line) {
+function drawCorrecting(line, steps) {
+  const stays = line?.outcome?.straights && steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
   byId("correcting").hidden = !line;
   byId("announcements").hidden = line !== null;
-  byId("correcting-words").textContent = line ? `Enter this turn anew. It was: ${lineInWords(line)}` : "";
+  byId("correcting-words").textContent = line ? `Enter this turn anew.${stays} It was: ${lineInWords(line)}` : "";
 }
 
 /**

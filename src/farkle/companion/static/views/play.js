@@ -6,19 +6,8 @@
  * @typedef {object} Playing
  * @property {KeptGame} kept
  * @property {Sheet[]} sheets  at the start and after each entry
- * @property {Correcting | null} correcting
  * @property {() => void} save
  * @property {() => void} again  sets up the next game
- */
-
-/**
- * @typedef {object} Correcting  An earlier turn that is being entered anew. It reaches the sheet when that turn ends.
- * @property {number} line
- * @property {Step[]} steps
- * @property {Game[]} games  before the first step and after each one
- * @property {string} roll
- * @property {string} total
- * @property {number[]} byTotal
  */
 
 /** @type {Playing | null} */
@@ -34,7 +23,10 @@ function sheetOf({ sheets }) {
  * @param {Playing} now
  */
 function gameOf(now) {
-  return now.correcting?.games.at(-1) ?? gameOn(sheetOf(now));
+  const { correcting } = now.kept;
+  if (!correcting) return gameOn(sheetOf(now));
+  // The same steps must give the same object, or its advice would be asked for again.
+  return remembered(correcting.steps, "game", () => gameAfter(enteredAnew(sheetOf(now).lines[correcting.line], correcting.steps)));
 }
 
 /**
@@ -42,7 +34,7 @@ function gameOf(now) {
  * @param {Playing} now
  */
 function draftOf(now) {
-  return now.correcting ?? now.kept;
+  return now.kept.correcting ?? now.kept;
 }
 
 /**
@@ -68,7 +60,8 @@ function setByTotal(now, byTotal) {
 /** Draw the game. */
 function drawGame() {
   if (!playing) return;
-  const { kept, correcting } = playing;
+  const { kept } = playing;
+  const { correcting } = kept;
   const [game, draft] = [gameOf(playing), draftOf(playing)];
   let entry = isByTotal(playing) ? "total" : "dice";
   if (game.offer) entry = "reply";
@@ -77,7 +70,7 @@ function drawGame() {
   byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
   inputById("undo").disabled = !correcting && !kept.entries.length && !kept.roll && !kept.total;
   inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
-  drawCorrecting(correcting && sheetOf(playing).lines[correcting.line]);
+  drawCorrecting(correcting && sheetOf(playing).lines[correcting.line], correcting?.steps ?? []);
   const latest = correcting ? undefined : kept.entries.at(-1);
   drawTurn(game, latest?.kind === "correction" ? correctionCalled(sheetOf(playing), latest) : game.announcements);
   drawTotalForm(game, draft.total);
@@ -98,7 +91,6 @@ function commit() {
  */
 function sheetChanged(now) {
   Object.assign(now.kept, { standing: standingOf(gameOn(sheetOf(now))), review: null });
-  now.correcting = null;
 }
 
 /**
@@ -111,11 +103,13 @@ function enter(entry) {
   const before = gameOn(sheetOf(playing));
   playing.sheets.push(afterEntry(sheetOf(playing), entry));
   kept.entries.push(entry);
+  if (entry.kind === "correction") kept.correcting = null;
   // An entry that repeats the one that was undone leaves the rest to be redone.
   if (JSON.stringify(kept.undone.pop()) !== JSON.stringify(entry)) kept.undone = [];
   sheetChanged(playing);
   const after = gameOn(sheetOf(playing));
-  const isSameRoll = after.turns === before.turns && !after.winners.length && after.hand === before.hand && !after.offer;
+  const isSameTurn = after.turns === before.turns && after.ids[after.mover] === before.ids[before.mover] && !after.winners.length;
+  const isSameRoll = isSameTurn && after.hand === before.hand && !after.offer;
   if (!isSameRoll || !["seating", "correction", "straight"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
   commit();
 }
@@ -126,37 +120,48 @@ function enter(entry) {
  */
 function playStep(step) {
   if (!playing) return;
-  const { correcting } = playing;
-  const game = gameOf(playing);
-  const next = afterStep(game, step);
-  untickDiceLeft();
-  if (!correcting) {
+  const { correcting } = playing.kept;
+  if (correcting) {
+    playCorrectingStep(playing, correcting, step);
+  } else {
+    const game = gameOf(playing);
     enter(step);
     if (playing.kept.hidesAdvice) showVerdict(playing, game, step);
-  } else if (next.turns > game.turns) {
-    enter({ kind: "correction", line: correcting.line, steps: [...correcting.steps, step] });
+  }
+  untickDiceLeft();
+}
+
+/**
+ * Play a step of the turn that is being corrected, and enter the correction if that ends the turn.
+ * @param {Playing} now
+ * @param {Correcting} correcting
+ * @param {Step} step
+ */
+function playCorrectingStep(now, correcting, step) {
+  const line = sheetOf(now).lines[correcting.line];
+  const steps = withCorrectingStep(line, correcting.steps, step);
+  if (hasEnded(enteredAnew(line, steps))) {
+    enter({ kind: "correction", line: correcting.line, steps });
   } else {
-    correcting.steps.push(step);
-    correcting.games.push(next);
-    Object.assign(correcting, { roll: "", total: step.kind === "straight" ? correcting.total : "" });
-    drawGame();
+    Object.assign(correcting, { steps, roll: "", total: step.kind === "straight" ? correcting.total : "" });
+    commit();
   }
 }
 
 /**
  * Put an earlier turn on screen, to be entered anew.
- * @param {number} line
+ * @param {number} place  of its line
  */
-function beginCorrection(line) {
+function beginCorrection(place) {
   if (!playing) return;
-  const game = startOfCorrection(sheetOf(playing).lines[line]);
-  playing.correcting = { line, steps: [], games: [game], roll: "", total: "", byTotal: game.ids };
-  drawGame();
+  const line = sheetOf(playing).lines[place];
+  playing.kept.correcting = { line: place, steps: firstStepsOfCorrection(line), roll: "", total: "", byTotal: [line.player] };
+  commit();
 }
 
 function cancelCorrection() {
-  if (playing) playing.correcting = null;
-  drawGame();
+  if (playing) playing.kept.correcting = null;
+  commit();
 }
 
 /**
@@ -174,19 +179,21 @@ function redraft(now, entry) {
 /** Clear what has been entered for this roll. If there is nothing, go back to just before the last entry. */
 function undo() {
   if (!playing) return;
-  const { kept, sheets, correcting } = playing;
+  const { kept, sheets } = playing;
+  const { correcting } = kept;
   const draft = draftOf(playing);
   const hadDraft = Boolean(draft.roll || draft.total);
   Object.assign(draft, { roll: "", total: "" });
-  const entry = hadDraft ? undefined : (correcting?.steps ?? kept.entries).pop();
+  const entry = hadDraft ? undefined : (correcting?.steps ?? kept.entries).at(-1);
   if (entry && correcting) {
-    correcting.games.pop();
+    correcting.steps = correcting.steps.slice(0, -1);
   } else if (entry) {
+    kept.entries.pop();
     sheets.pop();
     kept.undone.push(entry);
     sheetChanged(playing);
   } else if (!hadDraft) {
-    playing.correcting = null;
+    kept.correcting = null;
   }
   if (entry) redraft(playing, entry);
   commit();
@@ -232,17 +239,18 @@ function takeDieBack(place) {
   if (playing && place >= 0) setSign(playing, place, isMixed(diceOf(gameOf(playing))) ? UNTAPPED : "");
 }
 
-/** End the turn with a farkle. If what has been tapped in scores, ask first. */
+/** End the turn with a farkle. If what has been tapped in scores, or a total has been typed, ask first. */
 async function pressFarkle() {
   if (!playing) return;
   const game = gameOf(playing);
   const state = stateOf(game);
-  const { roll } = draftOf(playing);
+  const { roll, total } = draftOf(playing);
   const isRolled = isWhole(diceOf(game), game.hand, roll);
   const faces = [...roll.replaceAll(UNTAPPED, "")].map((sign) => SIGNS.indexOf(sign) + 1);
   const scores = (isRolled ? holdsOf(state, roll) : step(game.rules, game.memory, groupOf(faces))).length > 0;
   let doubt = isRolled && triesLeft(state) > 1 ? "The last die has another try." : "";
   if (scores) doubt = "The dice that you tapped in do score.";
+  if (/[1-9]/.test(total)) doubt = `You entered ${total.trim()}.`;
   if (doubt && !(await askFirst(`${doubt} Is it a farkle all the same?`, "Yes, a farkle"))) return;
   playStep({ kind: "farkle", roll: isRolled && !doubt ? roll : "" });
 }
@@ -282,7 +290,9 @@ function wirePlay() {
   byId("redo").onclick = redo;
   byId("cancel-correction").onclick = cancelCorrection;
   addEventListener("keydown", pressKey);
-  document.addEventListener("visibilitychange", () => keepAwake(playing !== null && !gameOf(playing).winners.length));
+  for (const moment of ["visibilitychange", "click"]) {
+    document.addEventListener(moment, () => keepAwake(playing !== null && !gameOf(playing).winners.length));
+  }
   wireTotalForm();
   wireMenu();
 }

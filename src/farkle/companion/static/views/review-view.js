@@ -1,5 +1,5 @@
 // Show how a game went, and how each name's play is coming on from game to game.
-/* exported inLoss, showReview, drawReview, drawProgress */
+/* exported inLoss, showReview, drawReview, drawProgress, catchUpReviews */
 "use strict";
 
 const GRAPH = { left: 40, right: 326, top: 8, bottom: 128 };
@@ -8,6 +8,9 @@ const GAMES_IN_PROGRESS = 10;
 
 /** @type {WeakMap<Sheet, number>} How much is done of each review that is being worked out, from 0 to 1. */
 const reviewsUnderWay = new WeakMap();
+
+/** Counts the calls of `catchUpReviews`, so that each stops the one before. */
+let catchUps = 0;
 
 /**
  * Write a chance that was given up as 1.25%, or as "about 1.3%" if it is an estimate.
@@ -88,6 +91,47 @@ function drawReview(now) {
 }
 
 /**
+ * Store a review with its game, unless that has been changed or deleted while it was being worked out.
+ * @param {KeptGame} kept
+ * @param {Review} review
+ */
+function keepReview({ id, entries }, review) {
+  const stored = loadGame(id);
+  if ("start" in stored && JSON.stringify(stored.entries) === JSON.stringify(entries)) saveGame({ ...stored, review });
+}
+
+/**
+ * Whether a game belongs in the trend, and has no review to put there: it ended before its rules were solved, say.
+ * @param {KeptGame} kept
+ */
+function lacksReview({ standing, review, entries }) {
+  const steps = entries.flatMap((entry) => (entry.kind === "correction" ? entry.steps : [entry]));
+  return standing.winners.length > 0 && !review && steps.some(({ kind }) => kind === "move" || kind === "reply");
+}
+
+/**
+ * Review the kept games that lack it. The start screen has their rules solved for that. A game in play needs the
+ * advice itself, so then only the games with its rules get their review.
+ */
+async function catchUpReviews() {
+  const call = ++catchUps;
+  const readableGames = () => keptGames().filter((game) => "start" in game);
+  for (const kept of readableGames().filter(lacksReview)) {
+    if (!playing) await prepareAdvice(rulesFrom(kept.start.rules), () => {});
+    if (call !== catchUps) return;
+    if (kept.id === playing?.kept.id) continue; // `showReview` does that one
+    try {
+      const review = await reviewOf(replayed(kept)[kept.entries.length], () => {});
+      if (review) keepReview(kept, review);
+      if (review && !playing) drawProgress(readableGames());
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error; // a damaged game says so when it is opened
+    }
+    if (call !== catchUps) return;
+  }
+}
+
+/**
  * Work out the review of a game that is over, if it has none, and keep it with the game.
  * @param {Playing} now
  */
@@ -103,9 +147,7 @@ async function showReview(now) {
   reviewsUnderWay.delete(sheet);
   if (review && sheetOf(now) === sheet) {
     now.kept.review = review;
-    // The player may have gone on to the next game, and this one may have been changed or deleted since.
-    const stored = loadGame(now.kept.id);
-    if ("start" in stored && JSON.stringify(stored.entries) === JSON.stringify(now.kept.entries)) saveGame({ ...stored, review });
+    keepReview(now.kept, review);
   }
   if (!isOnScreen()) return;
   drawReview(now);

@@ -10,9 +10,10 @@ const LONGEST_PLAYER_NAME = 24; // as in match/players.py
  * Draw one player's row. Its fields and buttons change the rows.
  * @param {SeatingRow[]} rows
  * @param {number} place
+ * @param {Rules} rules
  * @param {() => void} redraw
  */
-function seatingRow(rows, place, redraw) {
+function seatingRow(rows, place, rules, redraw) {
   const row = rows[place];
   /** @type {(key: "name" | "score", attributes: Attributes) => HTMLElement} */
   const field = (key, attributes) =>
@@ -27,7 +28,8 @@ function seatingRow(rows, place, redraw) {
   };
   const called = row.name || "the new player";
   const name = field("name", { "aria-label": `Name of player ${place + 1}`, placeholder: "Name", maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
-  const score = row.score === null ? "" : field("score", { "aria-label": "Score to join with", placeholder: "Score", inputmode: "numeric" });
+  const inputmode = rules.leastScore < 0 ? "text" : "numeric"; // an iPhone's keypad has no minus
+  const score = row.score === null ? "" : field("score", { "aria-label": "Score to join with", placeholder: "Score", inputmode });
   const up = button(`Move ${called} up`, "↑", place === 0, () => rows.splice(place - 1, 0, ...rows.splice(place, 1)));
   const leave = button(`Remove ${called}`, "✕", false, () => rows.splice(place, 1));
   return html("li", { class: "row" }, name, score, up, leave);
@@ -53,7 +55,7 @@ function openSeating(sheet) {
   }
 
   function redraw() {
-    byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, redraw)));
+    byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, game.rules, redraw)));
     inputById("join").disabled = rows.length >= LIMITS.maxSeats;
     byId("seating-fault").textContent = "";
     drawMoverChoice();

@@ -29,6 +29,7 @@
  * @property {string} turn  the points set aside
  * @property {string} dice  those that are rolled next
  * @property {string} kept  this turn's holds, which say both of those
+ * @property {string} [misses]  the tries that the last die has missed
  * @property {string} roll  the dice that are showing
  * @property {RulesForm | null} form  the rules form that was last on screen, until its rules are used
  */

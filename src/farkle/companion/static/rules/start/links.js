@@ -96,7 +96,7 @@ function setupOfLink(query, otherwise) {
   if (!text("scores")) players.push(blankEntrant());
   const seat = Number(text("mover")); // counted from 1
   const starter = players[seat - 1] ? String((players.length + 1 - seat) % players.length) : "";
-  const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), kept: text("kept"), roll: text("roll") };
+  const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), kept: text("kept"), misses: text("misses"), roll: text("roll") };
   return withRulesOfLink({ ...blankSetup(), players, underWay: true, starter, ...turnSoFar }, query);
 }
 
@@ -131,7 +131,7 @@ function queryText(query) {
  * @param {string[]} keeps  the `keep` of each hold of this turn
  */
 function linkTo(state, roll, json, rulesName, keeps = []) {
-  const { rules, seats, mover, turn, hand, offer } = state;
+  const { rules, seats, mover, turn, hand, misses, offer } = state;
   const set = setOf(state);
   const query = rulesQuery(json, rulesName);
   query.set("scores", seats.map((seat) => seat.score).join());
@@ -146,6 +146,7 @@ function linkTo(state, roll, json, rulesName, keeps = []) {
     query.set("turn", String(turn));
     query.set("dice", writtenHand(set, hand));
   }
+  if (misses) query.set("misses", String(misses));
   if (isMixed(set) ? isWhole(set, hand, roll) : roll) query.set("roll", writtenRoll(set, hand, roll));
   return queryText(query);
 }

@@ -33,7 +33,7 @@ function setupSwitch(setup, key, id, words, changed) {
 /**
  * Draw a field for one of a setup's texts.
  * @param {Setup} setup
- * @param {"target" | "offer" | "turn" | "dice" | "kept" | "roll"} key  which is its id too
+ * @param {"target" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
  * @param {string} words
  * @param {Attributes} attributes
  * @param {SetupChanged} changed
@@ -43,7 +43,7 @@ function setupField(setup, key, words, attributes, changed) {
     setup[key] = inputById(key).value;
     changed(false);
   };
-  return html("label", { class: "question" }, words, html("input", { id: key, value: setup[key], autocomplete: "off", input, ...attributes }));
+  return html("label", { class: "question" }, words, html("input", { id: key, value: setup[key] ?? "", autocomplete: "off", input, ...attributes }));
 }
 
 /**
@@ -138,13 +138,15 @@ function turnFields(setup, rules, changed) {
   const inputmode = setup.isChanged || rules?.dice_sets ? "text" : "numeric";
   const offer = setupField(setup, "offer", "Points / dice on offer", { placeholder: "none, or 600/2" }, changed);
   const kept = setupField(setup, "kept", "Dice kept from each roll", { placeholder: "like 222,15" }, changed);
+  const misses = setupField(setup, "misses", "Tries that the last die has missed", { inputmode: "numeric", placeholder: 0 }, changed);
   const midTurn = html(
     "details",
-    { id: "mid-turn", open: Boolean(setup.turn || setup.dice || setup.kept || setup.roll) },
+    { id: "mid-turn", open: Boolean(setup.turn || setup.dice || setup.kept || setup.misses || setup.roll) },
     html("summary", {}, "In the middle of a turn?"),
     setupField(setup, "turn", "Points set aside", { inputmode: "numeric", placeholder: 0 }, changed),
     setupField(setup, "dice", "Dice left to roll", { inputmode }, changed),
     setup.kept || (rules && turnRemembers(rules)) ? kept : "",
+    setup.misses || rules?.last_die_tries > 1 ? misses : "",
     setupField(setup, "roll", "Dice showing, if they are rolled", { inputmode }, changed),
   );
   return [rules?.piggyback || setup.offer ? offer : "", midTurn];

@@ -15,6 +15,7 @@
  * @property {number} turn
  * @property {number} hand
  * @property {Memory} memory
+ * @property {number} [misses]  as in `TurnState`; missing in games that an earlier page began
  * @property {Offer | null} offer
  * @property {string} roll  the dice that are showing
  * @property {boolean} isLink  whether a link led straight to it
@@ -163,6 +164,17 @@ function readKept(start, typed, turn, hand) {
 }
 
 /**
+ * Read how many of its tries the last die has missed.
+ * @param {TurnState} state  with the dice that are left
+ * @param {string} typed
+ */
+function readMisses(state, typed) {
+  const [text, most] = [typed.trim() || "0", triesLeft(state) - 1];
+  if (/^\d+$/.test(text) && Number(text) <= most) return Number(text);
+  throw new Refusal(most ? `The last die can have missed from 0 to ${most} of its tries.` : "These dice have only one try, so leave this empty.");
+}
+
+/**
  * Read how far the turn has got, and the dice that are showing.
  * @param {TurnState} start
  * @param {Setup} setup
@@ -180,6 +192,7 @@ function readTurnSoFar(start, setup, fromField, faults) {
   const isSound = () => !["turn", "dice", "kept", "roll"].some((field) => faults.has(field));
   if (isSound()) state.hand = fromField(byHolds ? "roll" : "dice", () => settledHand(state, named, showing), state.hand);
   if (isSound() && !byHolds) state.memory = fromField("kept", () => memoryTold(state), BLANK);
+  if (isSound()) state.misses = fromField("misses", () => readMisses(state, setup.misses ?? ""), 0);
   return { state, roll };
 }
 
@@ -230,9 +243,9 @@ function readSetup(setup, { json, faults } = matchRules(setup)) {
   const hasScores = seats.every((_, place) => !faults.has(`score-${place}`));
   const offer = hasScores ? fromField("offer", () => readOffer(state, setup.offer, roll), null) : null;
   if (faults.size) return { game: null, faults };
-  const { turn, hand, memory } = state;
+  const { turn, hand, memory, misses } = state;
   const rulesName = chosenRules(setup)?.name ?? setup.rules;
   const listed = setup.unlisted?.name === setup.rules ? undefined : rulesNamed(setup.rules)?.rules;
   const picked = listed && { target: json.target !== listed.target, dice: !isSameJson(json.dice_sets, listed.dice_sets) };
-  return { game: { rules: json, rulesName, picked, names, seats, starter, mover, turn, hand, memory, offer, roll, isLink: false }, faults };
+  return { game: { rules: json, rulesName, picked, names, seats, starter, mover, turn, hand, memory, misses, offer, roll, isLink: false }, faults };
 }

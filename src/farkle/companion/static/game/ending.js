@@ -1,0 +1,90 @@
+// Follow the final round: who is still to have a last turn, and who wins. The scores alone cannot tell, since the
+// player who began the round may have left. Once begun, it runs to its end.
+/* exported placesInTurn, lastTurnsByScores, lastTurnsAfter, hasHadLastTurn, nextToPlay, winnersOf, isLeadBelowTarget */
+"use strict";
+
+/**
+ * List the places at the table, from this one round.
+ * @param {Game} game
+ * @param {number} first
+ */
+function placesFrom({ seats }, first) {
+  return seats.map((_, later) => (first + later) % seats.length);
+}
+
+/**
+ * Whether a player gets no more turns: the mover, unless another is named. The turn that began the final round was a last one.
+ * @param {Game} game
+ */
+function hasHadLastTurn({ lastTurns, ids, mover }, place = mover) {
+  return lastTurns !== null && !lastTurns.includes(ids[place]);
+}
+
+/**
+ * List the places as `TurnState.seats` has them: the mover's, and then in playing order. The advice, links and files take
+ * the final round to end at the first player who is at the target, so such a player is put right after the last to play.
+ * @param {Game} game
+ */
+function placesInTurn(game) {
+  const others = placesFrom(game, game.mover).slice(1);
+  const finished = others.filter((place) => hasHadLastTurn(game, place));
+  const atTarget = finished.filter((place) => game.seats[place].score >= game.rules.target).slice(0, 1);
+  const toPlay = others.filter((place) => !finished.includes(place));
+  return [game.mover, ...toPlay, ...atTarget, ...finished.filter((place) => !atTarget.includes(place))];
+}
+
+/**
+ * Work out `Game.lastTurns` from the scores, for a game that has no earlier turns to go by.
+ * @param {Game} game
+ */
+function lastTurnsByScores(game) {
+  const state = stateOf({ ...game, lastTurns: null });
+  if (leadOf(state) === null) return null;
+  return placesFrom(game, game.mover).slice(0, 1 + chasersOf(state).length).map((place) => game.ids[place]);
+}
+
+/**
+ * Work out `Game.lastTurns` for when the mover's turn has ended.
+ * @param {Game} game  with the score that the turn ends on
+ */
+function lastTurnsAfter(game) {
+  const { rules, ids, seats, mover, lastTurns } = game;
+  if (lastTurns) return lastTurns.filter((id) => id !== ids[mover]);
+  if (seats[mover].score < rules.target) return null;
+  return placesFrom(game, mover).slice(1, 1 + chasersOf(stateOf(game)).length).map((place) => ids[place]);
+}
+
+/**
+ * Find the first place, from this one on, whose player has a turn to come. If nobody has, it is this one.
+ * @param {Game} game
+ * @param {number} first
+ */
+function nextToPlay(game, first) {
+  return placesFrom(game, first).find((place) => !hasHadLastTurn(game, place)) ?? first;
+}
+
+/**
+ * List the places with the highest score if nobody has a turn to come, and else none.
+ * @param {Game} game
+ */
+function winnersOf({ seats, lastTurns }) {
+  if (lastTurns === null || lastTurns.length) return [];
+  const highest = Math.max(...seats.map(({ score }) => score));
+  return [...seats.keys()].filter((place) => seats[place].score === highest);
+}
+
+/**
+ * Find the highest score but for the mover's.
+ * @param {Game} game
+ */
+function highestOfOthers({ seats, mover }) {
+  return Math.max(...seats.filter((_, place) => place !== mover).map(({ score }) => score));
+}
+
+/**
+ * Whether the final round goes on although everyone who had reached the target has left. The solver has no such positions.
+ * @param {Game} game
+ */
+function isLeadBelowTarget(game) {
+  return game.lastTurns !== null && highestOfOthers(game) < game.rules.target;
+}
