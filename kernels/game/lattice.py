@@ -15,8 +15,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.position import Seat, first_step
+from farkle.kernels.game.position import Seat, first_step, newcomer
 from farkle.kernels.game.rules import STEP, Rules
+
+MOST_CHAIN_ENTRIES = 150_000_000
+"""Positions times scores, in a game that is solved outright. That can take up to about 2 GB."""
 
 Block = tuple[int, ...]
 """A block's number along each seat's axis."""
@@ -102,6 +105,11 @@ class Lattice:
     def positions(self) -> int:
         return int(self.movers * self.score_tuples * self.rules.farkle_counts**self.players)
 
+    @property
+    def can_be_solved_outright(self) -> bool:
+        """Whether the Markov chain of a two-player game fits in memory. A position can lead to every score."""
+        return self.positions // self.movers * self.size <= MOST_CHAIN_ENTRIES
+
     def index_of(self, seat: Seat) -> int:
         """A seat's place on an axis; scores from the target upward continue past its end."""
         if not seat.on_board or (seat.score == 0 and not self.rules.penalty):
@@ -110,6 +118,16 @@ class Lattice:
 
     def seat_at(self, index: int, farkles: int = 0) -> Seat:
         return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)
+
+    def seat_number(self, seat: Seat) -> int:
+        """Number a seat by its score's index, and then by its farkle count."""
+        return self.index_of(seat) * self.rules.farkle_counts + seat.farkles
+
+    @property
+    def numbered_seats(self) -> list[Seat]:
+        """List the seats by their `seat_number`. Off the board there is no farkle count, so that seat repeats."""
+        seats = (self.seat_at(*place) for place in product(range(self.size), range(self.rules.farkle_counts)))
+        return [seat if seat.on_board else newcomer(self.rules) for seat in seats]
 
     @property
     def blocks_per_axis(self) -> int:

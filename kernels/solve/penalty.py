@@ -16,6 +16,7 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.game import START
 from farkle.kernels.solve.afresh import Passes
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Stored
+from farkle.kernels.turn.cycle import period_of
 from farkle.kernels.turn.lanes import (
     FARKLE_COUNT,
     FARKLE_ROW,
@@ -173,6 +174,8 @@ def sweep_cycles(
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations
+                if mover >= period_of(cells, rotations):  # an earlier mover's position again; `sweep_error` needs one play
+                    continue
                 line = successors.chances[home, _line(cells, counts, mover, edge, farkle_counts)]
                 entry = line[successors.first_row[home] + cells[before], counts[before]]
                 if own_is_enough:

@@ -61,7 +61,7 @@ def blank_successors(
     spans = [lattice.span(block[0]) for block in blocks]
     lowest = [lowest_index(lattice, block[0]) for block in blocks]
     last_row = lattice.size + rows_past_target - 1 - np.array(lowest)
-    exits = [_exits_in_block(lattice, block[0]) for block in blocks]
+    exits = [exits_in_block(lattice, block[0]) for block in blocks]
     lines = int(np.prod(edges)) * counts ** len(edges)
     return SuccessorValues(
         chances=np.empty((len(blocks), lines, last_row.max() + 1, counts, lattice.players), dtype),
@@ -73,7 +73,7 @@ def blank_successors(
 
 
 @lru_cache(256)
-def _exits_in_block(lattice: Lattice, block_number: int) -> Integers:
+def exits_in_block(lattice: Lattice, block_number: int) -> Integers:
     """List the exits of a block's movers: [cell, farkle count, layer, field]. Cells past the target repeat."""
     first, lowest = lattice.span(block_number).start, lowest_index(lattice, block_number)
     indices = (min(first + cell, lattice.size - 1) for cell in range(lattice.block_size))

@@ -68,7 +68,8 @@ def _recheck_previous_sweep(run: Run) -> Iterator[str]:
             faults.append(error.fault)
         if faults:
             done = min(run.header.depths_done, layout.final_depths)
-            run.writer.commit(depths_done=done, tally=Tally(), residuals=[], last_sweep=False, pace=None)
+            sweeps = {"residuals": [], "last_sweep": False, "judged_from": 0, "error_bound": None}
+            run.writer.commit(depths_done=done, tally=Tally(), pace=None, **sweeps)
             yield f"{faults[0]}: fell back to the first sweep"
 
 

@@ -1,28 +1,36 @@
-"""Decide when the repeated sweeps of a penalty game stop."""
+"""Judge from their residuals how the repeated sweeps of a penalty game are getting on."""
 
-from math import ceil, log
+from math import ceil, inf, log
 
-from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout, Precision
+from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout
 
 _PATIENCE = 12  # sweeps
 _PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
 _TYPICAL_FALL = 0.03  # of the residual in one sweep, under a usual penalty
+_SWEEPS_TO_JUDGE = 6  # the first residuals say little about the later ones
 
 
-def is_time_for_last_sweep(residuals: list[float], precision: Precision) -> bool:
-    """Whether the residual has met its goal, or has stalled, as it can with three players or more."""
+def has_stalled(residuals: list[float]) -> bool:
     earlier, recent = residuals[:-_PATIENCE], residuals[-_PATIENCE:]
-    stalled = bool(earlier) and min(recent) > _PROGRESS * min(earlier)
-    return stalled or residuals[-1] <= RESIDUAL_GOAL[precision]
+    return bool(earlier) and min(recent) >= _PROGRESS * min(earlier)
+
+
+def sweeps_to_fall(residuals: list[float], share: float) -> float:
+    """Project how many more sweeps bring the residual down to a share of what it is. 0 while it is too early to tell."""
+    if len(residuals) < _SWEEPS_TO_JUDGE:
+        return 0
+    if not 0 < residuals[-1] < residuals[-3]:
+        return inf
+    return 2 * log(share) / log(residuals[-1] / residuals[-3])
 
 
 def sweeps_left(header: Header) -> int:
     """Estimate how many sweeps remain, the present one included. The last only copies, so it is not counted ahead."""
     if header.sweep.last:
         return 1
-    residuals = [1.0, *header.residuals]
+    residuals = [1.0, *(max(residual, 1e-300) for residual in header.residuals)]
     fall = min(residuals[-1] / residuals[-2], _PROGRESS) if len(residuals) > 4 else _TYPICAL_FALL
-    return max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / max(residuals[-1], 1e-300)) / log(max(fall, 1e-9))))
+    return max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / residuals[-1]) / log(max(fall, 1e-9))))
 
 
 def expected_sweeps(layout: Layout) -> int:

@@ -18,8 +18,8 @@ from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
 from farkle.pipeline.shares import Shares
+from farkle.pipeline.stages.between_sweeps import begin_next_sweep
 from farkle.pipeline.stages.checkpoint import gather_depth
-from farkle.pipeline.stages.convergence import is_time_for_last_sweep
 from farkle.pipeline.stages.pace import Speedometer
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
 from farkle.pipeline.store import (
@@ -31,7 +31,6 @@ from farkle.pipeline.store import (
     Piece,
     StoredTable,
     Sweep,
-    Tally,
 )
 
 # dask starts a task that has just become ready ahead of all that are queued, whatever their priorities. Left to
@@ -128,13 +127,6 @@ def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:
             show()
 
 
-def _begin_next_sweep(run: Run) -> None:
-    residuals = [*run.header.residuals, run.header.tally.change]
-    # Only after a sweep with no forecasts does the residual bound the error.
-    last = not run.header.sweep.forecasts and is_time_for_last_sweep(residuals, run.layout.precision)
-    run.writer.commit(depths_done=run.layout.final_depths, tally=Tally(), residuals=residuals, last_sweep=last)
-
-
 def _remove_old_sweeps(run: Run) -> None:
     """Remove the sweeps that are no longer read, and whatever their late tasks have written since."""
     number = run.header.sweep.number
@@ -169,7 +161,7 @@ def sweep(run: Run) -> None:
     with closing(Gauge(run.writer)) as gauge:
         while not run.header.complete:
             if run.header.depths_done == layout.depths:
-                _begin_next_sweep(run)
+                begin_next_sweep(run)
             _remove_old_sweeps(run)
             _sweep_once(run, speed, gauge)
     _remove_old_sweeps(run)

@@ -4,7 +4,7 @@ from farkle.pipeline.store.arrays import coordinates
 from farkle.pipeline.store.claims import TableBusyError, TableLostError, claim, is_claimed
 from farkle.pipeline.store.errors import DamagedHeaderError, DamagedTableError, MissingTableError, UnfinishedTableError
 from farkle.pipeline.store.gauge import Gauge, share_swept
-from farkle.pipeline.store.header import RESIDUAL_GOAL, Checkpoint, Header, Pace, Tally
+from farkle.pipeline.store.header import ERROR_LIMIT, RESIDUAL_GOAL, Checkpoint, Header, Pace, Shortfall, Tally
 from farkle.pipeline.store.layout import (
     CHUNKS_PER_RUN,
     LAST_SWEEP,

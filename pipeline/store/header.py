@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from functools import reduce
 from itertools import pairwise
-from typing import Final, Self
+from typing import Final, NamedTuple, Self
 
 from pydantic import BaseModel, ConfigDict
 
@@ -18,6 +18,9 @@ from farkle.pipeline.store.migration import FORMAT_VERSION, READABLE_VERSIONS, s
 FORMAT: Final = "farkle-table"
 
 RESIDUAL_GOAL = {"double": 1e-9, "single": 1e-5}
+
+ERROR_LIMIT = {"double": 1e-6, "single": 1e-3}
+"""A table with a penalty is exact if its error is proved to be at most this."""
 
 # Sweeps make forecasts for as long as the residual is so many times its goal, and has always fallen to this share.
 _FORECASTS_ABOVE = 300
@@ -76,6 +79,14 @@ class Pace(BaseModel):
     measured_at: float  # seconds since 1970
 
 
+class Shortfall(NamedTuple):
+    """How far a table that is not exact may be off."""
+
+    error: float  # in any chance; 1 if nothing better is known
+    regret: float  # what a better move could add to the mover's chance
+    needs_sweeps: bool  # `farkle solve` can take it up again
+
+
 class Header(BaseModel):
     """The root group's attributes. Writing them is what commits a stage or a depth."""
 
@@ -88,6 +99,9 @@ class Header(BaseModel):
     tally: Tally = Tally()  # likewise
     residuals: list[float] = []  # under a penalty: the `change` of each sweep before the present one
     last_sweep: bool = False  # under a penalty: the present sweep is the last
+    # under a penalty: the most that any chance can be off, or None if that has not been proved
+    error_bound: float | None = None
+    judged_from: int = 0  # under a penalty: how many `residuals` are from before the sweeps were last begun anew
     pace: Pace | None = None
     rules_name: str | None = None  # what the user who began the table called its rules
     farkle_version: str | None = None  # that solved the latest depth; None in a table from before this was noted
@@ -102,11 +116,11 @@ class Header(BaseModel):
             return Sweep(len(self.residuals) + 1)
         is_far = all(residual > _FORECASTS_ABOVE * RESIDUAL_GOAL[self.layout.precision] for residual in self.residuals)
         is_falling = all(later < _FORECASTS_FALL * earlier for earlier, later in pairwise(self.residuals))
-        return Sweep(len(self.residuals) + 1, last=False, forecasts=is_far and is_falling)
+        return Sweep(len(self.residuals) + 1, last=False, forecasts=is_far and is_falling and not self.judged_from)
 
     @property
     def residual(self) -> float | None:
-        """Under a penalty, a bound on the residual and on the regret, from the latest whole sweep."""
+        """Under a penalty, the most that the latest whole sweep moved a chance. It bounds one turn's regret."""
         if self.complete and self.residuals:
             return self.tally.change
         return self.residuals[-1] if self.residuals else None
@@ -115,6 +129,21 @@ class Header(BaseModel):
     def stalled(self) -> bool:
         """Whether the sweeps ended short of the residual that they aim at."""
         return self.complete and (self.residual or 0) > RESIDUAL_GOAL[self.layout.precision]
+
+    @property
+    def has_settled(self) -> bool:
+        """Under a penalty, whether the latest whole sweep met both the residual's goal and the error's limit."""
+        precision, error = self.layout.precision, self.error_bound
+        return error is not None and error <= ERROR_LIMIT[precision] and (self.residual or 0) <= RESIDUAL_GOAL[precision]
+
+    @property
+    def shortfall(self) -> Shortfall | None:
+        """Say how a finished table falls short of being exact, if it does."""
+        if self.layout.rules.penalty and not self.has_settled:
+            return Shortfall(1.0 if self.error_bound is None else self.error_bound, self.tally.regret, True)
+        if self.tally.unsettled_cycles and self.tally.regret > RESIDUAL_GOAL[self.layout.precision]:
+            return Shortfall(self.error_bound or 0.0, self.tally.regret, False)
+        return None
 
     @classmethod
     def read(cls, location: Location) -> Self:

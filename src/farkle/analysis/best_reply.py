@@ -8,7 +8,7 @@ import numpy as np
 
 from farkle.advice.known_opponent import ReplyValues
 from farkle.analysis.compare_offers import Pairing
-from farkle.analysis.turn_rows import TurnFollower, seat_number
+from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.plans import plan_set
@@ -45,7 +45,7 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
         turns=own_turns(own_rules, seats, lines.reshape(len(seats), -1, counts)),
         full_pass=own_pass(own_rules, full=True),
         theirs=theirs.transitions(settled),
-        stays=np.array([seat_number(lattice, seat.after_farkle(rules)) == own for own, seat in enumerate(seats)]),
+        stays=np.array([lattice.seat_number(seat.after_farkle(rules)) == own for own, seat in enumerate(seats)]),
         to_move=np.ones((len(seats), len(seats), VALUES)),
         waiting=lines.reshape(len(seats), -1),
     )

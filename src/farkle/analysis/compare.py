@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.analysis.compare_offers import EndlessGameError, floats_needed, solve_pairing
-from farkle.analysis.turn_rows import TurnFollower, seat_number
+from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.chain import VALUES, sweep_chain
 from farkle.kernels.game import Lattice, Rules, newcomer
@@ -72,7 +72,7 @@ class _Pairing:
         for _ in range(_MAX_SWEEPS):
             moved = sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
             if moved <= _SETTLED:
-                start = seat_number(Lattice(rules, 2, 1), newcomer(rules))
+                start = Lattice(rules, 2, 1).seat_number(newcomer(rules))
                 return values[:, start, ours.places[start]].copy()
             if moved == np.inf:
                 break

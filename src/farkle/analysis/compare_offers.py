@@ -8,7 +8,6 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from farkle.analysis.turn_rows import numbered_seats
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.backward import evaluator_for, work_back
 from farkle.kernels.evaluate.plans import PlanSet
@@ -35,7 +34,7 @@ class Side:
     """One strategy in one seat, with its value at each offer that has been worked out. Scores are by their indices."""
 
     def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
-        self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, numbered_seats(rules)
+        self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, Lattice(rules, 2, 1).numbered_seats
         self._evaluator, self._further = evaluator_for(turn_graph(rules)), safe_lead(rules, 2)
         self._steps, self._states = np.array([to_steps(seat.score) for seat in self.seats]), turn_graph(rules).size
         self._gives_last_turn = ending_of(rules).final_turns(2, mover) > 0

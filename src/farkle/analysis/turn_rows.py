@@ -1,7 +1,6 @@
 """Follow a strategy's turns in a two-player game, and lay them out as the transitions of a Markov chain."""
 
 from collections.abc import Hashable
-from itertools import product
 
 import numpy as np
 
@@ -16,17 +15,6 @@ from farkle.strategies.strategy import Strategy
 _LAST_TURNS_TOGETHER = 64
 
 
-def numbered_seats(rules: Rules) -> list[Seat]:
-    """List the seats by their numbers in a chain. Off the board there is no farkle count, so that seat repeats."""
-    lattice = Lattice(rules, 2, 1)
-    seats = (lattice.seat_at(*place) for place in product(range(lattice.size), range(rules.farkle_counts)))
-    return [seat if seat.on_board else newcomer(rules) for seat in seats]
-
-
-def seat_number(lattice: Lattice, seat: Seat) -> int:
-    return lattice.index_of(seat) * lattice.rules.farkle_counts + seat.farkles
-
-
 def _steps_after_farkle(turns: TurnSet) -> Integers:
     """Give the mover's score after a farkle, in steps: [turn, layer]."""
     return np.array([[seat.score // STEP for seat in seats] for seats in turns.after_farkle])
@@ -36,13 +24,13 @@ class TurnFollower:
     """Follows one strategy's turns from one seat of the table, against each of the other player's seat numbers."""
 
     def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
-        self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, numbered_seats(rules)
+        self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, Lattice(rules, 2, 1).numbered_seats
         self._follower, lattice = Follower(turn_graph(rules.for_seat(mover))), Lattice(rules, 2, 1)
         self._last_turns: dict[Seat, Chances] = {}
         # Below the target, a turn's layers and limits are the same against any opponent.
         self._turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats])
         self._farkled_to = _steps_after_farkle(self._turns)
-        farkle_seats = np.array([[seat_number(lattice, seat) for seat in seats] for seats in self._turns.after_farkle])
+        farkle_seats = np.array([[lattice.seat_number(seat) for seat in seats] for seats in self._turns.after_farkle])
         lowest, target = int(self._turns.layers.score.min()), to_steps(rules.target)
         first_banks = np.maximum(self._turns.layers.score[:, :1] + 1, to_steps(lattice.lowest_on_board))
         self._in_band = np.arange(lowest, target) >= first_banks  # [mover, column of `TurnEnds.banked`]

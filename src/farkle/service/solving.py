@@ -22,6 +22,7 @@ from farkle.pipeline.planning.forecast import Forecast, forecast
 from farkle.pipeline.planning.places import bookmark, output_of
 from farkle.pipeline.progress import Watcher
 from farkle.pipeline.run import Run
+from farkle.pipeline.stages.between_sweeps import take_up_again
 from farkle.pipeline.stages.checkpoint import check, recheck
 from farkle.pipeline.stages.enumerate import enumerate_cycles
 from farkle.pipeline.stages.sort import sort_cycles
@@ -41,10 +42,10 @@ from farkle.pipeline.units import size
 from farkle.service.clusters import require_local_memory, running_on
 
 STAGES: dict[str, list[Callable[[Run], object]]] = {
-    "solve": [recheck, enumerate_cycles, sort_cycles, sweep],
+    "solve": [recheck, take_up_again, enumerate_cycles, sort_cycles, sweep],
     "enumerate": [enumerate_cycles],
     "sort": [sort_cycles],
-    "sweep": [recheck, sweep],
+    "sweep": [recheck, take_up_again, sweep],
     "checkpoint": [check],
 }
 """What each command that builds a table runs, in order."""

@@ -1,0 +1,186 @@
+"""Solve a two-player game with a penalty outright, where its sweeps would take too long, and prove the result's error.
+
+The method is policy iteration on the whole table. With both players' policies fixed, the game is a Markov chain, whose
+linear system gives the next chances.
+
+For the proof, the game is solved twice more: once with a tiny gift to the first player in every turn, and once with
+the gift to the second. Chances that no turn can raise for a player, however it is played, are an upper bound on that
+player's true chances. The gift outweighs rounding, so the two results have that property, and enclose the true values.
+
+A *state* is the start of a turn: [the side to move, the other's seat number, the mover's]. Its *value* is side 0's
+chance. Side 0 has the first seat, where the seats differ.
+"""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from farkle.kernels.compile.jit import kernel
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.evaluate.best_plans import LinePlanner
+from farkle.kernels.evaluate.follow import Follower
+from farkle.kernels.evaluate.long_chain import fixed_point
+from farkle.kernels.evaluate.turn_set import turn_set
+from farkle.kernels.game import Lattice, newcomer, to_steps, turn_graph
+from farkle.kernels.turn import Chances, Integers
+
+MOST_TURNS = 10_000_000
+"""That a game may last on average, from any position. In a longer one, rounding would add up to a visible error."""
+
+_GIFT = 2e-14  # a turn's rounding is some forty times smaller
+_MOST_ROUNDS = 30
+_USUAL_ROUNDS = 8  # in all, to judge progress by
+_LEAK = 1e-11  # a chance in each turn that the chain just stops, so that a policy that never ends has a solution too
+
+
+class TooLongError(FarkleError):
+    code = "too-long"
+
+    def __init__(self) -> None:
+        super().__init__(
+            f"under these rules even perfect players need over {MOST_TURNS:,} turns on average to finish some games,"
+            " which is too long to solve; ease the penalty or its floor, or make scoring likelier"
+        )
+
+
+class _Chain(NamedTuple):
+    """Where each state's next turn leads while the game goes on, as a sparse matrix by rows."""
+
+    starts: Integers  # [state, and one more]
+    targets: NDArray[np.int32]
+    chances: Chances
+
+
+@kernel
+def _sweep(chain: _Chain, order: Integers, added: Chances, values: Chances) -> None:
+    """Update `values` in place, state by state."""
+    for state in order:
+        mean = 0.0
+        for entry in range(chain.starts[state], chain.starts[state + 1]):
+            mean += chain.chances[entry] * values[chain.targets[entry]]
+        values[state] = added[state] + (1 - _LEAK) * mean
+
+
+class _Side:
+    """Plays one side's turns against each seat number of the other's."""
+
+    def __init__(self, lattice: Lattice, side: int, line_shape: tuple[int, ...]) -> None:
+        rules, mover = lattice.rules, side % lattice.movers
+        turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in lattice.numbered_seats])
+        self._lattice, self._layers, self._rows = lattice, turns.layers, line_shape[0]
+        self._planner = LinePlanner(rules.for_seat(mover), [seats[0] for seats in turns.positions], line_shape)
+        self._follower = Follower(turn_graph(rules.for_seat(mover)))
+        self._farkle_rows = np.array([[lattice.index_of(seat) for seat in seats] for seats in turns.after_farkle])
+        self._farkle_counts = np.array([[seat.farkles for seat in seats] for seats in turns.after_farkle])
+
+    def best_ends(self, line: Chances) -> tuple[Chances, Chances]:
+        """Play every turn on a line, [row, farkle count], as well as can be.
+
+        Returns the chances of ending on each entry of the flattened line, [seat number, entry], and of winning at once.
+        """
+        ends, lattice = self._follower.follow(self._planner.plans(line), self._layers), self._lattice
+        movers = np.arange(len(ends.won))[:, None]
+        steps_up = ends.lowest + np.arange(ends.banked.shape[1]) - to_steps(lattice.rules.target)
+        bank_rows = (lattice.size + steps_up).clip(0, self._rows - 1)
+        chances = np.zeros((len(movers), *line.shape))
+        np.add.at(chances, (movers, bank_rows, 0), ends.banked)
+        np.add.at(chances, (movers, np.minimum(self._farkle_rows, self._rows - 1), self._farkle_counts), ends.farkled)
+        return chances.reshape(len(movers), -1), ends.won
+
+
+class _Game:
+    """Plays every turn against given values, and solves the chain of the policies that it found last."""
+
+    def __init__(self, lattice: Lattice, lines: Chances, report: Callable[[float], None]) -> None:
+        self._report, self._seats, self._line_shape = report, lines.shape[1], lines.shape[2:]
+        self._chain: _Chain | None = None
+        self._lines_played = 0
+        self._sides = [_Side(lattice, side, self._line_shape) for side in range(2)]
+        flat = np.stack([lines[0], 1 - lines[-1]]).reshape(2, self._seats, -1)
+        self.first_guess = flat[::-1, :, : self._seats].swapaxes(1, 2).copy()
+        self._past_target = flat[..., self._seats :]  # [side, the other's seat number, entry of the line]
+        # A sweep down the scores reads what banks lead to afresh, and a sweep back up does so for penalties.
+        indices, counts = np.divmod(np.arange(self._seats), lattice.rules.farkle_counts)
+        heights, farkles = (np.tile(np.add.outer(each, each).ravel(), 2) for each in (indices, counts))
+        self._order = np.concatenate([np.lexsort((-farkles, -heights)), np.lexsort((-farkles, heights))])
+
+    def _report_progress(self) -> None:
+        self._report(min(self._lines_played / (2 * self._seats * _USUAL_ROUNDS), 0.99))
+
+    def play(self, values: Chances) -> Chances:
+        """Find the best policies against some values. Returns how far one turn of them would move each value."""
+        seats, moves = self._seats, np.empty_like(values)
+        lengths, targets, chances = [], [], []
+        self._chain = None  # it may be large
+        for side, other in np.ndindex(2, seats):
+            line = np.concatenate([values[1 - side, :, other], self._past_target[side, other]])
+            ends, won = self._sides[side].best_ends((1 - line if side else line).reshape(self._line_shape))
+            # Adding up differences keeps digits that a difference of sums would lose.
+            before = values[side, other]
+            moves[side, other] = (ends * (line - before[:, None])).sum(axis=1) + won * (1 - side - before)
+            movers, entries = np.nonzero(ends[:, :seats])
+            lengths.append(np.bincount(movers, minlength=seats))
+            targets.append((((1 - side) * seats + entries) * seats + other).astype(np.int32))
+            chances.append(ends[movers, entries])
+            self._lines_played += 1
+            self._report_progress()
+        self._chain = _Chain(np.append(0, np.cumsum(lengths)), np.concatenate(targets), np.concatenate(chances))
+        return moves
+
+    def over_the_game(self, amounts: Chances) -> Chances:
+        """Add up an amount for each state over all the turns still to come, on average."""
+        nothing = np.zeros(amounts.size)
+
+        def swept(values: Chances, added: Chances) -> Chances:
+            assert self._chain
+            _sweep(self._chain, self._order, added, values := values.copy())
+            self._report_progress()
+            return values
+
+        return fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel())).reshape(amounts.shape)
+
+
+def _best_values(game: _Game) -> tuple[Chances, Chances]:
+    """Improve both policies until neither changes. Returns each state's value, and the mean number of turns to come."""
+    values, longest = game.first_guess, 0.0
+    for _ in range(_MOST_ROUNDS):
+        moves = game.play(values)
+        turns, longest_before = game.over_the_game(np.ones_like(values)), longest
+        values, longest = (values + game.over_the_game(moves)).clip(0, 1), np.abs(turns).max()
+        is_settled = np.abs(moves).max() <= _GIFT / 4
+        # Early policies can be far slower than the best ones.
+        if longest > MOST_TURNS and (is_settled or longest_before / 2 < longest < 2 * longest_before):
+            break
+        if is_settled:
+            return values, turns
+    raise TooLongError
+
+
+def _bound(game: _Game, values: Chances, turns: Chances, sign: int) -> Chances:
+    """Find values that the true ones do not exceed, or with a sign of -1, values that they do not fall short of."""
+    bound = values + sign * _GIFT * turns
+    for _ in range(_MOST_ROUNDS):
+        bound = bound.clip(0, 1)
+        moves = game.play(bound)
+        is_certain = bound == (sign > 0)
+        if ((sign * moves <= -_GIFT / 2) | is_certain).all():
+            return bound
+        bound = bound + game.over_the_game(moves + sign * _GIFT)
+    raise TooLongError
+
+
+def solve_outright(lattice: Lattice, lines: Chances, report: Callable[[float], None]) -> tuple[Chances, float]:
+    """Solve a game from a first guess, or raise `TooLongError`. `report` is often told what share is done.
+
+    lines: [mover's seat, the other's seat number, row, mover's farkle count], the mover's chance as the turn ends.
+    Returns the mover's chance as it begins, [mover's seat, mover's seat number, the other's], and a bound on its error.
+    """
+    game = _Game(lattice, lines, report)
+    values, turns = _best_values(game)
+    lowest, highest = (_bound(game, values, turns, sign) for sign in (-1, 1))
+    if lattice.movers == 1:  # each side's turn is the other's, and the mean of the two has the least rounding
+        values = (values + 1 - values[::-1]) / 2
+    error = max((highest - values).max(), (values - lowest).max())
+    return np.stack([values[0].T, 1 - values[1].T])[: lattice.movers], float(error)
