@@ -12,12 +12,12 @@ from farkle.kernels.turn.lanes import lowest_index
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import Run
 from farkle.pipeline.stages.checkpoint import recheck
-from farkle.pipeline.stages.convergence import has_stalled, sweeps_to_fall
+from farkle.pipeline.stages.convergence import has_stalled, recent_fall
 from farkle.pipeline.store import ERROR_LIMIT, RESIDUAL_GOAL, Checkpoint, StoredTable, Sweep, Tally
 
-_OUTRIGHT_COST = 60  # sweeps
-_MOST_SWEEPS = 1000  # still to come, in a two-player game that is too large to solve outright
-_SWEEPS_BEFORE_REFUSING = 12
+# If each sweep leaves more than this share of the residual, a two-player game is solved outright in less time.
+_SLOW_FALL = 0.85
+_HOPELESS_FALL = 0.98  # about a thousand sweeps, for a game that is too large for that
 _ROUNDING = 100  # units in the last place, that storing and sweeping an outright solution may add to its error
 
 
@@ -65,7 +65,8 @@ def _solve_outright(run: Run, residuals: list[float]) -> None:
         run.watcher.advance(Progress("solving outright", share, 1))
 
     run.watcher.say("The sweeps settle too slowly under these rules, so the game is solved outright.")
-    lines = np.array([run.table.successors(mover, (slice(None),), 0, finished) for mover in range(lattice.movers)])
+    everybody = (slice(0, lattice.size),)
+    lines = np.array([run.table.successors(mover, everybody, 0, finished) for mover in range(lattice.movers)])
     own = lines[..., -1].reshape(lattice.movers, seats, *lines.shape[-3:-1]).astype(np.float64)
     chances, error = solve_outright(lattice, own, report)
     solved = Sweep(finished.number + 1, last=False)
@@ -82,31 +83,27 @@ def begin_next_sweep(run: Run) -> None:
     """Go on from a sweep whose depths are all done."""
     header, layout = run.header, run.layout
     residuals = [*header.residuals, header.tally.change]
-    judged, goal, limit = residuals[header.judged_from :], RESIDUAL_GOAL[layout.precision], ERROR_LIMIT[layout.precision]
+    judged, limit = residuals[header.judged_from :], ERROR_LIMIT[layout.precision]
+    is_small, stalled = residuals[-1] <= RESIDUAL_GOAL[layout.precision], has_stalled(judged)
+    may_stop = not header.sweep.forecasts and (is_small or stalled)
     # Between two players no sweep makes the error larger. With more, nothing says so.
     error = header.error_bound if layout.players == 2 else None
-    is_bounded = error is not None and error <= limit
-    may_stop = not header.sweep.forecasts and (residuals[-1] <= goal or has_stalled(judged))
-    if may_stop and not is_bounded:
+    if may_stop and (error is None or error > limit):
         error = _error_of_sweep(run)
-        is_bounded = error <= limit
-    # With three players or more, policies can chase each other from sweep to sweep for ever.
-    if may_stop and (is_bounded or (layout.players > 2 and has_stalled(judged))):
-        _begin_sweep(run, residuals, error_bound=error, last_sweep=True)
-        return
-    share_wanted = limit / error if may_stop and error else goal / max(residuals[-1], goal)
-    sweeps_needed = sweeps_to_fall(judged, share_wanted)
-    if layout.players == 2 and not is_bounded and sweeps_needed > _OUTRIGHT_COST:
+    is_bounded = error is not None and error <= limit
+    if layout.players == 2 and not is_bounded and recent_fall(judged) > _SLOW_FALL:
         if layout.lattice.can_be_solved_outright:
             _solve_outright(run, residuals)
             return
-        if sweeps_needed > _MOST_SWEEPS and len(judged) >= _SWEEPS_BEFORE_REFUSING:
+        if recent_fall(judged) > _HOPELESS_FALL and not is_small:
             raise FarkleError(
-                f"these rules would take over {_MOST_SWEEPS:,} sweeps to settle, and their table is too large to solve"
-                " outright; lower the target, raise the penalty's floor, or make scoring likelier",
+                "these rules would take about a thousand sweeps or more to settle, and their table is too large to"
+                " solve outright; lower the target, raise the penalty's floor, or make scoring likelier",
                 code="too-long",
             )
-    _begin_sweep(run, residuals, error_bound=error)
+    # With three players or more, policies can chase each other from sweep to sweep for ever.
+    gives_up = stalled and (layout.players > 2 or is_small)
+    _begin_sweep(run, residuals, error_bound=error, last_sweep=may_stop and (is_bounded or gives_up))
 
 
 def take_up_again(run: Run) -> None:

@@ -1,13 +1,13 @@
 """Judge from their residuals how the repeated sweeps of a penalty game are getting on."""
 
-from math import ceil, inf, log
+from math import ceil, log
 
 from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout
 
 _PATIENCE = 12  # sweeps
 _PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
 _TYPICAL_FALL = 0.03  # of the residual in one sweep, under a usual penalty
-_SWEEPS_TO_JUDGE = 6  # the first residuals say little about the later ones
+_RECENT = 8  # sweeps
 
 
 def has_stalled(residuals: list[float]) -> bool:
@@ -15,13 +15,12 @@ def has_stalled(residuals: list[float]) -> bool:
     return bool(earlier) and min(recent) >= _PROGRESS * min(earlier)
 
 
-def sweeps_to_fall(residuals: list[float], share: float) -> float:
-    """Project how many more sweeps bring the residual down to a share of what it is. 0 while it is too early to tell."""
-    if len(residuals) < _SWEEPS_TO_JUDGE:
+def recent_fall(residuals: list[float]) -> float:
+    """Give the share of the residual that each recent sweep left, or 0 while it is too early to tell."""
+    if len(residuals) < _PATIENCE:
         return 0
-    if not 0 < residuals[-1] < residuals[-3]:
-        return inf
-    return 2 * log(share) / log(residuals[-1] / residuals[-3])
+    earlier = residuals[-1 - _RECENT]
+    return float((residuals[-1] / earlier) ** (1 / _RECENT)) if earlier else 1
 
 
 def sweeps_left(header: Header) -> int:
