@@ -166,3 +166,31 @@ def _add_key(rng, rules, key):
         rules["split_sets"] = True
     if key == "two_fives":
         scoring["five"] = scoring["five"] or 50
+
+
+def harsh_mix(seed):
+    """Two-player rules in which a penalty makes for a long game: high least banks, rare scores, deep floors."""
+    rng = random.Random(seed)
+    farkles = rng.choice([1, 1, 1, 2, 3])
+    target = rng.choice([300, 500, 750, 1000][: 5 - farkles])
+    usual = {"one": 100, "five": 50, "triples": [1000, 200, 300, 400, 500, 600]}
+    rare = [{"straight": 500}, {"triples": 200}, {"four_of_a_kind": 300}, {"three_pairs": 250, "straight": 1500}]
+    scoring = rng.choice([usual, usual, {"five": 50}, *rare])
+    rules = {
+        "target": target,
+        "ending": rng.choice(["immediate"] * 3 + ["final-round", "equal-turns"]),
+        "dice": 6 if "straight" in scoring else rng.choice([5, 6]),
+        "min_bank": rng.choice([500, 1000, 1500, 2500] if scoring == usual else [0, 0, 300]),
+        "opening": rng.choice([0, 0, 300]),
+        "roll_hot_dice": scoring == usual and rng.random() < 0.25,
+        "secure_straight": "straight" in scoring and rng.random() < 0.3,
+        "penalty": {
+            "farkles": farkles,
+            "points": rng.choice([50, 200, 500, 1000, 20000]),
+            "floor": -rng.choice([0, 300, 600, 1500, 2500][: 6 - farkles]),
+        },
+        "scoring": scoring,
+    }
+    if rng.random() < 0.15:
+        rules["dice_sets"] = "odd/even"
+    return rules
