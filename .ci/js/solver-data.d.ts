@@ -15,6 +15,10 @@ declare const LIMITS: {
   leastChance: number;
   edgeUnit: number;
   vectorBytes: number;
+  /** These three are as in kernels/solve/limits.py. */
+  sweeps: { patience: number; recent: number; slowFall: number; hopelessFall: number };
+  outright: { mostTurns: number; gift: number; mostError: number; mostRounds: number; usualRounds: number; leak: number };
+  gmres: { shareLeft: number; directions: number; restarts: number };
 };
 
 /** In the page: whether `farkle serve` is behind it, and the ids of the rules that come with a table. */

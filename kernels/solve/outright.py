@@ -21,18 +21,14 @@ from farkle.kernels.compile.jit import kernel
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.best_plans import LinePlanner
 from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.evaluate.long_chain import fixed_point
 from farkle.kernels.evaluate.turn_set import turn_set
 from farkle.kernels.game import Lattice, newcomer, to_steps, turn_graph
+from farkle.kernels.solve.limits import OUTRIGHT
+from farkle.kernels.solve.long_chain import fixed_point
 from farkle.kernels.turn import Chances, Integers
 
-MOST_TURNS = 10_000_000
-"""That a game may last on average, from any position. In a longer one, rounding would add up to a visible error."""
-
-_GIFT = 2e-14  # a turn's rounding is some forty times smaller
-_MOST_ROUNDS = 30
-_USUAL_ROUNDS = 8  # in all, to judge progress by
-_LEAK = 1e-11  # a chance in each turn that the chain just stops, so that a policy that never ends has a solution too
+_GIFT = OUTRIGHT.gift
+_GOES_ON = 1 - OUTRIGHT.leak
 
 
 class TooLongError(FarkleError):
@@ -40,7 +36,7 @@ class TooLongError(FarkleError):
 
     def __init__(self) -> None:
         super().__init__(
-            f"under these rules even perfect players need over {MOST_TURNS:,} turns on average to finish some games,"
+            f"under these rules even perfect players need over {OUTRIGHT.most_turns:,} turns on average to finish some games,"
             " which is too long to solve; ease the penalty or its floor, or make scoring likelier"
         )
 
@@ -60,7 +56,7 @@ def _sweep(chain: _Chain, order: Integers, added: Chances, values: Chances) -> N
         mean = 0.0
         for entry in range(chain.starts[state], chain.starts[state + 1]):
             mean += chain.chances[entry] * values[chain.targets[entry]]
-        values[state] = added[state] + (1 - _LEAK) * mean
+        values[state] = added[state] + _GOES_ON * mean
 
 
 class _Side:
@@ -107,7 +103,7 @@ class _Game:
         self._order = np.concatenate([np.lexsort((-farkles, -heights)), np.lexsort((-farkles, heights))])
 
     def _report_progress(self) -> None:
-        self._report(min(self._lines_played / (2 * self._seats * _USUAL_ROUNDS), 0.99))
+        self._report(min(self._lines_played / (2 * self._seats * OUTRIGHT.usual_rounds), 0.99))
 
     def play(self, values: Chances) -> Chances:
         """Find the best policies against some values. Returns how far one turn of them would move each value."""
@@ -139,19 +135,21 @@ class _Game:
             self._report_progress()
             return values
 
-        return fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel())).reshape(amounts.shape)
+        return fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel())).reshape(
+            amounts.shape
+        )
 
 
 def _best_values(game: _Game) -> tuple[Chances, Chances]:
     """Improve both policies until neither changes. Returns each state's value, and the mean number of turns to come."""
     values, longest = game.first_guess, 0.0
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(OUTRIGHT.most_rounds):
         moves = game.play(values)
         turns, longest_before = game.over_the_game(np.ones_like(values)), longest
         values, longest = (values + game.over_the_game(moves)).clip(0, 1), np.abs(turns).max()
         is_settled = np.abs(moves).max() <= _GIFT / 4
         # Early policies can be far slower than the best ones.
-        if longest > MOST_TURNS and (is_settled or longest_before / 2 < longest < 2 * longest_before):
+        if longest > OUTRIGHT.most_turns and (is_settled or longest_before / 2 < longest < 2 * longest_before):
             break
         if is_settled:
             return values, turns
@@ -161,7 +159,7 @@ def _best_values(game: _Game) -> tuple[Chances, Chances]:
 def _bound(game: _Game, values: Chances, turns: Chances, sign: int) -> Chances:
     """Find values that the true ones do not exceed, or with a sign of -1, values that they do not fall short of."""
     bound = values + sign * _GIFT * turns
-    for _ in range(_MOST_ROUNDS):
+    for _ in range(OUTRIGHT.most_rounds):
         bound = bound.clip(0, 1)
         moves = game.play(bound)
         is_certain = bound == (sign > 0)
@@ -183,4 +181,6 @@ def solve_outright(lattice: Lattice, lines: Chances, report: Callable[[float], N
     if lattice.movers == 1:  # each side's turn is the other's, and the mean of the two has the least rounding
         values = (values + 1 - values[::-1]) / 2
     error = max((highest - values).max(), (values - lowest).max())
+    if error > OUTRIGHT.most_error / 2:  # the rest of that limit is for storing the result
+        raise TooLongError
     return np.stack([values[0].T, 1 - values[1].T])[: lattice.movers], float(error)

@@ -11,7 +11,7 @@ import numpy as np
 
 from farkle.kernels.game import START, STEP, Lattice, Rotation, Situation, turn_graph
 from farkle.kernels.turn import Chances, Integers, PassCall, Stored, TurnValues, plain_spec
-from farkle.kernels.turn.cycle import close_cycle_from_python, store_cycle_from_python
+from farkle.kernels.turn.cycle import ENDLESS, close_cycle_from_python, store_cycle_from_python
 from farkle.kernels.turn.lanes import SuccessorValues, plain_turn
 from farkle.kernels.turn.offers import OfferTurn, bank_between_two, in_lanes, offers_by_total, totals_that_differ
 
@@ -74,7 +74,8 @@ class OfferSolver:
             wins = own - farkles * after_farkle  # through banking
             loses = np.maximum(1 - farkles - wins, 0)
             outcomes[...] = (wins[0], loses[0], farkles[0]), (loses[1], wins[1], farkles[1])
-            close_cycle_from_python(outcomes, chances)
+            if close_cycle_from_python(outcomes, chances) < ENDLESS:  # a game that never ends is shared
+                chances[...] = 0.5
             assumed, after_farkle = after_farkle, chances[::-1].diagonal().copy()
             if (moved := float(np.abs(after_farkle - assumed).max())) <= _TOLERANCE:
                 break
@@ -95,6 +96,10 @@ class OfferSolver:
             turns.append(OfferTurn(bank, guess, turn.limit, received[-1].max(initial=0) + 1))
         both = in_lanes(self._spec, self._rules, turns)
         chances, moved = self._settle(both, np.array([turn.after_farkle for turn in turns], float))
+        if abs(chances[0, 0] - chances[1, 0]) < ENDLESS:
+            # A turn is worth no more than a farkle here. Then any chance at which each player is content to wait
+            # agrees with itself. The true one is the nearest to a shared game, which either player can insist on.
+            chances, moved = self._settle(both, np.full(2, 0.5))
         store_cycle_from_python(self._successors, cells, chances)
         for lane, (rotation, cell, other) in enumerate(cycle):
             offers, before = self.received[rotation][cell, other], self._offers[-1 - rotation]

@@ -6,6 +6,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
+from farkle.kernels.solve.limits import SWEEPS
 from farkle.kernels.solve.sweep_error import sweep_error
 from farkle.kernels.turn import Stored
 from farkle.kernels.turn.lanes import lowest_index
@@ -15,9 +16,6 @@ from farkle.pipeline.stages.checkpoint import recheck
 from farkle.pipeline.stages.convergence import has_stalled, recent_fall
 from farkle.pipeline.store import ERROR_LIMIT, RESIDUAL_GOAL, Checkpoint, StoredTable, Sweep, Tally
 
-# If each sweep leaves more than this share of the residual, a two-player game is solved outright in less time.
-_SLOW_FALL = 0.85
-_HOPELESS_FALL = 0.98  # about a thousand sweeps, for a game that is too large for that
 _ROUNDING = 100  # units in the last place, that storing and sweeping an outright solution may add to its error
 
 
@@ -91,11 +89,11 @@ def begin_next_sweep(run: Run) -> None:
     if may_stop and (error is None or error > limit):
         error = _error_of_sweep(run)
     is_bounded = error is not None and error <= limit
-    if layout.players == 2 and not is_bounded and recent_fall(judged) > _SLOW_FALL:
+    if layout.players == 2 and not is_bounded and recent_fall(judged) > SWEEPS.slow_fall:
         if layout.lattice.can_be_solved_outright:
             _solve_outright(run, residuals)
             return
-        if recent_fall(judged) > _HOPELESS_FALL and not is_small:
+        if recent_fall(judged) > SWEEPS.hopeless_fall and not is_small:
             raise FarkleError(
                 "these rules would take about a thousand sweeps or more to settle, and their table is too large to"
                 " solve outright; lower the target, raise the penalty's floor, or make scoring likelier",

@@ -2,25 +2,24 @@
 
 from math import ceil, log
 
+from farkle.kernels.solve.limits import SWEEPS
 from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout
 
-_PATIENCE = 12  # sweeps
-_PROGRESS = 0.95  # the residual must fall to this share of its best within that many, or the sweeps have stalled
+_PROGRESS = 0.95  # the residual must fall to this share of its best within `SWEEPS.patience`, or they have stalled
 _TYPICAL_FALL = 0.03  # of the residual in one sweep, under a usual penalty
-_RECENT = 8  # sweeps
 
 
 def has_stalled(residuals: list[float]) -> bool:
-    earlier, recent = residuals[:-_PATIENCE], residuals[-_PATIENCE:]
+    earlier, recent = residuals[: -SWEEPS.patience], residuals[-SWEEPS.patience :]
     return bool(earlier) and min(recent) >= _PROGRESS * min(earlier)
 
 
 def recent_fall(residuals: list[float]) -> float:
     """Give the share of the residual that each recent sweep left, or 0 while it is too early to tell."""
-    if len(residuals) < _PATIENCE:
+    if len(residuals) < SWEEPS.patience:
         return 0
-    earlier = residuals[-1 - _RECENT]
-    return float((residuals[-1] / earlier) ** (1 / _RECENT)) if earlier else 1
+    earlier = residuals[-1 - SWEEPS.recent]
+    return float((residuals[-1] / earlier) ** (1 / SWEEPS.recent)) if earlier else 1
 
 
 def sweeps_left(header: Header) -> int:

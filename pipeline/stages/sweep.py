@@ -22,16 +22,7 @@ from farkle.pipeline.stages.between_sweeps import begin_next_sweep
 from farkle.pipeline.stages.checkpoint import gather_depth
 from farkle.pipeline.stages.pace import Speedometer
 from farkle.pipeline.stages.sweep_tasks import sweep_piece
-from farkle.pipeline.store import (
-    SWEEPS_FOLDER,
-    Checkpoint,
-    FinalRoundPiece,
-    Gauge,
-    Layout,
-    Piece,
-    StoredTable,
-    Sweep,
-)
+from farkle.pipeline.store import SWEEPS_FOLDER, Checkpoint, FinalRoundPiece, Gauge, Layout, Piece, StoredTable, Sweep
 
 # dask starts a task that has just become ready ahead of all that are queued, whatever their priorities. Left to
 # itself it would run many depths ahead of the checkpoints, and a run that is killed would lose all that work.

@@ -134,7 +134,9 @@ class Header(BaseModel):
     def has_settled(self) -> bool:
         """Under a penalty, whether the latest whole sweep met both the residual's goal and the error's limit."""
         precision, error = self.layout.precision, self.error_bound
-        return error is not None and error <= ERROR_LIMIT[precision] and (self.residual or 0) <= RESIDUAL_GOAL[precision]
+        return (
+            error is not None and error <= ERROR_LIMIT[precision] and (self.residual or 0) <= RESIDUAL_GOAL[precision]
+        )
 
     @property
     def shortfall(self) -> Shortfall | None:

@@ -13,6 +13,8 @@ from itertools import product
 from pathlib import Path
 from typing import Any
 
+from pydantic.alias_generators import to_camel
+
 from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
@@ -23,6 +25,7 @@ from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import MAX_TURN_STEPS
 from farkle.kernels.game.scoring import PATTERNS
+from farkle.kernels.solve.limits import GMRES, OUTRIGHT, SWEEPS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.pipeline.store import StoredTable
 
@@ -45,6 +48,10 @@ _LIMITS = {
     "leastChance": LEAST_CHANCE,
     "edgeUnit": EDGE_UNIT,
     "vectorBytes": LOOPED_BYTES,
+    **{
+        name: {to_camel(key): value for key, value in settings._asdict().items()}
+        for name, settings in {"sweeps": SWEEPS, "outright": OUTRIGHT, "gmres": GMRES}.items()
+    },
 }
 
 

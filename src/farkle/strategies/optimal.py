@@ -42,6 +42,7 @@ def _plan_from(worth: Chances, banked: Chances, rolling: Chances, lifted: Chance
     banks, offers = worth <= banked, None
     if len(rolling):
         offers = rolling > rolling[0, START]
+        banks = worth <= banked + _ROUNDING * worth  # a player who could as well wait must not do so for ever
         # Once the next player will take any offer, more points change nothing against perfect play. They are still
         # to be preferred, so rounding must not tell such totals apart.
         worth = np.where(np.abs(worth - worth[-1]) <= _ROUNDING * worth, worth[-1], worth)

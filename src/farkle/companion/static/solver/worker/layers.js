@@ -85,8 +85,9 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
  * @param {Graph} graph
  * @param {{layers: Layer[], seats: number[]}[]} lanes  each with the one or two seats whose chances it carries
  * @param {Wanted} wanted
+ * @param {(pass: CompiledPass, depth: number, top: number) => void} afterLayer  may read each layer's results
  */
-function playLanes(graph, lanes, wanted) {
+function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
   const [{ layers, seats }] = lanes;
   const [{ limit, columns }] = layers;
   const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
@@ -109,6 +110,7 @@ function playLanes(graph, lanes, wanted) {
       }
     }
     pass.run(horizon, wanted.highest === 0, layers.length > 1);
+    afterLayer(pass, depth, top);
   }
   return pass;
 }

@@ -25,17 +25,14 @@
  * @property {number} passes
  */
 
+/** @typedef {Layer & {farkleAt: number}} LayerInLine  `farkleAt` is the place in `banks` that a farkle leads to. */
+
 /** @type {Effort} */
 const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 1e-7 };
 const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
 const MOST_PASSES = 60;
-const MOST_SWEEPS = 5000;
-const USUAL_SWEEPS = 5;
-const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come
-const SINGLE_SERVES_ABOVE = 2e-4; // while a sweep moves the chances by more, the next needs only single precision
-const ERROR_BY_MOVE = 1e-4; // cutting a turn short may cause this share of what the last sweep moved the chances by
 const STEEPEST = 1 - 1e-6;
 
 /** @param {number} chance */
@@ -161,11 +158,30 @@ class Solver {
    * @returns {Layer[]}
    */
   turnAt(position) {
-    const line = this.lineOf(position.seat, position.other, 0);
-    const layers = this.exits[position.own].map(({ first, last, earliest, farkle, limit }) => {
-      return { banks: [this.lines], columns: 1, first: line + first, last: line + last, earliest, farkle: [this.lines[line + farkle]], limit };
-    });
+    const layers = this.layersIn(this.lines, this.lineOf(position.seat, position.other, 0), position.own);
     return this.offers.length ? [this.withOffers(position, layers[0])] : layers;
+  }
+
+  /**
+   * Read one mover's turn from the lines against one opponent.
+   * @param {Float64Array} lines
+   * @param {number} start  of the first of those lines
+   * @param {number} own
+   * @returns {LayerInLine[]}
+   */
+  layersIn(lines, start, own) {
+    return this.exits[own].map(({ first, last, earliest, farkle, limit }) => {
+      const farkleAt = start + farkle;
+      return { banks: [lines], columns: 1, first: start + first, last: start + last, earliest, farkle: [lines[farkleAt]], farkleAt, limit };
+    });
+  }
+
+  /**
+   * Whether a `pairIndex` is in use. A player who is not on the board has no farkles counted.
+   * @param {number} index
+   */
+  isPlayed(index) {
+    return this.seats[index].farkles === index % this.lattice.counts;
   }
 
   /**
@@ -298,8 +314,7 @@ class Solver {
           const [own, other] = [this.played[place] * counts + ownCount, this.played[diagonal - place] * counts + otherCount];
           const position = positionAt(seat, own, other);
           const [stays, otherStays] = [this.exits[own][0].staysPut, this.exits[other][0].staysPut];
-          const isCounted = this.seats[own].farkles === ownCount && this.seats[other].farkles === otherCount;
-          if (!isCounted) continue; // a player who is not on the board has no farkles counted
+          if (!this.isPlayed(own) || !this.isPlayed(other)) continue;
           if (stays && otherStays) {
             if (movers > 1 ? seat > 0 : own > other) continue; // it is its cycle's second
             position.partner = movers === 1 && own === other ? position : positionAt((seat + 1) % movers, other, own);
@@ -339,30 +354,8 @@ class Solver {
     }
   }
 
-  /**
-   * Sweep once, or under a penalty until the chances settle.
-   * @param {boolean} guesses  as in `sweep`, for the first
-   * @param {(share: number) => void} report
-   * @returns {Solved}
-   */
-  solve(guesses, report) {
-    let [toCome, moved, lastRatio] = [this.rules.penalty ? USUAL_SWEEPS : 1, 1, 0];
-    for (let sweeps = 0; toCome > 0; sweeps++) {
-      if (sweeps === MOST_SWEEPS) throw new Error("the chances do not settle");
-      const [before, movedBefore] = [this.lines.slice(), moved];
-      const single = moved > SINGLE_SERVES_ABOVE;
-      this.error = Math.max(this.effort.error, this.rules.penalty && single ? ERROR_BY_MOVE * moved : 0);
-      this.sweep(guesses && !sweeps, single, (share) => report((sweeps + share) / (sweeps + toCome)));
-      if (!this.rules.penalty) break;
-      moved = this.lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
-      if (moved < FULL_PRECISION && !single) break;
-      // Each sweep moves the chances by about the same share of what the one before did. The worse of two is taken.
-      const ratio = Math.min(Math.max(moved / movedBefore, lastRatio, LEAST_RATIO), 0.999);
-      lastRatio = moved / movedBefore;
-      const left = (moved * ratio) / (1 - ratio);
-      toCome = sweeps ? Math.ceil(Math.log(this.effort.settled / left) / Math.log(ratio)) : USUAL_SWEEPS - 1;
-      if (single && this.effort.settled < SINGLE_SERVES_ABOVE) toCome = Math.max(toCome, 1);
-    }
+  /** @returns {Solved} */
+  solved() {
     return { pairs: this.pairs(), offers: this.offers };
   }
 
@@ -388,6 +381,7 @@ class Solver {
 
 /**
  * Solve some of the scores, without any offers, and interpolate the rest. This takes a small share of the time.
+ * Gives null if a penalty's sweeps settle too slowly for that.
  * @param {Rules} rules
  */
 function solveRoughly(rules) {
@@ -396,17 +390,32 @@ function solveRoughly(rules) {
   /** @param {number} index */
   const share = (index) => scores[Math.floor(index / counts)] / rules.target;
   const solver = new Solver(rules, { stride, error: 1e-3, near: 1e-3, settled: 3e-3 }, (_, own, other) => fromLogOdds(5 * (share(own) - share(other))));
-  return solver.solve(true, () => {});
+  if (!rules.penalty) solver.sweep(true, true, () => {});
+  else if (!sweepUntilSettled(solver, { guesses: true, slowestFall: LIMITS.sweeps.slowFall }, () => {})) return null;
+  return solver.solved();
 }
 
 /**
- * Solve a game to within 1e-6.
+ * Solve a game to within 1e-6, or throw a `Refusal` if it is too long.
  * @param {Rules} rules
  * @param {Solved | null} rough  to start from
  * @param {(share: number) => void} report  is told how much is done
  */
 function solveExactly(rules, rough, report) {
   const { side } = latticeOf(rules);
-  const solver = new Solver(rules, EXACT_EFFORT, (seat, own, other) => rough?.pairs[(seat * side + own) * side + other] ?? 0.5);
-  return solver.solve(!rough || !rules.penalty, report);
+  /** @type {(effort: Effort, from: Solved | null) => Solver} */
+  const solverFrom = (effort, from) => new Solver(rules, effort, (seat, own, other) => from?.pairs[(seat * side + own) * side + other] ?? 0.5);
+  const solver = solverFrom(EXACT_EFFORT, rough);
+  if (!rules.penalty) {
+    solver.sweep(true, true, report);
+    return solver.solved();
+  }
+  const { slowFall, hopelessFall } = LIMITS.sweeps;
+  const fits = canSolveOutright(rules);
+  if (sweepUntilSettled(solver, { guesses: !rough, slowestFall: fits ? slowFall : hopelessFall }, report)) return solver.solved();
+  if (!fits) throw new Refusal("These rules make games too long to solve here. Lower the target, raise the penalty's floor, or make scoring likelier.");
+  // A long game adds up what cutting each turn short causes, so the turns are followed further.
+  const thorough = solverFrom({ ...EXACT_EFFORT, error: FULL_PRECISION }, solver.solved());
+  solveOutright(thorough, report);
+  return thorough.solved();
 }

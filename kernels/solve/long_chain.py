@@ -9,15 +9,12 @@ from collections.abc import Callable
 import numpy as np
 from scipy.sparse.linalg import LinearOperator, gmres
 
+from farkle.kernels.solve.limits import GMRES
 from farkle.kernels.turn import Chances
-
-_SHARE_LEFT = 1e-7  # of the residual; callers repeat the solve to get further
-_DIRECTIONS = 120  # each takes as much memory as the solution
-_RESTARTS = 4
 
 
 def fixed_point(sweep: Callable[[Chances], Chances], added: Chances) -> Chances:
     """Solve x = sweep(x) + added, for a linear `sweep`. The caller must check the result, which may fall short."""
     size = len(added)
     system = LinearOperator(shape=(size, size), matvec=lambda x: x - sweep(x), dtype=np.float64)
-    return np.asarray(gmres(system, added, rtol=_SHARE_LEFT, restart=_DIRECTIONS, maxiter=_RESTARTS)[0])
+    return np.asarray(gmres(system, added, rtol=GMRES.share_left, restart=GMRES.directions, maxiter=GMRES.restarts)[0])
