@@ -13,6 +13,9 @@ declare const LIMITS: {
   reachSteps: number;
   finalRoundError: number;
   leastChance: number;
+  endless: number;
+  /** What to tell players who are in a standoff. */
+  standoff: string;
   edgeUnit: number;
   vectorBytes: number;
   /** These three are as in kernels/solve/limits.py. */

@@ -9,8 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.game import ENDLESS
 from farkle.kernels.turn import Chances, Integers
-from farkle.kernels.turn.cycle import ENDLESS, close_cycle
+from farkle.kernels.turn.cycle import close_cycle
 
 VALUES = 2
 
@@ -55,7 +56,7 @@ def known_part(side: Transitions, mover: int, other: int, after: Chances) -> tup
 @subroutine
 def _update(
     ours: Transitions, theirs: Transitions, values: Chances, first: int, second: int, outcomes: Chances, closed: Chances
-) -> float:
+) -> bool:
     """Update both states of a pair of seat numbers, side 0's first. Returns as `sweep_chain` does."""
     places = ours.places
     after_ours, after_theirs = values[1, second], values[0, first]
@@ -66,13 +67,12 @@ def _update(
     )
     p, our_seat = ours.farkle_chance[ours.line[second], first, 0], ours.farkle_seat[first, 0]
     q, their_seat = theirs.farkle_chance[theirs.line[first], second, 0], theirs.farkle_seat[second, 0]
-    before = we_move[0], they_move[0]
     if our_seat == first and their_seat == second:
         for side, (chance, turns), farkles in ((0, our_part, p), (1, their_part, q)):
             outcome = outcomes[side]
             outcome[0], outcome[1], outcome[2], outcome[3] = chance, 1 - farkles - chance, turns, farkles
         if close_cycle(outcomes, closed) < ENDLESS:
-            return np.inf
+            return False
         we_move[0], we_move[1] = closed[0, 0], closed[0, 2]
     we_farkled, they_farkled = after_ours[places[our_seat]], after_theirs[places[their_seat]]
     for value in range(VALUES):
@@ -81,21 +81,21 @@ def _update(
         they_move[value] = their_part[value] + q * they_farkled[value]
         if our_seat == first:
             we_move[value] = our_part[value] + p * they_move[value]
-    return float(max(abs(we_move[0] - before[0]), abs(they_move[0] - before[1])))
+    return True
 
 
 @kernel
-def sweep_chain(ours: Transitions, theirs: Transitions, values: Chances, outcomes: Chances, closed: Chances) -> float:
-    """Update `values` from the highest seats down. Returns the most that a chance moved, or inf for an endless game.
+def sweep_chain(ours: Transitions, theirs: Transitions, values: Chances, outcomes: Chances, closed: Chances) -> bool:
+    """Update `values` from the highest seats down. Returns False if the game can go on for ever.
 
     values: [side to move, the mover's seat number, the other's place, value]. One sweep is exact unless
     scores can fall. Two players who both farkle are back where they were, and that cycle is closed outright.
     outcomes, [2, 4], and closed, [2, 3], are scratch for it.
     """
-    seats, moved = values.shape[1], 0.0
+    seats, ends = values.shape[1], True
     for last_first in range(seats - 1, -1, -_TILE):
         for last_second in range(seats - 1, -1, -_TILE):
             for first in range(last_first, max(last_first - _TILE, -1), -1):
                 for second in range(last_second, max(last_second - _TILE, -1), -1):
-                    moved = max(moved, _update(ours, theirs, values, first, second, outcomes, closed))
-    return moved
+                    ends &= _update(ours, theirs, values, first, second, outcomes, closed)
+    return ends

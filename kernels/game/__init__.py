@@ -20,6 +20,7 @@ from farkle.kernels.game.holds import Hold, legal_holds
 from farkle.kernels.game.horizons import (
     CHAIN_ERROR,
     CUT_ERROR,
+    ENDLESS,
     MAX_TURN_STEPS,
     forced_run,
     further_totals,
@@ -41,6 +42,7 @@ from farkle.kernels.game.position import (
     newcomer,
     opening_seats,
     require_seats,
+    scoring_chance,
 )
 from farkle.kernels.game.rolls import by_faces, rolls_of
 from farkle.kernels.game.rules import (

@@ -21,6 +21,9 @@ CUT_ERROR = 1e-12
 CHAIN_ERROR = 1e-11
 """The same for layers."""
 
+ENDLESS = 1e-9
+"""A game that moves on with less than this chance in a round has no practical end."""
+
 
 class _Rolling:
     """Averages the best option over the rolls of every state. A farkle is worth 0."""

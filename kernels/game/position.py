@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
-from farkle.kernels.game.horizons import lifts_followed
+from farkle.kernels.game.horizons import lift_chance, lifts_followed, reach_chances
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
 from farkle.kernels.game.step import lift_points
 from farkle.kernels.game.turn_graph import TurnGraph, every_graph, reachable, turn_graph
@@ -108,6 +108,17 @@ def can_end(rules: Rules) -> bool:
         return bool(reached[least:, graph.bank_mask].any()) or without_banking
 
     return all(map(can_score, every_graph(rules)))
+
+
+def scoring_chance(rules: Rules) -> float:
+    """Bound the chance that one turn puts a newcomer on the board or wins, with the best of the dice sets."""
+    least = to_steps(newcomer(rules).least_bank(rules))
+
+    def with_graph(graph: TurnGraph) -> float:
+        without_banking = max(lift_chance(graph) if graph.lift else 0, graph.instant_win)
+        return max(float(reach_chances(graph).take(least, mode="clip")), without_banking)
+
+    return max(map(with_graph, every_graph(rules)))
 
 
 @dataclass(frozen=True)

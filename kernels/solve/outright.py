@@ -36,8 +36,8 @@ class TooLongError(FarkleError):
 
     def __init__(self) -> None:
         super().__init__(
-            f"under these rules even perfect players need over {OUTRIGHT.most_turns:,} turns on average to finish some games,"
-            " which is too long to solve; ease the penalty or its floor, or make scoring likelier"
+            f"under these rules even perfect players need over {OUTRIGHT.most_turns:,} turns on average to finish"
+            " some games, which is too long to solve; ease the penalty or its floor, or make scoring likelier"
         )
 
 
@@ -135,9 +135,8 @@ class _Game:
             self._report_progress()
             return values
 
-        return fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel())).reshape(
-            amounts.shape
-        )
+        sums = fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel()))
+        return sums.reshape(amounts.shape)
 
 
 def _best_values(game: _Game) -> tuple[Chances, Chances]:

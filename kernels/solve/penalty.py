@@ -174,9 +174,9 @@ def sweep_cycles(
             for lane in range(stop - start):
                 # A position is stored among the successors of the player whose turn leads to it.
                 cells, home = cycles[start + lane], before % rotations
-                if mover >= period_of(
-                    cells, rotations
-                ):  # an earlier mover's position again; `sweep_error` needs one play
+                # With equal scores this is an earlier mover's position. A second update could undo the first, and so
+                # hide how far the chance is from settled.
+                if mover >= period_of(cells, rotations):
                     continue
                 line = successors.chances[home, _line(cells, counts, mover, edge, farkle_counts)]
                 entry = line[successors.first_row[home] + cells[before], counts[before]]

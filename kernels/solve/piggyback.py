@@ -9,9 +9,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from farkle.kernels.game import START, STEP, Lattice, Rotation, Situation, turn_graph
+from farkle.kernels.game import ENDLESS, START, STEP, Lattice, Rotation, Situation, turn_graph
 from farkle.kernels.turn import Chances, Integers, PassCall, Stored, TurnValues, plain_spec
-from farkle.kernels.turn.cycle import ENDLESS, close_cycle_from_python, store_cycle_from_python
+from farkle.kernels.turn.cycle import close_cycle_from_python, store_cycle_from_python
 from farkle.kernels.turn.lanes import SuccessorValues, plain_turn
 from farkle.kernels.turn.offers import OfferTurn, bank_between_two, in_lanes, offers_by_total, totals_that_differ
 

@@ -8,7 +8,7 @@ each move lowers the mean of g, and g cannot fall below 0. A farkle that takes t
 least (its probability) x swing^2 / (2 g(x)), where swing = sqrt(x (1 - y)) - sqrt(y (1 - x)), whatever the turn's other
 outcomes are. The same farkle adds an error of (its probability) x c, where c is how far the sweep moved y after the
 turn had read it. The probabilities cancel. So the errors of a whole game add up to at most the largest g, times the
-largest ratio of c to that fall, anywhere in the table. The error c also disturbs the fall itself, by up to c / (2 g(x)).
+largest ratio of c to that fall, anywhere in the table. The error c may itself lessen the fall by c / (2 g(x)).
 
 Nothing here depends on how the turns are played. Between two players it therefore bounds the distance from the game's
 true value. With more, it bounds the distance from the chances that result when everybody follows the table.

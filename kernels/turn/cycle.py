@@ -48,9 +48,6 @@ def _close_cycle(outcomes: Chances, values: Chances) -> float:
 
 close_cycle, close_cycle_from_python = subroutine(_close_cycle), kernel(_close_cycle)
 
-ENDLESS = 1e-9
-"""A cycle that is left with less than this chance in a round has no practical end."""
-
 
 def close_cycles(outcomes: Chances, players: int) -> Chances:
     """Solve cycles from their outcomes: [..., distinct turn, seat + 1] -> [..., distinct turn, seat], mover first."""

@@ -3,6 +3,7 @@
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
+    ENDLESS,
     Lattice,
     Rules,
     ending_of,
@@ -11,6 +12,7 @@ from farkle.kernels.game import (
     lifts_followed,
     require_seats,
     safe_lead,
+    scoring_chance,
 )
 from farkle.kernels.solve.records import cells_per_block
 from farkle.pipeline.config import RunConfig
@@ -55,6 +57,12 @@ def layout_for(config: RunConfig) -> Layout:
     if config.sort_memory is not None and config.sort_memory < least_memory:
         raise FarkleError(f"sort_memory must be at least {least_memory} bytes")
     further_totals(rules), lifts_followed(rules)  # each refuses turns with no practical end
+    if scoring_chance(rules) < ENDLESS:
+        raise FarkleError(
+            "under these rules less than one turn in a billion can be banked, so even perfect players would never"
+            " finish a game; lower opening and min_bank, or add to scoring",
+            code="too-long",
+        )
 
     def sorting_in(memory: int) -> Layout:
         return Layout(

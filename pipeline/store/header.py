@@ -133,10 +133,9 @@ class Header(BaseModel):
     @property
     def has_settled(self) -> bool:
         """Under a penalty, whether the latest whole sweep met both the residual's goal and the error's limit."""
-        precision, error = self.layout.precision, self.error_bound
-        return (
-            error is not None and error <= ERROR_LIMIT[precision] and (self.residual or 0) <= RESIDUAL_GOAL[precision]
-        )
+        if self.error_bound is None or self.error_bound > ERROR_LIMIT[self.layout.precision]:
+            return False
+        return (self.residual or 0) <= RESIDUAL_GOAL[self.layout.precision]
 
     @property
     def shortfall(self) -> Shortfall | None:

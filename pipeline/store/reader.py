@@ -15,7 +15,7 @@ from farkle.kernels.solve.final_round import Chaser, Leads
 from farkle.kernels.turn import Chances, Mix, Stored, rows_past_target
 from farkle.pipeline.store.arrays import Arrays
 from farkle.pipeline.store.errors import UnfinishedTableError
-from farkle.pipeline.store.header import Checkpoint, Header
+from farkle.pipeline.store.header import Checkpoint, Header, Shortfall
 from farkle.pipeline.store.layout import LAST_SWEEP, Region, Sweep
 from farkle.pipeline.store.location import Location
 
@@ -23,6 +23,8 @@ from farkle.pipeline.store.location import Location
 @dataclass(frozen=True)
 class StoredTable(Arrays):
     """A table in its store. It is opened by `open`; the stages also use it while it is unfinished."""
+
+    shortfall: Shortfall | None = None  # of a finished table that is not exact
 
     @classmethod
     def open(cls, place: str | Path) -> Self:
@@ -38,7 +40,7 @@ class StoredTable(Arrays):
                 f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths);"
                 f" finish it with: {command_line('solve', str(location))}"
             )
-        return cls(location, header.layout)
+        return cls(location, header.layout, header.shortfall)
 
     def chances(self, mover: int, scores: Region, sweep: Sweep = LAST_SWEEP) -> Stored:
         """Read a region of positions: [cell, farkle count, for each seat in turn, then seat]."""

@@ -1,4 +1,4 @@
-"""A two-player game that is too long to solve by repeating turns: policy iteration, with a sparse LU for each policy."""
+"""A two-player game that is too long to solve by repeating turns: policy iteration, with a sparse LU each time."""
 
 import numpy as np
 from scipy import sparse
@@ -10,7 +10,7 @@ SETTLED = 2e-9  # the largest correction that counts as none; rounding times the
 
 
 class Traced:
-    """An ending whose columns are the mover's chance, and then a 1 for the seat that the mover ends on, if play goes on."""
+    """An ending whose columns are the mover's chance, then a 1 for the seat that they end on, if play goes on."""
 
     lead = None
 

@@ -174,7 +174,7 @@ def harsh_mix(seed):
     farkles = rng.choice([1, 1, 1, 2, 3])
     target = rng.choice([300, 500, 750, 1000][: 5 - farkles])
     usual = {"one": 100, "five": 50, "triples": [1000, 200, 300, 400, 500, 600]}
-    rare = [{"straight": 500}, {"triples": 200}, {"four_of_a_kind": 300}, {"three_pairs": 250, "straight": 1500}]
+    rare = [{"straight": 500}, {"triples": 300}, {"four_of_a_kind": 300}, {"three_pairs": 250, "straight": 1500}]
     scoring = rng.choice([usual, usual, {"five": 50}, *rare])
     rules = {
         "target": target,

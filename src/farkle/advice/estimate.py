@@ -7,20 +7,23 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
+from farkle.advice.known_opponent import KnownOpponent
 from farkle.kernels.game import Lattice, Seat, Situation, ending_of, to_steps
 from farkle.kernels.solve.final_round import Leads, leads_from
 from farkle.kernels.solve.long_final_round import long_final_round
 from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, chances_under_equal_turns
 from farkle.kernels.turn import Chances, Integers, rows_past_target
-from farkle.pipeline.store import Layout, StoredTable
+from farkle.pipeline.store import StoredTable
 
 REACH_STEPS = 64
 """Turn totals are taken in bands this wide, so that one working of the final round serves any usual first roll."""
 
 
-def is_exact(layout: Layout, situation: Situation) -> bool:
+def is_exact(table: StoredTable | KnownOpponent, situation: Situation) -> bool:
     """Whether the answers about a situation are exact. If not, they are estimates."""
-    return len(situation.seats) == layout.players or needs_no_table(situation)
+    if needs_no_table(situation) or isinstance(table, KnownOpponent):
+        return True
+    return len(situation.seats) == table.layout.players and not table.shortfall
 
 
 def needs_no_table(situation: Situation) -> bool:

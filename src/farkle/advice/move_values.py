@@ -83,5 +83,5 @@ class MoveValues:
         else:
             _, _, rolling = values.own_chances(totals)
         banking = first_totals(values.bank, totals)[..., 0]
-        exact = is_exact(self._table.layout, situation)
+        exact = is_exact(self._table, situation)
         return _Layer(np.minimum(rolling, 1), np.minimum(banking, 1), values.graph, exact)

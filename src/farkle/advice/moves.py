@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from farkle.advice.caveats import caveats
 from farkle.advice.estimate import is_exact
 from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.game.checks import check_roll
@@ -40,12 +41,14 @@ class Advice:
     after_farkle: tuple[float, ...]
     exact: bool
     on_next_try: tuple[float, ...] | None = None  # the chances if the roll scored nothing, but may be made again
+    notes: tuple[str, ...] = ()  # as `caveats` gives them
 
 
 class Odds(tuple[float, ...]):
     """Each seat's chance of winning, mover first."""
 
     exact = True  # False if they are estimates
+    notes: tuple[str, ...] = ()  # as `caveats` gives them
 
 
 def _listed(chances: Chances) -> tuple[float, ...]:
@@ -72,7 +75,7 @@ def _with_tries_left(state: TurnState, rolling: Chances, after_farkle: Chances) 
 
 def odds(table: AnyTable, state: TurnState) -> Odds:
     """Give each seat's chance of winning when the mover is about to roll."""
-    successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table.layout, state)
+    successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
     if state.offer:
         found = Odds(advise_on_offer(table, state).moves[0].chances)
     elif state.is_below_target and not state.turn and exact and isinstance(table, StoredTable):
@@ -81,7 +84,7 @@ def odds(table: AnyTable, state: TurnState) -> Odds:
         values = successors.values()
         rolling = values.rolling(to_steps(state.turn), successors.mix)[_index(state, state)]
         found = Odds(_listed(_with_tries_left(state, rolling, values.after_farkle)))
-    found.exact = exact
+    found.exact, found.notes = exact, caveats(table, state)
     return found
 
 
@@ -102,10 +105,10 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     check_roll(state, roll)
     holds = state.holds(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
-    values, exact = successors.values(), is_exact(table.layout, state)
+    values, exact = successors.values(), is_exact(table, state)
     if not holds:
         on_next_try = odds(table, replace(state, misses=state.misses + 1)) if state.tries_left > 1 else None
-        return Advice([], _listed(values.after_farkle), exact, on_next_try)
+        return Advice([], _listed(values.after_farkle), exact, on_next_try, caveats(table, state))
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
     valued = {
         hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)
@@ -117,13 +120,13 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
     moves = [replace(move, exact=exact) for move in _with_shares(state, moves, successors)]
-    return Advice(moves, _listed(values.after_farkle), exact)
+    return Advice(moves, _listed(values.after_farkle), exact, notes=caveats(table, state))
 
 
 def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:
     """Rank taking the offer and starting afresh. Of two that are as good, starting afresh comes first."""
     assert state.offer
-    values, exact = TurnSuccessors.of(table, state, state.offer.total).values(), is_exact(table.layout, state)
+    values, exact = TurnSuccessors.of(table, state, state.offer.total).values(), is_exact(table, state)
     starts = (0, state.hand), state.offer
     replies = [Hold((), total, state.dice_set.size(hand), hand) for total, hand in starts]
     rolling = values.rolling(np.array([to_steps(reply.points) for reply in replies]))
@@ -132,7 +135,7 @@ def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:
         chances, risk = _listed(by_state[_index(state, reply)]), state.farkle_risk(reply.points, reply)
         moves.append(Move(state.dice_set, reply, "roll", reply.points, chances, risk, exact=exact))
     best, other = sorted(moves, key=lambda move: -move.win)
-    return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact)
+    return Advice([replace(best, share=1.0), other], _listed(values.after_farkle), exact, notes=caveats(table, state))
 
 
 def _with_shares(state: TurnState, ranked: list[Move], successors: TurnSuccessors) -> list[Move]:

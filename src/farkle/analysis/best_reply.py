@@ -7,7 +7,7 @@ pass, from the end of the game back. All chances here are the replying player's.
 import numpy as np
 
 from farkle.advice.known_opponent import ReplyValues
-from farkle.analysis.compare_offers import Pairing
+from farkle.analysis.compare_offers import Pairing, SlowGameError
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
@@ -99,5 +99,5 @@ def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int
                 Progress(f"best-reply, sweep {sweep}" if sweep > 1 else "best-reply", depths - depth, depths)
             )
         if not rules.penalty or moved <= 10 * SETTLED:  # one sweep is exact unless scores can fall
-            break
-    return ReplyValues(lines)
+            return ReplyValues(lines)
+    raise SlowGameError(replier, opponent)

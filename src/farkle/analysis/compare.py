@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.analysis.compare_offers import EndlessGameError, floats_needed, solve_pairing
+from farkle.analysis.compare_offers import EndlessGameError, SlowGameError, floats_needed, solve_pairing
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.chain import VALUES, sweep_chain
+from farkle.kernels.evaluate.chain import VALUES, Transitions, sweep_chain
 from farkle.kernels.game import Lattice, Rules, newcomer
 from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import SILENT, Progress, Watcher
@@ -18,8 +18,10 @@ from farkle.strategies.strategy import Strategy
 MAX_BAND_ENTRIES = 250_000_000
 """Of eight bytes each: the chances of banking to each higher score, from every position."""
 
-_SETTLED = 1e-13
-_MAX_SWEEPS = 2000
+# The most that a last sweep may move a chance, and a mean number of turns. Each error is at most that, times the turns.
+_SETTLED = np.array([1e-13, 1e-7])
+_SWEEPS_BETWEEN_SOLVES = 100
+_MOST_SWEEPS = 600
 
 
 class Comparison(NamedTuple):
@@ -52,6 +54,24 @@ def require_fit(rules: Rules) -> None:
         )
 
 
+def _sweep(ours: Transitions, theirs: Transitions, values: Chances) -> bool:
+    return sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
+
+
+def _all_moves(ours: Transitions, theirs: Transitions, first_moves: Chances) -> Chances:
+    """Add up how far all further sweeps would move one value of each state, from how far the first of them did."""
+    from farkle.kernels.solve.long_chain import fixed_point  # it loads scipy, which few games need
+
+    sides = [side._replace(settled=np.zeros_like(side.settled)) for side in (ours, theirs)]
+
+    def next_moves(moves: Chances) -> Chances:
+        values = np.stack([moves.reshape(first_moves.shape)] * VALUES, axis=-1)
+        _sweep(*sides, values)
+        return values[..., -1].ravel()
+
+    return fixed_point(next_moves, first_moves.ravel()).reshape(first_moves.shape)
+
+
 class _Pairing:
     """The chain of the game between two players. Side 0 is the first's."""
 
@@ -69,14 +89,19 @@ class _Pairing:
         rules = self._players[0].rules
         ours, theirs = (player.transitions(self._settled[side]) for side, player in enumerate(self._players))
         values = np.full(self._settled.shape, 0.5)
-        for _ in range(_MAX_SWEEPS):
-            moved = sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
-            if moved <= _SETTLED:
+        strategies = [player.strategy for player in self._players]
+        for sweep in range(1, _MOST_SWEEPS + 1):
+            before = values.copy()
+            if not _sweep(ours, theirs, values):
+                raise EndlessGameError(*strategies)
+            moves = values - before
+            # One sweep is exact unless scores can fall.
+            if not rules.penalty or (np.abs(moves).max(axis=(0, 1, 2)) <= _SETTLED).all():
                 start = Lattice(rules, 2, 1).seat_number(newcomer(rules))
                 return values[:, start, ours.places[start]].copy()
-            if moved == np.inf:
-                break
-        raise EndlessGameError(*(player.strategy for player in self._players))
+            if sweep % _SWEEPS_BETWEEN_SOLVES == 0:
+                values = before + np.stack([_all_moves(ours, theirs, moves[..., k]) for k in range(VALUES)], axis=-1)
+        raise SlowGameError(*strategies)
 
 
 def _seats_of_first(rules: Rules) -> list[int]:

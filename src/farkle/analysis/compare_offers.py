@@ -12,9 +12,21 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.backward import evaluator_for, work_back
 from farkle.kernels.evaluate.plans import PlanSet
 from farkle.kernels.evaluate.turn_set import Layers, Position, turn_set
-from farkle.kernels.game import START, STEP, Lattice, Rules, Seat, ending_of, newcomer, safe_lead, to_steps, turn_graph
+from farkle.kernels.game import (
+    ENDLESS,
+    START,
+    STEP,
+    Lattice,
+    Rules,
+    Seat,
+    ending_of,
+    newcomer,
+    safe_lead,
+    to_steps,
+    turn_graph,
+)
 from farkle.kernels.turn import Chances
-from farkle.kernels.turn.cycle import ENDLESS, close_cycle_from_python
+from farkle.kernels.turn.cycle import close_cycle_from_python
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.strategies.strategy import Strategy
 
@@ -22,6 +34,13 @@ from farkle.strategies.strategy import Strategy
 class EndlessGameError(FarkleError):
     def __init__(self, first: Strategy, second: Strategy) -> None:
         super().__init__(f"{first.name} and {second.name} can both go on without scoring, so their game has no end")
+
+
+class SlowGameError(FarkleError):
+    code = "too-long"
+
+    def __init__(self, first: Strategy, second: Strategy) -> None:
+        super().__init__(f"some games between {first.name} and {second.name} last too long to work out exactly")
 
 
 def floats_needed(rules: Rules) -> int:

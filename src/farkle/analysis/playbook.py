@@ -107,7 +107,7 @@ class Playbook:
                 with self._plans_with(wanted, report_now) as plans:
                     waiting = playout.play_games(self._arrays, self._setup, plans, *games[:2], depth, wants, log)
                 if waiting == playout.NO_END:
-                    problem = f"a game went on for {playout.MAX_TURNS:,} turns; these strategies hardly ever score"
+                    problem = f"a game went on for {playout.MAX_TURNS:,} turns, as these strategies hardly ever bank"
                     raise FarkleError(problem)
                 if self._luck_meter and (waiting == playout.LOG_FULL or (not waiting and depth == of_leg[-1])):
                     self._luck_meter.add(logged[: log.filled[0]], games.luck, report_now)

@@ -6,6 +6,7 @@ import typer
 from typer import Option
 
 from farkle.advice import moves
+from farkle.advice.caveats import STANDOFF
 from farkle.advice.successors import AnyTable
 from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
 from farkle.game.turn_state import TurnState
@@ -17,7 +18,7 @@ from farkle.terminal.drawing import print_moves
 from farkle.terminal.output import print_facts, print_json
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_players, read_question
-from farkle.text.phrases import advice_as_json, percent, recommendation
+from farkle.text.phrases import advice_as_json, odds_as_json, percent, recommendation
 
 Scores = Annotated[
     str, Option(help="Banked scores, the player to move first and the rest in playing order: 4200,6100.")
@@ -90,7 +91,7 @@ def odds(
     )
     chances = moves.odds(_table_for(lookup, state, against, exact), state)
     if as_json:
-        print_json({"win": chances, "exact": chances.exact, "final_round": state.in_final_round})
+        print_json({**odds_as_json(chances), "final_round": state.in_final_round})
         return
     seats = ["Mover", "Next", "Third", "Fourth", "Fifth", "Sixth", "Seventh", "Eighth"]
     print_facts(
@@ -99,6 +100,8 @@ def odds(
             for seat, score, chance in zip(seats, state.scores, chances, strict=False)
         }
     )
+    if STANDOFF in chances.notes:
+        print(STANDOFF)
 
 
 def advise(

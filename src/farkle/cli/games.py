@@ -112,7 +112,7 @@ def play(
         with stopping_on_signals():
             match = match or Match.start(heading, save and save.expanduser())
             teacher = Tutor(solved, match) if solved else None
-            TerminalGame(match, made.__getitem__, teacher).run()
+            TerminalGame(match, made.__getitem__, teacher, solved or lookup.opened).run()
             if teacher and match.game.winners:
                 print()
                 print_review(review_as_json(teacher.review(lookup.watcher), match.names, finished=True))

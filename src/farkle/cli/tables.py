@@ -5,6 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
+from farkle.advice.caveats import why_not_exact
 from farkle.cli.options import Json, Players, Scheduler, Set, TablePlace, Workers
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import opening_seats
@@ -24,7 +25,8 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     pace = None if header.complete or stopped else header.pace
     resume = resume_command(location) if stopped else None
     seats = opening_seats(layout.rules, layout.players)
-    opening = StoredTable(location, layout).position(seats).tolist() if header.complete else None
+    table = StoredTable.finished(location, header) if header.complete else None
+    opening = table.position(seats).tolist() if table else None
     if as_json:
         print_json(
             {
@@ -38,6 +40,8 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
                 "sweep": header.sweep.number,
                 "residual": header.residual,
                 "stalled": header.stalled,
+                "exact": header.complete and not header.shortfall,
+                "error_bound": header.error_bound,
                 **layout.model_dump(mode="json", include={"players", "rules", "precision"}),
                 **header.model_dump(include={"enumerated", "sorted", "depths_done"}),
                 **tally.model_dump(exclude={"change"}),
@@ -60,6 +64,10 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     if layout.rules.penalty:
         residual = "" if header.residual is None else f", residual {header.residual:.1e}"
         facts["Sweep"] = f"{header.sweep.number}{residual}" + ("; STALLED there" if header.stalled else "")
+    if table and (fault := why_not_exact(table)):
+        facts["Error"] = fault
+    elif table and header.error_bound is not None:
+        facts["Error"] = f"at most {header.error_bound:.1e} in any chance"
     if pace:
         facts["Pace"] = (
             f"{pace.positions_per_second:,.0f} positions/s and {duration(pace.seconds_left)} left,"
@@ -68,7 +76,8 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     if resume:
         facts["Resume"] = resume
     if opening:
-        facts["Opening"] = f"{' / '.join(map(percent, opening))} to win, first player first"
+        chances = (percent(chance, not header.shortfall) for chance in opening)
+        facts["Opening"] = f"{' / '.join(chances)} to win, first player first"
     print_facts(facts)
 
 

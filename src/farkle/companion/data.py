@@ -15,12 +15,13 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
+from farkle.advice.caveats import STANDOFF
 from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.compile.looped import LOOPED_BYTES
 from farkle.kernels.compile.webassembly import web_pass
-from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
+from farkle.kernels.game import ENDLESS, MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import MAX_TURN_STEPS
@@ -46,6 +47,8 @@ _LIMITS = {
     "reachSteps": REACH_STEPS,
     "finalRoundError": FINAL_ROUND_ERROR,
     "leastChance": LEAST_CHANCE,
+    "endless": ENDLESS,
+    "standoff": STANDOFF,
     "edgeUnit": EDGE_UNIT,
     "vectorBytes": LOOPED_BYTES,
     **{

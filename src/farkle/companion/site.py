@@ -60,9 +60,10 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
         if file.name.endswith(_ASSET_KINDS) and file.name != SERVICE_WORKER
     }
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
-    assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in tables.values()).encode()
+    exact = [table for table in tables.values() if not table.shortfall]  # the page solves the others itself
+    assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in exact).encode()
     assets["rulebook.js"] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
-    for table in tables.values():
+    for table in exact:
         assets[f"tables/{rules_id(table.layout.rules)}.js"] = table_script(table).encode()
     files = {PAGE: page()} | {f"{ASSETS}/{name}": assets[name] for name in sorted(assets)}
     return files | {SERVICE_WORKER: _service_worker(files)}

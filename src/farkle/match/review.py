@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle.advice.caveats import is_standoff, table_caveats
 from farkle.advice.doubt import doubt
 from farkle.advice.moves import Advice, Move, advise, advise_on_offer, odds
 from farkle.game.engine import Decision, Event, Game, Reply, Roll, Total
@@ -14,6 +15,8 @@ from farkle.kernels.turn import Chances
 from farkle.match.match import Match
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
+
+_ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
 
 
 class Moment(NamedTuple):
@@ -51,6 +54,7 @@ class Review:
     standings: list[Standing]
     mistakes: list[Moment]  # costliest first
     exact: bool
+    notes: tuple[str, ...]  # why it is not exact, and what else the reader must know
 
 
 class Tutor:
@@ -59,7 +63,8 @@ class Tutor:
     def __init__(self, table: StoredTable, match: Match) -> None:
         self._table, self._match = table, match
         self._moments: list[Moment] = []
-        self.exact = table.layout.players == len(match.names)  # if not, it goes by the estimate
+        self._goes_by_estimate = table.layout.players != len(match.names)
+        self.exact = not self._goes_by_estimate and not table.shortfall
 
     @cached_property
     def _opening(self) -> Chances:
@@ -92,11 +97,18 @@ class Tutor:
         game = self._match.game
         return advise_on_offer(self._table, game.state) if game.offer else self.moments[-1].advice
 
+    @property
+    def is_standoff(self) -> bool:
+        """Whether perfect players would never end the game from its present scores."""
+        return not self._match.game.winners and is_standoff(self._table, self._match.game.state)
+
     def is_mistake(self, moment: Moment) -> bool:
         """Whether a decision lost more than the table's precision, and the estimate's there, can account for."""
         allowed, advice = RESIDUAL_GOAL[self._table.layout.precision], moment.advice
-        if moment.played and not advice.exact:
+        if moment.played and not advice.exact and self._goes_by_estimate:
             allowed += float(doubt(moment.before.state, advice.moves[0].win, advice.after_farkle[0]))
+        if not advice.exact and self._table.shortfall:  # either move's chance may be off
+            allowed += 2 * self._table.shortfall.error
         return moment.loss > allowed
 
     def _judged(self, before: Game, event: Event) -> Moment:
@@ -144,4 +156,5 @@ class Tutor:
                 )
             )
         costliest = sorted(filter(self.is_mistake, moments), key=lambda moment: -moment.loss)
-        return Review(chances, standings, costliest, self.exact)
+        notes = [_ESTIMATE_NOTE] * self._goes_by_estimate + table_caveats(self._table)
+        return Review(chances, standings, costliest, self.exact, tuple(notes))

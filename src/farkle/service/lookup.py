@@ -9,6 +9,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
+from farkle.advice.caveats import table_caveats
 from farkle.advice.estimate import needs_no_table
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Lattice, Rules, Situation, require_seats
@@ -45,7 +46,7 @@ class Lookup:
         self.config, self.watcher, self._source, self._given = config, watcher, source, given
         self.rules, self.players = config.rules, config.players
         require_seats(self.rules, self.players)
-        self._opened: WarmTable | None = None
+        self.opened: WarmTable | None = None  # once `table` has been called
         self._by_players = {self.players: self}  # the same rules' lookups, so that each table is opened once
 
     @classmethod
@@ -90,12 +91,22 @@ class Lookup:
         """Find a finished table: the one given, else the config's output, else any that this machine knows of."""
         if self._given or self.players > self.rules.most_players:
             return self._given
+        not_exact = []
         for location, header in tables_of(self.config, *_stand_ins.values()):
-            if header.complete:
-                return StoredTable(location, header.layout)
+            if header.complete and not header.shortfall:
+                return StoredTable.finished(location, header)
+            if header.complete and not self._is_ours_to_prove(location, header):
+                not_exact.append(StoredTable.finished(location, header))
+        if not_exact:
+            return not_exact[0]
         with suppress(MissingTableError):  # any other fault there would stop the solve that comes next
             Header.read(Location.of(default_place(self.config)))
         return None
+
+    def _is_ours_to_prove(self, location: Location, header: Header) -> bool:
+        """Whether a question takes up a table whose error was never bounded, as it would an unfinished one."""
+        is_unproved = self.players == 2 and bool(self.rules.penalty) and header.error_bound is None
+        return is_unproved and location in map(Location.of, own_places(self.config))
 
     @property
     def missing(self) -> str:
@@ -133,23 +144,20 @@ class Lookup:
             raise FarkleError(problem, code="too-large")
 
     def table(self, *, solve_any: bool = False) -> WarmTable:
-        if self._opened:
-            return self._opened
+        if self.opened:
+            return self.opened
         if not (table := self.stored()):
             if not solve_any:
                 self.require_small_solve()
             table = self._solved_now()
-        header = Header.read(table.location)
-        if header.stalled or header.tally.unsettled_cycles:
-            self.watcher.warn(
-                f"This table did not settle fully: a move may be up to {header.tally.regret:.1e} short of the best."
-            )
-        self._opened = WarmTable(table.location, table.layout)
-        return self._opened
+        self.opened = WarmTable(table.location, table.layout, table.shortfall)
+        for caveat in table_caveats(self.opened):
+            self.watcher.warn(caveat)
+        return self.opened
 
     def best_table(self, *, exact: bool = False) -> WarmTable:
         """Open the exact table if there is one or `exact` insists, or else the two-player table for the estimate."""
-        return self.table() if exact or self._opened or self.stored() else self.table_for(2)
+        return self.table() if exact or self.opened or self.stored() else self.table_for(2)
 
     def table_to_answer(self, situation: Situation, *, exact: bool) -> WarmTable:
         """Open the table for one question. In the final round the two-player table can be exact too."""

@@ -15,7 +15,7 @@ from farkle.advice.moves import Move
 from farkle.game.engine import Faces, Game
 from farkle.kernels.game import JOKER, DiceSet, face_of, face_text, kind_of
 from farkle.kernels.turn import Chances
-from farkle.text.phrases import ESTIMATE_NOTE, action, cost, percent
+from farkle.text.phrases import action, cost, percent
 
 _PIPS = {
     1: ("     ", "  o  ", "     "),
@@ -129,8 +129,9 @@ def print_review(review: dict[str, Any]) -> None:
     whose = names[0] if len(names) == 2 else ", ".join(f"{seat} {name}" for seat, name in enumerate(names, 1))
     print(f"Chance of winning through the game{'' if review['finished'] else ' so far'}: {whose}")
     print(*graph(review["chances"]), sep="\n")
+    for note in review.get("notes", ()):
+        print(note)
     if not review["exact"]:
-        print(ESTIMATE_NOTE)
         print("A move counts as a mistake only if it is worse by more than they may be off.")
     rows = {
         "Chance at the start": "{opening:.2%}",

@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable
 
+from farkle.advice.caveats import STANDOFF, is_standoff
 from farkle.game.checks import least_bankable
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import face_text, read_points
 from farkle.match.match import Match
 from farkle.match.review import Tutor
+from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
 from farkle.terminal.progress import Terminal
@@ -35,6 +37,8 @@ ROLL_HELP = """\
 OFFER_HELP = """\
   y       take over the total and the dice  h   hint
   n       start afresh                      u   take back"""
+
+_STANDOFF_TURNS = 20  # after which a game between computers is given up
 
 _REPLIES = {**dict.fromkeys(("y", "yes", "take"), True), **dict.fromkeys(("n", "no", "fresh", "afresh"), False)}
 _COMMANDS = {
@@ -79,8 +83,12 @@ def _to_roll(game: Game) -> str:
 
 
 class TerminalGame:
-    def __init__(self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None) -> None:
-        self._match, self._strategy_named, self._tutor = match, strategy_named, tutor
+    def __init__(
+        self, match: Match, strategy_named: Callable[[str], Strategy], tutor: Tutor | None, table: StoredTable | None
+    ) -> None:
+        """`table` tells where the game is a standoff."""
+        self._match, self._strategy_named, self._tutor, self._table = match, strategy_named, tutor, table
+        self._standoff_from: int | None = None  # the number of turns played when the present standoff began
         rules = match.heading.rules
         self._help = HELP + (MIXED_HELP if rules.dice_sets else "") + (TWO_FIVES_HELP if rules.two_fives else "")
         self._roll_help = ROLL_HELP.format(roll="115236"[: rules.dice], total="350/2" if rules.piggyback else "350")
@@ -96,6 +104,9 @@ class TerminalGame:
             print(*[self._roll_help] * match.heading.real_dice, self._help, sep="\n")
         self._show_where_we_are()
         while not match.game.winners or self._takes_the_end_back():
+            if self._computers_wait_for_ever():
+                print(f"Neither computer has ended the standoff in {_STANDOFF_TURNS} turns, so the game stops here.")
+                return
             if decision := match.computer_decision(self._strategy_named):
                 self._play(decision)
             elif not match.game.roll and not match.game.offer and not match.heading.real_dice:
@@ -103,6 +114,19 @@ class TerminalGame:
             elif not self._ask():
                 return
         print(f"Final scores: {scoreboard(match.game, match.names)}")
+
+    def _computers_wait_for_ever(self) -> bool:
+        if self._standoff_from is None or not all(player.strategy for player in self._match.heading.players):
+            return False
+        return self._match.game.turns >= self._standoff_from + _STANDOFF_TURNS
+
+    def _announce_standoff(self) -> None:
+        game = self._match.game
+        if not (self._table and is_standoff(self._table, game.state)):
+            self._standoff_from = None
+        elif self._standoff_from is None:
+            self._standoff_from = game.turns
+            print(STANDOFF)
 
     def _takes_the_end_back(self) -> bool:
         """Let a slip in typing real dice be undone, even if it has ended the game."""
@@ -123,6 +147,7 @@ class TerminalGame:
         if not game.winners:
             last = "" if game.state.lead is None else f", with {game.state.lead:,} to beat"
             print(f"\n=== {scoreboard(game, names)} === To play: {names[game.mover]}{last}")
+            self._announce_standoff()
             if game.roll:
                 self._show_roll(game, game.roll)
 

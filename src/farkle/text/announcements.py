@@ -19,6 +19,7 @@ Kind = Literal[
     "final-round",
     "win",
     "tie",
+    "standoff",
 ]
 
 

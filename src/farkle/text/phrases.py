@@ -3,12 +3,11 @@
 import re
 from typing import Any
 
-from farkle.advice.moves import Advice, Move
+from farkle.advice.caveats import STANDOFF
+from farkle.advice.moves import Advice, Move, Odds
 from farkle.game.turn_state import TurnState
 from farkle.kernels.game import face_text, kind_of
 from farkle.match.review import Moment, Review
-
-ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
 
 
 def percent(chance: float, exact: bool = True) -> str:
@@ -66,6 +65,11 @@ def _capitalised(words: str) -> str:
 
 
 def recommendation(state: TurnState, advice: Advice) -> str:
+    words = _what_to_do(state, advice)
+    return f"{words} {STANDOFF}" if STANDOFF in advice.notes else words
+
+
+def _what_to_do(state: TurnState, advice: Advice) -> str:
     if advice.on_next_try:
         again, farkled = (a_chance(chances[0], advice.exact) for chances in (advice.on_next_try, advice.after_farkle))
         return (
@@ -126,11 +130,20 @@ def move_as_json(move: Move, best: Move) -> dict[str, Any]:
     }
 
 
+def _notes_as_json(notes: tuple[str, ...]) -> dict[str, Any]:
+    return {"notes": notes} if notes else {}
+
+
+def odds_as_json(chances: Odds) -> dict[str, Any]:
+    return {"win": chances, "exact": chances.exact, **_notes_as_json(chances.notes)}
+
+
 def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
     return {
         "advice": recommendation(state, advice),
         "moves": [move_as_json(move, advice.moves[0]) for move in advice.moves],
         "exact": advice.exact,
+        **_notes_as_json(advice.notes),
         "farkle": not advice.moves and not advice.on_next_try,
         **({"on_next_try": advice.on_next_try} if advice.on_next_try else {}),
         "after_farkle": advice.after_farkle,
@@ -162,6 +175,7 @@ def review_as_json(review: Review, names: list[str], finished: bool) -> dict[str
     return {
         "finished": finished,
         "exact": review.exact,
+        **_notes_as_json(review.notes),
         "players": [{"name": name, **row._asdict()} for name, row in zip(names, review.standings, strict=True)],
         "mistakes": list(map(_mistake_as_json, review.mistakes)),
         "chances": [chances.tolist() for chances in review.chances],

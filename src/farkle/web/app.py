@@ -23,7 +23,7 @@ from farkle.service.catalog import Catalog, Readiness
 from farkle.service.variants import varied
 from farkle.strategies.registry import BUILT_IN
 from farkle.text.notation import read_question
-from farkle.text.phrases import advice_as_json, review_as_json
+from farkle.text.phrases import advice_as_json, odds_as_json, review_as_json
 from farkle.text.rules import without_keys
 from farkle.web import schemas
 from farkle.web.addresses import is_loopback
@@ -191,8 +191,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
             return advice_as_json(state, advise_on_offer(table, state))
         if roll:
             return advice_as_json(state, advise(table, state, roll))
-        chances = odds(table, state)
-        return {"win": chances, "exact": chances.exact}
+        return odds_as_json(odds(table, state))
 
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)

@@ -41,11 +41,12 @@ class PageQuestion(Request):
 
 
 def _table(catalog: Catalog, digest: str, players: int) -> StoredTable | None:
-    """Open the table of the rules on offer that have this digest, if it is solved and within reach."""
+    """Open the table of the rules on offer that have this digest, if it is solved, exact and within reach."""
     for rules in catalog.offered.values():
         if rules_id(rules) == digest and players <= rules.most_players:
             with suppress(FarkleError, OSError):  # the page can do without it
-                return catalog.table(rules, players)
+                table = catalog.table(rules, players)
+                return None if table and table.shortfall else table  # the page takes what it is sent as exact
     return None
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import combinations
 
+from farkle.advice.caveats import STANDOFF
 from farkle.game.engine import Decision, Game, Reply, Roll
 from farkle.kernels.errors import command_line
 from farkle.kernels.game import MAX_SEATS, ORDINARY, Rules, face_text
@@ -14,6 +15,8 @@ from farkle.text.announcements import announcements, warning
 from farkle.text.phrases import correction, whole_move
 from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
+
+_STANDOFF = schemas.AnnouncementView(kind="standoff", text=STANDOFF)
 
 
 def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
@@ -70,7 +73,7 @@ def game_view(
         holds=list(_holds(game)),
         refused=[] if computer else list(_refused(game)),
         computer=computer,
-        announcements=list(_announcements(match)),
+        announcements=[*_announcements(match), *[_STANDOFF] * bool(tutor and tutor.is_standoff)],
         winners=list(game.winners),
         can_take_back=bool(match.to_take_back) and not match.heading.real_dice,
         read_only=why_read_only(match),

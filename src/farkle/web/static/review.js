@@ -23,12 +23,12 @@ function mistakesOf(player, mistakes) {
   );
 }
 
-export function review({ players, mistakes, exact }) {
+export function review({ players, mistakes, exact, notes = [] }) {
   const seats = [...players.keys()].sort((one, other) => players[other].person - players[one].person);
   const byPlayer = (headings, cells) => table(["", ...headings], players.map((player) => ["", player.name, ...cells(player)]));
   return [
     html("h2", {}, "Review"),
-    exact ? "" : html("p", {}, "These figures are estimates, worked out from the two-player table."),
+    ...notes.map((note) => html("p", {}, note)),
     ...seats.map((seat) => mistakesOf(players[seat], mistakes.filter((mistake) => mistake.seat === seat))),
     html("h3", {}, "Luck and skill"),
     html("p", {}, "How everyone’s dice and everyone’s mistakes took each chance of winning from the start to the end."),

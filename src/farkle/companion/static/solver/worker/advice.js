@@ -9,6 +9,7 @@
  * @property {number} highestScore  in points; any higher one leads to the same
  */
 
+const STANDOFF_WITHIN = 1e-6; // of an even chance
 const ROUNDING = 1e-14; // a chance that is this near to 1 is a certainty, but for the rounding of its sum
 
 /**
@@ -163,6 +164,18 @@ function rounded(chances) {
 }
 
 /**
+ * Whether perfect players would never end a two-player game from these scores, as advice/caveats.py finds it.
+ * @param {Table} table
+ * @param {TurnState} state
+ */
+function isStandoff({ pairs }, { rules, seats, mover }) {
+  if (!rules.piggyback || seats.length > 2 || seats.some(({ score }) => score >= rules.target)) return false;
+  const { side, movers } = latticeOf(rules);
+  const [own, other] = seats.map((seat) => pairIndex(rules, seat));
+  return [own * side + other, other * side + own].every((place, turn) => Math.abs(pairs[((mover + turn) % movers) * side * side + place] - 0.5) < STANDOFF_WITHIN);
+}
+
+/**
  * Give each seat's chance when the mover is about to roll, and rank every legal move for a roll or an offer.
  * @param {Table} table
  * @param {TurnState} state
@@ -174,6 +187,7 @@ async function answer(table, state, roll) {
   const marks = {
     exact: needsNoTable || (state.seats.length === 2 && table.quality === "exact"),
     provisional: !needsNoTable && table.quality === "rough",
+    standoff: isStandoff(table, state),
   };
   const legal = movesOf(state, roll);
   const layers = await layersOfTurn(table, state, state.turn + Math.max(0, ...legal.map(({ hold }) => hold.points)));

@@ -1,6 +1,6 @@
 // How far to follow the things that have no natural end: a turn's total, its layers, and a lead.
 // This follows kernels/game/horizons.py, but the caller says what error it can bear. Totals are in steps.
-/* exported FULL_PRECISION, horizonOf, leastRisks, liftsFollowed, safeLead */
+/* exported FULL_PRECISION, horizonOf, leastRisks, liftsFollowed, safeLead, scoringChance */
 "use strict";
 
 /**
@@ -115,6 +115,18 @@ function chanceOfALift(graph) {
     meets = meansOfBest(graph, (option) => (onwardOf(option) === LIFTED ? 1 : meets[onwardOf(option) - 1]));
   }
   return Math.max(...meets);
+}
+
+/**
+ * Bound the chance that one turn puts a newcomer on the board or wins, with the best of the dice sets.
+ * @param {Rules} rules
+ */
+function scoringChance(rules) {
+  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null) / rules.step;
+  const bySet = everyGraph(rules).map((graph) => {
+    return Math.max(reachOf(graph, FULL_PRECISION)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
+  });
+  return Math.max(...bySet);
 }
 
 /**

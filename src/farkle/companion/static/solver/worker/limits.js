@@ -41,6 +41,9 @@ function checkPlayable(rules) {
     if (rules.json.score_cap || winsAtOnceSomehow) stepsOutOfReach(rules, graph, FULL_PRECISION);
   }
   liftsFollowed(rules, LAYERS_ERROR);
+  if (scoringChance(rules) < LIMITS.endless) {
+    throw new Refusal("Less than one turn in a billion can be banked under these rules, so even perfect players would never finish a game.");
+  }
   if (rules.hasFinalRound) safeLead(rules);
 }
 

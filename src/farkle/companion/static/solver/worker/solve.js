@@ -33,7 +33,8 @@ const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
 const MOST_PASSES = 60;
-const STEEPEST = 1 - 1e-6;
+const USUAL_SCORING = 0.1; // the chance that a turn can be banked, down to which an `Effort` serves as it is
+const STEEPEST = 1 - LIMITS.endless;
 
 /** @param {number} chance */
 function logOdds(chance) {
@@ -68,9 +69,10 @@ class Solver {
   constructor(rules, effort, firstGuess) {
     const { scores, counts, side, movers } = (this.lattice = latticeOf(rules));
     this.rules = rules;
-    this.effort = effort;
+    // The rarer it is that a turn can be banked, the more turns add to an error.
+    this.effort = { ...effort, error: effort.error * Math.min(scoringChance(rules) / USUAL_SCORING, 1) };
     /** What cutting one turn short may cause in the present sweep. */
-    this.error = effort.error;
+    this.error = this.effort.error;
     this.offers = new Float32Array(effort.stride === 1 ? tableLengths(rules).offers : 0);
     this.near = this.offers.length ? NEAR_WITH_OFFERS : effort.near;
     /** The indices of the scores that are played. The first two may be far apart in points. */
