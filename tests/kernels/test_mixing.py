@@ -14,4 +14,6 @@ def test_an_unsettled_cycle_is_reported_with_its_regret(tmp_path, monkeypatch):
     assert verdict.status == 1
     assert verdict.json["regret"] > 1e-9
     assert abs(verdict.json["regret"] - summary["regret"]) < 1e-12
-    assert "did not settle" in farkle("odds", "--table", summary["table"], "--scores", "0,0,0").err
+    answer = farkle("odds", "--table", summary["table"], "--scores", "0,0,0", "--json")
+    assert "short of the best" in answer.err
+    assert not answer.json["exact"]

@@ -8,9 +8,10 @@ import re
 import tarfile
 
 import pytest
-from support.commands import ROOT, farkle, refusal, share_compiled_code
+from support.commands import ROOT, farkle, refusal, share_compiled_code, words_of
 
 from farkle.pipeline.config import load_config
+from farkle.pipeline.planning.places import default_place
 
 
 @pytest.fixture(autouse=True)
@@ -63,6 +64,38 @@ def test_a_table_and_a_game(name, win, luck):
 def test_checkpoints(run, opening):
     resumed = farkle("solve", run, "--json")
     assert ("resuming" in resumed.err, resumed.json["opening"][0]) == (True, pytest.approx(opening, abs=2e-9))
+
+
+@pytest.mark.parametrize(
+    ("name", "opening"),
+    [
+        ("penalty", 0.6271080357),
+        pytest.param("fails-verify", 0.5234292342, marks=pytest.mark.slow),
+        pytest.param("stopped-early", 0.5089607038, marks=pytest.mark.slow),
+    ],
+)
+def test_a_penalty_table_is_not_exact_until_it_has_been_taken_up_again(name, opening):
+    question = ["odds", "--table", f"{name}.zarr", "--scores", "0,0", "--json"]
+    before = farkle(*question).json
+    assert not before["exact"]
+    assert "nothing bounds how far" in before["notes"][0]
+    farkle(*words_of(before["notes"][0].partition("run: farkle ")[2]))
+    after = farkle(*question).json
+    assert (after["win"][0], after["exact"]) == (pytest.approx(opening, abs=2e-9), True)
+    farkle("verify", f"{name}.zarr")
+
+
+@pytest.mark.slow
+def test_a_question_takes_up_a_penalty_table_in_the_cache(tmp_path, monkeypatch):
+    (tmp_path / "cache/tables").mkdir(parents=True)
+    share_compiled_code(tmp_path / "cache")
+    monkeypatch.setenv("FARKLE_CACHE", str(tmp_path / "cache"))
+    config = tmp_path / "stopped-early.yaml"
+    config.write_text(re.sub("output: .*", "", config.read_text()))
+    (tmp_path / "stopped-early.zarr").rename(default_place(load_config(str(config))))
+    answer = farkle("odds", "--rules", config, "--scores", "0,0", "--json")
+    assert "Taking up the sweeps again" in answer.err
+    assert (answer.json["win"][0], answer.json["exact"]) == (pytest.approx(0.5089607038, abs=1e-8), True)
 
 
 @pytest.fixture

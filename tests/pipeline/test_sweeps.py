@@ -3,9 +3,8 @@
 import time
 
 import pytest
-from support.commands import SMALL_PENALTY, attempt, copy_of, farkle, solved_bytes, spawn, write_config
+from support.commands import SMALL_PENALTY, copy_of, farkle, solved_bytes, spawn, write_config
 
-from farkle.pipeline.stages import convergence
 from farkle.pipeline.stages.sweep_tasks import solve_piece
 from farkle.pipeline.store.errors import DamagedTableError
 from farkle.pipeline.store.header import Header
@@ -36,7 +35,8 @@ def test_sweeps_repeat_until_the_residual_is_met(solved):
     status = farkle("status", table.location, "--json").json
     assert status["sweep"] > 3
     assert 0 < status["residual"] <= 1e-9
-    assert not status["stalled"]
+    assert (status["stalled"], status["exact"]) == (False, True)
+    assert 0 < status["error_bound"] <= 1e-6
     assert farkle("verify", table.location, "--json").json["residual"] <= status["residual"]
     last = table.location.read_attributes(f"checkpoints/{status['depths'] - 1}")
     assert (last["sweep"], last["depth"]) == (status["sweep"], status["depths"] - 1)
@@ -60,15 +60,6 @@ def test_a_damaged_table_is_repaired_from_the_first_sweep(solved, unbroken, tmp_
     (folder / "win/c/0/0/1/0/0").unlink()
     assert "first sweep" in farkle("solve", write_config(tmp_path, **SMALL_PENALTY)).err
     assert solved_bytes(folder) == unbroken
-
-
-def test_a_stall_ends_the_solve_and_is_reported(tmp_path, monkeypatch):
-    monkeypatch.setattr(convergence, "_PATIENCE", 1)
-    monkeypatch.setattr(convergence, "_PROGRESS", 1e-6)  # no sweep gains this much
-    monkeypatch.setattr("farkle.pipeline.store.header._FORECASTS_FALL", 1e-6)
-    assert "STALLED" in farkle("solve", write_config(tmp_path, **SMALL_PENALTY)).out
-    status = farkle("status", tmp_path / "table.zarr", "--json").json
-    assert 1e-9 < attempt("verify", tmp_path / "table.zarr", "--json").json["regret"] <= status["regret"]
 
 
 @pytest.mark.slow

@@ -1,0 +1,66 @@
+"""Games that perfect players never end."""
+
+import pytest
+from reference import PiggybackGame
+from support.commands import farkle, refusal
+
+from farkle.advice.caveats import MAY_STAND_OFF, STANDOFF
+from farkle.kernels.solve.piggyback import OfferSolver
+
+TWO_TRIES = {"preset": "high-stakes", "target": 1000, "last_die_tries": 2}
+SIX_TRIES = {"preset": "high-stakes", "target": 400, "opening": 0, "last_die_tries": 6}
+
+
+@pytest.fixture
+def table(solved):
+    return ["--table", solved(rules=TWO_TRIES).location]
+
+
+def test_a_question_at_a_standoff_says_so(table):
+    advice = farkle("advise", *table, "--scores", "950,950", "--turn", 3000, "--roll", "123466")
+    assert STANDOFF in advice.out.splitlines()[0]
+    assert STANDOFF in farkle("odds", *table, "--scores", "950,950").out
+    answer = farkle("odds", *table, "--scores", "950,950", "--json").json
+    assert (answer["win"], answer["notes"]) == ([0.5, 0.5], [STANDOFF])
+
+
+def test_other_questions_say_that_it_can_come_to_one(table):
+    answer = farkle("odds", *table, "--scores", "900,950", "--json")
+    assert answer.json["notes"] == [MAY_STAND_OFF]
+    assert MAY_STAND_OFF in answer.err
+
+
+@pytest.mark.slow
+def test_rules_without_a_standoff_say_nothing(solved):
+    table = solved(rules=TWO_TRIES | {"last_die_tries": 1}).location
+    assert "notes" not in farkle("odds", "--table", table, "--scores", "950,950", "--json").json
+
+
+@pytest.mark.slow
+def test_computers_stop_at_a_standoff(table):
+    seats = ["--seat", "optimal", "--seat", "optimal", "--scores", "950,950", "--seed", 1]
+    played = farkle("play", *table, *seats, "--no-tutor").out
+    assert played.count(STANDOFF) == 1
+    assert "the game stops here" in played.splitlines()[-1]
+    assert "perfect players may never finish" in refusal("simulate", "optimal", "optimal", *table, "--scores", "950,950")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("first_guess", [0.02, 0.98])
+def test_waiting_is_worth_a_shared_game_whatever_the_first_guess(first_guess, tmp_path, monkeypatch):
+    """Where both can wait, a whole range of chances agrees with itself. The reference starts each cycle at a half."""
+    settle, calls = OfferSolver._settle, []
+
+    def from_a_bad_guess(self, both, after_farkle):
+        calls.append(both)
+        is_first = len(calls) < 2 or calls[-2] is not both
+        return settle(self, both, after_farkle * 0 + [first_guess, 1 - first_guess] if is_first else after_farkle)
+
+    monkeypatch.setattr(OfferSolver, "_settle", from_a_bad_guess)
+    monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
+    rules = ["--rules", "high-stakes", *(f"--set={key}={value}" for key, value in SIX_TRIES.items() if key != "preset")]
+    game = PiggybackGame(SIX_TRIES)
+    for scores in ((300, 350), (350, 300), (250, 300), (0, 0)):
+        found = farkle("odds", *rules, "--scores", ",".join(map(str, scores)), "--json").json["win"][0]
+        assert found == pytest.approx(game.turn(*scores, 0), abs=1e-8), scores
+    assert calls
