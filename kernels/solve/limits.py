@@ -19,6 +19,7 @@ class Outright(NamedTuple):
     most_turns: int = 10_000_000
     gift: float = 2e-14  # a turn's rounding is some forty times smaller
     most_error: float = 1e-6
+    least_chance: float = 1e-11  # that keeps five digits, since every chance is found to about 1e-16
     most_rounds: int = 30
     usual_rounds: int = 8  # in all, to judge progress by
     leak: float = 1e-11  # a chance in each turn that the chain stops, so that a policy with no end has a solution too

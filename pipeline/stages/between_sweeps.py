@@ -6,7 +6,7 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
-from farkle.kernels.solve.limits import SWEEPS
+from farkle.kernels.solve.limits import OUTRIGHT, SWEEPS
 from farkle.kernels.solve.sweep_error import sweep_error
 from farkle.kernels.turn import Stored
 from farkle.kernels.turn.lanes import lowest_index
@@ -74,7 +74,12 @@ def _solve_outright(run: Run, residuals: list[float]) -> None:
     _finish_writing(run, solved)
     residuals = [*residuals, residuals[-1]]  # the next sweep measures its own
     error += _ROUNDING * float(np.finfo(layout.dtype).eps)
-    _begin_sweep(run, residuals, error_bound=error, judged_from=len(residuals))
+    _begin_sweep(run, residuals, error_bound=error, judged_from=len(residuals), solved_outright=True)
+
+
+def _has_tiny_chances(run: Run) -> bool:
+    """Whether some chances would lose most of their digits in an outright solve. Sweeps keep them."""
+    return bool(run.table.read(run.layout.win_of(run.header.sweep), ()).min() < OUTRIGHT.least_chance)
 
 
 def begin_next_sweep(run: Run) -> None:
@@ -90,10 +95,11 @@ def begin_next_sweep(run: Run) -> None:
         error = _error_of_sweep(run)
     is_bounded = error is not None and error <= limit
     if layout.players == 2 and not is_bounded and recent_fall(judged) > SWEEPS.slow_fall:
-        if layout.lattice.can_be_solved_outright:
+        is_hopeless = recent_fall(judged) > SWEEPS.hopeless_fall
+        if layout.lattice.can_be_solved_outright and (is_hopeless or not _has_tiny_chances(run)):
             _solve_outright(run, residuals)
             return
-        if recent_fall(judged) > SWEEPS.hopeless_fall and not is_small:
+        if is_hopeless and not is_small:
             raise FarkleError(
                 "these rules would take about a thousand sweeps or more to settle, and their table is too large to"
                 " solve outright; lower the target, raise the penalty's floor, or make scoring likelier",

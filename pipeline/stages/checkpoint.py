@@ -69,7 +69,7 @@ def _recheck_previous_sweep(run: Run) -> Iterator[str]:
         if faults:
             done = min(run.header.depths_done, layout.final_depths)
             sweeps = {"residuals": [], "last_sweep": False, "judged_from": 0, "error_bound": None}
-            run.writer.commit(depths_done=done, tally=Tally(), pace=None, **sweeps)
+            run.writer.commit(depths_done=done, tally=Tally(), pace=None, solved_outright=False, **sweeps)
             yield f"{faults[0]}: fell back to the first sweep"
 
 

@@ -102,6 +102,7 @@ class Header(BaseModel):
     # under a penalty: the most that any chance can be off, or None if that has not been proved
     error_bound: float | None = None
     judged_from: int = 0  # under a penalty: how many `residuals` are from before the sweeps were last begun anew
+    solved_outright: bool = False  # under a penalty: one of the sweeps was an outright solve
     pace: Pace | None = None
     rules_name: str | None = None  # what the user who began the table called its rules
     farkle_version: str | None = None  # that solved the latest depth; None in a table from before this was noted

@@ -2,7 +2,7 @@
 
 import pytest
 from reference import PiggybackGame
-from support.commands import farkle, refusal
+from support.commands import farkle, refusal, share_compiled_code
 
 from farkle.advice.caveats import MAY_STAND_OFF, STANDOFF
 from farkle.kernels.solve.piggyback import OfferSolver
@@ -57,6 +57,7 @@ def test_waiting_is_worth_a_shared_game_whatever_the_first_guess(first_guess, tm
         return settle(self, both, after_farkle * 0 + [first_guess, 1 - first_guess] if is_first else after_farkle)
 
     monkeypatch.setattr(OfferSolver, "_settle", from_a_bad_guess)
+    share_compiled_code(tmp_path)
     monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
     rules = ["--rules", "high-stakes", *(f"--set={key}={value}" for key, value in SIX_TRIES.items() if key != "preset")]
     game = PiggybackGame(SIX_TRIES)

@@ -93,7 +93,7 @@ def test_the_bound_holds_for_sweeps_that_are_stopped_early(config, solved, tmp_p
 @pytest.mark.slow
 def test_a_slow_game_that_is_too_large_to_solve_outright_is_refused(tmp_path, monkeypatch):
     monkeypatch.setattr(lattice, "MOST_CHAIN_ENTRIES", 0)
-    assert "too large to solve outright" in refusal("solve", write_config(tmp_path, rules=DEEP_FLOOR), "--workers", 1)
+    assert "too large to solve outright" in refusal("solve", write_config(tmp_path, rules=harsh_mix(12)))
     assert len(Header.read(Location.of(tmp_path / "table.zarr")).residuals) < 15
 
 

@@ -108,7 +108,7 @@ class Playbook:
                     waiting = playout.play_games(self._arrays, self._setup, plans, *games[:2], depth, wants, log)
                 if waiting == playout.NO_END:
                     problem = f"a game went on for {playout.MAX_TURNS:,} turns, as these strategies hardly ever bank"
-                    raise FarkleError(problem)
+                    raise FarkleError(problem, code="too-long")
                 if self._luck_meter and (waiting == playout.LOG_FULL or (not waiting and depth == of_leg[-1])):
                     self._luck_meter.add(logged[: log.filled[0]], games.luck, report_now)
                     log.filled[0] = 0

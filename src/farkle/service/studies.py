@@ -5,6 +5,7 @@ import secrets
 from collections.abc import Sequence
 from pathlib import Path
 
+from farkle.advice.caveats import MAY_STAND_OFF, may_stand_off
 from farkle.analysis import compare, records, simulate
 from farkle.analysis.fairness import fairest_head_start, with_head_starts
 from farkle.analysis.pages import Report
@@ -45,7 +46,12 @@ def simulated(
     made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
     judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed
     with running_on(settings, lookup.watcher) as runner:
-        return simulate.simulate(runner, made, games, seed, judge, start=start, keep_records=keep_records)
+        try:
+            return simulate.simulate(runner, made, games, seed, judge, start=start, keep_records=keep_records)
+        except FarkleError as error:
+            if error.code == "too-long" and lookup.opened and may_stand_off(lookup.opened):
+                raise FarkleError(f"a game did not end. {MAY_STAND_OFF}", code=error.code) from None
+            raise
 
 
 def csv_path(given: str | Path, games: int, *, force: bool) -> Path:

@@ -32,6 +32,7 @@ const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 1e-7 };
 const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
+const LEAST_MOVE = 1e-15; // that is more than rounding
 const MOST_PASSES = 60;
 const USUAL_SCORING = 0.1; // the chance that a turn can be banked, down to which an `Effort` serves as it is
 const STEEPEST = 1 - LIMITS.endless;
@@ -70,7 +71,8 @@ class Solver {
     const { scores, counts, side, movers } = (this.lattice = latticeOf(rules));
     this.rules = rules;
     // The rarer it is that a turn can be banked, the more turns add to an error.
-    this.effort = { ...effort, error: effort.error * Math.min(scoringChance(rules) / USUAL_SCORING, 1) };
+    const scoring = Math.min(scoringChance(rules) / USUAL_SCORING, 1);
+    this.effort = { ...effort, error: effort.error * scoring };
     /** What cutting one turn short may cause in the present sweep. */
     this.error = this.effort.error;
     this.offers = new Float32Array(effort.stride === 1 ? tableLengths(rules).offers : 0);
@@ -90,7 +92,7 @@ class Solver {
     this.seats = Array.from({ length: side }, (_, index) => seatAt(rules, Math.floor(index / counts), index % counts));
     this.exits = this.seats.map((seat) => this.exitsOf(seat));
     /** [seat, own]: the slope that was last found, as a neighbour's first guess. */
-    this.slopes = new Float64Array(movers * side).fill(0.3);
+    this.slopes = new Float64Array(movers * side).fill(Math.max(1 - scoring, 0.3));
     for (let seat = 0; seat < movers; seat++) {
       for (let other = 0; other < side; other++) {
         for (let own = 0; own < side; own++) this.lines[this.cellOf(seat, own, other)] = 1 - firstGuess(seat, own, other);
@@ -279,7 +281,7 @@ class Solver {
     const isStale = (position) => {
       // The likelier it is that both farkle, the more often an error goes round.
       const leaves = 1 - position.slope * (position.partner?.slope ?? 0);
-      return !position.passes || Math.abs(afterFarkleAt(position) - position.farkle) > this.near * leaves;
+      return !position.passes || Math.abs(afterFarkleAt(position) - position.farkle) > Math.max(this.near * leaves, LEAST_MOVE);
     };
     for (let round = 0; firsts.some(isStale) || seconds.some(isStale); round++) {
       if (round === MOST_PASSES) throw new Error("a cycle of farkles does not settle");
