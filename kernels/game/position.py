@@ -1,6 +1,7 @@
 """What the players carry from one turn to the next, and how a turn changes it."""
 
 from dataclasses import dataclass, field
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -110,6 +111,7 @@ def can_end(rules: Rules) -> bool:
     return all(map(can_score, every_graph(rules)))
 
 
+@cache
 def scoring_chance(rules: Rules) -> float:
     """Bound the chance that one turn puts a newcomer on the board or wins, with the best of the dice sets."""
     least = to_steps(newcomer(rules).least_bank(rules))

@@ -25,6 +25,7 @@ from farkle.kernels.game import (
     Rotation,
     TurnGraph,
     reach_chances,
+    scoring_chance,
     to_steps,
     turn_graph,
 )
@@ -51,6 +52,7 @@ from farkle.kernels.turn.layers import LayerPasses
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
 _HOPELESS = 1e-8  # a smaller chance would keep under eight digits as 1 minus the other
+_RARE_SCORING = 0.01  # a chance that a turn is banked; below it, a secant's small error goes round too often
 _REPORTS = 8  # of progress, in one block
 
 
@@ -75,7 +77,8 @@ def method_for(lattice: Lattice, itemsize: int) -> Method:
         return Method.PENALTY
     if lattice.rules.piggyback:
         return Method.PIGGYBACK
-    if lattice.players == 2 and itemsize == 8 and not (graph.is_small and _has_hopeless_positions(lattice, graph)):
+    secants_serve = lattice.players == 2 and itemsize == 8 and scoring_chance(lattice.rules) >= _RARE_SCORING
+    if secants_serve and not (graph.is_small and _has_hopeless_positions(lattice, graph)):
         return Method.PAIR
     return Method.REUSE if graph.is_small and not graph.lift else Method.AFRESH
 

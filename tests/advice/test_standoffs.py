@@ -42,7 +42,9 @@ def test_computers_stop_at_a_standoff(table):
     played = farkle("play", *table, *seats, "--no-tutor").out
     assert played.count(STANDOFF) == 1
     assert "the game stops here" in played.splitlines()[-1]
-    assert "perfect players may never finish" in refusal("simulate", "optimal", "optimal", *table, "--scores", "950,950")
+    assert "perfect players may never finish" in refusal(
+        "simulate", "optimal", "optimal", *table, "--scores", "950,950"
+    )
 
 
 @pytest.mark.slow

@@ -1,6 +1,7 @@
 """The page's solver, run under node, finds Python's graphs, refuses the same rules, and solves the same tables."""
 
 import base64
+import os
 import subprocess
 import sys
 from itertools import product
@@ -9,10 +10,10 @@ import numpy as np
 import pytest
 from pydantic import ValidationError
 from support import solve_looped
-from support.commands import write_config
+from support.commands import attempt, write_config
 from support.games import rules_of
 from support.page_scripts import STATIC, in_worker
-from support.random_rules import random_mix
+from support.random_rules import harsh_mix, random_mix
 
 from farkle.advice.estimate import pair_chances
 from farkle.companion.rulebook import rulebook_script
@@ -188,6 +189,32 @@ def test_small_tables_are_equal(games, tmp_path):
     differences = list(map(largest_difference, solved_by_looped_pass(games, tmp_path)))
     print(f"the largest difference is {max(differences):.1e}")
     assert [pair for pair in zip(differences, games, strict=True) if not pair[0] <= TOLERANCE] == []
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(int(os.environ.get("FARKLE_HARSH_MIXES", "8"))))
+def test_a_harsh_penalty_gives_the_same_table_or_the_same_refusal(seed, tmp_path):
+    rules = harsh_mix(seed)
+    if attempt("solve", write_config(tmp_path, rules=rules), "--workers", 1).status:
+        with pytest.raises(AssertionError, match="over 10,000,000 turns"):
+            in_worker(SOLVE, rules_of(rules).model_dump(mode="json"))
+        return
+    largest = largest_difference(StoredTable.open(tmp_path / "table.zarr"))
+    print(f"the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"preset": "minimal", "target": 1000, "dice": 5, "min_bank": 5000, "dice_sets": "odd/even"},
+        {"preset": "high-stakes", "target": 1000, "opening": 0, "last_die_tries": 6},
+    ],
+    ids=["rare banks", "standoffs"],
+)
+def test_a_long_game_without_a_penalty_gives_the_same_table(rules, solved):
+    assert largest_difference(solved(rules=rules)) <= TOLERANCE
 
 
 @pytest.mark.full_size

@@ -64,6 +64,34 @@ def test_a_damaged_kept_table_is_solved_again(phone, without_tables, solved):
     sees_chances(phone, chances)
 
 
+FORGET_THE_PROOF = """withTableStore(async (store) => {
+  const { id, blob, solved } = await resultOf(store.get(keptTableId(adviceSource.rules)));
+  store.put({ id, solved, blob: new Blob([new Float64Array(blob.size / 8).fill(0.9)]) });
+})"""
+
+
+def test_a_penalty_table_that_an_earlier_page_kept_is_solved_again(phone, without_tables):
+    page = phone.page
+    page.add_init_script(COUNT_SOLVES)
+    rules = (
+        "rules=minimal&set=target=500&set=dice=5&set=min_bank=1000&set=penalty={farkles: 1, points: 1000, floor: -5000}"
+    )
+    for _ in range(2):
+        page.goto(f"{without_tables}?{rules}&scores=0,0")
+        expect(page.locator("#scores .chance").first).to_have_text("50.90%", timeout=120_000)
+        assert page.evaluate("solves") == 1
+        page.evaluate(FORGET_THE_PROOF)
+
+
+def test_the_page_says_when_a_game_is_a_standoff(phone, without_tables):
+    phone.page.goto(
+        f"{without_tables}?rules=high-stakes&set=target=1000&set=last_die_tries=2&scores=950,950&roll=123466"
+    )
+    phone.sees(".standoff", "neither gains by ending the game")
+    phone.sees(".move.best", "50.00%")
+    phone.look("standoff")
+
+
 def test_a_table_that_can_no_longer_be_read_is_opened_again_or_else_solved_again(phone, without_tables):
     page = phone.page
     page.add_init_script(COUNT_SOLVES)

@@ -97,6 +97,12 @@ def test_a_slow_game_that_is_too_large_to_solve_outright_is_refused(tmp_path, mo
     assert len(Header.read(Location.of(tmp_path / "table.zarr")).residuals) < 15
 
 
+@pytest.mark.slow
+def test_rare_banks_without_a_penalty_are_solved_to_the_end(solved):
+    rules = {"preset": "minimal", "target": 1000, "dice": 5, "min_bank": 6500}
+    assert largest_difference(solved(rules=rules), rules) <= 1e-8
+
+
 def test_rules_under_which_hardly_any_turn_can_be_banked_are_refused():
     rules = ["--rules", "minimal", "--set", "dice=5", "--set", "min_bank=20000", "--set", "target=1000"]
     assert "would never finish a game" in refusal("odds", *rules, "--scores", "0,0")

@@ -2,9 +2,16 @@
 /* exported keptTable, keepTable */
 "use strict";
 
-/** @typedef {{id: string, blob: Blob, solved: number}} KeptTable  `id` is from `keptTableId`; `solved` is a time. */
+/**
+ * @typedef {object} KeptTable
+ * @property {string} id  from `keptTableId`
+ * @property {Blob} blob
+ * @property {number} solved  when
+ * @property {boolean} [isProved]  absent where an earlier page solved it, which could stop short in a long game
+ */
 
 const TABLES_DATABASE = "farkle-companion tables 1"; // the number is that of the tables' format
+const USUAL_LEAST_BANK = 1000; // points
 const MOST_KEPT_BYTES = 250e6;
 
 /**
@@ -52,7 +59,7 @@ function keptTableId(rules) {
 }
 
 /**
- * Find a table that was solved in this browser.
+ * Find a table that was solved in this browser. One that may have stopped short serves only as a rough one.
  * @param {Rules} rules
  */
 function keptTable(rules) {
@@ -60,7 +67,9 @@ function keptTable(rules) {
   return withTableStore(async (store) => {
     /** @type {KeptTable | undefined} */
     const kept = await resultOf(store.get(id));
-    return kept?.blob ?? null;
+    if (!kept) return null;
+    const canBeLong = Boolean(rules.penalty) || Math.max(rules.minBank, rules.opening) > USUAL_LEAST_BANK;
+    return { blob: kept.blob, isRough: canBeLong && !kept.isProved };
   });
 }
 
@@ -79,6 +88,6 @@ function keepTable(rules, blob) {
       bytes += other.blob.size;
       if (bytes > MOST_KEPT_BYTES) store.delete(other.id);
     }
-    store.put({ id, blob, solved: Date.now() });
+    store.put({ id, blob, solved: Date.now(), isProved: true });
   });
 }

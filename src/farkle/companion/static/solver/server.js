@@ -63,5 +63,5 @@ async function answerFromServer(id, state, roll) {
       .filter((move) => move.hold.marks.join() === marks.join() && move.then === then && move.turn === total)
       .map((move) => ({ ...move, win, share, risk })),
   );
-  return { chances: sent.chances, moves, exact: true, provisional: false };
+  return { chances: sent.chances, moves, exact: true, provisional: false, standoff: false };
 }

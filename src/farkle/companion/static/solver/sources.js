@@ -165,9 +165,9 @@ async function solveTable(source) {
  */
 async function findTable(source, trustsKept) {
   const loading = async () => {
-    const blob = trustsKept ? await keptTable(source.rules) : null;
-    if (blob) await openTable(source, { blob, isRough: false }).catch(() => {}); // a damaged one is replaced
-    const sent = source.quality ? null : await shippedTable(source.id);
+    const kept = trustsKept ? await keptTable(source.rules) : null;
+    if (kept) await openTable(source, kept).catch(() => {}); // a damaged one is replaced
+    const sent = source.quality === "exact" ? null : await shippedTable(source.id);
     if (sent) await openTable(source, { sent });
   };
   try {

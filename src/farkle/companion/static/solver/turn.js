@@ -44,6 +44,7 @@
  * @property {RankedMove[]} moves  best first; before the roll, only the replies to an offer; none if nothing scores
  * @property {boolean} exact  if not, the chances are estimates
  * @property {boolean} provisional  they come from a rough table, which serves until the true one is solved
+ * @property {boolean} standoff  perfect players would never end the game from these scores
  */
 
 /**

@@ -220,7 +220,8 @@ function drawMoves(game, roll, known, unranked, play) {
   const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
   const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
   const before = movesOnScreen();
-  byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
+  const standoff = known?.standoff ? html("p", { class: "why standoff" }, LIMITS.standoff) : "";
+  byId("advice").replaceChildren(standoff, heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
   if (movesOnScreen() === before) return;
   byId("advice").scrollTop = 0;
   if (!before) return;

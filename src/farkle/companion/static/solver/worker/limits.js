@@ -4,6 +4,7 @@
 
 const MOST_TABLE_BYTES = 200e6;
 const MOST_COMPARISONS = 6e11;
+const LEAST_SCORING = 1e-5; // the chance that a turn can be banked; below it, rounding upsets the secants
 const SHORT_SOLVE = 2e9; // comparisons; such a solve is over before a rough one would be of use
 
 /**
@@ -63,5 +64,6 @@ function sizeOfSolve(rules) {
   if (rules.piggyback) totals = toTarget + (goesPastTarget ? reach : toTarget);
   const passes = (rules.penalty ? USUAL_SWEEPS : 2.5) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
   const comparisons = pairs * passes * totals * perTotal;
-  return { bytes, comparisons, isShort: comparisons < SHORT_SOLVE, isTooLarge: bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS };
+  const isTooLarge = bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS || scoringChance(rules) < LEAST_SCORING;
+  return { bytes, comparisons, isShort: comparisons < SHORT_SOLVE, isTooLarge };
 }
