@@ -81,7 +81,7 @@ class _Side:
         steps_up = ends.lowest + np.arange(ends.banked.shape[1]) - to_steps(lattice.rules.target)
         bank_rows = (lattice.size + steps_up).clip(0, self._rows - 1)
         chances = np.zeros((len(movers), *line.shape))
-        np.add.at(chances, (movers, bank_rows, 0), ends.banked)
+        np.add.at(chances[..., 0], (movers, bank_rows), ends.banked)
         np.add.at(chances, (movers, np.minimum(self._farkle_rows, self._rows - 1), self._farkle_counts), ends.farkled)
         return chances.reshape(len(movers), -1), ends.won
 

@@ -44,7 +44,7 @@ def _error_by_fall(start: Chances, farkled: Chances, moved: Chances) -> Chances:
     swing = np.sqrt(start * _rest(farkled)) - np.sqrt(farkled * rest)
     fall = ((swing**2 - moved) / (2 * np.sqrt(start * rest) + NEGLIGIBLE)).sum(axis=-1)
     error = moved.max(axis=-1)
-    return np.divide(error, fall, out=np.where(error > 0, np.inf, 0), where=fall > 0)
+    return np.asarray(np.divide(error, fall, out=np.where(error > 0, np.inf, 0), where=fall > 0))
 
 
 def sweep_error(lattice: Lattice, rotation: Rotation, stored: Stored, now: Stored, before: Stored) -> float:

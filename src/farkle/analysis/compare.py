@@ -62,11 +62,11 @@ def _all_moves(ours: Transitions, theirs: Transitions, first_moves: Chances) -> 
     """Add up how far all further sweeps would move one value of each state, from how far the first of them did."""
     from farkle.kernels.solve.long_chain import fixed_point  # it loads scipy, which few games need
 
-    sides = [side._replace(settled=np.zeros_like(side.settled)) for side in (ours, theirs)]
+    ours, theirs = (side._replace(settled=np.zeros_like(side.settled)) for side in (ours, theirs))
 
     def next_moves(moves: Chances) -> Chances:
         values = np.stack([moves.reshape(first_moves.shape)] * VALUES, axis=-1)
-        _sweep(*sides, values)
+        _sweep(ours, theirs, values)
         return values[..., -1].ravel()
 
     return fixed_point(next_moves, first_moves.ravel()).reshape(first_moves.shape)

@@ -34,6 +34,11 @@ SOLVER_SCRIPT = "solver-data.js"
 
 _WORKER = Path(__file__).with_name("static") / "solver" / "worker"
 
+
+def _in_camel_case(settings: dict[str, float]) -> dict[str, float]:
+    return {to_camel(key): value for key, value in settings.items()}
+
+
 _LIMITS = {
     "step": STEP,
     "noCap": NEVER * STEP,
@@ -51,10 +56,9 @@ _LIMITS = {
     "standoff": STANDOFF,
     "edgeUnit": EDGE_UNIT,
     "vectorBytes": LOOPED_BYTES,
-    **{
-        name: {to_camel(key): value for key, value in settings._asdict().items()}
-        for name, settings in {"sweeps": SWEEPS, "outright": OUTRIGHT, "gmres": GMRES}.items()
-    },
+    "sweeps": _in_camel_case(SWEEPS._asdict()),
+    "outright": _in_camel_case(OUTRIGHT._asdict()),
+    "gmres": _in_camel_case(GMRES._asdict()),
 }
 
 
