@@ -8,6 +8,6 @@ cluster:
   workers: 256
   cores: 4
   memory: 2GiB
-  image: registry.example.org/farkle:0.3.0
+  image: registry.example.org/farkle:0.4.0
   namespace: games
   secrets: [bucket-credentials]

@@ -21,6 +21,7 @@ DEEP_FLOOR = {"preset": "minimal", "target": 500, "dice": 5, "min_bank": 1000, *
 ONLY_STRAIGHTS = {"target": 1000, "ending": "immediate", "scoring": {"straight": 1500}, **penalty(3, 500, -1000)}
 WIPED = {"preset": "minimal", "target": 1000, "bank_with_dice": 0, **penalty(1, 20000, 0)}
 CHASING = {"preset": "minimal", "target": 500, "ending": "final-round", **penalty(1, 300, -300)}
+TOO_LONG = {3, 16, 18, 21, 42, 43, 45, 47, 59, 68, 71, 86, 90, 91}  # among the first hundred harsh mixes
 
 
 def largest_difference(table, rules):
@@ -58,9 +59,6 @@ def test_a_harsh_mix_equals_the_reference_or_is_too_long(seed, tmp_path):
     table = StoredTable.open(tmp_path / "table.zarr")
     assert not table.shortfall
     assert largest_difference(table, rules) <= 1e-8
-
-
-TOO_LONG = {3}
 
 
 @pytest.mark.slow

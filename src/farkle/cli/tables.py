@@ -112,11 +112,21 @@ def verify(
     found, limits, is_sample = verdict.findings, verdict.limits, verdict.checked < verdict.blocks
     if as_json:
         extent = {"sample": is_sample, "checked": verdict.checked, "blocks": verdict.blocks}
-        print_json({"ok": not verdict.failures, **extent, **found._asdict(), "limits": limits._asdict()})
+        print_json(
+            {
+                "ok": not verdict.failures,
+                "exact": not opened.shortfall,
+                **extent,
+                **found._asdict(),
+                "limits": limits._asdict(),
+            }
+        )
     else:
         rows = zip(found._fields, found, limits, strict=True)
         facts = {name.replace("_", " ").capitalize(): f"{value:.1e} (limit {limit:g})" for name, value, limit in rows}
         extent_in_words = f", in a sample of {verdict.checked:,} of {verdict.blocks:,} blocks" if is_sample else ""
+        if fault := why_not_exact(opened):  # single turns can be sound although a whole game is not
+            facts["Error"] = fault
         print_facts({**facts, "Verdict": ("FAILED" if verdict.failures else "sound") + extent_in_words})
     if verdict.failures:
         raise FarkleError(
