@@ -90,7 +90,7 @@ function sweepUntilSettled(solver, { guesses, slowestFall }, report) {
     const ratio = Math.min(Math.max(moved / movedBefore || 0, lastRatio, LEAST_RATIO), 0.999);
     lastRatio = moved / movedBefore || 0;
     const left = (moved * ratio) / (1 - ratio);
-    if (sweeps && left <= effort.settled) {
+    if (sweeps && left <= effort.settled && !solver.hasOpenCycle) {
       // That is only a guess, which will do for a rough table. An exact one needs the proof as well.
       if (effort.stride > 1 || (!single && sweepError(solver, before) <= MOST_ERROR)) return true;
     }

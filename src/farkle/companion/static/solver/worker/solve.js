@@ -75,6 +75,8 @@ class Solver {
     this.effort = { ...effort, error: effort.error * scoring };
     /** What cutting one turn short may cause in the present sweep. */
     this.error = this.effort.error;
+    /** Whether the present sweep has left a cycle unsettled. */
+    this.hasOpenCycle = false;
     this.offers = new Float32Array(effort.stride === 1 ? tableLengths(rules).offers : 0);
     this.near = this.offers.length ? NEAR_WITH_OFFERS : effort.near;
     /** The indices of the scores that are played. The first two may be far apart in points. */
@@ -284,7 +286,11 @@ class Solver {
       return !position.passes || Math.abs(afterFarkleAt(position) - position.farkle) > Math.max(this.near * leaves, LEAST_MOVE);
     };
     for (let round = 0; firsts.some(isStale) || seconds.some(isStale); round++) {
-      if (round === MOST_PASSES) throw new Error("a cycle of farkles does not settle");
+      if (round === MOST_PASSES) {
+        if (!this.rules.penalty) throw new Error("a cycle of farkles does not settle");
+        this.hasOpenCycle = true; // the chances around it are still far off, and a later sweep can close it
+        return;
+      }
       const stale = (round % 2 ? seconds : firsts).filter(isStale);
       this.play(stale, false);
       for (const one of stale) {
@@ -339,6 +345,7 @@ class Solver {
    */
   sweep(guesses, single, report) {
     let done = 0;
+    this.hasOpenCycle = false;
     for (let diagonal = 2 * this.played.length - 2; diagonal >= 0; diagonal--) {
       const stages = this.stagesOn(diagonal);
       for (const position of guesses ? stages.flat() : []) {
