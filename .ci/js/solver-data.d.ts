@@ -20,7 +20,7 @@ declare const LIMITS: {
   vectorBytes: number;
   /** These three are as in kernels/solve/limits.py. */
   sweeps: { patience: number; recent: number; slowFall: number; hopelessFall: number };
-  outright: { mostTurns: number; gift: number; mostError: number; mostRounds: number; usualRounds: number; leak: number };
+  outright: { mostTurns: number; gift: number; mostError: number; nearlyBest: number; mostRounds: number; usualRounds: number; leak: number };
   gmres: { shareLeft: number; directions: number; restarts: number };
 };
 

@@ -20,7 +20,10 @@ class Outright(NamedTuple):
     gift: float = 2e-14  # a turn's rounding is some forty times smaller
     most_error: float = 1e-6
     least_chance: float = 1e-11  # that keeps five digits, since every chance is found to about 1e-16
-    most_rounds: int = 30
+    nearly_best: float = (
+        1e-9  # the most that one more turn moves a chance, for the policies to be judged by their turns
+    )
+    most_rounds: int = 50
     usual_rounds: int = 8  # in all, to judge progress by
     leak: float = 1e-11  # a chance in each turn that the chain stops, so that a policy with no end has a solution too
 

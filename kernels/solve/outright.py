@@ -41,6 +41,14 @@ class TooLongError(FarkleError):
         )
 
 
+class UnsettledError(FarkleError):
+    def __init__(self) -> None:
+        super().__init__(
+            f"the best play under these rules was not found within the limit of {OUTRIGHT.most_rounds} rounds;"
+            " ease the penalty or its floor, or make scoring likelier"
+        )
+
+
 class _Chain(NamedTuple):
     """Where each state's next turn leads while the game goes on, as a sparse matrix by rows."""
 
@@ -85,6 +93,22 @@ class _Side:
         np.add.at(chances, (movers, np.minimum(self._farkle_rows, self._rows - 1), self._farkle_counts), ends.farkled)
         return chances.reshape(len(movers), -1), ends.won
 
+    def least_finishing_chance(self) -> float:
+        """Find the chance of reaching the target by playing for nothing else, from the worst seat number.
+
+        After each turn the attempt is given up with a chance of 1 in `most_turns`. Returns 1 if the search fails.
+        """
+        counts, goes_on = self._lattice.rules.farkle_counts, 1 - 1 / OUTRIGHT.most_turns
+        seats = self._lattice.size * counts
+        line = np.append(np.linspace(0.1, 0.9, seats), np.ones(self._rows * counts - seats))
+        for _ in range(OUTRIGHT.most_rounds):
+            ends, won = self.best_ends(line.reshape(self._rows, counts))
+            chances = np.linalg.solve(np.eye(seats) - goes_on * ends[:, :seats], won + ends[:, seats:].sum(axis=1))
+            if np.allclose(line[:seats], goes_on * chances, rtol=1e-6, atol=1e-12):
+                return float(chances.min())
+            line[:seats] = goes_on * chances.clip(0, 1)
+        return 1
+
 
 class _Game:
     """Plays every turn against given values, and solves the chain of the policies that it found last."""
@@ -94,6 +118,10 @@ class _Game:
         self._chain: _Chain | None = None
         self._lines_played = 0
         self._sides = [_Side(lattice, side, self._line_shape) for side in range(2)]
+        # Within `most_turns` of their own turns, a player finishes with at most e times that chance. If that adds up
+        # to under a half, the game is too long however it is played, which is quicker to find than its best play.
+        if np.e * sum(side.least_finishing_chance() for side in self._sides) < 0.5:
+            raise TooLongError
         flat = np.stack([lines[0], 1 - lines[-1]]).reshape(2, self._seats, -1)
         self.first_guess = flat[::-1, :, : self._seats].swapaxes(1, 2).copy()
         self._past_target = flat[..., self._seats :]  # [side, the other's seat number, entry of the line]
@@ -141,18 +169,19 @@ class _Game:
 
 def _best_values(game: _Game) -> tuple[Chances, Chances]:
     """Improve both policies until neither changes. Returns each state's value, and the mean number of turns to come."""
-    values, longest = game.first_guess, 0.0
+    values, rounds_too_long = game.first_guess, 0
     for _ in range(OUTRIGHT.most_rounds):
         moves = game.play(values)
-        turns, longest_before = game.over_the_game(np.ones_like(values)), longest
-        values, longest = (values + game.over_the_game(moves)).clip(0, 1), np.abs(turns).max()
-        is_settled = np.abs(moves).max() <= _GIFT / 4
-        # Early policies can be far slower than the best ones.
-        if longest > OUTRIGHT.most_turns and (is_settled or longest_before / 2 < longest < 2 * longest_before):
-            break
-        if is_settled:
-            return values, turns
-    raise TooLongError
+        turns, largest_move = game.over_the_game(np.ones_like(values)), np.abs(moves).max()
+        values = (values + game.over_the_game(moves)).clip(0, 1)
+        if np.abs(turns).max() <= OUTRIGHT.most_turns:
+            if largest_move <= _GIFT / 4:
+                return values, turns
+        elif largest_move <= OUTRIGHT.nearly_best:  # earlier policies can be far slower than the best ones
+            rounds_too_long += 1
+            if rounds_too_long == 2:
+                raise TooLongError
+    raise UnsettledError
 
 
 def _bound(game: _Game, values: Chances, turns: Chances, sign: int) -> Chances:
@@ -165,11 +194,11 @@ def _bound(game: _Game, values: Chances, turns: Chances, sign: int) -> Chances:
         if ((sign * moves <= -_GIFT / 2) | is_certain).all():
             return bound
         bound = bound + game.over_the_game(moves + sign * _GIFT)
-    raise TooLongError
+    raise UnsettledError
 
 
 def solve_outright(lattice: Lattice, lines: Chances, report: Callable[[float], None]) -> tuple[Chances, float]:
-    """Solve a game from a first guess, or raise `TooLongError`. `report` is often told what share is done.
+    """Solve a game from a first guess, or raise a `FarkleError`. `report` is often told what share is done.
 
     lines: [mover's seat, the other's seat number, row, mover's farkle count], the mover's chance as the turn ends.
     Returns the mover's chance as it begins, [mover's seat, mover's seat number, the other's], and a bound on its error.

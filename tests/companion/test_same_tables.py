@@ -192,7 +192,7 @@ def test_small_tables_are_equal(games, tmp_path):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FARKLE_HARSH_MIXES", "8"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("FARKLE_HARSH_MIXES", "8"))), 18}))
 def test_a_harsh_penalty_gives_the_same_table_or_the_same_refusal(seed, tmp_path):
     rules = harsh_mix(seed)
     if attempt("solve", write_config(tmp_path, rules=rules), "--workers", 1).status:

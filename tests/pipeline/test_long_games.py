@@ -21,7 +21,8 @@ DEEP_FLOOR = {"preset": "minimal", "target": 500, "dice": 5, "min_bank": 1000, *
 ONLY_STRAIGHTS = {"target": 1000, "ending": "immediate", "scoring": {"straight": 1500}, **penalty(3, 500, -1000)}
 WIPED = {"preset": "minimal", "target": 1000, "bank_with_dice": 0, **penalty(1, 20000, 0)}
 CHASING = {"preset": "minimal", "target": 500, "ending": "final-round", **penalty(1, 300, -300)}
-TOO_LONG = {3, 16, 18, 21, 42, 43, 45, 47, 59, 68, 71, 86, 90, 91}  # among the first hundred harsh mixes
+SLOW_AT_FIRST = {43, 71}  # harsh mixes in which the first policies would never finish
+TOO_LONG = {3, 16, 18, 21, 42, 45, 47, 59, 68, 86, 90, 91}  # among the first hundred harsh mixes
 
 
 def largest_difference(table, rules):
@@ -48,7 +49,7 @@ def test_a_slow_game_gets_its_true_chances(rules, scores, win, solved):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("seed", range(int(os.environ.get("FARKLE_HARSH_MIXES", "12"))))
+@pytest.mark.parametrize("seed", sorted({*range(int(os.environ.get("FARKLE_HARSH_MIXES", "10"))), *SLOW_AT_FIRST}))
 def test_a_harsh_mix_equals_the_reference_or_is_too_long(seed, tmp_path):
     rules = harsh_mix(seed)
     result = attempt("solve", write_config(tmp_path, rules=rules), "--workers", 1)

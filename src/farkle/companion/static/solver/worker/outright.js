@@ -3,6 +3,7 @@
 /* exported canSolveOutright, solveOutright */
 "use strict";
 
+const EASE_THE_RULES = "Ease the penalty or its floor, or make scoring likelier.";
 const MOST_CHAIN_ENTRIES = 1e7; // positions x scores; the solve then takes up to about 400 MB
 
 /** @param {Rules} rules */
@@ -109,21 +110,23 @@ class LongGame {
 
 /**
  * Improve both policies until neither changes. Gives each state's value and the mean number of turns to come, or null.
+ * Throws a `Refusal` if the game is too long.
  * @param {LongGame} game
  * @param {Float64Array} firstGuess
  */
 function bestValues(game, firstGuess) {
-  const { mostRounds, mostTurns, gift } = LIMITS.outright;
-  let [values, longestBefore] = [firstGuess, 0];
+  const { mostRounds, mostTurns, gift, nearlyBest } = LIMITS.outright;
+  let [values, roundsTooLong] = [firstGuess, 0];
   for (let round = 0; round < mostRounds; round++) {
     const moves = game.play(values);
     const [turns, correction] = [game.overTheGame(moves.map(() => 1)), game.overTheGame(moves)];
     values = values.map((value, state) => asChance(value + correction[state]));
-    const [longest, isSettled] = [largestOf(turns), largestOf(moves) <= gift / 4];
-    // Early policies can be far slower than the best ones.
-    if (longest > mostTurns && (isSettled || (longestBefore / 2 < longest && longest < 2 * longestBefore))) break;
-    if (isSettled) return { values, turns };
-    longestBefore = longest;
+    if (largestOf(turns) <= mostTurns) {
+      if (largestOf(moves) <= gift / 4) return { values, turns };
+    } else if (largestOf(moves) <= nearlyBest && ++roundsTooLong === 2) {
+      // Earlier policies can be far slower than the best ones, so only these count.
+      throw new Refusal(`Under these rules even perfect players need over ${inPoints(mostTurns)} turns on average to finish some games, which is too long to solve. ${EASE_THE_RULES}`);
+    }
   }
   return null;
 }
@@ -163,10 +166,7 @@ function solveOutright(solver, report) {
   });
   const solved = bestValues(game, firstGuess);
   if (!solved || !isBounded(game, solved, -1) || !isBounded(game, solved, 1)) {
-    throw new Refusal(
-      `Under these rules even perfect players need over ${inPoints(LIMITS.outright.mostTurns)} turns on average to finish some games, ` +
-        "which is too long to solve. Ease the penalty or its floor, or make scoring likelier.",
-    );
+    throw new Refusal(`The best play under these rules was not found within the limit of ${LIMITS.outright.mostRounds} rounds. ${EASE_THE_RULES}`);
   }
   for (let state = 0; state < movers * side ** 2; state++) {
     solver.lines[cellAt(state)] = state < side ** 2 ? 1 - solved.values[state] : solved.values[state];
