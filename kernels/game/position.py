@@ -112,9 +112,9 @@ def can_end(rules: Rules) -> bool:
 
 
 @cache
-def scoring_chance(rules: Rules) -> float:
-    """Bound the chance that one turn puts a newcomer on the board or wins, with the best of the dice sets."""
-    least = to_steps(newcomer(rules).least_bank(rules))
+def scoring_chance(rules: Rules, *, on_board: bool = False) -> float:
+    """Bound the chance that a player on 0 can bank a turn or wins in it, with the best of the dice sets."""
+    least = to_steps(Seat(0, on_board=on_board).least_bank(rules))
 
     def with_graph(graph: TurnGraph) -> float:
         without_banking = max(lift_chance(graph) if graph.lift else 0, graph.instant_win)

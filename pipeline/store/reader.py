@@ -36,8 +36,9 @@ class StoredTable(Arrays):
     def finished(cls, location: Location, header: Header) -> Self:
         """Open a table whose header has been read, or refuse it if it is unfinished."""
         if not header.complete:
+            of_sweep = f" of sweep {header.sweep.number}" if header.layout.rules.penalty else ""
             raise UnfinishedTableError(
-                f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths);"
+                f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths{of_sweep});"
                 f" finish it with: {command_line('solve', str(location))}"
             )
         return cls(location, header.layout, header.shortfall)

@@ -3,9 +3,17 @@
 import pytest
 from reference import PiggybackGame
 from support.commands import farkle, refusal, share_compiled_code
+from support.games import rules_of
 
 from farkle.advice.caveats import MAY_STAND_OFF, STANDOFF
 from farkle.kernels.solve.piggyback import OfferSolver
+from farkle.match.match import Match
+from farkle.match.players import read_seats
+from farkle.match.record import Heading
+from farkle.match.review import Tutor
+from farkle.pipeline.progress import SILENT
+from farkle.service.catalog import Catalog
+from farkle.web.views import game_view, rules_view
 
 TWO_TRIES = {"preset": "high-stakes", "target": 1000, "last_die_tries": 2}
 SIX_TRIES = {"preset": "high-stakes", "target": 400, "opening": 0, "last_die_tries": 6}
@@ -28,6 +36,14 @@ def test_other_questions_say_that_it_can_come_to_one(table):
     answer = farkle("odds", *table, "--scores", "900,950", "--json")
     assert answer.json["notes"] == [MAY_STAND_OFF]
     assert MAY_STAND_OFF in answer.err
+
+
+def test_the_game_page_announces_one(solved):
+    match = Match.start(Heading(rules=rules_of(TWO_TRIES), players=read_seats(["human"] * 2), scores=(950, 950)))
+    view = game_view(
+        match, rules_view(match.heading.rules, Catalog(SILENT)), None, Tutor(solved(rules=TWO_TRIES), match)
+    )
+    assert [announcement.text for announcement in view.announcements] == [STANDOFF]
 
 
 @pytest.mark.slow

@@ -84,10 +84,9 @@ def test_a_penalty_table_that_an_earlier_page_kept_is_solved_again(phone, withou
 
 
 def test_the_page_says_when_a_game_is_a_standoff(phone, without_tables):
-    phone.page.goto(
-        f"{without_tables}?rules=high-stakes&set=target=1000&set=last_die_tries=2&scores=950,950&roll=123466"
-    )
-    phone.sees(".standoff", "neither gains by ending the game")
+    phone.page.goto(f"{without_tables}?rules=high-stakes&set=target=1000&set=last_die_tries=2&scores=950,950")
+    phone.sees("#standoff", "neither gains by ending the game")
+    phone.tap("123466")
     phone.sees(".move.best", "50.00%")
     phone.look("standoff")
 

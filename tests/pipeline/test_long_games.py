@@ -102,6 +102,15 @@ def test_rare_banks_without_a_penalty_are_solved_to_the_end(solved):
     assert largest_difference(solved(rules=rules), rules) <= 1e-8
 
 
+@pytest.mark.slow
+@pytest.mark.parametrize("ending", ["immediate", "equal-turns"])
+def test_the_estimate_holds_where_few_turns_can_be_banked(ending, solved):
+    rules = DEEP_FLOOR | {"target": 300, "ending": ending, "penalty": None}
+    question = ["odds", "--scores", "0,0,0", "--mover", 1, "--json", "--table"]
+    estimate, exact = (farkle(*question, solved(rules=rules, players=players).location).json for players in (2, 3))
+    assert estimate["win"] == pytest.approx(exact["win"], abs=0.02)
+
+
 def test_rules_under_which_hardly_any_turn_can_be_banked_are_refused():
     rules = ["--rules", "minimal", "--set", "dice=5", "--set", "min_bank=20000", "--set", "target=1000"]
     assert "would never finish a game" in refusal("odds", *rules, "--scores", "0,0")

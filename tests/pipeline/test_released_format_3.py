@@ -10,6 +10,7 @@ import tarfile
 import pytest
 from support.commands import ROOT, farkle, refusal, share_compiled_code, words_of
 
+from farkle import open_table
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.places import default_place
 
@@ -66,6 +67,7 @@ def test_checkpoints(run, opening):
     assert ("resuming" in resumed.err, resumed.json["opening"][0]) == (True, pytest.approx(opening, abs=2e-9))
 
 
+@pytest.mark.filterwarnings("ignore:This table is not exact")
 @pytest.mark.parametrize(
     ("name", "opening"),
     [
@@ -79,6 +81,9 @@ def test_a_penalty_table_is_not_exact_until_it_has_been_taken_up_again(name, ope
     before = farkle(*question).json
     assert not before["exact"]
     assert "nothing bounds how far" in before["notes"][0]
+    for command in (["odds", "--scores", "0,0", "--exact"], ["compare", "optimal", "optimal"]):
+        assert "needs an exact table" in refusal(*command, "--table", f"{name}.zarr")
+    assert "not exact" in open_table(f"{name}.zarr").to_xarray().attrs["notes"]
     farkle(*words_of(before["notes"][0].partition("run: farkle ")[2]))
     after = farkle(*question).json
     assert (after["win"][0], after["exact"]) == (pytest.approx(opening, abs=2e-9), True)

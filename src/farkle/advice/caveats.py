@@ -58,10 +58,13 @@ def why_not_exact(table: StoredTable | KnownOpponent) -> str | None:
         faults.append("nothing bounds how far its chances may be off")
     elif shortfall.error:
         faults.append(f"its chances may be off by up to {_points(shortfall.error)}")
-    if 0 < shortfall.regret < shortfall.error or not faults:
+    if 0 < shortfall.regret < shortfall.error <= 0.99 or not faults:
         faults.append(f"by those chances a move may be {_points(shortfall.regret)} short of the best")
-    remedy = f" To sweep it further, run: {command_line('solve', str(table.location))}" * shortfall.needs_sweeps
-    return f"This table is not exact: {', and '.join(faults)}.{remedy}"
+    words = f"This table is not exact: {', and '.join(faults)}."
+    if not shortfall.needs_sweeps:
+        return words
+    remedy = "To mend that" if table.layout.players == 2 else "More sweeps may not help; to try them"
+    return f"{words} {remedy}, run: {command_line('solve', str(table.location))}"
 
 
 def table_caveats(table: StoredTable) -> list[str]:

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle.advice.known_opponent import KnownOpponent
-from farkle.kernels.game import Lattice, Seat, Situation, ending_of, to_steps
+from farkle.kernels.game import Lattice, Seat, Situation, ending_of, scoring_chance, to_steps
 from farkle.kernels.solve.final_round import Leads, leads_from
 from farkle.kernels.solve.long_final_round import long_final_round
 from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, chances_under_equal_turns
@@ -43,13 +43,16 @@ def finishing_chances(table: StoredTable) -> Chances:
     """Estimate a player's chance of ending the game in their next turn: [index, farkle count].
 
     It is their chance as the mover against the most dangerous opponent, who seldom lets them have another turn.
+    That fails if few turns can be banked: two players who each need one bank then have about a half each, so it is
+    scaled down to the chance of that bank.
     """
     rules, ending = table.layout.rules, ending_of(table.layout.rules)
     pairs = pair_chances(table)[-1]  # under equal turns it is the second seat that wins by reaching the target
     everybody_gets_a_last_turn = ending.has_final_round and not ending.equal_turns
     if everybody_gets_a_last_turn or rules.has_unlike_dice:  # unlike dice are for two, who need no estimate
         return np.zeros(pairs.shape[:2])
-    return np.asarray(np.minimum(pairs.min(axis=(2, 3)), 1 - LEAST_CHANCE))
+    scale = min(2 * scoring_chance(rules, on_board=True), 1)
+    return np.asarray(np.minimum(scale * pairs.min(axis=(2, 3)), 1 - LEAST_CHANCE))
 
 
 @lru_cache(maxsize=4)

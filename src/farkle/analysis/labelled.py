@@ -4,6 +4,7 @@ import dask.array
 import numpy as np
 import xarray
 
+from farkle.advice.caveats import table_caveats
 from farkle.pipeline.store import Header, StoredTable, coordinates
 
 
@@ -22,4 +23,6 @@ def labelled(table: StoredTable) -> xarray.DataArray:
     attributes = {"rules": layout.rules.model_dump_json(), "players": layout.players, "precision": layout.precision}
     if version := Header.read(table.location).farkle_version:
         attributes["farkle_version"] = version
+    if caveats := table_caveats(table):
+        attributes["notes"] = " ".join(caveats)
     return xarray.DataArray(values, labels, spec.dimensions, "win", attributes)

@@ -65,6 +65,7 @@ class Tutor:
         self._moments: list[Moment] = []
         self._goes_by_estimate = table.layout.players != len(match.names)
         self.exact = not self._goes_by_estimate and not table.shortfall
+        self.caveats = table_caveats(table)
 
     @cached_property
     def _opening(self) -> Chances:
@@ -156,5 +157,5 @@ class Tutor:
                 )
             )
         costliest = sorted(filter(self.is_mistake, moments), key=lambda moment: -moment.loss)
-        notes = [_ESTIMATE_NOTE] * self._goes_by_estimate + table_caveats(self._table)
+        notes = [_ESTIMATE_NOTE] * self._goes_by_estimate + self.caveats
         return Review(chances, standings, costliest, self.exact, tuple(notes))

@@ -29,6 +29,7 @@ def _require_two(lookup: Lookup, what: str) -> None:
 
 def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
     """Prepare the best reply to an opponent. Each seat's is solved when it is first asked for."""
+    lookup.require_exact()
     rules = lookup.rules
     may_keep = opponent.built_in and not rules.piggyback
 
@@ -61,6 +62,7 @@ def compared_with(lookup: Lookup, firsts: Sequence[Contender], second: Contender
     _require_two(lookup, "an exact comparison")
     with closing(lookup.watcher) as watcher:
         *ours, theirs = seats = recipes([*firsts, second], lookup.rules, 2, lookup.table_for)
+        lookup.require_exact()
         made = {recipe: recipe.make() for recipe in dict.fromkeys(seats)}
         return compare_each(lookup.rules, [made[recipe] for recipe in ours], made[theirs], watcher)
 

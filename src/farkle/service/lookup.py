@@ -9,7 +9,7 @@ from functools import cache
 from pathlib import Path
 from tempfile import TemporaryFile, mkdtemp
 
-from farkle.advice.caveats import table_caveats
+from farkle.advice.caveats import table_caveats, why_not_exact
 from farkle.advice.estimate import needs_no_table
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import MAX_PLAYERS, MAX_SEATS, Lattice, Rules, Situation, require_seats
@@ -157,7 +157,15 @@ class Lookup:
 
     def best_table(self, *, exact: bool = False) -> WarmTable:
         """Open the exact table if there is one or `exact` insists, or else the two-player table for the estimate."""
-        return self.table() if exact or self.opened or self.stored() else self.table_for(2)
+        table = self.table() if exact or self.opened or self.stored() else self.table_for(2)
+        if exact:
+            self.require_exact()
+        return table
+
+    def require_exact(self) -> None:
+        """Refuse to go on if the table has been opened, and is not exact."""
+        if self.opened and (fault := why_not_exact(self.opened)):
+            raise FarkleError(f"this needs an exact table. {fault}", code="not-exact")
 
     def table_to_answer(self, situation: Situation, *, exact: bool) -> WarmTable:
         """Open the table for one question. In the final round the two-player table can be exact too."""

@@ -87,6 +87,7 @@ def _table_with_head_starts(lookup: Lookup, *, may_solve: bool) -> StoredTable |
 def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool, head_starts: bool) -> Report:
     rules, players = lookup.rules, lookup.players
     simulate.check_games(games)
+    lookup.require_exact()
     verdict = verified(table, LocalSettings(), lookup.watcher) if verify else None
     if verdict and verdict.failures:
         raise FarkleError(f"{table.location} fails verification, so there is no report: {', '.join(verdict.failures)}")

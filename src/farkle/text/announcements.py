@@ -20,6 +20,7 @@ Kind = Literal[
     "win",
     "tie",
     "standoff",
+    "caveat",
 ]
 
 

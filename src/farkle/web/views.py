@@ -16,8 +16,6 @@ from farkle.text.phrases import correction, whole_move
 from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
 
-_STANDOFF = schemas.AnnouncementView(kind="standoff", text=STANDOFF)
-
 
 def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
     return schemas.RulesView(
@@ -73,7 +71,7 @@ def game_view(
         holds=list(_holds(game)),
         refused=[] if computer else list(_refused(game)),
         computer=computer,
-        announcements=[*_announcements(match), *[_STANDOFF] * bool(tutor and tutor.is_standoff)],
+        announcements=[*_announcements(match), *_caveats(match, tutor)],
         winners=list(game.winners),
         can_take_back=bool(match.to_take_back) and not match.heading.real_dice,
         read_only=why_read_only(match),
@@ -131,6 +129,15 @@ def _announcements(match: Match) -> Iterator[schemas.AnnouncementView]:
     for number in range(max(count - 1 - rolled_on, 0), count):
         for made in announcements(match.states[number], match.events[number], match.states[number + 1], match.names):
             yield schemas.AnnouncementView(kind=made.kind, text=made.text)
+
+
+def _caveats(match: Match, tutor: Tutor | None) -> Iterator[schemas.AnnouncementView]:
+    """Announce the table's caveats as the game begins, and a standoff for as long as it lasts."""
+    if tutor and tutor.is_standoff:
+        yield schemas.AnnouncementView(kind="standoff", text=STANDOFF)
+    elif tutor and not match.events:
+        for text in tutor.caveats:
+            yield schemas.AnnouncementView(kind="caveat", text=text)
 
 
 def _verdict(match: Match, tutor: Tutor) -> schemas.Verdict | None:

@@ -28,6 +28,8 @@ function drawScores(game, known) {
   });
   byId("scores").dataset.seats = String(seats.length);
   byId("scores").replaceChildren(...cells);
+  byId("standoff").hidden = !known?.standoff;
+  if (known?.standoff && !byId("standoff").textContent) byId("standoff").textContent = LIMITS.standoff;
 }
 
 /**
@@ -220,8 +222,7 @@ function drawMoves(game, roll, known, unranked, play) {
   const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
   const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
   const before = movesOnScreen();
-  const standoff = known?.standoff ? html("p", { class: "why standoff" }, LIMITS.standoff) : "";
-  byId("advice").replaceChildren(standoff, heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
+  byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
   if (movesOnScreen() === before) return;
   byId("advice").scrollTop = 0;
   if (!before) return;

@@ -16,7 +16,8 @@ function finishingChances(table, rules) {
     const { side } = latticeOf(rules);
     if ((rules.hasFinalRound && !rules.equalTurns) || rules.sets.length > 1) return new Float64Array(side);
     const pairs = table.pairs.subarray(-side * side); // under equal turns it is the second seat that wins by reaching the target
-    return new Float64Array(side).map((_, own) => Math.min(1 - LIMITS.leastChance, ...pairs.subarray(own * side, (own + 1) * side)));
+    const scale = Math.min(2 * scoringChance(rules, true), 1);
+    return new Float64Array(side).map((_, own) => Math.min(1 - LIMITS.leastChance, scale * Math.min(...pairs.subarray(own * side, (own + 1) * side))));
   });
 }
 

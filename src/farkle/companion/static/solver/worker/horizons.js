@@ -118,11 +118,11 @@ function chanceOfALift(graph) {
 }
 
 /**
- * Bound the chance that one turn puts a newcomer on the board or wins, with the best of the dice sets.
+ * Bound the chance that a player on 0 can bank a turn or wins in it, with the best of the dice sets.
  * @param {Rules} rules
  */
-function scoringChance(rules) {
-  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null) / rules.step;
+function scoringChance(rules, onBoard = false) {
+  const least = leastBank(rules, { score: 0, farkles: 0, onBoard }, false, null) / rules.step;
   const bySet = everyGraph(rules).map((graph) => {
     return Math.max(reachOf(graph, FULL_PRECISION)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
   });
