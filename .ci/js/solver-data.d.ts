@@ -19,7 +19,7 @@ declare const LIMITS: {
   edgeUnit: number;
   vectorBytes: number;
   /** These three are as in kernels/solve/limits.py. */
-  sweeps: { patience: number; recent: number; slowFall: number; hopelessFall: number };
+  sweeps: { patience: number; recent: number; slowFall: number; progress: number };
   outright: { mostTurns: number; gift: number; mostError: number; nearlyBest: number; mostRounds: number; usualRounds: number; leak: number };
   gmres: { shareLeft: number; directions: number; restarts: number };
 };

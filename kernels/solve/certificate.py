@@ -58,14 +58,11 @@ LIMITS = {8: Findings(1e-9, 1e-9, 1e-2, 1e-9), 4: Findings(1e-5, 1e-5, 1e-2, 1e-
 """What a sound table stays within, by bytes in a float."""
 
 
-def findings_of(stored: Stored, best: Chances, residual: Chances, least_chance: float = NEGLIGIBLE) -> Findings:
-    """Measure the worst faults of some positions. stored: [position, seat]; best: [position], the mover's most.
-
-    A chance below `least_chance` is not expected to have all its digits.
-    """
+def findings_of(stored: Stored, best: Chances, residual: Chances) -> Findings:
+    """Measure the worst faults of some positions. stored: [position, seat]; best: [position], the mover's most."""
     regret = best - stored[:, 0]
     sum_error = np.abs(stored.sum(axis=-1, dtype=np.float64) - 1)
-    faults = (regret, residual, regret / (best + least_chance), sum_error)
+    faults = (regret, residual, regret / (best + NEGLIGIBLE), sum_error)
     return Findings(*(float(np.max(fault, initial=0)) for fault in faults))
 
 
@@ -183,7 +180,7 @@ def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants) -> tupl
 
 
 def certify_block(
-    lattice: Lattice, rotation: Rotation, sources: Sources, mixes: dict[tuple[int, ...], Mix], least_chance: float
+    lattice: Lattice, rotation: Rotation, sources: Sources, mixes: dict[tuple[int, ...], Mix]
 ) -> tuple[Findings, tuple[int, ...]]:
     """Return a block's worst faults, and the scores of the position that is furthest off."""
     (mover, block), spans = rotation, lattice.spans(rotation.numbers)
@@ -218,5 +215,5 @@ def certify_block(
         best[place] = max(best[place], rolled[0, START, 0])
         residual[place] = max(np.abs(gap).max(initial=0) for gap in gaps)
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
-    findings = findings_of(entries.reshape(-1, lattice.players), best.ravel(), residual.ravel(), least_chance)
+    findings = findings_of(entries.reshape(-1, lattice.players), best.ravel(), residual.ravel())
     return findings, tuple(lattice.scores[furthest].tolist())

@@ -9,7 +9,7 @@ class Sweeps(NamedTuple):
     patience: int = 12  # sweeps before any judgement
     recent: int = 8  # sweeps over which the fall is measured
     slow_fall: float = 0.85  # above this, a two-player game is solved outright in less time
-    hopeless_fall: float = 0.98  # about a thousand sweeps, for a game that is too large for that
+    progress: float = 0.95  # they have stalled unless the residual falls to this share within `patience`
 
 
 class Outright(NamedTuple):
@@ -19,10 +19,7 @@ class Outright(NamedTuple):
     most_turns: int = 10_000_000
     gift: float = 2e-14  # a turn's rounding is some forty times smaller
     most_error: float = 1e-6
-    least_chance: float = 1e-11  # that keeps five digits, since every chance is found to about 1e-16
-    nearly_best: float = (
-        1e-9  # the most that one more turn moves a chance, for the policies to be judged by their turns
-    )
+    nearly_best: float = 1e-9  # policies are judged by their turns once one more turn moves no chance further
     most_rounds: int = 50
     usual_rounds: int = 8  # in all, to judge progress by
     leak: float = 1e-11  # a chance in each turn that the chain stops, so that a policy with no end has a solution too

@@ -6,9 +6,9 @@ import numpy as np
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Block
-from farkle.kernels.solve.limits import OUTRIGHT, SWEEPS
+from farkle.kernels.solve.limits import SWEEPS
 from farkle.kernels.solve.sweep_error import sweep_error
-from farkle.kernels.turn import Stored
+from farkle.kernels.turn import NEGLIGIBLE, Stored
 from farkle.kernels.turn.lanes import lowest_index
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import Run
@@ -16,6 +16,7 @@ from farkle.pipeline.stages.checkpoint import recheck
 from farkle.pipeline.stages.convergence import has_stalled, recent_fall
 from farkle.pipeline.store import ERROR_LIMIT, RESIDUAL_GOAL, Checkpoint, StoredTable, Sweep, Tally
 
+_MOST_SWEEPS_FOR_DIGITS = 1000
 _ROUNDING = 100  # units in the last place, that storing and sweeping an outright solution may add to its error
 
 
@@ -77,9 +78,14 @@ def _solve_outright(run: Run, residuals: list[float]) -> None:
     _begin_sweep(run, residuals, error_bound=error, judged_from=len(residuals), solved_outright=True)
 
 
-def _has_tiny_chances(run: Run) -> bool:
-    """Whether some chances would lose most of their digits in an outright solve. Sweeps keep them."""
-    return bool(run.table.read(run.layout.win_of(run.header.sweep), ()).min() < OUTRIGHT.least_chance)
+def _lacks_digits(run: Run) -> bool:
+    """Whether a tiny chance is still moving. An outright solve finds it to about 1e-16, and sweeps add the rest."""
+    header, layout = run.header, run.layout
+    if not header.solved_outright or len(header.residuals) >= header.judged_from + _MOST_SWEEPS_FOR_DIGITS:
+        return False
+    assert header.sweep.previous
+    now, before = (run.table.read(layout.win_of(sweep), ()) for sweep in (header.sweep, header.sweep.previous))
+    return not np.allclose(now, before, rtol=100 * RESIDUAL_GOAL[layout.precision], atol=NEGLIGIBLE)
 
 
 def begin_next_sweep(run: Run) -> None:
@@ -95,19 +101,19 @@ def begin_next_sweep(run: Run) -> None:
         error = _error_of_sweep(run)
     is_bounded = error is not None and error <= limit
     if layout.players == 2 and not is_bounded and recent_fall(judged) > SWEEPS.slow_fall:
-        is_hopeless = recent_fall(judged) > SWEEPS.hopeless_fall
-        if layout.lattice.can_be_solved_outright and (is_hopeless or not _has_tiny_chances(run)):
+        if layout.lattice.can_be_solved_outright:
             _solve_outright(run, residuals)
             return
-        if is_hopeless and not is_small:
+        if stalled and not is_small:
             raise FarkleError(
-                "these rules would take about a thousand sweeps or more to settle, and their table is too large to"
+                "the sweeps make hardly any progress under these rules, and their table is too large to"
                 " solve outright; lower the target, raise the penalty's floor, or make scoring likelier",
                 code="too-long",
             )
     # With three players or more, policies can chase each other from sweep to sweep for ever.
     gives_up = stalled and (layout.players > 2 or is_small)
-    _begin_sweep(run, residuals, error_bound=error, last_sweep=may_stop and (is_bounded or gives_up))
+    is_done = may_stop and (is_bounded or gives_up) and not _lacks_digits(run)
+    _begin_sweep(run, residuals, error_bound=error, last_sweep=is_done)
 
 
 def take_up_again(run: Run) -> None:

@@ -5,13 +5,12 @@ from math import ceil, log
 from farkle.kernels.solve.limits import SWEEPS
 from farkle.pipeline.store import RESIDUAL_GOAL, Header, Layout
 
-_PROGRESS = 0.95  # the residual must fall to this share of its best within `SWEEPS.patience`, or they have stalled
 _TYPICAL_FALL = 0.03  # of the residual in one sweep, under a usual penalty
 
 
 def has_stalled(residuals: list[float]) -> bool:
     earlier, recent = residuals[: -SWEEPS.patience], residuals[-SWEEPS.patience :]
-    return bool(earlier) and min(recent) >= _PROGRESS * min(earlier)
+    return bool(earlier) and min(recent) >= SWEEPS.progress * min(earlier)
 
 
 def recent_fall(residuals: list[float]) -> float:
@@ -27,7 +26,7 @@ def sweeps_left(header: Header) -> int:
     if header.sweep.last:
         return 1
     residuals = [1.0, *(max(residual, 1e-300) for residual in header.residuals)]
-    fall = min(residuals[-1] / residuals[-2], _PROGRESS) if len(residuals) > 4 else _TYPICAL_FALL
+    fall = min(residuals[-1] / residuals[-2], SWEEPS.progress) if len(residuals) > 4 else _TYPICAL_FALL
     return max(1, ceil(log(RESIDUAL_GOAL[header.layout.precision] / residuals[-1]) / log(max(fall, 1e-9))))
 
 

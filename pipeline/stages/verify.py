@@ -10,11 +10,10 @@ import numpy as np
 
 from farkle.kernels.game import Rotation
 from farkle.kernels.solve.certificate import LIMITS, Findings, certify_block, findings_of
-from farkle.kernels.solve.limits import OUTRIGHT
-from farkle.kernels.turn import NEGLIGIBLE, Mix
+from farkle.kernels.turn import Mix
 from farkle.pipeline.graph import Runner
 from farkle.pipeline.stages.sweep_tasks import final_round_chances, sources_of
-from farkle.pipeline.store import LAST_SWEEP, Checkpoint, FinalRoundPiece, Header, StoredTable
+from farkle.pipeline.store import LAST_SWEEP, Checkpoint, FinalRoundPiece, StoredTable
 from farkle.pipeline.workers import table_for_tasks
 
 _Item = TypeVar("_Item")
@@ -40,9 +39,7 @@ class Certificate(NamedTuple):
 
 
 def verify_block(table: StoredTable, part: Rotation, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    is_outright = table.layout.rules.penalty and Header.read(table.location).solved_outright
-    least_chance = OUTRIGHT.least_chance if is_outright else NEGLIGIBLE
-    findings, scores = certify_block(table.layout.lattice, part, sources_of(table, LAST_SWEEP), mixes, least_chance)
+    findings, scores = certify_block(table.layout.lattice, part, sources_of(table, LAST_SWEEP), mixes)
     return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
 
 

@@ -421,9 +421,9 @@ function solveExactly(rules, rough, report) {
     solver.sweep(true, true, report);
     return solver.solved();
   }
-  const { slowFall, hopelessFall } = LIMITS.sweeps;
+  const { slowFall, progress, patience } = LIMITS.sweeps;
   const fits = canSolveOutright(rules);
-  if (sweepUntilSettled(solver, { guesses: !rough, slowestFall: fits ? slowFall : hopelessFall }, report)) return solver.solved();
+  if (sweepUntilSettled(solver, { guesses: !rough, slowestFall: fits ? slowFall : progress ** (1 / patience) }, report)) return solver.solved();
   if (!fits) throw new Refusal("These rules make games too long to solve here. Lower the target, raise the penalty's floor, or make scoring likelier.");
   // A long game adds up what cutting each turn short causes, so the turns are followed further.
   const thorough = solverFrom({ ...EXACT_EFFORT, error: FULL_PRECISION }, solver.solved());
