@@ -36,7 +36,7 @@ def evaluator_for(graph: TurnGraph) -> Evaluator:
 def work_back(
     evaluator: Evaluator, plans: PlanSet, layers: Layers, turn: int, ends: Chances, top: int, begun: Chances
 ) -> None:
-    """Find what a turn gives after each offer. From the total `top` on, it is taken to be banked.
+    """Evaluate a fixed policy from every starting total. From the total `top` on, the turn is taken to be banked.
 
     ends: [total, state - 1][the mover's chance after banking, the turns still to come]; the last total stands for
     higher ones. begun: out, [total, state - 1] of the offer, which the plan takes or not; a total of 0 is no offer.

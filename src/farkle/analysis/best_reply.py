@@ -12,13 +12,16 @@ from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.plans import plan_set
-from farkle.kernels.evaluate.reply import MOST_ROUNDS, SETTLED, Reply, scratch_for, settle_depth
 from farkle.kernels.game import NEVER, Lattice, Rules, Situation, ending_of, safe_lead, to_steps, turn_graph
+from farkle.kernels.solve.afresh import Passes, workspace
+from farkle.kernels.solve.reply import Reply, settle_cycles
 from farkle.kernels.turn import Chances, TurnValues, bank_array
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.strategies.optimal import best_plan
 from farkle.strategies.strategy import Strategy
 
+_SETTLED = 1e-12  # the most that a chance after a farkle may still move
+_MOST_ROUNDS = 50
 _MOST_SWEEPS = 2000
 
 
@@ -41,9 +44,12 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
     for own in range(len(seats)):
         settled[own, :, 0] = theirs.settled(own, ours)[:, 1]
         watcher.advance(Progress("the opponent's turns", own + 1, len(seats)))
+    turns = own_turns(own_rules, seats, lines.reshape(len(seats), -1, counts))
+    full = np.array([own_pass(own_rules, full=True)])
     return Reply(
-        turns=own_turns(own_rules, seats, lines.reshape(len(seats), -1, counts)),
-        full_pass=own_pass(own_rules, full=True),
+        turns=turns,
+        passes=Passes(full, full, turns.layers, _SETTLED),
+        work=workspace(2, len(turns.highest)),
         theirs=theirs.transitions(settled),
         stays=np.array([lattice.seat_number(seat.after_farkle(rules)) == own for own, seat in enumerate(seats)]),
         to_move=np.ones((len(seats), len(seats), VALUES)),
@@ -67,12 +73,12 @@ def _reply_with_offers(
         situation = Situation(rules, (ours.seats[own], ours.seats[other]), mover=mover)
         bank, waiting = on_banking(situation)[..., None], lines[other, 0, :, 0]
         waiting[own] = waiting[own + 1]
-        for _ in range(MOST_ROUNDS):
+        for _ in range(_MOST_ROUNDS):
             assumed = waiting[own]
             turn = TurnValues(graph, bank, bank, np.array([assumed]), situation.ending.limit(situation.scores[0]))
             plans = plan_set([best_plan(turn, to_steps(situation.scores[1]) + 1)])
             waiting[own] = game.settle(own, other, ours.turn(own, other, theirs, plans, 0), their_turn)[1, 0]
-            if abs(waiting[own] - assumed) <= SETTLED:
+            if abs(waiting[own] - assumed) <= _SETTLED:
                 break
 
     for own, their_plans in game.lines(watcher):
@@ -88,16 +94,16 @@ def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int
     ours, theirs = TurnFollower(rules, replier, mover), TurnFollower(rules, opponent, rules.movers(2) - 1 - mover)
     lines, depths = _blank_lines(rules, theirs), 2 * len(ours.seats) - 1
     game = _unsolved(ours, theirs, lines, watcher)
-    scratch = scratch_for(game.turns)
     for sweep in range(1, _MOST_SWEEPS + 1):
         moved = 0.0
         for depth in reversed(range(depths)):
             if rules.penalty:
                 forget_lines(game.turns)
-            moved = max(moved, settle_depth(game, scratch, depth))
+            own = np.arange(max(depth - len(ours.seats) + 1, 0), min(depth + 1, len(ours.seats)))
+            moved = max(moved, settle_cycles(game, np.column_stack([own, depth - own])))
             watcher.advance(
                 Progress(f"best-reply, sweep {sweep}" if sweep > 1 else "best-reply", depths - depth, depths)
             )
-        if not rules.penalty or moved <= 10 * SETTLED:  # one sweep is exact unless scores can fall
+        if not rules.penalty or moved <= 10 * _SETTLED:  # one sweep is exact unless scores can fall
             return ReplyValues(lines)
     raise SlowGameError(replier, opponent)

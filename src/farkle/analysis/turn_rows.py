@@ -70,7 +70,7 @@ class TurnFollower:
         self._endings[line] = ends.won, scores[:, below:]
 
     def settled(self, other_number: int, rival: "TurnFollower") -> Chances:
-        """Follow every turn against one seat number, and give what that settles.
+        """Follow every turn against one seat number, and return each turn's chance of ending the game.
 
         Returns [mover's seat number][the mover's chance, the rival's chance, the turns], counting only the games
         that end in this turn or in a last turn after it.
