@@ -10,12 +10,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.game import ENDLESS
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle, period_of, store_cycle
 from farkle.kernels.turn.lanes import Lanes, SuccessorValues, at_start, flat_index, group_end, own_chance, run_pass
 from farkle.kernels.turn.layers import LayerPasses, load_turns
+from farkle.kernels.turn.offer_lanes import Offers, has_offers, keep_offers
 
 _ROUNDS = 6  # choices that still change after this many rounds are left to `mixing`
+_ROUNDS_WITH_OFFERS = 50  # `mixing` does not take these
+_LEAST_GAIN = 1e-6  # of a turn over a farkle, for a cycle to be far from a standoff
 _HEADROOM = 0.1  # a turn's horizon allows for the guess to be low by this share of the losing chance
 
 
@@ -144,10 +148,11 @@ def _any(flags: NDArray[np.bool_]) -> bool:
 
 
 @subroutine
-def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lanes: Lanes, work: Workspace) -> bool:
-    """Settle one group of independent cycles from their first guesses; return whether all of them are."""
+def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lanes: Lanes, work: Workspace) -> None:
+    """Settle one group of independent cycles from their first guesses. Any that would not settle stays stale."""
     players, used = len(work.farkle), len(cycles)
-    for half_round in range(2 * _ROUNDS):
+    may_stand_off = has_offers(successors.offers)
+    for half_round in range(2 * (_ROUNDS_WITH_OFFERS if may_stand_off else _ROUNDS)):
         choosing = half_round % 2 == 0
         for turn in range(players):
             if not _any(work.stale[turn, :used]):
@@ -163,7 +168,8 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
         settled = True
         for lane in range(used):
             if choosing and _any(work.stale[:, lane]):
-                close_cycle(work.outcomes[lane], work.chances[lane])
+                if close_cycle(work.outcomes[lane], work.chances[lane]) < ENDLESS and may_stand_off:
+                    work.chances[lane] = 1 / players  # a game that never ends is shared
                 for turn in range(players):
                     # Regret grows no faster than the chance after a farkle moves.
                     after_farkle = work.chances[lane, (turn + 1) % players, turn]
@@ -172,8 +178,28 @@ def _iterate(successors: SuccessorValues, cycles: Integers, passes: Passes, lane
                     _judge(work, turn, lane, bound, passes.tolerance)
             settled &= not _any(work.stale[:, lane])
         if settled:
-            return True
-    return False
+            return
+
+
+@subroutine
+def may_be_standoff(successors: SuccessorValues, chances: Chances) -> bool:
+    """Say whether a turn is worth little more than a farkle, in a game where a bank can help the other player.
+
+    Any chance at which each player is content to wait then agrees with itself. The true one is the nearest to a
+    shared game, which either player can insist on, and policy iteration finds it if it starts from a half.
+    """
+    return bool(has_offers(successors.offers) and abs(chances[0, 0] - chances[1, 0]) < _LEAST_GAIN)
+
+
+@subroutine
+def _play_for_offers(
+    offers: Offers | None, successors: SuccessorValues, cycles: Integers, passes: Passes, lanes: Lanes, work: Workspace
+) -> None:
+    """Find the offers that a group's movers receive, with own passes at the final chances."""
+    if offers is not None:
+        for turn in range(2):
+            play_turn(successors, cycles, turn, passes.own, passes, lanes, work)
+            keep_offers(offers, turn % len(successors.exits), lanes.turns[turn], lanes.rolled[turn])
 
 
 def _keep_cycle(successors: SuccessorValues, neighbours: Neighbours, cells: Integers, chances: Chances) -> None:
@@ -201,7 +227,7 @@ def solve_afresh(
 ) -> int:
     """Work through `cycles`, [cycle, player] -> cell, from `start`; return where it stopped.
 
-    It stops early after a group with a cycle that would not settle, whose regret it gives as NaN.
+    It stops early after a group with a cycle that would not settle or may be a standoff, whose regret it gives as NaN.
     """
     players, width = work.farkle.shape
     settled = True
@@ -212,12 +238,15 @@ def solve_afresh(
                 work.farkle[turn, lane] = first_guess(neighbours, cycles[start + lane], turn)
                 work.loaded_for[turn, lane] = -1
                 work.stale[turn, lane] = True
-        settled = _iterate(successors, cycles[start:stop], passes, lanes, work)
+        _iterate(successors, cycles[start:stop], passes, lanes, work)
+        _play_for_offers(successors.offers, successors, cycles[start:stop], passes, lanes, work)
         for lane in range(stop - start):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             regret = 0.0
             for turn in range(players):
                 regret = max(regret, work.regret[turn, lane])
-            regrets[start + lane] = np.nan if _any(work.stale[:, lane]) else regret
+            in_doubt = _any(work.stale[:, lane]) or may_be_standoff(successors, work.chances[lane])
+            regrets[start + lane] = np.nan if in_doubt else regret
+            settled &= not in_doubt
         start = stop
     return start

@@ -33,7 +33,6 @@ from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle_from_pyth
 from farkle.kernels.solve.mixing import settle
 from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import MOST_GROUPS, Order, Previous, loaded_for, sweep_cycles
-from farkle.kernels.solve.piggyback import OfferSolver, ReadOffers
 from farkle.kernels.solve.policies import forward_for, policies_for
 from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
@@ -46,8 +45,11 @@ from farkle.kernels.turn.lanes import (
     padding_for,
     pass_constants,
     plain_turn,
+    with_room_for,
 )
 from farkle.kernels.turn.layers import LayerPasses
+from farkle.kernels.turn.offer_lanes import ReadOffers, offers_of
+from farkle.kernels.turn.offers import totals_past_banks
 
 # Regret, as a share of the mover's chance, at which a turn counts as settled; by bytes in a float.
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
@@ -63,7 +65,6 @@ class Method(Enum):
     REUSE = auto()
     PAIR = auto()
     PENALTY = auto()
-    PIGGYBACK = auto()
 
 
 def method_for(lattice: Lattice, itemsize: int) -> Method:
@@ -75,12 +76,13 @@ def method_for(lattice: Lattice, itemsize: int) -> Method:
     graph = turn_graph(lattice.rules.for_seat(0))
     if lattice.rules.penalty:
         return Method.PENALTY
-    if lattice.rules.piggyback:
-        return Method.PIGGYBACK
-    secants_serve = lattice.players == 2 and itemsize == 8 and scoring_chance(lattice.rules) >= _RARE_SCORING
+    has_offers = lattice.rules.piggyback  # its passes are always in double precision
+    secants_serve = (
+        lattice.players == 2 and (itemsize == 8 or has_offers) and scoring_chance(lattice.rules) >= _RARE_SCORING
+    )
     if secants_serve and not (graph.is_small and _has_hopeless_positions(lattice, graph)):
         return Method.PAIR
-    return Method.REUSE if graph.is_small and not graph.lift else Method.AFRESH
+    return Method.REUSE if graph.is_small and not graph.lift and not has_offers else Method.AFRESH
 
 
 def _has_hopeless_positions(lattice: Lattice, graph: TurnGraph) -> bool:
@@ -114,7 +116,7 @@ class BlockResult:
 
 class _CycleSolver(NamedTuple):
     solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_afresh`
-    keep: Callable[[Integers, Chances], None]  # stores the chances of a cycle that `solve` could not settle
+    settle: Callable[[Integers], None]  # solves and stores a cycle that `solve` left in doubt
 
 
 def _extent(lattice: Lattice, block: Block) -> list[slice]:
@@ -139,13 +141,21 @@ class _BlockSolver:
             lines = next(ahead) if rotation else lines
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
-        self.constants = pass_constants(lattice, past_target, shortcuts=True, cut_error=sources.cut_error)
+        shortcuts = not lattice.rules.piggyback  # they take a bank to be worth the same in every state
+        self.constants = pass_constants(lattice, past_target, shortcuts=shortcuts, cut_error=sources.cut_error)
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
-        self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
+        self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts)
+        if lattice.rules.piggyback:
+            further = totals_past_banks(lattice.rules)
+            offers = offers_of(lattice, lattice.rotations(block), sources.offers, past_target, further, is_solved=False)
+            self.successors = self.successors._replace(offers=offers)
+            self.constants = with_room_for(offers, self.constants)
+            self.spec = replace(self.spec, itemsize=8, bank_by_state=True)  # single precision cannot tell a standoff
+            self.result.offers = dict(zip(lattice.rotations(block), offers.received, strict=False))
 
     def _addresses(self, seats: int | None = None) -> Integers:
         """Give the address of each rotation's full pass, or of its pass of the first so many seats' chances."""
-        spec = replace(self.spec, seats=seats, full=False) if seats else self.spec
+        spec = replace(self.spec, seats=seats, full=False, keeps_rolled=self.spec.bank_by_state) if seats else self.spec
         specs = (replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs)
         return np.array([native_pass(spec).address for spec in specs])
 
@@ -158,8 +168,9 @@ class _BlockSolver:
             self._addresses() if full else none, self._addresses(1) if own else none, layers, _TOLERANCE[spec.itemsize]
         )
 
-    def _lanes(self, groups: int) -> Lanes:
-        return lanes_for(groups, self.spec.lanes, self.spec.seats, self.constants, self.successors.chances.dtype)
+    def _lanes(self, groups: int, seats: int) -> Lanes:
+        spec = self.spec
+        return lanes_for(groups, spec.lanes, seats, self.constants, f"f{spec.itemsize}", by_state=spec.bank_by_state)
 
     def _next(self, rotation: int) -> Rotation:
         following = (rotation + 1) % len(self.rotations)
@@ -225,28 +236,32 @@ class _BlockSolver:
         compiled = native_pass(replace(spec, seats=1, full=False, weighs_seats=spec.seats))
         policies = policies_for(successors, cycles, compiled.address_of(WEIGH_NAME))
         batch = batch_for(spec.seats, spec.lanes, _TOLERANCE[spec.itemsize])
-        lanes = lanes_for(1, spec.lanes, 1, self.constants, successors.chances.dtype)
+        lanes = self._lanes(1, 1)
         solve = partial(solve_by_reuse, successors, policies, batch, lanes, forward_for(compiled.address, lanes))
-        return _CycleSolver(solve, partial(store_cycle_from_python, successors))
+        return _CycleSolver(solve, lambda cells: store_cycle_from_python(successors, cells, self._settle(cells)))
 
     def _afresh(self, method: Method) -> _CycleSolver:
-        spec, neighbours = self.spec, self._neighbours()
+        spec, successors, neighbours = self.spec, self.successors, self._neighbours()
         passes = self._passes(full=method is Method.AFRESH)
-        lanes = self._lanes(spec.seats)
-        arguments = self.successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
+        lanes = self._lanes(spec.seats, 1 if method is Method.PAIR and not spec.graph.lift else spec.seats)
+        arguments = successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
         solve = partial(solve_afresh, *arguments)
         if method is Method.PAIR:
-            tangents = tangents_for(spec.lanes, self.lattice.block_size, spec.graph.is_small)
-            solve = partial(solve_pairs, *arguments, tangents)
-        return _CycleSolver(solve, partial(keep_cycle_from_python, self.successors, neighbours))
+            nearer = spec.graph.is_small or spec.bank_by_state
+            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size, nearer=nearer))
+        if successors.offers:
+            return _CycleSolver(solve, partial(self._settle_from_a_half, neighbours))
+        return _CycleSolver(
+            solve, lambda cells: keep_cycle_from_python(successors, neighbours, cells, self._settle(cells))
+        )
 
-    def solve_with_offers(self, cycles: Integers) -> None:
-        rotations, result = self.lattice.rotations(self.block), self.result
-        solver = OfferSolver(self.lattice, rotations, self.successors, self.sources.offers)
-        for regret, settled in map(solver.solve, cycles):
-            result.regret = max(result.regret, regret)
-            result.unsettled_cycles += not settled
-        result.offers = dict(zip(rotations, solver.received, strict=True))
+    def _settle_from_a_half(self, neighbours: Neighbours, cells: Integers) -> None:
+        """Solve and store one two-player cycle by policy iteration from a shared game; see `may_be_standoff`."""
+        unseen = neighbours._replace(has_next=np.zeros_like(neighbours.has_next))  # the first guess is then a half
+        work = workspace(2, self.spec.lanes)
+        solve_afresh(self.successors, unseen, self._passes(), self._lanes(2, 2), work, cells[None], np.zeros(1), 0)
+        self.result.regret = max(self.result.regret, float(work.regret[:, 0].max()))
+        self.result.unsettled_cycles += bool(work.stale[:, 0].any())
 
     def solve_exactly(self, cycles: Integers, method: Method, report: Callable[[float], None]) -> None:
         solver = self._reusing_policies(cycles) if method is Method.REUSE else self._afresh(method)
@@ -258,7 +273,7 @@ class _BlockSolver:
             end = ends[np.searchsorted(ends, min(start + len(cycles) / _REPORTS, len(cycles)))]
             stop = solver.solve(cycles[:end], regrets, start)
             for cells in cycles[start:stop][np.isnan(regrets[start:stop])]:
-                solver.keep(cells, self._settle(cells))
+                solver.settle(cells)
             start = stop
             report(stop / len(cycles))
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
@@ -288,7 +303,7 @@ class _BlockSolver:
         counts = sorted(product(range(lattice.rules.farkle_counts), repeat=spec.seats), key=sum, reverse=True)
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         groups = min(spec.seats * lattice.rules.farkle_counts ** (spec.seats - 1), MOST_GROUPS)
-        lanes = self._lanes(groups)
+        lanes = self._lanes(groups, spec.seats)
         order = Order(np.array(counts), 1 + newcomers)
         passes = self._passes(own=spec.seats == 2 and spec.itemsize == 8)
         arguments = cycles, order, passes, lanes, loaded_for(lanes)
@@ -326,8 +341,6 @@ def solve_block(
     cycles = np.stack(np.unravel_index(work_list, [lattice.block_size] * lattice.players), axis=1)
     if method is Method.PENALTY:
         solver.sweep_under_penalty(cycles)
-    elif method is Method.PIGGYBACK:
-        solver.solve_with_offers(cycles)
     else:
         solver.solve_exactly(cycles, method, report)
     return solver.finish()

@@ -12,17 +12,15 @@ The pass leaves out the last seat, whose chance is 1 minus the others'. That the
 """
 
 from dataclasses import replace
-from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game import START, Lattice, Rotation, TurnGraph, turn_graph
+from farkle.kernels.game import START, Lattice, Rotation, TurnGraph, ending_of, further_totals, overrun, turn_graph
 from farkle.kernels.solve.block import Sources
-from farkle.kernels.solve.piggyback import BlockOffers
-from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, first_totals, plain_spec
+from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
 from farkle.kernels.turn.lanes import (
     Lanes,
     PassConstants,
@@ -37,9 +35,10 @@ from farkle.kernels.turn.lanes import (
     pass_constants,
     plain_turn,
     run_pass,
+    with_room_for,
 )
 from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns
-from farkle.kernels.turn.offers import with_offers
+from farkle.kernels.turn.offer_lanes import keep_offers, offers_of
 
 
 class Findings(NamedTuple):
@@ -94,6 +93,7 @@ def _play(successors: SuccessorValues, lanes: Lanes, check: _Checker) -> None:
     width, seats = check.played.shape
     _load(successors, lanes, _PLAYED, check)
     run_pass(check.all_but_last, lanes, _PLAYED, ())
+    keep_offers(successors.offers, 0, lanes.turns[_PLAYED], lanes.rolled[_PLAYED])
     for lane in range(width):
         check.played[lane, -1] = 1
         for seat in range(seats - 1):
@@ -163,15 +163,16 @@ def _replay(
                 best[cell, count, line], residual[cell, count, line] = chances[0], worst
 
 
-def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants) -> tuple[Lanes, _Checker]:
+def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants, by_state: bool) -> tuple[Lanes, _Checker]:
     seats, limits = stored.shape[-1], LIMITS[stored.dtype.itemsize]
-    full = replace(plain_spec(graph, seats), keeps_rolled=False, padding=padding_for(graph, constants))
-    return lanes_for(2, full.lanes, seats, constants, np.float64), _Checker(
+    padding = padding_for(graph, constants)
+    full = replace(plain_spec(graph, seats), bank_by_state=by_state, keeps_rolled=by_state, padding=padding)
+    return lanes_for(2, full.lanes, seats, constants, np.float64, by_state=by_state), _Checker(
         all_but_last=native_pass(replace(full, full=False, seats=seats - 1)).address,
         own=native_pass(replace(full, full=False, seats=1)).address,
         later_layers=full_only(native_pass(replace(full, shortcuts=True)).address) if graph.lift else None,
         regret_limit=limits.regret,
-        worth_explaining=limits.residual / 2,
+        worth_explaining=np.inf if by_state else limits.residual / 2,  # steering would come before the offers
         rounding=16 * float(np.finfo(stored.dtype).eps),
         weights=0.1 ** np.arange(6.0 if stored.dtype.itemsize == 8 else 3.0),
         highest=np.zeros(full.lanes),
@@ -191,29 +192,21 @@ def certify_block(
     successors.chances[0] = lines.reshape(successors.chances.shape[1:])
     entries = stored.reshape(*stored.shape[:2], -1, lattice.players).astype(np.float64)
     best, residual = np.zeros((2, *entries.shape[:-1]))
-
-    # The compiled replay serves every turn with no mix and one column of banks. The others are played one by one.
-    offers, one_by_one = None, dict[tuple[int, ...], Mix | None](mixes)
-    if lattice.rules.piggyback:
-        offers = BlockOffers(lattice, rotation, sources.offers, is_solved=True)
-        stored_offers = sources.offers(mover, (*spans, slice(spans[1].stop)))
-        one_by_one = dict.fromkeys(product(*(range(span.start, span.stop) for span in spans)))
-    else:
-        _replay(successors, entries, *_checker(graph, stored, pass_constants(lattice, past_target)), best, residual)
-    for indices, mix in one_by_one.items():
+    rules, constants, offers = lattice.rules, pass_constants(lattice, past_target), None
+    if rules.piggyback:
+        further = overrun(graph) if ending_of(rules).has_final_round else further_totals(rules)
+        offers = offers_of(lattice, [rotation], sources.offers, past_target, further, is_solved=True)
+        successors, constants = successors._replace(offers=offers), with_room_for(offers, constants)
+    _replay(successors, entries, *_checker(graph, stored, constants, rules.piggyback), best, residual)
+    if offers:
+        gaps = offers.received[0]
+        gaps -= sources.offers(mover, (*spans, slice(spans[1].stop)))
+        residual[:, 0] = np.maximum(residual[:, 0], np.abs(gaps, out=gaps).max(axis=(2, 3)))
+    for indices, mix in mixes.items():  # the replay knows nothing of mixes
         cell, *others = np.subtract(indices, corner).tolist()
         line = int(np.ravel_multi_index([axis for other in others for axis in (other, 0)], stored.shape[2:-1]))
-        turn, totals, place = plain_turn(graph, successors, 0, line, cell), np.zeros(1, int), (cell, 0, line)
-        if offers:
-            offered = offers.by_total(turn, cell, line)
-            turn = with_offers(turn, first_totals(turn.bank, len(offered))[:, 0, 1], offered)
-            totals = np.append(0, offers.totals_received(cell, line))
-        rolled = turn.rolling(totals, mix)
-        gaps = [rolled[0, START] - entries[place]]
-        if offers:
-            gaps.append(rolled[1:, :, 0] - stored_offers[cell, line, : len(totals) - 1])
-        best[place] = max(best[place], rolled[0, START, 0])
-        residual[place] = max(np.abs(gap).max(initial=0) for gap in gaps)
+        chances, place = plain_turn(graph, successors, 0, line, cell).rolling(0, mix)[START], (cell, 0, line)
+        best[place], residual[place] = max(best[place], chances[0]), np.abs(chances - entries[place]).max()
     furthest = np.add(np.unravel_index(residual.argmax(), stored.shape[:-1])[::2], corner)
     findings = findings_of(entries.reshape(-1, lattice.players), best.ravel(), residual.ravel())
     return findings, tuple(lattice.scores[furthest].tolist())

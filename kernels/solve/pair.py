@@ -12,15 +12,24 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.solve.afresh import Neighbours, Passes, Workspace, first_guess, keep_cycle, play_turn
+from farkle.kernels.solve.afresh import (
+    Neighbours,
+    Passes,
+    Workspace,
+    first_guess,
+    keep_cycle,
+    may_be_standoff,
+    play_turn,
+)
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle
 from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_chance
+from farkle.kernels.turn.offer_lanes import keep_offers
 
 # A turn is settled once its last pass was at a chance after a farkle this near to the final one. The slope
 # corrects for the rest, so the error is some thousands of times smaller.
 _NEAR = 1e-10
-_NEAR_IF_CHEAP = 1e-12
+_NEARER = 1e-12  # where passes are cheap, and for offers, which are taken from the last pass as they are
 _NEAR_AS_SHARE = 1e-4  # of the mover's chance
 _LEAST_RUN = 1e-13  # between two passes, for their slope to be more than rounding
 _STEEPEST = 1 - 1e-6
@@ -36,8 +45,8 @@ class Tangents(NamedTuple):
     near: float  # one of the two limits above
 
 
-def tangents_for(lanes: int, cells: int, passes_are_cheap: bool) -> Tangents:
-    near = _NEAR_IF_CHEAP if passes_are_cheap else _NEAR
+def tangents_for(lanes: int, cells: int, *, nearer: bool) -> Tangents:
+    near = _NEARER if nearer else _NEAR
     return Tangents(np.zeros((2, lanes)), np.zeros((2, lanes)), np.full((2, cells), 0.3), near)
 
 
@@ -105,12 +114,14 @@ def solve_pairs(
                 lines.own[turn, lane] = own
                 _meet(work, lines, lane)
         for turn in range(2):
-            settled &= not _is_stale(work, turn, used, lines.near)
+            _is_stale(work, turn, used, lines.near)
+            keep_offers(successors.offers, turn % len(successors.exits), lanes.turns[turn], lanes.rolled[turn])
         for lane in range(used):
             keep_cycle(successors, neighbours, cycles[start + lane], work.chances[lane])
             for turn in range(2):
                 lines.last_slope[turn, cycles[start + lane, turn]] = lines.slope[turn, lane]
-            is_stale = work.stale[0, lane] or work.stale[1, lane]
-            regrets[start + lane] = np.nan if is_stale else max(work.regret[0, lane], work.regret[1, lane])
+            in_doubt = work.stale[0, lane] or work.stale[1, lane] or may_be_standoff(successors, work.chances[lane])
+            regrets[start + lane] = np.nan if in_doubt else max(work.regret[0, lane], work.regret[1, lane])
+            settled &= not in_doubt
         start = stop
     return start

@@ -24,6 +24,7 @@ from farkle.kernels.game import (
     to_steps,
 )
 from farkle.kernels.turn.exits import LayerExits, layer_exits
+from farkle.kernels.turn.offer_lanes import Offers
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
@@ -51,6 +52,7 @@ class SuccessorValues(NamedTuple):
     # [rotation, line, mover's farkle count, layer]: how far `first_sure_bank` got last time:
     # for which chance after a farkle, the row, and the best bank from there on
     scans: Chances
+    offers: Offers | None = None  # under piggybacking
 
 
 def blank_successors(
@@ -149,6 +151,13 @@ def pass_constants(
     )
 
 
+def with_room_for(offers: Offers, constants: PassConstants) -> PassConstants:
+    """Widen a game's constants for its offers, with which a turn can begin at any total and in any state."""
+    totals, states = constants.needed.shape
+    totals = max(totals, offers.least_totals) + offers.further + constants.largest_gain + 2
+    return constants._replace(needed=np.ones((totals, states), bool))
+
+
 def padding_for(graph: TurnGraph, constants: PassConstants) -> int:
     return int(constants.needed.shape[1]) - graph.size
 
@@ -157,7 +166,7 @@ class Lanes(NamedTuple):
     """The arrays on which the pass runs, for some groups of turns. Each turn of a group has a lane."""
 
     turns: Integers  # [group, lane]: the line, the mover's cell and the mover's farkle count
-    bank: Stored  # [group, seat, total, lane]
+    bank: Stored  # [group, seat, total, lane]; with banks by state, each total has a row for each state
     flat_bank: Stored  # [group, the same memory]
     lifted: Stored  # like `bank`
     farkle: Stored  # [group, seat, lane]
@@ -165,15 +174,18 @@ class Lanes(NamedTuple):
     top: Integers  # [group]
     rising_from: Integers  # [group]
     value: Stored  # [total, state - 1, component, lane], flattened
+    rolled: Stored  # [group, total, state - 1, lane]: from an own pass; it has no totals unless banks are by state
     constants: PassConstants
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
     steered_seat: Integers  # [1]
     steering: Stored  # [lane]
 
 
-def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dtype: Any) -> Lanes:
+def lanes_for(
+    groups: int, lanes: int, seats: int, constants: PassConstants, dtype: Any, *, by_state: bool = False
+) -> Lanes:
     totals, states = constants.needed.shape
-    bank = np.zeros((groups, seats, totals, lanes), dtype)
+    bank = np.zeros((groups, seats, totals * states if by_state else totals, lanes), dtype)
     return Lanes(
         turns=np.zeros((groups, lanes, 3), np.int64),
         bank=bank,
@@ -184,6 +196,7 @@ def lanes_for(groups: int, lanes: int, seats: int, constants: PassConstants, dty
         top=np.zeros(groups, np.int64),
         rising_from=np.zeros(groups, np.int64),
         value=np.zeros(totals * states * (seats + 1) * lanes, dtype),
+        rolled=np.zeros((groups, totals if by_state else 0, states, lanes), dtype),
         constants=constants,
         steered_seat=np.ones(1, np.int64),
         steering=np.zeros(lanes, dtype),
@@ -286,7 +299,7 @@ def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: 
 def run_pass(address: int, lanes: Lanes, group: int, further: tuple[Stored, ...]) -> None:
     """Call a pass on a group. `further` has the arrays that it takes after the usual ones, if any."""
     exits = (lanes.bank[group], lanes.lifted[group], lanes.farkle[group], lanes.limit[group])
-    arrays = exits + (lanes.constants.needed, lanes.value, lanes.value) + further  # noqa: RUF005  (for numba)
+    arrays = exits + (lanes.constants.needed, lanes.value, lanes.rolled[group]) + further  # noqa: RUF005  (for numba)
     call_pass(address, (lanes.top[group], lanes.rising_from[group], lanes.bank.shape[2]), arrays)
 
 

@@ -16,6 +16,7 @@ from farkle.kernels.turn.lanes import (
     played,
     run_pass,
 )
+from farkle.kernels.turn.offer_lanes import add_offers, offer_totals
 from farkle.kernels.turn.values import Chances, Integers
 
 
@@ -111,8 +112,11 @@ def load_turns(
     for lane in range(len(lanes.steering)):
         turn = lanes.turns[group, lane]
         top = max(top, first_sure_bank(successors, rotation, turn, 0, highest[lane], lanes.constants))
+        top = max(top, offer_totals(successors.offers, rotation, turn[1]))
     lanes.top[group] = top
     if passes is not None:
         rising_from = _play_later_layers(successors, rotation, lanes, group, passes)
     load_layer(successors, rotation, lanes, group, 0)
     lanes.rising_from[group] = max(rising_from, lanes.rising_from[group])
+    turns, bank, gain = lanes.turns[group], lanes.bank[group], lanes.constants.largest_gain
+    lanes.top[group] = add_offers(successors.offers, rotation, turns, bank, lanes.top[group], gain)

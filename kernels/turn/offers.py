@@ -46,6 +46,12 @@ def last_turn_offers(graph: TurnGraph, can_pass: bool) -> Chances:
     return TurnValues(graph, shares, shares, np.zeros(1)).own_chances(len(shares))[-1][::-1].copy()
 
 
+def last_turn_place(mover: int, other: int, total: Any, cap: int) -> tuple[Any, Any]:
+    """Give `can_pass` and the row of `last_turn_offers` for a bank that reaches the target. For a total or an array."""
+    lead = np.minimum(mover + total, cap)
+    return lead < cap, lead - other - total + 1
+
+
 def totals_that_differ(rules: Rules, bank_rows: int) -> int:
     """Count the turn totals whose offers can differ. Under a cap they go on rising after the banked score stops."""
     if rules.score_cap is None:
@@ -64,10 +70,11 @@ def offers_by_total(pair: Situation, stored: Stored, totals: int) -> Chances:
     offered, needed = np.zeros((totals, graph.size)), to_steps(rules.target) - mover
     offered[needed - len(stored) : needed] = stored
     if pair.chasers and pair.seats[1].may_piggyback(rules):
-        offered[needed:] = last_turn_offers(graph, True).take(mover - other + 1, axis=0, mode="clip")
-        if cap - mover < totals:
-            at_cap = np.arange(cap - mover, totals)
-            offered[at_cap] = last_turn_offers(graph, False).take(cap - other - at_cap + 1, axis=0, mode="clip")
+        can_pass, rows = last_turn_place(mover, other, np.arange(needed, totals), cap)
+        at_cap = needed + int(can_pass.sum())
+        offered[needed:at_cap] = last_turn_offers(graph, True).take(rows[:1], axis=0, mode="clip")
+        if at_cap < totals:
+            offered[at_cap:] = last_turn_offers(graph, False).take(rows[at_cap - needed :], axis=0, mode="clip")
     return offered
 
 
@@ -80,7 +87,7 @@ def bank_between_two(bank: Chances, offered: Chances) -> Chances:
 
 
 @cache
-def _totals_past_banks(rules: Rules) -> int:
+def totals_past_banks(rules: Rules) -> int:
     """Count the totals that a two-player pass covers past the last change in any bank's value.
 
     Perfect play banks long before a turn that is played for its total alone would. `verify` goes twice as far.
@@ -102,7 +109,7 @@ def in_lanes(spec: PassSpec, rules: Rules, turns: list[OfferTurn]) -> PassCall:
     longest, limits = max(len(turn.bank) for turn in turns), [turn.limit for turn in turns]
     lanes = np.array([first_totals(turn.bank, longest) for turn in turns])
     top = max(max(limits) if spec.graph.has_limit else longest, *(turn.offered for turn in turns))
-    return PassCall(spec, top + _totals_past_banks(rules), lanes, lanes, limits)
+    return PassCall(spec, top + totals_past_banks(rules), lanes, lanes, limits)
 
 
 def own_chances_of(rules: Rules, turns: list[OfferTurn]) -> Iterator[tuple[Chances, Chances, Chances]]:

@@ -1,12 +1,13 @@
 """Games that perfect players never end."""
 
+import numba
 import pytest
 from reference import PiggybackGame
 from support.commands import farkle, refusal, share_compiled_code
 from support.games import rules_of
 
 from farkle.advice.caveats import MAY_STAND_OFF, STANDOFF
-from farkle.kernels.solve.piggyback import OfferSolver
+from farkle.kernels.solve import block, pair
 from farkle.match.match import Match
 from farkle.match.players import read_seats
 from farkle.match.record import Heading
@@ -67,14 +68,15 @@ def test_computers_stop_at_a_standoff(table):
 @pytest.mark.parametrize("first_guess", [0.02, 0.98])
 def test_waiting_is_worth_a_shared_game_whatever_the_first_guess(first_guess, tmp_path, monkeypatch):
     """Where both can wait, a whole range of chances agrees with itself. The reference starts each cycle at a half."""
-    settle, calls = OfferSolver._settle, []
 
-    def from_a_bad_guess(self, both, after_farkle):
-        calls.append(both)
-        is_first = len(calls) < 2 or calls[-2] is not both
-        return settle(self, both, after_farkle * 0 + [first_guess, 1 - first_guess] if is_first else after_farkle)
+    @numba.njit
+    def bad_guess(_neighbours, _cells, turn):
+        return 1 - first_guess if turn else first_guess
 
-    monkeypatch.setattr(OfferSolver, "_settle", from_a_bad_guess)
+    # A kernel's callees are compiled into it, so the solver is compiled anew, and not through the cache.
+    monkeypatch.setattr(pair, "first_guess", bad_guess)
+    from_bad_guesses = numba.njit(error_model="numpy", _nrt=False)(pair.solve_pairs.py_func)
+    monkeypatch.setattr(block, "solve_pairs", from_bad_guesses)
     share_compiled_code(tmp_path)
     monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
     rules = ["--rules", "high-stakes", *(f"--set={key}={value}" for key, value in SIX_TRIES.items() if key != "preset")]
@@ -82,4 +84,5 @@ def test_waiting_is_worth_a_shared_game_whatever_the_first_guess(first_guess, tm
     for scores in ((300, 350), (350, 300), (250, 300), (0, 0)):
         found = farkle("odds", *rules, "--scores", ",".join(map(str, scores)), "--json").json["win"][0]
         assert found == pytest.approx(game.turn(*scores, 0), abs=1e-8), scores
-    assert calls
+    assert from_bad_guesses.signatures
+    assert bad_guess.signatures
