@@ -10,11 +10,21 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.evaluate import plans as column
-from farkle.kernels.evaluate.plans import PlanSet
+from farkle.kernels.evaluate.plans import ROUNDING, PlanSet
 from farkle.kernels.game import Lattice, Rules, Seat, turn_graph
-from farkle.kernels.turn import Chances, Stored, layer_exits
-from farkle.kernels.turn.lanes import Lanes, SuccessorValues, after_farkle, lanes_for, pass_constants, run_pass
+from farkle.kernels.turn import Chances, Integers, Stored, layer_exits
+from farkle.kernels.turn.lanes import (
+    Lanes,
+    SuccessorValues,
+    after_farkle,
+    lanes_for,
+    pass_constants,
+    run_pass,
+    with_room_for,
+)
 from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns
+from farkle.kernels.turn.offer_lanes import Offers
+from farkle.kernels.turn.offers import totals_past_banks
 
 
 class OwnTurns(NamedTuple):
@@ -26,11 +36,13 @@ class OwnTurns(NamedTuple):
     layers: LayerPasses | None
 
 
-def own_turns(rules: Rules, movers: Sequence[Seat], lines: Chances, *, after_lift: bool = False) -> OwnTurns:
+def own_turns(
+    rules: Rules, movers: Sequence[Seat], lines: Chances, offers: Offers | None = None, *, after_lift: bool = False
+) -> OwnTurns:
     """Prepare the turns of these movers, under rules with one dice set.
 
     lines: [line, row, mover's farkle count], the mover's chance as the turn ends. The rows are the lattice's
-    scores, and run on past the target. The array is not copied.
+    scores, and run on past the target. The array is not copied. `offers` are those of the whole game, as one block.
     """
     lattice, width = Lattice(rules, 2, 1), native_lanes(8, turn_graph(rules).is_small)
     exits = np.array([layer_exits(rules, seat, lattice.index_of, after_lift=after_lift) for seat in movers], np.int64)
@@ -40,10 +52,13 @@ def own_turns(rules: Rules, movers: Sequence[Seat], lines: Chances, *, after_lif
         last_row=np.array([lines.shape[1] - 1]),
         exits=exits[None, :, None],
         scans=np.full((1, len(lines), 1, exits.shape[1], 3), -1.0),
+        offers=offers,
     )
     constants = pass_constants(lattice, lines.shape[1] - lattice.size)
+    constants = with_room_for(rules, totals_past_banks(rules), constants) if rules.piggyback else constants
+    lanes = lanes_for(1, width, 1, constants, np.float64, by_state=rules.piggyback)
     layers = full_only(own_pass(rules, full=True)) if turn_graph(rules).lift else None
-    return OwnTurns(successors, lanes_for(1, width, 1, constants, np.float64), np.zeros(width), layers)
+    return OwnTurns(successors, lanes, np.zeros(width), layers)
 
 
 def forget_lines(turns: OwnTurns) -> None:
@@ -53,8 +68,9 @@ def forget_lines(turns: OwnTurns) -> None:
 
 def own_pass(rules: Rules, *, full: bool) -> int:
     """Give the address of the pass for `OwnTurns`. A full one adds the chance of a farkle."""
-    graph = turn_graph(rules)
-    return native_pass(PassSpec(graph, 1, 8, native_lanes(8, graph.is_small), full, shortcuts=True)).address
+    graph, by_state = turn_graph(rules), rules.piggyback
+    width = native_lanes(8, graph.is_small)
+    return native_pass(PassSpec(graph, 1, 8, width, full, not by_state, by_state, keeps_rolled=by_state)).address
 
 
 @subroutine
@@ -73,40 +89,80 @@ def _copy_plan(lanes: Lanes, lane: int, bankable: NDArray[np.bool_], plans: Plan
     return int(stop_row)
 
 
+@subroutine
+def _copy_plan_with_offers(lanes: Lanes, lane: int, offered: int, plans: PlanSet, plan: int, first_row: int) -> int:
+    """Make the plan that `best_plan` would, for offers of up to so many steps, and return the row after it."""
+    bank, rolled, value = lanes.bank[0, 0], lanes.rolled[0], lanes.value
+    states, width = rolled.shape[1:]
+    place = lanes.top[0] * states - 1
+    while place >= states and bank[place, lane] == bank[place - states, lane]:
+        place -= 1
+    last = place // states  # from this total on, the banks do not change
+    for total in range(last + 1):
+        worths, banks = plans.worth[first_row + total], plans.bank[first_row + total]
+        for state in range(states):
+            place = total * states + state
+            worth, at_last = value[place * width + lane], value[(last * states + state) * width + lane]
+            banks[state] = worth <= bank[place, lane] + ROUNDING * worth
+            worths[state] = at_last if abs(worth - at_last) <= ROUNDING * worth else worth
+    first_offer = plans.plans[plan, column.FIRST_OFFER]
+    plans.plans[plan, column.STOP_OFFER] = first_offer + offered + 1
+    for total in range(offered + 1):
+        for state in range(states):
+            plans.offers[first_offer + total, state] = rolled[total, state, lane] > rolled[0, states - 1, lane]
+    return int(first_row + last + 1)
+
+
 @kernel
-def _plan_line(turns: OwnTurns, bankable: NDArray[np.bool_], own: int, plans: PlanSet) -> None:
-    lanes, count, width, row = turns.lanes, len(plans.plans), len(turns.highest), 0
+def _plan(
+    turns: OwnTurns, offers: Offers | None, wanted: Integers, bankable: NDArray[np.bool_], own: int, plans: PlanSet
+) -> int:
+    """Plan the wanted turns, [plan][line, mover], and return how many rows the plans take."""
+    lanes, count, width, row = turns.lanes, len(wanted), len(turns.highest), 0
     for first in range(0, count, width):
         for lane in range(width):
-            lanes.turns[0, lane, 1] = min(first + lane, count - 1)  # spare lanes repeat the last turn
-            turns.highest[lane] = after_farkle(turns.successors, 0, lanes.turns[0, lane], 0, 0)
+            turn, plan = lanes.turns[0, lane], min(first + lane, count - 1)  # spare lanes repeat the last turn
+            turn[0], turn[1] = wanted[plan, 0], wanted[plan, 1]
+            turns.highest[lane] = after_farkle(turns.successors, 0, turn, 0, 0)
         load_turns(turns.successors, 0, lanes, 0, turns.highest, turns.layers)
         for place in range(np.uint64(lanes.top[0] * len(bankable) * width)):
             lanes.value[place] = 0
         run_pass(own, lanes, 0, ())
-        for lane in range(min(width, count - first)):
-            plans.plans[first + lane, column.FIRST_ROW] = row
-            row = plans.plans[first + lane, column.STOP_ROW] = _copy_plan(lanes, lane, bankable, plans, row)
+        for plan in range(first, min(first + width, count)):
+            plans.plans[plan, column.FIRST_ROW] = row
+            if offers is None:
+                row = _copy_plan(lanes, plan - first, bankable, plans, row)
+            else:
+                row = _copy_plan_with_offers(lanes, plan - first, offers.steps[wanted[plan, 0]], plans, plan, row)
+            plans.plans[plan, column.STOP_ROW] = row
+    return row
 
 
 class LinePlanner:
     """Plans the turns of some movers against one opponent after another. One object serves one thread."""
 
-    def __init__(self, rules: Rules, movers: Sequence[Seat], line_shape: tuple[int, ...]) -> None:
-        graph, self._line = turn_graph(rules), np.empty((1, *line_shape))
+    def __init__(
+        self, rules: Rules, movers: Sequence[Seat], line_shape: tuple[int, ...], offers: Offers | None = None
+    ) -> None:
+        """With offers, the movers are all the lattice's seats, and `line_shape` begins with an axis of opponents."""
+        graph, self._lines = turn_graph(rules), np.empty(line_shape).reshape(-1, *line_shape[-2:])
         # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
-        self._turns = own_turns(rules, movers, self._line, after_lift=graph.lift > 0)
-        self._pass = own_pass(rules, full=False)
-        self._bankable, self._count = graph.bank_mask, len(movers)
-        rows = len(movers) * len(self._turns.lanes.constants.needed)
+        self._turns = own_turns(rules, movers, self._lines, offers, after_lift=graph.lift > 0)
+        self._pass, self._bankable = own_pass(rules, full=False), graph.bank_mask
+        self._every_mover = np.column_stack([np.zeros(len(movers), np.int64), np.arange(len(movers))])
+        rows, self._offer_rows = len(movers) * len(self._turns.lanes.constants.needed), offers.target if offers else 0
         self._rows = np.empty((rows, graph.size)), np.empty((rows, graph.size), bool), np.empty(rows)
 
-    def plans(self, line: Stored) -> PlanSet:
-        """Plan each mover's turn on a line, as in `own_turns`. The next call overwrites the result."""
-        self._line[0] = line
+    def plans(self, lines: Stored, wanted: Integers | None = None) -> PlanSet:
+        """Plan each mover's turn on a line, as in `own_turns`, or the wanted turns, [plan][line, mover].
+
+        The next call overwrites the result.
+        """
+        self._lines[...], wanted = lines, self._every_mover if wanted is None else wanted
         forget_lines(self._turns)
-        no_offers = np.zeros((1, len(self._bankable)), bool)
-        plans = PlanSet(*self._rows, no_offers, np.zeros((self._count, column.ROLLS_UNTIL_AHEAD + 1), np.int64))
+        takes = np.zeros((len(wanted) * self._offer_rows + 1, len(self._bankable)), bool)
+        plans = PlanSet(*self._rows, takes, np.zeros((len(wanted), column.ROLLS_UNTIL_AHEAD + 1), np.int64))
+        plans.plans[:, column.FIRST_OFFER] = self._offer_rows * np.arange(len(wanted))
         plans.plans[:, column.STOP_OFFER] = 1
-        _plan_line(self._turns, self._bankable, self._pass, plans)
-        return plans
+        used = _plan(self._turns, self._turns.successors.offers, wanted, self._bankable, self._pass, plans)
+        return plans._replace(worth=plans.worth[:used], bank=plans.bank[:used], straight=plans.straight[:used])

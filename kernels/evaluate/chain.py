@@ -30,7 +30,8 @@ class Transitions(NamedTuple):
     first_bank: Integers  # [mover's seat number]: the score index at which the band begins
     farkle_chance: Chances  # [line, mover's seat number, layer]
     farkle_seat: Integers  # [mover's seat number, layer]: the mover's afterwards
-    # [the other's seat number, the mover's, value]: what this turn adds, with the games that end at or past the target
+    # [the other's seat number, the mover's, value]: what this turn adds, with the games that end at or past the
+    # target. Where turns can begin at an offer there are no bands, and this has what every bank adds.
     settled: Chances
 
 
@@ -54,7 +55,7 @@ def known_part(side: Transitions, mover: int, other: int, after: Chances) -> tup
 
 
 @subroutine
-def _update(
+def update_pair(
     ours: Transitions, theirs: Transitions, values: Chances, first: int, second: int, outcomes: Chances, closed: Chances
 ) -> bool:
     """Update both states of a pair of seat numbers, side 0's first. Returns as `sweep_chain` does."""
@@ -97,5 +98,5 @@ def sweep_chain(ours: Transitions, theirs: Transitions, values: Chances, outcome
         for last_second in range(seats - 1, -1, -_TILE):
             for first in range(last_first, max(last_first - _TILE, -1), -1):
                 for second in range(last_second, max(last_second - _TILE, -1), -1):
-                    ends &= _update(ours, theirs, values, first, second, outcomes, closed)
+                    ends &= update_pair(ours, theirs, values, first, second, outcomes, closed)
     return ends

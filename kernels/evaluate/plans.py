@@ -12,6 +12,9 @@ from farkle.kernels.game import NEVER, Situation, Steps, to_steps
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""
 
+ROUNDING = 1e-10
+"""The share of a chance within which perfect play takes two chances as equal. It allows for a pass's horizon."""
+
 _LEAST_WORTH = -1e300  # of a legal hold, so that it is always preferred to one that overshoots
 
 

@@ -149,7 +149,7 @@ class _BlockSolver:
             further = totals_past_banks(lattice.rules)
             offers = offers_of(lattice, lattice.rotations(block), sources.offers, past_target, further, is_solved=False)
             self.successors = self.successors._replace(offers=offers)
-            self.constants = with_room_for(offers, self.constants)
+            self.constants = with_room_for(lattice.rules, further, self.constants)
             self.spec = replace(self.spec, itemsize=8, bank_by_state=True)  # single precision cannot tell a standoff
             self.result.offers = dict(zip(lattice.rotations(block), offers.received, strict=False))
 

@@ -196,7 +196,7 @@ def certify_block(
     if rules.piggyback:
         further = overrun(graph) if ending_of(rules).has_final_round else further_totals(rules)
         offers = offers_of(lattice, [rotation], sources.offers, past_target, further, is_solved=True)
-        successors, constants = successors._replace(offers=offers), with_room_for(offers, constants)
+        successors, constants = successors._replace(offers=offers), with_room_for(rules, further, constants)
     _replay(successors, entries, *_checker(graph, stored, constants, rules.piggyback), best, residual)
     if offers:
         gaps = offers.received[0]

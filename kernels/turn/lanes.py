@@ -11,6 +11,7 @@ from farkle.kernels.game import (
     CUT_ERROR,
     STEP,
     Lattice,
+    Rules,
     Seat,
     Steps,
     TurnGraph,
@@ -25,6 +26,7 @@ from farkle.kernels.game import (
 )
 from farkle.kernels.turn.exits import LayerExits, layer_exits
 from farkle.kernels.turn.offer_lanes import Offers
+from farkle.kernels.turn.offers import totals_that_differ
 from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
@@ -151,10 +153,10 @@ def pass_constants(
     )
 
 
-def with_room_for(offers: Offers, constants: PassConstants) -> PassConstants:
+def with_room_for(rules: Rules, further: int, constants: PassConstants) -> PassConstants:
     """Widen a game's constants for its offers, with which a turn can begin at any total and in any state."""
     totals, states = constants.needed.shape
-    totals = max(totals, offers.least_totals) + offers.further + constants.largest_gain + 2
+    totals = max(totals, totals_that_differ(rules, 0)) + further + constants.largest_gain + 2
     return constants._replace(needed=np.ones((totals, states), bool))
 
 

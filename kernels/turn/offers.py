@@ -3,15 +3,12 @@
 A bank there hands its total and its dice on to the next player, as an *offer*.
 """
 
-from collections.abc import Iterator
-from dataclasses import replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import (
     Rules,
     Situation,
@@ -23,10 +20,8 @@ from farkle.kernels.game import (
     to_steps,
     turn_graph,
 )
-from farkle.kernels.turn.plain import PassCall, TurnValues, plain_spec
+from farkle.kernels.turn.plain import TurnValues
 from farkle.kernels.turn.values import Chances, Stored, first_totals
-
-_LANES = 4  # more than a vector register holds, since each call from Python costs about as much as a turn
 
 
 def without_even_tail(bank: NDArray[Any]) -> NDArray[Any]:
@@ -78,14 +73,6 @@ def offers_by_total(pair: Situation, stored: Stored, totals: int) -> Chances:
     return offered
 
 
-def bank_between_two(bank: Chances, offered: Chances) -> Chances:
-    """Give the mover's chance on banking, [total, state - 1, 1], if the only other player does what is best.
-
-    bank: [total, 1, seat], as it would be with no offers. offered is from `offers_by_total`.
-    """
-    return without_even_tail(np.minimum(first_totals(bank[..., :1], len(offered)), 1 - offered[..., None]))
-
-
 @cache
 def totals_past_banks(rules: Rules) -> int:
     """Count the totals that a two-player pass covers past the last change in any bank's value.
@@ -93,36 +80,6 @@ def totals_past_banks(rules: Rules) -> int:
     Perfect play banks long before a turn that is played for its total alone would. `verify` goes twice as far.
     """
     return max(further_totals(rules), safe_lead(rules, 2) if ending_of(rules).has_final_round else 0)
-
-
-class OfferTurn(NamedTuple):
-    """A two-player turn, for the mover's chance alone."""
-
-    bank: Chances  # from `bank_between_two`
-    after_farkle: float
-    limit: int
-    offered: int  # how many totals, from 0, the mover may have been offered
-
-
-def in_lanes(spec: PassSpec, rules: Rules, turns: list[OfferTurn]) -> PassCall:
-    """Prepare a pass with one turn in each lane."""
-    longest, limits = max(len(turn.bank) for turn in turns), [turn.limit for turn in turns]
-    lanes = np.array([first_totals(turn.bank, longest) for turn in turns])
-    top = max(max(limits) if spec.graph.has_limit else longest, *(turn.offered for turn in turns))
-    return PassCall(spec, top + totals_past_banks(rules), lanes, lanes, limits)
-
-
-def own_chances_of(rules: Rules, turns: list[OfferTurn]) -> Iterator[tuple[Chances, Chances, Chances]]:
-    """Give `TurnValues.own_chances` for each of many turns, several to a pass."""
-    graph = turn_graph(rules)
-    spec = replace(plain_spec(graph, 1, graph.size, own=True), lanes=_LANES)
-    for first in range(0, len(turns), _LANES):
-        group = turns[first : first + _LANES]
-        filled = group + group[-1:] * (_LANES - len(group))
-        call = in_lanes(spec, rules, filled).run([turn.after_farkle for turn in filled])
-        for lane, turn in enumerate(group):
-            best = call.value[: len(turn.bank), :, 0, lane]
-            yield best, turn.bank[: len(best), :, 0], call.rolled[: turn.offered, :, 0, lane]
 
 
 def with_offers(turn: TurnValues, afresh: Chances, offered: Chances) -> TurnValues:

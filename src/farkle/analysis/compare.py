@@ -1,16 +1,18 @@
 """Work out the exact result of one strategy against another, from the Markov chain of their game."""
 
 from collections.abc import Sequence
+from copy import deepcopy
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from farkle.analysis.compare_offers import EndlessGameError, SlowGameError, floats_needed, solve_pairing
+from farkle.analysis.offer_rows import banks_of, offer_turns
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.chain import VALUES, Transitions, sweep_chain
-from farkle.kernels.game import Lattice, Rules, newcomer
+from farkle.kernels.evaluate.offer_turns import add_row
+from farkle.kernels.game import Lattice, Rules, ending_of, newcomer, safe_lead
 from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.strategies.strategy import Strategy
@@ -22,6 +24,18 @@ MAX_BAND_ENTRIES = 250_000_000
 _SETTLED = np.array([1e-13, 1e-7])
 _SWEEPS_BETWEEN_SOLVES = 100
 _MOST_SWEEPS = 600
+
+
+class EndlessGameError(FarkleError):
+    def __init__(self, first: Strategy, second: Strategy) -> None:
+        super().__init__(f"{first.name} and {second.name} can both go on without scoring, so their game has no end")
+
+
+class SlowGameError(FarkleError):
+    code = "too-long"
+
+    def __init__(self, first: Strategy, second: Strategy) -> None:
+        super().__init__(f"some games between {first.name} and {second.name} last too long to work out exactly")
 
 
 class Comparison(NamedTuple):
@@ -36,9 +50,9 @@ class Comparison(NamedTuple):
 
 
 def _band_entries(rules: Rules) -> int:
-    if rules.piggyback:
-        return floats_needed(rules)
     size = Lattice(rules, 2, 1).size
+    if rules.piggyback:  # in place of bands: the values at every offer, and those of the last turns
+        return size**2 * rules.dice_set.full * (2 * size + safe_lead(rules, 2) * ending_of(rules).has_final_round)
     return rules.movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
 
 
@@ -84,6 +98,19 @@ class _Pairing:
         for side, (player, rival) in enumerate((self._players, self._players[::-1])):
             self._settled[side, other] = player.settled(other, rival)[:, [side, -1]]
 
+    def add_offer_turns(self, watcher: Watcher) -> None:
+        """Add all turns of both players' where they can begin at an offer, from the first player's top score down."""
+        (first, second), seats, values = self._players, self._players[0].seats, np.zeros(self._settled.shape)
+        ours = offer_turns(first, banks_of(first, second, len(seats)), self._settled[0])
+        theirs = offer_turns(second, banks_of(second, first, 1), self._settled[1])
+        for own in reversed(range(len(seats))):
+            our_plans = first.plans([(seats[own], other) for other in seats])
+            if first.strategy is second.strategy:  # its next plans may overwrite these
+                our_plans = deepcopy(our_plans)
+            plans = our_plans, second.plans([(other, seats[own]) for other in seats])
+            add_row(ours, theirs, plans, own, values, np.empty((2, 4)), np.empty((2, 3)))
+            watcher.advance(Progress("compare", len(seats) - own, len(seats)))
+
     def solved(self) -> Chances:
         """Solve the chain. Returns [the side that begins][side 0's chance of winning, the mean number of turns]."""
         rules = self._players[0].rules
@@ -109,10 +136,10 @@ def _seats_of_first(rules: Rules) -> list[int]:
     return [0] if rules.has_unlike_dice else list(range(rules.movers(2)))
 
 
-def _solve_chains(
-    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher
-) -> dict[tuple[Strategy, int], Chances]:
-    """Solve the game of each strategy, in each seat, against one whose turns are worked out once for all of them."""
+def compare_each(
+    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
+) -> list[Comparison]:
+    """Compare several strategies with one. With unlike dice under equal turns, only the games that they begin count."""
     last, seats = rules.movers(2) - 1, _seats_of_first(rules)
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
@@ -122,25 +149,15 @@ def _solve_chains(
         for first, mover in product(firsts, seats)
     }
     numbers = len(players[second, last].seats)
-    for other in range(numbers):
-        for pairing in pairings.values():
-            pairing.add_lines(other)
-        watcher.advance(Progress("compare", other + 1, numbers))
-    return {seating: pairing.solved() for seating, pairing in pairings.items()}
-
-
-def compare_each(
-    rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
-) -> list[Comparison]:
-    """Compare several strategies with one. With unlike dice under equal turns, only the games that they begin count."""
-    seats = _seats_of_first(rules)
     if rules.piggyback:
-        found = {
-            (first, mover): solve_pairing(rules, first, second, mover, watcher)
-            for first, mover in product(firsts, seats)
-        }
+        for pairing in pairings.values():
+            pairing.add_offer_turns(watcher)
     else:
-        found = _solve_chains(rules, firsts, second, watcher)
+        for other in range(numbers):  # the second strategy's turns are followed once for all pairings
+            for pairing in pairings.values():
+                pairing.add_lines(other)
+            watcher.advance(Progress("compare", other + 1, numbers))
+    found = {seating: pairing.solved() for seating, pairing in pairings.items()}
     return [Comparison(*np.ravel([found[first, 0][0], found[first, seats[-1]][1]], "F").tolist()) for first in firsts]
 
 

@@ -1,11 +1,12 @@
 """Follow a strategy's turns in a two-player game, and lay them out as the transitions of a Markov chain."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 
 from farkle.kernels.evaluate.chain import Transitions
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
+from farkle.kernels.evaluate.plans import PlanSet
 from farkle.kernels.evaluate.turn_set import Position, TurnSet, turn_set
 from farkle.kernels.game import STEP, Lattice, Rules, Seat, ending_of, newcomer, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
@@ -27,13 +28,15 @@ class TurnFollower:
         self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, Lattice(rules, 2, 1).numbered_seats
         self._follower, lattice = Follower(turn_graph(rules.for_seat(mover))), Lattice(rules, 2, 1)
         self._last_turns: dict[Seat, Chances] = {}
+        self.goes_by_deficit = strategy.built_in and rules.score_cap is None  # in the game's last turn
         # Below the target, a turn's layers and limits are the same against any opponent.
         self._turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats])
-        self._farkled_to = _steps_after_farkle(self._turns)
+        self.layers, self._farkled_to = self._turns.layers, _steps_after_farkle(self._turns)
         farkle_seats = np.array([[lattice.seat_number(seat) for seat in seats] for seats in self._turns.after_farkle])
-        lowest, target = int(self._turns.layers.score.min()), to_steps(rules.target)
-        first_banks = np.maximum(self._turns.layers.score[:, :1] + 1, to_steps(lattice.lowest_on_board))
+        lowest, target = int(self.layers.score.min()), to_steps(rules.target)
+        first_banks = np.maximum(self.layers.score[:, :1] + 1, to_steps(lattice.lowest_on_board))
         self._in_band = np.arange(lowest, target) >= first_banks  # [mover, column of `TurnEnds.banked`]
+        self._in_band &= not rules.piggyback  # see `offer_turns`
         # [the other's seat number] -> line
         lines: dict[Hashable, int] = {}
         line = np.array([lines.setdefault(strategy.view_of(seat), len(lines)) for seat in self.seats])
@@ -50,9 +53,12 @@ class TurnFollower:
         # By line: [mover], the chance of winning on the spot; [mover, steps past the target], of ending there
         self._endings: dict[int, tuple[Chances, Chances]] = {}
 
+    def plans(self, positions: Sequence[Position]) -> PlanSet:
+        return self.strategy.plan_many(self.rules, self.mover, positions)
+
     def _follow(self, turns: TurnSet, other: Seat | None = None) -> TurnEnds:
         positions = [(mover, other) for mover, _ in turns.positions] if other else turns.positions
-        return self._follower.follow(self.strategy.plan_many(self.rules, self.mover, positions), turns.layers)
+        return self._follower.follow(self.plans(positions), turns.layers)
 
     def _add_line(self, line: int, other: Seat) -> None:
         ends, target, below = self._follow(self._turns, other), to_steps(self.rules.target), self._in_band.shape[1]
@@ -103,12 +109,11 @@ class TurnFollower:
     def overtaking(self, mover: Seat, leads: int) -> Chances:
         """List the mover's share of the win in the game's last turn, against so many scores from the target up."""
         rules, first = self.rules, 0
-        by_difference = self.strategy.built_in and rules.score_cap is None
-        if by_difference:  # one list serves all scores, from that of a mover who is one step short of the target
+        if self.goes_by_deficit:  # one list serves all scores, from that of a mover who is one step short of the target
             first, mover = to_steps(rules.target - mover.score) - 1, Seat(rules.target - STEP, mover.farkles)
         known = self._last_turns.get(mover, np.empty(0))
         if further := [STEP * steps for steps in range(len(known), first + leads)]:
-            if by_difference:
+            if self.goes_by_deficit:
                 positions: list[Position] = [
                     (Seat(mover.score - points, mover.farkles), Seat(rules.target)) for points in further
                 ]

@@ -1,28 +1,25 @@
 """Perfect play, and its estimate for larger games, as strategies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
 from typing import TYPE_CHECKING
 
 import numpy as np
 from cachetools import LRUCache
 
 from farkle.advice.successors import AnyTable, TurnSuccessors
-from farkle.kernels.evaluate.plans import Plan, PlanSet, plan_set
-from farkle.kernels.game import START, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
+from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet
+from farkle.kernels.game import START, Lattice, Rotation, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
-from farkle.kernels.turn import Chances, TurnValues, bank_array, exits_of, first_totals
-from farkle.kernels.turn.exits import LayerExits
-from farkle.kernels.turn.offers import OfferTurn, bank_between_two, offers_by_total, own_chances_of, totals_that_differ
+from farkle.kernels.turn import Chances, Stored, TurnValues, bank_array, exits_of, first_totals
+from farkle.kernels.turn.offers import totals_past_banks
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 
 if TYPE_CHECKING:
     from farkle.kernels.evaluate.best_plans import LinePlanner
 
-_ROUNDING = 1e-10  # as a share of a chance; it includes the effect of a pass's horizon
 _LINES_KEPT = 4096
 _LAYERS_KEPT = 100_000
 
@@ -34,18 +31,13 @@ def best_plan(turn: TurnValues, offered: int = 0) -> Plan:
     """Plan the best way to play one layer, and to answer an offer of any of the first so many totals."""
     worth, banked, rolling = turn.own_chances(offered)
     lifted = first_totals(turn.lifted, len(worth))[:, 0, 0] if turn.graph.lift else None
-    return _plan_from(worth, banked, rolling, lifted)
-
-
-def _plan_from(worth: Chances, banked: Chances, rolling: Chances, lifted: Chances | None = None) -> Plan:
-    """Make the plan that goes with the results of `TurnValues.own_chances`."""
     banks, offers = worth <= banked, None
     if len(rolling):
         offers = rolling > rolling[0, START]
-        banks = worth <= banked + _ROUNDING * worth  # a player who could as well wait must not do so for ever
+        banks = worth <= banked + ROUNDING * worth  # a player who could as well wait must not do so for ever
         # Once the next player will take any offer, more points change nothing against perfect play. They are still
         # to be preferred, so rounding must not tell such totals apart.
-        worth = np.where(np.abs(worth - worth[-1]) <= _ROUNDING * worth, worth[-1], worth)
+        worth = np.where(np.abs(worth - worth[-1]) <= ROUNDING * worth, worth[-1], worth)
     return Plan(worth, banks, lifted, rolls_until_ahead=False, offers=offers)
 
 
@@ -60,8 +52,8 @@ class Optimal(Strategy):
         self._graphs = every_graph(self._rules)
         self._successors = lru_cache(_LINES_KEPT)(self._read_successors)
         self._on_entering: LRUCache[tuple[Seat, _Rest], Chances] = LRUCache(_LAYERS_KEPT)
-        self._exits: dict[Seat, LayerExits] = {}  # by the mover, in a line that starts at the lowest score
         self._planners: dict[tuple[int, tuple[Seat, ...]], LinePlanner] = {}  # by the mover's seat, and the movers
+        self._with_offers: dict[int, tuple[LinePlanner, Stored]] = {}  # by the mover's seat; with all its lines
 
     def plan(self, situation: Situation) -> Plan:
         seat, rest = situation.seats[0], (situation.mover, situation.seats[1:])
@@ -82,8 +74,10 @@ class Optimal(Strategy):
         movers, others = zip(*positions, strict=True)
         is_below_target = max(others).score < rules.target
         if is_below_target and rules.piggyback and isinstance(self._table, StoredTable):
-            turns = list(self._offer_turns(self._table, rules, mover, positions))
-            return plan_set([_plan_from(*chances) for chances in own_chances_of(rules, turns)])
+            if mover not in self._with_offers:
+                self._with_offers[mover] = self._planner_with_offers(self._table, mover)
+            (planner, lines), index_of = self._with_offers[mover], self._table.layout.lattice.index_of
+            return planner.plans(lines, np.array([(index_of(other), index_of(own)) for own, other in positions]))
         if not is_below_target or rules.piggyback or len(set(others)) > 1:
             return super().plan_many(rules, mover, positions)
         line = self._successors(mover, others[:1]).line[..., -1]
@@ -91,28 +85,24 @@ class Optimal(Strategy):
             self._planners[mover, movers] = LinePlanner(rules.for_seat(mover), movers, line.shape)
         return self._planners[mover, movers].plans(line)
 
-    def _offer_turns(
-        self, table: StoredTable, rules: Rules, mover: int, positions: Sequence[tuple[Seat, ...]]
-    ) -> Iterator[OfferTurn]:
-        """Gather two-player turns under piggybacking. Their offers are read a block of movers at a time."""
-        lattice = table.layout.lattice
-        for _, block in groupby(positions, lambda seats: lattice.index_of(seats[0]) // lattice.block_size):
-            pairs = [Situation(rules, seats, mover=mover) for seats in block]
-            indices = np.array([list(map(lattice.index_of, pair.seats)) for pair in pairs])
-            first_own, first_other = indices.min(axis=0).tolist()
-            last_own, last_other = indices.max(axis=0).tolist()
-            region = slice(first_other, last_other + 1), slice(first_own + 1, None), slice(first_own, last_own + 1)
-            stored = table.offers((mover + 1) % lattice.movers, region)
-            for pair, (own, other) in zip(pairs, (indices - [first_own, first_other]).tolist(), strict=True):
-                line = self._successors(mover, pair.seats[1:]).line[:, :1, -1:]
-                if pair.seats[0] not in self._exits:
-                    self._exits[pair.seats[0]] = exits_of(rules, pair.seats[0], lattice.index_of, False, None)
-                exits = self._exits[pair.seats[0]]
-                totals = max(len(line) - exits.base, exits.earliest + 1)
-                bank = bank_array(line, exits.base, exits.earliest, exits.latest, totals)
-                offered = offers_by_total(pair, stored[other, own:, own], totals_that_differ(rules, totals))
-                farkled, most = float(line[exits.farkle_row, 0, 0]), to_steps(pair.seats[1].score)
-                yield OfferTurn(bank_between_two(bank, offered), farkled, exits.limit, most + 1)
+    def _planner_with_offers(self, table: StoredTable, mover: int) -> tuple["LinePlanner", Stored]:
+        """Read all of a table's lines and offers, since with offers a study cannot go one line at a time."""
+        from farkle.kernels.evaluate.best_plans import LinePlanner
+        from farkle.kernels.turn.offer_lanes import offers_of
+
+        def read(seat: int, _: tuple[slice, ...]) -> Stored:
+            """Read a block at a time, since nothing is stored for a bank that would lower the score."""
+            found = np.zeros((size, size, size, self._graphs[0].size), table.layout.dtype)
+            for span in map(lattice.span, range(lattice.blocks_per_axis)):
+                found[:, span, : span.stop] = table.offers(seat, (slice(0, size), span, slice(0, span.stop)))
+            return found
+
+        rules, lattice = self._rules, table.layout.lattice
+        size, seats = lattice.size, lattice.numbered_seats
+        lines = np.array([self._successors(mover, (other,)).line[..., -1] for other in seats])
+        whole, past_target, further = Lattice(rules, 2, size), lines.shape[1] - size, totals_past_banks(rules)
+        offers = offers_of(whole, [Rotation(mover, (0, 0))], read, past_target, further, is_solved=True)
+        return LinePlanner(rules, seats, lines.shape, offers), lines
 
     def _read_successors(self, mover: int, opponents: tuple[Seat, ...]) -> TurnSuccessors:
         """Read the successors of the lowest score against these opponents. They include every other score's."""
