@@ -2,6 +2,7 @@
 
 import random
 import tracemalloc
+from functools import wraps
 from itertools import combinations_with_replacement
 
 import numpy as np
@@ -17,11 +18,12 @@ from farkle.analysis.simulate import simulate
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.cluster.settings import LocalSettings
 from farkle.kernels.evaluate import playout
-from farkle.kernels.evaluate.plans import Limits
+from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.game.position import opening_seats
 from farkle.kernels.game.rules import NEVER
 from farkle.pipeline.progress import SILENT
 from farkle.service.clusters import running_on
+from farkle.strategies.custom import Custom
 from farkle.strategies.registry import Recipe, recipes
 
 BUILT_IN = ("optimal", "card", "max-points", "one-roll", "threshold:300")
@@ -204,6 +206,23 @@ def test_a_users_strategy_equals_the_built_in_one_that_it_copies(mine, solved):
     expected = results("threshold:300")
     for name in ("mine:arrays", "mine.py:lifted"):
         assert results(name) == pytest.approx(expected, abs=1e-11)
+
+
+def test_a_rule_shares_its_plans_only_if_it_never_reads_the_situation(solved):
+    def blind(situation, turn, dice_left):
+        return turn >= 300 and dice_left <= 3
+
+    def looks_late(situation, turn, dice_left):
+        return blind(situation, turn, dice_left) or (turn > 5000 and min(situation.scores) < 0)
+
+    lifted = api.from_rule(blind)
+    seeing = [api.from_rule(looks_late), api.from_rule(blind, looks_late), wraps(lifted)(lambda s: lifted(s))]
+    assert [Custom("mine", each, 6).sight for each in (lifted, *seeing)] == [Sight.NONE, *[Sight.ALL] * 3]
+    table = api.open_table(solved(**SMALL_TWO).location.folder)
+    assert table.compare(lifted, "one-roll") == pytest.approx(table.compare(seeing[0], "one-roll"), abs=1e-12)
+    rng = random.Random(0)
+    with pytest.raises(api.FarkleError, match="cannot be random"):
+        table.compare(api.from_rule(lambda *_: rng.random() < 0.5), "one-roll")
 
 
 @pytest.mark.parametrize("command", ["compare", "simulate"])

@@ -48,7 +48,7 @@ class OneByOne(Recipe):
     """Hides a strategy's kind, so that it is asked for each plan as it is in a real game."""
 
     def make(self):
-        hidden = Custom(self.name, None)
+        hidden = Custom(self.name, None, self.rules.dice)
         hidden.plan, hidden.built_in = super().make().plan, True
         return hidden
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from farkle.kernels.evaluate.chain import Transitions
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
-from farkle.kernels.evaluate.plans import PlanSet
+from farkle.kernels.evaluate.plans import PlanSet, Sight
 from farkle.kernels.evaluate.turn_set import Position, TurnSet, turn_set
 from farkle.kernels.game import STEP, Lattice, Rules, Seat, ending_of, newcomer, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
@@ -28,7 +28,8 @@ class TurnFollower:
         self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, Lattice(rules, 2, 1).numbered_seats
         self._follower, lattice = Follower(turn_graph(rules.for_seat(mover))), Lattice(rules, 2, 1)
         self._last_turns: dict[Seat, Chances] = {}
-        self.goes_by_deficit = strategy.built_in and rules.score_cap is None  # in the game's last turn
+        # Whether the game's last turn depends on the scores only through their difference
+        self.goes_by_deficit = (strategy.built_in or strategy.sight == Sight.NONE) and rules.score_cap is None
         # Below the target, a turn's layers and limits are the same against any opponent.
         self._turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in self.seats])
         self.layers, self._farkled_to = self._turns.layers, _steps_after_farkle(self._turns)

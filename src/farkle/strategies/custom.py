@@ -4,14 +4,14 @@ import pkgutil
 import sys
 from collections.abc import Callable
 from functools import wraps
-from itertools import count
+from itertools import count, product
 from typing import Any
 
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import Situation
+from farkle.kernels.evaluate.plans import Plan, Sight
+from farkle.kernels.game import MAX_TURN_STEPS, STEP, Situation
 from farkle.kernels.turn import Integers
 from farkle.strategies.strategy import Strategy
 
@@ -41,7 +41,30 @@ def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
 
         return Plan(everywhere(worth, float) if worth else totals + np.zeros(len(dice_left)), everywhere(banks, bool))
 
+    # A decorator copies attributes, so this one says which function it is about.
+    planned.made_from = planned, [banks, worth] if worth else [banks]  # type: ignore[attr-defined]
     return planned
+
+
+def _ignores_situation(function: PlanFunction, dice: int) -> bool:
+    """Say whether a function is from rules that answer for every turn total and dice without reading the situation."""
+    planned, rules = getattr(function, "made_from", (function, []))
+    if planned is not function or not rules:
+        return False
+    read = []
+
+    class Watched(Situation):
+        def __getattribute__(self, name: str) -> Any:
+            read.append(name)
+            raise LookupError(name)
+
+    watched = object.__new__(Watched)
+    try:
+        for rule, steps, dice_left in product(rules, range(MAX_TURN_STEPS), range(1, dice + 1)):
+            rule(watched, STEP * steps, dice_left)
+    except Exception:  # a fault of the rule's own is reported if a real situation brings it out
+        return False
+    return not read
 
 
 def load_function(name: str) -> PlanFunction:
@@ -61,12 +84,21 @@ def load_function(name: str) -> PlanFunction:
 class Custom(Strategy):
     built_in = False
 
-    def __init__(self, name: str, function: PlanFunction) -> None:
+    def __init__(self, name: str, function: PlanFunction, dice: int) -> None:
         self.name, self._function = name, function
         self._calls = count()
         self._dice_left: dict[int, Integers] = {}  # by the mover's seat
+        self.sight = Sight.NONE if _ignores_situation(function, dice) else Sight.ALL
+        self._plans: dict[tuple[int, int], Plan] = {}  # without sight: by the mover's seat and the number of totals
 
     def plan(self, situation: Situation) -> Plan:
+        if self.sight == Sight.ALL:
+            return self._new_plan(situation)
+        if (key := (situation.mover, len(situation.totals))) not in self._plans:
+            self._plans[key] = self._new_plan(situation)
+        return self._plans[key]
+
+    def _new_plan(self, situation: Situation) -> Plan:
         """Plan a turn. A plan stands for every time that its position comes, so a sample is asked for twice."""
         plan, number = self._ask(situation), next(self._calls)
         sampled = number < _ASKED_TWICE_EVERY or number % _ASKED_TWICE_EVERY == 0

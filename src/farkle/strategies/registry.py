@@ -28,7 +28,7 @@ class Recipe(NamedTuple):
 
     def make(self) -> Strategy:
         if callable(self.source):
-            return Custom(self.name, self.source)
+            return Custom(self.name, self.source, self.rules.dice)
         strategy = _kind(self.name).make(self)
         return Borrowed(self.name, self.rules, self.source.layout.rules, strategy) if _home(self.name) else strategy
 
