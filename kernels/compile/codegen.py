@@ -5,6 +5,10 @@ they have been, and the bank values rise with the total, a hold that leads to ba
 than a richer hold, and most choices shrink to a single option. The pass is therefore a chain of
 loops, each assuming less than the one before; a loop checks its assumption on every total and
 hands over to the next when it fails. The last loop assumes nothing.
+
+With a bank for each state, values need not rise, but from some total on the banks stop changing. A state is then worth
+the same at all higher totals, so the first loop counts every hold as one step. That leaves few distinct choices, and
+it follows a turn for more rolls before `top` cuts it short.
 """
 
 from collections import defaultdict
@@ -15,7 +19,7 @@ from itertools import count
 from llvmlite import ir
 
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
-from farkle.kernels.game import LIFTED, WON, Choice, Option, TurnGraph, extensions, least_risks
+from farkle.kernels.game import LIFTED, WON, Choice, Option, Steps, TurnGraph, extensions, least_risks
 
 BANKED = 0  # stands for the next state in an option that is known to end in banking
 _SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: states with up to so many dice are banked, if they may be
@@ -36,11 +40,19 @@ def _undominated(graph: TurnGraph, choice: Choice, banked: tuple[int, ...]) -> C
     return tuple(sorted((gain, onward) for onward, gain in richest.items()))
 
 
-def _program(graph: TurnGraph, state: int, banked: Banked) -> dict[Choice, float]:
+def _shortened(spec: PassSpec, choice: Choice, banked: Banked) -> Choice:
+    if banked is None:
+        return choice
+    if spec.bank_by_state:
+        return tuple(sorted({(min(gain, Steps(1)), onward) for gain, onward in choice}))
+    return _undominated(spec.graph, choice, banked)
+
+
+def _program(spec: PassSpec, state: int, banked: Banked) -> dict[Choice, float]:
     """Give the chance of each choice, shortened for one loop."""
-    ways_by_choice = defaultdict[Choice, float](float, {(): 0})
+    graph, ways_by_choice = spec.graph, defaultdict[Choice, float](float, {(): 0})
     for choice, ways in graph.choices(state):
-        ways_by_choice[choice if banked is None else _undominated(graph, choice, banked)] += ways
+        ways_by_choice[_shortened(spec, choice, banked)] += ways
     return {choice: ways / graph.throws(state) for choice, ways in ways_by_choice.items()}
 
 
@@ -51,6 +63,8 @@ class Unrolled(PassWriter):
         skippable = [state for state in graph.every if graph.may_bank(state)]
         shortcuts = _SHORTCUTS if spec.shortcuts and not graph.has_limit else ()
         self.risks = least_risks(graph) if shortcuts else [0.0] * graph.size  # by state; see `_at_top`
+        if spec.bank_by_state:  # no state is known to be banked
+            skippable, self.risks = [], [0.0] * graph.size
         # Rolling gives no more at a lower total, unless a forced roll can lead to a later layer's larger banks.
         self._rolling_rises = all(graph.bankable) or not graph.lift
         self.loops: list[Banked] = [
@@ -58,7 +72,7 @@ class Unrolled(PassWriter):
             None,
         ]
         self.programs = {
-            (state, banked): _program(graph, state, banked) for state in graph.every for banked in self.loops
+            (state, banked): _program(spec, state, banked) for state in graph.every for banked in self.loops
         }
         # A table that LLVM cannot see to be constant: it would otherwise rebuild each chance from
         # integer pieces at every use, or hoist them all out of the loop and spill them.

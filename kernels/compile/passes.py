@@ -6,7 +6,8 @@ instructions (`looped`). The pass runs several turns at once, one to a vector la
     void turn_pass(top, rising_from, rows, bank, lifted, farkle, limit, needed, value, rolled)
 
     top          banking is taken as best from this turn total (in steps) upward
-    rising_from  from this total upward, the mover's chance on banking never falls, in any lane
+    rising_from  from this total upward, the mover's chance on banking never falls, in any lane; with
+                 `bank_by_state`, it never changes
     rows         how many vectors each seat has in `bank` and in `lifted`
     bank         [seat, total, column, lane]: the chances after banking, mover first; the mover's is -inf where the
                  total may not be banked; filled up to top + the largest gain. There is one column, or with

@@ -141,10 +141,9 @@ class _BlockSolver:
             lines = next(ahead) if rotation else lines
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
             self._rows(rotation, self._own_rows(rotation).stop, self.successors.last_row[rotation] + 1)[...] = lines
-        shortcuts = not lattice.rules.piggyback  # they take a bank to be worth the same in every state
-        self.constants = pass_constants(lattice, past_target, shortcuts=shortcuts, cut_error=sources.cut_error)
+        self.constants = pass_constants(lattice, past_target, shortcuts=True, cut_error=sources.cut_error)
         self.graphs = [turn_graph(lattice.rules.for_seat(mover)) for mover in self.movers]  # by rotation
-        self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts)
+        self.spec = PassSpec(self.graphs[0], lattice.players, dtype.itemsize, lanes, True, shortcuts=True)
         if lattice.rules.piggyback:
             further = totals_past_banks(lattice.rules)
             offers = offers_of(lattice, lattice.rotations(block), sources.offers, past_target, further, is_solved=False)

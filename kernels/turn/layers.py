@@ -117,6 +117,7 @@ def load_turns(
     if passes is not None:
         rising_from = _play_later_layers(successors, rotation, lanes, group, passes)
     load_layer(successors, rotation, lanes, group, 0)
-    lanes.rising_from[group] = max(rising_from, lanes.rising_from[group])
+    top, rising_from = lanes.top[group], max(rising_from, lanes.rising_from[group])
     turns, bank, gain = lanes.turns[group], lanes.bank[group], lanes.constants.largest_gain
-    lanes.top[group] = add_offers(successors.offers, rotation, turns, bank, lanes.top[group], gain)
+    top, rising_from = add_offers(successors.offers, rotation, turns, bank, top, rising_from, gain)
+    lanes.top[group], lanes.rising_from[group] = top, rising_from

@@ -120,19 +120,21 @@ def _spread_lane(offers: Offers, rotation: int, turn: Integers, bank: Stored, la
 
 
 @subroutine
-def add_offers(offers: Offers | None, rotation: int, turns: Integers, bank: Stored, top: int, largest_gain: int) -> int:
-    """Turn a group's banks, loaded with one column as far as `top`, into banks by state. Returns the pass's top.
+def add_offers(
+    offers: Offers | None, rotation: int, turns: Integers, bank: Stored, top: int, rising_from: int, largest_gain: int
+) -> tuple[int, int]:
+    """Turn a group's banks, loaded with one column as far as `top`, into banks by state. Renews the pass's two totals.
 
-    No total makes banking surely best, so that lies `further` past the last change and the highest total on offer.
+    No total makes banking surely best, so the top lies `further` past the last change and the highest total on offer.
     """
     if offers is None:
-        return top
+        return top, rising_from
     states, width, loaded, highest = offers.last_turn.shape[2], len(turns), top + 1, 0
     for lane in range(width):
         _spread_lane(offers, rotation, turns[lane], bank, lane, loaded)
         highest = max(highest, offers.steps[offers.first[rotation, _OTHER] + turns[lane, 0]])
     row, is_even = loaded * states, True
-    while is_even and row > max(highest, 1) * states:
+    while is_even and row > states:
         row -= 1
         for lane in range(width):
             is_even &= bank[0, row, lane] == bank[0, row - states, lane]
@@ -141,7 +143,7 @@ def add_offers(offers: Offers | None, rotation: int, turns: Integers, bank: Stor
         for higher in range(np.uint64(loaded * states), np.uint64((top + largest_gain) * states)):
             for lane in range(np.uint64(width)):
                 bank[seat, higher, lane] = bank[seat, higher - np.uint64(states), lane]
-    return int(top)
+    return int(top), int(row // states)
 
 
 @subroutine
