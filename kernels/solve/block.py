@@ -29,12 +29,18 @@ from farkle.kernels.game import (
     to_steps,
     turn_graph,
 )
-from farkle.kernels.solve.afresh import Neighbours, Passes, keep_cycle_from_python, solve_afresh, workspace
 from farkle.kernels.solve.mixing import settle
-from farkle.kernels.solve.pair import solve_pairs, tangents_for
 from farkle.kernels.solve.penalty import MOST_GROUPS, Order, Previous, loaded_for, sweep_cycles
 from farkle.kernels.solve.policies import forward_for, policies_for
+from farkle.kernels.solve.policy_iteration import (
+    Neighbours,
+    Passes,
+    keep_cycle_from_python,
+    solve_by_policy_iteration,
+    workspace,
+)
 from farkle.kernels.solve.reuse import batch_for, solve_by_reuse
+from farkle.kernels.solve.secant import solve_by_secants, tangents_for
 from farkle.kernels.turn import Chances, Integers, Mix, Stored
 from farkle.kernels.turn.cycle import store_cycle_from_python
 from farkle.kernels.turn.lanes import (
@@ -61,31 +67,30 @@ _REPORTS = 8  # of progress, in one block
 class Method(Enum):
     """A way to solve a block. Each has the module of its name."""
 
-    AFRESH = auto()
+    POLICY_ITERATION = auto()
     REUSE = auto()
-    PAIR = auto()
+    SECANT = auto()
     PENALTY = auto()
 
 
 def method_for(lattice: Lattice, itemsize: int) -> Method:
-    """Choose how a game's blocks are solved. REUSE and PAIR only do faster what AFRESH can do.
+    """Choose how a game's blocks are solved. REUSE and SECANT only do faster what POLICY_ITERATION can do.
 
-    Reuse does not pay everywhere. Following a policy through several layers is 20 to 37% slower than solving afresh in
-    double precision. With loaded dice a neighbour's policy is good enough at only a third of the positions.
+    Reuse does not pay everywhere. Following a policy through several layers is 20 to 37% slower than policy iteration
+    in double precision. With loaded dice a neighbour's policy is good enough at only a third of the positions.
     """
     graph = turn_graph(lattice.rules.for_seat(0))
     if lattice.rules.penalty:
         return Method.PENALTY
-    has_offers = lattice.rules.piggyback  # its passes are always in double precision
-    secants_serve = (
-        lattice.players == 2 and (itemsize == 8 or has_offers) and scoring_chance(lattice.rules) >= _RARE_SCORING
-    )
-    if secants_serve and not (graph.is_small and _has_hopeless_positions(lattice, graph)):
-        return Method.PAIR
-    return Method.REUSE if graph.is_small and not graph.lift and not has_offers else Method.AFRESH
+    has_offers = lattice.rules.piggyback
+    is_double = itemsize == 8 or has_offers  # the passes, whatever the table is
+    secants_serve = lattice.players == 2 and is_double and scoring_chance(lattice.rules) >= _RARE_SCORING
+    if secants_serve and not (graph.is_small and _subtraction_loses_precision(lattice, graph)):
+        return Method.SECANT
+    return Method.REUSE if graph.is_small and not graph.lift and not has_offers else Method.POLICY_ITERATION
 
 
-def _has_hopeless_positions(lattice: Lattice, graph: TurnGraph) -> bool:
+def _subtraction_loses_precision(lattice: Lattice, graph: TurnGraph) -> bool:
     """Whether a chance may be too small to find by subtraction. The least needs a farkle and then one winning turn."""
     reach = reach_chances(graph)
     in_one_turn = max(reach[min(to_steps(lattice.rules.target), len(reach) - 1)], graph.win_chance(graph.size))
@@ -115,7 +120,7 @@ class BlockResult:
 
 
 class _CycleSolver(NamedTuple):
-    solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_afresh`
+    solve: Callable[[Integers, Chances, int], int]  # the last three arguments of `solve_by_policy_iteration`
     settle: Callable[[Integers], None]  # solves and stores a cycle that `solve` left in doubt
 
 
@@ -239,15 +244,17 @@ class _BlockSolver:
         solve = partial(solve_by_reuse, successors, policies, batch, lanes, forward_for(compiled.address, lanes))
         return _CycleSolver(solve, lambda cells: store_cycle_from_python(successors, cells, self._settle(cells)))
 
-    def _afresh(self, method: Method) -> _CycleSolver:
+    def _from_first_guesses(self, method: Method) -> _CycleSolver:
         spec, successors, neighbours = self.spec, self.successors, self._neighbours()
-        passes = self._passes(full=method is Method.AFRESH)
-        lanes = self._lanes(spec.seats, 1 if method is Method.PAIR and not spec.graph.lift else spec.seats)
+        passes = self._passes(full=method is Method.POLICY_ITERATION)
+        lanes = self._lanes(spec.seats, 1 if method is Method.SECANT and not spec.graph.lift else spec.seats)
         arguments = successors, neighbours, passes, lanes, workspace(spec.seats, spec.lanes)
-        solve = partial(solve_afresh, *arguments)
-        if method is Method.PAIR:
+        solve = partial(solve_by_policy_iteration, *arguments)
+        if method is Method.SECANT:
             nearer = spec.graph.is_small or spec.bank_by_state
-            solve = partial(solve_pairs, *arguments, tangents_for(spec.lanes, self.lattice.block_size, nearer=nearer))
+            solve = partial(
+                solve_by_secants, *arguments, tangents_for(spec.lanes, self.lattice.block_size, nearer=nearer)
+            )
         if successors.offers:
             return _CycleSolver(solve, partial(self._settle_from_a_half, neighbours))
         return _CycleSolver(
@@ -258,12 +265,14 @@ class _BlockSolver:
         """Solve and store one two-player cycle by policy iteration from a shared game; see `may_be_standoff`."""
         unseen = neighbours._replace(has_next=np.zeros_like(neighbours.has_next))  # the first guess is then a half
         work = workspace(2, self.spec.lanes)
-        solve_afresh(self.successors, unseen, self._passes(), self._lanes(2, 2), work, cells[None], np.zeros(1), 0)
+        solve_by_policy_iteration(
+            self.successors, unseen, self._passes(), self._lanes(2, 2), work, cells[None], np.zeros(1), 0
+        )
         self.result.regret = max(self.result.regret, float(work.regret[:, 0].max()))
         self.result.unsettled_cycles += bool(work.stale[:, 0].any())
 
     def solve_exactly(self, cycles: Integers, method: Method, report: Callable[[float], None]) -> None:
-        solver = self._reusing_policies(cycles) if method is Method.REUSE else self._afresh(method)
+        solver = self._reusing_policies(cycles) if method is Method.REUSE else self._from_first_guesses(method)
         regrets = np.zeros(len(cycles))
         start = 0
         # A part ends where a height does, so the same cycles share a pass as if there were no parts.

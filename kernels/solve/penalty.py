@@ -14,7 +14,7 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.game import START
-from farkle.kernels.solve.afresh import Passes
+from farkle.kernels.solve.policy_iteration import Passes
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Stored
 from farkle.kernels.turn.cycle import period_of
 from farkle.kernels.turn.lanes import (

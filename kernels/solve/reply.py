@@ -13,7 +13,7 @@ from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.evaluate.best_plans import OwnTurns
 from farkle.kernels.evaluate.chain import Transitions, known_part
 from farkle.kernels.evaluate.offer_turns import Banks, OfferTurns, add_turn, look_up_banks, pair_number, store_offers
-from farkle.kernels.solve.afresh import Passes, Workspace, play_turn
+from farkle.kernels.solve.policy_iteration import Passes, Workspace, play_turn
 from farkle.kernels.turn import Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle
 from farkle.kernels.turn.lanes import EARLIEST, LIMIT, after_farkle, at_start

@@ -7,7 +7,7 @@ from support.commands import farkle, refusal, share_compiled_code
 from support.games import rules_of
 
 from farkle.advice.caveats import MAY_STAND_OFF, STANDOFF
-from farkle.kernels.solve import block, pair
+from farkle.kernels.solve import block, secant
 from farkle.match.match import Match
 from farkle.match.players import read_seats
 from farkle.match.record import Heading
@@ -74,9 +74,9 @@ def test_waiting_is_worth_a_shared_game_whatever_the_first_guess(first_guess, tm
         return 1 - first_guess if turn else first_guess
 
     # A kernel's callees are compiled into it, so the solver is compiled anew, and not through the cache.
-    monkeypatch.setattr(pair, "first_guess", bad_guess)
-    from_bad_guesses = numba.njit(error_model="numpy", _nrt=False)(pair.solve_pairs.py_func)
-    monkeypatch.setattr(block, "solve_pairs", from_bad_guesses)
+    monkeypatch.setattr(secant, "first_guess", bad_guess)
+    from_bad_guesses = numba.njit(error_model="numpy", _nrt=False)(secant.solve_by_secants.py_func)
+    monkeypatch.setattr(block, "solve_by_secants", from_bad_guesses)
     share_compiled_code(tmp_path)
     monkeypatch.setenv("FARKLE_CACHE", str(tmp_path))
     rules = ["--rules", "high-stakes", *(f"--set={key}={value}" for key, value in SIX_TRIES.items() if key != "preset")]

@@ -45,6 +45,6 @@ def test_a_forecast_carries_a_sweeps_change_down_the_line():
         np.testing.assert_allclose(now[4], true[4], atol=1e-14)
 
 
-@pytest.mark.parametrize(("target", "method"), [(10_000, Method.PAIR), (31_000, Method.REUSE)])
+@pytest.mark.parametrize(("target", "method"), [(10_000, Method.SECANT), (31_000, Method.REUSE)])
 def test_two_players_are_not_solved_by_subtraction_where_a_chance_can_be_tiny(target, method):
     assert method_for(Lattice(rules_of({"preset": "standard", "target": target}), 2, 48), 8) is method

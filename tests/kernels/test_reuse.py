@@ -1,4 +1,4 @@
-"""Solving by reused policies, beside solving each turn afresh with a full pass."""
+"""Solving by reused policies, beside policy iteration with full passes."""
 
 import numpy as np
 import pytest
@@ -23,12 +23,12 @@ def test_both_ways_give_the_same_chances(config, solved):
     table = solved(**config)
     opening_block = (0,) * table.layout.players
     reused = solved_again(table, opening_block)
-    afresh = solved_again(table, opening_block, block.Method.AFRESH)
+    iterated = solved_again(table, opening_block, block.Method.POLICY_ITERATION)
     double = table.layout.precision == "double"
     assert reused.regret <= (1e-12 if double else 1e-6)
     for rotation, chances in reused.chances.items():
         # At a near-tie an opponent's chance can differ by far more than the mover's, so this takes the mean.
-        assert np.abs(chances - afresh.chances[rotation]).mean() < (1e-10 if double else 1e-5)
+        assert np.abs(chances - iterated.chances[rotation]).mean() < (1e-10 if double else 1e-5)
 
 
 def test_many_positions_share_a_policy_with_a_neighbour(solved, monkeypatch):

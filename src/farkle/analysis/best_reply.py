@@ -16,7 +16,7 @@ from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.offer_turns import Banks, look_up_banks
 from farkle.kernels.game import NEVER, Lattice, Rules, Situation, ending_of, safe_lead, to_steps
-from farkle.kernels.solve.afresh import Passes, workspace
+from farkle.kernels.solve.policy_iteration import Passes, workspace
 from farkle.kernels.solve.reply import Reply, ReplyOffers, settle_cycles
 from farkle.kernels.turn import Chances, bank_array
 from farkle.kernels.turn.offers import totals_past_banks

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.solve.afresh import (
+from farkle.kernels.solve.policy_iteration import (
     Neighbours,
     Passes,
     Workspace,
@@ -75,7 +75,7 @@ def _is_stale(work: Workspace, turn: int, used: int, near: float) -> bool:
 
 
 @kernel
-def solve_pairs(
+def solve_by_secants(
     successors: SuccessorValues,
     neighbours: Neighbours,
     passes: Passes,
@@ -86,7 +86,7 @@ def solve_pairs(
     regrets: Chances,
     start: int,
 ) -> int:
-    """Solve two-player cycles by the secant method. It takes and gives what `solve_afresh` does."""
+    """Solve two-player cycles by the secant method. It takes and gives what `solve_by_policy_iteration` does."""
     settled = True
     while settled and start < len(cycles):
         stop = group_end(cycles, start, work.farkle.shape[1])

@@ -215,7 +215,7 @@ keep_cycle, keep_cycle_from_python = subroutine(_keep_cycle), kernel(_keep_cycle
 
 
 @kernel
-def solve_afresh(
+def solve_by_policy_iteration(
     successors: SuccessorValues,
     neighbours: Neighbours,
     passes: Passes,
