@@ -24,7 +24,8 @@ def period_of(cells: Integers, rotations: int) -> int:
     return players
 
 
-def _close_cycle(outcomes: Chances, values: Chances) -> float:
+@subroutine
+def close_cycle(outcomes: Chances, values: Chances) -> float:
     """Solve a cycle's linear system, and return the chance that somebody leaves it in one round.
 
     outcomes: [turn, value], and last the chance of a farkle. values: out, [turn, value]. The first values are the
@@ -44,9 +45,6 @@ def _close_cycle(outcomes: Chances, values: Chances) -> float:
         for value in range(count):
             values[turn, value] = values[turn, value] / leaves if leaves > 0 else 1 / players
     return leaves
-
-
-close_cycle, close_cycle_from_python = subroutine(_close_cycle), kernel(_close_cycle)
 
 
 def close_cycles(outcomes: Chances, players: int) -> Chances:
