@@ -17,8 +17,8 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.game import NEVER, START, STEP, Rules, Steps, lifts_followed, to_steps, turn_graph
-from farkle.kernels.turn import Chances, Integers, Stored, bank_array, chances_of, play_turns, rows_from
-from farkle.kernels.turn.plain import play_layers
+from farkle.kernels.turn import Chances, Integers, Stored, Turns, bank_array, chances_of, rows_from
+from farkle.kernels.turn.batch import play_layers
 
 ByTies = Callable[[int], Stored]
 """Number of tied leaders -> [leading score, chance], for the players after the mover."""
@@ -101,7 +101,8 @@ def _in_shared_passes(
         deficits = [lead - movers.start for lead, movers in batch]
         banks = np.array([_banks(rules, *turn, cap, max(deficits)) for turn in zip(ends, deficits, strict=True)])
         totals = max(len(movers) for _, movers in batch)
-        outcomes = play_turns(turn_graph(rules), banks, banks, np.zeros(len(batch)), totals)[:, :, START]
+        limits, lengths = np.full(len(batch), NEVER), np.full(len(batch), banks.shape[1])
+        outcomes = Turns(turn_graph(rules), banks, banks, ends[:, 0], limits, lengths).outcomes(totals)[:, :, START]
         for (lead, movers), chances in zip(batch, chances_of(outcomes, ends[:, :1]), strict=True):
             yield lead, movers, chances[: len(movers)]
 

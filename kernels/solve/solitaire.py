@@ -24,9 +24,9 @@ from farkle.kernels.game import (
     turn_graph,
     turn_reach,
 )
-from farkle.kernels.turn import Chances, TurnValues, bank_array, first_totals, play_turns
+from farkle.kernels.turn import Chances, Turns, TurnValues, bank_array, first_totals
+from farkle.kernels.turn.batch import first_lifted
 from farkle.kernels.turn.offers import without_even_tail
-from farkle.kernels.turn.plain import first_lifted
 
 _TOLERANCE = 1e-12  # steps per turn
 _ROUNDS = 100
@@ -58,7 +58,8 @@ def _outcomes(rules: Rules, after_farkle: Chances, floor: float, totals: int) ->
         banks.append(bank_array(by_row, safe, to_steps(Seat(0).least_bank(rules, after_lift=lifts > 0)), NEVER, rows))
         farkles.append((after_farkle + safe)[:, None])
     lifted = first_totals(first_lifted(graph, banks, farkles), rows)
-    return play_turns(graph, banks[0], lifted, after_farkle, totals), lifted[:, :totals, 0, 0]
+    turns = Turns(graph, banks[0], lifted, farkles[0], np.full(len(lifted), NEVER), np.full(len(lifted), rows))
+    return turns.outcomes(totals), lifted[:, :totals, 0, 0]
 
 
 @cache

@@ -1,8 +1,10 @@
-"""Play many unrelated turns perfectly in one go, so that Python's share of the work is spread over them all.
+"""Play turns perfectly from Python, given what banking and farkling lead to.
 
-A turn's result does not depend on which other turns are in its batch, to the last bit.
+`Turns` plays many unrelated turns in one go, so that Python's share of the work is spread over them all.
+`TurnValues` is a single turn, which is played as a batch of one.
 """
 
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -10,9 +12,10 @@ import numpy as np
 
 from farkle.kernels.compile.native import native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
-from farkle.kernels.game import TurnGraph
-from farkle.kernels.turn.plain import PassCall, TurnValues, in_groups, tops_of
-from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, first_totals
+from farkle.kernels.game import NEVER, TurnGraph
+from farkle.kernels.turn.exits import LayerExits, bank_array
+from farkle.kernels.turn.plain import PassCall, plain_spec, tops_of
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, first_totals, rows_from
 
 _TOP_STEP = 8  # tops are rounded up to this, and only turns with the same top share a pass
 
@@ -43,7 +46,7 @@ class Turns(NamedTuple):
     limit: Integers
     lengths: Integers  # how many totals each turn has; in `bank` and `lifted`, its last one is repeated after them
 
-    def single(self, turn: int) -> TurnValues:
+    def single(self, turn: int) -> "TurnValues":
         bank, lifted = (array[turn, : self.lengths[turn]] for array in (self.bank, self.lifted))
         return TurnValues(self.graph, bank, lifted, self.after_farkle[turn], int(self.limit[turn]))
 
@@ -54,23 +57,137 @@ class Turns(NamedTuple):
         return np.asarray(-(-tops // _TOP_STEP) * _TOP_STEP)
 
     def values(self, tops: Integers, totals: int, states: slice = slice(None)) -> Chances:
-        """Find each seat's chance with best play: [turn, total, state - 1, seat]. From its top on, a turn is banked."""
+        """Find each seat's chance with best play: [turn, total, state - 1, seat]. From its top on, a turn is banked.
+
+        A turn's result does not depend on which other turns are in its batch, to the last bit.
+        """
         graph, (turns, _, columns, seats) = self.graph, self.bank.shape
-        spec = _spec(graph, seats, columns)
-        compiled, values = native_pass(spec), np.empty((turns, totals, len(graph.every[states]), seats))
+        values = np.empty((turns, totals, len(graph.every[states]), seats))
         banked = first_totals(self.bank[:, :, states] if columns > 1 else self.bank, totals)
-        for top in np.unique(tops).tolist():
-            groups = in_groups(np.flatnonzero(tops == top), spec.lanes)
-            chosen, covered = groups.ravel(), slice(top + graph.largest_gain)
-            bank = self.bank[chosen, covered]
-            call = PassCall(spec, top, bank, self.lifted[chosen, covered] if graph.lift else bank, self.limit[chosen])
-            by_lane = call.value[: min(top, totals), states].transpose(3, 0, 1, 2)
-            farkles = self.after_farkle[groups].transpose(0, 2, 1)
-            for number, group in enumerate(groups):
-                call.run(farkles[number], compiled, number)
-                values[group, :top] = by_lane
-            values[chosen, top:] = banked[chosen, top:]
+        for top in set(tops.tolist()):
+            (chosen,) = (tops == top).nonzero()
+            self._play(_spec(graph, seats, columns), top, chosen, states, values, must_roll=False)
+            if top < totals:
+                values[chosen, top:] = banked[chosen, top:]
         return values
+
+    def outcomes(self, totals: int = 1, *, must_roll: bool = False) -> Chances:
+        """Find what best play leads to, from each of the first so many totals and each state.
+
+        Returns *outcomes*, [turn, total, state - 1, seat + 1]: each seat's chance through banking alone, and last the
+        chance of a farkle. Of the chances after a farkle, only the mover's is read.
+        """
+        graph, (turns, _, columns, seats), own = self.graph, self.bank.shape, self.after_farkle[:, 0]
+        top = int(tops_of(graph, self.bank, self.lifted, own, self.limit, totals, self.lengths).max())
+        outcomes = np.empty((turns, totals, graph.size, seats + 1))
+        self._play(plain_spec(graph, seats, columns), top, np.arange(turns), slice(None), outcomes, must_roll)
+        outcomes[..., 0] -= outcomes[..., -1] * own[:, None, None]
+        return np.maximum(outcomes, 0, out=outcomes)
+
+    def _play(self, spec: PassSpec, top: int, chosen: Integers, states: slice, out: Chances, must_roll: bool) -> None:
+        """Run a pass over the chosen turns, and write their totals below the top to `out`."""
+        # The last turn fills any lanes that are left over.
+        chosen = chosen.take(np.arange(-(-len(chosen) // spec.lanes) * spec.lanes), mode="clip")
+        covered, compiled = slice(top + self.graph.largest_gain), native_pass(spec)
+        bank = self.bank[chosen, covered]
+        call = PassCall(spec, top, bank, self.lifted[chosen, covered] if self.graph.lift else bank, self.limit[chosen])
+        by_lane = (call.rolled if must_roll else call.value)[: min(top, out.shape[1]), states].transpose(3, 0, 1, 2)
+        groups = chosen.reshape(-1, spec.lanes)
+        farkles = self.after_farkle.take(groups, axis=0).transpose(0, 2, 1)
+        for number in range(len(groups)):
+            call.run(farkles[number], compiled, number)
+            out[groups[number], :top] = by_lane
+
+
+def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
+    """Add up each seat's whole chance: through banking, and through a farkle."""
+    return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
+
+
+def play_layers(graph: TurnGraph, layers: Iterable[tuple[Chances, Chances]]) -> Iterator[tuple[Chances, Chances]]:
+    """Work back through some layers, from the last. Yields each one's outcomes, and `lifted` for the one before.
+
+    A layer is its `bank` and its chances after a farkle, [turn, seat]. A lift from the last is too rare to matter,
+    and counts as a farkle.
+    """
+    lifted = None
+    for bank, after_farkle in layers:
+        farkled = after_farkle[:, None, None]
+        limits, lengths = np.full(len(bank), NEVER), np.full(len(bank), bank.shape[1])
+        turns = Turns(graph, bank, farkled if lifted is None else lifted, after_farkle, limits, lengths)
+        outcomes = turns.outcomes(bank.shape[1])
+        lifted = chances_of(outcomes[:, :, graph.after_lift - 1, None], farkled)
+        yield outcomes, lifted
+
+
+def first_lifted(graph: TurnGraph, banks: list[Chances], farkles: list[Chances]) -> Chances:
+    """Give `lifted` for the first of a turn's layers, from each one's `bank` and chances after a farkle."""
+    later = [lifted for _, lifted in play_layers(graph, zip(banks[:0:-1], farkles[:0:-1], strict=True))]
+    return later[-1] if later else farkles[0][:, None, None]
+
+
+class Mix(NamedTuple):
+    """Play a turn as if the chance after a farkle were `high` with chance `weight`, else `low`."""
+
+    low: float
+    high: float
+    weight: float
+
+
+class TurnValues(NamedTuple):
+    """Each seat's chance after each way out of one layer of a turn."""
+
+    graph: TurnGraph
+    # [total, column, seat]. There is one column, or one for each state if a bank's value depends on it.
+    bank: Chances
+    lifted: Chances  # [total, 1, seat]: on entering the next layer; unused if the graph has none
+    after_farkle: Chances  # [seat]
+    limit: int = NEVER
+
+    def banking(self, total: int, state: int) -> Chances:
+        return np.asarray(self.bank[min(total, len(self.bank) - 1), (state - 1) % self.bank.shape[1]])
+
+    def outcomes(self, totals: int, own_after_farkle: float) -> Chances:
+        """Find the outcomes of rolling at the first so many totals, with the best choices for a chance after a farkle.
+
+        Returns [total, state - 1, seat + 1].
+        """
+        arrays = np.array([[own_after_farkle]]), np.array([self.limit]), np.array([len(self.bank)])
+        turns = Turns(self.graph, self.bank[None], self.lifted[None], *arrays)
+        return np.asarray(turns.outcomes(totals, must_roll=True)[0])
+
+    def rolling(self, totals: int | Integers, mix: Mix | None = None) -> Chances:
+        """Find each seat's chance when the mover rolls at each total: [..., state - 1, seat]."""
+        count = int(np.max(totals)) + 1
+        if not mix:
+            return chances_of(self.outcomes(count, self.after_farkle[0])[totals], self.after_farkle)
+        low, high = (self.outcomes(count, assumed)[totals] for assumed in (mix.low, mix.high))
+        return chances_of(low + mix.weight * (high - low), self.after_farkle)
+
+    def own_chances(self, totals: int = 0) -> tuple[Chances, Chances, Chances]:
+        """Find the mover's chance with best play, on banking, and on rolling. Each is [total, state - 1 or column].
+
+        The first two go on for as long as they bear on a decision, and the last has so many totals.
+        """
+        graph, bank, lifted = self.graph, self.bank[None, ..., :1], self.lifted[None, ..., :1]
+        top = int(tops_of(graph, bank, lifted, self.after_farkle[0], self.limit, totals, len(self.bank))[0])
+        call = PassCall(plain_spec(graph, 1, bank.shape[2], own=True), top, bank, lifted, self.limit)
+        value = call.run(self.after_farkle[0]).value[: max(len(self.bank), len(self.lifted)), :, 0, 0]
+        banked = self.bank[: len(value), :, 0]
+        if len(banked) < len(value):
+            banked = rows_from(banked, 0, len(value))
+        value[top:] = banked[top:]
+        return value, banked, call.rolled[:totals, :, 0, 0]
+
+
+def turn_values(graph: TurnGraph, layers: list[LayerExits], line: Stored) -> TurnValues:
+    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
+    line = line.take(np.arange(-1, line.shape[-1] - 1), axis=-1)
+    totals = max(max(len(line) - exits.base, exits.earliest + 1) for exits in layers)
+    banks = [bank_array(line[:, :1], exits.base, exits.earliest, exits.latest, totals)[None] for exits in layers]
+    farkles = [rows_from(line[:, exits.farkle_count], exits.farkle_row, 1) for exits in layers]
+    lifted = first_lifted(graph, banks, farkles)
+    return TurnValues(graph, banks[0][0], lifted[0], farkles[0][0], layers[0].limit)
 
 
 def stacked(turns: list[TurnValues]) -> Turns:

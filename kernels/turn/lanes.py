@@ -24,10 +24,11 @@ from farkle.kernels.game import (
     reachable,
     to_steps,
 )
+from farkle.kernels.turn.batch import TurnValues, turn_values
 from farkle.kernels.turn.exits import LayerExits, layer_exits
 from farkle.kernels.turn.offer_lanes import Offers
 from farkle.kernels.turn.offers import totals_that_differ
-from farkle.kernels.turn.plain import TurnValues, banking_is_sure, turn_values
+from farkle.kernels.turn.plain import banking_is_sure
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
 BASE, EARLIEST, LATEST, LIMIT, FARKLE_ROW, FARKLE_COUNT = range(len(LayerExits._fields))

@@ -20,7 +20,7 @@ from farkle.kernels.game import (
     to_steps,
     turn_graph,
 )
-from farkle.kernels.turn.plain import TurnValues
+from farkle.kernels.turn.batch import TurnValues
 from farkle.kernels.turn.values import Chances, Stored, first_totals
 
 

@@ -7,7 +7,7 @@ import farkle as api
 from farkle.analysis import screening
 from farkle.analysis.candidates import OwnedDice
 from farkle.kernels.game import START, turn_graph
-from farkle.kernels.turn import play_turns
+from farkle.kernels.turn import Turns
 from farkle.pipeline.config import load_config
 from farkle.pipeline.dice_names import read_dice
 from farkle.service import choosing
@@ -100,7 +100,8 @@ def test_the_screen_scores_a_set_as_its_own_graph_does(tries):
     rules, dice = load_config("minimal", changes).rules, "weighted:2,even:3"
     (turns,) = screening.turns_for_points(rules)
     graph = turn_graph(load_config("minimal", changes | {"dice_sets": dice}).rules)
-    expected = play_turns(graph, turns.bank, turns.lifted, turns.after_farkle)[:, 0, START, 0] @ turns.weights
+    played = Turns(graph, turns.bank, turns.lifted, turns.after_farkle[:, None], turns.limits, turns.bank.shape[1])
+    expected = played.outcomes()[:, 0, START, 0] @ turns.weights
     (found,) = screening.screen(rules, [turns, turns], [tuple(read_dice(dice))]).values()
     assert found == pytest.approx(2 * expected, rel=1e-5)
 

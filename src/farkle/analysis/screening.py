@@ -42,7 +42,7 @@ from farkle.kernels.game import (
 from farkle.kernels.game.explore import explore
 from farkle.kernels.game.step import tries
 from farkle.kernels.game.turn_graph import with_tries, within_a_turn
-from farkle.kernels.turn import Chances, Integers, bank_array, first_totals
+from farkle.kernels.turn import Chances, Integers, PassCall, bank_array, first_totals
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
 from farkle.strategies.optimal import Optimal
@@ -53,7 +53,7 @@ _LEAST_AT_STAKE = 1e-12  # of the chance of winning, in one turn
 _SIDES = len(FACES) + 1  # of a die, in the table of all rolls: one more for being set aside
 
 
-class Turns(NamedTuple):
+class Group(NamedTuple):
     """As many turns as a pass has lanes. The chances are the mover's."""
 
     bank: Chances  # [lane, total, 1, 1]
@@ -63,13 +63,13 @@ class Turns(NamedTuple):
     weights: Chances  # [lane]: what a gain in that turn adds to the chance of winning the game
 
 
-def turns_for_points(rules: Rules) -> list[Turns]:
+def turns_for_points(rules: Rules) -> list[Group]:
     """Make a first turn that is played for points, up to the target. It stands in where there is no reference yet."""
     points = np.linspace(0, 1, to_steps(rules.target) + 1)[:, None, None]
     bank = bank_array(points, 0, to_steps(newcomer(rules).least_bank(rules)), len(points), 2 * len(points))
     lanes = np.repeat(bank[None], _LANES, axis=0)
     return [
-        Turns(
+        Group(
             lanes, np.zeros_like(lanes), np.zeros(_LANES), np.full(_LANES, ending_of(rules).limit(0)), np.ones(_LANES)
         )
     ]
@@ -109,7 +109,7 @@ class Reference:
         # A turn matters to the result about in proportion to this, so it is drawn that much more often.
         self._outcome_variance = np.array([max(chance(state) * (1 - chance(state)), 1e-12) for state in self._states])
 
-    def sample(self, groups: int) -> list[Turns]:
+    def sample(self, groups: int) -> list[Group]:
         """Draw so many groups of turns, evenly spread over the scores."""
         running, size = self._outcome_variance.cumsum(), groups * _LANES
         drawn = running.searchsorted((np.arange(size) + 0.5) * running[-1] / size)
@@ -123,7 +123,7 @@ class Reference:
                 np.array([turn.after_farkle[0] for turn in values]),
                 np.array([turn.limit for turn in values]),
             )
-            found.append(Turns(bank, lifted, farkled, limits, its_weights))
+            found.append(Group(bank, lifted, farkled, limits, its_weights))
         return found
 
 
@@ -186,32 +186,20 @@ def _with_usual_holds(graph: TurnGraph) -> TurnGraph:
     return replace(graph, by_state=tuple(by_state))
 
 
-class _Call:
-    """The arrays for a pass over some turns, in single precision.
+def _prepared(spec: PassSpec, group: Group) -> tuple[PassCall, Chances]:
+    """Prepare the pass over a group, in single precision. Returns it, and the weight of each lane's result.
 
     A turn's chances are rescaled so that a farkle is worth 0 and a win still 1. The few digits are then spent on what
     the turn can change, even in a game that is all but won.
     """
-
-    def __init__(self, graph: TurnGraph, turns: Turns) -> None:
-        top, at_stake = turns.bank.shape[1] - 1, np.maximum(1 - turns.after_farkle, _LEAST_AT_STAKE)
-        totals = np.arange(top + graph.largest_gain)
-        bank, lifted = (
-            (chances[:, :, 0, 0].T.take(totals, axis=0, mode="clip") - turns.after_farkle) / at_stake
-            for chances in (turns.bank, turns.lifted)
-        )
-        exits = [np.ascontiguousarray(each, np.float32) for each in (bank, lifted, np.zeros(_LANES), turns.limits)]
-        self._value = np.empty((len(totals), graph.size, _LANES), np.float32)
-        self._arrays = (*exits, reachable(graph, top), self._value, self._value)
-        self._arguments = (top, top, len(totals), *(array.ctypes.data for array in self._arrays))
-        self._weights = turns.weights * at_stake
-
-    def score(self, own_pass: NativePass) -> float:
-        own_pass.call(*self._arguments)
-        return float(self._value[0, START] @ self._weights)
+    top, farkled = group.bank.shape[1] - 1, group.after_farkle[:, None, None, None]
+    at_stake = np.maximum(1 - farkled, _LEAST_AT_STAKE)
+    bank, lifted = (group.bank - farkled) / at_stake, (group.lifted - farkled) / at_stake
+    call = PassCall(spec, top, bank, lifted, group.limits, reachable(spec.graph, top))
+    return call, group.weights * at_stake.ravel()
 
 
-def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -> dict[tuple[Die, ...], float]:
+def screen(rules: Rules, sample: list[Group], sets: Sequence[tuple[Die, ...]]) -> dict[tuple[Die, ...], float]:
     """Score each set on a sample. The difference of two scores estimates that of the sets' chances of winning.
 
     A sample of one group is played with the usual holds only, which matters less than which few turns were drawn.
@@ -223,8 +211,8 @@ def screen(rules: Rules, sample: list[Turns], sets: Sequence[tuple[Die, ...]]) -
         spec = PassSpec(graph, seats=1, itemsize=4, lanes=_LANES, full=False, shortcuts=False)
         own_pass = NativePass(spec)  # not the shared one, since its chances are overwritten
         program, instructions = own_pass.program, instructions_of(graph)
-        calls = [_Call(graph, turns) for turns in sample]
+        calls = [_prepared(spec, group) for group in sample]
         for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
             program.chances[:], program.chances_from_gain[:] = instructions.chances(any_set.chances(dice))
-            scores[dice] = sum(call.score(own_pass) for call in calls)
+            scores[dice] = sum(float(call.run(0, own_pass).value[0, START, 0] @ weights) for call, weights in calls)
     return scores

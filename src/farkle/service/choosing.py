@@ -9,7 +9,7 @@ from operator import or_
 from typing import Literal, NamedTuple
 
 from farkle.analysis.candidates import Candidate, OwnedDice
-from farkle.analysis.screening import Reference, Turns, screen, turns_for_points
+from farkle.analysis.screening import Group, Reference, screen, turns_for_points
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Die, Rules, can_end, ending_of, opening_seats
 from farkle.pipeline.config import checked_config
@@ -159,11 +159,11 @@ class _Search:
     def best(self) -> Candidate:
         return max(self._references, key=lambda candidate: self.solved[candidate].win)
 
-    def sample(self, groups: int) -> list[Turns]:
+    def sample(self, groups: int) -> list[Group]:
         """Draw so many groups of turns from the game of the best set that is solved."""
         return self._references[self.best]().sample(groups)
 
-    def scores(self, runner: Runner, sample: list[Turns], candidates: Iterable[Candidate]) -> dict[Candidate, float]:
+    def scores(self, runner: Runner, sample: list[Group], candidates: Iterable[Candidate]) -> dict[Candidate, float]:
         by_dice = {self._owned.dice_of(candidate): candidate for candidate in sorted(candidates)}
         sets, size = list(by_dice), max(_SETS_A_TASK // len(sample), 1)
         calls = [(self._rules, sample, sets[first : first + size]) for first in range(0, len(sets), size)]
@@ -171,7 +171,7 @@ class _Search:
         self.screened |= set(by_dice.values())
         return {candidate: found[dice] for dice, candidate in by_dice.items()}
 
-    def climb(self, runner: Runner, sample: list[Turns], start: Candidate, breadth: int) -> dict[Candidate, float]:
+    def climb(self, runner: Runner, sample: list[Group], start: Candidate, breadth: int) -> dict[Candidate, float]:
         """Change one die at a time, until every neighbour of so many of the best sets has been scored."""
         scores, wanted = dict[Candidate, float](), self._owned.neighbours(start)
         while wanted:
