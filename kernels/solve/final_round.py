@@ -120,13 +120,17 @@ def _in_layers(
         width = min(len(behind), graph.lift)
         stops = range(behind.stop + lifts_followed(rules) * graph.lift, behind.start, -graph.lift)
         deficits = [lead - np.minimum(np.arange(stop - width, stop), cap) for stop in stops]
-        banks = (_banks(rules, ends, deficit, cap, deficit.max()) for deficit in deficits)
-        farkles = [ends.take(1 - deficit - penalty, axis=0, mode="clip") for deficit in deficits]
-        played = play_layers(graph, zip(banks, farkles, strict=True))
-        for stop, after_farkle, (outcomes, _) in zip(stops, farkles, played, strict=True):
+        layers = (_layer(rules, ends, deficit, cap, penalty) for deficit in deficits)
+        for stop, chances in zip(stops, play_layers(layers), strict=True):
             if stop <= behind.stop:
                 movers = range(max(stop - width, behind.start), stop)
-                yield lead, movers, chances_of(outcomes[:, 0, START], after_farkle)[-len(movers) :]
+                yield lead, movers, chances[-len(movers) :, 0, START]
+
+
+def _layer(rules: Rules, ends: Chances, behind: Integers, cap: int, penalty: int) -> Turns:
+    bank, farkled = _banks(rules, ends, behind, cap, behind.max()), ends.take(1 - behind - penalty, axis=0, mode="clip")
+    limits, lengths = np.full(len(bank), NEVER), np.full(len(bank), bank.shape[1])
+    return Turns(turn_graph(rules), bank, farkled[:, None, None], farkled, limits, lengths)
 
 
 def last_turns(

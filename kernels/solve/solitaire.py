@@ -25,7 +25,7 @@ from farkle.kernels.game import (
     turn_reach,
 )
 from farkle.kernels.turn import Chances, Turns, TurnValues, bank_array, first_totals
-from farkle.kernels.turn.batch import first_lifted
+from farkle.kernels.turn.batch import first_layer
 from farkle.kernels.turn.offers import without_even_tail
 
 _TOLERANCE = 1e-12  # steps per turn
@@ -50,16 +50,17 @@ def _endless(rules: Rules) -> Rules:
 
 def _outcomes(rules: Rules, after_farkle: Chances, floor: float, totals: int) -> tuple[Chances, Chances]:
     """Play the turn of each farkle count. Returns its outcomes, and [farkle count, total]: the next layer's worth."""
-    graph, banks, farkles = turn_graph(rules), [], []
-    rows, followed = totals + turn_reach(graph), lifts_followed(rules)
+    graph, followed = turn_graph(rules), lifts_followed(rules)
+    rows, each = totals + turn_reach(graph), np.ones(len(after_farkle), np.int64)
     by_row = floor + np.arange(rows + followed * graph.lift, dtype=float)[:, None, None]
-    for lifts in range(followed + 1):
-        safe = np.full(len(after_farkle), lifts * graph.lift)
-        banks.append(bank_array(by_row, safe, to_steps(Seat(0).least_bank(rules, after_lift=lifts > 0)), NEVER, rows))
-        farkles.append((after_farkle + safe)[:, None])
-    lifted = first_totals(first_lifted(graph, banks, farkles), rows)
-    turns = Turns(graph, banks[0], lifted, farkles[0], np.full(len(lifted), NEVER), np.full(len(lifted), rows))
-    return turns.outcomes(totals), lifted[:, :totals, 0, 0]
+
+    def layer(lifts: int) -> Turns:
+        safe, least = lifts * graph.lift * each, to_steps(Seat(0).least_bank(rules, after_lift=lifts > 0))
+        bank, farkled = bank_array(by_row, safe, least, NEVER, rows), (after_farkle + safe)[:, None]
+        return Turns(graph, bank, farkled[:, None, None], farkled, NEVER * each, rows * each)
+
+    turns = first_layer(layer, followed + 1)
+    return turns.outcomes(totals), first_totals(turns.lifted, totals)[:, :, 0, 0]
 
 
 @cache

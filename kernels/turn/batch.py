@@ -4,7 +4,7 @@
 `TurnValues` is a single turn, which is played as a batch of one.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -47,7 +47,8 @@ class Turns(NamedTuple):
     lengths: Integers  # how many totals each turn has; in `bank` and `lifted`, its last one is repeated after them
 
     def single(self, turn: int) -> "TurnValues":
-        bank, lifted = (array[turn, : self.lengths[turn]] for array in (self.bank, self.lifted))
+        totals = self.lengths[turn]
+        bank, lifted = self.bank[turn, :totals], self.lifted[turn, :totals]
         return TurnValues(self.graph, bank, lifted, self.after_farkle[turn], int(self.limit[turn]))
 
     def tops(self, totals: Any = 0) -> Integers:
@@ -99,31 +100,59 @@ class Turns(NamedTuple):
             out[groups[number], :top] = by_lane
 
 
+def turns_from(graph: TurnGraph, lines: Stored, last_rows: Any, exits: Integers) -> Turns:
+    """Gather the first layer of many turns. Their later layers are played here, from the last back.
+
+    lines: [turn, row, farkle count, seat], the mover's seat first. last_rows: a number or [turn], the row that
+    stands for all after it. exits: [turn, layer, field of `LayerExits`].
+    """
+    count, rows, counts, seats = lines.shape
+    by_row, starts = lines.reshape(-1, seats).astype(np.float64, copy=False), np.arange(count) * rows * counts
+    bases, earliest, latest, limits, farkle_rows, farkle_counts = exits.transpose(2, 1, 0)  # each is [layer, turn]
+    lengths = np.maximum(last_rows + 1 - bases, earliest + 1).max(axis=0)
+    totals, highest = np.arange(lengths.max()), np.minimum(bases + latest, last_rows)
+    farkled = by_row[starts + np.minimum(np.maximum(farkle_rows, 0), last_rows) * counts + farkle_counts]
+
+    def layer(number: int) -> Turns:
+        places = np.maximum(np.minimum(bases[number, :, None] + totals, highest[number, :, None]), 0)
+        bank = by_row.take(starts[:, None] + places * counts, axis=0)
+        too_little = np.nonzero(totals[: earliest[number].max()] < earliest[number, :, None])
+        bank[too_little] = [FORBIDDEN, *[0] * (seats - 1)]
+        return Turns(graph, bank[:, :, None], farkled[number, :, None, None], farkled[number], limits[number], lengths)
+
+    return first_layer(layer, len(bases))
+
+
+def first_layer(layer: Callable[[int], Turns], count: int) -> Turns:
+    """Give the first of so many layers, with its `lifted` worked out. `layer` gathers one, by its number."""
+    turns = layer(0)
+    for chances in play_layers(map(layer, range(count - 1, 0, -1))):
+        turns = turns._replace(lifted=chances[:, :, :1])
+    return turns
+
+
+def play_layers(layers: Iterable[Turns]) -> Iterator[Chances]:
+    """Work back through some layers, from the last. Yields each one's chances: [turn, total, state, seat].
+
+    The states run from the one in which a layer is entered to START. A lift from the last layer is too rare to
+    matter, so that layer's `lifted` should be its chances after a farkle. The others' are not read.
+    """
+    chances = None
+    for turns in layers:
+        if chances is not None:
+            turns = turns._replace(lifted=chances[:, :, :1])
+        graph, (count, totals) = turns.graph, turns.bank.shape[:2]
+        banks_above_top = graph.may_bank(graph.after_lift) and not graph.has_limit
+        tops = turns.tops(0 if banks_above_top else turns.lengths)
+        chances = turns.values(tops, totals, slice(graph.after_lift - 1, None))
+        if turns.lengths.min() < totals:
+            chances = chances[np.arange(count)[:, None], np.minimum(np.arange(totals), turns.lengths[:, None] - 1)]
+        yield chances
+
+
 def chances_of(outcomes: Chances, after_farkle: Chances) -> Chances:
     """Add up each seat's whole chance: through banking, and through a farkle."""
     return outcomes[..., :-1] + outcomes[..., -1:] * after_farkle
-
-
-def play_layers(graph: TurnGraph, layers: Iterable[tuple[Chances, Chances]]) -> Iterator[tuple[Chances, Chances]]:
-    """Work back through some layers, from the last. Yields each one's outcomes, and `lifted` for the one before.
-
-    A layer is its `bank` and its chances after a farkle, [turn, seat]. A lift from the last is too rare to matter,
-    and counts as a farkle.
-    """
-    lifted = None
-    for bank, after_farkle in layers:
-        farkled = after_farkle[:, None, None]
-        limits, lengths = np.full(len(bank), NEVER), np.full(len(bank), bank.shape[1])
-        turns = Turns(graph, bank, farkled if lifted is None else lifted, after_farkle, limits, lengths)
-        outcomes = turns.outcomes(bank.shape[1])
-        lifted = chances_of(outcomes[:, :, graph.after_lift - 1, None], farkled)
-        yield outcomes, lifted
-
-
-def first_lifted(graph: TurnGraph, banks: list[Chances], farkles: list[Chances]) -> Chances:
-    """Give `lifted` for the first of a turn's layers, from each one's `bank` and chances after a farkle."""
-    later = [lifted for _, lifted in play_layers(graph, zip(banks[:0:-1], farkles[:0:-1], strict=True))]
-    return later[-1] if later else farkles[0][:, None, None]
 
 
 class Mix(NamedTuple):
@@ -181,13 +210,20 @@ class TurnValues(NamedTuple):
 
 
 def turn_values(graph: TurnGraph, layers: list[LayerExits], line: Stored) -> TurnValues:
-    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
+    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last.
+
+    `turns_from` would give the same, but its arrays of exits would add a fifth to the work of a single question.
+    """
     line = line.take(np.arange(-1, line.shape[-1] - 1), axis=-1)
     totals = max(max(len(line) - exits.base, exits.earliest + 1) for exits in layers)
-    banks = [bank_array(line[:, :1], exits.base, exits.earliest, exits.latest, totals)[None] for exits in layers]
-    farkles = [rows_from(line[:, exits.farkle_count], exits.farkle_row, 1) for exits in layers]
-    lifted = first_lifted(graph, banks, farkles)
-    return TurnValues(graph, banks[0][0], lifted[0], farkles[0][0], layers[0].limit)
+
+    def layer(number: int) -> Turns:
+        exits = layers[number]
+        bank = bank_array(line[:, :1], exits.base, exits.earliest, exits.latest, totals)
+        farkled = rows_from(line[:, exits.farkle_count], exits.farkle_row, 1)
+        return Turns(graph, bank[None], farkled[None, None], farkled, np.array([exits.limit]), np.array([totals]))
+
+    return first_layer(layer, len(layers)).single(0)
 
 
 def stacked(turns: list[TurnValues]) -> Turns:
@@ -200,41 +236,3 @@ def stacked(turns: list[TurnValues]) -> Turns:
     lifted = np.array([first_totals(turn.lifted, totals) for turn in turns]) if graph.lift else bank
     farkles, limits = np.array([turn.after_farkle for turn in turns]), np.array([turn.limit for turn in turns])
     return Turns(graph, bank, lifted, farkles, limits, lengths)
-
-
-def turns_from(graph: TurnGraph, lines: Stored, last_rows: Any, exits: Integers) -> Turns:
-    """Gather the first layer of many turns. Their later layers are played here, from the last back.
-
-    lines: [turn, row, farkle count, seat], the mover's seat first. last_rows: a number or [turn], the row that
-    stands for all after it. exits: [turn, layer, field of `LayerExits`].
-    """
-    count, rows, counts, seats = lines.shape
-    by_row, starts = lines.reshape(-1, seats).astype(np.float64, copy=False), np.arange(count) * rows * counts
-    last_rows = np.full(count, last_rows)
-    bases, earliest, latest, limits, farkle_rows, farkle_counts = exits.transpose(2, 1, 0)  # each is [layer, turn]
-    lengths = np.maximum(last_rows + 1 - bases, earliest + 1).max(axis=0)
-    totals, turns = np.arange(lengths.max()), None
-    for layer in reversed(range(len(bases))):
-        highest = np.minimum(bases[layer] + latest[layer], last_rows)
-        places = np.maximum(np.minimum(bases[layer, :, None] + totals, highest[:, None]), 0)
-        bank = by_row.take(starts[:, None] + places * counts, axis=0)
-        too_little = np.nonzero(totals[: earliest[layer].max()] < earliest[layer, :, None])
-        bank[too_little] = [FORBIDDEN, *[0] * (seats - 1)]
-        farkled = by_row[starts + farkle_rows[layer].clip(0, last_rows) * counts + farkle_counts[layer]]
-        # A lift from the last layer is too rare to matter, and counts as a farkle.
-        lifted = farkled[:, None, None] if turns is None else _on_entering(turns)
-        turns = Turns(graph, bank[:, :, None], lifted, farkled, limits[layer], lengths)
-    assert turns
-    return turns
-
-
-def _on_entering(turns: Turns) -> Chances:
-    """Find the chances on entering a layer, which are `lifted` for the layer before."""
-    graph, totals = turns.graph, turns.bank.shape[1]
-    state = slice(graph.after_lift - 1, graph.after_lift)
-    if graph.may_bank(graph.after_lift) and not graph.has_limit:
-        values = turns.values(turns.tops(), totals, state)
-    else:  # the totals above the top are not simply banked
-        values = turns.values(turns.tops(turns.lengths), totals, state)
-    own_totals = np.minimum(np.arange(totals), turns.lengths[:, None] - 1)
-    return np.asarray(values[np.arange(len(values))[:, None], own_totals])
