@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.game import STEP, Lattice, Rules
-from farkle.kernels.solve.final_round import ByTies, Leads, last_turns, leads_from
+from farkle.kernels.solve.final_round import Leads, last_turns, leads_from
 from farkle.kernels.turn import Chances, Stored
 
 
@@ -89,26 +89,22 @@ class FinalRoundGrid:
         ties, leads, wanted = tie_span.start + 1, self.leads, self.leads.scores[lead_span]
         movers, *others = self.score_axes(len(other_spans) + 1)
         other_scores = [axis[span] for axis, span in zip(others, other_spans, strict=True)]
-        stored = {}
+        after: Stored = leads.nobody_left()  # [each other player's score, ties - 1, leading score, chance]
         if others:
-            for tied in {1, ties, ties + 1}:
-                kind = slice(other_risks, other_risks + 1), slice(tied - 1, tied)
-                stored[tied] = read_next((*kind, *other_spans))[0, 0]
+            stored = read_next((slice(other_risks, other_risks + 1), slice(0, ties + 1), *other_spans))
+            after = np.moveaxis(stored[0], 0, -3)
         chances = np.zeros([span.stop - span.start for span in region])
         if not others and not leads.capped:
             # Only the last player's deficit matters, so one lead with falling scores stands for all the leads.
             scores = range(movers[0], movers[0] + len(wanted))
-            solved = last_turns(rules, self.players, leads, leads.nobody_left, ties, wanted[-1:], scores, bool(at_risk))
+            solved = last_turns(rules, self.players, leads, after, ties, wanted[-1:], scores, bool(at_risk))
             chances[0, 0, 0] = solved[::-1, 0]
             return chances
         for cells in map(tuple, np.argwhere(self.occurring(region)).tolist()):
             # A leading score is above every remaining player's; the other entries stay 0.
             highest = max((scores[cell] for scores, cell in zip(other_scores, cells, strict=True)), default=0)
             skipped = min(max(highest + 1 - wanted.start, 0), len(wanted))
-            after: ByTies = leads.nobody_left
-            if others:
-                after = {tied: values[cells] for tied, values in stored.items()}.__getitem__
-            solved = last_turns(rules, self.players, leads, after, ties, wanted[skipped:], movers, bool(at_risk))
+            solved = last_turns(rules, self.players, leads, after[cells], ties, wanted[skipped:], movers, bool(at_risk))
             chances[0, 0][:, *cells, skipped:] = solved
         return chances
 

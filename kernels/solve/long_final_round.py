@@ -1,54 +1,18 @@
 """Work out a final round of up to eight players with no table of its own, for many positions at once.
 
 It is the recursion of `final_round`, but a last turn is played out only where it is likely enough to matter.
-Scores are in steps. A *round* is an array [position, ties - 1, leading score, chance], with a chance for each
-remaining player and, last, the leaders' together. Its last number of ties stands for all higher ones.
+Scores are in steps, and each *round* has an axis of positions before its others.
 """
 
 import numpy as np
 
-from farkle.kernels.game import MAX_SEATS, NEVER, START, Rules, lifts_followed, to_steps, turn_graph
-from farkle.kernels.solve.final_round import Leads
-from farkle.kernels.turn import Chances, Integers, Stored
+from farkle.kernels.game import MAX_SEATS, START, Rules, lifts_followed, turn_graph
+from farkle.kernels.solve.final_round import Leads, by_final_scores, last_turn_exits
+from farkle.kernels.turn import Chances, Integers
 from farkle.kernels.turn.batch import batch_size, turns_from
-from farkle.kernels.turn.exits import LayerExits
 
 # Each of these is a pass to compile. Turns that need six chances are played with their seventh as well.
 _PASS_SEATS = 1, 2, 3, 4, 5, MAX_SEATS - 1
-
-
-def by_final_scores(
-    leads: Leads, after: Stored, positions: Integers, ties: Integers, levels: Integers
-) -> tuple[Chances, Integers]:
-    """List the chances by the score that the mover ends on, for many last turns.
-
-    `after` is the round that follows. Each turn has a position in it, so many tied leaders, and the index of their
-    score. Returns [turn, (behind, level, one step ahead, ...), chance], and the last row that each turn can end on.
-    """
-    most_ties, last_lead = after.shape[1], leads.count - 1
-    last_rows = 1 + np.maximum(last_lead - levels, int(not leads.capped))
-    chances = np.zeros((len(positions), last_rows.max() + 1, after.shape[-1] + 1))
-    chances[:, 0, 1:] = after[positions, np.minimum(ties, most_ties) - 1, levels]
-    level = after[positions, np.minimum(ties + 1, most_ties) - 1, levels]
-    chances[:, 1, 0], chances[:, 1, 1:] = level[:, -1] / (ties + 1), level
-    chances[:, 1, -1] *= ties / (ties + 1)
-    higher = np.minimum(levels[:, None] + np.arange(1, last_rows.max()), last_lead)
-    ahead = after.reshape(-1, after.shape[-1]).take(positions[:, None] * most_ties * leads.count + higher, axis=0)
-    chances[:, 2:, 0], chances[:, 2:, 1:-1] = ahead[..., -1], ahead[..., :-1]
-    return chances, last_rows
-
-
-def _exits(rules: Rules, leads: Leads, levels: Integers, scores: Integers, at_risk: Integers) -> Integers:
-    """List where last turns lead, in the rows of `by_final_scores`: [turn, layer, field of `LayerExits`]."""
-    cap = to_steps(rules.cap) if leads.capped else NEVER
-    lifts = turn_graph(rules).lift * np.arange(lifts_followed(rules) + 1)
-    bases = 1 + np.minimum(scores[:, None] + lifts, cap) - (leads.first + levels[:, None])
-    penalties = at_risk[:, None] * (to_steps(rules.penalty.points) if rules.penalty else 0)
-    # `must_catch_up` makes no difference here: banking behind the leader loses just as a farkle does.
-    exits = np.zeros((*bases.shape, len(LayerExits._fields)), np.int64)
-    for field, column in enumerate((bases, to_steps(rules.min_bank), cap, NEVER, bases - penalties)):
-        exits[..., field] = column
-    return exits
 
 
 def _played(rules: Rules, ends: Chances, last_rows: Integers, exits: Integers, *, has_everybody: bool) -> Chances:
@@ -102,7 +66,9 @@ def long_final_round(
         for first in range(0, len(wanted), size):
             positions, more_ties, levels = wanted[first : first + size].T
             ends, last_rows = by_final_scores(leads, after, positions, more_ties + 1, levels)
-            exits = _exits(rules, leads, levels, scores[positions], at_risk[positions])
+            exits = last_turn_exits(
+                rules, leads, levels, scores[positions], at_risk[positions], lifts_followed(rules) + 1
+            )
             found = _played(rules, ends, last_rows, exits, has_everybody=not for_mover or seat == chasers.shape[1])
             chances[positions, more_ties, levels] = found[:, -chances.shape[-1] :]
         for tie in range(1, most_ties):

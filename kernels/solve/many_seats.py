@@ -13,6 +13,10 @@ import numpy as np
 FINAL_ROUND_ERROR = 1e-9
 """A last turn is not played out if that could change a chance by less than about this."""
 
+ROUGH_FINAL_ROUND_ERROR = 1.0
+"""The same for the strategy `estimate`. It takes the chasers one at a time, which is a hundred times faster than
+working out what each possible lead is worth; docs/estimate.md gives what it costs."""
+
 LEAST_CHANCE = 1e-12
 """A two-player chance is kept this far from 0 and from 1, so that its odds are finite."""
 

@@ -1,7 +1,7 @@
 """Gather from a table the values of all the positions that one turn can lead to."""
 
 from dataclasses import dataclass, replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from typing import Self
 
 import numpy as np
@@ -11,8 +11,7 @@ from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines, fina
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import STEP, Rules, Seat, Situation, to_steps
-from farkle.kernels.solve.final_round import ByTies, Chaser, Leads, chances_on_demand, leads_from
-from farkle.kernels.solve.long_final_round import by_final_scores
+from farkle.kernels.solve.final_round import Chaser, Leads, by_final_scores, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import (
     Chances,
@@ -60,7 +59,7 @@ class TurnSuccessors:
             first, row_of = _rows_from_lowest(opponent, situation)
             return cls(opponent, situation, opponent.line(situation, first), row_of)
         leads = leads_from(situation.rules, to_steps(situation.lead), 2)
-        return cls(opponent, situation, *_last_turn(situation, leads, leads.nobody_left(1)[None, None]))
+        return cls(opponent, situation, *_last_turn(situation, leads, leads.nobody_left()[None]))
 
     @classmethod
     def _from_table(cls, table: StoredTable, situation: Situation, highest: int) -> Self:
@@ -129,18 +128,19 @@ def _leads(table: StoredTable, first: int, highest: int) -> Leads:
 def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_ties: int) -> Stored:
     """Give the final round after the mover's turn, [ties - 1, leading score, chance]: stored, or else worked out."""
     if not (remaining := situation.chasers):
-        return leads.nobody_left(1)[None]
+        return leads.nobody_left()
     layout, offered = table.layout, table.layout.final_grid.beyond_target
     chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(layout.rules)) for seat in remaining)
     following = (situation.mover + 1) % layout.lattice.movers
     stored = min(max(offered.first + offered.count - leads.first, 0), leads.count)
-    parts: list[ByTies] = []
+    parts: list[Stored] = []
     if stored:
-        parts.append(partial(table.final_round, following, chasers, Leads(leads.first, stored, capped=False)))
+        near = Leads(leads.first, stored, capped=False)
+        parts.append(np.array([table.final_round(following, chasers, near, ties) for ties in range(1, most_ties + 1)]))
     if stored < leads.count:
         far = Leads(leads.first + stored, leads.count - stored, leads.capped)
         parts.append(chances_on_demand(layout.rules.for_seat(following), layout.players, far, chasers, most_ties))
-    return np.array([np.concatenate([part(ties) for part in parts]) for ties in range(1, most_ties + 1)])
+    return np.concatenate(parts, axis=1)
 
 
 def _rows_from_lowest(table: AnyTable, situation: Situation) -> tuple[int, RowOf]:

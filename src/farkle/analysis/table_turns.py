@@ -11,6 +11,7 @@ from farkle.advice.estimate import Opponents, estimated_lines, final_round_after
 from farkle.advice.successors import TurnSuccessors, allow_for_offers, last_turn_lines, last_turn_rows
 from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of
 from farkle.kernels.game import Rotation, Seat, Situation, ending_of, every_graph
+from farkle.kernels.solve.many_seats import ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Integers, Stored, layer_exits
 from farkle.kernels.turn.batch import Turns, batch_size, stacked, turns_from
 from farkle.kernels.turn.exits import LayerExits
@@ -19,7 +20,6 @@ from farkle.pipeline.store.header import Checkpoint
 
 _LINE_BYTES = 400 << 20  # of an exact table's lines that are kept
 _LINES_KEPT = 8192  # of those that are read one at a time
-_FINAL_ROUND_ERROR = 1.0  # as for the strategy `estimate`
 _BASE, _EARLIEST, _FARKLE_ROW = map(LayerExits._fields.index, ("base", "earliest", "farkle_row"))
 
 
@@ -112,7 +112,7 @@ class TableTurns:
 
     def _ordinary_lines(self, lowest: Situation, opponents: Opponents, first_row: int) -> Stored:
         if not self._is_exact:
-            arguments = self._table, lowest, opponents, first_row, 0, _FINAL_ROUND_ERROR
+            arguments = self._table, lowest, opponents, first_row, 0, ROUGH_FINAL_ROUND_ERROR
             return estimated_lines(*arguments, for_mover=self._for_mover)
         blocks, cells = np.divmod(opponents.indices, self._edge)
         cells = np.stack([cells, opponents.farkles], axis=-1)
@@ -126,7 +126,7 @@ class TableTurns:
     def _last_turn_lines(self, lowest: Situation, codes: Numbers) -> Stored:
         is_leader = points_of(codes[:, 1:]) == lowest.lead
         if not self._is_exact:
-            arguments = self._table, lowest, self._described(codes[:, 1:]), 0, _FINAL_ROUND_ERROR
+            arguments = self._table, lowest, self._described(codes[:, 1:]), 0, ROUGH_FINAL_ROUND_ERROR
             leads, after = final_round_after(*arguments, for_mover=self._for_mover)
             return last_turn_lines(self._rules, leads, after, is_leader)[..., self._seats]
         # Those who have finished behind the leaders are all alike, so that more positions share a line.

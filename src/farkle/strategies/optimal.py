@@ -11,7 +11,7 @@ from cachetools import LRUCache
 from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet
 from farkle.kernels.game import START, Lattice, Rotation, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
-from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
+from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, Stored, TurnValues, bank_array, exits_of, first_totals
 from farkle.kernels.turn.offers import totals_past_banks
 from farkle.pipeline.store import StoredTable
@@ -149,9 +149,7 @@ class Estimate(Optimal):
     """Plays any number of opponents by a two-player table."""
 
     name = "estimate"
-    # Advice works out in full what each possible lead is worth in the final round. This player takes the
-    # chasers one at a time instead, which is a hundred times faster; docs/estimate.md gives what it costs.
-    _final_round_error = 1.0
+    _final_round_error = ROUGH_FINAL_ROUND_ERROR
 
 
 class BestReply(Optimal):
