@@ -24,13 +24,13 @@ def _played(rules: Rules, ends: Chances, last_rows: Integers, exits: Integers, *
     return np.column_stack([found, np.maximum(1 - found.sum(axis=1), 0)]) if has_everybody else found
 
 
-def _leads_to_play(alone: Chances, seat: int, standing: range, error: float) -> Integers:
+def _leads_to_play(chance_if_last: Chances, seat: int, standing: range, error: float) -> Integers:
     """Count the leading scores, from the first, against which a chaser's turn is played out: [position, ties - 1]."""
-    counts = np.zeros((len(alone), max(seat, standing.stop - 1)), np.int64)
+    counts = np.zeros((len(chance_if_last), max(seat, standing.stop - 1)), np.int64)
     if error < 1:
         # [position, ties - 1, leading score]: the chance that so many earlier players get there, and this one too
-        matters = np.sort(alone[:, :seat], axis=1)[:, ::-1].cumprod(axis=1) * alone[:, seat, None]
-        matters[:, 0] *= np.minimum(alone[:, seat + 1 :].sum(axis=1), 1)
+        matters = np.sort(chance_if_last[:, :seat], axis=1)[:, ::-1].cumprod(axis=1) * chance_if_last[:, seat, None]
+        matters[:, 0] *= np.minimum(chance_if_last[:, seat + 1 :].sum(axis=1), 1)
         counts[:, :seat] = np.count_nonzero(matters > error, axis=2)
     for ties in standing:
         counts[:, ties - 1] = np.maximum(counts[:, ties - 1], 1)
@@ -38,22 +38,22 @@ def _leads_to_play(alone: Chances, seat: int, standing: range, error: float) -> 
 
 
 def long_final_round(
-    rules: Rules, leads: Leads, chasers: Integers, alone: Chances, standing: int, error: float, for_mover: bool
+    rules: Rules, leads: Leads, chasers: Integers, chance_if_last: Chances, standing: int, error: float, for_mover: bool
 ) -> Chances:
     """Work out the round that follows the mover's turn.
 
-    chasers: [position, chaser, field of `Chaser`]. alone: [position, seat, leading score]: the chance that the mover
-    gets that far, and then each chaser's chance of winning if nobody came after them. `standing` players hold the
-    first leading score already. With `for_mover` the round has only what the mover's own chance needs: the leaders'
-    chance, where the mover is one of them.
+    chasers: [position, chaser, field of `Chaser`]. chance_if_last: [position, seat, leading score]: the chance that
+    the mover gets that far, and then each chaser's chance of winning if nobody came after them. `standing` players
+    hold the first leading score already. With `for_mover` the round has only what the mover's own chance needs: the
+    leaders' chance, where the mover is one of them.
 
     Against a score that is too unlikely, a chaser plays as if they were last, and a further tie changes nothing.
     """
     after = np.ones((len(chasers), 1, leads.count, 1))
     for seat in range(chasers.shape[1], 0, -1):
-        (scores, at_risk), wins = chasers[:, seat - 1].T, alone[:, seat, :, None]
+        (scores, at_risk), wins = chasers[:, seat - 1].T, chance_if_last[:, seat, :, None]
         tied = range(standing + for_mover, standing + seat + 1) if standing else range(0)
-        counts = _leads_to_play(alone, seat, tied, error)
+        counts = _leads_to_play(chance_if_last, seat, tied, error)
         unplayed = (1 - wins) * after[:, 0]
         if not for_mover:
             unplayed = np.concatenate([wins, unplayed], axis=-1)

@@ -105,7 +105,7 @@ def lines_below_target(table: StoredTable, mover: int, opponents: Opponents, fir
     return chances_from_pairs(earlier_wins, finishing)
 
 
-def _alone(table: StoredTable, scores: Integers, at_risk: Any, first: int, count: int) -> Chances:
+def _chances_if_last(table: StoredTable, scores: Integers, at_risk: Any, first: int, count: int) -> Chances:
     """Look up chasers' chances in a two-player game's last turn, against so many leading scores from `first`.
 
     The chasers' scores may have any shape. Returns [..., leading score].
@@ -140,15 +140,15 @@ def final_round_after(
     chasers = np.stack([opponents.scores, opponents.at_risk], axis=-1)[:, : len(situation.chasers)]
     if not chasers.size:
         return leads, np.ones((len(chasers), 1, leads.count, 1))
-    alone = np.empty((len(chasers), chasers.shape[1] + 1, leads.count))
-    alone[:, 1:] = _alone(table, chasers[..., 0], chasers[..., 1], first, leads.count)
+    chance_if_last = np.empty((len(chasers), chasers.shape[1] + 1, leads.count))
+    chance_if_last[:, 1:] = _chances_if_last(table, chasers[..., 0], chasers[..., 1], first, leads.count)
     # The mover is as likely to go some way past `reach` as a chaser is to make up that much.
     stand_in = to_steps(rules.target - 1)
     shifted = first + stand_in - reach
-    alone[:, 0] = _alone(table, np.array([stand_in]), False, shifted, leads.count)
-    alone[:, 0, : max(target - shifted, 0)] = 1
+    chance_if_last[:, 0] = _chances_if_last(table, np.array([stand_in]), False, shifted, leads.count)
+    chance_if_last[:, 0, : max(target - shifted, 0)] = 1
     standing = scores[1:].count(situation.lead)
-    return leads, long_final_round(rules, leads, chasers, alone, standing, error, for_mover)
+    return leads, long_final_round(rules, leads, chasers, chance_if_last, standing, error, for_mover)
 
 
 def estimated_lines(
