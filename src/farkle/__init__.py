@@ -6,9 +6,14 @@ from typing import TYPE_CHECKING, Any
 from farkle.learning.registration import register_with_gymnasium
 
 if TYPE_CHECKING:
-    from farkle.api import FarkleError, Move, Plan, Situation, Table, from_rule, open_table, solve
-    from farkle.api_choose import choose
-    from farkle.environments import env, gym_env
+    from farkle.advice.moves import Move
+    from farkle.api.choosing import choose
+    from farkle.api.environments import env, gym_env
+    from farkle.api.table import Table, open_table, solve
+    from farkle.kernels.errors import FarkleError
+    from farkle.kernels.evaluate.plans import Plan
+    from farkle.kernels.game import Situation
+    from farkle.strategies.custom import from_rule
 
     __version__: str
 
@@ -26,7 +31,16 @@ __all__ = [
     "solve",
 ]
 
-_NOT_IN_THE_API_MODULE = {"choose": "farkle.api_choose", "env": "farkle.environments", "gym_env": "farkle.environments"}
+_MODULES = {
+    "advice.moves": ["Move"],
+    "api.choosing": ["choose"],
+    "api.environments": ["env", "gym_env"],
+    "api.table": ["Table", "open_table", "solve"],
+    "kernels.errors": ["FarkleError"],
+    "kernels.evaluate.plans": ["Plan"],
+    "kernels.game": ["Situation"],
+    "strategies.custom": ["from_rule"],
+}
 
 register_with_gymnasium()
 
@@ -34,9 +48,10 @@ register_with_gymnasium()
 def __getattr__(name: str) -> Any:
     if name == "__version__":
         return import_module("farkle.pipeline.version").farkle_version()
-    if name not in __all__:
-        raise AttributeError(f"module 'farkle' has no attribute {name!r}")
-    return getattr(import_module(_NOT_IN_THE_API_MODULE.get(name, "farkle.api")), name)
+    for module, names in _MODULES.items():
+        if name in names:
+            return getattr(import_module(f"farkle.{module}"), name)
+    raise AttributeError(f"module 'farkle' has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

@@ -97,6 +97,10 @@ def test_the_benchmark_reports_ratios_to_the_yardstick(tmp_path):
     require(sys.platform == "linux", "the benchmark needs Linux")
     report = farkle("benchmark", write_config(tmp_path, rules={"preset": "minimal", "target": 500}), "--json").json
     assert list(report["runs"]) == ["solve, compiling", "solve", "advise", "advise for eight"]
+    for run in report["runs"].values():
+        assert run["yardsticks"] == pytest.approx(run["cpu_seconds"] / (1e-6 * report["yardstick_microseconds"]))
+        assert run["per_position"] == pytest.approx(run["yardsticks"] / report["positions"])
+        assert run["yardsticks"] > 1
     assert not (tmp_path / "table.zarr").exists()
     farkle("solve", tmp_path / "run.yaml", "--workers", 1)
     stored = sum(file.stat().st_size for file in (tmp_path / "table.zarr").rglob("*") if file.is_file())

@@ -3,8 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from farkle import arguments, questions
-from farkle.arguments import each, optional, whole
+from farkle.api import arguments, questions
+from farkle.api.arguments import each, optional, whole
 from farkle.game.engine import Game, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.text.notation import hand_of_roll, read_roll

@@ -5,8 +5,8 @@ from dataclasses import replace
 from functools import partial
 from numbers import Number
 
-from farkle import arguments
-from farkle.arguments import answer, each, optional, whole
+from farkle.api import arguments
+from farkle.api.arguments import answer, each, optional, whole
 from farkle.game.checks import checked, mover_of, seats_of
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError

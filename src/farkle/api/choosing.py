@@ -6,9 +6,9 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from farkle import arguments
-from farkle.api import Config, _config, _reporting_system_errors, _watcher
-from farkle.arguments import each, optional, whole
+from farkle.api import arguments
+from farkle.api.arguments import each, optional, whole
+from farkle.api.calls import Config, read_config, reporting_system_errors, watcher_for
 from farkle.pipeline.changes import Changes
 from farkle.pipeline.dice_file import read_dice_file
 
@@ -20,7 +20,7 @@ def _texts(dice: str | Sequence[str], field: str) -> Sequence[str]:
     return [dice] if isinstance(dice, str) else each(arguments.text, dice, field)
 
 
-@_reporting_system_errors()
+@reporting_system_errors()
 def choose(
     own: str | Sequence[str] | os.PathLike[str],
     against: str | Sequence[str] = "ordinary",
@@ -43,11 +43,11 @@ def choose(
         raise arguments.wrong(going, "going", '"first", "second" or None')
     if whole(finalists, "finalists") < 1:
         raise arguments.wrong(finalists, "finalists", "a number from 1 up")
-    loaded = _config(rules, optional(arguments.changes, set, "set"), players=2).rules
+    loaded = read_config(rules, optional(arguments.changes, set, "set"), players=2).rules
     if isinstance(own, os.PathLike):
         owned = read_dice_file(Path(arguments.place(own, "own")).expanduser())
     else:
         owned = choosing.named_dice(_texts(own, "own"), "own")
     question = choosing.Question(loaded, owned, choosing.named_dice(_texts(against, "against"), "against"), going)
-    with closing(_watcher(progress)) as watcher:
+    with closing(watcher_for(progress)) as watcher:
         return choosing.choose(question, int(finalists), watcher)

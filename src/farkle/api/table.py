@@ -1,26 +1,21 @@
-"""The names under `import farkle`. docs/python.md shows them at work."""
+"""`farkle.solve`, `farkle.open_table` and the `Table` that they give."""
 
 import os
-import warnings
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping, Sequence
+from typing import TYPE_CHECKING
 
-from farkle import arguments, questions
 from farkle.advice import moves
 from farkle.advice.moves import Move, Odds
 from farkle.advice.successors import AnyTable
-from farkle.arguments import answer, each, optional, whole
+from farkle.api import arguments, questions
+from farkle.api.arguments import answer, each, optional, whole
+from farkle.api.calls import Config, read_config, reporting_system_errors, watcher_for
 from farkle.game.turn_state import TurnState
-from farkle.kernels.errors import FarkleError, unusable_file
-from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import Rules, Situation
+from farkle.kernels.errors import FarkleError
+from farkle.kernels.game import Rules
 from farkle.pipeline.changes import Changes, as_options
-from farkle.pipeline.config import RunConfig, checked_config, load_config
-from farkle.pipeline.progress import Watcher
 from farkle.service.lookup import Lookup
-from farkle.strategies.custom import PlanFunction, from_rule
-from farkle.terminal.progress import Terminal
+from farkle.strategies.custom import PlanFunction
 from farkle.text.notation import hand_of_roll, read_roll
 
 if TYPE_CHECKING:
@@ -28,10 +23,6 @@ if TYPE_CHECKING:
 
     from farkle.analysis.compare import Comparison
     from farkle.analysis.simulate import Simulation
-
-__all__ = ["FarkleError", "Move", "Plan", "Situation", "Table", "from_rule", "open_table", "solve"]
-
-Config = str | os.PathLike[str] | Mapping[str, Any]
 
 
 class Table:
@@ -168,32 +159,7 @@ class Table:
         return found
 
 
-class _Quiet(Watcher):
-    def warn(self, message: str) -> None:
-        warnings.warn(message, stacklevel=2)
-
-
-def _watcher(progress: bool) -> Watcher:
-    return Terminal() if answer(progress, "progress") else _Quiet()
-
-
-@contextmanager
-def _reporting_system_errors() -> Iterator[None]:
-    """Raise a `FarkleError` for a path that cannot be used, as for any other fault that the user can put right."""
-    try:
-        yield
-    except OSError as error:
-        raise unusable_file(error) from error
-
-
-def _config(config: Config, changes: Changes | None, field: str = "config", **overrides: Any) -> RunConfig:
-    """Read a config from its keys or its name. `field` is what the caller's own argument is called."""
-    if isinstance(config, Mapping):
-        return checked_config(dict(config), f"the {field}", changes, **overrides)
-    return load_config(arguments.place(config, field), changes, **overrides)
-
-
-@_reporting_system_errors()
+@reporting_system_errors()
 def solve(
     config: Config = "standard",
     *,
@@ -214,17 +180,17 @@ def solve(
 
     changes, players = optional(arguments.changes, set, "set"), optional(whole, players, "players")
     workers, scheduler = optional(whole, workers, "workers"), optional(arguments.text, scheduler, "scheduler")
-    loaded = _config(config, changes, players=players, output=optional(arguments.place, output, "output"))
+    loaded = read_config(config, changes, players=players, output=optional(arguments.place, output, "output"))
     chosen = loaded.cluster or workers or scheduler
     settings = cluster_settings(loaded.cluster, "the config", workers, scheduler) if chosen else within_this_process()
     source = [] if isinstance(config, Mapping) else [os.fsdecode(config), *as_options(changes or {})]
-    return open_table(str(build(loaded, settings, _watcher(progress), source=source).location), progress=progress)
+    return open_table(str(build(loaded, settings, watcher_for(progress), source=source).location), progress=progress)
 
 
-@_reporting_system_errors()
+@reporting_system_errors()
 def open_table(
     place: str | os.PathLike[str], *, set: Changes | None = None, players: int | None = None, progress: bool = False
 ) -> Table:
     """Open a finished table by its folder or URL, or by the config that it was solved from."""
     changes, players = optional(arguments.changes, set, "set"), optional(whole, players, "players")
-    return Table(Lookup.of(_watcher(progress), arguments.place(place, "place"), None, players, changes))
+    return Table(Lookup.of(watcher_for(progress), arguments.place(place, "place"), None, players, changes))

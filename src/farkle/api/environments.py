@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from farkle import arguments
-from farkle.api import Config, _config, _reporting_system_errors, _watcher
-from farkle.arguments import answer, each, optional, whole
+from farkle.api import arguments
+from farkle.api.arguments import answer, each, optional, whole
+from farkle.api.calls import Config, read_config, reporting_system_errors, watcher_for
 from farkle.kernels.game import Rules
 from farkle.learning import registration, require_extra
 from farkle.learning.episode import MAX_ROLLS, Episode
@@ -23,9 +23,9 @@ def _lookup(rules: Config | Rules, changes: Changes | None, players: int | None)
     changes = optional(arguments.changes, changes, "set")
     if isinstance(rules, Rules):
         rules = {"rules": rules.model_dump(mode="json")}
-    config = _config(rules, changes, "rules")
+    config = read_config(rules, changes, "rules")
     players = config.players if players is None else players
-    return Lookup(config, _watcher(progress=False)).for_game(config.rules, players)
+    return Lookup(config, watcher_for(progress=False)).for_game(config.rules, players)
 
 
 def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | None) -> Episode:
@@ -37,7 +37,7 @@ def _episode(lookup: Lookup, regrets: bool, max_rolls: int, render_mode: str | N
     return Episode(lookup.rules, lookup.players, judge, max_rolls)
 
 
-@_reporting_system_errors()
+@reporting_system_errors()
 def env(
     rules: Config | Rules = "standard",
     players: int | None = None,
@@ -59,7 +59,7 @@ def env(
     return FarkleEnv(_episode(lookup, regrets, max_rolls, render_mode), render_mode)
 
 
-@_reporting_system_errors()
+@reporting_system_errors()
 def gym_env(
     rules: Config | Rules = "standard",
     opponent: Contender | Sequence[Contender] = "optimal",
