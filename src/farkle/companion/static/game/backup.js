@@ -17,7 +17,7 @@ function backupText() {
  */
 function goesOnFrom(game, other) {
   const [longer, shorter] = [game, other].map((each) => each?.entries ?? each?.steps ?? []);
-  // One of the two may have been brought up to date; see released.js.
+  // One of the two may have been brought up to date; see migrate.js.
   const written = (/** @type {Entry[]} */ entries) => JSON.stringify(entries, (key, value) => (key === "asFormat2" ? undefined : value));
   return written(longer.slice(0, shorter.length)) === written(shorter);
 }

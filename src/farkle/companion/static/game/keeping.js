@@ -39,7 +39,7 @@
  * @property {string} fault  a sentence for the player
  */
 
-/** released.js brings the earlier formats up to date. */
+/** migrate.js brings the earlier formats up to date. */
 const GAME_FORMAT = 3;
 const GAME_PREFIX = "game ";
 

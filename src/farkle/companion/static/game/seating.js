@@ -8,7 +8,7 @@
  * @property {{id: number, name: string, score?: number}[]} players  in playing order; only one who joins has a score
  * @property {number} [mover]  the id of the player to move, if that is not to be whoever's turn it is
  * @property {boolean} [onlyNames]  it was made after the game's end, so it seats nobody if a correction lets the game go on
- * @property {boolean} [asFormat2]  see released.js
+ * @property {boolean} [asFormat2]  see migrate.js
  */
 
 /**

@@ -16,7 +16,7 @@
 
 /**
  * @typedef {{kind: "correction", line: number, steps: Step[], asFormat2?: boolean}} Correction
- * Other steps for the whole of a turn. For `asFormat2`, see released.js.
+ * Other steps for the whole of a turn. For `asFormat2`, see migrate.js.
  */
 
 /** @typedef {Step | Correction} Entry  One thing that the players enter, and that Undo takes back. */
