@@ -2,7 +2,7 @@
 
 A hold is *dominated* by another of the same roll that gains more and leaves dice that are nearly as good. How many
 steps make up for the worse dice is the *gap* between two states. It depends on the game, so it is only guessed here,
-from a few made-up turns. The guess comes with *checks*, which the pass makes on its own values at every total. Once
+from a few sample turns. The guess comes with *checks*, which the pass makes on its own values at every total. Once
 one fails, the pass weighs every hold again. A bad guess therefore costs time, and never changes a value.
 """
 
@@ -44,7 +44,7 @@ class Shortcuts(NamedTuple):
 
 
 def _made_up_values(graph: TurnGraph, compiler: Compiler) -> NDArray[np.float64]:
-    """Play the made-up turns. Returns the mover's chance: [turn, state - 1, total]."""
+    """Play the sample turns. Returns the mover's chance: [turn, state - 1, total]."""
     run, found = compiler(PassSpec(graph, 1, 8, _LANES, full=False, shortcuts=False)), []
     totals = np.arange(_TOTALS + graph.largest_gain)[:, None]
     for curves, jumps in np.reshape(_MADE_UP_TURNS, (-1, _LANES, 2)).transpose(0, 2, 1):

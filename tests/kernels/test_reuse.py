@@ -27,8 +27,10 @@ def test_both_ways_give_the_same_chances(config, solved):
     double = table.layout.precision == "double"
     assert reused.regret <= (1e-12 if double else 1e-6)
     for rotation, chances in reused.chances.items():
-        # At a near-tie an opponent's chance can differ by far more than the mover's, so this takes the mean.
-        assert np.abs(chances - iterated.chances[rotation]).mean() < (1e-10 if double else 1e-5)
+        differences = np.abs(chances - iterated.chances[rotation])
+        assert differences.mean() < (1e-10 if double else 1e-5)
+        # In single precision a near-tie may go either way, which moves an opponent far more than the mover.
+        assert differences.max() < (1e-9 if double else 2e-3)
 
 
 def test_many_positions_share_a_policy_with_a_neighbour(solved, monkeypatch):

@@ -111,9 +111,11 @@ def test_a_bad_option_is_named_and_the_game_goes_on(make, options, problem):
     env.step(min(env.choices))
 
 
-def test_an_opponent_that_changes_between_games_plays_its_new_way():
+@pytest.mark.parametrize("as_rule", [False, True])
+def test_an_opponent_that_changes_between_games_plays_its_new_way(as_rule):
     least = 0
-    env = farkle.gym_env("minimal", lambda turn: (turn.totals, turn.totals >= least), seat=2)
+    by_rule = farkle.from_rule(lambda _situation, total, _dice: total >= least)
+    env = farkle.gym_env("minimal", by_rule if as_rule else lambda turn: (turn.totals, turn.totals >= least), seat=2)
 
     def first_banks():
         return {env.reset(seed=seed) and env.game.seats[0].score for seed in range(20)} - {0}

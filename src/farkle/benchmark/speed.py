@@ -51,20 +51,23 @@ def _cases() -> dict[str, Case]:
     (kcd, family), loaded = GAMES["family"], GAMES["loaded"]
     eight = ["play", *["--seat", "max-points"] * 8, "--seed", "1", "--no-tutor", "--save", "{folder}/eight.jsonl"]
     review, choose = ["review", "{folder}/eight.jsonl"], ["choose", "--against", "lucky:2", "--own"]
-    question = ["odds", "--scores", "0,0"]
+    question, verify = ["odds", "--scores", "0,0"], ["verify", "high-stakes"]
     return {
         "two-players": _solving(None, "standard", {}),
-        "three-players": _solving(None, "standard", {}, players=3),
-        "family": _solving(25, kcd, family),
+        "three-players": _solving(55, "standard", {}, players=3),
+        "family": _solving(18, kcd, family),
         "family-free-hot-dice": _solving(15, kcd, family | {"roll_hot_dice": False}),
         "family-no-penalty": _solving(2.5, kcd, family | {"penalty": None}),
+        "facebook": _solving(15, "facebook", {}),
+        "high-stakes": _solving(6, "high-stakes", {}),
+        "verify-high-stakes": Case(verify, 8, (["solve", "high-stakes"], [*verify, "--sample", "3"])),
         "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
-        "loaded": _solving(2.5, *loaded),
+        "loaded": _solving(2, *loaded),
         "choose": Case([*choose, _TWELVE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),
         "best-reply": _studying(4, "compare best-reply threshold:350"),
         "compare-facebook": _studying(28, "compare threshold:300 optimal", "facebook"),
-        "compare-high-stakes": _studying(18, "compare threshold:300 optimal", "high-stakes"),
+        "compare-high-stakes": _studying(8, "compare threshold:300 optimal", "high-stakes"),
         "simulate-three": _simulating(20, ["optimal"] * 3, "three-players"),
         "simulate-six": _simulating(60, ["estimate"] * 6, "two-players"),
         "review-eight": Case(review, 5, (["solve", "two-players"], eight, review)),

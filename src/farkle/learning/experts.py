@@ -55,6 +55,7 @@ class Opponent:
         with self._lock:
             if callable(self._recipe.source) and not game.aside:
                 self._planned.cache_clear()  # a user's function may have learnt since its last turn, as in self-play
+                self._strategy.forget_plans()
             planned = self._planned(game.turn_rules.seats, game.turn_rules.mover) if is_usual else None
             return decide(self._strategy, game, draw, planned)
 

@@ -98,6 +98,9 @@ class Custom(Strategy):
             self._plans[key] = self._new_plan(situation)
         return self._plans[key]
 
+    def forget_plans(self) -> None:
+        self._plans.clear()
+
     def _new_plan(self, situation: Situation) -> Plan:
         """Plan a turn. A plan stands for every time that its position comes, so a sample is asked for twice."""
         plan, number = self._ask(situation), next(self._calls)

@@ -30,6 +30,9 @@ class Strategy(ABC):
         plans = [self.plan(Situation(rules, seats, mover=mover)) for seats in positions]
         return plan_set(plans, offers_for_points(rules) if rules.piggyback else None)
 
+    def forget_plans(self) -> None:  # noqa: B027  (a built-in strategy never changes)
+        """Forget any plans that are kept, since the way of playing may have changed."""
+
     def view_of(self, opponent: Seat) -> Hashable:
         """Give what the plans see of a single opponent who is below the target. Equal views mean equal plans."""
         return {Sight.NONE: None, Sight.LEADER: opponent.score, Sight.ALL: opponent}[self.sight]

@@ -44,14 +44,14 @@ function byFinalScore({ leads, after, ahead }, ties, lead) {
 
 /**
  * Count the leading scores for which a chaser's turn is likely enough to matter: [ties - 1].
- * @param {number[][]} alone  [seat, leading score]: the chance that the mover gets there, then each chaser's alone
+ * @param {number[][]} chanceIfLast  [seat, leading score]: the chance that the mover gets there, then each chaser's if they were the last
  * @param {number} seat
  * @param {number} error
  */
-function leadsThatMatter(alone, seat, error) {
+function leadsThatMatter(chanceIfLast, seat, error) {
   const counts = new Array(seat).fill(0);
-  for (let row = 0; row < alone[seat].length; row++) {
-    const column = alone.map((chances) => chances[row]);
+  for (let row = 0; row < chanceIfLast[seat].length; row++) {
+    const column = chanceIfLast.map((chances) => chances[row]);
     const later = column.slice(seat + 1).reduce((sum, chance) => sum + chance, 0);
     const likeliest = column.slice(0, seat).sort((a, b) => b - a);
     let together = 1;
@@ -76,7 +76,7 @@ function longFinalRound(rules, { first, reach, chasers, standing }) {
   // The mover is as likely to go some way past `reach` as a chaser is to make up that much.
   const standIn = { score: rules.target / rules.step - 1, atRisk: false, set: 0 };
   const beyond = scores.filter((lead) => lead > reach).map((lead) => lead + standIn.score - reach);
-  const alone = [
+  const chanceIfLast = [
     [...Array(scores.length - beyond.length).fill(1), ...chancesAlone(rules, standIn, beyond)],
     ...chasers.map((chaser) => chancesAlone(rules, chaser, scores)),
   ];
@@ -85,9 +85,9 @@ function longFinalRound(rules, { first, reach, chasers, standing }) {
   for (let seat = chasers.length; seat > 0; seat--) {
     const chaser = chasers[seat - 1];
     const graph = graphOf(rules, chaser.set);
-    const counts = leadsThatMatter(alone, seat, LIMITS.finalRoundError);
+    const counts = leadsThatMatter(chanceIfLast, seat, LIMITS.finalRoundError);
     let chances = rest.after(1).map((later, row) => {
-      const wins = alone[seat][row];
+      const wins = chanceIfLast[seat][row];
       return [wins, ...later.map((chance) => (1 - wins) * chance)];
     });
     /** @type {Chances[][]} */
