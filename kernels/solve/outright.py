@@ -12,6 +12,7 @@ chance. Side 0 has the first seat, where the seats differ.
 """
 
 from collections.abc import Callable
+from math import exp
 from typing import NamedTuple
 
 import numpy as np
@@ -120,7 +121,7 @@ class _Game:
         self._sides = [_Side(lattice, side, self._line_shape) for side in range(2)]
         # Within `most_turns` of their own turns, a player finishes with at most e times that chance. If that adds up
         # to under a half, the game is too long however it is played, which is quicker to find than its best play.
-        if np.e * sum(side.least_finishing_chance() for side in self._sides) < 0.5:
+        if exp(1) * sum(side.least_finishing_chance() for side in self._sides) < 0.5:
             raise TooLongError
         flat = np.stack([lines[0], 1 - lines[-1]]).reshape(2, self._seats, -1)
         self.first_guess = flat[::-1, :, : self._seats].swapaxes(1, 2).copy()

@@ -208,6 +208,7 @@ def test_a_users_strategy_equals_the_built_in_one_that_it_copies(mine, solved):
         assert results(name) == pytest.approx(expected, abs=1e-11)
 
 
+@pytest.mark.slow
 def test_a_rule_shares_its_plans_only_if_it_never_reads_the_situation(solved):
     def blind(situation, turn, dice_left):
         return turn >= 300 and dice_left <= 3

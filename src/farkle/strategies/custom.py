@@ -42,7 +42,7 @@ def from_rule(banks: Rule, worth: Rule | None = None) -> PlanFunction:
         return Plan(everywhere(worth, float) if worth else totals + np.zeros(len(dice_left)), everywhere(banks, bool))
 
     # A decorator copies attributes, so this one says which function it is about.
-    planned.made_from = planned, [banks, worth] if worth else [banks]  # type: ignore[attr-defined]
+    planned.made_from = planned, [banks] if worth is None else [banks, worth]  # type: ignore[attr-defined]
     return planned
 
 
