@@ -46,16 +46,18 @@ class _Rolling:
 
 
 @cache
-def reach_chances(graph: TurnGraph, least: float = CUT_ERROR, *, forced: bool = False) -> NDArray[np.float64]:
+def reach_chances(
+    graph: TurnGraph, least: float = CUT_ERROR, *, forced: bool = False, most: int = MAX_TURN_STEPS
+) -> NDArray[np.float64]:
     """List the chance that one turn, played for nothing else, gains each number of steps: [steps].
 
-    The list ends with the first chance that is at most `least`, or one step past MAX_TURN_STEPS.
+    The list ends with the first chance that is at most `least`, or one step past `most`.
     With `forced`, the turn starts in any state, and counts only for as long as it may not be banked.
     """
     rolling = _Rolling(graph)
     columns = np.where(rolling.onwards < LIFTED, rolling.onwards, graph.after_lift) - 1
     goes_on = (rolling.onwards != WON) & ~(forced & graph.bank_mask[columns])
-    reach = np.ones((MAX_TURN_STEPS + 2, graph.size))  # [k, state - 1]: the chance of gaining k more steps
+    reach = np.ones((most + 2, graph.size))  # [k, state - 1]: the chance of gaining k more steps
     chances = [1.0]
     while chances[-1] > least and len(chances) < len(reach):
         needed = len(chances)

@@ -118,7 +118,7 @@ def scoring_chance(rules: Rules, *, on_board: bool = False) -> float:
 
     def with_graph(graph: TurnGraph) -> float:
         without_banking = max(lift_chance(graph) if graph.lift else 0, graph.instant_win)
-        return max(float(reach_chances(graph).take(least, mode="clip")), without_banking)
+        return max(float(reach_chances(graph, most=least).take(least, mode="clip")), without_banking)
 
     return max(map(with_graph, every_graph(rules)))
 

@@ -36,15 +36,15 @@ function meansOfBest(graph, worthOf) {
 
 /**
  * List the chance that one turn, played for nothing else, gains each number of steps, until it is at most `least`.
- * The list ends one step past LIMITS.maxTurnSteps if it never is.
+ * The list ends one step past `most` if it never is.
  * @param {Graph} graph
  * @param {number} least
  * @param {boolean} forced  the turn starts in any state, and counts only for as long as it may not be banked
  */
-function reachOf(graph, least, forced = false) {
+function reachOf(graph, least, forced = false, most = LIMITS.maxTurnSteps) {
   const known = remembered(graph, `reach ${forced}`, () => ({ byState: [graph.states.map(() => 1)], chances: [1] }));
   const { byState, chances } = known;
-  while (chances[chances.length - 1] > least && chances.length <= LIMITS.maxTurnSteps + 1) {
+  while (chances[chances.length - 1] > least && chances.length <= most + 1) {
     const row = meansOfBest(graph, (option) => {
       const index = (onwardOf(option) === LIFTED ? graph.afterLift : onwardOf(option)) - 1;
       return forced && graph.bankable[index] ? 0 : byState[Math.max(byState.length - gainOf(option), 0)][index];
@@ -124,7 +124,7 @@ function chanceOfALift(graph) {
 function scoringChance(rules, onBoard = false) {
   const least = leastBank(rules, { score: 0, farkles: 0, onBoard }, false, null) / rules.step;
   const bySet = everyGraph(rules).map((graph) => {
-    return Math.max(reachOf(graph, FULL_PRECISION)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
+    return Math.max(reachOf(graph, FULL_PRECISION, false, least)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
   });
   return Math.max(...bySet);
 }
