@@ -15,7 +15,7 @@ from farkle.pipeline.units import duration, size
 _WORK_PER_SECOND = 2.7e9  # of one core
 _FAIR_DICE_SPEED = 4  # their pass is straight-line code
 _PASSES_UNDER_A_PENALTY = 8  # in each sweep, where the pass is a loop
-_WORK_PER_OFFER = 6_000
+_WORK_PER_OFFER = 250
 _START_SECONDS = 2
 
 

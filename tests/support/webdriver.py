@@ -54,7 +54,7 @@ class Driver:
         return eventually(lambda: self.run(find, selector))[ELEMENT]
 
     def click(self, selector):
-        self.run("document.body.click()")  # so that this is not the second half of a double tap
+        self.run("dispatchEvent(new MouseEvent('mousedown'))")  # so that this is not the second half of a double tap
         element = self.element(selector)
         eventually(lambda: self.send(f"element/{element}/click", "ElementClick", id=element) is None, 10)
 
