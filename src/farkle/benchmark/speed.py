@@ -49,9 +49,11 @@ def _simulating(target_seconds: float, seats: list[str], table: str) -> Case:
 
 def _cases() -> dict[str, Case]:
     (kcd, family), loaded = GAMES["family"], GAMES["loaded"]
+    six_preset, six_a_side = GAMES["six-a-side"]
     eight = ["play", *["--seat", "max-points"] * 8, "--seed", "1", "--no-tutor", "--save", "{folder}/eight.jsonl"]
     review, choose = ["review", "{folder}/eight.jsonl"], ["choose", "--against", "lucky:2", "--own"]
     question, verify = ["odds", "--scores", "0,0"], ["verify", "high-stakes"]
+    plan = ["plan", "four-players"]
     return {
         "two-players": _solving(None, "standard", {}),
         "three-players": _solving(55, "standard", {}, players=3),
@@ -59,19 +61,24 @@ def _cases() -> dict[str, Case]:
         "family-free-hot-dice": _solving(15, kcd, family | {"roll_hot_dice": False}),
         "family-no-penalty": _solving(2.5, kcd, family | {"penalty": None}),
         "facebook": _solving(15, "facebook", {}),
+        "facebook-changed": _solving(25, "facebook", {"scoring.three_pairs": 1500, "penalty.points": 1000}),
         "high-stakes": _solving(6, "high-stakes", {}),
         "verify-high-stakes": Case(verify, 8, (["solve", "high-stakes"], [*verify, "--sample", "3"])),
         "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
         "loaded": _solving(2, *loaded),
+        "six-a-side": _solving(26, six_preset, six_a_side | {"target": 8000}),
+        "plan-four": Case(plan, 6, (plan,)),
         "choose": Case([*choose, _TWELVE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),
         "best-reply": _studying(4, "compare best-reply threshold:350"),
+        "compare-rule": _studying(5, "compare farkle.benchmark.example_rule:cautious optimal"),
         "compare-facebook": _studying(28, "compare threshold:300 optimal", "facebook"),
         "compare-high-stakes": _studying(8, "compare threshold:300 optimal", "high-stakes"),
         "simulate-three": _simulating(20, ["optimal"] * 3, "three-players"),
         "simulate-six": _simulating(60, ["estimate"] * 6, "two-players"),
         "review-eight": Case(review, 5, (["solve", "two-players"], eight, review)),
         "first-question": Case(question, 5, on_a_new_machine=True),
+        "first-compare": Case(["compare", "optimal", "max-points"], 7.5, (question,), on_a_new_machine=True),
         "first-question-facebook": Case([*question, "--rules", "facebook"], None, on_a_new_machine=True),
     }
 
