@@ -10,6 +10,7 @@ from farkle.kernels.game import START, turn_graph
 from farkle.kernels.turn import Turns
 from farkle.pipeline.config import load_config
 from farkle.pipeline.dice_names import read_dice
+from farkle.pipeline.store.header import Header, Shortfall
 from farkle.service import choosing
 
 
@@ -72,6 +73,18 @@ def test_a_set_that_cannot_be_solved_is_named_and_the_rest_are_ranked():
     assert [rated["dice"].count(ones) for rated in found["sets"]] == [4, 3, 2, 1, 0]
     assert not found["all_solved"]
     assert f"no match against {ones}:5 can" in refusal("choose", "--own", "odd", "--against", f"{ones}:5", *rules)
+
+
+def test_a_table_that_falls_short_gives_no_exact_figure(monkeypatch):
+    asked = ["choose", "--own", "weighted", "--set", "target=400"]
+    assert [rated["exact"] for rated in farkle(*asked, "--json").json["sets"]] == [True, True]
+    assert "so the first is the best" in farkle(*asked).out
+    monkeypatch.setattr(Header, "shortfall", Shortfall(error=0.01, regret=0.01, needs_sweeps=False))
+    assert [rated["exact"] for rated in farkle(*asked, "--json").json["sets"]] == [False, False]
+    done = farkle(*asked)
+    assert "This table is not exact" in done.err
+    assert "exact" not in done.out
+    assert "so the first is the best" not in done.out
 
 
 def test_bad_input():

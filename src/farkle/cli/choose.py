@@ -24,9 +24,7 @@ _LEFT_OUT_NAMED = 3
 
 
 def _print_json(found: "Choosing") -> None:
-    sets = [
-        {**rated._asdict(), "dice": [die.label for die in rated.dice], "exact": rated.exact} for rated in found.sets
-    ]
+    sets = [{**rated._asdict(), "dice": [die.label for die in rated.dice]} for rated in found.sets]
     left_out = [{"dice": [die.label for die in dice], "reason": why} for dice, why in found.left_out.items()]
     every = {"exhaustive": found.exhaustive, "all_solved": found.all_solved}
     print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
@@ -37,19 +35,19 @@ def _print_ranking(found: "Choosing", against: list[Die]) -> None:
     print(f"Your chance against a perfect player with {loaded or 'ordinary dice'}:\n")
     rows = []
     for rated in found.sets:
-        starts = ["-" if chance is None else percent(chance) for chance in (rated.win_first, rated.win_second)]
+        starts = ["-" if win is None else percent(win, rated.exact) for win in (rated.win_first, rated.win_second)]
         win = percent(rated.win) if rated.exact else f"about {rated.win:.1%}"
         rows.append([rated.written, win, *starts, "exact" if rated.exact else "estimate"])
     print_columns(["Set", "Wins", "Going first", "Going second", "Figure"], rows)
     print()
     if found.going:
         print(f"The sets are ranked by their chance when you go {found.going}.")
-    if found.all_solved:
+    if found.all_solved and all(rated.exact for rated in found.sets):
         print(f"Every one of the {found.possible:,} sets was solved, so the first is the best.")
     elif found.solved + len(found.left_out) == found.possible:
         print(f"Of the {found.possible:,} sets, every one that can be solved was.")
     elif found.exhaustive:
-        print(f"All {found.possible:,} sets were screened, and the likeliest {found.solved} solved exactly.")
+        print(f"All {found.possible:,} sets were screened, and the likeliest {found.solved} solved.")
     else:
         print(
             f"The search was not exhaustive: of {found.possible:,} sets,"

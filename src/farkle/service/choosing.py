@@ -47,10 +47,7 @@ class Rated(NamedTuple):
     win: float  # for the start that was asked about, or else the mean of both
     win_first: float | None = None  # these two only where it was solved
     win_second: float | None = None
-
-    @property
-    def exact(self) -> bool:
-        return self.win_first is not None
+    exact: bool = False  # it was solved, and its table does not fall short of being exact
 
     @property
     def written(self) -> str:
@@ -138,21 +135,22 @@ class _Search:
     def solve(self, candidate: Candidate) -> None:
         dice = self._owned.dice_of(candidate)
         if not self._can_win(dice):
-            self.solved[candidate] = Rated(dice, 0.0, 0.0, 0.0)
+            self.solved[candidate] = Rated(dice, 0.0, 0.0, 0.0, exact=True)
             return
         self._watcher.say(f"Solving {written_dice(dice)}.")
         rules = self.rules_with(dice)
         table, start = self._table(rules), opening_seats(rules, 2)
         reference = partial(Reference, table, 0, {"first": [0], "second": [1], None: [0, 1]}[self._going])
+        exact = not table.shortfall
         if ending_of(rules).equal_turns:  # the first set's player always begins, so going second is another game
             swapped = self._table(rules.with_dice_swapped())
-            second = swapped.position(start)[1]
+            second, exact = swapped.position(start)[1], exact and not swapped.shortfall
             reference = partial(Reference, *((swapped, 1) if self._going == "second" else (table, 0)), [0])
         else:
             second = table.position(start, rules.movers(2) - 1)[1]
         first = table.position(start)[0]
         win = {"first": first, "second": second, None: (first + second) / 2}[self._going]
-        self.solved[candidate] = Rated(dice, float(win), float(first), float(second))
+        self.solved[candidate] = Rated(dice, float(win), float(first), float(second), exact)
         self._references[candidate] = cache(reference)
 
     @property
