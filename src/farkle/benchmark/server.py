@@ -1,7 +1,6 @@
 """Time the server's answers while many games go on."""
 
 import json
-import os
 import random
 import re
 import subprocess
@@ -15,6 +14,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from farkle.benchmark.commands import environment_in
 from farkle.kernels.errors import FarkleError
 
 GAMES = 50
@@ -66,8 +66,7 @@ def _sit(port: int, players: int, seed: int, end: float) -> list[float]:
 
 def move_latency(table: Path, players: int, folder: Path) -> Latency:
     command = [sys.executable, "-m", "farkle", "serve", "--port", "0", "--table", str(table)]
-    places = {f"FARKLE_{name.upper()}": str(folder / name) for name in ("cache", "data", "games")}
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=os.environ | places) as server:
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, env=environment_in(folder)) as server:
         try:
             said = server.stderr.readline() if server.stderr else ""
             if not (port := re.search(r":(\d+)/", said)):

@@ -1,32 +1,15 @@
-"""Time the commands that have a speed target, each whole and in a process of its own."""
+"""List the commands that have a speed target, for `farkle measure speed` to time."""
 
-import shutil
-from collections.abc import Iterable, Iterator
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
-from farkle.benchmark.commands import Measurement, measure
+from farkle.benchmark.commands import Case
 from farkle.benchmark.games import FIVES_DIE, GAMES
 from farkle.pipeline.changes import as_options
-from farkle.pipeline.progress import Progress, Watcher
 
-_TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
+TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
 _TWELVE = (
     f"odd,weighted,pie,lucky,favourable,{FIVES_DIE},heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
 )
-
-
-class Case(NamedTuple):
-    """A command to time. In its words, {folder} stands for a folder of its own."""
-
-    command: list[str]
-    target_seconds: float | None
-    before: tuple[list[str], ...] = ()  # commands that compile its code and solve its tables
-    on_a_new_machine: bool = False
-
-    @property
-    def target_yardsticks(self) -> float | None:
-        return self.target_seconds and self.target_seconds / _TARGET_YARDSTICK
 
 
 def _solving(target_seconds: float | None, preset: str, changes: dict[str, Any], players: int = 2) -> Case:
@@ -84,17 +67,3 @@ def _cases() -> dict[str, Case]:
 
 
 CASES = _cases()
-
-
-def timings(names: Iterable[str], folder: Path, watcher: Watcher) -> Iterator[tuple[str, Measurement]]:
-    """Time some of `CASES`. They share their compiled code and their tables, but for those on a new machine."""
-    names = list(names)
-    for number, name in enumerate(names):
-        watcher.advance(Progress(f"timing {name}", number, len(names)))
-        case, own = CASES[name], folder / name
-        own.mkdir()
-        cache = (own if case.on_a_new_machine else folder) / "cache"
-        for command in (*case.before, case.command):
-            found = measure([word.replace("{folder}", str(own)) for word in command], own / "table.zarr", cache)
-        shutil.rmtree(own)
-        yield name, found

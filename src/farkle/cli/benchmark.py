@@ -12,7 +12,8 @@ from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.units import size
-from farkle.terminal.output import note, print_facts, print_json
+from farkle.terminal.output import print_columns, print_json
+from farkle.terminal.progress import Terminal
 
 
 def benchmark(
@@ -28,7 +29,8 @@ def benchmark(
     as_json: Json = False,
 ) -> None:
     """Time a solve on this machine beside the yardstick, in a temporary folder."""
-    from farkle.benchmark.commands import measurements
+    from farkle.benchmark.commands import timings
+    from farkle.benchmark.one_game import benchmark_cases
     from farkle.benchmark.server import move_latency
     from farkle.benchmark.yardstick import yardstick_seconds
 
@@ -37,27 +39,24 @@ def benchmark(
     if study and layout.players != 2:
         raise FarkleError("--study is for two players")
     yardstick, positions = yardstick_seconds(), layout.lattice.positions
-    runs = {}
     with TemporaryDirectory() as folder:
-        run_file = Path(folder, "run.yaml")
-        run_file.write_text(loaded.model_dump_json(), "utf-8")
-        parts = {"warm": warm, "one_core": one_core, "stages": stages, "verify": verify, "study": study}
-        for name, found in measurements(str(run_file), layout.players, Path(folder), **parts):
-            note(f"Timed {name}: {found.wall_seconds:.1f} s.")
-            yardsticks = found.cpu_seconds / yardstick
-            runs[name] = {**found._asdict(), "yardsticks": yardsticks, "per_position": yardsticks / positions}
-        latency = move_latency(Path(folder, "table.zarr"), layout.players, Path(folder)) if serve else None
+        table = Path(folder, "table.zarr")
+        cases = benchmark_cases(loaded, table, warm=warm, one_core=one_core, stages=stages, verify=verify, study=study)
+        timed = timings(cases, Path(folder), Terminal())
+        latency = move_latency(table, layout.players, Path(folder)) if serve else None
+    runs, rows = {}, []
+    for name, found in timed.items():
+        cpu, wall, memory, disk = found
+        yardsticks = cpu / yardstick
+        runs[name] = {**found._asdict(), "yardsticks": yardsticks, "per_position": yardsticks / positions}
+        ratios = f"{yardsticks:,.0f}", f"{yardsticks / positions:.4f}"
+        rows.append([name, f"{cpu:.2f}", f"{wall:.2f}", *ratios, size(memory), size(disk)])
     if as_json:
         served = {"serve": latency._asdict()} if latency else {}
         print_json({"yardstick_microseconds": 1e6 * yardstick, "positions": positions, "runs": runs, **served})
         return
     print(f"{positions:,} positions; one yardstick is {1e6 * yardstick:.1f} microseconds of CPU here.\n")
-    rows = {"": ["CPU s", "Wall s", "Yardsticks", "Per position", "Memory", "Disk"]}
-    for name, run in runs.items():
-        times = [f"{run['cpu_seconds']:.2f}", f"{run['wall_seconds']:.2f}"]
-        ratios = [f"{run['yardsticks']:,.0f}", f"{run['per_position']:.4f}"]
-        rows[name] = [*times, *ratios, size(run["peak_memory"]), size(run["disk"])]
-    print_facts({name: "".join(f"{cell:>14}" for cell in cells) for name, cells in rows.items()})
+    print_columns(["", "CPU s", "Wall s", "Yardsticks", "Per position", "Memory", "Disk"], rows)
     if latency:
         print(
             f"\n{latency.moves:,} moves in {latency.games} games at once, {latency.moves_per_second:.0f} a second: the"

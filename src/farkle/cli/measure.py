@@ -3,12 +3,11 @@
 from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
 from typer import Option
 
-from farkle.cli import measure_env
 from farkle.cli.options import Config, Json, RulesOption, Set, TableOption
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import MAX_SEATS
@@ -94,50 +93,47 @@ def speed(
     case: Annotated[list[str] | None, Option(help="Time only this one. May be repeated.", show_default="all")] = None,
     as_json: Json = False,
 ) -> None:
-    """Time the commands that have a speed target, in seconds and in yardsticks. All take about ten minutes."""
-    from farkle.benchmark.speed import CASES, timings
+    """Time the commands that have a speed target, in seconds and in yardsticks. All take about 15 minutes."""
+    from farkle.benchmark.commands import timings
+    from farkle.benchmark.speed import CASES, TARGET_YARDSTICK
     from farkle.benchmark.yardstick import yardstick_seconds
 
     if set(case or ()) - set(CASES):
         raise FarkleError(f"`case` is one of {', '.join(CASES)}", field="case")
-    runs: dict[str, dict[str, Any]] = {}
-    with TemporaryDirectory() as folder, closing(Terminal()) as watcher:
-        yardstick = yardstick_seconds()
-        for name, found in timings(dict.fromkeys(case or CASES), Path(folder), watcher):
-            costs = {"yardsticks": found.cpu_seconds / yardstick, "target_yardsticks": CASES[name].target_yardsticks}
-            runs[name] = found._asdict() | costs
-            note(f"Timed {name}: {found.cpu_seconds:.1f} s of CPU.")
+    yardstick, runs, rows = yardstick_seconds(), {}, []
+    with TemporaryDirectory() as folder:
+        timed = timings({name: CASES[name] for name in case or CASES}, Path(folder), Terminal())
+    for name, found in timed.items():
+        yardsticks, seconds = found.cpu_seconds / yardstick, CASES[name].target_seconds
+        target = seconds and seconds / TARGET_YARDSTICK
+        runs[name] = {**found._asdict(), "yardsticks": yardsticks, "target_yardsticks": target}
+        times = f"{found.cpu_seconds:.1f}", f"{found.wall_seconds:.1f}"
+        rows.append([name, *times, f"{yardsticks:,.0f}", f"{target:,.0f}" if target else "", size(found.peak_memory)])
     if as_json:
         print_json({"yardstick_microseconds": 1e6 * yardstick, "runs": runs})
         return
     print(f"One yardstick is {1e6 * yardstick:.1f} microseconds of CPU here.\n")
-    rows = []
-    for name, run in runs.items():
-        target = f"{run['target_yardsticks']:,.0f}" if run["target_yardsticks"] else ""
-        times = f"{run['cpu_seconds']:.1f}", f"{run['wall_seconds']:.1f}"
-        rows.append([name, *times, f"{run['yardsticks']:,.0f}", target, size(run["peak_memory"])])
     print_columns(["Case", "CPU s", "Wall s", "Yardsticks", "Target", "Memory"], rows)
 
 
 @app.command()
 def growth(config: Config = "two-players", changes: Set = None, as_json: Json = False) -> None:
     """Time solve, compare, card, report and simulate for two players, then at ten times the positions."""
-    from farkle.benchmark import commands
+    from farkle.benchmark.commands import timings
+    from farkle.benchmark.one_game import growth_cases
 
-    loaded, runs = load_config(config, read_changes(changes), players=2), {}
-    with TemporaryDirectory() as folder, closing(Terminal()) as watcher:
-        run_file = Path(folder, "run.yaml")
-        run_file.write_text(loaded.model_dump_json(), "utf-8")
-        for name, small, large in commands.growth(str(run_file), loaded.rules.target, Path(folder), watcher):
-            runs[name] = small, large, large.cpu_seconds / small.cpu_seconds
-            note(f"Timed {name}: {runs[name][2]:.1f} times the CPU.")
+    loaded, runs, rows = load_config(config, read_changes(changes), players=2), {}, []
+    with TemporaryDirectory() as folder:
+        timed = timings(growth_cases(loaded, Path(folder)), Path(folder), Terminal())
+    for name in list(timed)[::2]:  # each is followed by its large case
+        small, large = timed[name], timed[f"{name}, large"]
+        ratio = large.cpu_seconds / small.cpu_seconds
+        runs[name] = {"small": small._asdict(), "large": large._asdict(), "ratio": ratio}
+        times = f"{small.cpu_seconds:.1f}", f"{large.cpu_seconds:.1f}"
+        rows.append([name, *times, f"{ratio:.1f}", size(large.peak_memory)])
     if as_json:
-        print_json({name: {"small": a._asdict(), "large": b._asdict(), "ratio": r} for name, (a, b, r) in runs.items()})
+        print_json(runs)
         return
-    rows = [
-        [name, f"{small.cpu_seconds:.1f}", f"{large.cpu_seconds:.1f}", f"{ratio:.1f}", size(large.peak_memory)]
-        for name, (small, large, ratio) in runs.items()
-    ]
     print_columns(["Command", "CPU s", "At ten times", "Ratio", "Memory then"], rows)
 
 
@@ -171,4 +167,32 @@ def page(
         print_columns(["Milliseconds, with the CPU slowed", "Slowest tap", "Last tap to advice"], rows)
 
 
-app.command()(measure_env.env)
+@app.command()
+def env(
+    rules: RulesOption = None,
+    changes: Set = None,
+    steps: Annotated[int, Option(min=1000, help="In each of the eight runs.")] = 500_000,
+    as_json: Json = False,
+) -> None:
+    """Time the learning environments for two players on one core, with and without regrets."""
+    from farkle.learning import require_extra
+
+    require_extra()
+    from farkle.benchmark.environments import FIRST_STEPS, paces
+    from farkle.benchmark.yardstick import yardstick_seconds
+
+    lookup, found = Lookup.of(Terminal(), None, rules, 2, read_changes(changes)), []
+    yardstick = yardstick_seconds()
+    for pace in paces(lookup, steps):
+        found.append((pace, 1 / (pace.steps_per_second * yardstick)))
+        note(f"Timed {pace.name}: {pace.steps_per_second:,.0f} steps a second.")
+    if as_json:
+        runs = [{**pace._asdict(), "yardsticks_per_step": yardsticks} for pace, yardsticks in found]
+        print_json({"yardstick_microseconds": 1e6 * yardstick, "steps": steps, "runs": runs})
+        return
+    print(f"{steps:,} steps in each run; one yardstick is {1e6 * yardstick:.1f} microseconds of CPU here.\n")
+    rows = [
+        [pace.name, f"{pace.steps_per_second:,.0f}", f"{pace.at_first:,.0f}", f"{yardsticks:.3f}"]
+        for pace, yardsticks in found
+    ]
+    print_columns(["Run", "Steps a second", f"In the first {min(steps, FIRST_STEPS):,}", "Yardsticks a step"], rows)
