@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
@@ -48,6 +47,5 @@ def choose(
         owned = read_dice_file(Path(arguments.place(own, "own")).expanduser())
     else:
         owned = choosing.named_dice(_texts(own, "own"), "own")
-    question = choosing.Question(loaded, owned, choosing.named_dice(_texts(against, "against"), "against"), going)
-    with closing(watcher_for(progress)) as watcher:
-        return choosing.choose(question, int(finalists), watcher)
+    theirs = choosing.named_dice(_texts(against, "against"), "against")
+    return choosing.choose(loaded, owned, theirs, going, int(finalists), watcher_for(progress))

@@ -1,8 +1,7 @@
 """The commands that answer questions about whole games."""
 
-from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
@@ -30,11 +29,6 @@ Others = Annotated[
     str | None,
     Option(help="With three players or more, the scores after the next player's.", show_default="half the target"),
 ]
-
-
-class ImageFormat(StrEnum):
-    PNG = "png"
-    SVG = "svg"
 
 
 def compare(
@@ -143,7 +137,7 @@ def _memory_after(cut: Cut, kept: str | None) -> Memory:
 
 def plot(
     output: Annotated[Path, Option(help="The folder for the two plots and their CSV files.")] = Path("plots"),
-    image_format: Annotated[ImageFormat, Option("--format", case_sensitive=False)] = ImageFormat.PNG,
+    image_format: Annotated[Literal["png", "svg"], Option("--format", case_sensitive=False)] = "png",
     score: Annotated[
         str | None, Option(metavar="POINTS", help="The mover's, for the frontier.", show_default="half the target")
     ] = None,

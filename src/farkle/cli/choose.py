@@ -1,6 +1,5 @@
 """`farkle choose`."""
 
-from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
@@ -92,8 +91,7 @@ def choose(
     loaded = load_config(rules, read_changes(changes), players=2).rules
     owned = choosing.named_dice(own or [], "own") + (read_dice_file(own_file.expanduser()) if own_file else [])
     theirs = choosing.named_dice(against or [ORDINARY.name], "against")
-    with closing(Terminal()) as watcher:
-        found = choosing.choose(choosing.Question(loaded, owned, theirs, going), finalists, watcher)
+    found = choosing.choose(loaded, owned, theirs, going, finalists, Terminal())
     if as_json:
         _print_json(found)
         return

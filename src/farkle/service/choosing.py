@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing
 from functools import cache, partial
 from itertools import islice
 from math import atanh, tanh
@@ -33,13 +34,6 @@ _ESTIMATES_LISTED = 3
 
 Going = Literal["first", "second"] | None
 """Whether the owner of the dice begins the game; None if each player begins equally often."""
-
-
-class Question(NamedTuple):
-    rules: Rules
-    owned: Sequence[Die]
-    against: Sequence[Die]
-    going: Going = None
 
 
 class Rated(NamedTuple):
@@ -96,9 +90,11 @@ def _moved_by(chance: float, change: float) -> float:
 
 
 class _Search:
-    def __init__(self, question: Question, watcher: Watcher) -> None:
-        self._rules, self._against, self._going = question.rules, question.against, question.going
-        self._owned, self._watcher = OwnedDice(question.owned, question.rules.dice), watcher
+    def __init__(
+        self, rules: Rules, owned: Sequence[Die], against: Sequence[Die], going: Going, watcher: Watcher
+    ) -> None:
+        self._rules, self._against, self._going = rules, against, going
+        self._owned, self._watcher = OwnedDice(owned, rules.dice), watcher
         self.solved: dict[Candidate, Rated] = {}
         self.screened = set[Candidate]()
         self.left_out: dict[tuple[Die, ...], str] = {}
@@ -252,13 +248,16 @@ def named_dice(texts: Sequence[str], field: str) -> list[Die]:
         raise FarkleError(f"`{field}` takes dice: {error}", field=field) from None
 
 
-def choose(question: Question, finalists: int, watcher: Watcher) -> Choosing:
+def choose(
+    rules: Rules, owned: Sequence[Die], against: Sequence[Die], going: Going, finalists: int, watcher: Watcher
+) -> Choosing:
     """Find the best sets. `finalists` of them are solved, and one more if it still looks better than those."""
-    if question.rules.dice_sets:
+    if rules.dice_sets:
         raise FarkleError(
             "choose is given the dice that you own and the opponent's, so leave dice_sets out of the rules"
         )
-    for field, dice, most in (("own", question.owned, MOST_OWNED), ("against", question.against, question.rules.dice)):
+    for field, dice, most in (("own", owned, MOST_OWNED), ("against", against, rules.dice)):
         if not 0 < len(dice) <= most:
             raise FarkleError(f"`{field}` takes 1 to {most} dice, like odd:2,pie, not {len(dice)}", field=field)
-    return _Search(question, watcher).run(finalists)
+    with closing(watcher):
+        return _Search(rules, owned, against, going, watcher).run(finalists)
