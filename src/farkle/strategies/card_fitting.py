@@ -7,9 +7,10 @@ is moved up or down a ladder of round figures for as long as that score rises.
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from functools import lru_cache, partial
+from functools import lru_cache
 from itertools import cycle
 from random import Random
+from typing import TypeVar
 
 import numpy as np
 
@@ -44,6 +45,9 @@ _SAMPLES = 8  # positions for each box of the card
 _SHORT_LADDER = 12  # rungs, which are then all tried
 _CHASES = 24  # deficits for the final round
 _WORTHWHILE = 1e-9  # the least gain for which a number is moved
+_RUNGS = ((STEP, 1000), (100, 2000), (250, 3000), (500, 6000), (1000, GO))  # their spacing, up to so many points
+
+_Key = TypeVar("_Key")
 
 
 def _bands(rules: Rules) -> tuple[int, ...]:
@@ -57,9 +61,6 @@ def _ladder(highest: int) -> list[int]:
     while rungs[-1] < highest:
         rungs.append(rungs[-1] + next(size for size, until in _RUNGS if rungs[-1] < until))
     return rungs
-
-
-_RUNGS = ((STEP, 1000), (100, 2000), (250, 3000), (500, 6000), (1000, GO))
 
 
 def _nearest(ladder: list[int], points: float) -> int:
@@ -175,17 +176,18 @@ class _Fitter:
                     row[dice - 1] = _nearest(self._stops, banks_from[column] - banks_from[blank])
         return {key: tuple(row) for key, row in bonuses.items()}, {key: tuple(row) for key, row in stops.items()}
 
-    def _fit_additions(self, card: Card, samples: list[Sample]) -> None:
+    def _fit_row(
+        self, card: Card, rows: dict[_Key, ByDice], key: _Key, ladder: list[int], samples: list[Sample], stride: int
+    ) -> None:
+        """Improve one of the card's rows of bonuses or of additions. `rows` is the part of the card that has it."""
         trial = Trial(samples, self._follower, self._evaluator)
 
-        def score(rows: dict[Holding, ByDice], holding: Holding, numbers: ByDice) -> float:
-            rows[holding] = numbers
+        def score(numbers: ByDice) -> float:
+            rows[key] = numbers
             player = CardPlayer(card)
             return trial.score([player.plan(sample.situation) for sample in samples])
 
-        for rows, ladder in ((card.added_stops, self._stops), (card.added_bonuses, _ADDED_BONUSES)):
-            for holding in rows:
-                rows[holding] = _climb(rows[holding], ladder, partial(score, rows, holding), stride=2)
+        rows[key] = _climb(rows[key], ladder, score, stride)
 
     def fit(self) -> Card:
         rules, lattice = self._rules, self._table.layout.lattice
@@ -200,29 +202,19 @@ class _Fitter:
                 boxes[FINISH, band] = [sample for row in bands[-4:] for sample in boxes[row, band][: _SAMPLES // 2]]
                 card.stops[FINISH, band] = self._first_guess(boxes[FINISH, band], True)
         for row in card.bonuses:
+            rounds = [ordinary]
             if row == CHASE:
                 behind = sorted({max(lattice.size - 1 - 4 * place, 0) for place in range(_CHASES)})
-                chases = [self._sample(lattice.seat_at(index), Seat(rules.target)) for index in behind]
-                self._fit_bonus(card, row, chases)
-                self._fit_bonus(card, row, chases)
-            else:
-                self._fit_bonus(card, row, ordinary)
-        if card.added_bonuses:
-            self._fit_additions(card, ordinary)
+                rounds = [[self._sample(lattice.seat_at(index), Seat(rules.target)) for index in behind]] * 2
+            for samples in rounds:
+                self._fit_row(card, card.bonuses, row, _BONUSES, samples, stride=3)  # neighbours often play alike
+        for rows, ladder in ((card.added_stops, self._stops), (card.added_bonuses, _ADDED_BONUSES)):
+            for holding in rows:
+                self._fit_row(card, rows, holding, ladder, ordinary, stride=2)
         player = CardPlayer(card)
         for box, samples in boxes.items():
             card.stops[box] = self._fitted_stops(card, player, box, samples)
         return card
-
-    def _fit_bonus(self, card: Card, row: int | str, samples: list[Sample]) -> None:
-        trial = Trial(samples, self._follower, self._evaluator)
-
-        def score(bonus: ByDice) -> float:
-            card.bonuses[row] = bonus
-            player = CardPlayer(card)
-            return trial.score([player.plan(sample.situation) for sample in samples])
-
-        card.bonuses[row] = _climb(card.bonuses[row], _BONUSES, score, stride=3)  # neighbours often play alike
 
     def _fitted_stops(self, card: Card, player: CardPlayer, box: tuple[Row, int], samples: list[Sample]) -> ByDice:
         trial = Trial(samples, self._follower, self._evaluator)
