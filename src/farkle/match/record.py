@@ -60,9 +60,9 @@ def games_folder() -> Path:
     return Path(os.environ.get("FARKLE_GAMES") or data_folder() / "games").expanduser()
 
 
-def new_game_name() -> str:
-    """Make a file name that sorts by time and cannot be guessed."""
-    return f"{datetime.now():%Y%m%d-%H%M%S}-{secrets.token_hex(8)}"
+def new_game_path(mark: str | None = None) -> Path:
+    """Name a game's file so that it sorts by time. It ends in `mark`, or else in one that cannot be guessed."""
+    return games_folder() / f"{datetime.now():%Y%m%d-%H%M%S}-{mark or secrets.token_hex(8)}.jsonl"
 
 
 def saved_games() -> list[Path]:
@@ -105,7 +105,7 @@ class Record:
     @classmethod
     def create(cls, heading: Heading, path: Path | None = None) -> Self:
         heading = heading.model_copy(update={"farkle_version": farkle_version()})
-        path = path or games_folder() / f"{new_game_name()}.jsonl"
+        path = path or new_game_path()
         path.parent.mkdir(parents=True, exist_ok=True)
         line = _line(heading.model_dump(mode="json"))
         try:

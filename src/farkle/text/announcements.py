@@ -1,7 +1,8 @@
 """Say what just happened, or is about to, as it would be called out at the table."""
 
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from farkle.game.engine import Decision, Event, Game, Reply, Total
 from farkle.kernels.game import JOKER, MAX_DICE, Hold, face_of, legal_holds
@@ -24,7 +25,8 @@ Kind = Literal[
 ]
 
 
-class Announcement(NamedTuple):
+@dataclass(frozen=True)
+class Announcement:
     kind: Kind
     text: str
 

@@ -150,24 +150,21 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.post("/api/games/{game}/move")
     def move(game: str, wanted: schemas.MoveRequest) -> schemas.GameView:
         """Keep these dice, then bank or roll the rest. The server rolls."""
-        with games.opened(game) as hosted:
-            hosted.check_step(wanted.step)
+        with games.opened(game, wanted.step) as hosted:
             hosted.move(wanted)
             return hosted.view()
 
     @app.post("/api/games/{game}/take-back")
     def take_back(game: str, wanted: schemas.Step) -> schemas.GameView:
         """Go back to the last decision that a person made."""
-        with games.opened(game) as hosted:
-            hosted.check_step(wanted.step)
+        with games.opened(game, wanted.step) as hosted:
             hosted.take_back()
             return hosted.view()
 
     @app.get("/api/games/{game}/hint")
     def hint(game: str, step: int | None = None) -> dict[str, Any]:
         """For the roll that is showing, what `farkle advise --json` gives."""
-        with games.opened(game) as hosted:
-            hosted.check_step(step)
+        with games.opened(game, step) as hosted:
             if not (hosted.match.game.roll or hosted.match.game.offer):
                 raise FarkleError("a hint needs a roll")
             return advice_as_json(hosted.match.game.state, _tutor(hosted).advice)
@@ -175,8 +172,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.get("/api/games/{game}/review")
     def review(game: str, step: int | None = None) -> dict[str, Any]:
         """What `farkle review --json` gives."""
-        with games.opened(game) as hosted:
-            hosted.check_step(step)
+        with games.opened(game, step) as hosted:
             return review_as_json(_tutor(hosted).review(), hosted.match.names, bool(hosted.match.game.winners))
 
     @app.get("/api/advice")

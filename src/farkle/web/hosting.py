@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from datetime import datetime
 from functools import reduce
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -15,7 +14,7 @@ from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, R
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules, require_seats
 from farkle.match.match import Match, Roller
-from farkle.match.record import Heading, games_folder, saved_games
+from farkle.match.record import Heading, games_folder, new_game_path, saved_games
 from farkle.match.review import Tutor
 from farkle.pipeline.store import DamagedTableError
 from farkle.service.catalog import Catalog
@@ -52,10 +51,6 @@ class Hosted:
         if name not in self._strategies:
             self._strategies[name] = ready_strategy(self._catalog, name, *self._game)
         return self._strategies[name]
-
-    def check_step(self, step: int | None) -> None:
-        if step not in (None, self.match.step):
-            raise HTTPException(409, f"the game is at step {self.match.step}, not {step}")
 
     def _check_playable(self) -> None:
         if reason := why_read_only(self.match):
@@ -132,9 +127,7 @@ class Games:
             if self._saved >= MAX_SAVED_GAMES and (saved := len(saved_games())) >= MAX_SAVED_GAMES:
                 raise HTTPException(429, f"the games folder holds {saved:,} games, the limit; move some away")
             self._saved += 1
-            name = f"{datetime.now():%Y%m%d-%H%M%S}-{mark}"
-            Match.start(heading, games_folder() / f"{name}.jsonl")
-            return name
+            return Match.start(heading, new_game_path(mark)).record.path.stem
 
     def listed(self, among: Collection[str] | None, skip: int) -> schemas.SavedGames:
         """List some saved games, the most recently played first: of those named, or of all."""
@@ -148,7 +141,8 @@ class Games:
         return schemas.SavedGames(games=games, next=end if end < len(paths) else None)
 
     @contextmanager
-    def opened(self, name: str) -> Iterator[Hosted]:
+    def opened(self, name: str, step: int | None = None) -> Iterator[Hosted]:
+        """Lock a game. A request that gives the `step` that it saw is refused if the game has moved on."""
         path = games_folder() / f"{name}.jsonl"
         with self._lock:
             if not _GAME_NAME.fullmatch(name) or not path.is_file():
@@ -158,4 +152,6 @@ class Games:
                 hosted = self._alive[name] = Hosted(Match.resume(path, self._dice), self._catalog)
             self._recent[name] = hosted
         with hosted.lock:
+            if step not in (None, hosted.match.step):
+                raise HTTPException(409, f"the game is at step {hosted.match.step}, not {step}")
             yield hosted

@@ -10,7 +10,7 @@ from farkle.kernels.game import MAX_DICE, MAX_SEATS
 from farkle.match.players import Player, StrategyName
 from farkle.pipeline.dice_names import Listed
 from farkle.service.variants import DiceSets
-from farkle.text.announcements import Kind
+from farkle.text.announcements import Announcement
 
 
 class Request(BaseModel):
@@ -126,11 +126,6 @@ class RefusedView(BaseModel):
     why: str
 
 
-class AnnouncementView(BaseModel):
-    kind: Kind
-    text: str
-
-
 class Verdict(BaseModel):
     mistake: bool
     about: str = Field(description="Which decision is judged: its round, and the roll or the offer.")
@@ -169,7 +164,7 @@ class GameView(BaseModel):
     holds: list[HoldView]
     refused: list[RefusedView] = Field(description="On a person's turn, every other selection of the roll.")
     computer: Choice | None = Field(description="On a computer's turn, the only move that is taken.")
-    announcements: list[AnnouncementView] = Field(description="Of the last move.")
+    announcements: list[Announcement] = Field(description="Of the last move.")
     winners: list[int]
     can_take_back: bool
     read_only: str | None = Field(description="Why the game cannot be played here, if it cannot.")

@@ -11,7 +11,7 @@ from farkle.kernels.game import MAX_SEATS, ORDINARY, Rules, face_text
 from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.service.catalog import Catalog
-from farkle.text.announcements import announcements, warning
+from farkle.text.announcements import Announcement, announcements, warning
 from farkle.text.phrases import correction, whole_move
 from farkle.text.rules import scoring_table, sentences
 from farkle.web import schemas
@@ -121,23 +121,22 @@ def _refused(game: Game) -> Iterator[schemas.RefusedView]:
         yield schemas.RefusedView(keep=list(keep), spare=list(game.spare_dice(keep)), why=game.why_no_hold(keep))
 
 
-def _announcements(match: Match) -> Iterator[schemas.AnnouncementView]:
+def _announcements(match: Match) -> Iterator[Announcement]:
     """Announce the last move. A decision to roll and its roll count as one move."""
     count = len(match.events)
     before = match.events[-2] if count > 1 else None
     rolled_on = isinstance(before, Reply) or (isinstance(before, Decision) and before.then == "roll")
     for number in range(max(count - 1 - rolled_on, 0), count):
-        for made in announcements(match.states[number], match.events[number], match.states[number + 1], match.names):
-            yield schemas.AnnouncementView(kind=made.kind, text=made.text)
+        yield from announcements(match.states[number], match.events[number], match.states[number + 1], match.names)
 
 
-def _caveats(match: Match, tutor: Tutor | None) -> Iterator[schemas.AnnouncementView]:
+def _caveats(match: Match, tutor: Tutor | None) -> Iterator[Announcement]:
     """Announce the table's caveats as the game begins, and a standoff for as long as it lasts."""
     if tutor and tutor.is_standoff:
-        yield schemas.AnnouncementView(kind="standoff", text=STANDOFF)
+        yield Announcement("standoff", STANDOFF)
     elif tutor and not match.events:
         for text in tutor.caveats:
-            yield schemas.AnnouncementView(kind="caveat", text=text)
+            yield Announcement("caveat", text)
 
 
 def _verdict(match: Match, tutor: Tutor) -> schemas.Verdict | None:
