@@ -114,18 +114,13 @@ def _frontier_rows(cut: Cut, score: int, frontier: Chances) -> list[tuple[object
 def plot_files(cut: Cut, score: int, suffix: str, memory: Memory = BLANK) -> dict[str, bytes]:
     """Make each plot's image and CSV file, by their `plot_names`. Only the frontier's image goes by `memory`."""
     chances, frontier, scores = cut.win_map(), cut.frontier(score), cut.scores.tolist()
-    figures = {"map": draw_map(cut, chances), "frontier": draw_frontier(cut, score, frontier, memory)}
-    numbers: dict[str, list[tuple[object, ...]]] = {
-        "map": [
-            ("score", "opponent_score", "win"),
-            *((scores[own], scores[other], chance) for (own, other), chance in np.ndenumerate(chances)),
-        ],
-        "frontier": _frontier_rows(cut, score, frontier),
-    }
-    files: dict[str, bytes] = {}
-    for name, figure in figures.items():
-        image, rows = BytesIO(), StringIO()
+    figures = draw_map(cut, chances), draw_frontier(cut, score, frontier, memory)
+    map_rows: list[tuple[object, ...]] = [("score", "opponent_score", "win")]
+    map_rows += [(scores[own], scores[other], chance) for (own, other), chance in np.ndenumerate(chances)]
+    contents = []
+    for figure, rows in zip(figures, (map_rows, _frontier_rows(cut, score, frontier)), strict=True):
+        image, text = BytesIO(), StringIO()
         figure.savefig(image, format=suffix)
-        csv.writer(rows).writerows(numbers[name])
-        files |= {f"{name}.{suffix}": image.getvalue(), f"{name}.csv": rows.getvalue().encode()}
-    return files
+        csv.writer(text).writerows(rows)
+        contents += [image.getvalue(), text.getvalue().encode()]
+    return dict(zip(plot_names(suffix), contents, strict=True))

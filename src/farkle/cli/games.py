@@ -19,12 +19,12 @@ from farkle.pipeline.changes import Changes, as_options, read_changes
 from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
 from farkle.strategies.registry import STRATEGY_NAMES, recipes
-from farkle.terminal.drawing import print_review, scoreboard
+from farkle.terminal.drawing import print_review
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.play import TerminalGame
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_scores
-from farkle.text.phrases import review_as_json
+from farkle.text.phrases import review_as_json, scoreboard
 
 SavedGame = Annotated[
     Path | None, Argument(metavar="[GAME]", help="A saved game's file, or its id from the browser.", show_default=False)

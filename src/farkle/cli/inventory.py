@@ -16,20 +16,14 @@ from farkle.terminal.progress import Terminal
 app = typer.Typer(help="List the tables on this machine, or add, forget or remove one.")
 
 
-def _state(table: Listed) -> str:
-    if table.damaged:
-        return "damaged"
-    return "complete" if table.header.complete else "unfinished"
-
-
 def _as_json(table: Listed) -> dict[str, object]:
     return {
         "table": str(table.location),
         **table.header.layout.model_dump(mode="json", include={"players", "rules", "precision"}),
         **table.header.model_dump(include={"rules_name", "farkle_version"}),
         "bytes": table.bytes,
-        "complete": _state(table) == "complete",
-        "state": _state(table),
+        "complete": table.state == "complete",
+        "state": table.state,
     }
 
 
@@ -38,7 +32,7 @@ def _as_row(table: Listed) -> list[str]:
     rules = rules_in_short(layout.rules)
     if name and name != rules:
         rules = f"{name} (the same as {rules})"  # a file may have been edited since, and have several tables
-    return [str(layout.players), size(table.bytes), _state(table), str(table.location), rules]
+    return [str(layout.players), size(table.bytes), table.state, str(table.location), rules]
 
 
 @app.callback(invoke_without_command=True)

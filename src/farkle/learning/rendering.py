@@ -3,13 +3,9 @@
 from collections.abc import Sequence
 
 from farkle.game.engine import Game
-from farkle.kernels.game import Seat
 from farkle.learning.encoding import Choice
 from farkle.learning.episode import Episode
-
-
-def _seat(name: str, seat: Seat) -> str:
-    return f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "")
+from farkle.text.phrases import scoreboard
 
 
 def _choice(game: Game, choice: Choice) -> str:
@@ -38,6 +34,6 @@ def _state(episode: Episode, names: Sequence[str]) -> str:
 def rendered(episode: Episode, names: Sequence[str]) -> str:
     """Give the scores, what is happening, and a line for each legal action. `names` is by seat."""
     game = episode.game
-    lines = [" | ".join(map(_seat, names, game.seats)), _state(episode, names)]
+    lines = [scoreboard(game, names), _state(episode, names)]
     lines += [f"{action:>4}: {_choice(game, choice)}" for action, choice in sorted(episode.choices.items())]
     return "\n".join(lines)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import Changes
@@ -41,7 +41,7 @@ class Listed(NamedTuple):
     location: Location
     header: Header
     bytes: int
-    damaged: bool
+    state: Literal["complete", "unfinished", "damaged"]
 
 
 def _at(location: Location) -> Found:
@@ -115,8 +115,8 @@ def _listed(found: Found) -> Listed:
         if found.header.complete:
             require_every_file(found.location, found.header.layout, sizes)
     except DamagedTableError:
-        return Listed(*found, sum(sizes.values()), damaged=True)
-    return Listed(*found, sum(sizes.values()), damaged=False)
+        return Listed(*found, sum(sizes.values()), "damaged")
+    return Listed(*found, sum(sizes.values()), "complete" if found.header.complete else "unfinished")
 
 
 def add(name: str) -> Location:

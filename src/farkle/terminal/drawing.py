@@ -12,7 +12,7 @@ from rich.measure import Measurement
 from rich.table import Table
 
 from farkle.advice.moves import Move
-from farkle.game.engine import Faces, Game
+from farkle.game.engine import Faces
 from farkle.kernels.game import JOKER, DiceSet, face_of, face_text, kind_of
 from farkle.kernels.turn import Chances
 from farkle.text.phrases import action, cost, percent
@@ -49,13 +49,6 @@ def print_dice(roll: Faces, dice_set: DiceSet) -> None:
         )
         panels.append(die)
     console.print(Columns(panels))
-
-
-def scoreboard(game: Game, names: Sequence[str]) -> str:
-    return " | ".join(
-        f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "")
-        for name, seat in zip(names, game.seats, strict=True)
-    )
 
 
 def chances_line(chances: Chances, names: Sequence[str], exact: bool) -> str:

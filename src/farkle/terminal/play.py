@@ -12,11 +12,11 @@ from farkle.match.match import Match
 from farkle.match.review import Tutor
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
-from farkle.terminal.drawing import chances_line, print_dice, print_moves, scoreboard
+from farkle.terminal.drawing import chances_line, print_dice, print_moves
 from farkle.terminal.progress import Terminal
 from farkle.text.announcements import announcements, warning
 from farkle.text.notation import BETWEEN_DICE, read_hand, read_keep, read_roll
-from farkle.text.phrases import correction, recommendation
+from farkle.text.phrases import correction, recommendation, scoreboard
 
 HELP = """\
   115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked

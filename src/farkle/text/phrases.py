@@ -1,10 +1,12 @@
 """Put moves, advice and reviews into words and into JSON, the same for every front end."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.moves import Advice, Move, Odds
+from farkle.game.engine import Game
 from farkle.game.turn_state import TurnState
 from farkle.kernels.game import face_text, kind_of
 from farkle.match.review import Moment, Review
@@ -42,6 +44,13 @@ def a_chance(chance: float, exact: bool = True) -> str:
     figure = percent(chance)
     starts_with_vowel = re.match(r"8|1[18]\.", figure)  # eight, eighty, eleven, eighteen
     return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
+
+
+def scoreboard(game: Game, names: Sequence[str]) -> str:
+    return " | ".join(
+        f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "")
+        for name, seat in zip(names, game.seats, strict=True)
+    )
 
 
 def action(move: Move, *, naming_dice: bool = True) -> str:
