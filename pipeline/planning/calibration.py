@@ -1,32 +1,36 @@
 """Time a game's real tasks on this machine, by solving smaller games of the same rules in memory.
 
 What a position costs depends on the rules and on the scores. Under secure straights, one in which a player is far
-behind can cost ten times one in which the players are level. A game of three or more that is short enough to time has
-no such positions. So a long game of two shows how the cost varies, and a short one with all the players sets its scale.
+behind can cost ten times one in which the players are level. A game of three that is short enough to time has
+no such positions. So a long game of two shows how the cost varies, and a short one of three sets its scale.
+
+The game of three also stands for those of four and five, since a position is one turn however many players wait.
+A game of four that was as quick to time would lie wholly near the target, where a position costs twice as much.
 """
 
 import uuid
 from collections.abc import Mapping
 from contextlib import closing
 from dataclasses import dataclass
+from functools import partial
+from math import prod
 from statistics import fmean
 
 import numpy as np
 
-from farkle.kernels.game import STEP, Block, Lattice, Rules, every_graph, lifts_followed
+from farkle.kernels.game import STEP, Block, Lattice, Rules
 from farkle.kernels.solve.records import cells_of, cycles_among, record_range
 from farkle.pipeline.config import RunConfig
-from farkle.pipeline.planning.defaults import layout_for
+from farkle.pipeline.planning.defaults import layout_for, usual_block_size
 from farkle.pipeline.planning.stopwatch import Stopwatch
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.pipeline.stages.sweep_tasks import solve_piece
 from farkle.pipeline.store import LAST_SWEEP, FinalRoundPiece, Layout, Location, Piece, StoredTable
 
 _SAMPLE_SCORES = 288  # along each axis of the game of two that is timed
-_SAMPLE_BLOCKS = {3: 3, 4: 2, 5: 2}  # along each axis of a game of more
-_MOST_SAMPLE_CELLS = 1_100_000  # sets of scores in such a game; its blocks are made smaller if need be
-_MOST_FINAL_ROUND_WORK = 2.5e7  # turn totals in such a game: some seconds
-_SETUP_TOTALS = 300  # preparing the passes against one lead takes as long as so many turn totals; measured
+_SAMPLE_BLOCKS = 3  # along each axis of the game of three
+_MOST_SAMPLE_BLOCK_SIZE = 34  # in the game of three, which then has a million sets of scores
+_MOST_SAMPLE_LEAD = 128  # steps; the final round of three would otherwise take longer to time than its blocks
 _ENOUGH_SECONDS = 15  # of CPU for the blocks of one game, after which no further depth is begun
 _LEAST_DEPTHS = 4  # are timed however long they take, since fewer say too little about the others
 _SURPRISE = 2  # times the dearest task so far
@@ -35,9 +39,9 @@ Pair = tuple[int, int]
 """How many blocks lie between two players and the target, the leader's number first."""
 
 
-def to_go(layout: Layout, block: Block) -> list[int]:
-    """Count the blocks between each player and the target, the leader's first."""
-    return sorted(layout.lattice.blocks_per_axis - 1 - number for number in block)
+def to_go(layout: Layout, block: Block, stretch: float = 1) -> list[int]:
+    """Count the timed blocks between each player and the target, the leader's first. `stretch` is as in `Costs`."""
+    return sorted(int(stretch * (layout.lattice.blocks_per_axis - number - 0.5)) for number in block)
 
 
 def _features(pair: Pair) -> list[float]:
@@ -72,13 +76,14 @@ class Costs:
     # Near the target more points are not always better, so a pass can take fewer shortcuts.
     scales: list[float]
     per_record: float  # enumerating and sorting, for each set of scores
-    per_final_turn_total: float  # one turn total of one pass in the final round
+    per_final_entry: float  # one entry of the final round's arrays
     compiling: float = 0.0  # once in a run; next to nothing if the code is kept from an earlier one
+    stretch: float = 1.0  # the edge of this game's blocks, as a multiple of that of the blocks that were timed
 
     def of(self, layout: Layout, piece: Piece) -> float:
         if isinstance(piece, FinalRoundPiece):
-            return self.per_final_turn_total * _final_turn_totals(layout, piece)
-        blocks = to_go(layout, piece)
+            return self.per_final_entry * _entries(layout, piece)
+        blocks = to_go(layout, piece, self.stretch)
         return self.scales[blocks.count(0)] * self.pairs.among(blocks) * layout.positions_of(piece)
 
 
@@ -88,7 +93,7 @@ class _Timing:
 
     layout: Layout
     per_record: float
-    final_round: float
+    per_final_entry: float
     blocks: dict[Block, float]
     compiling: float
 
@@ -107,20 +112,11 @@ class _Timing:
         return sum(self.blocks[block] for block in blocks) / expected
 
 
-def _final_turn_totals(layout: Layout, piece: FinalRoundPiece) -> float:
-    """Give the work of a piece, roughly, as the number of turn totals that its passes cover."""
-    grid, region = layout.final_grid, layout.region_of(piece)
-    _, _, movers, *_, leads, _ = (span.stop - span.start for span in region)
-    if piece.remaining == 1 and not grid.leads.capped:  # one lead stands for all, as in `FinalRoundGrid.solve`
-        movers, leads = leads, 1
-    lift = every_graph(layout.rules)[0].lift
-    passes = movers + lifts_followed(layout.rules) * lift if lift else 1
-    return float(grid.occurring(region).sum() * leads * (_SETUP_TOTALS + passes * (movers / 2 + grid.leads.count)))
-
-
-def _final_round_work(layout: Layout) -> float:
-    pieces = (piece for depth in range(layout.final_depths) for piece in layout.pieces(depth))
-    return sum(_final_turn_totals(layout, piece) for piece in pieces if isinstance(piece, FinalRoundPiece))
+def _entries(layout: Layout, piece: Piece) -> int:
+    """Count the positions of a block, or the entries of a piece of the final round."""
+    if isinstance(piece, FinalRoundPiece):
+        return prod(span.stop - span.start for span in layout.region_of(piece)[:-1])
+    return layout.positions_of(piece)
 
 
 def _shortened(rules: Rules, size: int) -> Rules:
@@ -138,75 +134,64 @@ def _shortened(rules: Rules, size: int) -> Rules:
     )
 
 
-def _smaller_game(config: RunConfig, players: int, block_size: int) -> Layout:
-    blocks = max(_SAMPLE_SCORES // block_size, _LEAST_DEPTHS) if players == 2 else _SAMPLE_BLOCKS[players]
-    if players > 2:
-        block_size = min(block_size, int(_MOST_SAMPLE_CELLS ** (1 / players)) // blocks)
-    changes = {"rules": _shortened(config.rules, blocks * block_size), "block_size": block_size, "players": players}
-    small = layout_for(config.model_copy(update=changes))
-    while _final_round_work(small) > _MOST_FINAL_ROUND_WORK and small.safe_lead > 1:
-        small = small.model_copy(update={"safe_lead": small.safe_lead // 2})
-    return small
+def _smaller_game(config: RunConfig, players: int, block_size: int, blocks: int) -> Layout:
+    rules = _shortened(config.rules, blocks * block_size)
+    changes = {"rules": rules, "players": players, "block_size": block_size, "sort_memory": None}
+    return layout_for(config.model_copy(update=changes))
 
 
 def calibrate(config: RunConfig, watcher: Watcher) -> Costs:
-    block_size = layout_for(config).block_size
+    """Find what each kind of a game's work costs here."""
+    block_size = timed_size = layout_for(config).block_size
+    if config.players == 3:
+        timed_size = min(block_size, _MOST_SAMPLE_BLOCK_SIZE)
+    elif config.players > 3:  # with fewer players, blocks of this edge would take longer to read than to solve
+        timed_size = usual_block_size(config.rules, 3)
     with closing(watcher):
-        of_two = _timed(_smaller_game(config, 2, block_size), watcher)
-        of_all = of_two if config.players == 2 else _timed(_smaller_game(config, config.players, block_size), watcher)
-    pairs = of_two.pair_costs()
+        long_game = _smaller_game(config, 2, timed_size, max(_SAMPLE_SCORES // timed_size, _LEAST_DEPTHS))
+        timings = [_timed(long_game, watcher)]
+        if config.players > 2:
+            short_game = _smaller_game(config, 3, timed_size, _SAMPLE_BLOCKS)
+            lead = min(short_game.safe_lead, _MOST_SAMPLE_LEAD)
+            timings.append(_timed(short_game.model_copy(update={"safe_lead": lead}), watcher))
+    pairs, closest = timings[0].pair_costs(), timings[-1]
     return Costs(
         pairs=pairs,
-        scales=[of_all.scale(pairs, count) for count in range(config.players + 1)],
-        per_record=of_all.per_record,
-        per_final_turn_total=of_all.final_round / max(_final_round_work(of_all.layout), 1),
-        compiling=of_two.compiling + (0 if of_all is of_two else of_all.compiling),
+        scales=[closest.scale(pairs, count) for count in range(config.players + 1)],
+        per_record=closest.per_record,
+        per_final_entry=closest.per_final_entry,
+        compiling=sum(timing.compiling for timing in timings),
+        stretch=block_size / timed_size,
     )
 
 
 def _timed(layout: Layout, watcher: Watcher) -> _Timing:
     """Solve a game in memory, from the endgame outward, until it is finished or enough is known."""
-    table = StoredTable(Location(f"memory://{uuid.uuid4().hex}"), layout)
-    stage, final_round, blocks = f"timing {layout.players} players", 0.0, dict[Block, float]()
-    timer = _PieceTimer(table)
+    table, stopwatch = StoredTable(Location(f"memory://{uuid.uuid4().hex}"), layout), Stopwatch()
+    stage, blocks = f"timing {layout.players} players", dict[Block, float]()
+    dearest: dict[type, float] = {}  # by kind of task: the most seconds for one position or entry
+    final_seconds = final_entries = compiling = 0.0
     try:
-        per_record = Stopwatch().seconds_of(lambda: _write_lists(table, layout.lattice)) / layout.lattice.score_tuples
+        per_record = stopwatch.seconds_of(partial(_write_lists, table, layout.lattice)) / layout.lattice.score_tuples
         for depth in range(layout.depths):
             if sum(blocks.values()) > _ENOUGH_SECONDS and depth >= layout.final_depths + _LEAST_DEPTHS:
                 break
             for number, piece in enumerate(pieces := layout.pieces(depth)):
                 watcher.advance(Progress(stage, depth + number / len(pieces), layout.depths))
+                solve, entries = partial(solve_piece, table, LAST_SWEEP, piece), _entries(layout, piece)
+                seconds, most = stopwatch.seconds_of(solve), dearest.get(type(piece), 0.0)
+                # A task that is the first of its kind, or far the dearest, may have compiled, so it runs again.
+                if seconds / entries > _SURPRISE * most:
+                    first, seconds = seconds, stopwatch.seconds_of(solve)
+                    compiling += max(first - seconds, 0)
+                dearest[type(piece)] = max(most, seconds / entries)
                 if isinstance(piece, FinalRoundPiece):
-                    final_round += timer.seconds_of(piece)
+                    final_seconds, final_entries = final_seconds + seconds, final_entries + entries
                 else:
-                    blocks[piece] = timer.seconds_of(piece)
+                    blocks[piece] = seconds
     finally:
         table.location.remove("")
-    return _Timing(layout, per_record, final_round, blocks, timer.compiling)
-
-
-class _PieceTimer:
-    """Times the tasks of one game."""
-
-    def __init__(self, table: StoredTable) -> None:
-        self._table, self._stopwatch, self.compiling = table, Stopwatch(), 0.0
-        self._dearest: dict[type, float] = {}  # by kind of task: the most seconds for one position or turn total
-
-    def seconds_of(self, piece: Piece) -> float:
-        """Solve a piece. One that is the first of its kind, or far the dearest, may have compiled, so it runs again."""
-        layout, dearest = self._table.layout, self._dearest.get(type(piece), 0.0)
-        size = _final_turn_totals(layout, piece) if isinstance(piece, FinalRoundPiece) else layout.positions_of(piece)
-        seconds = self._solve(piece)
-        if not size:  # no game comes to this part of the final round
-            return seconds
-        if seconds / size > _SURPRISE * dearest:
-            first, seconds = seconds, self._solve(piece)
-            self.compiling += max(first - seconds, 0)
-        self._dearest[type(piece)] = max(dearest, seconds / size)
-        return seconds
-
-    def _solve(self, piece: Piece) -> float:
-        return self._stopwatch.seconds_of(lambda: solve_piece(self._table, LAST_SWEEP, piece))
+    return _Timing(layout, per_record, final_seconds / max(final_entries, 1), blocks, compiling)
 
 
 def _write_lists(table: StoredTable, lattice: Lattice) -> None:

@@ -30,7 +30,7 @@ _SORT_MEMORY = 64 << 20
 SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 
-def _block_size(rules: Rules, players: int) -> int:
+def usual_block_size(rules: Rules, players: int) -> int:
     """Choose the scores along a block's edge. Under a penalty a block holds every farkle count, so it takes fewer."""
     if rules.piggyback:  # a block holds its offers, which grow as the cube of this
         return 24
@@ -44,7 +44,7 @@ def layout_for(config: RunConfig) -> Layout:
     if players > rules.most_players:
         require_seats(rules, players)
         raise FarkleError(f"piggyback can be solved for 2 players, not {players}; larger games get an estimate")
-    lattice = Lattice(rules, players, config.block_size or _block_size(rules, players))
+    lattice = Lattice(rules, players, config.block_size or usual_block_size(rules, players))
     if lattice.blocks_per_axis**players > MAX_BLOCKS:
         raise FarkleError(
             f"this game has {lattice.positions:,} positions, in more than the limit of {MAX_BLOCKS:,} blocks;"
