@@ -15,7 +15,7 @@ from functools import reduce
 from typing import Any, TypeVar
 
 from dask.base import annotate
-from dask.task_spec import List, Task
+from dask.task_spec import Task
 from dask.utils import key_split
 from distributed import Client, KilledWorker, as_completed
 from distributed.comm.core import CommClosedError
@@ -150,17 +150,14 @@ class Runner:
         calls: Sequence[tuple[Any, ...]],
         combine: Callable[[_Result, _Result], _Result],
     ) -> _Result:
-        """Call a function with each tuple of arguments, and combine the results."""
-        name, results, done = task_name(stage), list[_Result](), 0
-        self.watcher.advance(Progress(stage, done, len(calls)))
+        """Call a function with each tuple of arguments, and combine the results in the order of the calls."""
+        name, results = task_name(stage), list[_Result]()
+        self.watcher.advance(Progress(stage, 0, len(calls)))
         for first in range(0, len(calls), WINDOW_TASKS):
             window = enumerate(calls[first : first + WINDOW_TASKS], first)
-            tasks = [Task((name, number), function, *arguments) for number, arguments in window]
-            total = Task(task_name(f"{stage}-total"), reduce, combine, List(*(task.ref() for task in tasks)))
-            for task, result in self.stream([*tasks, total]):
-                if task is total:
-                    results.append(result)
-                else:
-                    done += 1
-                    self.watcher.advance(Progress(stage, done, len(calls)))
+            tasks, by_key = [Task((name, number), function, *arguments) for number, arguments in window], {}
+            for task, result in self.stream(tasks):
+                by_key[task.key] = result
+                self.watcher.advance(Progress(stage, first + len(by_key), len(calls)))
+            results += [by_key[task.key] for task in tasks]
         return reduce(combine, results)

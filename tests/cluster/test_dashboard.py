@@ -48,7 +48,7 @@ def test_the_dashboard_follows_a_run(tmp_path):
         assert shown["Worker threads"] == "2"
 
         groups = run.runner.client.run_on_scheduler(lambda dask_scheduler: set(dask_scheduler.task_prefixes))
-        assert groups - {"enumerate-total", "sort-cuts", "lanes", "trial"} == {
+        assert groups - {"sort-cuts", "lanes", "trial"} == {
             "enumerate",
             "sort",
             "sort-merge",
