@@ -50,8 +50,8 @@ def prepared(client, **wanted):
 
 
 def test_a_table_that_another_program_is_solving_is_waited_for(client, lookup, solved, monkeypatch):
-    place, looked, is_busy = lookup.place_to_solve(), threading.Semaphore(0), background._is_busy
-    monkeypatch.setattr(background, "_is_busy", lambda location: (is_busy(location), looked.release())[0])
+    place, looked, is_busy = lookup.place_to_solve(), threading.Semaphore(0), background.is_claimed
+    monkeypatch.setattr(background, "is_claimed", lambda location: (is_busy(location), looked.release())[0])
     with claim(Location.of(place)):
         for _ in range(3):
             assert client.post("/api/prepare", json={}).json()["state"] == "working"

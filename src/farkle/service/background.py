@@ -10,7 +10,7 @@ from threading import Event
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
-from farkle.pipeline.store import DamagedHeaderError, Header, Location, TableBusyError, claim
+from farkle.pipeline.store import DamagedHeaderError, Header, Location, claim, is_claimed
 
 _POLL_SECONDS = 0.2
 
@@ -19,23 +19,15 @@ def solve_apart(config: RunConfig, place: Path, stop: Event) -> None:
     """Solve or repair a table, after whoever else is writing it. `stop` ends the solve at its last checkpoint."""
     location = Location.of(place)
     while not stop.is_set():
-        if _is_busy(location):
+        if is_claimed(location):
             stop.wait(_POLL_SECONDS)
             continue
         _renew_damaged_header(config, location)
         failure = _run_solve(config, place, stop)
         if failure is None:
             return
-        if not _is_busy(location):  # another writer may have slipped in while the process started
+        if not is_claimed(location):  # another writer may have slipped in while the process started
             raise FarkleError(f"the solve failed: {failure}")
-
-
-def _is_busy(location: Location) -> bool:
-    try:
-        with claim(location):
-            return False
-    except TableBusyError:
-        return True
 
 
 def _renew_damaged_header(config: RunConfig, location: Location) -> None:
