@@ -6,17 +6,23 @@ Its sbatch options come from four places, of which each replaces those before it
 
 import re
 import shlex
+import signal
 import sys
 from pathlib import Path
 from typing import Any, NamedTuple
+from unittest.mock import patch
 
 import dask
 
-from farkle.cluster.jobqueue import slurm_job_class
 from farkle.cluster.keys import tls_options
 from farkle.cluster.local import split_cores
 from farkle.cluster.settings import SlurmSettings
 from farkle.kernels.errors import FarkleError
+
+# Left to itself, this import would leave a config file in the user's home, and replace the handler of Ctrl-C with one
+# that exits in silence, with status 0.
+with patch("dask.config.ensure_file"), patch.object(signal, "signal"):
+    from dask_jobqueue.slurm import SLURMJob
 
 _DIRECTIVE = "#SBATCH "
 _SAME_AS = {
@@ -46,7 +52,6 @@ class JobArray(NamedTuple):
 
 
 def site_setting(name: str) -> Any:
-    slurm_job_class()  # whose import adds the defaults
     return dask.config.get(f"jobqueue.slurm.{name}")
 
 
@@ -88,7 +93,7 @@ def _job(settings: SlurmSettings, name: str, scheduler: str) -> Any:
         *("--no-dashboard", "--dashboard-address", "127.0.0.1:0"),  # a worker serves HTTP even with no dashboard
         *("--memory-limit", "0"),  # SLURM holds the limit; dask would pause near it, with nothing to spill
     ]
-    return slurm_job_class()(
+    return SLURMJob(
         scheduler=shlex.quote(scheduler),
         name="job-$SLURM_ARRAY_TASK_ID",
         job_name=name,

@@ -39,22 +39,11 @@ class _LocalWorker(Worker):
         return await super().close(**options)
 
 
-class _LocalNanny(Nanny):
-    """Runs a `_LocalWorker` in a process of its own."""
-
-    def __init__(self, *arguments: Any, **options: Any) -> None:
-        options["worker_class"] = _LocalWorker
-        super().__init__(*arguments, **options)
-
-
-def split_cores(cores: int) -> tuple[int, int]:
-    """Split cores into equal processes. Returns how many, and the threads of each."""
+def split_cores(cores: int | None) -> tuple[int, int]:
+    """Split so many cores, or all of this machine's, into equal processes. Returns how many, and their threads each."""
+    cores = cores or CPU_COUNT
     threads = max(count for count in range(1, MOST_THREADS + 1) if cores % count == 0)
     return cores // threads, threads
-
-
-def processes_and_threads(settings: LocalSettings) -> tuple[int, int]:
-    return split_cores(settings.workers or CPU_COUNT)
 
 
 def _require_workers(cluster: LocalCluster, hint: str) -> None:
@@ -64,13 +53,14 @@ def _require_workers(cluster: LocalCluster, hint: str) -> None:
 
 @contextmanager
 def local_client(settings: LocalSettings) -> Iterator[Client]:
-    processes, threads = processes_and_threads(settings)
+    processes, threads = split_cores(settings.workers)
     # Workers in the driver's process need no port at all.
     transport: dict[str, object] = {"protocol": "inproc://", "worker_class": _LocalWorker}
     if processes > 1:
         users = dask.config.get("distributed.worker.preload")
         preload = [_IGNORE_CTRL_C, *([users] if isinstance(users, str) else users)]
-        transport = {"protocol": "tcp://", "host": _LOOPBACK, "preload": preload, "worker_class": _LocalNanny}
+        in_own_process = partial(Nanny, worker_class=_LocalWorker)
+        transport = {"protocol": "tcp://", "host": _LOOPBACK, "preload": preload, "worker_class": in_own_process}
     host = settings.dashboard.rpartition(":")[0]
     config = {
         # Left to itself, dask would name the LAN address in the link.

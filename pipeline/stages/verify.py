@@ -38,12 +38,7 @@ class Certificate(NamedTuple):
         ]
 
 
-def verify_block(table: StoredTable, part: Rotation, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    findings, scores = certify_block(table.layout.lattice, part, sources_of(table, LAST_SWEEP), mixes)
-    return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
-
-
-def verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Findings, str]:
+def _verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Findings, str]:
     array = table.layout.final_round(piece.remaining)
     stored = table.read(array, table.layout.region_of(piece))
     played = final_round_chances(table, piece)
@@ -53,7 +48,10 @@ def verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Find
 
 
 def _verify_part(table: StoredTable, part: _Part, mixes: dict[tuple[int, ...], Mix]) -> tuple[Findings, str]:
-    return verify_final_round(table, part) if isinstance(part, FinalRoundPiece) else verify_block(table, part, mixes)
+    if isinstance(part, FinalRoundPiece):
+        return _verify_final_round(table, part)
+    findings, scores = certify_block(table.layout.lattice, part, sources_of(table, LAST_SWEEP), mixes)
+    return findings, f"scores {','.join(map(str, scores))} in chunk {table.layout.block_chunk(part).key}"
 
 
 def _worse(first: tuple[Findings, str], second: tuple[Findings, str]) -> tuple[Findings, str]:

@@ -263,9 +263,8 @@ class Layout(BaseModel):
         """The chunks that one task writes, and no other."""
         if isinstance(piece, FinalRoundPiece):
             return list(self.final_round(piece.remaining).chunks_in(self.region_of(piece)))
-        return [self.block_chunk(block, sweep) for block in self.lattice.rotations(piece)] + self._offer_chunks_of(
-            piece
-        )
+        chances = [self.block_chunk(block, sweep) for block in self.lattice.rotations(piece)]
+        return chances + self._offer_chunks_of(piece)
 
     def positions_of(self, piece: Piece) -> int:
         """Count a task's positions, in which progress and speed are measured. The final round has none."""

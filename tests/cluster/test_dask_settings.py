@@ -84,4 +84,4 @@ def test_a_config_file_that_dask_cannot_read(config, tmp_path):
 
 def test_an_error_in_a_task_of_ours_is_not_put_down_to_dask():
     with pytest.raises(TypeError), running_on(LocalSettings(workers=1), SILENT) as runner:
-        runner.map_reduce("split", local.split_cores, [(None,)], max)
+        runner.map_reduce("split", local.split_cores, [([4],)], max)

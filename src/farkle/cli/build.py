@@ -37,21 +37,20 @@ def _stage(name: str, description: str) -> Callable[..., None]:
         from farkle.service.clusters import cluster_settings
         from farkle.service.solving import build
 
-        loaded = load_config(config, read_changes(changes), output=output, players=players)
+        changed = read_changes(changes)
+        loaded = load_config(config, changed, output=output, players=players)
         settings = cluster_settings(loaded.cluster, config, workers, scheduler)
         max_seconds = None if max_time is None else read_seconds(max_time)
         try:
             with stopping_on_signals():
                 if elsewhere := finished_elsewhere(loaded):
                     note(f"This game already has a finished table at {elsewhere}; this run is for another.")
-                table = build(
-                    loaded, settings, Terminal(), name, max_seconds, [config, *as_options(read_changes(changes))]
-                )
+                table = build(loaded, settings, Terminal(), name, max_seconds, [config, *as_options(changed)])
         except (SignalledError, OutOfTimeError) as stop:
             given = {"output": output, "players": players, "workers": workers, "scheduler": scheduler}
             given["max_time"] = max_time
             options = [word for key, value in given.items() if value for word in (flag_of(key), str(value))]
-            options += as_options(read_changes(changes))
+            options += as_options(changed)
             options += ["--json"] if as_json else []
             note(f"Stopped at the last checkpoint. Resume with: {command_line('solve', config, *options)}")
             raise typer.Exit(128 + stop.number if isinstance(stop, SignalledError) else OUT_OF_TIME) from None

@@ -8,7 +8,7 @@ from pydantic import ValidationError
 
 from farkle.cluster.dask_settings import explaining_dask_errors
 from farkle.cluster.launch import launch, submission
-from farkle.cluster.local import processes_and_threads, split_cores
+from farkle.cluster.local import split_cores
 from farkle.cluster.memory import memory_limit
 from farkle.cluster.settings import (
     KINDS,
@@ -57,7 +57,7 @@ def within_this_process(*, watched: bool = True) -> LocalSettings:
 
 def require_local_memory(settings: ClusterSettings, layout: Layout) -> None:
     if isinstance(settings, LocalSettings):
-        require_memory(layout, memory_limit(), *processes_and_threads(settings), "this machine or job")
+        require_memory(layout, memory_limit(), *split_cores(settings.workers), "this machine or job")
     elif isinstance(settings, SubmittedSettings) and settings.memory_each is not None:
         where = "cluster.memory" if settings.memory_each == settings.memory else "the job in cluster.options"
         require_memory(layout, settings.memory_each, *split_cores(settings.cores_each), where)

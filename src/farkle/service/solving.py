@@ -7,8 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import NamedTuple
 
-from dask.system import CPU_COUNT
-
 from farkle.cluster.dashboard import DashboardPage
 from farkle.cluster.local import split_cores
 from farkle.cluster.settings import ClusterSettings, SchedulerSettings, SubmittedSettings, UnwatchedSettings
@@ -153,6 +151,6 @@ def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> Planned
         refusal = str(error)
     with codecache.read_only():
         costs = calibrate(config, watcher)
-    processes, threads = split_cores(workers or CPU_COUNT)
+    processes, threads = split_cores(workers)
     found = forecast(config, costs, tuple(sorted({processes * threads, *_PROJECTED_CORES})), workers or 0)
     return Planned(found, processes * threads, processes * footprint(layout).process_bytes(threads), refusal)
