@@ -12,7 +12,7 @@ import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import caching, cgutils, codegen, compiler, serialize
-from numba.extending import intrinsic
+from numba.extending import intrinsic, register_jitable
 
 from farkle.kernels.compile import codecache
 
@@ -61,6 +61,9 @@ class _SubroutineCompiler(compiler.Compiler):  # type: ignore[misc]
         return super().compile_extra(function)
 
 
+_INLINED = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _SubroutineCompiler}
+
+
 def kernel(function: Function) -> Function:
     """Compile a function that Python calls."""
     dispatcher = numba.njit(**_OPTIONS)(function)
@@ -70,8 +73,13 @@ def kernel(function: Function) -> Function:
 
 def subroutine(function: Function) -> Function:
     """Compile a function that only kernels call."""
-    options = {"no_cpython_wrapper": True, "forceinline": True, "pipeline_class": _SubroutineCompiler}
-    return cast(Function, numba.njit(**options, **_OPTIONS)(function))
+    return cast(Function, numba.njit(**_INLINED, **_OPTIONS)(function))
+
+
+def also_compiled(*functions: Callable[..., Any]) -> None:
+    """Let kernels call these plain functions as subroutines. Python still runs them as they are."""
+    for function in functions:
+        register_jitable(**_INLINED, **_OPTIONS)(function)
 
 
 def _call_pass(typing: Any, address: Any, numbers: Any, arrays: Any) -> Any:

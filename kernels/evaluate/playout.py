@@ -9,12 +9,25 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.compile.jit import kernel, subroutine
+from farkle.kernels.compile.jit import also_compiled, kernel, subroutine
 from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.evaluate.ranking import judge, rank, richest
-from farkle.kernels.game import MAX_SEATS, STEP, Ending, Seat, Steps
+from farkle.kernels.game import (
+    FARKLE,
+    GOES_ON,
+    MAX_SEATS,
+    MOVER_WINS,
+    STEP,
+    WIN,
+    Ending,
+    Seat,
+    Steps,
+    after_turn,
+    seat_after,
+)
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays
+from farkle.kernels.game.turn_end import is_reached, wins_at_once
 
 Numbers = NDArray[np.int32]
 
@@ -38,10 +51,11 @@ NO_END, LOG_FULL = -1, -2
 
 # The columns of an entry, after its key: the strategy's number, whether a later layer is beginning, and seat codes.
 KEY = 2 + MAX_SEATS
-SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, FARKLED, AFTER_A_LIFT = range(KEY, KEY + 9)
-OFFER_ROW, OFFER_ROWS, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 9, KEY + 14)
+SERIAL, ROW, ROWS, EARLIEST, WINS_FROM, TO_HIT, TAKES_RICHEST, AFTER_A_LIFT = range(KEY, KEY + 8)
+OFFER_ROW, OFFER_ROWS, OTHER_ROW, OTHER_ROWS, OTHER_CHANCE = range(KEY + 8, KEY + 13)
 CHANCE_SCALE = 1 << 30
 
+_LIFTED = min(FARKLE, WIN) - 1  # in place of an outcome: the turn goes on in its next layer
 _FLOAT_STEPS = 1 << 53  # between 0 and 1
 _COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
 _OFF_BOARD = _COUNTS - 1
@@ -61,8 +75,7 @@ def points_of(codes: Any) -> Any:
     return codes // _COUNTS * STEP
 
 
-_points, _is_reached = subroutine(points_of), subroutine(Ending.is_reached)
-_wins_at_once, _is_over = subroutine(Ending.wins_at_once), subroutine(Ending.is_over)
+also_compiled(code_of, seat_of, points_of, is_reached, wins_at_once, seat_after, after_turn)
 
 
 class Setup(NamedTuple):
@@ -191,7 +204,7 @@ def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
     for place in range(2, players):
         leader = max(leader, key[2 + place])
     leader -= leader % _COUNTS
-    final, last = _is_reached(setup.ending, _points(leader)), _is_reached(setup.ending, _points(key[3]))
+    final, last = is_reached(setup.ending, points_of(leader)), is_reached(setup.ending, points_of(key[3]))
     for place in range(1, players):
         key[2 + place] = leader if final or sight == Sight.LEADER.value else 0
     if final and not last:
@@ -208,8 +221,8 @@ def _play_turn(
     streams: NDArray[np.uint64],
     number: int,
     log: Log,
-) -> None:
-    """Throw dice until the turn ends or a lift changes the position."""
+) -> int:
+    """Throw dice until the turn ends or a lift changes the position. Returns the turn's outcome, or _LIFTED."""
     row, rows = entry[ROW], entry[ROWS]
     if entry[OTHER_CHANCE] and _draw(streams, number, CHANCE_SCALE) < entry[OTHER_CHANCE]:
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
@@ -232,11 +245,9 @@ def _play_turn(
         _log_roll(log, game, number, total, state, rolled)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
-            game[mover] = entry[FARKLED]
-            return
+            return FARKLE
         if choice[field.KIND] == field.WINNING:
-            game[PHASE] = WON_OUTRIGHT
-            return
+            return WIN
         pick, best = NONE, 0.0
         for member in range(choice[field.FIRST], choice[field.STOP]):
             option = arrays.members[member]
@@ -248,33 +259,37 @@ def _play_turn(
             pick == NONE or plans.lift_worths[row + min(total, rows - 1)] > best
         ):
             game[mover], game[PHASE], game[TOTAL] = entry[AFTER_A_LIFT], AFTER_LIFT, total
-            return
+            return WIN if wins_at_once(setup.ending, points_of(game[mover])) else _LIFTED
         if best == -np.inf:  # every hold overshoots
-            game[mover] = entry[FARKLED]
-            return
+            return FARKLE
         if banks and entry[TAKES_RICHEST]:
             pick = richest(arrays, rolled, limits, total)
         total, state = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.ONWARD]
-    game[mover] = min(game[mover] // _COUNTS + total, setup.cap) * _COUNTS
     game[TOTAL], game[STATE] = total, state
+    return total * STEP
 
 
 @subroutine
-def _highest(setup: Setup, game: Numbers) -> int:
-    code = game[0]
-    for seat in range(1, len(setup.strategies)):
-        code = max(code, game[seat])
-    return int(_points(code))
+def _end_turn(ending: Ending, game: Numbers, scores: Any, outcome: int) -> None:
+    mover = game[MOVER]
+    seat, following, standing = after_turn(ending, seat_of(game[mover]), scores, mover, outcome)
+    game[mover] = code_of(seat)
+    game[TURNS] += 1
+    if standing == MOVER_WINS:
+        game[PHASE] = WON_OUTRIGHT
+    else:
+        game[MOVER], game[PHASE] = following, TO_START if standing == GOES_ON else OVER
 
 
 @subroutine
-def _depth(setup: Setup, game: Numbers) -> int:
-    if _is_reached(setup.ending, _highest(setup, game)):
-        return LAST_DEPTH - 1
-    depth = 0
-    for seat in range(len(setup.strategies)):
+def _read_scores(ending: Ending, game: Numbers, scores: NDArray[np.int64]) -> int:
+    """Write a game's scores to `scores`, and return its depth."""
+    depth, in_final_round = 0, False
+    for seat in range(len(scores)):
+        scores[seat] = points_of(game[seat])
         depth += game[seat] // _COUNTS
-    return depth
+        in_final_round |= is_reached(ending, scores[seat])
+    return LAST_DEPTH - 1 if in_final_round else depth
 
 
 @kernel
@@ -287,10 +302,11 @@ def play_games(
     depth: int,
     wants: Wants,
     log: Log,
+    scores: NDArray[np.int64],
 ) -> int:
     """Take each game as far as the plans go, or until its scores add up to `depth` steps.
 
-    `dice_sets` are the first seat's, and everybody else's.
+    `dice_sets` are the first seat's, and everybody else's. `scores` is room to work in, [seat].
     Returns how many distinct keys it put in `wants`, which is 0 only if no game waits; or NO_END, or LOG_FULL.
     """
     waiting = 0
@@ -298,7 +314,7 @@ def play_games(
     asked[:] = False
     for number in range(len(games)):
         game, key = games[number], wanted[waiting]
-        while game[PHASE] < OVER and _depth(setup, game) < depth:
+        while game[PHASE] < OVER and _read_scores(setup.ending, game, scores) < depth:
             if game[TURNS] >= MAX_TURNS:
                 return NO_END
             if 0 < len(log.rolls) < log.filled[0] + _ROLLS_IN_A_TURN:
@@ -310,14 +326,7 @@ def play_games(
                 asked[slot] = True
                 break
             entry = plans.entries[slot]
-            _play_turn(dice_sets[min(game[MOVER], 1)], setup, plans, entry, game, streams, number, log)
-            score = _points(game[game[MOVER]])
-            if _wins_at_once(setup.ending, score):
-                game[PHASE] = WON_OUTRIGHT
-            if game[PHASE] != AFTER_LIFT:
-                game[TURNS] += 1
-            if game[PHASE] == TO_START:
-                game[MOVER] = 0 if game[MOVER] + 1 == len(setup.strategies) else game[MOVER] + 1
-                if _is_over(setup.ending, _highest(setup, game), _points(game[game[MOVER]]), game[MOVER]):
-                    game[PHASE] = OVER
+            outcome = _play_turn(dice_sets[min(game[MOVER], 1)], setup, plans, entry, game, streams, number, log)
+            if outcome != _LIFTED:
+                _end_turn(setup.ending, game, scores, outcome)
     return waiting

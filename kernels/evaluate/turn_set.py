@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.evaluate.plans import limits_in
-from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of
+from farkle.kernels.game import FARKLE, STEP, Rules, Seat, Situation, ending_of, seat_after
 from farkle.kernels.turn import Integers
 
 Position = tuple[Seat, ...]
@@ -43,7 +43,7 @@ def turn_set(rules: Rules, mover: int, starts: Sequence[Position]) -> TurnSet:
         plans.append([WINS if ending.wins_at_once(seat.score) else 0 for seat in seats])
         plans[-1].append(WINS if ending.wins_at_once(seats[-1].lifted(rules).score) else TOO_RARE)
         scores.append([seat.score // STEP for seat in seats])
-        after_farkle.append([seat.after_farkle(rules) for seat in seats])
+        after_farkle.append([seat_after(ending, seat, FARKLE) for seat in seats])
         for layer, seat in enumerate(seats):
             situation = Situation(rules, (seat, *others), mover=mover)
             if plans[-1][layer] != WINS:

@@ -71,4 +71,5 @@ from farkle.kernels.game.step import (
     step,
     tries,
 )
+from farkle.kernels.game.turn_end import FARKLE, GOES_ON, HIGHEST_WIN, MOVER_WINS, WIN, after_turn, seat_after
 from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph, extensions, reachable, turn_graph

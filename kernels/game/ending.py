@@ -1,4 +1,4 @@
-"""When a game is over, and who has won it."""
+"""The rules that act between turns: the target, the final round, the cap and the penalty."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -10,10 +10,10 @@ from farkle.kernels.game.rules import NEVER, STEP, Rules, Steps, to_steps
 
 
 class Ending(NamedTuple):
-    """How a game ends. Scores are in points, and a list of them has the mover's first.
+    """How turns and the game end, as plain numbers. Scores are in points, and a list of them has the mover's first.
 
     `mover` is the mover's seat, 0 for the player who began the game. It matters only under equal turns.
-    Simulated games compile `is_reached`, `wins_at_once` and `is_over`, so those call no other method.
+    Simulated games compile `is_reached` and `wins_at_once`, so those call no other method.
     """
 
     target: int
@@ -21,6 +21,9 @@ class Ending(NamedTuple):
     has_final_round: bool  # if not, the first player to reach the target wins
     equal_turns: bool  # the final round stops at the last seat
     is_exact: bool  # the target must be hit, not passed
+    penalty_farkles: int  # so many in a row bring the penalty; 0 if there is none
+    penalty_points: int
+    lowest_score: int  # that a penalty can leave
 
     def is_reached(self, score: int) -> bool:
         return score >= self.target
@@ -36,13 +39,6 @@ class Ending(NamedTuple):
     def limit(self, score: int) -> Steps:
         """`to_hit` in steps, or NEVER."""
         return to_steps(self.target - score) if self.is_exact else NEVER
-
-    def is_over(self, highest: int, following: int, next_mover: int) -> bool:
-        """Whether the game ends after a turn, given the highest score, and the next player's score and seat."""
-        if self.equal_turns:
-            return highest >= self.target and next_mover == 0
-        # A next player who is at the target began the final round, so everyone else has had their turn.
-        return (following if self.has_final_round else highest) >= self.target
 
     def final_turns(self, players: int, mover: int = 0) -> int:
         """How many turns follow if this mover is the first to reach the target."""
@@ -82,4 +78,6 @@ class Ending(NamedTuple):
 
 def ending_of(rules: Rules) -> Ending:
     equal_turns, is_exact = rules.ending == "equal-turns", rules.ending == "exact-target"
-    return Ending(rules.target, rules.cap, equal_turns or rules.ending == "final-round", equal_turns, is_exact)
+    has_final_round = equal_turns or rules.ending == "final-round"
+    penalty = (rules.penalty.farkles, rules.penalty.points, rules.penalty.floor) if rules.penalty else (0, 0, 0)
+    return Ending(rules.target, rules.cap, has_final_round, equal_turns, is_exact, *penalty)

@@ -1,4 +1,4 @@
-"""What the players carry from one turn to the next, and how a turn changes it."""
+"""What the players carry from one turn to the next."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -34,16 +34,6 @@ class Seat(NamedTuple):
             lead - self.score if rules.must_catch_up and lead is not None else 0,
         )
         return min(least, ending_of(rules).to_hit(self.score) or least)
-
-    def after_bank(self, rules: Rules, total: int) -> "Seat":
-        return Seat(rules.capped(self.score + total))
-
-    def after_farkle(self, rules: Rules) -> "Seat":
-        if not rules.penalty or not self.on_board or ending_of(rules).wins_at_once(self.score):
-            return self
-        if self.farkles + 1 < rules.penalty.farkles:
-            return Seat(self.score, self.farkles + 1)
-        return Seat(max(self.score - rules.penalty.points, rules.penalty.floor))
 
     def lifted(self, rules: Rules) -> "Seat":
         """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import STEP, Rules, Seat, Steps, ending_of, to_steps
+from farkle.kernels.game import FARKLE, Rules, Seat, Steps, ending_of, seat_after, to_steps
 from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
 
 RowOf = Callable[[Seat], int]
@@ -23,12 +23,12 @@ class LayerExits(NamedTuple):
 
 
 def exits_of(rules: Rules, mover: Seat, row_of: RowOf, after_lift: bool, lead: int | None) -> LayerExits:
-    earliest = to_steps(mover.least_bank(rules, after_lift=after_lift, lead=lead))
-    farkled = mover.after_farkle(rules)
-    base = row_of(Seat(mover.score + earliest * STEP)) - earliest
-    return LayerExits(
-        base, earliest, to_steps(rules.cap), ending_of(rules).limit(mover.score), row_of(farkled), farkled.farkles
-    )
+    """Tabulate `seat_after` for one layer. Banks lead to a run of rows, so the least of them places them all."""
+    ending, least = ending_of(rules), mover.least_bank(rules, after_lift=after_lift, lead=lead)
+    banked, farkled = seat_after(ending, mover, least), seat_after(ending, mover, FARKLE)
+    base = row_of(banked) - to_steps(banked.score - mover.score)
+    limit = ending.limit(mover.score)
+    return LayerExits(base, to_steps(least), to_steps(ending.cap), limit, row_of(farkled), farkled.farkles)
 
 
 def layer_exits(

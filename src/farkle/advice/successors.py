@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines, final_round_after
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import STEP, Rules, Seat, Situation, to_steps
+from farkle.kernels.game import FARKLE, STEP, Rules, Seat, Situation, seat_after, to_steps
 from farkle.kernels.solve.final_round import Chaser, Leads, by_final_scores, chances_on_demand, leads_from
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import (
@@ -146,7 +146,8 @@ def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_
 def _rows_from_lowest(table: AnyTable, situation: Situation) -> tuple[int, RowOf]:
     """Find the index of the lowest score that the turn can end on, and number the rows from there."""
     lattice, mover = table.layout.lattice, situation.seats[0]
-    first = min(lattice.index_of(mover), lattice.index_of(mover.after_farkle(situation.rules)), lattice.size)
+    farkled = seat_after(situation.ending, mover, FARKLE)
+    first = min(lattice.index_of(mover), lattice.index_of(farkled), lattice.size)
     return first, lambda seat: lattice.index_of(seat) - first
 
 

@@ -15,7 +15,7 @@ from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.offer_turns import Banks, look_up_banks
-from farkle.kernels.game import NEVER, Lattice, Rules, Situation, ending_of, safe_lead, to_steps
+from farkle.kernels.game import FARKLE, NEVER, Lattice, Rules, Situation, ending_of, safe_lead, seat_after, to_steps
 from farkle.kernels.solve.policy_iteration import Passes, workspace
 from farkle.kernels.solve.reply import Reply, ReplyOffers, settle_cycles
 from farkle.kernels.turn import Chances, bank_array
@@ -50,12 +50,13 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
     # A full pass gives two components on rolling. Those of the chance come first.
     turns = turns._replace(lanes=turns.lanes._replace(rolled=turns.lanes.rolled.repeat(2, axis=-1)))
     full = np.array([own_pass(own_rules, full=True)])
+    farkled = [lattice.seat_number(seat_after(ending_of(rules), seat, FARKLE)) for seat in seats]
     return Reply(
         turns=turns,
         passes=Passes(full, full, turns.layers, _SETTLED),
         work=workspace(2, len(turns.highest)),
         theirs=theirs.transitions(settled),
-        stays=np.array([lattice.seat_number(seat.after_farkle(rules)) == own for own, seat in enumerate(seats)]),
+        stays=np.equal(farkled, range(len(seats))),
         to_move=np.ones((len(seats), len(seats), VALUES)),
         waiting=lines.reshape(len(seats), -1),
     )

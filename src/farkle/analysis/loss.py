@@ -11,7 +11,7 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.game import STEP, opening_seats, turn_graph
+from farkle.kernels.game import STEP, opening_seats, seat_after, turn_graph
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
 from farkle.strategies.optimal import Optimal
@@ -42,10 +42,10 @@ def perfect_games(table: StoredTable, games: int) -> Iterator[list[TurnState]]:
 def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follower) -> float:
     """Work out the mover's true chance if they play this one turn by a strategy."""
     start, own = successors.situation, successors.line[..., -1:]
-    rules, mover = start.rules, start.seats[0]
-    seats = [seat for seat in mover.layers(rules) if not start.ending.wins_at_once(seat.score)]
+    ending, mover = start.ending, start.seats[0]
+    seats = [seat for seat in mover.layers(start.rules) if not ending.wins_at_once(seat.score)]
     turn = follower.whole_turn([(strategy.plan(layer), layer) for layer in map(start.with_mover_on, seats)])
-    ends = [(mover.after_bank(rules, STEP * steps), chance) for steps, chance in enumerate(turn.banked) if chance]
+    ends = [(seat_after(ending, mover, STEP * steps), chance) for steps, chance in enumerate(turn.banked) if chance]
     rows = np.clip([successors.row_of(seat) for seat, _ in ends + turn.farkles], 0, len(own) - 1)
     weighed = zip(rows, ends + turn.farkles, strict=True)
     return turn.won + float(sum(chance * own[row, seat.farkles, 0] for row, (seat, chance) in weighed))

@@ -100,12 +100,15 @@ class Playbook:
         wants = playout.Wants(np.zeros((len(games.streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
         logged = np.empty((_LOGGED_ROLLS if self._luck_meter else 0, playout.GAME + 1), np.int32)
         log = playout.Log(logged, np.zeros(1, np.int64))
+        scores = np.empty(self.players, np.int64)
         of_leg = depths[len(depths) * leg // legs : len(depths) * (leg + 1) // legs]
         for number, depth in enumerate(of_leg):
             report_now, wanted = partial(report, number / len(of_leg)), wants.keys[:0]
             while True:
                 with self._plans_with(wanted, report_now) as plans:
-                    waiting = playout.play_games(self._arrays, self._setup, plans, *games[:2], depth, wants, log)
+                    waiting = playout.play_games(
+                        self._arrays, self._setup, plans, *games[:2], depth, wants, log, scores
+                    )
                 if waiting == playout.NO_END:
                     problem = f"a game went on for {playout.MAX_TURNS:,} turns, as these strategies hardly ever bank"
                     raise FarkleError(problem, code="too-long")
@@ -177,8 +180,8 @@ class Playbook:
     def _limits(self, plan: Plan, situation: Situation, phase: int) -> tuple[int, ...]:
         """Give an entry's columns from EARLIEST to AFTER_A_LIFT."""
         limits, mover = limits_for(plan, situation, after_lift=phase == playout.AFTER_LIFT), situation.seats[0]
-        codes = map(playout.code_of, (mover.after_farkle(self._rules), mover.lifted(self._rules)))
-        return limits.earliest, limits.winning, limits.to_hit, plan.richest_on_banking, *codes
+        lifted = playout.code_of(mover.lifted(self._rules))
+        return limits.earliest, limits.winning, limits.to_hit, plan.richest_on_banking, lifted
 
     def _limits_against(self, mover: int, lead: int | None, chasers: int) -> Callable[[int, int], tuple[int, ...]]:
         """Make the function from a phase and the mover's code to the `_limits` of a table's plan.

@@ -10,13 +10,18 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import (
     BLANK,
+    FARKLE,
+    HIGHEST_WIN,
+    MOVER_WINS,
     PUT_BACK,
+    WIN,
     DiceSet,
     Hold,
     Memory,
     Offer,
     Rules,
     Seat,
+    after_turn,
     as_rolled,
     face_of,
     face_text,
@@ -191,21 +196,12 @@ class Game:
             raise IllegalMoveError("keep some of the dice that are showing first")
         if obstacle := self.state.obstacle_to_total(total):
             raise IllegalMoveError(obstacle)
-        if self.rules.piggyback and not (hand and 0 < hand <= self.dice_set.full):
-            raise IllegalMoveError("the next player may take over, so give the dice left too, as in 350/2")
-        if (
-            self.rules.piggyback
-            and hand
-            and (obstacle := obstacle_to_bank(self.rules, self.dice_set.size(hand), BLANK))
-        ):
-            raise IllegalMoveError(obstacle)
-        return self._banked(self.seats[self.mover], self.rules.capped(total), hand or self.hand)
-
-    def _banked(self, seat: Seat, total: int, hand: int) -> "Game":
-        game = self._ended(seat.after_bank(self.rules, total))
-        if not game.winners and game.seats[game.mover].may_piggyback(self.rules):
-            game.offer = Offer(total, hand)
-        return game
+        if self.rules.piggyback:
+            if not (hand and 0 < hand <= self.dice_set.full):
+                raise IllegalMoveError("the next player may take over, so give the dice left too, as in 350/2")
+            if obstacle := obstacle_to_bank(self.rules, self.dice_set.size(hand), BLANK):
+                raise IllegalMoveError(obstacle)
+        return self._ended(self.seats[self.mover], self.rules.capped(total), hand or self.hand)
 
     def _rolled(self, roll: Faces) -> "Game":
         if self.roll:
@@ -213,14 +209,14 @@ class Game:
         if self.offer and roll:
             raise IllegalMoveError("take the offer or start afresh first")
         if not roll:  # the turn ends in the same way however it came to that
-            return self._ended(self.seats[self.mover].after_farkle(self.rules))
+            return self._ended(self.seats[self.mover], FARKLE)
         turn_rules = self.turn_rules
         hand, scoring = turn_rules.book.roll(turn_rules.owner, roll, self.memory)
         if hand != self.hand:
             check_roll(self.state, roll)  # which says what is wrong
         holds = turn_rules.within_the_target(self.turn, scoring)
         if not holds and self.misses + 1 >= tries(self.rules, len(roll)):
-            return self._ended(self.seats[self.mover].after_farkle(self.rules))
+            return self._ended(self.seats[self.mover], FARKLE)
         game = self._copy()
         if not holds:
             game.misses += 1
@@ -237,12 +233,9 @@ class Game:
         seat, total = turn_rules.with_hold(self.turn, hold)
         if then == "roll":
             return self._rolling_on(hold, seat, total)
-        if not turn_rules.wins_with(self.turn, hold):
-            return self._banked(seat, total, hold.hand)
-        hit = total == turn_rules.book.ending.to_hit(seat.score)
-        game = self._ended(seat.after_bank(self.rules, total) if hit else seat)
-        game.winners = (self.mover,)
-        return game
+        # Dice that hit an exact target win by being banked. Any others that win leave the score as it is.
+        wins = turn_rules.wins_with(self.turn, hold) and total != turn_rules.book.ending.to_hit(seat.score)
+        return self._ended(seat, WIN if wins else total, hold.hand)
 
     def _rolling_on(self, hold: Hold, seat: Seat, total: int) -> "Game":
         game, kept = self._copy(), hold.faces
@@ -260,17 +253,23 @@ class Game:
         seats[self.mover] = seat
         return tuple(seats)
 
-    def _ended(self, seat: Seat) -> "Game":
-        """End the turn with its player on this seat."""
-        seats, following = self._seats_with(seat), (self.mover + 1) % len(self.seats)
+    def _ended(self, seat: Seat, outcome: int, hand: int = 0) -> "Game":
+        """End the turn of a mover on this seat, as `after_turn` says. `hand` is what a bank leaves."""
         game, book = self._copy(), self.turn_rules.book
+        scores = [other.score for other in self.seats]
+        seat, following, standing = after_turn(book.ending, seat, scores, self.mover, outcome)
+        seats = self._seats_with(seat)
         game.seats, game.mover, game.turns = seats, following, self.turns + 1
         game.turn_rules = _turn_rules(book, seats, following)
         game.turn, game.hand, game.aside = 0, game.turn_rules.dice_set.full, ()
         game.roll, game.holds, game.offer = (), [], None
         game.memory, game.misses = BLANK, 0
-        if book.ending.is_over(max(seats).score, seats[following].score, following):
+        if standing == MOVER_WINS:
+            game.winners = (self.mover,)
+        elif standing == HIGHEST_WIN:
             game.winners = tuple(book.ending.shares([other.score for other in seats]).nonzero()[0].tolist())
+        elif outcome != FARKLE and seats[following].may_piggyback(self.rules):
+            game.offer = Offer(outcome, hand)
         return game
 
     @property

@@ -10,7 +10,19 @@ from cachetools import LRUCache
 
 from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet
-from farkle.kernels.game import START, Lattice, Rotation, Rules, Seat, Situation, every_graph, lifts_followed, to_steps
+from farkle.kernels.game import (
+    FARKLE,
+    START,
+    Lattice,
+    Rotation,
+    Rules,
+    Seat,
+    Situation,
+    every_graph,
+    lifts_followed,
+    seat_after,
+    to_steps,
+)
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Chances, Stored, TurnValues, bank_array, exits_of, first_totals
 from farkle.kernels.turn.offers import totals_past_banks
@@ -136,7 +148,8 @@ class Optimal(Strategy):
         spare = lifts_followed(rules)  # once the score has stopped mattering, an instant win still does
         while lifted is None and spare:
             lower, mover = mover, mover.lifted(rules)
-            spare -= mover == lower or successors.row_of(lower.after_farkle(rules)) >= len(successors.line) - 1
+            farkled = seat_after(successors.situation.ending, lower, FARKLE)
+            spare -= mover == lower or successors.row_of(farkled) >= len(successors.line) - 1
             if (lifted := self._on_entering.get((mover, rest))) is None:
                 climbed.append(mover)
         for higher in reversed(climbed):
