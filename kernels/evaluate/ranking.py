@@ -46,7 +46,7 @@ class Ranking(NamedTuple):
     richest: Chances  # [option]: the share of rolls in which it is banked in place of the best
     best_beside_lift: NDArray[np.int32]  # [choice that offers a lift]: its best other option, or NONE
     # Scratch for one state:
-    best: NDArray[np.int32]  # [entry of `Merges`]: the place of its best option
+    best: NDArray[np.int32]  # [entry, as in `ChoiceArrays`]: the place of its best option
     shares: Chances  # [place]
 
 

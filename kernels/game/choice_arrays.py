@@ -6,8 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.explore import LIFTED, WON, Choice
-from farkle.kernels.game.merges import merges_of
+from farkle.kernels.game.merges import NO_ENTRY, Numbers, comparisons_of, members_of
 from farkle.kernels.game.rules import Steps
 from farkle.kernels.game.turn_graph import TurnGraph
 
@@ -15,7 +14,7 @@ from farkle.kernels.game.turn_graph import TurnGraph
 GAIN, ONWARD = range(2)
 
 # The columns of `ChoiceArrays.choices`. From FIRST to STOP in `ChoiceArrays.members` are a choice's options.
-# BEST is its entry in the state's `Merges`, or NONE.
+# BEST is the entry with the best of them, or NONE.
 KIND, BEST, FIRST, STOP = range(4)
 ORDINARY, FARKLE, WINNING, WITH_LIFT = range(4)
 NONE = -1
@@ -27,6 +26,7 @@ class ChoiceArrays(NamedTuple):
     """Every state's options and choices. Entry state - 1 of a `*_from` array is where that state's part starts.
 
     A *node* is a place in a turn. Each total has one for each state, and then one for banking outright.
+    An *entry* is as in `Comparisons`, but numbered among its own state's alone: first the options, then the pairs.
     """
 
     states: int  # how many there are
@@ -40,7 +40,7 @@ class ChoiceArrays(NamedTuple):
     choices_from: NDArray[np.int32]
     chances: NDArray[np.float64]  # [choice]
     members: NDArray[np.int32]
-    pairs: NDArray[np.uint32]  # [pair, 2], as in `Merges`
+    pairs: NDArray[np.uint32]  # [pair, 2]: earlier entries
     pairs_from: NDArray[np.int32]
     # A number from 0 to 1 stands for the state's first choice whose entry here is above it.
     running_chances: NDArray[np.float64]  # [choice]
@@ -51,57 +51,48 @@ class ChoiceArrays(NamedTuple):
     lifts_from: NDArray[np.int32]
 
 
-def _kind(choice: Choice) -> int:
-    onwards = {onward for _, onward in choice}
-    if WON in onwards:
-        return WINNING
-    if LIFTED in onwards:
-        return WITH_LIFT
-    return ORDINARY if choice else FARKLE
+def _starts(ascending: Numbers, count: int) -> NDArray[np.int32]:
+    """Find where the run of each number below `count` starts, and where the last one stops."""
+    return ascending.searchsorted(np.arange(count + 1)).astype(np.int32)
 
 
 @cache
 def choice_arrays(graph: TurnGraph) -> ChoiceArrays:
-    options: list[tuple[int, int]] = []
-    pairs: list[tuple[int, int]] = []
-    rows: list[tuple[int, ...]] = []
-    members: list[int] = []
-    options_from, pairs_from, choices_from, chances, running_chances, shortcuts = [0], [0], [0], [], [], []
-    for state in graph.every:
-        merges = merges_of(graph, state)
-        number = {option: place for place, option in enumerate(merges.options, len(options))}
-        options += merges.options
-        pairs += merges.pairs
-        for (choice, _), best in zip(graph.choices(state), merges.best, strict=True):
-            first = len(members)
-            members += [number[option] for option in choice if option in number]
-            rows.append((_kind(choice), NONE if best is None else best, first, len(members)))
-        chances.append(np.array([ways for _, ways in graph.choices(state)]) / graph.throws(state))
-        running_chances.append(np.append(chances[-1].cumsum()[:-1], 1))
-        starts = np.arange(_SHORTCUTS) / _SHORTCUTS
-        shortcuts.append(choices_from[-1] + running_chances[-1].searchsorted(starts, "right"))
-        options_from.append(len(options))
-        pairs_from.append(len(pairs))
-        choices_from.append(len(rows))
-    lifts = np.array([number for number, row in enumerate(rows) if row[KIND] == WITH_LIFT], np.int32)
+    members = members_of(graph)
+    found = comparisons_of(graph, members)
+    # A key is (state - 1) x `width` + an entry of `Comparisons`. An option has one for each state that offers it.
+    width = len(found.richest) + 1
+    option_keys, own = np.unique(members.state_index[members.choice] * width + members.option, return_inverse=True)
+    keys = np.union1d(option_keys, found.state_index * width + np.arange(len(members.options), len(found.richest)))
+
+    def renumbered(state_index: Numbers, entries: Numbers) -> Numbers:
+        return keys.searchsorted(state_index * width + entries) - keys.searchsorted(state_index * width)
+
+    options, pair_order = members.options[option_keys % width], found.state_index.argsort(kind="stable")
+    has_none, members_from = found.best == NO_ENTRY, _starts(members.choice, len(found.best))
+    kinds = np.select([members.wins, members.lifts, has_none], [WINNING, WITH_LIFT, FARKLE], ORDINARY)
+    best = np.where(has_none, NONE, renumbered(members.state_index, found.best))
+    choices_from = _starts(members.state_index, graph.size)
+    running = [np.append(chances.cumsum()[:-1], 1) for chances in np.split(graph.chances, choices_from[1:-1])]
+    shortcuts = np.array([chances.searchsorted(np.arange(_SHORTCUTS) / _SHORTCUTS, "right") for chances in running])
     return ChoiceArrays(
         states=graph.size,
         bankable=graph.bank_mask,
         after_lift=graph.after_lift,
-        options=np.array(options, np.int32).reshape(-1, 2),
-        nodes=np.array([gain * (graph.size + 1) + onward - 1 for gain, onward in options], np.uint32),
+        options=options.astype(np.int32),
+        nodes=(options[:, GAIN] * (graph.size + 1) + options[:, ONWARD] - 1).astype(np.uint32),
         largest_gain=graph.largest_gain,
-        options_from=np.array(options_from, np.int32),
-        choices=np.array(rows, np.int32),
-        choices_from=np.array(choices_from, np.int32),
-        chances=np.concatenate(chances),
-        members=np.array(members, np.int32),
-        pairs=np.array(pairs, np.uint32).reshape(-1, 2),
-        pairs_from=np.array(pairs_from, np.int32),
-        running_chances=np.concatenate(running_chances),
-        shortcuts=np.array(shortcuts, np.int32),
+        options_from=_starts(option_keys // width, graph.size),
+        choices=np.column_stack([kinds, best, members_from[:-1], members_from[1:]]).astype(np.int32),
+        choices_from=choices_from,
+        chances=graph.chances,
+        members=own.astype(np.int32),
+        pairs=renumbered(found.state_index[:, None], found.pairs)[pair_order].astype(np.uint32),
+        pairs_from=_starts(found.state_index[pair_order], graph.size),
+        running_chances=np.concatenate(running),
+        shortcuts=(choices_from[:-1, None] + shortcuts).astype(np.int32),
         farkles=np.array(list(map(graph.farkle_chance, graph.every))),
         instant_wins=np.array(list(map(graph.win_chance, graph.every))),
-        lifts=lifts,
-        lifts_from=lifts.searchsorted(choices_from).astype(np.int32),
+        lifts=np.flatnonzero(members.lifts).astype(np.int32),
+        lifts_from=_starts(members.state_index[members.lifts], graph.size),
     )

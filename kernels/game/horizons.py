@@ -1,14 +1,13 @@
 """How far to follow the things that have no natural end: a turn's total, its layers, and a lead."""
 
 from functools import cache
-from itertools import accumulate
 from math import ceil, log, sqrt
 
 import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game.explore import LIFTED, WON
+from farkle.kernels.game.merges import Members, members_of
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
 from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph
 
@@ -25,24 +24,13 @@ ENDLESS = 1e-9
 """A game that moves on with less than this chance in a round has no practical end."""
 
 
-class _Rolling:
-    """Averages the best option over the rolls of every state. A farkle is worth 0."""
-
-    def __init__(self, graph: TurnGraph) -> None:
-        rolls = [(state, choice, ways) for state in graph.every for choice, ways in graph.choices(state) if choice]
-        numbers = {option: None for _, choice, _ in rolls for option in choice}
-        places = {option: place for place, option in enumerate(numbers)}
-        self.gains, self.onwards = np.array(list(places), int).reshape(-1, 2).T  # [option]
-        self._members = np.array([places[option] for _, choice, _ in rolls for option in choice], int)
-        self._firsts = np.array([0, *accumulate(len(choice) for _, choice, _ in rolls)][:-1], int)
-        self._graph = np.array([state - 1 for state, _, _ in rolls], int)
-        self._chances = np.array([ways / graph.throws(state) for state, _, ways in rolls])
-        self._full = graph.size
-
-    def mean_of_best(self, worths: NDArray[np.float64]) -> NDArray[np.float64]:
-        """From [option], give [state - 1]."""
-        best = np.maximum.reduceat(worths[self._members], self._firsts)
-        return np.asarray(np.bincount(self._graph, best * self._chances, self._full), float)
+def _mean_of_best(
+    graph: TurnGraph, members: Members, by_option: NDArray[np.float64], lifted: float, won: float = 0.0
+) -> NDArray[np.float64]:
+    """Average the best option's worth over each state's rolls: [state - 1]. A farkle is worth 0."""
+    best = np.where(members.wins, won, members.lifts * lifted)
+    np.maximum.at(best, members.choice, by_option[members.option])
+    return np.asarray(np.bincount(members.state_index, best * graph.chances), float)
 
 
 @cache
@@ -54,15 +42,16 @@ def reach_chances(
     The list ends with the first chance that is at most `least`, or one step past `most`.
     With `forced`, the turn starts in any state, and counts only for as long as it may not be banked.
     """
-    rolling = _Rolling(graph)
-    columns = np.where(rolling.onwards < LIFTED, rolling.onwards, graph.after_lift) - 1
-    goes_on = (rolling.onwards != WON) & ~(forced & graph.bank_mask[columns])
-    reach = np.ones((most + 2, graph.size))  # [k, state - 1]: the chance of gaining k more steps
-    chances = [1.0]
+    members, goes_on = members_of(graph), ~(forced & graph.bank_mask)
+    gains, columns = members.options[:, 0], members.options[:, 1] - 1
+    reach = np.ones((most + 2, graph.size))  # [k, state - 1]: the chance of gaining k more steps, after a hold
+    reach[0], chances = goes_on, [1.0]
     while chances[-1] > least and len(chances) < len(reach):
         needed = len(chances)
-        reach[needed] = rolling.mean_of_best(reach[np.maximum(needed - rolling.gains, 0), columns] * goes_on)
-        chances.append(reach[needed].max() if forced else reach[needed, START])
+        lifted = reach[max(needed - graph.lift, 0), graph.after_lift - 1]
+        by_state = _mean_of_best(graph, members, reach[np.maximum(needed - gains, 0), columns], lifted)
+        chances.append(by_state.max() if forced else by_state[START])
+        reach[needed] = by_state * goes_on
     return np.array(chances)
 
 
@@ -74,16 +63,17 @@ def turn_reach(graph: TurnGraph, chance: float = CUT_ERROR, *, forced: bool = Fa
 @cache
 def least_risks(graph: TurnGraph) -> NDArray[np.float64]:
     """Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1]."""
-    rolling, safe = _Rolling(graph), np.ones(graph.size)
+    members, safe = members_of(graph), np.ones(graph.size)
     for _ in range(MAX_TURN_STEPS):
-        worths = np.where(rolling.onwards < LIFTED, safe.take(rolling.onwards - 1, mode="clip"), 1)
-        before, safe = safe, np.where(graph.bank_mask, 1, rolling.mean_of_best(worths))
+        rolling = _mean_of_best(graph, members, safe[members.options[:, 1] - 1], lifted=1.0, won=1.0)
+        before, safe = safe, np.where(graph.bank_mask, 1, rolling)
         if (safe == before).all():
             break
     return 1 - safe
 
 
-def _steps_out_of_reach(graph: TurnGraph, chance: float, *, forced: bool = False) -> Steps:
+def overrun(graph: TurnGraph, chance: float = CUT_ERROR, *, forced: bool = False) -> Steps:
+    """Give `turn_reach`, or refuse rules that put it too far. A pass covers that much more if no bank is ever sure."""
     if (steps := turn_reach(graph, chance, forced=forced)) <= MAX_TURN_STEPS:
         return steps
     problem = f"a single turn can too easily pass the limit of {MAX_TURN_STEPS * STEP:,} points"
@@ -109,24 +99,16 @@ def lifts_followed(rules: Rules) -> int:
 @cache
 def lift_chance(graph: TurnGraph) -> float:
     """Find the chance, for one who plays for nothing else, of the next layer before a farkle."""
-    rolling, meets = _Rolling(graph), np.zeros(graph.size)
+    members, meets = members_of(graph), np.zeros(graph.size)
     for _ in range(200):
-        worths = np.where(
-            rolling.onwards < LIFTED, meets.take(rolling.onwards - 1, mode="clip"), rolling.onwards == LIFTED
-        )
-        meets = rolling.mean_of_best(worths)
+        meets = _mean_of_best(graph, members, meets[members.options[:, 1] - 1], lifted=1.0)
     return float(meets.max())
-
-
-def overrun(graph: TurnGraph) -> Steps:
-    """Count the further totals that a pass covers where banking never becomes sure, as under a cap."""
-    return _steps_out_of_reach(graph, CUT_ERROR)
 
 
 @cache
 def forced_run(graph: TurnGraph) -> Steps:
     """Count the further totals that a pass covers for the states that may not be banked, such as forced hot dice."""
-    return Steps(0) if all(graph.bankable) else _steps_out_of_reach(graph, CUT_ERROR, forced=True)
+    return Steps(0) if all(graph.bankable) else overrun(graph, forced=True)
 
 
 def further_totals(rules: Rules) -> Steps:
@@ -143,4 +125,4 @@ def safe_lead(rules: Rules, players: int) -> Steps:
     the square of one turn's chance of scoring that much, for each opponent.
     """
     chance = sqrt(CUT_ERROR / (players - 1))
-    return Steps(max(_steps_out_of_reach(graph, chance) for graph in every_graph(rules)) + to_steps(rules.min_bank))
+    return Steps(max(overrun(graph, chance) for graph in every_graph(rules)) + to_steps(rules.min_bank))

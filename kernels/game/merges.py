@@ -4,14 +4,14 @@ A choice is split by how many dice of one kind its options leave, then each part
 Rolls that differ in one die then have whole parts in common.
 """
 
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.explore import LIFTED, WON, Option
+from farkle.kernels.game.explore import LIFTED, WON
 from farkle.kernels.game.rules import MAX_DICE
 from farkle.kernels.game.turn_graph import TurnGraph
 
@@ -98,34 +98,3 @@ def comparisons_of(graph: TurnGraph, members: Members) -> Comparisons:
     best = np.full(len(members.state_index), NO_ENTRY)
     best[choice] = entry
     return Comparisons(pairs, state_index, richest, best)
-
-
-class Merges(NamedTuple):
-    """The comparisons of one state. Its entries are numbered as in `Comparisons`, but among its own alone."""
-
-    options: list[Option]  # those that add to the turn total, ascending
-    pairs: list[tuple[int, int]]  # of earlier entries
-    best: list[int | None]  # [choice]: the entry with the best of those options, if it has any
-
-
-@cache
-def _every_merge(graph: TurnGraph) -> list[Merges]:
-    members = members_of(graph)
-    found, merges = comparisons_of(graph, members), []
-    state_of_member, own_number = members.state_index[members.choice], np.zeros(len(found.richest), np.int64)
-    for index in range(graph.size):
-        options, pairs = np.unique(members.option[state_of_member == index]), np.flatnonzero(found.state_index == index)
-        own_number[np.append(options, len(members.options) + pairs)] = range(len(options) + len(pairs))
-        best = found.best[members.state_index == index].tolist()
-        merges.append(
-            Merges(
-                list(map(tuple, members.options[options].tolist())),
-                list(map(tuple, own_number[found.pairs[pairs]].tolist())),
-                [None if entry == NO_ENTRY else int(own_number[entry]) for entry in best],
-            )
-        )
-    return merges
-
-
-def merges_of(graph: TurnGraph, state: int) -> Merges:
-    return _every_merge(graph)[state - 1]

@@ -4,7 +4,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from farkle.kernels.game import Rules, every_graph, further_totals, lifts_followed
-from farkle.kernels.game.merges import merges_of
+from farkle.kernels.game.merges import comparisons_of, members_of
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.planning.footprint import footprint
@@ -32,7 +32,7 @@ class RoughCost(NamedTuple):
 def rough_cost(rules: Rules) -> RoughCost:
     layout, sets = layout_for(RunConfig(rules=rules)), every_graph(rules)
     lattice = layout.lattice
-    comparisons = sum(len(merges_of(graph, state).pairs) for graph in sets for state in graph.every) / len(sets)
+    comparisons = sum(len(comparisons_of(graph, members_of(graph)).pairs) for graph in sets) / len(sets)
     totals = lattice.size + layout.safe_lead + further_totals(rules)
     passes = (1 + lifts_followed(rules)) * expected_sweeps(layout)
     work = lattice.positions * passes * totals * comparisons
