@@ -165,16 +165,3 @@ def last_turns(
     for lead, movers, found in solved:
         chances[movers.start - scores.start : movers.stop - scores.start, lead - wanted.start] = found[:, :used]
     return chances
-
-
-def chances_on_demand(rules: Rules, players: int, leads: Leads, chasers: tuple[Chaser, ...], most_ties: int) -> Chances:
-    """Work out the round of these remaining players, for 1 to `most_ties` leaders, with no table."""
-    if not chasers:
-        return leads.nobody_left()
-    after = chances_on_demand(rules, players, leads, chasers[1:], most_ties + 1)
-    score, at_risk = chasers[0]
-    by_ties = [
-        last_turns(rules, players, leads, after, ties, leads.scores, range(score, score + 1), at_risk)[0]
-        for ties in range(1, most_ties + 1)
-    ]
-    return np.array(by_ties)

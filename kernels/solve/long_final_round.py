@@ -11,6 +11,9 @@ from farkle.kernels.solve.final_round import Leads, by_final_scores, last_turn_e
 from farkle.kernels.turn import Chances, Integers
 from farkle.kernels.turn.batch import batch_size, turns_from
 
+EVERY_TURN = -1.0
+"""The `error` with which every last turn is played out, whatever `chance_if_last` has, so that the round is exact."""
+
 # Each of these is a pass to compile. Turns that need six chances are played with their seventh as well.
 _PASS_SEATS = 1, 2, 3, 4, 5, MAX_SEATS - 1
 

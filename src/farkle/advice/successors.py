@@ -11,7 +11,8 @@ from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines, fina
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import FARKLE, STEP, Rules, Seat, Situation, seat_after, to_steps
-from farkle.kernels.solve.final_round import Chaser, Leads, by_final_scores, chances_on_demand, leads_from
+from farkle.kernels.solve.final_round import Chaser, Leads, by_final_scores, leads_from
+from farkle.kernels.solve.long_final_round import EVERY_TURN, long_final_round
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import (
     Chances,
@@ -139,7 +140,8 @@ def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_
         parts.append(np.array([table.final_round(following, chasers, near, ties) for ties in range(1, most_ties + 1)]))
     if stored < leads.count:
         far = Leads(leads.first + stored, leads.count - stored, leads.capped)
-        parts.append(chances_on_demand(layout.rules.for_seat(following), layout.players, far, chasers, most_ties))
+        rules, unused = layout.rules.for_seat(following), np.zeros((1, len(chasers) + 1, far.count))
+        parts.append(long_final_round(rules, far, np.array([chasers]), unused, most_ties - 1, EVERY_TURN, False)[0])
     return np.concatenate(parts, axis=1)
 
 
