@@ -34,10 +34,10 @@ Numbers = NDArray[np.int32]
 MAX_TURNS = 100_000
 """A game that lasts longer is taken never to end."""
 
-# The columns of a game, after its seats' codes. PHASE is one of the four below.
+# The columns of a game, after its seats' codes. PHASE is AFTER_LIFT, or else how `after_turn` left the game.
 # At the start of a turn, TOTAL and STATE are an offer.
 MOVER, TOTAL, STATE, TURNS, THROWS, PHASE = range(MAX_SEATS, MAX_SEATS + 6)
-TO_START, AFTER_LIFT, OVER, WON_OUTRIGHT = range(4)
+AFTER_LIFT = -1
 
 # A logged roll has its game's columns up to STATE, as they are before the roll, and then these.
 CHOICE, GAME = STATE + 1, STATE + 2
@@ -229,7 +229,7 @@ def _play_turn(
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
     limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, arrays.bankable, entry[TO_HIT])
     mover, total, state = game[MOVER], int(game[TOTAL]), arrays.states
-    if game[PHASE] == TO_START and total:
+    if game[PHASE] == GOES_ON and total:
         # A mover who may not take offers has no rows of them.
         if entry[OFFER_ROWS] and plans.bank[entry[OFFER_ROW] + min(total, entry[OFFER_ROWS] - 1), game[STATE] - 1]:
             state = game[STATE]
@@ -238,7 +238,7 @@ def _play_turn(
     if game[PHASE] == AFTER_LIFT:
         state = arrays.after_lift
     banks = game[PHASE] == AFTER_LIFT and judge(worth, bank, limits, total, state)[1]
-    game[PHASE], game[TOTAL] = TO_START, 0
+    game[PHASE], game[TOTAL] = GOES_ON, 0
     while not banks:
         rolled = _thrown(arrays, state, streams, number)
         game[THROWS] += 1
@@ -272,13 +272,10 @@ def _play_turn(
 @subroutine
 def _end_turn(ending: Ending, game: Numbers, scores: Any, outcome: int) -> None:
     mover = game[MOVER]
-    seat, following, standing = after_turn(ending, seat_of(game[mover]), scores, mover, outcome)
-    game[mover] = code_of(seat)
-    game[TURNS] += 1
-    if standing == MOVER_WINS:
-        game[PHASE] = WON_OUTRIGHT
-    else:
-        game[MOVER], game[PHASE] = following, TO_START if standing == GOES_ON else OVER
+    seat, following, game[PHASE] = after_turn(ending, seat_of(game[mover]), scores, mover, outcome)
+    game[mover], game[TURNS] = code_of(seat), game[TURNS] + 1
+    if game[PHASE] != MOVER_WINS:
+        game[MOVER] = following
 
 
 @subroutine
@@ -314,7 +311,7 @@ def play_games(
     asked[:] = False
     for number in range(len(games)):
         game, key = games[number], wanted[waiting]
-        while game[PHASE] < OVER and _read_scores(setup.ending, game, scores) < depth:
+        while game[PHASE] <= GOES_ON and _read_scores(setup.ending, game, scores) < depth:
             if game[TURNS] >= MAX_TURNS:
                 return NO_END
             if 0 < len(log.rolls) < log.filled[0] + _ROLLS_IN_A_TURN:

@@ -185,15 +185,8 @@ class DiceSet:
         return tuple([marks[bisect(up_to, draw() * whole)] for marks, up_to, whole in self._to_throw[hand - 1]])
 
     @cached_property
-    def _kind_by_mark(self) -> dict[int, int]:
-        return {mark: kind for kind in range(len(self.kinds)) for mark in self.marks(kind)}
-
-    def hand_showing(self, roll: tuple[int, ...]) -> int | None:
-        """Find the hand that can show a roll, or None if these dice cannot."""
-        try:
-            return self._numbers.get(tuple(sorted(map(self._kind_by_mark.__getitem__, roll))))
-        except KeyError:
-            return None
+    def every_mark(self) -> set[int]:
+        return {mark for kind in range(len(self.kinds)) for mark in self.marks(kind)}
 
     def name(self, kind: int) -> str:
         """Name a kind after its first die. All fair dice are called ordinary."""

@@ -51,11 +51,11 @@ class Ending(NamedTuple):
         highest = max(scores[1:])
         return highest if self.is_reached(highest) else None
 
-    def turns_left(self, scores: Sequence[int], mover: int) -> int:
-        """How many turns remain of a final round that has begun, the mover's included."""
-        if self.equal_turns:
-            return len(scores) - mover
-        return next(place for place in range(1, len(scores)) if self.is_reached(scores[place]))
+    def chasers(self, scores: Sequence[int], mover: int) -> int:
+        """How many last turns follow the mover's, if the final round has begun or this turn begins it."""
+        if self.equal_turns or self.lead(scores) is None:
+            return self.final_turns(len(scores), mover)
+        return next(place for place, score in enumerate(scores[1:]) if self.is_reached(score))
 
     def score_to_pass(self, lead: int) -> int:
         """The least score that passes the leader, or that joins a leader who is at the cap."""
@@ -64,11 +64,9 @@ class Ending(NamedTuple):
     def sure_win(self, scores: Sequence[int], mover: int) -> int | None:
         """The least score with which the mover wins for certain by banking, or None if there is none."""
         lead = self.lead(scores)
-        if lead is None:
-            return None if self.final_turns(len(scores), mover) else self.target
-        if lead == self.cap or self.turns_left(scores, mover) > 1:
+        if lead == self.cap or self.chasers(scores, mover):
             return None
-        return self.score_to_pass(lead)
+        return self.target if lead is None else self.score_to_pass(lead)
 
     def shares(self, scores: ArrayLike) -> NDArray[np.float64]:
         """Split the win equally among the highest final scores. Both are [..., seat]."""

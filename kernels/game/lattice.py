@@ -52,20 +52,15 @@ class Lattice:
         return int(not self.rules.penalty or self.rules.opening > 0)
 
     @cached_property
-    def _first_step(self) -> int:
-        return first_step(self.rules)
-
-    @property
     def lowest_on_board(self) -> int:
         """The lowest score, in points, from which indices and scores rise together."""
-        return self._first_step * STEP
+        return first_step(self.rules) * STEP
 
     @cached_property
     def scores(self) -> NDArray[np.int64]:
         """The scores along each axis, in points."""
-        return np.array(
-            [*[0] * self._has_off_board_index, *range(self._first_step * STEP, self.rules.target, STEP)], np.int64
-        )
+        on_board = range(self.lowest_on_board, self.rules.target, STEP)
+        return np.array([*[0] * self._has_off_board_index, *on_board], np.int64)
 
     @property
     def size(self) -> int:
@@ -114,7 +109,7 @@ class Lattice:
         """A seat's place on an axis; scores from the target upward continue past its end."""
         if not seat.on_board or (seat.score == 0 and not self.rules.penalty):
             return 0
-        return seat.score // STEP - self._first_step + self._has_off_board_index
+        return (seat.score - self.lowest_on_board) // STEP + self._has_off_board_index
 
     def seat_at(self, index: int, farkles: int = 0) -> Seat:
         return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)

@@ -154,9 +154,7 @@ class Situation:
     @property
     def chasers(self) -> tuple[Seat, ...]:
         """The players who have a last turn after this one, if the final round has begun or this turn begins it."""
-        if self.in_final_round:
-            return self.seats[1 : self.ending.turns_left(self.scores, self.mover)]
-        return self.seats[1 : 1 + self.ending.final_turns(len(self.seats), self.mover)]
+        return self.seats[1 : 1 + self.ending.chasers(self.scores, self.mover)]
 
     def with_mover_on(self, seat: Seat) -> "Situation":
         return Situation(self.rules, (seat, *self.seats[1:]), mover=self.mover)

@@ -10,7 +10,8 @@ from farkle.advice.caveats import caveats
 from farkle.advice.estimate import is_exact
 from farkle.advice.successors import AnyTable, TurnSuccessors
 from farkle.game.checks import check_roll
-from farkle.game.turn_state import Then, TurnState
+from farkle.game.turn_rules import Then
+from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
 from farkle.kernels.game import STEP, DiceSet, Hold, to_steps
@@ -117,7 +118,8 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
         if hold.secure and not state.wins_with(hold):  # the turn goes on from a higher score
             lifted = successors.values(after_lift=True)
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
-    moves = [_move(state, hold, then, *valued[hold]) for hold, then in state.legal_moves(holds)]
+    ways_on = partial(state.turn_rules.ways_on, state.turn)
+    moves = [_move(state, hold, then, *valued[hold]) for hold in holds for then in ways_on(hold)]
     moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
     moves = [replace(move, exact=exact) for move in _with_shares(state, moves, successors)]
     return Advice(moves, _listed(values.after_farkle), exact, notes=caveats(table, state))

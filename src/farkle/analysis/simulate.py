@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from farkle.analysis.playbook import Games, Playbook
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
-from farkle.kernels.game import MAX_SEATS, Seat
+from farkle.kernels.game import MAX_SEATS, MOVER_WINS, Seat
 from farkle.kernels.turn import Chances
 from farkle.pipeline.graph import WINDOW_TASKS, Runner, task_name
 from farkle.pipeline.progress import Progress
@@ -111,7 +111,7 @@ def _tally(shared: _SharedPlaybook, first: int, keep_records: bool, games: Games
     playbook, states = shared.get(), games.states
     scores, turns = playout.points_of(states[:, : playbook.players]), states[:, playout.TURNS].copy()
     shares = playbook.ending.shares(scores)
-    outright = states[:, playout.PHASE] == playout.WON_OUTRIGHT
+    outright = states[:, playout.PHASE] == MOVER_WINS
     shares[outright] = np.eye(playbook.players)[states[outright, playout.MOVER]]
     adjusted = shares - games.luck if games.luck.size else games.luck
     counted = np.column_stack([turns, np.rint(shares * _SHARES)]).astype(np.int64)

@@ -196,7 +196,7 @@ def _check_hand(rules: Rules, turn: int, hand: int) -> None:
 
 def check_roll(state: TurnState, roll: tuple[int, ...]) -> None:
     dice_set = state.dice_set
-    if strange := set(roll).difference(*map(dice_set.marks, range(len(dice_set.kinds)))):
+    if strange := set(roll) - dice_set.every_mark:
         problem = f"dice show 1 to 6, not {min(strange)}"
         if state.rules.dice_sets:
             problem = f"none of these dice has the mark {min(strange)}"

@@ -155,13 +155,10 @@ class Game:
         larger = min((faces for faces in scoring if _is_part(keep, faces)), key=len, default=None)
         if not larger:
             return "these dice do not all score together"
-        if tuple(sorted(keep)) in self._holds_if_sets_split():
+        if_sets_split = self.state.own_rules.model_copy(update={"split_sets": True})
+        if any(hold.faces == tuple(sorted(keep)) for hold in legal_holds(if_sets_split, self.roll, self.memory)):
             return f"these rules keep a set whole, so it has to be {self.dice_set.spoken(larger)}"
         return f"it takes {self.dice_set.spoken(larger)} for all of these to score"
-
-    def _holds_if_sets_split(self) -> set[Faces]:
-        rules = self.state.own_rules.model_copy(update={"split_sets": True})
-        return {hold.faces for hold in legal_holds(rules, self.roll, self.memory)}
 
     def after(self, event: Event) -> "Game":
         if self.winners:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 from typing import Any, Literal
 
-from farkle.kernels.game import DiceSet, Hold, Memory, Rules, Seat, ending_of, legal_holds, obstacle_to_bank
+from farkle.kernels.game import DiceSet, Hold, Memory, Rules, Seat, ending_of, kind_of, legal_holds, obstacle_to_bank
 
 Then = Literal["roll", "bank"]
 
@@ -24,7 +24,8 @@ class Rulebook:
         """Give the hand that shows a roll, and its holds. `owner` numbers the dice set, which may have no such hand."""
         if (ascending := tuple(sorted(roll))) != roll:
             return self.roll(owner, ascending, memory)
-        hand = self.dice_sets[owner].hand_showing(roll)
+        dice_set = self.dice_sets[owner]
+        hand = dice_set.hand_of(map(kind_of, roll)) if dice_set.every_mark.issuperset(roll) else None
         return hand, legal_holds(self.rules.by_dice_set[owner], roll, memory) if hand else []
 
     def _least_bank(self, seat: Seat, after_lift: bool, lead: int | None) -> int:

@@ -18,8 +18,6 @@ from farkle.kernels.game import (
     tries,
 )
 
-__all__ = ["Then", "TurnState"]
-
 
 @dataclass(frozen=True)
 class TurnState(Situation):
@@ -92,6 +90,3 @@ class TurnState(Situation):
         if least > seat.least_bank(rules, after_lift=after_lift):
             return f"in the final round you must catch up with {lead:,}, which takes {least:,} in this turn"
         return f"you need {least:,} in one turn to {'bank' if seat.on_board else 'get on the board'}"
-
-    def legal_moves(self, holds: list[Hold]) -> list[tuple[Hold, Then]]:
-        return [(hold, then) for hold in holds for then in self.turn_rules.ways_on(self.turn, hold)]

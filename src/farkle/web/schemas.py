@@ -5,7 +5,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from farkle.game.turn_state import Then
+from farkle.game.turn_rules import Then
 from farkle.kernels.game import MAX_DICE, MAX_SEATS
 from farkle.match.players import Player, StrategyName
 from farkle.pipeline.dice_names import Listed
