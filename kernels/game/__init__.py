@@ -32,7 +32,7 @@ from farkle.kernels.game.horizons import (
     safe_lead,
     turn_reach,
 )
-from farkle.kernels.game.lattice import Block, Lattice, Rotation, rotated
+from farkle.kernels.game.lattice import Block, Lattice, Rotation
 from farkle.kernels.game.position import (
     Offer,
     Seat,
@@ -62,14 +62,6 @@ from farkle.kernels.game.rules import (
     read_points,
     to_steps,
 )
-from farkle.kernels.game.step import (
-    BLANK,
-    Memory,
-    lift_points,
-    most_dice_is_another_game,
-    obstacle_to_bank,
-    step,
-    tries,
-)
+from farkle.kernels.game.step import BLANK, Memory, most_dice_is_another_game, obstacle_to_bank, step, tries
 from farkle.kernels.game.turn_end import FARKLE, GOES_ON, HIGHEST_WIN, MOVER_WINS, WIN, after_turn, seat_after
 from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph, extensions, reachable, turn_graph
