@@ -57,7 +57,8 @@ CHANCE_SCALE = 1 << 30
 
 _LIFTED = min(FARKLE, WIN) - 1  # in place of an outcome: the turn goes on in its next layer
 _FLOAT_STEPS = 1 << 53  # between 0 and 1
-_COUNTS = 8  # a seat's code is its score in steps times this, plus its farkle count
+_COUNT_BITS = 3  # numba's // and % mind the sign, which makes them slower than a shift and a mask
+_COUNTS = 1 << _COUNT_BITS  # a seat's code is its score in steps times this, plus its farkle count
 _OFF_BOARD = _COUNTS - 1
 
 
@@ -66,13 +67,13 @@ def code_of(seat: Seat) -> int:
 
 
 def seat_of(code: int) -> Seat:
-    steps, count = divmod(code, _COUNTS)
-    return Seat(steps * STEP, count % _OFF_BOARD, count != _OFF_BOARD)
+    count = code & (_COUNTS - 1)
+    return Seat(points_of(code), 0 if count == _OFF_BOARD else count, count != _OFF_BOARD)
 
 
 def points_of(codes: Any) -> Any:
     """Take the score out of a seat's code, or out of an array of them."""
-    return codes // _COUNTS * STEP
+    return (codes >> _COUNT_BITS) * STEP
 
 
 also_compiled(code_of, seat_of, points_of, is_reached, wins_at_once, seat_after, after_turn)
@@ -284,7 +285,7 @@ def _read_scores(ending: Ending, game: Numbers, scores: NDArray[np.int64]) -> in
     depth, in_final_round = 0, False
     for seat in range(len(scores)):
         scores[seat] = points_of(game[seat])
-        depth += game[seat] // _COUNTS
+        depth += game[seat] >> _COUNT_BITS
         in_final_round |= is_reached(ending, scores[seat])
     return LAST_DEPTH - 1 if in_final_round else depth
 
