@@ -12,7 +12,7 @@ from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.evaluate import plans as column
 from farkle.kernels.evaluate.plans import ROUNDING, PlanSet
 from farkle.kernels.game import Lattice, Rules, Seat, turn_graph
-from farkle.kernels.turn import Chances, Integers, Stored, layer_exits
+from farkle.kernels.turn import Chances, Integers, layer_exits
 from farkle.kernels.turn.lanes import (
     Lanes,
     SuccessorValues,
@@ -139,26 +139,20 @@ def _plan(
 
 
 class LinePlanner:
-    """Plans the turns of some movers against one opponent after another. One object serves one thread."""
+    """Plans the turns of some movers on some lines. One object serves one thread."""
 
-    def __init__(
-        self, rules: Rules, movers: Sequence[Seat], line_shape: tuple[int, ...], offers: Offers | None = None
-    ) -> None:
-        """With offers, the movers are all the lattice's seats, and `line_shape` begins with an axis of opponents."""
-        graph, self._lines = turn_graph(rules), np.empty(line_shape).reshape(-1, *line_shape[-2:])
+    def __init__(self, rules: Rules, movers: Sequence[Seat], lines: Chances, offers: Offers | None = None) -> None:
+        """The arguments are as in `own_turns`. With offers, the movers and the lines are by the lattice's seats."""
+        graph = turn_graph(rules)
         # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
-        self._turns = own_turns(rules, movers, self._lines, offers, after_lift=graph.lift > 0)
-        self._pass, self._bankable = own_pass(rules, full=False), graph.bank_mask
-        self._every_mover = np.column_stack([np.zeros(len(movers), np.int64), np.arange(len(movers))])
+        self._turns = own_turns(rules, movers, lines, offers, after_lift=graph.lift > 0)
+        self._pass, self._bankable, self._most = own_pass(rules, full=False), graph.bank_mask, len(movers)
         rows, self._offer_rows = len(movers) * len(self._turns.lanes.constants.needed), offers.target if offers else 0
         self._rows = np.empty((rows, graph.size)), np.empty((rows, graph.size), bool), np.empty(rows)
 
-    def plans(self, lines: Stored, wanted: Integers | None = None) -> PlanSet:
-        """Plan each mover's turn on a line, as in `own_turns`, or the wanted turns, [plan][line, mover].
-
-        The next call overwrites the result.
-        """
-        self._lines[...], wanted = lines, self._every_mover if wanted is None else wanted
+    def plans(self, wanted: Integers) -> PlanSet:
+        """Plan some turns, [plan][line, mover], on the lines as they are now. The next call overwrites the result."""
+        assert len(wanted) <= self._most, "there is room for as many plans as there are movers"
         forget_lines(self._turns)
         takes = np.zeros((len(wanted) * self._offer_rows + 1, len(self._bankable)), bool)
         plans = PlanSet(*self._rows, takes, np.zeros((len(wanted), column.ROLLS_UNTIL_AHEAD + 1), np.int64))

@@ -16,6 +16,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from farkle.kernels.game import NEVER, START, STEP, Rules, Steps, lifts_followed, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers, Stored, chances_of
@@ -80,6 +81,22 @@ def by_final_scores(
     ahead = after.reshape(-1, after.shape[-1]).take(positions[:, None] * most_ties * leads.count + higher, axis=0)
     chances[:, 2:, 0], chances[:, 2:, 1:-1] = ahead[..., -1], ahead[..., :-1]
     return chances, last_rows
+
+
+def last_turn_lines(rules: Rules, leads: Leads, after: Stored, is_leader: NDArray[np.bool_]) -> Chances:
+    """Make the lines of last turns against the first of some leads: [position, row, mover's farkle count, seat].
+
+    `after` is the round that follows, as in `long_final_round`. is_leader: [position, opponent]. The mover's seat
+    is last.
+    """
+    positions, ties = np.arange(len(after)), is_leader.sum(axis=1)
+    ends, _ = by_final_scores(leads, after, positions, ties, 0 * positions)
+    lines = np.empty((*ends.shape[:2], rules.farkle_counts, is_leader.shape[1] + 1))
+    # The leaders' joint chance is shared equally; whoever has finished behind them has none.
+    lines[..., :-1] = ends[:, :, None, -1:] * (is_leader / ties[:, None])[:, None, None]
+    lines[..., : ends.shape[-1] - 2] = ends[:, :, None, 1:-1]
+    lines[..., -1] = ends[:, :, None, 0]
+    return lines
 
 
 def last_turn_exits(

@@ -75,7 +75,8 @@ class _Side:
         rules, mover = lattice.rules, side % lattice.movers
         turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in lattice.numbered_seats])
         self._lattice, self._layers, self._rows = lattice, turns.layers, line_shape[0]
-        self._planner = LinePlanner(rules.for_seat(mover), [seats[0] for seats in turns.positions], line_shape)
+        self._lines, self._wanted = np.empty((1, *line_shape)), np.array([(0, n) for n in range(len(turns.positions))])
+        self._planner = LinePlanner(rules.for_seat(mover), [seats[0] for seats in turns.positions], self._lines)
         self._follower = Follower(turn_graph(rules.for_seat(mover)))
         self._farkle_rows = np.array([[lattice.index_of(seat) for seat in seats] for seats in turns.after_farkle])
         self._farkle_counts = np.array([[seat.farkles for seat in seats] for seats in turns.after_farkle])
@@ -85,7 +86,8 @@ class _Side:
 
         Returns the chances of ending on each entry of the flattened line, [seat number, entry], and of winning at once.
         """
-        ends, lattice = self._follower.follow(self._planner.plans(line), self._layers), self._lattice
+        self._lines[0] = line
+        ends, lattice = self._follower.follow(self._planner.plans(self._wanted), self._layers), self._lattice
         movers = np.arange(len(ends.won))[:, None]
         steps_up = ends.lowest + np.arange(ends.banked.shape[1]) - to_steps(lattice.rules.target)
         bank_rows = (lattice.size + steps_up).clip(0, self._rows - 1)

@@ -18,14 +18,16 @@ from farkle.kernels.game import (
     STEP,
     Rules,
     Seat,
+    Steps,
     lifts_followed,
     overrun,
     to_steps,
     turn_graph,
     turn_reach,
 )
-from farkle.kernels.turn import Chances, Turns, TurnValues, bank_array, first_totals
-from farkle.kernels.turn.batch import first_layer
+from farkle.kernels.turn import Chances, TurnValues, bank_array, first_totals
+from farkle.kernels.turn.batch import turns_from
+from farkle.kernels.turn.exits import LayerExits
 from farkle.kernels.turn.offers import without_even_tail
 
 _TOLERANCE = 1e-12  # steps per turn
@@ -50,16 +52,15 @@ def _endless(rules: Rules) -> Rules:
 
 def _outcomes(rules: Rules, after_farkle: Chances, floor: float, totals: int) -> tuple[Chances, Chances]:
     """Play the turn of each farkle count. Returns its outcomes, and [farkle count, total]: the next layer's worth."""
-    graph, followed = turn_graph(rules), lifts_followed(rules)
-    rows, each = totals + turn_reach(graph), np.ones(len(after_farkle), np.int64)
-    by_row = floor + np.arange(rows + followed * graph.lift, dtype=float)[:, None, None]
-
-    def layer(lifts: int) -> Turns:
-        safe, least = lifts * graph.lift * each, to_steps(Seat(0).least_bank(rules, after_lift=lifts > 0))
-        bank, farkled = bank_array(by_row, safe, least, NEVER, rows), (after_farkle + safe)[:, None]
-        return Turns(graph, bank, farkled[:, None, None], farkled, NEVER * each, rows * each)
-
-    turns = first_layer(layer, followed + 1)
+    graph, exits = turn_graph(rules), []
+    latest = Steps(totals + turn_reach(graph) - 1)
+    for lifts in range(lifts_followed(rules) + 1):
+        safe, least = lifts * graph.lift, to_steps(Seat(0).least_bank(rules, after_lift=lifts > 0))
+        exits.append(LayerExits(safe, least, latest, NEVER, farkle_row=safe, farkle_count=1))
+    # A row is the steps that the turn has made, and its two columns are for a bank and for a farkle.
+    steps, endings = np.arange(safe + latest + 1), np.column_stack([np.full_like(after_farkle, floor), after_farkle])
+    lines = steps[:, None, None] + endings[:, None, :, None]
+    turns = turns_from(graph, lines, steps[-1], np.array([exits] * len(lines)))
     return turns.outcomes(totals), first_totals(turns.lifted, totals)[:, :, 0, 0]
 
 
@@ -110,6 +111,6 @@ def offers_for_points(rules: Rules) -> NDArray[np.bool_]:
     rules = _endless(rules)
     graph, least = turn_graph(rules), to_steps(Seat(0).least_bank(rules))
     points = np.arange(2 * overrun(graph) + least, dtype=float)[:, None, None]
-    bank = bank_array(points, 0, least, NEVER, len(points))
+    bank = bank_array(points, least, len(points))
     rolling = TurnValues(graph, bank, bank, np.zeros(1)).own_chances(overrun(graph))[-1]
     return without_even_tail(rolling > rolling[0, START])

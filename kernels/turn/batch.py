@@ -4,7 +4,7 @@
 `TurnValues` is a single turn, which is played as a batch of one.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -13,9 +13,9 @@ import numpy as np
 from farkle.kernels.compile.native import native_lanes, native_pass
 from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import NEVER, TurnGraph
-from farkle.kernels.turn.exits import LayerExits, bank_array
+from farkle.kernels.turn.exits import LayerExits
 from farkle.kernels.turn.plain import PassCall, plain_spec, tops_of
-from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, first_totals, rows_from
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, first_totals
 
 _TOP_STEP = 8  # tops are rounded up to this, and only turns with the same top share a pass
 
@@ -106,27 +106,24 @@ def turns_from(graph: TurnGraph, lines: Stored, last_rows: Any, exits: Integers)
     lines: [turn, row, farkle count, seat], the mover's seat first. last_rows: a number or [turn], the row that
     stands for all after it. exits: [turn, layer, field of `LayerExits`].
     """
-    count, rows, counts, seats = lines.shape
-    by_row, starts = lines.reshape(-1, seats).astype(np.float64, copy=False), np.arange(count) * rows * counts
-    bases, earliest, latest, limits, farkle_rows, farkle_counts = exits.transpose(2, 1, 0)  # each is [layer, turn]
-    lengths = np.maximum(last_rows + 1 - bases, earliest + 1).max(axis=0)
-    totals, highest = np.arange(lengths.max()), np.minimum(bases + latest, last_rows)
-    farkled = by_row[starts + np.minimum(np.maximum(farkle_rows, 0), last_rows) * counts + farkle_counts]
+    rows, counts, seats = lines.shape[1:]
+    by_place = lines.reshape(-1, seats).astype(np.float64, copy=False)
+    starts = np.arange(0, len(by_place), rows * counts)
+    bases, earliest, latest, limits, farkle_rows, farkle_counts = exits.T  # each is [layer, turn]
+    lengths = np.maximum(last_rows - bases, earliest).max(axis=0) + 1
+    # For a single turn, Python's `max` of a list takes a fraction of the time of NumPy's.
+    totals, highest = np.arange(max(lengths.tolist())), np.minimum(bases + latest, last_rows)
+    farkled = by_place.take(starts + np.minimum(np.maximum(farkle_rows, 0), last_rows) * counts + farkle_counts, axis=0)
 
     def layer(number: int) -> Turns:
-        places = np.maximum(np.minimum(bases[number, :, None] + totals, highest[number, :, None]), 0)
-        bank = by_row.take(starts[:, None] + places * counts, axis=0)
-        too_little = np.nonzero(totals[: earliest[number].max()] < earliest[number, :, None])
-        bank[too_little] = [FORBIDDEN, *[0] * (seats - 1)]
+        banked_rows = np.maximum(np.minimum(bases[number, :, None] + totals, highest[number, :, None]), 0)
+        bank = by_place.take(starts[:, None] + banked_rows * counts, axis=0)
+        too_little = totals[: max(earliest[number].tolist())] < earliest[number, :, None]
+        bank[too_little.nonzero()] = [FORBIDDEN, *[0] * (seats - 1)]
         return Turns(graph, bank[:, :, None], farkled[number, :, None, None], farkled[number], limits[number], lengths)
 
-    return first_layer(layer, len(bases))
-
-
-def first_layer(layer: Callable[[int], Turns], count: int) -> Turns:
-    """Give the first of so many layers, with its `lifted` worked out. `layer` gathers one, by its number."""
     turns = layer(0)
-    for chances in play_layers(map(layer, range(count - 1, 0, -1))):
+    for chances in play_layers(map(layer, range(len(bases) - 1, 0, -1))):
         turns = turns._replace(lifted=chances[:, :, :1])
     return turns
 
@@ -202,28 +199,19 @@ class TurnValues(NamedTuple):
         top = int(tops_of(graph, bank, lifted, self.after_farkle[0], self.limit, totals, len(self.bank))[0])
         call = PassCall(plain_spec(graph, 1, bank.shape[2], own=True), top, bank, lifted, self.limit)
         value = call.run(self.after_farkle[0]).value[: max(len(self.bank), len(self.lifted)), :, 0, 0]
-        banked = self.bank[: len(value), :, 0]
-        if len(banked) < len(value):
-            banked = rows_from(banked, 0, len(value))
+        banked = first_totals(self.bank, len(value))[..., 0]
         value[top:] = banked[top:]
         return value, banked, call.rolled[:totals, :, 0, 0]
 
 
+def mover_first(lines: Stored) -> Stored:
+    """Move the mover's seat from the end of the last axis to its start."""
+    return np.concatenate([lines[..., -1:], lines[..., :-1]], axis=-1) if lines.shape[-1] > 1 else lines
+
+
 def turn_values(graph: TurnGraph, layers: list[LayerExits], line: Stored) -> TurnValues:
-    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last.
-
-    `turns_from` would give the same, but its arrays of exits would add a fifth to the work of a single question.
-    """
-    line = line.take(np.arange(-1, line.shape[-1] - 1), axis=-1)
-    totals = max(max(len(line) - exits.base, exits.earliest + 1) for exits in layers)
-
-    def layer(number: int) -> Turns:
-        exits = layers[number]
-        bank = bank_array(line[:, :1], exits.base, exits.earliest, exits.latest, totals)
-        farkled = rows_from(line[:, exits.farkle_count], exits.farkle_row, 1)
-        return Turns(graph, bank[None], farkled[None, None], farkled, np.array([exits.limit]), np.array([totals]))
-
-    return first_layer(layer, len(layers)).single(0)
+    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
+    return turns_from(graph, mover_first(line)[None], len(line) - 1, np.array([layers])).single(0)
 
 
 def stacked(turns: list[TurnValues]) -> Turns:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.kernels.game import FARKLE, Rules, Seat, Steps, ending_of, seat_after, to_steps
-from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Stored, first_totals
 
 RowOf = Callable[[Seat], int]
 
@@ -22,33 +22,23 @@ class LayerExits(NamedTuple):
     farkle_count: int
 
 
-def exits_of(rules: Rules, mover: Seat, row_of: RowOf, after_lift: bool, lead: int | None) -> LayerExits:
-    """Tabulate `seat_after` for one layer. Banks lead to a run of rows, so the least of them places them all."""
-    ending, least = ending_of(rules), mover.least_bank(rules, after_lift=after_lift, lead=lead)
-    banked, farkled = seat_after(ending, mover, least), seat_after(ending, mover, FARKLE)
-    base = row_of(banked) - to_steps(banked.score - mover.score)
-    limit = ending.limit(mover.score)
-    return LayerExits(base, to_steps(least), to_steps(ending.cap), limit, row_of(farkled), farkled.farkles)
-
-
 def layer_exits(
     rules: Rules, mover: Seat, row_of: RowOf, *, after_lift: bool = False, lead: int | None = None
 ) -> list[LayerExits]:
-    """List the exits of each of a turn's layers."""
-    return [
-        exits_of(rules, seat, row_of, after_lift or lifts > 0, lead) for lifts, seat in enumerate(mover.layers(rules))
-    ]
+    """Tabulate `seat_after` for each of a turn's layers. Banks lead to a run of rows, so the least places them all."""
+    ending, exits = ending_of(rules), []
+    for lifts, seat in enumerate(mover.layers(rules)):
+        least = seat.least_bank(rules, after_lift=after_lift or lifts > 0, lead=lead)
+        banked, farkled = seat_after(ending, seat, least), seat_after(ending, seat, FARKLE)
+        base, limit = row_of(banked) - to_steps(banked.score - seat.score), ending.limit(seat.score)
+        exits.append(LayerExits(base, to_steps(least), to_steps(ending.cap), limit, row_of(farkled), farkled.farkles))
+    return exits
 
 
-def bank_array(by_row: Stored, base: int | Integers, earliest: int, latest: int, totals: int) -> Chances:
-    """Look up what banking each total leads to: [total, column, seat], from `by_row`, [row, column, seat].
-
-    The arguments are as in `LayerExits`. With an array of bases, the result has an axis of turns before those.
-    """
-    rows = np.add.outer(base, np.minimum(np.arange(totals), latest))
-    bank: Chances = by_row.take(rows, axis=0, mode="clip").astype(np.float64, copy=False)
-    bank[..., :earliest, :, 1:] = 0
-    bank[..., :earliest, :, 0] = FORBIDDEN
+def bank_array(by_total: Chances, earliest: Steps, totals: int) -> Chances:
+    """Make a bank of so many totals from the mover's chances, [total, column, 1], and forbid the totals too low."""
+    bank = first_totals(by_total, totals)
+    bank[:earliest] = FORBIDDEN
     return bank
 
 

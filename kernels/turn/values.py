@@ -17,11 +17,6 @@ FORBIDDEN = -np.inf
 """The mover's chance on banking, where the rules do not allow it."""
 
 
-def rows_from(rows: Stored, first: int, count: int) -> Chances:
-    """Take `count` rows of [..., row, seat]. The last row stands for all that would follow it."""
-    return rows.take(np.arange(first, first + count), axis=-2, mode="clip").astype(np.float64, copy=False)
-
-
 def first_totals(bank: Chances, count: int) -> Chances:
     """Take the first `count` totals of [..., total, column, seat]. The last stands for all that would follow it."""
     return bank.take(np.arange(count), axis=-3, mode="clip")

@@ -21,7 +21,7 @@ from farkle.kernels.game import (
     after_turn,
     ending_of,
 )
-from farkle.kernels.turn import bank_array, exits_of
+from farkle.kernels.turn import first_totals, layer_exits, turn_values
 from farkle.kernels.turn.values import FORBIDDEN
 from farkle.pipeline.config import RunConfig
 
@@ -43,12 +43,13 @@ def test_every_exit_is_the_row_of_the_seat_after_the_turn(seed):
     for seat in lattice.numbered_seats:
         lead = rng.choice([None, rules.capped(rules.target + 100)]) if ending.has_final_round else None
         scores = [seat.score, lead or 0, *[0] * (players - 2)]
-        exits = exits_of(rules, seat, lattice.index_of, False, lead)
+        exits = layer_exits(rules, seat, lattice.index_of, lead=lead)[0]
         farkled = after_turn(ending, seat, scores, 0, FARKLE)[0]
         assert farkled == after_farkle(theirs, seat)
         assert (exits.farkle_row, exits.farkle_count) == (lattice.index_of(farkled), farkled.farkles)
 
-        banks = bank_array(rows, exits.base, exits.earliest, exits.latest, TOTALS)[:, 0, 0]
+        turn = turn_values(None, [exits], rows.repeat(rules.farkle_counts, axis=1))  # one layer needs no graph
+        banks = first_totals(turn.bank, TOTALS)[:, 0, 0]
         assert banks[0] == FORBIDDEN
         for steps in range(1, min(TOTALS, exits.limit + 1, exits.latest + 1)):
             banked = after_turn(ending, seat, scores, 0, steps * STEP)[0]

@@ -113,7 +113,7 @@ def test_the_screen_scores_a_set_as_its_own_graph_does(tries):
     rules, dice = load_config("minimal", changes).rules, "weighted:2,even:3"
     (turns,) = screening.turns_for_points(rules)
     graph = turn_graph(load_config("minimal", changes | {"dice_sets": dice}).rules)
-    played = Turns(graph, turns.bank, turns.lifted, turns.after_farkle[:, None], turns.limits, turns.bank.shape[1])
+    played = Turns(graph, turns.bank, turns.lifted, 0 * turns.weights[:, None], turns.limits, turns.bank.shape[1])
     expected = played.outcomes()[:, 0, START, 0] @ turns.weights
     (found,) = screening.screen(rules, [turns, turns], [tuple(read_dice(dice))]).values()
     assert found == pytest.approx(2 * expected, rel=1e-5)

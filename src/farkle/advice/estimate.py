@@ -9,7 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle.advice.known_opponent import KnownOpponent
 from farkle.kernels.game import Lattice, Seat, Situation, ending_of, scoring_chance, to_steps
-from farkle.kernels.solve.final_round import Leads, leads_from
+from farkle.kernels.solve.final_round import Leads, last_turn_lines, leads_from
 from farkle.kernels.solve.long_final_round import long_final_round
 from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, chances_under_equal_turns
 from farkle.kernels.turn import Chances, Integers, rows_past_target
@@ -82,7 +82,7 @@ class Opponents(NamedTuple):
         return cls(*np.array([cls.fields_of(seat, lattice) for seat in situation.seats[1:]]).T[:, None])
 
 
-def lines_below_target(table: StoredTable, mover: int, opponents: Opponents, first_index: int) -> list[Chances]:
+def _lines_below_target(table: StoredTable, mover: int, opponents: Opponents, first_index: int) -> list[Chances]:
     """Estimate the chances after the mover's turn: [seat][position, mover's index from `first_index`, farkle count].
 
     The mover's seat is last.
@@ -120,19 +120,10 @@ def _chances_if_last(table: StoredTable, scores: Integers, at_risk: Any, first: 
     return np.asarray(sliding_window_view(cut, count, axis=1)[numbers.reshape(starts.shape), starts - wanted[0]])
 
 
-def final_round_after(
-    table: StoredTable,
-    situation: Situation,
-    opponents: Opponents,
-    highest_turn: int,
-    error: float,
-    *,
-    for_mover: bool = False,
+def _final_round_after(
+    table: StoredTable, situation: Situation, opponents: Opponents, highest_turn: int, error: float, for_mover: bool
 ) -> tuple[Leads, Chances]:
-    """Work out the final round that follows the mover's turn, or the rest of it, as a round of `long_final_round`.
-
-    Every position has the situation's mover and lead, and as many leaders and chasers.
-    """
+    """Work out the final round that follows the mover's turn, or the rest of it, as a round of `long_final_round`."""
     rules, scores, target = situation.rules, situation.scores, table.layout.final_grid.target
     reach = to_steps(scores[0]) + REACH_STEPS * (to_steps(highest_turn) // REACH_STEPS + 1)
     first = to_steps(situation.lead or rules.target)
@@ -161,14 +152,19 @@ def estimated_lines(
     *,
     for_mover: bool = False,
 ) -> Chances:
-    """Estimate the lines of positions before the final round: [position, row, mover's farkle count, seat].
+    """Estimate the lines of some positions: [position, row, mover's farkle count, seat].
 
-    The rows start at the mover's `first_index`. The mover's seat is last, and with `for_mover` it is the only one.
+    Every position has the situation's mover and lead, and as many leaders and chasers. Before the final round, the rows
+    start at the mover's `first_index`. The mover's seat is last, and with `for_mover` it is the only one.
     """
-    below = lines_below_target(table, situation.mover, opponents, first_index)[-1 if for_mover else 0 :]
+    seats = slice(-1 if for_mover else 0, None)
+    if situation.lead is not None:
+        leads, after = _final_round_after(table, situation, opponents, highest_turn, error, for_mover)
+        return last_turn_lines(situation.rules, leads, after, opponents.scores == leads.first)[..., seats]
+    below = _lines_below_target(table, situation.mover, opponents, first_index)[seats]
     final_round: Chances = np.ones((1, 1))
     if situation.chasers:
-        final_round = final_round_after(table, situation, opponents, highest_turn, error, for_mover=for_mover)[1][:, 0]
+        final_round = _final_round_after(table, situation, opponents, highest_turn, error, for_mover)[1][:, 0]
     positions, rows, counts = below[0].shape
     lines = np.empty((positions, rows + final_round.shape[-2], counts, len(below)))
     for seat, chances in enumerate(below):

@@ -1,14 +1,13 @@
 """Give the mover's win chance after each move, as `advise` does, for a caller that asks about very many rolls."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.advice.estimate import is_exact
-from farkle.advice.successors import TurnSuccessors
+from farkle.advice.successors import KeptLines, TurnSuccessors
 from farkle.game.turn_rules import Then, TurnRules
 from farkle.kernels.game import STEP, Hold, Seat, Situation, TurnGraph, every_graph
 from farkle.kernels.turn import Chances, first_totals
@@ -17,7 +16,6 @@ from farkle.pipeline.store import StoredTable
 USUAL_TOTALS = 60
 """Turn totals, in steps, that are worked out for every turn. For a higher one, which is rare, it is done again."""
 
-_LINES_KEPT = 2048
 _MEMORY = 128 << 20  # bytes
 _OVERHEAD = 800  # bytes of Python objects for each turn that is kept
 
@@ -42,7 +40,7 @@ class MoveValues:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._layer = lru_cache(turns_that_fit(every_graph(self._rules)))(self._worked_out)
-        self._against = lru_cache(_LINES_KEPT)(self._read_against)
+        self._lines = KeptLines(table)
 
     def of(self, turn_rules: TurnRules, turn: int, moves: Iterable[tuple[Hold, Then]]) -> tuple[list[float], bool]:
         """Give the win chance after each of some legal moves, and whether the chances are exact."""
@@ -61,25 +59,15 @@ class MoveValues:
             chances.append(by_state.item(total, column))
         return chances, usual.exact
 
-    def _read_against(self, opponent: Seat, mover: int, highest: int) -> TurnSuccessors:
-        """Read the successors of the lowest score, up to this score. They include every other score's."""
-        lowest = self._table.layout.lattice.seat_at(0)
-        situation = Situation(self._rules, (lowest, opponent), mover=mover)
-        return TurnSuccessors.of(self._table, situation, highest - lowest.score)
-
-    def _successors(self, situation: Situation, highest_turn: int) -> TurnSuccessors:
-        if len(situation.seats) > 2:  # the same opponents seldom come twice
-            return TurnSuccessors.of(self._table, situation, highest_turn)
-        own, opponent = situation.seats
-        highest = max(own.score, self._rules.target) + highest_turn
-        return replace(self._against(opponent, situation.mover, highest), situation=situation)
-
     def _worked_out(self, seats: tuple[Seat, ...], mover: int, totals: int, after_lift: bool) -> _Layer:
-        situation = Situation(self._rules, seats, mover=mover)
-        successors = self._successors(situation, STEP * (totals - 1))
+        situation, highest_turn = Situation(self._rules, seats, mover=mover), STEP * (totals - 1)
+        if len(seats) == 2:
+            successors = self._lines.successors(situation, max(seats[0].score, self._rules.target) + highest_turn)
+        else:  # the same opponents seldom come twice
+            successors = TurnSuccessors.of(self._table, situation, highest_turn)
         values = successors.values(after_lift=after_lift)
-        if successors.mix and not after_lift:
-            rolling = values.rolling(np.arange(totals), successors.mix)[..., 0]
+        if not after_lift and (mix := successors.mix):
+            rolling = values.rolling(np.arange(totals), mix)[..., 0]
         else:
             _, _, rolling = values.own_chances(totals)
         banking = first_totals(values.bank, totals)[..., 0]

@@ -15,7 +15,7 @@ from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.offer_turns import Banks, look_up_banks
-from farkle.kernels.game import FARKLE, NEVER, Lattice, Rules, Situation, ending_of, safe_lead, seat_after, to_steps
+from farkle.kernels.game import FARKLE, Lattice, Rules, Situation, ending_of, safe_lead, seat_after, to_steps
 from farkle.kernels.solve.policy_iteration import Passes, workspace
 from farkle.kernels.solve.reply import Reply, ReplyOffers, settle_cycles
 from farkle.kernels.turn import Chances, bank_array
@@ -67,7 +67,7 @@ def _on_banking(banks: Banks, situation: Situation) -> Chances:
     own, other = map(Lattice(situation.rules, 2, 1).index_of, situation.seats)
     look_up_banks(banks, own, other)
     ends, earliest = banks.ends[banks.steps[own] :, :, :1], to_steps(situation.seats[0].least_bank(situation.rules))
-    return bank_array(ends, 0, earliest, NEVER, max(len(ends), earliest + 1))[..., 0]
+    return bank_array(ends, earliest, max(len(ends), earliest + 1))[..., 0]
 
 
 def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int, watcher: Watcher) -> ReplyValues:

@@ -69,7 +69,7 @@ class Playbook:
             if type(strategy) in (Optimal, Estimate)
         }
         self._table_turns = {number: batched[seats[number]] for number in numbers if seats[number] in batched}
-        self._table_limits = cache(self._limits_against)
+        self._table_limits = cache(self._limits_of_best_plan)
         self._luck_meter = LuckMeter(judge, self.players) if judge else None
         # Single precision orders the built-in worths to within 1e-7 of a win; a user's may need more.
         kind = np.float32 if all(strategy.built_in for strategy in self._strategies) else np.float64
@@ -183,19 +183,12 @@ class Playbook:
         lifted = playout.code_of(mover.lifted(self._rules))
         return limits.earliest, limits.winning, limits.to_hit, plan.richest_on_banking, lifted
 
-    def _limits_against(self, mover: int, lead: int | None, chasers: int) -> Callable[[int, int], tuple[int, ...]]:
-        """Make the function from a phase and the mover's code to the `_limits` of a table's plan.
-
-        Of the opponents, those limits depend only on the lead and on how many are still to play.
-        """
-        opponents = (*[Seat(0)] * chasers, *[Seat(lead or 0)] * (self.players - 1 - chasers))
-
-        @cache
-        def limits(phase: int, code: int) -> tuple[int, ...]:
-            situation = Situation(self._rules, (playout.seat_of(code), *opponents), mover=mover)
-            return self._limits(_PERFECT, situation, phase)
-
-        return limits
+    def _limits_of_best_plan(
+        self, mover: int, lead: int | None, chasers: int, phase: int, code: int
+    ) -> tuple[int, ...]:
+        """Give the `_limits` of a table's plan. Of the opponents, only the lead and the number of chasers count."""
+        seats = playout.seat_of(code), *[Seat(0)] * chasers, *[Seat(lead or 0)] * (self.players - 1 - chasers)
+        return self._limits(_PERFECT, Situation(self._rules, seats, mover=mover), phase)
 
     def _add_batch(self, keys: playout.Numbers, situation: Situation, turns: Turns) -> None:
         """Add the best plans for a batch of `TableTurns`, or for as many of them as fit."""
@@ -211,7 +204,7 @@ class Playbook:
         if turns.graph.lift:
             lifted = first_totals(turns.lifted, lengths.max())[:count, :, 0, 0]
             plans.lift_worths[self._rows : ends[count - 1]] = lifted[np.arange(lengths.max()) < lengths[:count, None]]
-        limits = self._table_limits(situation.mover, situation.lead, len(situation.chasers))
+        limits = partial(self._table_limits, situation.mover, situation.lead, len(situation.chasers))
         entries[:, playout.EARLIEST : playout.AFTER_A_LIFT + 1] = [limits(*key) for key in keys[:count, 1:3].tolist()]
         self._rows = int(ends[count - 1])
         self._enter(entries)
@@ -221,7 +214,7 @@ class Playbook:
         number, phase, *codes = key
         rules, strategy = self._rules, self._strategies[number]
         situation = Situation(rules, tuple(map(playout.seat_of, codes[: self.players])), mover=number % self._movers)
-        plan = best_plan(turn, to_steps(situation.scores[-1]) + 1) if turn else strategy.plan(situation)
+        plan = best_plan(turn, situation) if turn else strategy.plan(situation)
         may_piggyback = situation.seats[0].may_piggyback(rules)
         chance, other = plan.otherwise or (0, None)
         entry = (

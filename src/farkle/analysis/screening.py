@@ -20,7 +20,6 @@ from farkle.game.turn_state import TurnState
 from farkle.kernels.compile.instructions import instructions_of
 from farkle.kernels.compile.native import NativePass
 from farkle.kernels.compile.passes import PassSpec
-from farkle.kernels.evaluate.plans import Plan
 from farkle.kernels.game import (
     FACES,
     LIFTED,
@@ -28,7 +27,6 @@ from farkle.kernels.game import (
     Choice,
     Die,
     Rules,
-    Situation,
     TurnGraph,
     ending_of,
     face_of,
@@ -42,9 +40,10 @@ from farkle.kernels.game import (
 from farkle.kernels.game.explore import explore
 from farkle.kernels.game.step import tries
 from farkle.kernels.game.turn_graph import with_tries, within_a_turn
-from farkle.kernels.turn import Chances, Integers, PassCall, bank_array, first_totals
+from farkle.kernels.turn import Chances, Integers, PassCall, bank_array
+from farkle.kernels.turn.batch import stacked
 from farkle.pipeline.store import StoredTable
-from farkle.strategies.decide import decide
+from farkle.strategies.decide import decide, plan_turn
 from farkle.strategies.optimal import Optimal
 
 _TURNS_PLAYED = 500  # by both players together, to draw a sample from
@@ -54,11 +53,14 @@ _SIDES = len(FACES) + 1  # of a die, in the table of all rolls: one more for bei
 
 
 class Group(NamedTuple):
-    """As many turns as a pass has lanes. The chances are the mover's."""
+    """As many turns as a pass has lanes.
+
+    The chances are the mover's, rescaled so that a farkle is worth 0 and a win still 1. The few digits of single
+    precision are then spent on what the turn can change, even in a game that is all but won.
+    """
 
     bank: Chances  # [lane, total, 1, 1]
     lifted: Chances
-    after_farkle: Chances  # [lane]
     limits: Integers  # [lane]
     weights: Chances  # [lane]: what a gain in that turn adds to the chance of winning the game
 
@@ -66,24 +68,9 @@ class Group(NamedTuple):
 def turns_for_points(rules: Rules) -> list[Group]:
     """Make a first turn that is played for points, up to the target. It stands in where there is no reference yet."""
     points = np.linspace(0, 1, to_steps(rules.target) + 1)[:, None, None]
-    bank = bank_array(points, 0, to_steps(newcomer(rules).least_bank(rules)), len(points), 2 * len(points))
+    bank = bank_array(points, to_steps(newcomer(rules).least_bank(rules)), 2 * len(points))
     lanes = np.repeat(bank[None], _LANES, axis=0)
-    return [
-        Group(
-            lanes, np.zeros_like(lanes), np.zeros(_LANES), np.full(_LANES, ending_of(rules).limit(0)), np.ones(_LANES)
-        )
-    ]
-
-
-class _Remembering(Optimal):
-    """Works out each turn's plan once, however many rolls and games come to it."""
-
-    def __init__(self, table: StoredTable) -> None:
-        super().__init__(table)
-        self._plans = cache(super().plan)
-
-    def plan(self, situation: Situation) -> Plan:
-        return self._plans(situation.with_mover_on(situation.seats[0]))
+    return [Group(lanes, np.zeros_like(lanes), np.full(_LANES, ending_of(rules).limit(0)), np.ones(_LANES))]
 
 
 class Reference:
@@ -91,7 +78,8 @@ class Reference:
 
     def __init__(self, table: StoredTable, seat: int, beginners: list[int]) -> None:
         """`beginners` has the seats that take it in turns to begin those games."""
-        self._table, rules, optimal, random = table, table.layout.rules, _Remembering(table), Random(0)
+        self._table, rules, optimal, random = table, table.layout.rules, Optimal(table), Random(0)
+        planned = cache(lambda start: plan_turn(optimal, start))
         states, turns, self._games = list[TurnState](), 0, 0
         while turns < _TURNS_PLAYED or self._games % len(beginners):
             begins = beginners[self._games % len(beginners)]
@@ -99,8 +87,11 @@ class Reference:
             while not game.winners and game.turns < _TURNS_PLAYED:
                 if game.mover == seat and game.turn == 0 and not game.roll:
                     states.append(game.state)
-                roll = None if game.roll else Roll(game.dice_set.throw(game.hand, random))
-                game = game.after(roll or decide(optimal, game, random.random))
+                if game.roll:
+                    start = game.state.with_mover_on(game.seats[game.mover])  # without the turn so far
+                    game = game.after(decide(optimal, game, random.random, planned(start)))
+                else:
+                    game = game.after(Roll(game.dice_set.throw(game.hand, random)))
             turns, self._games = turns + game.turns, self._games + 1
         if not states:  # the other player won each game in its first turn
             states = [TurnState(rules, opening_seats(rules, 2), 0, rules.for_seat(seat).dice_set.full, mover=seat)]
@@ -115,15 +106,11 @@ class Reference:
         drawn = running.searchsorted((np.arange(size) + 0.5) * running[-1] / size)
         weights, found = running[-1] / (self._games * size * self._outcome_variance[drawn]), []
         for group, its_weights in zip(drawn.reshape(groups, -1), weights.reshape(groups, -1), strict=True):
-            values = [TurnSuccessors.of(self._table, self._states[number], 0).values() for number in group]
-            totals = max(len(turn.bank) for turn in values)
-            bank = np.array([first_totals(turn.bank, totals)[:, -1:, :1] for turn in values])
-            lifted = np.array([first_totals(turn.lifted, totals)[..., :1] for turn in values])
-            farkled, limits = (
-                np.array([turn.after_farkle[0] for turn in values]),
-                np.array([turn.limit for turn in values]),
-            )
-            found.append(Group(bank, lifted, farkled, limits, its_weights))
+            turns = stacked([TurnSuccessors.of(self._table, self._states[number], 0).values() for number in group])
+            farkled = turns.after_farkle[:, None, None, :1]
+            at_stake = np.maximum(1 - farkled, _LEAST_AT_STAKE)
+            bank, lifted = ((chances[:, :, -1:, :1] - farkled) / at_stake for chances in (turns.bank, turns.lifted))
+            found.append(Group(bank, lifted, turns.limit, its_weights * at_stake.ravel()))
         return found
 
 
@@ -186,19 +173,6 @@ def _with_usual_holds(graph: TurnGraph) -> TurnGraph:
     return replace(graph, by_state=tuple(by_state))
 
 
-def _prepared(spec: PassSpec, group: Group) -> tuple[PassCall, Chances]:
-    """Prepare the pass over a group, in single precision. Returns it, and the weight of each lane's result.
-
-    A turn's chances are rescaled so that a farkle is worth 0 and a win still 1. The few digits are then spent on what
-    the turn can change, even in a game that is all but won.
-    """
-    top, farkled = group.bank.shape[1] - 1, group.after_farkle[:, None, None, None]
-    at_stake = np.maximum(1 - farkled, _LEAST_AT_STAKE)
-    bank, lifted = (group.bank - farkled) / at_stake, (group.lifted - farkled) / at_stake
-    call = PassCall(spec, top, bank, lifted, group.limits, reachable(spec.graph, top))
-    return call, group.weights * at_stake.ravel()
-
-
 def screen(rules: Rules, sample: list[Group], sets: Sequence[tuple[Die, ...]]) -> dict[tuple[Die, ...], float]:
     """Score each set on a sample. The difference of two scores estimates that of the sets' chances of winning.
 
@@ -211,7 +185,10 @@ def screen(rules: Rules, sample: list[Group], sets: Sequence[tuple[Die, ...]]) -
         spec = PassSpec(graph, seats=1, itemsize=4, lanes=_LANES, full=False, shortcuts=False)
         own_pass = NativePass(spec)  # not the shared one, since its chances are overwritten
         program, instructions = own_pass.program, instructions_of(graph)
-        calls = [_prepared(spec, group) for group in sample]
+        calls = []
+        for bank, lifted, limits, weights in sample:
+            top = bank.shape[1] - 1
+            calls.append((PassCall(spec, top, bank, lifted, limits, reachable(graph, top)), weights))
         for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
             program.chances[:], program.chances_from_gain[:] = instructions.chances(any_set.chances(dice))
             scores[dice] = sum(float(call.run(0, own_pass).value[0, START, 0] @ weights) for call, weights in calls)

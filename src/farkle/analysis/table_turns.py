@@ -1,25 +1,24 @@
 """Gather from a table the turns of many positions, in batches. It is `TurnSuccessors` for simulated games."""
 
 from collections.abc import Iterator
-from functools import cache, lru_cache
+from functools import cache
 from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.advice.estimate import Opponents, estimated_lines, final_round_after
-from farkle.advice.successors import TurnSuccessors, allow_for_offers, last_turn_lines, last_turn_rows
+from farkle.advice.estimate import Opponents, estimated_lines
+from farkle.advice.successors import KeptLines, allow_for_offers, last_turn_rows
 from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of
-from farkle.kernels.game import Rotation, Seat, Situation, ending_of, every_graph
+from farkle.kernels.game import STEP, Rotation, Seat, Situation, ending_of, every_graph
 from farkle.kernels.solve.many_seats import ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Integers, Stored, layer_exits
-from farkle.kernels.turn.batch import Turns, batch_size, stacked, turns_from
+from farkle.kernels.turn.batch import Turns, batch_size, mover_first, stacked, turns_from
 from farkle.kernels.turn.exits import LayerExits
 from farkle.pipeline.store import StoredTable
 from farkle.pipeline.store.header import Checkpoint
 
 _LINE_BYTES = 400 << 20  # of an exact table's lines that are kept
-_LINES_KEPT = 8192  # of those that are read one at a time
 _BASE, _EARLIEST, _FARKLE_ROW = map(LayerExits._fields.index, ("base", "earliest", "farkle_row"))
 
 
@@ -32,22 +31,20 @@ class TableTurns:
 
     def __init__(self, table: StoredTable, players: int, *, for_mover: bool) -> None:
         layout = table.layout
-        for_mover &= not layout.rules.piggyback  # what an offer is worth depends on the next player's chance
+        self._single_lines = KeptLines(table, for_mover=for_mover)
+        for_mover = self._single_lines.for_mover
         self._table, self._rules, self._lattice = table, layout.rules, layout.lattice
         self._is_exact, self._for_mover = players == layout.players, for_mover
-        self._seats = slice(-1 if for_mover else 0, None)  # of a line, in which the mover is last
         self._batch_size = batch_size(every_graph(self._rules)[0], 1 if for_mover else players)
         self._exits, self._mixed = cache(self._exits_of), cache(self._read_mixed)
-        self._last_turn = lru_cache(_LINES_KEPT)(self._read_last_turn)
+        self._lines_in = cache(self._read_lines)
         self._lowest_code, highest = code_of(Seat(self._rules.lowest_score)), code_of(Seat(self._rules.target))
         seats = map(seat_of, range(self._lowest_code, highest + 1))
         self._by_code = np.array([Opponents.fields_of(seat, self._lattice) for seat in seats]).T.copy()
         # If all of the lines fit in memory, they are read a block of opponents at a time, and else one by one.
         rows, counts = self._lattice.size + layout.safe_lead + 1, self._rules.farkle_counts
         line_bytes = prod((rows, counts, 1 if for_mover else players, np.dtype(layout.dtype).itemsize))
-        all_fit = self._lattice.positions // (self._lattice.size * counts) * line_bytes <= _LINE_BYTES
-        self._edge = layout.block_size if all_fit else 1
-        self._lines_in = lru_cache(None if all_fit else _LINES_KEPT // counts ** (players - 1) + 1)(self._read_lines)
+        self._all_fit = self._lattice.positions // (self._lattice.size * counts) * line_bytes <= _LINE_BYTES
 
     def are_mixed(self, movers: Numbers, codes: Numbers) -> NDArray[np.bool_]:
         """Say in which positions perfect play mixes two plans."""
@@ -89,17 +86,13 @@ class TableTurns:
         own_codes, places = np.unique(codes[:, 0], return_inverse=True)
         lead = situation.lead
         exits = np.array([self._exits(code, lead) for code in own_codes.tolist()])[places]
-        # The line of the lowest score includes every other score's.
-        lowest = situation.with_mover_on(self._lattice.seat_at(0))
-        if situation.in_final_round:
-            lines = self._last_turn_lines(lowest, codes)
-        else:
+        first_row = 0
+        if lead is None:
             least_banks = exits[..., _BASE] + exits[..., _EARLIEST]
             first_row = min(least_banks.min(), exits[..., _FARKLE_ROW].min(), self._lattice.size)
             exits[..., [_BASE, _FARKLE_ROW]] -= first_row
-            lines = self._ordinary_lines(lowest, self._described(codes[:, 1:]), first_row)
-        mover_first = lines if self._for_mover else np.roll(lines, 1, axis=-1)
-        turns = turns_from(situation.graph, mover_first, lines.shape[1] - 1, exits)
+        lines = self._lines(situation, codes[:, 1:], first_row)
+        turns = turns_from(situation.graph, mover_first(lines), lines.shape[1] - 1, exits)
         if not self._rules.piggyback:
             return turns
         situations = (self._situation(situation.mover, position) for position in codes)
@@ -110,34 +103,27 @@ class TableTurns:
         row_of = self._lattice.index_of if lead is None else last_turn_rows(lead)
         return np.array(layer_exits(self._rules, seat_of(code), row_of, after_lift=True, lead=lead))
 
-    def _ordinary_lines(self, lowest: Situation, opponents: Opponents, first_row: int) -> Stored:
+    def _lines(self, situation: Situation, codes: Numbers, first_row: int) -> Stored:
+        """Give the line of the lowest score against each set of opponents. It includes every other score's."""
+        opponents, mover = self._described(codes)._replace(scores=points_of(codes) // STEP), situation.mover
         if not self._is_exact:
-            arguments = self._table, lowest, opponents, first_row, 0, ROUGH_FINAL_ROUND_ERROR
-            return estimated_lines(*arguments, for_mover=self._for_mover)
-        blocks, cells = np.divmod(opponents.indices, self._edge)
+            arguments = situation.with_mover_on(self._lattice.seat_at(0)), opponents, first_row, 0
+            return estimated_lines(self._table, *arguments, ROUGH_FINAL_ROUND_ERROR, for_mover=self._for_mover)
+        if situation.in_final_round:
+            # Those who have finished behind the leaders are all alike, so that more positions share a line.
+            has_finished = np.arange(codes.shape[1]) >= len(situation.chasers)
+            codes = np.where(has_finished & (points_of(codes) < self._rules.target), 0, codes)
+        if situation.in_final_round or not self._all_fit:
+            seats = (tuple(map(seat_of, position)) for position in codes.tolist())
+            return np.array([self._single_lines.against(mover, others)[0][first_row:] for others in seats])
+        blocks, cells = np.divmod(opponents.indices, self._lattice.block_size)
         cells = np.stack([cells, opponents.farkles], axis=-1)
         wanted = zip(blocks.tolist(), cells.reshape(len(cells), -1).tolist(), strict=True)
-        return np.array([self._lines_in(lowest.mover, *block)[*cell, first_row:] for block, cell in wanted])
+        return np.array([self._lines_in(mover, *block)[*cell, first_row:] for block, cell in wanted])
 
     def _read_lines(self, mover: int, *block: int) -> Stored:
-        region = tuple(slice(n * self._edge, min((n + 1) * self._edge, self._lattice.size)) for n in block)
-        return np.ascontiguousarray(self._table.successors(mover, region, 0)[..., self._seats])
-
-    def _last_turn_lines(self, lowest: Situation, codes: Numbers) -> Stored:
-        is_leader = points_of(codes[:, 1:]) == lowest.lead
-        if not self._is_exact:
-            arguments = self._table, lowest, self._described(codes[:, 1:]), 0, ROUGH_FINAL_ROUND_ERROR
-            leads, after = final_round_after(*arguments, for_mover=self._for_mover)
-            return last_turn_lines(self._rules, leads, after, is_leader)[..., self._seats]
-        # Those who have finished behind the leaders are all alike, so that more positions share a line.
-        has_finished = np.arange(is_leader.shape[1]) >= len(lowest.chasers)
-        lost = has_finished & ~is_leader & (points_of(codes[:, 1:]) < self._rules.target)
-        opponents = np.where(lost, 0, codes[:, 1:]).tolist()
-        return np.array([self._last_turn(lowest.mover, *position) for position in opponents])
-
-    def _read_last_turn(self, mover: int, *opponents: int) -> Stored:
-        lowest = Situation(self._rules, (self._lattice.seat_at(0), *map(seat_of, opponents)), mover=mover)
-        return np.ascontiguousarray(TurnSuccessors.of(self._table, lowest, 0).line[..., self._seats])
+        lines = self._table.successors(mover, self._lattice.spans(block), 0)
+        return np.ascontiguousarray(lines[..., -1:] if self._for_mover else lines)
 
     def _read_mixed(self) -> set[tuple[int, ...]]:
         layout = self._table.layout

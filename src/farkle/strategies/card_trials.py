@@ -10,7 +10,7 @@ from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Plan, plan_set
 from farkle.kernels.evaluate.turn_set import first_layers
 from farkle.kernels.game import START, Situation
-from farkle.kernels.turn import Chances, rows_from
+from farkle.kernels.turn import Chances
 from farkle.pipeline.store import StoredTable
 
 _MOST_TOTALS = 200  # where a bank depends on the state: the steps for which a turn is followed
@@ -34,7 +34,7 @@ class Sample(NamedTuple):
 def _side_by_side(columns: list[Chances]) -> Chances:
     """Make [sample, total] from each sample's [total, column], of which the first column counts."""
     totals = max(map(len, columns))
-    return np.array([rows_from(column, 0, totals)[:, 0] for column in columns])
+    return np.array([column[:, 0].take(np.arange(totals), mode="clip") for column in columns])
 
 
 class Trial:
