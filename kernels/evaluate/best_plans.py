@@ -70,6 +70,7 @@ def own_pass(rules: Rules, *, full: bool) -> int:
     """Give the address of the pass for `OwnTurns`. A full one adds the chance of a farkle."""
     graph, by_state = turn_graph(rules), rules.piggyback
     width = native_lanes(8, graph.is_small)
+    # With offers, shortcuts would break some ties between holds otherwise than a game's own plans do.
     return native_pass(PassSpec(graph, 1, 8, width, full, not by_state, by_state, keeps_rolled=by_state)).address
 
 

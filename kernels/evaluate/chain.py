@@ -4,14 +4,16 @@ A *seat number* is a score index times the number of farkle counts, plus the cou
 both seat numbers. Each state has two values: side 0's chance of winning, and the mean number of turns still to come.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.game import ENDLESS
+from farkle.kernels.evaluate.follow import Follower, TurnEnds
+from farkle.kernels.evaluate.turn_set import turn_set
+from farkle.kernels.game import ENDLESS, Lattice, Rules, newcomer, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
-from farkle.kernels.turn.cycle import close_cycle
 
 VALUES = 2
 
@@ -35,6 +37,48 @@ class Transitions(NamedTuple):
     settled: Chances
 
 
+class Side:
+    """Lays out one side's turns as transitions. `line` is as it is there."""
+
+    def __init__(self, rules: Rules, mover: int, line: Sequence[int]) -> None:
+        lattice, lines, self._target = Lattice(rules, 2, 1), max(line) + 1, to_steps(rules.target)
+        self.follower = Follower(turn_graph(rules.for_seat(mover)))
+        # Below the target, a turn's layers and limits are the same against any opponent.
+        self.turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in lattice.numbered_seats])
+        scores, farkled_to = self.turns.layers.score, self.turns.farkled_to
+        self.farkle_seats = np.array([list(map(lattice.seat_number, seats)) for seats in self.turns.after_farkle])
+        first_banks = np.maximum(scores[:, :1] + 1, to_steps(lattice.lowest_on_board))
+        self._in_band = np.arange(scores.min(), self._target) >= first_banks  # [mover, column of `TurnEnds.banked`]
+        self._in_band &= not rules.piggyback  # see `offer_turns`
+        self._transitions = Transitions(
+            places=np.arange(len(line)).reshape(rules.farkle_counts, -1).T.ravel(),
+            line=np.array(line),
+            bands=np.empty((lines, np.count_nonzero(self._in_band))),
+            band_starts=np.append(0, self._in_band.sum(axis=1).cumsum()),
+            first_bank=lattice.size - self._in_band.sum(axis=1),
+            farkle_chance=np.empty((lines, *farkled_to.shape)),
+            farkle_seat=np.where(farkled_to < self._target, self.farkle_seats, 0),
+            settled=np.empty(0),
+        )
+
+    def add_line(self, line: int, ends: TurnEnds) -> Chances:
+        """Enter how a line's turns end. Returns the chances of ending at or past the target, [mover, steps past it]."""
+        scores, farkled_to, below = ends.banked, self.turns.farkled_to, self._in_band.shape[1]
+        if scores.shape[1] < (columns := max(below, farkled_to.max() + 1 - ends.lowest)):
+            scores = np.pad(scores, ((0, 0), (0, columns - scores.shape[1])))
+        # After a lift, even a farkle can leave the mover past the target.
+        turns, _ = past = np.nonzero(farkled_to >= self._target)
+        np.add.at(scores, (turns, farkled_to[past] - ends.lowest), ends.farkled[past])
+        self._transitions.bands[line] = scores[:, :below][self._in_band]
+        self._transitions.farkle_chance[line] = ends.farkled * (farkled_to < self._target)
+        return scores[:, below:]
+
+    def transitions(self) -> Transitions:
+        """Give the transitions for one game, with nothing `settled` yet. All games share the lines, even later ones."""
+        seats = len(self._transitions.line)
+        return self._transitions._replace(settled=np.zeros((seats, seats, VALUES)))
+
+
 @subroutine
 def known_part(side: Transitions, mover: int, other: int, after: Chances) -> tuple[float, float]:
     """Add up a state's two values, leaving out a farkle in the first layer.
@@ -55,48 +99,40 @@ def known_part(side: Transitions, mover: int, other: int, after: Chances) -> tup
 
 
 @subroutine
-def update_pair(
-    ours: Transitions, theirs: Transitions, values: Chances, first: int, second: int, outcomes: Chances, closed: Chances
-) -> bool:
+def update_pair(ours: Transitions, theirs: Transitions, values: Chances, first: int, second: int) -> bool:
     """Update both states of a pair of seat numbers, side 0's first. Returns as `sweep_chain` does."""
     places = ours.places
     after_ours, after_theirs = values[1, second], values[0, first]
     we_move, they_move = after_theirs[places[second]], after_ours[places[first]]
-    our_part, their_part = (
-        known_part(ours, first, second, after_ours),
-        known_part(theirs, second, first, after_theirs),
-    )
+    our_part = known_part(ours, first, second, after_ours)
+    their_part = known_part(theirs, second, first, after_theirs)
     p, our_seat = ours.farkle_chance[ours.line[second], first, 0], ours.farkle_seat[first, 0]
     q, their_seat = theirs.farkle_chance[theirs.line[first], second, 0], theirs.farkle_seat[second, 0]
-    if our_seat == first and their_seat == second:
-        for side, (chance, turns), farkles in ((0, our_part, p), (1, their_part, q)):
-            outcome = outcomes[side]
-            outcome[0], outcome[1], outcome[2], outcome[3] = chance, 1 - farkles - chance, turns, farkles
-        if close_cycle(outcomes, closed) < ENDLESS:
-            return False
-        we_move[0], we_move[1] = closed[0, 0], closed[0, 2]
+    # Two players who both farkle may be back where they were. That cycle is closed outright.
+    is_cycle, leaves = our_seat == first and their_seat == second, 1 - p + p * (1 - q)
     we_farkled, they_farkled = after_ours[places[our_seat]], after_theirs[places[their_seat]]
     for value in range(VALUES):
-        if our_seat != first:
+        if is_cycle:
+            we_move[value] = (our_part[value] + p * their_part[value]) / leaves
+        elif our_seat != first:
             we_move[value] = our_part[value] + p * we_farkled[value]
         they_move[value] = their_part[value] + q * they_farkled[value]
         if our_seat == first:
             we_move[value] = our_part[value] + p * they_move[value]
-    return True
+    return not is_cycle or leaves >= ENDLESS
 
 
 @kernel
-def sweep_chain(ours: Transitions, theirs: Transitions, values: Chances, outcomes: Chances, closed: Chances) -> bool:
-    """Update `values` from the highest seats down. Returns False if the game can go on for ever.
+def sweep_chain(ours: Transitions, theirs: Transitions, values: Chances, order: Integers) -> bool:
+    """Update `values`, with each side's seat numbers in some order. Returns False if the game can go on for ever.
 
-    values: [side to move, the mover's seat number, the other's place, value]. One sweep is exact unless
-    scores can fall. Two players who both farkle are back where they were, and that cycle is closed outright.
-    outcomes, [2, 4], and closed, [2, 3], are scratch for it.
+    values: [side to move, the mover's seat number, the other's place, value]. One sweep from the highest seat
+    numbers down is exact unless scores can fall.
     """
-    seats, ends = values.shape[1], True
-    for last_first in range(seats - 1, -1, -_TILE):
-        for last_second in range(seats - 1, -1, -_TILE):
-            for first in range(last_first, max(last_first - _TILE, -1), -1):
-                for second in range(last_second, max(last_second - _TILE, -1), -1):
-                    ends &= update_pair(ours, theirs, values, first, second, outcomes, closed)
+    ends = True
+    for first_tile in range(0, len(order), _TILE):
+        for second_tile in range(0, len(order), _TILE):
+            for first in order[first_tile : first_tile + _TILE]:
+                for second in order[second_tile : second_tile + _TILE]:
+                    ends &= update_pair(ours, theirs, values, first, second)
     return ends

@@ -11,15 +11,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.compile.jit import kernel, subroutine
-from farkle.kernels.evaluate.backward import Evaluator, work_back
+from farkle.kernels.evaluate.backward import work_back
 from farkle.kernels.evaluate.chain import Transitions, update_pair
+from farkle.kernels.evaluate.follow import Evaluator
 from farkle.kernels.evaluate.plans import PlanSet
 from farkle.kernels.evaluate.turn_set import Layers
 from farkle.kernels.turn import Chances, Integers
 
 
-class Banks(NamedTuple):
-    """What one side's banks lead to, however the rival answers their offers."""
+class OfferTurns(NamedTuple):
+    """One side's turns, with what their banks lead to, however the rival answers the offers."""
 
     # [the rival's score, `pair_number`, state - 1, value]. With a length of 1, the first axis holds one at a time.
     below_target: Chances
@@ -30,13 +31,7 @@ class Banks(NamedTuple):
     may_take: NDArray[np.bool_]  # [score]
     target: int  # in steps
     ends: Chances  # [the score after banking, in steps, state - 1, value]: the result of `look_up_banks`
-
-
-class OfferTurns(NamedTuple):
-    """One side's turns, with the working arrays for evaluating them."""
-
     transitions: Transitions
-    banks: Banks
     evaluator: Evaluator
     layers: Layers  # a turn for each score
     further: int  # a lead that is safe, in steps
@@ -50,36 +45,34 @@ def pair_number(before: int, after: int) -> int:
 
 
 @kernel
-def look_up_banks(banks: Banks, mover: int, other: int) -> None:
+def look_up_banks(side: OfferTurns, mover: int, other: int) -> None:
     """Fill in `ends` for the turn between two scores. A score that cannot be banked keeps any value."""
-    below, ends = banks.below_target[other % len(banks.below_target)], banks.ends
-    for after in range(mover + 1, len(banks.steps)):
-        end, known = ends[banks.steps[after]], below[pair_number(mover, after)]
+    below, ends = side.below_target[other % len(side.below_target)], side.ends
+    for after in range(mover + 1, len(side.steps)):
+        end, known = ends[side.steps[after]], below[pair_number(mover, after)]
         for state in range(len(end)):
             end[state, 0], end[state, 1] = known[state, 0], known[state, 1]
-    for past in range(banks.last_turn_of.shape[1]):
-        shares = banks.last_turns[banks.last_turn_of[other, past], banks.offer_from_zero[other] - banks.steps[mover]]
+    for past in range(side.last_turn_of.shape[1]):
+        shares = side.last_turns[side.last_turn_of[other, past], side.offer_from_zero[other] - side.steps[mover]]
         for state in range(len(shares)):
-            ends[banks.target + past, state, 0] = 1 - shares[state]
+            ends[side.target + past, state, 0] = 1 - shares[state]
 
 
 @subroutine
 def add_turn(side: OfferTurns, plans: PlanSet, plan: int, mover: int, other: int, lane: int, is_first: bool) -> None:
     """Work back through one turn, and enter it in the transitions. `is_first` says whether the mover is side 0."""
-    banks, transitions = side.banks, side.transitions
-    look_up_banks(banks, mover, other)
-    ends, offered = banks.ends[banks.steps[mover] :], banks.steps[other]
+    look_up_banks(side, mover, other)
+    ends, offered = side.ends[side.steps[mover] :], side.steps[other]
     top, begun = max(len(ends), offered + side.further) + side.further, side.begun[lane]
-    side.layers.plan[mover, 0] = plan
-    work_back(side.evaluator, plans, side.layers, mover, ends, top, begun[: offered * banks.may_take[mover] + 1])
+    work_back(side.evaluator, plans, plan, side.layers, mover, ends, top, begun[: offered * side.may_take[mover] + 1])
     wins, turns, farkles = begun[0, -1, 0], begun[0, -1, 1], begun[0, -1, 2]
-    settled = transitions.settled[other, mover]
+    settled, line = side.transitions.settled[other, mover], side.transitions.line[other]
     settled[0], settled[1] = wins if is_first else 1 - farkles - wins, 1 + turns
-    transitions.farkle_chance[transitions.line[other], mover, 0] = farkles
+    side.transitions.farkle_chance[line, mover, 0] = farkles
 
 
 @subroutine
-def store_offers(rival: Banks, begun: Chances, mover: int, other: int, chance: float, turns: float) -> None:
+def store_offers(rival: OfferTurns, begun: Chances, mover: int, other: int, chance: float, turns: float) -> None:
     """Store the rival's value on making each offer to a turn, from its `begun` and the mover's value after a farkle."""
     below = rival.below_target[mover % len(rival.below_target)]
     for before in range(other):
@@ -91,23 +84,15 @@ def store_offers(rival: Banks, begun: Chances, mover: int, other: int, chance: f
 
 
 @kernel
-def add_row(
-    ours: OfferTurns,
-    theirs: OfferTurns,
-    plans: tuple[PlanSet, PlanSet],
-    first: int,
-    values: Chances,
-    outcomes: Chances,
-    closed: Chances,
-) -> None:
+def add_row(ours: OfferTurns, theirs: OfferTurns, plans: tuple[PlanSet, PlanSet], first: int, values: Chances) -> None:
     """Add both sides' turns with side 0 on one score, once its higher scores are done. Plans are by side 1's score.
 
-    The other arguments are those of `sweep_chain`.
+    `values` are as in `sweep_chain`.
     """
     for second in range(values.shape[1] - 1, -1, -1):
         add_turn(ours, plans[0], second, first, second, 0, True)
         add_turn(theirs, plans[1], second, second, first, 0, False)
-        update_pair(ours.transitions, theirs.transitions, values, first, second, outcomes, closed)
+        update_pair(ours.transitions, theirs.transitions, values, first, second)
         we_move, they_move = values[0, first, second], values[1, second, first]
-        store_offers(theirs.banks, ours.begun[0], first, second, they_move[0], they_move[1])
-        store_offers(ours.banks, theirs.begun[0], second, first, 1 - we_move[0], we_move[1])
+        store_offers(theirs, ours.begun[0], first, second, they_move[0], they_move[1])
+        store_offers(ours, theirs.begun[0], second, first, 1 - we_move[0], we_move[1])

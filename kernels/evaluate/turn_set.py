@@ -32,6 +32,7 @@ class TurnSet(NamedTuple):
     positions: list[Position]  # [plan]
     layers: Layers
     after_farkle: list[list[Seat]]  # [turn][layer]: the mover's seat
+    farkled_to: Integers  # [turn, layer]: that seat's score, in steps
 
 
 def turn_set(rules: Rules, mover: int, starts: Sequence[Position]) -> TurnSet:
@@ -53,7 +54,8 @@ def turn_set(rules: Rules, mover: int, starts: Sequence[Position]) -> TurnSet:
                 limits.append((found.earliest, found.winning, found.latest, found.to_hit))
     by_layer = np.array(limits, np.int64).reshape(len(starts), -1, 2, 4)
     layers = Layers(np.array(plans, np.int64), np.array(scores, np.int64), by_layer, found.bankable)
-    return TurnSet(list(numbers), layers, after_farkle)
+    farkled_to = np.array([[seat.score // STEP for seat in seats] for seats in after_farkle])
+    return TurnSet(list(numbers), layers, after_farkle, farkled_to)
 
 
 def first_layers(starts: Sequence[Situation]) -> Layers:

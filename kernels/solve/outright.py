@@ -13,20 +13,16 @@ chance. Side 0 has the first seat, where the seats differ.
 
 from collections.abc import Callable
 from math import exp
-from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from farkle.kernels.compile.jit import kernel
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.best_plans import LinePlanner
-from farkle.kernels.evaluate.follow import Follower
-from farkle.kernels.evaluate.turn_set import turn_set
-from farkle.kernels.game import Lattice, newcomer, to_steps, turn_graph
+from farkle.kernels.evaluate.chain import VALUES, Side
+from farkle.kernels.game import Lattice, to_steps
 from farkle.kernels.solve.limits import OUTRIGHT
-from farkle.kernels.solve.long_chain import fixed_point
-from farkle.kernels.turn import Chances, Integers
+from farkle.kernels.solve.long_chain import solve_chain
+from farkle.kernels.turn import Chances
 
 _GIFT = OUTRIGHT.gift
 _GOES_ON = 1 - OUTRIGHT.leak
@@ -50,50 +46,30 @@ class UnsettledError(FarkleError):
         )
 
 
-class _Chain(NamedTuple):
-    """Where each state's next turn leads while the game goes on, as a sparse matrix by rows."""
-
-    starts: Integers  # [state, and one more]
-    targets: NDArray[np.int32]
-    chances: Chances
-
-
-@kernel
-def _sweep(chain: _Chain, order: Integers, added: Chances, values: Chances) -> None:
-    """Update `values` in place, state by state."""
-    for state in order:
-        mean = 0.0
-        for entry in range(chain.starts[state], chain.starts[state + 1]):
-            mean += chain.chances[entry] * values[chain.targets[entry]]
-        values[state] = added[state] + _GOES_ON * mean
-
-
-class _Side:
+class _Side(Side):
     """Plays one side's turns against each seat number of the other's."""
 
     def __init__(self, lattice: Lattice, side: int, line_shape: tuple[int, ...]) -> None:
         rules, mover = lattice.rules, side % lattice.movers
-        turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in lattice.numbered_seats])
-        self._lattice, self._layers, self._rows = lattice, turns.layers, line_shape[0]
-        self._lines, self._wanted = np.empty((1, *line_shape)), np.array([(0, n) for n in range(len(turns.positions))])
-        self._planner = LinePlanner(rules.for_seat(mover), [seats[0] for seats in turns.positions], self._lines)
-        self._follower = Follower(turn_graph(rules.for_seat(mover)))
-        self._farkle_rows = np.array([[lattice.index_of(seat) for seat in seats] for seats in turns.after_farkle])
-        self._farkle_counts = np.array([[seat.farkles for seat in seats] for seats in turns.after_farkle])
+        super().__init__(rules, mover, range(lattice.size * rules.farkle_counts))
+        self._lattice, self._rows = lattice, line_shape[0]
+        movers = [seats[0] for seats in self.turns.positions]
+        self._lines, self._wanted = np.empty((1, *line_shape)), np.array([(0, number) for number in range(len(movers))])
+        self._planner = LinePlanner(rules.for_seat(mover), movers, self._lines)
 
-    def best_ends(self, line: Chances) -> tuple[Chances, Chances]:
-        """Play every turn on a line, [row, farkle count], as well as can be.
+    def best_ends(self, line: Chances, other: int) -> tuple[Chances, Chances]:
+        """Play every turn on a line, [row, farkle count], as well as can be, and enter them as those against `other`.
 
         Returns the chances of ending on each entry of the flattened line, [seat number, entry], and of winning at once.
         """
         self._lines[0] = line
-        ends, lattice = self._follower.follow(self._planner.plans(self._wanted), self._layers), self._lattice
-        movers = np.arange(len(ends.won))[:, None]
+        ends, lattice = self.follower.follow(self._planner.plans(self._wanted), self.turns.layers), self._lattice
+        self.add_line(other, ends._replace(banked=_GOES_ON * ends.banked, farkled=_GOES_ON * ends.farkled))
+        movers, (farkle_rows, counts) = np.arange(len(ends.won))[:, None], np.divmod(self.farkle_seats, line.shape[1])
         steps_up = ends.lowest + np.arange(ends.banked.shape[1]) - to_steps(lattice.rules.target)
-        bank_rows = (lattice.size + steps_up).clip(0, self._rows - 1)
         chances = np.zeros((len(movers), *line.shape))
-        np.add.at(chances[..., 0], (movers, bank_rows), ends.banked)
-        np.add.at(chances, (movers, np.minimum(self._farkle_rows, self._rows - 1), self._farkle_counts), ends.farkled)
+        np.add.at(chances[..., 0], (movers, (lattice.size + steps_up).clip(0, self._rows - 1)), ends.banked)
+        np.add.at(chances, (movers, np.minimum(farkle_rows, self._rows - 1), counts), ends.farkled)
         return chances.reshape(len(movers), -1), ends.won
 
     def least_finishing_chance(self) -> float:
@@ -105,7 +81,7 @@ class _Side:
         seats = self._lattice.size * counts
         line = np.append(np.linspace(0.1, 0.9, seats), np.ones(self._rows * counts - seats))
         for _ in range(OUTRIGHT.most_rounds):
-            ends, won = self.best_ends(line.reshape(self._rows, counts))
+            ends, won = self.best_ends(line.reshape(self._rows, counts), 0)
             chances = np.linalg.solve(np.eye(seats) - goes_on * ends[:, :seats], won + ends[:, seats:].sum(axis=1))
             if np.allclose(line[:seats], goes_on * chances, rtol=1e-6, atol=1e-12):
                 return float(chances.min())
@@ -118,7 +94,6 @@ class _Game:
 
     def __init__(self, lattice: Lattice, lines: Chances, report: Callable[[float], None]) -> None:
         self._report, self._seats, self._line_shape = report, lines.shape[1], lines.shape[2:]
-        self._chain: _Chain | None = None
         self._lines_played = 0
         self._sides = [_Side(lattice, side, self._line_shape) for side in range(2)]
         # Within `most_turns` of their own turns, a player finishes with at most e times that chance. If that adds up
@@ -128,46 +103,29 @@ class _Game:
         flat = np.stack([lines[0], 1 - lines[-1]]).reshape(2, self._seats, -1)
         self.first_guess = flat[::-1, :, : self._seats].swapaxes(1, 2).copy()
         self._past_target = flat[..., self._seats :]  # [side, the other's seat number, entry of the line]
-        # A sweep down the scores reads what banks lead to afresh, and a sweep back up does so for penalties.
-        indices, counts = np.divmod(np.arange(self._seats), lattice.rules.farkle_counts)
-        heights, farkles = (np.tile(np.add.outer(each, each).ravel(), 2) for each in (indices, counts))
-        self._order = np.concatenate([np.lexsort((-farkles, -heights)), np.lexsort((-farkles, heights))])
 
     def _report_progress(self) -> None:
         self._report(min(self._lines_played / (2 * self._seats * OUTRIGHT.usual_rounds), 0.99))
 
     def play(self, values: Chances) -> Chances:
         """Find the best policies against some values. Returns how far one turn of them would move each value."""
-        seats, moves = self._seats, np.empty_like(values)
-        lengths, targets, chances = [], [], []
-        self._chain = None  # it may be large
-        for side, other in np.ndindex(2, seats):
+        moves = np.empty_like(values)
+        for side, other in np.ndindex(2, self._seats):
             line = np.concatenate([values[1 - side, :, other], self._past_target[side, other]])
-            ends, won = self._sides[side].best_ends((1 - line if side else line).reshape(self._line_shape))
+            ends, won = self._sides[side].best_ends((1 - line if side else line).reshape(self._line_shape), other)
             # Adding up differences keeps digits that a difference of sums would lose.
             before = values[side, other]
             moves[side, other] = (ends * (line - before[:, None])).sum(axis=1) + won * (1 - side - before)
-            movers, entries = np.nonzero(ends[:, :seats])
-            lengths.append(np.bincount(movers, minlength=seats))
-            targets.append((((1 - side) * seats + entries) * seats + other).astype(np.int32))
-            chances.append(ends[movers, entries])
             self._lines_played += 1
             self._report_progress()
-        self._chain = _Chain(np.append(0, np.cumsum(lengths)), np.concatenate(targets), np.concatenate(chances))
         return moves
 
     def over_the_game(self, amounts: Chances) -> Chances:
         """Add up an amount for each state over all the turns still to come, on average."""
-        nothing = np.zeros(amounts.size)
-
-        def swept(values: Chances, added: Chances) -> Chances:
-            assert self._chain
-            _sweep(self._chain, self._order, added, values := values.copy())
-            self._report_progress()
-            return values
-
-        sums = fixed_point(lambda values: swept(values, nothing), swept(nothing, amounts.ravel()))
-        return sums.reshape(amounts.shape)
+        sides = [side.transitions() for side in self._sides]
+        sides[0].settled[..., 0], sides[1].settled[..., 0] = amounts
+        sums = solve_chain(sides, np.zeros((*amounts.shape, VALUES)), self._line_shape[1], self._report_progress)
+        return sums[:, :, sides[0].places, 0].swapaxes(1, 2).copy()
 
 
 def _best_values(game: _Game) -> tuple[Chances, Chances]:

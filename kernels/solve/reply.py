@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.evaluate.best_plans import OwnTurns
 from farkle.kernels.evaluate.chain import Transitions, known_part
-from farkle.kernels.evaluate.offer_turns import Banks, OfferTurns, add_turn, look_up_banks, pair_number, store_offers
+from farkle.kernels.evaluate.offer_turns import OfferTurns, add_turn, look_up_banks, pair_number, store_offers
 from farkle.kernels.solve.policy_iteration import Passes, Workspace, play_turn
 from farkle.kernels.turn import Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle
@@ -37,7 +37,7 @@ class Reply(NamedTuple):
 class ReplyOffers(NamedTuple):
     """What a game adds if its turns can begin at an offer. Given None for this, numba compiles no code for offers."""
 
-    ours: Banks
+    ours: OfferTurns
     theirs: OfferTurns
     further: int  # the totals that a pass covers past the last of a turn's banks
 
@@ -86,7 +86,7 @@ def _load_banks(game: Reply, offers: ReplyOffers, cycles: Integers) -> None:
 @subroutine
 def _store_offers(game: Reply, offers: ReplyOffers, lane: int, own: int, other: int) -> None:
     """Store what each player's offers to a solved cycle are worth. The replying player takes those that gain."""
-    chance, banks, rolled = game.work.chances[lane, 0, 0], offers.theirs.banks, game.turns.lanes.rolled[0]
+    chance, banks, rolled = game.work.chances[lane, 0, 0], offers.theirs, game.turns.lanes.rolled[0]
     store_offers(offers.ours, offers.theirs.begun[lane], other, own, 1 - chance, 0.0)
     for before in range(other):
         stored, total = banks.below_target[own, pair_number(before, other)], banks.steps[other] - banks.steps[before]

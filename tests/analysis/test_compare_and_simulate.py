@@ -262,7 +262,7 @@ def test_kcd_optimal_against_max_points(solved, monkeypatch):
     def blind_to_the_target(rules, strategy, mover):
         follower = TurnFollower(rules, strategy, mover)
         if strategy is max_points:
-            follower._turns.layers.limits[..., Limits._fields.index("winning")] = NEVER
+            follower.turns.layers.limits[..., Limits._fields.index("winning")] = NEVER
         return follower
 
     monkeypatch.setattr("farkle.analysis.compare.TurnFollower", blind_to_the_target)

@@ -10,11 +10,11 @@ import numpy as np
 
 from farkle.advice.known_opponent import ReplyValues
 from farkle.analysis.compare import SlowGameError
-from farkle.analysis.offer_rows import banks_of, offer_turns
+from farkle.analysis.offer_rows import offer_turns
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
-from farkle.kernels.evaluate.offer_turns import Banks, look_up_banks
+from farkle.kernels.evaluate.offer_turns import OfferTurns, look_up_banks
 from farkle.kernels.game import FARKLE, Lattice, Rules, Situation, ending_of, safe_lead, seat_after, to_steps
 from farkle.kernels.solve.policy_iteration import Passes, workspace
 from farkle.kernels.solve.reply import Reply, ReplyOffers, settle_cycles
@@ -42,9 +42,9 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
     """Follow the opponent's turns, and lay the game out so that solving it fills in `lines`."""
     rules, seats = ours.rules, ours.seats
     lattice, counts, own_rules = Lattice(rules, 2, 1), rules.farkle_counts, rules.for_seat(ours.mover)
-    settled = np.zeros((len(seats), len(seats), VALUES))
+    transitions = theirs.transitions()
     for own in () if rules.piggyback else range(len(seats)):  # turns with offers are added as the game is solved
-        settled[own, :, 0] = theirs.settled(own, ours)[:, 1]
+        transitions.settled[own, :, 0] = theirs.settled(own, ours)[:, 1]
         watcher.advance(Progress("the opponent's turns", own + 1, len(seats)))
     turns = own_turns(own_rules, seats, lines.reshape(len(seats), -1, counts))
     # A full pass gives two components on rolling. Those of the chance come first.
@@ -55,14 +55,14 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
         turns=turns,
         passes=Passes(full, full, turns.layers, _SETTLED),
         work=workspace(2, len(turns.highest)),
-        theirs=theirs.transitions(settled),
+        theirs=transitions,
         stays=np.equal(farkled, range(len(seats))),
         to_move=np.ones((len(seats), len(seats), VALUES)),
         waiting=lines.reshape(len(seats), -1),
     )
 
 
-def _on_banking(banks: Banks, situation: Situation) -> Chances:
+def _on_banking(banks: OfferTurns, situation: Situation) -> Chances:
     """Give `ReplyValues.with_offers`."""
     own, other = map(Lattice(situation.rules, 2, 1).index_of, situation.seats)
     look_up_banks(banks, own, other)
@@ -76,8 +76,9 @@ def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int
     seats, lines = ours.seats, _blank_lines(rules, theirs)
     game, depths, offers = _unsolved(ours, theirs, lines, watcher), 2 * len(seats) - 1, None
     if rules.piggyback:
-        turns = offer_turns(theirs, banks_of(theirs, ours, len(seats)), game.theirs.settled, len(game.work.chances))
-        offers = ReplyOffers(banks_of(ours, theirs, len(seats)), turns, totals_past_banks(rules))
+        turns = offer_turns(theirs, ours, len(seats), len(game.work.chances))
+        game = game._replace(theirs=turns.transitions)
+        offers = ReplyOffers(offer_turns(ours, theirs, len(seats)), turns, totals_past_banks(rules))
     for sweep in range(1, _MOST_SWEEPS + 1):
         moved = 0.0
         for depth in reversed(range(depths)):

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.analysis.offer_rows import banks_of, offer_turns
+from farkle.analysis.offer_rows import offer_turns
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.chain import VALUES, Transitions, sweep_chain
+from farkle.kernels.evaluate.chain import VALUES, sweep_chain
 from farkle.kernels.evaluate.offer_turns import add_row
 from farkle.kernels.game import Lattice, Rules, ending_of, newcomer, safe_lead
 from farkle.kernels.turn import Chances
@@ -68,79 +68,56 @@ def require_fit(rules: Rules) -> None:
         )
 
 
-def _sweep(ours: Transitions, theirs: Transitions, values: Chances) -> bool:
-    return sweep_chain(ours, theirs, values, np.empty((2, 4)), np.empty((2, 3)))
-
-
-def _all_moves(ours: Transitions, theirs: Transitions, first_moves: Chances) -> Chances:
-    """Add up how far all further sweeps would move one value of each state, from how far the first of them did."""
-    from farkle.kernels.solve.long_chain import fixed_point  # it loads scipy, which few games need
-
-    ours, theirs = (side._replace(settled=np.zeros_like(side.settled)) for side in (ours, theirs))
-
-    def next_moves(moves: Chances) -> Chances:
-        values = np.stack([moves.reshape(first_moves.shape)] * VALUES, axis=-1)
-        _sweep(ours, theirs, values)
-        return values[..., -1].ravel()
-
-    return fixed_point(next_moves, first_moves.ravel()).reshape(first_moves.shape)
-
-
 class _Pairing:
     """The chain of the game between two players. Side 0 is the first's."""
 
     def __init__(self, first: TurnFollower, second: TurnFollower) -> None:
-        self._players, seats = (first, second), len(first.seats)
-        self._settled = np.empty((2, seats, seats, VALUES))  # by side, as in `Transitions`
+        self._players, self._sides = (first, second), [first.transitions(), second.transitions()]
+        self._values = np.full((2, len(first.seats), len(first.seats), VALUES), 0.5)  # as in `sweep_chain`
 
     def add_lines(self, other: int) -> None:
         """Add every turn of both players' against one seat number of their rival's."""
         for side, (player, rival) in enumerate((self._players, self._players[::-1])):
-            self._settled[side, other] = player.settled(other, rival)[:, [side, -1]]
+            self._sides[side].settled[other] = player.settled(other, rival)[:, [side, -1]]
 
     def add_offer_turns(self, watcher: Watcher) -> None:
         """Add all turns of both players' where they can begin at an offer, from the first player's top score down."""
-        (first, second), seats, values = self._players, self._players[0].seats, np.zeros(self._settled.shape)
-        ours = offer_turns(first, banks_of(first, second, len(seats)), self._settled[0])
-        theirs = offer_turns(second, banks_of(second, first, 1), self._settled[1])
+        (first, second), seats = self._players, self._players[0].seats
+        ours, theirs = offer_turns(first, second, len(seats)), offer_turns(second, first, 1)
+        self._sides = [ours.transitions, theirs.transitions]
         for own in reversed(range(len(seats))):
             our_plans = first.plans([(seats[own], other) for other in seats])
             if first.strategy is second.strategy:  # its next plans may overwrite these
                 our_plans = deepcopy(our_plans)
             plans = our_plans, second.plans([(other, seats[own]) for other in seats])
-            add_row(ours, theirs, plans, own, values, np.empty((2, 4)), np.empty((2, 3)))
+            add_row(ours, theirs, plans, own, self._values)
             watcher.advance(Progress("compare", len(seats) - own, len(seats)))
 
     def solved(self) -> Chances:
         """Solve the chain. Returns [the side that begins][side 0's chance of winning, the mean number of turns]."""
-        rules = self._players[0].rules
-        ours, theirs = (player.transitions(self._settled[side]) for side, player in enumerate(self._players))
-        values = np.full(self._settled.shape, 0.5)
-        strategies = [player.strategy for player in self._players]
+        rules, (ours, theirs), values = self._players[0].rules, self._sides, self._values
+        strategies, downward = [player.strategy for player in self._players], np.arange(len(ours.line))[::-1].copy()
         for sweep in range(1, _MOST_SWEEPS + 1):
             before = values.copy()
-            if not _sweep(ours, theirs, values):
+            if not sweep_chain(ours, theirs, values, downward):
                 raise EndlessGameError(*strategies)
-            moves = values - before
             # One sweep is exact unless scores can fall.
-            if not rules.penalty or (np.abs(moves).max(axis=(0, 1, 2)) <= _SETTLED).all():
+            if not rules.penalty or (np.abs(values - before).max(axis=(0, 1, 2)) <= _SETTLED).all():
                 start = Lattice(rules, 2, 1).seat_number(newcomer(rules))
                 return values[:, start, ours.places[start]].copy()
             if sweep % _SWEEPS_BETWEEN_SOLVES == 0:
-                values = before + np.stack([_all_moves(ours, theirs, moves[..., k]) for k in range(VALUES)], axis=-1)
+                from farkle.kernels.solve.long_chain import solve_chain  # it loads scipy, which few games need
+
+                values = solve_chain(self._sides, values, rules.farkle_counts)
         raise SlowGameError(*strategies)
-
-
-def _seats_of_first(rules: Rules) -> list[int]:
-    """List the seats in which the first strategy has to be followed. With unlike dice it keeps the first set."""
-    return [0] if rules.has_unlike_dice else list(range(rules.movers(2)))
 
 
 def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
     """Compare several strategies with one. With unlike dice under equal turns, only the games that they begin count."""
-    last, seats = rules.movers(2) - 1, _seats_of_first(rules)
+    last = rules.movers(2) - 1
+    seats = range(1 if rules.has_unlike_dice else last + 1)  # of the firsts; with unlike dice they keep the first set
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
     # One chain gives the game whoever begins it. Only under equal turns does each seating need its own.

@@ -11,6 +11,8 @@ from farkle.advice.successors import TurnSuccessors
 from farkle.game.engine import Game, Roll
 from farkle.game.turn_state import TurnState
 from farkle.kernels.evaluate.follow import Follower
+from farkle.kernels.evaluate.plans import plan_set
+from farkle.kernels.evaluate.turn_set import turn_set
 from farkle.kernels.game import STEP, opening_seats, seat_after, turn_graph
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import decide
@@ -43,12 +45,14 @@ def _chance_with(strategy: Strategy, successors: TurnSuccessors, follower: Follo
     """Work out the mover's true chance if they play this one turn by a strategy."""
     start, own = successors.situation, successors.line[..., -1:]
     ending, mover = start.ending, start.seats[0]
-    seats = [seat for seat in mover.layers(start.rules) if not ending.wins_at_once(seat.score)]
-    turn = follower.whole_turn([(strategy.plan(layer), layer) for layer in map(start.with_mover_on, seats)])
-    ends = [(seat_after(ending, mover, STEP * steps), chance) for steps, chance in enumerate(turn.banked) if chance]
-    rows = np.clip([successors.row_of(seat) for seat, _ in ends + turn.farkles], 0, len(own) - 1)
-    weighed = zip(rows, ends + turn.farkles, strict=True)
-    return turn.won + float(sum(chance * own[row, seat.farkles, 0] for row, (seat, chance) in weighed))
+    turn = turn_set(start.rules, start.mover, [start.seats])
+    plans = plan_set([strategy.plan(start.with_mover_on(seat)) for seat, *_ in turn.positions])
+    found = follower.follow(plans, turn.layers)
+    ends = [(seat_after(ending, mover, STEP * steps), chance) for steps, chance in enumerate(found.banked[0]) if chance]
+    ends += zip(turn.after_farkle[0], found.farkled[0], strict=True)
+    rows = np.clip([successors.row_of(seat) for seat, _ in ends], 0, len(own) - 1)
+    weighed = zip(rows, ends, strict=True)
+    return float(found.won[0] + sum(chance * own[row, seat.farkles, 0] for row, (seat, chance) in weighed))
 
 
 def loss_of(strategy: Strategy, table: StoredTable, games: Iterable[list[TurnState]]) -> Loss:

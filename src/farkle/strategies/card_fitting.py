@@ -15,7 +15,6 @@ from typing import TypeVar
 import numpy as np
 
 from farkle.game.checks import require_alike_dice
-from farkle.kernels.evaluate.backward import evaluator_for
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
@@ -97,7 +96,6 @@ class _Fitter:
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
         self._optimal, self._follower = Optimal(table), Follower(turn_graph(self._rules))
-        self._evaluator = evaluator_for(turn_graph(self._rules))
         self._columns = np.array(turn_graph(self._rules).blank_states) - 1  # by the dice left
         self._seats = cycle((0, 1))
         self._stops = [*_ladder(self._rules.target), GO]
@@ -180,7 +178,7 @@ class _Fitter:
         self, card: Card, rows: dict[_Key, ByDice], key: _Key, ladder: list[int], samples: list[Sample], stride: int
     ) -> None:
         """Improve one of the card's rows of bonuses or of additions. `rows` is the part of the card that has it."""
-        trial = Trial(samples, self._follower, self._evaluator)
+        trial = Trial(samples, self._follower)
 
         def score(numbers: ByDice) -> float:
             rows[key] = numbers
@@ -217,7 +215,7 @@ class _Fitter:
         return card
 
     def _fitted_stops(self, card: Card, player: CardPlayer, box: tuple[Row, int], samples: list[Sample]) -> ByDice:
-        trial = Trial(samples, self._follower, self._evaluator)
+        trial = Trial(samples, self._follower)
 
         def score(stops: ByDice) -> float:
             card.stops[box] = stops

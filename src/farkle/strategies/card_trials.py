@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from farkle.advice.successors import TurnSuccessors
-from farkle.kernels.evaluate.backward import Evaluator, work_back
+from farkle.kernels.evaluate.backward import work_back
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Plan, plan_set
 from farkle.kernels.evaluate.turn_set import first_layers
@@ -40,8 +40,8 @@ def _side_by_side(columns: list[Chances]) -> Chances:
 class Trial:
     """Some samples, laid out so that they can be played again and again by other plans."""
 
-    def __init__(self, samples: list[Sample], follower: Follower, evaluator: Evaluator) -> None:
-        self._follower, self._evaluator = follower, evaluator
+    def __init__(self, samples: list[Sample], follower: Follower) -> None:
+        self._follower = follower
         self._layers = first_layers([sample.situation for sample in samples])
         self._after_farkle = np.array([sample.after_farkle for sample in samples])
         self._banked = _side_by_side([sample.banked for sample in samples])
@@ -55,7 +55,9 @@ class Trial:
         if self._ends:
             begun = np.empty((len(plans), 1, len(self._layers.bankable), 3))
             for number, ends in enumerate(self._ends):
-                work_back(self._evaluator, packed, self._layers, number, ends, _MOST_TOTALS, begun[number])
+                work_back(
+                    self._follower.evaluator, packed, number, self._layers, number, ends, _MOST_TOTALS, begun[number]
+                )
             return float(begun[:, 0, START, 0].sum() + begun[:, 0, START, 2] @ self._after_farkle)
         ways = self._follower.follow(packed, self._layers, self._lifted.shape[1])
         banked = self._banked.take(np.arange(ways.banked.shape[1]), axis=1, mode="clip")
