@@ -77,6 +77,7 @@ def _offers(table: StoredTable, mover: int, rows: int) -> "Offers":
     from farkle.kernels.turn.offer_lanes import offers_of
 
     rules, lattice, size = table.layout.rules, table.layout.lattice, table.layout.lattice.size
+    table = StoredTable(table.location, table.layout)  # they are read once, so no chunk need be kept
 
     def read(seat: int, _: tuple[slice, ...]) -> Stored:
         """Read a block at a time, since nothing is stored for a bank that would lower the score."""
