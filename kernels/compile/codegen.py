@@ -6,29 +6,39 @@ than a richer hold, and most choices shrink to a single option. The pass is ther
 loops, each assuming less than the one before; a loop checks its assumption on every total and
 hands over to the next when it fails. The last loop assumes nothing.
 
+Most of the choices that are left are no contest either: a single 1 is seldom kept in place of three 6s. So a roll
+first checks that each such *poor hold* is worth no more than banking what the richer holds score. If so it leaves the
+poor holds out, and otherwise that one roll compares them all.
+
 With a bank for each state, values need not rise, but from some total on the banks stop changing. A state is then worth
 the same at all higher totals, so the first loop counts every hold as one step. That leaves few distinct choices, and
 it follows a turn for more rolls before `top` cuts it short.
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial, reduce
 from itertools import count
 
 from llvmlite import ir
 
 from farkle.kernels.compile.passes import FLAG, INDEX, PassSpec, PassWriter, Vectors, index, repeat
-from farkle.kernels.game import LIFTED, WON, Choice, Option, Steps, TurnGraph, extensions, least_risks
+from farkle.kernels.game import LIFTED, NEVER, WON, Choice, Option, Steps, TurnGraph, extensions, least_risks
 
 BANKED = 0  # stands for the next state in an option that is known to end in banking
-_SHORTCUTS = (6, 5, 4, 3, 0)  # per loop: states with up to so many dice are banked, if they may be
+_SHORTCUTS = (6, 5, 4, 3)  # per loop: states with up to so many dice are banked, if they may be
+# [the most dice that a loop banks][the dice that a hold leaves]: it is poor if another scores this many steps more.
+# Rolling on is seldom worth more than that. The numbers bear only on the speed.
+_POOR_BY = {4: {5: 4}, 3: {4: 3, 5: 6}, 0: {1: 2, 2: 2, 3: 3, 4: 4, 5: 7}}
 _TRUTH = ir.IntType(1)
 _UNKNOWN = 2.0  # a bound on a chance that says nothing
 _RUNNING_SUMS = 4  # kept side by side, so that one multiply-add need not wait for the one before
 
 Banked = tuple[int, ...] | None
 """The states that one loop assumes to be banked; None in the loop that does not even assume rising values."""
+
+Program = dict[Choice, float]
+"""The chance of each choice that a state's roll can offer."""
 
 
 def _undominated(graph: TurnGraph, choice: Choice, banked: tuple[int, ...]) -> Choice:
@@ -48,12 +58,26 @@ def _shortened(spec: PassSpec, choice: Choice, banked: Banked) -> Choice:
     return _undominated(spec.graph, choice, banked)
 
 
-def _program(spec: PassSpec, state: int, banked: Banked) -> dict[Choice, float]:
+def _program(spec: PassSpec, state: int, banked: Banked) -> Program:
     """Give the chance of each choice, shortened for one loop."""
     graph, ways_by_choice = spec.graph, defaultdict[Choice, float](float, {(): 0})
     for choice, ways in graph.choices(state):
         ways_by_choice[_shortened(spec, choice, banked)] += ways
     return {choice: ways / graph.throws(state) for choice, ways in ways_by_choice.items()}
+
+
+def _without_poor_holds(spec: PassSpec, program: Program, banked: Banked) -> tuple[Program, set[tuple[int, Option]]]:
+    """Leave the poor holds out of a program. Also returns each of them with each gain that it was left out for."""
+    graph, shorter, left_out = spec.graph, defaultdict[Choice, float](float), set[tuple[int, Option]]()
+    if not spec.shortcuts or spec.bank_by_state or graph.has_limit:
+        return program, left_out
+    poor_by, bankable = _POOR_BY.get(max(banked or [0]), {}), [BANKED, *filter(graph.may_bank, graph.every)]
+    for choice, chance in program.items():
+        richest = max((gain for gain, onward in choice if onward in bankable), default=0)
+        poor = [(gain, onward) for gain, onward in choice if gain + poor_by.get(onward, NEVER) <= richest]
+        left_out.update((richest, option) for option in poor)
+        shorter[tuple(option for option in choice if option not in poor)] += chance
+    return shorter, left_out
 
 
 class Unrolled(PassWriter):
@@ -74,9 +98,11 @@ class Unrolled(PassWriter):
         self.programs = {
             (state, banked): _program(spec, state, banked) for state in graph.every for banked in self.loops
         }
+        self._usual = {key: _without_poor_holds(spec, program, key[1]) for key, program in self.programs.items()}
+        programs = [*self.programs.values(), *(shorter for shorter, _ in self._usual.values())]
         # A table that LLVM cannot see to be constant: it would otherwise rebuild each chance from
         # integer pieces at every use, or hoist them all out of the loop and spill them.
-        self.chances = sorted({chance for program in self.programs.values() for chance in program.values()})
+        self.chances = sorted({chance for program in programs for chance in program.values()})
         table_type = ir.ArrayType(self.scalar, len(self.chances))
         self.chance_table = ir.GlobalVariable(self.module, table_type, "chances")
         self.chance_table.linkage = "internal"
@@ -124,18 +150,42 @@ class Unrolled(PassWriter):
             self._store(self.value_row, self.graph.after_lift, self._banked(self.graph.after_lift))
         for state in self.rolled_in(banked):
             with code.if_then(self._is_needed(needed, state)):
-                best = self._roll(state, banked, self.spec.components)
-                if self.spec.keeps_rolled:
-                    self._store(self.rolled_row, state, best)
-                if self.graph.may_bank(state):
-                    best = self.better(self._banked(state), best)
-                self._store(self.value_row, state, self.apply_limit(total, best))
+                self.with_program(state, banked, partial(self._play, total, state))
         total.add_incoming(code.sub(total, index(1)), code.block)
         earlier_bound.add_incoming(bound, code.block)
         code.branch(head)
 
         code.position_at_end(after)
         return total
+
+    def with_program(self, state: int, banked: Banked, write: Callable[[Program], None]) -> None:
+        """Write a roll's code twice: without the state's poor holds, and for when one of them may be the best."""
+        code, (shorter, left_out) = self.code, self._usual[state, banked]
+        if not left_out:
+            write(shorter)
+            return
+        least_gains = {poor: gain for gain, poor in sorted(left_out, reverse=True)}
+        too_good, lowest = [], None  # the lowest bank of this gain and the higher ones
+        for gain in sorted({gain for gain, _ in left_out}, reverse=True):
+            (bank,) = self.option((gain, BANKED), 1)
+            lowest = self.lower(lowest, bank) if lowest and banked is None else bank
+            if worths := [self.option(poor, 1) for poor, least in least_gains.items() if least == gain]:
+                too_good.append(code.fcmp_ordered(">", *reduce(self.better, worths), lowest))
+        needs_all = self.in_any_lane(reduce(code.or_, too_good))
+        with code.if_else(needs_all, likely=False) as (all_holds, usual_holds):
+            with all_holds:
+                write(self.programs[state, banked])
+            with usual_holds:
+                write(shorter)
+
+    def _play(self, total: ir.Value, state: int, program: Program) -> None:
+        """Write out one state's value at a total."""
+        best = self._roll(program, self.spec.components)
+        if self.spec.keeps_rolled:
+            self._store(self.rolled_row, state, best)
+        if self.graph.may_bank(state):
+            best = self.better(self._banked(state), best)
+        self._store(self.value_row, state, self.apply_limit(total, best))
 
     def _is_needed(self, needed: ir.Value, state: int) -> ir.Value:
         return self.code.icmp_unsigned("!=", self.code.load(self.code.gep(needed, [index(state - 1)])), FLAG(0))
@@ -152,7 +202,7 @@ class Unrolled(PassWriter):
         code.cbranch(self.in_any_lane(code.fcmp_ordered(">", earlier_bound, on_banking)), measure, passed)
 
         code.position_at_end(measure)
-        (best_roll,) = reduce(self.better, (self._roll(state, banked, components=1) for state in banked))
+        (best_roll,) = reduce(self.better, (self._roll(self.programs[state, banked], 1) for state in banked))
         # An entry that no turn can reach is worked out from others that were never written.
         is_sound = reduce(code.and_, (self._is_needed(needed, state) for state in banked), _TRUTH(self._rolling_rises))
         bound = best_roll
@@ -194,9 +244,8 @@ class Unrolled(PassWriter):
         """Load what banking at this total leads to."""
         return self.by_seat(self.bank_rows, state - 1 if self.spec.bank_by_state else 0, self.spec.components)
 
-    def _roll(self, state: int, banked: Banked, components: int) -> Vectors:
+    def _roll(self, program: Program, components: int) -> Vectors:
         """Write the mean, over all rolls of a state, of the best option."""
-        program = self.programs[state, banked]
         farkle_chance = self.chance(program[()])
         first = [self._add_product(None, term, farkle_chance) for term in self.farkled()[:components]]
         sums = [first, *([None] * components for _ in range(_RUNNING_SUMS // components - 1))]

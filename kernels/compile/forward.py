@@ -15,7 +15,7 @@ from functools import partial, reduce
 
 from llvmlite import ir
 
-from farkle.kernels.compile.codegen import BANKED, Banked, Unrolled
+from farkle.kernels.compile.codegen import BANKED, Banked, Program, Unrolled
 from farkle.kernels.compile.passes import PassSpec, Vectors, index, repeat
 from farkle.kernels.compile.weigh import write_weigh
 from farkle.kernels.game import WON, Choice, Option, extensions
@@ -65,12 +65,16 @@ class _Forward(Unrolled):
             rolling = self._rolling(total, state, standing)
             with code.if_then(self.in_any_lane(code.fcmp_ordered(">", rolling, self.zero))):
                 self.store(row, state, [code.fsub(standing, rolling)])
-                for (gain, onward), share in self._shares(state, banked).items():
-                    place = (self.won_at_once, 0) if onward == WON else (row, gain * (size + 1) + onward)
-                    self.store(*place, [code.call(self.multiply_add, [rolling, share, self.load(*place)])])
+                self.with_program(state, banked, partial(self._roll_on, row, rolling))
         stopped = reduce(code.fadd, (self.load(row, state) for state in range(size + 1)))
         self.store(code.gep(self.ends, [total]), 0, [stopped])
         self.store(row, 0, [self.zero] * (size + 1))
+
+    def _roll_on(self, row: ir.Value, rolling: ir.Value, program: Program) -> None:
+        """Add the chance of rolling one state to the places that its best options lead to."""
+        for (gain, onward), share in self._shares(program).items():
+            place = (self.won_at_once, 0) if onward == WON else (row, gain * (self.graph.size + 1) + onward)
+            self.store(*place, [self.code.call(self.multiply_add, [rolling, share, self.load(*place)])])
 
     def _rolling(self, total: ir.Value, state: int, standing: ir.Value) -> ir.Value:
         """Keep the chance of standing in a state in those lanes where the backward pass chose to roll it."""
@@ -81,10 +85,9 @@ class _Forward(Unrolled):
             (standing,) = self.where(self.against_limit(total, "<"), [standing], [self.zero])
         return standing
 
-    def _shares(self, state: int, banked: Banked) -> dict[Option, ir.Value]:
+    def _shares(self, program: Program) -> dict[Option, ir.Value]:
         """Write, for each option, the share of a state's rolls in which it is the best."""
-        code, program = self.code, self.programs[state, banked]
-        tree = extensions([choice for choice in program if choice])
+        code, tree = self.code, extensions([choice for choice in program if choice])
         shares: dict[Option, ir.Value] = {}
 
         def credit(option: Option, share: ir.Value) -> None:

@@ -243,8 +243,7 @@ class _Looped(PassWriter):
         code, program = self.code, self.program
 
         def lower(check: ir.Value, ceiling: ir.Value) -> Vectors:
-            better = self.load(code.gep(row, [self._read(program.checks, _OFFSET, check)]), 0)
-            return self.where(code.fcmp_ordered("<", better, ceiling, flags=("nnan", "nsz")), [better], [ceiling])
+            return [self.lower(ceiling, self.load(code.gep(row, [self._read(program.checks, _OFFSET, check)]), 0))]
 
         first, stop = (self._read(program.check_starts, _OFFSET, place, following) for following in range(2))
         stop = code.select(self._is_needed(total, place), stop, first)

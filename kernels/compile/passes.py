@@ -149,6 +149,9 @@ class PassWriter:
         wins = self.code.fcmp_ordered(">", rival[0], incumbent[0], flags=("nnan", "nsz"))
         return self.where(wins, rival, incumbent)
 
+    def lower(self, one: ir.Value, other: ir.Value) -> ir.Value:
+        return self.where(self.code.fcmp_ordered("<", other, one, flags=("nnan", "nsz")), [other], [one])[0]
+
     def where(self, lanes: ir.Value, then: Vectors, otherwise: Vectors) -> Vectors:
         return [self.code.select(lanes, *pair, flags=("nnan", "nsz")) for pair in zip(then, otherwise, strict=True)]
 

@@ -177,6 +177,19 @@ def smooth_layer(graph):
     return layer
 
 
+@pytest.mark.parametrize("rules", ["standard", "zilch", CASES[-1]], ids=str)
+@pytest.mark.parametrize("depth", [0, 0.03, 0.2])
+def test_leaving_poor_holds_out_changes_no_value_even_where_the_banks_dip(rules, depth):
+    """Banks dip at the target if the next player is close behind, and a poor hold that stays short is then the best."""
+    graph, dip = graph_of(rules), 20
+    layer = smooth_layer(graph)
+    layer.bank[0, dip:, 0, 1] -= depth
+    found, _ = generated_pass(PassSpec(graph, SEATS, 8, LANES, True, True), dip - 1 if depth else 0, layer)
+    for lane in range(LANES):
+        expected = literal_pass(graph, layer, lane, shortcuts=True)[0]
+        np.testing.assert_allclose(found[:3, ..., lane], expected[:3], atol=1e-13)
+
+
 @pytest.mark.parametrize("rules", [MIXED, {"preset": "kcd", "extend_sets": True}], ids=str)
 def test_leaving_dominated_holds_out_changes_no_value(rules):
     graph = graph_of(rules)
