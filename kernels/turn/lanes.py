@@ -170,7 +170,6 @@ class Lanes(NamedTuple):
 
     turns: Integers  # [group, lane]: the line, the mover's cell and the mover's farkle count
     bank: Stored  # [group, seat, total, lane]; with banks by state, each total has a row for each state
-    flat_bank: Stored  # [group, the same memory]
     lifted: Stored  # like `bank`
     farkle: Stored  # [group, seat, lane]
     limit: Stored  # [group, lane]
@@ -192,7 +191,6 @@ def lanes_for(
     return Lanes(
         turns=np.zeros((groups, lanes, 3), np.int64),
         bank=bank,
-        flat_bank=bank.reshape(groups, -1),
         lifted=np.zeros_like(bank),
         farkle=np.zeros((groups, seats, lanes), dtype),
         limit=np.zeros((groups, lanes), dtype),
@@ -260,34 +258,32 @@ def first_sure_bank(
 
 
 @subroutine
-def _rising_from(lanes: Lanes, group: int, totals: int) -> int:
-    """Find the total from which every mover's chance on banking only rises. A turn sees only those above its own."""
-    flat, width, last_fall = lanes.flat_bank[group], np.uint64(len(lanes.steering)), np.uint32(0)
-    for place in range(width, np.uint64(totals) * width):  # in a form that the compiler turns into vector code
-        last_fall = max(last_fall, np.uint32(place) if flat[place] < flat[place - width] else np.uint32(0))
-    return max(int(np.int64(last_fall // width)) - 1, 0)
+def _copy_banks(chances: Stored, bank: Stored) -> int:
+    """Copy one seat's chances by total, the last as often as it takes. Returns the last total that is a fall, or 0."""
+    rows, last_fall, chance = np.uint64(min(len(chances), len(bank))), np.uint64(0), chances[0]
+    for total in range(rows):  # unsigned indices need no wrapping
+        last_fall = total if chances[total] < chance else last_fall
+        chance = bank[total] = chances[total]
+    for total in range(rows, np.uint64(len(bank))):
+        bank[total] = chance
+    return int(np.int64(last_fall))
 
 
 @subroutine
 def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lifts: int) -> None:
     """Fill in the exits of one layer of a group's turns, for as many seats as the lanes have. `top` must be set."""
-    banks, totals = lanes.bank[group], lanes.top[group] + lanes.constants.largest_gain
-    for lane in range(np.uint64(len(lanes.steering))):  # unsigned indices need no wrapping
+    banks, totals, rising_from = lanes.bank[group], lanes.top[group] + lanes.constants.largest_gain, 0
+    for lane in range(len(lanes.steering)):
         turn = lanes.turns[group, lane]
         line, link = successors.chances[rotation, turn[0]], successors.exits[rotation, turn[1], turn[2], lifts]
-        base, earliest = link[BASE], link[EARLIEST]
-        last_row = min(successors.last_row[rotation], base + link[LATEST])
-        at_last_row = max(min(totals, last_row - base), earliest)
+        earliest, last_row = link[EARLIEST], min(successors.last_row[rotation], link[BASE] + link[LATEST])
+        rows = line[min(link[BASE] + earliest, last_row) : last_row + 1, 0]
         for seat in range(len(banks)):
-            place = seat - 1 if seat else line.shape[2] - 1  # a line has the mover last
-            bank, chances = banks[seat], line[:, 0, place]
-            for total in range(np.uint64(earliest)):
-                bank[total, lane] = 0 if seat else FORBIDDEN
-            for total in range(np.uint64(earliest), np.uint64(at_last_row)):
-                bank[total, lane] = chances[np.uint64(base) + total]
-            last = chances[last_row]
-            for total in range(np.uint64(at_last_row), np.uint64(totals)):
-                bank[total, lane] = last
+            for total in range(earliest):
+                banks[seat, total, lane] = 0 if seat else FORBIDDEN
+            last_fall = _copy_banks(rows[:, seat - 1], banks[seat, earliest:totals, lane])  # a line has the mover last
+            if last_fall and not seat:
+                rising_from = max(rising_from, earliest + last_fall - 1)  # a turn sees only the totals above its own
             lanes.farkle[group, seat, lane] = after_farkle(successors, rotation, turn, lifts, seat)
         lanes.limit[group, lane] = link[LIMIT]
         steering, steered = lanes.steering[lane], lanes.steered_seat[0]
@@ -295,7 +291,8 @@ def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: 
             lanes.farkle[group, 0, lane] += steering * lanes.farkle[group, steered, lane]
             for total in range(totals):
                 banks[0, total, lane] += steering * banks[steered, total, lane]
-    lanes.rising_from[group] = _rising_from(lanes, group, totals)
+            rising_from = lanes.top[group]
+    lanes.rising_from[group] = rising_from
 
 
 @subroutine
