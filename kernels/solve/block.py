@@ -61,6 +61,7 @@ from farkle.kernels.turn.offers import totals_past_banks
 _TOLERANCE = {8: 1e-12, 4: 1e-6}
 _HOPELESS = 1e-8  # a smaller chance would keep under eight digits as 1 minus the other
 _RARE_SCORING = 0.01  # a chance that a turn is banked; below it, a secant's small error goes round too often
+_ROUGH = 1e-9  # a `cut_error`; the first sweeps have more, and leave errors far above those of single precision
 _REPORTS = 8  # of progress, in one block
 
 
@@ -305,15 +306,17 @@ class _BlockSolver:
         return Previous(previous, 0 * lowest if read else lattice.size - lowest)
 
     def sweep_under_penalty(self, cycles: Integers) -> None:
-        lattice, spec = self.lattice, self.spec
-        previous = self._start_from_previous_sweep()
+        lattice, own_will_do = self.lattice, self.spec.seats == 2 and self.spec.itemsize == 8
+        if own_will_do and self.spec.graph.is_small and self.sources.cut_error > _ROUGH:
+            self.spec = replace(self.spec, itemsize=4, lanes=2 * self.spec.lanes)  # twice the turns fit in a vector
+        spec, previous = self.spec, self._start_from_previous_sweep()
         before = [self._solved(rotation).copy() for rotation in range(len(self.rotations))]
         counts = sorted(product(range(lattice.rules.farkle_counts), repeat=spec.seats), key=sum, reverse=True)
         newcomers = ((cycles == 0) & (np.array(self.block) == 0)).sum(axis=1) * bool(lattice.rules.opening)
         groups = min(spec.seats * lattice.rules.farkle_counts ** (spec.seats - 1), MOST_GROUPS)
         lanes = self._lanes(groups, spec.seats)
         order = Order(np.array(counts), 1 + newcomers)
-        passes = self._passes(own=spec.seats == 2 and spec.itemsize == 8)
+        passes = self._passes(own=own_will_do)
         arguments = cycles, order, passes, lanes, loaded_for(lanes)
         if self.sources.forecasts:
             sweep_cycles(self.successors, previous, *arguments)

@@ -22,8 +22,8 @@ MAX_BLOCKS = 10_000_000
 
 # Large enough that a task's reads are small beside its work, small enough to give many tasks a depth.
 # A task's memory grows as the edge to the power of one less than the players.
-_BLOCK_SIZE = {2: 48, 3: 24, 4: 16, 5: 12}
-_SEAT_STATES = {2: 108, 3: 24, 4: 12, 5: 9}  # along a block's edge under a penalty: scores times farkle counts
+_BLOCK_SIZE = {2: 50, 3: 24, 4: 16, 5: 12}
+_SEAT_STATES = {2: 150, 3: 24, 4: 12, 5: 9}  # along a block's edge under a penalty: scores times farkle counts
 
 _SORT_MEMORY = 64 << 20
 # A sort task holds a run of eight-byte records up to four times over: read, joined, sorted, encoded.
