@@ -2,10 +2,14 @@ import js from "@eslint/js";
 import globals from "globals";
 
 import { OLDEST_BROWSERS } from "./browsers.mjs";
-import { OLDER } from "./older.mjs";
+
+// companion/modules.py joins the companion's modules into one scope.
+const CANNOT_BE_JOINED = [
+  "ImportDeclaration[specifiers.length=0], ImportDefaultSpecifier, ImportNamespaceSpecifier, ImportExpression, MetaProperty",
+  "ExportDefaultDeclaration, ExportAllDeclaration, ExportSpecifier",
+].map((selector) => ({ selector, message: "Import by plain names, and put `export` before a declaration." }));
 
 export default [
-  { ignores: OLDER },
   { files: ["**/*.js"], ...js.configs.recommended },
   {
     files: ["**/*.js"],
@@ -18,9 +22,9 @@ export default [
     },
   },
   { files: ["src/**/*.js"], languageOptions: { globals: globals.browser } },
-  // Classic scripts share one scope, which the game page's modules see too. In it, tsc finds the names that are undefined.
-  { files: ["src/**/*.js"], rules: { "no-undef": "off" } },
-  { files: ["src/farkle/companion/**/*.js"], languageOptions: { sourceType: "script" } },
+  { files: ["src/farkle/companion/**/*.js"], rules: { "no-restricted-syntax": ["error", ...CANNOT_BE_JOINED] } },
+  { files: ["**/old-browser.js"], languageOptions: { sourceType: "script" } },
+  { files: ["**/service-worker.js"], languageOptions: { sourceType: "script", globals: { RELEASE: "readonly" } } },
   { files: ["tests/**/*.js"], languageOptions: { sourceType: "commonjs", globals: globals.node } },
   { files: ["tests/companion/*.js"], languageOptions: { sourceType: "script" } }, // these run among the page's scripts
   ...OLDEST_BROWSERS,

@@ -12,12 +12,12 @@ from pydantic import ValidationError
 from support import solve_looped
 from support.commands import attempt, write_config
 from support.games import rules_of
-from support.page_scripts import STATIC, in_worker
+from support.page_scripts import in_worker
 from support.random_rules import harsh_mix, random_mix
 
 from farkle.advice.estimate import pair_chances
+from farkle.companion.modules import joined
 from farkle.companion.rulebook import rulebook_script
-from farkle.companion.site import loaded_files
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import every_graph
 from farkle.pipeline.config import PRESETS, RunConfig
@@ -121,8 +121,7 @@ def python_refusal(typed):
 
 def page_refusals(games):
     reader = ("rules/dice-names.js", "rules/reading.js", "rules/wording.js", "rules/changes.js")
-    scripts = [(STATIC / path).read_text("utf-8") for path in loaded_files() if path in reader]
-    return in_worker(REFUSALS, games, [rulebook_script({}), *scripts])
+    return in_worker(REFUSALS, games, [rulebook_script({}), joined(reader)])
 
 
 @pytest.mark.slow

@@ -4,14 +4,11 @@ import json
 import shutil
 import subprocess
 from functools import cache
-from pathlib import Path
 
-from farkle import companion
-from farkle.companion.data import worker_source
-from farkle.companion.site import ASSETS, exported_files, loaded_files
+from farkle.companion.data import solver_script, worker_source
+from farkle.companion.modules import PAGE_MODULE, joined, modules_of
+from farkle.companion.rulebook import rulebook_script
 from support.commands import require
-
-STATIC = Path(companion.__file__).with_name("static")
 
 _RUNNER = """
 const { scripts, given } = JSON.parse(require("node:fs").readFileSync(0, "utf8"));
@@ -48,10 +45,8 @@ def in_worker(function, given=None, more=()):
 
 @cache
 def _page_scripts():
-    files = exported_files({})
-    paths = [path for path in loaded_files() if path.endswith(".js")]
-    need_a_screen = ("shared/old-browser.js", "main.js")
-    return [files[f"{ASSETS}/{path}"].decode() for path in paths if path not in need_a_screen]
+    *others, _needs_a_screen = modules_of(PAGE_MODULE)
+    return [solver_script(), rulebook_script({}), joined(others)]
 
 
 def in_page(function, given=None, more=()):

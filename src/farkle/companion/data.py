@@ -1,7 +1,7 @@
 """Write the scripts that hand the page its solver, and any two-player table that is solved already.
 
 They are scripts because a page that is opened from a file may neither fetch nor start a worker from a file.
-.ci/js/solver-data.d.ts describes the names that they define.
+static/solver-data.d.ts describes the names that they define.
 """
 
 import json
@@ -10,13 +10,13 @@ from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from itertools import product
-from pathlib import Path
 from typing import Any
 
 from pydantic.alias_generators import to_camel
 
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.estimate import REACH_STEPS, pair_chances
+from farkle.companion.modules import WORKER_MODULE, joined, modules_of
 from farkle.companion.offers import EDGE_UNIT, packed_offers
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.compile.looped import LOOPED_BYTES
@@ -29,10 +29,6 @@ from farkle.kernels.game.scoring import PATTERNS
 from farkle.kernels.solve.limits import GMRES, OUTRIGHT, SWEEPS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.pipeline.store import StoredTable
-
-SOLVER_SCRIPT = "solver-data.js"
-
-_WORKER = Path(__file__).with_name("static") / "solver" / "worker"
 
 
 def _in_camel_case(settings: dict[str, float]) -> dict[str, float]:
@@ -74,11 +70,9 @@ def solver_script(with_tables: Iterable[Rules] = (), *, served: bool = False) ->
 
 
 def worker_source() -> str:
-    """Join the limits, the compiled passes and the scripts that worker/load.txt lists into one script."""
-    lines = (_WORKER / "load.txt").read_text("utf-8").splitlines()
-    names = filter(None, (line.partition("#")[0].strip() for line in lines))
-    scripts = [(_WORKER / name).read_text("utf-8") for name in names]
-    return "".join(['"use strict";\n', _constant("LIMITS", _LIMITS), _constant("PASSES", _passes()), *scripts])
+    """Join the limits, the compiled passes and the workers' modules into one script."""
+    data = _constant("LIMITS", _LIMITS) + _constant("PASSES", _passes())
+    return f'"use strict";\n{data}{joined(modules_of(WORKER_MODULE))}'
 
 
 def table_script(table: StoredTable) -> str:

@@ -1,12 +1,11 @@
 """Gather the page's files: those that every copy has, and those that make an export work offline."""
 
 import json
-import posixpath
 from base64 import b64encode
 from hashlib import sha256
-from pathlib import Path
 
-from farkle.companion.data import SOLVER_SCRIPT, rules_id, solver_script, table_script
+from farkle.companion.data import rules_id, solver_script, table_script
+from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, joined, modules_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.pipeline.store import StoredTable
 
@@ -16,28 +15,8 @@ ASSETS = "companion"
 PAGE = "index.html"
 SERVICE_WORKER = "service-worker.js"  # beside the page, since a worker serves only its own folder
 
-_STATIC = Path(__file__).with_name("static")
-_ASSET_KINDS = (".css", ".js", ".png", ".wasm")
-_FOLDERS = ("shared", "solver", "rules", "game", "views")  # in the order of loading
-_PLACE_OF_TAGS = "<!-- site.py puts the files of each folder's load.txt here. -->"
+_COPIED = ("*.css", "*.png", "old-browser.js")  # as they are
 _FELT = "#164a38"
-
-
-def loaded_files() -> list[str]:
-    """List the scripts and style sheets that the page loads, in order, by their paths under `ASSETS`."""
-    paths = []
-    for folder in _FOLDERS:
-        for line in (_STATIC / folder / "load.txt").read_text("utf-8").splitlines():
-            if name := line.partition("#")[0].strip():
-                paths.append(posixpath.normpath(f"{folder}/{name}"))
-    return paths
-
-
-def page() -> bytes:
-    """Write the page. Its scripts are classic ones, as a page that is opened from a file may not load modules."""
-    script, style = '<script defer src="{}"></script>', '<link rel="stylesheet" href="{}">'
-    tags = [(style if path.endswith(".css") else script).format(f"{ASSETS}/{path}") for path in loaded_files()]
-    return (_STATIC / PAGE).read_text("utf-8").replace(_PLACE_OF_TAGS, "\n".join(tags)).encode()
 
 
 def manifest(page_name: str) -> str:
@@ -54,18 +33,16 @@ def manifest(page_name: str) -> str:
 
 def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
     """Make every file of an export, by its path. `tables` has a two-player table for each name of rules."""
-    assets = {
-        file.relative_to(_STATIC).as_posix(): file.read_bytes()
-        for file in _STATIC.rglob("*")
-        if file.name.endswith(_ASSET_KINDS) and file.name != SERVICE_WORKER
-    }
+    copied = (file for pattern in _COPIED for file in STATIC.rglob(pattern))
+    assets = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in copied}
+    assets[PAGE_MODULE] = joined(modules_of(PAGE_MODULE)).encode()
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
     exact = [table for table in tables.values() if not table.shortfall]  # the page solves the others itself
     assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in exact).encode()
-    assets["rulebook.js"] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
+    assets[RULEBOOK_SCRIPT] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
     for table in exact:
         assets[f"tables/{rules_id(table.layout.rules)}.js"] = table_script(table).encode()
-    files = {PAGE: page()} | {f"{ASSETS}/{name}": assets[name] for name in sorted(assets)}
+    files = {PAGE: (STATIC / PAGE).read_bytes()} | {f"{ASSETS}/{name}": assets[name] for name in sorted(assets)}
     return files | {SERVICE_WORKER: _service_worker(files)}
 
 
@@ -77,4 +54,4 @@ def _service_worker(files: dict[str, bytes]) -> bytes:
     hashes = {path: f"sha256-{b64encode(sha256(content).digest()).decode()}" for path, content in files.items()}
     digest = sha256(json.dumps(hashes).encode()).hexdigest()[:16]
     release = json.dumps({"digest": digest, "files": hashes})
-    return f"const RELEASE = {release};\n".encode() + (_STATIC / SERVICE_WORKER).read_bytes()
+    return f"const RELEASE = {release};\n".encode() + (STATIC / SERVICE_WORKER).read_bytes()

@@ -12,9 +12,10 @@ from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
 from farkle.advice.moves import advise, odds
-from farkle.companion.data import SOLVER_SCRIPT, rules_id, solver_script, table_script
+from farkle.companion.data import rules_id, solver_script, table_script
+from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, joined, modules_of
 from farkle.companion.rulebook import rulebook_script
-from farkle.companion.site import ASSETS, manifest, page
+from farkle.companion.site import ASSETS, PAGE, manifest
 from farkle.game.checks import checked
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -77,13 +78,17 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
 
     @app.get(f"/{_PAGE}", include_in_schema=False)
     def companion_page() -> Response:
-        return HTMLResponse(page())
+        return HTMLResponse((STATIC / PAGE).read_bytes())
 
     @app.get(f"/{ASSETS}/manifest.webmanifest", include_in_schema=False)
     def companion_manifest() -> Response:
         return Response(manifest(_PAGE), media_type="application/manifest+json")
 
-    @app.get(f"/{ASSETS}/rulebook.js", include_in_schema=False)
+    @app.get(f"/{ASSETS}/{PAGE_MODULE}", include_in_schema=False)
+    def companion_script() -> Response:
+        return Response(joined(modules_of(PAGE_MODULE)), media_type=_SCRIPT)
+
+    @app.get(f"/{ASSETS}/{RULEBOOK_SCRIPT}", include_in_schema=False)
     def companion_rulebook() -> Response:
         return Response(rulebook_script(catalog.offered), media_type=_SCRIPT)
 
@@ -103,4 +108,5 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
         table = _table(catalog, digest, len(asked.seats))
         return _answer(table, asked) if table else None
 
-    app.mount(f"/{ASSETS}", StaticFiles(packages=[("farkle.companion", "static")]))
+    app.mount(f"/{ASSETS}/static", StaticFiles(directory=STATIC))  # the modules that the game page imports
+    app.mount(f"/{ASSETS}", StaticFiles(directory=STATIC))

@@ -1,11 +1,11 @@
-// The parts of a form for a new game that name dice and mark faults. The game page loads this too.
-/* exported suggestDice, diceFields, fieldAtFault, drawFaults, showFirstFault */
-"use strict";
+// The parts of a form for a new game that name dice and mark faults. The game page imports this too.
+import { byId, filled, html } from "./shared/elements.js";
+/** @import { Attributes } from "./shared/elements.js" */
 
 /** @typedef {Map<string, string>} Faults  A sentence for each field at fault, by ids such as "target" and "die-0-5". */
 
 /** Have every die's field suggest the server's catalogue. Without it, names can still be typed. */
-async function suggestDice() {
+export async function suggestDice() {
   /** @type {{name: string, title: string, weights: number[], joker: boolean}[]} */
   const catalogue = await fetch("api/dice").then((response) => response.json()).catch(() => []);
   const options = catalogue.map(({ name, title, weights, joker }) =>
@@ -19,7 +19,7 @@ async function suggestDice() {
  * @param {number} set
  * @param {Attributes[]} dice  what else each field has, such as its value
  */
-function diceFields(set, dice) {
+export function diceFields(set, dice) {
   const plain = { list: "catalogue", placeholder: "ordinary", autocomplete: "off", autocapitalize: "none", spellcheck: "false" };
   const fields = dice.map((own, place) => html("input", { id: `die-${set}-${place}`, "aria-label": `Die ${place + 1}`, ...plain, ...own }));
   return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...fields));
@@ -31,7 +31,7 @@ function diceFields(set, dice) {
  * @param {number[]} sets  the form's number for each set that was sent
  * @returns {string | null}  null unless it is a die or the target
  */
-function fieldAtFault(field, sets = [0, 1]) {
+export function fieldAtFault(field, sets = [0, 1]) {
   const [key, set = 0, place = 0] = field?.split(".") ?? [];
   if (key === "dice_sets") return `die-${sets[Number(set)]}-${place}`;
   return key === "target" ? key : null;
@@ -42,7 +42,7 @@ function fieldAtFault(field, sets = [0, 1]) {
  * @param {Faults} faults
  * @param {HTMLElement} form
  */
-function drawFaults(faults, form = byId("setup")) {
+export function drawFaults(faults, form = byId("setup")) {
   for (const note of form.querySelectorAll(".fault")) note.remove();
   for (const field of form.querySelectorAll("[aria-invalid]")) {
     field.removeAttribute("aria-invalid");
@@ -56,7 +56,7 @@ function drawFaults(faults, form = byId("setup")) {
 }
 
 /** Bring the first fault into view, with the cursor in its field. */
-function showFirstFault(form = byId("setup")) {
+export function showFirstFault(form = byId("setup")) {
   form.querySelector(".fault")?.scrollIntoView({ block: "center" });
   /** @type {HTMLElement | null} */ (form.querySelector("[aria-invalid]"))?.focus({ preventScroll: true });
 }

@@ -1,5 +1,19 @@
 // Start the page, and go between the start screen and a game.
-"use strict";
+import { dropOldPositions, GAME_PREFIX, keptGames, loadGame, newKeptGame, replayed, saveGame } from "./game/keeping.js";
+import { splitReleasedGames } from "./game/migrate.js";
+import { dropDraft, followLink, hasDraft, showStartScreen } from "./rules/start/start.js";
+import { byId } from "./shared/elements.js";
+import { storageKey, storedNames } from "./shared/storage.js";
+import { Refusal } from "./shared/words.js";
+import { SITE } from "./solver-data.js";
+import { askToKeepStorage, drawStorageNote, keepOffline } from "./views/device.js";
+import { showNotice, wireDialogs } from "./views/dialogs.js";
+import { drawEarlierGames, wireBackup } from "./views/earlier-games.js";
+import { closeGame, openGame, playing, wirePlay } from "./views/play.js";
+import { catchUpReviews } from "./views/review-view.js";
+import { wireTaps } from "./views/taps.js";
+/** @import { ClosedGame, KeptGame } from "./game/keeping.js" */
+/** @import { NewGame } from "./rules/start/setup.js" */
 
 const NOT_KEPT = "This browser is not keeping the game, so a reload would lose it. If its storage is full, delete some earlier games.";
 

@@ -1,4 +1,6 @@
 // Draw and name the dice, which the server gives as marks: a die's face, plus ten times its kind.
+import { die, html } from "./companion/static/shared/elements.js";
+/** @import { Attributes } from "./companion/static/shared/elements.js" */
 
 const JOKER = 7; // the face that a joker die has in place of its 1
 const PUT_BACK = 8; // in a hold, the face of a 5 that scores and is rolled again

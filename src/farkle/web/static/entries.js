@@ -1,4 +1,5 @@
 // Keep what the player has entered in the form for a new game, by each field's id, so that it outlasts a reload.
+import { byId } from "./companion/static/shared/elements.js";
 
 const STORAGE_KEY = "entries";
 

@@ -1,5 +1,7 @@
 // Draw the scores, the dice and the two buttons. The server has said which holds are legal; nothing is judged here.
 
+import { byId, html } from "./companion/static/shared/elements.js";
+import { asSentence, capitalised, inPercent, inPoints } from "./companion/static/shared/words.js";
 import { asRolled, dieButton, faceInWords, kindOf, withFivePutBack } from "./dice.js";
 
 const sorted = (marks) => [...marks].sort().join();

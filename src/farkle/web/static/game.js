@@ -1,5 +1,6 @@
 // The game page: which screen is shown, what is selected, and what to ask of the server.
 
+import { byId } from "./companion/static/shared/elements.js";
 import { Activity } from "./activity.js";
 import { isSignOf } from "./dice.js";
 import { chosenKeep, computersSelection, drawDice, drawScores, drawSelection } from "./felt.js";

@@ -1,4 +1,6 @@
 // Each seat's chance of winning through a game. Dashes tell the lines apart as well as colours.
+import { html, svg } from "./companion/static/shared/elements.js";
+import { inPercent } from "./companion/static/shared/words.js";
 
 const [LEFT, RIGHT, TOP, BOTTOM] = [42, 356, 8, 148];
 const LEAST_EVENTS = 30; // so that the first few rolls are not stretched across the whole width

@@ -1,4 +1,6 @@
 // Show problems and progress. On the game page they float, so that they are in view wherever it is scrolled to.
+import { byId, html } from "./companion/static/shared/elements.js";
+import { capitalised } from "./companion/static/shared/words.js";
 
 /**
  * @param {string} words

@@ -1,5 +1,7 @@
 // A finished game's mistakes, luck and skill.
 
+import { html } from "./companion/static/shared/elements.js";
+import { inPercent } from "./companion/static/shared/words.js";
 import { table } from "./tables.js";
 
 const MISTAKES_SHOWN = 3; // the rest are one press away

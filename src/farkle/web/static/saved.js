@@ -1,5 +1,7 @@
 // List the saved games, and remember which ones this browser has opened.
 
+import { byId, html } from "./companion/static/shared/elements.js";
+import { inPoints } from "./companion/static/shared/words.js";
 import { ask } from "./server.js";
 
 const REMEMBERED = 100; // their ids all go into one URL

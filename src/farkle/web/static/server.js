@@ -1,4 +1,5 @@
 // Ask the server, and wait for what it has to get ready first.
+import { Refusal } from "./companion/static/shared/words.js";
 
 const PATIENCE = 10_000; // milliseconds until a request counts as lost
 const POLL = 400; // milliseconds

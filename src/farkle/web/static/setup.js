@@ -1,6 +1,9 @@
 // The form for a new game. Nothing here writes over an entry: a field that is not in use is only hidden, and the
 // rules' own dice and target are placeholders, which count while their fields are empty.
 
+import { diceFields, drawFaults, fieldAtFault, showFirstFault, suggestDice } from "./companion/static/forms.js";
+import { byId, html, inputById } from "./companion/static/shared/elements.js";
+import { asSentence, inPoints } from "./companion/static/shared/words.js";
 import { keepEntry, restoreEntries, wasEntered } from "./entries.js";
 import { ServerRefusal, ask, askWhenReady } from "./server.js";
 import { rulesExplained } from "./tables.js";

@@ -1,4 +1,6 @@
 // Draw what the server gives as tables: the ranked moves of a hint, and a game's rules.
+import { html, rulesInWords } from "./companion/static/shared/elements.js";
+import { inPercent } from "./companion/static/shared/words.js";
 
 /**
  * @param {string[]} headings

@@ -1,11 +1,14 @@
 // Write all that the page keeps, but for the tables that it can solve again, as one file; and restore such a file.
-/* exported backupText, restoreBackup */
-"use strict";
+import { mergeBackup } from "../rules/known-rules.js";
+import { readStored, storedNames, writeStored } from "../shared/storage.js";
+import { Refusal } from "../shared/words.js";
+import { GAME_PREFIX, isLike } from "./keeping.js";
+/** @import { Entry } from "./sheet.js" */
 
 const BACKUP_FORMAT = "farkle-companion-backup";
 const BACKUP_VERSION = 1;
 
-function backupText() {
+export function backupText() {
   const stored = Object.fromEntries(storedNames().map((name) => [name, readStored(name)]));
   return JSON.stringify({ format: BACKUP_FORMAT, format_version: BACKUP_VERSION, stored });
 }
@@ -40,7 +43,7 @@ function nameToRestore(name, theirs) {
  * Add a backup to what the browser has, and count the games that it brought. Throws a `Refusal` if it cannot.
  * @param {string} text
  */
-function restoreBackup(text) {
+export function restoreBackup(text) {
   let backup = null;
   try {
     backup = JSON.parse(text);

@@ -1,7 +1,8 @@
 // Follow the final round: who is still to have a last turn, and who wins. The scores alone cannot tell, since the
 // player who began the round may have left. Once begun, it runs to its end.
-/* exported placesInTurn, lastTurnsByScores, lastTurnsAfter, hasHadLastTurn, nextToPlay, winnersOf, isLeadBelowTarget */
-"use strict";
+import { chasersOf, leadOf } from "../solver/turn.js";
+import { stateOf } from "./game.js";
+/** @import { Game } from "./game.js" */
 
 /**
  * List the places at the table, from this one round.
@@ -16,7 +17,7 @@ function placesFrom({ seats }, first) {
  * Whether a player gets no more turns: the mover, unless another is named. The turn that began the final round was a last one.
  * @param {Game} game
  */
-function hasHadLastTurn({ lastTurns, ids, mover }, place = mover) {
+export function hasHadLastTurn({ lastTurns, ids, mover }, place = mover) {
   return lastTurns !== null && !lastTurns.includes(ids[place]);
 }
 
@@ -25,7 +26,7 @@ function hasHadLastTurn({ lastTurns, ids, mover }, place = mover) {
  * the final round to end at the first player who is at the target, so such a player is put right after the last to play.
  * @param {Game} game
  */
-function placesInTurn(game) {
+export function placesInTurn(game) {
   const others = placesFrom(game, game.mover).slice(1);
   const finished = others.filter((place) => hasHadLastTurn(game, place));
   const atTarget = finished.filter((place) => game.seats[place].score >= game.rules.target).slice(0, 1);
@@ -37,7 +38,7 @@ function placesInTurn(game) {
  * Work out `Game.lastTurns` from the scores, for a game that has no earlier turns to go by.
  * @param {Game} game
  */
-function lastTurnsByScores(game) {
+export function lastTurnsByScores(game) {
   const state = stateOf({ ...game, lastTurns: null });
   if (leadOf(state) === null) return null;
   return placesFrom(game, game.mover).slice(0, 1 + chasersOf(state).length).map((place) => game.ids[place]);
@@ -47,7 +48,7 @@ function lastTurnsByScores(game) {
  * Work out `Game.lastTurns` for when the mover's turn has ended.
  * @param {Game} game  with the score that the turn ends on
  */
-function lastTurnsAfter(game) {
+export function lastTurnsAfter(game) {
   const { rules, ids, seats, mover, lastTurns } = game;
   if (lastTurns) return lastTurns.filter((id) => id !== ids[mover]);
   if (seats[mover].score < rules.target) return null;
@@ -59,7 +60,7 @@ function lastTurnsAfter(game) {
  * @param {Game} game
  * @param {number} first
  */
-function nextToPlay(game, first) {
+export function nextToPlay(game, first) {
   return placesFrom(game, first).find((place) => !hasHadLastTurn(game, place)) ?? first;
 }
 
@@ -67,7 +68,7 @@ function nextToPlay(game, first) {
  * List the places with the highest score if nobody has a turn to come, and else none.
  * @param {Game} game
  */
-function winnersOf({ seats, lastTurns }) {
+export function winnersOf({ seats, lastTurns }) {
   if (lastTurns === null || lastTurns.length) return [];
   const highest = Math.max(...seats.map(({ score }) => score));
   return [...seats.keys()].filter((place) => seats[place].score === highest);
@@ -77,7 +78,7 @@ function winnersOf({ seats, lastTurns }) {
  * Find the highest score but for the mover's.
  * @param {Game} game
  */
-function highestOfOthers({ seats, mover }) {
+export function highestOfOthers({ seats, mover }) {
   return Math.max(...seats.filter((_, place) => place !== mover).map(({ score }) => score));
 }
 
@@ -85,6 +86,6 @@ function highestOfOthers({ seats, mover }) {
  * Whether the final round goes on although everyone who had reached the target has left. The solver has no such positions.
  * @param {Game} game
  */
-function isLeadBelowTarget(game) {
+export function isLeadBelowTarget(game) {
   return game.lastTurns !== null && highestOfOthers(game) < game.rules.target;
 }

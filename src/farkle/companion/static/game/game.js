@@ -1,6 +1,19 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
-/* exported firstGame, afterStep, afterOutcome, couldBeTapped, inList */
-"use strict";
+import { inPoints, Refusal } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { inHand, isMixed, isWhole, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
+import { rulesFrom } from "../solver/rules.js";
+import { BLANK, obstacleToBank } from "../solver/step.js";
+import {
+  afterBank, afterFarkle, afterStraight, holdsOf, obstacle, seatMatters, setOf, shortfall, toHit, triesLeft, winsAtOnce, withHold,
+} from "../solver/turn.js";
+import { highestOfOthers, isLeadBelowTarget, lastTurnsAfter, lastTurnsByScores, nextToPlay, placesInTurn, winnersOf } from "./ending.js";
+import { reseated } from "./seating.js";
+/** @import { NewGame } from "../rules/start/setup.js" */
+/** @import { Rules } from "../solver/rules.js" */
+/** @import { Memory } from "../solver/step.js" */
+/** @import { Offer, Seat, Then, TurnState } from "../solver/turn.js" */
+/** @import { Seating } from "./seating.js" */
 
 /**
  * @typedef {object} Game  A game at one moment. It never changes: `afterStep` gives the next one.
@@ -57,7 +70,7 @@ function blankTurn() {
  * @param {NewGame} start
  * @returns {Game}
  */
-function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, misses = 0, offer }) {
+export function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, misses = 0, offer }) {
   const players = { ids: [...names.keys()], names, seats, starter, mover };
   const turnSoFar = { ...blankTurn(), turn, hand, memory, misses, offer };
   const game = { rules: rulesFrom(rules), ...players, ...turnSoFar, turns: 0, outcome: null, lastTurns: null, winners: [], announcements: [] };
@@ -69,7 +82,7 @@ function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, mi
  * @param {Game} game
  * @returns {TurnState}
  */
-function stateOf(game) {
+export function stateOf(game) {
   const { rules, seats, starter, mover, lastTurns, turn, hand, memory, misses, offer } = game;
   let seat = seatMatters(rules) ? (mover - starter + seats.length) % seats.length : 0;
   // Under equal turns the seat says how many are still to play. Where it says whose dice are rolled, nobody can join or leave.
@@ -82,7 +95,7 @@ function stateOf(game) {
  * Find a player's dice: the mover's, unless another is named.
  * @param {Game} game
  */
-function diceOf(game, mover = game.mover) {
+export function diceOf(game, mover = game.mover) {
   return setOf(stateOf({ ...game, mover }));
 }
 
@@ -90,7 +103,7 @@ function diceOf(game, mover = game.mover) {
  * Count the dice of the next roll: none while an offer waits for its reply.
  * @param {Game} game
  */
-function diceToTap(game) {
+export function diceToTap(game) {
   return game.offer ? 0 : sizeOf(diceOf(game), game.hand);
 }
 
@@ -99,7 +112,7 @@ function diceToTap(game) {
  * @param {Game} game
  * @param {string} roll
  */
-function couldBeTapped(game, roll) {
+export function couldBeTapped(game, roll) {
   const set = diceOf(game);
   const signsAt = (/** @type {number} */ place) => set.kinds[set.hands[game.hand - 1].kinds[place]].signs + UNTAPPED;
   return roll.length <= diceToTap(game) && [...roll].every((sign, place) => signsAt(place).includes(sign));
@@ -109,7 +122,7 @@ function couldBeTapped(game, roll) {
  * Write "Ann, Bo and Cy".
  * @param {string[]} names
  */
-function inList(names) {
+export function inList(names) {
   return new Intl.ListFormat("en-GB").format(names);
 }
 
@@ -118,7 +131,7 @@ function inList(names) {
  * @param {Game} game
  * @returns {Announcement[]}
  */
-function resultCalled({ names, seats, winners }) {
+export function resultCalled({ names, seats, winners }) {
   const won = inList(winners.map((place) => names[place]));
   if (winners.length > 1) return [{ kind: "tie", text: `A tie! ${won} share the win on ${inPoints(seats[winners[0]].score)}.` }];
   return winners.length ? [{ kind: "win", text: `${won} won the game.` }] : [];
@@ -130,7 +143,7 @@ function resultCalled({ names, seats, winners }) {
  * @param {number} mover
  * @returns {Game}
  */
-function withDiceAt(game, mover) {
+export function withDiceAt(game, mover) {
   return { ...game, ...blankTurn(), mover, hand: diceOf(game, mover).hands.length };
 }
 
@@ -315,7 +328,7 @@ function totalled(game, { points, hand = 0 }) {
  * @param {Step} step
  * @returns {Game}
  */
-function afterStep(game, step) {
+export function afterStep(game, step) {
   if (step.kind === "seating") return reseated(game, step);
   if (game.winners.length) throw new Refusal("The game is over.");
   if (step.kind === "reply") return replied(game, step.takes);
@@ -333,7 +346,7 @@ function afterStep(game, step) {
  * @param {Outcome} outcome
  * @returns {Game}
  */
-function afterOutcome(before, { straights, bank, winsAtOnce: wins }) {
+export function afterOutcome(before, { straights, bank, winsAtOnce: wins }) {
   let game = before;
   while (game.straights < straights) {
     game = secured(game);

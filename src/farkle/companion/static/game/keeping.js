@@ -1,6 +1,14 @@
 // Keep the games in the browser's storage, each under a name of its own, so that two tabs never overwrite each other's.
-/* exported GAME_PREFIX, newKeptGame, keptGames, loadGame, saveGame, deleteGame, dropOldPositions, replayed */
-"use strict";
+import { readRules } from "../rules/reading.js";
+import { readStored, removeStored, storedNames, writeStored } from "../shared/storage.js";
+import { Refusal } from "../shared/words.js";
+import { couldBeTapped, firstGame } from "./game.js";
+import { gameOfFormat2, keptRules, upgradedGame } from "./migrate.js";
+import { afterEntry, enteredAnew, firstSheet, gameAfter } from "./sheet.js";
+/** @import { NewGame } from "../rules/start/setup.js" */
+/** @import { Game, Step } from "./game.js" */
+/** @import { Review } from "./review.js" */
+/** @import { Entry } from "./sheet.js" */
 
 /**
  * @typedef {object} KeptGame  A game is its start and its entries. Everything else about it can be worked out again.
@@ -41,7 +49,7 @@
 
 /** migrate.js brings the earlier formats up to date. */
 const GAME_FORMAT = 3;
-const GAME_PREFIX = "game ";
+export const GAME_PREFIX = "game ";
 
 /** So many positions that were opened from a link, and not played on, are kept. Every other game stays until it is deleted. */
 const POSITIONS_KEPT = 5;
@@ -82,7 +90,7 @@ const SAMPLE_ENTRIES = {
  * @param {any} sample
  * @returns {boolean}
  */
-function isLike(value, sample) {
+export function isLike(value, sample) {
   if (sample === undefined) return true;
   if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLike(item, sample[0]));
   if (typeof sample !== "object") return typeof value === typeof sample;
@@ -94,7 +102,7 @@ function isLike(value, sample) {
  * @param {Entry} entry
  * @returns {boolean}
  */
-function isWellFormed(entry) {
+export function isWellFormed(entry) {
   if (!Object.hasOwn(SAMPLE_ENTRIES, entry.kind) || !isLike(entry, SAMPLE_ENTRIES[entry.kind])) return false;
   return entry.kind !== "correction" || entry.steps.every(isWellFormed);
 }
@@ -103,7 +111,7 @@ function isWellFormed(entry) {
  * @param {Game} game
  * @returns {Standing}
  */
-function standingOf({ ids, names, starter, winners, seats }) {
+export function standingOf({ ids, names, starter, winners, seats }) {
   return { ids, names, starter, winners, scores: seats.map(({ score }) => score) };
 }
 
@@ -112,7 +120,7 @@ function standingOf({ ids, names, starter, winners, seats }) {
  * @param {NewGame} start
  * @returns {KeptGame}
  */
-function newKeptGame(start) {
+export function newKeptGame(start) {
   const began = new Date();
   const id = `${began.getTime()}-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
   const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], correcting: null, hidesAdvice: false };
@@ -124,7 +132,7 @@ function newKeptGame(start) {
  * Play a kept game again: give its sheet at the start and after each entry. Throws a `Refusal` if that cannot be done.
  * @param {KeptGame} kept
  */
-function replayed({ start, entries, roll, correcting }) {
+export function replayed({ start, entries, roll, correcting }) {
   try {
     const sheets = [firstSheet(start)];
     for (const entry of entries) sheets.push(afterEntry(sheets[sheets.length - 1], entry));
@@ -143,7 +151,7 @@ function replayed({ start, entries, roll, correcting }) {
  * @param {string} id
  * @returns {KeptGame | ClosedGame}
  */
-function loadGame(id) {
+export function loadGame(id) {
   const stored = readStored(GAME_PREFIX + id);
   const closed = { id, opened: Number(stored?.opened) || 0, names: [], fault: DAMAGED };
   if (stored?.format > GAME_FORMAT) return { ...closed, fault: "A newer version of this page kept this game. Reload with a connection." };
@@ -163,7 +171,7 @@ function loadGame(id) {
 }
 
 /** List the kept games, the last that was on screen first. */
-function keptGames() {
+export function keptGames() {
   const ids = storedNames().filter((name) => name.startsWith(GAME_PREFIX)).map((name) => name.slice(GAME_PREFIX.length));
   return ids.map(loadGame).sort((a, b) => b.opened - a.opened);
 }
@@ -172,17 +180,17 @@ function keptGames() {
  * Store a game, and say whether that worked.
  * @param {KeptGame} kept
  */
-function saveGame(kept) {
+export function saveGame(kept) {
   return writeStored(GAME_PREFIX + kept.id, kept);
 }
 
 /** @param {string} id */
-function deleteGame(id) {
+export function deleteGame(id) {
   removeStored(GAME_PREFIX + id);
 }
 
 /** Delete the older positions that were opened from a link and only looked at. */
-function dropOldPositions() {
+export function dropOldPositions() {
   const positions = keptGames().filter((game) => "start" in game && game.start.isLink && !game.entries.length && !game.undone.length);
   for (const { id } of positions.slice(POSITIONS_KEPT)) deleteGame(id);
 }

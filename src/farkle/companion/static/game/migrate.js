@@ -3,8 +3,21 @@
 // Format 2 kept no correction in progress, and gave two kinds of entry another meaning. After a change of seating, it
 // worked the final round out from the scores alone; and a turn that a correction made start again lost its secure
 // straights. An entry that is marked `asFormat2` still has that meaning.
-/* exported splitReleasedGames, upgradedGame, keptRules, gameOfFormat2, lastTurnsOfFormat2 */
-"use strict";
+import { sha256 } from "../rules/rules-id.js";
+import { keepReleasedDraft, newGameOfReleased } from "../rules/start/migrate.js";
+import { hasDraft } from "../rules/start/start.js";
+import { readStored, STORAGE_PREFIX, writeStored } from "../shared/storage.js";
+import { Refusal } from "../shared/words.js";
+import { rulesFrom } from "../solver/rules.js";
+import { mostDiceIsAnotherGame } from "../solver/step.js";
+import { lastTurnsByScores } from "./ending.js";
+import { GAME_PREFIX, isLike, isWellFormed, newKeptGame, replayed, saveGame, standingOf } from "./keeping.js";
+import { gameOn } from "./sheet.js";
+/** @import { RulesJson } from "../rules/types.js" */
+/** @import { Seat } from "../solver/turn.js" */
+/** @import { Game } from "./game.js" */
+/** @import { ClosedGame, KeptGame } from "./keeping.js" */
+/** @import { Entry } from "./sheet.js" */
 
 const RELEASED_KEY = STORAGE_PREFIX.trimEnd();
 
@@ -14,7 +27,7 @@ const SAMPLE_RELEASED = { rulesId: "", setup: { players: [{ name: "" }] }, steps
  * Move each game of format 1 to a name of its own, as it is. The old key goes only once all of them are stored.
  * Says whether that left nothing behind.
  */
-function splitReleasedGames() {
+export function splitReleasedGames() {
   try {
     const text = localStorage.getItem(RELEASED_KEY);
     if (text === null) return true;
@@ -42,7 +55,7 @@ function splitReleasedGames() {
  * @param {ClosedGame} closed  what is given if it cannot be opened
  * @returns {KeptGame | ClosedGame}
  */
-function upgradedGame(released, closed) {
+export function upgradedGame(released, closed) {
   if (!isLike(released, SAMPLE_RELEASED) || !released.steps.every(isWellFormed)) return closed;
   const { steps, roll, total, byTotal, setup } = released;
   try {
@@ -64,7 +77,7 @@ function upgradedGame(released, closed) {
  * @param {number} format
  * @returns {RulesJson}
  */
-function keptRules(json, format) {
+export function keptRules(json, format) {
   const isRenamed = format < 3 && json.must_hold_all && mostDiceIsAnotherGame(rulesFrom(json));
   return isRenamed ? { ...json, must_hold_all: "most-dice" } : json;
 }
@@ -74,7 +87,7 @@ function keptRules(json, format) {
  * @param {Game} game  after the change
  * @param {boolean} isNewTurn
  */
-function lastTurnsOfFormat2(game, isNewTurn) {
+export function lastTurnsOfFormat2(game, isNewTurn) {
   const { rules, seats, starter, mover } = game;
   const isAtTarget = (/** @type {Seat} */ { score }) => score >= rules.target;
   const isOver = rules.equalTurns ? mover === starter && seats.some(isAtTarget) : isAtTarget(seats[mover]);
@@ -100,7 +113,7 @@ function courseOf(kept) {
  * entries keep their old meaning if today's would give the game another course, as when it went on past its right end.
  * @param {KeptGame} plain  with its entries as they were stored
  */
-function gameOfFormat2(plain) {
+export function gameOfFormat2(plain) {
   const mark = (/** @type {Entry} */ entry) => (entry.kind === "seating" || entry.kind === "correction" ? { ...entry, asFormat2: true } : entry);
   const marked = { ...plain, entries: plain.entries.map(mark), undone: plain.undone.map(mark) };
   const course = courseOf(plain);

@@ -1,6 +1,13 @@
 // Write a game as the JSON Lines that `farkle review` and `farkle play` read. docs/play.md describes the format.
-/* exported recordOf */
-"use strict";
+import { Refusal } from "../shared/words.js";
+import { MARKS_PER_KIND, SIGNS } from "../solver/dice.js";
+import { holdsOf, setIndex } from "../solver/turn.js";
+import { isLeadBelowTarget, placesInTurn } from "./ending.js";
+import { diceOf, stateOf } from "./game.js";
+import { namesOn } from "./sheet.js";
+/** @import { Game, Step } from "./game.js" */
+/** @import { KeptGame } from "./keeping.js" */
+/** @import { Line, Sheet } from "./sheet.js" */
 
 const RECORD_VERSION = 4;
 
@@ -81,7 +88,7 @@ function headingOf({ start, began }, game, names) {
  * @param {Sheet} sheet
  * @returns {{text: string, lack: string}}
  */
-function recordOf(kept, sheet) {
+export function recordOf(kept, sheet) {
   const lines = [...sheet.lines, sheet.current].filter(({ games }) => !games[0].winners.length);
   const obstacleToStart = (/** @type {Line} */ line) => obstacleToHeading(line.games[0]) ?? obstacleToLine(line);
   const first = lines.findIndex((line) => !obstacleToStart(line));

@@ -1,7 +1,17 @@
 // Judge the decisions of a game by the advice, and follow each name's losses from game to game.
 // A *loss* is the chance of winning that a move gives up, beside the best one. This follows match/review.py.
-/* exported adviceOn, verdictOn, reviewOf, progressOf */
-"use strict";
+import { inDice, inPoints } from "../shared/words.js";
+import { inHand, sizeOf, spokenHold } from "../solver/dice.js";
+import { adviceFor } from "../solver/sources.js";
+import { legalMoves } from "../solver/turn.js";
+import { isLeadBelowTarget, placesInTurn } from "./ending.js";
+import { diceOf, stateOf } from "./game.js";
+import { gameOn, isInGame, namesOn } from "./sheet.js";
+/** @import { DiceSet } from "../solver/dice.js" */
+/** @import { Move } from "../solver/turn.js" */
+/** @import { Game, Step } from "./game.js" */
+/** @import { KeptGame } from "./keeping.js" */
+/** @import { Sheet } from "./sheet.js" */
 
 /**
  * @typedef {object} Verdict  On a decision that had more than one legal move.
@@ -35,7 +45,7 @@ const LEAST_LOSS = { exact: 0.00005, estimated: 0.0005 };
  * Whether a loss is large enough to speak of.
  * @param {{loss: number, exact: boolean}} verdict
  */
-function isCostly({ loss, exact }) {
+export function isCostly({ loss, exact }) {
   return loss >= (exact ? LEAST_LOSS.exact : LEAST_LOSS.estimated);
 }
 
@@ -56,7 +66,7 @@ function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
  * @param {Game} game
  * @param {string} roll  a whole one, or none
  */
-async function adviceOn(game, roll) {
+export async function adviceOn(game, roll) {
   return isLeadBelowTarget(game) ? null : adviceFor(stateOf(game), roll);
 }
 
@@ -75,7 +85,7 @@ function isDecision(game, step) {
  * @param {Step} step
  * @returns {Promise<Verdict | null>}
  */
-async function verdictOn(game, step) {
+export async function verdictOn(game, step) {
   if (!isDecision(game, step)) return null;
   const set = diceOf(game);
   const roll = step.kind === "move" ? step.roll : "";
@@ -102,7 +112,7 @@ async function verdictOn(game, step) {
  * @param {(share: number) => void} report  how much is done, from 0 to 1
  * @returns {Promise<Review | null>}
  */
-async function reviewOf(sheet, report) {
+export async function reviewOf(sheet, report) {
   /** @type {PlayerReview[]} */
   const players = [...namesOn(sheet)].map(([id, name]) => ({ id, name, chances: [], decisions: 0, loss: 0, exact: true, costliest: [] }));
   const lines = sheet.lines.filter(isInGame);
@@ -145,7 +155,7 @@ async function reviewOf(sheet, report) {
  * @param {KeptGame[]} games
  * @returns {{name: string, games: (PlayerReview & {began: string | null})[]}[]}
  */
-function progressOf(games) {
+export function progressOf(games) {
   const byName = new Map();
   for (const { review, began } of [...games].sort((a, b) => (a.began ?? "").localeCompare(b.began ?? ""))) {
     for (const player of review?.players.filter(({ decisions }) => decisions) ?? []) {

@@ -1,6 +1,11 @@
 // Change who is at the table in mid-game: players join, leave, are renamed and change places.
-/* exported reseated, checkSeating */
-"use strict";
+import { inPoints, Refusal } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { lastTurnsAfter, nextToPlay, winnersOf } from "./ending.js";
+import { resultCalled, withDiceAt } from "./game.js";
+import { lastTurnsOfFormat2 } from "./migrate.js";
+/** @import { Rules } from "../solver/rules.js" */
+/** @import { Announcement, Game } from "./game.js" */
 
 /**
  * @typedef {object} Seating  A step that says who is at the table from now on.
@@ -17,7 +22,7 @@
  * @param {number} place  among them
  * @param {number[]} after  the ids
  */
-function placeAfter(before, place, after) {
+export function placeAfter(before, place, after) {
   const staying = [...before.slice(place), ...before.slice(0, place)].find((id) => after.includes(id));
   return staying === undefined ? 0 : after.indexOf(staying);
 }
@@ -74,7 +79,7 @@ function newLeadCalled(before, after) {
  * @param {Seating} seating
  * @returns {Game}
  */
-function reseated(game, seating) {
+export function reseated(game, seating) {
   const { players } = seating;
   if (game.winners.length || seating.onlyNames) {
     const renamed = { ...game, names: game.ids.map((id, place) => players.find((player) => player.id === id)?.name ?? game.names[place]) };
@@ -130,7 +135,7 @@ function checkEqualTurns(game, ids) {
  * @param {Game} game
  * @param {Seating} seating
  */
-function checkSeating(game, { players, mover }) {
+export function checkSeating(game, { players, mover }) {
   const ids = players.map(({ id }) => id);
   const names = players.map(({ name }) => name);
   const joining = players.filter(({ id }) => !game.ids.includes(id));

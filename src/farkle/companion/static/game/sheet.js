@@ -1,6 +1,9 @@
 // The score sheet: a game's turns, one a line. Any line can be corrected, and the later ones are then played again.
-/* exported firstSheet, afterEntry, gameOn, firstStepsOfCorrection, withCorrectingStep, namesOn */
-"use strict";
+import { Refusal } from "../shared/words.js";
+import { hasHadLastTurn, nextToPlay } from "./ending.js";
+import { afterOutcome, afterStep, firstGame, withDiceAt } from "./game.js";
+/** @import { NewGame } from "../rules/start/setup.js" */
+/** @import { Game, Outcome, Step } from "./game.js" */
 
 /**
  * @typedef {object} Line  One turn, with any changes of seating that were made during it.
@@ -33,7 +36,7 @@ function blankLine(game) {
  * Find the game as a line leaves it.
  * @param {Line} line
  */
-function gameAfter({ games }) {
+export function gameAfter({ games }) {
   return games[games.length - 1];
 }
 
@@ -41,12 +44,12 @@ function gameAfter({ games }) {
  * Find the game as it stands.
  * @param {Sheet} sheet
  */
-function gameOn(sheet) {
+export function gameOn(sheet) {
   return gameAfter(sheet.current);
 }
 
 /** @param {Line} line */
-function hasEnded(line) {
+export function hasEnded(line) {
   return gameAfter(line).turns > line.games[0].turns;
 }
 
@@ -54,7 +57,7 @@ function hasEnded(line) {
  * Whether a turn counts. After a correction it may come after the game's end, or after its player's last turn.
  * @param {Line} line
  */
-function isInGame({ games: [game] }) {
+export function isInGame({ games: [game] }) {
   return !game.winners.length && !hasHadLastTurn(game);
 }
 
@@ -62,7 +65,7 @@ function isInGame({ games: [game] }) {
  * @param {NewGame} start
  * @returns {Sheet}
  */
-function firstSheet(start) {
+export function firstSheet(start) {
   return { lines: [], current: blankLine(firstGame(start)) };
 }
 
@@ -142,7 +145,7 @@ function withStraights(line, straights) {
  * @param {Line} line
  * @param {Step[]} steps
  */
-function enteredAnew(line, steps) {
+export function enteredAnew(line, steps) {
   return extended(seatingsOnly(line.games[0], line), steps);
 }
 
@@ -151,7 +154,7 @@ function enteredAnew(line, steps) {
  * One that won the game is left out, as nothing could be entered after it.
  * @param {Line} line
  */
-function firstStepsOfCorrection(line) {
+export function firstStepsOfCorrection(line) {
   const begun = withStraights(enteredAnew(line, []), line.outcome?.straights ?? 0);
   return begun.steps.filter(({ kind }) => kind === "straight").slice(hasEnded(begun) ? 1 : 0);
 }
@@ -163,7 +166,7 @@ function firstStepsOfCorrection(line) {
  * @param {Step[]} steps
  * @param {Step} step
  */
-function withCorrectingStep(line, steps, step) {
+export function withCorrectingStep(line, steps, step) {
   const before = gameAfter(enteredAnew(line, steps));
   const after = afterStep(before, step);
   const straights = after.turns > before.turns ? after.outcome?.straights : after.straights;
@@ -213,7 +216,7 @@ function corrected(sheet, { line: place, steps, asFormat2 }) {
  * @param {Entry} entry
  * @returns {Sheet}
  */
-function afterEntry(sheet, entry) {
+export function afterEntry(sheet, entry) {
   if (entry.kind === "correction") return corrected(sheet, entry);
   const isAfterEnd = entry.kind === "seating" && !entry.asFormat2 && !isInGame(sheet.current);
   return sheetWith(sheet.lines, extended(sheet.current, [isAfterEnd ? { ...entry, onlyNames: true } : entry]));
@@ -223,7 +226,7 @@ function afterEntry(sheet, entry) {
  * Give the latest name of everyone who has played, those who left included, by their id.
  * @param {Sheet} sheet
  */
-function namesOn({ lines, current }) {
+export function namesOn({ lines, current }) {
   const games = [...lines, current].flatMap((line) => line.games);
   return new Map(games.flatMap(({ ids, names }) => ids.map((id, place) => /** @type {[number, string]} */ ([id, names[place]]))));
 }

@@ -1,7 +1,12 @@
 // Check a total as it is entered, beyond what game.js does: whether any dice could have led to it.
 // These checks are not made again when a kept game is opened, so a total that was once accepted stays.
-/* exported checkTotal, isSurprising */
-"use strict";
+import { inPoints, Refusal } from "../shared/words.js";
+import { inHand } from "../solver/dice.js";
+import { couldBank } from "../solver/graph.js";
+import { obstacleToBank } from "../solver/step.js";
+import { toHit } from "../solver/turn.js";
+import { afterStep, diceOf, diceToTap, stateOf } from "./game.js";
+/** @import { Game, Step } from "./game.js" */
 
 /** Points. A turn that gains as much is more often a slip of the finger. */
 const SURPRISING_GAIN = 5000;
@@ -11,7 +16,7 @@ const SURPRISING_GAIN = 5000;
  * @param {Game} game
  * @param {Step & {kind: "total"}} total
  */
-function checkTotal(game, total) {
+export function checkTotal(game, total) {
   const { rules, turn, memory } = game;
   const { points, hand = 0 } = total;
   const most = toHit(rules, game.seats[game.mover]);
@@ -37,6 +42,6 @@ function checkTotal(game, total) {
  * @param {Game} game
  * @param {number} points
  */
-function isSurprising(game, points) {
+export function isSurprising(game, points) {
   return points - game.turn >= SURPRISING_GAIN;
 }

@@ -1,7 +1,9 @@
 // Give rules as a preset and what differs from it, which is how links and configs have them.
 // This follows pipeline/changes.py.
-/* exported withChanges, readChanges, writtenChange, nearestRules, configText */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { isSameJson, isSection, typedDiceSets } from "./dice-names.js";
+import { ruleKey, RuleRefusal } from "./reading.js";
+/** @import { NamedRules, RulesJson, TypedRules } from "./types.js" */
 
 /** @typedef {[string, any][]} RuleChanges  New values by key, such as ["scoring.straight", 1000]. They apply in order. */
 
@@ -11,7 +13,7 @@
  * @param {RuleChanges} changes
  * @returns {TypedRules}
  */
-function withChanges(rules, changes) {
+export function withChanges(rules, changes) {
   const changed = { ...rules };
   for (const [path, value] of changes) {
     if (!ruleKey(path)) throw new RuleRefusal(path, "There is no such rule.");
@@ -41,7 +43,7 @@ function readChangedValue(text) {
  * @param {string[]} texts
  * @returns {RuleChanges}
  */
-function readChanges(texts) {
+export function readChanges(texts) {
   return texts.map((text) => {
     const [, key, value] = /^\s*([^=]+?)\s*=\s*(.+?)\s*$/s.exec(text) ?? [];
     if (!key) throw new RuleRefusal(text, "Write a change like target=2000.");
@@ -53,7 +55,7 @@ function readChanges(texts) {
  * Write one change as `readChanges` reads it.
  * @param {[string, any]} change
  */
-function writtenChange([path, value]) {
+export function writtenChange([path, value]) {
   return `${path}=${typeof value === "string" ? value : JSON.stringify(value)}`;
 }
 
@@ -62,7 +64,7 @@ function writtenChange([path, value]) {
  * @param {RulesJson} rules
  * @param {string} path
  */
-function briefValue(rules, path) {
+export function briefValue(rules, path) {
   const [name, inner] = path.split(".");
   const value = inner ? rules[name]?.[inner] : rules[name];
   const key = ruleKey(path);
@@ -93,7 +95,7 @@ function changesBetween(base, rules) {
  * @param {RulesJson} rules
  * @param {NamedRules[]} candidates
  */
-function nearestRules(rules, candidates) {
+export function nearestRules(rules, candidates) {
   const found = candidates.map((base) => ({ name: base.name, changes: changesBetween(base.rules, rules) }));
   return found.reduce((best, other) => (other.changes.length < best.changes.length ? other : best));
 }
@@ -103,7 +105,7 @@ function nearestRules(rules, candidates) {
  * @param {RulesJson} rules
  * @param {string} name
  */
-function configText(rules, name) {
+export function configText(rules, name) {
   const nearest = nearestRules(rules, RULEBOOK.presets);
   // YAML takes JSON for a value.
   const line = (/** @type {[string, any]} */ [key, value]) => `${key}: ${JSON.stringify(value)}`;

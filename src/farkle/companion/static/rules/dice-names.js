@@ -1,14 +1,16 @@
 // Read and write dice as people name them: odd:2,pie, weights such as 6-0-1-1-6-4, and / between seats.
 // This follows pipeline/dice_names.py, whose patterns and catalogue it is given.
-/* exported isSameJson, isSection, dieLabel, typedDie, readDiceSets, writtenDiceSets, typedDiceSets */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { inPoints, Refusal } from "../shared/words.js";
+import { readSwitch } from "./reading.js";
+/** @import { DieJson } from "./types.js" */
 
 /**
  * Whether two values are alike throughout. Their keys must be in the same order, as those of checked rules are.
  * @param {unknown} one
  * @param {unknown} other
  */
-function isSameJson(one, other) {
+export function isSameJson(one, other) {
   return JSON.stringify(one) === JSON.stringify(other);
 }
 
@@ -17,7 +19,7 @@ function isSameJson(one, other) {
  * @param {unknown} value
  * @returns {value is Record<string, any>}
  */
-function isSection(value) {
+export function isSection(value) {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 
@@ -72,7 +74,7 @@ function plainDieName(name) {
  * @param {string} name
  * @returns {DieJson}
  */
-function listedDie(name) {
+export function listedDie(name) {
   const { weights, joker } = RULEBOOK.dice.catalogue[name];
   return { name, weights, joker };
 }
@@ -100,7 +102,7 @@ function readDie(text) {
  * @param {string} line
  * @returns {DieJson[]}
  */
-function readDiceLine(line) {
+export function readDiceLine(line) {
   const { patterns, mostOfOne } = RULEBOOK.dice;
   const parts = line.toLowerCase().replace(new RegExp(patterns.dashes, "g"), "-").split(new RegExp(patterns.betweenDice));
   const items = parts.map((part) => part.trim().replace(/\s+/g, " ")).filter(Boolean);
@@ -135,7 +137,7 @@ function readDiceEntry(entry) {
  * @param {number} mostDice  in a set under any rules
  * @returns {DieJson[][]}
  */
-function readDiceSets(given, mostDice) {
+export function readDiceSets(given, mostDice) {
   if (typeof given === "string") return given.toLowerCase().split(new RegExp(RULEBOOK.dice.patterns.betweenSeats)).map(readDiceLine);
   if (!Array.isArray(given)) return [readDiceEntry(given)];
   const sets = given.map((entry) => [entry].flat().flatMap(readDiceEntry));
@@ -152,7 +154,7 @@ function readDiceSets(given, mostDice) {
  * Give a die's name, or else its weights as they are typed.
  * @param {DieJson} die
  */
-function dieLabel({ name, weights, joker }) {
+export function dieLabel({ name, weights, joker }) {
   return name || weights.join("-") + (joker ? "j" : "");
 }
 
@@ -160,7 +162,7 @@ function dieLabel({ name, weights, joker }) {
  * Write a die so that it can be read again. A name that a config gave it cannot be, so its weights stand in.
  * @param {DieJson} die
  */
-function typedDie(die) {
+export function typedDie(die) {
   const isListed = Object.hasOwn(RULEBOOK.dice.catalogue, die.name) && isSameJson(die, listedDie(die.name));
   return dieLabel(isListed ? die : { ...die, name: "" });
 }
@@ -170,7 +172,7 @@ function typedDie(die) {
  * @param {DieJson[][] | null} sets
  * @param {(die: DieJson) => string} label
  */
-function writtenDiceSets(sets, label = dieLabel) {
+export function writtenDiceSets(sets, label = dieLabel) {
   const lines = (sets ?? []).map((set) => {
     /** @type {{name: string, count: number}[]} */
     const runs = [];
@@ -187,6 +189,6 @@ function writtenDiceSets(sets, label = dieLabel) {
  * Give some sets in the shortest form that is read back as just the same: a line, unless a config named a die.
  * @param {DieJson[][] | null} sets
  */
-function typedDiceSets(sets) {
+export function typedDiceSets(sets) {
   return sets?.flat().every((die) => typedDie(die) === dieLabel(die)) ? writtenDiceSets(sets) : sets;
 }

@@ -1,15 +1,19 @@
 // Find rules by name: those that came with the page, and those that a player has named and kept in this browser.
-/* exported LONGEST_RULES_NAME, shippedRules, knownRules, rulesNamed, unusedRulesName, keepRules, keepSharedRules, forgetRules, mergeBackup */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { readStored, writeStored } from "../shared/storage.js";
+import { isSameJson } from "./dice-names.js";
+import { readRules } from "./reading.js";
+import { withTodaysWeights } from "./start/migrate.js";
+/** @import { NamedRules } from "./types.js" */
 
-const LONGEST_RULES_NAME = 40;
+export const LONGEST_RULES_NAME = 40;
 
 /**
  * Find one of some named rules, in any letter case.
  * @param {string} name
  * @param {NamedRules[]} among
  */
-function rulesNamed(name, among = knownRules()) {
+export function rulesNamed(name, among = knownRules()) {
   return among.find((named) => named.name.toLowerCase() === name.toLowerCase());
 }
 
@@ -17,7 +21,7 @@ function rulesNamed(name, among = knownRules()) {
  * List the rules that came with the page, the default first: this export's or server's, and then the other presets.
  * @returns {NamedRules[]}
  */
-function shippedRules() {
+export function shippedRules() {
   const { offered, presets } = RULEBOOK;
   const withTitles = offered.map((own) => presets.find(({ name, rules }) => name === own.name && isSameJson(rules, own.rules)) ?? own);
   return [...withTitles, ...presets.filter(({ name }) => !rulesNamed(name, offered))];
@@ -28,7 +32,7 @@ function shippedRules() {
  * @param {string} wanted
  * @param {NamedRules[]} among
  */
-function unusedRulesName(wanted, among = knownRules()) {
+export function unusedRulesName(wanted, among = knownRules()) {
   let name = wanted;
   for (let number = 2; rulesNamed(name, among); number++) name = `${wanted} ${number}`;
   return name;
@@ -39,13 +43,13 @@ function unusedRulesName(wanted, among = knownRules()) {
  * @param {string} name
  * @returns {any[]}
  */
-function storedList(name) {
+export function storedList(name) {
   const stored = readStored(name);
   return Array.isArray(stored) ? stored : [];
 }
 
 /** Read the player's own rules. What cannot be read, such as a newer page's, is set apart so that it is not lost. */
-function ownRules() {
+export function ownRules() {
   /** @type {NamedRules[]} */
   const readable = [];
   const unreadable = [];
@@ -61,7 +65,7 @@ function ownRules() {
 }
 
 /** List all the rules that can be chosen, the player's own first. */
-function knownRules() {
+export function knownRules() {
   return [...ownRules().readable, ...shippedRules()];
 }
 
@@ -80,12 +84,12 @@ function replaceOwnRules(name, added) {
  * Keep some rules, in the place of any of the player's own with that name. Say whether that worked.
  * @param {NamedRules} named
  */
-function keepRules(named) {
+export function keepRules(named) {
   return replaceOwnRules(named.name, [named]);
 }
 
 /** @param {string} name */
-function forgetRules(name) {
+export function forgetRules(name) {
   replaceOwnRules(name, []);
 }
 
@@ -93,7 +97,7 @@ function forgetRules(name) {
  * Keep rules that came from elsewhere, unless they are here already. They never replace others, so the name may change.
  * @param {NamedRules} shared
  */
-function keepSharedRules({ name, rules }) {
+export function keepSharedRules({ name, rules }) {
   const here = knownRules().find((named) => named.name.toLowerCase().startsWith(name.toLowerCase()) && isSameJson(named.rules, rules));
   const named = here ?? { name: unusedRulesName(name), rules };
   if (!here) keepRules(named);
@@ -106,7 +110,7 @@ function keepSharedRules({ name, rules }) {
  * @param {any} mine
  * @param {any} theirs
  */
-function mergeBackup(name, mine, theirs) {
+export function mergeBackup(name, mine, theirs) {
   if (!["rules", "opponents", "forms"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
   return [...mine, ...theirs.filter((entry) => !mine.some((own) => isSameJson(own, entry)))];
 }

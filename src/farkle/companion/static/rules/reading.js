@@ -1,10 +1,13 @@
 // Check rules that were typed or came in a link, and fill in what they leave out.
 // This follows `Rules` in kernels/game/rules.py, whose keys and limits it is given. It refuses in a player's words.
-/* exported readRules, readPoints, ruleKey */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { inPoints, Refusal } from "../shared/words.js";
+import { isSameJson, isSection, listedDie, readDiceSets } from "./dice-names.js";
+import { hasJoker, ruleLabel } from "./wording.js";
+/** @import { RuleKey, RulesJson, TypedRules } from "./types.js" */
 
 /** A fault in some rules, which lies at one key. */
-class RuleRefusal extends Refusal {
+export class RuleRefusal extends Refusal {
   /**
    * @param {string} key  such as "scoring.straight"
    * @param {string} message
@@ -20,7 +23,7 @@ class RuleRefusal extends Refusal {
  * @param {string} path
  * @returns {RuleKey | undefined}
  */
-function ruleKey(path) {
+export function ruleKey(path) {
   const [name, inner, ...deeper] = path.split(".");
   if (!Object.hasOwn(RULEBOOK.keys, name) || deeper.length) return undefined;
   const key = RULEBOOK.keys[name];
@@ -40,7 +43,7 @@ function textOfValue(given) {
  * Replace the signs that some keyboards give for digits, spaces and the minus.
  * @param {string} typed
  */
-function withPlainSigns(typed) {
+export function withPlainSigns(typed) {
   return typed.normalize("NFKC").replaceAll("\u2212", "-").trim();
 }
 
@@ -61,7 +64,7 @@ function pointsOfText(text) {
  * Read the points in a field. Nothing at all is 0.
  * @param {string} typed
  */
-function readPoints(typed) {
+export function readPoints(typed) {
   return pointsOfText(withPlainSigns(typed) || "0");
 }
 
@@ -81,7 +84,7 @@ function readAmount(given, { kind, least, most }) {
 }
 
 /** @param {unknown} given */
-function readSwitch(given) {
+export function readSwitch(given) {
   const text = textOfValue(given);
   if (/^(yes|y|true|t|on|1)$/i.test(text)) return true;
   if (/^(no|n|false|f|off|0)$/i.test(text)) return false;
@@ -259,7 +262,7 @@ function requireConsistent({ scoring, target, opening, ending, min_bank, score_c
  * @param {TypedRules} typed
  * @returns {RulesJson}
  */
-function readRules(typed) {
+export function readRules(typed) {
   const rules = readSection(typed, RULEBOOK.keys, "");
   rules.secure_straight &&= rules.dice === RULEBOOK.keys.dice.most; // with five, the straight never comes
   requireCombinable(rules);

@@ -1,6 +1,7 @@
 // Name rules by their digest, just as `rules_id` in companion/data.py does.
-/* exported rulesId */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { isSection } from "./dice-names.js";
+/** @import { DieJson, RuleKey, RulesJson } from "./types.js" */
 
 /**
  * Give the first 32 bits of the fractional part of some root of each of the first primes.
@@ -21,7 +22,7 @@ function rootsOfPrimes(root, count) {
  * as one from `farkle serve` does.
  * @param {string} text
  */
-function sha256(text) {
+export function sha256(text) {
   const bytes = new TextEncoder().encode(text);
   const padded = new Uint8Array(64 * Math.ceil((bytes.length + 9) / 64));
   padded.set([...bytes, 0x80]);
@@ -86,6 +87,6 @@ function pythonJson(value) {
  * Digest some rules. Rules that were kept before a key was added keep their digest.
  * @param {RulesJson} rules
  */
-function rulesId(rules) {
+export function rulesId(rules) {
   return sha256(pythonJson(withoutDefaults(rules, RULEBOOK.keys))).slice(0, 12);
 }

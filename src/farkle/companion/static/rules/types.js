@@ -1,5 +1,4 @@
 // The shapes of rules, and of what companion/rulebook.py tells the page about them.
-"use strict";
 
 /** @typedef {{name: string, weights: number[], joker: boolean}} DieJson */
 
@@ -53,3 +52,5 @@
  * @property {DiceNaming} dice
  * @property {Wording} wording
  */
+
+export {};

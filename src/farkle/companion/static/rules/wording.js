@@ -1,6 +1,9 @@
 // Put rules into plain words: the sentences of text/rules.py, and a player's name for each key.
-/* exported describeRules, describeMatch, ruleLabel */
-"use strict";
+import { RULEBOOK } from "../rulebook.js";
+import { capitalised, inPoints } from "../shared/words.js";
+import { dieLabel, writtenDiceSets } from "./dice-names.js";
+import { ruleKey } from "./reading.js";
+/** @import { DieJson, RulesJson } from "./types.js" */
 
 /** @type {Record<string, string>} What the rules form calls each key, and each thing that cannot be combined. */
 const RULE_LABELS = {
@@ -44,13 +47,13 @@ const RULE_LABELS = {
  * Give a player's name for a key, such as "scoring.straight". An unknown one stays as it is.
  * @param {string} path
  */
-function ruleLabel(path) {
+export function ruleLabel(path) {
   if (Object.hasOwn(RULE_LABELS, path)) return RULE_LABELS[path];
   return path.startsWith("scoring.") && ruleKey(path) ? RULEBOOK.wording.combinations[path.slice("scoring.".length)] : path;
 }
 
 /** @param {RulesJson} rules */
-function hasJoker(rules) {
+export function hasJoker(rules) {
   return (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
 }
 
@@ -86,7 +89,7 @@ function withFacts(words, facts) {
  * @param {number | string | (number | string)[]} worth
  * @returns {string}
  */
-function worthInWords(worth) {
+export function worthInWords(worth) {
   if (typeof worth === "string") return RULEBOOK.wording.phrases.win;
   if (typeof worth === "number") return inPoints(worth);
   if (new Set(worth).size === 1) return worthInWords(worth[0]);
@@ -98,7 +101,7 @@ function worthInWords(worth) {
  * @param {string} key
  * @param {number} dice
  */
-function canBeRolled(key, dice) {
+export function canBeRolled(key, dice) {
   return dice === RULEBOOK.keys.dice.most || !RULEBOOK.wording.takesSix.includes(key);
 }
 
@@ -106,7 +109,7 @@ function canBeRolled(key, dice) {
  * Say some rules as `farkle rules show` does.
  * @param {RulesJson} rules
  */
-function describeRules(rules) {
+export function describeRules(rules) {
   const { sentences, combinations, phrases } = RULEBOOK.wording;
   const facts = factsOfRules(rules);
   const holds = (/** @type {string} */ condition) => {
@@ -133,7 +136,7 @@ function describeRules(rules) {
  * Name a set's loaded dice, such as "odd:2, pie".
  * @param {DieJson[]} set
  */
-function loadedDiceInWords(set) {
+export function loadedDiceInWords(set) {
   return writtenDiceSets([set.filter(({ name }) => name !== "ordinary")]).replaceAll(",", ", ") || "ordinary dice";
 }
 
@@ -141,7 +144,7 @@ function loadedDiceInWords(set) {
  * Say in a line what tells a game from others under rules of the same name: its target, and who had which dice.
  * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number}} game
  */
-function describeMatch({ rules, rulesName, names, starter = 0 }) {
+export function describeMatch({ rules, rulesName, names, starter = 0 }) {
   const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? []).map(loadedDiceInWords);
   const owned = sets.map((words, set) => (sets.length > 1 ? `${names[(starter + set) % names.length]}: ${words}` : words));
   return [`${rulesName} to ${inPoints(rules.target)}`, ...owned].join(" · ");

@@ -1,6 +1,4 @@
-// Build the page's elements. Text only ever reaches the page as text nodes, never as markup. The game page loads this too.
-/* exported byId, inputById, filled, html, svg, die, rulesInWords, saveAsFile */
-"use strict";
+// Build the page's elements. Text only ever reaches the page as text nodes, never as markup. The game page imports this too.
 
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes  A function listens. */
 
@@ -11,12 +9,12 @@ const JESTERS_CAP = "M24 72 14 36q18 0 26 18l10-34 10 34q8-18 26-18L76 72zm0 5h5
 const BELLS = "M14 33h.01M50 17h.01M86 33h.01";
 
 /** @param {string} id */
-function byId(id) {
+export function byId(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
 /** @param {string} id */
-function inputById(id) {
+export function inputById(id) {
   return /** @type {HTMLInputElement} */ (byId(id));
 }
 
@@ -27,7 +25,7 @@ function inputById(id) {
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-function filled(element, attributes, children) {
+export function filled(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) {
     if (typeof value === "function") element.addEventListener(name, value);
     else if (value !== false) element.setAttribute(name, value === true ? "" : String(value));
@@ -42,7 +40,7 @@ function filled(element, attributes, children) {
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-function html(tag, attributes = {}, ...children) {
+export function html(tag, attributes = {}, ...children) {
   return filled(document.createElement(tag), attributes, children);
 }
 
@@ -52,7 +50,7 @@ function html(tag, attributes = {}, ...children) {
  * @param {Attributes} attributes
  * @param {(Node | string)[]} children
  */
-function svg(tag, attributes = {}, ...children) {
+export function svg(tag, attributes = {}, ...children) {
   return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
@@ -60,7 +58,7 @@ function svg(tag, attributes = {}, ...children) {
  * Draw one die. Whatever holds it must name it for a screen reader.
  * @param {string} face  a digit, or j for a joker
  */
-function die(face) {
+export function die(face) {
   const frame = { class: "face", viewBox: "0 0 100 100", "aria-hidden": "true" };
   if (face === "j") return svg("svg", frame, svg("path", { class: "cap", d: JESTERS_CAP }), svg("path", { class: "bells", d: BELLS }));
   // One path of dots with round ends, since a list of moves has dozens of dice.
@@ -72,7 +70,7 @@ function die(face) {
  * Show some rules as sentences and a table of points.
  * @param {{sentences: string[], scoring: [string, string][]}} rules
  */
-function rulesInWords(rules) {
+export function rulesInWords(rules) {
   const rows = rules.scoring.map(([dice, worth]) => {
     const unbroken = worth.replace(/(\ds) /g, "$1\u00a0"); // "4s 400" stays on one line
     return html("tr", {}, html("th", { scope: "row" }, dice), html("td", {}, unbroken));
@@ -86,6 +84,6 @@ function rulesInWords(rules) {
  * @param {string} text
  * @param {string} type
  */
-function saveAsFile(name, text, type) {
+export function saveAsFile(name, text, type) {
   html("a", { download: name, href: URL.createObjectURL(new Blob([text], { type })) }).click();
 }

@@ -1,17 +1,15 @@
 // Read and write the browser's storage, as JSON, under names that belong to this copy of the page.
-/* exported STORAGE_PREFIX, storedNames, readStored, writeStored, removeStored */
-"use strict";
 
 // Storage belongs to a whole site, which may have other exports in other folders.
-const STORAGE_PREFIX = `farkle-companion ${new URL(location.href).pathname.replace(/[^/]*$/, "")} `;
+export const STORAGE_PREFIX = `farkle-companion ${new URL(location.href).pathname.replace(/[^/]*$/, "")} `;
 
 /** @param {string} name */
-function storageKey(name) {
+export function storageKey(name) {
   return STORAGE_PREFIX + name;
 }
 
 /** List the names that have something stored. There are none if storage is switched off. */
-function storedNames() {
+export function storedNames() {
   try {
     const ours = Object.keys(localStorage).filter((key) => key.startsWith(STORAGE_PREFIX));
     return ours.map((key) => key.slice(STORAGE_PREFIX.length));
@@ -25,7 +23,7 @@ function storedNames() {
  * @param {string} name
  * @returns {any}
  */
-function readStored(name) {
+export function readStored(name) {
   try {
     return JSON.parse(localStorage.getItem(storageKey(name)) ?? "null");
   } catch {
@@ -38,7 +36,7 @@ function readStored(name) {
  * @param {string} name
  * @param {unknown} value
  */
-function writeStored(name, value) {
+export function writeStored(name, value) {
   try {
     localStorage.setItem(storageKey(name), JSON.stringify(value));
     return true;
@@ -48,6 +46,6 @@ function writeStored(name, value) {
 }
 
 /** @param {string} name */
-function removeStored(name) {
+export function removeStored(name) {
   if (storedNames().includes(name)) localStorage.removeItem(storageKey(name));
 }

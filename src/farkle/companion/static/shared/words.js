@@ -1,9 +1,7 @@
-// Put numbers and faults into words. The game page loads this too.
-/* exported Refusal, inPoints, inDice, inPercent, capitalised, asSentence */
-"use strict";
+// Put numbers and faults into words. The game page imports this too.
 
 /** A fault that the player can put right. Its message is meant for them. */
-class Refusal extends Error {}
+export class Refusal extends Error {}
 
 const THOUSANDS = new Intl.NumberFormat("en-US");
 
@@ -11,7 +9,7 @@ const THOUSANDS = new Intl.NumberFormat("en-US");
  * Write points as 4,200.
  * @param {number} points
  */
-function inPoints(points) {
+export function inPoints(points) {
   return THOUSANDS.format(points);
 }
 
@@ -19,7 +17,7 @@ function inPoints(points) {
  * Write "1 die" or "2 dice".
  * @param {number} count
  */
-function inDice(count) {
+export function inDice(count) {
   return `${count} ${count === 1 ? "die" : "dice"}`;
 }
 
@@ -29,7 +27,7 @@ function inDice(count) {
  * @param {number} chance
  * @param {boolean} exact
  */
-function inPercent(chance, exact) {
+export function inPercent(chance, exact) {
   if (!exact && chance > 0 && chance < 1) {
     if (chance < 0.01) return "under 1%";
     return chance > 0.99 ? "over 99%" : `about ${Math.round(100 * chance)}%`;
@@ -42,7 +40,7 @@ function inPercent(chance, exact) {
  * Begin some words with a capital.
  * @param {string} words
  */
-function capitalised(words) {
+export function capitalised(words) {
   return words.charAt(0).toUpperCase() + words.slice(1);
 }
 
@@ -50,6 +48,6 @@ function capitalised(words) {
  * Make a sentence of a message from the server, which has no capital and no full stop.
  * @param {string} words
  */
-function asSentence(words) {
+export function asSentence(words) {
   return capitalised(words) + (/[.!?]$/.test(words) ? "" : ".");
 }

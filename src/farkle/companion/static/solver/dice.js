@@ -2,8 +2,12 @@
 // This follows kernels/game/dice.py, and kernels/game/holds.py. What scores is for `step` to say.
 //
 // A *roll* has a sign for each die of its hand, in the set's order: a digit, or j for a joker.
-/* exported diceSetOf, putsBack, UNTAPPED, isMixed, sizeOf, isWhole, canShow, scoringHolds, inHand, keptByKind, spokenHold */
-"use strict";
+import { inDice } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { groupOf, PUT_BACK } from "./scoring.js";
+import { BLANK, step } from "./step.js";
+/** @import { Rules } from "./rules.js" */
+/** @import { Memory } from "./step.js" */
 
 /**
  * @typedef {object} DiceSet  One player's dice. Dice that fall alike are one *kind*.
@@ -27,16 +31,16 @@
  * @property {boolean} wins  the game ends at once
  */
 
-const SIGNS = "123456jp"; // [face - 1]
-const UNTAPPED = "_"; // stands in a roll for a die that has been taken back
-const MARKS_PER_KIND = 10;
+export const SIGNS = "123456jp"; // [face - 1]
+export const UNTAPPED = "_"; // stands in a roll for a die that has been taken back
+export const MARKS_PER_KIND = 10;
 
 /**
  * Sort some dice into kinds, and number the hands that can be left of them by size.
  * @param {{name: string, weights: number[], joker: boolean}[]} dice
  * @returns {DiceSet}
  */
-function diceSetOf(dice) {
+export function diceSetOf(dice) {
   /** @param {{weights: number[], joker: boolean}} die */
   const nameless = ({ weights, joker }) => weights.join("-") + (joker ? "j" : "");
   const labels = dice.map((die) => die.name || nameless(die));
@@ -75,7 +79,7 @@ function takeOut(list, number) {
  * Whether it matters which die shows a face.
  * @param {DiceSet} set
  */
-function isMixed(set) {
+export function isMixed(set) {
   return set.kinds.length > 1;
 }
 
@@ -84,7 +88,7 @@ function isMixed(set) {
  * @param {DiceSet} set
  * @param {number} hand
  */
-function sizeOf(set, hand) {
+export function sizeOf(set, hand) {
   return set.hands[hand - 1].kinds.length;
 }
 
@@ -94,7 +98,7 @@ function sizeOf(set, hand) {
  * @param {number} hand
  * @param {string} roll
  */
-function isWhole(set, hand, roll) {
+export function isWhole(set, hand, roll) {
   return roll.length === sizeOf(set, hand) && !roll.includes(UNTAPPED);
 }
 
@@ -104,7 +108,7 @@ function isWhole(set, hand, roll) {
  * @param {number} kind
  * @param {string} face
  */
-function signOf(set, kind, face) {
+export function signOf(set, kind, face) {
   return face === "1" && set.kinds[kind].signs.includes("j") ? "j" : face;
 }
 
@@ -114,7 +118,7 @@ function signOf(set, kind, face) {
  * @param {number} kind
  * @param {string} face
  */
-function canShow(set, kind, face) {
+export function canShow(set, kind, face) {
   return set.kinds[kind].signs.includes(signOf(set, kind, face));
 }
 
@@ -123,7 +127,7 @@ function canShow(set, kind, face) {
  * @param {DiceSet} set
  * @param {number[]} kinds
  */
-function handOf({ hands }, kinds) {
+export function handOf({ hands }, kinds) {
   const wanted = [...kinds].sort().join();
   if (!wanted) return hands.length;
   return 1 + hands.findIndex((hand) => hand.kinds.length === kinds.length && [...hand.kinds].sort().join() === wanted);
@@ -135,7 +139,7 @@ function handOf({ hands }, kinds) {
  * @param {number} hand
  * @param {string} roll
  */
-function marksOf(set, hand, roll) {
+export function marksOf(set, hand, roll) {
   return set.hands[hand - 1].kinds.map((kind, place) => MARKS_PER_KIND * kind + SIGNS.indexOf(roll[place]) + 1);
 }
 
@@ -147,7 +151,7 @@ function marksOf(set, hand, roll) {
  * @param {string} roll
  * @param {Memory} memory
  */
-function scoringHolds(rules, set, hand, roll, memory = BLANK) {
+export function scoringHolds(rules, set, hand, roll, memory = BLANK) {
   const rolled = marksOf(set, hand, roll);
   /** @param {number[]} marks */
   const groupOfMarks = (marks) => groupOf(marks.map((mark) => mark % MARKS_PER_KIND));
@@ -180,7 +184,7 @@ function scoringHolds(rules, set, hand, roll, memory = BLANK) {
  * Whether a hold puts a 5 back to be rolled again.
  * @param {Hold} hold
  */
-function putsBack(hold) {
+export function putsBack(hold) {
   return hold.keep.includes("p");
 }
 
@@ -189,7 +193,7 @@ function putsBack(hold) {
  * @param {DiceSet} set
  * @param {number} hand
  */
-function inHand(set, hand) {
+export function inHand(set, hand) {
   const { kinds } = set.hands[hand - 1];
   const names = [...new Set(kinds)].sort().map((kind) => {
     const count = kinds.filter((other) => other === kind).length;
@@ -203,7 +207,7 @@ function inHand(set, hand) {
  * @param {DiceSet} set
  * @param {{marks: number[]}} hold
  */
-function keptByKind(set, { marks }) {
+export function keptByKind(set, { marks }) {
   const aside = marks.filter((mark) => mark % MARKS_PER_KIND !== PUT_BACK);
   const groups = set.kinds.map(({ name }, kind) => ({
     name,
@@ -217,7 +221,7 @@ function keptByKind(set, { marks }) {
  * @param {DiceSet} set
  * @param {Hold} hold
  */
-function spokenHold(set, hold) {
+export function spokenHold(set, hold) {
   /** @param {string} name */
   const named = (name) => (isMixed(set) ? ` (${name})` : "");
   const back = hold.marks.find((mark) => mark % MARKS_PER_KIND === PUT_BACK);

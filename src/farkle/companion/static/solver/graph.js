@@ -3,8 +3,17 @@
 //
 // States are numbered from 1 by how many dice they have, and the start state is the last. An *option* is what a hold
 // leads to: it is packed as the steps gained x PER_GAIN + the next state, or LIFTED or WON in place of that state.
-/* exported stateNumber, leastTurn, memoriesAt, couldBank */
-"use strict";
+import { Refusal } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { handOf, sizeOf } from "./dice.js";
+import { remembered } from "./rules.js";
+import { countIn, diceInGroup, FACES_AND_JOKER, facesOf, GROUP_OF_FACE, groupOf, JOKER } from "./scoring.js";
+import { BLANK, obstacleToBank, step, tries } from "./step.js";
+import { setIndex } from "./turn.js";
+/** @import { DiceSet } from "./dice.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Edge, Memory } from "./step.js" */
+/** @import { TurnState } from "./turn.js" */
 
 /** @typedef {{options: number[], chance: number}} Choice  The rolls that have these options, ascending; none is a farkle. */
 
@@ -21,17 +30,17 @@
 
 /** @typedef {{size: number, memory: Memory, edges: Map<number, Edge[]>}} Stage  So many dice, with the edges of each group. */
 
-const LIFTED = 1000; // the steps go to the banked score, and the turn goes on in the next layer
-const WON = 1001; // the hold wins the game
-const PER_GAIN = 1024;
+export const LIFTED = 1000; // the steps go to the banked score, and the turn goes on in the next layer
+export const WON = 1001; // the hold wins the game
+export const PER_GAIN = 1024;
 
 /** @param {number} option */
-function gainOf(option) {
+export function gainOf(option) {
   return Math.floor(option / PER_GAIN);
 }
 
 /** @param {number} option */
-function onwardOf(option) {
+export function onwardOf(option) {
   return option % PER_GAIN;
 }
 
@@ -169,7 +178,7 @@ function choicesOf(rules, set, hand, handless) {
  * List all the options that some choices have, ascending.
  * @param {Choice[]} choices
  */
-function optionsIn(choices) {
+export function optionsIn(choices) {
   return [...new Set(choices.flatMap((choice) => choice.options))].sort((a, b) => a - b);
 }
 
@@ -179,7 +188,7 @@ function optionsIn(choices) {
  * @param {number} place  in `Rules.sets`
  * @returns {Graph}
  */
-function graphOf(rules, place) {
+export function graphOf(rules, place) {
   return remembered(rules, `graph ${place}`, () => {
     const set = rules.sets[place];
     const { stages, memoryAfterLift } = stagesOf(rules, set);
@@ -229,7 +238,7 @@ function graphOf(rules, place) {
  * @param {number} hand
  * @param {Memory} memory
  */
-function stateNumber({ states }, hand, memory) {
+export function stateNumber({ states }, hand, memory) {
   return 1 + states.findIndex((state) => state.hand === hand && memoryName(state.memory) === memoryName(memory));
 }
 
@@ -239,7 +248,7 @@ function stateNumber({ states }, hand, memory) {
  * @param {number} totals
  * @param {number} from  the state at a total of 0
  */
-function reachable({ options, afterLift, largestGain }, totals, from = options.length) {
+export function reachable({ options, afterLift, largestGain }, totals, from = options.length) {
   const size = options.length;
   const reached = new Uint8Array((totals + largestGain) * size);
   const lifting = [...options.keys()].filter((state) => options[state].some((option) => onwardOf(option) === LIFTED));
@@ -262,7 +271,7 @@ function reachable({ options, afterLift, largestGain }, totals, from = options.l
  * @param {number} place  in `Rules.sets`
  * @param {number} hand
  */
-function leastTurn(rules, place, hand) {
+export function leastTurn(rules, place, hand) {
   const graph = graphOf(rules, place);
   const size = graph.states.length;
   const reached = reachable(graph, rules.dice * graph.largestGain + 1);
@@ -277,7 +286,7 @@ function leastTurn(rules, place, hand) {
  * @param {number} hand
  * @param {number} turn  in points
  */
-function memoriesAt(rules, place, hand, turn) {
+export function memoriesAt(rules, place, hand, turn) {
   const graph = graphOf(rules, place);
   const reached = reachable(graph, turn / rules.step + 1).subarray(-graph.states.length);
   const exactly = graph.states.filter((state, index) => state.hand === hand && reached[index]);
@@ -290,7 +299,7 @@ function memoriesAt(rules, place, hand, turn) {
  * @param {number} total  in points; at the cap, any total from there on will do
  * @param {number} hand
  */
-function couldBank(state, total, hand) {
+export function couldBank(state, total, hand) {
   const { rules } = state;
   const graph = graphOf(rules, setIndex(state));
   const size = graph.states.length;

@@ -1,6 +1,7 @@
 // Keep solved tables in the browser. They can be solved again, so a store that fails only costs time.
-/* exported keptTable, keepTable */
-"use strict";
+import { rulesId } from "../rules/rules-id.js";
+import { mostDiceIsAnotherGame } from "./step.js";
+/** @import { Rules } from "./rules.js" */
 
 /**
  * @typedef {object} KeptTable
@@ -62,7 +63,7 @@ function keptTableId(rules) {
  * Find a table that was solved in this browser. One that may have stopped short serves only as a rough one.
  * @param {Rules} rules
  */
-function keptTable(rules) {
+export function keptTable(rules) {
   const id = keptTableId(rules);
   return withTableStore(async (store) => {
     /** @type {KeptTable | undefined} */
@@ -78,7 +79,7 @@ function keptTable(rules) {
  * @param {Rules} rules
  * @param {Blob} blob
  */
-function keepTable(rules, blob) {
+export function keepTable(rules, blob) {
   const id = keptTableId(rules);
   return withTableStore(async (store) => {
     /** @type {KeptTable[]} */

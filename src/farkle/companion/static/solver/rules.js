@@ -1,6 +1,9 @@
 // Turn rules, as they travel in JSON, into what a game goes by. Rules and games count in points.
-/* exported rulesFrom, remembered */
-"use strict";
+import { LIMITS } from "../solver-data.js";
+import { diceSetOf } from "./dice.js";
+import { FACES, groupOf, worthsOf } from "./scoring.js";
+/** @import { RulesJson } from "../rules/types.js" */
+/** @import { DiceSet } from "./dice.js" */
 
 /**
  * @typedef {object} Rules
@@ -34,7 +37,7 @@ const rememberedByOwner = new WeakMap();
  * @param {() => Result} workOut
  * @returns {Result}
  */
-function remembered(owner, name, workOut) {
+export function remembered(owner, name, workOut) {
   let known = rememberedByOwner.get(owner);
   if (!known) rememberedByOwner.set(owner, (known = new Map()));
   if (!known.has(name)) known.set(name, workOut());
@@ -58,7 +61,7 @@ function leastScoreOf(json, straight) {
  * @param {RulesJson} given  as `readRules` or Python has checked it
  * @returns {Rules}
  */
-function rulesFrom(given) {
+export function rulesFrom(given) {
   const text = JSON.stringify(given);
   return remembered(rulesFrom, text, () => {
     /** @type {RulesJson} A copy, since a form may go on to change what it gave. */

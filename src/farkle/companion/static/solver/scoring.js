@@ -2,8 +2,7 @@
 //
 // A *group* is some faces, packed into one number: its digits in base 7 count the 1s, the 2s and so on, and last the
 // jokers. So two groups are joined by adding them, and 0 is no dice.
-/* exported PUT_BACK, groupOf, diceInGroup, facesOf, worthsOf */
-"use strict";
+import { LIMITS } from "../solver-data.js";
 
 /** @typedef {Record<string, any>} Scoring  The `scoring` of some rules. */
 
@@ -13,15 +12,15 @@
  * @property {Set<number>} winning  the groups that win the game
  */
 
-const FACES = [1, 2, 3, 4, 5, 6];
-const JOKER = 7; // the face that a joker die has in place of its 1
-const PUT_BACK = 8; // in a hold, the face of a 5 that scores and is rolled again all the same
-const FACES_AND_JOKER = [...FACES, JOKER];
-const GROUP_OF_FACE = [0, ...FACES_AND_JOKER.map((face) => 7 ** (face - 1))];
+export const FACES = [1, 2, 3, 4, 5, 6];
+export const JOKER = 7; // the face that a joker die has in place of its 1
+export const PUT_BACK = 8; // in a hold, the face of a 5 that scores and is rolled again all the same
+export const FACES_AND_JOKER = [...FACES, JOKER];
+export const GROUP_OF_FACE = [0, ...FACES_AND_JOKER.map((face) => 7 ** (face - 1))];
 const LEAST_FOR_A_JOKER = 3; // dice in a combination
 
 /** @param {number[]} faces */
-function groupOf(faces) {
+export function groupOf(faces) {
   return faces.reduce((group, face) => group + GROUP_OF_FACE[face], 0);
 }
 
@@ -30,12 +29,12 @@ function groupOf(faces) {
  * @param {number} group
  * @param {number} face
  */
-function countIn(group, face) {
+export function countIn(group, face) {
   return Math.floor(group / GROUP_OF_FACE[face]) % 7;
 }
 
 /** @param {number} group */
-function diceInGroup(group) {
+export function diceInGroup(group) {
   return FACES_AND_JOKER.reduce((dice, face) => dice + countIn(group, face), 0);
 }
 
@@ -44,7 +43,7 @@ function diceInGroup(group) {
  * @param {number} group
  * @returns {number[]}
  */
-function facesOf(group) {
+export function facesOf(group) {
   return FACES_AND_JOKER.flatMap((face) => Array(countIn(group, face)).fill(face));
 }
 
@@ -113,7 +112,7 @@ function combinationsOf(scoring) {
  * @param {boolean} wild
  * @returns {Worths}
  */
-function worthsOf(scoring, dice, jokers, wild) {
+export function worthsOf(scoring, dice, jokers, wild) {
   /** @type {Map<number, number>[]} [number of dice]: the points of each group */
   const bySize = Array.from({ length: dice + 1 }, () => new Map());
   bySize[0].set(0, 0);

@@ -1,7 +1,10 @@
 // Get what Python has solved: a two-player table that came with the page, or under `farkle serve` an exact answer
 // for three to five players. Both are asked for by the digest of their rules, so they are never another game's.
-/* exported receiveTable, shippedTable, answerFromServer */
-"use strict";
+import { SITE } from "../solver-data.js";
+import { marksOf } from "./dice.js";
+import { movesOf, setOf } from "./turn.js";
+/** @import { SentTable } from "../solver-data.js" */
+/** @import { Answer, Chances, Then, TurnState } from "./turn.js" */
 
 const SERVER_PATIENCE = 10_000; // milliseconds
 
@@ -12,7 +15,7 @@ const receivedTables = new Map();
  * Take in a table. Each script under tables/ is one call of this.
  * @param {SentTable} sent
  */
-function receiveTable(sent) {
+export function receiveTable(sent) {
   receivedTables.set(sent.id, sent);
 }
 
@@ -20,7 +23,7 @@ function receiveTable(sent) {
  * Load the table that came with the page for some rules. Gives null if there is none, or it does not load.
  * @param {string} id
  */
-async function shippedTable(id) {
+export async function shippedTable(id) {
   if (!SITE.tables.includes(id)) return null;
   const script = Object.assign(document.createElement("script"), { src: `companion/tables/${id}.js` });
   await new Promise((settle) => {
@@ -40,7 +43,7 @@ async function shippedTable(id) {
  * @param {string} roll  a whole one, or none
  * @returns {Promise<Answer | null>}
  */
-async function answerFromServer(id, state, roll) {
+export async function answerFromServer(id, state, roll) {
   const { seats, mover, turn, hand, memory, misses } = state;
   const question = {
     seats: seats.map(({ score, farkles, onBoard }) => [score, farkles, onBoard]),

@@ -1,7 +1,15 @@
 // Where advice comes from. The page itself only passes questions on: one worker answers them from a table, and
 // another solves that table if it was neither kept nor shipped.
-/* exported refusalOf, prepareAdvice, adviceFor */
-"use strict";
+import { rulesId } from "../rules/rules-id.js";
+import { asSentence, Refusal } from "../shared/words.js";
+import { LIMITS, SITE, WORKER_SOURCE } from "../solver-data.js";
+import { keepTable, keptTable } from "./kept-tables.js";
+import { remembered } from "./rules.js";
+import { answerFromServer, shippedTable } from "./server.js";
+/** @import { RulesJson } from "../rules/types.js" */
+/** @import { SentTable, SolveNews } from "../solver-data.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Answer, TurnState } from "./turn.js" */
 
 /**
  * @typedef {object} AdviceStatus
@@ -104,7 +112,7 @@ function within(milliseconds, promise) {
  * @param {RulesJson} json
  * @returns {Promise<string | null>}
  */
-async function refusalOf(json) {
+export async function refusalOf(json) {
   try {
     await adviser().ask("check", json);
   } catch (error) {
@@ -200,7 +208,7 @@ function openSource({ rules, id, onChange, failures }, trustsKept = true) {
  * @param {Rules} rules
  * @param {(status: AdviceStatus) => void} onChange  is called at once, and on every change
  */
-async function prepareAdvice(rules, onChange) {
+export async function prepareAdvice(rules, onChange) {
   const id = rulesId(rules.json);
   if (adviceSource?.id === id && adviceSource.status.kind !== "failed") {
     adviceSource.onChange = onChange;
@@ -234,7 +242,7 @@ function recover(source, question, error) {
  * @param {string} roll  a whole one, or none
  * @returns {Promise<Answer | null>}
  */
-async function adviceFor(state, roll) {
+export async function adviceFor(state, roll) {
   const source = adviceSource;
   const { rules, ...position } = state;
   if (source?.id !== remembered(rules, "id", () => rulesId(rules.json))) return null;

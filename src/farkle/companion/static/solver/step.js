@@ -1,7 +1,11 @@
 // The rules inside a turn: which dice of a roll may be held, what each hold leads to, and when the mover may bank.
 // No other script knows them. This follows kernels/game/step.py, and a test holds the two graphs equal.
-/* exported step, tries, obstacleToBank, mostDiceIsAnotherGame */
-"use strict";
+import { inPoints } from "../shared/words.js";
+import { remembered } from "./rules.js";
+import { countIn, diceInGroup, FACES, FACES_AND_JOKER, GROUP_OF_FACE, groupOf, JOKER, worthsOf } from "./scoring.js";
+/** @import { DieJson } from "../rules/types.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Scoring, Worths } from "./scoring.js" */
 
 /**
  * @typedef {object} Memory  What a turn remembers from one roll to the next, besides its total and its dice.
@@ -20,7 +24,7 @@
  */
 
 /** @type {Memory} What a turn remembers as it starts. */
-const BLANK = { heldSet: [], owed: 0 };
+export const BLANK = { heldSet: [], owed: 0 };
 
 const LEAST_SET = 3; // dice
 
@@ -31,7 +35,7 @@ const LEAST_SET = 3; // dice
  * @param {number} rolled  a group
  * @returns {Edge[]}
  */
-function step(rules, memory, rolled) {
+export function step(rules, memory, rolled) {
   const { must_hold_all: mustHoldAll, extend_sets: extendSets, confirm } = rules.json;
   let edges = plainEdges(rules, memory.heldSet, rolled, []);
   if (mustHoldAll) edges = mustHoldAll === "most-dice" ? withMostDice(edges) : withAllThatScore(edges);
@@ -51,7 +55,7 @@ function step(rules, memory, rolled) {
  * @param {Rules} rules
  * @param {number} dice
  */
-function tries(rules, dice) {
+export function tries(rules, dice) {
   return dice === 1 ? rules.json.last_die_tries : 1;
 }
 
@@ -61,7 +65,7 @@ function tries(rules, dice) {
  * @param {number} diceLeft
  * @param {Memory} memory
  */
-function obstacleToBank(rules, diceLeft, memory) {
+export function obstacleToBank(rules, diceLeft, memory) {
   const { roll_hot_dice: rollHotDice, bank_with_dice: mostLeft } = rules.json;
   if (memory.owed) return `A combination must be confirmed first, by rolling on for ${inPoints(memory.owed)} more.`;
   if (diceLeft === rules.dice) return rollHotDice ? "Hot dice must be rolled." : null; // hot dice leave none
@@ -74,7 +78,7 @@ function obstacleToBank(rules, diceLeft, memory) {
  * @param {Rules} rules
  * @returns {boolean}
  */
-function mostDiceIsAnotherGame(rules) {
+export function mostDiceIsAnotherGame(rules) {
   /** @type {number[][]} */
   const heldSets = [[]];
   for (let size = LEAST_SET; rules.json.extend_sets && size < rules.dice; size++) heldSets.push(...FACES.map((face) => Array(size).fill(face)));

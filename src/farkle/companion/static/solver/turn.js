@@ -1,7 +1,11 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
-/* exported seatMatters, afterBank, afterFarkle, isAtRisk, chasersOf, movesOf, triesLeft */
-"use strict";
+import { inPoints } from "../shared/words.js";
+import { scoringHolds, sizeOf } from "./dice.js";
+import { BLANK, obstacleToBank, tries } from "./step.js";
+/** @import { DiceSet, Hold } from "./dice.js" */
+/** @import { Rules } from "./rules.js" */
+/** @import { Memory } from "./step.js" */
 
 /** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
 
@@ -51,7 +55,7 @@
  * Whether the chances depend on the mover's seat: under equal turns, or if the players' dice differ.
  * @param {Rules} rules
  */
-function seatMatters(rules) {
+export function seatMatters(rules) {
   return rules.equalTurns || rules.sets.length > 1;
 }
 
@@ -59,7 +63,7 @@ function seatMatters(rules) {
  * Find the place in `Rules.sets` of the mover's dice, or of those of a player so many turns later.
  * @param {{rules: Rules, mover: number}} state
  */
-function setIndex({ rules, mover }, later = 0) {
+export function setIndex({ rules, mover }, later = 0) {
   return (mover + later) % rules.sets.length;
 }
 
@@ -67,7 +71,7 @@ function setIndex({ rules, mover }, later = 0) {
  * Find the mover's dice.
  * @param {TurnState} state
  */
-function setOf(state) {
+export function setOf(state) {
   return state.rules.sets[setIndex(state)];
 }
 
@@ -76,7 +80,7 @@ function setOf(state) {
  * @param {Rules} rules
  * @param {number} score
  */
-function winsAtOnce(rules, score) {
+export function winsAtOnce(rules, score) {
   return !rules.hasFinalRound && score >= rules.target;
 }
 
@@ -84,7 +88,7 @@ function winsAtOnce(rules, score) {
  * Find the score to beat in the final round, or null before that round.
  * @param {TurnState} state
  */
-function leadOf({ rules, seats, lowLead }) {
+export function leadOf({ rules, seats, lowLead }) {
   const highest = Math.max(...seats.slice(1).map((seat) => seat.score));
   return highest >= rules.target ? highest : (lowLead ?? null);
 }
@@ -93,7 +97,7 @@ function leadOf({ rules, seats, lowLead }) {
  * List the players who have a last turn after this one, if the final round has begun or this turn begins it.
  * @param {TurnState} state
  */
-function chasersOf({ rules, seats, mover }) {
+export function chasersOf({ rules, seats, mover }) {
   if (!rules.hasFinalRound) return [];
   if (rules.equalTurns) return seats.slice(1, seats.length - mover);
   const others = seats.slice(1);
@@ -106,7 +110,7 @@ function chasersOf({ rules, seats, mover }) {
  * @param {Rules} rules
  * @param {Seat} seat
  */
-function toHit(rules, seat) {
+export function toHit(rules, seat) {
   return rules.exactTarget ? rules.target - seat.score : Infinity;
 }
 
@@ -115,7 +119,7 @@ function toHit(rules, seat) {
  * @param {TurnState} state
  * @param {string} roll  a whole one
  */
-function holdsOf(state, roll) {
+export function holdsOf(state, roll) {
   const { rules, seats, turn, hand, memory } = state;
   const scoring = scoringHolds(rules, setOf(state), hand, roll, memory);
   return scoring.filter((hold) => hold.wins || turn + hold.points <= toHit(rules, seats[0]));
@@ -125,7 +129,7 @@ function holdsOf(state, roll) {
  * Count how often the hand may still be rolled if it scores nothing, the coming roll included.
  * @param {TurnState} state
  */
-function triesLeft(state) {
+export function triesLeft(state) {
   return tries(state.rules, sizeOf(setOf(state), state.hand)) - state.misses;
 }
 
@@ -136,7 +140,7 @@ function triesLeft(state) {
  * @param {boolean} justSecured  whether the last hold was a secure straight
  * @param {number | null} lead
  */
-function leastBank(rules, seat, justSecured, lead) {
+export function leastBank(rules, seat, justSecured, lead) {
   const least = Math.max(
     justSecured ? 0 : rules.step,
     rules.minBank,
@@ -153,7 +157,7 @@ function leastBank(rules, seat, justSecured, lead) {
  * @param {number} total
  * @returns {Seat}
  */
-function afterBank(rules, seat, total) {
+export function afterBank(rules, seat, total) {
   return { score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
 }
 
@@ -163,7 +167,7 @@ function afterBank(rules, seat, total) {
  * @param {Seat} seat
  * @returns {Seat}
  */
-function afterFarkle(rules, seat) {
+export function afterFarkle(rules, seat) {
   const { penalty } = rules;
   if (!penalty || !seat.onBoard || winsAtOnce(rules, seat.score)) return seat;
   if (seat.farkles + 1 < penalty.farkles) return { ...seat, farkles: seat.farkles + 1 };
@@ -176,7 +180,7 @@ function afterFarkle(rules, seat) {
  * @param {Seat} seat
  * @returns {Seat}
  */
-function afterStraight(rules, seat) {
+export function afterStraight(rules, seat) {
   return { score: Math.min(seat.score + rules.straight, rules.cap), farkles: seat.farkles, onBoard: true };
 }
 
@@ -185,7 +189,7 @@ function afterStraight(rules, seat) {
  * @param {Rules} rules
  * @param {Seat} seat
  */
-function isAtRisk(rules, seat) {
+export function isAtRisk(rules, seat) {
   return rules.straight > 0 && seat.farkles + 1 === rules.penalty?.farkles;
 }
 
@@ -194,7 +198,7 @@ function isAtRisk(rules, seat) {
  * @param {TurnState} state
  * @param {Hold} hold
  */
-function withHold({ rules, seats, turn }, hold) {
+export function withHold({ rules, seats, turn }, hold) {
   const seat = hold.secure ? afterStraight(rules, seats[0]) : seats[0];
   const total = hold.secure ? turn : Math.min(turn + hold.points, rules.cap);
   return { seat, total, wins: hold.wins || winsAtOnce(rules, seat.score) || total === toHit(rules, seat) };
@@ -207,7 +211,7 @@ function withHold({ rules, seats, turn }, hold) {
  * @param {number} total
  * @param {boolean} justSecured
  */
-function shortfall(state, seat, total, justSecured) {
+export function shortfall(state, seat, total, justSecured) {
   const lead = leadOf(state);
   const least = leastBank(state.rules, seat, justSecured, lead);
   if (total >= least) return null;
@@ -223,7 +227,7 @@ function shortfall(state, seat, total, justSecured) {
  * @param {Hold} hold
  * @param {Then} then
  */
-function obstacle(state, hold, then) {
+export function obstacle(state, hold, then) {
   const { seat, total, wins } = withHold(state, hold);
   if (wins) return then === "roll" ? "These dice win the game, so there is nothing more to roll." : null;
   if (then === "roll") return null;
@@ -235,7 +239,7 @@ function obstacle(state, hold, then) {
  * @param {TurnState} state
  * @param {string} roll
  */
-function legalMoves(state, roll) {
+export function legalMoves(state, roll) {
   const holds = holdsOf(state, roll).sort((a, b) => b.points - a.points || b.hand - a.hand);
   /** @type {Move[]} */
   const moves = [];
@@ -268,7 +272,7 @@ function repliesTo(set, offer) {
  * @param {TurnState} state
  * @param {string} roll  a whole one, or none
  */
-function movesOf(state, roll) {
+export function movesOf(state, roll) {
   if (state.offer) return repliesTo(setOf(state), state.offer);
   return roll ? legalMoves(state, roll) : [];
 }

@@ -1,6 +1,19 @@
 // Keep the advice in step with the game on screen. An answer is dropped the moment that its game or its dice change.
-/* exported watchAdvice, askForAdvice, showVerdict */
-"use strict";
+import { isLeadBelowTarget } from "../game/ending.js";
+import { diceOf, stateOf } from "../game/game.js";
+import { adviceOn, isCostly, verdictOn } from "../game/review.js";
+import { shareRules } from "../rules/share/share-view.js";
+import { byId, html } from "../shared/elements.js";
+import { isWhole } from "../solver/dice.js";
+import { prepareAdvice } from "../solver/sources.js";
+import { holdsOf, movesOf } from "../solver/turn.js";
+import { drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
+import { draftOf, gameOf, playing, playStep } from "./play.js";
+import { catchUpReviews, drawReview, inLoss, showReview } from "./review-view.js";
+/** @import { Game, Step } from "../game/game.js" */
+/** @import { AdviceStatus } from "../solver/sources.js" */
+/** @import { Answer } from "../solver/turn.js" */
+/** @import { Playing } from "./play.js" */
 
 /**
  * @typedef {object} Question
@@ -14,7 +27,7 @@
 let question = null;
 
 /** @type {AdviceStatus | null} */
-let adviceStatus = null;
+export let adviceStatus = null;
 
 /**
  * Say how the advice is coming on, or why there is none.
@@ -35,7 +48,7 @@ function drawAdviceStatus(now, { kind, message, progress }) {
  * Have the advice for a game's rules got ready, and ask again whenever there is better.
  * @param {Playing} now
  */
-function watchAdvice(now) {
+export function watchAdvice(now) {
   question = null;
   adviceStatus = null;
   prepareAdvice(gameOf(now).rules, (status) => {
@@ -85,7 +98,7 @@ async function answerQuestion(now, asked) {
  * Draw what is known of the game on screen, and ask for the rest.
  * @param {Playing} now
  */
-function askForAdvice(now) {
+export function askForAdvice(now) {
   const game = gameOf(now);
   const tapped = draftOf(now).roll;
   const roll = isWhole(diceOf(game), game.hand, tapped) ? tapped : "";
@@ -137,7 +150,7 @@ function drawAnswer(now, asked) {
  * @param {Game} before
  * @param {Step} made
  */
-async function showVerdict(now, before, made) {
+export async function showVerdict(now, before, made) {
   const after = gameOf(now);
   const verdict = await verdictOn(before, made);
   if (!verdict || playing !== now || gameOf(now) !== after) return;

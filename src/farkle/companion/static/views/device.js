@@ -1,6 +1,5 @@
 // What the page asks of the device: to keep its files for use offline, to keep its games, and to keep the screen on.
-/* exported keepOffline, askToKeepStorage, drawStorageNote, keepAwake */
-"use strict";
+import { byId } from "../shared/elements.js";
 
 const WORKER_ADDRESS = new URL("service-worker.js", location.href).href;
 
@@ -25,7 +24,7 @@ function checkOffline() {
  * Have an export kept for use offline, and move to a newer one when it has arrived.
  * @param {() => boolean} mayReload  whether a reload would lose nothing
  */
-async function keepOffline(mayReload) {
+export async function keepOffline(mayReload) {
   if (!("serviceWorker" in navigator) || location.protocol === "file:") return;
   let isKept = hasOwnWorker();
   navigator.serviceWorker.addEventListener("controllerchange", () => {
@@ -45,14 +44,14 @@ async function keepOffline(mayReload) {
 }
 
 /** Say whether the browser has promised to keep the games. */
-async function drawStorageNote() {
+export async function drawStorageNote() {
   const isPromised = Boolean(await navigator.storage?.persisted?.());
   byId("storage-promised").hidden = !isPromised;
   byId("storage-at-risk").hidden = isPromised;
 }
 
 /** Ask the browser not to delete what the page keeps. Some ask the player, so this waits until there is a game. */
-function askToKeepStorage() {
+export function askToKeepStorage() {
   navigator.storage?.persist?.().then(drawStorageNote, drawStorageNote);
 }
 
@@ -72,7 +71,7 @@ function requestWakeLock() {
  * and at every tap, since Safari may grant the lock only then.
  * @param {boolean} isWanted
  */
-function keepAwake(isWanted) {
+export function keepAwake(isWanted) {
   if (isWanted && !document.hidden && navigator.wakeLock) {
     wakeLock ??= requestWakeLock();
   } else {

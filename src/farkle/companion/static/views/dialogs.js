@@ -1,17 +1,16 @@
 // Dialogs and notices: asking first, saying what went wrong, and having the browser's Back close a dialog.
-/* exported dialogById, showNotice, askFirst, wireDialogs */
-"use strict";
+import { byId } from "../shared/elements.js";
 
 /** Whether we are taking our own entry out of the browser's history. */
 let isLeavingHistory = false;
 
 /** @param {string} id */
-function dialogById(id) {
+export function dialogById(id) {
   return /** @type {HTMLDialogElement} */ (byId(id));
 }
 
 /** @param {string} sentence  empty for none */
-function showNotice(sentence) {
+export function showNotice(sentence) {
   byId("notice").hidden = !sentence;
   byId("notice").textContent = sentence;
 }
@@ -22,7 +21,7 @@ function showNotice(sentence) {
  * @param {string} yes  on the button that agrees
  * @returns {Promise<boolean>}
  */
-function askFirst(words, yes) {
+export function askFirst(words, yes) {
   const dialog = dialogById("ask");
   byId("ask-words").textContent = words;
   byId("ask-yes").textContent = yes;
@@ -49,7 +48,7 @@ function matchHistoryToDialogs() {
 }
 
 /** Have Back close the dialogs, where it would otherwise leave the page. */
-function wireDialogs() {
+export function wireDialogs() {
   history.replaceState(null, ""); // a reload may have left the mark of a dialog that is no longer open
   history.scrollRestoration = "manual"; // or closing a dialog would undo any scrolling that it led to
   new MutationObserver(matchHistoryToDialogs).observe(document.body, { subtree: true, attributeFilter: ["open"] });

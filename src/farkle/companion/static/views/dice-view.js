@@ -1,12 +1,18 @@
 // Draw the controls that enter dice: the roll as it is tapped, the faces to tap, and the dice that a bank leaves.
-/* exported nextPlace, drawTray, drawBankButtons, handTicked, untickDiceLeft */
-"use strict";
+import { diceOf, diceToTap } from "../game/game.js";
+import { byId, die, html } from "../shared/elements.js";
+import { inDice } from "../shared/words.js";
+import { canShow, handOf, isMixed, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
+import { BLANK, obstacleToBank } from "../solver/step.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { DiceSet } from "../solver/dice.js" */
+/** @import { Rules } from "../solver/rules.js" */
 
 /**
  * Find the place in a roll that the next tap fills.
  * @param {string} roll
  */
-function nextPlace(roll) {
+export function nextPlace(roll) {
   return (roll + UNTAPPED).indexOf(UNTAPPED);
 }
 
@@ -21,7 +27,7 @@ function signInWords(sign) {
  * @param {string} roll
  * @param {(place: number) => void} remove
  */
-function drawTray(game, roll, remove) {
+export function drawTray(game, roll, remove) {
   const set = diceOf(game);
   const kinds = set.hands[game.hand - 1].kinds.slice(0, diceToTap(game));
   const isNamed = game.rules.json.dice_sets !== null;
@@ -52,7 +58,7 @@ function drawTray(game, roll, remove) {
  * @param {Rules} rules
  * @param {(hand: number) => void} bank
  */
-function drawBankButtons(rules, bank) {
+export function drawBankButtons(rules, bank) {
   const { piggyback, dice, sets: [set] } = rules;
   const counts = Array.from({ length: dice }, (_, place) => place + 1).filter((left) => !obstacleToBank(rules, left, BLANK));
   /** @param {number} left */
@@ -72,11 +78,11 @@ function drawBankButtons(rules, bank) {
  * Find the hand whose dice are ticked, or 0 if none is.
  * @param {DiceSet} set
  */
-function handTicked(set) {
+export function handTicked(set) {
   const kinds = [...byId("dice-left").querySelectorAll("input")].filter(({ checked }) => checked).map(({ value }) => Number(value));
   return kinds.length && handOf(set, kinds);
 }
 
-function untickDiceLeft() {
+export function untickDiceLeft() {
   for (const box of byId("dice-left").querySelectorAll("input")) box.checked = false;
 }

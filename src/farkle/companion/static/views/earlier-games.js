@@ -1,11 +1,18 @@
 // Draw what the start screen has below its form: the kept games, and backing them up.
-/* exported inDate, drawEarlierGames, wireBackup */
-"use strict";
+import { backupText, restoreBackup } from "../game/backup.js";
+import { inList } from "../game/game.js";
+import { deleteGame, keptGames } from "../game/keeping.js";
+import { describeMatch } from "../rules/wording.js";
+import { byId, html, inputById, saveAsFile } from "../shared/elements.js";
+import { inPoints, Refusal } from "../shared/words.js";
+import { askFirst } from "./dialogs.js";
+import { drawProgress } from "./review-view.js";
+/** @import { ClosedGame, KeptGame } from "../game/keeping.js" */
 
 const DATES = new Intl.DateTimeFormat(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 /** @param {string | null} began */
-function inDate(began) {
+export function inDate(began) {
   return began ? DATES.format(new Date(began)) : "No date";
 }
 
@@ -29,7 +36,7 @@ function gameInWords(game) {
  * List the kept games, to go back to one or to delete it.
  * @param {(id: string) => void} resume
  */
-function drawEarlierGames(resume) {
+export function drawEarlierGames(resume) {
   const games = keptGames();
   const items = games.map((game) => {
     const names = inList("fault" in game ? game.names : game.standing.names) || "unknown players";
@@ -47,7 +54,7 @@ function drawEarlierGames(resume) {
 }
 
 /** @param {() => void} restored  draws the start screen again */
-function wireBackup(restored) {
+export function wireBackup(restored) {
   const chooser = inputById("backup-file");
   byId("back-up").onclick = () => saveAsFile(`farkle-backup-${new Date().toISOString().slice(0, 10)}.json`, backupText(), "application/json");
   byId("restore").onclick = () => chooser.click();

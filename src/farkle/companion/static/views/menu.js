@@ -1,12 +1,24 @@
 // The Menu of a game: its turns, which can be corrected, its rules, a link to it, and saving it as a file.
-/* exported wireMenu */
-"use strict";
+import { isLeadBelowTarget } from "../game/ending.js";
+import { stateOf } from "../game/game.js";
+import { recordOf } from "../game/record.js";
+import { gameAfter, gameOn, isInGame, namesOn } from "../game/sheet.js";
+import { shareRules } from "../rules/share/share-view.js";
+import { linkTo } from "../rules/start/links.js";
+import { describeRules } from "../rules/wording.js";
+import { byId, html, inputById, rulesInWords, saveAsFile } from "../shared/elements.js";
+import { Refusal } from "../shared/words.js";
+import { dialogById } from "./dialogs.js";
+import { beginCorrection, commit, playing, sheetOf } from "./play.js";
+import { openSeating } from "./seating-view.js";
+/** @import { Line, Sheet } from "../game/sheet.js" */
+/** @import { Playing } from "./play.js" */
 
 /**
  * Say how a turn went, with any change of seating during it.
  * @param {Line} line
  */
-function lineInWords({ games }) {
+export function lineInWords({ games }) {
   const said = games.slice(1).flatMap(({ announcements }) => announcements);
   return said.filter(({ kind }) => !["keep", "hot-dice", "another-try"].includes(kind)).map(({ text }) => text).join(" ");
 }
@@ -84,7 +96,7 @@ function openMenu() {
   dialogById("menu").showModal();
 }
 
-function wireMenu() {
+export function wireMenu() {
   byId("open-menu").onclick = openMenu;
   byId("link").onfocus = () => inputById("link").select();
 }

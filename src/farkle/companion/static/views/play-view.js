@@ -1,6 +1,16 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-/* exported drawScores, correctionCalled, drawTurn, drawCorrecting, drawRollHint, drawMiss, drawMoves, drawHint, drawResult */
-"use strict";
+import { placesInTurn } from "../game/ending.js";
+import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
+import { byId, die, html } from "../shared/elements.js";
+import { inDice, inPercent, inPoints } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
+import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
+import { lineInWords } from "./menu.js";
+/** @import { Announcement, Game, Step } from "../game/game.js" */
+/** @import { Correction, Line, Sheet } from "../game/sheet.js" */
+/** @import { Rules } from "../solver/rules.js" */
+/** @import { Answer, Move, RankedMove, TurnState } from "../solver/turn.js" */
 
 /** Milliseconds for which moves take no tap once better advice has put them in another order. */
 const REORDER_PAUSE = 400;
@@ -10,7 +20,7 @@ const REORDER_PAUSE = 400;
  * @param {Game} game
  * @param {Answer | null} known  for this game and the dice that are showing
  */
-function drawScores(game, known) {
+export function drawScores(game, known) {
   const { rules, names, seats, mover, winners } = game;
   const cells = seats.map((seat, place) => {
     const chance = known?.chances[placesInTurn(game).indexOf(place)];
@@ -69,7 +79,7 @@ function whatIsRemembered({ memory: { heldSet, owed } }) {
  * @param {Line | null} line
  * @param {Step[]} steps  that the correction has so far
  */
-function drawCorrecting(line, steps) {
+export function drawCorrecting(line, steps) {
   const stays = line?.outcome?.straights && steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
   byId("correcting").hidden = !line;
   byId("announcements").hidden = line !== null;
@@ -82,7 +92,7 @@ function drawCorrecting(line, steps) {
  * @param {Correction} correction
  * @returns {Announcement[]}
  */
-function correctionCalled({ lines }, { line }) {
+export function correctionCalled({ lines }, { line }) {
   const said = [{ kind: "correction", text: `Turn ${line + 1} is now: ${lineInWords(lines[line])}` }];
   const doubted = lines.filter(({ doubt }) => doubt).length;
   if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.` });
@@ -94,7 +104,7 @@ function correctionCalled({ lines }, { line }) {
  * @param {Game} game
  * @param {Announcement[]} announcements
  */
-function drawTurn(game, announcements) {
+export function drawTurn(game, announcements) {
   const { names, mover, offer, winners } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
   if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
@@ -115,7 +125,7 @@ function drawTurn(game, announcements) {
  * @param {string} headline
  * @param {(Node | string)[]} more
  */
-function drawHint(headline, ...more) {
+export function drawHint(headline, ...more) {
   byId("advice").replaceChildren(html("div", { class: "hint" }, html("p", { class: "headline" }, headline), ...more));
 }
 
@@ -124,7 +134,7 @@ function drawHint(headline, ...more) {
  * @param {Game} game
  * @param {string} tapped
  */
-function drawRollHint(game, tapped) {
+export function drawRollHint(game, tapped) {
   const dice = diceToTap(game);
   const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(diceOf(game)) ? ", in the order of the names" : ""}.`;
   if (tapped) drawHint(`Tap ${dice - tapped.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
@@ -137,7 +147,7 @@ function drawRollHint(game, tapped) {
  * @param {string} roll
  * @param {() => void} goOn
  */
-function drawMiss(game, roll, goOn) {
+export function drawMiss(game, roll, goOn) {
   const button = (/** @type {string} */ words) => html("button", { type: "button", class: "primary", click: goOn }, words);
   const overshoots = scoringHolds(game.rules, diceOf(game), game.hand, roll, game.memory).length > 0;
   if (triesLeft(stateOf(game)) > 1) drawHint("Nothing scores, but there is another try.", button("Roll it again"));
@@ -209,7 +219,7 @@ function movesOnScreen() {
  * @param {string} unranked  the heading if it is not
  * @param {(step: Step) => void} play
  */
-function drawMoves(game, roll, known, unranked, play) {
+export function drawMoves(game, roll, known, unranked, play) {
   const state = stateOf(game);
   const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll));
   const buttons = moves.map((move) => {
@@ -235,7 +245,7 @@ function drawMoves(game, roll, known, unranked, play) {
  * @param {Game} game
  * @param {() => void} again
  */
-function drawResult({ names, winners }, again) {
+export function drawResult({ names, winners }, again) {
   const won = inList(winners.map((place) => names[place]));
   const headline = html("p", { class: "headline" }, winners.length > 1 ? `${won} share the win!` : `${won} won!`);
   const button = html("button", { type: "button", class: "primary", click: again }, "Play again");

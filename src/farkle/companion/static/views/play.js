@@ -1,6 +1,24 @@
 // Run the game that is in play: enter its steps, correct its turns, and undo and redo both.
-/* exported openGame, closeGame, wirePlay, beginCorrection, enter */
-"use strict";
+import { diceOf, diceToTap, stateOf } from "../game/game.js";
+import { standingOf } from "../game/keeping.js";
+import { afterEntry, enteredAnew, firstStepsOfCorrection, gameAfter, gameOn, hasEnded, withCorrectingStep } from "../game/sheet.js";
+import { byId, die, html, inputById } from "../shared/elements.js";
+import { inPoints } from "../shared/words.js";
+import { canShow, isMixed, isWhole, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
+import { remembered } from "../solver/rules.js";
+import { groupOf } from "../solver/scoring.js";
+import { step } from "../solver/step.js";
+import { holdsOf, triesLeft } from "../solver/turn.js";
+import { askForAdvice, showVerdict, watchAdvice } from "./asking.js";
+import { keepAwake } from "./device.js";
+import { askFirst, dialogById } from "./dialogs.js";
+import { drawBankButtons, drawTray, nextPlace, untickDiceLeft } from "./dice-view.js";
+import { wireMenu } from "./menu.js";
+import { correctionCalled, drawCorrecting, drawTurn } from "./play-view.js";
+import { bankTotal, drawTotalForm, wireTotalForm } from "./total-form.js";
+/** @import { Step } from "../game/game.js" */
+/** @import { Correcting, KeptGame } from "../game/keeping.js" */
+/** @import { Entry, Sheet } from "../game/sheet.js" */
 
 /**
  * @typedef {object} Playing
@@ -11,10 +29,10 @@
  */
 
 /** @type {Playing | null} */
-let playing = null;
+export let playing = null;
 
 /** @param {Playing} now */
-function sheetOf({ sheets }) {
+export function sheetOf({ sheets }) {
   return sheets[sheets.length - 1];
 }
 
@@ -22,7 +40,7 @@ function sheetOf({ sheets }) {
  * Find the game that is on screen.
  * @param {Playing} now
  */
-function gameOf(now) {
+export function gameOf(now) {
   const { correcting } = now.kept;
   if (!correcting) return gameOn(sheetOf(now));
   // The same steps must give the same object, or its advice would be asked for again.
@@ -33,7 +51,7 @@ function gameOf(now) {
  * Find where the dice and the total are noted while they are being entered.
  * @param {Playing} now
  */
-function draftOf(now) {
+export function draftOf(now) {
   return now.kept.correcting ?? now.kept;
 }
 
@@ -80,7 +98,7 @@ function drawGame() {
 }
 
 /** Keep a change, and show it. */
-function commit() {
+export function commit() {
   playing?.save();
   drawGame();
 }
@@ -97,7 +115,7 @@ function sheetChanged(now) {
  * Make an entry on the sheet. Throws a `Refusal`, and changes nothing, if the rules forbid it.
  * @param {Entry} entry
  */
-function enter(entry) {
+export function enter(entry) {
   if (!playing) return;
   const { kept } = playing;
   const before = gameOn(sheetOf(playing));
@@ -118,7 +136,7 @@ function enter(entry) {
  * Play a step of the turn that is on screen. Throws a `Refusal`, and changes nothing, if the rules forbid it.
  * @param {Step} step
  */
-function playStep(step) {
+export function playStep(step) {
   if (!playing) return;
   const { correcting } = playing.kept;
   if (correcting) {
@@ -152,7 +170,7 @@ function playCorrectingStep(now, correcting, step) {
  * Put an earlier turn on screen, to be entered anew.
  * @param {number} place  of its line
  */
-function beginCorrection(place) {
+export function beginCorrection(place) {
   if (!playing) return;
   const line = sheetOf(playing).lines[place];
   playing.kept.correcting = { line: place, steps: firstStepsOfCorrection(line), roll: "", total: "", byTotal: [line.player] };
@@ -279,7 +297,7 @@ function pressKey(event) {
 }
 
 /** Make the game's fixed buttons work. */
-function wirePlay() {
+export function wirePlay() {
   const faces = [..."123456"].map((face) =>
     html("button", { type: "button", "aria-label": `Add a ${face}`, click: () => tapDie(face) }, die(face)),
   );
@@ -301,14 +319,14 @@ function wirePlay() {
  * Put a game on screen.
  * @param {Playing} opened
  */
-function openGame(opened) {
+export function openGame(opened) {
   playing = opened;
   drawBankButtons(gameOf(opened).rules, bankTotal);
   watchAdvice(opened);
   drawGame();
 }
 
-function closeGame() {
+export function closeGame() {
   playing = null;
   keepAwake(false);
   for (const id of ["menu", "seating", "ask"]) dialogById(id).close();

@@ -1,6 +1,18 @@
 // Show how a game went, and how each name's play is coming on from game to game.
-/* exported inLoss, showReview, drawReview, drawProgress, catchUpReviews */
-"use strict";
+import { keptGames, loadGame, replayed, saveGame } from "../game/keeping.js";
+import { progressOf, reviewOf } from "../game/review.js";
+import { gameOn } from "../game/sheet.js";
+import { byId, html, svg } from "../shared/elements.js";
+import { Refusal } from "../shared/words.js";
+import { rulesFrom } from "../solver/rules.js";
+import { prepareAdvice } from "../solver/sources.js";
+import { adviceStatus } from "./asking.js";
+import { inDate } from "./earlier-games.js";
+import { gameOf, playing, sheetOf } from "./play.js";
+/** @import { KeptGame } from "../game/keeping.js" */
+/** @import { PlayerReview, Review } from "../game/review.js" */
+/** @import { Sheet } from "../game/sheet.js" */
+/** @import { Playing } from "./play.js" */
 
 const GRAPH = { left: 40, right: 326, top: 8, bottom: 128 };
 const GRAPH_STYLES = 8; // style.css has so many kinds of line
@@ -17,7 +29,7 @@ let catchUps = 0;
  * @param {number} loss
  * @param {boolean} exact
  */
-function inLoss(loss, exact, digits = exact ? 2 : 1) {
+export function inLoss(loss, exact, digits = exact ? 2 : 1) {
   return `${exact ? "" : "about "}${(100 * loss).toFixed(digits)}%`;
 }
 
@@ -74,7 +86,7 @@ function playerReview(player, others) {
  * Draw the review of the game on screen, or say why it is not there.
  * @param {Playing} now
  */
-function drawReview(now) {
+export function drawReview(now) {
   const { review, id } = now.kept;
   const done = reviewsUnderWay.get(sheetOf(now));
   if (!review) {
@@ -113,7 +125,7 @@ function lacksReview({ standing, review, entries }) {
  * Review the kept games that lack it. The start screen has their rules solved for that. A game in play needs the
  * advice itself, so then only the games with its rules get their review.
  */
-async function catchUpReviews() {
+export async function catchUpReviews() {
   const call = ++catchUps;
   const readableGames = () => keptGames().filter((game) => "start" in game);
   for (const kept of readableGames().filter(lacksReview)) {
@@ -135,7 +147,7 @@ async function catchUpReviews() {
  * Work out the review of a game that is over, if it has none, and keep it with the game.
  * @param {Playing} now
  */
-async function showReview(now) {
+export async function showReview(now) {
   const sheet = sheetOf(now);
   if (now.kept.review || reviewsUnderWay.has(sheet)) return;
   const isOnScreen = () => playing === now && gameOf(now) === gameOn(sheet);
@@ -158,7 +170,7 @@ async function showReview(now) {
  * List each name's loss per decision in their latest games.
  * @param {KeptGame[]} games
  */
-function drawProgress(games) {
+export function drawProgress(games) {
   const names = progressOf(games).map(({ name, games: played }) => {
     const rows = played.slice(-GAMES_IN_PROGRESS).reverse().map((game) =>
       html("tr", {}, html("th", { scope: "row" }, inDate(game.began)), html("td", {}, String(game.decisions)), html("td", {}, inLossPerDecision([game]))),

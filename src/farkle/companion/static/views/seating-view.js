@@ -1,6 +1,16 @@
 // The dialog in which players join, leave, are renamed and change places.
-/* exported openSeating */
-"use strict";
+import { checkSeating, placeAfter, reseated } from "../game/seating.js";
+import { gameOn, namesOn } from "../game/sheet.js";
+import { readPoints } from "../rules/reading.js";
+import { byId, html, inputById } from "../shared/elements.js";
+import { Refusal } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { dialogById } from "./dialogs.js";
+import { enter } from "./play.js";
+/** @import { Seating } from "../game/seating.js" */
+/** @import { Sheet } from "../game/sheet.js" */
+/** @import { Attributes } from "../shared/elements.js" */
+/** @import { Rules } from "../solver/rules.js" */
 
 /** @typedef {{id: number, name: string, score: string | null}} SeatingRow  Only a player who joins has a score, as typed. */
 
@@ -39,7 +49,7 @@ function seatingRow(rows, place, rules, redraw) {
  * Open the dialog. Nothing changes until its form is sent.
  * @param {Sheet} sheet
  */
-function openSeating(sheet) {
+export function openSeating(sheet) {
   const game = gameOn(sheet);
   /** @type {SeatingRow[]} */
   const rows = game.ids.map((id, place) => ({ id, name: game.names[place], score: null }));

@@ -1,7 +1,5 @@
 // Make a double tap one action, everywhere on the page. Its second half would otherwise undo the first, or land on
 // whatever the first put under the finger. Only controls inside `data-repeats`, such as the dice, take two quick taps.
-/* exported wireTaps */
-"use strict";
 
 const DOUBLE_TAP = { milliseconds: 500, pixels: 30 };
 
@@ -24,7 +22,7 @@ function mayRepeat({ target }) {
 }
 
 /** Judge each tap by its `mousedown`, which a finger sends too. One tap on a label makes two clicks, but only one of those. */
-function wireTaps() {
+export function wireTaps() {
   /** @type {{press: MouseEvent, repeats: boolean} | null} The last tap that counted. */
   let last = null;
   let isIgnored = false;

@@ -1,6 +1,14 @@
 // The form for a turn that is entered as its total.
-/* exported drawTotalForm, wireTotalForm, bankTotal */
-"use strict";
+import { diceOf } from "../game/game.js";
+import { checkTotal, isSurprising } from "../game/totals.js";
+import { readPoints } from "../rules/reading.js";
+import { byId, html, inputById } from "../shared/elements.js";
+import { inPoints, Refusal } from "../shared/words.js";
+import { askFirst } from "./dialogs.js";
+import { handTicked } from "./dice-view.js";
+import { commit, draftOf, gameOf, playing, playStep } from "./play.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Playing } from "./play.js" */
 
 const QUICK_POINTS = [50, 100, 500, 1000];
 
@@ -14,7 +22,7 @@ function showTotalFault(sentence) {
  * @param {Game} game
  * @param {string} typed
  */
-function drawTotalForm({ rules, turn, straights }, typed) {
+export function drawTotalForm({ rules, turn, straights }, typed) {
   const counted = [turn ? `with the ${inPoints(turn)} so far` : "", rules.straight ? "without any secure straight" : ""];
   byId("total-label").textContent = ["Points for the whole turn", ...counted.filter(Boolean)].join(", ");
   inputById("total").value = typed;
@@ -44,7 +52,7 @@ function withTotal(act) {
  * Bank the typed total.
  * @param {number} hand  that is left, under piggybacking
  */
-function bankTotal(hand) {
+export function bankTotal(hand) {
   withTotal((points, now) => {
     const game = gameOf(now);
     const total = { kind: /** @type {const} */ ("total"), points, hand };
@@ -62,7 +70,7 @@ function addToTotal(more) {
   });
 }
 
-function wireTotalForm() {
+export function wireTotalForm() {
   const quick = QUICK_POINTS.map((more) => html("button", { type: "button", click: () => addToTotal(more) }, `+${inPoints(more)}`));
   byId("quick").replaceChildren(...quick);
   byId("straight").onclick = () => playStep({ kind: "straight" });

@@ -1,6 +1,11 @@
 // Turn rules into the answers of the rules form, and those answers back into rules.
-/* exported answersOf, afterFaceToggle, rulesOfAnswers */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { inPoints } from "../../shared/words.js";
+import { briefValue } from "../changes.js";
+import { typedDie, writtenDiceSets } from "../dice-names.js";
+import { readRules, RuleRefusal, withPlainSigns } from "../reading.js";
+import { canBeRolled } from "../wording.js";
+/** @import { RuleKey, RulesJson } from "../types.js" */
 
 /**
  * @typedef {Record<string, any>} Answers  What each field holds, by its key, such as "scoring.straight".
@@ -55,7 +60,7 @@ function answersOfKey(rules, path, key, value) {
  * @param {RulesJson} rules
  * @returns {Answers}
  */
-function answersOf(rules) {
+export function answersOf(rules) {
   return Object.assign({}, ...Object.entries(RULEBOOK.keys).map(([name, key]) => answersOfKey(rules, name, key, rules[name])));
 }
 
@@ -65,7 +70,7 @@ function answersOf(rules) {
  * @param {string} path
  * @returns {Answers}
  */
-function afterFaceToggle(answers, path) {
+export function afterFaceToggle(answers, path) {
   const [byFace, faces] = [`${path}.byFace`, `${path}.faces`];
   const hasFaces = answers[faces].some(Boolean);
   if (!answers[byFace]) return { [byFace]: true, [faces]: hasFaces ? answers[faces] : new Array(6).fill(answers[path] ?? "") };
@@ -109,6 +114,6 @@ function typedAnswer(answers, path, key) {
  * Read the form, or throw a `RuleRefusal`.
  * @param {Answers} answers
  */
-function rulesOfAnswers(answers) {
+export function rulesOfAnswers(answers) {
   return readRules(Object.fromEntries(Object.entries(RULEBOOK.keys).map(([name, key]) => [name, typedAnswer(answers, name, key)])));
 }

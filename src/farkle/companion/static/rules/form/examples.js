@@ -1,6 +1,9 @@
 // Score a few rolls under some rules, for a player to check against their sheet.
-/* exported exampleRolls */
-"use strict";
+import { die, html } from "../../shared/elements.js";
+import { putsBack, scoringHolds } from "../../solver/dice.js";
+import { rulesFrom } from "../../solver/rules.js";
+import { worthInWords } from "../wording.js";
+/** @import { RulesJson } from "../types.js" */
 
 /** @type {Record<number, string[]>} By the number of dice. Between them they try each combination that sheets differ on. */
 const EXAMPLE_ROLLS = {
@@ -12,7 +15,7 @@ const EXAMPLE_ROLLS = {
  * Draw each example with the most that it scores. The dice that are not part of that are dimmed.
  * @param {RulesJson} json
  */
-function exampleRolls(json) {
+export function exampleRolls(json) {
   const rules = rulesFrom({ ...json, dice_sets: null });
   const rows = EXAMPLE_ROLLS[json.dice].map((roll) => {
     const holds = scoringHolds(rules, rules.sets[0], json.dice, roll).filter((hold) => !putsBack(hold));

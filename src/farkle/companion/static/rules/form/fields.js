@@ -1,6 +1,12 @@
 // Draw the field of the rules form for any key, according to what the key takes.
-/* exported ruleField, ruleFieldId, largeSetsField */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { html } from "../../shared/elements.js";
+import { ruleKey } from "../reading.js";
+import { ruleLabel } from "../wording.js";
+import { afterFaceToggle } from "./answers.js";
+/** @import { Attributes } from "../../shared/elements.js" */
+/** @import { RuleKey } from "../types.js" */
+/** @import { Answers } from "./answers.js" */
 
 /**
  * @typedef {object} Asking  What a field is drawn from, and reports to.
@@ -25,7 +31,7 @@ const LARGE_SETS = {
 };
 
 /** @param {string} path */
-function ruleFieldId(path) {
+export function ruleFieldId(path) {
   return `rule-${path.replaceAll(".", "-")}`;
 }
 
@@ -45,7 +51,7 @@ function withItem(list, place, item) {
  * @param {Attributes} attributes
  * @param {(text: string) => void} typed
  */
-function answerInput(attributes, typed) {
+export function answerInput(attributes, typed) {
   const plain = { inputmode: "numeric", autocomplete: "off", autocapitalize: "none" };
   return html("input", { ...plain, input: ({ target }) => typed(target.value), focus: ({ target }) => target.select(), ...attributes });
 }
@@ -150,7 +156,7 @@ function byFaceField({ answers, answer }, path, key) {
  * Draw the list that fills in four, five and six of a kind at once.
  * @param {Asking} asking
  */
-function largeSetsField({ answers, answer }) {
+export function largeSetsField({ answers, answer }) {
   const paths = ["four", "five", "six"].map((size) => `scoring.${size}_of_a_kind`);
   const asked = paths.slice(0, Number(answers.dice) - 3);
   const ways = Object.entries(LARGE_SETS);
@@ -199,7 +205,7 @@ function floorField(asking, path) {
  * @param {string} path
  * @returns {HTMLElement}
  */
-function ruleField(asking, path) {
+export function ruleField(asking, path) {
   const key = /** @type {RuleKey} */ (ruleKey(path));
   switch (key.kind) {
     case "section": {

@@ -1,6 +1,27 @@
 // Run the rules form: its questions, then the rules read back, and keeping them under a name.
-/* exported openRulesForm, showRulesForm */
-"use strict";
+import { drawFaults, showFirstFault } from "../../forms.js";
+import { RULEBOOK } from "../../rulebook.js";
+import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
+import { refusalOf } from "../../solver/sources.js";
+import { askFirst } from "../../views/dialogs.js";
+import { forgetRules, keepRules, knownRules, LONGEST_RULES_NAME, ownRules, rulesNamed, unusedRulesName } from "../known-rules.js";
+import { RuleRefusal } from "../reading.js";
+import { openSheet } from "../share/share-view.js";
+import { blankSetup, chosenRules, matchRules, setupWithFormRules } from "../start/entries.js";
+import { noteFormRules } from "../start/next-game.js";
+import { rulesOptions } from "../start/setup-view.js";
+import { describeRules } from "../wording.js";
+import { answersOf, rulesOfAnswers } from "./answers.js";
+import { exampleRolls } from "./examples.js";
+import { answerInput, largeSetsField, ruleFieldId } from "./fields.js";
+import { questionsPage } from "./questions.js";
+import { dropForm, keepForm, unfinishedForm } from "./unfinished.js";
+/** @import { Faults } from "../../forms.js" */
+/** @import { Setup } from "../start/entries.js" */
+/** @import { SetupChanged } from "../start/setup-view.js" */
+/** @import { NamedRules, RulesJson } from "../types.js" */
+/** @import { Answers } from "./answers.js" */
+/** @import { Asking } from "./fields.js" */
 
 /**
  * @typedef {object} RulesForm  The form's entries. unfinished.js keeps them until they are used.
@@ -28,7 +49,7 @@ function areOwnRules(name) {
  * @param {NamedRules | null} chosen  the rules to change, or null for new ones
  * @param {SetupChanged} changed
  */
-function openRulesForm(setup, chosen, changed) {
+export function openRulesForm(setup, chosen, changed) {
   const origin = chosen?.name ?? "";
   const from = chosen ?? /** @type {NamedRules} */ (rulesNamed(PLAINEST_PRESET, RULEBOOK.presets));
   const blank = { origin, from, edits: {}, name: areOwnRules(origin) ? origin : unusedRulesName("Our rules"), isOpen: true };
@@ -95,7 +116,7 @@ function readBackPage(setup, form, rules, edited) {
  * @param {RulesForm} form
  * @param {SetupChanged} changed
  */
-function showRulesForm(setup, form, changed) {
+export function showRulesForm(setup, form, changed) {
   const [content, buttons] = [html("div", { class: "content" }), html("div", { class: "row bottom" })];
   const dialog = openSheet("rules-form", form.origin ? `Change “${form.origin}”` : "Enter our rules", content, buttons);
   const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, kind = "") =>

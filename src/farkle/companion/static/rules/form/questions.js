@@ -1,6 +1,11 @@
 // Lay out the rules form's questions in the order of a printed sheet, with the rare ones folded away.
-/* exported questionsPage */
-"use strict";
+import { html } from "../../shared/elements.js";
+import { briefValue } from "../changes.js";
+import { ruleKey } from "../reading.js";
+import { canBeRolled } from "../wording.js";
+import { largeSetsField, ruleField } from "./fields.js";
+/** @import { Asking } from "./fields.js" */
+/** @import { RulesForm } from "./form.js" */
 
 /** @type {{title: string, isFolded?: boolean, paths: string[]}[]} */
 const QUESTION_GROUPS = [
@@ -56,7 +61,7 @@ function isInUse({ from, edits }, path) {
  * @param {RulesForm} form
  * @param {Asking} asking
  */
-function questionsPage(form, asking) {
+export function questionsPage(form, asking) {
   const groups = QUESTION_GROUPS.map(({ title, isFolded, paths }, group) => {
     const asked = paths.filter((path) => canBeRolled(path.replace("scoring.", ""), Number(asking.answers.dice)));
     const fields = asked.flatMap((path) => [

@@ -1,13 +1,15 @@
 // Keep each half-filled rules form until its rules are used, whatever else the player does meanwhile.
-/* exported unfinishedForm, keepForm, dropForm */
-"use strict";
+import { writeStored } from "../../shared/storage.js";
+import { storedList } from "../known-rules.js";
+import { isLikeSample } from "../start/entries.js";
+/** @import { RulesForm } from "./form.js" */
 
 /**
  * Find the form that was left half filled for some rules.
  * @param {string} origin  as in `RulesForm`
  * @returns {RulesForm | undefined}
  */
-function unfinishedForm(origin) {
+export function unfinishedForm(origin) {
   const sample = { origin: "", from: { name: "", rules: {} }, edits: {}, name: "" };
   return storedList("forms").find((form) => isLikeSample(form, sample) && form.origin === origin);
 }
@@ -18,11 +20,11 @@ function formsOtherThan(origin) {
 }
 
 /** @param {RulesForm} form */
-function keepForm(form) {
+export function keepForm(form) {
   writeStored("forms", [form, ...formsOtherThan(form.origin)]);
 }
 
 /** @param {RulesForm} form */
-function dropForm({ origin }) {
+export function dropForm({ origin }) {
   writeStored("forms", formsOtherThan(origin));
 }

@@ -1,6 +1,4 @@
 // Make a QR code (ISO/IEC 18004) of some text: in byte mode, at error correction level L, and as small as it can be.
-/* exported qrCode */
-"use strict";
 
 // By version - 1: the blocks that the codewords are split into, and the codewords of error correction in each.
 const QR_BLOCKS = [1, 1, 1, 1, 1, 2, 2, 2, 2, 4, 4, 4, 4, 4, 6, 6, 6, 6, 7, 8, 8, 9, 9, 10, 12];
@@ -174,7 +172,7 @@ function qrPenalty(rows) {
  * Make the code of a text: its rows, with 1 for a dark module. It is null past 1,273 bytes, as a phone's screen would be too small.
  * @param {string} text
  */
-function qrCode(text) {
+export function qrCode(text) {
   const bytes = new TextEncoder().encode(text);
   for (let version = 1; version <= QR_BLOCKS.length; version++) {
     const message = qrMessage(bytes, version, qrFrame(version, 0).flat().filter((module) => module === null).length);

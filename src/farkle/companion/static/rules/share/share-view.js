@@ -1,6 +1,9 @@
 // Show the ways to pass some rules on: a QR code, a link, and a config for the command line.
-/* exported shareRules, openSheet */
-"use strict";
+import { byId, filled, html, saveAsFile, svg } from "../../shared/elements.js";
+import { configText } from "../changes.js";
+import { queryText, rulesQuery } from "../start/links.js";
+import { qrCode } from "./qr.js";
+/** @import { RulesJson } from "../types.js" */
 
 const QR_MARGIN = 4; // light modules on every side, which a scanner needs
 
@@ -10,7 +13,7 @@ const QR_MARGIN = 4; // light modules on every side, which a scanner needs
  * @param {string} title
  * @param {(Node | string)[]} children
  */
-function openSheet(id, title, ...children) {
+export function openSheet(id, title, ...children) {
   document.getElementById(id)?.remove();
   const dialog = /** @type {HTMLDialogElement} */ (html("dialog", { id, class: "sheet", "aria-label": title }));
   const close = html("button", { id: `${id}-close`, type: "button", click: () => dialog.close() }, "Close");
@@ -46,7 +49,7 @@ function saveConfig(rules, name) {
  * @param {RulesJson} rules
  * @param {string} name
  */
-function shareRules(rules, name) {
+export function shareRules(rules, name) {
   const query = rulesQuery(rules, name);
   query.set("name", name); // without it or a change, the link would start a game
   const link = `${location.href.split(/[?#]/)[0]}?${queryText(query)}`;

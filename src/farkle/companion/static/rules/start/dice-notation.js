@@ -1,13 +1,15 @@
 // Read and write rolls and hands as links and the form have them. This follows text/notation.py.
-/* exported readHand, writtenHand, readRoll, writtenRoll */
-"use strict";
+import { Refusal } from "../../shared/words.js";
+import { canShow, handOf, isMixed, signOf, SIGNS } from "../../solver/dice.js";
+import { dieLabel, isSameJson, readDiceLine, typedDie } from "../dice-names.js";
+/** @import { DiceSet } from "../../solver/dice.js" */
 
 /**
  * Write a hand: how many dice it has, or where they differ their names.
  * @param {DiceSet} set
  * @param {number} hand
  */
-function writtenHand(set, hand) {
+export function writtenHand(set, hand) {
   if (!isMixed(set)) return String(hand);
   const dice = set.kinds.map(({ name, weights, joker }) => typedDie({ name, weights, joker }));
   return set.hands[hand - 1].kinds.map((kind) => dice[kind]).join();
@@ -18,7 +20,7 @@ function writtenHand(set, hand) {
  * @param {DiceSet} set
  * @param {string} typed
  */
-function readHand(set, typed) {
+export function readHand(set, typed) {
   const ofThatSize = set.hands.filter(({ kinds }) => kinds.length === Number(typed));
   if (ofThatSize.length === 1) return set.hands.indexOf(ofThatSize[0]) + 1;
   if (!isMixed(set)) throw new Refusal(`Say how many dice are left to roll, from 1 to ${set.labels.length}.`);
@@ -40,7 +42,7 @@ function readHand(set, typed) {
  * @param {number} hand
  * @param {string} roll
  */
-function writtenRoll(set, hand, roll) {
+export function writtenRoll(set, hand, roll) {
   if (!isMixed(set)) return roll;
   const { kinds } = set.hands[hand - 1];
   let next = 0;
@@ -54,7 +56,7 @@ function writtenRoll(set, hand, roll) {
  * @param {number} known  the hand if it is known, which lets the x's be left out; else 0
  * @returns {{roll: string, hand: number}}  The hand is that of the dice in the roll, or 0 if there are none.
  */
-function readRoll(set, typed, known) {
+export function readRoll(set, typed, known) {
   const signs = [...typed.toLowerCase().replace(/[\s,-]/g, "")];
   if (!signs.length) return { roll: "", hand: 0 };
   let kinds = set.kindByPlace;

@@ -1,6 +1,15 @@
 // What the start screen holds: its entries as they were typed, and the rules and dice that they stand for.
-/* exported blankEntrant, blankSetup, chosenRules, enteredSets, matchRules, setupWithRules, setupWithFormRules, enterSets, hasLoadedDie, storedDraft, isLikeSample */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { readStored } from "../../shared/storage.js";
+import { inPoints, Refusal } from "../../shared/words.js";
+import { isSameJson, isSection, listedDie, readDiceLine, typedDie } from "../dice-names.js";
+import { keepForm, unfinishedForm } from "../form/unfinished.js";
+import { rulesNamed, unusedRulesName } from "../known-rules.js";
+import { readRules, RuleRefusal, withPlainSigns } from "../reading.js";
+import { ruleLabel } from "../wording.js";
+/** @import { Faults } from "../../forms.js" */
+/** @import { RulesForm } from "../form/form.js" */
+/** @import { DieJson, NamedRules, RulesJson } from "../types.js" */
 
 /** @typedef {(string | null)[]} EnteredDice  Each die by its name or weights. Where one is missing, the rules' own is rolled. */
 
@@ -35,7 +44,7 @@
  */
 
 /** @returns {Entrant} */
-function blankEntrant(name = "") {
+export function blankEntrant(name = "") {
   return { name, score: "", farkles: "", onBoard: false, ownDice: [] };
 }
 
@@ -44,7 +53,7 @@ function blankEntrant(name = "") {
  * @param {string[]} names
  * @returns {Setup}
  */
-function blankSetup(names = ["", ""]) {
+export function blankSetup(names = ["", ""]) {
   const rules = { rules: RULEBOOK.offered[0]?.name ?? "standard", unlisted: null, linkFault: "", form: null };
   const match = { isChanged: false, sharedDice: [], target: "" };
   const position = { underWay: false, mover: 0, starter: "0", offer: "", turn: "", dice: "", kept: "", roll: "" };
@@ -55,7 +64,7 @@ function blankSetup(names = ["", ""]) {
  * Find the rules that a setup names.
  * @param {Setup} setup
  */
-function chosenRules({ rules, unlisted }) {
+export function chosenRules({ rules, unlisted }) {
   return unlisted?.name === rules ? unlisted : rulesNamed(rules);
 }
 
@@ -74,7 +83,7 @@ function typedSets(rules) {
  * @param {Setup} setup
  * @param {RulesJson} rules  the chosen ones
  */
-function enteredSets({ players, sharedDice, underWay, starter }, rules) {
+export function enteredSets({ players, sharedDice, underWay, starter }, rules) {
   const own = typedSets(rules);
   if (players.length !== 2) {
     const dice = own[0].map((die, place) => sharedDice[place] ?? players[0].ownDice[place] ?? die);
@@ -92,7 +101,7 @@ function enteredSets({ players, sharedDice, underWay, starter }, rules) {
  * @param {Setup} setup
  * @param {RulesJson} rules
  */
-function enterSets(setup, rules) {
+export function enterSets(setup, rules) {
   const sets = typedSets(rules);
   enteredSets(setup, rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
 }
@@ -102,7 +111,7 @@ function enterSets(setup, rules) {
  * @param {Setup} setup
  * @returns {{json: RulesJson | null, faults: Faults}}
  */
-function matchRules(setup) {
+export function matchRules(setup) {
   const chosen = chosenRules(setup)?.rules;
   const lacking = setup.linkFault || `This page does not have the rules “${setup.rules}”.`;
   if (!chosen) return { json: null, faults: new Map([["rules", `${lacking} Choose from these, or enter your own.`]]) };
@@ -140,7 +149,7 @@ function matchRules(setup) {
  * @param {string} remark  added to their name, if other rules have it
  * @returns {Setup}
  */
-function setupWithRules(setup, { name, rules }, remark) {
+export function setupWithRules(setup, { name, rules }, remark) {
   const known = rulesNamed(name);
   if (known && isSameJson(known.rules, rules)) return { ...setup, rules: known.name };
   if (known) {
@@ -157,7 +166,7 @@ function setupWithRules(setup, { name, rules }, remark) {
  * Whether any of some entered dice is not an ordinary one.
  * @param {EnteredDice} dice
  */
-function hasLoadedDie(dice) {
+export function hasLoadedDie(dice) {
   return dice.some((die) => die && die !== "ordinary");
 }
 
@@ -167,7 +176,7 @@ function hasLoadedDie(dice) {
  * @param {NamedRules} named
  * @returns {Setup}
  */
-function setupWithFormRules(setup, { name, rules }) {
+export function setupWithFormRules(setup, { name, rules }) {
   const chosen = { ...structuredClone(setup), rules: name, target: "", linkFault: "" };
   const entries = [chosen.sharedDice, ...chosen.players.map(({ ownDice }) => ownDice)];
   if (rules.dice_sets) entries.forEach((dice) => dice.splice(0));
@@ -180,7 +189,7 @@ function setupWithFormRules(setup, { name, rules }) {
  * @param {any} sample  where it has null or an empty list, anything will do
  * @returns {boolean}
  */
-function isLikeSample(value, sample) {
+export function isLikeSample(value, sample) {
   if (sample === null || sample === undefined) return true;
   if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLikeSample(item, sample[0]));
   if (typeof sample !== "object") return typeof value === typeof sample;
@@ -191,7 +200,7 @@ function isLikeSample(value, sample) {
  * Read the entries that were left half done, if there are any that can be read.
  * @returns {Setup | null}
  */
-function storedDraft() {
+export function storedDraft() {
   const draft = readStored("draft");
   if (!isLikeSample(draft, blankSetup()) || !draft.players.length) return null;
   // Format 2 kept a half-filled form only in the draft.

@@ -1,6 +1,18 @@
 // Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
-/* exported plainQuery, setupOfLink, sharesRules, rulesQuery, queryText, linkTo */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { isMixed, isWhole } from "../../solver/dice.js";
+import { seatMatters, setOf } from "../../solver/turn.js";
+import { nearestRules, readChanges, withChanges, writtenChange } from "../changes.js";
+import { writtenDiceSets } from "../dice-names.js";
+import { keepSharedRules, LONGEST_RULES_NAME, rulesNamed, shippedRules } from "../known-rules.js";
+import { readRules, ruleKey, RuleRefusal } from "../reading.js";
+import { ruleLabel } from "../wording.js";
+import { writtenHand, writtenRoll } from "./dice-notation.js";
+import { blankEntrant, blankSetup, setupWithRules } from "./entries.js";
+import { writtenKept } from "./so-far.js";
+/** @import { TurnState } from "../../solver/turn.js" */
+/** @import { RulesJson } from "../types.js" */
+/** @import { Setup } from "./entries.js" */
 
 const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "offer"];
 const RULES_PARAMETERS = ["rules", "set", "name", "dice_sets", "target"];
@@ -12,7 +24,7 @@ const CUT_SHORT = "This link has been cut short, so some of its rules or scores 
  * Spell a link's parameters as the page does. Mail may have put `&amp;` for each `&`, and a person may type `On-Board`.
  * @param {URLSearchParams} query
  */
-function plainQuery(query) {
+export function plainQuery(query) {
   const plain = (/** @type {string} */ key) => key.toLowerCase().replace(/^(amp;)+/, "").replaceAll("-", "_");
   return new URLSearchParams([...query].map(([key, value]) => [plain(key), value]));
 }
@@ -38,7 +50,7 @@ function doubtAboutLink(query) {
  * Whether a link passes some rules on, and is not to a position.
  * @param {URLSearchParams} query
  */
-function sharesRules(query) {
+export function sharesRules(query) {
   return (query.has("set") || query.has("name")) && !POSITION_PARAMETERS.some((key) => query.has(key));
 }
 
@@ -77,7 +89,7 @@ function withRulesOfLink(setup, query) {
  * @param {Setup} otherwise  for the players, if the link only passes rules on or is in doubt
  * @returns {Setup | null}
  */
-function setupOfLink(query, otherwise) {
+export function setupOfLink(query, otherwise) {
   const linkFault = doubtAboutLink(query);
   if (linkFault) return { ...otherwise, rules: "", linkFault };
   if (![...POSITION_PARAMETERS, ...RULES_PARAMETERS].some((key) => query.has(key))) return null;
@@ -105,7 +117,7 @@ function setupOfLink(query, otherwise) {
  * @param {RulesJson} rules
  * @param {string} name
  */
-function rulesQuery(rules, name) {
+export function rulesQuery(rules, name) {
   const presets = shippedRules().filter((named) => RULEBOOK.presets.includes(named));
   const nearest = nearestRules(rules, presets);
   const query = new URLSearchParams({ rules: nearest.name });
@@ -118,7 +130,7 @@ function rulesQuery(rules, name) {
  * Write a link's parameters, between the two that show it to be whole, and with the signs that need no escaping left readable.
  * @param {URLSearchParams} query
  */
-function queryText(query) {
+export function queryText(query) {
   return `begin=1&${query}&end=1`.replace(/%(2C|2F|3A|3D)/g, (escaped) => decodeURIComponent(escaped));
 }
 
@@ -130,7 +142,7 @@ function queryText(query) {
  * @param {string} rulesName
  * @param {string[]} keeps  the `keep` of each hold of this turn
  */
-function linkTo(state, roll, json, rulesName, keeps = []) {
+export function linkTo(state, roll, json, rulesName, keeps = []) {
   const { rules, seats, mover, turn, hand, misses, offer } = state;
   const set = setOf(state);
   const query = rulesQuery(json, rulesName);

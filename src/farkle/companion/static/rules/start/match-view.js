@@ -1,6 +1,15 @@
 // Draw the parts of the start screen that are for a match with loaded dice: the dice, the target, and recent opponents.
-/* exported matchFields, drawOwners, opponentsSection */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { html, inputById } from "../../shared/elements.js";
+import { inPoints } from "../../shared/words.js";
+import { dieLabel, listedDie } from "../dice-names.js";
+import { loadedDiceInWords, ruleLabel } from "../wording.js";
+import { enteredSets } from "./entries.js";
+import { playAgainst, playerAgainst, recentOpponents } from "./opponents.js";
+import { entrantName, setupField, setupSwitch } from "./setup-view.js";
+/** @import { RulesJson } from "../types.js" */
+/** @import { Entrant, Setup } from "./entries.js" */
+/** @import { SetupChanged } from "./setup-view.js" */
 
 const OWN_WEIGHTS = "own weights"; // a value in a list of dice
 
@@ -9,7 +18,7 @@ const OWN_WEIGHTS = "own weights"; // a value in a list of dice
  * @param {Setup} setup
  * @param {RulesJson} rules  the chosen ones
  */
-function drawOwners(setup, rules) {
+export function drawOwners(setup, rules) {
   const sets = enteredSets(setup, rules);
   document.querySelectorAll("#sets legend").forEach((legend, set) => {
     const { owner } = sets[set];
@@ -48,7 +57,7 @@ function diePicker(id, label, typed, enter) {
  * @param {RulesJson} rules  the chosen ones
  * @param {SetupChanged} changed
  */
-function matchFields(setup, rules, changed) {
+export function matchFields(setup, rules, changed) {
   const box = setupSwitch(setup, "isChanged", "change", "Loaded dice, or another target", changed);
   if (!setup.isChanged) return [box];
   const sets = enteredSets(setup, rules).map(({ dice, entries }, set) => {
@@ -78,7 +87,7 @@ function isEntered({ name, dice }, entrant) {
  * @param {Setup} setup
  * @param {SetupChanged} changed
  */
-function opponentsSection(setup, changed) {
+export function opponentsSection(setup, changed) {
   const inWords = (/** @type {string[]} */ dice) => loadedDiceInWords(dice.map((name) => ({ ...listedDie("ordinary"), name })));
   const buttons = recentOpponents().map((opponent) => {
     const click = () => {

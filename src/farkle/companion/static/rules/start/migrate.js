@@ -1,7 +1,16 @@
 // Read the setups that the page kept in format 1, which named its rules and did not hold them.
 // Some dice had other weights in formats 1 and 2: a kept game has those, and a new game today's.
-/* exported withTodaysWeights, newGameOfReleased, keepReleasedDraft */
-"use strict";
+import { writeStored } from "../../shared/storage.js";
+import { Refusal } from "../../shared/words.js";
+import { isSameJson, listedDie } from "../dice-names.js";
+import { knownRules } from "../known-rules.js";
+import { readRules, RuleRefusal } from "../reading.js";
+import { rulesId } from "../rules-id.js";
+import { blankSetup, matchRules } from "./entries.js";
+import { readSetup } from "./setup.js";
+/** @import { DieJson, RulesJson } from "../types.js" */
+/** @import { Entrant, Setup } from "./entries.js" */
+/** @import { NewGame } from "./setup.js" */
 
 /** @type {Record<string, number[]>} The weights that the catalogue of formats 1 and 2 had for some dice. None had a joker. */
 const RELEASED_WEIGHTS = {
@@ -28,7 +37,7 @@ function withReleasedWeights(rules) {
  * @param {RulesJson} rules
  * @returns {RulesJson}
  */
-function withTodaysWeights(rules) {
+export function withTodaysWeights(rules) {
   if (!rules.dice_sets) return rules;
   const renewed = (/** @type {DieJson} */ die) => (isSameJson(die.weights, RELEASED_WEIGHTS[die.name]) ? listedDie(die.name) : die);
   try {
@@ -59,7 +68,7 @@ function setupOfReleased({ sets, ...old }) {
  * @param {{rulesId: string, setup: any}} kept
  * @returns {NewGame}
  */
-function newGameOfReleased(kept) {
+export function newGameOfReleased(kept) {
   const setup = setupOfReleased(kept.setup);
   const candidates = knownRules().flatMap((named) => [named.rules, matchRules({ ...setup, rules: named.name, unlisted: named }).json]);
   const json = [...candidates, ...candidates.map(withReleasedWeights)].find((rules) => rules && rulesId(rules) === kept.rulesId);
@@ -73,6 +82,6 @@ function newGameOfReleased(kept) {
  * Put the half-entered form of format 1 back on the start screen.
  * @param {any} old
  */
-function keepReleasedDraft(old) {
+export function keepReleasedDraft(old) {
   writeStored("draft", setupOfReleased(old));
 }

@@ -1,6 +1,12 @@
 // Fill in the start screen for the next game, from the last one and from any rules that have been entered since.
-/* exported nextSetup, noteFormRules, forgetFormRules */
-"use strict";
+import { readStored, removeStored, writeStored } from "../../shared/storage.js";
+import { inPoints } from "../../shared/words.js";
+import { isSameJson } from "../dice-names.js";
+import { rulesNamed } from "../known-rules.js";
+import { blankSetup, enterSets, setupWithFormRules, setupWithRules } from "./entries.js";
+import { withTodaysWeights } from "./migrate.js";
+/** @import { Setup } from "./entries.js" */
+/** @import { NewGame } from "./setup.js" */
 
 /** @typedef {Pick<NewGame, "rules" | "rulesName" | "picked" | "names" | "starter">} LastGame */
 
@@ -8,12 +14,12 @@
  * Note the rules that the form has made, so that the next game has them even if the player first goes back to this one.
  * @param {string} name
  */
-function noteFormRules(name) {
+export function noteFormRules(name) {
   writeStored("next rules", name);
 }
 
 /** Drop that note, once a game has been started from the start screen. */
-function forgetFormRules() {
+export function forgetFormRules() {
   removeStored("next rules");
 }
 
@@ -39,7 +45,7 @@ function setupAfter({ rules, rulesName, picked, names, starter }) {
  * Make the setup that a new game begins from.
  * @param {LastGame | null} last
  */
-function nextSetup(last) {
+export function nextSetup(last) {
   const setup = last ? setupAfter(last) : blankSetup();
   const entered = rulesNamed(String(readStored("next rules") ?? ""));
   return entered ? setupWithFormRules(setup, entered) : setup;

@@ -1,6 +1,8 @@
 // Remember the opponents of recent matches with loaded dice or another target, so that one tap sets the next one up.
-/* exported rememberOpponent, recentOpponents, playerAgainst, playAgainst */
-"use strict";
+import { writeStored } from "../../shared/storage.js";
+import { knownRules, rulesNamed, storedList } from "../known-rules.js";
+import { blankEntrant, chosenRules, enteredSets, hasLoadedDie, isLikeSample } from "./entries.js";
+/** @import { Setup } from "./entries.js" */
 
 const OPPONENTS_KEPT = 8;
 
@@ -17,7 +19,7 @@ const OPPONENTS_KEPT = 8;
  * List the opponents whose rules the page still has, the latest first.
  * @returns {Opponent[]}
  */
-function recentOpponents() {
+export function recentOpponents() {
   const sample = { name: "", dice: [""], rules: "", target: "", you: { name: "", dice: [""] } };
   const known = knownRules();
   return storedList("opponents").filter((entry) => isLikeSample(entry, sample) && rulesNamed(entry.rules, known));
@@ -28,7 +30,7 @@ function recentOpponents() {
  * A match with ordinary dice all round never takes the place of one with loaded dice.
  * @param {Setup} setup
  */
-function rememberOpponent(setup) {
+export function rememberOpponent(setup) {
   const chosen = chosenRules(setup);
   if (!chosen || !setup.isChanged || setup.players.length !== 2) return;
   const sets = enteredSets(setup, chosen.rules).sort((one, other) => Number(one.owner) - Number(other.owner));
@@ -45,7 +47,7 @@ function rememberOpponent(setup) {
  * @param {Opponent} opponent
  * @returns {{name: string, dice: string[]}}
  */
-function playerAgainst(setup, { you, rules }) {
+export function playerAgainst(setup, { you, rules }) {
   const chosen = chosenRules(setup);
   const matches = recentOpponents().filter((other) => other.rules === rules).map((other) => other.you);
   if (chosen?.name === rules && setup.isChanged) {
@@ -62,7 +64,7 @@ function playerAgainst(setup, { you, rules }) {
  * @param {Setup} setup
  * @param {Opponent} opponent
  */
-function playAgainst(setup, opponent) {
+export function playAgainst(setup, opponent) {
   setup.players = [playerAgainst(setup, opponent), opponent].map(({ name, dice }) => ({ ...blankEntrant(name), ownDice: [...dice] }));
   Object.assign(setup, { rules: opponent.rules, target: opponent.target, isChanged: true, mover: 0, starter: "0" });
 }

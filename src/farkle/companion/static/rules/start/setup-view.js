@@ -1,6 +1,17 @@
 // Draw the start screen. Its fields write into a setup.
-/* exported drawSetup, drawWhatFollows */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
+import { openRulesForm } from "../form/form.js";
+import { knownRules } from "../known-rules.js";
+import { shareRules } from "../share/share-view.js";
+import { describeRules } from "../wording.js";
+import { blankEntrant, chosenRules, matchRules } from "./entries.js";
+import { drawOwners, matchFields, opponentsSection } from "./match-view.js";
+import { mayChooseFirst } from "./setup.js";
+import { turnRemembers } from "./so-far.js";
+/** @import { Attributes } from "../../shared/elements.js" */
+/** @import { NamedRules, RulesJson } from "../types.js" */
+/** @import { Setup } from "./entries.js" */
 
 /** @typedef {(redraw: boolean) => void} SetupChanged  Called after each edit, with whether the fields themselves change. */
 
@@ -10,7 +21,7 @@ const LONGEST_ENTRANT_NAME = 24;
  * @param {Setup} setup
  * @param {number} place
  */
-function entrantName(setup, place) {
+export function entrantName(setup, place) {
   return setup.players[place].name.trim() || `Player ${place + 1}`;
 }
 
@@ -22,7 +33,7 @@ function entrantName(setup, place) {
  * @param {string} words
  * @param {SetupChanged} changed
  */
-function setupSwitch(setup, key, id, words, changed) {
+export function setupSwitch(setup, key, id, words, changed) {
   const change = () => {
     setup[key] = !setup[key];
     changed(true);
@@ -38,7 +49,7 @@ function setupSwitch(setup, key, id, words, changed) {
  * @param {Attributes} attributes
  * @param {SetupChanged} changed
  */
-function setupField(setup, key, words, attributes, changed) {
+export function setupField(setup, key, words, attributes, changed) {
   const input = () => {
     setup[key] = inputById(key).value;
     changed(false);
@@ -180,7 +191,7 @@ function playersSection(setup, changed) {
  * @param {NamedRules[]} choices
  * @param {string} chosen  a name
  */
-function rulesOptions(choices, chosen) {
+export function rulesOptions(choices, chosen) {
   return choices.map(({ name, title }) => html("option", { value: name, selected: name === chosen }, title ? `${name}: ${title}` : name));
 }
 
@@ -219,7 +230,7 @@ function rulesSection(setup, changed) {
  * Draw what follows from the entries and has nothing to type in: the rules in words, and the players' names.
  * @param {Setup} setup
  */
-function drawWhatFollows(setup) {
+export function drawWhatFollows(setup) {
   const options = (/** @type {string} */ chosen) =>
     setup.players.map((_, place) => html("option", { value: place, selected: String(place) === chosen }, entrantName(setup, place)));
   byId("mover").replaceChildren(...options(String(setup.mover)));
@@ -241,7 +252,7 @@ function drawWhatFollows(setup) {
  * @param {Setup} setup
  * @param {SetupChanged} changed
  */
-function drawSetup(setup, changed) {
+export function drawSetup(setup, changed) {
   const focused = document.activeElement?.id ?? "";
   byId("setup").replaceChildren(
     html("p", { class: "lead" }, "You roll real dice. This keeps the score and shows the best move."),

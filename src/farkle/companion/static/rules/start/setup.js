@@ -1,6 +1,23 @@
 // Read the start screen's entries as a game, and say what is wrong with them. The checks follow game/checks.py.
-/* exported readSetup, mayChooseFirst */
-"use strict";
+import { RULEBOOK } from "../../rulebook.js";
+import { inDice, inPoints, Refusal } from "../../shared/words.js";
+import { inHand, isMixed, sizeOf } from "../../solver/dice.js";
+import { leastTurn } from "../../solver/graph.js";
+import { rulesFrom } from "../../solver/rules.js";
+import { BLANK, obstacleToBank } from "../../solver/step.js";
+import { chasersOf, seatMatters, setIndex, setOf, toHit, triesLeft, winsAtOnce } from "../../solver/turn.js";
+import { isSameJson } from "../dice-names.js";
+import { rulesNamed } from "../known-rules.js";
+import { readPoints } from "../reading.js";
+import { readHand, readRoll } from "./dice-notation.js";
+import { chosenRules, matchRules } from "./entries.js";
+import { afterKept, memoryTold } from "./so-far.js";
+/** @import { Faults } from "../../forms.js" */
+/** @import { Rules } from "../../solver/rules.js" */
+/** @import { Memory } from "../../solver/step.js" */
+/** @import { Offer, Seat, TurnState } from "../../solver/turn.js" */
+/** @import { RulesJson } from "../types.js" */
+/** @import { Entrant, Setup } from "./entries.js" */
 
 /**
  * @typedef {object} NewGame  Where a game starts, as plain JSON.
@@ -201,7 +218,7 @@ function readTurnSoFar(start, setup, fromField, faults) {
  * @param {Setup} setup
  * @param {RulesJson} rules
  */
-function mayChooseFirst(setup, rules) {
+export function mayChooseFirst(setup, rules) {
   return rules.ending !== "equal-turns" && setup.players.length === 2 && (setup.isChanged || rules.dice_sets?.length > 1);
 }
 
@@ -210,7 +227,7 @@ function mayChooseFirst(setup, rules) {
  * @param {Setup} setup
  * @returns {{game: NewGame | null, faults: Faults}}
  */
-function readSetup(setup, { json, faults } = matchRules(setup)) {
+export function readSetup(setup, { json, faults } = matchRules(setup)) {
   /** @type {FromField} Read a field of a game that is under way. `otherwise` stands for one that is at fault or not in use. */
   const fromField = (field, read, otherwise) => {
     try {

@@ -1,7 +1,16 @@
 // Work out what a turn in progress remembers: from its holds so far, or else from its total and its dice.
 // This follows game/so_far.py.
-/* exported afterKept, memoryTold, writtenKept */
-"use strict";
+import { Refusal } from "../../shared/words.js";
+import { inHand, isMixed, MARKS_PER_KIND, signOf, SIGNS } from "../../solver/dice.js";
+import { memoriesAt } from "../../solver/graph.js";
+import { PUT_BACK } from "../../solver/scoring.js";
+import { BLANK } from "../../solver/step.js";
+import { holdsOf, setIndex, setOf, withHold } from "../../solver/turn.js";
+import { isSameJson } from "../dice-names.js";
+import { writtenRoll } from "./dice-notation.js";
+/** @import { DiceSet } from "../../solver/dice.js" */
+/** @import { TurnState } from "../../solver/turn.js" */
+/** @import { RulesJson } from "../types.js" */
 
 /**
  * Read one hold as marks. Where the dice differ it has a sign for each of the set, and x for those that are not in it.
@@ -60,7 +69,7 @@ function holdWithMarks(state, marks) {
  * @param {TurnState} start
  * @param {string} kept
  */
-function afterKept(start, kept) {
+export function afterKept(start, kept) {
   const parted = kept.trim().split(/\s*[,;/]\s*/);
   const areSpaced = parted.length === 1 && /\w\w\s+\w|\w\s+\w\w/.test(kept);
   let state = start;
@@ -78,7 +87,7 @@ function afterKept(start, kept) {
  * Whether a turn can remember more than its total and its dice.
  * @param {RulesJson} rules
  */
-function turnRemembers(rules) {
+export function turnRemembers(rules) {
   return rules.extend_sets || rules.confirm !== null;
 }
 
@@ -86,7 +95,7 @@ function turnRemembers(rules) {
  * Find what a turn remembers, where its total and its dice leave no doubt. Otherwise refuse.
  * @param {TurnState} state
  */
-function memoryTold(state) {
+export function memoryTold(state) {
   if (!state.turn || !turnRemembers(state.rules.json)) return BLANK;
   const [memory, ...others] = memoriesAt(state.rules, setIndex(state), state.hand, state.turn);
   if (others.length) throw new Refusal("Under these rules it matters which dice were set aside, so list them, like 222,15.");
@@ -98,7 +107,7 @@ function memoryTold(state) {
  * @param {TurnState} state
  * @param {string[]} keeps  the `keep` of each hold
  */
-function writtenKept(state, keeps) {
+export function writtenKept(state, keeps) {
   if (!keeps.length || !turnRemembers(state.rules.json)) return "";
   const set = setOf(state);
   let reached = { ...state, turn: 0, hand: set.hands.length, memory: BLANK };

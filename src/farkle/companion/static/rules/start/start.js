@@ -1,17 +1,33 @@
 // Open the start screen, by itself or from a link, and start the game that it describes.
-/* exported showStartScreen, followLink, hasDraft, dropDraft */
-"use strict";
+import { drawFaults, showFirstFault } from "../../forms.js";
+import { byId, html } from "../../shared/elements.js";
+import { removeStored, writeStored } from "../../shared/storage.js";
+import { refusalOf } from "../../solver/sources.js";
+import { isSameJson } from "../dice-names.js";
+import { showRulesForm } from "../form/form.js";
+import { shippedRules } from "../known-rules.js";
+import { blankSetup, storedDraft } from "./entries.js";
+import { plainQuery, setupOfLink, sharesRules } from "./links.js";
+import { forgetFormRules, nextSetup } from "./next-game.js";
+import { rememberOpponent } from "./opponents.js";
+import { drawSetup, drawWhatFollows } from "./setup-view.js";
+import { readSetup } from "./setup.js";
+/** @import { Faults } from "../../forms.js" */
+/** @import { Setup } from "./entries.js" */
+/** @import { LastGame } from "./next-game.js" */
+/** @import { SetupChanged } from "./setup-view.js" */
+/** @import { NewGame } from "./setup.js" */
 
 /** Goes up whenever the start screen is opened, changed or left, so that a check that ends late starts nothing. */
 let setupVersion = 0;
 
 /** Whether the start screen was left half filled in. */
-function hasDraft() {
+export function hasDraft() {
   return storedDraft() !== null;
 }
 
 /** Forget the start screen's entries, as the player leaves it. */
-function dropDraft() {
+export function dropDraft() {
   setupVersion++;
   removeStored("draft");
 }
@@ -72,7 +88,7 @@ function openSetup(setup, start, faults = new Map()) {
  * Show the start screen: as it was left, or else with the players and the rules of the last game.
  * @param {{last: LastGame | null, start: (game: NewGame) => void}} given
  */
-function showStartScreen({ last, start }) {
+export function showStartScreen({ last, start }) {
   openSetup(storedDraft() ?? nextSetup(last), start);
 }
 
@@ -81,7 +97,7 @@ function showStartScreen({ last, start }) {
  * @param {URLSearchParams} given
  * @param {(game: NewGame) => void} start
  */
-function followLink(given, start) {
+export function followLink(given, start) {
   const query = plainQuery(given);
   const setup = setupOfLink(query, storedDraft() ?? blankSetup());
   if (!setup) return false;

@@ -1,7 +1,19 @@
 // Work out the win chances before a roll, and rank the legal moves after one or the replies to an offer.
 // This follows advice/moves.py and advice/successors.py.
-/* exported answer */
-"use strict";
+import { gainOf, graphOf, stateNumber } from "../graph.js";
+import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, movesOf, setIndex, setOf, toHit, triesLeft } from "../turn.js";
+import { estimateAfter } from "./estimate.js";
+import { byFinalScore, finalRoundAfter } from "./final-round.js";
+import { FULL_PRECISION, liftsFollowed } from "./horizons.js";
+import { LAYERS_ERROR } from "./last-turn.js";
+import { chancesOnRolling, layerOf } from "./layers.js";
+import { offerFactors, totalsThatDiffer, withOffer } from "./offers.js";
+import { latticeOf, pairIndex } from "./table.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Answer, Chances, Move, Seat, TurnState } from "../turn.js" */
+/** @import { FinalRound } from "./final-round.js" */
+/** @import { Layer } from "./layers.js" */
+/** @import { Table } from "./table.js" */
 
 /**
  * @typedef {object} Successors  What a turn can lead to.
@@ -106,7 +118,7 @@ async function layersOfTurn(table, state, highestTurn) {
  * @param {number} state
  * @param {number} room  the most steps that a hold may gain
  */
-function chanceOfNoHold(graph, state, room) {
+export function chanceOfNoHold(graph, state, room) {
   const failing = graph.choices[state - 1].filter(({ options }) => !options.length || gainOf(options[0]) > room);
   return Math.min(failing.reduce((sum, { chance }) => sum + chance, 0), 1);
 }
@@ -182,7 +194,7 @@ function isStandoff({ pairs }, { rules, seats, mover }) {
  * @param {string} roll  a whole one, or none
  * @returns {Promise<Answer>}
  */
-async function answer(table, state, roll) {
+export async function answer(table, state, roll) {
   const needsNoTable = leadOf(state) !== null && !(state.rules.piggyback && chasersOf(state).length);
   const marks = {
     exact: needsNoTable || (state.seats.length === 2 && table.quality === "exact"),

@@ -1,7 +1,8 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
-/* exported FARKLE_SLOT, richestOnly, standInOf, withFewDiceBanked, checksOf, instructionsOf */
-"use strict";
+import { gainOf, LIFTED, onwardOf, optionsIn, PER_GAIN, WON } from "../graph.js";
+import { remembered } from "../rules.js";
+/** @import { Choice, Graph } from "../graph.js" */
 
 /**
  * @typedef {object} Comparisons  Those of one state. An *entry* is a fixed slot, then an option, then a pair's winner.
@@ -22,7 +23,7 @@
  */
 
 // The options are copied from OPTION_SLOTS on.
-const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
+export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
 
 /**
  * Make a version of a graph with fewer options.
@@ -56,7 +57,7 @@ function richestOf(options) {
  * Make the version of a graph that serves where more points are better.
  * @param {Graph} graph
  */
-function richestOnly(graph) {
+export function richestOnly(graph) {
   return remembered(graph, "richest", () => shortened(graph, richestOf));
 }
 
@@ -73,7 +74,7 @@ function bankedFirst({ set, states, bankable }) {
  * Find the state that stands for all those of `bankedFirst`; 0 if there are none.
  * @param {Graph} graph
  */
-function standInOf(graph) {
+export function standInOf(graph) {
   return bankedFirst(graph).indexOf(true) + 1;
 }
 
@@ -82,7 +83,7 @@ function standInOf(graph) {
  * Those are then all worth the same, so in every option one of them stands for all.
  * @param {Graph} graph
  */
-function withFewDiceBanked(graph) {
+export function withFewDiceBanked(graph) {
   return remembered(graph, "few dice banked", () => {
     const isBanked = bankedFirst(graph);
     const standIn = standInOf(graph);
@@ -97,7 +98,7 @@ function withFewDiceBanked(graph) {
  * states that must be worth at least as much at the same total.
  * @param {Graph} graph
  */
-function checksOf(graph) {
+export function checksOf(graph) {
   const isBanked = bankedFirst(graph);
   const [standIn, ...others] = isBanked.flatMap((banked, index) => (banked ? [index + 1] : []));
   return isBanked.map((banked, index) => {
@@ -123,7 +124,7 @@ function splittingKey({ set, states }, option) {
  * @param {Graph} graph
  * @returns {Comparisons[]}
  */
-function comparisonsOf(graph) {
+export function comparisonsOf(graph) {
   return remembered(graph, "comparisons", () => graph.choices.map((_, index) => comparisonsOfState(graph, index)));
 }
 
@@ -215,7 +216,7 @@ function countsBelow({ largestGain }, gains) {
  * that they can gain, so that near the target the pass can stop at those that are sure to win.
  * @param {Graph[]} versions
  */
-function instructionsOf(versions) {
+export function instructionsOf(versions) {
   /** @type {Instructions} */
   const all = { options: [], optionStarts: [], slots: [], chances: [], starts: [], chancesFromGain: [], slotCount: 0 };
   for (const version of versions) {

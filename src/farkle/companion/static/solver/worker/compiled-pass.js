@@ -1,7 +1,12 @@
 // Run the pass that Python generates, compiled to WebAssembly. kernels/compile/passes.py describes its arguments,
 // and `Program` in kernels/compile/looped.py what it reads of its graph. It plays a turn in each lane of a vector.
-/* exported compiledPass */
-"use strict";
+import { LIMITS, PASSES } from "../../solver-data.js";
+import { gainOf, onwardOf, reachable } from "../graph.js";
+import { remembered } from "../rules.js";
+import { checksOf, instructionsOf, richestOnly, standInOf, withFewDiceBanked } from "./comparisons.js";
+import { leastRisks } from "./horizons.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Horizon } from "./horizons.js" */
 
 /**
  * @typedef {object} PassForm
@@ -25,7 +30,7 @@ function nameOfForm({ seats, itemBytes, hasLimit, byState }) {
 }
 
 /** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
-class CompiledPass {
+export class CompiledPass {
   /**
    * @param {Graph} graph
    * @param {PassForm} form
@@ -178,7 +183,7 @@ class CompiledPass {
  * @param {Graph} graph
  * @param {PassForm} form
  */
-function compiledPass(graph, form) {
+export function compiledPass(graph, form) {
   return remembered(graph, `pass ${nameOfForm(form)}`, () => new CompiledPass(graph, form));
 }
 
@@ -186,7 +191,7 @@ function compiledPass(graph, form) {
  * Decode base64.
  * @param {string} base64
  */
-function bytesOf(base64) {
+export function bytesOf(base64) {
   const text = atob(base64);
   const bytes = new Uint8Array(text.length);
   for (let place = 0; place < text.length; place++) bytes[place] = text.charCodeAt(place);

@@ -1,7 +1,13 @@
 // Estimate every seat's chance before the final round, from the two-player game of each pair of seats.
 // This follows kernels/solve/many_seats.py. With two seats it gives the table's own chances.
-/* exported estimateAfter */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
+import { remembered } from "../rules.js";
+import { seatMatters } from "../turn.js";
+import { scoringChance } from "./horizons.js";
+import { latticeOf, pairIndex } from "./table.js";
+/** @import { Rules } from "../rules.js" */
+/** @import { Chances, Seat, TurnState } from "../turn.js" */
+/** @import { Table } from "./table.js" */
 
 /** @typedef {(earlier: number, later: number) => number} EarlierWins  The chance of a pair's seat that moves first. */
 
@@ -86,7 +92,7 @@ function chancesUnderEqualTurns(earlierWins, finishing, inRound) {
  * @param {TurnState} state
  * @returns {(mover: Seat) => Chances}
  */
-function estimateAfter(table, { rules, seats, mover }) {
+export function estimateAfter(table, { rules, seats, mover }) {
   const { side } = latticeOf(rules);
   const byScore = finishingChances(table, rules);
   const opponents = seats.slice(1).map((seat) => pairIndex(rules, seat));

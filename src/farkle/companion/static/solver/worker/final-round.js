@@ -1,8 +1,16 @@
 // Work out the final round for any number of seats. This follows kernels/solve/long_final_round.py
 // and `final_round_after` in advice/estimate.py, cut for cut: other cuts would settle near-ties otherwise.
 // Scores here are in steps.
-/* exported finalRoundAfter */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
+import { graphOf } from "../graph.js";
+import { remembered } from "../rules.js";
+import { chasersOf, leadOf, setIndex } from "../turn.js";
+import { FULL_PRECISION, safeLead } from "./horizons.js";
+import { chancesAlone, chaserOf, lastTurnLayers, leadsFrom, scoresOf } from "./last-turn.js";
+import { chancesOnRolling } from "./layers.js";
+/** @import { Rules } from "../rules.js" */
+/** @import { Chances, TurnState } from "../turn.js" */
+/** @import { Chaser, Leads } from "./last-turn.js" */
 
 /**
  * @typedef {object} FinalRound  What is left of it after some player's turn.
@@ -29,7 +37,7 @@ function finalRoundOf(leads, after) {
  * @param {number} lead
  * @returns {(score: number) => Chances}
  */
-function byFinalScore({ leads, after, ahead }, ties, lead) {
+export function byFinalScore({ leads, after, ahead }, ties, lead) {
   const behind = [0, ...after(ties)[lead - leads.first]];
   const joined = after(ties + 1)[lead - leads.first];
   const tied = joined[joined.length - 1];
@@ -112,7 +120,7 @@ const FINAL_ROUNDS_KEPT = 8;
  * @param {TurnState} state
  * @param {number} highestTurn  in points
  */
-function finalRoundAfter(state, highestTurn) {
+export function finalRoundAfter(state, highestTurn) {
   const { rules, seats } = state;
   const lead = leadOf(state);
   const band = Math.floor(highestTurn / rules.step / LIMITS.reachSteps);

@@ -1,6 +1,5 @@
 // Solve a large linear system by GMRES (Saad and Schultz, 1986), as kernels/solve/long_chain.py has scipy do.
-/* exported fixedPoint */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
 
 /**
  * @param {Float64Array} one
@@ -68,7 +67,7 @@ function leastResidual(system, wanted, enough) {
  * @param {(x: Float64Array) => Float64Array} sweep
  * @param {Float64Array} added
  */
-function fixedPoint(sweep, added) {
+export function fixedPoint(sweep, added) {
   /** @param {Float64Array} x */
   const system = (x) => sweep(x).map((swept, place) => x[place] - swept);
   const [solution, enough] = [new Float64Array(added.length), LIMITS.gmres.shareLeft * Math.sqrt(dot(added, added))];

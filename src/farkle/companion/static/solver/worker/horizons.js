@@ -1,7 +1,14 @@
 // How far to follow the things that have no natural end: a turn's total, its layers, and a lead.
 // This follows kernels/game/horizons.py, but the caller says what error it can bear. Totals are in steps.
-/* exported FULL_PRECISION, horizonOf, leastRisks, liftsFollowed, safeLead, scoringChance */
-"use strict";
+import { inPoints, Refusal } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
+import { gainOf, graphOf, LIFTED, onwardOf, WON } from "../graph.js";
+import { remembered } from "../rules.js";
+import { leastBank } from "../turn.js";
+import { comparisonsOf, LIFTED_SLOT, OPTION_SLOTS, richestOnly } from "./comparisons.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Rules } from "../rules.js" */
+/** @import { Layer, Wanted } from "./layers.js" */
 
 /**
  * @typedef {object} Horizon  How much of a turn a pass has to play.
@@ -11,7 +18,7 @@
 
 /** @typedef {{farkle: number, win: number}} Risks  Of the rolls that a mover may choose to make: the least chance of a farkle, and the most of an instant win. */
 
-const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
+export const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
 
 /**
  * Average the best option over the rolls of every state: [state - 1]. A farkle and an instant win are worth 0.
@@ -41,7 +48,7 @@ function meansOfBest(graph, worthOf) {
  * @param {number} least
  * @param {boolean} forced  the turn starts in any state, and counts only for as long as it may not be banked
  */
-function reachOf(graph, least, forced = false, most = LIMITS.maxTurnSteps) {
+export function reachOf(graph, least, forced = false, most = LIMITS.maxTurnSteps) {
   const known = remembered(graph, `reach ${forced}`, () => ({ byState: [graph.states.map(() => 1)], chances: [1] }));
   const { byState, chances } = known;
   while (chances[chances.length - 1] > least && chances.length <= most + 1) {
@@ -62,7 +69,7 @@ function reachOf(graph, least, forced = false, most = LIMITS.maxTurnSteps) {
  * @param {Graph} graph
  * @param {number} chance
  */
-function stepsOutOfReach(rules, graph, chance, forced = false) {
+export function stepsOutOfReach(rules, graph, chance, forced = false) {
   const steps = reachOf(graph, chance, forced).length - 1;
   if (steps <= LIMITS.maxTurnSteps) return steps;
   const problem = `single turn can too easily pass the limit of ${inPoints(LIMITS.maxTurnSteps * rules.step)} points`;
@@ -77,7 +84,7 @@ function stepsOutOfReach(rules, graph, chance, forced = false) {
  * List the graph of each dice set.
  * @param {Rules} rules
  */
-function everyGraph(rules) {
+export function everyGraph(rules) {
   return rules.sets.map((_, place) => graphOf(rules, place));
 }
 
@@ -86,7 +93,7 @@ function everyGraph(rules) {
  * To matter, one turn must build that lead and another must wipe it out.
  * @param {Rules} rules
  */
-function safeLead(rules) {
+export function safeLead(rules) {
   return remembered(rules, "safe lead", () => {
     const reaches = everyGraph(rules).map((graph) => stepsOutOfReach(rules, graph, Math.sqrt(FULL_PRECISION)));
     return Math.max(...reaches) + rules.minBank / rules.step;
@@ -98,7 +105,7 @@ function safeLead(rules) {
  * @param {Rules} rules
  * @param {number} error
  */
-function liftsFollowed(rules, error) {
+export function liftsFollowed(rules, error) {
   if (!rules.straight) return 0;
   const likeliest = remembered(rules, "chance of a lift", () => Math.max(...everyGraph(rules).map(chanceOfALift)));
   if (likeliest > 0.5) throw new Refusal("Farkles are so rare that secure straights never stop coming.");
@@ -109,7 +116,7 @@ function liftsFollowed(rules, error) {
  * Find the chance, for one who plays for nothing else, of the next layer before a farkle.
  * @param {Graph} graph
  */
-function chanceOfALift(graph) {
+export function chanceOfALift(graph) {
   let meets = graph.states.map(() => 0);
   for (let rolls = 0; rolls < 200; rolls++) {
     meets = meansOfBest(graph, (option) => (onwardOf(option) === LIFTED ? 1 : meets[onwardOf(option) - 1]));
@@ -121,7 +128,7 @@ function chanceOfALift(graph) {
  * Bound the chance that a player on 0 can bank a turn or wins in it, with the best of the dice sets.
  * @param {Rules} rules
  */
-function scoringChance(rules, onBoard = false) {
+export function scoringChance(rules, onBoard = false) {
   const least = leastBank(rules, { score: 0, farkles: 0, onBoard }, false, null) / rules.step;
   const bySet = everyGraph(rules).map((graph) => {
     return Math.max(reachOf(graph, FULL_PRECISION, false, least)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
@@ -133,7 +140,7 @@ function scoringChance(rules, onBoard = false) {
  * Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1].
  * @param {Graph} graph
  */
-function leastRisks(graph) {
+export function leastRisks(graph) {
   return remembered(graph, "least risks", () => {
     const wins = instantWins(graph);
     let safe = graph.states.map(() => 1);
@@ -237,7 +244,7 @@ function lowered({ banks: [own], first, last }, { least, top }, reach, { highest
  * @param {boolean} valuesForcedRolls  as in `CompiledPass`
  * @returns {Horizon}
  */
-function horizonOf(graph, turns, wanted, valuesForcedRolls) {
+export function horizonOf(graph, turns, wanted, valuesForcedRolls) {
   const { highest, error } = wanted;
   const { reach, runs, risks } = remembered(graph, `horizon ${error}`, () => ({
     reach: reachOf(graph, error),

@@ -1,6 +1,12 @@
 // A player's last turn of the game, against a leader. This follows kernels/solve/final_round.py. Scores are in steps.
-/* exported chaserOf, leadsFrom, scoresOf, chancesAlone */
-"use strict";
+import { graphOf } from "../graph.js";
+import { remembered } from "../rules.js";
+import { isAtRisk } from "../turn.js";
+import { FULL_PRECISION, liftsFollowed, reachOf } from "./horizons.js";
+import { layerOf, playOwn } from "./layers.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Rules } from "../rules.js" */
+/** @import { Chances, Seat } from "../turn.js" */
 
 /** @typedef {{score: number, atRisk: boolean, set: number}} Chaser  A player who has yet to take their last turn. */
 
@@ -11,7 +17,7 @@
  * @property {boolean} capped
  */
 
-const LAYERS_ERROR = 1e-11; // that leaving out a turn's later layers may cause
+export const LAYERS_ERROR = 1e-11; // that leaving out a turn's later layers may cause
 
 /**
  * @param {Rules} rules
@@ -19,7 +25,7 @@ const LAYERS_ERROR = 1e-11; // that leaving out a turn's later layers may cause
  * @param {number} set  the place of their dice in `Rules.sets`
  * @returns {Chaser}
  */
-function chaserOf(rules, seat, set) {
+export function chaserOf(rules, seat, set) {
   return { score: seat.score / rules.step, atRisk: isAtRisk(rules, seat), set };
 }
 
@@ -30,13 +36,13 @@ function chaserOf(rules, seat, set) {
  * @param {number} count
  * @returns {Leads}
  */
-function leadsFrom(rules, first, count) {
+export function leadsFrom(rules, first, count) {
   const cap = rules.cap / rules.step;
   return { first, count: Math.min(count, cap - first + 1), capped: first + count > cap };
 }
 
 /** @param {Leads} leads */
-function scoresOf({ first, count }) {
+export function scoresOf({ first, count }) {
   return Array.from({ length: count }, (_, row) => first + row);
 }
 
@@ -47,7 +53,7 @@ function scoresOf({ first, count }) {
  * @param {(score: number) => Chances} ending  by the score that the turn ends on
  * @param {number} highestScore  any higher one leads to the same
  */
-function lastTurnLayers(rules, chaser, ending, highestScore) {
+export function lastTurnLayers(rules, chaser, ending, highestScore) {
   const cap = rules.cap / rules.step;
   const penalty = chaser.atRisk && rules.penalty ? rules.penalty.points / rules.step : 0;
   return Array.from({ length: 1 + liftsFollowed(rules, LAYERS_ERROR) }, (_, lifts) => {
@@ -64,7 +70,7 @@ function lastTurnLayers(rules, chaser, ending, highestScore) {
  * @param {boolean} canPass  nobody can pass a leader who is at the cap
  * @returns {(behind: number, state: number) => number}  by the steps behind with the turn total
  */
-function lastTurnOnRolling(graph, canPass) {
+export function lastTurnOnRolling(graph, canPass) {
   return remembered(graph, `last turn ${canPass}`, () => {
     const level = reachOf(graph, FULL_PRECISION).length - 1;
     const ahead = canPass ? 1 : 0.5;
@@ -85,7 +91,7 @@ function lastTurnOnRolling(graph, canPass) {
  * @param {Chaser} chaser
  * @param {number[]} leads  ascending, and above the chaser's score
  */
-function chancesAlone(rules, chaser, leads) {
+export function chancesAlone(rules, chaser, leads) {
   const graph = graphOf(rules, chaser.set);
   const [cap, least, penalty] = [rules.cap, rules.minBank, rules.penalty?.points ?? 0].map((points) => points / rules.step);
   /** @type {Map<number | string, number>} By the deficit, or by both scores where the cap makes a difference. */

@@ -1,7 +1,11 @@
 // Play turns perfectly, given what banking and farkling lead to. The solver and the advice both walk a turn's layers
 // here. Totals are in steps.
-/* exported layerOf, playOwn, chancesOnRolling */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
+import { compiledPass } from "./compiled-pass.js";
+import { horizonOf } from "./horizons.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Chances } from "../turn.js" */
+/** @import { CompiledPass } from "./compiled-pass.js" */
 
 /**
  * @typedef {object} Layer  A stretch of a turn in which the banked score stays the same, by its ways out.
@@ -26,7 +30,7 @@
  * Count the turns that one pass plays.
  * @param {Pick<Wanted, "single">} wanted
  */
-function lanesFor({ single }) {
+export function lanesFor({ single }) {
   return LIMITS.vectorBytes / (single ? 4 : 8);
 }
 
@@ -37,7 +41,7 @@ function lanesFor({ single }) {
  *   totals leads to the same as the last of them.
  * @returns {Layer}
  */
-function layerOf(bank, { totals, columns, earliest, farkle, limit }) {
+export function layerOf(bank, { totals, columns, earliest, farkle, limit }) {
   const rows = Math.max(totals, earliest + 1);
   const banks = farkle.map(() => new Float64Array(rows * columns));
   for (let place = earliest * columns; place < rows * columns; place++) {
@@ -87,7 +91,7 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
  * @param {Wanted} wanted
  * @param {(pass: CompiledPass, depth: number, top: number) => void} afterLayer  may read each layer's results
  */
-function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
+export function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
   const [{ layers, seats }] = lanes;
   const [{ limit, columns }] = layers;
   const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
@@ -122,7 +126,7 @@ function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
  * @param {Wanted} wanted
  * @param {(turn: number, onRolling: (total: number, state: number) => number) => void} take  gets each turn's result
  */
-function playOwn(graph, turns, wanted, take) {
+export function playOwn(graph, turns, wanted, take) {
   for (let first = 0; first < turns.length; first += lanesFor(wanted)) {
     const lanes = turns.slice(first, first + lanesFor(wanted)).map((layers) => ({ layers, seats: [0] }));
     const pass = playLanes(graph, lanes, wanted);
@@ -141,7 +145,7 @@ function playOwn(graph, turns, wanted, take) {
  * @param {number} error
  * @returns {Chances[][]}
  */
-function chancesOnRolling(graph, turns, places, error) {
+export function chancesOnRolling(graph, turns, places, error) {
   const atStart = places.every(({ total, state }) => !total && state === graph.states.length);
   const highest = Math.max(atStart ? 0 : 1, ...places.map(({ total }) => total));
   const found = turns.map(([{ farkle }]) => places.map(() => [...farkle]));

@@ -1,6 +1,16 @@
 // Refuse the rules that only a turn's graph shows to be unplayable, and measure what a solve would take.
-/* exported checkPlayable, sizeOfSolve */
-"use strict";
+import { inPoints, Refusal } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
+import { gainOf, LIFTED, onwardOf, reachable, WON } from "../graph.js";
+import { leastBank } from "../turn.js";
+import { comparisonsOf } from "./comparisons.js";
+import { everyGraph, FULL_PRECISION, liftsFollowed, reachOf, safeLead, scoringChance, stepsOutOfReach } from "./horizons.js";
+import { LAYERS_ERROR } from "./last-turn.js";
+import { USUAL_SWEEPS } from "./settling.js";
+import { EXACT_EFFORT } from "./solve.js";
+import { latticeOf, tableLengths } from "./table.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { Rules } from "../rules.js" */
 
 const MOST_TABLE_BYTES = 200e6;
 const MOST_COMPARISONS = 6e11;
@@ -26,7 +36,7 @@ function canScore(rules, graph, least) {
  * Throw a `Refusal` for rules that `farkle solve` would refuse although each key is in order.
  * @param {Rules} rules
  */
-function checkPlayable(rules) {
+export function checkPlayable(rules) {
   const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null);
   for (const graph of everyGraph(rules)) {
     if (canScore(rules, graph, least)) continue;
@@ -52,7 +62,7 @@ function checkPlayable(rules) {
  * Estimate what a solve takes, from the comparisons in a pass and the usual numbers of totals and of passes.
  * @param {Rules} rules
  */
-function sizeOfSolve(rules) {
+export function sizeOfSolve(rules) {
   const { pairs, offers } = tableLengths(rules);
   const bytes = 8 * pairs + 4 * offers;
   const graphs = everyGraph(rules);

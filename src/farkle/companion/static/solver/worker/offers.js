@@ -1,12 +1,19 @@
 // Allow for what a bank hands on under piggybacking. This follows kernels/turn/offers.py. Totals are in steps.
-/* exported totalsThatDiffer, offerFactors, withOffer */
-"use strict";
+import { graphOf } from "../graph.js";
+import { remembered } from "../rules.js";
+import { afterBank, chasersOf, leadOf } from "../turn.js";
+import { FULL_PRECISION, reachOf, safeLead } from "./horizons.js";
+import { chancesAlone, chaserOf, lastTurnOnRolling, leadsFrom, scoresOf } from "./last-turn.js";
+import { latticeOf, scoreIndex } from "./table.js";
+/** @import { Rules } from "../rules.js" */
+/** @import { Chances, Seat, TurnState } from "../turn.js" */
+/** @import { Table } from "./table.js" */
 
 /**
  * Count the turn totals whose offers can differ, besides those whose banks do: under a cap they go on rising.
  * @param {Rules} rules
  */
-function totalsThatDiffer(rules) {
+export function totalsThatDiffer(rules) {
   if (!rules.piggyback || rules.json.score_cap === null) return 0;
   return remembered(rules, "totals that differ", () => {
     const reach = reachOf(graphOf(rules, 0), FULL_PRECISION).length;
@@ -22,7 +29,7 @@ function totalsThatDiffer(rules) {
  * @param {ArrayLike<number>} stored  as `Table.offers` gives them
  * @returns {(total: number, state: number) => number}
  */
-function offersByTotal(rules, seats, isChased, stored) {
+export function offersByTotal(rules, seats, isChased, stored) {
   const graph = graphOf(rules, 0);
   const size = graph.states.length;
   const [own, other, target, cap] = [seats[0].score, seats[1].score, rules.target, rules.cap].map((points) => points / rules.step);
@@ -42,7 +49,7 @@ function offersByTotal(rules, seats, isChased, stored) {
  * @param {number} highestScore  in points, of those that the turn tells apart
  * @returns {Promise<((total: number, state: number) => number) | null>}
  */
-async function offerFactors(table, state, highestScore) {
+export async function offerFactors(table, state, highestScore) {
   const { rules, seats } = state;
   const isLastTurn = leadOf(state) !== null && !chasersOf(state).length;
   if (!rules.piggyback || table.quality === "rough" || !seats[1].onBoard || isLastTurn) return null;
@@ -74,7 +81,7 @@ async function offerFactors(table, state, highestScore) {
  * @param {number} factor
  * @returns {Chances}
  */
-function withOffer(chances, factor) {
+export function withOffer(chances, factor) {
   if (factor === 1) return chances;
   const scaled = chances.map((chance, place) => (place === 1 ? chance * factor : chance));
   const sum = scaled.reduce((a, b) => a + b);

@@ -1,13 +1,19 @@
 // Solve a penalty game outright, where its sweeps would take too long. This follows kernels/solve/outright.py, which
 // explains the method. A *state* is [the side to move, the other's `pairIndex`, the mover's], and its value is side 0's chance.
-/* exported canSolveOutright, solveOutright */
-"use strict";
+import { inPoints, Refusal } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
+import { graphOf } from "../graph.js";
+import { fixedPoint } from "./gmres.js";
+import { latticeOf } from "./table.js";
+import { followBest } from "./turn-ends.js";
+/** @import { Rules } from "../rules.js" */
+/** @import { Solver } from "./solve.js" */
 
 const EASE_THE_RULES = "Ease the penalty or its floor, or make scoring likelier.";
 const MOST_CHAIN_ENTRIES = 1e7; // positions x scores; the solve then takes up to about 400 MB
 
 /** @param {Rules} rules */
-function canSolveOutright(rules) {
+export function canSolveOutright(rules) {
   const { side, scores } = latticeOf(rules);
   return side * side * scores.length <= MOST_CHAIN_ENTRIES;
 }
@@ -156,7 +162,7 @@ function isBounded(game, { values, turns }, sign) {
  * @param {Solver} solver  with a first guess
  * @param {(share: number) => void} report
  */
-function solveOutright(solver, report) {
+export function solveOutright(solver, report) {
   const { side, movers } = solver.lattice;
   const game = new LongGame(solver, report);
   /** @param {number} state */

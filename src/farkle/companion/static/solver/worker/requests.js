@@ -1,5 +1,13 @@
 // What the page may ask of a worker; see `ask` in sources.js. One worker advises, and another is started for each solve.
-"use strict";
+import { Refusal } from "../../shared/words.js";
+import { rulesFrom } from "../rules.js";
+import { answer } from "./advice.js";
+import { checkPlayable, sizeOfSolve } from "./limits.js";
+import { solveExactly, solveRoughly } from "./solve.js";
+import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
+/** @import { SolveNews } from "../../solver-data.js" */
+/** @import { Rules } from "../rules.js" */
+/** @import { Table } from "./table.js" */
 
 /** @type {{rules: Rules, table: Table} | null} What advice is given from. */
 let opened = null;

@@ -1,9 +1,12 @@
 // Repeat the sweeps of a penalty game until its chances are known well enough. This follows
 // pipeline/stages/between_sweeps.py, and kernels/solve/sweep_error.py has the proof of the bound.
-/* exported sweepUntilSettled */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
+import { graphOf } from "../graph.js";
+import { chanceOfNoHold } from "./advice.js";
+import { chanceOfALift } from "./horizons.js";
+/** @import { Solver } from "./solve.js" */
 
-const USUAL_SWEEPS = 5;
+export const USUAL_SWEEPS = 5;
 const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come
 const SINGLE_SERVES_ABOVE = 2e-4; // while a sweep moves the chances by more, the next needs only single precision
 const ERROR_BY_MOVE = 1e-4; // cutting a turn short may cause this share of what the last sweep moved the chances by
@@ -75,7 +78,7 @@ function recentFall(moves) {
  *   sweeps are given up if each leaves more than `slowestFall` of the move before.
  * @param {(share: number) => void} report
  */
-function sweepUntilSettled(solver, { guesses, slowestFall }, report) {
+export function sweepUntilSettled(solver, { guesses, slowestFall }, report) {
   const { effort, lines } = solver;
   const moves = [1];
   let [toCome, lastRatio] = [USUAL_SWEEPS, 0];

@@ -2,8 +2,20 @@
 //
 // Banking raises a score, so the positions are played from the end of the game back, one *diagonal* at a time: those
 // whose two scores add up to the same. A farkle leads to the same diagonal, or under a penalty to an earlier one.
-/* exported solveRoughly, solveExactly */
-"use strict";
+import { Refusal } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
+import { afterFarkle, afterStraight, leastBank, toHit } from "../turn.js";
+import { everyGraph, FULL_PRECISION, liftsFollowed, safeLead, scoringChance } from "./horizons.js";
+import { chancesAlone, chaserOf, leadsFrom, scoresOf } from "./last-turn.js";
+import { lanesFor, playOwn } from "./layers.js";
+import { offersByTotal, totalsThatDiffer } from "./offers.js";
+import { canSolveOutright, solveOutright } from "./outright.js";
+import { sweepUntilSettled } from "./settling.js";
+import { latticeOf, offersStart, pairIndex, scoreIndex, seatAt, tableLengths } from "./table.js";
+/** @import { Rules } from "../rules.js" */
+/** @import { Seat } from "../turn.js" */
+/** @import { Layer } from "./layers.js" */
+/** @import { Solved } from "./table.js" */
 
 /**
  * @typedef {object} Effort  How well to solve.
@@ -28,7 +40,7 @@
 /** @typedef {Layer & {farkleAt: number}} LayerInLine  `farkleAt` is the place in `banks` that a farkle leads to. */
 
 /** @type {Effort} */
-const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 1e-7 };
+export const EXACT_EFFORT = { stride: 1, error: 1e-7, near: 2e-7, settled: 1e-7 };
 const NEAR_WITH_OFFERS = 1e-7; // a stored offer is not corrected by a slope
 const ROUGH_SCORES = 60; // along an axis, at the most
 const FINE_NEAR_TARGET = 4; // scores that a rough solve does not skip
@@ -61,7 +73,7 @@ function interpolate(chances, from, steps, stride) {
   for (let done = 1; done < steps; done++) chances[from + done * stride] = fromLogOdds(low + ((high - low) * done) / steps);
 }
 
-class Solver {
+export class Solver {
   /**
    * @param {Rules} rules
    * @param {Effort} effort
@@ -395,7 +407,7 @@ class Solver {
  * Gives null if a penalty's sweeps settle too slowly for that.
  * @param {Rules} rules
  */
-function solveRoughly(rules) {
+export function solveRoughly(rules) {
   const { scores, counts } = latticeOf(rules);
   const stride = Math.max(Math.ceil(scores.length / ROUGH_SCORES), 4);
   /** @param {number} index */
@@ -412,7 +424,7 @@ function solveRoughly(rules) {
  * @param {Solved | null} rough  to start from
  * @param {(share: number) => void} report  is told how much is done
  */
-function solveExactly(rules, rough, report) {
+export function solveExactly(rules, rough, report) {
   const { side } = latticeOf(rules);
   /** @type {(effort: Effort, from: Solved | null) => Solver} */
   const solverFrom = (effort, from) => new Solver(rules, effort, (seat, own, other) => from?.pairs[(seat * side + own) * side + other] ?? 0.5);

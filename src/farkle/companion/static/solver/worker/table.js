@@ -1,7 +1,12 @@
 // A two-player table: how its positions are numbered, and the forms in which it comes. This follows
 // kernels/game/lattice.py, and unpacks what data.py and offers.py pack.
-/* exported seatAt, pairIndex, tableAsBlob, tableFromBlob, tableFromScript */
-"use strict";
+import { LIMITS } from "../../solver-data.js";
+import { remembered } from "../rules.js";
+import { seatMatters } from "../turn.js";
+import { bytesOf } from "./compiled-pass.js";
+/** @import { SentTable } from "../../solver-data.js" */
+/** @import { Rules } from "../rules.js" */
+/** @import { Seat } from "../turn.js" */
 
 /**
  * @typedef {object} Lattice  The positions below the target.
@@ -29,7 +34,7 @@
  * @param {Rules} rules
  * @returns {Lattice}
  */
-function latticeOf(rules) {
+export function latticeOf(rules) {
   return remembered(rules, "lattice", () => {
     const scores = !rules.penalty || rules.opening ? [0] : [];
     for (let score = rules.leastScore; score < rules.target; score += rules.step) scores.push(score);
@@ -43,7 +48,7 @@ function latticeOf(rules) {
  * @param {Rules} rules
  * @param {Seat} seat
  */
-function scoreIndex(rules, { score, onBoard }) {
+export function scoreIndex(rules, { score, onBoard }) {
   if (!onBoard || (!score && !rules.penalty)) return 0;
   return (score - rules.leastScore) / rules.step + Number(!rules.penalty || rules.opening > 0);
 }
@@ -53,7 +58,7 @@ function scoreIndex(rules, { score, onBoard }) {
  * @param {Rules} rules
  * @param {Seat} seat
  */
-function pairIndex(rules, seat) {
+export function pairIndex(rules, seat) {
   return scoreIndex(rules, seat) * (rules.penalty?.farkles ?? 1) + seat.farkles;
 }
 
@@ -63,7 +68,7 @@ function pairIndex(rules, seat) {
  * @param {number} farkles
  * @returns {Seat}
  */
-function seatAt(rules, index, farkles) {
+export function seatAt(rules, index, farkles) {
   const onBoard = index > 0 || !rules.opening;
   return { score: latticeOf(rules).scores[index], farkles: onBoard ? farkles : 0, onBoard };
 }
@@ -75,7 +80,7 @@ function seatAt(rules, index, farkles) {
  * @param {number} taker
  * @param {number} before
  */
-function offersStart(rules, takersSeat, taker, before) {
+export function offersStart(rules, takersSeat, taker, before) {
   const size = latticeOf(rules).scores.length;
   const banks = ((takersSeat * size + taker) * size * (size - 1)) / 2 + before * size - (before * (before + 1)) / 2;
   return banks * rules.sets[0].hands.length; // under piggybacking a turn remembers nothing, so a state is a hand
@@ -85,7 +90,7 @@ function offersStart(rules, takersSeat, taker, before) {
  * Count the numbers in a solved table.
  * @param {Rules} rules
  */
-function tableLengths(rules) {
+export function tableLengths(rules) {
   const { movers, side } = latticeOf(rules);
   return { pairs: movers * side * side, offers: rules.piggyback ? offersStart(rules, movers, 0, 0) : 0 };
 }
@@ -94,7 +99,7 @@ function tableLengths(rules) {
  * Pack a table for keeping. A blob passes between threads, and into the browser's store, without holding the page up.
  * @param {Solved} solved
  */
-function tableAsBlob({ pairs, offers }) {
+export function tableAsBlob({ pairs, offers }) {
   return new Blob([pairs, offers]);
 }
 
@@ -105,7 +110,7 @@ function tableAsBlob({ pairs, offers }) {
  * @param {boolean} isRough
  * @returns {Promise<Table>}
  */
-async function tableFromBlob(rules, blob, isRough) {
+export async function tableFromBlob(rules, blob, isRough) {
   const lengths = tableLengths(rules);
   const offersFrom = 8 * lengths.pairs;
   if (blob.size !== offersFrom + (isRough ? 0 : 4 * lengths.offers)) throw new Error("the table is damaged");
@@ -125,7 +130,7 @@ async function tableFromBlob(rules, blob, isRough) {
  * @param {SentTable} sent
  * @returns {Table}
  */
-function tableFromScript(rules, sent) {
+export function tableFromScript(rules, sent) {
   const pairs = new Float64Array(bytesOf(sent.pairs).buffer);
   const size = latticeOf(rules).scores.length;
   const hands = rules.sets[0].hands.length;

@@ -1,6 +1,9 @@
 // Follow perfect play forward through a turn, to the chance of each way in which it can end. Totals are in steps.
-/* exported followBest */
-"use strict";
+import { gainOf, LIFTED, onwardOf, WON } from "../graph.js";
+import { FULL_PRECISION, leastRisks } from "./horizons.js";
+import { lanesFor, playLanes } from "./layers.js";
+/** @import { Graph } from "../graph.js" */
+/** @import { LayerInLine } from "./solve.js" */
 
 const NOT_FOLLOWED = 1e-18; // a chance of standing somewhere in a turn
 
@@ -62,7 +65,7 @@ function followLayer(graph, [{ layer, top, worth }, next], standing, ends) {
  * @param {LayerInLine[][]} turns
  * @param {(turn: number, ends: Float64Array) => void} take  gets each turn's result, as in `followLayer`
  */
-function followBest(graph, turns, take) {
+export function followBest(graph, turns, take) {
   const [size, wanted] = [graph.states.length, { highest: 0, error: FULL_PRECISION }];
   const ends = new Float64Array(turns[0][0].banks[0].length + 1);
   for (let first = 0; first < turns.length; first += lanesFor({})) {

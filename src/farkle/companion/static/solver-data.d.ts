@@ -1,5 +1,5 @@
 // What companion/data.py writes, and what the page and its workers tell each other.
-declare const LIMITS: {
+export const LIMITS: {
   step: number;
   noCap: number;
   ordinaryDie: { name: string; weights: number[]; joker: boolean };
@@ -25,14 +25,14 @@ declare const LIMITS: {
 };
 
 /** In the page: whether `farkle serve` is behind it, and the ids of the rules that come with a table. */
-declare const SITE: { served: boolean; tables: string[] };
-declare const WORKER_SOURCE: string;
+export const SITE: { served: boolean; tables: string[] };
+export const WORKER_SOURCE: string;
 
 /** In a worker: each form of the compiled pass, in base64. */
-declare const PASSES: Record<string, string>;
+export const PASSES: Record<string, string>;
 
 /** A table that Python solved. `pairs` is doubles in base64, and `edges` is as offers.py packs them. */
-type SentTable = { id: string; pairs: string; edges: string[][] | null };
+export type SentTable = { id: string; pairs: string; edges: string[][] | null };
 
 /** How much of a solve is done, and once, its rough table. */
-type SolveNews = { share: number; rough?: Blob };
+export type SolveNews = { share: number; rough?: Blob };

@@ -1,2 +1,0 @@
-// Written by companion/rulebook.py.
-declare const RULEBOOK: Rulebook;
