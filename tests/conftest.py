@@ -1,10 +1,29 @@
 import os
+import zlib
 from pathlib import Path
 
 import pytest
 from support.commands import farkle, write_config
 
 from farkle.pipeline.store.reader import StoredTable
+
+FULL_SIZE_SHARES = 12
+
+
+def pytest_addoption(parser):
+    parser.addoption(
+        "--full-size-share", metavar="TEXT", help="of the full_size tests, run only the share that TEXT picks"
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Deal the `full_size` tests out into shares, and keep the one that the option picks. CI gives a commit's hash."""
+    if (text := config.getoption("--full-size-share")) is not None:
+        picked = zlib.crc32(text.encode()) % FULL_SIZE_SHARES
+        long_tests = [item for item in items if item.get_closest_marker("full_size")]
+        left_out = [item for number, item in enumerate(long_tests) if number % FULL_SIZE_SHARES != picked]
+        items[:] = [item for item in items if item not in left_out]
+        config.hook.pytest_deselected(items=left_out)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -179,9 +179,7 @@ def small_preset(name):
     "games",
     [
         pytest.param([*map(small_preset, PRESETS), *MIXES[1:6]], id="presets and mixes", marks=pytest.mark.slow),
-        # Python takes over a minute for mix 0, and six for mix 23.
-        pytest.param([MIXES[0], *MIXES[6:28]], id="mixes 0 and 6 to 27", marks=pytest.mark.full_size),
-        pytest.param(MIXES[28:], id="mixes 28 to 49", marks=pytest.mark.full_size),
+        *(pytest.param([MIXES[n]], id=f"mix {n}", marks=pytest.mark.full_size) for n in (0, *range(6, len(MIXES)))),
     ],
 )
 def test_small_tables_are_equal(games, tmp_path):

@@ -12,7 +12,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx2
-import pytest
+
+from support.commands import require
 
 ELEMENT = "element-6066-11e4-a52e-4f735466cecf"  # WebDriver's key for a reference to an element
 
@@ -76,8 +77,7 @@ def _free_port():
 
 @contextmanager
 def _under_xvfb(package, program, *options, home):
-    if not (shutil.which(program) and shutil.which("xvfb-run")):
-        pytest.skip(f"needs Debian's {package}, xvfb and xauth")
+    require(shutil.which(program) and shutil.which("xvfb-run"), f"needs Debian's {package}, xvfb and xauth")
     command, environment = ["xvfb-run", "--auto-servernum", program, *options], os.environ | {"HOME": str(home)}
     with subprocess.Popen(command, env=environment, start_new_session=True) as process:
         try:
