@@ -52,7 +52,6 @@ def two_player_rules(seed):
 GAMES = [
     two_player_rules(0),
     *(pytest.param(game, marks=slow) for game in (SMALL_TWO, SMALL_PENALTY, *map(two_player_rules, range(1, 4)))),
-    pytest.param(EVERY_RULE, marks=pytest.mark.full_size),
 ]
 
 
@@ -61,7 +60,8 @@ GAMES = [
     [
         *GAMES,
         pytest.param({"rules": "standard"}, marks=slow),
-        *(pytest.param({"rules": p}, marks=pytest.mark.full_size) for p in ("go-farkle", "secure-straight")),
+        pytest.param(EVERY_RULE, marks=slow),
+        *(pytest.param({"rules": p}, marks=slow) for p in ("go-farkle", "secure-straight")),
     ],
 )
 def test_optimal_against_itself_gives_the_opening(config, solved):
@@ -70,7 +70,10 @@ def test_optimal_against_itself_gives_the_opening(config, solved):
     assert [found["win_first"], found["win_second"]] == pytest.approx(opening(table), abs=1e-9)
 
 
-@pytest.mark.parametrize("config", [*GAMES, pytest.param({"rules": "standard"}, marks=pytest.mark.full_size)])
+@pytest.mark.parametrize(
+    "config",
+    [*GAMES, *(pytest.param(game, marks=pytest.mark.full_size) for game in (EVERY_RULE, {"rules": "standard"}))],
+)
 def test_every_pairing_agrees_with_simulation_and_none_beats_optimal(config, solved, runner):
     table = solved(**config)
     made = recipes_for(table, BUILT_IN)

@@ -20,7 +20,7 @@ from farkle.service.clusters import running_on
 from farkle.strategies.custom import Custom
 from farkle.strategies.registry import Recipe, recipes
 
-slow, full_size = pytest.mark.slow, pytest.mark.full_size
+slow = pytest.mark.slow
 
 EQUAL_TURNS = {"rules": {"preset": "standard", "target": 1500, "ending": "equal-turns"}}
 EXACT_TARGET = {"rules": {"preset": "kcd", "target": 1000, "ending": "exact-target"}}
@@ -69,13 +69,13 @@ def played(seats, games):
         pytest.param(EQUAL_TURNS, ["estimate"] * 4, marks=slow),
         pytest.param(EXACT_TARGET, ["estimate"] * 3, marks=slow),
         pytest.param(STRAIGHTS, ["optimal"] * 2, marks=slow),
-        pytest.param(STRAIGHTS, ["estimate"] * 3, marks=full_size),
+        pytest.param(STRAIGHTS, ["estimate"] * 3, marks=slow),
         pytest.param(PIGGYBACK, ["estimate"] * 3, marks=slow),
-        pytest.param(PIGGYBACK, ["optimal"] * 2, marks=full_size),
-        pytest.param(UNLIKE_DICE, ["optimal"] * 2, marks=full_size),
-        pytest.param({**EQUAL_TURNS, "players": 3}, ["optimal"] * 3, marks=full_size),
-        pytest.param(EVERY_RULE, ["optimal"] * 2, marks=full_size),
-        pytest.param(EVERY_RULE, ["estimate"] * 3, marks=full_size),
+        pytest.param(PIGGYBACK, ["optimal"] * 2, marks=slow),
+        pytest.param(UNLIKE_DICE, ["optimal"] * 2, marks=slow),
+        pytest.param({**EQUAL_TURNS, "players": 3}, ["optimal"] * 3, marks=slow),
+        pytest.param(EVERY_RULE, ["optimal"] * 2, marks=slow),
+        pytest.param(EVERY_RULE, ["estimate"] * 3, marks=slow),
     ],
 )
 def test_plans_made_in_batches_play_the_same_games_as_the_strategy_itself(config, names, solved):
@@ -115,7 +115,7 @@ def test_adjusted_chances_agree_with_compare(name, solved):
     [
         SMALL_TWO,
         *(pytest.param(game, marks=slow) for game in (SMALL_PENALTY, EQUAL_TURNS, EXACT_TARGET, STRAIGHTS)),
-        *(pytest.param(game, marks=full_size) for game in (PIGGYBACK, UNLIKE_DICE, EVERY_RULE)),
+        *(pytest.param(game, marks=slow) for game in (PIGGYBACK, UNLIKE_DICE, EVERY_RULE)),
     ],
 )
 def test_between_perfect_players_everything_is_luck(config, solved, runner):

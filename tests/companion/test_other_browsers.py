@@ -6,7 +6,7 @@ import pytest
 from support.commands import farkle
 from support.webdriver import eventually, firefox, webkit
 
-pytestmark = pytest.mark.full_size
+pytestmark = pytest.mark.servers
 
 LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
 

@@ -7,6 +7,7 @@ from itertools import cycle, islice
 import numpy as np
 import pytest
 from support.games import EVERY_RULE, rules_of
+from support.marks import slow_or_full_size
 from support.page_scripts import in_worker
 from support.rounded import RoundedTable
 
@@ -228,9 +229,13 @@ def test_chances_and_refusals_at_a_small_target(name, solved):
     assert largest_difference(solved(rules=SMALL[name]), QUICK_SEAT_COUNTS[name], 5) <= TOLERANCE
 
 
-@pytest.mark.full_size
 @pytest.mark.usefixtures("final_rounds_remembered")
-@pytest.mark.parametrize("name", [name for name in SMALL if name not in PRESETS])
+@pytest.mark.parametrize(
+    "name",
+    slow_or_full_size(
+        [name for name in SMALL if name not in PRESETS], longest=["wild", "remembers", "unlike-every-rule"]
+    ),
+)
 def test_chances_and_refusals_under_mixed_rules(name, solved):
     table = solved(rules=SMALL[name])
     seat_counts = [2, 3, 4] * 4 if table.layout.rules.secure_straight else [*range(2, MAX_SEATS + 1)] * 5
@@ -239,9 +244,10 @@ def test_chances_and_refusals_under_mixed_rules(name, solved):
     assert largest <= TOLERANCE
 
 
-@pytest.mark.full_size
 @pytest.mark.usefixtures("final_rounds_remembered")
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize(
+    "name", slow_or_full_size(PRESETS, longest=set(PRESETS) - {"french-5000", "greed", "kcd", "minimal"})
+)
 def test_chances_and_refusals_on_2000_positions(name, solved):
     table = solved(rules=name)
     rules = table.layout.rules

@@ -12,6 +12,7 @@ from pydantic import ValidationError
 from support import solve_looped
 from support.commands import attempt, write_config
 from support.games import rules_of
+from support.marks import slow_or_full_size
 from support.page_scripts import in_worker
 from support.random_rules import harsh_mix, random_mix
 
@@ -65,7 +66,7 @@ def as_tuples(listed):
         pytest.param(
             [*MIXES[12:], {"preset": "kcd", "dice_sets": "odd,weighted,pie,lucky,favourable,devils-head"}],
             id="more mixes",
-            marks=pytest.mark.full_size,
+            marks=pytest.mark.slow,
         ),
     ],
 )
@@ -132,9 +133,8 @@ def test_what_only_the_graph_tells_is_refused_for_the_same_reason():
         assert words in str(python_refusal(game)), game
 
 
-@pytest.mark.parametrize(
-    "mixes", [pytest.param(MIXES[:12], marks=pytest.mark.slow), pytest.param(MIXES[12:], marks=pytest.mark.full_size)]
-)
+@pytest.mark.slow
+@pytest.mark.parametrize("mixes", [MIXES[:12], MIXES[12:]])
 def test_the_same_mixes_are_refused(mixes):
     games = [*mixes, *(mix | HARSH[number % len(HARSH)] for number, mix in enumerate(mixes))]
     by_python = [python_refusal(game) is not None for game in games]
@@ -178,8 +178,9 @@ def small_preset(name):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*map(small_preset, PRESETS), *MIXES[1:6]], id="presets and mixes", marks=pytest.mark.slow),
-        *(pytest.param([MIXES[n]], id=f"mix {n}", marks=pytest.mark.full_size) for n in (0, *range(6, len(MIXES)))),
+        pytest.param([*map(small_preset, PRESETS), *MIXES[:6]], id="presets and mixes 0 to 5", marks=pytest.mark.slow),
+        pytest.param([*MIXES[6:23], *MIXES[24:]], id="the other mixes", marks=pytest.mark.slow),
+        pytest.param([MIXES[23]], id="mix 23", marks=pytest.mark.full_size),
     ],
 )
 def test_small_tables_are_equal(games, tmp_path):
@@ -214,8 +215,7 @@ def test_a_long_game_without_a_penalty_gives_the_same_table(rules, solved):
     assert largest_difference(solved(rules=rules)) <= TOLERANCE
 
 
-@pytest.mark.full_size
-@pytest.mark.parametrize("name", PRESETS)
+@pytest.mark.parametrize("name", slow_or_full_size(PRESETS, longest=["facebook", "zilch"]))
 def test_a_presets_whole_table_is_equal(name, solved):
     largest = largest_difference(solved(rules=name))
     print(f"{name}: the largest difference is {largest:.1e}")

@@ -11,8 +11,8 @@ from support.random_rules import NEAR_TIE, NEW_KEYS, new_keys_in, random_mix, st
 
 QUICK_SEEDS = [1, 6, 11, 32, 33]
 # Chosen for variety and for cost: secure straights with a final round and no cap take longest.
-SLOW_SEEDS = [2, 7, 8, 9, 10, 14, 18, 20, 22, 35, 38, 39]
-LONG_SEEDS = [0, 3, 15, 17, 31, 34, 37]  # most have a penalty, and long runs of forced rolls or many layers
+SLOW_SEEDS = [2, 3, 7, 8, 9, 10, 14, 15, 17, 18, 20, 22, 34, 35, 37, 38, 39]
+LONG_SEEDS = [0, 31]
 POSITIONS, QUESTIONS = 60, 6  # for each seed
 
 

@@ -13,6 +13,7 @@ from gymnasium.utils.env_checker import check_env
 from pettingzoo.test import api_test, seed_test
 from support.games import SMALL_TWO, rules_of
 from support.learning import decisions, episode, first_legal, last_legal
+from support.marks import slow_or_full_size
 from support.random_rules import random_mix
 
 import farkle
@@ -62,8 +63,7 @@ def test_the_checks_pass_against_perfect_play(solved):
     api_test(farkle.env(place, regrets=True), num_cycles=200)
 
 
-@pytest.mark.full_size
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", slow_or_full_size(PRESETS, longest=["zilch"]))
 def test_every_full_preset_passes_the_checks_against_perfect_play(preset):
     conforms(preset, "optimal")
     api_test(farkle.env(preset, regrets=True), num_cycles=500)

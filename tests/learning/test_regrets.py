@@ -25,7 +25,8 @@ CONFIGS = [
     pytest.param(SMALL_TWO, id="standard"),
     pytest.param(EVERY_RULE, id="every rule", marks=slow),
     pytest.param(OFFERS, id="offers", marks=slow),
-    *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=pytest.mark.full_size) for seed in range(1, 5)),
+    *(pytest.param(random_mix(seed), id=f"mix {seed}", marks=slow) for seed in range(1, 4)),
+    pytest.param(random_mix(4), id="mix 4", marks=pytest.mark.full_size),
 ]
 
 

@@ -56,7 +56,7 @@ def test_a_disk_without_the_inodes_is_refused_and_plan_says_so(tmp_path, monkeyp
     assert "has inodes for 10" in farkle("plan", config).out
 
 
-@pytest.mark.full_size
+@pytest.mark.slow
 def test_the_full_game_of_five_is_planned_though_it_would_not_fit(tmp_path):
     plan = farkle("plan", "five-players", "--output", tmp_path / "table.zarr", "--json").json
     assert (plan["positions"], "would fit with" in plan["refusal"]) == (191**5, True)

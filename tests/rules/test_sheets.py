@@ -87,7 +87,7 @@ def holds(game):
 @pytest.mark.parametrize("name", SHEETS)
 @pytest.mark.parametrize(
     "changes",
-    [pytest.param({"target": 1500}, marks=pytest.mark.slow), pytest.param({}, marks=pytest.mark.full_size)],
+    [pytest.param({"target": 1500}, marks=pytest.mark.slow), pytest.param({}, marks=pytest.mark.slow)],
     ids=["short", "full"],
 )
 def test_it_solves_and_the_first_player_is_never_far_behind(name, changes, solved):

@@ -71,10 +71,7 @@ OTHER_RULES = {
 }
 
 
-@pytest.mark.parametrize(
-    "name",
-    [pytest.param(name, marks=pytest.mark.full_size if name.startswith("no-") else slow) for name in OTHER_RULES],
-)
+@pytest.mark.parametrize("name", [pytest.param(name, marks=slow) for name in OTHER_RULES])
 def test_the_engine_allows_its_moves_and_gives_the_exact_result(name, solved):
     home, rules = solved(rules=OTHER_RULES[name][0]), rules_of(OTHER_RULES[name][1])
     seats, games = [borrowed(home, rules), Recipe("threshold:300", rules).make()], 1000
