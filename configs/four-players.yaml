@@ -1,4 +1,4 @@
-# The boxed game for four. Run `farkle plan` on it first: it takes 25 GB, and an hour on two cores.
+# The boxed game for four. Run `farkle plan` on it first: it takes 25 GB, and 45 minutes on two cores.
 players: 4
 rules: standard
 precision: single

@@ -36,7 +36,7 @@ def _cases() -> dict[str, Case]:
     eight = ["play", *["--seat", "max-points"] * 8, "--seed", "1", "--no-tutor", "--save", "{folder}/eight.jsonl"]
     review, choose = ["review", "{folder}/eight.jsonl"], ["choose", "--against", "lucky:2", "--own"]
     question, verify = ["odds", "--scores", "0,0"], ["verify", "high-stakes"]
-    plan = ["plan", "four-players"]
+    short_four = ["solve", "four-players", "--set", "target=1000", "--output", "{folder}/small.zarr"]
     return {
         "two-players": _solving(None, "standard", {}),
         "three-players": _solving(55, "standard", {}, players=3),
@@ -50,7 +50,7 @@ def _cases() -> dict[str, Case]:
         "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
         "loaded": _solving(2, *loaded),
         "six-a-side": _solving(26, six_preset, six_a_side | {"target": 8000}),
-        "plan-four": Case(plan, 6, (plan,)),
+        "plan-four": Case(["plan", "four-players"], 6, (short_four,)),  # `plan` itself keeps no compiled code
         "choose": Case([*choose, _TWELVE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),
         "best-reply": _studying(4, "compare best-reply threshold:350"),

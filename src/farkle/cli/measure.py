@@ -93,7 +93,7 @@ def speed(
     case: Annotated[list[str] | None, Option(help="Time only this one. May be repeated.", show_default="all")] = None,
     as_json: Json = False,
 ) -> None:
-    """Time the commands that have a speed target, in seconds and in yardsticks. All take about 15 minutes."""
+    """Time the commands that have a speed target, in seconds and in yardsticks. All take about 12 minutes."""
     from farkle.benchmark.commands import timings
     from farkle.benchmark.speed import CASES, TARGET_YARDSTICK
     from farkle.benchmark.yardstick import yardstick_seconds
