@@ -262,7 +262,7 @@ def _copy_banks(chances: Stored, bank: Stored) -> int:
     """Copy one seat's chances by total, the last as often as it takes. Returns the last total that is a fall, or 0."""
     rows, last_fall, chance = np.uint64(min(len(chances), len(bank))), np.uint64(0), chances[0]
     for total in range(rows):  # unsigned indices need no wrapping
-        last_fall = total if chances[total] < chance else last_fall
+        last_fall = total if chances[total] < chance else last_fall  # type: ignore[assignment]
         chance = bank[total] = chances[total]
     for total in range(rows, np.uint64(len(bank))):
         bank[total] = chance
