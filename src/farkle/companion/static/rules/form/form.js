@@ -9,7 +9,7 @@ import { RuleRefusal } from "../reading.js";
 import { openSheet } from "../share/share-view.js";
 import { blankSetup, chosenRules, matchRules, setupWithFormRules } from "../start/entries.js";
 import { noteFormRules } from "../start/next-game.js";
-import { rulesOptions } from "../start/setup-view.js";
+import { rulesOptions } from "../start/rules-view.js";
 import { describeRules } from "../wording.js";
 import { answersOf, rulesOfAnswers } from "./answers.js";
 import { exampleRolls } from "./examples.js";

@@ -26,6 +26,9 @@ import { afterKept, memoryTold } from "./so-far.js";
  * @property {{target: boolean, dice: boolean}} [picked]  which were picked for this game, in place of those of the listed
  *   rules of that name. Missing if the rules were not in the list, and in games that an earlier page began.
  * @property {string[]} names
+ * @property {(string | null)[]} [strategies]  in the order of the names: how each computer plays, or null for a person.
+ *   It is "optimal", "one-roll" or "threshold:POINTS", as in Python. Missing in games that an earlier page began.
+ * @property {boolean} [rollsDice]  whether the page rolls the people's dice; it always rolls a computer's
  * @property {Seat[]} seats  in the order of the names
  * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
  * @property {number} mover
