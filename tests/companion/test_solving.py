@@ -13,13 +13,27 @@ pytestmark = pytest.mark.servers
 
 ESTIMATE = re.compile(r"about \d+%")
 TURN = {"turn": "350", "roll": "11523"}
-COUNT_SOLVES = """{
-  globalThis.solves = 0;
-  const post = Worker.prototype.postMessage;
+# Count the solves, and hold back the requests of the kind in `holds` until `release()`.
+WATCH_WORKERS = """{
+  Object.assign(globalThis, { solves: 0, holds: null, held: [] });
+  const [post, later] = [Worker.prototype.postMessage, setTimeout];
   Worker.prototype.postMessage = function (message) {
     solves += message.kind === "solve";
-    post.call(this, message);
+    if (message.kind === holds) held.push(() => post.call(this, message));
+    else post.call(this, message);
   };
+  globalThis.release = () => {
+    holds = null;
+    for (const send of held.splice(0)) send();
+  };
+  // A kept table that a busy machine is slow to open would be solved meanwhile, and be counted.
+  globalThis.setTimeout = (act, delay) => delay !== TABLE_WAIT && later(act, delay);
+}"""
+# Give the workers one more request, after which they can read no blob.
+LOSING_BLOBS = """{
+  const addressOf = URL.createObjectURL;
+  const lose = "REQUESTS.lose = () => { Blob.prototype.arrayBuffer = () => Promise.reject(new Error('Gone')); };";
+  URL.createObjectURL = (source) => addressOf(new Blob([source, lose], { type: source.type }));
 }"""
 
 
@@ -47,7 +61,7 @@ def sees_chances(phone, chances):
 
 def test_a_page_from_a_file_solves_new_rules_once(phone, without_tables, solved):
     page, chances = phone.page, chances_by_python(solved(rules=SMALL_THREE["rules"]), "600,1200")
-    page.add_init_script(COUNT_SOLVES)
+    page.add_init_script(WATCH_WORKERS)
     for solves in (1, 0):
         page.goto(without_tables + link("600,1200"))
         sees_chances(phone, chances)
@@ -72,7 +86,7 @@ FORGET_THE_PROOF = """withTableStore(async (store) => {
 
 def test_a_penalty_table_that_an_earlier_page_kept_is_solved_again(phone, without_tables):
     page = phone.page
-    page.add_init_script(COUNT_SOLVES)
+    page.add_init_script(WATCH_WORKERS)
     rules = (
         "rules=minimal&set=target=500&set=dice=5&set=min_bank=1000&set=penalty={farkles: 1, points: 1000, floor: -5000}"
     )
@@ -93,23 +107,24 @@ def test_the_page_says_when_a_game_is_a_standoff(phone, without_tables):
 
 def test_a_table_that_can_no_longer_be_read_is_opened_again_or_else_solved_again(phone, without_tables):
     page = phone.page
-    page.add_init_script(COUNT_SOLVES)
+    page.add_init_script(WATCH_WORKERS + LOSING_BLOBS)
     page.goto(f"{without_tables}?rules=five-dice&target=1500&set=piggyback=yes&scores=500,900&roll=11523")
     phone.sees(".move.best", re.compile(r"\d\.\d\d%"))
     chances = phone.texts(".move .worth b")
 
-    def ask_again():
+    def lose_blob(*, taps_first=True):
+        """Have a question fail, and ask another either before the table is open again or after."""
+        page.evaluate("holds = 'open', adviser().ask('lose', adviceSource.rules.json)")
         phone.press("#tray button >> nth=-1")
+        page.wait_for_function("held.length")
+        if not taps_first:
+            page.evaluate("release(), adviceSource.settled")
         phone.tap("3")
-
-    def lose_blob():
-        for worker in page.workers:
-            worker.evaluate("() => { Blob.prototype.arrayBuffer = () => Promise.reject(new DOMException('Gone')); }")
-        ask_again()
+        page.evaluate("release()")
         sees_chances(phone, chances)
         return page.evaluate("solves")
 
-    assert [lose_blob() for _ in range(3)] == [1, 1, 1]
+    assert [lose_blob(taps_first=first) for first in (True, True, True, False)] == [1, 1, 1, 1]
     page.evaluate("keepTable(adviceSource.rules, new Blob(['cut short']))")
     assert lose_blob() == 2
 
@@ -121,7 +136,8 @@ def test_a_table_that_can_no_longer_be_read_is_opened_again_or_else_solved_again
         return isBroken && kind === "advise" ? Promise.reject(new Error("broken")) : ask.call(this, kind, ...rest);
       };
     }""")
-    ask_again()
+    phone.press("#tray button >> nth=-1")
+    phone.tap("3")
     phone.sees("#table-status", "could not work it out: Broken.")
     page.evaluate("isBroken = false")
     phone.press("#table-status button")
@@ -131,15 +147,9 @@ def test_a_table_that_can_no_longer_be_read_is_opened_again_or_else_solved_again
 @pytest.mark.parametrize("then", ["the start screen", "a reload", "other rules"])
 def test_a_game_that_ends_while_its_rules_are_being_solved_comes_into_the_trend(then, phone, without_tables):
     page = phone.page
+    page.add_init_script(WATCH_WORKERS)
     page.goto(without_tables)
-    page.evaluate("""() => {
-      const post = Worker.prototype.postMessage;
-      globalThis.held = [];
-      Worker.prototype.postMessage = function (message) {
-        if (held && message.kind === "solve") held.push(() => post.call(this, message));
-        else post.call(this, message);
-      };
-    }""")
+    page.evaluate("holds = 'solve'")
     page.select_option("#rules", "kcd")
     page.check("#change")
     page.fill("#target", "1,000")
@@ -158,7 +168,7 @@ def test_a_game_that_ends_while_its_rules_are_being_solved_comes_into_the_trend(
     if then == "a reload":
         page.reload()
     else:
-        page.evaluate("held.forEach((post) => post()), (held = null)")
+        page.evaluate("release()")
     expect(page.locator("#progress")).to_contain_text("Ann: 0.00% in 1 game")
 
 

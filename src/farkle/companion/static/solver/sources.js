@@ -29,11 +29,14 @@ import { answerFromServer, shippedTable } from "./server.js";
  * @property {PageWorker | null} solver
  * @property {Promise<void>} [settled]  when the advice is as good as it will get
  * @property {Map<string, Answer>} fromServer  answers that came too late, by their question
- * @property {Map<string, number>} failures  how many times in a row the adviser has failed at each question
+ * @property {number} failures  how often the adviser has failed since it last answered a question that it had failed at
  */
+
+/** @typedef {{position: Omit<TurnState, "rules">, roll: string}} AdviserQuestion */
 
 const SERVER_WAIT = 250; // milliseconds, after which the page's own estimate is shown meanwhile
 const TABLE_WAIT = 3000; // milliseconds, after which a table that has not loaded is solved meanwhile
+const MOST_RECOVERIES = 2; // in a row
 const TOO_LARGE =
   "These rules are too large to solve here, so there is no advice. " +
   "Save them as a config, and give that to “farkle export --rules” on a computer.";
@@ -200,6 +203,7 @@ function openSource({ rules, id, onChange, failures }, trustsKept = true) {
   adviceSource = { rules, id, status, onChange, quality: null, solver: null, fromServer: new Map(), failures };
   adviceSource.settled = findTable(adviceSource, trustsKept);
   onChange(status);
+  return adviceSource;
 }
 
 /**
@@ -214,7 +218,7 @@ export async function prepareAdvice(rules, onChange) {
     adviceSource.onChange = onChange;
     onChange(adviceSource.status);
   } else {
-    openSource({ rules, id, onChange, failures: new Map() });
+    openSource({ rules, id, onChange, failures: 0 });
   }
   await adviceSource?.settled;
 }
@@ -223,17 +227,39 @@ export async function prepareAdvice(rules, onChange) {
  * Start again with a new adviser, after this one failed at a question. A browser can stop a worker, or take back the
  * blob that a table's offers are read from. So the table is first opened again, and next solved again, before giving up.
  * @param {Source} source
- * @param {string} question
+ * @param {AdviserQuestion} question
  * @param {Error} error
  */
-function recover(source, question, error) {
+async function recover(source, question, error) {
   if (source !== adviceSource || !source.quality) return; // another question's failure has seen to it
-  const failures = (source.failures.get(question) ?? 0) + 1;
-  source.failures.set(question, failures);
   source.quality = null;
   advisingWorker?.end();
-  if (failures <= 2) openSource(source, failures === 1);
-  else reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${asSentence(error.message)}`, progress: null });
+  if (source.failures === MOST_RECOVERIES) {
+    reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${asSentence(error.message)}`, progress: null });
+    return;
+  }
+  const reopened = openSource({ ...source, failures: source.failures + 1 }, source.failures === 0);
+  // Only the same question shows that the fault is gone, and the player may have gone on to another by now.
+  await reopened.settled;
+  if (await answerFromAdviser(reopened, question)) reopened.failures = 0;
+}
+
+/**
+ * Ask the page's own table. Gives null if none is open, or if the adviser fails.
+ * @param {Source} source
+ * @param {AdviserQuestion} question
+ * @returns {Promise<Answer | null>}
+ */
+async function answerFromAdviser(source, question) {
+  if (!source.quality) return null;
+  try {
+    const known = await adviser().ask("advise", source.rules.json, question);
+    if (!known) throw new Error("its table has gone");
+    return known;
+  } catch (error) {
+    recover(source, question, /** @type {Error} */ (error));
+    return null;
+  }
 }
 
 /**
@@ -259,14 +285,5 @@ export async function adviceFor(state, roll) {
       reportStatus(source, { version: ++adviceVersion });
     });
   }
-  if (!source.quality) return null;
-  try {
-    const known = await adviser().ask("advise", source.rules.json, { position, roll });
-    if (!known) throw new Error("its table has gone");
-    source.failures.delete(question);
-    return known;
-  } catch (error) {
-    recover(source, question, /** @type {Error} */ (error));
-    return null;
-  }
+  return answerFromAdviser(source, { position, roll });
 }
