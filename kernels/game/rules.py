@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, partial
-from typing import Annotated, Any, Literal, NewType, Self
+from typing import Annotated, Any, Literal, NamedTuple, NewType, Self
 
 from pydantic import (
     AfterValidator,
@@ -152,12 +152,6 @@ class Scoring(BaseModel):
                 written_out[face] = int(times[1] or times[2]) * others.data["triples"][face]
         return given if written_out == by_face else written_out
 
-    @model_validator(mode="after")
-    def _something_scores(self) -> Self:
-        if not any(worth for _, worth in self):
-            raise ValueError("no combination scores, so the game cannot end")
-        return self
-
 
 class Penalty(BaseModel):
     """`farkles` in a row cost `points`, down to `floor` at the lowest."""
@@ -191,12 +185,83 @@ class Confirm(BaseModel):
     points: Worth = STEP
 
 
-CANNOT_BE_COMBINED = {
+def holds(condition: str, facts: dict[str, Any]) -> bool:
+    """Test a condition: `name` for a fact that is on, `name=value`, `name<other_name`, or `not` and one of those."""
+    if condition.startswith("not "):
+        return not holds(condition.removeprefix("not "), facts)
+    name, sign, other = re.findall(r"(\w+)([=<]?)(.*)", condition)[0]
+    if sign == "<":
+        return facts[name] is not None and facts[name] < facts[other]
+    return str(facts.get(name)) == other if sign else bool(facts.get(name))
+
+
+class Conflict(NamedTuple):
+    """Keys that contradict each other if every condition of `when` holds of `Rules.facts`."""
+
+    key: str  # at which the companion's form marks the fault
+    when: tuple[str, ...]
+    for_a_config: str  # the message, which names facts in braces
+    for_a_player: str  # the form's message, which also names rules in square brackets
+
+
+_CANNOT_BE_COMBINED = {
     "piggyback": ("dice_sets that differ", "secure_straight", "penalty", "extend_sets", "confirm"),
     "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
     "must_hold_all": ("two_fives", "split_sets: no"),
     "dice_sets that have a joker": ("extend_sets", "two_fives"),
 }
+_IN_FORCE_IF = {  # any other rule is in force if its key is on
+    "dice_sets that differ": "has_unlike_dice",
+    "dice_sets that have a joker": "has_joker",
+    "ending: exact-target": "ending=exact-target",
+    "last_die_tries": "not last_die_tries=1",
+    "split_sets: no": "not split_sets",
+}
+CONFLICTS = (
+    Conflict(
+        "scoring.one",
+        ("not something_scores",),
+        "no combination in rules.scoring has points, so the game cannot end",
+        "Nothing scores, so the game cannot end.",
+    ),
+    *(
+        Conflict(
+            re.split("[: ]", other)[0],
+            (_IN_FORCE_IF.get(rule, rule), _IN_FORCE_IF.get(other, other)),
+            f"{rule} cannot be combined with {other}",
+            f"[{other}] cannot be played together with [{rule}].",
+        )
+        for rule, others in _CANNOT_BE_COMBINED.items()
+        for other in others
+    ),
+    Conflict(
+        "opening",
+        ("target<opening",),
+        "opening ({opening}) must be at most target ({target})",
+        "This cannot be more than the target of {target}.",
+    ),
+    Conflict(
+        "ending",
+        ("ending=exact-target", f"not scoring_one={STEP}", f"not scoring_five={STEP}"),
+        f"ending: exact-target needs scoring.five or scoring.one to be {STEP}",
+        f"To hit the target exactly, a single 1 or 5 must be worth {STEP}.",
+    ),
+    Conflict(
+        "secure_straight",
+        ("secure_straight", "not scoring_straight"),
+        "secure_straight needs points for scoring.straight",
+        "This needs points for 1-2-3-4-5-6.",
+    ),
+    *(
+        Conflict(
+            "score_cap",
+            (f"score_cap<{key}",),
+            f"score_cap ({{score_cap}}) must be at least {key} ({{{key}}}), or the game cannot end",
+            f"This must be {{{key}}} at the least, or the game cannot end.",
+        )
+        for key in ("target", "min_bank")
+    ),
+)
 
 
 class Rules(BaseModel):
@@ -254,37 +319,24 @@ class Rules(BaseModel):
         return filled
 
     @model_validator(mode="after")
-    def _can_be_combined(self) -> Self:
-        in_force = {key for key, value in self if value} - {"last_die_tries"}
-        described = {
-            "dice_sets that differ": self.has_unlike_dice,
-            "dice_sets that have a joker": any(die.joker for dice in self.dice_sets or () for die in dice),
-            "ending: exact-target": self.ending == "exact-target",
-            "last_die_tries": self.last_die_tries > 1,
-            "split_sets: no": not self.split_sets,
-        }
-        in_force |= {words for words, holds in described.items() if holds}
-        for rule, others in CANNOT_BE_COMBINED.items():
-            for other in others:
-                if {rule, other} <= in_force:
-                    raise ValueError(f"{rule} cannot be combined with {other}")
+    def _consistent(self) -> Self:
+        facts = self.facts
+        for conflict in CONFLICTS:
+            if all(holds(condition, facts) for condition in conflict.when):
+                raise ValueError(conflict.for_a_config.format_map(facts))
         return self
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        if self.opening > self.target:
-            raise ValueError(f"opening ({self.opening}) must be at most target ({self.target})")
-        if self.ending == "exact-target" and STEP not in (self.scoring.one, self.scoring.five):
-            raise ValueError(f"ending: exact-target needs scoring.five or scoring.one to be {STEP}")
-        if self.secure_straight and not self.scoring.straight:
-            raise ValueError("secure_straight needs points for scoring.straight")
-        for key in ("target", "min_bank"):
-            if self.score_cap is not None and self.score_cap < getattr(self, key):
-                raise ValueError(
-                    f"score_cap ({self.score_cap}) must be at least {key} ({getattr(self, key)}),"
-                    " or the game cannot end"
-                )
-        return self
+    @property
+    def facts(self) -> dict[str, Any]:
+        """What a condition can name: each key, a section's keys like `penalty_floor`, and what follows from them."""
+        facts = dict(self)
+        for section in ("penalty", "confirm", "scoring"):
+            facts |= {f"{section}_{key}": value for key, value in facts[section] or ()}
+        return facts | {
+            "has_joker": any(die.joker for dice in self.dice_sets or () for die in dice),
+            "has_unlike_dice": self.has_unlike_dice,
+            "something_scores": any(worth for _, worth in self.scoring),
+        }
 
     @property
     def most_players(self) -> int:

@@ -14,6 +14,7 @@ from farkle.companion.modules import PAGE_MODULE, joined, modules_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Confirm, Penalty, Rules, Scoring
+from farkle.kernels.game.rules import CONFLICTS
 from farkle.pipeline import config
 from farkle.pipeline.changes import changed, read_changes
 from farkle.pipeline.config import PRESETS, load_config
@@ -139,6 +140,30 @@ def test_rules_are_read_and_refused_as_in_python():
         wanted = in_python(typed)
         assert (read == as_json(wanted)) if wanted else ("refused" in read), typed
     assert min(len(many_rules()), sum("refused" in read for read in found)) > 500
+
+
+def test_a_conflict_is_marked_at_its_key_in_a_players_words():
+    call = """(typed) => {
+      try {
+        return readRules(typed) && null;
+      } catch ({ key, message }) {
+        return [key, message];
+      }
+    }"""
+    plain = as_json(rules_of("minimal"))
+    cases = [
+        ({"scoring": {"one": None, "five": None, "triples": None}}, "scoring.one", "Nothing scores"),
+        ({"must_hold_all": True, "split_sets": False}, "split_sets", "all or none” cannot be played together with “"),
+        ({"target": 1000, "opening": 1050}, "opening", "more than the target of 1,000."),
+        ({"ending": "exact-target", "scoring.five": 100}, "ending", "must be worth 50."),
+        ({"secure_straight": True}, "secure_straight", "needs points for 1-2-3-4-5-6."),
+        ({"score_cap": 0}, "score_cap", "must be 10,000 at the least"),
+        ({"target": 500, "score_cap": 500, "min_bank": 1000}, "score_cap", "must be 1,000 at the least"),
+    ]
+    typed = [changed(plain, changes) for changes, *_ in cases]
+    for rules, (_, key, words), (marked, message) in zip(typed, cases, on_the_page(call, typed), strict=True):
+        assert (in_python(rules), marked, words in message) == (None, key, True), message
+    assert {conflict.key for conflict in CONFLICTS} <= every_key()
 
 
 def test_every_die_is_known_by_its_name_and_its_title():

@@ -14,7 +14,7 @@ from pydantic.fields import FieldInfo
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.game import MAX_SCORE, MAX_SEATS, STEP, Die, Rules, read_points
 from farkle.kernels.game.dice import MOST_WEIGHT
-from farkle.kernels.game.rules import CANNOT_BE_COMBINED, EndingName
+from farkle.kernels.game.rules import CONFLICTS, EndingName
 from farkle.pipeline import dice_names
 from farkle.pipeline.config import PRESETS, checked_config
 from farkle.text import rules as wording
@@ -102,7 +102,7 @@ def rulebook_script(offered: dict[str, Rules]) -> str:
         "maxTurn": MAX_TURN,
         "keys": _keys(Rules),
         "endings": get_args(EndingName),
-        "cannotBeCombined": CANNOT_BE_COMBINED,
+        "conflicts": [{"key": key, "when": when, "words": words} for key, when, _, words in CONFLICTS],
         "presets": list(map(_preset, PRESETS)),
         "offered": [_named(name, rules) for name, rules in offered.items()],
         "dice": {

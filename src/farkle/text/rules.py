@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from farkle.kernels.game import MAX_DICE, STEP, Rules
+from farkle.kernels.game.rules import holds
 
 COMBINATIONS = {
     "one": "A single 1",
@@ -20,7 +21,7 @@ COMBINATIONS = {
     "three_pairs": "Three pairs",
     "four_and_pair": "Four of a kind and a pair",
     "two_triples": "Two triples",
-    "nothing": "All the dice with nothing else",
+    "nothing": "A no-score roll of all the dice",
     "custom": "Other combinations",
 }
 
@@ -30,9 +31,10 @@ DICE_IN_WORDS = {5: "five", 6: "six"}
 
 PHRASES = {
     "win": "wins the game",
-    "nothing": "{all_dice} dice with nothing else",
+    "nothing": "a no-score roll of all {all_dice} dice",
     "faces": "The dice {pattern}",
     "letters": "The dice {pattern}, each letter a different face",
+    "aabb": "Two pairs",
 }
 """The rest of the scoring table's words."""
 
@@ -40,8 +42,7 @@ PHRASES = {
 class Sentence(NamedTuple):
     """Words that are said if every condition of `when` holds, and none of `unless`.
 
-    A condition is a fact's name, which holds if that fact is on, or `name=value`. The words name facts in braces.
-    `_facts` lists the facts.
+    `holds` says how a condition is written. The words name facts in braces, and `_facts` lists the facts.
     """
 
     words: str
@@ -144,20 +145,16 @@ def scoring_table(rules: Rules) -> dict[str, str]:
 
 
 def _pattern_in_words(pattern: str) -> str:
-    return PHRASES["faces" if pattern.isdigit() else "letters"].format(pattern="-".join(pattern))
+    return PHRASES.get(pattern, PHRASES["faces" if pattern.isdigit() else "letters"]).format(pattern="-".join(pattern))
 
 
 def _facts(rules: Rules) -> dict[str, Any]:
-    """List what a sentence can name: each key of the rules, and a few things that follow from them."""
-    facts = dict(rules)
-    for section in ("penalty", "confirm"):
-        facts |= {f"{section}_{key}": value for key, value in facts[section] or ()}
-    sets = rules.dice_sets or ()
-    for name, dice in zip(("first_set", "second_set"), sets, strict=False):
+    """List what a sentence can name: the facts of the rules, and some of them in words."""
+    facts = rules.facts
+    for name, dice in zip(("first_set", "second_set"), rules.dice_sets or (), strict=False):
         facts[name] = ", ".join(die.label for die in dice)
     return facts | {
         "all_dice": all_dice(rules),
-        "has_joker": any(die.joker for dice in sets for die in dice),
         "limits_dice_left": rules.bank_with_dice is not None,
         "to_confirm": " or ".join(COMBINATIONS[key].lower() for key in facts.get("confirm_after", ())),
     }
@@ -167,11 +164,6 @@ def sentences(rules: Rules) -> Iterator[str]:
     """Say all the rules but the scoring."""
     facts = _facts(rules)
     written = {name: f"{fact:,}" if isinstance(fact, int) else fact for name, fact in facts.items()}
-
-    def holds(condition: str) -> bool:
-        name, _, value = condition.partition("=")
-        return str(facts.get(name)) == value if value else bool(facts.get(name))
-
     for words, when, unless in SENTENCES:
-        if all(map(holds, when)) and not any(map(holds, unless)):
+        if all(holds(each, facts) for each in when) and not any(holds(each, facts) for each in unless):
             yield words.format_map(written)

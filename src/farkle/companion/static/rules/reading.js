@@ -1,9 +1,9 @@
 // Check rules that were typed or came in a link, and fill in what they leave out.
-// This follows `Rules` in kernels/game/rules.py, whose keys and limits it is given. It refuses in a player's words.
+// This follows `Rules` in kernels/game/rules.py, whose keys, limits and conflicts it is given. It refuses in a player's words.
 import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal } from "../shared/words.js";
 import { isSameJson, isSection, listedDie, readDiceSets } from "./dice-names.js";
-import { hasJoker, ruleLabel } from "./wording.js";
+import { conditionHolds, factsOfRules, ruleLabel, withFacts } from "./wording.js";
 /** @import { RuleKey, RulesJson, TypedRules } from "./types.js" */
 
 /** A fault in some rules, which lies at one key. */
@@ -221,43 +221,6 @@ function readSection(given, keys, section) {
 }
 
 /**
- * Refuse two rules that cannot be combined. The fault lies at the second.
- * @param {RulesJson} rules
- */
-function requireCombinable(rules) {
-  /** @type {Record<string, unknown>} By the names that `RULEBOOK.cannotBeCombined` uses. */
-  const inForce = {
-    ...rules,
-    "dice_sets that differ": rules.dice_sets?.length > 1,
-    "dice_sets that have a joker": hasJoker(rules),
-    "ending: exact-target": rules.ending === "exact-target",
-    last_die_tries: rules.last_die_tries > 1,
-    "split_sets: no": !rules.split_sets,
-  };
-  for (const [rule, others] of Object.entries(RULEBOOK.cannotBeCombined)) {
-    const other = inForce[rule] ? others.find((name) => inForce[name]) : undefined;
-    if (other) throw new RuleRefusal(other.split(/[: ]/)[0], `“${ruleLabel(other)}” cannot be played together with “${ruleLabel(rule)}”.`);
-  }
-}
-
-/**
- * Refuse keys that contradict each other.
- * @param {RulesJson} rules
- */
-function requireConsistent({ scoring, target, opening, ending, min_bank, score_cap, secure_straight }) {
-  if (!Object.values(scoring).some(Boolean)) throw new RuleRefusal("scoring.one", "Nothing scores, so the game cannot end.");
-  if (opening > target) throw new RuleRefusal("opening", `This cannot be more than the target of ${inPoints(target)}.`);
-  if (ending === "exact-target" && ![scoring.one, scoring.five].includes(RULEBOOK.step)) {
-    throw new RuleRefusal("ending", `To hit the target exactly, a single 1 or 5 must be worth ${RULEBOOK.step}.`);
-  }
-  if (secure_straight && !scoring.straight) throw new RuleRefusal("secure_straight", "This needs points for 1-2-3-4-5-6.");
-  const leastCap = Math.max(target, min_bank);
-  if (score_cap !== null && score_cap < leastCap) {
-    throw new RuleRefusal("score_cap", `This must be ${inPoints(leastCap)} at the least, or the game cannot end.`);
-  }
-}
-
-/**
  * Check some rules, or throw a `RuleRefusal`. What only a turn's graph can tell is left to the solver.
  * @param {TypedRules} typed
  * @returns {RulesJson}
@@ -265,7 +228,8 @@ function requireConsistent({ scoring, target, opening, ending, min_bank, score_c
 export function readRules(typed) {
   const rules = readSection(typed, RULEBOOK.keys, "");
   rules.secure_straight &&= rules.dice === RULEBOOK.keys.dice.most; // with five, the straight never comes
-  requireCombinable(rules);
-  requireConsistent(rules);
-  return rules;
+  const facts = factsOfRules(rules);
+  const conflict = RULEBOOK.conflicts.find(({ when }) => when.every((condition) => conditionHolds(condition, facts)));
+  if (!conflict) return rules;
+  throw new RuleRefusal(conflict.key, withFacts(conflict.words, facts).replace(/\[(.+?)\]/g, (_, rule) => `“${ruleLabel(rule)}”`));
 }

@@ -46,7 +46,7 @@
  * @property {number} maxTurn
  * @property {Record<string, RuleKey>} keys  in the order in which they are read
  * @property {string[]} endings
- * @property {Record<string, string[]>} cannotBeCombined
+ * @property {{key: string, when: string[], words: string}[]} conflicts  see `Conflict` in kernels/game/rules.py
  * @property {NamedRules[]} presets
  * @property {NamedRules[]} offered  by this export or server, the default first
  * @property {DiceNaming} dice

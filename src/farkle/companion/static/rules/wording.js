@@ -52,27 +52,37 @@ export function ruleLabel(path) {
   return path.startsWith("scoring.") && ruleKey(path) ? RULEBOOK.wording.combinations[path.slice("scoring.".length)] : path;
 }
 
-/** @param {RulesJson} rules */
-export function hasJoker(rules) {
-  return (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
-}
-
 /**
- * List what a sentence can name, as `_facts` in text/rules.py does.
+ * List what a sentence or a conflict can name, as `_facts` in text/rules.py does.
  * @param {RulesJson} rules
  */
-function factsOfRules(rules) {
+export function factsOfRules(rules) {
   const { combinations, diceInWords } = RULEBOOK.wording;
   const facts = { ...rules };
-  for (const section of ["penalty", "confirm"]) {
+  for (const section of ["penalty", "confirm", "scoring"]) {
     for (const [key, value] of Object.entries(rules[section] ?? {})) facts[`${section}_${key}`] = value;
   }
   [facts.first_set, facts.second_set] = (rules.dice_sets ?? []).map((/** @type {DieJson[]} */ set) => set.map(dieLabel).join(", "));
   facts.all_dice = diceInWords[rules.dice];
-  facts.has_joker = hasJoker(rules);
+  facts.has_joker = (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
+  facts.has_unlike_dice = rules.dice_sets?.length > 1;
+  facts.something_scores = Object.values(rules.scoring).some(Boolean);
   facts.limits_dice_left = rules.bank_with_dice !== null;
   facts.to_confirm = rules.confirm?.after.map((/** @type {string} */ key) => combinations[key].toLowerCase()).join(" or ");
   return facts;
+}
+
+/**
+ * Test a condition, as `holds` in kernels/game/rules.py does.
+ * @param {string} condition
+ * @param {Record<string, any>} facts
+ * @returns {boolean}
+ */
+export function conditionHolds(condition, facts) {
+  if (condition.startsWith("not ")) return !conditionHolds(condition.slice("not ".length), facts);
+  const [name, sign, other] = condition.split(/([=<])/);
+  if (sign === "<") return facts[name] !== null && facts[name] < facts[other];
+  return sign ? String(facts[name]) === other : Boolean(facts[name]);
 }
 
 /**
@@ -80,7 +90,7 @@ function factsOfRules(rules) {
  * @param {string} words
  * @param {Record<string, any>} facts
  */
-function withFacts(words, facts) {
+export function withFacts(words, facts) {
   return words.replace(/\{(\w+)\}/g, (_, name) => (typeof facts[name] === "number" ? inPoints(facts[name]) : facts[name]));
 }
 
@@ -112,10 +122,7 @@ export function canBeRolled(key, dice) {
 export function describeRules(rules) {
   const { sentences, combinations, phrases } = RULEBOOK.wording;
   const facts = factsOfRules(rules);
-  const holds = (/** @type {string} */ condition) => {
-    const [name, value] = condition.split("=");
-    return value ? String(facts[name]) === value : Boolean(facts[name]);
-  };
+  const holds = (/** @type {string} */ condition) => conditionHolds(condition, facts);
   const said = sentences.filter(({ when, unless }) => when.every(holds) && !unless.some(holds));
 
   /** @type {[string, string][]} */
@@ -126,7 +133,7 @@ export function describeRules(rules) {
     if (worth && canBeRolled(key, rules.dice)) scoring.push([name, worthInWords(worth)]);
   }
   for (const pattern of Object.keys(custom ?? {}).sort()) {
-    const name = withFacts(/^\d+$/.test(pattern) ? phrases.faces : phrases.letters, { pattern: [...pattern].join("-") });
+    const name = withFacts(phrases[pattern] ?? (/^\d+$/.test(pattern) ? phrases.faces : phrases.letters), { pattern: [...pattern].join("-") });
     if (pattern.length <= rules.dice) scoring.push([name, worthInWords(custom[pattern])]);
   }
   return { sentences: said.map(({ words }) => withFacts(words, facts)), scoring };
