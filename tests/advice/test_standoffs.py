@@ -39,7 +39,7 @@ def test_other_questions_say_that_it_can_come_to_one(table):
     assert MAY_STAND_OFF in answer.err
 
 
-def test_the_game_page_announces_one(solved):
+def test_the_json_api_announces_one(solved):
     match = Match.start(Heading(rules=rules_of(TWO_TRIES), players=read_seats(["human"] * 2), scores=(950, 950)))
     view = game_view(
         match, rules_view(match.heading.rules, Catalog(SILENT)), None, Tutor(solved(rules=TWO_TRIES), match)

@@ -14,6 +14,7 @@ from fastapi.testclient import TestClient
 from support.commands import ROOT, farkle, refusal, spawn
 from support.games import SMALL_TWO, ScriptedDice, events_of, rules_of
 
+from farkle.companion.modules import STATIC
 from farkle.match.match import Match
 from farkle.match.record import Heading, games_folder
 from farkle.pipeline.progress import SILENT
@@ -148,6 +149,7 @@ def test_a_game_with_real_dice_is_never_added_to(client):
     taken_back = client.post(f"/api/games/{game['id']}/take-back", json={"step": game["step"]})
     assert (move(client, game, "roll").json()["code"], taken_back.json()["code"]) == ("read-only", "read-only")
     assert saved(game) == before
+    assert ("real dice" in game["read_only"], game["can_take_back"]) == (True, False)
 
 
 def test_other_machines_are_told_only_of_games_that_they_know(client, monkeypatch):
@@ -202,13 +204,24 @@ def test_a_link_from_another_site_opens_the_page(client):
     assert (page.status_code, page.headers["content-security-policy"][:18]) == (200, "default-src 'self'")
 
 
+def test_the_page_is_at_the_root_and_at_its_earlier_address(client):
+    pages = [client.get(path).text for path in ("/", "/index.html", "/advisor.html")]
+    assert pages == [(STATIC / "index.html").read_text("utf-8")] * 3
+    manifest = client.get("/companion/manifest.webmanifest").json()
+    assert (manifest["name"], manifest["start_url"]) == ("Farkle", "../")
+
+
 def test_files_have_our_own_types_whatever_the_system_says(monkeypatch):
-    wanted = {"/": "text/html", "/game.js": "text/javascript", "/style.css": "text/css", "/icon.svg": "image/svg+xml"}
+    wanted = {
+        "/": "text/html",
+        "/companion/shared/old-browser.js": "text/javascript",
+        "/companion/style.css": "text/css",
+    }
     wanted |= {"/companion/main.js": "text/javascript", "/companion/icon-192.png": "image/png"}
     mimetypes.init()
-    for suffix in (".html", ".js", ".css", ".svg", ".png"):
+    for suffix in (".html", ".js", ".css", ".png"):
         monkeypatch.setitem(mimetypes.types_map, suffix, "text/plain")  # as Windows' registry may
-    assert mimetypes.guess_type("game.js")[0] == "text/plain"
+    assert mimetypes.guess_type("main.js")[0] == "text/plain"
     with closing(Catalog(SILENT)) as catalog:
         client = TestClient(create_app(catalog), base_url="http://localhost")
         assert {path: client.get(path).headers["content-type"].partition(";")[0] for path in wanted} == wanted
@@ -247,7 +260,7 @@ def test_the_command_listens_on_loopback_and_stops_cleanly():
         try:
             port = re.search(r":(\d+)/", server.stderr.readline())[1]
             with build_opener(ProxyHandler({})).open(f"http://127.0.0.1:{port}/") as page:
-                assert b"Roll Dice" in page.read()
+                assert b"companion/main.js" in page.read()
             assert {link.laddr.ip for link in psutil.Process(server.pid).net_connections()} == {"127.0.0.1"}
             assert "cannot listen" in refusal("serve", "--port", port)
         finally:

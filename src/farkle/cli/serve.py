@@ -60,7 +60,7 @@ def serve(
     ] = None,
     changes: Set = None,
 ) -> None:
-    """Serve the game and the companion to a browser."""
+    """Serve the page, which plays, keeps score and advises, and the JSON API."""
     import uvicorn
 
     from farkle.web.app import create_app

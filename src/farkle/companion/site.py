@@ -20,13 +20,13 @@ _FELT = "#164a38"
 
 
 def manifest(page_name: str) -> str:
-    """Write the web manifest, by which a phone installs the page that has this name."""
+    """Write the web manifest, by which a phone installs the page of this name, or with none the page's folder."""
     icons = [
         {"src": f"icon-{size}.png", "sizes": f"{size}x{size}", "type": "image/png", "purpose": purpose}
         for size in (192, 512)
         for purpose in ("any", "maskable")
     ]
-    names = {"name": "Farkle companion", "short_name": "Farkle", "description": "Keeps score and advises."}
+    names = {"name": "Farkle", "short_name": "Farkle", "description": "Plays Farkle, keeps score and advises."}
     look = {"display": "standalone", "background_color": _FELT, "theme_color": _FELT, "icons": icons}
     return json.dumps({**names, "start_url": f"../{page_name}", "scope": "../", **look}, indent=2) + "\n"
 

@@ -1,1 +1,1 @@
-"""The game and the companion in a browser."""
+"""The server: the page, and the JSON API."""

@@ -5,10 +5,9 @@ import secrets
 from hashlib import sha256
 from typing import Annotated, Any
 
-from fastapi import FastAPI, HTTPException, Query, Request
+from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
-from fastapi.staticfiles import StaticFiles
 
 from farkle.advice.moves import advise, advise_on_offer, odds
 from farkle.kernels.errors import FarkleError, plain_fault
@@ -29,19 +28,13 @@ from farkle.web import schemas
 from farkle.web.addresses import is_loopback
 from farkle.web.companion import add_companion
 from farkle.web.guard import Guard
-from farkle.web.hosting import Games, Hosted
+from farkle.web.hosting import Games, Hosted, game_file
 from farkle.web.views import rules_view
 
 _NO_TABLE = "this game's table is not ready; POST /api/prepare gets it ready"
 
 # Python would take these from the system. Windows' registry may call a script plain text, which no browser runs.
-_MEDIA_TYPES = {
-    ".html": "text/html",
-    ".css": "text/css",
-    ".js": "text/javascript",
-    ".png": "image/png",
-    ".svg": "image/svg+xml",
-}
+_MEDIA_TYPES = {".css": "text/css", ".js": "text/javascript", ".png": "image/png"}
 
 
 def _refused(_request: Request, error: Exception) -> JSONResponse:
@@ -147,6 +140,11 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
         with games.opened(game) as hosted:
             return hosted.view()
 
+    @app.get("/api/games/{game}/file", include_in_schema=False)
+    def send_game_file(game: str) -> Response:
+        """The saved game as it is on disk, which the page opens."""
+        return Response(game_file(game).read_bytes(), media_type="application/jsonl")
+
     @app.post("/api/games/{game}/move")
     def move(game: str, wanted: schemas.MoveRequest) -> schemas.GameView:
         """Keep these dice, then bank or roll the rest. The server rolls."""
@@ -192,5 +190,4 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)
     add_companion(app, catalog)
-    app.mount("/", StaticFiles(packages=[("farkle.web", "static")], html=True))
     return app

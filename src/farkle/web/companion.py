@@ -4,6 +4,7 @@ The page names rules only by their digest, so a server that was started again wi
 """
 
 from contextlib import suppress
+from functools import cache
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Response
@@ -19,13 +20,13 @@ from farkle.companion.site import ASSETS, PAGE, manifest
 from farkle.game.checks import checked
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import MAX_DICE, MAX_PLAYERS, Memory, Seat
+from farkle.kernels.game import MAX_DICE, MAX_PLAYERS, Memory, Rules, Seat
 from farkle.kernels.game.explore import State
 from farkle.pipeline.store import StoredTable
 from farkle.service.catalog import Catalog
 from farkle.web.schemas import Request
 
-_PAGE = "advisor.html"
+_PAGE_PATHS = ("/", f"/{PAGE}", "/advisor.html")  # all in one folder, by which the page names what it stores
 _SCRIPT = "text/javascript"
 
 
@@ -73,20 +74,32 @@ def _answer(table: StoredTable, asked: PageQuestion) -> dict[str, Any]:
     return {"chances": advice.moves[0].chances if moves else advice.on_next_try or advice.after_farkle, "moves": moves}
 
 
-def add_companion(app: FastAPI, catalog: Catalog) -> None:
-    """Add the page's routes. Call it before anything is mounted at the root."""
+@cache
+def _page_script() -> str:
+    return joined(modules_of(PAGE_MODULE))
 
-    @app.get(f"/{_PAGE}", include_in_schema=False)
+
+@cache
+def _solver_script(with_tables: tuple[Rules, ...]) -> str:
+    return solver_script(with_tables, served=True)
+
+
+def add_companion(app: FastAPI, catalog: Catalog) -> None:
+    """Add the page's routes."""
+
     def companion_page() -> Response:
         return HTMLResponse((STATIC / PAGE).read_bytes())
 
+    for path in _PAGE_PATHS:
+        app.add_api_route(path, companion_page, methods=["GET", "HEAD"], include_in_schema=False)
+
     @app.get(f"/{ASSETS}/manifest.webmanifest", include_in_schema=False)
     def companion_manifest() -> Response:
-        return Response(manifest(_PAGE), media_type="application/manifest+json")
+        return Response(manifest(""), media_type="application/manifest+json")
 
     @app.get(f"/{ASSETS}/{PAGE_MODULE}", include_in_schema=False)
     def companion_script() -> Response:
-        return Response(joined(modules_of(PAGE_MODULE)), media_type=_SCRIPT)
+        return Response(_page_script(), media_type=_SCRIPT)
 
     @app.get(f"/{ASSETS}/{RULEBOOK_SCRIPT}", include_in_schema=False)
     def companion_rulebook() -> Response:
@@ -95,7 +108,7 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
     @app.get(f"/{ASSETS}/{SOLVER_SCRIPT}", include_in_schema=False)
     def companion_solver() -> Response:
         with_tables = [rules for rules in catalog.offered.values() if _table(catalog, rules_id(rules), 2)]
-        return Response(solver_script(with_tables, served=True), media_type=_SCRIPT)
+        return Response(_solver_script(tuple(with_tables)), media_type=_SCRIPT)
 
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)
     def companion_table(digest: str) -> Response:
@@ -108,5 +121,4 @@ def add_companion(app: FastAPI, catalog: Catalog) -> None:
         table = _table(catalog, digest, len(asked.seats))
         return _answer(table, asked) if table else None
 
-    app.mount(f"/{ASSETS}/static", StaticFiles(directory=STATIC))  # the modules that the game page imports
     app.mount(f"/{ASSETS}", StaticFiles(directory=STATIC))

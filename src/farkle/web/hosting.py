@@ -1,9 +1,10 @@
-"""Hold the server's games, and play the moves that pages send."""
+"""Hold the server's games, and play the moves that the JSON API is sent."""
 
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from functools import reduce
+from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
 
@@ -105,6 +106,14 @@ def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> S
     return strategy
 
 
+def game_file(name: str) -> Path:
+    """Find a saved game's file by the game's name, which cannot lead out of the games folder."""
+    path = games_folder() / f"{name}.jsonl"
+    if not _GAME_NAME.fullmatch(name) or not path.is_file():
+        raise HTTPException(404, "there is no such game")
+    return path
+
+
 class Games:
     """Starts and opens games. Every game is on disk, and the most recently used are also in memory."""
 
@@ -143,10 +152,8 @@ class Games:
     @contextmanager
     def opened(self, name: str, step: int | None = None) -> Iterator[Hosted]:
         """Lock a game. A request that gives the `step` that it saw is refused if the game has moved on."""
-        path = games_folder() / f"{name}.jsonl"
+        path = game_file(name)
         with self._lock:
-            if not _GAME_NAME.fullmatch(name) or not path.is_file():
-                raise HTTPException(404, "there is no such game")
             hosted = self._alive.get(name)
             if not hosted or (not hosted.lock.locked() and hosted.match.record.changed_elsewhere):
                 hosted = self._alive[name] = Hosted(Match.resume(path, self._dice), self._catalog)

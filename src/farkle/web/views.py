@@ -1,4 +1,4 @@
-"""Describe a game to a page. Whatever the page shows of the rules is worked out here."""
+"""Describe a game for the JSON API. Whatever a client shows of the rules is worked out here."""
 
 from collections.abc import Iterator
 from datetime import UTC, datetime

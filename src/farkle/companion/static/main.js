@@ -1,6 +1,8 @@
 // Start the page, and go between the start screen and a game.
+import { gameToOpen } from "./game/backup.js";
 import { dropOldPositions, GAME_PREFIX, keptGames, loadGame, newKeptGame, replayed, saveGame } from "./game/keeping.js";
 import { splitReleasedGames } from "./game/migrate.js";
+import { gameOfRecord } from "./game/record-reading.js";
 import { dropDraft, followLink, hasDraft, showStartScreen } from "./rules/start/start.js";
 import { byId } from "./shared/elements.js";
 import { storageKey, storedNames } from "./shared/storage.js";
@@ -8,9 +10,10 @@ import { Refusal } from "./shared/words.js";
 import { SITE } from "./solver-data.js";
 import { askToKeepStorage, drawStorageNote, keepOffline } from "./views/device.js";
 import { showNotice, wireDialogs } from "./views/dialogs.js";
-import { drawEarlierGames, wireBackup } from "./views/earlier-games.js";
+import { drawEarlierGames, wireFiles } from "./views/earlier-games.js";
 import { closeGame, openGame, playing, wirePlay } from "./views/play.js";
 import { catchUpReviews } from "./views/review-view.js";
+import { drawServerGames, openServerGame } from "./views/server-games.js";
 import { wireTaps } from "./views/taps.js";
 /** @import { ClosedGame, KeptGame } from "./game/keeping.js" */
 /** @import { NewGame } from "./rules/start/setup.js" */
@@ -62,6 +65,7 @@ function enterStartScreen() {
   noteOnScreen("");
   document.body.dataset.screen = "setup";
   drawEarlierGames(resumeGame);
+  if (SITE.served) drawServerGames(openRecord);
   drawStorageNote();
   scrollTo(0, 0);
 }
@@ -113,6 +117,20 @@ function resumeGame(id) {
 }
 
 /**
+ * Put a saved game on screen, or throw a `Refusal`. What the player is told about it stays until their next tap.
+ * @param {string} text  of its file
+ * @param {string[]} told  sentences, besides those about the file
+ */
+function openRecord(text, ...told) {
+  const { kept, notes } = gameOfRecord(text);
+  dropDraft();
+  chooseGame(gameToOpen(kept));
+  if (!byId("notice").hidden) return; // a fault matters more
+  showNotice([...told, ...notes].join(" "));
+  addEventListener("click", () => showNotice(""), { capture: true, once: true });
+}
+
+/**
  * Start a game. Whoever entered totals in the last one does so again, and hidden advice stays hidden.
  * @param {NewGame} start
  */
@@ -143,13 +161,19 @@ function restoreScreen() {
   else newGame();
 }
 
-/** Open the position or the rules in the address, and say whether it had any. A position is then a kept game like any other. */
+/** Open the position, the rules or the server's game in the address, and say whether it had any. A game is then kept like any other. */
 function openLink() {
   const address = new URL(location.href);
   const query = new URLSearchParams(address.search);
   if (!address.search) return false;
   address.search = "";
   history.replaceState(null, "", address); // the whole address, since a path that begins with // would name a host
+  const serverGame = query.get("game");
+  if (SITE.served && serverGame) {
+    newGame();
+    openServerGame(serverGame, openRecord);
+    return true;
+  }
   const noted = lastOnScreen();
   enterStartScreen();
   if (followLink(query, startGame)) return true;
@@ -171,13 +195,12 @@ function followOtherTab({ key, newValue }) {
   }
 }
 
-byId("game-page").hidden = !SITE.served;
 byId("new-game").onclick = newGame;
 byId("back").onclick = goBack;
 wireTaps();
 wireDialogs();
 wirePlay();
-wireBackup(newGame);
+wireFiles(newGame, openRecord);
 const isReleasedRead = splitReleasedGames();
 if (!openLink()) restoreScreen();
 if (!isReleasedRead && !playing) showNotice("The games that an earlier version of this page kept cannot be read. They are left as they are.");

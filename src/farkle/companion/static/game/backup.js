@@ -1,8 +1,10 @@
 // Write all that the page keeps, but for the tables that it can solve again, as one file; and restore such a file.
+// Neither a backup nor a saved game's file replaces anything that was played in this browser.
 import { mergeBackup } from "../rules/known-rules.js";
-import { readStored, storedNames, writeStored } from "../shared/storage.js";
+import { parsedJson, readStored, storedNames, writeStored } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
-import { GAME_PREFIX, isLike } from "./keeping.js";
+import { GAME_PREFIX, isLike, keptGames } from "./keeping.js";
+/** @import { KeptGame } from "./keeping.js" */
 /** @import { Entry } from "./sheet.js" */
 
 const BACKUP_FORMAT = "farkle-companion-backup";
@@ -40,18 +42,26 @@ function nameToRestore(name, theirs) {
 }
 
 /**
+ * Choose the game to open for one that was read from a file: the kept one, unless the file has gone further or another way.
+ * @param {KeptGame} theirs
+ */
+export function gameToOpen(theirs) {
+  const originOf = (/** @type {KeptGame} */ { began, start }) => JSON.stringify([began, start.rules, [...start.names].sort()]);
+  const copies = keptGames().filter((game) => "start" in game).filter((game) => originOf(game) === originOf(theirs));
+  const lacksRoll = (/** @type {KeptGame} */ mine) => theirs.roll && !mine.roll && mine.entries.length === theirs.entries.length;
+  const ahead = copies.find((mine) => goesOnFrom(mine, theirs) && !lacksRoll(mine));
+  const behind = copies.find((mine) => goesOnFrom(theirs, mine));
+  return ahead ?? (behind ? { ...theirs, id: behind.id, hidesAdvice: behind.hidesAdvice } : theirs);
+}
+
+/**
  * Add a backup to what the browser has, and count the games that it brought. Throws a `Refusal` if it cannot.
  * @param {string} text
  */
 export function restoreBackup(text) {
-  let backup = null;
-  try {
-    backup = JSON.parse(text);
-  } catch {
-    // It is refused below.
-  }
+  const backup = parsedJson(text);
   if (backup?.format !== BACKUP_FORMAT || !isLike(backup, { stored: {} })) {
-    throw new Refusal("That file is not a backup of this page, or it is damaged. Nothing has changed.");
+    throw new Refusal("That file is not a backup or a saved game, or it is damaged. Nothing has changed.");
   }
   if (backup.format_version !== BACKUP_VERSION) throw new Refusal("A newer version of this page wrote that backup. Reload with a connection.");
   let games = 0;

@@ -1,15 +1,16 @@
 // Write a game as the JSON Lines that `farkle review` and `farkle play` read. docs/play.md describes the format.
 import { Refusal } from "../shared/words.js";
-import { MARKS_PER_KIND, SIGNS } from "../solver/dice.js";
+import { isWhole, marksOf } from "../solver/dice.js";
 import { holdsOf, setIndex } from "../solver/turn.js";
 import { isLeadBelowTarget, placesInTurn } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
-import { namesOn } from "./sheet.js";
+import { gameOn, namesOn } from "./sheet.js";
 /** @import { Game, Step } from "./game.js" */
 /** @import { KeptGame } from "./keeping.js" */
 /** @import { Line, Sheet } from "./sheet.js" */
 
-const RECORD_VERSION = 4;
+export const RECORD_FORMAT = "farkle-game";
+export const RECORD_VERSION = 4;
 
 // What match/characters.py does not allow in a name.
 const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
@@ -52,8 +53,7 @@ function recorded(game, step) {
   if (step.kind === "seating" || step.kind === "straight") return [];
   if (step.kind === "reply") return [{ take_offer: step.takes }];
   if (step.kind === "total") return [{ total: step.points, hand: game.rules.piggyback ? step.hand : null }];
-  const { kinds } = diceOf(game).hands[game.hand - 1];
-  const roll = [...step.roll].map((sign, place) => MARKS_PER_KIND * kinds[place] + SIGNS.indexOf(sign) + 1);
+  const roll = step.roll ? marksOf(diceOf(game), game.hand, step.roll) : [];
   if (step.kind === "farkle") return [{ roll }];
   const hold = holdsOf(stateOf(game), step.roll).find(({ keep }) => keep === step.keep);
   return [{ roll }, { keep: hold?.marks, then: step.then }];
@@ -69,14 +69,16 @@ function headingOf({ start, began }, game, names) {
   const ids = placesInTurn(game).map((place) => game.ids[place]);
   const scores = stateOf(game).seats.map(({ score }) => score);
   const sets = start.rules.dice_sets;
+  // With three or more players, Python's `optimal` needs an exact table. Its `estimate` does without, as the page does.
+  const strategies = start.strategies?.map((strategy) => (strategy === "optimal" && ids.length > 2 ? "estimate" : strategy));
   return {
-    format: "farkle-game",
+    format: RECORD_FORMAT,
     format_version: RECORD_VERSION,
     started: began ?? undefined,
     rules: { ...start.rules, dice_sets: sets && setIndex(stateOf(game)) ? [...sets].reverse() : sets },
     rules_name: start.rulesName,
-    players: ids.map((id) => ({ name: names.get(id)?.replace(CONTROL_CHARACTERS, " "), strategy: null })),
-    real_dice: true,
+    players: ids.map((id) => ({ name: names.get(id)?.replace(CONTROL_CHARACTERS, " "), strategy: strategies?.[id] ?? null })),
+    real_dice: !start.rollsDice,
     scores: scores.some(Boolean) ? scores : null,
   };
 }
@@ -96,6 +98,12 @@ export function recordOf(kept, sheet) {
   let end = first;
   while (end < lines.length && !obstacleToLine(lines[end])) end++;
   const entries = lines.slice(first, end).flatMap(({ steps, games }) => steps.flatMap((step, place) => recorded(games[place], step)));
+  const game = gameOn(sheet);
+  // Dice that are being tapped in may still be changed, but those that the page has rolled must not be rolled anew.
+  const isRolledByPage = kept.start.rollsDice || kept.start.strategies?.[game.ids[game.mover]];
+  if (isRolledByPage && end === lines.length && isWhole(diceOf(game), game.hand, kept.roll)) {
+    entries.push({ roll: marksOf(diceOf(game), game.hand, kept.roll) });
+  }
   const text = [headingOf(kept, lines[first].games[0], namesOn(sheet)), ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join("");
   const lacks = [];
   if (first > 0) lacks.push(`The file starts at turn ${first + 1}, since it cannot ${obstacleToStart(lines[0])}.`);

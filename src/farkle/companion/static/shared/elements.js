@@ -1,4 +1,4 @@
-// Build the page's elements. Text only ever reaches the page as text nodes, never as markup. The game page imports this too.
+// Build the page's elements. Text only ever reaches the page as text nodes, never as markup.
 
 /** @typedef {Record<string, string | number | boolean | ((event: any) => void)>} Attributes  A function listens. */
 

@@ -19,6 +19,18 @@ export function storedNames() {
 }
 
 /**
+ * Read some JSON. It is null if it cannot be read.
+ * @param {string} text
+ */
+export function parsedJson(text) {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return null;
+  }
+}
+
+/**
  * Read a stored value. It is null if there is none, or if it cannot be read.
  * @param {string} name
  * @returns {any}

@@ -1,4 +1,4 @@
-// Put numbers and faults into words. The game page imports this too.
+// Put numbers and faults into words.
 
 /** A fault that the player can put right. Its message is meant for them. */
 export class Refusal extends Error {}
@@ -45,7 +45,7 @@ export function capitalised(words) {
 }
 
 /**
- * Make a sentence of a message from the server, which has no capital and no full stop.
+ * Make a sentence of a message which has no capital and no full stop.
  * @param {string} words
  */
 export function asSentence(words) {

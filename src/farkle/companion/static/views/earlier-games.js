@@ -1,7 +1,8 @@
-// Draw what the start screen has below its form: the kept games, and backing them up.
+// Draw what the start screen has below its form: the kept games, backing them up, and opening a file.
 import { backupText, restoreBackup } from "../game/backup.js";
 import { inList } from "../game/game.js";
 import { deleteGame, keptGames } from "../game/keeping.js";
+import { isRecord } from "../game/record-reading.js";
 import { describeMatch } from "../rules/wording.js";
 import { byId, html, inputById, saveAsFile } from "../shared/elements.js";
 import { inPoints, Refusal } from "../shared/words.js";
@@ -53,16 +54,24 @@ export function drawEarlierGames(resume) {
   drawProgress(games.filter((game) => "start" in game));
 }
 
-/** @param {() => void} restored  draws the start screen again */
-export function wireBackup(restored) {
+/**
+ * Wire the buttons that save a backup, and that open a backup or a saved game.
+ * @param {() => void} restored  draws the start screen again
+ * @param {(text: string) => void} openRecord  puts a saved game on screen, or throws a `Refusal`
+ */
+export function wireFiles(restored, openRecord) {
   const chooser = inputById("backup-file");
+  chooser.accept = ""; // an iPhone greys out a file whose ending it does not know, such as .jsonl
+  byId("restore").textContent = "Open a file";
   byId("back-up").onclick = () => saveAsFile(`farkle-backup-${new Date().toISOString().slice(0, 10)}.json`, backupText(), "application/json");
   byId("restore").onclick = () => chooser.click();
   chooser.onchange = async () => {
     const text = await chooser.files?.[0]?.text();
     chooser.value = ""; // so that the same file can be chosen again
     if (text === undefined) return;
+    byId("backup-note").textContent = "";
     try {
+      if (isRecord(text)) return openRecord(text);
       const games = restoreBackup(text);
       byId("backup-note").textContent = `Restored, with ${games} ${games === 1 ? "game" : "games"} that this browser lacked.`;
     } catch (error) {
