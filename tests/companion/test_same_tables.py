@@ -222,6 +222,13 @@ def test_a_presets_whole_table_is_equal(name, solved):
     assert largest <= TOLERANCE
 
 
+@pytest.mark.parametrize("change", ["push('newWord')", "pop()"])
+def test_a_word_of_the_program_that_only_one_side_knows_is_an_error(change):
+    solve = f"(json) => (LIMITS.programWords.{change}, solveRoughly(rulesFrom(json)))"
+    with pytest.raises(AssertionError, match=r"disagree about (newWord|chancesFromGain)\n"):
+        in_worker(solve, rules_of(small_preset("standard")).model_dump(mode="json"))
+
+
 def test_the_size_of_a_solve_is_judged_before_any_is_begun():
     games = {
         "facebook": "facebook",

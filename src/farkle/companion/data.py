@@ -17,14 +17,16 @@ from pydantic.alias_generators import to_camel
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.modules import WORKER_MODULE, joined, modules_of
-from farkle.companion.offers import EDGE_UNIT, packed_offers
+from farkle.companion.offers import EDGE_UNIT, EDGE_ZERO, packed_offers
 from farkle.game.checks import MAX_TURN
-from farkle.kernels.compile.looped import LOOPED_BYTES
+from farkle.kernels.compile.instructions import _UNREAD_SLOT, FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT
+from farkle.kernels.compile.looped import LOOPED_BYTES, Program
+from farkle.kernels.compile.passes import PASS_NAME
 from farkle.kernels.compile.webassembly import web_pass
 from farkle.kernels.game import ENDLESS, MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
-from farkle.kernels.game.horizons import MAX_TURN_STEPS
+from farkle.kernels.game.horizons import CHAIN_ERROR, CUT_ERROR, MAX_TURN_STEPS
 from farkle.kernels.game.scoring import PATTERNS
 from farkle.kernels.solve.limits import GMRES, OUTRIGHT, SWEEPS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
@@ -47,11 +49,17 @@ _LIMITS = {
     "maxTurnSteps": MAX_TURN_STEPS,
     "reachSteps": REACH_STEPS,
     "finalRoundError": FINAL_ROUND_ERROR,
+    "cutError": CUT_ERROR,
+    "chainError": CHAIN_ERROR,
     "leastChance": LEAST_CHANCE,
     "endless": ENDLESS,
     "standoff": STANDOFF,
     "edgeUnit": EDGE_UNIT,
+    "edgeZero": EDGE_ZERO,
     "vectorBytes": LOOPED_BYTES,
+    "passName": PASS_NAME,
+    "programWords": list(map(to_camel, Program._fields)),
+    "slots": [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, _UNREAD_SLOT, OPTION_SLOTS],
     "sweeps": _in_camel_case(SWEEPS._asdict()),
     "outright": _in_camel_case(OUTRIGHT._asdict()),
     "gmres": _in_camel_case(GMRES._asdict()),

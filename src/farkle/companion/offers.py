@@ -20,7 +20,7 @@ from farkle.pipeline.store import StoredTable
 EDGE_UNIT = 1 / 1024
 """Edges are whole numbers of this. The largest, between the least chance and the greatest, still fits 16 bits."""
 
-_ZERO = 128  # stands for a difference of 0, so that small differences of either sign have the same high byte
+EDGE_ZERO = 128  # stands for a difference of 0, so that small differences of either sign have the same high byte
 
 
 def log_odds(chances: Stored) -> Chances:
@@ -58,6 +58,6 @@ def _packed(edges: NDArray[np.int32]) -> str:
     """
     banked = np.triu(np.ones(edges.shape[:2], bool), 1)
     differences = np.diff(np.diff(edges.T * banked, axis=1, prepend=0) * banked, axis=2, prepend=0)
-    planes = (differences[:, banked].ravel() + _ZERO).astype("<u2").view(np.uint8).reshape(-1, 2).T
+    planes = (differences[:, banked].ravel() + EDGE_ZERO).astype("<u2").view(np.uint8).reshape(-1, 2).T
     deflater = zlib.compressobj(strategy=zlib.Z_RLE)
     return b64encode(deflater.compress(planes.tobytes()) + deflater.flush()).decode()

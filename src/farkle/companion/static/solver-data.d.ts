@@ -12,12 +12,19 @@ export const LIMITS: {
   maxTurnSteps: number;
   reachSteps: number;
   finalRoundError: number;
+  cutError: number;
+  chainError: number;
   leastChance: number;
   endless: number;
   /** What to tell players who are in a standoff. */
   standoff: string;
   edgeUnit: number;
+  edgeZero: number;
   vectorBytes: number;
+  passName: string;
+  /** The fields of `Program` in kernels/compile/looped.py, in their order. */
+  programWords: string[];
+  slots: [farkle: number, won: number, lifted: number, unread: number, firstOption: number];
   /** These three are as in kernels/solve/limits.py. */
   sweeps: { patience: number; recent: number; slowFall: number; progress: number };
   outright: { mostTurns: number; gift: number; mostError: number; nearlyBest: number; mostRounds: number; usualRounds: number; leak: number };

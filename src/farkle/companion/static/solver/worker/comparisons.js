@@ -1,5 +1,6 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
+import { LIMITS } from "../../solver-data.js";
 import { gainOf, LIFTED, onwardOf, optionsIn, PER_GAIN, WON } from "../graph.js";
 import { remembered } from "../rules.js";
 /** @import { Choice, Graph } from "../graph.js" */
@@ -23,7 +24,7 @@ import { remembered } from "../rules.js";
  */
 
 // The options are copied from OPTION_SLOTS on.
-export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = [0, 1, 2, 3, 4];
+export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = LIMITS.slots;
 
 /**
  * Make a version of a graph with fewer options.

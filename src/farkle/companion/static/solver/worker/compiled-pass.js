@@ -19,7 +19,6 @@ import { leastRisks } from "./horizons.js";
 const VECTOR_BYTES = LIMITS.vectorBytes;
 const WASM_PAGE_BYTES = 65536;
 const PROGRAM_BYTES = 1024; // kept free at address 0
-const SKIPS_ROLLS_WORD = 4; // its place in `Program`
 
 /**
  * Name a form as data.py does.
@@ -27,6 +26,17 @@ const SKIPS_ROLLS_WORD = 4; // its place in `Program`
  */
 function nameOfForm({ seats, itemBytes, hasLimit, byState }) {
   return `${seats} ${itemBytes} ${hasLimit} ${byState}`;
+}
+
+/**
+ * Put the fields of a `Program` in the order in which the pass reads them.
+ * @param {Record<string, number>} fields
+ */
+function wordsOf(fields) {
+  const words = LIMITS.programWords;
+  const unmatched = [...words.filter((name) => !(name in fields)), ...Object.keys(fields).filter((name) => !words.includes(name))];
+  if (unmatched.length) throw new Error(`the page and its compiled pass disagree about ${unmatched.join(", ")}`);
+  return words.map((name) => BigInt(fields[name]));
 }
 
 /** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
@@ -51,7 +61,7 @@ export class CompiledPass {
     this.end = PROGRAM_BYTES;
     const module = new WebAssembly.Module(code);
     const env = { __linear_memory: this.memory, malloc: () => BigInt(scratch), free() {} };
-    this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports.turn_pass);
+    this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports[LIMITS.passName]);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
     const dropsHolds = seats === 1 && !hasLimit && !byState;
     /** Whether a state that may not be banked is valued by its risk from the top on, and not as if it were banked. */
@@ -89,7 +99,7 @@ export class CompiledPass {
   }
 
   /**
-   * Copy a graph's instructions into memory, and give the words of their `Program`.
+   * Copy a graph's instructions into memory, and give the words of their `Program`, with and without skipping rolls.
    * @param {Graph[]} versions  one, or a second for the higher totals
    */
   loadProgram(versions) {
@@ -99,26 +109,25 @@ export class CompiledPass {
     const checkStarts = [0];
     for (const own of checks) checkStarts.push(checkStarts[checkStarts.length - 1] + own.length);
     const oneSlot = this.seats * VECTOR_BYTES;
-    const words = [
-      0,
-      states.length,
+    const fields = {
+      padding: 0,
+      width: states.length,
       largestGain,
-      versions.length - 1,
-      0, // `run` says whether rolls may be skipped
-      0, // a forced roll at the top gains nothing, since any more would lend a hopeless mover chances that add up
-      slotCount * oneSlot,
-      this.copied(Uint32Array.from(bankable, Number)),
-      this.copied(new this.Floats(this.valuesForcedRolls ? leastRisks(this.graph) : states.map(() => 0))),
-      this.copied(new Uint32Array(checkStarts)),
-      this.copied(Uint32Array.from(checks.flat(), (state) => (state - 1) * this.seats)),
-      this.copied(new Uint32Array(optionStarts)),
-      this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
-      this.copied(new Uint32Array(starts)),
-      this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
-      this.copied(new this.Floats(chances)),
-      this.copied(new this.Floats(chancesFromGain)),
-    ];
-    return { words: words.map(BigInt), slotBytes: slotCount * oneSlot };
+      shortcutVersion: versions.length - 1,
+      forcedGain: 0, // any more would lend a hopeless mover chances that add up
+      slotBytes: slotCount * oneSlot,
+      bankable: this.copied(Uint32Array.from(bankable, Number)),
+      risks: this.copied(new this.Floats(this.valuesForcedRolls ? leastRisks(this.graph) : states.map(() => 0))),
+      checkStarts: this.copied(new Uint32Array(checkStarts)),
+      checks: this.copied(Uint32Array.from(checks.flat(), (state) => (state - 1) * this.seats)),
+      optionStarts: this.copied(new Uint32Array(optionStarts)),
+      options: this.copied(Uint32Array.from(options, (option) => (gainOf(option) * states.length + onwardOf(option) - 1) * this.seats)),
+      starts: this.copied(new Uint32Array(starts)),
+      slots: this.copied(new Uint32Array(slots).map((slot) => slot * oneSlot)),
+      chances: this.copied(new this.Floats(chances)),
+      chancesFromGain: this.copied(new this.Floats(chancesFromGain)),
+    };
+    return { skipping: wordsOf({ ...fields, skipsRolls: 1 }), rolling: wordsOf({ ...fields, skipsRolls: 0 }), slotBytes: fields.slotBytes };
   }
 
   /**
@@ -167,9 +176,9 @@ export class CompiledPass {
    * @param {boolean} hasLayers  the turn has more than one
    */
   run({ top, risingFrom }, fromStart, hasLayers) {
-    const words = new BigInt64Array(this.memory.buffer);
-    words.set((risingFrom ? this.program : this.risingProgram).words);
-    words[SKIPS_ROLLS_WORD] = BigInt(fromStart && !hasLayers); // `rolled` is then wanted only at the start
+    const { skipping, rolling } = risingFrom ? this.program : this.risingProgram;
+    const skipsRolls = fromStart && !hasLayers; // `rolled` is then wanted only at the start
+    new BigInt64Array(this.memory.buffer).set(skipsRolls ? skipping : rolling);
     const numbers = [top, risingFrom, this.totals * this.columns].map(BigInt);
     /** @param {number} place */
     const address = (place) => place * this.itemBytes;

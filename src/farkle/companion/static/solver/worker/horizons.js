@@ -18,7 +18,7 @@ import { comparisonsOf, LIFTED_SLOT, OPTION_SLOTS, richestOnly } from "./compari
 
 /** @typedef {{farkle: number, win: number}} Risks  Of the rolls that a mover may choose to make: the least chance of a farkle, and the most of an instant win. */
 
-export const FULL_PRECISION = 1e-12; // the error that advice allows a cut, as Python does
+export const FULL_PRECISION = LIMITS.cutError; // the error that advice allows a cut
 
 /**
  * Average the best option over the rolls of every state: [state - 1]. A farkle and an instant win are worth 0.

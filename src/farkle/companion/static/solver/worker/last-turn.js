@@ -1,4 +1,5 @@
 // A player's last turn of the game, against a leader. This follows kernels/solve/final_round.py. Scores are in steps.
+import { LIMITS } from "../../solver-data.js";
 import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { isAtRisk } from "../turn.js";
@@ -17,7 +18,7 @@ import { layerOf, playOwn } from "./layers.js";
  * @property {boolean} capped
  */
 
-export const LAYERS_ERROR = 1e-11; // that leaving out a turn's later layers may cause
+export const LAYERS_ERROR = LIMITS.chainError; // that leaving out a turn's later layers may cause
 
 /**
  * @param {Rules} rules

@@ -166,7 +166,7 @@ function edgesFrom(planes, size, hands, before) {
     for (let from = 0; from <= before; from++) {
       let rise = 0;
       for (let to = from + 1; to < size; to++, place++) {
-        rise += planes[place] + 256 * planes[count + place] - 128;
+        rise += planes[place] + 256 * planes[count + place] - LIMITS.edgeZero;
         edges[to * hands + hand] += rise;
       }
     }
