@@ -7,7 +7,7 @@ import { fixedPoint } from "./gmres.js";
 import { latticeOf } from "./table.js";
 import { followBest } from "./turn-ends.js";
 /** @import { Rules } from "../rules.js" */
-/** @import { Solver } from "./solve.js" */
+/** @import { Solver } from "./sweep.js" */
 
 const EASE_THE_RULES = "Ease the penalty or its floor, or make scoring likelier.";
 const MOST_CHAIN_ENTRIES = 1e7; // positions x scores; the solve then takes up to about 400 MB

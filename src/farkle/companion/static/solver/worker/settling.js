@@ -4,7 +4,7 @@ import { LIMITS } from "../../solver-data.js";
 import { graphOf } from "../graph.js";
 import { chanceOfNoHold } from "./advice.js";
 import { chanceOfALift } from "./horizons.js";
-/** @import { Solver } from "./solve.js" */
+/** @import { Solver } from "./sweep.js" */
 
 export const USUAL_SWEEPS = 5;
 const LEAST_RATIO = 0.05; // of one sweep's move to that of the one before, in judging what is still to come

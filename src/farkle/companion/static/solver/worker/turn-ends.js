@@ -3,7 +3,7 @@ import { gainOf, LIFTED, onwardOf, WON } from "../graph.js";
 import { FULL_PRECISION, leastRisks } from "./horizons.js";
 import { lanesFor, playLanes } from "./layers.js";
 /** @import { Graph } from "../graph.js" */
-/** @import { LayerInLine } from "./solve.js" */
+/** @import { LayerInLine } from "./lines.js" */
 
 const NOT_FOLLOWED = 1e-18; // a chance of standing somewhere in a turn
 
