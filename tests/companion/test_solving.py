@@ -26,8 +26,8 @@ WATCH_WORKERS = """{
     holds = null;
     for (const send of held.splice(0)) send();
   };
-  // A kept table that a busy machine is slow to open would be solved meanwhile, and be counted.
-  globalThis.setTimeout = (act, delay) => delay !== TABLE_WAIT && later(act, delay);
+  // On a busy machine, the page would give up on a kept table or on the server, and so take another course.
+  globalThis.setTimeout = (act, delay) => delay !== TABLE_WAIT && delay !== SERVER_PATIENCE && later(act, delay);
 }"""
 # Give the workers one more request, after which they can read no blob.
 LOSING_BLOBS = """{
@@ -35,6 +35,19 @@ LOSING_BLOBS = """{
   const lose = "REQUESTS.lose = () => { Blob.prototype.arrayBuffer = () => Promise.reject(new Error('Gone')); };";
   URL.createObjectURL = (source) => addressOf(new Blob([source, lose], { type: source.type }));
 }"""
+# Hold back each question to the server until the test has it answered, or lost.
+HOLD_QUESTIONS = """{
+  const send = fetch;
+  globalThis.questions = [];
+  globalThis.fetch = (...request) => new Promise((resolve, lose) => {
+    const answer = () => resolve(send(...request));
+    if (request[0].includes("/advice/")) questions.push({ answer, lose });
+    else answer();
+  });
+}"""
+ADVICE = """(how) => adviceFor(stateOf(gameOf(playing)), how.roll, how).then((known) => (
+  known.exact ? "exact" : known.provisional ? "provisional" : "final"
+))"""
 
 
 @pytest.fixture(scope="module")
@@ -192,6 +205,7 @@ def test_rules_past_the_stated_size_get_no_solve_but_keep_score(phone, without_t
 
 def test_the_server_is_exact_for_three_and_the_page_bridges_its_silences(phone, solved):
     page, three = phone.page, solved(**SMALL_THREE)
+    page.add_init_script(WATCH_WORKERS)
     exact = chances_by_python(three, "600,1200,900")
     with serving([str(three.location)], [], ScriptedDice()) as address:
         asked = f"{address}advisor.html{link('600,1200,900')}"
@@ -207,13 +221,64 @@ def test_the_server_is_exact_for_three_and_the_page_bridges_its_silences(phone, 
         sees_chances(phone, exact)
         expect(page.locator("#table-status")).to_be_hidden()
 
-        held = []
-        page.route("**/companion/advice/*", lambda route: held.append(route))  # it hangs
-        page.goto(asked)
+
+def test_an_estimate_is_provisional_until_the_servers_answer_has_come_or_is_lost(phone, solved):
+    page, three = phone.page, solved(**SMALL_THREE)
+    page.add_init_script(WATCH_WORKERS + HOLD_QUESTIONS)
+
+    def advice_after(end, roll):
+        version = page.evaluate("adviceStatus.version")
+        page.evaluate(f"questions.pop().{end}()")
+        page.wait_for_function(f"adviceStatus.version > {version}")
+        return page.evaluate(ADVICE, {"roll": roll})
+
+    with serving([str(three.location)], [], ScriptedDice()) as address:
+        page.goto(f"{address}advisor.html{link('600,1200,900')}")
+        page.evaluate("adviceSource.settled")
         phone.sees(".move.best", ESTIMATE)
-        for route in held:
-            route.continue_()
-        sees_chances(phone, exact)
+        assert page.evaluate(ADVICE, {"roll": "11523"}) == "provisional"
+        assert page.evaluate("questions.length") == 1
+        assert advice_after("answer", "11523") == "exact"
+        sees_chances(phone, chances_by_python(three, "600,1200,900"))
+
+        assert page.evaluate(ADVICE, {"roll": "11524"}) == "provisional"
+        assert advice_after("lose", "11524") == "final"
+        assert page.evaluate(ADVICE, {"roll": "11526", "waits": True}) == "final"  # a stalled server holds nobody up
+        assert advice_after("answer", "11526") == "exact"
+
+        page.evaluate("setInterval(() => questions.pop()?.answer(), 3 * SERVER_WAIT)")
+        assert [page.evaluate(ADVICE, {"roll": roll, "waits": True}) for roll in ("11534", "11536")] == ["exact"] * 2
+
+
+def test_a_review_under_a_slow_server_is_exact_and_asks_each_question_once(phone, solved):
+    page, three = phone.page, solved(**SMALL_THREE)
+    page.add_init_script(WATCH_WORKERS + HOLD_QUESTIONS)
+    asked = []
+    page.on("request", lambda request: "/advice/" in request.url and asked.append(request.post_data))
+    with serving([str(three.location)], [], ScriptedDice()) as address:
+        page.goto(f"{address}advisor.html{link('600,1200,900')}")
+        phone.move("", "115", "bank")
+        for total in ("300", "400", "1500"):
+            phone.total(total)
+        for _ in range(2):
+            phone.farkle()
+        phone.sees("#advice", "won!")
+        page.evaluate("setInterval(() => questions.pop()?.answer(), 2 * SERVER_WAIT)")
+        expect(page.locator("#review h2").first).to_have_text("Chance of winning, over 6 turns")
+        expect(page.locator("#review .player")).not_to_contain_text("about")
+    assert len(asked) == len(set(asked)) > 6
+
+
+def test_a_rough_answer_is_final_once_the_solve_has_failed(phone, without_tables):
+    page = phone.page
+    page.goto(f"{without_tables}?rules=facebook&scores=600,1200&turn=350&roll=11523")
+    phone.sees(".move.best", ESTIMATE)
+    assert page.evaluate(ADVICE, {"roll": "11523"}) == "provisional"
+    version = page.evaluate("adviceStatus.version")
+    page.evaluate("adviceSource.solver.end()")
+    phone.sees("#table-status", "Advice stays approximate.")
+    assert page.evaluate("adviceStatus.version") > version
+    assert page.evaluate(ADVICE, {"roll": "11523"}) == "final"
 
 
 def test_a_server_with_other_rules_never_answers_for_the_pages(phone, solved):

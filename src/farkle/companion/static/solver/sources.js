@@ -16,7 +16,7 @@ import { answerFromServer, shippedTable } from "./server.js";
  * @property {"loading" | "solving" | "ready" | "too-large" | "failed"} kind
  * @property {string} message  whole sentences; empty when ready
  * @property {number | null} progress  from 0 to 1, during a solve
- * @property {number} version  changes whenever there is better advice than was given before
+ * @property {number} version  changes whenever there is better advice than was given before, or provisional advice has become final
  */
 
 /**
@@ -28,7 +28,8 @@ import { answerFromServer, shippedTable } from "./server.js";
  * @property {string | null} quality  of the table that the adviser has open
  * @property {PageWorker | null} solver
  * @property {Promise<void>} [settled]  when the advice is as good as it will get
- * @property {Map<string, Answer>} fromServer  answers that came too late, by their question
+ * @property {Map<string, Promise<Answer | null>>} fromServer  the answers that have come or are coming, by their question
+ * @property {boolean} [hasServerStalled]  it was late with its last answer, and then gave none
  * @property {number} failures  how often the adviser has failed since it last answered a question that it had failed at
  */
 
@@ -135,6 +136,15 @@ function reportStatus(source, change) {
 }
 
 /**
+ * Say that no better table will come, so that the answers from now on are final.
+ * @param {Source} source
+ * @param {"ready" | "too-large" | "failed"} kind
+ */
+function reportEnd(source, kind, message = "") {
+  reportStatus(source, { kind, message, progress: null, version: ++adviceVersion });
+}
+
+/**
  * Have the adviser open a table.
  * @param {Source} source
  * @param {{blob: Blob, isRough: boolean} | {sent: SentTable}} table
@@ -142,9 +152,9 @@ function reportStatus(source, change) {
 async function openTable(source, table) {
   if (source !== adviceSource) return;
   source.quality = await adviser().ask("open", source.rules.json, table);
-  const isReady = source.quality === "exact";
-  if (isReady) source.solver?.end();
-  reportStatus(source, { ...(isReady ? { kind: "ready", message: "", progress: null } : {}), version: ++adviceVersion });
+  if (source.quality !== "exact") return reportStatus(source, { version: ++adviceVersion });
+  source.solver?.end();
+  reportEnd(source, "ready");
 }
 
 /**
@@ -163,9 +173,10 @@ async function solveTable(source) {
   if (blob) {
     keepTable(source.rules, blob);
     await openTable(source, { blob, isRough: false });
+  } else if (source.quality) {
+    reportEnd(source, "ready"); // a table with rounded offers came with the page, and is as good as it gets
   } else {
-    // A table with rounded offers came with the page, and is as good as it gets.
-    reportStatus(source, source.quality ? { kind: "ready", message: "" } : { kind: "too-large", message: TOO_LARGE });
+    reportEnd(source, "too-large", TOO_LARGE);
   }
 }
 
@@ -188,7 +199,7 @@ async function findTable(source, trustsKept) {
     if (source.quality === "exact") return; // the table loaded after all, which stopped the solve
     const { message } = /** @type {Error} */ (error);
     const why = error instanceof Refusal ? message : `This browser could not solve these rules: ${asSentence(message)}`;
-    reportStatus(source, { kind: "failed", message: `${source.quality ? "Advice stays approximate." : "No advice."} ${why}`, progress: null });
+    reportEnd(source, "failed", `${source.quality ? "Advice stays approximate." : "No advice."} ${why}`);
   }
 }
 
@@ -235,7 +246,7 @@ async function recover(source, question, error) {
   source.quality = null;
   advisingWorker?.end();
   if (source.failures === MOST_RECOVERIES) {
-    reportStatus(source, { kind: "failed", message: `No advice. This browser could not work it out: ${asSentence(error.message)}`, progress: null });
+    reportEnd(source, "failed", `No advice. This browser could not work it out: ${asSentence(error.message)}`);
     return;
   }
   const reopened = openSource({ ...source, failures: source.failures + 1 }, source.failures === 0);
@@ -263,27 +274,58 @@ async function answerFromAdviser(source, question) {
 }
 
 /**
+ * Ask the server, unless it has answered this question or is at work on it.
+ * @param {Source} source
+ * @param {AdviserQuestion} question
+ */
+function askServerOnce(source, { position, roll }) {
+  const [key, began] = [JSON.stringify([position, roll]), performance.now()];
+  const asked = async () => {
+    const exact = await answerFromServer(source.id, { ...position, rules: source.rules }, roll);
+    if (!exact) source.fromServer.delete(key);
+    source.hasServerStalled = !exact && performance.now() - began >= SERVER_WAIT;
+    return exact;
+  };
+  const coming = source.fromServer.get(key) ?? asked();
+  source.fromServer.set(key, coming);
+  return coming;
+}
+
+/**
+ * Get the server's answer. Gives undefined if it is still to come, and null if none is expected.
+ * @param {Source} source
+ * @param {AdviserQuestion} question
+ * @param {boolean} waits  as in `adviceFor`
+ */
+async function exactAnswer(source, question, waits) {
+  // A server that has stalled is not counted on until it answers again, or each question would wait out its patience.
+  const isExpected = !source.hasServerStalled;
+  const coming = askServerOnce(source, question);
+  const exact = await (waits && isExpected ? coming : within(SERVER_WAIT, coming));
+  if (exact !== undefined) return exact;
+  coming.then((late) => {
+    if (late || isExpected) reportStatus(source, { version: ++adviceVersion });
+  });
+  return isExpected ? undefined : null;
+}
+
+/**
  * Answer a question as well as can be done now. Gives null while there is no table, and never waits for a solve.
+ * After a provisional answer, the status gets another `version` once a better one has come or is known not to.
  * @param {TurnState} state
  * @param {string} roll  a whole one, or none
+ * @param {{waits?: boolean}} how  `waits` for a slow server, where the page's own estimate would be given meanwhile
  * @returns {Promise<Answer | null>}
  */
-export async function adviceFor(state, roll) {
+export async function adviceFor(state, roll, { waits = false } = {}) {
   const source = adviceSource;
   const { rules, ...position } = state;
   if (source?.id !== remembered(rules, "id", () => rulesId(rules.json))) return null;
-  const question = JSON.stringify([position, roll]);
-  if (SITE.served && !rules.piggyback && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers) {
-    const known = source.fromServer.get(question);
-    if (known) return known;
-    const coming = answerFromServer(source.id, state, roll);
-    const exact = await within(SERVER_WAIT, coming);
-    if (exact) return exact;
-    coming.then((late) => {
-      if (!late) return;
-      source.fromServer.set(question, late);
-      reportStatus(source, { version: ++adviceVersion });
-    });
-  }
-  return answerFromAdviser(source, { position, roll });
+  const serverMayKnow = SITE.served && !rules.piggyback && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers;
+  const exact = serverMayKnow ? await exactAnswer(source, { position, roll }, waits) : null;
+  if (exact) return exact;
+  const isTableComing = source.status.kind === "loading" || source.status.kind === "solving";
+  const known = await answerFromAdviser(source, { position, roll });
+  if (!known || known.exact) return known;
+  return { ...known, provisional: exact === undefined || (known.provisional && isTableComing) };
 }
