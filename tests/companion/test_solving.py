@@ -1,11 +1,13 @@
 """The page in real Chromium solves for itself, keeps its tables, and is never misled by a server."""
 
 import re
+from itertools import accumulate, groupby
 
 import pytest
 from support.browser import expect, serving
 from support.commands import SMALL_THREE, farkle
 from support.games import ScriptedDice
+from support.page_scripts import in_page
 
 from farkle.benchmark.page import write_page
 
@@ -190,10 +192,28 @@ def test_a_long_solve_gives_approximate_advice_and_the_score_is_kept_meanwhile(p
     page.goto(f"{without_tables}?rules=facebook&scores=600,1200&turn=350&roll=11523")
     phone.sees(".move.best", ESTIMATE)
     phone.sees("#table-status", "advice is approximate")
-    page.wait_for_function("document.querySelector('#table-status progress').value > 0")
+    expect(page.locator("#table-status")).to_contain_text(re.compile(r"About \d+ (s|min) left"), timeout=120_000)
+    assert page.evaluate("document.querySelector('#table-status progress').value") > 0
     phone.look("solving")
     phone.move("", "115", "bank")
     assert phone.scores == [1200, 1200]
+
+
+def test_the_time_left_falls_steadily_and_rises_only_if_the_solve_slows_for_good():
+    def said(seconds_by_hundredth):
+        follow = "(times) => { const left = new TimeLeft(); return times.map((time, n) => left.after(n / 100, time)); }"
+        return [words for words, _ in groupby(in_page(follow, [*accumulate(seconds_by_hundredth, initial=7)]))]
+
+    assert said([0.01] * 100) == [""]
+    assert said([0.1, 0.4] * 50) == ["", *(f"About {seconds} s left." for seconds in (25, 20, 15, 10, 5))]
+    assert said([2] * 100)[:5] == [
+        "",
+        "About 3 min left.",
+        "About 2 min left.",
+        "About 1 min left.",
+        "About 55 s left.",
+    ]
+    assert "About 1 min left." in said([0.2] * 30 + [2] * 70)
 
 
 def test_rules_past_the_stated_size_get_no_solve_but_keep_score(phone, without_tables):
@@ -229,7 +249,7 @@ def test_an_estimate_is_provisional_until_the_servers_answer_has_come_or_is_lost
     def advice_after(end, roll):
         version = page.evaluate("adviceStatus.version")
         page.evaluate(f"questions.pop().{end}()")
-        page.wait_for_function(f"adviceStatus.version > {version}")
+        page.wait_for_function("(before) => adviceStatus.version > before", arg=version)
         return page.evaluate(ADVICE, {"roll": roll})
 
     with serving([str(three.location)], [], ScriptedDice()) as address:

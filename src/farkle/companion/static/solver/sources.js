@@ -6,6 +6,7 @@ import { LIMITS, SITE, WORKER_SOURCE } from "../solver-data.js";
 import { keepTable, keptTable } from "./kept-tables.js";
 import { remembered } from "./rules.js";
 import { answerFromServer, shippedTable } from "./server.js";
+import { TimeLeft } from "./time-left.js";
 /** @import { RulesJson } from "../rules/types.js" */
 /** @import { SentTable, SolveNews } from "../solver-data.js" */
 /** @import { Rules } from "./rules.js" */
@@ -163,11 +164,13 @@ async function openTable(source, table) {
  */
 async function solveTable(source) {
   const solver = (source.solver = new PageWorker());
+  const timeLeft = new TimeLeft();
   /** @param {SolveNews} news */
   const hear = ({ share, rough }) => {
     if (rough) openTable(source, { blob: rough, isRough: true }).catch(() => {}); // the solve goes on without it
     const meanwhile = rough || source.quality ? "Until then, advice is approximate." : "Advice follows.";
-    reportStatus(source, { kind: "solving", message: `Solving these rules. ${meanwhile}`, progress: share });
+    const sentences = ["Solving these rules.", timeLeft.after(share, performance.now() / 1000), meanwhile];
+    reportStatus(source, { kind: "solving", message: sentences.filter(Boolean).join(" "), progress: share });
   };
   const blob = await solver.ask("solve", source.rules.json, { needsRough: !source.quality }, hear).finally(() => solver.end());
   if (blob) {

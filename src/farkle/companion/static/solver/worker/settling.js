@@ -81,12 +81,14 @@ function recentFall(moves) {
 export function sweepUntilSettled(solver, { guesses, slowestFall }, report) {
   const { effort, lines } = solver;
   const moves = [1];
-  let [toCome, lastRatio] = [USUAL_SWEEPS, 0];
+  // Progress never goes back: what is not yet done is shared among the sweeps that are thought to be still to come.
+  let [done, toCome, lastRatio] = [0, USUAL_SWEEPS + 1, 0];
   for (let sweeps = 0; recentFall(moves.slice(1)) <= slowestFall; sweeps++) {
     const [before, movedBefore] = [lines.slice(), moves[sweeps]];
     const single = movedBefore > SINGLE_SERVES_ABOVE;
     solver.error = Math.max(effort.error, single ? ERROR_BY_MOVE * movedBefore : 0);
-    solver.sweep(guesses && !sweeps, single, (share) => report((sweeps + share) / (sweeps + toCome)));
+    solver.sweep(guesses && !sweeps, single, (share) => report(done + ((1 - done) * share) / toCome));
+    done += (1 - done) / toCome;
     const moved = lines.reduce((most, chance, cell) => Math.max(most, Math.abs(chance - before[cell])), 0);
     moves.push(moved);
     // Each sweep moves the chances by about the same share of what the one before did. The worse of two is taken.
@@ -97,7 +99,9 @@ export function sweepUntilSettled(solver, { guesses, slowestFall }, report) {
       // That is only a guess, which will do for a rough table. An exact one needs the proof as well.
       if (effort.stride > 1 || (!single && sweepError(solver, before) <= MOST_ERROR)) return true;
     }
-    toCome = sweeps ? Math.max(Math.ceil(Math.log(effort.settled / left) / Math.log(ratio)), 1) : USUAL_SWEEPS - 1;
+    // The first few ratios foretell too many sweeps. The last sweep, in double precision, takes as long as two.
+    const foretold = Math.max(Math.ceil(Math.log(effort.settled / left) / Math.log(ratio)), 2);
+    toCome = sweeps + 2 < USUAL_SWEEPS ? toCome - 1 : foretold;
   }
   return false;
 }

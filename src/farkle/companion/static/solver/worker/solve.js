@@ -55,10 +55,12 @@ export function solveExactly(rules, rough, report) {
   }
   const { slowFall, progress, patience } = LIMITS.sweeps;
   const fits = canSolveOutright(rules);
-  if (sweepUntilSettled(solver, { guesses: !rough, slowestFall: fits ? slowFall : progress ** (1 / patience) }, report)) return solver.solved();
+  const how = { guesses: !rough, slowestFall: fits ? slowFall : progress ** (1 / patience) };
+  let swept = 0;
+  if (sweepUntilSettled(solver, how, (share) => report((swept = share)))) return solver.solved();
   if (!fits) throw new Refusal("These rules make games too long to solve here. Lower the target, raise the penalty's floor, or make scoring likelier.");
   // A long game adds up what cutting each turn short causes, so the turns are followed further.
   const thorough = solverFrom({ ...EXACT_EFFORT, error: FULL_PRECISION }, solver.solved());
-  solveOutright(thorough, report);
+  solveOutright(thorough, (share) => report(swept + (1 - swept) * share));
   return thorough.solved();
 }
