@@ -6,7 +6,7 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 from support.browser import chromium
 from support.commands import farkle
-from support.companion import UNHURRIED, Phone
+from support.companion import KEEPS_SCORE, UNHURRIED, Phone
 from support.games import EVERY_RULE
 
 
@@ -20,7 +20,7 @@ def browser():
 def phone(browser):
     """A fresh browser profile at 360 x 640. An error in the page fails the test."""
     with browser.new_context(viewport={"width": 360, "height": 640}, has_touch=True) as context:
-        context.add_init_script(UNHURRIED)
+        context.add_init_script(UNHURRIED + KEEPS_SCORE)
         page, faults = context.new_page(), []
         context.on("weberror", lambda error: faults.append(error.error))
         context.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))

@@ -48,7 +48,7 @@ def test_undo_and_redo_go_through_moves_corrections_and_seatings(phone, from_fil
     page.goto(from_file + LINK)
     phone.move("", "115", "bank")
     phone.total("300")
-    phone.menu("[data-turn='1']")
+    phone.correct(1)
     phone.press("#switch")
     phone.move("11523", "11", "bank")
     phone.menu("#open-seating")
@@ -212,7 +212,7 @@ def test_a_correction_keeps_a_secure_straight_and_outlasts_a_reload(phone, from_
     phone.press("#switch")
     phone.press("#straight")
     phone.total("300")
-    phone.menu("[data-turn='1']")
+    phone.correct(1)
     page.fill("#total", "350")
     phone.menu("#open-seating")
     page.get_by_label("Name of player 2").fill("Bo")
@@ -223,7 +223,7 @@ def test_a_correction_keeps_a_secure_straight_and_outlasts_a_reload(phone, from_
     phone.press("#bank")
     assert phone.scores == [3350, 0]
 
-    phone.menu("[data-turn='1']")
+    phone.correct(1)
     phone.press("#switch")
     phone.move("123456", "123456", "roll")  # the same straight, by its dice
     phone.tap("444")
@@ -231,7 +231,7 @@ def test_a_correction_keeps_a_secure_straight_and_outlasts_a_reload(phone, from_
     phone.move("236", "444", "bank")
     assert phone.scores == [3400, 0]
 
-    phone.menu("[data-turn='1']")
+    phone.correct(1)
     phone.press("#undo")
     phone.total("350")
     assert phone.scores == [2350, 0]
@@ -331,7 +331,7 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
     phone.menu("#open-seating")
     assert double_tap("#cancel-seating") == (*before[:2], "11562", "")
     double_tap("#switch")
-    assert double_tap("#quick button")[3] == "100"
+    assert double_tap("[data-key='+50']")[3] == "100"
     phone.press("#open-menu")
     double_tap("label:has(#hide-advice)")
     expect(page.locator("#hide-advice")).to_be_checked()

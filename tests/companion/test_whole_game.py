@@ -54,7 +54,7 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
     assert phone.scores == [850, 1000, 0, 750, 650]
 
     phone.move("122346", "1", "roll")
-    phone.menu("[data-turn='2']")
+    phone.correct(2)
     phone.sees("#correcting", "<b>Bo</b> banked 1,000")
     phone.look("correcting")
     phone.total("1,500")

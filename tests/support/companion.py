@@ -14,6 +14,13 @@ UNHURRIED = """{
 }"""
 
 
+# Most tests are about keeping score, so this taps that button of the first screen for them, unless `isNewcomer` is set.
+KEEPS_SCORE = """
+new MutationObserver(() => {
+  if (!globalThis.isNewcomer) document.querySelector("#ways.first #keep-score")?.click();
+}).observe(document, { subtree: true, childList: true });"""
+
+
 class Phone:
     def __init__(self, page):
         self.page = page
@@ -54,6 +61,9 @@ class Phone:
         page.evaluate("isDoubleTapping = false")
 
     def tap(self, roll):
+        self.page.wait_for_selector("#play")
+        if self.page.is_visible("#total"):
+            self.press("#switch")
         self.pause()
         for face in roll:
             self.page.tap(f"[aria-label='Add a {'joker' if face == 'j' else face}']")
@@ -77,6 +87,11 @@ class Phone:
         """Press something in the Menu."""
         self.press("#open-menu")
         self.press(selector)
+
+    def correct(self, turn):
+        """Begin to correct a turn. They count from 1."""
+        self.press("#open-sheet")
+        self.press(f"[data-turn='{turn}']")
 
     def sees(self, selector, words):
         """Assert that the first such thing has these words, and is wholly on screen."""

@@ -14,6 +14,7 @@ import { drawEarlierGames, wireFiles } from "./views/earlier-games.js";
 import { closeGame, openGame, playing, wirePlay } from "./views/play.js";
 import { catchUpReviews } from "./views/review-view.js";
 import { drawServerGames, openServerGame } from "./views/server-games.js";
+import { rollDice } from "./views/rolling.js";
 import { wireTaps } from "./views/taps.js";
 /** @import { ClosedGame, KeptGame } from "./game/keeping.js" */
 /** @import { NewGame } from "./rules/start/setup.js" */
@@ -73,7 +74,7 @@ function enterStartScreen() {
 function newGame() {
   const last = lastGame();
   enterStartScreen();
-  showStartScreen({ last: last ? { ...last.start, names: last.standing.names, starter: last.standing.starter } : null, start: startGame });
+  showStartScreen({ last: last ?? null, start: startGame });
   catchUpReviews();
 }
 
@@ -131,7 +132,7 @@ function openRecord(text, ...told) {
 }
 
 /**
- * Start a game. Whoever entered totals in the last one does so again, and hidden advice stays hidden.
+ * Start a game. Whoever entered totals in the last one does so again, and its switches stay as they were.
  * @param {NewGame} start
  */
 function startGame(start) {
@@ -139,10 +140,11 @@ function startGame(start) {
   if (last && !start.isLink) {
     const { ids, names } = last.standing;
     kept.byTotal = kept.standing.ids.filter((id) => last.byTotal.includes(ids[names.indexOf(start.names[id])]));
-    kept.hidesAdvice = last.hidesAdvice;
+    Object.assign(kept, { hidesAdvice: last.hidesAdvice, tutor: last.tutor, autoPlay: last.autoPlay });
   }
   if (start.roll) kept.byTotal = kept.byTotal.filter((id) => id !== start.mover);
   chooseGame(kept);
+  if (start.rollsDice && !start.offer) rollDice();
   if (start.isLink) dropOldPositions();
   else askToKeepStorage();
 }

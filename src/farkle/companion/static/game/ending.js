@@ -2,6 +2,7 @@
 // player who began the round may have left. Once begun, it runs to its end.
 import { chasersOf, leadOf } from "../solver/turn.js";
 import { stateOf } from "./game.js";
+/** @import { Seat } from "../solver/turn.js" */
 /** @import { Game } from "./game.js" */
 
 /**
@@ -88,4 +89,18 @@ export function highestOfOthers({ seats, mover }) {
  */
 export function isLeadBelowTarget(game) {
   return game.lastTurns !== null && highestOfOthers(game) < game.rules.target;
+}
+
+/**
+ * Say why the solver has no such position, or give "" if it has.
+ * @param {Game} game
+ */
+export function whyNoAdvice(game) {
+  const { rules, ids, seats, mover, lastTurns } = game;
+  const isPossible = (/** @type {Seat} */ { score }, /** @type {number} */ place) => {
+    const isAheadOfItsTurn = score >= rules.target && place !== mover && lastTurns?.includes(ids[place]);
+    return score % rules.step === 0 && (score === 0 || score >= rules.leastScore) && score <= rules.cap && !isAheadOfItsTurn;
+  };
+  if (isLeadBelowTarget(game)) return "the leader left";
+  return seats.every(isPossible) ? "" : "these rules cannot lead to these scores";
 }

@@ -2,6 +2,7 @@
 import { readRules } from "../rules/reading.js";
 import { readStored, removeStored, storedNames, writeStored } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
+import { isStrategy } from "./computers.js";
 import { couldBeTapped, firstGame } from "./game.js";
 import { gameOfFormat2, keptRules, upgradedGame } from "./migrate.js";
 import { afterEntry, enteredAnew, firstSheet, gameAfter } from "./sheet.js";
@@ -19,11 +20,13 @@ import { afterEntry, enteredAnew, firstSheet, gameAfter } from "./sheet.js";
  * @property {NewGame} start  with the whole rules, so that no later export can change them
  * @property {Entry[]} entries
  * @property {Entry[]} undone  those that Redo brings back, the next one last
- * @property {string} roll  the dice tapped so far
+ * @property {string} roll  the dice tapped so far, or those that the page has rolled
  * @property {string} total  the turn's total, as far as it has been typed
  * @property {number[]} byTotal  the ids of the players whose turns are entered as a total
  * @property {Correcting | null} correcting
  * @property {boolean} hidesAdvice  until the move has been made
+ * @property {boolean} tutor  shows the chances and judges each move, where the page rolls the people's dice
+ * @property {boolean} autoPlay  whether the computers move by themselves
  * @property {Standing} standing  so that a list of games need not play them all again
  * @property {Review | null} review  once the game is over
  */
@@ -32,6 +35,7 @@ import { afterEntry, enteredAnew, firstSheet, gameAfter } from "./sheet.js";
  * @typedef {object} Correcting  An earlier turn that is being entered anew. It reaches the sheet when that turn ends.
  * @property {number} line
  * @property {Step[]} steps
+ * @property {boolean} [inserts]  as in `Correction`
  * @property {string} roll
  * @property {string} total
  * @property {number[]} byTotal
@@ -55,6 +59,8 @@ export const GAME_PREFIX = "game ";
 const POSITIONS_KEPT = 5;
 
 const DAMAGED = "This game is damaged. Enter its scores to carry on.";
+
+const USUAL_SETTINGS = { hidesAdvice: false, tutor: true, autoPlay: true };
 
 const SAMPLE_GAME = {
   id: "",
@@ -123,7 +129,7 @@ export function standingOf({ ids, names, starter, winners, seats }) {
 export function newKeptGame(start) {
   const began = new Date();
   const id = `${began.getTime()}-${crypto.getRandomValues(new Uint32Array(1))[0]}`;
-  const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], correcting: null, hidesAdvice: false };
+  const entered = { entries: [], undone: [], roll: start.roll, total: "", byTotal: [], correcting: null, ...USUAL_SETTINGS };
   const standing = standingOf(firstGame(start));
   return { format: GAME_FORMAT, id, began: began.toISOString(), opened: began.getTime(), start, ...entered, standing, review: null };
 }
@@ -157,13 +163,13 @@ export function loadGame(id) {
   if (stored?.format > GAME_FORMAT) return { ...closed, fault: "A newer version of this page kept this game. Reload with a connection." };
   if (stored?.format === 1) return upgradedGame(stored, closed);
   const isSound = isLike(stored, SAMPLE_GAME) && [...stored.entries, ...stored.undone].every(isWellFormed);
-  if (!isSound) return closed;
+  if (!isSound || !isLike(stored.start.strategies ?? [], []) || !(stored.start.strategies ?? []).every(isStrategy)) return closed;
   const began = Date.parse(stored.began) ? stored.began : null;
   const review = isLike(stored.review, SAMPLE_REVIEW) ? stored.review : null;
   const correcting = isLike(stored.correcting, SAMPLE_CORRECTING) && stored.correcting.steps.every(isWellFormed) ? stored.correcting : null;
   try {
     const rules = keptRules(readRules(stored.start.rules), stored.format);
-    const kept = { ...stored, format: GAME_FORMAT, id, began, review, correcting, start: { ...stored.start, rules } };
+    const kept = { ...USUAL_SETTINGS, ...stored, format: GAME_FORMAT, id, began, review, correcting, start: { ...stored.start, rules } };
     return stored.format === 2 ? gameOfFormat2(kept) : kept;
   } catch {
     return closed;

@@ -4,9 +4,12 @@ import { inDice, inPoints } from "../shared/words.js";
 import { inHand, sizeOf, spokenHold } from "../solver/dice.js";
 import { adviceFor } from "../solver/sources.js";
 import { legalMoves } from "../solver/turn.js";
-import { isLeadBelowTarget, placesInTurn } from "./ending.js";
+import { strategyToMove } from "./computers.js";
+import { placesInTurn, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
+import { plainMove } from "./selection.js";
 import { gameOn, isInGame, namesOn } from "./sheet.js";
+/** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { DiceSet } from "../solver/dice.js" */
 /** @import { Move } from "../solver/turn.js" */
 /** @import { Game, Step } from "./game.js" */
@@ -54,7 +57,7 @@ export function isCostly({ loss, exact }) {
  * @param {DiceSet} set
  * @param {Move} move
  */
-function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
+export function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
   if (!hold.keep) return turn ? `take ${inPoints(turn)}` : "start afresh";
   let next = then === "roll" ? `roll ${inDice(sizeOf(set, hold.hand))}` : `bank ${inPoints(turn)}`;
   if (then === "bank" && !turn) next = "end the turn";
@@ -67,7 +70,7 @@ function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
  * @param {string} roll  a whole one, or none
  */
 export async function adviceOn(game, roll) {
-  return isLeadBelowTarget(game) ? null : adviceFor(stateOf(game), roll);
+  return whyNoAdvice(game) ? null : adviceFor(stateOf(game), roll);
 }
 
 /**
@@ -99,7 +102,7 @@ export async function verdictOn(game, step) {
   return {
     position: game.offer ? `Offered ${inPoints(game.offer.total)} with ${inHand(set, game.offer.hand)}` : rolled,
     made: moveInWords(set, made),
-    best: moveInWords(set, best),
+    best: moveInWords(set, plainMove(game.rules, known.moves, best)),
     loss: made.share ? 0 : Math.max(best.win - made.win, 0),
     exact: known.exact,
     provisional: known.provisional,
@@ -107,12 +110,13 @@ export async function verdictOn(game, step) {
 }
 
 /**
- * Review a game that is over. Gives null if the advice is missing, or is still a rough table's.
+ * Review a game that is over. Gives null if the advice is missing, or is still a rough table's. No computer's moves are judged.
+ * @param {NewGame} start
  * @param {Sheet} sheet
  * @param {(share: number) => void} report  how much is done, from 0 to 1
  * @returns {Promise<Review | null>}
  */
-export async function reviewOf(sheet, report) {
+export async function reviewOf(start, sheet, report) {
   /** @type {PlayerReview[]} */
   const players = [...namesOn(sheet)].map(([id, name]) => ({ id, name, chances: [], decisions: 0, loss: 0, exact: true, costliest: [] }));
   const lines = sheet.lines.filter(isInGame);
@@ -120,7 +124,7 @@ export async function reviewOf(sheet, report) {
   for (const [number, line] of lines.entries()) {
     report(number / lines.length);
     const [game] = line.games;
-    if (isLeadBelowTarget(game)) {
+    if (whyNoAdvice(game)) {
       for (const player of players) player.chances.push(null);
       continue;
     }
@@ -130,9 +134,9 @@ export async function reviewOf(sheet, report) {
     const inTurn = placesInTurn(game).map((place) => game.ids[place]);
     for (const player of players) player.chances.push(known.chances[inTurn.indexOf(player.id)] ?? null);
     const mover = players.find(({ id }) => id === line.player);
-    if (line.doubt || !mover) continue;
+    if (line.doubt || !mover || strategyToMove(start, game)) continue;
     for (const [place, step] of line.steps.entries()) {
-      if (!isDecision(line.games[place], step) || isLeadBelowTarget(line.games[place])) continue;
+      if (!isDecision(line.games[place], step) || whyNoAdvice(line.games[place])) continue;
       const verdict = await verdictOn(line.games[place], step);
       if (!verdict || verdict.provisional) return null;
       mover.decisions++;

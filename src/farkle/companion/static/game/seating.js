@@ -1,16 +1,19 @@
-// Change who is at the table in mid-game: players join, leave, are renamed and change places.
+// Change who is at the table in mid-game: players join, leave, are renamed, change places and have their scores set by hand.
+import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
-import { lastTurnsAfter, nextToPlay, winnersOf } from "./ending.js";
+import { lastTurnsAfter, lastTurnsByScores, nextToPlay, winnersOf } from "./ending.js";
 import { resultCalled, withDiceAt } from "./game.js";
 import { lastTurnsOfFormat2 } from "./migrate.js";
 /** @import { Rules } from "../solver/rules.js" */
+/** @import { Seat } from "../solver/turn.js" */
 /** @import { Announcement, Game } from "./game.js" */
 
 /**
  * @typedef {object} Seating  A step that says who is at the table from now on.
  * @property {"seating"} kind
- * @property {{id: number, name: string, score?: number}[]} players  in playing order; only one who joins has a score
+ * @property {{id: number, name: string, score?: number, newScore?: number}[]} players  in playing order. One who joins
+ *   has a `score`, and one whose score is set by hand has a `newScore`.
  * @property {number} [mover]  the id of the player to move, if that is not to be whoever's turn it is
  * @property {boolean} [onlyNames]  it was made after the game's end, so it seats nobody if a correction lets the game go on
  * @property {boolean} [asFormat2]  see migrate.js
@@ -50,6 +53,8 @@ function seatingCalled(before, after) {
     const [name, newName] = [before.names[place], after.names[after.ids.indexOf(id)]];
     if (newName === undefined) said.push(`${name} left, on ${inPoints(before.seats[place].score)}.`);
     else if (newName !== name) said.push(`${name} is now ${newName}.`);
+    const [score, newScore] = [before.seats[place].score, after.seats[after.ids.indexOf(id)]?.score];
+    if (newName && newScore !== score) said.push(`${newName} went from ${inPoints(score)} to ${inPoints(newScore)}, by hand.`);
   }
   for (const [place, id] of after.ids.entries()) {
     if (!before.ids.includes(id)) said.push(`${after.names[place]} joined, on ${inPoints(after.seats[place].score)}.`);
@@ -61,15 +66,37 @@ function seatingCalled(before, after) {
 }
 
 /**
- * Announce the new score to beat, if the leader has left a final round that goes on.
+ * Announce the score to beat, if it has changed: the leader has left the final round, or a score was set by hand.
  * @param {Game} before
  * @param {Game} after
  * @returns {Announcement[]}
  */
 function newLeadCalled(before, after) {
   const [was, lead] = [before, after].map(({ seats }) => Math.max(...seats.map(({ score }) => score)));
-  if (!after.lastTurns?.length || lead >= was) return [];
-  return [{ kind: "final-round", text: `The final round goes on, and ${inPoints(lead)} leads.` }];
+  if (!after.lastTurns?.length || lead === was) return [];
+  return [{ kind: "final-round", text: `The final round ${before.lastTurns ? "goes on" : "begins"}, and ${inPoints(lead)} leads.` }];
+}
+
+/**
+ * Give a player's seat after a change of seating.
+ * @param {Game} game  before it
+ * @param {Seating["players"][number]} player
+ * @returns {Seat}
+ */
+function seatAfter({ rules, ids, seats }, { id, score = 0, newScore }) {
+  const seat = seats[ids.indexOf(id)];
+  if (seat && newScore === undefined) return seat;
+  const onBoard = (newScore ?? score) !== 0 || !rules.opening;
+  return { score: newScore ?? score, farkles: seat && onBoard ? seat.farkles : 0, onBoard };
+}
+
+/**
+ * Work out `Game.lastTurns` after a score was set by hand, which may win the game, or begin or call off the final round.
+ * @param {Game} game  with the new scores
+ */
+function lastTurnsAfterSetting(game) {
+  if (game.seats.every(({ score }) => score < game.rules.target)) return null;
+  return game.rules.hasFinalRound ? (game.lastTurns ?? lastTurnsByScores(game)) : [];
 }
 
 /**
@@ -86,7 +113,7 @@ export function reseated(game, seating) {
     return { ...renamed, announcements: seatingCalled(game, renamed) };
   }
   const ids = players.map(({ id }) => id);
-  const seats = players.map(({ id, score = 0 }) => game.seats[game.ids.indexOf(id)] ?? { score, farkles: 0, onBoard: score !== 0 || !game.rules.opening });
+  const seats = players.map((player) => seatAfter(game, player));
   const mover = seating.mover === undefined ? placeAfter(game.ids, game.mover, ids) : ids.indexOf(seating.mover);
   const endsTurn = ids[mover] !== game.ids[game.mover];
   const toPlay = endsTurn && ids.includes(game.ids[game.mover]) ? lastTurnsAfter(game) : game.lastTurns;
@@ -94,6 +121,7 @@ export function reseated(game, seating) {
   const lastTurns = toPlay && ids.filter((id) => toPlay.includes(id) || !game.ids.includes(id));
   let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids), lastTurns };
   if (seating.asFormat2) next.lastTurns = lastTurnsOfFormat2(next, endsTurn);
+  if (players.some(({ newScore }) => newScore !== undefined)) next.lastTurns = lastTurnsAfterSetting(next);
   if (endsTurn) next = { ...withDiceAt(next, nextToPlay(next, mover)), turns: game.turns + 1, outcome: null };
   next.winners = winnersOf(next);
   return { ...next, announcements: [...seatingCalled(game, next), ...newLeadCalled(game, next), ...resultCalled(next)] };
@@ -131,6 +159,15 @@ function checkEqualTurns(game, ids) {
 }
 
 /**
+ * Whether an earlier player has this one's name, in capitals or not.
+ * @param {string[]} names
+ * @param {number} place
+ */
+export function isNameTaken(names, place) {
+  return names.slice(0, place).some((name) => name.toLowerCase() === names[place].toLowerCase());
+}
+
+/**
  * Throw a `Refusal` unless the players may be seated so.
  * @param {Game} game
  * @param {Seating} seating
@@ -143,14 +180,16 @@ export function checkSeating(game, { players, mover }) {
   const isReordered = joining.length > 0 || !isInSameOrder(game.ids, ids) || mover !== undefined;
   if (players.length < 2 || players.length > LIMITS.maxSeats) throw new Refusal(`A game has 2 to ${LIMITS.maxSeats} players.`);
   if (names.includes("")) throw new Refusal("Give every player a name.");
-  const repeated = names.find((name, place) => names.indexOf(name) < place);
+  const repeated = names.find((_, place) => isNameTaken(names, place));
   if (repeated) throw new Refusal(`Two players are called ${repeated}.`);
-  if (game.winners.length && (isReordered || isLeft)) throw new Refusal("The game is over, so only the names can change.");
+  const newScores = players.flatMap(({ newScore }) => newScore ?? []);
+  if (newScores.some((score) => Math.abs(score) > RULEBOOK.maxScore)) throw new Refusal(`A score can be ${inPoints(RULEBOOK.maxScore)} at the most.`);
+  if (game.winners.length && (isReordered || isLeft || newScores.length)) throw new Refusal("The game is over, so only the names can change. Undo goes back into it.");
   if (game.rules.sets.length > 1 && (joining.length || isLeft)) {
     throw new Refusal("These two players have their own dice, so nobody can join or leave.");
   }
   if (isReordered && (game.lastTurns || game.seats[game.mover].score >= game.rules.target)) {
-    throw new Refusal("In the final round players can only leave or be renamed, so that nobody gains or loses a turn.");
+    throw new Refusal("In the final round players can only leave or be renamed, or have their scores set, so that nobody gains or loses a turn.");
   }
   if (game.rules.equalTurns && !isInSameOrder(game.ids, ids)) checkEqualTurns(game, ids);
   for (const { name, score = 0 } of joining) checkJoiningScore(game.rules, name, score);

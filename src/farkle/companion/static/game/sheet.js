@@ -18,8 +18,9 @@ import { afterOutcome, afterStep, firstGame, withDiceAt } from "./game.js";
 /** @typedef {{lines: Line[], current: Line}} Sheet  The turns that have ended, and the one in progress. */
 
 /**
- * @typedef {{kind: "correction", line: number, steps: Step[], asFormat2?: boolean}} Correction
- * Other steps for the whole of a turn. For `asFormat2`, see migrate.js.
+ * @typedef {{kind: "correction", line: number, steps: Step[], inserts?: boolean, asFormat2?: boolean}} Correction
+ * Other steps for the whole of a turn. With `inserts`, the turn had been forgotten: its old steps were the next
+ * player's, and so on down the sheet. For `asFormat2`, see migrate.js.
  */
 
 /** @typedef {Step | Correction} Entry  One thing that the players enter, and that Undo takes back. */
@@ -192,15 +193,18 @@ function sheetWith(lines, latest) {
  * @param {Correction} correction
  * @returns {Sheet}
  */
-function corrected(sheet, { line: place, steps, asFormat2 }) {
+function corrected(sheet, { line: place, steps, inserts, asFormat2 }) {
   const line = enteredAnew(sheet.lines[place], steps);
   if (!hasEnded(line)) throw new Refusal("A corrected turn must be entered to its end.");
   const lines = [...sheet.lines.slice(0, place), { ...line, outcome: gameAfter(line).outcome, isCorrected: true }];
-  for (const later of sheet.lines.slice(place + 1)) lines.push(playedAgain(gameAfter(lines[lines.length - 1]), later));
+  for (const later of sheet.lines.slice(inserts ? place : place + 1)) {
+    const before = gameAfter(lines[lines.length - 1]);
+    lines.push(playedAgain(before, inserts ? { ...later, player: before.ids[before.mover] } : later));
+  }
   const game = gameAfter(lines[lines.length - 1]);
   if (game.winners.length) return { lines, current: seatingsOnly(game, sheet.current) };
   // A game that was over had nobody to move.
-  const current = playedAgain(game, isInGame(sheet.current) ? sheet.current : { ...sheet.current, player: game.ids[game.mover] });
+  const current = playedAgain(game, isInGame(sheet.current) && !inserts ? sheet.current : { ...sheet.current, player: game.ids[game.mover] });
   if (!isInGame(current)) {
     const passed = gameAfter(current);
     return { lines: [...lines, current], current: blankLine(withDiceAt(passed, nextToPlay(passed, passed.mover))) };

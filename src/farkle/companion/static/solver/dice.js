@@ -69,7 +69,7 @@ export function diceSetOf(dice) {
  * @param {number[]} list
  * @param {number} number
  */
-function takeOut(list, number) {
+export function takeOut(list, number) {
   const place = list.indexOf(number);
   if (place >= 0) list.splice(place, 1);
   return place >= 0;
@@ -189,6 +189,14 @@ export function putsBack(hold) {
 }
 
 /**
+ * List a hold's marks as they were rolled, ascending: a 5 that it puts back is a 5.
+ * @param {Hold} hold
+ */
+export function asRolled({ marks }) {
+  return marks.map((mark) => (mark % MARKS_PER_KIND === PUT_BACK ? mark - PUT_BACK + 5 : mark)).sort((a, b) => a - b);
+}
+
+/**
  * Put a hand into words: "3 dice", or where that leaves a doubt "3 dice (2 odd, pie)".
  * @param {DiceSet} set
  * @param {number} hand
@@ -225,8 +233,7 @@ export function spokenHold(set, hold) {
   /** @param {string} name */
   const named = (name) => (isMixed(set) ? ` (${name})` : "");
   const back = hold.marks.find((mark) => mark % MARKS_PER_KIND === PUT_BACK);
-  const marks = hold.marks.map((mark) => (mark === back ? mark - PUT_BACK + 5 : mark)).sort((a, b) => a - b);
-  const words = keptByKind(set, { marks }).map(({ name, signs }) => signs.join(" ").toUpperCase() + named(name));
+  const words = keptByKind(set, { marks: asRolled(hold) }).map(({ name, signs }) => signs.join(" ").toUpperCase() + named(name));
   if (back) words.push(`putting a 5${named(set.kinds[Math.floor(back / MARKS_PER_KIND)].name)} back`);
   return words.join(", ");
 }

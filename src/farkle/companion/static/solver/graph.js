@@ -53,10 +53,21 @@ function memoryName({ heldSet, owed }) {
 }
 
 /**
+ * List the faces that a die of some kind can show, with their chances.
+ * @param {DiceSet} set
+ * @param {number} kind
+ */
+export function sidesOf(set, kind) {
+  const { weights, joker } = set.kinds[kind];
+  const whole = weights.reduce((a, b) => a + b);
+  return weights.map((weight, side) => ({ face: joker && !side ? JOKER : side + 1, chance: weight / whole })).filter(({ chance }) => chance);
+}
+
+/**
  * Give each group that dice of these kinds can show, with its chance. The kinds are taken as if they were alike.
  * @param {{face: number, chance: number}[][]} dice  [die]: what it can show
  */
-function groupChances(dice) {
+export function groupChances(dice) {
   let chances = new Map([[0, 1]]);
   for (const sides of dice) {
     const more = new Map();
@@ -117,10 +128,7 @@ function stagesOf(rules, set) {
  */
 function forEachRoll(set, kinds, visit) {
   const byKind = [...new Set(kinds)].map((kind) => {
-    const { weights, joker } = set.kinds[kind];
-    const whole = weights.reduce((a, b) => a + b);
-    const sides = weights.map((weight, side) => ({ face: joker && !side ? JOKER : side + 1, chance: weight / whole }));
-    const alike = kinds.filter((other) => other === kind).map(() => sides.filter(({ chance }) => chance));
+    const alike = kinds.filter((other) => other === kind).map(() => sidesOf(set, kind));
     return [...groupChances(alike)].map(([group, chance]) => ({ faces: facesOf(group), chance }));
   });
   /** @type {(kind: number, faces: number[], chance: number) => void} */

@@ -1,18 +1,21 @@
 // Keep the advice in step with the game on screen. An answer is dropped the moment that its game or its dice change.
-import { isLeadBelowTarget } from "../game/ending.js";
+import { computersMove, isRolledByPage, strategyToMove } from "../game/computers.js";
+import { whyNoAdvice } from "../game/ending.js";
 import { diceOf, stateOf } from "../game/game.js";
 import { adviceOn, isCostly, verdictOn } from "../game/review.js";
+import { gameOn } from "../game/sheet.js";
 import { shareRules } from "../rules/share/share-view.js";
 import { byId, html } from "../shared/elements.js";
 import { isWhole } from "../solver/dice.js";
 import { prepareAdvice } from "../solver/sources.js";
 import { holdsOf, movesOf } from "../solver/turn.js";
 import { drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
-import { draftOf, gameOf, playing, playStep } from "./play.js";
+import { draftOf, gameOf, lastByAPerson, playing, playStep } from "./play.js";
 import { catchUpReviews, drawReview, inLoss, showReview } from "./review-view.js";
-/** @import { Game, Step } from "../game/game.js" */
+import { drawRolling } from "./rolling.js";
+/** @import { Game } from "../game/game.js" */
 /** @import { AdviceStatus } from "../solver/sources.js" */
-/** @import { Answer } from "../solver/turn.js" */
+/** @import { Answer, Move } from "../solver/turn.js" */
 /** @import { Playing } from "./play.js" */
 
 /**
@@ -21,10 +24,14 @@ import { catchUpReviews, drawReview, inLoss, showReview } from "./review-view.js
  * @property {string} roll  a whole one, or none
  * @property {Answer | null} answer
  * @property {boolean} settled  false while the player is to wait for the answer
+ * @property {Move | null} move  that a computer has chosen
  */
 
 /** @type {Question | null} What is on screen. */
 let question = null;
+
+/** @type {{entry?: object, version?: number}} The move whose verdict is on screen, and the advice that gave it. */
+let judged = {};
 
 /** @type {AdviceStatus | null} */
 export let adviceStatus = null;
@@ -61,6 +68,7 @@ export function watchAdvice(now) {
     if (hasBecomeReady) catchUpReviews();
     if (question) answerQuestion(now, question);
     else askForAdvice(now);
+    showVerdict(now);
   });
 }
 
@@ -70,7 +78,23 @@ export function watchAdvice(now) {
  * @param {Question} asked
  */
 function isAdviceHidden(now, { game, roll }) {
+  if (now.kept.start.rollsDice) return !now.kept.tutor;
   return now.kept.hidesAdvice && (Boolean(roll) || game.offer !== null);
+}
+
+/**
+ * Have a computer choose its move, if it has one to make, and draw that if the question is still on screen.
+ * @param {Playing} now
+ * @param {Question} asked
+ */
+async function chooseComputersMove(now, asked) {
+  const { game, roll } = asked;
+  const strategy = strategyToMove(now.kept.start, game);
+  if (!strategy || asked.move || !movesOf(stateOf(game), roll).length) return;
+  const isAdviceComing = !whyNoAdvice(game) && adviceStatus?.kind !== "too-large" && adviceStatus?.kind !== "failed";
+  const move = await computersMove(strategy, game, roll, isAdviceComing).catch(() => null); // it is asked again once its worker is replaced
+  asked.move ??= move;
+  if (question === asked && playing === now) drawAnswer(now, asked);
 }
 
 /**
@@ -83,11 +107,13 @@ async function answerQuestion(now, asked) {
     showReview(now);
     return;
   }
+  chooseComputersMove(now, asked);
   const version = adviceStatus?.version;
   const known = await adviceOn(asked.game, asked.roll);
   const isOutdated = question !== asked || playing !== now || version !== adviceStatus?.version; // it has been asked again
   if (isOutdated || (!known && adviceStatus?.kind === "loading")) return;
   Object.assign(asked, { answer: known, settled: true });
+  if (isRolledByPage(now.kept.start, asked.game)) return drawAnswer(now, asked);
   if (isAdviceHidden(now, asked)) return;
   // A button that is drawn anew under a finger loses its tap, so only what the answer changes is drawn.
   if (movesOf(stateOf(asked.game), asked.roll).length) drawAnswer(now, asked);
@@ -102,12 +128,12 @@ export function askForAdvice(now) {
   const game = gameOf(now);
   const tapped = draftOf(now).roll;
   const roll = isWhole(diceOf(game), game.hand, tapped) ? tapped : "";
+  showVerdict(now);
   if (question?.game === game && question.roll === roll) {
     drawAnswer(now, question);
     return;
   }
-  if (question?.game !== game) byId("verdict").replaceChildren();
-  question = { game, roll, answer: null, settled: false };
+  question = { game, roll, answer: null, settled: false, move: null };
   drawAnswer(now, question);
   answerQuestion(now, question);
 }
@@ -126,15 +152,14 @@ function drawAnswer(now, asked) {
   if (game.winners.length) {
     drawResult(game, now.again);
     drawReview(now);
+  } else if (isRolledByPage(now.kept.start, game)) {
+    drawRolling(now, asked);
   } else if (!game.offer && !roll) {
     drawRollHint(game, draftOf(now).roll);
   } else if (roll && !holdsOf(state, roll).length) {
     drawMiss(game, roll, () => playStep({ kind: "farkle", roll }));
   } else if (asked.settled || isHidden) {
-    let unranked = adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
-    if (isHidden) unranked = "Your choice; the advice follows";
-    if (isLeadBelowTarget(game)) unranked = "No advice, since the leader left";
-    drawMoves(game, roll, known, unranked, playStep);
+    drawMoves(game, roll, known, playStep, isHidden ? "Your choice; the advice follows" : undefined);
   } else {
     const skip = () => {
       asked.settled = true;
@@ -145,16 +170,23 @@ function drawAnswer(now, asked) {
 }
 
 /**
- * Say how good a move was, once it has been made with the advice hidden.
+ * Say how good the last move of a person's was, if it was made without advice. That stays on screen through a computer's turn.
  * @param {Playing} now
- * @param {Game} before
- * @param {Step} made
  */
-export async function showVerdict(now, before, made) {
-  const after = gameOf(now);
+async function showVerdict(now) {
+  const { start, tutor, hidesAdvice, correcting, entries } = now.kept;
+  const isWanted = start.rollsDice ? tutor && !gameOf(now).winners.length : hidesAdvice;
+  const place = isWanted && !correcting ? lastByAPerson(now) : -1;
+  const made = entries[place];
+  if (judged.entry === made && judged.version === adviceStatus?.version) return;
+  if (judged.entry !== made) byId("verdict").replaceChildren();
+  const asked = (judged = { entry: made, version: adviceStatus?.version });
+  if (!made || made.kind === "correction") return;
+  const before = gameOn(now.sheets[place]);
   const verdict = await verdictOn(before, made);
-  if (!verdict || playing !== now || gameOf(now) !== after) return;
-  let judged = `${verdict.loss ? "was very close to the best" : "was the best move"}${verdict.exact ? "" : ", by the estimate"}.`;
-  if (isCostly(verdict)) judged = `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.`;
-  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` chose to ${verdict.made}, which ${judged}`);
+  if (!verdict || judged !== asked) return;
+  let said = `${verdict.loss ? "was very close to the best" : "was the best move"}${verdict.exact ? "" : ", by the estimate"}.`;
+  if (isCostly(verdict)) said = `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.`;
+  byId("verdict").classList.toggle("costly", isCostly(verdict));
+  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` chose to ${verdict.made}, which ${said}`);
 }

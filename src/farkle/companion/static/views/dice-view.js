@@ -1,5 +1,6 @@
 // Draw the controls that enter dice: the roll as it is tapped, the faces to tap, and the dice that a bank leaves.
 import { diceOf, diceToTap } from "../game/game.js";
+import { RULEBOOK } from "../rulebook.js";
 import { byId, die, html } from "../shared/elements.js";
 import { inDice } from "../shared/words.js";
 import { canShow, handOf, isMixed, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
@@ -19,6 +20,20 @@ export function nextPlace(roll) {
 /** @param {string} sign */
 function signInWords(sign) {
   return sign === "j" ? "joker" : sign;
+}
+
+/**
+ * Draw one of the mover's dice. Where the game has loaded dice, each kind has a colour, and its name below it.
+ * @param {Game} game
+ * @param {number} kind
+ * @param {string} sign  empty for a die that has not been rolled
+ */
+export function namedDie(game, kind, sign) {
+  const { name } = diceOf(game).kinds[kind];
+  const title = RULEBOOK.dice.catalogue[name]?.title?.replace(/ die\b|^Die of /, "") ?? name;
+  const face = sign ? die(sign) : html("span", { class: "face" });
+  if (name !== "ordinary") face.dataset.kind = String(kind);
+  return [face, html("span", { class: "spoken" }, signInWords(sign) || "not rolled"), game.rules.json.dice_sets ? html("small", {}, title) : ""];
 }
 
 /**

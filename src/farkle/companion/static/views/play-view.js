@@ -1,16 +1,20 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
-import { placesInTurn } from "../game/ending.js";
+import { placesInTurn, whyNoAdvice } from "../game/ending.js";
 import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
-import { byId, die, html } from "../shared/elements.js";
+import { plainMove, stepOf } from "../game/selection.js";
+import { byId, die, html, inputById } from "../shared/elements.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
-import { lineInWords } from "./menu.js";
+import { adviceStatus } from "./asking.js";
+import { sheetOf } from "./play.js";
+import { lineInWords } from "./score-sheet.js";
 /** @import { Announcement, Game, Step } from "../game/game.js" */
-/** @import { Correction, Line, Sheet } from "../game/sheet.js" */
+/** @import { Correction, Sheet } from "../game/sheet.js" */
 /** @import { Rules } from "../solver/rules.js" */
 /** @import { Answer, Move, RankedMove, TurnState } from "../solver/turn.js" */
+/** @import { Playing } from "./play.js" */
 
 /** Milliseconds for which moves take no tap once better advice has put them in another order. */
 const REORDER_PAUSE = 400;
@@ -22,7 +26,9 @@ const REORDER_PAUSE = 400;
  */
 export function drawScores(game, known) {
   const { rules, names, seats, mover, winners } = game;
+  const highest = Math.max(...seats.map(({ score }) => score));
   const cells = seats.map((seat, place) => {
+    const leads = seat.score === highest && seats.some(({ score }) => score < highest);
     const chance = known?.chances[placesInTurn(game).indexOf(place)];
     let note = known && chance !== undefined ? inPercent(Math.min(chance, 1), known.exact) : "";
     if (winners.includes(place)) note = "winner";
@@ -32,8 +38,9 @@ export function drawScores(game, known) {
       "li",
       { "aria-current": place === mover && !winners.length && "true", class: winners.includes(place) && "winner" },
       html("span", { class: "who" }, html("bdi", { class: "name" }, names[place]), seat.farkles ? farkles : ""),
-      html("b", { class: "score" }, inPoints(seat.score)),
+      html("b", { class: leads ? "score leads" : "score", title: leads && "In the lead" }, inPoints(seat.score)),
       html("small", { class: "chance" }, note),
+      html("progress", { max: rules.target, value: Math.max(seat.score, 0), "aria-hidden": "true" }),
     );
   });
   byId("scores").dataset.seats = String(seats.length);
@@ -76,11 +83,16 @@ function whatIsRemembered({ memory: { heldSet, owed } }) {
 
 /**
  * Say which turn is being corrected, if one is.
- * @param {Line | null} line
- * @param {Step[]} steps  that the correction has so far
+ * @param {Playing} now
  */
-export function drawCorrecting(line, steps) {
-  const stays = line?.outcome?.straights && steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
+export function drawCorrecting(now) {
+  const [{ correcting, start }, { lines, current }] = [now.kept, sheetOf(now)];
+  const line = correcting && lines[correcting.line];
+  const stays = line?.outcome?.straights && correcting?.steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
+  // A later turn can be moved on to the next player only while the players stay the same, and enter all the turns themselves.
+  const isSeated = [...lines.slice(correcting?.line), current].some(({ steps }) => steps.some(({ kind }) => kind === "seating"));
+  byId("inserts-field").hidden = isSeated || Boolean(start.strategies?.some(Boolean));
+  inputById("inserts").checked = Boolean(correcting?.inserts);
   byId("correcting").hidden = !line;
   byId("announcements").hidden = line !== null;
   byId("correcting-words").textContent = line ? `Enter this turn anew.${stays} It was: ${lineInWords(line)}` : "";
@@ -95,7 +107,7 @@ export function drawCorrecting(line, steps) {
 export function correctionCalled({ lines }, { line }) {
   const said = [{ kind: "correction", text: `Turn ${line + 1} is now: ${lineInWords(lines[line])}` }];
   const doubted = lines.filter(({ doubt }) => doubt).length;
-  if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Menu.` });
+  if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Sheet.` });
   return said;
 }
 
@@ -107,12 +119,12 @@ export function correctionCalled({ lines }, { line }) {
 export function drawTurn(game, announcements) {
   const { names, mover, offer, winners } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
-  if (!said.length) said.push(html("p", { class: "keep" }, "Under each score is the chance to win."));
+  if (!said.length) said.push(html("p", { class: "keep" }, "A percentage under a score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
   if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
     byId("announcements").replaceChildren(...said);
   }
-  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
+  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), ` this turn · target ${inPoints(game.rules.target)}`);
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
@@ -194,16 +206,27 @@ function moveButton(state, move, known, make) {
 }
 
 /**
- * Leave out each bank that differs from an earlier one only in which dice show its faces. It ends the turn the same.
+ * Leave out each bank that differs from an earlier one only in which dice show its faces, or in putting a 5 back.
+ * It ends the turn the same.
  * @template {Move} Listed
  * @param {Rules} rules
- * @param {Listed[]} moves
+ * @param {Listed[]} given
  */
-function distinctMoves(rules, moves) {
+function distinctMoves(rules, given) {
+  const moves = given.map((move) => plainMove(rules, given, move));
   const outcomes = moves.map(({ hold, then }, place) =>
     then === "bank" && !rules.piggyback ? [...hold.keep.replaceAll("x", "")].sort().join("") : place,
   );
   return moves.filter((_, place) => outcomes.indexOf(outcomes[place]) === place);
+}
+
+/**
+ * Say why some moves are in no order.
+ * @param {Game} game
+ */
+function whyUnranked(game) {
+  if (whyNoAdvice(game)) return `No advice, since ${whyNoAdvice(game)}`;
+  return adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
 }
 
 /** List the moves that are on screen, in their order. */
@@ -216,16 +239,14 @@ function movesOnScreen() {
  * @param {Game} game
  * @param {string} roll
  * @param {Answer | null} known
- * @param {string} unranked  the heading if it is not
  * @param {(step: Step) => void} play
+ * @param {string} unranked  the heading if the answer is not known
  */
-export function drawMoves(game, roll, known, unranked, play) {
+export function drawMoves(game, roll, known, play, unranked = whyUnranked(game)) {
   const state = stateOf(game);
-  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll));
-  const buttons = moves.map((move) => {
-    const { hold, then, turn } = move;
-    return moveButton(state, move, known, () => play(roll ? { kind: "move", roll, keep: hold.keep, then } : { kind: "reply", takes: turn > 0 }));
-  });
+  const byHold = (/** @type {Move} */ a, /** @type {Move} */ b) => (roll ? b.hold.points - a.hold.points || a.hold.keep.localeCompare(b.hold.keep) : 0);
+  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll).sort(byHold));
+  const buttons = moves.map((move) => moveButton(state, move, known, () => play(stepOf(move, roll))));
   const why = roll && moves.every(({ then }) => then === "roll") ? obstacle(state, moves[0].hold, "bank") : null;
   let task = moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move";
   if (!roll) task = "Take it or leave it";
@@ -245,9 +266,16 @@ export function drawMoves(game, roll, known, unranked, play) {
  * @param {Game} game
  * @param {() => void} again
  */
-export function drawResult({ names, winners }, again) {
+export function drawResult({ names, seats, winners }, again) {
   const won = inList(winners.map((place) => names[place]));
   const headline = html("p", { class: "headline" }, winners.length > 1 ? `${won} share the win!` : `${won} won!`);
+  // An instant win comes first whatever its score. Equal scores share a rank.
+  const standing = (/** @type {number} */ place) => (winners.includes(place) ? Number.MAX_VALUE : seats[place].score);
+  const ranking = [...names.keys()].sort((a, b) => standing(b) - standing(a)).map((place, _, places) => {
+    const rank = 1 + places.filter((other) => standing(other) > standing(place)).length;
+    return html("li", {}, html("b", {}, String(rank)), html("bdi", {}, names[place]), inPoints(seats[place].score));
+  });
   const button = html("button", { type: "button", class: "primary", click: again }, "Play again");
-  byId("advice").replaceChildren(html("div", { class: "result" }, headline, button), html("section", { id: "review", class: "card" }));
+  const result = html("div", { class: "result" }, headline, html("ol", { id: "ranking" }, ...ranking), button);
+  byId("advice").replaceChildren(result, html("section", { id: "review", class: "card" }));
 }

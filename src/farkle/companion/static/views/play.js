@@ -1,4 +1,5 @@
 // Run the game that is in play: enter its steps, correct its turns, and undo and redo both.
+import { isRolledByPage, strategyToMove } from "../game/computers.js";
 import { diceOf, diceToTap, stateOf } from "../game/game.js";
 import { standingOf } from "../game/keeping.js";
 import { afterEntry, enteredAnew, firstStepsOfCorrection, gameAfter, gameOn, hasEnded, withCorrectingStep } from "../game/sheet.js";
@@ -9,12 +10,14 @@ import { remembered } from "../solver/rules.js";
 import { groupOf } from "../solver/scoring.js";
 import { step } from "../solver/step.js";
 import { holdsOf, triesLeft } from "../solver/turn.js";
-import { askForAdvice, showVerdict, watchAdvice } from "./asking.js";
+import { askForAdvice, watchAdvice } from "./asking.js";
 import { keepAwake } from "./device.js";
 import { askFirst, dialogById } from "./dialogs.js";
 import { drawBankButtons, drawTray, nextPlace, untickDiceLeft } from "./dice-view.js";
 import { wireMenu } from "./menu.js";
 import { correctionCalled, drawCorrecting, drawTurn } from "./play-view.js";
+import { pressRollingKey, stopAutoPlay, wireRolling } from "./rolling.js";
+import { drawScoreSheet } from "./score-sheet.js";
 import { bankTotal, drawTotalForm, wireTotalForm } from "./total-form.js";
 /** @import { Step } from "../game/game.js" */
 /** @import { Correcting, KeptGame } from "../game/keeping.js" */
@@ -68,12 +71,38 @@ function isByTotal(now) {
  * Have the mover's turns entered as a total, or by their dice.
  * @param {Playing} now
  * @param {boolean} byTotal
+ * @param {number[]} followers  the ids of other players who do the same
  */
-function setByTotal(now, byTotal) {
+function setByTotal(now, byTotal, followers = []) {
   const { ids, mover } = gameOf(now);
-  const others = draftOf(now).byTotal.filter((id) => id !== ids[mover]);
-  draftOf(now).byTotal = byTotal ? [...others, ids[mover]] : others;
+  const draft = draftOf(now);
+  draft.byTotal = ids.filter((id) => (id === ids[mover] || followers.includes(id) ? byTotal : draft.byTotal.includes(id)));
 }
+
+/**
+ * Find the last entry that a person chose to make, which is where Undo goes back to. It is -1 if there is none.
+ * @param {Playing} now
+ */
+export function lastByAPerson({ kept: { start, entries }, sheets }) {
+  const isChosen = entries.map(({ kind }, place) => {
+    const game = gameOn(sheets[place]);
+    if (kind === "seating" || kind === "correction") return true;
+    return !strategyToMove(start, game) && !(kind === "farkle" && start.rollsDice);
+  });
+  return isChosen.lastIndexOf(true);
+}
+
+/**
+ * Whether a person has begun to enter a roll or a total.
+ * @param {Playing} now
+ */
+function hasEntered(now) {
+  const { roll, total } = draftOf(now);
+  return Boolean(roll || total) && !isRolledByPage(now.kept.start, gameOf(now));
+}
+
+/** The switches of a game, by the ids of their tick boxes. */
+const SETTINGS = /** @type {const} */ ([["hide-advice", "hidesAdvice"], ["tutor", "tutor"], ["auto-play", "autoPlay"]]);
 
 /** Draw the game. */
 function drawGame() {
@@ -83,15 +112,22 @@ function drawGame() {
   const [game, draft] = [gameOf(playing), draftOf(playing)];
   let entry = isByTotal(playing) ? "total" : "dice";
   if (game.offer) entry = "reply";
+  if (isRolledByPage(kept.start, game)) entry = "rolled";
   if (game.winners.length) entry = "none";
+  stopAutoPlay();
+  for (const [id, setting] of SETTINGS) inputById(id).checked = kept[setting];
+  byId("tutor-field").hidden = !kept.start.rollsDice;
+  byId("auto-play-field").hidden = !kept.start.strategies?.some(Boolean);
+  byId("redo").hidden = Boolean(kept.start.rollsDice);
   byId("play").dataset.entry = entry;
   byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
-  inputById("undo").disabled = !correcting && !kept.entries.length && !kept.roll && !kept.total;
+  inputById("undo").disabled = !correcting && lastByAPerson(playing) < 0 && !hasEntered(playing);
   inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
-  drawCorrecting(correcting && sheetOf(playing).lines[correcting.line], correcting?.steps ?? []);
+  drawCorrecting(playing);
   const latest = correcting ? undefined : kept.entries.at(-1);
   drawTurn(game, latest?.kind === "correction" ? correctionCalled(sheetOf(playing), latest) : game.announcements);
-  drawTotalForm(game, draft.total);
+  drawTotalForm(playing);
+  drawScoreSheet(playing);
   drawTray(game, draft.roll, takeDieBack);
   askForAdvice(playing);
   keepAwake(!game.winners.length);
@@ -139,13 +175,8 @@ export function enter(entry) {
 export function playStep(step) {
   if (!playing) return;
   const { correcting } = playing.kept;
-  if (correcting) {
-    playCorrectingStep(playing, correcting, step);
-  } else {
-    const game = gameOf(playing);
-    enter(step);
-    if (playing.kept.hidesAdvice) showVerdict(playing, game, step);
-  }
+  if (correcting) playCorrectingStep(playing, correcting, step);
+  else enter(step);
   untickDiceLeft();
 }
 
@@ -159,7 +190,7 @@ function playCorrectingStep(now, correcting, step) {
   const line = sheetOf(now).lines[correcting.line];
   const steps = withCorrectingStep(line, correcting.steps, step);
   if (hasEnded(enteredAnew(line, steps))) {
-    enter({ kind: "correction", line: correcting.line, steps });
+    enter({ kind: "correction", line: correcting.line, steps, inserts: correcting.inserts || undefined });
   } else {
     Object.assign(correcting, { steps, roll: "", total: step.kind === "straight" ? correcting.total : "" });
     commit();
@@ -174,6 +205,15 @@ export function beginCorrection(place) {
   if (!playing) return;
   const line = sheetOf(playing).lines[place];
   playing.kept.correcting = { line: place, steps: firstStepsOfCorrection(line), roll: "", total: "", byTotal: [line.player] };
+  commit();
+}
+
+/** Switch between correcting a turn and inserting a forgotten one, which has none of the other's secure straights. */
+function switchInserting() {
+  const correcting = playing?.kept.correcting;
+  if (!playing || !correcting) return;
+  correcting.inserts = !correcting.inserts;
+  Object.assign(correcting, { roll: "", steps: correcting.inserts ? [] : firstStepsOfCorrection(sheetOf(playing).lines[correcting.line]) });
   commit();
 }
 
@@ -194,21 +234,21 @@ function redraft(now, entry) {
   if (draft.total || draft.roll) setByTotal(now, entry.kind === "total");
 }
 
-/** Clear what has been entered for this roll. If there is nothing, go back to just before the last entry. */
+/** Clear what has been entered for this roll. If there is nothing, go back to just before the last entry that a person made. */
 function undo() {
   if (!playing) return;
   const { kept, sheets } = playing;
   const { correcting } = kept;
   const draft = draftOf(playing);
-  const hadDraft = Boolean(draft.roll || draft.total);
+  const [hadDraft, place] = [hasEntered(playing), lastByAPerson(playing)];
   Object.assign(draft, { roll: "", total: "" });
-  const entry = hadDraft ? undefined : (correcting?.steps ?? kept.entries).at(-1);
+  let entry = correcting ? correcting.steps.at(-1) : kept.entries[place];
+  if (hadDraft) entry = undefined;
   if (entry && correcting) {
     correcting.steps = correcting.steps.slice(0, -1);
   } else if (entry) {
-    kept.entries.pop();
-    sheets.pop();
-    kept.undone.push(entry);
+    kept.undone.push(...kept.entries.splice(place).reverse());
+    sheets.splice(place + 1);
     sheetChanged(playing);
   } else if (!hadDraft) {
     kept.correcting = null;
@@ -273,10 +313,12 @@ async function pressFarkle() {
   playStep({ kind: "farkle", roll: isRolled && !doubt ? roll : "" });
 }
 
-/** Switch the mover between tapping dice and entering totals. The choice holds for their later turns. */
+/** Switch the mover between tapping dice and entering totals, for their later turns too. Whoever has not played yet follows. */
 function switchEntry() {
   if (!playing) return;
-  setByTotal(playing, !isByTotal(playing));
+  const { lines } = sheetOf(playing);
+  const followers = gameOf(playing).ids.filter((id) => !lines.some(({ player }) => player === id));
+  setByTotal(playing, !isByTotal(playing), followers);
   Object.assign(draftOf(playing), { roll: "", total: "" });
   commit();
 }
@@ -287,8 +329,11 @@ function switchEntry() {
  */
 function pressKey(event) {
   if (!playing || document.querySelector("dialog[open]")) return;
+  if (event.repeat && event.key === "Enter") event.preventDefault(); // or a key that is held would press on and on
   if (event.ctrlKey || event.metaKey || event.altKey || event.repeat) return;
   const { entry } = byId("play").dataset;
+  if (entry === "rolled") pressRollingKey(event);
+  if (entry === "total" && /^\d$/.test(event.key)) byId("total").focus();
   if (entry === "dice" && /^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
   if (entry === "dice" && event.key === "Backspace") takeDieBack(draftOf(playing).roll.length - 1);
   if ((entry === "dice" || entry === "reply") && event.key === "Enter" && event.target === document.body) {
@@ -307,11 +352,23 @@ export function wirePlay() {
   byId("undo").onclick = undo;
   byId("redo").onclick = redo;
   byId("cancel-correction").onclick = cancelCorrection;
+  byId("inserts").onchange = switchInserting;
+  byId("open-sheet").onclick = () => {
+    dialogById("sheet").showModal();
+    byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight);
+  };
+  for (const [id, setting] of SETTINGS) {
+    byId(id).onchange = () => {
+      if (playing) playing.kept[setting] = inputById(id).checked;
+      commit();
+    };
+  }
   addEventListener("keydown", pressKey);
   for (const moment of ["visibilitychange", "click"]) {
     document.addEventListener(moment, () => keepAwake(playing !== null && !gameOf(playing).winners.length));
   }
   wireTotalForm();
+  wireRolling();
   wireMenu();
 }
 
@@ -329,5 +386,6 @@ export function openGame(opened) {
 export function closeGame() {
   playing = null;
   keepAwake(false);
-  for (const id of ["menu", "seating", "ask"]) dialogById(id).close();
+  stopAutoPlay();
+  for (const id of ["menu", "sheet", "seating", "ask"]) dialogById(id).close();
 }

@@ -133,7 +133,7 @@ export async function catchUpReviews() {
     if (call !== catchUps) return;
     if (kept.id === playing?.kept.id) continue; // `showReview` does that one
     try {
-      const review = await reviewOf(replayed(kept)[kept.entries.length], () => {});
+      const review = await reviewOf(kept.start, replayed(kept)[kept.entries.length], () => {});
       if (review) keepReview(kept, review);
       if (review && !playing) drawProgress(readableGames());
     } catch (error) {
@@ -152,7 +152,7 @@ export async function showReview(now) {
   if (now.kept.review || reviewsUnderWay.has(sheet)) return;
   const isOnScreen = () => playing === now && gameOf(now) === gameOn(sheet);
   const version = adviceStatus?.version;
-  const review = await reviewOf(sheet, (share) => {
+  const review = await reviewOf(now.kept.start, sheet, (share) => {
     reviewsUnderWay.set(sheet, share);
     if (isOnScreen()) drawReview(now);
   });

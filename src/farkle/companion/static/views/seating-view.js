@@ -1,33 +1,30 @@
-// The dialog in which players join, leave, are renamed and change places.
+// The dialog in which players join, leave, are renamed, change places and have their scores set by hand.
 import { checkSeating, placeAfter, reseated } from "../game/seating.js";
 import { gameOn, namesOn } from "../game/sheet.js";
 import { readPoints } from "../rules/reading.js";
+import { LONGEST_PLAYER_NAME } from "../rules/start/entries.js";
 import { byId, html, inputById } from "../shared/elements.js";
-import { Refusal } from "../shared/words.js";
+import { inPoints, Refusal } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { dialogById } from "./dialogs.js";
 import { enter } from "./play.js";
 /** @import { Seating } from "../game/seating.js" */
 /** @import { Sheet } from "../game/sheet.js" */
 /** @import { Attributes } from "../shared/elements.js" */
-/** @import { Rules } from "../solver/rules.js" */
 
-/** @typedef {{id: number, name: string, score: string | null}} SeatingRow  Only a player who joins has a score, as typed. */
-
-const LONGEST_PLAYER_NAME = 24; // as in match/players.py
+/** @typedef {{id: number, name: string, score: string}} SeatingRow  The score is as it is typed. */
 
 /**
  * Draw one player's row. Its fields and buttons change the rows.
  * @param {SeatingRow[]} rows
  * @param {number} place
- * @param {Rules} rules
  * @param {() => void} redraw
  */
-function seatingRow(rows, place, rules, redraw) {
+function seatingRow(rows, place, redraw) {
   const row = rows[place];
   /** @type {(key: "name" | "score", attributes: Attributes) => HTMLElement} */
   const field = (key, attributes) =>
-    html("input", { class: key, value: row[key] ?? "", autocomplete: "off", input: (event) => (row[key] = event.target.value), ...attributes });
+    html("input", { class: key, value: row[key], autocomplete: "off", input: (event) => (row[key] = event.target.value), ...attributes });
   /** @type {(label: string, sign: string, disabled: boolean, change: () => void) => HTMLElement} */
   const button = (label, sign, disabled, change) => {
     const click = () => {
@@ -38,8 +35,7 @@ function seatingRow(rows, place, rules, redraw) {
   };
   const called = row.name || "the new player";
   const name = field("name", { "aria-label": `Name of player ${place + 1}`, placeholder: "Name", maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
-  const inputmode = rules.leastScore < 0 ? "text" : "numeric"; // an iPhone's keypad has no minus
-  const score = row.score === null ? "" : field("score", { "aria-label": "Score to join with", placeholder: "Score", inputmode });
+  const score = field("score", { "aria-label": `Score of ${called}`, placeholder: "Score" }); // the whole keyboard, since a keypad may have no minus
   const up = button(`Move ${called} up`, "↑", place === 0, () => rows.splice(place - 1, 0, ...rows.splice(place, 1)));
   const leave = button(`Remove ${called}`, "✕", false, () => rows.splice(place, 1));
   return html("li", { class: "row" }, name, score, up, leave);
@@ -52,7 +48,7 @@ function seatingRow(rows, place, rules, redraw) {
 export function openSeating(sheet) {
   const game = gameOn(sheet);
   /** @type {SeatingRow[]} */
-  const rows = game.ids.map((id, place) => ({ id, name: game.names[place], score: null }));
+  const rows = game.ids.map((id, place) => ({ id, name: game.names[place], score: inPoints(game.seats[place].score) }));
   let nextId = 1 + Math.max(...namesOn(sheet).keys());
   const movers = inputById("seating-mover");
   const moverInTurn = () => rows[placeAfter(game.ids, game.mover, rows.map(({ id }) => id))]?.id;
@@ -65,14 +61,18 @@ export function openSeating(sheet) {
   }
 
   function redraw() {
-    byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, game.rules, redraw)));
+    byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, redraw)));
     inputById("join").disabled = rows.length >= LIMITS.maxSeats;
     byId("seating-fault").textContent = "";
     drawMoverChoice();
   }
 
   function send() {
-    const players = rows.map(({ id, name, score }) => ({ id, name: name.trim(), score: score === null ? undefined : readPoints(score) }));
+    const players = rows.map(({ id, name, score: typed }) => {
+      const [score, seat] = [readPoints(typed), game.seats[game.ids.indexOf(id)]];
+      if (!seat) return { id, name: name.trim(), score };
+      return { id, name: name.trim(), newScore: score === seat.score ? undefined : score };
+    });
     /** @type {Seating} */
     const seating = { kind: "seating", players, mover: chosen === null || chosen === moverInTurn() ? undefined : chosen };
     checkSeating(game, seating);

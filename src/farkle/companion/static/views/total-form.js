@@ -6,11 +6,11 @@ import { byId, html, inputById } from "../shared/elements.js";
 import { inPoints, Refusal } from "../shared/words.js";
 import { askFirst } from "./dialogs.js";
 import { handTicked } from "./dice-view.js";
-import { commit, draftOf, gameOf, playing, playStep } from "./play.js";
-/** @import { Game } from "../game/game.js" */
+import { commit, draftOf, gameOf, playing, playStep, sheetOf } from "./play.js";
 /** @import { Playing } from "./play.js" */
 
-const QUICK_POINTS = [50, 100, 500, 1000];
+/** The keypad, by rows. A key with a plus adds so many points, and any other types its digits. */
+const KEYS = ["1", "2", "3", "+50", "4", "5", "6", "+100", "7", "8", "9", "+500", "50", "0", "00", "+1,000"];
 
 /** @param {string} sentence  empty for no fault */
 function showTotalFault(sentence) {
@@ -19,14 +19,22 @@ function showTotalFault(sentence) {
 }
 
 /**
- * @param {Game} game
- * @param {string} typed
+ * Give the total that is banked if nothing is typed: the points set aside, or what a turn that is being corrected had.
+ * @param {Playing} now
  */
-export function drawTotalForm({ rules, turn, straights }, typed) {
+function untypedTotal(now) {
+  const { correcting } = now.kept;
+  const corrected = correcting && !correcting.inserts ? sheetOf(now).lines[correcting.line].outcome?.bank : null;
+  return gameOf(now).turn || (corrected?.total ?? 0);
+}
+
+/** @param {Playing} now */
+export function drawTotalForm(now) {
+  const { rules, turn, straights } = gameOf(now);
   const counted = [turn ? `with the ${inPoints(turn)} so far` : "", rules.straight ? "without any secure straight" : ""];
   byId("total-label").textContent = ["Points for the whole turn", ...counted.filter(Boolean)].join(", ");
-  inputById("total").value = typed;
-  inputById("total").placeholder = inPoints(turn);
+  inputById("total").value = draftOf(now).total;
+  inputById("total").placeholder = inPoints(untypedTotal(now));
   byId("straight").hidden = !rules.straight;
   byId("straight").textContent = `${straights ? "Another" : "Secure"} straight: add ${inPoints(rules.straight)} to the score now`;
   byId("total-note").hidden = !rules.hasInstantWin;
@@ -34,14 +42,14 @@ export function drawTotalForm({ rules, turn, straights }, typed) {
 }
 
 /**
- * Read the typed total and act on it, or mark what is wrong with it. With nothing typed, it is the points set aside.
+ * Read the typed total and act on it, or mark what is wrong with it.
  * @param {(points: number, now: Playing) => void} act
  */
 function withTotal(act) {
   if (!playing) return;
   const typed = draftOf(playing).total;
   try {
-    act(typed.trim() ? readPoints(typed) : gameOf(playing).turn, playing);
+    act(typed.trim() ? readPoints(typed) : untypedTotal(playing), playing);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     showTotalFault(error.message);
@@ -62,22 +70,23 @@ export function bankTotal(hand) {
   });
 }
 
-/** @param {number} more */
-function addToTotal(more) {
-  withTotal((points, now) => {
-    draftOf(now).total = inPoints(points + more);
-    commit();
-  });
+/** @param {string} text */
+function typeTotal(text) {
+  if (playing) draftOf(playing).total = text;
+  commit();
+}
+
+/** @param {string} key  of the keypad */
+function pressKeypad(key) {
+  if (key.startsWith("+")) withTotal((points) => typeTotal(inPoints(points + readPoints(key))));
+  else typeTotal(inputById("total").value.replaceAll(",", "") + key);
 }
 
 export function wireTotalForm() {
-  const quick = QUICK_POINTS.map((more) => html("button", { type: "button", click: () => addToTotal(more) }, `+${inPoints(more)}`));
-  byId("quick").replaceChildren(...quick);
+  byId("keypad").replaceChildren(...KEYS.map((key) => html("button", { type: "button", "data-key": key, click: () => pressKeypad(key) }, key)));
+  byId("erase").onclick = () => typeTotal(inputById("total").value.replaceAll(",", "").slice(0, -1));
   byId("straight").onclick = () => playStep({ kind: "straight" });
-  byId("total").oninput = () => {
-    if (playing) draftOf(playing).total = inputById("total").value;
-    commit();
-  };
+  byId("total").oninput = () => typeTotal(inputById("total").value);
   byId("total-form").onsubmit = (event) => {
     event.preventDefault();
     if (playing) bankTotal(handTicked(diceOf(gameOf(playing))));

@@ -1,4 +1,5 @@
 // What the start screen holds: its entries as they were typed, and the rules and dice that they stand for.
+import { computerCalled } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { readStored } from "../../shared/storage.js";
 import { inPoints, Refusal } from "../../shared/words.js";
@@ -16,6 +17,7 @@ import { ruleLabel } from "../wording.js";
 /**
  * @typedef {object} Entrant
  * @property {string} name
+ * @property {string | null} [strategy]  as in `NewGame`. A computer is named after it.
  * @property {string} score
  * @property {string} farkles
  * @property {boolean} onBoard  counts at 0 only
@@ -30,7 +32,9 @@ import { ruleLabel } from "../wording.js";
  * @property {boolean} isChanged  whether the game has the entered dice and target, in place of those rules' own
  * @property {EnteredDice} sharedDice  everybody's, with three or more players
  * @property {string} target  empty for the rules' own
+ * @property {boolean | null} [rollsDice]  as in `NewGame`; null until a newcomer has chosen
  * @property {Entrant[]} players  in playing order
+ * @property {Entrant[]} [otherPlayers]  those who were entered before `rollsDice` was switched
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
  * @property {string} starter  as in `NewGame`; empty if a link does not say
@@ -43,9 +47,39 @@ import { ruleLabel } from "../wording.js";
  * @property {RulesForm | null} form  the rules form that was last on screen, until its rules are used
  */
 
+export const LONGEST_PLAYER_NAME = 24; // as in match/players.py
+
 /** @returns {Entrant} */
 export function blankEntrant(name = "") {
   return { name, score: "", farkles: "", onBoard: false, ownDice: [] };
+}
+
+/**
+ * Give a player's name in the game. Computers that play alike are numbered.
+ * @param {Setup} setup
+ * @param {number} place
+ */
+export function entrantName({ players }, place) {
+  const { name, strategy } = players[place];
+  const calledLike = (/** @type {Entrant} */ other) => (other.strategy ? computerCalled(other.strategy).name : "");
+  const alike = players.filter((other) => calledLike(other) === calledLike(players[place]));
+  if (strategy) return computerCalled(strategy).name + (alike.length > 1 ? ` ${alike.indexOf(players[place]) + 1}` : "");
+  return name.trim() || (alike.length > 1 ? `Player ${place + 1}` : "You");
+}
+
+/**
+ * Switch between playing the computer and keeping score. Each has its own players, who start with the other's dice.
+ * @param {Setup} setup
+ * @param {boolean} rollsDice
+ */
+export function chooseWayToPlay(setup, rollsDice) {
+  const { players, otherPlayers } = setup;
+  if (Boolean(setup.rollsDice) !== rollsDice) {
+    const [first, second] = structuredClone(players);
+    const fresh = [{ ...first, strategy: null }, { ...second, name: "", strategy: rollsDice ? "optimal" : null }];
+    Object.assign(setup, { players: otherPlayers ?? fresh, otherPlayers: players, mover: 0, starter: "0" });
+  }
+  setup.rollsDice = rollsDice;
 }
 
 /**

@@ -4,9 +4,9 @@ import { html, inputById } from "../../shared/elements.js";
 import { inPoints } from "../../shared/words.js";
 import { dieLabel, listedDie } from "../dice-names.js";
 import { loadedDiceInWords, ruleLabel } from "../wording.js";
-import { enteredSets } from "./entries.js";
+import { enteredSets, entrantName } from "./entries.js";
 import { playAgainst, playerAgainst, recentOpponents } from "./opponents.js";
-import { entrantName, setupField, setupSwitch } from "./setup-view.js";
+import { setupField, setupSwitch } from "./setup-view.js";
 /** @import { RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
 /** @import { SetupChanged } from "./setup-view.js" */

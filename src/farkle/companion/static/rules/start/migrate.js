@@ -6,7 +6,7 @@ import { isSameJson, listedDie } from "../dice-names.js";
 import { knownRules } from "../known-rules.js";
 import { readRules, RuleRefusal } from "../reading.js";
 import { rulesId } from "../rules-id.js";
-import { blankSetup, matchRules } from "./entries.js";
+import { blankSetup, entrantName, matchRules } from "./entries.js";
 import { readSetup } from "./setup.js";
 /** @import { DieJson, RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
@@ -73,9 +73,12 @@ export function newGameOfReleased(kept) {
   const candidates = knownRules().flatMap((named) => [named.rules, matchRules({ ...setup, rules: named.name, unlisted: named }).json]);
   const json = [...candidates, ...candidates.map(withReleasedWeights)].find((rules) => rules && rulesId(rules) === kept.rulesId);
   if (!json) throw new Refusal(`This page no longer has that game’s rules, “${setup.rules}”. Enter them, and the game can go on.`);
-  const { game } = readSetup(setup, { json, faults: new Map() });
+  // That page asked who goes first only of two players with their own dice, and allowed names that differ only in capitals.
+  const wasAsked = json.ending !== "equal-turns" && setup.players.length === 2 && (setup.isChanged || json.dice_sets?.length > 1);
+  const asPlayed = { ...setup, mover: setup.underWay || wasAsked ? setup.mover : 0, players: setup.players.map((entrant) => ({ ...entrant, name: "" })) };
+  const { game } = readSetup(asPlayed, { json, faults: new Map() });
   if (!game) throw new Refusal("The start of that game is damaged. Enter its scores to carry on.");
-  return game;
+  return { ...game, names: setup.players.map((_, place) => entrantName(setup, place)) };
 }
 
 /**

@@ -3,12 +3,10 @@ import { readStored, removeStored, writeStored } from "../../shared/storage.js";
 import { inPoints } from "../../shared/words.js";
 import { isSameJson } from "../dice-names.js";
 import { rulesNamed } from "../known-rules.js";
-import { blankSetup, enterSets, setupWithFormRules, setupWithRules } from "./entries.js";
+import { blankEntrant, blankSetup, enterSets, setupWithFormRules, setupWithRules } from "./entries.js";
 import { withTodaysWeights } from "./migrate.js";
+/** @import { KeptGame } from "../../game/keeping.js" */
 /** @import { Setup } from "./entries.js" */
-/** @import { NewGame } from "./setup.js" */
-
-/** @typedef {Pick<NewGame, "rules" | "rulesName" | "picked" | "names" | "starter">} LastGame */
 
 /**
  * Note the rules that the form has made, so that the next game has them even if the player first goes back to this one.
@@ -25,11 +23,19 @@ export function forgetFormRules() {
 
 /**
  * Make a setup with a game's players, its rules as they are today, and the dice and the target that were picked for it.
- * @param {LastGame} last
+ * If the game was finished, the next player goes first.
+ * @param {KeptGame} last
  * @returns {Setup}
  */
-function setupAfter({ rules, rulesName, picked, names, starter }) {
-  const blank = blankSetup(names.map((name, place) => (name === `Player ${place + 1}` ? "" : name)));
+function setupAfter({ start, standing: { ids, names, starter, winners } }) {
+  const { rules, rulesName, picked, strategies, rollsDice } = start;
+  const first = start.seats.some(({ score }) => score) ? 0 : Math.max(ids.indexOf(start.mover), 0);
+  const mover = (first + (winners.length ? 1 : 0)) % names.length;
+  const players = names.map((name, place) => {
+    const strategy = strategies?.[ids[place]];
+    return { ...blankEntrant(strategy || name === `Player ${place + 1}` ? "" : name), strategy };
+  });
+  const blank = { ...blankSetup(), players, rollsDice, mover };
   // The first name is to have the first set, and each player keeps their own.
   const sets = starter && rules.dice_sets ? [...rules.dice_sets].reverse() : rules.dice_sets;
   const played = withTodaysWeights({ ...rules, dice_sets: sets });
@@ -43,10 +49,10 @@ function setupAfter({ rules, rulesName, picked, names, starter }) {
 
 /**
  * Make the setup that a new game begins from.
- * @param {LastGame | null} last
+ * @param {KeptGame | null} last
  */
 export function nextSetup(last) {
-  const setup = last ? setupAfter(last) : blankSetup();
+  const setup = last ? setupAfter(last) : { ...blankSetup(), rollsDice: null };
   const entered = rulesNamed(String(readStored("next rules") ?? ""));
   return entered ? setupWithFormRules(setup, entered) : setup;
 }

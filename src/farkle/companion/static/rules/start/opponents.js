@@ -32,7 +32,7 @@ export function recentOpponents() {
  */
 export function rememberOpponent(setup) {
   const chosen = chosenRules(setup);
-  if (!chosen || !setup.isChanged || setup.players.length !== 2) return;
+  if (!chosen || !setup.isChanged || setup.players.length !== 2 || setup.players.some(({ strategy }) => strategy)) return;
   const sets = enteredSets(setup, chosen.rules).sort((one, other) => Number(one.owner) - Number(other.owner));
   const [you, opponent] = sets.map(({ dice }, place) => ({ name: setup.players[place].name.trim(), dice }));
   const latest = { ...opponent, rules: chosen.name, target: setup.target, you };
@@ -65,6 +65,8 @@ export function playerAgainst(setup, { you, rules }) {
  * @param {Opponent} opponent
  */
 export function playAgainst(setup, opponent) {
+  const computer = setup.players.find(({ strategy }) => strategy)?.strategy;
   setup.players = [playerAgainst(setup, opponent), opponent].map(({ name, dice }) => ({ ...blankEntrant(name), ownDice: [...dice] }));
+  setup.players[1].strategy = computer;
   Object.assign(setup, { rules: opponent.rules, target: opponent.target, isChanged: true, mover: 0, starter: "0" });
 }

@@ -1,26 +1,22 @@
 // Draw the start screen. Its fields write into a setup.
+import { computerCalled, STRATEGIES } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
-import { byId, html, inputById } from "../../shared/elements.js";
-import { blankEntrant, chosenRules } from "./entries.js";
+import { byId, die, html, inputById } from "../../shared/elements.js";
+import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME } from "./entries.js";
 import { opponentsSection } from "./match-view.js";
 import { drawChosenRules, rulesSection } from "./rules-view.js";
-import { mayChooseFirst } from "./setup.js";
 import { turnRemembers } from "./so-far.js";
 /** @import { Attributes } from "../../shared/elements.js" */
 /** @import { RulesJson } from "../types.js" */
-/** @import { Setup } from "./entries.js" */
+/** @import { Entrant, Setup } from "./entries.js" */
 
 /** @typedef {(redraw: boolean) => void} SetupChanged  Called after each edit, with whether the fields themselves change. */
 
-const LONGEST_ENTRANT_NAME = 24;
-
-/**
- * @param {Setup} setup
- * @param {number} place
- */
-export function entrantName(setup, place) {
-  return setup.players[place].name.trim() || `Player ${place + 1}`;
-}
+/** The first screen's two buttons. */
+const WAYS_TO_PLAY = [
+  { id: "play-computer", rollsDice: true, title: "Play the computer", more: "The dice are on screen. Take on a beginner, or perfect play." },
+  { id: "keep-score", rollsDice: false, title: "Keep score", more: "You roll real dice. This is the score sheet, and gives advice if you ask." },
+];
 
 /**
  * Draw a tick box for one of a setup's switches.
@@ -55,6 +51,24 @@ export function setupField(setup, key, words, attributes, changed) {
 }
 
 /**
+ * Draw the list from which a computer's way of playing is chosen.
+ * @param {Entrant} entrant
+ * @param {number} place
+ * @param {SetupChanged} changed
+ */
+function strategyList(entrant, place, changed) {
+  const options = [...new Set([...STRATEGIES, entrant.strategy ?? ""])].map((strategy) => {
+    const { name, plays } = computerCalled(strategy);
+    return html("option", { value: strategy, selected: strategy === entrant.strategy }, `${name}: ${plays}`);
+  });
+  const change = () => {
+    entrant.strategy = inputById(`name-${place}`).value;
+    changed(false);
+  };
+  return html("select", { id: `name-${place}`, class: "name", "aria-label": `How computer ${place + 1} plays`, change }, ...options);
+}
+
+/**
  * Draw one player's fields.
  * @param {Setup} setup
  * @param {number} place
@@ -80,7 +94,9 @@ function entrantRow(setup, place, changed) {
       },
       ...attributes,
     });
-  const name = field("name", { "aria-label": `${player}’s name`, placeholder: player, maxlength: LONGEST_ENTRANT_NAME, autocapitalize: "words" });
+  const placeholder = entrantName({ ...setup, players: setup.players.map((each) => ({ ...each, name: "" })) }, place);
+  const typed = field("name", { "aria-label": `${player}’s name`, placeholder, maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
+  const name = entrant.strategy ? strategyList(entrant, place, changed) : typed;
   // A phone's keypad may have no minus.
   const score = field("score", { "aria-label": `${player}’s score`, placeholder: "Score", inputmode: rules?.penalty ? "text" : "numeric" });
   const removed = () => {
@@ -126,12 +142,11 @@ function moverFields(setup, rules, changed) {
   };
   const isEqualTurns = rules?.ending === "equal-turns";
   const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : rules?.dice_sets?.length > 1;
-  const asksMover = setup.underWay || (rules !== undefined && mayChooseFirst(setup, rules));
   const asksStarter = setup.underWay && (isEqualTurns || asksWhoseDice);
   const moverWords = setup.underWay ? "Whose turn is it?" : "Who goes first?";
   const starterWords = isEqualTurns ? "Who began the game?" : "Who has the first set?";
   return [
-    html("label", { class: "question", hidden: !asksMover }, moverWords, html("select", { id: "mover", change: choseMover })),
+    html("label", { class: "question" }, moverWords, html("select", { id: "mover", change: choseMover })),
     html("label", { class: "question", hidden: !asksStarter }, starterWords, html("select", { id: "starter", change: choseStarter })),
   ];
 }
@@ -166,19 +181,24 @@ function turnFields(setup, rules, changed) {
  */
 function playersSection(setup, changed) {
   const rules = chosenRules(setup)?.rules;
-  const added = () => {
-    setup.players.push(blankEntrant());
-    changed(true);
-    byId(`name-${setup.players.length - 1}`).focus();
+  /** @type {(id: string, words: string, strategy: string | null) => HTMLElement} */
+  const addButton = (id, words, strategy) => {
+    const click = () => {
+      setup.players.push({ ...blankEntrant(), strategy });
+      changed(true);
+      byId(`name-${setup.players.length - 1}`).focus();
+    };
+    return html("button", { id, type: "button", class: "add", disabled: setup.players.length >= RULEBOOK.maxSeats, click }, words);
   };
   return html(
     "section",
     { class: "card" },
     html("h2", {}, "Who is playing, in order?"),
     html("ol", { id: "players" }, ...setup.players.map((_, place) => entrantRow(setup, place, changed))),
-    html("button", { id: "add", type: "button", disabled: setup.players.length >= RULEBOOK.maxSeats, click: added }, "+ Add a player"),
-    setupSwitch(setup, "underWay", "under-way", "We have scores already", changed),
+    html("div", { class: "row buttons" }, addButton("add", "+ A person", null), addButton("add-computer", "+ A computer", "optimal")),
+    html("p", { id: "nearly-perfect", class: "lead" }, "With three or more players, Perfect goes by a close estimate until the final round."),
     ...moverFields(setup, rules, changed),
+    setupSwitch(setup, "underWay", "under-way", "We have scores already", changed),
     ...(setup.underWay ? turnFields(setup, rules, changed) : []),
   );
 }
@@ -193,7 +213,30 @@ export function drawWhatFollows(setup) {
   byId("mover").replaceChildren(...options(String(setup.mover)));
   const unknown = setup.starter ? "" : html("option", { selected: true, disabled: true }, "Choose…");
   byId("starter").replaceChildren(unknown, ...options(setup.starter));
+  byId("nearly-perfect").hidden = setup.players.length < 3 || !setup.players.some(({ strategy }) => strategy === "optimal");
   drawChosenRules(setup);
+}
+
+/**
+ * Draw the choice between playing the computer and keeping score. Until it is made, it is all that there is.
+ * @param {Setup} setup
+ * @param {SetupChanged} changed
+ */
+function waysToPlay(setup, changed) {
+  const isFirst = setup.rollsDice === null;
+  const buttons = WAYS_TO_PLAY.map(({ id, rollsDice, title, more }) => {
+    const click = () => {
+      chooseWayToPlay(setup, rollsDice);
+      changed(true);
+    };
+    const isChosen = !isFirst && Boolean(setup.rollsDice) === rollsDice;
+    return html("button", { id, type: "button", "aria-pressed": String(isChosen), click }, html("b", {}, title), isFirst ? html("small", {}, more) : "");
+  });
+  const welcome = [
+    html("div", { class: "dice" }, ...[..."151436"].map(die)),
+    html("p", {}, "Roll the dice, and keep those that score. Then bank your points, or roll the rest and risk them all."),
+  ];
+  return html("section", { id: "ways", class: isFirst && "first" }, ...(isFirst ? welcome : []), ...buttons);
 }
 
 /**
@@ -203,13 +246,10 @@ export function drawWhatFollows(setup) {
  */
 export function drawSetup(setup, changed) {
   const focused = document.activeElement?.id ?? "";
-  byId("setup").replaceChildren(
-    html("p", { class: "lead" }, "You roll real dice. This keeps the score and shows the best move."),
-    opponentsSection(setup, changed),
-    rulesSection(setup, changed),
-    playersSection(setup, changed),
-    html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, `Start with ${setup.players.length} players`)),
-  );
+  const words = setup.rollsDice ? "Start and roll" : `Start with ${setup.players.length} players`;
+  const start = html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, words));
+  const fields = [opponentsSection(setup, changed), playersSection(setup, changed), rulesSection(setup, changed), start];
+  byId("setup").replaceChildren(waysToPlay(setup, changed), html("div", { hidden: setup.rollsDice === null }, ...fields));
   drawWhatFollows(setup);
   document.getElementById(focused)?.focus({ preventScroll: true });
 }

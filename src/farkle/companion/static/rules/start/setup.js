@@ -1,4 +1,5 @@
 // Read the start screen's entries as a game, and say what is wrong with them. The checks follow game/checks.py.
+import { isNameTaken } from "../../game/seating.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { inDice, inPoints, Refusal } from "../../shared/words.js";
 import { inHand, isMixed, sizeOf } from "../../solver/dice.js";
@@ -10,7 +11,7 @@ import { isSameJson } from "../dice-names.js";
 import { rulesNamed } from "../known-rules.js";
 import { readPoints } from "../reading.js";
 import { readHand, readRoll } from "./dice-notation.js";
-import { chosenRules, matchRules } from "./entries.js";
+import { chosenRules, entrantName, matchRules } from "./entries.js";
 import { afterKept, memoryTold } from "./so-far.js";
 /** @import { Faults } from "../../forms.js" */
 /** @import { Rules } from "../../solver/rules.js" */
@@ -217,20 +218,11 @@ function readTurnSoFar(start, setup, fromField, faults) {
 }
 
 /**
- * Whether the form asks who goes first. Two players may have their own dice, which the order of their names settles.
- * @param {Setup} setup
- * @param {RulesJson} rules
- */
-export function mayChooseFirst(setup, rules) {
-  return rules.ending !== "equal-turns" && setup.players.length === 2 && (setup.isChanged || rules.dice_sets?.length > 1);
-}
-
-/**
  * Read a setup. The game is null if any field is at fault.
  * @param {Setup} setup
  * @returns {{game: NewGame | null, faults: Faults}}
  */
-export function readSetup(setup, { json, faults } = matchRules(setup)) {
+export function readSetup(setup, { json: entered, faults } = matchRules(setup)) {
   /** @type {FromField} Read a field of a game that is under way. `otherwise` stands for one that is at fault or not in use. */
   const fromField = (field, read, otherwise) => {
     try {
@@ -242,22 +234,25 @@ export function readSetup(setup, { json, faults } = matchRules(setup)) {
     }
   };
 
-  const names = setup.players.map(({ name }, place) => name.trim() || `Player ${place + 1}`);
-  names.forEach((name, place) => {
-    if (names.indexOf(name) < place) faults.set(`name-${place}`, "Another player has this name.");
+  const names = setup.players.map((_, place) => entrantName(setup, place));
+  names.forEach((_, place) => {
+    if (isNameTaken(names, place)) faults.set(`name-${place}`, "Another player has this name.");
   });
   if (names.length < 2 || names.length > RULEBOOK.maxSeats) faults.set("add", `A game has 2 to ${RULEBOOK.maxSeats} players.`);
-  if (!json) return { game: null, faults };
+  if (!entered) return { game: null, faults };
+  const { mover } = setup;
+  // Under equal turns, whoever goes first is the starter, who has the first set.
+  const first = !setup.underWay && entered.ending === "equal-turns" ? mover : 0;
+  const json = first && entered.dice_sets ? { ...entered, dice_sets: [...entered.dice_sets].reverse() } : entered;
   const rules = rulesFrom(json);
   if (rules.sets.length > 1 && names.length > 2) faults.set("rules", "These rules give each player their own dice, so they are for 2 players.");
-  const mover = setup.underWay || mayChooseFirst(setup, json) ? setup.mover : 0;
   const seats = setup.players.map((entrant, place) => {
     const score = fromField(`score-${place}`, () => readScore(rules, entrant, place === mover), 0);
     const fellToZero = setup.underWay && entrant.onBoard && rules.penalty !== null;
     const onBoard = score !== 0 || !rules.opening || fellToZero || faults.has(`score-${place}`);
     return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard };
   });
-  const starter = fromField("starter", () => readStarter(rules, seats, setup), 0);
+  const starter = fromField("starter", () => readStarter(rules, seats, setup), first);
   if (faults.has("starter") && rules.sets.length > 1) return { game: null, faults }; // the dice are unknown
   const { state, roll } = readTurnSoFar(startOfTurn(rules, seats, mover, starter), setup, fromField, faults);
   const hasScores = seats.every((_, place) => !faults.has(`score-${place}`));
@@ -267,5 +262,6 @@ export function readSetup(setup, { json, faults } = matchRules(setup)) {
   const rulesName = chosenRules(setup)?.name ?? setup.rules;
   const listed = setup.unlisted?.name === setup.rules ? undefined : rulesNamed(setup.rules)?.rules;
   const picked = listed && { target: json.target !== listed.target, dice: !isSameJson(json.dice_sets, listed.dice_sets) };
-  return { game: { rules: json, rulesName, picked, names, seats, starter, mover, turn, hand, memory, misses, offer, roll, isLink: false }, faults };
+  const players = { names, strategies: setup.players.map(({ strategy }) => strategy ?? null), rollsDice: Boolean(setup.rollsDice) };
+  return { game: { rules: json, rulesName, picked, ...players, seats, starter, mover, turn, hand, memory, misses, offer, roll, isLink: false }, faults };
 }

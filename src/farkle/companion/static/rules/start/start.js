@@ -12,9 +12,9 @@ import { forgetFormRules, nextSetup } from "./next-game.js";
 import { rememberOpponent } from "./opponents.js";
 import { drawSetup, drawWhatFollows } from "./setup-view.js";
 import { readSetup } from "./setup.js";
+/** @import { KeptGame } from "../../game/keeping.js" */
 /** @import { Faults } from "../../forms.js" */
 /** @import { Setup } from "./entries.js" */
-/** @import { LastGame } from "./next-game.js" */
 /** @import { SetupChanged } from "./setup-view.js" */
 /** @import { NewGame } from "./setup.js" */
 
@@ -86,7 +86,7 @@ function openSetup(setup, start, faults = new Map()) {
 
 /**
  * Show the start screen: as it was left, or else with the players and the rules of the last game.
- * @param {{last: LastGame | null, start: (game: NewGame) => void}} given
+ * @param {{last: KeptGame | null, start: (game: NewGame) => void}} given
  */
 export function showStartScreen({ last, start }) {
   openSetup(storedDraft() ?? nextSetup(last), start);

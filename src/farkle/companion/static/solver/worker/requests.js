@@ -3,6 +3,7 @@ import { Refusal } from "../../shared/words.js";
 import { rulesFrom } from "../rules.js";
 import { answer } from "./advice.js";
 import { checkPlayable, sizeOfSolve } from "./limits.js";
+import { simpleMove } from "./simple-players.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
 /** @import { SolveNews } from "../../solver-data.js" */
@@ -41,6 +42,10 @@ const REQUESTS = {
 
   advise(rules, { position, roll }) {
     return opened?.rules === rules ? answer(opened.table, { rules, ...position }, roll) : null;
+  },
+
+  choose(rules, { strategy, position, roll }) {
+    return simpleMove(strategy, { rules, ...position }, roll);
   },
 };
 

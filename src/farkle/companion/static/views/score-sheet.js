@@ -1,0 +1,90 @@
+// Draw the score sheet: a column for each player and a row for each round. A turn is tapped to correct it.
+import { isRolledByPage } from "../game/computers.js";
+import { gameAfter, gameOn, isInGame, namesOn } from "../game/sheet.js";
+import { byId, html } from "../shared/elements.js";
+import { inPoints } from "../shared/words.js";
+import { dialogById } from "./dialogs.js";
+import { beginCorrection, sheetOf } from "./play.js";
+/** @import { Game } from "../game/game.js" */
+/** @import { Line, Sheet } from "../game/sheet.js" */
+/** @import { Playing } from "./play.js" */
+
+/** @type {Sheet | null} */
+let drawnSheet = null;
+
+/**
+ * Say how a turn went, with any change of seating during it.
+ * @param {Line} line
+ */
+export function lineInWords({ games }) {
+  const said = games.slice(1).flatMap(({ announcements }) => announcements);
+  return said.filter(({ kind }) => !["keep", "hot-dice", "another-try"].includes(kind)).map(({ text }) => text).join(" ");
+}
+
+/**
+ * Give a player's score, or null if they are not at the table.
+ * @param {Game} game
+ * @param {number} id
+ */
+function scoreIn({ ids, seats }, id) {
+  return seats[ids.indexOf(id)]?.score ?? null;
+}
+
+/**
+ * Draw one turn: what it came to, and the player's score after it.
+ * @param {Playing} now
+ * @param {Line} line
+ * @param {number} place  of the line
+ */
+function turnCell(now, line, place) {
+  const { outcome, doubt, games, player } = line;
+  const score = scoreIn(gameAfter(line), player);
+  let made = outcome ? "Farkle" : "–";
+  if (outcome?.bank) made = `+${inPoints(outcome.bank.total + outcome.straights * games[0].rules.straight)}`;
+  else if (outcome && gameAfter(line).announcements.some(({ kind }) => kind === "instant-win")) made = "Win";
+  const correct = () => {
+    dialogById("sheet").close();
+    beginCorrection(place);
+  };
+  const disabled = !outcome || !isInGame(line) || isRolledByPage(now.kept.start, games[0]);
+  const attributes = { type: "button", class: doubt ? "doubted" : made === "Farkle" && "farkled", "data-turn": place + 1, title: lineInWords(line), disabled, click: correct };
+  return html("button", attributes, html("b", {}, made), html("small", {}, score === null ? "left" : inPoints(score), line.isCorrected ? " ✎" : ""));
+}
+
+/**
+ * Draw the sheet, if it has changed. What a cell has no room for is noted below it.
+ * @param {Playing} now
+ */
+export function drawScoreSheet(now) {
+  const sheet = sheetOf(now);
+  if (sheet === drawnSheet) return;
+  drawnSheet = sheet;
+  const [names, game, lines] = [namesOn(sheet), gameOn(sheet), [...sheet.lines, sheet.current]];
+  const seated = [...game.ids, ...[...names.keys()].filter((id) => !game.ids.includes(id))];
+  const first = seated.indexOf(lines[0].player);
+  const ids = [...seated.slice(first), ...seated.slice(0, first)];
+  /** @type {(Node | string)[][]} [round][column] */
+  const rounds = [];
+  const notes = [];
+  for (const [place, line] of lines.entries()) {
+    const column = ids.indexOf(line.player);
+    const isShown = line !== sheet.current;
+    if (isShown && (!place || column <= ids.indexOf(lines[place - 1].player))) rounds.push(ids.map(() => ""));
+    if (isShown) rounds[rounds.length - 1][column] = turnCell(now, line, place);
+    const changes = line.games.slice(1).flatMap(({ announcements }) => announcements).filter(({ kind }) => kind === "seating");
+    for (const { text } of changes) notes.push(html("li", {}, `Round ${Math.max(rounds.length, 1)}: ${text}`));
+    if (line.doubt) notes.push(html("li", { class: "fault" }, `Round ${rounds.length}, ${names.get(line.player)}: ${line.doubt}`));
+  }
+  /** @type {(heading: string, cells: (Node | string)[], tag?: string) => HTMLElement} */
+  const row = (heading, cells, tag = "td") => html("tr", {}, html("th", { scope: "row" }, heading), ...cells.map((cell) => html(tag, {}, cell)));
+  const totals = ids.map((id) => scoreIn(game, id)).map((score) => (score === null ? "left" : inPoints(score)));
+  byId("rounds").replaceChildren(
+    html("thead", {}, row("", ids.map((id) => html("bdi", {}, names.get(id) ?? "")), "th")),
+    html("tbody", {}, ...rounds.map((cells, round) => row(String(round + 1), cells))),
+    html("tfoot", {}, row("", totals)),
+  );
+  byId("sheet-notes").replaceChildren(...notes);
+  const mayCorrect = byId("rounds").querySelector("button:enabled") !== null;
+  byId("sheet-help").textContent = `The target is ${inPoints(game.rules.target)}.${mayCorrect ? " Tap a turn to correct it." : ""}`;
+  byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight);
+}
