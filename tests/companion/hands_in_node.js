@@ -26,8 +26,7 @@ const hands = {
     playing.save();
   },
   newGame() {
-    const last = playing?.kept;
-    this.setup = nextSetup(last ? { ...last.start, names: last.standing.names, starter: last.standing.starter } : null);
+    this.setup = nextSetup(playing?.kept ?? null);
   },
   goBack() {
     this.reopen();
@@ -60,6 +59,7 @@ const hands = {
   },
   start(players) {
     this.setup.players = Array.from({ length: players }, (_, place) => blankEntrant(`P${place}`));
+    this.setup.mover %= players;
     forgetFormRules();
     this.open(newKeptGame(readSetup(this.setup).game));
   },

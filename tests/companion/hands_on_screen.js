@@ -82,17 +82,18 @@ const hands = {
     await press("#open-seating");
     if (kind === "join") await press("#join");
     const row = findAll("#seating-rows li").at(kind === "join" ? -1 : place);
-    if (kind === "rename" || row.querySelector(".score")) fill(row.querySelector(".name"), name);
-    if (row.querySelector(".score")) fill(row.querySelector(".score"), score);
+    const joins = !row.querySelector(".name").value;
+    if (kind === "rename" || joins) fill(row.querySelector(".name"), name);
+    if (joins) fill(row.querySelector(".score"), score);
     if (kind === "move" || kind === "leave") await press(row.querySelectorAll("button")[Number(kind === "leave")]);
     if (kind === "pass") fill(find("#seating-mover"), find("#seating-mover").options[place].value);
     await press("#seat");
     if (find("#seating").open) await press("#cancel-seating");
   },
   async correct(choice) {
-    await press("#open-menu");
-    const turns = findAll("#history button");
-    await press(turns[choice % turns.length] ?? "#menu .primary");
+    await press("#open-sheet");
+    const turns = findAll("#rounds button:enabled");
+    await press(turns[choice % turns.length] ?? "#sheet .primary");
   },
   undo: () => press("#undo"),
   redo: () => press("#redo"),

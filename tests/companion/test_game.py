@@ -5,11 +5,11 @@ from pathlib import Path
 
 import pytest
 from support.games import EVERY_RULE, rules_of
-from support.page_scripts import in_page
+from support.page_scripts import as_sent, in_page, signs, start_of
 
 from farkle.game.checks import checked
 from farkle.game.engine import Decision, Game, IllegalMoveError, Reply, Roll, Total
-from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, face_text, legal_holds, opening_seats
+from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, legal_holds, opening_seats
 from farkle.match.match import Match
 from farkle.pipeline.config import PRESETS
 from farkle.text.announcements import announcements
@@ -34,17 +34,6 @@ RULES = {name: {"preset": name, "target": 2000} for name in PRESETS} | {
 
 def on_the_page(*games):
     return in_page("(games) => games.map(played)", games, [Path(__file__).with_name("play_page.js").read_text("utf-8")])
-
-
-def as_sent(seats):
-    return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
-
-
-def start_of(rules, players, **changes):
-    names, seats = list("ABCDEFGH"[:players]), as_sent(opening_seats(rules, players))
-    turn = {"turn": 0, "hand": rules.for_seat(0).dice_set.full, "memory": {"heldSet": [], "owed": 0}, "offer": None}
-    named = {"rules": rules.model_dump(mode="json"), "rulesName": "house"}
-    return named | {"names": names, "seats": seats, "starter": 0, "mover": 0} | turn | changes
 
 
 def seen_in(game, said):
@@ -90,15 +79,15 @@ def seeded_game(rng, rules, players):
             roll = rich_roll(rng, game)
             if rules.secure_straight and game.dice == 6 and not game.dice_set.is_mixed and rng.random() < 0.1:
                 roll = (1, 2, 3, 4, 5, 6)
-            signs = "".join(map(face_text, roll)).lower()
             if game.offer or not game.state.holds(roll):
-                game = attempt({"kind": "farkle", "roll": signs}, game, Roll(roll)) or game
+                game = attempt({"kind": "farkle", "roll": signs(roll)}, game, Roll(roll)) or game
                 continue
             showing, game = game.after(Roll(roll)), None
             while not game:
                 keep = rng.choice(legal_holds(showing.state.own_rules, roll, showing.memory)).faces
                 decision = Decision(keep, rng.choice(["roll", "bank"]))
-                game = attempt({"kind": "move", "roll": signs, "marks": keep, "then": decision.then}, showing, decision)
+                step = {"kind": "move", "roll": signs(roll), "marks": keep, "then": decision.then}
+                game = attempt(step, showing, decision)
     return steps, expected, game
 
 

@@ -57,9 +57,10 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
         phone.press("#rules-form-close")
         phone.press("#earlier-games .open:has-text('Ann')")
         phone.sees("#advice", "Ann won!")
-        phone.press("#open-menu")
-        for words in ("6,450.Corrected.", "1,000 banked for Cy", "Di joined, on 2,000", "Cy left, on 3,300"):
-            expect(page.locator("#history")).to_contain_text(words)
+        phone.press("#open-sheet")
+        for words in ("6,450 ✎", "Di joined, on 2,000", "Cy left, on 3,300"):
+            expect(page.locator("#sheet")).to_contain_text(words)
+        assert page.locator("#rounds [title*='1,000 banked for Cy']").count() == 1
 
 
 def test_a_new_game_gives_remembered_dice_the_weights_that_they_have_today(phone, from_file):

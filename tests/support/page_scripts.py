@@ -8,6 +8,7 @@ from functools import cache
 from farkle.companion.data import solver_script, worker_source
 from farkle.companion.modules import PAGE_MODULE, joined, modules_of
 from farkle.companion.rulebook import rulebook_script
+from farkle.kernels.game import face_text, opening_seats
 from support.commands import require
 
 _RUNNER = """
@@ -25,6 +26,18 @@ Object.defineProperty(globalThis, "localStorage", {
     removeItem: (key) => delete localStorage[key],
   }),
 });
+// A worker is a scope of its own in the same thread.
+globalThis.Worker = class {
+  constructor() {
+    const postMessage = (data) => setImmediate(() => this.onmessage({ data }));
+    this.scope = require("node:vm").createContext({ Blob, TextDecoder, TextEncoder, atob, performance, postMessage });
+    require("node:vm").runInContext(WORKER_SOURCE, this.scope);
+  }
+  postMessage(data) {
+    this.scope.onmessage({ data });
+  }
+  terminate() {}
+};
 """
 
 
@@ -36,6 +49,30 @@ def run_scripts(scripts, function, given=None):
     done = subprocess.run([node, "-e", _RUNNER], input=asked, capture_output=True, encoding="utf-8")
     assert done.returncode == 0, done.stderr[-3000:]
     return json.loads(done.stdout)
+
+
+def as_sent(seats):
+    """Write some seats as the page has them."""
+    return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
+
+
+def start_of(rules, players, **changes):
+    """Write the start of a game as the page has it."""
+    names, seats = list("ABCDEFGH"[:players]), as_sent(opening_seats(rules, players))
+    turn = {"turn": 0, "hand": rules.for_seat(0).dice_set.full, "memory": {"heldSet": [], "owed": 0}, "offer": None}
+    named = {"rules": rules.model_dump(mode="json"), "rulesName": "house"}
+    return named | {"names": names, "seats": seats, "starter": 0, "mover": 0} | turn | changes
+
+
+def position_of(state):
+    """Write a turn as the page has it, without its rules."""
+    memory = {"heldSet": state.memory.held_set, "owed": state.memory.owed}
+    turn = {"turn": state.turn, "hand": state.hand, "memory": memory, "misses": state.misses}
+    return {"seats": as_sent(state.seats), "mover": state.mover, "offer": state.offer and state.offer._asdict()} | turn
+
+
+def signs(marks):
+    return "".join(map(face_text, marks)).lower()
 
 
 def in_worker(function, given=None, more=()):

@@ -35,7 +35,7 @@ function outlookAfter(state, { hand, memory }) {
  */
 function pointsOnRolling(rules) {
   const { choices, bankable } = graphOf(rules, 0);
-  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: false }, false, null) / rules.step;
+  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: true }, false, null) / rules.step;
   /** @type {number[][]} */
   const rolling = [];
   for (let total = LONGEST_WEIGHED_TURN - 1; total >= 0; total--) {
