@@ -17,15 +17,19 @@ EXACT = re.compile(r"^\d+\.\d\d%")
 LINK = "?rules=standard&scores=4200,6100&turn=350&roll=11523"
 
 
-def test_play_again_remembers_who_enters_totals(phone, from_file):
+def test_play_again_remembers_who_enters_totals_and_lets_the_next_player_begin(phone, from_file):
     phone.page.goto(from_file)
-    phone.start(["Ann", "Bo"], ["9,000", "10,000"])
+    phone.start(["Ann", "Bo"], ["9,000", "9,900"])
     phone.total("300")
+    expect(phone.page.locator("#total")).to_be_visible()  # Bo has not played yet, so he follows Ann
+    phone.move("123466", "1", "bank")
+    phone.farkle()
     phone.press("#advice .primary")
     phone.press("#start")
-    expect(phone.page.locator("#total")).to_be_visible()
-    phone.farkle()
+    phone.sees("#whose", "Bo’s turn")
     expect(phone.page.locator("#faces")).to_be_visible()
+    phone.farkle()
+    expect(phone.page.locator("#total")).to_be_visible()
 
 
 def test_advice_goes_as_soon_as_it_no_longer_fits(phone, from_file):
@@ -134,9 +138,10 @@ def test_offers_are_advised_on_whether_dice_or_totals_are_entered(phone, from_fi
     page.dblclick("[data-move='1 bank']", delay=50)
     page.reload()
     phone.sees("#need", "On offer: 500 with 3 dice.")
-    phone.press("#switch")
+    expect(page.locator("#switch")).to_be_hidden()  # the reply comes first
     phone.sees(".move.best .worth", "best")
     phone.move("", "take")
+    phone.press("#switch")
     phone.press("[aria-label='Bank, leaving 1 die']")
     phone.sees("#total-fault", "550 or more")
     for _ in range(2):

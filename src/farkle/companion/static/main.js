@@ -13,8 +13,8 @@ import { showNotice, wireDialogs } from "./views/dialogs.js";
 import { drawEarlierGames, wireFiles } from "./views/earlier-games.js";
 import { closeGame, openGame, playing, wirePlay } from "./views/play.js";
 import { catchUpReviews } from "./views/review-view.js";
-import { drawServerGames, openServerGame } from "./views/server-games.js";
 import { rollDice } from "./views/rolling.js";
+import { drawServerGames, openServerGame } from "./views/server-games.js";
 import { wireTaps } from "./views/taps.js";
 /** @import { ClosedGame, KeptGame } from "./game/keeping.js" */
 /** @import { NewGame } from "./rules/start/setup.js" */
@@ -128,7 +128,12 @@ function openRecord(text, ...told) {
   chooseGame(gameToOpen(kept));
   if (!byId("notice").hidden) return; // a fault matters more
   showNotice([...told, ...notes].join(" "));
-  addEventListener("click", () => showNotice(""), { capture: true, once: true });
+  byId("notice").className = "news";
+  const dismiss = () => {
+    showNotice("");
+    byId("notice").className = "";
+  };
+  addEventListener("click", dismiss, { capture: true, once: true });
 }
 
 /**

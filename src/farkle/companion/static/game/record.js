@@ -2,7 +2,8 @@
 import { Refusal } from "../shared/words.js";
 import { isWhole, marksOf } from "../solver/dice.js";
 import { holdsOf, setIndex } from "../solver/turn.js";
-import { isLeadBelowTarget, placesInTurn } from "./ending.js";
+import { isRolledByPage } from "./computers.js";
+import { placesInTurn, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
 import { gameOn, namesOn } from "./sheet.js";
 /** @import { Game, Step } from "./game.js" */
@@ -24,7 +25,7 @@ function obstacleToHeading(game) {
   if (turn || offer) return "begin in the middle of a turn, or with an offer";
   if (seats.some(({ farkles }) => farkles)) return "begin with farkles counted";
   if (rules.opening && seats.some(({ score, onBoard }) => onBoard && !score)) return "begin with a player on the board at 0";
-  if (isLeadBelowTarget(game)) return "begin in a final round whose leader has left";
+  if (whyNoAdvice(game)) return `begin where ${whyNoAdvice(game)}`;
   return rules.equalTurns && stateOf(game).mover ? "begin in the middle of a round, under equal turns" : null;
 }
 
@@ -38,6 +39,7 @@ function obstacleToLine({ steps, games, doubt }) {
     const [before, after] = [games[place], games[place + 1]];
     const isOnlyRenamed = String(before.ids) === String(after.ids) && before.mover === after.mover;
     if (step.kind === "seating" && !isOnlyRenamed) return "hold players who join, leave or change places";
+    if (step.kind === "seating" && step.players.some(({ newScore }) => newScore !== undefined)) return "hold a score that was set by hand";
     if (step.kind === "straight" || (step.kind === "total" && !step.points)) return "hold a secure straight in a turn that was entered as a total";
   }
   return null;
@@ -100,8 +102,7 @@ export function recordOf(kept, sheet) {
   const entries = lines.slice(first, end).flatMap(({ steps, games }) => steps.flatMap((step, place) => recorded(games[place], step)));
   const game = gameOn(sheet);
   // Dice that are being tapped in may still be changed, but those that the page has rolled must not be rolled anew.
-  const isRolledByPage = kept.start.rollsDice || kept.start.strategies?.[game.ids[game.mover]];
-  if (isRolledByPage && end === lines.length && isWhole(diceOf(game), game.hand, kept.roll)) {
+  if (isRolledByPage(kept.start, game) && end === lines.length && isWhole(diceOf(game), game.hand, kept.roll)) {
     entries.push({ roll: marksOf(diceOf(game), game.hand, kept.roll) });
   }
   const text = [headingOf(kept, lines[first].games[0], namesOn(sheet)), ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join("");

@@ -61,8 +61,6 @@ export function drawEarlierGames(resume) {
  */
 export function wireFiles(restored, openRecord) {
   const chooser = inputById("backup-file");
-  chooser.accept = ""; // an iPhone greys out a file whose ending it does not know, such as .jsonl
-  byId("restore").textContent = "Open a file";
   byId("back-up").onclick = () => saveAsFile(`farkle-backup-${new Date().toISOString().slice(0, 10)}.json`, backupText(), "application/json");
   byId("restore").onclick = () => chooser.click();
   chooser.onchange = async () => {

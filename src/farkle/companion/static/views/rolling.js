@@ -77,8 +77,8 @@ function drawDice(now, { game, roll }) {
     const disabled = !roll || Boolean(strategyToMove(now.kept.start, game));
     return html("button", { type: "button", disabled, click: () => toggleDie(place) }, ...namedDie(shown, kind, (roll || farkled)[place] ?? ""));
   });
-  byId("dice").dataset.shows = roll ? "roll" : farkled ? "farkle" : "blanks";
-  byId("dice").replaceChildren(...dice);
+  byId("thrown").dataset.shows = roll ? "roll" : farkled ? "farkle" : "blanks";
+  byId("thrown").replaceChildren(...dice);
   const keeps = sheetOf(now).current.steps.flatMap((step) => (step.kind === "move" ? [step.keep.replace(/[xp]/g, "")] : []));
   byId("aside").replaceChildren(...keeps.map((keep) => html("span", { role: "img", "aria-label": `Set aside ${[...keep].join(" ")}` }, ...[...keep].map(die))));
 }
@@ -139,7 +139,7 @@ export function drawRolling(now, asked) {
   const { moves, headline, why = "", spare = [], mayPutBack } = promptFor(asked, isComputer, selection.places);
   if (selection.hasHint) drawMoves(game, roll, asked.answer, playAndRoll);
   else drawHint(headline, html("p", { id: "why" }, why));
-  for (const [place, button] of [...byId("dice").children].entries()) {
+  for (const [place, button] of [...byId("thrown").children].entries()) {
     button.setAttribute("aria-pressed", String(selection.places.includes(place)));
     button.setAttribute("aria-invalid", String(spare.includes(place)));
   }
@@ -147,9 +147,9 @@ export function drawRolling(now, asked) {
   const onRoll = moves.find(({ then, turn }) => (game.offer ? !turn : then === "roll"));
   const onDone = moves.find((other) => other !== onRoll);
   const loses = !game.offer && onDone && !isComputer && bankWarning(game, onDone.hold);
-  Object.assign(byId("roll"), { textContent: game.offer ? "Start afresh" : "Roll Dice", disabled: !isToRoll && !onRoll });
+  Object.assign(byId("roll-dice"), { textContent: game.offer ? "Start afresh" : "Roll Dice", disabled: !isToRoll && !onRoll });
   Object.assign(byId("done"), { textContent: game.offer ? `Take ${inPoints(game.offer.total)}` : loses ? "Done, and lose" : "Done", disabled: !onDone });
-  byId("roll").onclick = () => (onRoll ? playAndRoll(stepOf(onRoll, roll)) : rollDice());
+  byId("roll-dice").onclick = () => (onRoll ? playAndRoll(stepOf(onRoll, roll)) : rollDice());
   byId("done").onclick = () => onDone && playAndRoll(stepOf(onDone, roll));
   byId("put-back-field").hidden = !mayPutBack;
   inputById("hint").disabled = isComputer || isToRoll;
@@ -157,7 +157,7 @@ export function drawRolling(now, asked) {
   byId("rolling").classList.toggle("warns", Boolean(loses));
   byId("rolling").classList.toggle("hints", selection.hasHint);
   stopAutoPlay();
-  if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(byId("dice").dataset.shows === "farkle" ? AUTO_PLAY_PAUSE.farkle : AUTO_PLAY_PAUSE.usual);
+  if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(byId("thrown").dataset.shows === "farkle" ? AUTO_PLAY_PAUSE.farkle : AUTO_PLAY_PAUSE.usual);
 }
 
 /** Show the ranked moves, with the best one's dice selected; or hide them again. */
@@ -177,12 +177,12 @@ function toggleHint() {
  * @param {KeyboardEvent} event
  */
 export function pressRollingKey({ key, code, shiftKey }) {
-  const button = { r: "roll", d: "done", h: "hint" }[key.toLowerCase()];
+  const button = { r: "roll-dice", d: "done", h: "hint" }[key.toLowerCase()];
   if (button) byId(button).click();
   const typed = /^Digit([1-6])$/.exec(code)?.[1] ?? key.toLowerCase(); // with Shift, the key is not the digit
   const fits = (/** @type {string} */ sign) => sign === typed || (sign === "j" && typed === "1");
   const place = [...(selection?.asked.roll ?? "")].findIndex((sign, each) => fits(sign) && selection?.places.includes(each) === shiftKey);
-  /** @type {HTMLElement | undefined} */ (byId("dice").children[place])?.click();
+  /** @type {HTMLElement | undefined} */ (byId("thrown").children[place])?.click();
 }
 
 export function wireRolling() {
