@@ -7,7 +7,7 @@ from math import sqrt
 
 import pytest
 from support.games import EVERY_RULE, rules_of
-from support.page_scripts import in_page, in_worker, position_of, signs, start_of
+from support.page_scripts import SEEDED_DICE, in_page, in_worker, position_of, signs, start_of
 
 import farkle
 from farkle.game.engine import Game, Reply, Roll
@@ -26,10 +26,6 @@ RULES = {name: {"preset": name} for name in PRESETS} | {
     "unlike-jokers": {"preset": "kcd", "dice_sets": "odd,devils-head:2,odd/lucky:2"},
     "remembering": FIVE | {"extend_sets": True, "confirm": {"after": ["triples"], "points": 100}},
 }
-
-SEEDED = """
-let seed = 1;
-crypto.getRandomValues = (words) => words.fill((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0));"""
 
 CHOOSE = """({ json, strategy, positions }) => positions.map(({ roll, ...position }) => {
   const { hold, then, turn } = REQUESTS.choose(rulesFrom(json), { strategy, position, roll });
@@ -99,7 +95,7 @@ def test_perfect_play_wins_as_often_as_compare_says(target, games, name, solved)
     table = solved(rules={"preset": "standard", "target": target})
     due = farkle.open_table(str(table.location)).compare("optimal", name).win
     won = in_page(
-        PLAY, {"start": start_of(table.layout.rules, 2), "strategies": ["optimal", name], "games": games}, [SEEDED]
+        PLAY, {"start": start_of(table.layout.rules, 2), "strategies": ["optimal", name], "games": games}, [SEEDED_DICE]
     )
     error = sqrt(due * (1 - due) / games)
     print(f"to {target}, against {name}: won {won:.4f} of {games}; compare gives {due:.4f}, standard error {error:.4f}")
@@ -109,7 +105,7 @@ def test_perfect_play_wins_as_often_as_compare_says(target, games, name, solved)
 def test_each_die_falls_as_its_weights_say():
     rules, count = rules_of({"preset": "kcd", "dice_sets": "pie,devils-head,weighted"}), 20_000
     throw = "({ start, count }) => Array.from({ length: count }, () => randomRoll(firstGame(start)))"
-    rolls = in_page(throw, {"start": start_of(rules, 2), "count": count}, [SEEDED])
+    rolls = in_page(throw, {"start": start_of(rules, 2), "count": count}, [SEEDED_DICE])
     for die, fell in zip(rules.dice_sets[0], zip(*rolls, strict=True), strict=True):
         seen = Counter(fell)
         for sign, weight in zip("j23456" if die.joker else "123456", die.weights, strict=True):

@@ -3,6 +3,7 @@
 import os
 
 from support.browser import expect, photograph
+from support.page_scripts import SEEDED_DICE
 
 # A test scrolls and taps faster than a person can, so that two of its taps could pass for a double tap.
 UNHURRIED = """{
@@ -36,6 +37,46 @@ class Phone:
         for place, score in enumerate(scores):
             page.fill(f"#score-{place}", score)
         page.click("#start")
+
+    def open_as_a_newcomer(self, address):
+        self.page.add_init_script("isNewcomer = true;" + SEEDED_DICE)
+        self.page.goto(address)
+
+    def will_roll(self, *rolls):
+        """Have the page roll these next, until it is loaded again."""
+        script = "rolls => { const random = randomRoll; randomRoll = (game) => rolls.shift() ?? random(game); }"
+        self.page.evaluate(script, list(rolls))
+
+    def play_computer(self, address, strategies, *rolls, rules="standard", scores=(), dice=None):
+        """Start a game against some computers. `dice` names loaded ones by their set and place, such as "0-1"."""
+        page = self.page
+        self.open_as_a_newcomer(address)
+        self.press("#play-computer")
+        for place, strategy in enumerate(strategies, 1):
+            if place > 1:
+                self.press("#add-computer")
+            page.select_option(f"#name-{place}", strategy)
+        page.select_option("#rules", rules)
+        page.set_checked("#change", bool(dice))
+        for place, name in (dice or {}).items():
+            page.select_option(f"#die-{place}", name)
+        self.will_roll(*rolls)
+        self.start([], scores)
+        page.wait_for_selector("#rolling")
+
+    def select(self, faces):
+        for face in faces:
+            self.press(f"#thrown [aria-pressed=false]:has-text('{face}') >> nth=0")
+
+    @property
+    def thrown(self):
+        self.page.wait_for_selector("#thrown button")
+        return "".join(self.texts("#thrown .spoken"))
+
+    @property
+    def enabled(self):
+        self.page.wait_for_selector("#rolling")
+        return self.texts("#rolling .row button:enabled")
 
     def pause(self):
         """Tap the page's corner, so that the next tap is not taken for the second half of a double tap."""

@@ -17,6 +17,11 @@ const results = scripts.map((script) => require("node:vm").runInThisContext(scri
 Promise.resolve(results.at(-1)(given)).then((result) => console.log(JSON.stringify(result ?? null)));
 """
 
+SEEDED_DICE = """{
+  let seed = 1;
+  crypto.getRandomValues = (words) => words.fill((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0));
+}"""
+
 _BROWSER = """
 globalThis.location = { href: "http://localhost/" };
 Object.defineProperty(globalThis, "localStorage", {
