@@ -117,7 +117,7 @@ def test_each_die_falls_as_its_weights_say():
     ("rules", "roll", "places", "holds", "spare", "why"),
     [
         ("standard", "152234", [0, 1], ["15"], [], ""),
-        ("standard", "152234", [0, 2, 4], [], [2, 4], "A 2 or 3 cannot be kept"),
+        ("standard", "152234", [0, 2, 4], [], [2, 4], "A 2 or 3 scores nothing"),
         ("standard", "122246", [1, 2], [], [], "only as part of 2 2 2."),
         ("greed", "15523", [0], [], [], "must be kept: 1 5 5."),
         ({"preset": "standard", "two_fives": True}, "155234", [0, 1, 2], ["155", "15p"], [], ""),

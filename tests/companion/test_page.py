@@ -298,8 +298,8 @@ def test_a_player_can_join_below_0_with_a_keyboard_that_has_a_minus(phone, from_
     phone.menu("#open-seating")
     phone.press("#join")
     phone.page.get_by_label("Name of player 3").fill("Cy")
-    score = phone.page.get_by_label("Score to join with")
-    assert score.get_attribute("inputmode") == "text"
+    score = phone.page.get_by_label("Score of the new player")
+    assert score.get_attribute("inputmode") is None
     score.fill("-200")
     phone.press("#seat")
     assert phone.scores == [0, 0, -200]

@@ -23,7 +23,7 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
     page.tap("#start")
     assert (phone.thrown, phone.enabled) == ("152234", ["Hint"])
     phone.select("12")
-    phone.sees("#why", "A 2 cannot be kept")
+    phone.sees("#why", "A 2 scores nothing")
     assert phone.texts("#thrown [aria-invalid=true]") == ["2"]
     phone.look("refused")
     phone.press("#thrown [aria-invalid=true]")
@@ -96,13 +96,22 @@ def test_dice_that_must_all_be_kept_are_not_refused_one_by_one(phone, from_file)
     phone.select("1")
     phone.sees("#why", "Every die that scores must be kept: 1 5 5.")
     assert not phone.texts("#thrown [aria-invalid=true]")
-    phone.select("55")
+
+
+def test_a_5_is_put_back_with_a_tick_and_no_bank_is_listed_twice(phone, from_file):
+    link = f"{from_file}?rules=five-dice&set=two_fives=yes"
+    phone.play_computer(link, ["one-roll"], "15523")
+    phone.select("155")
     phone.page.check("#put-back")
-    phone.sees("#why", re.compile("3 dice|You need"))
     phone.look("put-back")
     phone.will_roll("111")
     phone.press("#roll-dice")
     assert (phone.thrown, phone.page.inner_text("#set-aside")) == ("111", "200")
+    phone.page.goto(f"{link}&scores=500,500&roll=15523")
+    phone.sees(".move.best", "%")
+    moves = phone.page.locator(".move").evaluate_all("all => all.map((each) => each.dataset.move)")
+    assert {"155 bank", "15p roll"} <= set(moves)
+    assert "15p bank" not in moves
 
 
 def test_an_offer_has_two_buttons(phone, from_file):

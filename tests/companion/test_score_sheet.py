@@ -34,7 +34,7 @@ def test_the_keypad_takes_350_in_four_taps_and_the_sheet_has_a_row_for_each_roun
     phone.farkle()
     page.keyboard.type("50\n")
     assert phone.scores == [900, 1200, 500]
-    assert phone.texts("#scores .leads") == ["1,200"]
+    assert phone.texts("#scores li:has(.leads) .score") == ["1,200"]
     phone.press("#open-sheet")
     assert rounds(phone) == [["+350", "+700", "Farkle"], ["+50", "", ""]]
     assert phone.texts("#rounds tfoot td") == ["900", "1,200", "500"]

@@ -47,7 +47,7 @@ class Phone:
         script = "rolls => { const random = randomRoll; randomRoll = (game) => rolls.shift() ?? random(game); }"
         self.page.evaluate(script, list(rolls))
 
-    def play_computer(self, address, strategies, *rolls, rules="standard", scores=(), dice=None):
+    def play_computer(self, address, strategies, *rolls, rules=None, scores=(), dice=None):
         """Start a game against some computers. `dice` names loaded ones by their set and place, such as "0-1"."""
         page = self.page
         self.open_as_a_newcomer(address)
@@ -56,7 +56,8 @@ class Phone:
             if place > 1:
                 self.press("#add-computer")
             page.select_option(f"#name-{place}", strategy)
-        page.select_option("#rules", rules)
+        if rules:
+            page.select_option("#rules", rules)
         page.set_checked("#change", bool(dice))
         for place, name in (dice or {}).items():
             page.select_option(f"#die-{place}", name)
@@ -146,6 +147,11 @@ class Phone:
     def scores(self):
         self.page.wait_for_selector("#scores .score")
         return [int(score.replace(",", "")) for score in self.texts("#scores .score")]
+
+    @property
+    def whose(self):
+        """Whose turn it is, and their points."""
+        return self.page.text_content("#whose").partition(" · target")[0]
 
     @property
     def tray(self):

@@ -35,8 +35,7 @@ Object.defineProperty(globalThis, "localStorage", {
 globalThis.Worker = class {
   constructor() {
     const postMessage = (data) => setImmediate(() => this.onmessage({ data }));
-    this.scope = require("node:vm").createContext({ Blob, TextDecoder, TextEncoder, atob, performance, postMessage });
-    require("node:vm").runInContext(WORKER_SOURCE, this.scope);
+    new Function("globalThis", "postMessage", WORKER_SOURCE)((this.scope = {}), postMessage);
   }
   postMessage(data) {
     this.scope.onmessage({ data });

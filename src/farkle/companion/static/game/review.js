@@ -23,7 +23,7 @@ import { gameOn, isInGame, namesOn } from "./sheet.js";
  * @property {string} best
  * @property {number} loss
  * @property {boolean} exact
- * @property {boolean} provisional  it comes from the rough table that stands in while the rules are being solved
+ * @property {boolean} provisional  as in `Answer`
  */
 
 /**
@@ -68,9 +68,10 @@ export function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
  * Get the advice on a game, if there is any.
  * @param {Game} game
  * @param {string} roll  a whole one, or none
+ * @param {{waits?: boolean}} how  as for `adviceFor`
  */
-export async function adviceOn(game, roll) {
-  return whyNoAdvice(game) ? null : adviceFor(stateOf(game), roll);
+export async function adviceOn(game, roll, how = {}) {
+  return whyNoAdvice(game) ? null : adviceFor(stateOf(game), roll, how);
 }
 
 /**
@@ -92,7 +93,7 @@ export async function verdictOn(game, step) {
   if (!isDecision(game, step)) return null;
   const set = diceOf(game);
   const roll = step.kind === "move" ? step.roll : "";
-  const known = await adviceOn(game, roll);
+  const known = await adviceOn(game, roll, { waits: true });
   const made = known?.moves.find(({ hold, then, turn }) =>
     step.kind === "move" ? hold.keep === step.keep && then === step.then : step.kind === "reply" && step.takes === turn > 0,
   );
@@ -128,7 +129,7 @@ export async function reviewOf(start, sheet, report) {
       for (const player of players) player.chances.push(null);
       continue;
     }
-    const known = await adviceOn(game, "");
+    const known = await adviceOn(game, "", { waits: true });
     if (!known || known.provisional) return null;
     exact &&= known.exact;
     const inTurn = placesInTurn(game).map((place) => game.ids[place]);

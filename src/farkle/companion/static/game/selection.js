@@ -63,7 +63,7 @@ export function judgeSelection(game, roll, places) {
   const idle = spare.filter((place) => scoring.every((hold) => !placesOfHold(game, roll, hold, [place]).length));
   let why = spare.length ? "These dice do not all score together." : `These can be kept only as part of ${spokenHold(set, nearest)}.`;
   if (!spare.length && game.rules.json.must_hold_all) why = `Every die that scores must be kept: ${spokenHold(set, nearest)}.`;
-  if (idle.length) why = `A ${[...new Set(idle.map((place) => roll[place]))].sort().join(" or ").replace("j", "joker")} cannot be kept from this roll: it does not score.`;
+  if (idle.length) why = `A ${[...new Set(idle.map((place) => roll[place]))].sort().join(" or ").replace("j", "joker")} scores nothing here.`;
   else if (spare.length && game.rules.exactTarget) why = `These dice would pass the target of ${inPoints(game.rules.target)}, which must be hit exactly.`;
   return { holds: [], spare, why };
 }

@@ -47,7 +47,7 @@ import { BLANK, obstacleToBank, tries } from "./step.js";
  *   move, its farkle or its miss
  * @property {RankedMove[]} moves  best first; before the roll, only the replies to an offer; none if nothing scores
  * @property {boolean} exact  if not, the chances are estimates
- * @property {boolean} provisional  they come from a rough table, which serves until the true one is solved
+ * @property {boolean} provisional  better ones are to come: from the table that is being solved, or from the server
  * @property {boolean} standoff  perfect players would never end the game from these scores
  */
 

@@ -38,7 +38,8 @@ export function drawScores(game, known) {
       "li",
       { "aria-current": place === mover && !winners.length && "true", class: winners.includes(place) && "winner" },
       html("span", { class: "who" }, html("bdi", { class: "name" }, names[place]), seat.farkles ? farkles : ""),
-      html("b", { class: leads ? "score leads" : "score", title: leads && "In the lead" }, inPoints(seat.score)),
+      html("b", { class: "score" }, inPoints(seat.score)),
+      leads ? html("span", { class: "leads", role: "img", "aria-label": "In the lead" }, "★") : "",
       html("small", { class: "chance" }, note),
       html("progress", { max: rules.target, value: Math.max(seat.score, 0), "aria-hidden": "true" }),
     );

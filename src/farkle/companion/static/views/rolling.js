@@ -155,7 +155,7 @@ export function drawRolling(now, asked) {
   inputById("hint").disabled = isComputer || isToRoll;
   byId("hint").setAttribute("aria-pressed", String(selection.hasHint));
   byId("rolling").classList.toggle("warns", Boolean(loses));
-  byId("rolling").classList.toggle("hints", selection.hasHint);
+  byId("rolling").classList.toggle("roomy", !selection.hasHint && game.seats.length <= 4 && !game.rules.json.dice_sets);
   stopAutoPlay();
   if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(byId("thrown").dataset.shows === "farkle" ? AUTO_PLAY_PAUSE.farkle : AUTO_PLAY_PAUSE.usual);
 }

@@ -227,7 +227,8 @@ function waysToPlay(setup, changed) {
   const buttons = WAYS_TO_PLAY.map(({ id, rollsDice, title, more }) => {
     const click = () => {
       chooseWayToPlay(setup, rollsDice);
-      changed(true);
+      if (isFirst) drawSetup(setup, changed); // there is nothing to keep yet
+      else changed(true);
     };
     const isChosen = !isFirst && Boolean(setup.rollsDice) === rollsDice;
     return html("button", { id, type: "button", "aria-pressed": String(isChosen), click }, html("b", {}, title), isFirst ? html("small", {}, more) : "");
