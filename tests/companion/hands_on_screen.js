@@ -54,7 +54,7 @@ const hands = {
     fill(find("#rule-target"), target);
     // The form refuses an exact target with a secure straight.
     if (ending !== "exact-target" || !find("#rule-secure_straight").checked) await press(`#rule-ending-${ending}`);
-    await press("#rules-next");
+    await press("#rules-check");
     await appearing("#read-back");
     const readBack = findAll("#read-back li").map((sentence) => sentence.textContent).join(" ");
     await press("#rules-use");

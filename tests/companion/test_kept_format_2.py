@@ -52,7 +52,7 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
             assert page.is_enabled("#redo") == bool(game["undone"])
             phone.menu("#new-game")
 
-        phone.press("#own-rules")
+        phone.press("#change-rules")
         assert [page.input_value(f"#rule-{key}") for key in ("target", "scoring-three_pairs")] == ["7,500", "600"]
         phone.press("#rules-form-close")
         phone.press("#earlier-games .open:has-text('Ann')")

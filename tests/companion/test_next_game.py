@@ -25,7 +25,7 @@ def change_rules(phone, name, **answers):
     phone.press("#change-rules")
     for key, typed in answers.items():
         phone.page.fill(f"#rule-{key}", typed)
-    phone.press("#rules-next")
+    phone.press("#rules-check")
     phone.page.wait_for_selector("#read-back")
     read_back = phone.texts("#read-back li")
     phone.press("#rules-back")

@@ -2,7 +2,7 @@
 
 import pytest
 from support.browser import expect
-from support.rules_form import use_rules
+from support.rules_form import go_to_step, open_plain_form, use_rules
 
 pytestmark = pytest.mark.servers
 
@@ -23,9 +23,10 @@ def test_the_oldest_safari_scores_as_typed_and_says_why_it_has_no_advice(phone, 
     page = phone.page
     page.add_init_script(SAFARI_15_4)
     page.goto(from_file)
-    phone.press("#own-rules")
+    open_plain_form(page)
+    go_to_step(page, "scoring")
     page.fill("#rule-scoring-triples-1", "300")
-    page.get_by_text("Full house, and other").click()
+    go_to_step(page, "combos")
     phone.press("#add-combination")
     page.fill("#rule-scoring-custom-0-dice", "aabb")
     page.fill("#rule-scoring-custom-0-points", "250")

@@ -38,7 +38,7 @@ def test_a_file_advises_and_a_host_solves_and_keeps_score_offline(driver, reques
         driver.element("#offline")
     driver.goto(f"{address}?rules=standard&set=target=2000&set=opening=300&name=Ours")  # the host has stopped
     driver.click("#change-rules")
-    driver.click("#rules-next")
+    driver.click("#rules-check")
     driver.fill("#rules-name", "Kitchen")
     driver.click("#rules-use")
     for place, name in enumerate(["Ann", "Bo"]):

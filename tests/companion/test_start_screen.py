@@ -8,7 +8,7 @@ from support.browser import expect
 from support.commands import farkle
 from support.companion import Phone
 from support.games import rules_of
-from support.rules_form import FAMILY, answer_family_sheet, enter_family_rules, use_rules
+from support.rules_form import FAMILY, answer_family_sheet, enter_family_rules, go_to_step, open_plain_form, use_rules
 
 from farkle.pipeline.config import load_config
 from farkle.text.rules import sentences
@@ -30,20 +30,20 @@ def saved_config(page):
 def test_a_sheet_is_entered_read_back_kept_and_passed_on(phone, browser, from_file):
     page = phone.page
     page.goto(from_file)
-    phone.press("#own-rules")
+    open_plain_form(page)
     answer_family_sheet(page)
     page.reload()  # with the form open
     phone.press("#rules-form-close")
-    phone.press("#own-rules")
-    phone.pause()
+    phone.press("#change-rules")
+    go_to_step(page, "turns")
     page.dblclick("#rules-next", delay=150)
     expect(page.locator("#read-back li")).to_have_text(list(sentences(rules_of(FAMILY))))
     scored = {"115236": "250", "444423": "800", "223344": "750", "123455": "200", "223466": "Farkle"}
     assert {roll: page.inner_text(f"[data-roll='{roll}'] td") for roll in scored} == scored
     phone.look("read-back")
-    page.fill("#rules-name", "KCD")
+    page.fill("#rules-name", " ")
     phone.press("#rules-use")
-    phone.sees("#rules-name-fault", "Other rules have this name")
+    phone.sees("#rules-name-fault", "Give the rules a name")
     phone.press("#rules-back")
     use_rules(page, "<b>Gran's</b> & co")
     assert saved_config(page) == rules_of(FAMILY)
@@ -54,7 +54,7 @@ def test_a_sheet_is_entered_read_back_kept_and_passed_on(phone, browser, from_fi
     with browser.new_context() as other_phone:
         other = other_phone.new_page()
         other.goto(from_file)
-        other.click("#own-rules")
+        other.click("#change-rules")
         use_rules(other, "<b>Gran's</b> & co")  # other rules, with the same name
         for _ in range(2):
             other.goto(link)
@@ -66,29 +66,34 @@ def test_a_sheet_is_entered_read_back_kept_and_passed_on(phone, browser, from_fi
 def test_the_form_marks_a_fault_at_its_field_and_forgets_no_answer(phone, from_file):
     page = phone.page
     page.goto(from_file)
-    phone.press("#own-rules")
-    page.fill("#rule-target", "5.000")
-    page.check("#rule-penalty")
+    phone.press("#change-rules")
+    page.fill("#rule-target", "5k")
     page.select_option("#rules-from", "high-stakes")
+    go_to_step(page, "turns")
+    page.check("#rule-penalty")
     expect(page.locator("#rule-piggyback")).to_be_visible()  # its fold has opened
     phone.press("#rules-next")
     phone.sees("#rule-target-fault", "Write a whole number")
-    page.fill("#rule-target", "5,000")
-    expect(page.locator("#rule-penalty-fault")).to_contain_text("cannot be played together with")
-    page.select_option("#rules-from", "minimal")
+    page.fill("#rule-target", "5.000")
+    phone.press("#rules-check")
+    phone.sees("#rule-penalty-fault", "cannot be played together with")
     page.uncheck("#rule-penalty")
     page.check("#rule-roll_hot_dice")
     page.fill("#rule-min_bank", "300")
     page.select_option("#rule-bank_with_dice", "0")
-    phone.press("#rules-next")
+    go_to_step(page, "game")
+    page.select_option("#rules-from", "minimal")
+    phone.press("#rules-check")
     phone.sees("#rules-from-fault", "cannot end")
+    go_to_step(page, "turns")
     page.select_option("#rule-bank_with_dice", "2")
     page.check("#rule-confirm")
     page.check("#rule-confirm-after-straight")
+    go_to_step(page, "scoring")
     page.click("#rule-scoring-six_of_a_kind-byFace")
     for face, worth in enumerate(["win", "2000", "3000", "4000", "5000", "8x"], 1):
         page.fill(f"#rule-scoring-six_of_a_kind-{face}", worth)
-    page.get_by_text("Full house, and other").click()
+    go_to_step(page, "combos")
     page.click("#add-combination")
     page.fill("#rule-scoring-custom-0-dice", "aabb")
     page.fill("#rule-scoring-custom-0-points", "250")
@@ -101,9 +106,10 @@ def test_the_form_marks_a_fault_at_its_field_and_forgets_no_answer(phone, from_f
 def test_going_between_one_value_and_six_never_makes_a_combination_score_nothing(phone, from_file):
     page = phone.page
     page.goto(from_file)
-    phone.press("#own-rules")
+    open_plain_form(page)
+    go_to_step(page, "scoring")
     phone.press("#rule-scoring-triples-byFace")
-    phone.press("#rules-next")
+    phone.press("#rules-check")
     phone.sees("#rule-scoring-triples-fault", "What does every face score?")
     phone.look("same-for-all")
     phone.press("#rule-scoring-triples-byFace")
@@ -112,7 +118,7 @@ def test_going_between_one_value_and_six_never_makes_a_combination_score_nothing
     phone.press("#rule-scoring-five_of_a_kind-byFace")
     page.fill("#rule-scoring-five_of_a_kind-1", "4,000")
     phone.press("#rule-scoring-five_of_a_kind-byFace")
-    phone.press("#rules-next")
+    phone.press("#rules-check")
     phone.sees("#rule-scoring-five_of_a_kind-fault", "What does every face score?")
     page.fill("#rule-scoring-five_of_a_kind", "0")
     use_rules(page, "Ours")
@@ -122,8 +128,9 @@ def test_going_between_one_value_and_six_never_makes_a_combination_score_nothing
 def test_a_half_filled_form_is_kept_until_it_is_used_or_thrown_away(phone, from_file):
     page = phone.page
 
-    def target_in(button, typed=None):
-        phone.press(button)
+    def target_in(rules, typed=None):
+        page.select_option("#rules", rules)
+        phone.press("#change-rules")
         shown = page.input_value("#rule-target"), page.is_visible("#resumed")
         if typed:
             page.fill("#rule-target", typed)
@@ -132,14 +139,13 @@ def test_a_half_filled_form_is_kept_until_it_is_used_or_thrown_away(phone, from_
         return shown
 
     page.goto(from_file)
-    assert target_in("#own-rules", "7,500") == ("10,000", False)
-    assert target_in("#change-rules", "3,000") == ("10,000", False)
+    assert target_in("minimal", "7,500") == ("10,000", False)
+    assert target_in("standard", "3,000") == ("10,000", False)
     phone.start(["Ann", "Bo"])
     phone.menu("#new-game")
     phone.press("#back")
     page.goto(f"{from_file}?rules=kcd&set=target=500&name=Theirs")
-    page.select_option("#rules", "standard")
-    assert [target_in("#own-rules"), target_in("#change-rules")] == [("7,500", True), ("3,000", True)]
+    assert [target_in("minimal"), target_in("standard")] == [("7,500", True), ("3,000", True)]
 
     phone.press("#change-rules")
     phone.look("resumed")
@@ -147,11 +153,12 @@ def test_a_half_filled_form_is_kept_until_it_is_used_or_thrown_away(phone, from_
     phone.press("#ask-yes")
     expect(page.locator("#rule-target")).to_have_value("10,000")
     phone.press("#rules-form-close")
-    assert target_in("#change-rules") == ("10,000", False)
-    phone.press("#own-rules")
+    assert target_in("standard") == ("10,000", False)
+    page.select_option("#rules", "minimal")
+    phone.press("#change-rules")
     use_rules(page, "Ours")
     assert saved_config(page).target == 7500
-    assert target_in("#own-rules") == ("10,000", False)
+    assert target_in("minimal") == ("10,000", False)
 
 
 def test_a_link_that_is_cut_short_says_so_and_keeps_no_rules(phone, from_file):
@@ -186,7 +193,7 @@ def test_kept_rules_are_changed_and_deleted(phone, from_file):
 def test_a_paper_sheet_is_checked_field_by_field_and_outlasts_a_reload(phone, from_file):
     page = phone.page
     page.goto(from_file)
-    phone.start(["Ann", "Bo", "Cy", "Ann", "Di"], ["10,200", "4.200", "4210", "6 100", "300"])
+    phone.start(["Ann", "Bo", "Cy", "Ann", "Di"], ["10,200", "4.2k", "4210", "6 100", "300"])
     phone.sees("#score-0-fault", "gets no more turns")
     assert sorted(phone.marked) == ["name-3", "score-0", "score-1", "score-2", "score-4"]
     phone.look("faults")
@@ -297,6 +304,6 @@ def test_a_recent_opponent_takes_two_taps_and_the_matches_are_told_apart(phone, 
     expect(page.locator("#scores .name")).to_have_text(["Henry", "Miller"])
     assert phone.tray == ""
     phone.menu("#new-game")
-    against_miller = re.escape("kcd to 500 · Henry: odd · Miller: 6-0-1-1-6-4")
+    against_miller = re.escape("Kingdom Come to 500 · Henry: odd · Miller: 6-0-1-1-6-4")
     assert len(re.findall(against_miller, page.inner_text("#earlier"))) == 2
-    assert "kcd to 1,000 · Henry: odd · Innkeeper: pie" in page.inner_text("#earlier")
+    assert "Kingdom Come to 1,000 · Henry: odd · Innkeeper: pie" in page.inner_text("#earlier")

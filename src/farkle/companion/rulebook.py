@@ -19,19 +19,19 @@ from farkle.pipeline import dice_names
 from farkle.pipeline.config import PRESETS, checked_config
 from farkle.text import rules as wording
 
-# What a player would recognise each preset by.
+# What the page calls each preset. Links and stored games have the ids.
 _PRESET_TITLES = {
     "facebook": "Facebook Farkle",
-    "five-dice": "five dice to 5,000",
-    "french-5000": "five dice, exactly 5,000",
-    "go-farkle": "boxed, with a cap",
-    "greed": "five dice to 3,000",
-    "high-stakes": "boxed, with piggybacking",
+    "five-dice": "Five dice",
+    "french-5000": "French five dice",
+    "go-farkle": "Classic with a score limit",
+    "greed": "Greed",
+    "high-stakes": "High Stakes",
     "kcd": "Kingdom Come",
-    "minimal": "only 1s, 5s and triples",
-    "secure-straight": "a straight is never lost",
-    "standard": "the boxed game",
-    "zilch": "six dice always score",
+    "minimal": "Only 1s, 5s and triples",
+    "secure-straight": "Safe straight",
+    "standard": "Classic Farkle",
+    "zilch": "Zilch",
 }
 
 # The keys that have a notation of their own. The kind of any other follows from its type.

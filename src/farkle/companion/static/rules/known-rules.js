@@ -28,6 +28,14 @@ export function shippedRules() {
 }
 
 /**
+ * Give what a player calls some rules: "Kingdom Come" for kcd, also before a remark such as "(changed)". Other names stay.
+ * @param {string} name
+ */
+export function rulesTitle(name) {
+  return name.replace(/^\S+(?=$| \()/, (id) => rulesNamed(id, shippedRules())?.title ?? id);
+}
+
+/**
  * Give a name that none of some rules has yet, by adding a number if need be.
  * @param {string} wanted
  * @param {NamedRules[]} among

@@ -40,11 +40,11 @@ function textOfValue(given) {
 }
 
 /**
- * Replace the signs that some keyboards give for digits, spaces and the minus.
+ * Replace the signs that some keyboards give for digits, spaces and the minus, and the full stop of 10.000.
  * @param {string} typed
  */
 export function withPlainSigns(typed) {
-  return typed.normalize("NFKC").replaceAll("\u2212", "-").trim();
+  return typed.normalize("NFKC").replaceAll("\u2212", "-").trim().replace(/^(-?\d{1,3})\.(\d{3})$/, "$1,$2");
 }
 
 /**
@@ -56,7 +56,8 @@ function pointsOfText(text) {
     throw new Refusal("Write a whole number, like 4200 or 4,200.");
   }
   const points = Number(text.replace(/[,_ ]/g, "")) || 0; // never -0
-  if (points % RULEBOOK.step) throw new Refusal(`Points come in ${RULEBOOK.step}s, so ${inPoints(points)} cannot be right.`);
+  const nearest = Math.round(points / RULEBOOK.step) * RULEBOOK.step || RULEBOOK.step;
+  if (points % RULEBOOK.step) throw new Refusal(`This page counts in ${RULEBOOK.step}s, so it cannot take ${inPoints(points)}. The nearest is ${inPoints(nearest)}.`);
   return points;
 }
 

@@ -2,6 +2,7 @@
 import { RULEBOOK } from "../rulebook.js";
 import { capitalised, inPoints } from "../shared/words.js";
 import { dieLabel, writtenDiceSets } from "./dice-names.js";
+import { rulesTitle } from "./known-rules.js";
 import { ruleKey } from "./reading.js";
 /** @import { DieJson, RulesJson } from "./types.js" */
 
@@ -10,13 +11,13 @@ const RULE_LABELS = {
   target: "Play to",
   ending: "How does the game end?",
   dice: "Number of dice",
-  dice_sets: "Loaded or wild dice",
-  opening: "Needed to get on the board",
+  dice_sets: "Special dice",
+  opening: "Needed to open, or get on the board",
   min_bank: "Needed to bank any turn",
-  bank_with_dice: "Dice left when you stop",
+  bank_with_dice: "Dice that may be left unrolled when you bank",
   must_catch_up: "In the last round you must roll until you catch the leader",
   roll_hot_dice: "When every die has scored (hot dice), you must roll again",
-  split_sets: "You may keep just three of four alike",
+  split_sets: "If you roll four 3s, you may keep three and roll the fourth again",
   must_hold_all: "Every die that scores must be set aside",
   extend_sets: "A later die can add to three of a kind",
   two_fives: "Two 5s may count as a 1, with one rolled again",
@@ -28,7 +29,7 @@ const RULE_LABELS = {
   secure_straight: "1-2-3-4-5-6 is banked at once, safe from a farkle",
   piggyback: "The next player may take over your points and dice (piggybacking)",
   head_starts: "A player may get a head start",
-  penalty: "Farkles in a row cost points",
+  penalty: "Farkles in a row cost points, or wipe your score",
   "penalty.farkles": "How many in a row",
   "penalty.points": "Points lost",
   "penalty.floor": "Lowest score",
@@ -37,6 +38,7 @@ const RULE_LABELS = {
   "scoring.low_straight": "Short straight, 1 to 5",
   "scoring.high_straight": "Short straight, 2 to 6",
   "scoring.full_house": "Full house",
+  "scoring.custom.aabb": "Two pairs",
   "dice_sets that differ": "Each player has other dice",
   "dice_sets that have a joker": "A die has a joker",
   "ending: exact-target": "The target must be hit exactly",
@@ -154,5 +156,5 @@ export function loadedDiceInWords(set) {
 export function describeMatch({ rules, rulesName, names, starter = 0 }) {
   const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? []).map(loadedDiceInWords);
   const owned = sets.map((words, set) => (sets.length > 1 ? `${names[(starter + set) % names.length]}: ${words}` : words));
-  return [`${rulesName} to ${inPoints(rules.target)}`, ...owned].join(" · ");
+  return [`${rulesTitle(rulesName)} to ${inPoints(rules.target)}`, ...owned].join(" · ");
 }

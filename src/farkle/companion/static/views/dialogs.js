@@ -1,7 +1,7 @@
-// Dialogs and notices: asking first, saying what went wrong, and having the browser's Back close a dialog.
+// Dialogs and notices: asking first, saying what went wrong, and having the browser's Back close a dialog or go back a step in it.
 import { byId } from "../shared/elements.js";
 
-/** Whether we are taking our own entry out of the browser's history. */
+/** Whether we are taking our own entries out of the browser's history. */
 let isLeavingHistory = false;
 
 /** @param {string} id */
@@ -35,25 +35,31 @@ export function askFirst(words, yes) {
   });
 }
 
-/** Keep one entry in the browser's history for as long as any dialog is open. */
-function matchHistoryToDialogs() {
-  const isOpen = document.querySelector("dialog[open]") !== null;
-  if (isLeavingHistory || isOpen === (history.state === "dialog")) return;
-  if (isOpen) {
-    history.pushState("dialog", "");
-  } else {
-    isLeavingHistory = true;
-    history.back();
-  }
+/** Count our own entries in the browser's history, up to the present one. */
+export function historyDepth() {
+  return Number(history.state) || 0;
 }
 
-/** Have Back close the dialogs, where it would otherwise leave the page. */
+/** Keep one entry in the browser's history for as long as any dialog is open, and one more for each of its `data-steps-taken`. */
+function matchHistoryToDialogs() {
+  const depths = [...document.querySelectorAll("dialog")].map(({ open, dataset }) => (open ? 1 + Number(dataset.stepsTaken ?? 0) : 0));
+  const wanted = Math.max(...depths);
+  if (isLeavingHistory) return;
+  for (let depth = historyDepth() + 1; depth <= wanted; depth++) history.pushState(depth, "");
+  isLeavingHistory = historyDepth() > wanted;
+  if (isLeavingHistory) history.go(wanted - historyDepth());
+}
+
+/** Have Back close the dialogs, where it would otherwise leave the page. One that has taken steps is sent the event "step". */
 export function wireDialogs() {
   history.replaceState(null, ""); // a reload may have left the mark of a dialog that is no longer open
   history.scrollRestoration = "manual"; // or closing a dialog would undo any scrolling that it led to
-  new MutationObserver(matchHistoryToDialogs).observe(document.body, { subtree: true, attributeFilter: ["open"] });
+  new MutationObserver(matchHistoryToDialogs).observe(document.body, { subtree: true, attributeFilter: ["open", "data-steps-taken"] });
   addEventListener("popstate", () => {
-    if (!isLeavingHistory) document.querySelectorAll("dialog").forEach((dialog) => dialog.close());
+    for (const dialog of isLeavingHistory ? [] : document.querySelectorAll("dialog")) {
+      if (historyDepth() && dialog.dataset.stepsTaken) dialog.dispatchEvent(new Event("step"));
+      else dialog.close();
+    }
     isLeavingHistory = false;
     matchHistoryToDialogs();
   });

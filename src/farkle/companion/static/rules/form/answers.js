@@ -3,7 +3,7 @@ import { RULEBOOK } from "../../rulebook.js";
 import { inPoints } from "../../shared/words.js";
 import { briefValue } from "../changes.js";
 import { typedDie, writtenDiceSets } from "../dice-names.js";
-import { readRules, RuleRefusal, withPlainSigns } from "../reading.js";
+import { readRules, ruleKey, RuleRefusal, withPlainSigns } from "../reading.js";
 import { canBeRolled } from "../wording.js";
 /** @import { RuleKey, RulesJson } from "../types.js" */
 
@@ -49,7 +49,10 @@ function answersOfKey(rules, path, key, value) {
   }
   // A phone's keypad may have no minus, so the floor is asked for as a depth below 0.
   if (path === "penalty.floor") return { [path]: answerText(-value || SUGGESTED_DEPTH), [`${path}.isBelow`]: value < 0 };
-  if (key.kind === "patterns") return { [path]: Object.entries(value ?? {}).map(([dice, worth]) => [dice, answerText(worth)]) };
+  if (key.kind === "patterns") {
+    const { aabb, ...others } = value ?? {}; // two pairs have a field of their own
+    return { [`${path}.aabb`]: answerText(aabb), [path]: Object.entries(others).map(([dice, worth]) => [dice, answerText(worth)]) };
+  }
   if (key.kind === "diceSets") return { [path]: writtenDiceSets(value, typedDie) };
   if (key.kind === "count") return { [path]: String(value ?? "") };
   return { [path]: key.kind === "points" ? answerText(value) : value };
@@ -79,6 +82,25 @@ export function afterFaceToggle(answers, path) {
 }
 
 /**
+ * Multiply by ten the points that were copied from a sheet on which a single 1 is 10. Those that the form began with stay.
+ * @param {Answers} edits
+ * @param {Answers} first  the answers before any edit
+ */
+export function editsTimesTen(edits, first) {
+  /** @type {(now: any, was: any) => any} */
+  const scaled = (now, was) => {
+    if (Array.isArray(now)) return now.map((each, place) => scaled(each, was?.[place]));
+    return now !== was && /^[\d,. ]+$/.test(now) ? answerText(10 * Number(now.replace(/\D/g, ""))) : now;
+  };
+  const scaledEdits = Object.entries(edits).map(([path, now]) => {
+    if (ruleKey(path)?.kind === "count") return [path, now];
+    if (path !== "scoring.custom") return [path, scaled(now, first[path])];
+    return [path, now.map((/** @type {string[]} */ [dice, worth]) => [dice, scaled(worth, Object.fromEntries(first[path])[dice])])];
+  });
+  return Object.fromEntries(scaledEdits);
+}
+
+/**
  * Give one key's value as a config would have it. It is undefined if the field is empty, which leaves the key out.
  * @param {Answers} answers
  * @param {string} path
@@ -102,6 +124,8 @@ function typedAnswer(answers, path, key) {
   if (key.kind === "patterns") {
     /** @type {string[][]} */
     const rows = answer.map((/** @type {string[]} */ row) => row.map(withPlainSigns));
+    const twoPairs = withPlainSigns(answers[`${path}.aabb`]);
+    if (twoPairs && twoPairs !== "0") rows.push(["aabb", twoPairs]);
     return Object.fromEntries(rows.filter((row) => row.some(Boolean)));
   }
   if (typeof answer !== "string") return answer;

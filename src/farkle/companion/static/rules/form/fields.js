@@ -171,7 +171,7 @@ export function largeSetsField({ answers, answer }) {
 }
 
 /**
- * Draw the player's own combinations, and a button that adds one.
+ * Draw two pairs, the player's own combinations, and a button that adds one.
  * @param {Asking} asking
  * @param {string} path
  */
@@ -185,7 +185,8 @@ function patternsField({ answers, answer }, path) {
     return html("div", { class: "row pattern" }, ...cells);
   });
   const click = () => answer({ [path]: [...answers[path], ["", ""]] }, true);
-  return groupField(path, [...rows, html("button", { id: "add-combination", type: "button", click }, "+ Add a combination")]);
+  const add = html("button", { id: "add-combination", type: "button", click }, "+ Add a combination");
+  return html("div", {}, typedField({ answers, answer }, `${path}.aabb`, { placeholder: "none" }), groupField(path, [...rows, add]));
 }
 
 /**
@@ -194,8 +195,9 @@ function patternsField({ answers, answer }, path) {
  * @param {string} path
  */
 function floorField(asking, path) {
+  const wipe = html("p", { class: "note" }, "To wipe your score, make it 20,000 points lost, and leave this box empty.");
   const note = html("p", { class: "note" }, "No score goes lower. If your sheet sets no limit, give one that nobody will reach; a deep one takes longer to solve.");
-  const depth = asking.answers[`${path}.isBelow`] ? [typedField(asking, path, {}, "Down to minus"), note] : [];
+  const depth = asking.answers[`${path}.isBelow`] ? [typedField(asking, path, {}, "Down to minus"), note] : [wipe];
   return html("div", {}, switchField(asking, `${path}.isBelow`, "Scores can go below 0"), ...depth);
 }
 

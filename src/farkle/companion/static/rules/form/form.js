@@ -1,20 +1,19 @@
 // Run the rules form: its questions, then the rules read back, and keeping them under a name.
 import { drawFaults, showFirstFault } from "../../forms.js";
-import { RULEBOOK } from "../../rulebook.js";
 import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
-import { refusalOf } from "../../solver/sources.js";
-import { askFirst } from "../../views/dialogs.js";
-import { forgetRules, keepRules, knownRules, LONGEST_RULES_NAME, ownRules, rulesNamed, unusedRulesName } from "../known-rules.js";
+import { askFirst, historyDepth } from "../../views/dialogs.js";
+import { checkRules } from "../checking.js";
+import { forgetRules, keepRules, knownRules, LONGEST_RULES_NAME, ownRules, rulesNamed, shippedRules, unusedRulesName } from "../known-rules.js";
 import { RuleRefusal } from "../reading.js";
 import { openSheet } from "../share/share-view.js";
 import { blankSetup, chosenRules, matchRules, setupWithFormRules } from "../start/entries.js";
 import { noteFormRules } from "../start/next-game.js";
 import { rulesOptions } from "../start/rules-view.js";
 import { describeRules } from "../wording.js";
-import { answersOf, rulesOfAnswers } from "./answers.js";
+import { answersOf, editsTimesTen, rulesOfAnswers } from "./answers.js";
 import { exampleRolls } from "./examples.js";
 import { answerInput, largeSetsField, ruleFieldId } from "./fields.js";
-import { questionsPage } from "./questions.js";
+import { FORM_STEPS, questionsPage } from "./questions.js";
 import { dropForm, keepForm, unfinishedForm } from "./unfinished.js";
 /** @import { Faults } from "../../forms.js" */
 /** @import { Setup } from "../start/entries.js" */
@@ -25,36 +24,34 @@ import { dropForm, keepForm, unfinishedForm } from "./unfinished.js";
 
 /**
  * @typedef {object} RulesForm  The form's entries. unfinished.js keeps them until they are used.
- * @property {string} origin  the name of the rules that it was opened to change; empty for new ones
+ * @property {string} origin  the name of the rules that it was opened to change; empty if none were chosen
  * @property {NamedRules} from  the rules that give every answer that has not been edited
  * @property {Answers} edits
  * @property {string} name
  * @property {boolean} isOpen
  */
 
-/** Nearly every sheet is this preset with something added, so nothing has to be taken away. */
-const PLAINEST_PRESET = "minimal";
-
 /**
  * Whether some rules are the player's own, which can be replaced and deleted.
  * @param {string} name
  */
-function areOwnRules(name) {
+export function areOwnRules(name) {
   return rulesNamed(name, ownRules().readable) !== undefined;
 }
 
 /**
- * Open the form, where it was left if it is half filled for the same rules.
+ * Open the form on the chosen rules, where it was left if it is half filled for them.
  * @param {Setup} setup
- * @param {NamedRules | null} chosen  the rules to change, or null for new ones
  * @param {SetupChanged} changed
  */
-export function openRulesForm(setup, chosen, changed) {
+export function openRulesForm(setup, changed) {
+  const chosen = chosenRules(setup);
   const origin = chosen?.name ?? "";
-  const from = chosen ?? /** @type {NamedRules} */ (rulesNamed(PLAINEST_PRESET, RULEBOOK.presets));
+  const from = chosen ?? shippedRules()[0];
   const blank = { origin, from, edits: {}, name: areOwnRules(origin) ? origin : unusedRulesName("Our rules"), isOpen: true };
   const onScreen = setup.form?.origin === origin ? setup.form : null; // serves where the browser keeps nothing
-  setup.form = unfinishedForm(origin) ?? onScreen ?? blank;
+  // An earlier page had a second way in, whose half-filled form has no origin.
+  setup.form = unfinishedForm(origin) ?? unfinishedForm("") ?? onScreen ?? blank;
   setup.form.isOpen = true;
   changed(false);
   showRulesForm(setup, setup.form, changed);
@@ -75,14 +72,16 @@ function readRulesForm(answers) {
 }
 
 /**
- * Say why the rules cannot have the name that was entered, if they cannot.
+ * Give the name to keep the rules under, or say why they cannot have the one that was entered. "Zilch" becomes "Our Zilch".
  * @param {RulesForm} form
  */
-function rulesNameFault({ name, origin }) {
-  if (!name.trim()) return "Give the rules a name.";
-  const other = rulesNamed(name.trim());
-  const isTheirOwnName = other?.name === origin && areOwnRules(origin);
-  return other && !isTheirOwnName ? "Other rules have this name." : "";
+function readRulesName(form) {
+  const typed = form.name.trim();
+  const isShipped = shippedRules().some(({ name, title }) => [name.toLowerCase(), title?.toLowerCase()].includes(typed.toLowerCase()));
+  const name = isShipped ? `Our ${typed}` : typed;
+  const other = rulesNamed(name);
+  if (other && other.name !== form.origin) return { name, fault: `You have other rules called “${other.name}”.` };
+  return { name, fault: name ? "" : "Give the rules a name." };
 }
 
 /**
@@ -90,9 +89,10 @@ function rulesNameFault({ name, origin }) {
  * @param {Setup} setup
  * @param {RulesForm} form
  * @param {RulesJson} rules
+ * @param {string} warning
  * @param {() => void} edited
  */
-function readBackPage(setup, form, rules, edited) {
+function readBackPage(setup, form, rules, warning, edited) {
   const named = { name: form.name, rules };
   const words = describeRules(matchRules({ ...setupWithFormRules(setup, named), unlisted: named }).json ?? rules);
   const attributes = { id: "rules-name", value: form.name, maxlength: LONGEST_RULES_NAME, inputmode: "text", autocapitalize: "sentences" };
@@ -101,6 +101,7 @@ function readBackPage(setup, form, rules, edited) {
     edited();
   });
   return [
+    html("p", { id: "form-warning", class: "warning" }, warning),
     html("label", { class: "question wide" }, "Name", name),
     html("h3", {}, "Is this what your sheet says?"),
     html("ul", { id: "read-back" }, ...words.sentences.map((sentence) => html("li", {}, sentence))),
@@ -117,11 +118,11 @@ function readBackPage(setup, form, rules, edited) {
  * @param {SetupChanged} changed
  */
 export function showRulesForm(setup, form, changed) {
-  const [content, buttons] = [html("div", { class: "content" }), html("div", { class: "row bottom" })];
-  const dialog = openSheet("rules-form", form.origin ? `Change “${form.origin}”` : "Enter our rules", content, buttons);
+  const [tabs, content, buttons] = [html("nav", { class: "steps" }), html("div", { class: "content" }), html("div", { class: "row bottom" })];
+  const dialog = openSheet("rules-form", areOwnRules(form.origin) ? `Change “${form.origin}”` : "Our own rules", tabs, content, buttons);
   const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, kind = "") =>
     html("button", { id, type: "button", class: kind, click }, words);
-  let marksFaults = false;
+  let [step, marksFaults] = [0, false];
   const isResumed = Object.keys(form.edits).length > 0;
   function edited() {
     keepForm(form);
@@ -150,18 +151,17 @@ export function showRulesForm(setup, form, changed) {
 
   /** @param {RulesJson} rules */
   function use(rules) {
-    const fault = rulesNameFault(form);
+    const { name, fault } = readRulesName(form);
     if (fault) {
       drawFaults(new Map([["rules-name", fault]]), dialog);
       return showFirstFault(dialog);
     }
-    const named = { name: form.name.trim(), rules };
+    const named = { name, rules };
     if (setup.unlisted?.name === named.name) setup.unlisted = null;
     if (keepRules(named)) noteFormRules(named.name);
     else setup.unlisted = named; // they still serve for this game
     Object.assign(setup, setupWithFormRules(setup, named));
     finish(named.name);
-    byId("add").scrollIntoView({ block: "nearest" }); // the players come next, and the rules' words push them off a small screen
   }
 
   async function remove() {
@@ -174,26 +174,41 @@ export function showRulesForm(setup, form, changed) {
     if (!(await askFirst("Throw your answers away, and start again?", "Start again"))) return;
     dropForm(form);
     setup.form = null;
-    openRulesForm(setup, form.origin ? (chosenRules(setup) ?? null) : null, changed);
+    openRulesForm(setup, changed);
+  }
+
+  /** @param {number} wanted  a step; the last is reached only if the rules are in order */
+  function goTo(wanted) {
+    if (wanted === FORM_STEPS.length - 1) return readBack();
+    step = wanted;
+    drawQuestions();
+    content.scrollTop = 0;
+  }
+
+  /** @param {HTMLElement} onward  the button that goes on from this step */
+  function drawSteps(onward) {
+    dialog.dataset.stepsTaken = String(step);
+    tabs.replaceChildren(...FORM_STEPS.map((name, each) => button(`rules-${name.toLowerCase()}`, name, () => goTo(each))));
+    tabs.children[step].setAttribute("aria-current", "step");
+    buttons.replaceChildren(step ? button("rules-back", "Back", () => goTo(step - 1)) : "", onward);
   }
 
   async function readBack() {
     marksFaults = true;
-    const entered = JSON.stringify(asking.answers);
+    const entered = JSON.stringify([step, asking.answers]);
     const { rules, faults } = readRulesForm(asking.answers);
-    const refused = rules && (await refusalOf(rules));
-    if (entered !== JSON.stringify(asking.answers) || !dialog.querySelector("#rules-next")) return;
-    if (refused) faults.set("rules-from", refused);
-    drawFaults(faults, dialog);
-    if (!rules || refused) return showFirstFault(dialog);
-    const scrolled = content.scrollTop;
-    const back = () => {
-      drawQuestions();
-      content.scrollTop = scrolled;
-    };
-    content.replaceChildren(...readBackPage(setup, form, rules, edited));
+    const { refusal, warning } = rules ? await checkRules(rules) : { refusal: "", warning: "" };
+    if (entered !== JSON.stringify([step, asking.answers])) return;
+    if (refusal) faults.set("rules-from", refusal);
+    if (!rules || refusal) {
+      goTo(Number(byId([...faults.keys()][0])?.closest("[data-step]")?.getAttribute("data-step") ?? 0));
+      drawFaults(faults, dialog);
+      return showFirstFault(dialog);
+    }
+    step = FORM_STEPS.length - 1;
+    content.replaceChildren(...readBackPage(setup, form, rules, warning, edited));
     content.scrollTop = 0;
-    buttons.replaceChildren(button("rules-back", "Go back", back), button("rules-use", "Use these rules", () => use(rules), "primary"));
+    drawSteps(button("rules-use", "Use these rules", () => use(rules), "primary"));
   }
 
   function drawQuestions() {
@@ -204,18 +219,24 @@ export function showRulesForm(setup, form, changed) {
       form.from = rulesNamed(inputById("rules-from").value, choices) ?? form.from;
       asking.answer({}, true);
     };
+    const list = html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name));
     const resumed = [html("p", { class: "lead" }, "These are the answers that you left unfinished."), button("rules-again", "Start again", startAgain)];
+    const timesTen = () => asking.answer(editsTimesTen(form.edits, answersOf(form.from.rules)), true);
+    const isInTens = marksFaults && asking.answers["scoring.one"].trim() === "10";
     content.replaceChildren(
-      isResumed ? html("div", { id: "resumed", class: "row" }, ...resumed) : "",
-      html("p", { class: "lead" }, "Change what differs from your sheet, and leave the rest. Scoring is further down."),
-      html("label", { class: "stacked" }, "Start from", html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name))),
-      ...questionsPage(form, asking),
-      areOwnRules(form.origin) ? button("rules-delete", "Delete these rules", remove) : "",
+      isInTens ? button("rules-times-ten", "Multiply all the points that I entered by ten", timesTen, "primary") : "",
+      isResumed && !step ? html("div", { id: "resumed", class: "row" }, ...resumed) : "",
+      html("label", { class: "question wide", hidden: step > 0 }, "Start from", list),
+      ...questionsPage(form, asking, step),
+      areOwnRules(form.origin) && !step ? button("rules-delete", "Delete these rules", remove) : "",
     );
-    buttons.replaceChildren(button("rules-next", "Next: check the rules", readBack, "primary"));
+    drawSteps(button("rules-next", `Next: ${FORM_STEPS[step + 1]}`, () => goTo(step + 1), "primary"));
     document.getElementById(focused)?.focus({ preventScroll: true });
   }
 
+  dialog.setAttribute("closedby", "none"); // or Android's Back would close the form, and never reach the history
+  dialog.addEventListener("keydown", ({ key }) => key === "Escape" && dialog.close());
+  dialog.addEventListener("step", () => goTo(historyDepth() - 1));
   dialog.addEventListener("close", () => {
     form.isOpen = false;
     if (setup.form === form) changed(false);

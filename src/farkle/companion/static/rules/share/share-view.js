@@ -1,6 +1,8 @@
-// Show the ways to pass some rules on: a QR code, a link, and a config for the command line.
-import { byId, filled, html, saveAsFile, svg } from "../../shared/elements.js";
+// Show the ways to pass some rules on: a QR code, a link, and a config for the command line. Take in a pasted link.
+import { drawFaults } from "../../forms.js";
+import { byId, filled, html, inputById, saveAsFile, svg } from "../../shared/elements.js";
 import { configText } from "../changes.js";
+import { rulesTitle } from "../known-rules.js";
 import { queryText, rulesQuery } from "../start/links.js";
 import { qrCode } from "./qr.js";
 /** @import { RulesJson } from "../types.js" */
@@ -65,14 +67,30 @@ export function shareRules(rules, name) {
       // A page that came over plain http has no clipboard. The link is selected, to be copied by hand.
     }
   }
+  // eslint-disable-next-line baseline-js/use-baseline -- the button is hidden where there is no share sheet
+  const send = () => navigator.share({ title: `Farkle rules: ${rulesTitle(name)}`, url: link }).catch(() => {}); // the player may cancel
   const scan = isLocal ? "This page is on this device alone, so the link opens only here." : "Scan this with another phone, or send the link.";
   const content = html(
     "div",
     { class: "content" },
     html("p", { class: "lead" }, code ? scan : "These rules are too long for a QR code. Send the link."),
     code ? qrPicture(code) : "",
+    html("button", { id: "send-rules-link", type: "button", class: "primary", hidden: !("share" in navigator), click: send }, "Send the link…"),
     html("div", { class: "row" }, field, html("button", { id: "copy-rules-link", type: "button", click: copy }, "Copy")),
     html("button", { id: "save-config", type: "button", click: () => saveConfig(rules, name) }, "Save as a config file"),
   );
-  openSheet("sharing", `Share “${name}”`, content);
+  openSheet("sharing", `Share “${rulesTitle(name)}”`, content);
+}
+
+/** Open a link that the player pastes, whatever address it begins with. A tap on one never opens an iPhone's home-screen app. */
+export function askForLink() {
+  const submit = (/** @type {Event} */ event) => {
+    event.preventDefault();
+    const [query] = /\?[^\s?#]*\b(begin|rules|set|scores)=[^\s#]*/i.exec(inputById("pasted-link").value) ?? [];
+    if (query) location.replace(query);
+    else drawFaults(new Map([["pasted-link", "This is not a link to Farkle rules. Copy the whole link, and paste it here."]]), byId("pasting"));
+  };
+  const field = html("input", { id: "pasted-link", "aria-label": "The link", placeholder: "The link that you were sent", autofocus: true });
+  const row = html("div", { class: "row" }, field, html("button", { id: "open-pasted", class: "primary" }, "Open"));
+  openSheet("pasting", "Paste a link", html("form", { class: "content", submit }, row));
 }

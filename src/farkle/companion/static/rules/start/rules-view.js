@@ -1,8 +1,10 @@
 // Draw the part of the start screen in which the rules are chosen.
 import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
-import { openRulesForm } from "../form/form.js";
-import { knownRules } from "../known-rules.js";
-import { shareRules } from "../share/share-view.js";
+import { inDice, inPoints } from "../../shared/words.js";
+import { checkRules } from "../checking.js";
+import { areOwnRules, openRulesForm } from "../form/form.js";
+import { knownRules, rulesTitle } from "../known-rules.js";
+import { askForLink, shareRules } from "../share/share-view.js";
 import { describeRules } from "../wording.js";
 import { chosenRules, matchRules } from "./entries.js";
 import { drawOwners, matchFields } from "./match-view.js";
@@ -16,7 +18,7 @@ import { drawOwners, matchFields } from "./match-view.js";
  * @param {string} chosen  a name
  */
 export function rulesOptions(choices, chosen) {
-  return choices.map(({ name, title }) => html("option", { value: name, selected: name === chosen }, title ? `${name}: ${title}` : name));
+  return choices.map(({ name }) => html("option", { value: name, selected: name === chosen }, rulesTitle(name)));
 }
 
 /**
@@ -38,29 +40,33 @@ export function rulesSection(setup, changed) {
     "section",
     { class: "card" },
     html("label", { class: "heading" }, "Rules", html("select", { id: "rules", change }, ...options)),
+    html("div", { id: "setup-rules", class: "rules" }),
     html(
       "div",
       { class: "row buttons" },
-      button("own-rules", "Enter our rules", () => openRulesForm(setup, null, changed)),
-      button("change-rules", "Change", () => openRulesForm(setup, chosen ?? null, changed), Boolean(chosen)),
+      button("change-rules", areOwnRules(setup.rules) ? "Change them" : "Enter our rules", () => openRulesForm(setup, changed)),
       button("share-chosen", "Share", share, Boolean(chosen)),
+      button("paste-rules", "Paste link", askForLink),
     ),
-    html("div", { id: "setup-rules", class: "rules" }),
     ...(chosen ? matchFields(setup, chosen.rules, changed) : []),
+    html("p", { id: "rules-warning" }),
   );
 }
 
 /**
- * Put the chosen rules into words, and say whose dice are whose.
+ * Say the chosen rules in a line that unfolds to their full wording, whose dice are whose, and if there will be no advice.
  * @param {Setup} setup
  */
 export function drawChosenRules(setup) {
   const chosen = chosenRules(setup)?.rules;
   if (!chosen) return;
-  // The dice of a match are in their own fields.
-  const shown = setup.isChanged ? { ...(matchRules(setup).json ?? chosen), dice_sets: null } : chosen;
-  const [sentences, scoring] = rulesInWords(describeRules(shown));
+  const match = matchRules(setup).json ?? chosen;
+  const shown = setup.isChanged ? { ...match, dice_sets: null } : chosen; // the dice of a match are in their own fields
+  const line = `${inDice(shown.dice)}, to ${inPoints(shown.target)}${shown.opening ? `, ${inPoints(shown.opening)} to open` : ""}. See all`;
   const open = byId("setup-rules").querySelector("details")?.open ?? false;
-  byId("setup-rules").replaceChildren(sentences, html("details", { open }, html("summary", {}, "What scores"), scoring));
+  byId("setup-rules").replaceChildren(html("details", { open }, html("summary", {}, line), ...rulesInWords(describeRules(shown))));
+  const note = html("p", { id: "rules-warning", class: "warning", role: "status" }, byId("rules-warning").textContent ?? "");
+  byId("rules-warning").replaceWith(note); // a new one, so that a late answer about earlier rules goes unseen
+  checkRules(match).then(({ warning }) => (note.textContent = warning));
   drawOwners(setup, chosen);
 }

@@ -1,12 +1,14 @@
 // Open the start screen, by itself or from a link, and start the game that it describes.
 import { drawFaults, showFirstFault } from "../../forms.js";
+import { keptGames } from "../../game/keeping.js";
 import { byId, html } from "../../shared/elements.js";
 import { removeStored, writeStored } from "../../shared/storage.js";
-import { refusalOf } from "../../solver/sources.js";
+import { checkRules } from "../checking.js";
 import { isSameJson } from "../dice-names.js";
 import { showRulesForm } from "../form/form.js";
-import { shippedRules } from "../known-rules.js";
-import { blankSetup, storedDraft } from "./entries.js";
+import { knownRules, rulesNamed } from "../known-rules.js";
+import { arrivalNotice } from "../share/arrival.js";
+import { blankSetup, matchRules, storedDraft } from "./entries.js";
 import { plainQuery, setupOfLink, sharesRules } from "./links.js";
 import { forgetFormRules, nextSetup } from "./next-game.js";
 import { rememberOpponent } from "./opponents.js";
@@ -33,14 +35,13 @@ export function dropDraft() {
 }
 
 /**
- * Read a setup, and have the solver check any rules that did not come with the page.
+ * Read a setup, and have the solver check its rules.
  * @param {Setup} setup
  */
 async function checkedSetup(setup) {
   const { game, faults } = readSetup(setup);
-  if (!game || shippedRules().some(({ rules }) => isSameJson(rules, game.rules))) return { game, faults };
-  const refused = await refusalOf(game.rules);
-  return refused ? { game: null, faults: faults.set(setup.isChanged ? "change" : "rules", refused) } : { game, faults };
+  const refusal = game && (await checkRules(game.rules)).refusal;
+  return refusal ? { game: null, faults: faults.set(setup.isChanged ? "change" : "rules", refusal) } : { game, faults };
 }
 
 /**
@@ -93,20 +94,27 @@ export function showStartScreen({ last, start }) {
 }
 
 /**
- * Follow a link, and say whether it was one. A position starts a game; rules, or any fault, lead to the start screen.
+ * Follow a link, and say whether it leads anywhere. A position starts a game; rules, or any fault, lead to the start screen.
+ * Rules that are known already, and are those of a game that is under way, leave that game on screen.
  * @param {URLSearchParams} given
  * @param {(game: NewGame) => void} start
  */
 export function followLink(given, start) {
   const query = plainQuery(given);
+  const [known, [latest]] = [knownRules(), keptGames()];
   const setup = setupOfLink(query, storedDraft() ?? blankSetup());
   if (!setup) return false;
+  const arrived = sharesRules(query) ? matchRules(setup).json : null;
+  const rulesInPlay = !hasDraft() && latest && "start" in latest && !latest.standing.winners.length ? latest.start.rules : null;
+  if (arrived && isSameJson(arrived, rulesInPlay) && knownRules().length === known.length) return false;
   const version = ++setupVersion;
   checkedSetup(setup).then(({ game, faults }) => {
     if (version !== setupVersion) return;
     if (game && !sharesRules(query)) return start({ ...game, isLink: true });
     writeStored("draft", setup);
     openSetup(setup, start, faults);
+    const namesake = rulesNamed(query.get("name") || query.get("rules") || "", known);
+    if (arrived) byId("start-screen").prepend(arrivalNotice({ name: setup.rules, rules: arrived }, namesake));
   });
   return true;
 }

@@ -1,7 +1,9 @@
 // Refuse the rules that only a turn's graph shows to be unplayable, and measure what a solve would take.
+import { TOO_LARGE_FOR_ADVICE } from "../../shared/too-large.js";
 import { inPoints, Refusal } from "../../shared/words.js";
 import { LIMITS } from "../../solver-data.js";
 import { gainOf, LIFTED, onwardOf, reachable, WON } from "../graph.js";
+import { rulesFrom } from "../rules.js";
 import { leastBank } from "../turn.js";
 import { comparisonsOf } from "./comparisons.js";
 import { everyGraph, FULL_PRECISION, liftsFollowed, reachOf, safeLead, scoringChance, stepsOutOfReach } from "./horizons.js";
@@ -15,6 +17,7 @@ import { latticeOf, tableLengths } from "./table.js";
 const MOST_TABLE_BYTES = 200e6;
 const MOST_COMPARISONS = 6e11;
 const LEAST_SCORING = 1e-5; // the chance that a turn can be banked; below it, rounding upsets the secants
+const ROUND_TARGETS = [50000, 30000, 20000, 15000, 10000, 5000, 3000, 2000, 1000];
 const SHORT_SOLVE = 2e9; // comparisons; such a solve is over before a rough one would be of use
 
 /**
@@ -76,4 +79,16 @@ export function sizeOfSolve(rules) {
   const comparisons = pairs * passes * totals * perTotal;
   const isTooLarge = bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS || scoringChance(rules) < LEAST_SCORING;
   return { bytes, comparisons, isShort: comparisons < SHORT_SOLVE, isTooLarge };
+}
+
+/**
+ * Throw a `Refusal` for rules that are unplayable or too large to solve. The second names a target that would fit, if one does.
+ * @param {Rules} rules
+ */
+export function checkSolvable(rules) {
+  checkPlayable(rules);
+  if (!sizeOfSolve(rules).isTooLarge) return;
+  const lower = ROUND_TARGETS.filter((target) => target < rules.target && target >= rules.opening);
+  const fitting = lower.find((target) => !sizeOfSolve(rulesFrom({ ...rules.json, target })).isTooLarge);
+  throw new Refusal(TOO_LARGE_FOR_ADVICE + (fitting ? ` Play to ${inPoints(fitting)} to get advice.` : ""));
 }

@@ -2,7 +2,7 @@
 import { Refusal } from "../../shared/words.js";
 import { rulesFrom } from "../rules.js";
 import { answer } from "./advice.js";
-import { checkPlayable, sizeOfSolve } from "./limits.js";
+import { checkPlayable, checkSolvable, sizeOfSolve } from "./limits.js";
 import { simpleMove } from "./simple-players.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
@@ -15,7 +15,7 @@ let opened = null;
 
 /** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews) => void) => unknown>} */
 const REQUESTS = {
-  check: checkPlayable,
+  check: checkSolvable,
 
   /** Solve a table, and give it as a blob; or give null if it is too large. */
   solve(rules, { needsRough }, tell) {
