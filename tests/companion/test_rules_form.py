@@ -115,7 +115,7 @@ def test_too_large_a_game_is_warned_of_before_it_starts_and_can_be_scored(phone,
     phone.sees("#form-warning", "too big for this page to give advice. Play to ")
     phone.look("form-too-large")
     phone.press("#rules-use")
-    expect(page.locator("#rules-warning")).to_contain_text("too big for this page to give advice. Play to ")
+    phone.sees("#rules-warning", "too big for this page to give advice. Play to ")
     phone.look("start-too-large")
     page.select_option("#rules", "kcd")
     expect(page.locator("#rules-warning")).to_be_hidden()

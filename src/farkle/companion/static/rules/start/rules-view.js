@@ -49,7 +49,6 @@ export function rulesSection(setup, changed) {
       button("paste-rules", "Paste link", askForLink),
     ),
     ...(chosen ? matchFields(setup, chosen.rules, changed) : []),
-    html("p", { id: "rules-warning" }),
   );
 }
 
@@ -65,8 +64,11 @@ export function drawChosenRules(setup) {
   const line = `${inDice(shown.dice)}, to ${inPoints(shown.target)}${shown.opening ? `, ${inPoints(shown.opening)} to open` : ""}. See all`;
   const open = byId("setup-rules").querySelector("details")?.open ?? false;
   byId("setup-rules").replaceChildren(html("details", { open }, html("summary", {}, line), ...rulesInWords(describeRules(shown))));
-  const note = html("p", { id: "rules-warning", class: "warning", role: "status" }, byId("rules-warning").textContent ?? "");
-  byId("rules-warning").replaceWith(note); // a new one, so that a late answer about earlier rules goes unseen
+  // The warning stands above Start, which is always in view. It is a new one, so that a late answer about earlier rules goes unseen.
+  const earlier = document.getElementById("rules-warning");
+  const note = html("p", { id: "rules-warning", class: "warning", role: "status" }, earlier?.textContent ?? "");
+  earlier?.remove();
+  byId("start").before(note);
   checkRules(match).then(({ warning }) => (note.textContent = warning));
   drawOwners(setup, chosen);
 }
