@@ -54,6 +54,7 @@ def test_a_sheet_is_entered_read_back_kept_and_passed_on(phone, browser, from_fi
     with browser.new_context() as other_phone:
         other = other_phone.new_page()
         other.goto(from_file)
+        other.click("#keep-score")
         other.click("#change-rules")
         use_rules(other, "<b>Gran's</b> & co")  # other rules, with the same name
         for _ in range(2):
