@@ -1,4 +1,4 @@
-"""Under node, the page's computers play as Python's do, its dice fall as their weights say, and it explains a selection."""
+"""Under node: the page's computers play as Python's do, its dice fall by their weights, and it explains selections."""
 
 import random
 from collections import Counter

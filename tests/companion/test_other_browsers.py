@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support.commands import farkle
+from support.page_scripts import SEEDED_DICE
 from support.webdriver import eventually, firefox, webkit
 
 pytestmark = pytest.mark.servers
@@ -26,8 +27,8 @@ def test_a_file_advises_and_a_host_solves_and_keeps_score_offline(driver, reques
             driver.click(f"[aria-label='Add a {face}']")
 
     def total(typed):
-        driver.click("#switch")
-        driver.fill("#total", typed)
+        for digit in typed:
+            driver.click(f"[data-key='{digit}']")
         driver.click("#bank")
 
     driver.goto(from_file + LINK)
@@ -49,6 +50,7 @@ def test_a_file_advises_and_a_host_solves_and_keeps_score_offline(driver, reques
     sees(".move.best", re.escape(f"{farkle('advise', *position).json['moves'][0]['win']:.2%}"))
     driver.photograph(f"companion-{request.node.callspec.id}")
     driver.click("[data-move='1115 bank']")
+    driver.click("#switch")
     total("600")
 
     driver.goto(address)
@@ -79,3 +81,37 @@ def test_a_file_advises_and_a_host_solves_and_keeps_score_offline(driver, reques
     driver.click("#farkle")
     sees("#advice", "Bo won!.*chance of winning.*Ann.*gave up")
     driver.photograph(f"companion-{request.node.callspec.id}-review")
+
+
+def test_a_whole_game_against_perfect_play_offline(driver, request, site, static_host):
+    def next_button():
+        """Give the selector of what is to be pressed next, once there is something."""
+        choices = [
+            "#ranking",
+            ".move.best",
+            "#hint:enabled:not([aria-pressed=true])",
+            "#rolling:not(:has(#hint:enabled)) .primary:enabled",
+        ]
+        return eventually(lambda: next((selector for selector in choices if driver.texts(selector)), None))
+
+    with static_host(site) as address:
+        driver.goto(address)
+        driver.element("#offline")
+    driver.goto(address)
+    driver.photograph(f"companion-{request.node.callspec.id}-first")
+    driver.click("#play-computer")
+    driver.click("#change")
+    driver.fill("#target", "1,000")
+    driver.run(SEEDED_DICE)
+    driver.click("#start")
+    driver.click("#auto-play")
+    driver.click("#thrown button")
+    assert len(driver.texts("#thrown [aria-pressed=true]")) == 1
+    driver.photograph(f"companion-{request.node.callspec.id}-felt")
+    rolled = driver.texts("#thrown .spoken")
+    driver.goto(address)
+    eventually(lambda: driver.texts("#thrown .spoken") == rolled)
+    while (selector := next_button()) != "#ranking":
+        driver.click(selector)
+    assert max(int(score.replace(",", "")) for score in driver.texts("#scores .score")) >= 1000
+    eventually(lambda: driver.texts("#review .graph"))

@@ -26,7 +26,7 @@ def test_play_again_remembers_who_enters_totals_and_lets_the_next_player_begin(p
     phone.farkle()
     phone.press("#advice .primary")
     phone.press("#start")
-    phone.sees("#whose", "Bo’s turn")
+    phone.sees("#whose", re.compile("^Bo.s turn"))
     expect(phone.page.locator("#faces")).to_be_visible()
     phone.farkle()
     expect(phone.page.locator("#total")).to_be_visible()

@@ -1,5 +1,7 @@
 """Keeping score without advice, in Chromium at 360 x 640: the keypad, the sheet, and scores that are set by hand."""
 
+import re
+
 import pytest
 from support.browser import expect
 
@@ -62,7 +64,7 @@ def test_a_forgotten_turn_moves_the_later_ones_on_to_their_players(phone, from_f
     phone.total("600")
     phone.page.reload()
     assert (phone.scores, rounds(phone)) == ([1300, 600, 700], [["+500", "+600", "+700"], ["+800", "", ""]])
-    phone.sees("#whose", "Bo’s turn")
+    phone.sees("#whose", re.compile("^Bo.s turn"))
     phone.press("#undo")
     assert phone.scores == [500, 700, 800]
 

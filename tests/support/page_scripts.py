@@ -17,9 +17,14 @@ const results = scripts.map((script) => require("node:vm").runInThisContext(scri
 Promise.resolve(results.at(-1)(given)).then((result) => console.log(JSON.stringify(result ?? null)));
 """
 
+# A counter, scrambled by the last step of MurmurHash3.
 SEEDED_DICE = """{
-  let seed = 1;
-  crypto.getRandomValues = (words) => words.fill((seed = (Math.imul(seed, 1664525) + 1013904223) >>> 0));
+  let counter = 0;
+  crypto.getRandomValues = (words) => {
+    let word = Math.imul(++counter, 0x9e3779b9);
+    for (const factor of [0x85ebca6b, 0xc2b2ae35]) word = Math.imul(word ^ (word >>> 15), factor);
+    return words.fill(word ^ (word >>> 16));
+  };
 }"""
 
 _BROWSER = """
@@ -35,7 +40,7 @@ Object.defineProperty(globalThis, "localStorage", {
 globalThis.Worker = class {
   constructor() {
     const postMessage = (data) => setImmediate(() => this.onmessage({ data }));
-    new Function("globalThis", "postMessage", WORKER_SOURCE)((this.scope = {}), postMessage);
+    new Function("globalThis", "postMessage", WORKER_SOURCE)((this.scope = { WebAssembly }), postMessage);
   }
   postMessage(data) {
     this.scope.onmessage({ data });

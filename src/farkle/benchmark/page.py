@@ -1,4 +1,4 @@
-"""Time the companion in Chromium, from a file and with nothing stored: its solves, and its taps on a slowed CPU."""
+"""Time the page in Chromium, from a file and with nothing stored: its solves, and its taps on a slowed CPU."""
 
 import json
 import shutil
@@ -37,21 +37,57 @@ _WATCH_CHANCE = r"""() => {
   }).observe(document.getElementById("scores"), { childList: true, subtree: true });
 }"""
 
-# A turn of two rolls. Each wait runs from when a tap is due to the end of the first frame after it.
-_TAP_A_TURN = """async () => {
-  const painted = async () => {
+# Each wait runs from when a tap is due to the end of the first frame after it.
+_TAPPING = """
+  globalThis.painted = async () => {
     await new Promise(requestAnimationFrame);
     await new Promise((resume) => scheduler.postTask(resume, { priority: "user-blocking" }));
   };
-  const [taps, advice] = [[], []];
-  const tap = async (selector, pause) => {
+  globalThis.taps = [];
+  globalThis.tap = async (selector, pause = 300) => {
+    while (!document.querySelector(selector)) await painted();
     const due = performance.now() + pause;
     await new Promise((resume) => setTimeout(resume, pause));
     document.querySelector(selector).click();
     await painted();
     taps.push(performance.now() - due);
     return due;
-  };
+  };"""
+
+# Perfect play goes first. This gives the milliseconds since the page was opened, once it has shown a choice of dice.
+_LET_THE_COMPUTER_BEGIN = """async () => {
+  await tap("#play-computer", 0);
+  const first = document.getElementById("mover");
+  first.value = 1;
+  first.dispatchEvent(new Event("change"));
+  globalThis.randomRoll = () => "115234"; // it has several moves, so it needs the table
+  await tap("#start", 0);
+  while (!document.querySelector("#thrown [aria-pressed=true]")) await painted();
+  return performance.now();
+}"""
+
+# From the first screen through a whole game against the computer, by the hint.
+_PLAY_THE_COMPUTER = """async () => {
+  for (const selector of ["#play-computer", "#start", "#auto-play"]) await tap(selector, 1000);
+  const advice = [];
+  while (!document.getElementById("ranking")) {
+    if (document.querySelector("#hint:enabled")) {
+      await tap("#thrown button");
+      const due = await tap("#hint");
+      while (!document.querySelector(".move.best")) await painted();
+      advice.push(performance.now() - due);
+      await tap(".move.best");
+    } else {
+      await tap("#rolling .primary:enabled, #hint:enabled");
+    }
+  }
+  await tap("#open-sheet");
+  return [Math.max(...taps), Math.max(...advice)];
+}"""
+
+# A turn of two rolls, and then one that is typed on the keypad.
+_TAP_A_TURN = """async () => {
+  const advice = [];
   for (const [roll, move] of [["115234", "1 roll"], ["22253", "2225 bank"]]) {
     let due = 0;
     for (const face of roll) due = await tap(`[aria-label='Add a ${face}']`, due ? 400 : 2000);
@@ -59,6 +95,7 @@ _TAP_A_TURN = """async () => {
     advice.push(performance.now() - due);
     await tap(`[data-move='${move}']`, 1000);
   }
+  for (const key of ["#switch", "[data-key='6']", "[data-key='50']", "#bank", "#open-sheet"]) await tap(key);
   return [Math.max(...taps), Math.max(...advice)];
 }"""
 
@@ -71,7 +108,7 @@ class PageSolve(NamedTuple):
 
 class TapWaits(NamedTuple):
     slowest_tap_ms: float
-    slowest_advice_ms: float  # from a roll's last tap to its ranked moves
+    slowest_advice_ms: float  # from a roll's last tap, or from Hint, to the ranked moves
 
 
 def write_page(folder: Path) -> None:
@@ -91,6 +128,7 @@ def _new_browser() -> Iterator["Page"]:
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=program) as browser:
         page = browser.new_page(viewport={"width": 360, "height": 640})
         page.set_default_timeout(1000 * _LONGEST_SOLVE)
+        page.add_init_script(_TAPPING)
         yield page
 
 
@@ -126,9 +164,18 @@ def time_solve(folder: Path, game: str) -> PageSolve:
         raise FarkleError(f"the page did not solve {game}: {page.inner_text('#table-status')}")
 
 
+def time_first_perfect_move(folder: Path) -> float:
+    """Time the page from being opened to perfect play's first choice under `standard`, in seconds."""
+    with _new_browser() as page:
+        page.goto((folder / PAGE).as_uri())
+        return float(page.evaluate(_LET_THE_COMPUTER_BEGIN)) / 1000
+
+
 def time_taps(folder: Path) -> Iterator[tuple[str, TapWaits]]:
     with _new_browser() as page:
         page.context.new_cdp_session(page).send("Emulation.setCPUThrottlingRate", {"rate": _SLOWED})
+        page.goto((folder / PAGE).as_uri())
+        yield "a whole game against the computer", TapWaits(*page.evaluate(_PLAY_THE_COMPUTER))
         for name, (game, scores, while_solving) in _TAPPED.items():
             page.goto(_link(folder, game, scores=scores))
             page.wait_for_selector("#scores .chance:has-text('%')")

@@ -144,9 +144,9 @@ def page(
     ] = None,
     as_json: Json = False,
 ) -> None:
-    """Time the companion in Chromium: from Start to exact advice with nothing stored, and taps on a slowed CPU."""
+    """Time the page in Chromium: from Start to exact advice with nothing stored, and taps on a slowed CPU."""
     from farkle.benchmark.games import GAMES
-    from farkle.benchmark.page import time_solve, time_taps, write_page
+    from farkle.benchmark.page import time_first_perfect_move, time_solve, time_taps, write_page
 
     wanted, solves = game or [*GAMES, "taps"], {}
     if set(wanted) - {*GAMES, "taps"}:
@@ -156,15 +156,18 @@ def page(
         for name in filter(GAMES.__contains__, wanted):
             solves[name] = time_solve(Path(folder), name)
             note(f"Timed {name}: {solves[name].exact_seconds:.1f} s.")
+        first_move = time_first_perfect_move(Path(folder)) if "taps" in wanted else None
         taps = dict(time_taps(Path(folder))) if "taps" in wanted else {}
     if as_json:
         solved = {name: found._asdict() for name, found in solves.items()}
-        print_json({"solves": solved, "taps": {name: waits._asdict() for name, waits in taps.items()}})
+        tapped = {name: waits._asdict() for name, waits in taps.items()}
+        print_json({"solves": solved, "taps": tapped, "first_perfect_move_seconds": first_move})
         return
     if rows := [[name, f"{first:.1f}", f"{exact:.1f}", size(added)] for name, (first, exact, added) in solves.items()]:
         print_columns(["Seconds from Start to", "First advice", "Exact advice", "Memory added"], rows)
     if rows := [[name, f"{tap:.0f}", f"{advice:.0f}"] for name, (tap, advice) in taps.items()]:
         print_columns(["Milliseconds, with the CPU slowed", "Slowest tap", "Last tap to advice"], rows)
+        print(f"From opening the page to the computer's first perfect move: {first_move:.1f} s.")
 
 
 @app.command()
