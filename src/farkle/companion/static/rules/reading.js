@@ -50,14 +50,15 @@ export function withPlainSigns(typed) {
 /**
  * Read points as people write them: 4200, 4,200 or 4 200.
  * @param {string} text
+ * @param {number} step  that they must be a multiple of
  */
-function pointsOfText(text) {
+function pointsOfText(text, step = RULEBOOK.step) {
   if (!/^[-+]?(\d{1,9}|[1-9]\d{0,2}([,_ ]\d{3}){1,2})$/.test(text)) {
     throw new Refusal("Write a whole number, like 4200 or 4,200.");
   }
   const points = Number(text.replace(/[,_ ]/g, "")) || 0; // never -0
-  const nearest = Math.round(points / RULEBOOK.step) * RULEBOOK.step || RULEBOOK.step;
-  if (points % RULEBOOK.step) throw new Refusal(`This page counts in ${RULEBOOK.step}s, so it cannot take ${inPoints(points)}. The nearest is ${inPoints(nearest)}.`);
+  const nearest = Math.round(points / step) * step || step;
+  if (points % step) throw new Refusal(`This page counts in ${step}s, so it cannot take ${inPoints(points)}. The nearest is ${inPoints(nearest)}.`);
   return points;
 }
 
@@ -65,8 +66,8 @@ function pointsOfText(text) {
  * Read the points in a field. Nothing at all is 0.
  * @param {string} typed
  */
-export function readPoints(typed) {
-  return pointsOfText(withPlainSigns(typed) || "0");
+export function readPoints(typed, step = RULEBOOK.step) {
+  return pointsOfText(withPlainSigns(typed) || "0", step);
 }
 
 /**

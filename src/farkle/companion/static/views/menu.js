@@ -3,6 +3,7 @@ import { whyNoAdvice } from "../game/ending.js";
 import { stateOf } from "../game/game.js";
 import { recordOf } from "../game/record.js";
 import { gameAfter, gameOn } from "../game/sheet.js";
+import { rulesTitle } from "../rules/known-rules.js";
 import { shareRules } from "../rules/share/share-view.js";
 import { linkTo } from "../rules/start/links.js";
 import { describeRules } from "../rules/wording.js";
@@ -44,7 +45,7 @@ function openMenu() {
   if (!playing) return;
   const now = playing;
   const { rules, rulesName } = now.kept.start;
-  byId("menu-rules-name").textContent = rulesName;
+  byId("menu-rules-name").textContent = rulesTitle(rulesName);
   byId("menu-rules").replaceChildren(...rulesInWords(describeRules(rules)));
   byId("menu-share").onclick = () => shareRules(rules, rulesName);
   byId("link-field").hidden = gameOn(sheetOf(now)).winners.length > 0 || whyNoAdvice(gameOn(sheetOf(now))) !== "";

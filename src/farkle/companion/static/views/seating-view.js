@@ -69,8 +69,9 @@ export function openSeating(sheet) {
 
   function send() {
     const players = rows.map(({ id, name, score: typed }) => {
-      const [score, seat] = [readPoints(typed), game.seats[game.ids.indexOf(id)]];
-      if (!seat) return { id, name: name.trim(), score };
+      const seat = game.seats[game.ids.indexOf(id)];
+      if (!seat) return { id, name: name.trim(), score: readPoints(typed) };
+      const score = readPoints(typed, 1);
       return { id, name: name.trim(), newScore: score === seat.score ? undefined : score };
     });
     /** @type {Seating} */
