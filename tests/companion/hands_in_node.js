@@ -1,7 +1,7 @@
 // Do the actions of random_actions.js by calling what the page's buttons call. It draws nothing.
 /* exported hands, drawGame, untickDiceLeft */
 /* global playing:writable, drawGame:writable, untickDiceLeft:writable, sheetOf, gameOn, gameOf, playStep, enter, undo, redo, beginCorrection,
-   checkTotal, checkSeating, isInGame, Refusal, RuleRefusal, newKeptGame, saveGame, loadGame, replayed, readRules, readSetup, blankEntrant,
+   checkTotal, checkSeating, isInGame, Refusal, newKeptGame, saveGame, loadGame, replayed, readRules, readSetup, blankEntrant,
    nextSetup, chosenRules, matchRules, setupWithFormRules, keepRules, noteFormRules, forgetFormRules */
 "use strict";
 
@@ -12,7 +12,7 @@ function unlessRefused(act) {
   try {
     return act();
   } catch (error) {
-    if (error instanceof Refusal || error instanceof RuleRefusal) return null;
+    if (error instanceof Refusal) return null;
     throw error;
   }
 }

@@ -1,8 +1,9 @@
 // Give rules as a preset and what differs from it, which is how links and configs have them.
 // This follows pipeline/changes.py.
 import { RULEBOOK } from "../rulebook.js";
+import { Refusal } from "../shared/words.js";
 import { isSameJson, isSection, typedDiceSets } from "./dice-names.js";
-import { ruleKey, RuleRefusal } from "./reading.js";
+import { ruleKey } from "./reading.js";
 /** @import { NamedRules, RulesJson, TypedRules } from "./types.js" */
 
 /** @typedef {[string, any][]} RuleChanges  New values by key, such as ["scoring.straight", 1000]. They apply in order. */
@@ -16,7 +17,7 @@ import { ruleKey, RuleRefusal } from "./reading.js";
 export function withChanges(rules, changes) {
   const changed = { ...rules };
   for (const [path, value] of changes) {
-    if (!ruleKey(path)) throw new RuleRefusal(path, "There is no such rule.");
+    if (!ruleKey(path)) throw new Refusal("There is no such rule.", path);
     const [name, inner] = path.split(".");
     const given = inner ? { [inner]: value } : value;
     changed[name] = isSection(given) && isSection(changed[name]) ? { ...changed[name], ...given } : given;
@@ -46,7 +47,7 @@ function readChangedValue(text) {
 export function readChanges(texts) {
   return texts.map((text) => {
     const [, key, value] = /^\s*([^=]+?)\s*=\s*(.+?)\s*$/s.exec(text) ?? [];
-    if (!key) throw new RuleRefusal(text, "Write a change like target=2000.");
+    if (!key) throw new Refusal("Write a change like target=2000.", text);
     return [key.toLowerCase().replaceAll("-", "_").replace(/^rules\./, ""), readChangedValue(value)];
   });
 }

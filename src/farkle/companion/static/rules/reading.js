@@ -1,22 +1,10 @@
 // Check rules that were typed or came in a link, and fill in what they leave out.
 // This follows `Rules` in kernels/game/rules.py, whose keys, limits and conflicts it is given. It refuses in a player's words.
 import { RULEBOOK } from "../rulebook.js";
-import { inPoints, Refusal } from "../shared/words.js";
+import { inPoints, Refusal, unlessRefused } from "../shared/words.js";
 import { isSameJson, isSection, listedDie, readDiceSets } from "./dice-names.js";
 import { conditionHolds, factsOfRules, ruleLabel, withFacts } from "./wording.js";
 /** @import { RuleKey, RulesJson, TypedRules } from "./types.js" */
-
-/** A fault in some rules, which lies at one key. */
-export class RuleRefusal extends Refusal {
-  /**
-   * @param {string} key  such as "scoring.straight"
-   * @param {string} message
-   */
-  constructor(key, message) {
-    super(message);
-    this.key = key;
-  }
-}
 
 /**
  * Find what a key takes, such as "target" or "penalty.floor".
@@ -208,22 +196,19 @@ function readSection(given, keys, section) {
   if (!isSection(given)) throw new Refusal(`This has the parts ${Object.keys(keys).join(", ")}.`);
   const pathOf = (/** @type {string} */ name) => (section ? `${section}.${name}` : name);
   const unknown = Object.keys(given).find((name) => !Object.hasOwn(keys, name));
-  if (unknown !== undefined) throw new RuleRefusal(pathOf(unknown), "There is no such rule.");
+  if (unknown !== undefined) throw new Refusal("There is no such rule.", pathOf(unknown));
   /** @type {Record<string, any>} */
   const values = {};
   for (const [name, key] of Object.entries(keys)) {
-    try {
-      values[name] = readValue(given[name], key, pathOf(name), values);
-    } catch (error) {
-      const lacksKey = error instanceof Refusal && !(error instanceof RuleRefusal);
-      throw lacksKey ? new RuleRefusal(pathOf(name), error.message) : error;
-    }
+    values[name] = unlessRefused(() => readValue(given[name], key, pathOf(name), values), (refusal) => {
+      throw new Refusal(refusal.message, refusal.key || pathOf(name));
+    });
   }
   return values;
 }
 
 /**
- * Check some rules, or throw a `RuleRefusal`. What only a turn's graph can tell is left to the solver.
+ * Check some rules, or throw a `Refusal` with the key at fault. What only a turn's graph can tell is left to the solver.
  * @param {TypedRules} typed
  * @returns {RulesJson}
  */
@@ -233,5 +218,5 @@ export function readRules(typed) {
   const facts = factsOfRules(rules);
   const conflict = RULEBOOK.conflicts.find(({ when }) => when.every((condition) => conditionHolds(condition, facts)));
   if (!conflict) return rules;
-  throw new RuleRefusal(conflict.key, withFacts(conflict.words, facts).replace(/\[(.+?)\]/g, (_, rule) => `“${ruleLabel(rule)}”`));
+  throw new Refusal(withFacts(conflict.words, facts).replace(/\[(.+?)\]/g, (_, rule) => `“${ruleLabel(rule)}”`), conflict.key);
 }

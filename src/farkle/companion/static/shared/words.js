@@ -1,7 +1,31 @@
 // Put numbers and faults into words.
 
 /** A fault that the player can put right. Its message is meant for them. */
-export class Refusal extends Error {}
+export class Refusal extends Error {
+  /**
+   * @param {string} message
+   * @param {string} key  of the rule at fault, if it is one, such as "scoring.straight"
+   */
+  constructor(message, key = "") {
+    super(message);
+    this.key = key;
+  }
+}
+
+/**
+ * Give the result of `act`, or if that throws a `Refusal`, the result of `refused`. Any other error is a bug, and is thrown on.
+ * @template Result, Otherwise
+ * @param {() => Result} act
+ * @param {(refusal: Refusal) => Otherwise} refused
+ */
+export function unlessRefused(act, refused) {
+  try {
+    return act();
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    return refused(error);
+  }
+}
 
 const THOUSANDS = new Intl.NumberFormat("en-US");
 

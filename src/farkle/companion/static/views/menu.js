@@ -8,7 +8,7 @@ import { shareRules } from "../rules/share/share-view.js";
 import { linkTo } from "../rules/start/links.js";
 import { describeRules } from "../rules/wording.js";
 import { byId, inputById, rulesInWords, saveAsFile } from "../shared/elements.js";
-import { Refusal } from "../shared/words.js";
+import { unlessRefused } from "../shared/words.js";
 import { dialogById } from "./dialogs.js";
 import { playing, sheetOf } from "./play.js";
 import { openSeating } from "./seating-view.js";
@@ -30,15 +30,13 @@ function addressOf(now) {
  * @param {Playing} now
  */
 function saveRecord(now) {
-  try {
+  const save = () => {
     const { text, lack } = recordOf(now.kept, sheetOf(now));
     const name = `farkle-${(now.kept.began ?? "game").slice(0, 16).replace(/[T:]/g, "-")}.jsonl`;
     saveAsFile(name, text, "application/jsonl");
-    byId("record-note").textContent = `On a computer, run: farkle review ${name}${lack && `\n${lack}`}`;
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    byId("record-note").textContent = error.message;
-  }
+    return `On a computer, run: farkle review ${name}${lack && `\n${lack}`}`;
+  };
+  byId("record-note").textContent = unlessRefused(save, ({ message }) => message);
 }
 
 function openMenu() {

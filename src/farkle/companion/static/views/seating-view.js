@@ -4,7 +4,7 @@ import { gameOn, namesOn } from "../game/sheet.js";
 import { readPoints } from "../rules/reading.js";
 import { LONGEST_PLAYER_NAME } from "../rules/start/entries.js";
 import { byId, html, inputById } from "../shared/elements.js";
-import { inPoints, Refusal } from "../shared/words.js";
+import { inPoints, unlessRefused } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { dialogById } from "./dialogs.js";
 import { enter } from "./play.js";
@@ -91,12 +91,7 @@ export function openSeating(sheet) {
   byId("cancel-seating").onclick = () => dialogById("seating").close();
   byId("seating-form").onsubmit = (event) => {
     event.preventDefault();
-    try {
-      send();
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      byId("seating-fault").textContent = error.message;
-    }
+    unlessRefused(send, ({ message }) => (byId("seating-fault").textContent = message));
   };
   redraw();
   dialogById("seating").showModal();

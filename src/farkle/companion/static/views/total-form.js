@@ -3,7 +3,7 @@ import { diceOf } from "../game/game.js";
 import { checkTotal, isSurprising } from "../game/totals.js";
 import { readPoints } from "../rules/reading.js";
 import { byId, html, inputById } from "../shared/elements.js";
-import { inPoints, Refusal } from "../shared/words.js";
+import { inPoints, unlessRefused } from "../shared/words.js";
 import { askFirst } from "./dialogs.js";
 import { handTicked } from "./dice-view.js";
 import { commit, draftOf, gameOf, playing, playStep, sheetOf } from "./play.js";
@@ -46,14 +46,10 @@ export function drawTotalForm(now) {
  * @param {(points: number, now: Playing) => void} act
  */
 function withTotal(act) {
-  if (!playing) return;
-  const typed = draftOf(playing).total;
-  try {
-    act(typed.trim() ? readPoints(typed) : untypedTotal(playing), playing);
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    showTotalFault(error.message);
-  }
+  const now = playing;
+  if (!now) return;
+  const typed = draftOf(now).total;
+  unlessRefused(() => act(typed.trim() ? readPoints(typed) : untypedTotal(now), now), ({ message }) => showTotalFault(message));
 }
 
 /**

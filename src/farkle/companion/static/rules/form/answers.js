@@ -1,9 +1,9 @@
 // Turn rules into the answers of the rules form, and those answers back into rules.
 import { RULEBOOK } from "../../rulebook.js";
-import { inPoints } from "../../shared/words.js";
+import { inPoints, Refusal } from "../../shared/words.js";
 import { briefValue } from "../changes.js";
 import { typedDie, writtenDiceSets } from "../dice-names.js";
-import { readRules, ruleKey, RuleRefusal, withPlainSigns } from "../reading.js";
+import { readRules, ruleKey, withPlainSigns } from "../reading.js";
 import { canBeRolled } from "../wording.js";
 /** @import { RuleKey, RulesJson } from "../types.js" */
 
@@ -118,7 +118,7 @@ function typedAnswer(answers, path, key) {
     return faces.some(Boolean) ? faces : undefined;
   }
   if (key.kind === "byFace" && answer === null) {
-    throw new RuleRefusal(path, "What does every face score? Write the points, or 0 for none, or tap “by face” to go back.");
+    throw new Refusal("What does every face score? Write the points, or 0 for none, or tap “by face” to go back.", path);
   }
   if (path === "penalty.floor") return answers[`${path}.isBelow`] ? withPlainSigns(answer).replace(/^-?/, "-") : 0;
   if (key.kind === "patterns") {
@@ -135,7 +135,7 @@ function typedAnswer(answers, path, key) {
 }
 
 /**
- * Read the form, or throw a `RuleRefusal`.
+ * Read the form, or throw a `Refusal`.
  * @param {Answers} answers
  */
 export function rulesOfAnswers(answers) {

@@ -1,10 +1,10 @@
 // Run the rules form: its questions, then the rules read back, and keeping them under a name.
 import { drawFaults, showFirstFault } from "../../forms.js";
 import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
+import { unlessRefused } from "../../shared/words.js";
 import { askFirst, historyDepth } from "../../views/dialogs.js";
 import { checkRules } from "../checking.js";
 import { forgetRules, keepRules, knownRules, LONGEST_RULES_NAME, ownRules, rulesNamed, shippedRules, unusedRulesName } from "../known-rules.js";
-import { RuleRefusal } from "../reading.js";
 import { openSheet } from "../share/share-view.js";
 import { blankSetup, chosenRules, matchRules, setupWithFormRules } from "../start/entries.js";
 import { noteFormRules } from "../start/next-game.js";
@@ -63,12 +63,8 @@ export function openRulesForm(setup, changed) {
  * @returns {{rules: RulesJson | null, faults: Faults}}
  */
 function readRulesForm(answers) {
-  try {
-    return { rules: rulesOfAnswers(answers), faults: new Map() };
-  } catch (error) {
-    if (!(error instanceof RuleRefusal)) throw error;
-    return { rules: null, faults: new Map([[ruleFieldId(error.key), error.message]]) };
-  }
+  const read = () => ({ rules: rulesOfAnswers(answers), faults: new Map() });
+  return unlessRefused(read, ({ key, message }) => ({ rules: null, faults: new Map([[ruleFieldId(key), message]]) }));
 }
 
 /**

@@ -2,11 +2,11 @@
 import { computerCalled } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { readStored } from "../../shared/storage.js";
-import { inPoints, Refusal } from "../../shared/words.js";
+import { inPoints, Refusal, unlessRefused } from "../../shared/words.js";
 import { isSameJson, isSection, listedDie, readDiceLine, typedDie } from "../dice-names.js";
 import { keepForm, unfinishedForm } from "../form/unfinished.js";
 import { rulesNamed, unusedRulesName } from "../known-rules.js";
-import { readRules, RuleRefusal, withPlainSigns } from "../reading.js";
+import { readRules, withPlainSigns } from "../reading.js";
 import { ruleLabel } from "../wording.js";
 /** @import { Faults } from "../../forms.js" */
 /** @import { RulesForm } from "../form/form.js" */
@@ -140,6 +140,13 @@ export function enterSets(setup, rules) {
   enteredSets(setup, rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
 }
 
+/** @param {string} typed  a name, or weights */
+function readOneDie(typed) {
+  const [die, ...more] = readDiceLine(typed);
+  if (!die || more.length) throw new Refusal("Give this die’s six weights, like 6-0-1-1-6-4.");
+  return die;
+}
+
 /**
  * Give the rules that a setup's game has: the chosen ones, with any other dice or target. They are null if a field is at fault.
  * @param {Setup} setup
@@ -152,28 +159,19 @@ export function matchRules(setup) {
   /** @type {Faults} */
   const faults = new Map();
   if (!setup.isChanged) return { json: chosen, faults };
-  const sets = enteredSets(setup, chosen).map(({ dice }, set) =>
-    dice.map((typed, place) => {
-      try {
-        const [die, ...more] = readDiceLine(typed);
-        if (!die || more.length) throw new Refusal("Give this die’s six weights, like 6-0-1-1-6-4.");
-        return die;
-      } catch (error) {
-        if (!(error instanceof Refusal)) throw error;
-        faults.set(`die-${set}-${place}`, error.message);
-        return listedDie("ordinary");
-      }
-    }),
-  );
-  try {
-    const json = readRules({ ...chosen, dice_sets: sets, target: withPlainSigns(setup.target) || chosen.target });
-    return { json: faults.size ? null : json, faults };
-  } catch (error) {
-    if (!(error instanceof RuleRefusal)) throw error;
-    if (error.key === "target") faults.set("target", error.message);
-    else faults.set("change", ["opening", "score_cap"].includes(error.key) ? `${ruleLabel(error.key)}: ${error.message}` : error.message);
-    return { json: null, faults };
-  }
+  const dieOrFault = (/** @type {string} */ typed, /** @type {string} */ field) =>
+    unlessRefused(() => readOneDie(typed), ({ message }) => {
+      faults.set(field, message);
+      return listedDie("ordinary");
+    });
+  const sets = enteredSets(setup, chosen).map(({ dice }, set) => dice.map((typed, place) => dieOrFault(typed, `die-${set}-${place}`)));
+  const read = () => readRules({ ...chosen, dice_sets: sets, target: withPlainSigns(setup.target) || chosen.target });
+  const json = unlessRefused(read, ({ key, message }) => {
+    if (key === "target") faults.set("target", message);
+    else faults.set("change", ["opening", "score_cap"].includes(key) ? `${ruleLabel(key)}: ${message}` : message);
+    return null;
+  });
+  return { json: faults.size ? null : json, faults };
 }
 
 /**

@@ -1,11 +1,12 @@
 // Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
 import { RULEBOOK } from "../../rulebook.js";
+import { Refusal } from "../../shared/words.js";
 import { isMixed, isWhole } from "../../solver/dice.js";
 import { seatMatters, setOf } from "../../solver/turn.js";
 import { nearestRules, readChanges, withChanges, writtenChange } from "../changes.js";
 import { writtenDiceSets } from "../dice-names.js";
 import { keepSharedRules, LONGEST_RULES_NAME, rulesNamed, shippedRules } from "../known-rules.js";
-import { readRules, ruleKey, RuleRefusal } from "../reading.js";
+import { readRules, ruleKey } from "../reading.js";
 import { ruleLabel } from "../wording.js";
 import { writtenHand, writtenRoll } from "./dice-notation.js";
 import { blankEntrant, blankSetup, setupWithRules } from "./entries.js";
@@ -72,7 +73,7 @@ function withRulesOfLink(setup, query) {
     if (![writtenDiceSets(base.rules.dice_sets), ""].includes(text("dice_sets"))) changes.push(["dice_sets", text("dice_sets")]);
     rules = readRules(withChanges(base.rules, changes));
   } catch (error) {
-    if (!(error instanceof RuleRefusal)) throw error;
+    if (!(error instanceof Refusal)) throw error;
     return { ...setup, rules: "", linkFault: `The link’s rules cannot be used. ${ruleLabel(error.key)}: ${error.message}` };
   }
   const name = text("name").slice(0, LONGEST_RULES_NAME);

@@ -1,10 +1,10 @@
 // Read the setups that the page kept in format 1, which named its rules and did not hold them.
 // Some dice had other weights in formats 1 and 2: a kept game has those, and a new game today's.
 import { writeStored } from "../../shared/storage.js";
-import { Refusal } from "../../shared/words.js";
+import { Refusal, unlessRefused } from "../../shared/words.js";
 import { isSameJson, listedDie } from "../dice-names.js";
 import { knownRules } from "../known-rules.js";
-import { readRules, RuleRefusal } from "../reading.js";
+import { readRules } from "../reading.js";
 import { rulesId } from "../rules-id.js";
 import { blankSetup, entrantName, matchRules } from "./entries.js";
 import { readSetup } from "./setup.js";
@@ -40,12 +40,8 @@ function withReleasedWeights(rules) {
 export function withTodaysWeights(rules) {
   if (!rules.dice_sets) return rules;
   const renewed = (/** @type {DieJson} */ die) => (isSameJson(die.weights, RELEASED_WEIGHTS[die.name]) ? listedDie(die.name) : die);
-  try {
-    return readRules({ ...rules, dice_sets: rules.dice_sets.map((/** @type {DieJson[]} */ set) => set.map(renewed)) });
-  } catch (error) {
-    if (!(error instanceof RuleRefusal)) throw error;
-    return rules; // a die has gained a joker, which not every rule allows
-  }
+  const sets = rules.dice_sets.map((/** @type {DieJson[]} */ set) => set.map(renewed));
+  return unlessRefused(() => readRules({ ...rules, dice_sets: sets }), () => rules); // a die has gained a joker, which not every rule allows
 }
 
 /**

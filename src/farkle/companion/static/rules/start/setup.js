@@ -1,7 +1,7 @@
 // Read the start screen's entries as a game, and say what is wrong with them. The checks follow game/checks.py.
 import { isNameTaken } from "../../game/seating.js";
 import { RULEBOOK } from "../../rulebook.js";
-import { inDice, inPoints, Refusal } from "../../shared/words.js";
+import { inDice, inPoints, Refusal, unlessRefused } from "../../shared/words.js";
 import { inHand, isMixed, sizeOf } from "../../solver/dice.js";
 import { leastTurn } from "../../solver/graph.js";
 import { rulesFrom } from "../../solver/rules.js";
@@ -225,13 +225,11 @@ function readTurnSoFar(start, setup, fromField, faults) {
 export function readSetup(setup, { json: entered, faults } = matchRules(setup)) {
   /** @type {FromField} Read a field of a game that is under way. `otherwise` stands for one that is at fault or not in use. */
   const fromField = (field, read, otherwise) => {
-    try {
-      return setup.underWay ? read() : otherwise;
-    } catch (error) {
-      if (!(error instanceof Refusal)) throw error;
-      faults.set(field, error.message);
+    if (!setup.underWay) return otherwise;
+    return unlessRefused(read, ({ message }) => {
+      faults.set(field, message);
       return otherwise;
-    }
+    });
   };
 
   const names = setup.players.map((_, place) => entrantName(setup, place));

@@ -1,6 +1,6 @@
 // Work out what a turn in progress remembers: from its holds so far, or else from its total and its dice.
 // This follows game/so_far.py.
-import { Refusal } from "../../shared/words.js";
+import { Refusal, unlessRefused } from "../../shared/words.js";
 import { inHand, isMixed, MARKS_PER_KIND, signOf, SIGNS } from "../../solver/dice.js";
 import { memoriesAt } from "../../solver/graph.js";
 import { PUT_BACK } from "../../solver/scoring.js";
@@ -111,15 +111,13 @@ export function writtenKept(state, keeps) {
   if (!keeps.length || !turnRemembers(state.rules.json)) return "";
   const set = setOf(state);
   let reached = { ...state, turn: 0, hand: set.hands.length, memory: BLANK };
-  const holds = [];
-  try {
+  const writeHolds = () => {
+    const holds = [];
     for (const keep of keeps) {
       holds.push(writtenRoll(set, reached.hand, keep));
       reached = afterKept(reached, holds[holds.length - 1]);
     }
-  } catch (error) {
-    if (error instanceof Refusal) return "";
-    throw error;
-  }
-  return reached.turn === state.turn && reached.hand === state.hand ? holds.join() : "";
+    return reached.turn === state.turn && reached.hand === state.hand ? holds.join() : "";
+  };
+  return unlessRefused(writeHolds, () => "");
 }
