@@ -1,5 +1,5 @@
-# Put the companion on this repository's GitHub Pages site. Set Settings > Pages > Source to GitHub Actions first.
-name: Publish the companion
+# Put the app on this repository's GitHub Pages site. Set Settings > Pages > Source to GitHub Actions first.
+name: Publish the app
 
 on:
   push:

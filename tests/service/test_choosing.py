@@ -56,7 +56,7 @@ def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
     assert "not exhaustive: of 84 sets" in said
     options = "--rules kcd --set target=400 --set dice_sets=weighted:6/ordinary"
     assert said.splitlines()[-2].endswith(f"farkle play {options}")
-    assert said.splitlines()[-1].endswith(f"open /advisor.html after: farkle serve {options}")
+    assert said.splitlines()[-1].endswith(f"with those dice: farkle serve {options}")
 
 
 @pytest.mark.slow

@@ -250,7 +250,7 @@ def test_limits(client, monkeypatch):
 
 
 def test_the_manual_lists_every_route(client):
-    documented = set(re.findall(r"`(GET|POST) (/api/[^`?]*)", (ROOT / "docs/web.md").read_text("utf-8")))
+    documented = set(re.findall(r"`(GET|POST) (/api/[^`?]*)", (ROOT / "docs/app-developers.md").read_text("utf-8")))
     paths = client.get("/api/openapi.json").json()["paths"]
     assert documented == {(method.upper(), path) for path in paths for method in paths[path]}
 

@@ -103,4 +103,4 @@ def choose(
     options = as_options({**read_changes(changes), "dice_sets": written_dice_sets(sets)})
     print(f"To play it: {command_line('play', '--rules', rules, *options, *seats)}")
     serve = command_line("serve", "--rules", rules, *options)
-    print(f"For the companion with those dice, open /advisor.html after: {serve}")
+    print(f"For the app with those dice: {serve}")

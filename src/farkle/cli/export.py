@@ -52,7 +52,7 @@ def export(
     force: Force = False,
     as_json: Json = False,
 ) -> None:
-    """Write the companion, which keeps score and advises, as static files that work offline."""
+    """Write the app, which plays, keeps score and advises, as static files that work offline."""
     folder, watcher, changed = folder.expanduser(), Terminal(), read_changes(changes)
     if folder.is_file() or folder.suffix.lower() in (".html", ".htm"):
         raise FarkleError(f"an export is a folder of files, and {folder} looks like a file; name a folder")
