@@ -344,7 +344,7 @@ def test_a_double_tap_is_one_action(apart, phone, from_file):
 
 def test_the_score_is_kept_under_rules_that_are_too_large_to_solve(phone, from_file):
     phone.page.goto(f"{from_file}?rules=zilch&target=100000&scores=0,0&roll=111523")
-    phone.sees("#table-status", "too large")
+    phone.sees("#table-status", "too big for this page to give advice")
     phone.sees(".columns", "No advice")
     phone.look("too-large")
     phone.move("", "1115", "bank")

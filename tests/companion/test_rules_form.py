@@ -128,12 +128,8 @@ def test_too_large_a_game_is_warned_of_before_it_starts_and_can_be_scored(phone,
 def test_the_target_that_is_offered_is_the_highest_round_one_that_fits():
     judge = """(json) => {
       const isTooLarge = (target) => sizeOfSolve(rulesFrom({ ...json, target })).isTooLarge;
-      try {
-        checkSolvable(rulesFrom(json));
-      } catch ({ message }) {
-        const offered = Number(/Play to ([\\d,]+)/.exec(message)[1].replace(",", ""));
-        return [isTooLarge(offered), isTooLarge(ROUND_TARGETS[ROUND_TARGETS.indexOf(offered) - 1])];
-      }
+      const offered = Number(/Play to ([\\d,]+)/.exec(warningOn(rulesFrom(json)))[1].replace(",", ""));
+      return [isTooLarge(offered), isTooLarge(ROUND_TARGETS[ROUND_TARGETS.indexOf(offered) - 1])];
     }"""
     assert in_worker(judge, rules_of({"preset": "zilch", "target": 100000}).model_dump(mode="json")) == [False, True]
 

@@ -64,7 +64,7 @@ SMALL = {
 
 ASK = """async ({ json, positions, solves }) => {
   const rules = rulesFrom(json);
-  await REQUESTS.open(rules, solves ? { blob: REQUESTS.solve(rules, {}, () => {}) } : { sent: shipped });
+  await REQUESTS.open(rules, solves ? REQUESTS.solve(rules, {}, () => {}) : { sent: shipped });
   const answers = [];
   for (const { roll, ...position } of positions) {
     const state = { rules, ...position };

@@ -50,7 +50,7 @@ REFUSALS = """(games) => games.map((typed) => {
 })"""
 
 SOLVE = """async (json) => {
-  const blob = REQUESTS.solve(rulesFrom(json), { needsRough: true }, () => {});
+  const { blob } = REQUESTS.solve(rulesFrom(json), { needsRough: true }, () => {});
   return Buffer.from(await blob.arrayBuffer()).toString("base64");
 }"""
 

@@ -218,7 +218,7 @@ def test_the_time_left_falls_steadily_and_rises_only_if_the_solve_slows_for_good
 
 def test_rules_past_the_stated_size_get_no_solve_but_keep_score(phone, without_tables):
     phone.page.goto(f"{without_tables}?rules=high-stakes&set=target=30000&scores=600,1200&turn=350&roll=11523")
-    phone.sees("#table-status", "farkle export")
+    phone.sees("#table-status", "too big for this page to give advice. Play to 10,000 to get advice.")
     phone.move("", "115", "bank")
     assert phone.scores == [1200, 1200]
 

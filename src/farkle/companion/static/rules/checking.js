@@ -1,7 +1,7 @@
 // Ask the solver what only it can tell of some rules: whether they can be played, and whether there will be advice.
-import { TOO_LARGE_FOR_ADVICE } from "../shared/too-large.js";
+import { Refusal } from "../shared/words.js";
 import { SITE } from "../solver-data.js";
-import { refusalOf } from "../solver/sources.js";
+import { adviser } from "../solver/sources.js";
 import { isSameJson } from "./dice-names.js";
 import { shippedRules } from "./known-rules.js";
 import { rulesId } from "./rules-id.js";
@@ -13,6 +13,10 @@ import { rulesId } from "./rules-id.js";
  */
 export async function checkRules(json) {
   const cameWithPage = SITE.tables.includes(rulesId(json)) || shippedRules().some(({ rules }) => isSameJson(rules, json));
-  const said = cameWithPage ? "" : ((await refusalOf(json)) ?? "");
-  return said.startsWith(TOO_LARGE_FOR_ADVICE) ? { refusal: "", warning: said } : { refusal: said, warning: "" };
+  try {
+    return { refusal: "", warning: cameWithPage ? "" : await adviser().ask("check", json) };
+  } catch (error) {
+    // A browser that cannot run the worker can still keep score.
+    return { refusal: error instanceof Refusal ? error.message : "", warning: "" };
+  }
 }

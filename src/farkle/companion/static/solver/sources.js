@@ -39,9 +39,6 @@ import { TimeLeft } from "./time-left.js";
 const SERVER_WAIT = 250; // milliseconds, after which the page's own estimate is shown meanwhile
 const TABLE_WAIT = 3000; // milliseconds, after which a table that has not loaded is solved meanwhile
 const MOST_RECOVERIES = 2; // in a row
-const TOO_LARGE =
-  "These rules are too large to solve here, so there is no advice. " +
-  "Save them as a config, and give that to “farkle export --rules” on a computer.";
 
 /** A worker that runs worker/requests.js. */
 class PageWorker {
@@ -96,7 +93,8 @@ let adviceSource = null;
 
 let adviceVersion = 0;
 
-function adviser() {
+/** Give the worker that answers questions, and start one if there is none. */
+export function adviser() {
   if (!advisingWorker || advisingWorker.hasEnded) advisingWorker = new PageWorker();
   return advisingWorker;
 }
@@ -110,20 +108,6 @@ function adviser() {
  */
 function within(milliseconds, promise) {
   return Promise.race([promise, new Promise((resume) => setTimeout(resume, milliseconds))]);
-}
-
-/**
- * Say why nobody can play by some rules, where only the turn's graph shows it; or give null.
- * @param {RulesJson} json
- * @returns {Promise<string | null>}
- */
-export async function refusalOf(json) {
-  try {
-    await adviser().ask("check", json);
-  } catch (error) {
-    if (error instanceof Refusal) return error.message;
-  }
-  return null; // a browser that cannot run the worker can still keep score
 }
 
 /**
@@ -183,14 +167,14 @@ async function solveTable(source) {
     const sentences = ["Solving these rules.", timeLeft.after(share, performance.now() / 1000), meanwhile];
     reportStatus(source, { kind: "solving", message: sentences.filter(Boolean).join(" "), progress: share });
   };
-  const blob = await solver.ask("solve", source.rules.json, { needsRough: !source.quality }, hear).finally(() => solver.end());
+  const { blob, warning } = await solver.ask("solve", source.rules.json, { needsRough: !source.quality }, hear).finally(() => solver.end());
   if (blob) {
     keepTable(source.rules, blob);
     await openTable(source, { blob, isRough: false });
   } else if (source.quality) {
     reportEnd(source, "ready"); // a table with rounded offers came with the page, and is as good as it gets
   } else {
-    reportEnd(source, "too-large", TOO_LARGE);
+    reportEnd(source, "too-large", warning);
   }
 }
 

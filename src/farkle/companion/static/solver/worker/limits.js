@@ -1,5 +1,4 @@
 // Refuse the rules that only a turn's graph shows to be unplayable, and measure what a solve would take.
-import { TOO_LARGE_FOR_ADVICE } from "../../shared/too-large.js";
 import { inPoints, Refusal } from "../../shared/words.js";
 import { LIMITS } from "../../solver-data.js";
 import { gainOf, LIFTED, onwardOf, reachable, WON } from "../graph.js";
@@ -39,7 +38,7 @@ function canScore(rules, graph, least) {
  * Throw a `Refusal` for rules that `farkle solve` would refuse although each key is in order.
  * @param {Rules} rules
  */
-export function checkPlayable(rules) {
+function checkPlayable(rules) {
   const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null);
   for (const graph of everyGraph(rules)) {
     if (canScore(rules, graph, least)) continue;
@@ -78,17 +77,19 @@ export function sizeOfSolve(rules) {
   const passes = (rules.penalty ? USUAL_SWEEPS : 2.5) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
   const comparisons = pairs * passes * totals * perTotal;
   const isTooLarge = bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS || scoringChance(rules) < LEAST_SCORING;
-  return { bytes, comparisons, isShort: comparisons < SHORT_SOLVE, isTooLarge };
+  return { isShort: comparisons < SHORT_SOLVE, isTooLarge };
 }
 
 /**
- * Throw a `Refusal` for rules that are unplayable or too large to solve. The second names a target that would fit, if one does.
+ * Give the warning that rules are too large to solve, with a target that would fit if one does. It is empty if they fit.
+ * Throws a `Refusal` for rules that cannot be played.
  * @param {Rules} rules
  */
-export function checkSolvable(rules) {
+export function warningOn(rules) {
   checkPlayable(rules);
-  if (!sizeOfSolve(rules).isTooLarge) return;
+  if (!sizeOfSolve(rules).isTooLarge) return "";
   const lower = ROUND_TARGETS.filter((target) => target < rules.target && target >= rules.opening);
   const fitting = lower.find((target) => !sizeOfSolve(rulesFrom({ ...rules.json, target })).isTooLarge);
-  throw new Refusal(TOO_LARGE_FOR_ADVICE + (fitting ? ` Play to ${inPoints(fitting)} to get advice.` : ""));
+  const remedy = fitting ? ` Play to ${inPoints(fitting)} to get advice.` : "";
+  return `You can keep score by these rules, but they are too big for this page to give advice.${remedy}`;
 }

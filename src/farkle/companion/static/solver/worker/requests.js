@@ -2,7 +2,7 @@
 import { Refusal } from "../../shared/words.js";
 import { rulesFrom } from "../rules.js";
 import { answer } from "./advice.js";
-import { checkPlayable, checkSolvable, sizeOfSolve } from "./limits.js";
+import { sizeOfSolve, warningOn } from "./limits.js";
 import { simpleMove } from "./simple-players.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
@@ -15,21 +15,21 @@ let opened = null;
 
 /** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews) => void) => unknown>} */
 const REQUESTS = {
-  check: checkSolvable,
+  check: warningOn,
 
-  /** Solve a table, and give it as a blob; or give null if it is too large. */
+  /** Solve a table, and give it as a blob; or give the warning that it is too large. */
   solve(rules, { needsRough }, tell) {
-    checkPlayable(rules);
-    const { isShort, isTooLarge } = sizeOfSolve(rules);
-    if (isTooLarge) return null;
+    const warning = warningOn(rules);
+    if (warning) return { warning };
     tell({ share: 0 });
-    const rough = (needsRough && !isShort) || rules.penalty ? solveRoughly(rules) : null;
-    if (rough && needsRough && !isShort) tell({ share: 0, rough: tableAsBlob(rough) });
+    const tellsRough = needsRough && !sizeOfSolve(rules).isShort;
+    const rough = tellsRough || rules.penalty ? solveRoughly(rules) : null;
+    if (rough && tellsRough) tell({ share: 0, rough: tableAsBlob(rough) });
     let told = 0;
     const solved = solveExactly(rules, rough, (share) => {
       if (share >= told + 0.01) tell({ share: (told = share) });
     });
-    return tableAsBlob(solved);
+    return { blob: tableAsBlob(solved) };
   },
 
   /** Advise from this table from now on, unless an exact one is open. Gives the quality of the one that is. */
