@@ -64,7 +64,7 @@ SMALL = {
 
 ASK = """async ({ json, positions, solves }) => {
   const rules = rulesFrom(json);
-  await REQUESTS.open(rules, solves ? REQUESTS.solve(rules, {}, () => {}) : { sent: shipped });
+  await REQUESTS.open(rules, solves ? REQUESTS.solve(rules, {}, () => {}) : { sent: document.currentScript.table });
   const answers = [];
   for (const { roll, ...position } of positions) {
     const state = { rules, ...position };
@@ -86,7 +86,7 @@ def ask_page(rules, questions, table=None):
         | {"offer": state.offer and state.offer._asdict(), "roll": signs(roll)}
         for state, roll in questions
     ]
-    shipped = ["let shipped; const receiveTable = (sent) => (shipped = sent);", table_script(table)] if table else []
+    shipped = ["const document = { currentScript: {} };", table_script(table)] if table else []
     return in_worker(ASK, {"json": rules.model_dump(mode="json"), "positions": positions, "solves": not table}, shipped)
 
 

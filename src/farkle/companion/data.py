@@ -10,16 +10,15 @@ from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from itertools import product
-from typing import Any
 
 from pydantic.alias_generators import to_camel
 
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.estimate import REACH_STEPS, pair_chances
-from farkle.companion.modules import WORKER_MODULE, joined, modules_of
+from farkle.companion.modules import WORKER_MODULE, constants, script_of
 from farkle.companion.offers import EDGE_UNIT, EDGE_ZERO, packed_offers
 from farkle.game.checks import MAX_TURN
-from farkle.kernels.compile.instructions import _UNREAD_SLOT, FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT
+from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT
 from farkle.kernels.compile.looped import LOOPED_BYTES, Program
 from farkle.kernels.compile.passes import PASS_NAME
 from farkle.kernels.compile.webassembly import web_pass
@@ -59,7 +58,7 @@ _LIMITS = {
     "vectorBytes": LOOPED_BYTES,
     "passName": PASS_NAME,
     "programWords": list(map(to_camel, Program._fields)),
-    "slots": [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, _UNREAD_SLOT, OPTION_SLOTS],
+    "slots": [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, OPTION_SLOTS],
     "sweeps": _in_camel_case(SWEEPS._asdict()),
     "outright": _in_camel_case(OUTRIGHT._asdict()),
     "gmres": _in_camel_case(GMRES._asdict()),
@@ -74,24 +73,21 @@ def rules_id(rules: Rules) -> str:
 def solver_script(with_tables: Iterable[Rules] = (), *, served: bool = False) -> str:
     """Write the script that has the workers' source, and says which rules have a `table_script`."""
     site = {"served": served, "tables": list(map(rules_id, with_tables))}
-    return _constant("LIMITS", _LIMITS) + _constant("SITE", site) + _constant("WORKER_SOURCE", worker_source())
+    return constants(LIMITS=_LIMITS, SITE=site, WORKER_SOURCE=worker_source())
 
 
 def worker_source() -> str:
     """Join the limits, the compiled passes and the workers' modules into one script."""
-    data = _constant("LIMITS", _LIMITS) + _constant("PASSES", _passes())
-    return f'"use strict";\n{data}{joined(modules_of(WORKER_MODULE))}'
+    return '"use strict";\n' + constants(LIMITS=_LIMITS, PASSES=_passes()) + script_of(WORKER_MODULE)
 
 
 def table_script(table: StoredTable) -> str:
     """Write the script that hands the page a two-player table. It is in double precision, whatever the table's."""
-    rules = table.layout.rules
     content = {
-        "id": rules_id(rules),
         "pairs": b64encode(pair_chances(table).astype("<f8").tobytes()).decode(),
-        "edges": packed_offers(table) if rules.piggyback else None,
+        "edges": packed_offers(table) if table.layout.rules.piggyback else None,
     }
-    return f"receiveTable({_compact(content)});\n"
+    return f"document.currentScript.table = {json.dumps(content)};\n"
 
 
 @cache
@@ -100,11 +96,3 @@ def _passes() -> dict[str, str]:
     either = (False, True)
     forms = [*product((1, 2), [8], either, either), *product([1], [4], either, [False])]
     return {" ".join(map(str, form)).lower(): b64encode(web_pass(*form)).decode() for form in forms}
-
-
-def _constant(name: str, content: Any) -> str:
-    return f"const {name} = {_compact(content)};\n"
-
-
-def _compact(content: Any) -> str:
-    return json.dumps(content, separators=(",", ":"))

@@ -4,9 +4,11 @@ The modules of one script come to share a scope. So their top-level names must d
 names, as in `import { byId, html } from "./elements.js";`. tests/companion/test_modules.py and eslint check that.
 """
 
+import json
 import posixpath
 import re
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 STATIC = Path(__file__).with_name("static")
@@ -37,3 +39,14 @@ def joined(paths: Iterable[str]) -> str:
     """Make one classic script of some modules."""
     sources = (f"\n// {path}\n{(STATIC / path).read_text('utf-8')}" for path in paths)
     return '"use strict";\n' + _EXPORT.sub("", _IMPORT.sub("", "".join(sources)))
+
+
+@cache
+def script_of(entry: str) -> str:
+    """Make one classic script of a module and all that it imports."""
+    return joined(modules_of(entry))
+
+
+def constants(**contents: object) -> str:
+    """Write a script that defines each name as its content."""
+    return "".join(f"const {name} = {json.dumps(value, separators=(',', ':'))};\n" for name, value in contents.items())

@@ -3,7 +3,6 @@
 static/rules/types.js describes each field.
 """
 
-import json
 from collections.abc import Iterator
 from functools import cache
 from typing import Any, get_args
@@ -11,6 +10,7 @@ from typing import Any, get_args
 from pydantic import BaseModel, BeforeValidator
 from pydantic.fields import FieldInfo
 
+from farkle.companion.modules import constants
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.game import MAX_SCORE, MAX_SEATS, STEP, Die, Rules, read_points
 from farkle.kernels.game.dice import MOST_WEIGHT
@@ -120,4 +120,4 @@ def rulebook_script(offered: dict[str, Rules]) -> str:
             "phrases": wording.PHRASES,
         },
     }
-    return f"const RULEBOOK = {json.dumps(rulebook, separators=(',', ':'))};\n"
+    return constants(RULEBOOK=rulebook)

@@ -5,7 +5,7 @@ from base64 import b64encode
 from hashlib import sha256
 
 from farkle.companion.data import rules_id, solver_script, table_script
-from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, joined, modules_of
+from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, constants, script_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.pipeline.store import StoredTable
 
@@ -35,7 +35,7 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
     """Make every file of an export, by its path. `tables` has a two-player table for each name of rules."""
     copied = (file for pattern in _COPIED for file in STATIC.rglob(pattern))
     assets = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in copied}
-    assets[PAGE_MODULE] = joined(modules_of(PAGE_MODULE)).encode()
+    assets[PAGE_MODULE] = script_of(PAGE_MODULE).encode()
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
     exact = [table for table in tables.values() if not table.shortfall]  # the page solves the others itself
     assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in exact).encode()
@@ -53,5 +53,4 @@ def _service_worker(files: dict[str, bytes]) -> bytes:
     """
     hashes = {path: f"sha256-{b64encode(sha256(content).digest()).decode()}" for path, content in files.items()}
     digest = sha256(json.dumps(hashes).encode()).hexdigest()[:16]
-    release = json.dumps({"digest": digest, "files": hashes})
-    return f"const RELEASE = {release};\n".encode() + (STATIC / SERVICE_WORKER).read_bytes()
+    return constants(RELEASE={"digest": digest, "files": hashes}).encode() + (STATIC / SERVICE_WORKER).read_bytes()

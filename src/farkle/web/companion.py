@@ -3,18 +3,17 @@
 The page names rules only by their digest, so a server that was started again with others can never answer for them.
 """
 
+from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
 from typing import Annotated, Any
 
 from fastapi import FastAPI, HTTPException, Response
-from fastapi.responses import HTMLResponse
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
 from farkle.advice.moves import advise, odds
 from farkle.companion.data import rules_id, solver_script, table_script
-from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, joined, modules_of
+from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, script_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.companion.site import ASSETS, PAGE, manifest
 from farkle.game.checks import checked
@@ -74,41 +73,21 @@ def _answer(table: StoredTable, asked: PageQuestion) -> dict[str, Any]:
     return {"chances": advice.moves[0].chances if moves else advice.on_next_try or advice.after_farkle, "moves": moves}
 
 
-@cache
-def _page_script() -> str:
-    return joined(modules_of(PAGE_MODULE))
-
-
-@cache
-def _solver_script(with_tables: tuple[Rules, ...]) -> str:
-    return solver_script(with_tables, served=True)
-
-
 def add_companion(app: FastAPI, catalog: Catalog) -> None:
     """Add the page's routes."""
 
-    def companion_page() -> Response:
-        return HTMLResponse((STATIC / PAGE).read_bytes())
+    def serve(path: str, media_type: str, write: Callable[[], str | bytes]) -> None:
+        app.add_route(path, lambda _request: Response(write(), media_type=media_type), include_in_schema=False)
+
+    def with_tables() -> list[Rules]:
+        return [rules for rules in catalog.offered.values() if _table(catalog, rules_id(rules), 2)]
 
     for path in _PAGE_PATHS:
-        app.add_api_route(path, companion_page, methods=["GET", "HEAD"], include_in_schema=False)
-
-    @app.get(f"/{ASSETS}/manifest.webmanifest", include_in_schema=False)
-    def companion_manifest() -> Response:
-        return Response(manifest(""), media_type="application/manifest+json")
-
-    @app.get(f"/{ASSETS}/{PAGE_MODULE}", include_in_schema=False)
-    def companion_script() -> Response:
-        return Response(_page_script(), media_type=_SCRIPT)
-
-    @app.get(f"/{ASSETS}/{RULEBOOK_SCRIPT}", include_in_schema=False)
-    def companion_rulebook() -> Response:
-        return Response(rulebook_script(catalog.offered), media_type=_SCRIPT)
-
-    @app.get(f"/{ASSETS}/{SOLVER_SCRIPT}", include_in_schema=False)
-    def companion_solver() -> Response:
-        with_tables = [rules for rules in catalog.offered.values() if _table(catalog, rules_id(rules), 2)]
-        return Response(_solver_script(tuple(with_tables)), media_type=_SCRIPT)
+        serve(path, "text/html", (STATIC / PAGE).read_bytes)
+    serve(f"/{ASSETS}/manifest.webmanifest", "application/manifest+json", lambda: manifest(""))
+    serve(f"/{ASSETS}/{PAGE_MODULE}", _SCRIPT, lambda: script_of(PAGE_MODULE))
+    serve(f"/{ASSETS}/{RULEBOOK_SCRIPT}", _SCRIPT, lambda: rulebook_script(catalog.offered))
+    serve(f"/{ASSETS}/{SOLVER_SCRIPT}", _SCRIPT, lambda: solver_script(with_tables(), served=True))
 
     @app.get(f"/{ASSETS}/tables/{{digest}}.js", include_in_schema=False)
     def companion_table(digest: str) -> Response:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import cache, partial, reduce
 from pathlib import Path
 from threading import Lock
 from weakref import WeakValueDictionary
@@ -38,7 +38,7 @@ class Hosted:
         self.match, self.lock, self._catalog = match, Lock(), catalog
         self._game = match.heading.rules, len(match.names)
         self._rules = rules_view(match.heading.rules, catalog)
-        self._strategies: dict[str, Strategy] = {}
+        self._strategy = cache(partial(ready_strategy, catalog, *self._game))
         self._tutor: Tutor | None = None
 
     @property
@@ -47,11 +47,6 @@ class Hosted:
             return None
         self._tutor = self._tutor or Tutor(table, self.match)
         return self._tutor
-
-    def _strategy(self, name: str) -> Strategy:
-        if name not in self._strategies:
-            self._strategies[name] = ready_strategy(self._catalog, name, *self._game)
-        return self._strategies[name]
 
     def _check_playable(self) -> None:
         if reason := why_read_only(self.match):
@@ -99,7 +94,7 @@ def _marks(keep: list[int] | str, game: Game) -> Faces:
         raise IllegalMoveError(error.calling_field("`keep`"), field="keep") from None
 
 
-def ready_strategy(catalog: Catalog, name: str, rules: Rules, players: int) -> Strategy:
+def ready_strategy(catalog: Catalog, rules: Rules, players: int, name: str) -> Strategy:
     if not (strategy := catalog.strategy(name, rules, players)):
         catalog.require_solvable(rules)
         raise HTTPException(503, f"{name} is not ready for these rules; POST /api/prepare gets it ready")
@@ -129,7 +124,7 @@ class Games:
         require_seats(heading.rules, len(heading.players))
         for player in heading.players:
             if player.strategy:
-                ready_strategy(self._catalog, player.strategy, heading.rules, len(heading.players))
+                ready_strategy(self._catalog, heading.rules, len(heading.players), player.strategy)
         with self._lock:
             if started := next(games_folder().glob(f"*-{mark}.jsonl"), None):
                 return started.stem

@@ -24,7 +24,7 @@ export const LIMITS: {
   passName: string;
   /** The fields of `Program` in kernels/compile/looped.py, in their order. */
   programWords: string[];
-  slots: [farkle: number, won: number, lifted: number, unread: number, firstOption: number];
+  slots: [farkle: number, won: number, lifted: number, firstOption: number];
   /** These three are as in kernels/solve/limits.py. */
   sweeps: { patience: number; recent: number; slowFall: number; progress: number };
   outright: { mostTurns: number; gift: number; mostError: number; nearlyBest: number; mostRounds: number; usualRounds: number; leak: number };
@@ -39,7 +39,7 @@ export const WORKER_SOURCE: string;
 export const PASSES: Record<string, string>;
 
 /** A table that Python solved. `pairs` is doubles in base64, and `edges` is as offers.py packs them. */
-export type SentTable = { id: string; pairs: string; edges: string[][] | null };
+export type SentTable = { pairs: string; edges: string[][] | null };
 
 /** How much of a solve is done, and once, its rough table. */
 export type SolveNews = { share: number; rough?: Blob };

@@ -8,32 +8,20 @@ import { movesOf, setOf } from "./turn.js";
 
 const SERVER_PATIENCE = 10_000; // milliseconds
 
-/** @type {Map<string, SentTable>} The tables whose scripts have just run, by the id of their rules. */
-const receivedTables = new Map();
-
-/**
- * Take in a table. Each script under tables/ is one call of this.
- * @param {SentTable} sent
- */
-export function receiveTable(sent) {
-  receivedTables.set(sent.id, sent);
-}
-
 /**
  * Load the table that came with the page for some rules. Gives null if there is none, or it does not load.
  * @param {string} id
  */
 export async function shippedTable(id) {
   if (!SITE.tables.includes(id)) return null;
+  /** @type {HTMLScriptElement & {table?: SentTable}} The script leaves the table on its own element. */
   const script = Object.assign(document.createElement("script"), { src: `companion/tables/${id}.js` });
   await new Promise((settle) => {
     script.onload = script.onerror = settle;
     document.head.append(script);
   });
   script.remove();
-  const sent = receivedTables.get(id) ?? null;
-  receivedTables.delete(id);
-  return sent;
+  return script.table ?? null;
 }
 
 /**

@@ -24,7 +24,7 @@ import { remembered } from "../rules.js";
  */
 
 // The options are copied from OPTION_SLOTS on.
-export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, UNREAD_SLOT, OPTION_SLOTS] = LIMITS.slots;
+export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, OPTION_SLOTS] = LIMITS.slots;
 
 /**
  * Make a version of a graph with fewer options.
@@ -186,10 +186,11 @@ function slotsOf({ options, pairs }, order, slotOfOption) {
   const loaded = OPTION_SLOTS + options.length;
   const lastReader = new Int32Array(loaded + pairs.length).fill(-1);
   for (const pair of order) for (const entry of pairs[pair]) lastReader[entry] = pair;
-  const slotOf = Array.from(lastReader, (_, entry) => slotOfOption.get(options[entry - OPTION_SLOTS]) ?? Math.min(entry, UNREAD_SLOT));
+  const unread = OPTION_SLOTS + slotOfOption.size; // the slot for every winner that no later pair reads
+  const slotOf = Array.from(lastReader, (_, entry) => slotOfOption.get(options[entry - OPTION_SLOTS]) ?? (entry < loaded ? entry : unread));
   /** @type {number[]} */
   const free = [];
-  let used = OPTION_SLOTS + slotOfOption.size;
+  let used = unread + 1;
   const slots = order.flatMap((pair) => {
     const [a, b] = pairs[pair];
     for (const entry of a === b ? [a] : [a, b]) if (entry >= loaded && lastReader[entry] === pair) free.push(slotOf[entry]);
