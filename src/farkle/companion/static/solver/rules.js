@@ -19,7 +19,6 @@ import { FACES, groupOf, worthsOf } from "./scoring.js";
  * @property {number} cap  out of reach, if the rules set none
  * @property {number} opening
  * @property {number} minBank
- * @property {boolean} mustCatchUp
  * @property {{farkles: number, points: number, floor: number} | null} penalty
  * @property {number} straight  what a secure straight banks; 0 without that rule
  * @property {number} leastScore  that a player other than a newcomer can have
@@ -81,7 +80,6 @@ export function rulesFrom(given) {
       cap: json.score_cap ?? LIMITS.noCap,
       opening: json.opening,
       minBank: json.min_bank,
-      mustCatchUp: json.must_catch_up,
       penalty: json.penalty,
       straight,
       leastScore: leastScoreOf(json, straight),

@@ -145,7 +145,7 @@ export function leastBank(rules, seat, justSecured, lead) {
     justSecured ? 0 : rules.step,
     rules.minBank,
     seat.onBoard ? 0 : rules.opening,
-    rules.mustCatchUp && lead !== null ? lead - seat.score : 0,
+    rules.json.must_catch_up && lead !== null ? lead - seat.score : 0,
   );
   return Math.min(least, toHit(rules, seat));
 }

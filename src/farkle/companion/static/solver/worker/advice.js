@@ -5,7 +5,6 @@ import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, mo
 import { estimateAfter } from "./estimate.js";
 import { byFinalScore, finalRoundAfter } from "./final-round.js";
 import { FULL_PRECISION, liftsFollowed } from "./horizons.js";
-import { LAYERS_ERROR } from "./last-turn.js";
 import { chancesOnRolling, layerOf } from "./layers.js";
 import { offerFactors, totalsThatDiffer, withOffer } from "./offers.js";
 import { latticeOf, pairIndex } from "./table.js";
@@ -68,7 +67,7 @@ function successorsOf(table, state, highestTurn) {
   let beyond = [wonChances(state)]; // [score - target]
   if (lead !== null || chasersOf(state).length) {
     const rest = finalRoundAfter(state, highestTurn);
-    const highestScore = (rest.leads.first + rest.leads.count) * rules.step;
+    const highestScore = (rest.leads[0] + rest.leads.length) * rules.step;
     if (lead !== null) return { chancesAfter: afterLastTurn(state, lead, rest), highestScore };
     beyond = rest.ahead.map((chances) => seats.map((_, place) => chances[place] ?? 0));
   }
@@ -93,7 +92,7 @@ async function layersOfTurn(table, state, highestTurn) {
   const { chancesAfter, highestScore } = successorsOf(table, state, highestTurn);
   const offerFactor = await offerFactors(table, state, highestScore);
   const seats = [state.seats[0]];
-  while (rules.straight && seats.length <= liftsFollowed(rules, LAYERS_ERROR) + 1) seats.push(afterStraight(rules, seats[seats.length - 1]));
+  while (rules.straight && seats.length <= liftsFollowed(rules) + 1) seats.push(afterStraight(rules, seats[seats.length - 1]));
   return seats.map((seat, lifts) => {
     /** @type {Chances[]} [total] */
     const banks = [];

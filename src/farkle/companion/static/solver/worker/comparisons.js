@@ -1,6 +1,7 @@
 // Break "the best option of every choice" into comparisons of two, and list them as the instructions of the pass.
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
 import { LIMITS } from "../../solver-data.js";
+import { sizeOf } from "../dice.js";
 import { gainOf, LIFTED, onwardOf, optionsIn, PER_GAIN, WON } from "../graph.js";
 import { remembered } from "../rules.js";
 /** @import { Choice, Graph } from "../graph.js" */
@@ -27,17 +28,18 @@ import { remembered } from "../rules.js";
 export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, OPTION_SLOTS] = LIMITS.slots;
 
 /**
- * Make a version of a graph with fewer options.
+ * Make a version of a graph in which each choice has only the richest of its options to each state.
  * @param {Graph} graph
- * @param {(options: number[]) => number[]} shorten
+ * @param {(option: number) => number} redirected  may first lead an option to another state
  * @returns {Graph}
  */
-function shortened(graph, shorten) {
+function shortened(graph, redirected) {
   const choices = graph.choices.map((own) => {
     /** @type {Map<string, Choice>} */
     const merged = new Map();
     for (const { options, chance } of own) {
-      const kept = shorten(options);
+      const richest = new Map(options.map(redirected).map((option) => [onwardOf(option), option])); // the last one stays
+      const kept = [...richest.values()].sort((a, b) => a - b);
       merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
     }
     return [...merged.values()];
@@ -46,51 +48,32 @@ function shortened(graph, shorten) {
 }
 
 /**
- * Keep the last, and so the richest, of the options that lead to each state.
- * @param {number[]} options
- */
-function richestOf(options) {
-  const richest = new Map(options.map((option) => [onwardOf(option), option]));
-  return options.filter((option) => option === richest.get(onwardOf(option)));
-}
-
-/**
  * Make the version of a graph that serves where more points are better.
  * @param {Graph} graph
  */
 export function richestOnly(graph) {
-  return remembered(graph, "richest", () => shortened(graph, richestOf));
+  return remembered(graph, "richest", () => shortened(graph, (option) => option));
 }
 
 /**
- * List which states are the first to be banked as the total rises: all that may be, and lack two dice or more.
+ * List the states that are the first to be banked as the total rises: all that may be, and lack two dice or more.
  * @param {Graph} graph
  */
-function bankedFirst({ set, states, bankable }) {
-  const sizes = set.hands.map(({ kinds }) => kinds.length);
-  return states.map(({ hand }, index) => bankable[index] && sizes[hand - 1] <= Math.max(...sizes) - 2);
-}
-
-/**
- * Find the state that stands for all those of `bankedFirst`; 0 if there are none.
- * @param {Graph} graph
- */
-export function standInOf(graph) {
-  return bankedFirst(graph).indexOf(true) + 1;
+export function bankedFirst({ set, states, bankable }) {
+  const full = sizeOf(set, set.hands.length);
+  return states.flatMap(({ hand }, index) => (bankable[index] && sizeOf(set, hand) <= full - 2 ? [index + 1] : []));
 }
 
 /**
  * Make the version of a graph that serves where more points are better, and the states of `bankedFirst` are banked.
- * Those are then all worth the same, so in every option one of them stands for all.
+ * Those are then all worth the same, so in every option the first of them stands for all.
  * @param {Graph} graph
  */
 export function withFewDiceBanked(graph) {
   return remembered(graph, "few dice banked", () => {
-    const isBanked = bankedFirst(graph);
-    const standIn = standInOf(graph);
-    /** @param {number} option */
-    const redirected = (option) => (isBanked[onwardOf(option) - 1] ? gainOf(option) * PER_GAIN + standIn : option);
-    return shortened(graph, (options) => richestOf([...new Set(options.map(redirected))].sort((a, b) => a - b)));
+    const banked = new Set(bankedFirst(graph));
+    const [standIn] = banked;
+    return shortened(graph, (option) => (banked.has(onwardOf(option)) ? gainOf(option) * PER_GAIN + standIn : option));
   });
 }
 
@@ -100,11 +83,10 @@ export function withFewDiceBanked(graph) {
  * @param {Graph} graph
  */
 export function checksOf(graph) {
-  const isBanked = bankedFirst(graph);
-  const [standIn, ...others] = isBanked.flatMap((banked, index) => (banked ? [index + 1] : []));
-  return isBanked.map((banked, index) => {
+  const [standIn, ...others] = bankedFirst(graph);
+  return graph.states.map((_, index) => {
     if (index + 1 === standIn) return others;
-    return banked ? [standIn] : [];
+    return others.includes(index + 1) ? [standIn] : [];
   });
 }
 

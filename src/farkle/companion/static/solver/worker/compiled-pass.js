@@ -2,15 +2,14 @@
 // and `Program` in kernels/compile/looped.py what it reads of its graph. It plays a turn in each lane of a vector.
 import { LIMITS, PASSES } from "../../solver-data.js";
 import { gainOf, onwardOf, reachable } from "../graph.js";
-import { remembered } from "../rules.js";
-import { checksOf, instructionsOf, richestOnly, standInOf, withFewDiceBanked } from "./comparisons.js";
+import { bankedFirst, checksOf, instructionsOf, richestOnly, withFewDiceBanked } from "./comparisons.js";
 import { leastRisks } from "./horizons.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Horizon } from "./horizons.js" */
 
 /**
  * @typedef {object} PassForm
- * @property {1 | 2} seats  whose chances each lane carries, the mover's first
+ * @property {number} seats  one or two, whose chances each lane carries, the mover's first
  * @property {number} itemBytes  of a chance: 8, or 4 for single precision
  * @property {boolean} hasLimit
  * @property {boolean} byState  a bank's value depends on the state
@@ -19,14 +18,6 @@ import { leastRisks } from "./horizons.js";
 const VECTOR_BYTES = LIMITS.vectorBytes;
 const WASM_PAGE_BYTES = 65536;
 const PROGRAM_BYTES = 1024; // kept free at address 0
-
-/**
- * Name a form as data.py does.
- * @param {PassForm} form
- */
-function nameOfForm({ seats, itemBytes, hasLimit, byState }) {
-  return `${seats} ${itemBytes} ${hasLimit} ${byState}`;
-}
 
 /**
  * Put the fields of a `Program` in the order in which the pass reads them.
@@ -45,9 +36,8 @@ export class CompiledPass {
    * @param {Graph} graph
    * @param {PassForm} form
    */
-  constructor(graph, form) {
-    const { seats, itemBytes, hasLimit, byState } = form;
-    const code = bytesOf(PASSES[nameOfForm(form)]);
+  constructor(graph, { seats, itemBytes, hasLimit, byState }) {
+    const code = bytesOf(PASSES[`${seats} ${itemBytes} ${hasLimit} ${byState}`]); // named as in data.py
     if (!globalThis.WebAssembly?.validate(code)) throw new Error("it is too old, or has WebAssembly switched off. On an iPhone, advice needs iOS 16.4");
     this.graph = graph;
     this.seats = seats;
@@ -145,7 +135,8 @@ export class CompiledPass {
     [this.farkle, this.limit, this.value, this.rolled] = [array(1), array(1), array(entries), array(entries)];
     this.everyEntry = this.copied(new Uint8Array(entries).fill(1));
     // The state that stands for others is read even at totals that no turn comes to in it.
-    const [reached, standIn] = [reachable(this.graph, this.totals), standInOf(this.graph)];
+    const reached = reachable(this.graph, this.totals);
+    const [standIn] = bankedFirst(this.graph);
     for (let entry = standIn - 1; standIn && entry < entries; entry += this.graph.states.length) reached[entry] = 1;
     this.reachableEntries = this.copied(reached);
   }
@@ -185,15 +176,6 @@ export class CompiledPass {
     const needed = fromStart ? this.reachableEntries : this.everyEntry;
     this.call(...numbers, ...[this.bank, this.lifted, this.farkle, this.limit].map(address), needed, address(this.value), address(this.rolled));
   }
-}
-
-/**
- * Find a form of the pass for a graph.
- * @param {Graph} graph
- * @param {PassForm} form
- */
-export function compiledPass(graph, form) {
-  return remembered(graph, `pass ${nameOfForm(form)}`, () => new CompiledPass(graph, form));
 }
 
 /**

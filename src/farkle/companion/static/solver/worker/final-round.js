@@ -6,15 +6,15 @@ import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { chasersOf, leadOf, setIndex } from "../turn.js";
 import { FULL_PRECISION, safeLead } from "./horizons.js";
-import { chancesAlone, chaserOf, lastTurnLayers, leadsFrom, scoresOf } from "./last-turn.js";
+import { chancesAlone, chaserOf, lastTurnLayers, leadsFrom } from "./last-turn.js";
 import { chancesOnRolling } from "./layers.js";
 /** @import { Rules } from "../rules.js" */
 /** @import { Chances, TurnState } from "../turn.js" */
-/** @import { Chaser, Leads } from "./last-turn.js" */
+/** @import { Chaser } from "./last-turn.js" */
 
 /**
  * @typedef {object} FinalRound  What is left of it after some player's turn.
- * @property {Leads} leads
+ * @property {number[]} leads  the leading scores that are told apart, ascending
  * @property {(ties: number) => Chances[]} after  by the number of tied leaders, [leading score]:
  *   each remaining player's chance, and last the leaders' together
  * @property {Chances[]} ahead  [leading score]: the chances if that player takes the lead there; see `byFinalScore`
@@ -22,7 +22,7 @@ import { chancesOnRolling } from "./layers.js";
 
 /**
  * Put together what is left of a final round.
- * @param {Leads} leads
+ * @param {number[]} leads
  * @param {FinalRound["after"]} after
  * @returns {FinalRound}
  */
@@ -38,15 +38,14 @@ function finalRoundOf(leads, after) {
  * @returns {(score: number) => Chances}
  */
 export function byFinalScore({ leads, after, ahead }, ties, lead) {
-  const behind = [0, ...after(ties)[lead - leads.first]];
-  const joined = after(ties + 1)[lead - leads.first];
+  const behind = [0, ...after(ties)[lead - leads[0]]];
+  const joined = after(ties + 1)[lead - leads[0]];
   const tied = joined[joined.length - 1];
   const level = [tied / (ties + 1), ...joined.slice(0, -1), (tied * ties) / (ties + 1)];
-  const last = leads.first + leads.count - 1;
   return (score) => {
     if (score < lead) return behind;
-    if (score === lead || (leads.capped && lead === last)) return level;
-    return ahead[Math.min(score, last) - leads.first];
+    if (score === lead) return level;
+    return ahead[Math.min(score - leads[0], leads.length - 1)];
   };
 }
 
@@ -80,15 +79,14 @@ function leadsThatMatter(chanceIfLast, seat, error) {
  */
 function longFinalRound(rules, { first, reach, chasers, standing }) {
   const leads = leadsFrom(rules, first, Math.max(reach - first, 0) + safeLead(rules));
-  const scores = scoresOf(leads);
   // The mover is as likely to go some way past `reach` as a chaser is to make up that much.
   const standIn = { score: rules.target / rules.step - 1, atRisk: false, set: 0 };
-  const beyond = scores.filter((lead) => lead > reach).map((lead) => lead + standIn.score - reach);
+  const beyond = leads.filter((lead) => lead > reach).map((lead) => lead + standIn.score - reach);
   const chanceIfLast = [
-    [...Array(scores.length - beyond.length).fill(1), ...chancesAlone(rules, standIn, beyond)],
-    ...chasers.map((chaser) => chancesAlone(rules, chaser, scores)),
+    [...Array(leads.length - beyond.length).fill(1), ...chancesAlone(rules, standIn, beyond)],
+    ...chasers.map((chaser) => chancesAlone(rules, chaser, leads)),
   ];
-  const nobodyLeft = scores.map(() => [1]);
+  const nobodyLeft = leads.map(() => [1]);
   let rest = finalRoundOf(leads, () => nobodyLeft);
   for (let seat = chasers.length; seat > 0; seat--) {
     const chaser = chasers[seat - 1];
@@ -101,8 +99,8 @@ function longFinalRound(rules, { first, reach, chasers, standing }) {
     /** @type {Chances[][]} */
     const byTies = [];
     for (let ties = 1; ties <= seat + standing; ties++) {
-      const played = scores.slice(0, Math.max(counts[ties - 1] ?? 0, standing > 0 && standing <= ties ? 1 : 0));
-      const turns = played.map((lead) => lastTurnLayers(rules, chaser, byFinalScore(rest, ties, lead), first + leads.count));
+      const played = leads.slice(0, Math.max(counts[ties - 1] ?? 0, standing > 0 && standing <= ties ? 1 : 0));
+      const turns = played.map((lead) => lastTurnLayers(rules, chaser, byFinalScore(rest, ties, lead), first + leads.length));
       const found = chancesOnRolling(graph, turns, [{ total: 0, state: graph.states.length }], FULL_PRECISION);
       chances = [...found.map(([atStart]) => atStart), ...chances.slice(played.length)];
       byTies.push(chances);

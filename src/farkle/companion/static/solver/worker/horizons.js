@@ -103,9 +103,9 @@ export function safeLead(rules) {
 /**
  * Count the layers after a turn's first that are worth reckoning with, or throw a `Refusal` if they never end.
  * @param {Rules} rules
- * @param {number} error
+ * @param {number} error  that leaving out the others may cause
  */
-export function liftsFollowed(rules, error) {
+export function liftsFollowed(rules, error = LIMITS.chainError) {
   if (!rules.straight) return 0;
   const likeliest = remembered(rules, "chance of a lift", () => Math.max(...everyGraph(rules).map(chanceOfALift)));
   if (likeliest > 0.5) throw new Refusal("Farkles are so rare that secure straights never stop coming.");

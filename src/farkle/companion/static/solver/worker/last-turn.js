@@ -1,5 +1,4 @@
 // A player's last turn of the game, against a leader. This follows kernels/solve/final_round.py. Scores are in steps.
-import { LIMITS } from "../../solver-data.js";
 import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { isAtRisk } from "../turn.js";
@@ -12,15 +11,6 @@ import { layerOf, playOwn } from "./layers.js";
 /** @typedef {{score: number, atRisk: boolean, set: number}} Chaser  A player who has yet to take their last turn. */
 
 /**
- * @typedef {object} Leads  A range of leading scores. Past it, scores stop growing if `capped`, and are safe if not.
- * @property {number} first
- * @property {number} count
- * @property {boolean} capped
- */
-
-export const LAYERS_ERROR = LIMITS.chainError; // that leaving out a turn's later layers may cause
-
-/**
  * @param {Rules} rules
  * @param {Seat} seat
  * @param {number} set  the place of their dice in `Rules.sets`
@@ -31,24 +21,17 @@ export function chaserOf(rules, seat, set) {
 }
 
 /**
- * Make a range of so many leading scores, cut short at the cap.
+ * List so many leading scores, or fewer if they come to the cap. A lead past the last is taken to be as safe as that.
  * @param {Rules} rules
  * @param {number} first
  * @param {number} count
- * @returns {Leads}
  */
 export function leadsFrom(rules, first, count) {
-  const cap = rules.cap / rules.step;
-  return { first, count: Math.min(count, cap - first + 1), capped: first + count > cap };
-}
-
-/** @param {Leads} leads */
-export function scoresOf({ first, count }) {
-  return Array.from({ length: count }, (_, row) => first + row);
+  return Array.from({ length: Math.min(count, rules.cap / rules.step - first + 1) }, (_, row) => first + row);
 }
 
 /**
- * List the layers of a last turn. `mustCatchUp` makes no difference: banking behind the leader loses as a farkle does.
+ * List the layers of a last turn. `must_catch_up` makes no difference: banking behind the leader loses as a farkle does.
  * @param {Rules} rules
  * @param {Chaser} chaser
  * @param {(score: number) => Chances} ending  by the score that the turn ends on
@@ -57,7 +40,7 @@ export function scoresOf({ first, count }) {
 export function lastTurnLayers(rules, chaser, ending, highestScore) {
   const cap = rules.cap / rules.step;
   const penalty = chaser.atRisk && rules.penalty ? rules.penalty.points / rules.step : 0;
-  return Array.from({ length: 1 + liftsFollowed(rules, LAYERS_ERROR) }, (_, lifts) => {
+  return Array.from({ length: 1 + liftsFollowed(rules) }, (_, lifts) => {
     const score = Math.min(chaser.score + (lifts * rules.straight) / rules.step, cap);
     const exits = { columns: 1, earliest: rules.minBank / rules.step, farkle: ending(score - penalty), limit: Infinity };
     return layerOf((total) => ending(Math.min(score + Math.min(total, cap), cap)), { ...exits, totals: highestScore + 1 - score });

@@ -1,11 +1,11 @@
 // Play turns perfectly, given what banking and farkling lead to. The solver and the advice both walk a turn's layers
 // here. Totals are in steps.
 import { LIMITS } from "../../solver-data.js";
-import { compiledPass } from "./compiled-pass.js";
+import { remembered } from "../rules.js";
+import { CompiledPass } from "./compiled-pass.js";
 import { horizonOf } from "./horizons.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Chances } from "../turn.js" */
-/** @import { CompiledPass } from "./compiled-pass.js" */
 
 /**
  * @typedef {object} Layer  A stretch of a turn in which the banked score stays the same, by its ways out.
@@ -95,7 +95,8 @@ export function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
   const [{ layers, seats }] = lanes;
   const [{ limit, columns }] = layers;
   const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
-  const pass = compiledPass(graph, { seats: seats.length > 1 ? 2 : 1, itemBytes, hasLimit: limit < Infinity, byState: columns > 1 });
+  const form = { seats: seats.length, itemBytes, hasLimit: limit < Infinity, byState: columns > 1 };
+  const pass = remembered(graph, `pass ${Object.values(form)}`, () => new CompiledPass(graph, form));
   const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted, pass.valuesForcedRolls);
   const { top } = horizon;
   pass.reserve(top + graph.largestGain);

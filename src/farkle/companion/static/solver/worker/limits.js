@@ -6,7 +6,6 @@ import { rulesFrom } from "../rules.js";
 import { leastBank } from "../turn.js";
 import { comparisonsOf } from "./comparisons.js";
 import { everyGraph, FULL_PRECISION, liftsFollowed, reachOf, safeLead, scoringChance, stepsOutOfReach } from "./horizons.js";
-import { LAYERS_ERROR } from "./last-turn.js";
 import { USUAL_SWEEPS } from "./settling.js";
 import { EXACT_EFFORT } from "./solve.js";
 import { latticeOf, tableLengths } from "./table.js";
@@ -53,7 +52,7 @@ function checkPlayable(rules) {
     if (graph.bankable.includes(false)) stepsOutOfReach(rules, graph, FULL_PRECISION, true);
     if (rules.json.score_cap || winsAtOnceSomehow) stepsOutOfReach(rules, graph, FULL_PRECISION);
   }
-  liftsFollowed(rules, LAYERS_ERROR);
+  liftsFollowed(rules);
   if (scoringChance(rules) < LIMITS.endless) {
     throw new Refusal("Less than one turn in a billion can be banked under these rules, so even perfect players would never finish a game.");
   }

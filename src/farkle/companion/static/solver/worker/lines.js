@@ -3,7 +3,7 @@
 import { LIMITS } from "../../solver-data.js";
 import { afterFarkle, afterStraight, leastBank, toHit } from "../turn.js";
 import { liftsFollowed, safeLead, scoringChance } from "./horizons.js";
-import { chancesAlone, chaserOf, leadsFrom, scoresOf } from "./last-turn.js";
+import { chancesAlone, chaserOf, leadsFrom } from "./last-turn.js";
 import { offersByTotal, totalsThatDiffer } from "./offers.js";
 import { latticeOf, offersStart, pairIndex, scoreIndex, seatAt, tableLengths } from "./table.js";
 /** @import { Rules } from "../rules.js" */
@@ -63,7 +63,7 @@ export class WorkingTable {
     /** [index]: how far it is to the next score that is played; 0 from the last. */
     this.gaps = new Int32Array(scores.length);
     this.played.slice(1).forEach((next, place) => (this.gaps[this.played[place]] = next - this.played[place]));
-    const leads = scoresOf(leadsFrom(rules, rules.target / rules.step, rules.hasFinalRound ? safeLead(rules) : 1));
+    const leads = leadsFrom(rules, rules.target / rules.step, rules.hasFinalRound ? safeLead(rules) : 1);
     this.lineLength = scores.length + leads.length;
     /** A player's chance once their turn is over: [their seat, the other's `pairIndex`, their farkle count, their score's index]. */
     this.lines = new Float64Array(movers * side * counts * this.lineLength).fill(1);
@@ -207,13 +207,11 @@ export class WorkingTable {
     return fromLogOdds(up && across ? at(up, 0) + at(0, across) - at(up, across) : at(up, across));
   }
 
-  /** @returns {Solved} */
+  /**
+   * Give the table, with the movers' scores that were not played filled in.
+   * @returns {Solved}
+   */
   solved() {
-    return { pairs: this.pairs(), offers: this.offers };
-  }
-
-  /** Give the table as `Solved.pairs`, with the movers' scores that were not played filled in. */
-  pairs() {
     const { counts, side, movers } = this.lattice;
     const pairs = new Float64Array(movers * side * side);
     const standing = this.seats.map((seat) => pairIndex(this.rules, seat));
@@ -228,6 +226,6 @@ export class WorkingTable {
         interpolate(pairs, row * side + other, this.gaps[index], counts * side);
       }
     }
-    return pairs;
+    return { pairs, offers: this.offers };
   }
 }

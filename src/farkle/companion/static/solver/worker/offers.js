@@ -3,7 +3,7 @@ import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { afterBank, chasersOf, leadOf } from "../turn.js";
 import { FULL_PRECISION, reachOf, safeLead } from "./horizons.js";
-import { chancesAlone, chaserOf, lastTurnOnRolling, leadsFrom, scoresOf } from "./last-turn.js";
+import { chancesAlone, chaserOf, lastTurnOnRolling, leadsFrom } from "./last-turn.js";
 import { latticeOf, scoreIndex } from "./table.js";
 /** @import { Rules } from "../rules.js" */
 /** @import { Chances, Seat, TurnState } from "../turn.js" */
@@ -64,7 +64,7 @@ export async function offerFactors(table, state, highestScore) {
   const afresh = [...table.pairs.subarray((takersSeat * side + taker) * side).subarray(0, side)];
   if (isChased) {
     const count = seats.length > 2 ? safeLead(rules) : highestScore / rules.step - target + 1;
-    afresh.push(...chancesAlone(rules, chaserOf(rules, seats[1], 0), scoresOf(leadsFrom(rules, target, count))));
+    afresh.push(...chancesAlone(rules, chaserOf(rules, seats[1], 0), leadsFrom(rules, target, count)));
   } else {
     afresh.push(0);
   }
