@@ -17,12 +17,11 @@ from farkle.advice.caveats import STANDOFF
 from farkle.advice.estimate import REACH_STEPS, pair_chances
 from farkle.companion.modules import WORKER_MODULE, constants, script_of
 from farkle.companion.offers import EDGE_UNIT, EDGE_ZERO, packed_offers
-from farkle.game.checks import MAX_TURN
 from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT
 from farkle.kernels.compile.looped import LOOPED_BYTES, Program
 from farkle.kernels.compile.passes import PASS_NAME
 from farkle.kernels.compile.webassembly import web_pass
-from farkle.kernels.game import ENDLESS, MAX_PLAYERS, MAX_SEATS, NEVER, STEP, Rules
+from farkle.kernels.game import ENDLESS, MAX_PLAYERS, NEVER, STEP, Rules
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import CHAIN_ERROR, CUT_ERROR, MAX_TURN_STEPS
@@ -41,8 +40,6 @@ _LIMITS = {
     "noCap": NEVER * STEP,
     "ordinaryDie": ORDINARY.model_dump(),
     "patterns": PATTERNS,
-    "maxSeats": MAX_SEATS,
-    "maxTurn": MAX_TURN,
     "maxPlayers": MAX_PLAYERS,
     "maxStates": MAX_STATES,
     "maxTurnSteps": MAX_TURN_STEPS,

@@ -5,8 +5,6 @@ export const LIMITS: {
   ordinaryDie: { name: string; weights: number[]; joker: boolean };
   /** The keys of `scoring` that have one value, as the patterns of `custom` would give them. */
   patterns: Record<string, string>;
-  maxSeats: number;
-  maxTurn: number;
   maxPlayers: number;
   maxStates: number;
   maxTurnSteps: number;

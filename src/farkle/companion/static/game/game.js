@@ -1,6 +1,6 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
+import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { LIMITS } from "../solver-data.js";
 import { inHand, isMixed, isWhole, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { rulesFrom } from "../solver/rules.js";
 import { BLANK, obstacleToBank } from "../solver/step.js";
@@ -309,7 +309,7 @@ function totalled(game, { points, hand = 0 }) {
   const { rules } = game;
   const least = game.straights ? 0 : rules.step;
   if (!(points >= least) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
-  if (points > LIMITS.maxTurn) throw new Refusal(`A turn can have ${inPoints(LIMITS.maxTurn)} at the most.`);
+  if (points > RULEBOOK.maxTurn) throw new Refusal(`A turn can have ${inPoints(RULEBOOK.maxTurn)} at the most.`);
   if (points < game.turn) throw new Refusal(`${inPoints(game.turn)} is set aside already. Enter the whole turn’s total.`);
   const refused = obstacleToTotal(game, points);
   if (refused) throw new Refusal(refused);

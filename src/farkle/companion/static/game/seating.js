@@ -1,7 +1,6 @@
 // Change who is at the table in mid-game: players join, leave, are renamed, change places and have their scores set by hand.
 import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { LIMITS } from "../solver-data.js";
 import { lastTurnsAfter, lastTurnsByScores, nextToPlay, winnersOf } from "./ending.js";
 import { resultCalled, withDiceAt } from "./game.js";
 import { lastTurnsOfFormat2 } from "./migrate.js";
@@ -178,7 +177,7 @@ export function checkSeating(game, { players, mover }) {
   const joining = players.filter(({ id }) => !game.ids.includes(id));
   const isLeft = game.ids.some((id) => !ids.includes(id));
   const isReordered = joining.length > 0 || !isInSameOrder(game.ids, ids) || mover !== undefined;
-  if (players.length < 2 || players.length > LIMITS.maxSeats) throw new Refusal(`A game has 2 to ${LIMITS.maxSeats} players.`);
+  if (players.length < 2 || players.length > RULEBOOK.maxSeats) throw new Refusal(`A game has 2 to ${RULEBOOK.maxSeats} players.`);
   if (names.includes("")) throw new Refusal("Give every player a name.");
   const repeated = names.find((_, place) => isNameTaken(names, place));
   if (repeated) throw new Refusal(`Two players are called ${repeated}.`);

@@ -1,11 +1,11 @@
 // The dialog in which players join, leave, are renamed, change places and have their scores set by hand.
+import { RULEBOOK } from "../rulebook.js";
 import { checkSeating, placeAfter, reseated } from "../game/seating.js";
 import { gameOn, namesOn } from "../game/sheet.js";
 import { readPoints } from "../rules/reading.js";
 import { LONGEST_PLAYER_NAME } from "../rules/start/entries.js";
 import { byId, html, inputById } from "../shared/elements.js";
 import { inPoints, unlessRefused } from "../shared/words.js";
-import { LIMITS } from "../solver-data.js";
 import { dialogById } from "./dialogs.js";
 import { enter } from "./play.js";
 /** @import { Seating } from "../game/seating.js" */
@@ -62,7 +62,7 @@ export function openSeating(sheet) {
 
   function redraw() {
     byId("seating-rows").replaceChildren(...rows.map((_, place) => seatingRow(rows, place, redraw)));
-    inputById("join").disabled = rows.length >= LIMITS.maxSeats;
+    inputById("join").disabled = rows.length >= RULEBOOK.maxSeats;
     byId("seating-fault").textContent = "";
     drawMoverChoice();
   }
