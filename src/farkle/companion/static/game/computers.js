@@ -2,7 +2,7 @@
 import { inPoints } from "../shared/words.js";
 import { SIGNS } from "../solver/dice.js";
 import { sidesOf } from "../solver/graph.js";
-import { simpleMoveFor } from "../solver/sources.js";
+import { adviser } from "../solver/sources.js";
 import { movesOf } from "../solver/turn.js";
 import { diceOf, stateOf } from "./game.js";
 import { adviceOn } from "./review.js";
@@ -75,8 +75,10 @@ export async function computersMove(strategy, game, roll, isAdviceComing) {
   const state = stateOf(game);
   const moves = movesOf(state, roll);
   if (moves.length === 1) return moves[0];
-  if (strategy !== "optimal") return plainMove(game.rules, moves, await simpleMoveFor(strategy, state, roll));
+  const { rules, ...position } = state;
+  const simpleMove = (/** @type {string} */ name) => adviser().ask("choose", rules.json, { strategy: name, position, roll });
+  if (strategy !== "optimal") return plainMove(game.rules, moves, await simpleMove(strategy));
   const known = await adviceOn(game, roll);
   if (isAdviceComing && (!known || known.provisional)) return null;
-  return plainMove(game.rules, moves, known?.moves[0] ?? (await simpleMoveFor("one-roll", state, roll)));
+  return plainMove(game.rules, moves, known?.moves[0] ?? (await simpleMove("one-roll")));
 }

@@ -10,7 +10,7 @@ import { TimeLeft } from "./time-left.js";
 /** @import { RulesJson } from "../rules/types.js" */
 /** @import { SentTable, SolveNews } from "../solver-data.js" */
 /** @import { Rules } from "./rules.js" */
-/** @import { Answer, Move, TurnState } from "./turn.js" */
+/** @import { Answer, TurnState } from "./turn.js" */
 
 /**
  * @typedef {object} AdviceStatus
@@ -108,17 +108,6 @@ export function adviser() {
  */
 function within(milliseconds, promise) {
   return Promise.race([promise, new Promise((resume) => setTimeout(resume, milliseconds))]);
-}
-
-/**
- * Have a computer that needs no table choose its move.
- * @param {string} strategy
- * @param {TurnState} state
- * @param {string} roll
- * @returns {Promise<Move>}
- */
-export function simpleMoveFor(strategy, { rules, ...position }, roll) {
-  return adviser().ask("choose", rules.json, { strategy, position, roll });
 }
 
 /**

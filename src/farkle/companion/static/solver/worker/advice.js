@@ -4,7 +4,7 @@ import { gainOf, graphOf, stateNumber } from "../graph.js";
 import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, movesOf, setIndex, setOf, toHit, triesLeft } from "../turn.js";
 import { estimateAfter } from "./estimate.js";
 import { byFinalScore, finalRoundAfter } from "./final-round.js";
-import { FULL_PRECISION, liftsFollowed } from "./horizons.js";
+import { liftsFollowed } from "./horizons.js";
 import { chancesOnRolling, layerOf } from "./layers.js";
 import { offerFactors, totalsThatDiffer, withOffer } from "./offers.js";
 import { latticeOf, pairIndex } from "./table.js";
@@ -131,7 +131,7 @@ export function chanceOfNoHold(graph, state, room) {
 function chancesBeforeRoll(state, layers) {
   const graph = graphOf(state.rules, setIndex(state));
   const place = { total: state.turn / state.rules.step, state: stateNumber(graph, state.hand, state.memory) };
-  const [[withEveryTry]] = chancesOnRolling(graph, [layers], [place], FULL_PRECISION);
+  const [[withEveryTry]] = chancesOnRolling(graph, [layers], [place]);
   const allMiss = chanceOfNoHold(graph, place.state, Infinity);
   if (!state.misses || allMiss === 1) return withEveryTry;
   const restMiss = allMiss ** (triesLeft(state) / (triesLeft(state) + state.misses));
@@ -153,7 +153,7 @@ function valuedMoves(state, layers, moves) {
   for (const secure of [false, true]) {
     const rolling = moves.filter(({ then, hold }) => then === "roll" && hold.secure === secure);
     if (!rolling.length) continue;
-    const [found] = chancesOnRolling(graph, [layers.slice(Number(secure))], rolling.map(placeOf), FULL_PRECISION);
+    const [found] = chancesOnRolling(graph, [layers.slice(Number(secure))], rolling.map(placeOf));
     rolling.forEach((move, place) => onRolling.set(move, found[place]));
   }
   return moves.map((move) => {

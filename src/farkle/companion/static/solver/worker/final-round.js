@@ -5,7 +5,7 @@ import { LIMITS } from "../../solver-data.js";
 import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { chasersOf, leadOf, setIndex } from "../turn.js";
-import { FULL_PRECISION, safeLead } from "./horizons.js";
+import { safeLead } from "./horizons.js";
 import { chancesAlone, chaserOf, lastTurnLayers, leadsFrom } from "./last-turn.js";
 import { chancesOnRolling } from "./layers.js";
 /** @import { Rules } from "../rules.js" */
@@ -101,7 +101,7 @@ function longFinalRound(rules, { first, reach, chasers, standing }) {
     for (let ties = 1; ties <= seat + standing; ties++) {
       const played = leads.slice(0, Math.max(counts[ties - 1] ?? 0, standing > 0 && standing <= ties ? 1 : 0));
       const turns = played.map((lead) => lastTurnLayers(rules, chaser, byFinalScore(rest, ties, lead), first + leads.length));
-      const found = chancesOnRolling(graph, turns, [{ total: 0, state: graph.states.length }], FULL_PRECISION);
+      const found = chancesOnRolling(graph, turns, [{ total: 0, state: graph.states.length }]);
       chances = [...found.map(([atStart]) => atStart), ...chances.slice(played.length)];
       byTies.push(chances);
     }

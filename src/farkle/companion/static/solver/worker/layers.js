@@ -3,7 +3,7 @@
 import { LIMITS } from "../../solver-data.js";
 import { remembered } from "../rules.js";
 import { CompiledPass } from "./compiled-pass.js";
-import { horizonOf } from "./horizons.js";
+import { FULL_PRECISION, horizonOf } from "./horizons.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Chances } from "../turn.js" */
 
@@ -143,15 +143,14 @@ export function playOwn(graph, turns, wanted, take) {
  * @param {Graph} graph
  * @param {Layer[][]} turns
  * @param {{total: number, state: number}[]} places
- * @param {number} error
  * @returns {Chances[][]}
  */
-export function chancesOnRolling(graph, turns, places, error) {
+export function chancesOnRolling(graph, turns, places) {
   const atStart = places.every(({ total, state }) => !total && state === graph.states.length);
   const highest = Math.max(atStart ? 0 : 1, ...places.map(({ total }) => total));
   const found = turns.map(([{ farkle }]) => places.map(() => [...farkle]));
   const every = turns.flatMap((layers, turn) => layers[0].farkle.slice(1).map((_, other) => ({ layers, seats: [0, other + 1], turn })));
-  const wanted = { highest, error, single: false };
+  const wanted = { highest, error: FULL_PRECISION, single: false };
   for (let first = 0; first < every.length; first += lanesFor(wanted)) {
     const lanes = every.slice(first, first + lanesFor(wanted));
     const pass = playLanes(graph, lanes, wanted);
