@@ -140,7 +140,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
         with games.opened(game) as hosted:
             return hosted.view()
 
-    @app.get("/api/games/{game}/file", include_in_schema=False)
+    @app.get("/api/games/{game}/file", response_class=Response)
     def send_game_file(game: str) -> Response:
         """The saved game as it is on disk, which the page opens."""
         return Response(game_file(game).read_bytes(), media_type="application/jsonl")
