@@ -1,4 +1,4 @@
-"""The server's routes. docs/web.md describes them."""
+"""The server's routes. docs/app-developers.md describes them."""
 
 import mimetypes
 import secrets

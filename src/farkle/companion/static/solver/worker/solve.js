@@ -1,4 +1,4 @@
-// Solve a two-player game, roughly or exactly. docs/companion-solving.md explains the method.
+// Solve a two-player game, roughly or exactly. docs/app-developers.md explains the method.
 import { Refusal } from "../../shared/words.js";
 import { LIMITS } from "../../solver-data.js";
 import { FULL_PRECISION } from "./horizons.js";
