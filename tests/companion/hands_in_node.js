@@ -2,7 +2,7 @@
 /* exported hands, drawGame, untickDiceLeft */
 /* global playing:writable, drawGame:writable, untickDiceLeft:writable, sheetOf, gameOn, gameOf, playStep, enter, undo, redo, beginCorrection,
    checkTotal, checkSeating, isInGame, Refusal, newKeptGame, saveGame, loadGame, replayed, readRules, readSetup, blankEntrant,
-   nextSetup, chosenRules, matchRules, setupWithFormRules, keepRules, noteFormRules, forgetFormRules */
+   nextSetup, chosenRules, matchRules, setupWithFormRules, replaceOwnRules, NEXT_RULES, writeStored, removeStored */
 "use strict";
 
 drawGame = untickDiceLeft = () => {};
@@ -51,8 +51,8 @@ const hands = {
   changeRules(answers) {
     return unlessRefused(() => {
       const named = { name: "Ours", rules: readRules({ ...chosenRules(this.setup).rules, ...answers }) };
-      keepRules(named);
-      noteFormRules(named.name);
+      replaceOwnRules(named.name, [named]);
+      writeStored(NEXT_RULES, named.name);
       this.setup = setupWithFormRules(this.setup, named);
       return JSON.stringify(named.rules);
     });
@@ -60,7 +60,7 @@ const hands = {
   start(players) {
     this.setup.players = Array.from({ length: players }, (_, place) => blankEntrant(`P${place}`));
     this.setup.mover %= players;
-    forgetFormRules();
+    removeStored(NEXT_RULES);
     this.open(newKeptGame(readSetup(this.setup).game));
   },
   play(step) {

@@ -7,11 +7,9 @@ from urllib.parse import parse_qs, urlencode
 import segno
 from pydantic import ValidationError
 from support.games import rules_of
-from support.page_scripts import run_scripts
+from support.page_scripts import in_page
 
-from farkle.companion.data import rules_id, solver_script
-from farkle.companion.modules import PAGE_MODULE, joined, modules_of
-from farkle.companion.rulebook import rulebook_script
+from farkle.companion.data import rules_id
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Confirm, Penalty, Rules, Scoring
 from farkle.kernels.game.rules import CONFLICTS
@@ -84,9 +82,6 @@ VALUES |= {f"scoring.{key}": WORTH for key in Scoring.model_fields if f"scoring.
 
 def on_the_page(call, inputs, offered=None):
     """Call a function, given as its source, on each input. A refusal comes back as {"refused": its message}."""
-    files = [path for path in modules_of(PAGE_MODULE) if path.startswith(("shared/words", "solver/", "rules/"))]
-    scripts = [rulebook_script(offered or {}), solver_script(), "const readStored = () => null; // nothing is kept"]
-    scripts.append(joined(files))
     for_each = """(inputs) => inputs.map((input) => {
       try {
         return (CALL)(input);
@@ -95,7 +90,7 @@ def on_the_page(call, inputs, offered=None):
         throw error;
       }
     })"""
-    return run_scripts(scripts, for_each.replace("CALL", call), inputs)
+    return in_page(for_each.replace("CALL", call), inputs, offered=offered)
 
 
 def as_json(rules):

@@ -92,9 +92,9 @@ def in_worker(function, given=None, more=()):
 @cache
 def _page_scripts():
     *others, _needs_a_screen = modules_of(PAGE_MODULE)
-    return [solver_script(), rulebook_script({}), joined(others)]
+    return [solver_script(), joined(others)]
 
 
-def in_page(function, given=None, more=()):
+def in_page(function, given=None, more=(), offered=None):
     """Call a function beside the page's scripts and `more`. The page has a storage in memory, and no screen."""
-    return run_scripts([_BROWSER, *_page_scripts(), *more], function, given)
+    return run_scripts([_BROWSER, rulebook_script(offered or {}), *_page_scripts(), *more], function, given)

@@ -3,7 +3,8 @@ import { gameToOpen } from "./game/backup.js";
 import { dropOldPositions, GAME_PREFIX, keptGames, loadGame, newKeptGame, replayed, saveGame } from "./game/keeping.js";
 import { splitReleasedGames } from "./game/migrate.js";
 import { gameOfRecord } from "./game/record-reading.js";
-import { dropDraft, followLink, hasDraft, showStartScreen } from "./rules/start/start.js";
+import { storedDraft } from "./rules/start/entries.js";
+import { dropDraft, followLink, showStartScreen } from "./rules/start/start.js";
 import { byId } from "./shared/elements.js";
 import { storageKey, storedNames } from "./shared/storage.js";
 import { Refusal } from "./shared/words.js";
@@ -163,7 +164,7 @@ function goBack() {
 /** Show what this tab was showing. A new tab shows the latest game, unless the start screen was left half filled in. */
 function restoreScreen() {
   const noted = lastOnScreen();
-  const id = noted ?? (hasDraft() ? "" : keptGames()[0]?.id);
+  const id = noted ?? (storedDraft() ? "" : keptGames()[0]?.id);
   if (id && storedNames().includes(GAME_PREFIX + id)) showGame(loadGame(id));
   else newGame();
 }

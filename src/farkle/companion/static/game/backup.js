@@ -1,9 +1,9 @@
 // Write all that the page keeps, but for the tables that it can solve again, as one file; and restore such a file.
 // Neither a backup nor a saved game's file replaces anything that was played in this browser.
 import { mergeBackup } from "../rules/known-rules.js";
-import { parsedJson, readStored, storedNames, writeStored } from "../shared/storage.js";
+import { isLike, parsedJson, readStored, storedNames, writeStored } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
-import { GAME_PREFIX, isLike, keptGames } from "./keeping.js";
+import { GAME_PREFIX, keptGames } from "./keeping.js";
 /** @import { KeptGame } from "./keeping.js" */
 /** @import { Entry } from "./sheet.js" */
 

@@ -1,6 +1,6 @@
 // Keep the games in the browser's storage, each under a name of its own, so that two tabs never overwrite each other's.
 import { readRules } from "../rules/reading.js";
-import { readStored, removeStored, storedNames, writeStored } from "../shared/storage.js";
+import { isLike, readStored, removeStored, storedNames, writeStored } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
 import { isStrategy } from "./computers.js";
 import { couldBeTapped, firstGame } from "./game.js";
@@ -88,20 +88,6 @@ const SAMPLE_ENTRIES = {
   seating: { players: [{ id: 0, name: "" }] },
   correction: { line: 0, steps: [{ kind: "" }] },
 };
-
-/**
- * Whether a value has every key of a sample, with the same types. Each item of a list must be like the sample's first.
- * Anything is like undefined.
- * @param {any} value
- * @param {any} sample
- * @returns {boolean}
- */
-export function isLike(value, sample) {
-  if (sample === undefined) return true;
-  if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLike(item, sample[0]));
-  if (typeof sample !== "object") return typeof value === typeof sample;
-  return typeof value === "object" && value !== null && Object.keys(sample).every((key) => isLike(value[key], sample[key]));
-}
 
 /**
  * Whether a kept entry has the fields of its kind.

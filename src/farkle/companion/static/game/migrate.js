@@ -4,14 +4,14 @@
 // worked the final round out from the scores alone; and a turn that a correction made start again lost its secure
 // straights. An entry that is marked `asFormat2` still has that meaning.
 import { sha256 } from "../rules/rules-id.js";
-import { keepReleasedDraft, newGameOfReleased } from "../rules/start/migrate.js";
-import { hasDraft } from "../rules/start/start.js";
-import { readStored, STORAGE_PREFIX, writeStored } from "../shared/storage.js";
+import { storedDraft } from "../rules/start/entries.js";
+import { newGameOfReleased, setupOfReleased } from "../rules/start/migrate.js";
+import { isLike, readStored, STORAGE_PREFIX, writeStored } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
 import { rulesFrom } from "../solver/rules.js";
 import { mostDiceIsAnotherGame } from "../solver/step.js";
 import { lastTurnsByScores } from "./ending.js";
-import { GAME_PREFIX, isLike, isWellFormed, newKeptGame, replayed, saveGame, standingOf } from "./keeping.js";
+import { GAME_PREFIX, isWellFormed, newKeptGame, replayed, saveGame, standingOf } from "./keeping.js";
 import { gameOn } from "./sheet.js";
 /** @import { RulesJson } from "../rules/types.js" */
 /** @import { Seat } from "../solver/turn.js" */
@@ -40,7 +40,7 @@ export function splitReleasedGames() {
       const name = GAME_PREFIX + id;
       if (readStored(name) === null && !writeStored(name, { ...game, format: 1, id, opened: now - place })) return false;
     }
-    if (setup && !hasDraft()) keepReleasedDraft(setup);
+    if (setup && !storedDraft()) writeStored("draft", setupOfReleased(setup));
     localStorage.removeItem(RELEASED_KEY);
     return true;
   } catch (error) {

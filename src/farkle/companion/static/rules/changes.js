@@ -2,9 +2,9 @@
 // This follows pipeline/changes.py.
 import { RULEBOOK } from "../rulebook.js";
 import { Refusal } from "../shared/words.js";
-import { isSameJson, isSection, typedDiceSets } from "./dice-names.js";
+import { dieLabel, isSameJson, isSection, typedDie, writtenDiceSets } from "./dice-names.js";
 import { ruleKey } from "./reading.js";
-/** @import { NamedRules, RulesJson, TypedRules } from "./types.js" */
+/** @import { DieJson, NamedRules, RulesJson, TypedRules } from "./types.js" */
 
 /** @typedef {[string, any][]} RuleChanges  New values by key, such as ["scoring.straight", 1000]. They apply in order. */
 
@@ -53,14 +53,6 @@ export function readChanges(texts) {
 }
 
 /**
- * Write one change as `readChanges` reads it.
- * @param {[string, any]} change
- */
-export function writtenChange([path, value]) {
-  return `${path}=${typeof value === "string" ? value : JSON.stringify(value)}`;
-}
-
-/**
  * Give one key's value as briefly as it can be typed: six that are alike as one, and twice each triple as 2x.
  * @param {RulesJson} rules
  * @param {string} path
@@ -69,7 +61,8 @@ export function briefValue(rules, path) {
   const [name, inner] = path.split(".");
   const value = inner ? rules[name]?.[inner] : rules[name];
   const key = ruleKey(path);
-  if (key?.kind === "diceSets") return typedDiceSets(value);
+  const canBeTyped = (/** @type {DieJson} */ die) => typedDie(die) === dieLabel(die); // unless a config named it
+  if (key?.kind === "diceSets" && value?.flat().every(canBeTyped)) return writtenDiceSets(value);
   if (key?.kind !== "byFace" || !Array.isArray(value) || value.includes("win")) return value;
   if (new Set(value).size === 1) return value[0];
   const [times, ...others] = new Set(value.map((points, place) => points / rules.scoring.triples?.[place]));

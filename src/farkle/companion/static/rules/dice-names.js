@@ -134,16 +134,15 @@ function readDiceEntry(entry) {
 /**
  * Read `dice_sets`: a line of text, a list of dice, or a list with a set for each seat.
  * @param {unknown} given
- * @param {number} mostDice  in a set under any rules
  * @returns {DieJson[][]}
  */
-export function readDiceSets(given, mostDice) {
+export function readDiceSets(given) {
   if (typeof given === "string") return given.toLowerCase().split(new RegExp(RULEBOOK.dice.patterns.betweenSeats)).map(readDiceLine);
   if (!Array.isArray(given)) return [readDiceEntry(given)];
   const sets = given.map((entry) => [entry].flat().flatMap(readDiceEntry));
   if (given.some((entry) => Array.isArray(entry) || (typeof entry === "string" && entry.includes(",")))) return sets;
   const areAlike = sets.length > 2 && sets[0].length > 1 && sets.every((set) => isSameJson(set, sets[0]));
-  if ((sets.length === 2 || areAlike) && sets.flat().length <= mostDice) {
+  if ((sets.length === 2 || areAlike) && sets.flat().length <= Number(RULEBOOK.keys.dice.most)) {
     const lines = sets.map((set) => writtenDiceSets([set]));
     throw new Refusal(`Write ${lines.join()} to give everybody all of these dice, or ${lines.join("/")} to give each seat its own.`);
   }
@@ -183,12 +182,4 @@ export function writtenDiceSets(sets, label = dieLabel) {
     return runs.map(({ name, count }) => (count > 1 ? `${name}:${count}` : name)).join();
   });
   return lines.join("/");
-}
-
-/**
- * Give some sets in the shortest form that is read back as just the same: a line, unless a config named a die.
- * @param {DieJson[][] | null} sets
- */
-export function typedDiceSets(sets) {
-  return sets?.flat().every((die) => typedDie(die) === dieLabel(die)) ? writtenDiceSets(sets) : sets;
 }

@@ -1,6 +1,6 @@
 // Find rules by name: those that came with the page, and those that a player has named and kept in this browser.
 import { RULEBOOK } from "../rulebook.js";
-import { readStored, writeStored } from "../shared/storage.js";
+import { storedList, writeStored } from "../shared/storage.js";
 import { isSameJson } from "./dice-names.js";
 import { readRules } from "./reading.js";
 import { withTodaysWeights } from "./start/migrate.js";
@@ -46,16 +46,6 @@ export function unusedRulesName(wanted, among = knownRules()) {
   return name;
 }
 
-/**
- * Read a stored list. Anything else is an empty one.
- * @param {string} name
- * @returns {any[]}
- */
-export function storedList(name) {
-  const stored = readStored(name);
-  return Array.isArray(stored) ? stored : [];
-}
-
 /** Read the player's own rules. What cannot be read, such as a newer page's, is set apart so that it is not lost. */
 export function ownRules() {
   /** @type {NamedRules[]} */
@@ -78,27 +68,14 @@ export function knownRules() {
 }
 
 /**
- * Remove some of the player's rules, put others at the head of the list, and say whether that was stored.
+ * Remove the player's rules of some name if there are any, put others at the head of the list, and say whether that was stored.
  * @param {string} name
  * @param {NamedRules[]} added
  */
-function replaceOwnRules(name, added) {
+export function replaceOwnRules(name, added) {
   const { readable, unreadable } = ownRules();
   const replaced = rulesNamed(name, readable);
   return writeStored("rules", [...added, ...readable.filter((named) => named !== replaced), ...unreadable]);
-}
-
-/**
- * Keep some rules, in the place of any of the player's own with that name. Say whether that worked.
- * @param {NamedRules} named
- */
-export function keepRules(named) {
-  return replaceOwnRules(named.name, [named]);
-}
-
-/** @param {string} name */
-export function forgetRules(name) {
-  replaceOwnRules(name, []);
 }
 
 /**
@@ -108,7 +85,7 @@ export function forgetRules(name) {
 export function keepSharedRules({ name, rules }) {
   const here = knownRules().find((named) => named.name.toLowerCase().startsWith(name.toLowerCase()) && isSameJson(named.rules, rules));
   const named = here ?? { name: unusedRulesName(name), rules };
-  if (!here) keepRules(named);
+  if (!here) replaceOwnRules(named.name, [named]);
   return named;
 }
 

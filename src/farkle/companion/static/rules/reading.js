@@ -143,7 +143,7 @@ function readCombinations(given) {
  */
 function readWholeSets(given, dice) {
   const ordinary = listedDie("ordinary");
-  const sets = readDiceSets(given, Number(RULEBOOK.keys.dice.most)).map((set) => {
+  const sets = readDiceSets(given).map((set) => {
     if (set.length > dice) throw new Refusal(`A set has ${dice} dice, not ${set.length}.`);
     return Array.from({ length: dice }, (_, place) => set[place] ?? ordinary);
   });

@@ -55,6 +55,26 @@ export function svg(tag, attributes = {}, ...children) {
 }
 
 /**
+ * Draw the options of a list.
+ * @param {string[][]} choices  the value and the words of each
+ * @param {string} chosen  a value
+ * @param {string} otherwise  what the list shows if no choice has that value
+ */
+export function listOptions(choices, chosen, otherwise = "Choose…") {
+  const options = choices.map(([value, words]) => html("option", { value, selected: value === chosen }, words));
+  return choices.some(([value]) => value === chosen) ? options : [html("option", { selected: true, disabled: true }, otherwise), ...options];
+}
+
+/**
+ * Draw a tick box with its words.
+ * @param {Attributes} attributes  of the box
+ * @param {string} words
+ */
+export function tickBox(attributes, words) {
+  return html("label", { class: "check" }, html("input", { type: "checkbox", ...attributes }), words);
+}
+
+/**
  * Draw one die. Whatever holds it must name it for a screen reader.
  * @param {string} face  a digit, or j for a joker
  */

@@ -44,6 +44,30 @@ export function readStored(name) {
 }
 
 /**
+ * Whether a value that was read has every key of a sample, with the same types. Each item of a list must be like the sample's first.
+ * @param {any} value
+ * @param {any} sample  where it has null, undefined or an empty list, anything will do
+ * @returns {boolean}
+ */
+export function isLike(value, sample) {
+  if (sample === null || sample === undefined) return true;
+  if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLike(item, sample[0]));
+  if (typeof value !== typeof sample || value === null || Array.isArray(value)) return false;
+  return typeof sample !== "object" || Object.keys(sample).every((key) => isLike(value[key], sample[key]));
+}
+
+/**
+ * Read a stored list, without the items that are unlike a sample. Anything else is an empty list.
+ * @param {string} name
+ * @param {unknown} [sample]
+ * @returns {any[]}
+ */
+export function storedList(name, sample) {
+  const stored = readStored(name);
+  return Array.isArray(stored) ? stored.filter((item) => isLike(item, sample)) : [];
+}
+
+/**
  * Store a value, and say whether that worked.
  * @param {string} name
  * @param {unknown} value

@@ -1,6 +1,6 @@
 // Draw the field of the rules form for any key, according to what the key takes.
 import { RULEBOOK } from "../../rulebook.js";
-import { html } from "../../shared/elements.js";
+import { html, listOptions, tickBox } from "../../shared/elements.js";
 import { ruleKey } from "../reading.js";
 import { ruleLabel } from "../wording.js";
 import { afterFaceToggle } from "./answers.js";
@@ -36,17 +36,6 @@ export function ruleFieldId(path) {
 }
 
 /**
- * Copy a list with one item replaced.
- * @template Item
- * @param {Item[]} list
- * @param {number} place
- * @param {Item} item
- */
-function withItem(list, place, item) {
-  return list.map((old, index) => (index === place ? item : old));
-}
-
-/**
  * Draw a place to type in. A tap selects what it has, since that is usually to be replaced.
  * @param {Attributes} attributes
  * @param {(text: string) => void} typed
@@ -74,8 +63,7 @@ function typedField({ answers, answer }, path, attributes = {}, words = ruleLabe
  * @param {string} path
  */
 function switchField({ answers, answer }, path, words = ruleLabel(path)) {
-  const change = () => answer({ [path]: !answers[path] }, true);
-  return html("label", { class: "check" }, html("input", { id: ruleFieldId(path), type: "checkbox", checked: answers[path], change }), words);
+  return tickBox({ id: ruleFieldId(path), checked: answers[path], change: () => answer({ [path]: !answers[path] }, true) }, words);
 }
 
 /**
@@ -86,9 +74,9 @@ function switchField({ answers, answer }, path, words = ruleLabel(path)) {
  */
 function countField({ answers, answer }, path, key) {
   const isLimit = key.default === null;
-  const option = (/** @type {string} */ value, /** @type {string} */ words) => html("option", { value, selected: value === answers[path] }, words);
-  const options = isLimit ? [option("", "any")] : [];
-  for (let count = key.least; count <= Number(key.most); count++) options.push(option(String(count), isLimit ? `up to ${count}` : String(count)));
+  const choices = isLimit ? [["", "any"]] : [];
+  for (let count = key.least; count <= Number(key.most); count++) choices.push([String(count), isLimit ? `up to ${count}` : String(count)]);
+  const options = listOptions(choices, answers[path]);
   const list = html("select", { id: ruleFieldId(path), change: ({ target }) => answer({ [path]: target.value }, true) }, ...options);
   return html("label", { class: "question" }, ruleLabel(path), list);
 }
@@ -106,7 +94,7 @@ function groupField(path, choices) {
 function endingField({ answers, answer }) {
   const choices = RULEBOOK.endings.map((ending) => {
     const attributes = { id: ruleFieldId(`ending.${ending}`), type: "radio", name: "ending", checked: ending === answers.ending };
-    return html("label", { class: "check" }, html("input", { ...attributes, change: () => answer({ ending }, false) }), ENDINGS_IN_WORDS[ending]);
+    return tickBox({ ...attributes, change: () => answer({ ending }, false) }, ENDINGS_IN_WORDS[ending]);
   });
   return groupField("ending", choices);
 }
@@ -118,11 +106,10 @@ function endingField({ answers, answer }) {
  */
 function combinationsField({ answers, answer }, path) {
   const choices = Object.keys(RULEBOOK.keys.scoring.keys).map((key) => {
-    const words = ruleLabel(`scoring.${key}`);
     const isTicked = answers[path].includes(key);
     const others = answers[path].filter((/** @type {string} */ other) => other !== key);
     const change = () => answer({ [path]: isTicked ? others : [...others, key] }, true);
-    return html("label", { class: "check" }, html("input", { id: ruleFieldId(`${path}.${key}`), type: "checkbox", checked: isTicked, change }), words);
+    return tickBox({ id: ruleFieldId(`${path}.${key}`), checked: isTicked, change }, ruleLabel(`scoring.${key}`));
   });
   return groupField(path, choices);
 }
@@ -145,7 +132,10 @@ function byFaceField({ answers, answer }, path, key) {
     return html("div", { class: "row question" }, html("label", { for: id }, ruleLabel(path)), toggle, input);
   }
   const fields = answers[faces].map((/** @type {string} */ value, /** @type {number} */ place) => {
-    const typed = (/** @type {string} */ text) => answer({ [faces]: withItem(answers[faces], place, text) }, false);
+    const typed = (/** @type {string} */ text) => {
+      answers[faces][place] = text;
+      answer({ [faces]: answers[faces] }, false);
+    };
     return html("label", {}, `${place + 1}s`, answerInput({ id: `${id}-${place + 1}`, value, inputmode }, typed));
   });
   const heading = html("div", { class: "row question" }, html("span", {}, ruleLabel(path)), toggle);
@@ -161,8 +151,7 @@ export function largeSetsField({ answers, answer }) {
   const asked = paths.slice(0, Number(answers.dice) - 3);
   const ways = Object.entries(LARGE_SETS);
   const chosen = ways.findIndex(([, values]) => asked.every((path, size) => !answers[`${path}.byFace`] && answers[path] === values[size]));
-  const options = ways.map(([words], way) => html("option", { value: way, selected: way === chosen }, words));
-  if (chosen < 0) options.push(html("option", { selected: true, disabled: true }, "As written below"));
+  const options = listOptions(ways.map(([words], way) => [String(way), words]), String(chosen), "As written below");
   const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     const [, values] = ways[Number(target.value)];
     answer(Object.assign({}, ...paths.map((path, size) => ({ [path]: values[size], [`${path}.byFace`]: false }))), true);
@@ -179,7 +168,10 @@ function patternsField({ answers, answer }, path) {
   const rows = answers[path].map((/** @type {string[]} */ row, /** @type {number} */ place) => {
     const cells = ["Dice", "Points"].map((words, column) => {
       const attributes = { id: ruleFieldId(`${path}.${place}.${words.toLowerCase()}`), value: row[column], placeholder: words, "aria-label": words };
-      const typed = (/** @type {string} */ text) => answer({ [path]: withItem(answers[path], place, withItem(answers[path][place], column, text)) }, false);
+      const typed = (/** @type {string} */ text) => {
+        row[column] = text;
+        answer({ [path]: answers[path] }, false);
+      };
       return answerInput({ ...attributes, inputmode: column ? "numeric" : "text" }, typed);
     });
     return html("div", { class: "row pattern" }, ...cells);

@@ -1,21 +1,22 @@
 // Run the rules form: its questions, then the rules read back, and keeping them under a name.
-import { drawFaults, showFirstFault } from "../../forms.js";
-import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
+import { byId, html, rulesInWords } from "../../shared/elements.js";
+import { writeStored } from "../../shared/storage.js";
 import { unlessRefused } from "../../shared/words.js";
 import { askFirst, historyDepth } from "../../views/dialogs.js";
 import { checkRules } from "../checking.js";
-import { forgetRules, keepRules, knownRules, LONGEST_RULES_NAME, ownRules, rulesNamed, shippedRules, unusedRulesName } from "../known-rules.js";
+import { drawFaults, showFirstFault } from "../faults.js";
+import { knownRules, LONGEST_RULES_NAME, ownRules, replaceOwnRules, rulesNamed, shippedRules, unusedRulesName } from "../known-rules.js";
 import { openSheet } from "../share/share-view.js";
 import { blankSetup, chosenRules, matchRules, setupWithFormRules } from "../start/entries.js";
-import { noteFormRules } from "../start/next-game.js";
-import { rulesOptions } from "../start/rules-view.js";
+import { NEXT_RULES } from "../start/next-game.js";
+import { rulesList } from "../start/rules-view.js";
 import { describeRules } from "../wording.js";
 import { answersOf, editsTimesTen, rulesOfAnswers } from "./answers.js";
 import { exampleRolls } from "./examples.js";
 import { answerInput, largeSetsField, ruleFieldId } from "./fields.js";
 import { FORM_STEPS, questionsPage } from "./questions.js";
 import { dropForm, keepForm, unfinishedForm } from "./unfinished.js";
-/** @import { Faults } from "../../forms.js" */
+/** @import { Faults } from "../faults.js" */
 /** @import { Setup } from "../start/entries.js" */
 /** @import { SetupChanged } from "../start/setup-view.js" */
 /** @import { NamedRules, RulesJson } from "../types.js" */
@@ -154,7 +155,7 @@ export function showRulesForm(setup, form, changed) {
     }
     const named = { name, rules };
     if (setup.unlisted?.name === named.name) setup.unlisted = null;
-    if (keepRules(named)) noteFormRules(named.name);
+    if (replaceOwnRules(name, [named])) writeStored(NEXT_RULES, name);
     else setup.unlisted = named; // they still serve for this game
     Object.assign(setup, setupWithFormRules(setup, named));
     finish(named.name);
@@ -162,7 +163,7 @@ export function showRulesForm(setup, form, changed) {
 
   async function remove() {
     if (!(await askFirst(`Delete the rules “${form.origin}”? Games that were played by them stay.`, "Delete"))) return;
-    forgetRules(form.origin);
+    replaceOwnRules(form.origin, []);
     finish(blankSetup().rules);
   }
 
@@ -211,11 +212,10 @@ export function showRulesForm(setup, form, changed) {
     const focused = document.activeElement?.id ?? "";
     asking.answers = { ...answersOf(form.from.rules), ...form.edits };
     const choices = [form.from, ...knownRules().filter(({ name }) => name !== form.from.name)];
-    const change = () => {
-      form.from = rulesNamed(inputById("rules-from").value, choices) ?? form.from;
+    const list = rulesList("rules-from", choices, form.from.name, (name) => {
+      form.from = rulesNamed(name, choices) ?? form.from;
       asking.answer({}, true);
-    };
-    const list = html("select", { id: "rules-from", change }, ...rulesOptions(choices, form.from.name));
+    });
     const resumed = [html("p", { class: "lead" }, "These are the answers that you left unfinished."), button("rules-again", "Start again", startAgain)];
     const timesTen = () => asking.answer(editsTimesTen(form.edits, answersOf(form.from.rules)), true);
     const isInTens = marksFaults && asking.answers["scoring.one"].trim() === "10";

@@ -1,7 +1,5 @@
 // Keep each half-filled rules form until its rules are used, whatever else the player does meanwhile.
-import { writeStored } from "../../shared/storage.js";
-import { storedList } from "../known-rules.js";
-import { isLikeSample } from "../start/entries.js";
+import { storedList, writeStored } from "../../shared/storage.js";
 /** @import { RulesForm } from "./form.js" */
 
 /**
@@ -11,7 +9,7 @@ import { isLikeSample } from "../start/entries.js";
  */
 export function unfinishedForm(origin) {
   const sample = { origin: "", from: { name: "", rules: {} }, edits: {}, name: "" };
-  return storedList("forms").find((form) => isLikeSample(form, sample) && form.origin === origin);
+  return storedList("forms", sample).find((form) => form.origin === origin);
 }
 
 /** @param {string} origin */

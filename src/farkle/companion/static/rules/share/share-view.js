@@ -1,7 +1,7 @@
 // Show the ways to pass some rules on: a QR code, a link, and a config for the command line. Take in a pasted link.
-import { drawFaults } from "../../forms.js";
 import { byId, filled, html, inputById, saveAsFile, svg } from "../../shared/elements.js";
 import { configText } from "../changes.js";
+import { drawFaults } from "../faults.js";
 import { rulesTitle } from "../known-rules.js";
 import { queryText, rulesQuery } from "../start/links.js";
 import { qrCode } from "./qr.js";

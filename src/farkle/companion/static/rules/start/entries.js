@@ -1,14 +1,14 @@
 // What the start screen holds: its entries as they were typed, and the rules and dice that they stand for.
 import { computerCalled } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
-import { readStored } from "../../shared/storage.js";
+import { isLike, readStored } from "../../shared/storage.js";
 import { inPoints, Refusal, unlessRefused } from "../../shared/words.js";
-import { isSameJson, isSection, listedDie, readDiceLine, typedDie } from "../dice-names.js";
+import { isSameJson, listedDie, readDiceLine, typedDie } from "../dice-names.js";
 import { keepForm, unfinishedForm } from "../form/unfinished.js";
 import { rulesNamed, unusedRulesName } from "../known-rules.js";
 import { readRules, withPlainSigns } from "../reading.js";
 import { ruleLabel } from "../wording.js";
-/** @import { Faults } from "../../forms.js" */
+/** @import { Faults } from "../faults.js" */
 /** @import { RulesForm } from "../form/form.js" */
 /** @import { DieJson, NamedRules, RulesJson } from "../types.js" */
 
@@ -216,25 +216,12 @@ export function setupWithFormRules(setup, { name, rules }) {
 }
 
 /**
- * Whether a stored value has every key of a sample, with the same types. Each item of a list must be like the sample's first.
- * @param {any} value
- * @param {any} sample  where it has null or an empty list, anything will do
- * @returns {boolean}
- */
-export function isLikeSample(value, sample) {
-  if (sample === null || sample === undefined) return true;
-  if (Array.isArray(sample)) return Array.isArray(value) && value.every((item) => isLikeSample(item, sample[0]));
-  if (typeof sample !== "object") return typeof value === typeof sample;
-  return isSection(value) && Object.keys(sample).every((key) => isLikeSample(value[key], sample[key]));
-}
-
-/**
  * Read the entries that were left half done, if there are any that can be read.
  * @returns {Setup | null}
  */
 export function storedDraft() {
   const draft = readStored("draft");
-  if (!isLikeSample(draft, blankSetup()) || !draft.players.length) return null;
+  if (!isLike(draft, blankSetup()) || !draft.players.length) return null;
   // Format 2 kept a half-filled form only in the draft.
   if (Object.keys(draft.form?.edits ?? {}).length && !unfinishedForm(draft.form.origin)) keepForm(draft.form);
   return draft;

@@ -1,9 +1,9 @@
 // Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
 import { RULEBOOK } from "../../rulebook.js";
-import { Refusal } from "../../shared/words.js";
+import { unlessRefused } from "../../shared/words.js";
 import { isMixed, isWhole } from "../../solver/dice.js";
 import { seatMatters, setOf } from "../../solver/turn.js";
-import { nearestRules, readChanges, withChanges, writtenChange } from "../changes.js";
+import { nearestRules, readChanges, withChanges } from "../changes.js";
 import { writtenDiceSets } from "../dice-names.js";
 import { keepSharedRules, LONGEST_RULES_NAME, rulesNamed, shippedRules } from "../known-rules.js";
 import { readRules, ruleKey } from "../reading.js";
@@ -66,16 +66,14 @@ function withRulesOfLink(setup, query) {
   const baseName = text("rules") || setup.rules;
   const base = rulesNamed(baseName);
   if (!base) return { ...setup, rules: baseName };
-  let rules;
-  try {
+  const read = () => {
     const changes = readChanges(query.getAll("set"));
     // The rules' own dice are not read again, since a config may have given them names that only it knows.
     if (![writtenDiceSets(base.rules.dice_sets), ""].includes(text("dice_sets"))) changes.push(["dice_sets", text("dice_sets")]);
-    rules = readRules(withChanges(base.rules, changes));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { ...setup, rules: "", linkFault: `The link’s rules cannot be used. ${ruleLabel(error.key)}: ${error.message}` };
-  }
+    return readRules(withChanges(base.rules, changes));
+  };
+  const rules = unlessRefused(read, ({ key, message }) => `The link’s rules cannot be used. ${ruleLabel(key)}: ${message}`);
+  if (typeof rules === "string") return { ...setup, rules: "", linkFault: rules };
   const name = text("name").slice(0, LONGEST_RULES_NAME);
   const isToKeep = name && sharesRules(query) && !rulesNamed(name, shippedRules());
   const linked = setupWithRules(setup, isToKeep ? keepSharedRules({ name, rules }) : { name: name || base.name, rules }, "changed");
@@ -122,7 +120,7 @@ export function rulesQuery(rules, name) {
   const presets = shippedRules().filter((named) => RULEBOOK.presets.includes(named));
   const nearest = nearestRules(rules, presets);
   const query = new URLSearchParams({ rules: nearest.name });
-  for (const change of nearest.changes) query.append("set", writtenChange(change));
+  for (const [path, value] of nearest.changes) query.append("set", `${path}=${typeof value === "string" ? value : JSON.stringify(value)}`);
   if (name !== nearest.name) query.set("name", name);
   return query;
 }

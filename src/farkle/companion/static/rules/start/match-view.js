@@ -1,15 +1,15 @@
 // Draw the parts of the start screen that are for a match with loaded dice: the dice, the target, and recent opponents.
 import { RULEBOOK } from "../../rulebook.js";
-import { html, inputById } from "../../shared/elements.js";
+import { html, listOptions, tickBox } from "../../shared/elements.js";
 import { inPoints } from "../../shared/words.js";
 import { dieLabel, listedDie } from "../dice-names.js";
 import { loadedDiceInWords, ruleLabel } from "../wording.js";
 import { enteredSets, entrantName } from "./entries.js";
 import { playAgainst, playerAgainst, recentOpponents } from "./opponents.js";
-import { setupField, setupSwitch } from "./setup-view.js";
+import { setupField } from "./setup-view.js";
 /** @import { RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
-/** @import { SetupChanged } from "./setup-view.js" */
+/** @import { Editing } from "./setup-view.js" */
 
 const OWN_WEIGHTS = "own weights"; // a value in a list of dice
 
@@ -38,27 +38,26 @@ export function drawOwners(setup, rules) {
 function diePicker(id, label, typed, enter) {
   const { catalogue } = RULEBOOK.dice;
   const isListed = Object.hasOwn(catalogue, typed);
-  const option = (/** @type {string} */ value, /** @type {string} */ words) =>
-    html("option", { value, selected: value === (isListed ? typed : OWN_WEIGHTS) }, words);
-  const names = new Set(["ordinary", ...Object.keys(catalogue)]);
-  const options = [...[...names].map((name) => option(name, catalogue[name].title)), option(OWN_WEIGHTS, "Own weights…")];
+  const names = [...new Set(["ordinary", ...Object.keys(catalogue)])].map((name) => [name, catalogue[name].title]);
+  const options = listOptions([...names, [OWN_WEIGHTS, "Own weights…"]], isListed ? typed : OWN_WEIGHTS);
   const change = (/** @type {{target: HTMLSelectElement}} */ { target }) =>
     enter(target.value === OWN_WEIGHTS ? dieLabel({ ...listedDie(typed), name: "" }) : target.value, true);
   const list = html("select", { id: isListed ? id : `${id}-list`, "aria-label": label, change }, ...options);
   if (isListed) return list;
-  const input = () => enter(inputById(id).value, false);
+  const input = (/** @type {{target: HTMLInputElement}} */ { target }) => enter(target.value, false);
   const plain = { placeholder: "6-0-1-1-6-4", autocomplete: "off", autocapitalize: "none" };
   return html("div", {}, list, html("input", { id, "aria-label": `${label}: weights of the faces 1 to 6`, value: typed, input, ...plain }));
 }
 
 /**
  * Draw the tick box for a match, and if it is ticked the dice and the target.
- * @param {Setup} setup
+ * @param {Editing} editing
  * @param {RulesJson} rules  the chosen ones
- * @param {SetupChanged} changed
  */
-export function matchFields(setup, rules, changed) {
-  const box = setupSwitch(setup, "isChanged", "change", "Loaded dice, or another target", changed);
+export function matchFields(editing, rules) {
+  const { setup, changed, edit } = editing;
+  const change = () => edit(setup, { isChanged: !setup.isChanged }, true);
+  const box = tickBox({ id: "change", checked: setup.isChanged, change }, "Loaded dice, or another target");
   if (!setup.isChanged) return [box];
   const sets = enteredSets(setup, rules).map(({ dice, entries }, set) => {
     const pickers = dice.map((typed, place) =>
@@ -69,7 +68,7 @@ export function matchFields(setup, rules, changed) {
     );
     return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers));
   });
-  const target = setupField(setup, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) }, changed);
+  const target = setupField(editing, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) });
   return [box, target, html("div", { id: "sets" }, ...sets)];
 }
 
@@ -84,10 +83,9 @@ function isEntered({ name, dice }, entrant) {
 
 /**
  * Draw a button for each recent opponent. It names both players' dice, whose fields are further down than a phone shows.
- * @param {Setup} setup
- * @param {SetupChanged} changed
+ * @param {Editing} editing
  */
-export function opponentsSection(setup, changed) {
+export function opponentsSection({ setup, changed }) {
   const inWords = (/** @type {string[]} */ dice) => loadedDiceInWords(dice.map((name) => ({ ...listedDie("ordinary"), name })));
   const buttons = recentOpponents().map((opponent) => {
     const click = () => {

@@ -1,6 +1,5 @@
 // Read the setups that the page kept in format 1, which named its rules and did not hold them.
 // Some dice had other weights in formats 1 and 2: a kept game has those, and a new game today's.
-import { writeStored } from "../../shared/storage.js";
 import { Refusal, unlessRefused } from "../../shared/words.js";
 import { isSameJson, listedDie } from "../dice-names.js";
 import { knownRules } from "../known-rules.js";
@@ -49,7 +48,7 @@ export function withTodaysWeights(rules) {
  * @param {any} old
  * @returns {Setup}
  */
-function setupOfReleased({ sets, ...old }) {
+export function setupOfReleased({ sets, ...old }) {
   const players = old.players.map((/** @type {Entrant} */ entrant) => ({ ...entrant, ownDice: [] }));
   const setup = { ...blankSetup(), ...old, players };
   const dice = sets.map((/** @type {string[]} */ set) => set.map((name) => name.trim() || "ordinary"));
@@ -75,12 +74,4 @@ export function newGameOfReleased(kept) {
   const { game } = readSetup(asPlayed, { json, faults: new Map() });
   if (!game) throw new Refusal("The start of that game is damaged. Enter its scores to carry on.");
   return { ...game, names: setup.players.map((_, place) => entrantName(setup, place)) };
-}
-
-/**
- * Put the half-entered form of format 1 back on the start screen.
- * @param {any} old
- */
-export function keepReleasedDraft(old) {
-  writeStored("draft", setupOfReleased(old));
 }

@@ -1,5 +1,5 @@
 // Fill in the start screen for the next game, from the last one and from any rules that have been entered since.
-import { readStored, removeStored, writeStored } from "../../shared/storage.js";
+import { readStored } from "../../shared/storage.js";
 import { inPoints } from "../../shared/words.js";
 import { isSameJson } from "../dice-names.js";
 import { rulesNamed } from "../known-rules.js";
@@ -8,18 +8,8 @@ import { withTodaysWeights } from "./migrate.js";
 /** @import { KeptGame } from "../../game/keeping.js" */
 /** @import { Setup } from "./entries.js" */
 
-/**
- * Note the rules that the form has made, so that the next game has them even if the player first goes back to this one.
- * @param {string} name
- */
-export function noteFormRules(name) {
-  writeStored("next rules", name);
-}
-
-/** Drop that note, once a game has been started from the start screen. */
-export function forgetFormRules() {
-  removeStored("next rules");
-}
+/** The form stores the name of its rules under this until a game starts, so that it has them even if the player first goes back. */
+export const NEXT_RULES = "next rules";
 
 /**
  * Make a setup with a game's players, its rules as they are today, and the dice and the target that were picked for it.
@@ -53,6 +43,6 @@ function setupAfter({ start, standing: { ids, names, starter, winners } }) {
  */
 export function nextSetup(last) {
   const setup = last ? setupAfter(last) : { ...blankSetup(), rollsDice: null };
-  const entered = rulesNamed(String(readStored("next rules") ?? ""));
+  const entered = rulesNamed(String(readStored(NEXT_RULES) ?? ""));
   return entered ? setupWithFormRules(setup, entered) : setup;
 }

@@ -1,7 +1,7 @@
 // Remember the opponents of recent matches with loaded dice or another target, so that one tap sets the next one up.
-import { writeStored } from "../../shared/storage.js";
-import { knownRules, rulesNamed, storedList } from "../known-rules.js";
-import { blankEntrant, chosenRules, enteredSets, hasLoadedDie, isLikeSample } from "./entries.js";
+import { storedList, writeStored } from "../../shared/storage.js";
+import { knownRules, rulesNamed } from "../known-rules.js";
+import { blankEntrant, chosenRules, enteredSets, hasLoadedDie } from "./entries.js";
 /** @import { Setup } from "./entries.js" */
 
 const OPPONENTS_KEPT = 8;
@@ -22,7 +22,7 @@ const OPPONENTS_KEPT = 8;
 export function recentOpponents() {
   const sample = { name: "", dice: [""], rules: "", target: "", you: { name: "", dice: [""] } };
   const known = knownRules();
-  return storedList("opponents").filter((entry) => isLikeSample(entry, sample) && rulesNamed(entry.rules, known));
+  return storedList("opponents", sample).filter((entry) => rulesNamed(entry.rules, known));
 }
 
 /**

@@ -1,5 +1,5 @@
 // Draw the part of the start screen in which the rules are chosen.
-import { byId, html, inputById, rulesInWords } from "../../shared/elements.js";
+import { byId, html, listOptions, rulesInWords } from "../../shared/elements.js";
 import { inDice, inPoints } from "../../shared/words.js";
 import { checkRules } from "../checking.js";
 import { areOwnRules, openRulesForm } from "../form/form.js";
@@ -10,36 +10,32 @@ import { chosenRules, matchRules } from "./entries.js";
 import { drawOwners, matchFields } from "./match-view.js";
 /** @import { NamedRules } from "../types.js" */
 /** @import { Setup } from "./entries.js" */
-/** @import { SetupChanged } from "./setup-view.js" */
+/** @import { Editing } from "./setup-view.js" */
 
 /**
- * Draw the options of a list of rules.
+ * Draw a list of rules.
+ * @param {string} id
  * @param {NamedRules[]} choices
  * @param {string} chosen  a name
+ * @param {(name: string) => void} choose
  */
-export function rulesOptions(choices, chosen) {
-  return choices.map(({ name }) => html("option", { value: name, selected: name === chosen }, rulesTitle(name)));
+export function rulesList(id, choices, chosen, choose) {
+  const options = listOptions(choices.map(({ name }) => [name, rulesTitle(name)]), chosen);
+  return html("select", { id, change: ({ target }) => choose(target.value) }, ...options);
 }
 
-/**
- * @param {Setup} setup
- * @param {SetupChanged} changed
- */
-export function rulesSection(setup, changed) {
-  const chosen = chosenRules(setup);
-  const options = rulesOptions([...(setup.unlisted ? [setup.unlisted] : []), ...knownRules()], chosen?.name ?? "");
-  if (!chosen) options.unshift(html("option", { selected: true, disabled: true }, "Choose…"));
-  const change = () => {
-    Object.assign(setup, { rules: inputById("rules").value, linkFault: "" });
-    changed(true);
-  };
+/** @param {Editing} editing */
+export function rulesSection(editing) {
+  const { setup, chosen, changed, edit } = editing;
+  const choices = [...(setup.unlisted ? [setup.unlisted] : []), ...knownRules()];
+  const list = rulesList("rules", choices, chosen?.name ?? "", (rules) => edit(setup, { rules, linkFault: "" }, true));
   const share = () => chosen && shareRules(matchRules(setup).json ?? chosen.rules, chosen.name);
   const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, isEnabled = true) =>
     html("button", { id, type: "button", disabled: !isEnabled, click }, words);
   return html(
     "section",
     { class: "card" },
-    html("label", { class: "heading" }, "Rules", html("select", { id: "rules", change }, ...options)),
+    html("label", { class: "heading" }, "Rules", list),
     html("div", { id: "setup-rules", class: "rules" }),
     html(
       "div",
@@ -48,7 +44,7 @@ export function rulesSection(setup, changed) {
       button("share-chosen", "Share", share, Boolean(chosen)),
       button("paste-rules", "Paste link", askForLink),
     ),
-    ...(chosen ? matchFields(setup, chosen.rules, changed) : []),
+    ...(chosen ? matchFields(editing, chosen.rules) : []),
   );
 }
 

@@ -1,16 +1,24 @@
 // Draw the start screen. Its fields write into a setup.
 import { computerCalled, STRATEGIES } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
-import { byId, die, html, inputById } from "../../shared/elements.js";
+import { byId, die, html, listOptions, tickBox } from "../../shared/elements.js";
 import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME } from "./entries.js";
 import { opponentsSection } from "./match-view.js";
 import { drawChosenRules, rulesSection } from "./rules-view.js";
 import { turnRemembers } from "./so-far.js";
 /** @import { Attributes } from "../../shared/elements.js" */
-/** @import { RulesJson } from "../types.js" */
-/** @import { Entrant, Setup } from "./entries.js" */
+/** @import { NamedRules } from "../types.js" */
+/** @import { Setup } from "./entries.js" */
 
 /** @typedef {(redraw: boolean) => void} SetupChanged  Called after each edit, with whether the fields themselves change. */
+
+/**
+ * @typedef {object} Editing  What the start screen's fields are drawn from, and report to.
+ * @property {Setup} setup
+ * @property {NamedRules | undefined} chosen  its rules, as they were when the fields were drawn
+ * @property {SetupChanged} changed
+ * @property {<Part extends object>(part: Part, edits: Partial<Part>, redraw: boolean) => void} edit  a part of the setup, and call `changed`
+ */
 
 /** The first screen's two buttons. */
 const WAYS_TO_PLAY = [
@@ -19,84 +27,54 @@ const WAYS_TO_PLAY = [
 ];
 
 /**
- * Draw a tick box for one of a setup's switches.
- * @param {Setup} setup
- * @param {"underWay" | "isChanged"} key
- * @param {string} id
- * @param {string} words
- * @param {SetupChanged} changed
- */
-export function setupSwitch(setup, key, id, words, changed) {
-  const change = () => {
-    setup[key] = !setup[key];
-    changed(true);
-  };
-  return html("label", { class: "check" }, html("input", { id, type: "checkbox", checked: setup[key], change }), words);
-}
-
-/**
  * Draw a field for one of a setup's texts.
- * @param {Setup} setup
+ * @param {Editing} editing
  * @param {"target" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
  * @param {string} words
  * @param {Attributes} attributes
- * @param {SetupChanged} changed
  */
-export function setupField(setup, key, words, attributes, changed) {
-  const input = () => {
-    setup[key] = inputById(key).value;
-    changed(false);
-  };
+export function setupField({ setup, edit }, key, words, attributes) {
+  const input = (/** @type {{target: HTMLInputElement}} */ { target }) => edit(setup, { [key]: target.value }, false);
   return html("label", { class: "question" }, words, html("input", { id: key, value: setup[key] ?? "", autocomplete: "off", input, ...attributes }));
 }
 
 /**
  * Draw the list from which a computer's way of playing is chosen.
- * @param {Entrant} entrant
+ * @param {Editing} editing
  * @param {number} place
- * @param {SetupChanged} changed
  */
-function strategyList(entrant, place, changed) {
-  const options = [...new Set([...STRATEGIES, entrant.strategy ?? ""])].map((strategy) => {
+function strategyList({ setup, edit }, place) {
+  const chosen = setup.players[place].strategy ?? "";
+  const choices = [...new Set([...STRATEGIES, chosen])].map((strategy) => {
     const { name, plays } = computerCalled(strategy);
-    return html("option", { value: strategy, selected: strategy === entrant.strategy }, `${name}: ${plays}`);
+    return [strategy, `${name}: ${plays}`];
   });
-  const change = () => {
-    entrant.strategy = inputById(`name-${place}`).value;
-    changed(false);
-  };
-  return html("select", { id: `name-${place}`, class: "name", "aria-label": `How computer ${place + 1} plays`, change }, ...options);
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => edit(setup.players[place], { strategy: target.value }, false);
+  const attributes = { id: `name-${place}`, class: "name", "aria-label": `How computer ${place + 1} plays`, change };
+  return html("select", attributes, ...listOptions(choices, chosen));
 }
 
 /**
  * Draw one player's fields.
- * @param {Setup} setup
+ * @param {Editing} editing
  * @param {number} place
- * @param {SetupChanged} changed
  */
-function entrantRow(setup, place, changed) {
+function entrantRow(editing, place) {
+  const { setup, chosen, changed, edit } = editing;
   const entrant = setup.players[place];
-  const rules = chosenRules(setup)?.rules;
+  const rules = chosen?.rules;
   const player = `Player ${place + 1}`;
   /**
    * @param {"name" | "score" | "farkles"} key
    * @param {Attributes} attributes
    */
-  const field = (key, attributes) =>
-    html("input", {
-      id: `${key}-${place}`,
-      class: key,
-      value: entrant[key],
-      autocomplete: "off",
-      input(event) {
-        entrant[key] = event.target.value;
-        changed(false);
-      },
-      ...attributes,
-    });
+  const field = (key, attributes) => {
+    const input = (/** @type {{target: HTMLInputElement}} */ { target }) => edit(entrant, { [key]: target.value }, false);
+    return html("input", { id: `${key}-${place}`, class: key, value: entrant[key], autocomplete: "off", input, ...attributes });
+  };
   const placeholder = entrantName({ ...setup, players: setup.players.map((each) => ({ ...each, name: "" })) }, place);
   const typed = field("name", { "aria-label": `${player}’s name`, placeholder, maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
-  const name = entrant.strategy ? strategyList(entrant, place, changed) : typed;
+  const name = entrant.strategy ? strategyList(editing, place) : typed;
   // A phone's keypad may have no minus.
   const score = field("score", { "aria-label": `${player}’s score`, placeholder: "Score", inputmode: rules?.penalty ? "text" : "numeric" });
   const removed = () => {
@@ -111,37 +89,26 @@ function entrantRow(setup, place, changed) {
   if (!setup.underWay || !rules?.penalty) return row;
   const more = html("div", { class: "row more" });
   if (rules.penalty.farkles > 1) more.append(html("label", {}, "Farkles in a row", field("farkles", { placeholder: 0, inputmode: "numeric" })));
-  if (rules.opening) {
-    const toggled = () => {
-      entrant.onBoard = !entrant.onBoard;
-      changed(false);
-    };
-    more.append(html("label", {}, html("input", { type: "checkbox", checked: entrant.onBoard, change: toggled }), "On the board at 0"));
-  }
+  const change = () => edit(entrant, { onBoard: !entrant.onBoard }, false);
+  if (rules.opening) more.append(tickBox({ checked: entrant.onBoard, change }, "On the board at 0"));
   row.append(more);
   return row;
 }
 
 /**
  * Draw the questions of whose turn it is and who began. `drawWhatFollows` lists the names.
- * @param {Setup} setup
- * @param {RulesJson | undefined} rules
- * @param {SetupChanged} changed
+ * @param {Editing} editing
  */
-function moverFields(setup, rules, changed) {
-  const choseMover = () => {
-    setup.mover = Number(inputById("mover").value);
-    changed(false);
-  };
-  const choseStarter = () => {
+function moverFields({ setup, chosen, edit }) {
+  const choseMover = (/** @type {{target: HTMLSelectElement}} */ { target }) => edit(setup, { mover: Number(target.value) }, false);
+  const choseStarter = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     // Sets that a link gave to nobody go to the starter first. Otherwise each player keeps their own.
     const [first, second] = setup.players;
-    if (!setup.starter && inputById("starter").value === "1") [first.ownDice, second.ownDice] = [second.ownDice, first.ownDice];
-    setup.starter = inputById("starter").value;
-    changed(true);
+    if (!setup.starter && target.value === "1") [first.ownDice, second.ownDice] = [second.ownDice, first.ownDice];
+    edit(setup, { starter: target.value }, true);
   };
-  const isEqualTurns = rules?.ending === "equal-turns";
-  const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : rules?.dice_sets?.length > 1;
+  const isEqualTurns = chosen?.rules.ending === "equal-turns";
+  const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : chosen?.rules.dice_sets?.length > 1;
   const asksStarter = setup.underWay && (isEqualTurns || asksWhoseDice);
   const moverWords = setup.underWay ? "Whose turn is it?" : "Who goes first?";
   const starterWords = isEqualTurns ? "Who began the game?" : "Who has the first set?";
@@ -153,39 +120,34 @@ function moverFields(setup, rules, changed) {
 
 /**
  * Draw the fields for a turn that is under way.
- * @param {Setup} setup
- * @param {RulesJson | undefined} rules
- * @param {SetupChanged} changed
+ * @param {Editing} editing
  */
-function turnFields(setup, rules, changed) {
+function turnFields(editing) {
+  const [setup, rules] = [editing.setup, editing.chosen?.rules];
   const inputmode = setup.isChanged || rules?.dice_sets ? "text" : "numeric";
-  const offer = setupField(setup, "offer", "Points / dice on offer", { placeholder: "none, or 600/2" }, changed);
-  const kept = setupField(setup, "kept", "Dice kept from each roll", { placeholder: "like 222,15" }, changed);
-  const misses = setupField(setup, "misses", "Tries that the last die has missed", { inputmode: "numeric", placeholder: 0 }, changed);
+  const offer = setupField(editing, "offer", "Points / dice on offer", { placeholder: "none, or 600/2" });
+  const kept = setupField(editing, "kept", "Dice kept from each roll", { placeholder: "like 222,15" });
+  const misses = setupField(editing, "misses", "Tries that the last die has missed", { inputmode: "numeric", placeholder: 0 });
   const midTurn = html(
     "details",
     { id: "mid-turn", open: Boolean(setup.turn || setup.dice || setup.kept || setup.misses || setup.roll) },
     html("summary", {}, "In the middle of a turn?"),
-    setupField(setup, "turn", "Points set aside", { inputmode: "numeric", placeholder: 0 }, changed),
-    setupField(setup, "dice", "Dice left to roll", { inputmode }, changed),
+    setupField(editing, "turn", "Points set aside", { inputmode: "numeric", placeholder: 0 }),
+    setupField(editing, "dice", "Dice left to roll", { inputmode }),
     setup.kept || (rules && turnRemembers(rules)) ? kept : "",
     setup.misses || rules?.last_die_tries > 1 ? misses : "",
-    setupField(setup, "roll", "Dice showing, if they are rolled", { inputmode }, changed),
+    setupField(editing, "roll", "Dice showing, if they are rolled", { inputmode }),
   );
   return [rules?.piggyback || setup.offer ? offer : "", midTurn];
 }
 
-/**
- * @param {Setup} setup
- * @param {SetupChanged} changed
- */
-function playersSection(setup, changed) {
-  const rules = chosenRules(setup)?.rules;
+/** @param {Editing} editing */
+function playersSection(editing) {
+  const { setup, edit } = editing;
   /** @type {(id: string, words: string, strategy: string | null) => HTMLElement} */
   const addButton = (id, words, strategy) => {
     const click = () => {
-      setup.players.push({ ...blankEntrant(), strategy });
-      changed(true);
+      edit(setup, { players: [...setup.players, { ...blankEntrant(), strategy }] }, true);
       byId(`name-${setup.players.length - 1}`).focus();
     };
     return html("button", { id, type: "button", class: "add", disabled: setup.players.length >= RULEBOOK.maxSeats, click }, words);
@@ -194,12 +156,12 @@ function playersSection(setup, changed) {
     "section",
     { class: "card" },
     html("h2", {}, "Who is playing, in order?"),
-    html("ol", { id: "players" }, ...setup.players.map((_, place) => entrantRow(setup, place, changed))),
+    html("ol", { id: "players" }, ...setup.players.map((_, place) => entrantRow(editing, place))),
     html("div", { class: "row buttons" }, addButton("add", "+ A person", null), addButton("add-computer", "+ A computer", "optimal")),
     html("p", { id: "nearly-perfect", class: "lead" }, "With three or more players, Perfect goes by a close estimate until the final round."),
-    ...moverFields(setup, rules, changed),
-    setupSwitch(setup, "underWay", "under-way", "We have scores already", changed),
-    ...(setup.underWay ? turnFields(setup, rules, changed) : []),
+    ...moverFields(editing),
+    tickBox({ id: "under-way", checked: setup.underWay, change: () => edit(setup, { underWay: !setup.underWay }, true) }, "We have scores already"),
+    ...(setup.underWay ? turnFields(editing) : []),
   );
 }
 
@@ -208,21 +170,18 @@ function playersSection(setup, changed) {
  * @param {Setup} setup
  */
 export function drawWhatFollows(setup) {
-  const options = (/** @type {string} */ chosen) =>
-    setup.players.map((_, place) => html("option", { value: place, selected: String(place) === chosen }, entrantName(setup, place)));
-  byId("mover").replaceChildren(...options(String(setup.mover)));
-  const unknown = setup.starter ? "" : html("option", { selected: true, disabled: true }, "Choose…");
-  byId("starter").replaceChildren(unknown, ...options(setup.starter));
+  const names = setup.players.map((_, place) => [String(place), entrantName(setup, place)]);
+  byId("mover").replaceChildren(...listOptions(names, String(setup.mover)));
+  byId("starter").replaceChildren(...listOptions(names, setup.starter));
   byId("nearly-perfect").hidden = setup.players.length < 3 || !setup.players.some(({ strategy }) => strategy === "optimal");
   drawChosenRules(setup);
 }
 
 /**
  * Draw the choice between playing the computer and keeping score. Until it is made, it is all that there is.
- * @param {Setup} setup
- * @param {SetupChanged} changed
+ * @param {Editing} editing
  */
-function waysToPlay(setup, changed) {
+function waysToPlay({ setup, changed }) {
   const isFirst = setup.rollsDice === null;
   const buttons = WAYS_TO_PLAY.map(({ id, rollsDice, title, more }) => {
     const click = () => {
@@ -246,11 +205,17 @@ function waysToPlay(setup, changed) {
  * @param {SetupChanged} changed
  */
 export function drawSetup(setup, changed) {
+  /** @type {Editing["edit"]} */
+  const edit = (part, edits, redraw) => {
+    Object.assign(part, edits);
+    changed(redraw);
+  };
+  const editing = { setup, chosen: chosenRules(setup), changed, edit };
   const focused = document.activeElement?.id ?? "";
   const words = setup.rollsDice ? "Start and roll" : `Start with ${setup.players.length} players`;
   const start = html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, words));
-  const fields = [opponentsSection(setup, changed), playersSection(setup, changed), rulesSection(setup, changed), start];
-  byId("setup").replaceChildren(waysToPlay(setup, changed), html("div", { hidden: setup.rollsDice === null }, ...fields));
+  const fields = [opponentsSection(editing), playersSection(editing), rulesSection(editing), start];
+  byId("setup").replaceChildren(waysToPlay(editing), html("div", { hidden: setup.rollsDice === null }, ...fields));
   drawWhatFollows(setup);
   document.getElementById(focused)?.focus({ preventScroll: true });
 }

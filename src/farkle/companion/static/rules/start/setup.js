@@ -13,10 +13,10 @@ import { readPoints } from "../reading.js";
 import { readHand, readRoll } from "./dice-notation.js";
 import { chosenRules, entrantName, matchRules } from "./entries.js";
 import { afterKept, memoryTold } from "./so-far.js";
-/** @import { Faults } from "../../forms.js" */
 /** @import { Rules } from "../../solver/rules.js" */
 /** @import { Memory } from "../../solver/step.js" */
 /** @import { Offer, Seat, TurnState } from "../../solver/turn.js" */
+/** @import { Faults } from "../faults.js" */
 /** @import { RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
 

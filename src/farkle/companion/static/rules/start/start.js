@@ -1,32 +1,27 @@
 // Open the start screen, by itself or from a link, and start the game that it describes.
-import { drawFaults, showFirstFault } from "../../forms.js";
 import { keptGames } from "../../game/keeping.js";
 import { byId, html } from "../../shared/elements.js";
 import { removeStored, writeStored } from "../../shared/storage.js";
 import { checkRules } from "../checking.js";
 import { isSameJson } from "../dice-names.js";
+import { drawFaults, showFirstFault } from "../faults.js";
 import { showRulesForm } from "../form/form.js";
 import { knownRules, rulesNamed } from "../known-rules.js";
 import { arrivalNotice } from "../share/arrival.js";
 import { blankSetup, matchRules, storedDraft } from "./entries.js";
 import { plainQuery, setupOfLink, sharesRules } from "./links.js";
-import { forgetFormRules, nextSetup } from "./next-game.js";
+import { NEXT_RULES, nextSetup } from "./next-game.js";
 import { rememberOpponent } from "./opponents.js";
 import { drawSetup, drawWhatFollows } from "./setup-view.js";
 import { readSetup } from "./setup.js";
 /** @import { KeptGame } from "../../game/keeping.js" */
-/** @import { Faults } from "../../forms.js" */
+/** @import { Faults } from "../faults.js" */
 /** @import { Setup } from "./entries.js" */
 /** @import { SetupChanged } from "./setup-view.js" */
 /** @import { NewGame } from "./setup.js" */
 
 /** Goes up whenever the start screen is opened, changed or left, so that a check that ends late starts nothing. */
 let setupVersion = 0;
-
-/** Whether the start screen was left half filled in. */
-export function hasDraft() {
-  return storedDraft() !== null;
-}
 
 /** Forget the start screen's entries, as the player leaves it. */
 export function dropDraft() {
@@ -72,7 +67,7 @@ function openSetup(setup, start, faults = new Map()) {
     if (!checked.game) return showFirstFault();
     hasStarted = true;
     rememberOpponent(setup);
-    forgetFormRules();
+    removeStored(NEXT_RULES);
     dropDraft();
     start(checked.game);
   }
@@ -105,7 +100,7 @@ export function followLink(given, start) {
   const setup = setupOfLink(query, storedDraft() ?? blankSetup());
   if (!setup) return false;
   const arrived = sharesRules(query) ? matchRules(setup).json : null;
-  const rulesInPlay = !hasDraft() && latest && "start" in latest && !latest.standing.winners.length ? latest.start.rules : null;
+  const rulesInPlay = !storedDraft() && latest && "start" in latest && !latest.standing.winners.length ? latest.start.rules : null;
   if (arrived && isSameJson(arrived, rulesInPlay) && knownRules().length === known.length) return false;
   const version = ++setupVersion;
   checkedSetup(setup).then(({ game, faults }) => {

@@ -1,5 +1,5 @@
 // Mark the faults in a form.
-import { byId, filled, html } from "./shared/elements.js";
+import { byId, filled, html } from "../shared/elements.js";
 
 /** @typedef {Map<string, string>} Faults  A sentence for each field at fault, by ids such as "target" and "die-0-5". */
 
