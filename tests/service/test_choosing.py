@@ -55,7 +55,8 @@ def test_a_search_that_is_not_exhaustive_says_so(monkeypatch):
     assert said.splitlines()[3].startswith("weighted:6")
     assert "not exhaustive: of 84 sets" in said
     options = "--rules kcd --set target=400 --set dice_sets=weighted:6/ordinary"
-    assert said.splitlines()[-2].endswith(f"farkle play {options}")
+    assert said.splitlines()[-3].endswith(f"farkle play {options}")
+    assert said.splitlines()[-2].endswith(f"farkle play {options} --real-dice --seat human:You --seat human:Opponent")
     assert said.splitlines()[-1].endswith(f"with those dice: farkle serve {options}")
 
 

@@ -11,7 +11,7 @@ import pytest
 from support.commands import DICE_FORMS, SMALL_THREE, farkle, refusal, require, spawn, words_of
 from support.games import SMALL_TWO, at, events_of
 
-from farkle.game.engine import Roll
+from farkle.game.engine import Reply, Roll
 from farkle.match.match import Match
 from farkle.match.record import saved_games
 from farkle.terminal.play import read_move
@@ -83,6 +83,21 @@ def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_p
     (path,) = (tmp_path / "games").iterdir()
     assert Match.resume(path).events == [*events_of("115236 115r 111 111b"), Roll(())]
     assert "Farkle! Player 2 lost the turn." in shown
+
+
+def test_a_typed_roll_gets_its_best_move_once_and_enter_makes_it(solved, typing, tmp_path):
+    table = ["--table", solved(rules={"preset": "five-dice", "target": 1500, "piggyback": True}).location]
+    seats = ["--seat", "human:You", "--seat", "human:Opponent", "--scores", "500,500"]
+    typing("", "66612", "?", "", "", "q")  # the first Enter has no roll, and the last answers an offer
+    shown = farkle("play", "--real-dice", *seats, *table).out
+    on_the_roll = ["advise", "--scores", "500,500", "--roll", "66612", *table]
+    assert shown.count(farkle(*on_the_roll).out.splitlines()[0]) == 1
+    (path,) = (tmp_path / "games").iterdir()
+    match = Match.resume(path)
+    best = farkle(*on_the_roll, "--json").json["moves"][0]
+    assert match.events[:2] == [Roll((6, 6, 6, 1, 2)), (tuple(map(int, best["keep"])), best["then"])]
+    assert [type(event) for event in match.events[2:]] == [Reply]
+    assert "Tutor:" not in shown
 
 
 def test_a_bank_that_loses_is_asked_about_and_the_review_puts_people_first(solved, typing):

@@ -102,5 +102,8 @@ def choose(
     seats = ["--seat", "optimal", "--seat", "human"] if going == "second" else []
     options = as_options({**read_changes(changes), "dice_sets": written_dice_sets(sets)})
     print(f"To play it: {command_line('play', '--rules', rules, *options, *seats)}")
+    people = ["human:Opponent", "human:You"] if going == "second" else ["human:You", "human:Opponent"]
+    beside = command_line("play", "--rules", rules, *options, "--real-dice", "--seat", people[0], "--seat", people[1])
+    print(f"For advice on a match as you play it: {beside}")
     serve = command_line("serve", "--rules", rules, *options)
     print(f"For the app with those dice: {serve}")

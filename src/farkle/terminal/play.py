@@ -29,6 +29,9 @@ MIXED_HELP = """
 TWO_FIVES_HELP = """
   15p r   keep 1 5 5, but put one 5 back and roll it with the rest"""
 
+BEST_MOVE_HELP = """
+  Enter   make the best move"""
+
 ROLL_HELP = """\
   {roll:<6}  the dice that were rolled         u   take back
   f       a farkle, whatever the dice       q   quit; the game is saved
@@ -93,6 +96,9 @@ class TerminalGame:
         self._help = HELP + (MIXED_HELP if rules.dice_sets else "") + (TWO_FIVES_HELP if rules.two_fives else "")
         self._roll_help = ROLL_HELP.format(roll="115236"[: rules.dice], total="350/2" if rules.piggyback else "350")
         self._roll_help += "; after the /, the dice left" if rules.piggyback else ""
+        self._advises = bool(tutor) and match.heading.real_dice  # unasked, since each roll was typed in for that
+        self._help += BEST_MOVE_HELP if self._advises else ""
+        self._advised_step: int | None = None  # the match's step at which the best move was last shown
         self._kept: Faces = ()  # typed without r or b, and waiting for one
 
     def run(self) -> None:
@@ -187,11 +193,14 @@ class TerminalGame:
             wanted = f"take over {game.offer.total:,} with {game.dice_set.counted(game.offer.hand)}? (y/n)"
         if self._kept:
             wanted = f"keeping {game.dice_set.spoken(self._kept)}. Roll or bank"
+        best = self._show_best_move()
         text = " ".join(input(f"{match.names[game.mover]}, {wanted}> ").lower().split())
         try:
             match _COMMANDS.get(text):
                 case "quit":
                     return False
+                case "help" if best and not text:
+                    self._play_if_meant(best)
                 case "help":
                     print(OFFER_HELP if game.offer else self._help if game.roll else self._roll_help)
                 case "farkle" if not game.roll and match.heading.real_dice:
@@ -219,6 +228,18 @@ class TerminalGame:
             print(f"No: {error.calling_field('the entry')}.")
         return True
 
+    def _show_best_move(self) -> Decision | Reply | None:
+        """With real dice and the tutor, say once what is best for the roll or the offer, and give that move."""
+        match, game = self._match, self._match.game
+        if not (self._tutor and self._advises) or not (game.roll or game.offer) or self._kept:
+            return None
+        advice = self._tutor.advice
+        if self._advised_step != match.step:
+            self._advised_step = match.step
+            print(recommendation(game.state, advice))
+        best = advice.moves[0]
+        return Reply(best.turn > 0) if game.offer else Decision(best.hold.faces, best.then)
+
     def _enter_total(self, text: str, left: str | None) -> None:
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player needs to see its dice")
@@ -241,8 +262,8 @@ class TerminalGame:
         else:
             self._kept = game.hold_of(faces).faces
 
-    def _play_if_meant(self, decision: Decision) -> None:
-        danger = warning(self._match.game, decision)
+    def _play_if_meant(self, decision: Decision | Reply) -> None:
+        danger = isinstance(decision, Decision) and warning(self._match.game, decision)
         if not danger or input(f"{danger} Bank anyway? (y/n)> ").strip().lower() in ("y", "yes"):
             self._play(decision)
 
