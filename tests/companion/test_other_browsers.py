@@ -55,8 +55,7 @@ def test_a_file_advises_and_a_host_solves_and_keeps_score_offline(driver, reques
 
     driver.goto(address)
     sees("#scores .score", "^350 600$")
-    driver.click("#open-sheet")
-    driver.click("[data-turn='1']")
+    driver.click("[data-turn='1']")  # the window is wide, so the sheet lies beside the game
     driver.fill("#total", "400")
     driver.click("#bank")
     driver.click("#open-menu")

@@ -49,6 +49,14 @@ def test_the_keypad_takes_350_in_four_taps_and_the_sheet_has_a_row_for_each_roun
     phone.press("#bank")
     assert phone.scores == [900, 1250, 500]
 
+    phone.menu("#open-seating")
+    phone.press("#join")
+    page.fill("#seating-rows li:last-child .name", "Di")
+    page.select_option("#seating-mover", label="Di")
+    phone.press("#seat")
+    phone.sees("#whose", "Di")
+    expect(page.locator("#keypad")).to_be_visible()
+
     page.set_viewport_size({"width": 1100, "height": 760})
     expect(page.locator("#rounds")).to_be_in_viewport()
     phone.look("desk")

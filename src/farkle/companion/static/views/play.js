@@ -162,6 +162,7 @@ export function enter(entry) {
   if (JSON.stringify(kept.undone.pop()) !== JSON.stringify(entry)) kept.undone = [];
   sheetChanged(playing);
   const after = gameOn(sheetOf(playing));
+  if (before.ids.every((id) => kept.byTotal.includes(id))) kept.byTotal = [...new Set([...kept.byTotal, ...after.ids])]; // whoever joins follows
   const isSameTurn = after.turns === before.turns && after.ids[after.mover] === before.ids[before.mover] && !after.winners.length;
   const isSameRoll = isSameTurn && after.hand === before.hand && !after.offer;
   if (!isSameRoll || !["seating", "correction", "straight"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
