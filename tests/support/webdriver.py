@@ -65,6 +65,7 @@ class Driver:
         self.send(f"element/{element}/value", "ElementSendKeys", id=element, text=text)
 
     def photograph(self, name):
+        assert self.run("return document.documentElement.scrollWidth <= innerWidth"), f"{name} is too wide"
         if folder := os.environ.get("FARKLE_SCREENSHOTS"):
             time.sleep(0.5)  # WebKit gives the last frame that it painted
             Path(folder, f"{name}.png").write_bytes(base64.b64decode(self.send("screenshot", "TakeScreenshot")))
