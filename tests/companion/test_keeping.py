@@ -29,7 +29,7 @@ def export_house(folder, config=HOUSE):
 def shown(phone):
     phone.page.wait_for_selector("#play")
     scores = phone.texts("#scores .score")
-    return {"names": phone.texts("#scores .name"), "scores": scores, "whose": phone.whose}
+    return {"names": phone.texts("#scores .name"), "scores": scores, "whose": phone.page.text_content("#whose")}
 
 
 def test_the_released_pages_games_open_whole(phone, site, static_host, tmp_path):

@@ -19,7 +19,7 @@ OWN_RULES = STORED["rules"][0]
 def shown(phone):
     phone.page.wait_for_selector("#play")
     players = {"names": phone.texts("#scores .name"), "scores": phone.texts("#scores .score")}
-    return players | {"whose": phone.whose, "tray": phone.tray}
+    return players | {"whose": phone.page.text_content("#whose"), "tray": phone.tray}
 
 
 def rules_in_play(phone, keys):

@@ -83,7 +83,7 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     phone.sees(".columns", "the advice follows")
     assert "%" not in page.inner_text("#play")
     phone.move("", "5", "bank")
-    phone.sees("#verdict", re.compile(r"keep 5 and bank 50, which cost \d+\.\d\d%\. Best: keep 1 and roll 5 dice"))
+    phone.sees("#verdict", re.compile(r"keep a 5 and bank 50, which cost \d+\.\d\d%\. Best: keep a 1 and roll 5"))
     phone.look("verdict")
     phone.total("1000")
     phone.move("122346", "1", "roll")
@@ -102,6 +102,7 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
 
     phone.press("#new-game")
     expect(page.locator("#progress")).to_contain_text(f"Ann: {loss} in 1 game")
+    page.select_option("#mover", "0")
     phone.start(["ann", "Bo"], ["9,950", "10,000"])
     phone.move("111234", "111", "bank")
     expect(page.locator("#review")).to_contain_text(f"gave up 0.00% on average. In 1 other game: {loss}.")

@@ -22,9 +22,14 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
     phone.look("computer-setup")
     page.tap("#start")
     assert (phone.thrown, phone.enabled) == ("152234", ["Hint"])
+    phone.press("#advice .link")
+    phone.sees("#menu-rules p", "When a player reaches 10,000")
+    phone.look("what-scores")
+    page.keyboard.press("Escape")
     phone.select("12")
     phone.sees("#why", "A 2 scores nothing")
     assert phone.texts("#thrown [aria-invalid=true]") == ["2"]
+    expect(page.locator("#thrown [aria-invalid=true] .face")).to_have_css("background-color", "rgb(194, 53, 43)")
     phone.look("refused")
     phone.press("#thrown [aria-invalid=true]")
     phone.select("5")
@@ -35,7 +40,9 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
     # Neither a reload nor Undo gives other dice.
     page.reload()
     assert (phone.thrown, page.inner_text("#set-aside")) == ("1115", "150")
-    phone.sees("#verdict", re.compile(r"You chose to keep 1 5 and roll 4 dice, which cost \d\.\d\d%. Best: keep 1 and"))
+    phone.sees(
+        "#verdict", re.compile(r"You chose to keep 1 5 and roll 4 dice, which cost \d\.\d\d%. Best: keep a 1 and")
+    )
     phone.press("#hint")
     best = farkle("advise", "--scores", "0,0", "--turn", "150", "--roll", "1115", "--json").json["moves"][0]
     phone.sees(".move.best", f"{best['win']:.2%}")
@@ -55,11 +62,11 @@ def test_a_computers_turn_is_stepped_through_or_plays_itself_and_can_be_taken_ba
     page.uncheck("#auto-play")
     for key in ("5", "5", "5", "2", "Shift+Digit2"):
         page.keyboard.press(key)
-    phone.sees("#why", "Roll 3 dice, or bank 500.")
+    phone.sees("#why", "Roll 3 dice, or tap Done to bank 500.")
     page.keyboard.press("d")
     phone.sees("#advice", "Beginner rolls 6 dice")
     page.keyboard.press("r")
-    phone.sees("#why", "will keep 1 and roll 5 dice.")
+    phone.sees("#why", "will keep a 1 and roll 5 dice.")
     assert phone.enabled == ["Roll Dice"]
     page.keyboard.press("2")  # its dice are its own
     assert phone.texts("#thrown [aria-pressed=true]") == ["1"]
@@ -89,6 +96,12 @@ def test_a_farkle_stays_on_the_felt_and_a_bank_that_loses_is_warned_of(phone, fr
     page.uncheck("#auto-play")
     assert page.get_attribute("#thrown", "data-shows") == "farkle"
     phone.look("farkle")
+
+
+def test_dice_that_pass_an_exact_target_say_so(phone, from_file):
+    phone.play_computer(from_file, ["one-roll"], "22234", rules="french-5000", scores=["4,850", "1,000"])
+    phone.page.uncheck("#auto-play")
+    phone.sees("#announcements", "The dice made more than the 150 needed.")
 
 
 def test_dice_that_must_all_be_kept_are_not_refused_one_by_one(phone, from_file):
@@ -151,7 +164,7 @@ def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
     page.uncheck("#auto-play")
     page.evaluate("letItSolve()")
     move = farkle("advise", "--rules", "kcd", "--scores", "0,0", "--roll", "115234", "--json").json["moves"][0]
-    phone.sees("#why", f"will keep {' '.join(map(str, move['keep']))} and {move['then']}")
+    phone.sees("#why", re.compile(f"will keep (a )?{' '.join(move['keep'])} and {move['then']}"))
 
 
 def test_a_computer_sits_at_a_table_with_real_dice(phone, from_file):

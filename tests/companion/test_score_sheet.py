@@ -30,7 +30,7 @@ def test_the_keypad_takes_350_in_four_taps_and_the_sheet_has_a_row_for_each_roun
     for key in ("[data-key='6']", "[data-key='7']", "#erase", "[data-key='00']", "[data-key='+100']"):
         page.tap(key)
     phone.sees("[data-key='+1,000']", "+1,000")
-    phone.sees("#whose", "target 10,000")
+    phone.sees("#goal", "Play to 10,000")
     phone.look("keypad")
     phone.press("#bank")
     phone.farkle()
@@ -99,6 +99,18 @@ def test_any_score_can_be_set_by_hand(phone, from_file):
     assert phone.texts("#ranking li") == ["1Ann10,050", "2Cy2,000", "3Bo725"]
     expect(page.locator("#review .graph")).to_be_visible()
     phone.look("ranking")
+
+
+def test_a_correction_counts_although_the_score_was_later_changed_by_hand(phone, from_file):
+    phone.page.goto(from_file)
+    phone.start(["Ann", "Bo"])
+    phone.total("1,250")
+    set_score(phone, 0, "1,250 - 500")
+    assert phone.scores == [750, 0]
+    phone.correct(1)
+    phone.total("1,450")
+    phone.sees("#announcements", "Round 1 now has: Ann banked 1,450")
+    assert phone.scores == [950, 0]
 
 
 def test_names_that_differ_only_in_capitals_are_one_name(phone, from_file):

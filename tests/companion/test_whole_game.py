@@ -58,7 +58,7 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
     phone.sees("#correcting", "<b>Bo</b> banked 1,000")
     phone.look("correcting")
     phone.total("1,500")
-    phone.sees("#announcements", "Turn 2 is now: <b>Bo</b> banked 1,500")
+    phone.sees("#announcements", "Round 1 now has: <b>Bo</b> banked 1,500")
     assert (phone.scores, page.inner_text("#set-aside")) == ([850, 1500, 0, 750, 650], "100")
     phone.farkle()
     phone.total("4000")

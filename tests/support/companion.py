@@ -149,11 +149,6 @@ class Phone:
         return [int(score.replace(",", "")) for score in self.texts("#scores .score")]
 
     @property
-    def whose(self):
-        """Whose turn it is, and their points."""
-        return self.page.text_content("#whose").partition(" · target")[0]
-
-    @property
     def tray(self):
         return "".join(die.get_attribute("aria-label")[-1] for die in self.page.locator("#tray button").all())
 

@@ -1,7 +1,7 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
 import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { inHand, isMixed, isWhole, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
+import { inHand, isMixed, isWhole, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { rulesFrom } from "../solver/rules.js";
 import { BLANK, obstacleToBank } from "../solver/step.js";
 import {
@@ -211,13 +211,14 @@ function replied(game, takes) {
 /**
  * Lose the turn's points, which ends the turn.
  * @param {Game} game
+ * @param {string} why  a sentence with a space before it, if dice that score were rolled
  */
-function farkled(game) {
+function farkled(game, why = "") {
   const name = game.names[game.mover];
   const before = game.seats[game.mover];
   const after = afterFarkle(game.rules, before);
   const lost = game.turn ? `${inPoints(game.turn)} points` : "the turn";
-  const said = [{ kind: "farkle", text: `Farkle! ${name} lost ${lost}.` }];
+  const said = [{ kind: "farkle", text: `Farkle! ${name} lost ${lost}.${why}` }];
   if (after.score < before.score) {
     const text = `Penalty: ${name} lost ${inPoints(before.score - after.score)}, leaving ${inPoints(after.score)}.`;
     said.push({ kind: "penalty", text });
@@ -236,7 +237,9 @@ function missed(game, roll) {
   if (!isWhole(setOf(state), game.hand, roll)) throw new Refusal("That is no roll of the dice that were left.");
   if (holdsOf(state, roll).length) throw new Refusal("That roll scores.");
   const left = triesLeft(state) - 1;
-  if (!left) return farkled(game);
+  const overshoots = scoringHolds(game.rules, setOf(state), game.hand, roll, game.memory).length > 0;
+  const room = Math.max(toHit(game.rules, state.seats[0]) - game.turn, 0);
+  if (!left) return farkled(game, overshoots ? ` The dice made more than the ${inPoints(room)} needed.` : "");
   const text = `Nothing scores. The last die has ${left} more ${left === 1 ? "try" : "tries"}.`;
   return { ...game, misses: game.misses + 1, announcements: [{ kind: "another-try", text }] };
 }

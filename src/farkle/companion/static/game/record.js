@@ -39,7 +39,7 @@ function obstacleToLine({ steps, games, doubt }) {
     const [before, after] = [games[place], games[place + 1]];
     const isOnlyRenamed = String(before.ids) === String(after.ids) && before.mover === after.mover;
     if (step.kind === "seating" && !isOnlyRenamed) return "hold players who join, leave or change places";
-    if (step.kind === "seating" && step.players.some(({ newScore }) => newScore !== undefined)) return "hold a score that was set by hand";
+    if (step.kind === "seating" && step.players.some(({ change }) => change)) return "hold a score that was set by hand";
     if (step.kind === "straight" || (step.kind === "total" && !step.points)) return "hold a secure straight in a turn that was entered as a total";
   }
   return null;

@@ -61,7 +61,7 @@ export function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
   if (!hold.keep) return turn ? `take ${inPoints(turn)}` : "start afresh";
   let next = then === "roll" ? `roll ${inDice(sizeOf(set, hold.hand))}` : `bank ${inPoints(turn)}`;
   if (then === "bank" && !turn) next = "end the turn";
-  return `keep ${spokenHold(set, hold)} and ${wins ? "win" : next}`;
+  return `keep ${hold.marks.length === 1 ? "a " : ""}${spokenHold(set, hold)} and ${wins ? "win" : next}`;
 }
 
 /**

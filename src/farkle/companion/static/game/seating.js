@@ -11,8 +11,8 @@ import { lastTurnsOfFormat2 } from "./migrate.js";
 /**
  * @typedef {object} Seating  A step that says who is at the table from now on.
  * @property {"seating"} kind
- * @property {{id: number, name: string, score?: number, newScore?: number}[]} players  in playing order. One who joins
- *   has a `score`, and one whose score is set by hand has a `newScore`.
+ * @property {{id: number, name: string, score?: number, change?: number}[]} players  in playing order. One who joins
+ *   has a `score`, and one whose score is set by hand has its `change`, so that correcting an earlier turn still counts.
  * @property {number} [mover]  the id of the player to move, if that is not to be whoever's turn it is
  * @property {boolean} [onlyNames]  it was made after the game's end, so it seats nobody if a correction lets the game go on
  * @property {boolean} [asFormat2]  see migrate.js
@@ -82,11 +82,12 @@ function newLeadCalled(before, after) {
  * @param {Seating["players"][number]} player
  * @returns {Seat}
  */
-function seatAfter({ rules, ids, seats }, { id, score = 0, newScore }) {
+function seatAfter({ rules, ids, seats }, { id, score: joinsOn = 0, change = 0 }) {
   const seat = seats[ids.indexOf(id)];
-  if (seat && newScore === undefined) return seat;
-  const onBoard = (newScore ?? score) !== 0 || !rules.opening;
-  return { score: newScore ?? score, farkles: seat && onBoard ? seat.farkles : 0, onBoard };
+  if (seat && !change) return seat;
+  const score = seat ? seat.score + change : joinsOn;
+  const onBoard = score !== 0 || !rules.opening;
+  return { score, farkles: seat && onBoard ? seat.farkles : 0, onBoard };
 }
 
 /**
@@ -120,7 +121,7 @@ export function reseated(game, seating) {
   const lastTurns = toPlay && ids.filter((id) => toPlay.includes(id) || !game.ids.includes(id));
   let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids), lastTurns };
   if (seating.asFormat2) next.lastTurns = lastTurnsOfFormat2(next, endsTurn);
-  if (players.some(({ newScore }) => newScore !== undefined)) next.lastTurns = lastTurnsAfterSetting(next);
+  if (players.some(({ change }) => change)) next.lastTurns = lastTurnsAfterSetting(next);
   if (endsTurn) next = { ...withDiceAt(next, nextToPlay(next, mover)), turns: game.turns + 1, outcome: null };
   next.winners = winnersOf(next);
   return { ...next, announcements: [...seatingCalled(game, next), ...newLeadCalled(game, next), ...resultCalled(next)] };
@@ -181,7 +182,7 @@ export function checkSeating(game, { players, mover }) {
   if (names.includes("")) throw new Refusal("Give every player a name.");
   const repeated = names.find((_, place) => isNameTaken(names, place));
   if (repeated) throw new Refusal(`Two players are called ${repeated}.`);
-  const newScores = players.flatMap(({ newScore }) => newScore ?? []);
+  const newScores = players.filter(({ change }) => change).map((player) => seatAfter(game, player).score);
   if (newScores.some((score) => Math.abs(score) > RULEBOOK.maxScore)) throw new Refusal(`A score can be ${inPoints(RULEBOOK.maxScore)} at the most.`);
   if (game.winners.length && (isReordered || isLeft || newScores.length)) throw new Refusal("The game is over, so only the names can change. Undo goes back into it.");
   if (game.rules.sets.length > 1 && (joining.length || isLeft)) {

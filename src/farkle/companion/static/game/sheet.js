@@ -234,3 +234,17 @@ export function namesOn({ lines, current }) {
   const games = [...lines, current].flatMap((line) => line.games);
   return new Map(games.flatMap(({ ids, names }) => ids.map((id, place) => /** @type {[number, string]} */ ([id, names[place]]))));
 }
+
+/**
+ * Lay a sheet out as a table. `ids` has the player of each column, and `rounds` the row of each line, counted from 1.
+ * @param {Sheet} sheet
+ */
+export function layoutOf(sheet) {
+  const lines = [...sheet.lines, sheet.current];
+  const seated = [...new Set([...gameOn(sheet).ids, ...namesOn(sheet).keys()])];
+  const first = seated.indexOf(lines[0].player);
+  const ids = [...seated.slice(first), ...seated.slice(0, first)];
+  let round = 0;
+  const rounds = lines.map(({ player }, place) => (!place || ids.indexOf(player) <= ids.indexOf(lines[place - 1].player) ? ++round : round));
+  return { ids, rounds };
+}

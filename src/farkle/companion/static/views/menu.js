@@ -58,6 +58,13 @@ function openMenu() {
   dialogById("menu").showModal();
 }
 
+/** Open the Menu at its table of points. */
+export function showRules() {
+  openMenu();
+  byId("menu-rules").closest("details")?.setAttribute("open", "");
+  byId("menu-rules").scrollIntoView();
+}
+
 export function wireMenu() {
   byId("open-menu").onclick = openMenu;
   byId("link").onfocus = () => inputById("link").select();

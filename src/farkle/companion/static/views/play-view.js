@@ -2,6 +2,7 @@
 import { placesInTurn, whyNoAdvice } from "../game/ending.js";
 import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
 import { plainMove, stepOf } from "../game/selection.js";
+import { layoutOf } from "../game/sheet.js";
 import { byId, die, html, inputById } from "../shared/elements.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
@@ -105,8 +106,9 @@ export function drawCorrecting(now) {
  * @param {Correction} correction
  * @returns {Announcement[]}
  */
-export function correctionCalled({ lines }, { line }) {
-  const said = [{ kind: "correction", text: `Turn ${line + 1} is now: ${lineInWords(lines[line])}` }];
+export function correctionCalled(sheet, { line }) {
+  const { lines } = sheet;
+  const said = [{ kind: "correction", text: `Round ${layoutOf(sheet).rounds[line]} now has: ${lineInWords(lines[line])}` }];
   const doubted = lines.filter(({ doubt }) => doubt).length;
   if (doubted) said.push({ kind: "doubt", text: `${doubted} ${doubted === 1 ? "turn no longer fits" : "turns no longer fit"}. See the Sheet.` });
   return said;
@@ -125,7 +127,8 @@ export function drawTurn(game, announcements) {
   if (byId("announcements").textContent !== said.map((line) => line.textContent).join("")) {
     byId("announcements").replaceChildren(...said);
   }
-  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), ` this turn · target ${inPoints(game.rules.target)}`);
+  const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
+  byId("goal").replaceChildren("Play to ", html("b", {}, inPoints(game.rules.target)));
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));

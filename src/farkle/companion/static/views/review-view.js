@@ -1,7 +1,7 @@
 // Show how a game went, and how each name's play is coming on from game to game.
 import { keptGames, loadGame, replayed, saveGame } from "../game/keeping.js";
 import { progressOf, reviewOf } from "../game/review.js";
-import { gameOn } from "../game/sheet.js";
+import { gameOn, isInGame, layoutOf } from "../game/sheet.js";
 import { byId, html, svg } from "../shared/elements.js";
 import { Refusal } from "../shared/words.js";
 import { rulesFrom } from "../solver/rules.js";
@@ -70,11 +70,12 @@ function chanceGraph({ players, exact }) {
  * Draw one player's loss per decision and costliest moves.
  * @param {PlayerReview} player
  * @param {PlayerReview[]} others  the same name's other games
+ * @param {number[]} rounds  of the game's turns
  */
-function playerReview(player, others) {
+function playerReview(player, others, rounds) {
   const { name, decisions, costliest } = player;
   const moves = costliest.map(({ turn, position, made, best, loss, exact }) =>
-    html("li", {}, html("b", {}, `Turn ${turn} cost ${inLoss(loss, exact)}.`), ` ${position}, and chose to ${made}. Best: ${best}.`),
+    html("li", {}, html("b", {}, `Round ${rounds[turn - 1]} cost ${inLoss(loss, exact)}.`), ` ${position}, and chose to ${made}. Best: ${best}.`),
   );
   const compared = others.length ? ` In ${others.length} other ${others.length === 1 ? "game" : "games"}: ${inLossPerDecision(others)}.` : "";
   const summary = `Made ${decisions} ${decisions === 1 ? "decision" : "decisions"}, and gave up ${inLossPerDecision([player])} on average.${compared}`;
@@ -97,7 +98,8 @@ export function drawReview(now) {
   }
   const others = progressOf(keptGames().filter((game) => "start" in game).filter((game) => game.id !== id));
   const gamesOf = (/** @type {string} */ name) => others.find((other) => other.name.toLowerCase() === name.toLowerCase())?.games ?? [];
-  const advised = review.players.filter(({ decisions }) => decisions).map((player) => playerReview(player, gamesOf(player.name)));
+  const rounds = layoutOf(sheetOf(now)).rounds.filter((_, place) => sheetOf(now).lines[place] && isInGame(sheetOf(now).lines[place]));
+  const advised = review.players.filter(({ decisions }) => decisions).map((player) => playerReview(player, gamesOf(player.name), rounds));
   const nobody = html("p", {}, "Moves are judged only in turns whose dice were tapped in.");
   byId("review")?.replaceChildren(...chanceGraph(review), ...(advised.length ? advised : [nobody]));
 }

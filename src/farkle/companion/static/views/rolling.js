@@ -10,6 +10,7 @@ import { isWhole, putsBack, sizeOf } from "../solver/dice.js";
 import { holdsOf, movesOf, obstacle } from "../solver/turn.js";
 import { adviceStatus } from "./asking.js";
 import { namedDie } from "./dice-view.js";
+import { showRules } from "./menu.js";
 import { drawHint, drawMoves } from "./play-view.js";
 import { commit, gameOf, playing, playStep, sheetOf } from "./play.js";
 /** @import { Step } from "../game/game.js" */
@@ -26,8 +27,8 @@ import { commit, gameOf, playing, playStep, sheetOf } from "./play.js";
  * @property {boolean} [mayPutBack]
  */
 
-/** Milliseconds for which Auto-play leaves a computer's choice, or a farkle, on screen. */
-const AUTO_PLAY_PAUSE = { usual: 1100, farkle: 1700 };
+/** Milliseconds for which Auto-play waits before a computer's first roll, and leaves its choice or a farkle on screen. */
+const AUTO_PLAY_PAUSE = { roll: 900, choice: 1600, farkle: 2000 };
 
 /** @type {{asked: Question, places: number[], hasHint: boolean} | null} The dice that are selected, by their places in the roll. */
 let selection = null;
@@ -83,6 +84,11 @@ function drawDice(now, { game, roll }) {
   byId("aside").replaceChildren(...keeps.map((keep) => html("span", { role: "img", "aria-label": `Set aside ${[...keep].join(" ")}` }, ...[...keep].map(die))));
 }
 
+/** Whether the dice on the felt are the last roll's, which scored nothing. */
+function hasFarkled() {
+  return byId("thrown").dataset.shows === "farkle";
+}
+
 /**
  * Work out what the buttons do, and what to tell the players.
  * @param {Question} asked
@@ -92,7 +98,9 @@ function drawDice(now, { game, roll }) {
  */
 function promptFor({ game, roll, move }, isComputer, places) {
   const [state, name] = [stateOf(game), game.names[game.mover]];
-  if (!movesOf(state, roll).length) return { moves: [], headline: `${name === "You" ? "You roll" : `${name} rolls`} ${inDice(diceToTap(game))}` };
+  const toRoll = `${name === "You" ? "You roll" : `${name} rolls`} ${inDice(diceToTap(game))}`;
+  if (hasFarkled()) return { moves: [], headline: "No score", why: `${toRoll} next.` };
+  if (!movesOf(state, roll).length) return { moves: [], headline: toRoll };
   if (move) return { moves: [move], headline: name, why: `will ${moveInWords(diceOf(game), move)}.` };
   if (isComputer) return { moves: [], headline: name, why: adviceStatus?.kind === "solving" ? "is waiting for these rules to be solved." : "is thinking…" };
   if (game.offer) return { moves: movesOf(state, ""), headline: "Take it or leave it" };
@@ -101,7 +109,7 @@ function promptFor({ game, roll, move }, isComputer, places) {
   if (!hold) return { moves: [], spare, headline: spare.length ? "No score" : "Tap the dice to keep", why };
   const moves = movesOf(state, roll).filter((each) => each.hold.keep === hold.keep);
   const headline = moves[0].winsAtOnce ? "A win!" : `${inPoints(hold.points)}${hold.secure ? ", secure" : ""}`;
-  const choice = `Roll ${inDice(sizeOf(diceOf(game), hold.hand))}, or ${moves[0].turn ? `bank ${inPoints(moves[0].turn)}` : "end the turn"}.`;
+  const choice = `Roll ${inDice(sizeOf(diceOf(game), hold.hand))}, or tap Done to ${moves[0].turn ? `bank ${inPoints(moves[0].turn)}` : "end the turn"}.`;
   const said = obstacle(state, hold, "roll") ?? obstacle(state, hold, "bank") ?? (bankWarning(game, hold) || choice);
   return { moves, spare, headline, why: said, mayPutBack: holds.length > 1 };
 }
@@ -138,7 +146,7 @@ export function drawRolling(now, asked) {
   if (move && roll) selection.places = placesOfHold(game, roll, move.hold);
   const { moves, headline, why = "", spare = [], mayPutBack } = promptFor(asked, isComputer, selection.places);
   if (selection.hasHint) drawMoves(game, roll, asked.answer, playAndRoll);
-  else drawHint(headline, html("p", { id: "why" }, why));
+  else drawHint(headline, why || isComputer || !roll ? html("p", { id: "why" }, why) : html("button", { type: "button", class: "link", click: showRules }, "What scores?"));
   for (const [place, button] of [...byId("thrown").children].entries()) {
     button.setAttribute("aria-pressed", String(selection.places.includes(place)));
     button.setAttribute("aria-invalid", String(spare.includes(place)));
@@ -151,21 +159,23 @@ export function drawRolling(now, asked) {
   Object.assign(byId("done"), { textContent: game.offer ? `Take ${inPoints(game.offer.total)}` : loses ? "Done, and lose" : "Done", disabled: !onDone });
   byId("roll-dice").onclick = () => (onRoll ? playAndRoll(stepOf(onRoll, roll)) : rollDice());
   byId("done").onclick = () => onDone && playAndRoll(stepOf(onDone, roll));
-  byId("put-back-field").hidden = !mayPutBack;
+  byId("put-back-field").hidden = !game.rules.json.two_fives;
+  inputById("put-back").disabled = !mayPutBack;
   inputById("hint").disabled = isComputer || isToRoll;
   byId("hint").setAttribute("aria-pressed", String(selection.hasHint));
+  byId("rolling").classList.toggle("plays-itself", isComputer && now.kept.autoPlay);
   byId("rolling").classList.toggle("warns", Boolean(loses));
   byId("rolling").classList.toggle("roomy", !selection.hasHint && game.seats.length <= 4 && !game.rules.json.dice_sets);
   stopAutoPlay();
-  if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(byId("thrown").dataset.shows === "farkle" ? AUTO_PLAY_PAUSE.farkle : AUTO_PLAY_PAUSE.usual);
+  if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(hasFarkled() ? AUTO_PLAY_PAUSE.farkle : move ? AUTO_PLAY_PAUSE.choice : AUTO_PLAY_PAUSE.roll);
 }
 
-/** Show the ranked moves, with the best one's dice selected; or hide them again. */
+/** Show the ranked moves, or hide them again. If no dice are selected, the best move's are. */
 function toggleHint() {
   if (!playing || !selection) return;
   const { game, roll, answer } = selection.asked;
   selection.hasHint = !selection.hasHint;
-  if (selection.hasHint && answer && roll) {
+  if (selection.hasHint && answer && roll && !selection.places.length) {
     selection.places = placesOfHold(game, roll, answer.moves[0].hold);
     inputById("put-back").checked = putsBack(answer.moves[0].hold);
   }

@@ -1,6 +1,6 @@
 // Draw the score sheet: a column for each player and a row for each round. A turn is tapped to correct it.
 import { isRolledByPage } from "../game/computers.js";
-import { gameAfter, gameOn, isInGame, namesOn } from "../game/sheet.js";
+import { gameAfter, gameOn, isInGame, layoutOf, namesOn } from "../game/sheet.js";
 import { byId, html } from "../shared/elements.js";
 import { inPoints } from "../shared/words.js";
 import { dialogById } from "./dialogs.js";
@@ -59,32 +59,25 @@ export function drawScoreSheet(now) {
   const sheet = sheetOf(now);
   if (sheet === drawnSheet) return;
   drawnSheet = sheet;
-  const [names, game, lines] = [namesOn(sheet), gameOn(sheet), [...sheet.lines, sheet.current]];
-  const seated = [...game.ids, ...[...names.keys()].filter((id) => !game.ids.includes(id))];
-  const first = seated.indexOf(lines[0].player);
-  const ids = [...seated.slice(first), ...seated.slice(0, first)];
-  /** @type {(Node | string)[][]} [round][column] */
-  const rounds = [];
+  const [names, game, { ids, rounds }] = [namesOn(sheet), gameOn(sheet), layoutOf(sheet)];
+  /** @type {(Node | string)[][]} [round - 1][column] */
+  const rows = [];
   const notes = [];
-  for (const [place, line] of lines.entries()) {
-    const column = ids.indexOf(line.player);
-    const isShown = line !== sheet.current;
-    if (isShown && (!place || column <= ids.indexOf(lines[place - 1].player))) rounds.push(ids.map(() => ""));
-    if (isShown) rounds[rounds.length - 1][column] = turnCell(now, line, place);
+  for (const [place, line] of [...sheet.lines, sheet.current].entries()) {
+    if (line !== sheet.current) (rows[rounds[place] - 1] ??= ids.map(() => ""))[ids.indexOf(line.player)] = turnCell(now, line, place);
     const changes = line.games.slice(1).flatMap(({ announcements }) => announcements).filter(({ kind }) => kind === "seating");
-    for (const { text } of changes) notes.push(html("li", {}, `Round ${Math.max(rounds.length, 1)}: ${text}`));
-    if (line.doubt) notes.push(html("li", { class: "fault" }, `Round ${rounds.length}, ${names.get(line.player)}: ${line.doubt}`));
+    for (const { text } of changes) notes.push(html("li", {}, `Round ${rounds[place]}: ${text}`));
+    if (line.doubt) notes.push(html("li", { class: "fault" }, `Round ${rounds[place]}, ${names.get(line.player)}: ${line.doubt}`));
   }
   /** @type {(heading: string, cells: (Node | string)[], tag?: string) => HTMLElement} */
   const row = (heading, cells, tag = "td") => html("tr", {}, html("th", { scope: "row" }, heading), ...cells.map((cell) => html(tag, {}, cell)));
   const totals = ids.map((id) => scoreIn(game, id)).map((score) => (score === null ? "left" : inPoints(score)));
   byId("rounds").replaceChildren(
     html("thead", {}, row("", ids.map((id) => html("bdi", {}, names.get(id) ?? "")), "th")),
-    html("tbody", {}, ...rounds.map((cells, round) => row(String(round + 1), cells))),
+    html("tbody", {}, ...rows.map((cells, round) => row(String(round + 1), cells))),
     html("tfoot", {}, row("", totals)),
   );
   byId("sheet-notes").replaceChildren(...notes);
-  const mayCorrect = byId("rounds").querySelector("button:enabled") !== null;
-  byId("sheet-help").textContent = `The target is ${inPoints(game.rules.target)}.${mayCorrect ? " Tap a turn to correct it." : ""}`;
+  byId("sheet-help").hidden = !byId("rounds").querySelector("button:enabled");
   byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight);
 }

@@ -71,8 +71,8 @@ export function openSeating(sheet) {
     const players = rows.map(({ id, name, score: typed }) => {
       const seat = game.seats[game.ids.indexOf(id)];
       if (!seat) return { id, name: name.trim(), score: readPoints(typed) };
-      const score = readPoints(typed, 1);
-      return { id, name: name.trim(), newScore: score === seat.score ? undefined : score };
+      const terms = typed.replace(/([-+\u2212])\s*/g, "|$1").split("|"); // as in 1,250 - 500
+      return { id, name: name.trim(), change: terms.reduce((sum, term) => sum + readPoints(term, 1), -seat.score) || undefined };
     });
     /** @type {Seating} */
     const seating = { kind: "seating", players, mover: chosen === null || chosen === moverInTurn() ? undefined : chosen };
