@@ -96,9 +96,9 @@ def test_one_button_multiplies_all_that_was_copied_from_a_sheet_whose_1_is_10(ph
     page.check("#rule-penalty")
     page.select_option("#rule-penalty-farkles", "2")
     phone.press("#rules-check")
-    phone.sees("#rules-times-ten", "by ten")
+    phone.sees("#ask-words", "by ten")
     phone.look("times-ten")
-    phone.press("#rules-times-ten")
+    phone.press("#ask-yes")
     use_rules(page, "Tens")
     scoring = {"triples": [300, 200, 300, 400, 500, 600], "four_of_a_kind": "2x", "custom": {"aabb": 250, "35": 200}}
     penalty = {"farkles": 2, "points": 500, "floor": 0}

@@ -1,4 +1,4 @@
-// Stop the page in a browser that is older than docs/companion-solving.md allows, before a missing function can spoil a score.
+// Stop the page in a browser that is older than docs/app.md allows, before a missing function can spoil a score.
 // This is the first script, and is written in ES5 so that such a browser can read it.
 "use strict";
 

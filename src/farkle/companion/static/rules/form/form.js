@@ -23,6 +23,8 @@ import { dropForm, keepForm, unfinishedForm } from "./unfinished.js";
 /** @import { Answers } from "./answers.js" */
 /** @import { Asking } from "./fields.js" */
 
+const IN_TENS = "This page counts a 1 as 100. Shall it multiply the points that you entered by ten? In the game, you then add a 0 to each total.";
+
 /**
  * @typedef {object} RulesForm  The form's entries. unfinished.js keeps them until they are used.
  * @property {string} origin  the name of the rules that it was opened to change; empty if none were chosen
@@ -191,6 +193,9 @@ export function showRulesForm(setup, form, changed) {
   }
 
   async function readBack() {
+    if (asking.answers["scoring.one"].trim() === "10" && (await askFirst(IN_TENS, "Multiply by ten"))) {
+      asking.answer(editsTimesTen(form.edits, answersOf(form.from.rules)), true);
+    }
     marksFaults = true;
     const entered = JSON.stringify([step, asking.answers]);
     const { rules, faults } = readRulesForm(asking.answers);
@@ -217,10 +222,7 @@ export function showRulesForm(setup, form, changed) {
       asking.answer({}, true);
     });
     const resumed = [html("p", { class: "lead" }, "These are the answers that you left unfinished."), button("rules-again", "Start again", startAgain)];
-    const timesTen = () => asking.answer(editsTimesTen(form.edits, answersOf(form.from.rules)), true);
-    const isInTens = marksFaults && asking.answers["scoring.one"].trim() === "10";
     content.replaceChildren(
-      isInTens ? button("rules-times-ten", "Multiply all the points that I entered by ten", timesTen, "primary") : "",
       isResumed && !step ? html("div", { id: "resumed", class: "row" }, ...resumed) : "",
       html("label", { class: "question wide", hidden: step > 0 }, "Start from", list),
       ...questionsPage(form, asking, step),

@@ -1,4 +1,4 @@
-// Read and write the page's links: to a position, or to some rules alone. docs/companion-rules.md lists their parameters.
+// Read and write the page's links: to a position, or to some rules alone. docs/app-developers.md lists their parameters.
 import { RULEBOOK } from "../../rulebook.js";
 import { unlessRefused } from "../../shared/words.js";
 import { isMixed, isWhole } from "../../solver/dice.js";
