@@ -167,6 +167,11 @@ def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
     phone.sees("#why", re.compile(f"will keep (a )?{' '.join(move['keep'])} and {move['then']}"))
 
 
+def test_one_roll_stands_in_for_perfect_play_where_there_is_no_advice(phone, from_file):
+    phone.play_computer(f"{from_file}?rules=high-stakes&set=target=50000", ["optimal"], "223466", "155234")
+    phone.sees("#why", re.compile("will keep .* With no advice, it plays as One-roll."))
+
+
 def test_a_computer_sits_at_a_table_with_real_dice(phone, from_file):
     page = phone.page
     page.goto(from_file)

@@ -83,6 +83,14 @@ function isAdviceHidden(now, { game, roll }) {
 }
 
 /**
+ * Whether there is advice on a game, or will be once its rules are solved.
+ * @param {Game} game
+ */
+export function isAdviceComing(game) {
+  return !whyNoAdvice(game) && adviceStatus?.kind !== "too-large" && adviceStatus?.kind !== "failed";
+}
+
+/**
  * Have a computer choose its move, if it has one to make, and draw that if the question is still on screen.
  * @param {Playing} now
  * @param {Question} asked
@@ -91,8 +99,7 @@ async function chooseComputersMove(now, asked) {
   const { game, roll } = asked;
   const strategy = strategyToMove(now.kept.start, game);
   if (!strategy || asked.move || !movesOf(stateOf(game), roll).length) return;
-  const isAdviceComing = !whyNoAdvice(game) && adviceStatus?.kind !== "too-large" && adviceStatus?.kind !== "failed";
-  const move = await computersMove(strategy, game, roll, isAdviceComing).catch(() => null); // it is asked again once its worker is replaced
+  const move = await computersMove(strategy, game, roll, isAdviceComing(game)).catch(() => null); // it is asked again once its worker is replaced
   asked.move ??= move;
   if (question === asked && playing === now) drawAnswer(now, asked);
 }

@@ -8,7 +8,7 @@ import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
-import { adviceStatus } from "./asking.js";
+import { isAdviceComing } from "./asking.js";
 import { sheetOf } from "./play.js";
 import { lineInWords } from "./score-sheet.js";
 /** @import { Announcement, Game, Step } from "../game/game.js" */
@@ -230,7 +230,7 @@ function distinctMoves(rules, given) {
  */
 function whyUnranked(game) {
   if (whyNoAdvice(game)) return `No advice, since ${whyNoAdvice(game)}`;
-  return adviceStatus?.kind === "too-large" || adviceStatus?.kind === "failed" ? "No advice, so in no order" : "Not ranked yet";
+  return isAdviceComing(game) ? "Not ranked yet" : "No advice, so in no order";
 }
 
 /** List the moves that are on screen, in their order. */

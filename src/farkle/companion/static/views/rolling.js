@@ -8,7 +8,7 @@ import { byId, die, html, inputById } from "../shared/elements.js";
 import { inDice, inPoints } from "../shared/words.js";
 import { isWhole, putsBack, sizeOf } from "../solver/dice.js";
 import { holdsOf, movesOf, obstacle } from "../solver/turn.js";
-import { adviceStatus } from "./asking.js";
+import { adviceStatus, isAdviceComing } from "./asking.js";
 import { namedDie } from "./dice-view.js";
 import { showRules } from "./menu.js";
 import { drawHint, drawMoves } from "./play-view.js";
@@ -92,17 +92,18 @@ function hasFarkled() {
 /**
  * Work out what the buttons do, and what to tell the players.
  * @param {Question} asked
- * @param {boolean} isComputer
+ * @param {string | null} strategy  the mover's
  * @param {number[]} places  of the selected dice
  * @returns {Prompt}
  */
-function promptFor({ game, roll, move }, isComputer, places) {
+function promptFor({ game, roll, move, answer }, strategy, places) {
   const [state, name] = [stateOf(game), game.names[game.mover]];
   const toRoll = `${name === "You" ? "You roll" : `${name} rolls`} ${inDice(diceToTap(game))}`;
   if (hasFarkled()) return { moves: [], headline: "No score", why: `${toRoll} next.` };
   if (!movesOf(state, roll).length) return { moves: [], headline: toRoll };
-  if (move) return { moves: [move], headline: name, why: `will ${moveInWords(diceOf(game), move)}.` };
-  if (isComputer) return { moves: [], headline: name, why: adviceStatus?.kind === "solving" ? "is waiting for these rules to be solved." : "is thinking…" };
+  const standIn = strategy === "optimal" && !answer && !isAdviceComing(game) ? " With no advice, it plays as One-roll." : "";
+  if (move) return { moves: [move], headline: name, why: `will ${moveInWords(diceOf(game), move)}.${standIn}` };
+  if (strategy) return { moves: [], headline: name, why: adviceStatus?.kind === "solving" ? "is waiting for these rules to be solved." : "is thinking…" };
   if (game.offer) return { moves: movesOf(state, ""), headline: "Take it or leave it" };
   const { holds, spare, why } = judgeSelection(game, roll, places);
   const hold = holds.find((each) => putsBack(each) === inputById("put-back").checked) ?? holds[0];
@@ -136,7 +137,8 @@ export function stopAutoPlay() {
  */
 export function drawRolling(now, asked) {
   const { game, roll, move } = asked;
-  const isComputer = Boolean(strategyToMove(now.kept.start, game));
+  const strategy = strategyToMove(now.kept.start, game);
+  const isComputer = strategy !== null;
   if (selection?.asked !== asked) {
     selection = { asked, places: [], hasHint: false };
     inputById("put-back").checked = false;
@@ -144,7 +146,7 @@ export function drawRolling(now, asked) {
   }
   const isToRoll = !movesOf(stateOf(game), roll).length;
   if (move && roll) selection.places = placesOfHold(game, roll, move.hold);
-  const { moves, headline, why = "", spare = [], mayPutBack } = promptFor(asked, isComputer, selection.places);
+  const { moves, headline, why = "", spare = [], mayPutBack } = promptFor(asked, strategy, selection.places);
   if (selection.hasHint) drawMoves(game, roll, asked.answer, playAndRoll);
   else drawHint(headline, why || isComputer || !roll ? html("p", { id: "why" }, why) : html("button", { type: "button", class: "link", click: showRules }, "What scores?"));
   for (const [place, button] of [...byId("thrown").children].entries()) {

@@ -78,6 +78,7 @@ export function shareRules(rules, name) {
     html("button", { id: "send-rules-link", type: "button", class: "primary", hidden: !("share" in navigator), click: send }, "Send the link…"),
     html("div", { class: "row" }, field, html("button", { id: "copy-rules-link", type: "button", click: copy }, "Copy")),
     html("button", { id: "save-config", type: "button", click: () => saveConfig(rules, name) }, "Save as a config file"),
+    html("p", { class: "rules" }, "On a computer, “farkle export site --rules FILE” makes a page that has them solved, however large."),
   );
   openSheet("sharing", `Share “${rulesTitle(name)}”`, content);
 }
