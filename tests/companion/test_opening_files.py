@@ -87,7 +87,7 @@ def test_a_game_that_the_page_saved_leads_back_to_itself(phone, from_file, tmp_p
 def test_the_player_is_told_what_is_wrong_with_a_file_or_differs_from_it(phone, from_file, tmp_path):
     path = saved("", tmp_path / "game.jsonl", ("human:<i>Ann", "max-points")).record.path
     text = path.read_text("utf-8")
-    phone.page.goto(from_file)
+    phone.open_as_a_newcomer(from_file)
     for content, words in (
         (text + '{"roll": [1]}\n', "line 2 is damaged"),
         (text.replace('"format_version": 4', '"format_version": 5'), "A newer version"),

@@ -58,7 +58,8 @@ class Phone:
             page.select_option(f"#name-{place}", strategy)
         if rules:
             page.select_option("#rules", rules)
-        page.set_checked("#change", bool(dice))
+        if dice:
+            page.check("#change")
         for place, name in (dice or {}).items():
             page.select_option(f"#die-{place}", name)
         self.will_roll(*rolls)
