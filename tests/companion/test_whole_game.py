@@ -67,7 +67,7 @@ def test_five_play_a_whole_game_by_their_own_rules_offline(phone, site, static_h
     page.get_by_label(f"Remove {names[2]}").click()
     phone.press("#join")
     page.get_by_label("Name of player 5").fill("Fay")
-    page.get_by_label("Score to join with").fill("650")
+    page.get_by_label("Score of the new player").fill("650")
     page.get_by_label("Name of player 3").fill("Gran")
     page.get_by_label("Move the new player up").click()
     phone.look("seating")
