@@ -5,6 +5,9 @@ from typing import Any
 # These two dice are not in the catalogue. The published times, and those of other solvers, were measured with them.
 FIVES_DIE, SIXES_DIE = "3-1-1-1-7-3", "3-3-3-3-3-8"
 _SIX_A_SIDE = f"odd,weighted,pie,lucky,favourable,{FIVES_DIE}/aranka,greasy,grimy,king,strip,heavenly-kingdom"
+TWELVE_DICE = (
+    f"odd,weighted,pie,lucky,favourable,{FIVES_DIE},heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
+)
 # An ordinary family's sheet: sets double, hot dice must be rolled, and three farkles cost 1,000.
 _FAMILY = {
     "target": 10000,

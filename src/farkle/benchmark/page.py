@@ -11,7 +11,7 @@ from urllib.parse import urlencode
 
 import psutil
 
-from farkle.benchmark.games import GAMES
+from farkle.benchmark.games import GAMES, TWELVE_DICE
 from farkle.companion.site import PAGE, exported_files
 from farkle.kernels.errors import FarkleError
 
@@ -99,6 +99,16 @@ _TAP_A_TURN = """async () => {
   return [Math.max(...taps), Math.max(...advice)];
 }"""
 
+# This gives the seconds from the tap to the first set in the ranking, and to the end of the search.
+_PICK_A_SET = """async (dice) => {
+  for (const die of dice) keepOwnedDie(die, 1);
+  const due = await tap("#pick-set");
+  while (!document.querySelector("#best-sets button")) await painted();
+  const first = performance.now();
+  while (document.getElementById("search-status").textContent.startsWith("Still")) await painted();
+  return [first, performance.now()].map((time) => (time - due) / 1000);
+}"""
+
 
 class PageSolve(NamedTuple):
     first_advice_seconds: float  # from the tap on Start
@@ -109,6 +119,11 @@ class PageSolve(NamedTuple):
 class TapWaits(NamedTuple):
     slowest_tap_ms: float
     slowest_advice_ms: float  # from a roll's last tap, or from Hint, to the ranked moves
+
+
+class SetSearch(NamedTuple):
+    first_set_seconds: float
+    ranking_seconds: float
 
 
 def write_page(folder: Path) -> None:
@@ -169,6 +184,18 @@ def time_first_perfect_move(folder: Path) -> float:
     with _new_browser() as page:
         page.goto((folder / PAGE).as_uri())
         return float(page.evaluate(_LET_THE_COMPUTER_BEGIN)) / 1000
+
+
+def time_best_set(folder: Path) -> SetSearch:
+    """Time the search among the twelve dice of the case `choose`, against the same opponent."""
+    with _new_browser() as page:
+        page.goto((folder / PAGE).as_uri())
+        page.click("#keep-score")
+        page.select_option("#rules", "kcd")
+        page.check("#change")
+        for place in range(2):
+            page.select_option(f"#die-1-{place}", "lucky")
+        return SetSearch(*page.evaluate(_PICK_A_SET, TWELVE_DICE.split(",")))
 
 
 def time_taps(folder: Path) -> Iterator[tuple[str, TapWaits]]:

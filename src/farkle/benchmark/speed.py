@@ -3,13 +3,10 @@
 from typing import Any
 
 from farkle.benchmark.commands import Case
-from farkle.benchmark.games import FIVES_DIE, GAMES
+from farkle.benchmark.games import GAMES, TWELVE_DICE
 from farkle.pipeline.changes import as_options
 
 TARGET_YARDSTICK = 168e-6  # seconds, on the machine for which the targets were set
-_TWELVE = (
-    f"odd,weighted,pie,lucky,favourable,{FIVES_DIE},heavenly-kingdom,mother-of-pearl,strip,sad-greaser,aranka,monk"
-)
 
 
 def _solving(target_seconds: float | None, preset: str, changes: dict[str, Any], players: int = 2) -> Case:
@@ -51,7 +48,7 @@ def _cases() -> dict[str, Case]:
         "loaded": _solving(2, *loaded),
         "six-a-side": _solving(26, six_preset, six_a_side | {"target": 8000}),
         "plan-four": Case(["plan", "four-players"], 6, (short_four,)),  # `plan` itself keeps no compiled code
-        "choose": Case([*choose, _TWELVE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
+        "choose": Case([*choose, TWELVE_DICE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),
         "best-reply": _studying(4, "compare best-reply threshold:350"),
         "compare-rule": _studying(5, "compare farkle.benchmark.example_rule:cautious optimal"),

@@ -140,31 +140,36 @@ def growth(config: Config = "two-players", changes: Set = None, as_json: Json = 
 @app.command()
 def page(
     game: Annotated[
-        list[str] | None, Option(help="Time only this game, or `taps`. May be repeated.", show_default="all")
+        list[str] | None, Option(help="Time only this game, `best-set` or `taps`. May be repeated.", show_default="all")
     ] = None,
     as_json: Json = False,
 ) -> None:
     """Time the page in Chromium: from Start to exact advice with nothing stored, and taps on a slowed CPU."""
     from farkle.benchmark.games import GAMES
-    from farkle.benchmark.page import time_first_perfect_move, time_solve, time_taps, write_page
+    from farkle.benchmark.page import time_best_set, time_first_perfect_move, time_solve, time_taps, write_page
 
-    wanted, solves = game or [*GAMES, "taps"], {}
-    if set(wanted) - {*GAMES, "taps"}:
-        raise FarkleError(f"`game` is one of {', '.join(GAMES)} or taps", field="game")
+    wanted, solves = game or [*GAMES, "best-set", "taps"], {}
+    if set(wanted) - {*GAMES, "best-set", "taps"}:
+        raise FarkleError(f"`game` is one of {', '.join(GAMES)}, best-set or taps", field="game")
     with TemporaryDirectory() as folder:
         write_page(Path(folder))
         for name in filter(GAMES.__contains__, wanted):
             solves[name] = time_solve(Path(folder), name)
             note(f"Timed {name}: {solves[name].exact_seconds:.1f} s.")
+        search = time_best_set(Path(folder)) if "best-set" in wanted else None
         first_move = time_first_perfect_move(Path(folder)) if "taps" in wanted else None
         taps = dict(time_taps(Path(folder))) if "taps" in wanted else {}
     if as_json:
         solved = {name: found._asdict() for name, found in solves.items()}
         tapped = {name: waits._asdict() for name, waits in taps.items()}
-        print_json({"solves": solved, "taps": tapped, "first_perfect_move_seconds": first_move})
+        searched = search._asdict() if search else None
+        print_json({"solves": solved, "best_set": searched, "taps": tapped, "first_perfect_move_seconds": first_move})
         return
     if rows := [[name, f"{first:.1f}", f"{exact:.1f}", size(added)] for name, (first, exact, added) in solves.items()]:
         print_columns(["Seconds from Start to", "First advice", "Exact advice", "Memory added"], rows)
+    if search:
+        first, whole = search
+        print(f"Picking from twelve dice: a first set after {first:.1f} s, and the whole ranking after {whole:.1f} s.")
     if rows := [[name, f"{tap:.0f}", f"{advice:.0f}"] for name, (tap, advice) in taps.items()]:
         print_columns(["Milliseconds, with the CPU slowed", "Slowest tap", "Last tap to advice"], rows)
         print(f"From opening the page to the computer's first perfect move: {first_move:.1f} s.")

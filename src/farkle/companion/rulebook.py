@@ -34,6 +34,19 @@ _PRESET_TITLES = {
     "zilch": "Zilch",
 }
 
+# The titles of a video game's opponents, by the target that they play to.
+_OPPONENTS = {
+    "kcd": {
+        1500: "Beggar",
+        2000: "Wagoner, Peasant",
+        3000: "Craftsman, Miner, Soldier",
+        4000: "Courtier, Novice, Priest, Cardinal",
+        5000: "Knight",
+        6000: "Lord",
+        8000: "King, Emperor",
+    }
+}
+
 # The keys that have a notation of their own. The kind of any other follows from its type.
 _OWN_KINDS = {"dice_sets": "diceSets", "custom": "patterns", "after": "combinations", "ending": "ending"}
 
@@ -90,7 +103,8 @@ def _named(name: str, rules: Rules) -> dict[str, Any]:
 
 @cache
 def _preset(name: str) -> dict[str, Any]:
-    return _named(name, checked_config({"rules": name}, name).rules) | {"title": _PRESET_TITLES[name]}
+    named = _named(name, checked_config({"rules": name}, name).rules)
+    return named | {"title": _PRESET_TITLES[name], "opponents": _OPPONENTS.get(name)}
 
 
 def rulebook_script(offered: dict[str, Rules]) -> str:

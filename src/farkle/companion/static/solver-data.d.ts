@@ -1,4 +1,6 @@
 // What companion/data.py writes, and what the page and its workers tell each other.
+import type { DieJson } from "./rules/types.js";
+
 export const LIMITS: {
   step: number;
   noCap: number;
@@ -41,3 +43,9 @@ export type SentTable = { pairs: string; edges: string[][] | null };
 
 /** How much of a solve is done, and once, its rough table. */
 export type SolveNews = { share: number; rough?: Blob };
+
+/** Which set a player should take. Their `seat` is 0 if they begin, and 1 if not. Ordinary dice are to hand besides those `owned`. */
+export type SetQuestion = { owned: DieJson[]; against: DieJson[]; seat: number };
+
+/** A set with its chance of winning, and whether that is from an exact table. */
+export type RankedSet = { dice: DieJson[]; chance: number; exact: boolean };

@@ -90,12 +90,12 @@ export function keepSharedRules({ name, rules }) {
 }
 
 /**
- * Join a backup's stored value to this browser's. The lists of rules, opponents and half-filled forms gain what they lack.
+ * Join a backup's stored value to this browser's. The lists of rules, opponents, owned dice and half-filled forms gain what they lack.
  * @param {string} name
  * @param {any} mine
  * @param {any} theirs
  */
 export function mergeBackup(name, mine, theirs) {
-  if (!["rules", "opponents", "forms"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
+  if (!["rules", "opponents", "owned", "forms"].includes(name) || !Array.isArray(mine) || !Array.isArray(theirs)) return mine;
   return [...mine, ...theirs.filter((entry) => !mine.some((own) => isSameJson(own, entry)))];
 }

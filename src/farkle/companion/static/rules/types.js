@@ -6,7 +6,13 @@
 
 /** @typedef {Record<string, any>} TypedRules  Rules as a config has them, which nobody has checked yet. */
 
-/** @typedef {{name: string, rules: RulesJson, title?: string}} NamedRules  Only a preset has a title. */
+/**
+ * @typedef {object} NamedRules
+ * @property {string} name
+ * @property {RulesJson} rules
+ * @property {string} [title]  only a preset has one
+ * @property {Record<number, string> | null} [opponents]  the titles of a video game's opponents, by the target that they play to
+ */
 
 /**
  * @typedef {object} RuleKey  What one key of the rules takes.

@@ -15,7 +15,12 @@ import { setIndex } from "./turn.js";
 /** @import { Edge, Memory } from "./step.js" */
 /** @import { TurnState } from "./turn.js" */
 
-/** @typedef {{options: number[], chance: number}} Choice  The rolls that have these options, ascending; none is a farkle. */
+/**
+ * @typedef {object} Choice  The rolls that have the same options.
+ * @property {number[]} options  ascending; none is a farkle
+ * @property {number} chance
+ * @property {number[]} [rolls]  numbered in the order of `forEachRoll`; a shortened graph lacks them
+ */
 
 /**
  * @typedef {object} Graph
@@ -153,8 +158,9 @@ function choicesOf(rules, set, hand, handless) {
   const subsets = 1 << kinds.length;
   const handAfter = Array.from({ length: subsets }, (_, subset) => handOf(set, kinds.filter((_, die) => !((subset >> die) & 1))));
   const held = new Int32Array(subsets);
-  /** @type {Map<string, Choice>} */
+  /** @type {Map<string, Required<Choice>>} */
   const choices = new Map();
+  let roll = 0;
   forEachRoll(set, kinds, (faces, chance) => {
     const byHeld = handless.get(groupOf(faces));
     /** @type {number[]} */
@@ -171,15 +177,16 @@ function choicesOf(rules, set, hand, handless) {
     }
     options = options.includes(WON) ? [WON] : options.sort((a, b) => a - b);
     const name = options.join();
-    const known = choices.get(name);
-    if (known) known.chance += chance;
-    else choices.set(name, { options, chance });
+    let choice = choices.get(name);
+    if (!choice) choices.set(name, (choice = { options, chance: 0, rolls: [] }));
+    choice.chance += chance;
+    choice.rolls.push(roll++);
   });
   // Nothing is decided between a last die's tries, so they need no states, and only change its chances.
   const [miss, count] = [choices.get("")?.chance ?? 0, tries(rules, kinds.length)];
   let tried = 0;
   for (let earlier = 0; earlier < count; earlier++) tried += miss ** earlier;
-  return [...choices.values()].map(({ options, chance }) => ({ options, chance: options.length ? chance * tried : miss ** count }));
+  return [...choices.values()].map((choice) => ({ ...choice, chance: choice.options.length ? choice.chance * tried : miss ** count }));
 }
 
 /**

@@ -41,13 +41,13 @@ const TABLE_WAIT = 3000; // milliseconds, after which a table that has not loade
 const MOST_RECOVERIES = 2; // in a row
 
 /** A worker that runs worker/requests.js. */
-class PageWorker {
+export class PageWorker {
   constructor() {
     // A page that is opened from a file may start a worker only from a blob.
     const address = remembered(PageWorker, "address", () => URL.createObjectURL(new Blob([WORKER_SOURCE], { type: "text/javascript" })));
     this.worker = new Worker(address);
     this.requests = 0;
-    /** @type {Map<number, {resolve: Function, reject: Function, hear: (news: SolveNews) => void}>} */
+    /** @type {Map<number, {resolve: Function, reject: Function, hear: Function}>} */
     this.waiting = new Map();
     this.hasEnded = false;
     this.worker.onerror = (event) => {
@@ -64,10 +64,11 @@ class PageWorker {
 
   /**
    * Make one of the requests of worker/requests.js. They are answered in order.
+   * @template News
    * @param {string} kind
    * @param {RulesJson} json
    * @param {object} given
-   * @param {(news: SolveNews) => void} hear
+   * @param {(news: News) => void} hear
    * @returns {Promise<any>}
    */
   ask(kind, json, given = {}, hear = () => {}) {

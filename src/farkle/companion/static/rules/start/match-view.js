@@ -4,6 +4,7 @@ import { html, listOptions, tickBox } from "../../shared/elements.js";
 import { inPoints } from "../../shared/words.js";
 import { dieLabel, listedDie } from "../dice-names.js";
 import { loadedDiceInWords, ruleLabel } from "../wording.js";
+import { bestSetButton } from "./best-set-view.js";
 import { enteredSets, entrantName } from "./entries.js";
 import { playAgainst, playerAgainst, recentOpponents } from "./opponents.js";
 import { setupField } from "./setup-view.js";
@@ -50,6 +51,17 @@ function diePicker(id, label, typed, enter) {
 }
 
 /**
+ * Draw the list of the opponents' titles, if the rules have any. Choosing one sets the target. `drawChosenRules` selects it.
+ * @param {Editing} editing
+ */
+function titleList({ setup, chosen, edit }) {
+  if (!chosen?.opponents) return "";
+  const titles = Object.entries(chosen.opponents).map(([target, who]) => [target, `${inPoints(Number(target))}: ${who}`]);
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => edit(setup, { target: inPoints(Number(target.value)) }, true);
+  return html("label", { class: "question" }, "Opponent", html("select", { id: "opponent-title", change }, ...listOptions(titles, "")));
+}
+
+/**
  * Draw the tick box for a match, and if it is ticked the dice and the target.
  * @param {Editing} editing
  * @param {RulesJson} rules  the chosen ones
@@ -69,7 +81,7 @@ export function matchFields(editing, rules) {
     return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers));
   });
   const target = setupField(editing, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) });
-  return [box, target, html("div", { id: "sets" }, ...sets)];
+  return [box, titleList(editing), target, html("div", { id: "sets" }, ...sets), bestSetButton(editing, rules)];
 }
 
 /**

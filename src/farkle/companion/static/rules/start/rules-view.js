@@ -1,5 +1,5 @@
 // Draw the part of the start screen in which the rules are chosen.
-import { byId, html, listOptions, rulesInWords } from "../../shared/elements.js";
+import { byId, html, inputById, listOptions, rulesInWords } from "../../shared/elements.js";
 import { inDice, inPoints } from "../../shared/words.js";
 import { checkRules } from "../checking.js";
 import { areOwnRules, openRulesForm } from "../form/form.js";
@@ -67,4 +67,6 @@ export function drawChosenRules(setup) {
   byId("start").before(note);
   checkRules(match).then(({ warning }) => (note.textContent = warning));
   drawOwners(setup, chosen);
+  const titles = inputById("opponent-title");
+  if (titles) titles.value = match.target; // it is blank if no opponent plays to that
 }

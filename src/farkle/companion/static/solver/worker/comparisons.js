@@ -11,6 +11,7 @@ import { remembered } from "../rules.js";
  * @property {number[]} options  those that add to the turn total, ascending
  * @property {[number, number][]} pairs  of earlier entries; the first wins a tie
  * @property {number[]} chances  [pair]: of the rolls whose best option is its winner
+ * @property {number[]} pairOfChoice  [choice]: the pair whose winner is its best option
  */
 
 /**
@@ -125,7 +126,7 @@ function comparisonsOfState(graph, index) {
   ranked.sort((a, b) => a.key[firstDifference(a.key, b.key)] - b.key[firstDifference(a.key, b.key)]);
   const ranks = new Map(ranked.map(({ option }, rank) => [option, rank]));
   /** @type {Comparisons} */
-  const { pairs, chances } = { options, pairs: [], chances: [] };
+  const { pairs, chances, pairOfChoice } = { options, pairs: [], chances: [], pairOfChoice: [] };
   /** @type {(a: number, b: number) => number} */
   const compared = (a, b) => {
     chances.push(0);
@@ -154,8 +155,9 @@ function comparisonsOfState(graph, index) {
     if (choice.options.some((option) => onwardOf(option) === LIFTED)) entry = compared(LIFTED_SLOT, part.length ? entry : LIFTED_SLOT);
     if (entry < loaded) entry = compared(entry, entry); // only a pair has a chance
     chances[entry - loaded] += choice.chance;
+    pairOfChoice.push(entry - loaded);
   }
-  return { options, pairs, chances };
+  return { options, pairs, chances, pairOfChoice };
 }
 
 /**

@@ -1,21 +1,23 @@
-// What the page may ask of a worker; see `ask` in sources.js. One worker advises, and another is started for each solve.
+// What the page may ask of a worker; see `ask` in sources.js. One worker advises, and another is started for each solve or search.
 import { Refusal } from "../../shared/words.js";
 import { rulesFrom } from "../rules.js";
 import { answer } from "./advice.js";
+import { rankSets } from "./best-set.js";
 import { sizeOfSolve, warningOn } from "./limits.js";
 import { simpleMove } from "./simple-players.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
-/** @import { SolveNews } from "../../solver-data.js" */
+/** @import { RankedSet, SolveNews } from "../../solver-data.js" */
 /** @import { Rules } from "../rules.js" */
 /** @import { Table } from "./table.js" */
 
 /** @type {{rules: Rules, table: Table} | null} What advice is given from. */
 let opened = null;
 
-/** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews) => void) => unknown>} */
+/** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews | RankedSet[]) => void) => unknown>} */
 const REQUESTS = {
   check: warningOn,
+  rank: rankSets,
 
   /** Solve a table, and give it as a blob; or give the warning that it is too large. */
   solve(rules, { needsRough }, tell) {

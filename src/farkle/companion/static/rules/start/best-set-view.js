@@ -1,0 +1,147 @@
+// Ask which dice a player owns, rank the sets that they make, and start the match with one of them.
+import { RULEBOOK } from "../../rulebook.js";
+import { byId, html, inputById, listOptions, tickBox } from "../../shared/elements.js";
+import { asSentence, inPercent, inPoints, unlessRefused } from "../../shared/words.js";
+import { PageWorker } from "../../solver/sources.js";
+import { dialogById } from "../../views/dialogs.js";
+import { readDiceLine, typedDie } from "../dice-names.js";
+import { drawFaults, showFirstFault } from "../faults.js";
+import { readRules } from "../reading.js";
+import { openSheet } from "../share/share-view.js";
+import { enteredSets, entrantName, hasLoadedDie, matchRules } from "./entries.js";
+import { keepOwnedDie, ownedDice } from "./owned.js";
+/** @import { RankedSet } from "../../solver-data.js" */
+/** @import { RulesJson } from "../types.js" */
+/** @import { Editing } from "./setup-view.js" */
+
+/**
+ * @typedef {object} MatchToPickFor
+ * @property {RulesJson} json
+ * @property {string[]} entered  the player's dice, as the start screen has them
+ * @property {string[]} against  the opponent's
+ * @property {number} seat  as in `SetQuestion`
+ * @property {string} opener  the name of whoever goes first
+ * @property {(dice: string[]) => void} start
+ */
+
+/** @param {string} typed  a die's name or weights */
+function titleOfDie(typed) {
+  return RULEBOOK.dice.catalogue[typed]?.title ?? typed;
+}
+
+/**
+ * Put some dice into words: "2 × Odd, Pie".
+ * @param {string[]} dice  their names or weights
+ */
+function diceInTitles(dice) {
+  const counted = [...new Set(dice)].map((typed) => ({ typed, count: dice.filter((other) => other === typed).length }));
+  return counted.map(({ typed, count }) => (count > 1 ? `${count}\u00a0×\u00a0` : "") + titleOfDie(typed).replace(/ die$/, "")).join(", ");
+}
+
+/**
+ * Draw a die's tick box, and how many of it the player owns.
+ * @param {string} typed
+ * @param {number} count
+ */
+function ownedRow(typed, count) {
+  const id = `own-${typed}`;
+  const change = () => {
+    list.hidden = !inputById(id).checked;
+    const isKept = keepOwnedDie(typed, list.hidden ? 0 : Number(inputById(list.id).value));
+    drawFaults(new Map(isKept ? [] : [[id, "This browser cannot keep your dice: its storage is full or switched off."]]), byId("owned"));
+  };
+  const counts = Array.from({ length: Number(RULEBOOK.keys.dice.most) }, (_, index) => String(index + 1));
+  const options = listOptions(counts.map((each) => [each, each]), String(count || 1));
+  const list = html("select", { id: `${id}-count`, "aria-label": `How many: ${titleOfDie(typed)}`, hidden: !count, change }, ...options);
+  return html("li", {}, html("div", { class: "row" }, tickBox({ id, checked: count > 0, change }, titleOfDie(typed)), list));
+}
+
+/**
+ * Ask which dice the player owns: any of the catalogue's, and any that they have entered by its weights.
+ * @param {MatchToPickFor} match
+ */
+function askForOwnedDice(match) {
+  const owned = ownedDice();
+  const names = new Set([...match.entered, ...owned.keys(), ...Object.keys(RULEBOOK.dice.catalogue)]);
+  names.delete("ordinary");
+  const rows = [...names].sort().map((typed) => ownedRow(typed, owned.get(typed) ?? 0));
+  const lead = html("p", { class: "lead" }, "Tick the dice that you own. Ordinary dice are always to hand.");
+  const content = html("div", { class: "content" }, lead, html("ol", { id: "owned" }, ...rows));
+  const rank = html("button", { id: "rank-sets", class: "primary", click: () => showBestSets(match) }, "Find my best set");
+  openSheet("picking", "Your dice", content, html("div", { class: "row bottom" }, rank));
+}
+
+/**
+ * Search in a worker of its own, and show the ranking as it grows. Leaving the dialog ends the search.
+ * @param {MatchToPickFor} match
+ */
+async function showBestSets(match) {
+  const { json, against, seat, opener, start } = match;
+  const worker = new PageWorker();
+  const all = [...ownedDice()].flatMap(([typed, count]) => readDiceLine(`${typed}:${count}`));
+  // Some rules take no jokers.
+  const owned = all.filter((die) => unlessRefused(() => readRules({ ...json, dice_sets: [[die]] }), () => null));
+  const barred = all.filter((die) => !owned.includes(die)).map(typedDie);
+  const lead = [
+    `Your chance of winning a game to ${inPoints(json.target)} against ${hasLoadedDie(against) ? diceInTitles(against) : "ordinary dice"}.`,
+    `First to roll: ${opener}.`,
+    barred.length ? `These rules do not allow ${diceInTitles(barred)}.` : "",
+  ];
+  const list = html("ol", { id: "best-sets" });
+  const status = html("p", { id: "search-status", class: "lead", role: "status" }, "Searching. This takes some seconds.");
+  const best = html("button", { id: "start-best", class: "primary", disabled: true }, "Start with the best");
+  const changeDice = () => {
+    worker.end();
+    askForOwnedDice(match);
+  };
+  /** @param {RankedSet[]} sets */
+  const draw = (sets) => {
+    const buttons = sets.map(({ dice, chance, exact }) => {
+      const typed = dice.map(typedDie).reverse(); // the ordinary ones last
+      const words = [html("span", {}, diceInTitles(typed)), html("b", {}, inPercent(chance, exact))];
+      return html("button", { class: "row", click: () => start(typed) }, ...words);
+    });
+    list.replaceChildren(...buttons.map((button) => html("li", {}, button)));
+    best.removeAttribute("disabled");
+    best.onclick = () => buttons[0].click();
+    status.textContent = "Still searching, so a better set may follow.";
+  };
+  const content = html("div", { class: "content" }, html("p", { class: "lead" }, lead.join(" ")), list, status);
+  const bottom = html("div", { class: "row bottom" }, html("button", { id: "my-dice", click: changeDice }, "Your dice"), best);
+  openSheet("picking", "Your best set", content, bottom).onclose = () => worker.end();
+  try {
+    const { isExhaustive } = await worker.ask("rank", json, { owned, against: readDiceLine(against.join()), seat }, draw);
+    const doubt = "The search was not exhaustive, so it may have missed a better set.";
+    status.textContent = isExhaustive ? "You have no other set that plays differently." : doubt;
+  } catch (error) {
+    status.textContent = `The search stopped. ${asSentence(/** @type {Error} */ (error).message)}`;
+  }
+  worker.end();
+}
+
+/**
+ * Draw the button that picks the first person's dice, for a two-player match from its start.
+ * @param {Editing} editing
+ * @param {RulesJson} rules  the chosen ones
+ */
+export function bestSetButton({ setup, edit }, rules) {
+  const place = setup.players.findIndex(({ strategy }) => !strategy);
+  // Under piggybacking the players cannot have different dice.
+  if (setup.players.length !== 2 || place < 0 || setup.underWay || rules.piggyback) return "";
+  /** @param {string[]} ownDice */
+  const start = (ownDice) => {
+    dialogById("picking").close();
+    edit(setup.players[place], { ownDice }, true);
+    byId("start").click();
+  };
+  const click = () => {
+    const { json, faults } = matchRules(setup);
+    drawFaults(faults);
+    if (!json) return showFirstFault();
+    const sets = enteredSets(setup, rules).map(({ dice }) => readDiceLine(dice.join()).map(typedDie));
+    const seat = setup.mover === place ? 0 : 1;
+    const match = { json, entered: sets[place], against: sets[1 - place], seat, opener: entrantName(setup, setup.mover), start };
+    return ownedDice().size ? showBestSets(match) : askForOwnedDice(match);
+  };
+  return html("button", { id: "pick-set", type: "button", click }, "Pick my best set");
+}
