@@ -106,7 +106,7 @@ def test_a_whole_game_against_perfect_play_offline(driver, request, site, static
     driver.photograph(f"companion-{request.node.callspec.id}-setup")
     driver.click("#start")
     driver.click("#auto-play")
-    driver.click("#thrown button")
+    driver.click("#thrown button:enabled")
     assert len(driver.texts("#thrown [aria-pressed=true]")) == 1
     driver.photograph(f"companion-{request.node.callspec.id}-felt")
     rolled = driver.texts("#thrown .spoken")

@@ -21,6 +21,7 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
     page.tap("#play-computer")
     phone.look("computer-setup")
     page.tap("#start")
+    phone.wait_for_the_roll()
     assert (phone.thrown, phone.enabled) == ("152234", ["Hint"])
     phone.press("#advice .link")
     phone.sees("#menu-rules p", "When a player reaches 10,000")
@@ -59,7 +60,6 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
 def test_a_computers_turn_is_stepped_through_or_plays_itself_and_can_be_taken_back(phone, from_file):
     page = phone.page
     phone.play_computer(from_file, ["threshold:300"], "555234", "122346", "11123", "23", rules="kcd")
-    page.uncheck("#auto-play")
     for key in ("5", "5", "5", "2", "Shift+Digit2"):
         page.keyboard.press(key)
     phone.sees("#why", "Roll 3 dice, or tap Done to bank 500.")
@@ -93,14 +93,12 @@ def test_a_farkle_stays_on_the_felt_and_a_bank_that_loses_is_warned_of(phone, fr
     phone.will_roll("223466")
     page.select_option("#mover", "0")
     phone.press("#start")
-    page.uncheck("#auto-play")
-    assert page.get_attribute("#thrown", "data-shows") == "farkle"
+    page.wait_for_selector("#thrown[data-shows=farkle]")
     phone.look("farkle")
 
 
 def test_dice_that_pass_an_exact_target_say_so(phone, from_file):
     phone.play_computer(from_file, ["one-roll"], "22234", rules="french-5000", scores=["4,850", "1,000"])
-    phone.page.uncheck("#auto-play")
     phone.sees("#announcements", "The dice made more than the 150 needed.")
 
 
@@ -130,7 +128,6 @@ def test_a_5_is_put_back_with_a_tick_and_no_bank_is_listed_twice(phone, from_fil
 def test_an_offer_has_two_buttons(phone, from_file):
     page = phone.page
     phone.play_computer(from_file, ["one-roll"], "555123", "15", "111234", rules="high-stakes", scores=["500", "500"])
-    page.uncheck("#auto-play")
     phone.select("5551")
     phone.press("#done")
     phone.sees("#why", re.compile("will (take 600|start afresh)"))
@@ -158,10 +155,10 @@ def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
       };
     }""")
     phone.play_computer(from_file, ["optimal"], "223466", "115234", rules="kcd")
+    phone.press("#roll-dice")
     phone.sees("#why", "is waiting for these rules to be solved.")
     assert not phone.enabled
     phone.look("waiting")
-    page.uncheck("#auto-play")
     page.evaluate("letItSolve()")
     move = farkle("advise", "--rules", "kcd", "--scores", "0,0", "--roll", "115234", "--json").json["moves"][0]
     phone.sees("#why", re.compile(f"will keep (a )?{' '.join(move['keep'])} and {move['then']}"))
@@ -169,6 +166,7 @@ def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
 
 def test_one_roll_stands_in_for_perfect_play_where_there_is_no_advice(phone, from_file):
     phone.play_computer(f"{from_file}?rules=high-stakes&set=target=50000", ["optimal"], "223466", "155234")
+    phone.press("#roll-dice")
     phone.sees("#why", re.compile("will keep .* With no advice, it plays as One-roll."))
 
 
@@ -204,7 +202,7 @@ def test_a_whole_game_offline_with_a_reload(rules, computers, dice, phone, site,
         page.wait_for_selector("#offline")
     page.context.set_offline(True)
     phone.play_computer(address, computers, rules=rules, dice=dice)
-    page.uncheck("#auto-play")
+    page.set_default_timeout(120_000)  # perfect play waits for its rules to be solved
     presses = 0
     while page.wait_for_selector("#ranking, #hint:enabled, #rolling .primary:enabled").get_attribute("id") != "ranking":
         presses += 1

@@ -48,7 +48,7 @@ class Phone:
         self.page.evaluate(script, list(rolls))
 
     def play_computer(self, address, strategies, *rolls, rules=None, scores=(), dice=None):
-        """Start a game against some computers. `dice` names loaded ones by their set and place, such as "0-1"."""
+        """Start a game against computers, without Auto-play. `dice` names loaded ones by set and place, like "0-1"."""
         page = self.page
         self.open_as_a_newcomer(address)
         self.press("#play-computer")
@@ -62,9 +62,13 @@ class Phone:
             page.check("#change")
         for place, name in (dice or {}).items():
             page.select_option(f"#die-{place}", name)
+        page.evaluate("USUAL_SETTINGS.autoPlay = false")  # or a test would race with the computer
         self.will_roll(*rolls)
         self.start([], scores)
-        page.wait_for_selector("#rolling")
+        self.wait_for_the_roll()
+
+    def wait_for_the_roll(self):
+        self.page.wait_for_selector("#thrown:not([data-shows=blanks])")
 
     def select(self, faces):
         for face in faces:

@@ -56,8 +56,12 @@ class Driver:
 
     def click(self, selector):
         self.run("dispatchEvent(new MouseEvent('mousedown'))")  # so that this is not the second half of a double tap
-        element = self.element(selector)
-        eventually(lambda: self.send(f"element/{element}/click", "ElementClick", id=element) is None, 10)
+
+        def is_clicked():
+            element = self.element(selector)  # it may have been drawn anew since the last attempt
+            return self.send(f"element/{element}/click", "ElementClick", id=element) is None
+
+        eventually(is_clicked, 10)
 
     def fill(self, selector, text):
         element = self.element(selector)

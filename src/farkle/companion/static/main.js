@@ -150,7 +150,7 @@ function startGame(start) {
   }
   if (start.roll) kept.byTotal = kept.byTotal.filter((id) => id !== start.mover);
   chooseGame(kept);
-  if (start.rollsDice && !start.offer) rollDice();
+  if (start.rollsDice && !start.offer) requestAnimationFrame(() => setTimeout(rollDice)); // once the felt is on screen
   if (start.isLink) dropOldPositions();
   else askToKeepStorage();
 }

@@ -17,7 +17,7 @@ import { drawBankButtons, drawTray, nextPlace, untickDiceLeft } from "./dice-vie
 import { wireMenu } from "./menu.js";
 import { correctionCalled, drawCorrecting, drawTurn } from "./play-view.js";
 import { pressRollingKey, stopAutoPlay, wireRolling } from "./rolling.js";
-import { drawScoreSheet } from "./score-sheet.js";
+import { drawScoreSheet, openScoreSheet } from "./score-sheet.js";
 import { bankTotal, drawTotalForm, wireTotalForm } from "./total-form.js";
 /** @import { Step } from "../game/game.js" */
 /** @import { Correcting, KeptGame } from "../game/keeping.js" */
@@ -354,10 +354,7 @@ export function wirePlay() {
   byId("redo").onclick = redo;
   byId("cancel-correction").onclick = cancelCorrection;
   byId("inserts").onchange = switchInserting;
-  byId("open-sheet").onclick = () => {
-    dialogById("sheet").showModal();
-    byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight);
-  };
+  byId("open-sheet").onclick = openScoreSheet;
   for (const [id, setting] of SETTINGS) {
     byId(id).onchange = () => {
       if (playing) playing.kept[setting] = inputById(id).checked;

@@ -79,5 +79,15 @@ export function drawScoreSheet(now) {
   );
   byId("sheet-notes").replaceChildren(...notes);
   byId("sheet-help").hidden = !byId("rounds").querySelector("button:enabled");
-  byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight);
+  showLatestRound();
+}
+
+/** Scroll the sheet to its end. That waits for the next frame, or the whole page would be laid out twice. */
+function showLatestRound() {
+  requestAnimationFrame(() => byId("rounds").parentElement?.scrollTo(0, byId("rounds").scrollHeight));
+}
+
+export function openScoreSheet() {
+  dialogById("sheet").showModal();
+  showLatestRound();
 }

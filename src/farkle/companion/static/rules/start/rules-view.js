@@ -1,6 +1,8 @@
 // Draw the part of the start screen in which the rules are chosen.
 import { byId, html, inputById, listOptions, rulesInWords } from "../../shared/elements.js";
 import { inDice, inPoints } from "../../shared/words.js";
+import { rulesFrom } from "../../solver/rules.js";
+import { BLANK, step } from "../../solver/step.js";
 import { checkRules } from "../checking.js";
 import { areOwnRules, openRulesForm } from "../form/form.js";
 import { knownRules, rulesTitle } from "../known-rules.js";
@@ -67,6 +69,7 @@ export function drawChosenRules(setup) {
   byId("start").before(note);
   checkRules(match).then(({ warning }) => (note.textContent = warning));
   drawOwners(setup, chosen);
+  setTimeout(() => step(rulesFrom(match), BLANK, 0)); // what scores is worked out now, so that Start need not wait for it
   const titles = inputById("opponent-title");
   if (titles) titles.value = match.target; // it is blank if no opponent plays to that
 }
