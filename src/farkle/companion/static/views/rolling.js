@@ -167,7 +167,8 @@ export function drawRolling(now, asked) {
   byId("hint").setAttribute("aria-pressed", String(selection.hasHint));
   byId("rolling").classList.toggle("plays-itself", isComputer && now.kept.autoPlay);
   byId("rolling").classList.toggle("warns", Boolean(loses));
-  byId("rolling").classList.toggle("roomy", !selection.hasHint && game.seats.length <= 4 && !game.rules.json.dice_sets);
+  const isCrowded = selection.hasHint || game.seats.length > 4 || game.rules.json.dice_sets || !isAdviceComing(game); // the reason takes room
+  byId("rolling").classList.toggle("roomy", !isCrowded);
   stopAutoPlay();
   if (isComputer && now.kept.autoPlay && (isToRoll || move)) autoPlay(hasFarkled() ? AUTO_PLAY_PAUSE.farkle : move ? AUTO_PLAY_PAUSE.choice : AUTO_PLAY_PAUSE.roll);
 }
