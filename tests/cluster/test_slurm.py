@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import signal
 import socket
@@ -12,7 +13,7 @@ from tempfile import TemporaryDirectory
 
 import pytest
 from support.clusters import LONG_GAME, ending, eventually, last_error, private_host, read_until
-from support.commands import SMALL_THREE, require, solved_bytes, without_progress, write_config
+from support.commands import SMALL_THREE, require, solved_bytes, write_config
 
 from farkle.cluster.settings import SlurmSettings
 from farkle.kernels.errors import FarkleError
@@ -153,7 +154,8 @@ def test_slurm_gets_what_the_config_and_the_site_ask_for(slurm, jobs, tmp_path, 
         }.items():
             patch.setitem(slurm.environment, name, value)
         err = ending(slurm.farkle("solve", path, "--max-time", "0s"), 75)
-    job = set(slurm.output("scontrol", "show", "job", without_progress(err).split()[4]).split())
+    (array,) = re.findall(r"Submitted SLURM job array (\d+)", err)
+    job = set(slurm.output("scontrol", "show", "job", array).split())
     assert {"Account=0123", "Partition=main", "TimeLimit=00:10:00", "MinMemoryCPU=2G", "Comment=site"} <= job
 
 

@@ -11,7 +11,7 @@ from farkle.match.match import Match
 pytestmark = pytest.mark.servers
 
 
-def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phone, from_file):
+def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phone, from_file, solved):
     page = phone.page
     phone.open_as_a_newcomer(from_file)
     phone.sees("#play-computer", "Play the computer")
@@ -45,7 +45,8 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
         "#verdict", re.compile(r"You chose to keep 1 5 and roll 4 dice, which cost \d\.\d\d%. Best: keep a 1 and")
     )
     phone.press("#hint")
-    best = farkle("advise", "--scores", "0,0", "--turn", "150", "--roll", "1115", "--json").json["moves"][0]
+    table = ["--table", solved(rules="standard").location]
+    best = farkle("advise", *table, "--scores", "0,0", "--turn", "150", "--roll", "1115", "--json").json["moves"][0]
     phone.sees(".move.best", f"{best['win']:.2%}")
     assert phone.texts("#thrown [aria-pressed=true]") == list("1115")
     phone.look("hint")
@@ -144,7 +145,7 @@ def test_an_offer_has_two_buttons(phone, from_file):
     assert (phone.thrown, page.inner_text("#set-aside")) == ("15", "600")
 
 
-def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
+def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file, solved):
     page = phone.page
     page.add_init_script("""{
       const post = Worker.prototype.postMessage;
@@ -160,7 +161,8 @@ def test_perfect_play_says_that_it_waits_for_its_table(phone, from_file):
     assert not phone.enabled
     phone.look("waiting")
     page.evaluate("letItSolve()")
-    move = farkle("advise", "--rules", "kcd", "--scores", "0,0", "--roll", "115234", "--json").json["moves"][0]
+    table = ["--table", solved(rules="kcd").location]
+    move = farkle("advise", *table, "--scores", "0,0", "--roll", "115234", "--json").json["moves"][0]
     phone.sees("#why", re.compile(f"will keep (a )?{' '.join(move['keep'])} and {move['then']}"))
 
 
