@@ -237,7 +237,7 @@ function missed(game, roll) {
   if (!isWhole(setOf(state), game.hand, roll)) throw new Refusal("That is no roll of the dice that were left.");
   if (holdsOf(state, roll).length) throw new Refusal("That roll scores.");
   const left = triesLeft(state) - 1;
-  const overshoots = scoringHolds(game.rules, setOf(state), game.hand, roll, game.memory).length > 0;
+  const overshoots = game.rules.exactTarget && scoringHolds(game.rules, setOf(state), game.hand, roll, game.memory).length > 0;
   const room = Math.max(toHit(game.rules, state.seats[0]) - game.turn, 0);
   if (!left) return farkled(game, overshoots ? ` The dice made more than the ${inPoints(room)} needed.` : "");
   const text = `Nothing scores. The last die has ${left} more ${left === 1 ? "try" : "tries"}.`;

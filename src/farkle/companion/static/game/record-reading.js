@@ -8,6 +8,7 @@ import { isLike, parsedJson } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
 import { isWhole, MARKS_PER_KIND, SIGNS } from "../solver/dice.js";
 import { holdsOf } from "../solver/turn.js";
+import { isStrategy } from "./computers.js";
 import { couldBeTapped, diceOf, stateOf } from "./game.js";
 import { isWellFormed, newKeptGame, standingOf } from "./keeping.js";
 import { keptRules } from "./migrate.js";
@@ -25,7 +26,7 @@ export function isRecord(text) {
 
 /** @param {string} strategy  one of Python's, for which the nearest of the page's is given */
 function nearestStrategy(strategy) {
-  if (/^(one-roll|threshold:\d+)$/.test(strategy)) return strategy;
+  if (isStrategy(strategy)) return strategy;
   return strategy === "max-points" ? "one-roll" : "optimal";
 }
 

@@ -1,7 +1,7 @@
 // Judge the dice that a player selects from a roll on screen: which hold they are, or why they are none.
 import { inPoints } from "../shared/words.js";
 import { asRolled, marksOf, putsBack, scoringHolds, spokenHold, takeOut } from "../solver/dice.js";
-import { holdsOf, leadOf, withHold } from "../solver/turn.js";
+import { afterBank, holdsOf, leadOf, withHold } from "../solver/turn.js";
 import { diceOf, stateOf } from "./game.js";
 /** @import { Hold } from "../solver/dice.js" */
 /** @import { Rules } from "../solver/rules.js" */
@@ -76,6 +76,6 @@ export function judgeSelection(game, roll, places) {
 export function bankWarning(game, hold) {
   const state = stateOf(game);
   const { seat, total, wins } = withHold(state, hold);
-  const [score, lead] = [Math.min(seat.score + total, game.rules.cap), leadOf(state)];
+  const [score, lead] = [afterBank(game.rules, seat, total).score, leadOf(state)];
   return lead !== null && score < lead && !wins ? `Banking now loses the game: it leaves you on ${inPoints(score)}, short of ${inPoints(lead)}.` : "";
 }

@@ -84,12 +84,13 @@ function setByTotal(now, byTotal, followers = []) {
  * @param {Playing} now
  */
 export function lastByAPerson({ kept: { start, entries }, sheets }) {
-  const isChosen = entries.map(({ kind }, place) => {
-    const game = gameOn(sheets[place]);
-    if (kind === "seating" || kind === "correction") return true;
-    return !strategyToMove(start, game) && !(kind === "farkle" && start.rollsDice);
-  });
-  return isChosen.lastIndexOf(true);
+  for (let place = entries.length - 1; place >= 0; place--) {
+    const { kind } = entries[place];
+    if (kind === "seating" || kind === "correction") return place;
+    const isRolledFarkle = kind === "farkle" && start.rollsDice;
+    if (!isRolledFarkle && !strategyToMove(start, gameOn(sheets[place]))) return place;
+  }
+  return -1;
 }
 
 /**

@@ -58,7 +58,7 @@ function playAndRoll(step) {
  * @param {number} place
  */
 function toggleDie(place) {
-  if (!playing || !selection || place < 0) return;
+  if (!playing || !selection) return;
   const { asked, places } = selection;
   selection.places = places.includes(place) ? places.filter((other) => other !== place) : [...places, place];
   drawRolling(playing, asked);

@@ -13,12 +13,19 @@ import { beginCorrection, sheetOf } from "./play.js";
 let drawnSheet = null;
 
 /**
+ * List what was called out during a turn.
+ * @param {Line} line
+ */
+function announcedIn({ games }) {
+  return games.slice(1).flatMap(({ announcements }) => announcements);
+}
+
+/**
  * Say how a turn went, with any change of seating during it.
  * @param {Line} line
  */
-export function lineInWords({ games }) {
-  const said = games.slice(1).flatMap(({ announcements }) => announcements);
-  return said.filter(({ kind }) => !["keep", "hot-dice", "another-try"].includes(kind)).map(({ text }) => text).join(" ");
+export function lineInWords(line) {
+  return announcedIn(line).filter(({ kind }) => !["keep", "hot-dice", "another-try"].includes(kind)).map(({ text }) => text).join(" ");
 }
 
 /**
@@ -65,7 +72,7 @@ export function drawScoreSheet(now) {
   const notes = [];
   for (const [place, line] of [...sheet.lines, sheet.current].entries()) {
     if (line !== sheet.current) (rows[rounds[place] - 1] ??= ids.map(() => ""))[ids.indexOf(line.player)] = turnCell(now, line, place);
-    const changes = line.games.slice(1).flatMap(({ announcements }) => announcements).filter(({ kind }) => kind === "seating");
+    const changes = announcedIn(line).filter(({ kind }) => kind === "seating");
     for (const { text } of changes) notes.push(html("li", {}, `Round ${rounds[place]}: ${text}`));
     if (line.doubt) notes.push(html("li", { class: "fault" }, `Round ${rounds[place]}, ${names.get(line.player)}: ${line.doubt}`));
   }
