@@ -1,9 +1,9 @@
 """A slow, literal Farkle solver for the tests, written from the rules alone and sharing no code with the real one.
 
-`Game` and `PiggybackGame` take the `rules` of a config as a user writes them. The functions take what `read_rules`
-makes of those.
+The games take the `rules` of a config as a user writes them. The functions take what `read_rules` makes of those.
 """
 
+from .badge_game import BadgeGame, Move
 from .config import WIN, die, read_rules
 from .game import Game
 from .piggyback import PiggybackGame
@@ -11,4 +11,17 @@ from .scoring import SPARE_FIVE, holds
 from .seats import Seat
 from .table_top import after_holds, choices
 
-__all__ = ["SPARE_FIVE", "WIN", "Game", "PiggybackGame", "Seat", "after_holds", "choices", "die", "holds", "read_rules"]
+__all__ = [
+    "SPARE_FIVE",
+    "WIN",
+    "BadgeGame",
+    "Game",
+    "Move",
+    "PiggybackGame",
+    "Seat",
+    "after_holds",
+    "choices",
+    "die",
+    "holds",
+    "read_rules",
+]

@@ -33,7 +33,7 @@ SWITCHES = {
     "extend_sets": False,
     "wild_jokers": False,
 }
-OTHER_KEYS = {"ending", "dice_sets", "penalty", "confirm", "scoring"}
+OTHER_KEYS = {"ending", "dice_sets", "penalty", "confirm", "scoring", "badges"}
 
 # The dice of each `scoring` key, written as custom patterns are. Six values go by the face that "a" stands for.
 PATTERNS = {
@@ -83,6 +83,7 @@ def read_rules(written):
     scoring, confirm = _present(keys["scoring"]), keys.get("confirm", {"after": []})
     rules |= {
         "ending": keys["ending"].lower(),
+        "badges": keys.get("badges", "none/none"),
         "dice_sets": _dice_sets(keys.get("dice_sets", []), rules["dice"]),
         "penalty": {key: _number(value) for key, value in keys.get("penalty", {}).items()},
         "confirm": {"after": tuple(confirm["after"]), "points": _number(confirm.get("points", 50))},

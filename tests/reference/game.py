@@ -33,6 +33,8 @@ class Game:
         rules = read_rules(written)
         if rules["piggyback"]:
             raise ValueError("piggybacking needs PiggybackGame")
+        if rules["badges"] != "none/none":
+            raise ValueError("badges need BadgeGame")
         self.rules, self.players = rules, players
         self.flipping = {}
         self._numbers, self._rolls = zip(

@@ -30,7 +30,7 @@ class Rolls(NamedTuple):
     then: np.ndarray  # the table top that the hold leaves
 
 
-def every_roll(dice):
+def every_roll(dice, *, impossible_too=False):
     """Yield each roll of some sorted dice, as their faces in the same order, with its chance."""
     alike = Counter(dice)
     for sides in product(*(combinations_with_replacement(range(6), count) for count in alike.values())):
@@ -39,7 +39,7 @@ def every_roll(dice):
             faces += [JOKER if joker and side == 0 else side + 1 for side in own]
             orders = factorial(len(own)) // prod(map(factorial, Counter(own).values()))
             chance *= orders * prod(weights[side] / sum(weights) for side in own)
-        if chance:
+        if chance or impossible_too:
             yield tuple(faces), chance
 
 

@@ -99,6 +99,8 @@ def combination(scoring, wild, faces):
     real = tuple(face for face in faces if face != JOKER)
     if real != faces and not wild and (len(faces) < 3 or not real):
         return None
+    if real != faces:  # no joker stands in a badge's formation
+        scoring = tuple(each for each in scoring if each.key != "formation")
     stand_ins = combinations_with_replacement(range(1, 7), len(faces) - len(real))
     return _most(_every_combination(scoring).get(tuple(sorted(real + others))) for others in stand_ins)
 
