@@ -120,7 +120,7 @@ class RunConfig(BaseModel):
 
     @model_validator(mode="after")
     def _can_end(self) -> Self:
-        for rules in self.rules.by_dice_set:
+        for rules in self.rules.by_seat:
             if rules.dice_sets and not can_end(rules):
                 goal = "hit the target exactly from every score" if ending_of(rules).is_exact else "get on the board"
                 dice = written_dice(rules.dice_set.dice)

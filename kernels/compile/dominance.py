@@ -33,28 +33,34 @@ _MADE_UP_TURNS = [
     *[(0.001, 0), (0.001, 0.2), (0.001, 0.6)],
     *[(-0.01, 0), (-0.02, 0.1), (-0.02, 0.4), (-0.05, 0.6), (-0.06, 0.02), (-0.15, 0.2)],
 ]
+_STEPS_IN_A_USE = 3  # what a badge's use is taken to be worth
 _WIDEST_GAP = 2  # steps. Wider gaps differ too much from game to game, and would save only a few holds more.
 
 
 class Shortcuts(NamedTuple):
     instructions: Instructions  # without the dominated holds
     # [check][worse state, better state, steps], ascending: at any total, the worse state must be worth no more than the
-    # better one is so many steps higher. Every state is checked against itself, one step higher.
+    # better one is so many steps higher. A state that a hold leads to is checked against itself, one step higher.
     checks: Numbers
 
 
+@lru_cache(32)
 def _made_up_values(graph: TurnGraph, compiler: Compiler) -> NDArray[np.float64]:
     """Play the sample turns. Returns the mover's chance: [turn, state - 1, total]."""
-    run, found = compiler(PassSpec(graph, 1, 8, _LANES, full=False, shortcuts=False)), []
-    totals = np.arange(_TOTALS + graph.largest_gain)[:, None]
-    for curves, jumps in np.reshape(_MADE_UP_TURNS, (-1, _LANES, 2)).transpose(0, 2, 1):
-        bank = np.ones((len(totals), _LANES))
-        bank[:_TOTALS] = (1 - jumps) * np.expm1(curves * totals[:_TOTALS]) / np.expm1(curves * _TOTALS)
-        value, needed = np.empty((len(totals), graph.size, _LANES)), np.ones((_TOTALS, graph.size), bool)
-        arrays = bank, bank, np.zeros(_LANES), np.full(_LANES, float(NEVER)), needed, value, value
-        run(_TOTALS, _TOTALS, len(totals), *(array.ctypes.data for array in arrays))
-        found.append(value[: _TOTALS + 1].T)
-    return np.concatenate(found)
+    run, totals = compiler(PassSpec(graph, 1, 8, _LANES, full=False, shortcuts=False)), _TOTALS + graph.largest_gain
+    counted, lead = np.arange(totals)[:, None] * graph.turn_percent // 100, graph.uses * _STEPS_IN_A_USE
+    found = np.ones((len(_MADE_UP_TURNS), graph.size, _TOTALS + 1))
+    if graph.below:
+        found[:, : graph.first] = _made_up_values(graph.below, compiler)
+    for turns in (slice(first, first + _LANES) for first in range(0, len(found), _LANES)):
+        curves, jumps = np.transpose(_MADE_UP_TURNS[turns])
+        rising = np.expm1(curves * (np.minimum(counted, _TOTALS) + lead)) / np.expm1(curves * (_TOTALS + lead))
+        bank, value = np.where(counted < _TOTALS, (1 - jumps) * rising, 1), np.ones((totals, graph.size, _LANES))
+        value[: _TOTALS + 1], needed = found[turns].T, np.ones((_TOTALS, graph.size), bool)
+        arrays = bank, bank, bank[0], np.full(_LANES, float(NEVER)), needed, value, value
+        run(_TOTALS, _TOTALS, totals, *(array.ctypes.data for array in arrays))
+        found[turns] = value[: _TOTALS + 1].T
+    return found
 
 
 def _gaps(values: NDArray[np.float64]) -> Numbers:
@@ -92,16 +98,19 @@ def _without_dominated(members: Members, gaps: Numbers, ranks: Numbers) -> tuple
     return members.only(np.flatnonzero(kept)), relied_on
 
 
-@lru_cache(16)
+@lru_cache(32)
 def shortcuts_of(graph: TurnGraph, compiler: Compiler) -> Shortcuts:
-    """Guess the dominated holds of a graph that has no limit."""
-    values = _made_up_values(graph, compiler)
+    """Guess the dominated holds in the last layer of a graph that has no limit."""
+    values, members = _made_up_values(graph, compiler), members_of(graph.last_layer)
     ranks = np.argsort(-values.sum(axis=(0, 2)), kind="stable").argsort()
+    after_holds = np.unique(members.options[members.options[:, 0] > 0, 1]) - 1
+    gaps = np.full((graph.size, graph.size), NEVER)
+    gaps[np.ix_(after_holds, after_holds)] = _gaps(values[:, after_holds])
     # From the pass's top on nothing is checked. There a state is worth the less, the larger its risk.
-    gaps = np.where(np.greater.outer(least_risks(graph), least_risks(graph)), NEVER, _gaps(values))
-    members, relied_on = _without_dominated(members_of(graph), gaps, ranks)
-    np.fill_diagonal(relied_on, 1)  # with values that rise, a check of one gap holds for every wider one
+    gaps[np.greater.outer(least_risks(graph), least_risks(graph))] = NEVER
+    members, relied_on = _without_dominated(members, gaps, ranks)
+    relied_on[after_holds, after_holds] = 1  # with values that rise, a check of one gap holds for every wider one
     worse, better = np.nonzero(relied_on < NEVER)
     return Shortcuts(
-        instructions_for(graph, members), np.column_stack([worse + 1, better + 1, relied_on[worse, better]])
+        instructions_for(graph.last_layer, members), np.column_stack([worse + 1, better + 1, relied_on[worse, better]])
     )

@@ -80,6 +80,10 @@ def instructions_for(graph: TurnGraph, members: Members) -> Instructions:
     own_number = read_before[:-1] - read_before[starts[pairs.state_index[order], 0]]
     written = np.where(is_read, first_pair + own_number, _UNREAD_SLOT)
     slot_of_entry = np.append(np.arange(first_pair), written[place_of_pair])
+    # An option that gains nothing and stays in its layer takes a farkle. Its state has no value yet at this total.
+    slot_of_entry[OPTION_SLOTS:first_pair][(members.options[:, 0] == 0) & (members.options[:, 1] > graph.first)] = (
+        FARKLE_SLOT
+    )
     return Instructions(
         members.options,
         members.options[:, 0].searchsorted(np.arange(gains)),
@@ -90,7 +94,7 @@ def instructions_for(graph: TurnGraph, members: Members) -> Instructions:
     )
 
 
-@lru_cache(16)
+@lru_cache(32)
 def instructions_of(graph: TurnGraph) -> Instructions:
     """List the instructions that weigh every option."""
     return instructions_for(graph, members_of(graph))

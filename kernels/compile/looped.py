@@ -35,8 +35,10 @@ _TRUTH = ir.IntType(1)
 class Program(NamedTuple):
     """What the pass reads of its graph. The global variable has these in order, each array as its address."""
 
-    padding: int
-    width: int  # of an axis of states, with the padding
+    padding: int  # the places on an axis of states that come before those that are played
+    stop: int  # the place after those
+    width: int  # of that axis
+    checked_from: int  # the first place that has checks
     largest_gain: int
     shortcut_version: int  # the version for totals from `rising_from`: 1, or 0 if there is only one
     skips_rolls: int  # 1 if a state need not be rolled where banking is sure to be better, else 0
@@ -59,12 +61,17 @@ class Program(NamedTuple):
 
 def program_of(spec: PassSpec, compiler: Compiler) -> Program:
     """Lay out a graph for the pass. The compiler is used only to find shortcuts."""
-    graph, versions, checks = spec.graph, [instructions_of(spec.graph)], np.empty((0, 3), np.int64)
+    graph, versions, checks = (
+        spec.graph.last_layer,
+        [instructions_of(spec.graph.last_layer)],
+        np.empty((0, 3), np.int64),
+    )
     risks = np.zeros(graph.size)
     if spec.shortcuts and not graph.has_limit and not spec.bank_by_state:
-        (shortened, checks), risks = shortcuts_of(graph, compiler), least_risks(graph)
+        (shortened, checks), risks = shortcuts_of(spec.graph, compiler), least_risks(spec.graph)
         versions.append(shortened)
-    width, one_slot = spec.padding + graph.size, spec.components * spec.lanes * spec.itemsize
+    stop, one_slot = spec.padding + graph.size, spec.components * spec.lanes * spec.itemsize
+    width, played = stop + spec.trailing, slice(graph.first, None)
 
     def offsets(gains: NDArray[np.int64], states: NDArray[np.int64]) -> NDArray[np.uint32]:
         return ((gains * width + spec.padding + states - 1) * spec.components).astype(np.uint32)
@@ -76,8 +83,10 @@ def program_of(spec: PassSpec, compiler: Compiler) -> Program:
     slots = np.concatenate([version.slots for version in versions])
     chances, chances_from_gain = zip(*(version.chances(graph.chances) for version in versions), strict=True)
     return Program(
-        spec.padding,
+        spec.padding + graph.first,
+        stop,
         width,
+        spec.padding + int(worse.min(initial=graph.size)) - 1,
         graph.largest_gain,
         len(versions) - 1,
         int(not spec.keeps_rolled and not graph.lift),  # no check shows that the next layer's values rise
@@ -89,10 +98,10 @@ def program_of(spec: PassSpec, compiler: Compiler) -> Program:
         offsets(steps, better),
         joined(version.option_starts for version in versions),
         offsets(*versions[0].options.T),
-        joined(version.starts + number * len(versions[0].slots) for number, version in enumerate(versions)),
+        joined(version.starts[played] + number * len(versions[0].slots) for number, version in enumerate(versions)),
         (slots * one_slot).astype(np.uint32),
         joined(chances, f"f{spec.itemsize}"),
-        joined(chances_from_gain, f"f{spec.itemsize}"),
+        joined((by_state[played] for by_state in chances_from_gain), f"f{spec.itemsize}"),
     )
 
 
@@ -102,7 +111,11 @@ def as_words(program: Program) -> NDArray[np.int64]:
 
 def looped_key(spec: PassSpec) -> object:
     """List all that the code depends on."""
-    return vars(spec) | {"graph": (spec.graph.has_limit, spec.graph.lift > 0), "shortcuts": None, "padding": None}
+    return (
+        vars(spec)
+        | {"graph": (spec.graph.has_limit, spec.graph.lift > 0)}
+        | dict.fromkeys(["shortcuts", "padding", "trailing"])
+    )
 
 
 class _Looped(PassWriter):
@@ -127,10 +140,12 @@ class _Looped(PassWriter):
         self.store(self._slot(WON_SLOT), 0, self.won(self.spec.components))
         last = code.add(self.top, program.largest_gain)
         (self.wins_from,) = repeat(code, self.top, last, self._bank_everything, self.top)
-        (has_risks,) = repeat(code, program.padding, program.width, partial(self._write_forced, last), _TRUTH(0))
+        (has_risks,) = repeat(code, program.padding, program.stop, partial(self._write_forced, last), _TRUTH(0))
         self.wins_from = code.select(has_risks, last, self.wins_from)
         unknown = [self.everywhere(float("inf"))]
-        repeat(code, index(0), program.width, lambda place: self.store(self._row(self.bounds, place, 1), 0, unknown))
+        repeat(
+            code, program.padding, program.stop, lambda place: self.store(self._row(self.bounds, place, 1), 0, unknown)
+        )
         has_shortcuts = code.icmp_signed("!=", program.shortcut_version, index(0))
         repeat(code, index(0), self.top, self._play_total, has_shortcuts)
         code.call(ir.Function(self.module, ir.FunctionType(ir.VoidType(), [INDEX]), "free"), [self.memory])
@@ -171,7 +186,7 @@ class _Looped(PassWriter):
             self.store(entry, 0, self.apply_limit(total, self._banked(total, place)))
 
         code = self.code
-        repeat(code, self.program.padding, self.program.width, bank)
+        repeat(code, self.program.padding, self.program.stop, bank)
         if self.spec.bank_by_state or self.spec.graph.has_limit:  # one look at `bank` then proves no win
             return [code.add(total, index(1))]
         in_doubt = code.fcmp_ordered("!=", self._banked(total, index(0))[0], self.everywhere(1.0))
@@ -217,10 +232,10 @@ class _Looped(PassWriter):
                     # A check may read this entry, and what it stands for is the next higher one that is needed.
                     self.store(value, 0, [self.load(self._row(value, program.width, spec.components), 0)])
 
-        repeat(code, program.padding, program.width, play)
+        repeat(code, program.padding, program.stop, play)
         has_checks = code.icmp_signed("!=", self._read(program.check_starts, _OFFSET, program.width), index(0))
-        last_checked = code.select(code.and_(takes_shortcuts, has_checks), program.width, index(0))
-        return repeat(code, program.padding, last_checked, partial(self._check, total, row), takes_shortcuts)
+        last_checked = code.select(code.and_(takes_shortcuts, has_checks), program.stop, index(0))
+        return repeat(code, program.checked_from, last_checked, partial(self._check, total, row), takes_shortcuts)
 
     def _is_needed(self, total: ir.Value, place: ir.Value) -> ir.Value:
         flag = self.code.load(self.code.gep(self.needed, [self._entry(total, place)]))
@@ -262,7 +277,7 @@ class _Looped(PassWriter):
         is_banked = code.and_(code.and_(may_skip, may_bank), code.not_(in_doubt))
         before = code.block
         with code.if_then(code.not_(is_banked)):
-            skipped = code.select(takes_shortcuts, code.sub(program.width, program.padding), index(0))
+            skipped = code.select(takes_shortcuts, code.sub(program.stop, program.padding), index(0))
             rolled = self._roll(code.add(skipped, code.sub(place, program.padding)), winning)
             self.store(bound, 0, rolled[:1])
             if spec.keeps_rolled:

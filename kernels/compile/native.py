@@ -27,7 +27,7 @@ def native_lanes(itemsize: int, is_small: bool) -> int:
 
 
 def _source(spec: PassSpec) -> str:
-    if not spec.graph.is_small:
+    if not spec.is_unrolled:
         return looped_source(spec)
     return forward_source(spec) if spec.weighs_seats else unrolled_source(spec)
 
@@ -39,7 +39,7 @@ class NativePass:
         triple, cpu = llvm.get_process_triple(), llvm.get_host_cpu_name()
         features = llvm.get_host_cpu_features().flatten()
         machine = llvm.Target.from_triple(triple).create_target_machine(cpu, features, opt=2, jit=True)
-        key = (spec if spec.graph.is_small else looped_key(spec), triple, cpu, features)
+        key = (spec if spec.is_unrolled else looped_key(spec), triple, cpu, features)
         code = codecache.load(key)
         if code is None:
             module = llvm.parse_assembly(_source(spec), llvm.create_context())
@@ -52,7 +52,7 @@ class NativePass:
         self._engine.finalize_object()
         self.address: int = self.address_of(PASS_NAME)
         self.call = _SIGNATURE(self.address)
-        if not spec.graph.is_small:
+        if not spec.is_unrolled:
             self.program = program_of(spec, _call_of)
             words = as_words(self.program)
             ctypes.memmove(self._engine.get_global_value_address(PROGRAM_NAME), words.ctypes.data, words.nbytes)

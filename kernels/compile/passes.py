@@ -23,6 +23,8 @@ Component 0 is the mover's chance, farkles included. A *full pass* adds each oth
 alone, and last the chance that the turn ends in a farkle. Any other pass has the whole chances of its seats,
 which in an *own pass* is the mover alone.
 
+In a graph with a badge's uses, the pass plays only the last layer. `value` must hold the lower layers' values already.
+
 A hold that passes the limit is played as a farkle. That never changes a choice: a mover with a legal hold does
 at least as well as a farkle by taking it and never banking.
 """
@@ -56,7 +58,12 @@ class PassSpec:
     bank_by_state: bool = False
     keeps_rolled: bool = False
     padding: int = 0  # unused entries at the start of each axis of states, so that unlike dice can share arrays
+    trailing: int = 0  # likewise at the end, where the states of higher layers lie
     weighs_seats: int = 0  # if not 0, the pass is that of `forward`, and its `weigh` is for so many seats
+
+    @property
+    def is_unrolled(self) -> bool:
+        return self.graph.is_small and not self.padding and not self.trailing
 
     @property
     def components(self) -> int:

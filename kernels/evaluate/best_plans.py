@@ -84,7 +84,7 @@ def _copy_plan(lanes: Lanes, lane: int, bankable: NDArray[np.bool_], plans: Plan
         banked, plans.straight[row] = lanes.bank[0, 0, total, lane], lanes.lifted[0, 0, min(total, top - 1), lane]
         for state in range(states):
             # The pass need not write an entry that it knows to be banked.
-            value, place = lanes.value[place], place + width
+            value, place = lanes.value[0, place], place + width
             bank[state] = banks = total >= top or (value <= banked and bankable[state])
             worth[state] = banked if banks else value
     return int(stop_row)
@@ -93,7 +93,7 @@ def _copy_plan(lanes: Lanes, lane: int, bankable: NDArray[np.bool_], plans: Plan
 @subroutine
 def _copy_plan_with_offers(lanes: Lanes, lane: int, offered: int, plans: PlanSet, plan: int, first_row: int) -> int:
     """Make the plan that `best_plan` would, for offers of up to so many steps, and return the row after it."""
-    bank, rolled, value = lanes.bank[0, 0], lanes.rolled[0], lanes.value
+    bank, rolled, value = lanes.bank[0, 0], lanes.rolled[0], lanes.value[0]
     states, width = rolled.shape[1:]
     place = lanes.top[0] * states - 1
     while place >= states and bank[place, lane] == bank[place - states, lane]:
@@ -127,7 +127,7 @@ def _plan(
             turns.highest[lane] = after_farkle(turns.successors, 0, turn, 0, 0)
         load_turns(turns.successors, 0, lanes, 0, turns.highest, turns.layers)
         for place in range(np.uint64(lanes.top[0] * len(bankable) * width)):
-            lanes.value[place] = 0
+            lanes.value[0, place] = 0
         run_pass(own, lanes, 0, ())
         for plan in range(first, min(first + width, count)):
             plans.plans[plan, column.FIRST_ROW] = row

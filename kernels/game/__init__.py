@@ -1,5 +1,6 @@
 """One description of a game: its rules, turn, positions and ending."""
 
+from farkle.kernels.game.badges import BADGES, NO_BADGE, Badge
 from farkle.kernels.game.dice import (
     FACES,
     JOKER,
@@ -64,4 +65,14 @@ from farkle.kernels.game.rules import (
 )
 from farkle.kernels.game.step import BLANK, Memory, most_dice_is_another_game, obstacle_to_bank, step, tries
 from farkle.kernels.game.turn_end import FARKLE, GOES_ON, HIGHEST_WIN, MOVER_WINS, WIN, after_turn, seat_after
-from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph, extensions, reachable, turn_graph
+from farkle.kernels.game.turn_graph import (
+    START,
+    TurnGraph,
+    every_graph,
+    extensions,
+    has_small_graphs,
+    reachable,
+    turn_graph,
+)
+from farkle.kernels.game.use_layers import graph_with_uses, rerolls_are_estimated, use_layers
+from farkle.kernels.game.uses import Use, banked_with, uses_on

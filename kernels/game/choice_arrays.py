@@ -32,6 +32,9 @@ class ChoiceArrays(NamedTuple):
     states: int  # how many there are
     bankable: NDArray[np.bool_]  # [state - 1]
     after_lift: int
+    spent: NDArray[np.int32]  # [state - 1]: the uses that have been spent on the way from the start state
+    turn_percents: NDArray[np.int32]  # [state - 1]: what the turn total counts on banking
+    starts: NDArray[np.int32]  # [uses spent before the turn]: the state that it starts in; the last stands for more
     options: NDArray[np.int32]  # [option, column]; within a state they rise by gain, then by the next state
     nodes: NDArray[np.uint32]  # [option]: where it leads from a total of 0
     options_from: NDArray[np.int32]
@@ -75,10 +78,15 @@ def choice_arrays(graph: TurnGraph) -> ChoiceArrays:
     choices_from = _starts(members.state_index, graph.size)
     running = [np.append(chances.cumsum()[:-1], 1) for chances in np.split(graph.chances, choices_from[1:-1])]
     shortcuts = np.array([chances.searchsorted(np.arange(_SHORTCUTS) / _SHORTCUTS, "right") for chances in running])
+    by_state = [layer for layer in graph.layers for _ in range(layer.first, layer.size)]
+    starts = {layer.uses: layer.size for layer in reversed(graph.layers)}  # an ordinary layer is the lowest of its uses
     return ChoiceArrays(
         states=graph.size,
         bankable=graph.bank_mask,
         after_lift=graph.after_lift,
+        spent=np.array([graph.uses - layer.uses for layer in by_state], np.int32),
+        turn_percents=np.array([layer.turn_percent for layer in by_state], np.int32),
+        starts=np.array(list(starts.values()), np.int32),
         options=options.astype(np.int32),
         nodes=(options[:, GAIN] * (graph.size + 1) + options[:, ONWARD] - 1).astype(np.uint32),
         largest_gain=graph.largest_gain,

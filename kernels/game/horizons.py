@@ -63,6 +63,8 @@ def turn_reach(graph: TurnGraph, chance: float = CUT_ERROR, *, forced: bool = Fa
 @cache
 def least_risks(graph: TurnGraph) -> NDArray[np.float64]:
     """Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1]."""
+    if graph.below:  # with badges every hold may be banked, and a pass plays the other states at every total
+        return np.zeros(graph.size)
     members, safe = members_of(graph), np.ones(graph.size)
     for _ in range(MAX_TURN_STEPS):
         rolling = _mean_of_best(graph, members, safe[members.options[:, 1] - 1], lifted=1.0, won=1.0)
@@ -108,7 +110,7 @@ def lift_chance(graph: TurnGraph) -> float:
 @cache
 def forced_run(graph: TurnGraph) -> Steps:
     """Count the further totals that a pass covers for the states that may not be banked, such as forced hot dice."""
-    return Steps(0) if all(graph.bankable) else overrun(graph, forced=True)
+    return Steps(0) if all(graph.layers[0].bankable) else overrun(graph, forced=True)
 
 
 def further_totals(rules: Rules) -> Steps:

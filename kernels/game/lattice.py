@@ -2,20 +2,20 @@
 
 A position is one index per seat, mover first, into the scores that a player can have below the
 target. A farkle rotates it; its rotations are a *cycle*. A block with its rotations is one task.
-Under a penalty each seat also has a farkle count, and a block holds every count for its scores.
-Under equal turns or with unlike dice a position also says which seat is to move, so no two rotations are alike.
+Each seat also has a counter, of farkles in a row or of a badge's spent uses. A block holds all counts of its scores.
+Under equal turns or with unlike seats a position also says which seat is to move, so no two rotations are alike.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import product
-from math import gcd
+from math import gcd, prod
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game.position import Seat, first_step, newcomer
+from farkle.kernels.game.position import Seat, first_step
 from farkle.kernels.game.rules import STEP, Rules
 
 MOST_CHAIN_ENTRIES = 150_000_000
@@ -96,9 +96,14 @@ class Lattice:
     def position_of(self, mix_key: tuple[int, ...]) -> Rotation:
         return Rotation(mix_key[-1] if self.movers > 1 else 0, mix_key[: self.players])
 
+    @cached_property
+    def counter_values(self) -> list[int]:
+        """[seat]: how many values its counter takes. An array's axis has room for the most, and repeats the last."""
+        return [self.rules.for_seat(seat).counter_values for seat in range(self.players)]
+
     @property
     def positions(self) -> int:
-        return int(self.movers * self.score_tuples * self.rules.farkle_counts**self.players)
+        return self.movers * self.score_tuples * prod(self.counter_values)
 
     @property
     def can_be_solved_outright(self) -> bool:
@@ -111,18 +116,19 @@ class Lattice:
             return 0
         return (seat.score - self.lowest_on_board) // STEP + self._has_off_board_index
 
-    def seat_at(self, index: int, farkles: int = 0) -> Seat:
-        return Seat(int(self.scores[index]), farkles, on_board=index > 0 or not self.rules.opening)
+    def seat_at(self, index: int, counter: int = 0) -> Seat:
+        farkles, spent = (counter, 0) if self.rules.penalty else (0, counter)
+        return Seat(int(self.scores[index]), farkles, index > 0 or not self.rules.opening, spent)
 
     def seat_number(self, seat: Seat) -> int:
-        """Number a seat by its score's index, and then by its farkle count."""
-        return self.index_of(seat) * self.rules.farkle_counts + seat.farkles
+        """Number a seat by its score's index, and then by its counter."""
+        return self.index_of(seat) * self.rules.counter_values + seat.counter
 
     @property
     def numbered_seats(self) -> list[Seat]:
         """List the seats by their `seat_number`. Off the board there is no farkle count, so that seat repeats."""
-        seats = (self.seat_at(*place) for place in product(range(self.size), range(self.rules.farkle_counts)))
-        return [seat if seat.on_board else newcomer(self.rules) for seat in seats]
+        seats = (self.seat_at(*place) for place in product(range(self.size), range(self.rules.counter_values)))
+        return [seat if seat.on_board else seat._replace(farkles=0) for seat in seats]
 
     @property
     def blocks_per_axis(self) -> int:

@@ -21,7 +21,7 @@ Numbers = NDArray[np.int64]
 
 
 class Members(NamedTuple):
-    """A graph's choices as flat arrays. A *member* is one option of one choice, if it adds to the turn total."""
+    """A graph's choices as flat arrays. A *member* is one option of one choice, if it leads to a state."""
 
     options: Numbers  # [option][gain, next state]: those of all states, ascending
     choice: Numbers  # [member]: its choice, ascending. The choices of each state in turn are numbered from 0.
@@ -35,7 +35,7 @@ class Members(NamedTuple):
         return self._replace(choice=self.choice[places], option=self.option[places])
 
 
-@lru_cache(16)
+@lru_cache(32)
 def members_of(graph: TurnGraph) -> Members:
     choices = [choice for weighed in graph.by_state for choice, _ in weighed]
     gains, onwards = np.fromiter(chain.from_iterable(chain.from_iterable(choices)), np.int64).reshape(-1, 2).T
@@ -65,6 +65,8 @@ def _splitting_keys(graph: TurnGraph, options: Numbers) -> Numbers:
             for kind in graph.loaded.kinds_in(hand):
                 dice_left[state] += 1 << MAX_DICE.bit_length() * (MAX_DICE - kind)
         by_state = dice_left << graph.size.bit_length() | np.arange(graph.size + 1)
+    for layer in graph.layers[1:]:  # the highest digits, so that a choice is first split by the uses that it spends
+        by_state[layer.first + 1 :] += 1 << MAX_DICE.bit_length() * (MAX_DICE + 1) + graph.size.bit_length()
     gains, onwards = options.T
     return np.asarray(by_state[onwards] << int(gains.max(initial=0)).bit_length() | gains)
 

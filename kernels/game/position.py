@@ -14,6 +14,7 @@ from farkle.kernels.game.horizons import lift_chance, lifts_followed, reach_chan
 from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
 from farkle.kernels.game.step import lift_points
 from farkle.kernels.game.turn_graph import TurnGraph, every_graph, reachable, turn_graph
+from farkle.kernels.game.use_layers import graph_with_uses
 
 _FINAL_ROUND_MARGIN = 10_000  # points
 
@@ -24,6 +25,12 @@ class Seat(NamedTuple):
     score: int
     farkles: int = 0  # in a row; counted only under a penalty
     on_board: bool = True
+    spent: int = 0  # uses of their badge
+
+    @property
+    def counter(self) -> int:
+        """The one small count that a table keeps for a seat. No rules have both a penalty and badges."""
+        return self.farkles + self.spent
 
     def least_bank(self, rules: Rules, *, after_lift: bool = False, lead: int | None = None) -> int:
         """The smallest turn total that may be banked. `lead` is the score to beat in the final round."""
@@ -64,24 +71,27 @@ class Offer(NamedTuple):
 
 
 def newcomer(rules: Rules) -> Seat:
-    """A player at the start of the game."""
+    """A player at the start of the game, unless their badge gives them a head start."""
     return Seat(0, on_board=not rules.opening)
 
 
 def require_seats(rules: Rules, players: int) -> None:
-    if rules.has_unlike_dice and players != 2:
-        raise FarkleError(f"dice_sets that differ are for 2 players, not {players}", field="players")
+    if (rules.badges or rules.has_unlike_seats) and players != 2:
+        what = "badges" if rules.badges else "dice_sets that differ"
+        raise FarkleError(f"{what} are for 2 players, not {players}", field="players")
 
 
 def opening_seats(rules: Rules, players: int) -> tuple[Seat, ...]:
-    return (newcomer(rules),) * players
+    """The seats at the start of a game, the first player's first. A head start is rounded down to whole steps."""
+    starts = (to_steps(rules.target * rules.for_seat(seat).badge.head_start // 100) for seat in range(players))
+    return tuple(Seat(STEP * steps) if steps else newcomer(rules) for steps in starts)
 
 
 def first_step(rules: Rules) -> Steps:
     """The lowest score that a player other than a newcomer can have; at most the target."""
     if rules.penalty:
         return to_steps(rules.penalty.floor)
-    if rules.head_starts:
+    if rules.head_starts or any(seat.score for seat in opening_seats(rules, 2)):
         return Steps(1)
     first_bank = to_steps(min(newcomer(rules).least_bank(rules), rules.target))
     return min(first_bank, to_steps(lift_points(rules))) if rules.secure_straight else first_bank
@@ -127,7 +137,7 @@ class Situation:
 
     @property
     def own_rules(self) -> Rules:
-        """The rules with the mover's dice."""
+        """The rules with the mover's dice and badge."""
         return self.rules.for_seat(self.mover)
 
     @property
@@ -135,8 +145,19 @@ class Situation:
         return self.own_rules.dice_set
 
     @property
+    def uses(self) -> tuple[int, ...]:
+        """The uses that each seat's badge has left, the mover's first."""
+        badges = (self.rules.for_seat((self.mover + later) % 2).badge for later in range(len(self.seats)))
+        return tuple(badge.uses - seat.spent for badge, seat in zip(badges, self.seats, strict=True))
+
+    @property
     def graph(self) -> TurnGraph:
+        """The graph of the turn, if no use is spent in it."""
         return turn_graph(self.own_rules)
+
+    @property
+    def graph_with_uses(self) -> TurnGraph:
+        return graph_with_uses(self.own_rules, self.seats[0].spent)
 
     @property
     def ending(self) -> Ending:

@@ -18,6 +18,7 @@ from pydantic import (
     model_validator,
 )
 
+from farkle.kernels.game.badges import BADGES, NO_BADGE, Badge, in_force, read_badges
 from farkle.kernels.game.dice import ORDINARY, DiceSet, Die
 
 STEP = 50
@@ -209,8 +210,13 @@ _CANNOT_BE_COMBINED = {
     "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
     "must_hold_all": ("two_fives", "split_sets: no"),
     "dice_sets that have a joker": ("extend_sets", "two_fives"),
+    "badges": (
+        *("piggyback", "penalty", "secure_straight", "score_cap", "extend_sets", "two_fives"),
+        *("confirm", "last_die_tries", "roll_hot_dice", "bank_with_dice"),
+    ),
 }
 _IN_FORCE_IF = {  # any other rule is in force if its key is on
+    "bank_with_dice": "limits_dice_left",
     "dice_sets that differ": "has_unlike_dice",
     "dice_sets that have a joker": "has_joker",
     "ending: exact-target": "ending=exact-target",
@@ -233,6 +239,12 @@ CONFLICTS = (
         )
         for rule, others in _CANNOT_BE_COMBINED.items()
         for other in others
+    ),
+    Conflict(
+        "ending",
+        ("badges", "not ending=immediate"),
+        "badges need ending: immediate, as in the preset kcd",
+        "With badges, the first to reach the target wins.",
     ),
     Conflict(
         "opening",
@@ -278,6 +290,7 @@ class Rules(BaseModel):
     )
     dice: Annotated[int, Field(ge=5, le=MAX_DICE)] = MAX_DICE  # that a turn starts with
     dice_sets: tuple[tuple[Die, ...], ...] | None = None  # one for everybody, or one a seat; None for fair dice
+    badges: Annotated[str | None, BeforeValidator(read_badges)] = None  # the first seat's, a slash, the second's
     opening: Points = 0
     min_bank: Annotated[Points, Field(le=MAX_COMBINATION)] = 0
     bank_with_dice: Annotated[int, Field(ge=0, le=MAX_DICE)] | None = None  # at most so many left
@@ -334,31 +347,38 @@ class Rules(BaseModel):
             facts |= {f"{section}_{key}": value for key, value in facts[section] or ()}
         return facts | {
             "has_joker": any(die.joker for dice in self.dice_sets or () for die in dice),
-            "has_unlike_dice": self.has_unlike_dice,
+            "has_unlike_dice": len(self.dice_sets or ()) > 1,
+            "limits_dice_left": self.bank_with_dice is not None,
             "something_scores": any(worth for _, worth in self.scoring),
         }
 
     @property
     def most_players(self) -> int:
         """The most players that a table can be solved for."""
-        return 2 if self.piggyback or self.has_unlike_dice else MAX_PLAYERS
+        return 2 if self.piggyback or self.badges or self.has_unlike_seats else MAX_PLAYERS
 
     @property
-    def has_unlike_dice(self) -> bool:
-        return len(self.dice_sets or ()) > 1
+    def badge_names(self) -> list[str]:
+        """Each seat's badge, whether or not the other's cancels it."""
+        return self.badges.split("/") if self.badges else [NO_BADGE] * 2
+
+    @property
+    def has_unlike_seats(self) -> bool:
+        """Whether the two seats have different dice or different badges."""
+        return len(self.dice_sets or ()) > 1 or len(set(self.badge_names)) > 1
 
     def movers(self, players: int) -> int:
         """How many seats a table must tell apart as the mover: 1 where they are all alike."""
-        return players if self.ending == "equal-turns" or self.has_unlike_dice else 1
+        return players if self.ending == "equal-turns" or self.has_unlike_seats or self.most_uses else 1
 
     def for_seat(self, mover: int) -> "Rules":
-        """These rules as one seat plays them: with that seat's dice for everybody."""
-        return self.by_dice_set[mover] if self.has_unlike_dice else self
+        """These rules as one seat plays them: with that seat's dice and badge for everybody."""
+        return self.by_seat[mover] if self.has_unlike_seats else self
 
     @property
-    def by_dice_set(self) -> tuple["Rules", ...]:
-        """`for_seat` for each seat that has dice of its own; else just these rules."""
-        return _by_dice_set(self) if self.has_unlike_dice else (self,)
+    def by_seat(self) -> tuple["Rules", ...]:
+        """`for_seat` for each seat if they are unlike; else just these rules."""
+        return _by_seat(self) if self.has_unlike_seats else (self,)
 
     @property
     def dice_set(self) -> DiceSet:
@@ -366,8 +386,25 @@ class Rules(BaseModel):
         (dice,) = self.dice_sets or [None]
         return _dice_set(dice, self.dice)
 
-    def with_dice_swapped(self) -> "Rules":
-        return self.model_copy(update={"dice_sets": self.dice_sets and self.dice_sets[::-1]})
+    @property
+    def badge(self) -> Badge:
+        """Everybody's badge. Where the seats' badges differ, ask `for_seat` first."""
+        (name,) = set(self.badge_names)
+        return BADGES[name]
+
+    @property
+    def most_uses(self) -> int:
+        """The most uses that either seat's badge has."""
+        return max(own.badge.uses for own in self.by_seat) if self.badges else 0
+
+    def with_seats_swapped(self) -> "Rules":
+        badges = read_badges(self.badge_names[::-1])
+        return self.model_copy(update={"dice_sets": self.dice_sets and self.dice_sets[::-1], "badges": badges})
+
+    @property
+    def counter_values(self) -> int:
+        """How many values `Seat.counter` can take."""
+        return self.farkle_counts + self.most_uses
 
     @property
     def farkle_counts(self) -> int:
@@ -388,8 +425,13 @@ class Rules(BaseModel):
 
 
 @cache
-def _by_dice_set(rules: Rules) -> tuple[Rules, ...]:
-    return tuple(rules.model_copy(update={"dice_sets": (dice,)}) for dice in rules.dice_sets or ())
+def _by_seat(rules: Rules) -> tuple[Rules, ...]:
+    def as_played_by(seat: int) -> Rules:
+        sets, badge = rules.dice_sets, in_force(rules.badge_names[seat], rules.badge_names[1 - seat])
+        own = {"dice_sets": sets and (sets[seat % len(sets)],), "badges": read_badges([badge, badge])}
+        return rules.model_copy(update=own)
+
+    return as_played_by(0), as_played_by(1)
 
 
 @cache

@@ -6,6 +6,7 @@ from itertools import combinations, permutations
 from operator import add
 from typing import NamedTuple
 
+from farkle.kernels.game.badges import BADGES, NO_BADGE, Badge
 from farkle.kernels.game.dice import FACES, JOKER
 from farkle.kernels.game.rules import Scoring
 
@@ -77,12 +78,16 @@ def _combinations(scoring: Scoring) -> Iterator[tuple[Iterable[int], int]]:
 
 
 @cache
-def worths_of(scoring: Scoring, dice: int, jokers: int = 0, wild: bool = False) -> Worths:
+def worths_of(
+    scoring: Scoring, dice: int, jokers: int = 0, wild: bool = False, badge: Badge = BADGES[NO_BADGE]
+) -> Worths:
     """Score every group of up to `dice` dice that splits wholly into combinations, by its best split.
 
     A group wins if it is a winning set, alone or with other dice that score.
     """
     parts = {(part, worth) for faces, worth in _combinations(scoring) for part in _with_jokers(faces, jokers, wild)}
+    for faces, worth in badge.combinations:
+        parts |= {(part, worth) for part in _with_jokers(map(int, faces), jokers * badge.takes_jokers, wild)}
     by_size: list[dict[Counts, int]] = [{NO_DICE: 0}, *({} for _ in range(dice))]
     for size, groups in enumerate(by_size):
         for part, worth in parts:

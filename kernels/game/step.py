@@ -81,8 +81,9 @@ def lift_points(rules: Rules) -> int:
 @lru_cache(64)
 def most_dice_is_another_game(rules: Rules) -> bool:
     """Say whether `must_hold_all: yes` and `must_hold_all: most-dice` allow different holds of any roll."""
-    sizes = range(_LEAST_SET, rules.dice) if rules.extend_sets else ()
-    jokers = max(own.dice_set.jokers for own in rules.by_dice_set)
+    if rules.has_unlike_seats:
+        return any(map(most_dice_is_another_game, rules.by_seat))
+    sizes, jokers = range(_LEAST_SET, rules.dice) if rules.extend_sets else (), rules.dice_set.jokers
     for held_set in [(), *((face,) * size for face in FACES for size in sizes)]:
         for dice in range(1, rules.dice - len(held_set) + 1):
             for faces in combinations_with_replacement((*FACES, JOKER), dice):
@@ -132,7 +133,7 @@ def _holds(rules: Rules, held_set: tuple[int, ...], rolled: Counts, without: tup
 @lru_cache(256)
 def _worths(rules: Rules, held_set: tuple[int, ...], jokers: int, without: tuple[str, ...]) -> Worths:
     """Score every hold. Dice that join a set gain what they do whatever keys are left out."""
-    ordinary = worths_of(_scoring_without(rules.scoring, without), rules.dice, jokers, rules.wild_jokers)
+    ordinary = worths_of(_scoring_without(rules.scoring, without), rules.dice, jokers, rules.wild_jokers, rules.badge)
     if not held_set:
         return ordinary
     face, sets = held_set[0], worths_of(rules.scoring, rules.dice)

@@ -22,12 +22,12 @@ is_reached, wins_at_once = Ending.is_reached, Ending.wins_at_once
 def seat_after(ending: Ending, seat: Seat, outcome: int) -> Seat:
     """Give the mover's seat after a turn with this outcome."""
     if outcome >= 0:
-        return Seat(min(seat.score + outcome, ending.cap), 0, True)
+        return Seat(min(seat.score + outcome, ending.cap), 0, True, seat.spent)
     if outcome == WIN or not ending.penalty_farkles or not seat.on_board or wins_at_once(ending, seat.score):
         return seat
     if seat.farkles + 1 < ending.penalty_farkles:
-        return Seat(seat.score, seat.farkles + 1, True)
-    return Seat(max(seat.score - ending.penalty_points, ending.lowest_score), 0, True)
+        return Seat(seat.score, seat.farkles + 1, True, seat.spent)
+    return Seat(max(seat.score - ending.penalty_points, ending.lowest_score), 0, True, seat.spent)
 
 
 def after_turn(ending: Ending, seat: Seat, scores: Sequence[int], mover: int, outcome: int) -> tuple[Seat, int, int]:

@@ -5,7 +5,8 @@ all the options of one roll. Rolls with the same options are one choice.
 """
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Any
@@ -38,6 +39,10 @@ class TurnGraph:
     after_lift: int  # the state in which the next layer begins
     loaded: DiceSet | None  # None in a game with fair dice only
     has_limit: bool = False  # one turn total wins at once, and no hold may pass it
+    # A badge's uses add layers of states, as `use_layers` explains. These three describe the last layer.
+    below: "TurnGraph | None" = field(default=None, compare=False)  # the graph of the states that come before it
+    uses: int = 0  # that are left
+    turn_percent: int = 100  # what the turn total counts on banking
 
     def __hash__(self) -> int:
         return self._hash  # every cached look-up asks, and the tuples are long
@@ -52,6 +57,43 @@ class TurnGraph:
         return len(self.states)
 
     @property
+    def first(self) -> int:
+        """How many states come before the last layer's."""
+        return self.below.size if self.below else 0
+
+    def with_layer(
+        self,
+        states: Sequence[State],
+        by_state: Sequence[tuple[tuple[Choice, float], ...]],
+        bankable: Sequence[bool],
+        uses: int,
+        turn_percent: int = 100,
+    ) -> "TurnGraph":
+        joined = (*self.states, *states), (*self.by_state, *by_state), (*self.bankable, *bankable)
+        return TurnGraph(*joined, self.lift, self.after_lift, self.loaded, self.has_limit, self, uses, turn_percent)
+
+    @cached_property
+    def last_layer(self) -> "TurnGraph":
+        """This graph with no choices in the states below its last layer, whose values a pass takes as given."""
+        return replace(self, by_state=((),) * self.first + self.by_state[self.first :]) if self.below else self
+
+    @cached_property
+    def layers(self) -> list["TurnGraph"]:
+        """List the layers from the lowest, each as the graph that ends with it."""
+        return [*self.below.layers, self] if self.below else [self]
+
+    @cached_property
+    def layers_in_reach(self) -> list["TurnGraph"]:
+        """List the `layers` that a turn can come to. A use that banks, for one, never leads to an ordinary state."""
+        found, onwards = [], {self.size}
+        for layer in reversed(self.layers):
+            own = range(layer.first + 1, layer.size + 1)
+            if not onwards.isdisjoint(own):
+                found.append(layer)
+                onwards.update(onward for state in own for _, onward in layer.options(state))
+        return found[::-1]
+
+    @property
     def every(self) -> range:
         return range(1, self.size + 1)
 
@@ -60,6 +102,7 @@ class TurnGraph:
         return {(hand, memory): number for number, (hand, memory) in enumerate(self.states, 1)}
 
     def state_of(self, hand: int, memory: Memory = BLANK) -> int:
+        """Find a state, in the last layer if there are several."""
         return self._numbers[hand, memory]
 
     @cached_property
@@ -74,7 +117,7 @@ class TurnGraph:
     @property
     def is_small(self) -> bool:
         """Whether it qualifies for straight-line code: fair dice, and one state for each number of them."""
-        return not self.loaded and not self.remembers
+        return not self.loaded and not self.below and not self.remembers
 
     def may_bank(self, state: int) -> bool:
         return self.bankable[state - 1]
@@ -106,7 +149,7 @@ class TurnGraph:
         return [{option for option in options if option[1] < LIFTED} for options in every_option]
 
     def options(self, state: int) -> set[Option]:
-        """The state's options that add to the turn total."""
+        """The state's options that lead to another state."""
         return self._options[state - 1]
 
     @cached_property
@@ -138,7 +181,7 @@ class TurnGraph:
     @cached_property
     def instant_win(self) -> float:
         """The most that `win_chance` is for any state."""
-        return max(map(self.win_chance, self.every))
+        return max(map(self.win_chance, self.every[self.first :]))
 
     @cached_property
     def largest_gain(self) -> Steps:
@@ -148,18 +191,24 @@ class TurnGraph:
 
 @cache
 def turn_graph(rules: Rules) -> TurnGraph:
-    """Work out the graph of rules with one dice set. Where the seats' dice differ, ask `Rules.for_seat` first."""
+    """Work out the graph of a turn in which no use is spent. Where the seats are unlike, ask `Rules.for_seat` first."""
     return replace(_weighed(within_a_turn(rules)), has_limit=ending_of(rules).is_exact)
 
 
 def within_a_turn(rules: Rules) -> Rules:
-    """Keep only the rules that a turn's states and choices depend on."""
-    return Rules.model_construct(**{key: value for key, value in rules if key not in _OUTSIDE_A_TURN})
+    """Keep only the rules that a turn's states and choices depend on, until a use is spent."""
+    left_out = _OUTSIDE_A_TURN if rules.badge.combinations else (*_OUTSIDE_A_TURN, "badges")
+    return Rules.model_construct(**{key: value for key, value in rules if key not in left_out})
 
 
 def every_graph(rules: Rules) -> list[TurnGraph]:
-    """List the graph of each dice set in a game."""
-    return list(map(turn_graph, rules.by_dice_set))
+    """List the graph of each seat, or the one graph of seats that are alike."""
+    return list(map(turn_graph, rules.by_seat))
+
+
+def has_small_graphs(rules: Rules) -> bool:
+    """Say whether a game is solved by straight-line code. All of its passes must take as many turns at once."""
+    return every_graph(rules)[0].is_small and not rules.most_uses
 
 
 @lru_cache(16)

@@ -1,7 +1,7 @@
 """Solve one block and its rotations, given the finished positions that their turns lead to.
 
-Chances come and go as [cell, farkle count, for each seat in turn, then seat]; without a penalty
-each count's axis has length 1.
+Chances come and go as [cell, counter, for each seat in turn, then seat]; without a penalty or a badge's uses
+each counter's axis has length 1.
 """
 
 from collections.abc import Callable
@@ -24,6 +24,7 @@ from farkle.kernels.game import (
     Lattice,
     Rotation,
     TurnGraph,
+    graph_with_uses,
     reach_chances,
     scoring_chance,
     to_steps,
@@ -53,7 +54,7 @@ from farkle.kernels.turn.lanes import (
     plain_turn,
     with_room_for,
 )
-from farkle.kernels.turn.layers import LayerPasses
+from farkle.kernels.turn.layers import LayerPasses, spending_passes
 from farkle.kernels.turn.offer_lanes import ReadOffers, offers_of
 from farkle.kernels.turn.offers import totals_past_banks
 
@@ -83,12 +84,15 @@ def method_for(lattice: Lattice, itemsize: int) -> Method:
     graph = turn_graph(lattice.rules.for_seat(0))
     if lattice.rules.penalty:
         return Method.PENALTY
+    if lattice.rules.most_uses:  # it alone keeps the lower layers from one pass to the next
+        return Method.SECANT
     has_offers = lattice.rules.piggyback
     is_double = itemsize == 8 or has_offers  # the passes, whatever the table is
     secants_serve = lattice.players == 2 and is_double and scoring_chance(lattice.rules) >= _RARE_SCORING
     if secants_serve and not (graph.is_small and _subtraction_loses_precision(lattice, graph)):
         return Method.SECANT
-    return Method.REUSE if graph.is_small and not graph.lift and not has_offers else Method.POLICY_ITERATION
+    reuse_serves = graph.is_small and not (graph.lift or has_offers or lattice.rules.has_unlike_seats)
+    return Method.REUSE if reuse_serves else Method.POLICY_ITERATION
 
 
 def _subtraction_loses_precision(lattice: Lattice, graph: TurnGraph) -> bool:
@@ -143,6 +147,7 @@ class _BlockSolver:
         past_target, dtype = lines.shape[-3] - (lattice.size - spans[0][0].stop), lines.dtype
         edges = (lattice.block_size,) * (lattice.players - 1)
         self.successors = blank_successors(lattice, self.rotations, edges, past_target, dtype)
+        self.chances, self.spent = self.successors.chances, [0] * lattice.players  # see `solve_with_uses`
         for rotation in range(len(self.rotations)):
             lines = next(ahead) if rotation else lines
             self._rows(rotation, 0, self._own_rows(rotation).stop)[...] = np.nan
@@ -158,24 +163,29 @@ class _BlockSolver:
             self.spec = replace(self.spec, itemsize=8, bank_by_state=True)  # single precision cannot tell a standoff
             self.result.offers = dict(zip(lattice.rotations(block), offers.received, strict=False))
 
-    def _addresses(self, seats: int | None = None) -> Integers:
-        """Give the address of each rotation's full pass, or of its pass of the first so many seats' chances."""
+    def _specs(self, seats: int | None = None) -> list[PassSpec]:
+        """Describe each rotation's full pass, or its pass of the first so many seats' chances."""
         spec = replace(self.spec, seats=seats, full=False, keeps_rolled=self.spec.bank_by_state) if seats else self.spec
-        specs = (replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs)
-        return np.array([native_pass(spec).address for spec in specs])
+        return [replace(spec, graph=graph, padding=padding_for(graph, self.constants)) for graph in self.graphs]
+
+    def _addresses(self, seats: int | None = None) -> Integers:
+        return np.array([native_pass(spec).address for spec in self._specs(seats)])
 
     def _passes(self, *, full: bool = True, own: bool = True) -> Passes:
         """Compile the passes that a method asks for, and those that later layers need."""
         spec, layers, none = self.spec, None, np.zeros(0, np.int64)
         if spec.graph.lift:
             layers = LayerPasses(self._addresses(), self._addresses(spec.seats - 1) if spec.itemsize == 8 else none)
+        if self.lattice.rules.most_uses:
+            layers = spending_passes(self._specs(1))
         return Passes(
             self._addresses() if full else none, self._addresses(1) if own else none, layers, _TOLERANCE[spec.itemsize]
         )
 
     def _lanes(self, groups: int, seats: int) -> Lanes:
-        spec = self.spec
-        return lanes_for(groups, spec.lanes, seats, self.constants, f"f{spec.itemsize}", by_state=spec.bank_by_state)
+        spec, sheets = self.spec, groups if self.lattice.rules.most_uses else 1
+        dtype = f"f{spec.itemsize}"
+        return lanes_for(groups, spec.lanes, seats, self.constants, dtype, by_state=spec.bank_by_state, sheets=sheets)
 
     def _next(self, rotation: int) -> Rotation:
         following = (rotation + 1) % len(self.rotations)
@@ -187,8 +197,8 @@ class _BlockSolver:
 
     def _rows(self, rotation: int, start: int, stop: int) -> Stored:
         """View some rows of a rotation's successors, with an axis for each opponent's cell and count."""
-        lattice, chances = self.lattice, self.successors.chances[rotation]
-        opponent = (lattice.block_size, lattice.rules.farkle_counts)
+        lattice, chances = self.lattice, self.chances[rotation]
+        opponent = (lattice.block_size, lattice.rules.counter_values)
         by_axis = chances.reshape(*opponent * (lattice.players - 1), *chances.shape[1:])
         existing = [axis for cells in _extent(lattice, self.rotations[rotation])[1:] for axis in (cells, slice(None))]
         rows: Stored = by_axis[*existing, slice(start, stop)]
@@ -214,7 +224,8 @@ class _BlockSolver:
                     across = self.sources.finished(self._next(rotation).mover, (*opponents, spans[0]))
                 else:
                     across = self._rows(rotation, edge, edge + 1)
-                face = np.moveaxis(across[..., -1].reshape(across.shape[:-1:2]), -1, 0)
+                counters = np.roll(self.spent, -1 - rotation)  # the mover's last
+                face = np.moveaxis(across[*(at for count in counters for at in (slice(None), count)), -1], -1, 0)
                 known[rotation][*cells[:axis], slice(edge, None), *cells[axis + 1 :]] = face
         return Neighbours(known.reshape(len(self.rotations), -1), has_next)
 
@@ -287,6 +298,30 @@ class _BlockSolver:
             report(stop / len(cycles))
         self.result.regret = max(self.result.regret, float(np.nan_to_num(regrets).max()))
 
+    def solve_with_uses(self, cycles: Integers, report: Callable[[float], None]) -> None:
+        """Solve the cycles once for each pair of the badges' spent uses, from the most spent.
+
+        Each pair is solved on a copy of its lines, in which the mover's counter is that of the further uses spent.
+        """
+        rules, whole = self.lattice.rules, self.successors
+        values, self.spec = rules.counter_values, replace(self.spec, itemsize=8)
+        pairs = list(product(*(reversed(range(count)) for count in self.lattice.counter_values)))
+        for number, spent in enumerate(pairs):
+            self.spent, self.graphs = list(spent), [graph_with_uses(rules.for_seat(n), spent[n]) for n in range(2)]
+            lines = [self.chances[mover, spent[1 - mover] :: values] for mover in range(2)]
+            copies = np.array([np.roll(lines[mover], -spent[mover], axis=-2) for mover in range(2)], order="C")
+            self.successors = whole._replace(chances=copies, scans=np.full_like(whole.scans, -1))
+            self.solve_exactly(cycles, Method.SECANT, lambda _share: None)
+            for mover in range(2):
+                lines[mover][:, :, spent[mover]] = copies[mover, :, :, 0]
+            report((number + 1) / len(pairs))
+        self.result.mixes = {}  # between two players, both ways of a mix are as good
+        for rotation in range(2):
+            own, other = (
+                np.arange(values).clip(max=count - 1) for count in np.roll(self.lattice.counter_values, rotation)
+            )
+            self._solved(rotation)[...] = self._solved(rotation)[:, other][:, :, :, own]
+
     def _start_from_previous_sweep(self) -> Previous:
         """Fill the rows that this sweep has yet to reach."""
         lattice, chances, read = self.lattice, self.successors.chances, self.sources.previous_sweep
@@ -352,6 +387,8 @@ def solve_block(
     cycles = np.stack(np.unravel_index(work_list, [lattice.block_size] * lattice.players), axis=1)
     if method is Method.PENALTY:
         solver.sweep_under_penalty(cycles)
+    elif lattice.rules.most_uses:
+        solver.solve_with_uses(cycles, report)
     else:
         solver.solve_exactly(cycles, method, report)
     return solver.finish()

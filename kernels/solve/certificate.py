@@ -18,7 +18,18 @@ import numpy as np
 
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.compile.native import native_pass
-from farkle.kernels.game import START, Lattice, Rotation, TurnGraph, ending_of, further_totals, overrun, turn_graph
+from farkle.kernels.game import (
+    START,
+    Lattice,
+    Rotation,
+    Rules,
+    TurnGraph,
+    ending_of,
+    further_totals,
+    graph_with_uses,
+    overrun,
+    turn_graph,
+)
 from farkle.kernels.solve.block import Sources
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers, Mix, Stored, plain_spec
 from farkle.kernels.turn.lanes import (
@@ -37,7 +48,7 @@ from farkle.kernels.turn.lanes import (
     run_pass,
     with_room_for,
 )
-from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns
+from farkle.kernels.turn.layers import LayerPasses, full_only, load_turns, spending_passes
 from farkle.kernels.turn.offer_lanes import keep_offers, offers_of
 
 
@@ -167,10 +178,15 @@ def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants, by_stat
     seats, limits = stored.shape[-1], LIMITS[stored.dtype.itemsize]
     padding = padding_for(graph, constants)
     full = replace(plain_spec(graph, seats), bank_by_state=by_state, keeps_rolled=by_state, padding=padding)
+    own, later_layers = replace(full, full=False, seats=1), None
+    if graph.lift:
+        later_layers = full_only(native_pass(replace(full, shortcuts=True)).address)
+    if graph.below:
+        later_layers = spending_passes([own])
     return lanes_for(2, full.lanes, seats, constants, np.float64, by_state=by_state), _Checker(
         all_but_last=native_pass(replace(full, full=False, seats=seats - 1)).address,
-        own=native_pass(replace(full, full=False, seats=1)).address,
-        later_layers=full_only(native_pass(replace(full, shortcuts=True)).address) if graph.lift else None,
+        own=native_pass(own).address,
+        later_layers=later_layers,
         regret_limit=limits.regret,
         worth_explaining=np.inf if by_state else limits.residual / 2,  # steering would come before the offers
         rounding=16 * float(np.finfo(stored.dtype).eps),
@@ -178,6 +194,25 @@ def _checker(graph: TurnGraph, stored: Stored, constants: PassConstants, by_stat
         highest=np.zeros(full.lanes),
         played=np.zeros((full.lanes, seats)),
     )
+
+
+def _replay_with_uses(
+    rules: Rules,
+    successors: SuccessorValues,
+    entries: Chances,
+    stored: Stored,
+    constants: PassConstants,
+    best: Chances,
+    residual: Chances,
+) -> None:
+    """Do what `_replay` does for each count of the mover's spent uses, on lines in which that count comes first."""
+    for spent in range(entries.shape[1]):
+        lines = np.ascontiguousarray(successors.chances[:, :, :, spent:])
+        rolled = successors._replace(chances=lines, scans=np.full_like(successors.scans, -1))
+        found = np.zeros((2, len(entries), 1, entries.shape[2]))
+        checker = _checker(graph_with_uses(rules, spent), stored, constants, by_state=False)
+        _replay(rolled, entries[:, spent, None].copy(), *checker, *found)
+        best[:, spent], residual[:, spent] = found[:, :, 0]
 
 
 def certify_block(
@@ -197,7 +232,10 @@ def certify_block(
         further = overrun(graph) if ending_of(rules).has_final_round else further_totals(rules)
         offers = offers_of(lattice, [rotation], sources.offers, past_target, further, is_solved=True)
         successors, constants = successors._replace(offers=offers), with_room_for(rules, further, constants)
-    _replay(successors, entries, *_checker(graph, stored, constants, rules.piggyback), best, residual)
+    if rules.most_uses:
+        _replay_with_uses(rules.for_seat(mover), successors, entries, stored, constants, best, residual)
+    else:
+        _replay(successors, entries, *_checker(graph, stored, constants, rules.piggyback), best, residual)
     if offers:
         gaps = offers.received[0]
         gaps -= sources.offers(mover, (*spans, slice(spans[1].stop)))

@@ -57,10 +57,10 @@ class FinalRoundGrid:
 
     def first_index(self, mover: int, risks: int, remaining: int) -> int:
         """Find the index along the first axis."""
-        return (mover if self.rules.has_unlike_dice else 0) * self._risks(remaining) + risks
+        return (mover if self.rules.has_unlike_seats else 0) * self._risks(remaining) + risks
 
     def shape(self, remaining: int) -> tuple[int, ...]:
-        first, ties = len(self.rules.by_dice_set) * self._risks(remaining), self.players - remaining
+        first, ties = len(self.rules.by_seat) * self._risks(remaining), self.players - remaining
         return (first, ties, *map(len, self.score_axes(remaining)), self.leads.count, remaining + 1)
 
     def locate(self, scores: list[NDArray[np.int64]]) -> tuple[list[NDArray[np.int64]], NDArray[np.int64]]:

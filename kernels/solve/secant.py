@@ -23,7 +23,7 @@ from farkle.kernels.solve.policy_iteration import (
 )
 from farkle.kernels.turn import NEGLIGIBLE, Chances, Integers
 from farkle.kernels.turn.cycle import close_cycle
-from farkle.kernels.turn.lanes import Lanes, SuccessorValues, group_end, own_chance
+from farkle.kernels.turn.lanes import Lanes, SuccessorValues, at_start, group_end
 from farkle.kernels.turn.offer_lanes import keep_offers
 
 # A turn is settled once its last pass was at a chance after a farkle this near to the final one. The slope
@@ -108,7 +108,7 @@ def solve_by_secants(
                 work.regret[turn, lane], work.farkle[turn, lane] = after_farkle - work.farkle[turn, lane], after_farkle
             play_turn(successors, cycles[start:stop], turn, passes.own, passes, lanes, work)
             for lane in range(used):
-                own, run = own_chance(lanes, lane), work.regret[turn, lane]
+                own, run = at_start(lanes, lane, 0, 1, min(turn, len(lanes.value) - 1)), work.regret[turn, lane]
                 if number >= 2 and abs(run) > _LEAST_RUN:
                     lines.slope[turn, lane] = min(max((own - lines.own[turn, lane]) / run, 0.0), _STEEPEST)
                 lines.own[turn, lane] = own

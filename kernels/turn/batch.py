@@ -33,7 +33,7 @@ def batch_size(graph: TurnGraph, seats: int) -> int:
 def _spec(graph: TurnGraph, seats: int, columns: int) -> PassSpec:
     """Describe the pass that gives each seat's whole chance."""
     lanes = native_lanes(8, graph.is_small)
-    return PassSpec(graph, seats, 8, lanes, full=False, shortcuts=False, bank_by_state=columns > 1)
+    return PassSpec(graph, seats, 8, lanes, full=False, shortcuts=False, bank_by_state=columns > 1 and not graph.below)
 
 
 class Turns(NamedTuple):
@@ -45,6 +45,7 @@ class Turns(NamedTuple):
     after_farkle: Chances
     limit: Integers
     lengths: Integers  # how many totals each turn has; in `bank` and `lifted`, its last one is repeated after them
+    later_farkles: Chances | None = None  # [turn, further uses spent, seat]: like `after_farkle`, under badges
 
     def single(self, turn: int) -> "TurnValues":
         totals = self.lengths[turn]
@@ -91,7 +92,8 @@ class Turns(NamedTuple):
         chosen = chosen.take(np.arange(-(-len(chosen) // spec.lanes) * spec.lanes), mode="clip")
         covered, compiled = slice(top + self.graph.largest_gain), native_pass(spec)
         bank = self.bank[chosen, covered]
-        call = PassCall(spec, top, bank, self.lifted[chosen, covered] if self.graph.lift else bank, self.limit[chosen])
+        lifted = self.lifted[chosen, covered] if self.graph.lift or self.graph.below else bank
+        call = PassCall(spec, top, bank, lifted, self.limit[chosen])
         by_lane = (call.rolled if must_roll else call.value)[: min(top, out.shape[1]), states].transpose(3, 0, 1, 2)
         groups = chosen.reshape(-1, spec.lanes)
         farkles = self.after_farkle.take(groups, axis=0).transpose(0, 2, 1)
@@ -103,8 +105,9 @@ class Turns(NamedTuple):
 def turns_from(graph: TurnGraph, lines: Stored, last_rows: Any, exits: Integers) -> Turns:
     """Gather the first layer of many turns. Their later layers are played here, from the last back.
 
-    lines: [turn, row, farkle count, seat], the mover's seat first. last_rows: a number or [turn], the row that
-    stands for all after it. exits: [turn, layer, field of `LayerExits`].
+    lines: [turn, row, counter, seat], the mover's seat first. last_rows: a number or [turn], the row that
+    stands for all after it. exits: [turn, layer, field of `LayerExits`]. Under badges, the counter is that of the
+    further uses that the mover spends.
     """
     rows, counts, seats = lines.shape[1:]
     by_place = lines.reshape(-1, seats).astype(np.float64, copy=False)
@@ -113,19 +116,46 @@ def turns_from(graph: TurnGraph, lines: Stored, last_rows: Any, exits: Integers)
     lengths = np.maximum(last_rows - bases, earliest).max(axis=0) + 1
     # For a single turn, Python's `max` of a list takes a fraction of the time of NumPy's.
     totals, highest = np.arange(max(lengths.tolist())), np.minimum(bases + latest, last_rows)
-    farkled = by_place.take(starts + np.minimum(np.maximum(farkle_rows, 0), last_rows) * counts + farkle_counts, axis=0)
+    farkle_places = starts + np.minimum(np.maximum(farkle_rows, 0), last_rows) * counts + farkle_counts
 
-    def layer(number: int) -> Turns:
-        banked_rows = np.maximum(np.minimum(bases[number, :, None] + totals, highest[number, :, None]), 0)
-        bank = by_place.take(starts[:, None] + banked_rows * counts, axis=0)
+    def layer(number: int, own: TurnGraph = graph) -> Turns:
+        """Gather the layer after so many lifts, or the one that `own` ends with."""
+        spent, counted = graph.uses - own.uses, totals * own.turn_percent // 100
+        banked_rows = np.maximum(np.minimum(bases[number, :, None] + counted, highest[number, :, None]), 0)
+        bank = by_place.take(starts[:, None] + spent + banked_rows * counts, axis=0)
         too_little = totals[: max(earliest[number].tolist())] < earliest[number, :, None]
         bank[too_little.nonzero()] = [FORBIDDEN, *[0] * (seats - 1)]
-        return Turns(graph, bank[:, :, None], farkled[number, :, None, None], farkled[number], limits[number], lengths)
+        farkled = by_place.take(farkle_places[number] + spent, axis=0)
+        return Turns(own, bank[:, :, None], farkled[:, None, None], farkled, limits[number], lengths)
 
+    if graph.below:
+        return _with_uses([layer(0, own) for own in graph.layers_in_reach])
     turns = layer(0)
     for chances in play_layers(map(layer, range(len(bases) - 1, 0, -1))):
         turns = turns._replace(lifted=chances[:, :, :1])
     return turns
+
+
+def _with_uses(layers: list[Turns]) -> Turns:
+    """Play the layers that uses lead to, from the lowest. Returns the last of the layers, with all below it."""
+    graph, (count, totals, _, seats) = layers[-1].graph, layers[-1].bank.shape
+    lifted, banks = np.zeros((count, totals, graph.first, seats)), np.zeros((count, totals, graph.size, seats))
+    farkles = np.zeros((count, graph.uses + 1, seats))
+    for turns in layers:
+        own = slice(turns.graph.first, turns.graph.size)
+        banks[:, :, own], farkles[:, graph.uses - turns.graph.uses] = turns.bank, turns.after_farkle
+        if turns.graph is not graph:
+            turns = turns._replace(lifted=lifted[:, :, : own.start]) if own.start else turns
+            lifted[:, :, own] = _up_to_lengths(turns, turns.values(turns.tops(), totals, own))
+    return layers[-1]._replace(bank=banks, lifted=lifted, later_farkles=farkles)
+
+
+def _up_to_lengths(turns: Turns, chances: Chances) -> Chances:
+    """Repeat each turn's last total in its chances, [turn, total, ...]."""
+    count, totals = chances.shape[:2]
+    if turns.lengths.min() == totals:
+        return chances
+    return np.asarray(chances[np.arange(count)[:, None], np.minimum(np.arange(totals), turns.lengths[:, None] - 1)])
 
 
 def play_layers(layers: Iterable[Turns]) -> Iterator[Chances]:
@@ -138,12 +168,10 @@ def play_layers(layers: Iterable[Turns]) -> Iterator[Chances]:
     for turns in layers:
         if chances is not None:
             turns = turns._replace(lifted=chances[:, :, :1])
-        graph, (count, totals) = turns.graph, turns.bank.shape[:2]
+        graph, totals = turns.graph, turns.bank.shape[1]
         banks_above_top = graph.may_bank(graph.after_lift) and not graph.has_limit
         tops = turns.tops(0 if banks_above_top else turns.lengths)
-        chances = turns.values(tops, totals, slice(graph.after_lift - 1, None))
-        if turns.lengths.min() < totals:
-            chances = chances[np.arange(count)[:, None], np.minimum(np.arange(totals), turns.lengths[:, None] - 1)]
+        chances = _up_to_lengths(turns, turns.values(tops, totals, slice(graph.after_lift - 1, None)))
         yield chances
 
 
@@ -166,7 +194,9 @@ class TurnValues(NamedTuple):
     graph: TurnGraph
     # [total, column, seat]. There is one column, or one for each state if a bank's value depends on it.
     bank: Chances
-    lifted: Chances  # [total, 1, seat]: on entering the next layer; unused if the graph has none
+    # [total, column, seat]: on entering a later layer; unused if the graph has none. There is one column after a lift,
+    # and one for each state below the first layer's under badges.
+    lifted: Chances
     after_farkle: Chances  # [seat]
     limit: int = NEVER
 
@@ -210,7 +240,7 @@ def mover_first(lines: Stored) -> Stored:
 
 
 def turn_values(graph: TurnGraph, layers: list[LayerExits], line: Stored) -> TurnValues:
-    """Gather a turn's values from its line, [row, farkle count, seat], in which the mover's seat is last."""
+    """Gather a turn's values from its line, [row, counter, seat], in which the mover's seat is last."""
     return turns_from(graph, mover_first(line)[None], len(line) - 1, np.array([layers])).single(0)
 
 

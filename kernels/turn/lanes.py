@@ -18,6 +18,7 @@ from farkle.kernels.game import (
     every_graph,
     forced_run,
     further_totals,
+    graph_with_uses,
     lift_chance,
     newcomer,
     reach_chances,
@@ -44,11 +45,11 @@ _banking_is_sure = subroutine(banking_is_sure)
 class SuccessorValues(NamedTuple):
     """The values of the positions that a block's turns lead to, for each rotation of the block.
 
-    A *line* is one set of opponents, each a cell and a farkle count, the next to play first. Its rows
+    A *line* is one set of opponents, each a cell and a counter, the next to play first. Its rows
     are the scores that the mover can end on, running past the target. The mover's seat is last.
     """
 
-    chances: Stored  # [rotation, line, row, mover's farkle count, seat]
+    chances: Stored  # [rotation, line, row, mover's counter, seat]
     first_row: Integers  # [rotation]: the row of the block's cell 0; a penalty needs rows below it
     last_row: Integers  # [rotation]: it holds for every row after it
     exits: Integers  # [rotation, mover's cell, mover's farkle count, layer, field of `LayerExits`]
@@ -62,7 +63,7 @@ def blank_successors(
     lattice: Lattice, blocks: list[tuple[int, ...]], edges: tuple[int, ...], rows_past_target: int, dtype: Any
 ) -> SuccessorValues:
     """Allocate `SuccessorValues` for `edges` cells of each opponent. The chances are left to be filled in."""
-    counts = lattice.rules.farkle_counts
+    counts = lattice.rules.counter_values
     spans = [lattice.span(block[0]) for block in blocks]
     lowest = [lowest_index(lattice, block[0]) for block in blocks]
     last_row = lattice.size + rows_past_target - 1 - np.array(lowest)
@@ -98,7 +99,7 @@ def lowest_index(lattice: Lattice, block_number: int) -> int:
 
 
 def plain_turn(graph: TurnGraph, successors: SuccessorValues, rotation: int, line: int, cell: int) -> TurnValues:
-    """Gather one turn for the plain pass. Its mover has no farkles counted."""
+    """Gather one turn for the plain pass. Its mover's counter is 0."""
     exits = [LayerExits(*fields) for fields in successors.exits[rotation, cell, 0].tolist()]
     return turn_values(graph, exits, successors.chances[rotation, line, : successors.last_row[rotation] + 1])
 
@@ -135,6 +136,10 @@ def pass_constants(
     needed = np.zeros((top + further + largest_gain, max(graph.size for graph in sets)), bool)
     for graph in sets:
         needed[:, -graph.size :] |= reachable(graph, len(needed))
+    if rules.most_uses:
+        with_uses = list(map(graph_with_uses, rules.by_seat))
+        largest_gain = max(graph.largest_gain for graph in with_uses)
+        needed = np.ones((top + further + largest_gain, max(graph.size for graph in with_uses)), bool)
     forced, reach = max(map(forced_run, sets)), np.zeros(0)
     if cut_error > CUT_ERROR or (shortcuts and forced and not sets[0].lift):
         by_set = list(map(reach_chances, sets))
@@ -175,7 +180,9 @@ class Lanes(NamedTuple):
     limit: Stored  # [group, lane]
     top: Integers  # [group]
     rising_from: Integers  # [group]
-    value: Stored  # [total, state - 1, component, lane], flattened
+    # [sheet]: [total, state - 1, component, lane], flattened. All groups share one sheet, or else each has its own,
+    # so that the values of its lower layers last from one pass to the next.
+    value: Stored
     rolled: Stored  # [group, total, state - 1, lane]: from an own pass; it has no totals unless banks are by state
     constants: PassConstants
     # Only the certificate uses these: the mover is made to care this much for that seat's chance.
@@ -184,7 +191,14 @@ class Lanes(NamedTuple):
 
 
 def lanes_for(
-    groups: int, lanes: int, seats: int, constants: PassConstants, dtype: Any, *, by_state: bool = False
+    groups: int,
+    lanes: int,
+    seats: int,
+    constants: PassConstants,
+    dtype: Any,
+    *,
+    by_state: bool = False,
+    sheets: int = 1,
 ) -> Lanes:
     totals, states = constants.needed.shape
     bank = np.zeros((groups, seats, totals * states if by_state else totals, lanes), dtype)
@@ -196,7 +210,7 @@ def lanes_for(
         limit=np.zeros((groups, lanes), dtype),
         top=np.zeros(groups, np.int64),
         rising_from=np.zeros(groups, np.int64),
-        value=np.zeros(totals * states * (seats + 1) * lanes, dtype),
+        value=np.zeros((sheets, totals * states * (seats + 1) * lanes), dtype),
         rolled=np.zeros((groups, totals if by_state else 0, states, lanes), dtype),
         constants=constants,
         steered_seat=np.ones(1, np.int64),
@@ -205,11 +219,13 @@ def lanes_for(
 
 
 @subroutine
-def after_farkle(successors: SuccessorValues, rotation: int, turn: Integers, lifts: int, seat: int) -> float:
+def after_farkle(
+    successors: SuccessorValues, rotation: int, turn: Integers, lifts: int, seat: int, spent: int = 0
+) -> float:
     """Look up one seat's chance after a farkle. The mover's seat is 0."""
     link = successors.exits[rotation, turn[1], turn[2], lifts]
     row = min(link[FARKLE_ROW], successors.last_row[rotation])
-    return float(successors.chances[rotation, turn[0], row, link[FARKLE_COUNT], seat - 1])
+    return float(successors.chances[rotation, turn[0], row, link[FARKLE_COUNT] + spent, seat - 1])
 
 
 @subroutine
@@ -270,21 +286,26 @@ def _copy_banks(chances: Stored, bank: Stored) -> int:
 
 
 @subroutine
-def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lifts: int) -> None:
-    """Fill in the exits of one layer of a group's turns, for as many seats as the lanes have. `top` must be set."""
+def load_layer(
+    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, lifts: int, spent: int = 0
+) -> None:
+    """Fill in the exits of one layer of a group's turns, for as many seats as the lanes have. `top` must be set.
+
+    The layer is that after so many lifts, or after so many uses have been spent.
+    """
     banks, totals, rising_from = lanes.bank[group], lanes.top[group] + lanes.constants.largest_gain, 0
     for lane in range(len(lanes.steering)):
         turn = lanes.turns[group, lane]
         line, link = successors.chances[rotation, turn[0]], successors.exits[rotation, turn[1], turn[2], lifts]
         earliest, last_row = link[EARLIEST], min(successors.last_row[rotation], link[BASE] + link[LATEST])
-        rows = line[min(link[BASE] + earliest, last_row) : last_row + 1, 0]
+        rows = line[min(link[BASE] + earliest, last_row) : last_row + 1, spent]
         for seat in range(len(banks)):
             for total in range(earliest):
                 banks[seat, total, lane] = 0 if seat else FORBIDDEN
             last_fall = _copy_banks(rows[:, seat - 1], banks[seat, earliest:totals, lane])  # a line has the mover last
             if last_fall and not seat:
                 rising_from = max(rising_from, earliest + last_fall - 1)  # a turn sees only the totals above its own
-            lanes.farkle[group, seat, lane] = after_farkle(successors, rotation, turn, lifts, seat)
+            lanes.farkle[group, seat, lane] = after_farkle(successors, rotation, turn, lifts, seat, spent)
         lanes.limit[group, lane] = link[LIMIT]
         steering, steered = lanes.steering[lane], lanes.steered_seat[0]
         if steering != 0:
@@ -298,16 +319,17 @@ def load_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group: 
 @subroutine
 def run_pass(address: int, lanes: Lanes, group: int, further: tuple[Stored, ...]) -> None:
     """Call a pass on a group. `further` has the arrays that it takes after the usual ones, if any."""
+    sheet = lanes.value[min(group, len(lanes.value) - 1)]
     exits = (lanes.bank[group], lanes.lifted[group], lanes.farkle[group], lanes.limit[group])
-    arrays = exits + (lanes.constants.needed, lanes.value, lanes.rolled[group]) + further  # noqa: RUF005  (for numba)
+    arrays = exits + (lanes.constants.needed, sheet, lanes.rolled[group]) + further  # noqa: RUF005  (for numba)
     call_pass(address, (lanes.top[group], lanes.rising_from[group], lanes.bank.shape[2]), arrays)
 
 
 @subroutine
-def at_start(lanes: Lanes, lane: int, component: int, components: int) -> float:
+def at_start(lanes: Lanes, lane: int, component: int, components: int, sheet: int = 0) -> float:
     """Read one component at the start of the turn, after a pass that has so many."""
     start = (lanes.constants.needed.shape[1] - 1) * components
-    return float(lanes.value[(start + component) * len(lanes.steering) + lane])
+    return float(lanes.value[sheet, (start + component) * len(lanes.steering) + lane])
 
 
 @subroutine
@@ -321,8 +343,8 @@ def played(lanes: Lanes, group: int, lane: int, total: int, state_index: int, se
     """Read one seat's whole chance after a full pass. The state's index is counted back from the end, as START is."""
     seats, width = lanes.farkle.shape[1:]
     start = ((total + 1) * lanes.constants.needed.shape[1] + state_index) * (seats + 1) * width + lane
-    through_farkle = lanes.value[start + seats * width] * lanes.farkle[group, seat, lane] if seat else 0.0
-    return float(lanes.value[start + seat * width] + through_farkle)
+    through_farkle = lanes.value[0, start + seats * width] * lanes.farkle[group, seat, lane] if seat else 0.0
+    return float(lanes.value[0, start + seat * width] + through_farkle)
 
 
 @subroutine

@@ -1,12 +1,17 @@
 """Load whole turns into the lanes: play their later layers, from the last back, and leave the first ready."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from farkle.kernels.compile.jit import subroutine
+from farkle.kernels.compile.native import native_pass
+from farkle.kernels.compile.passes import PassSpec
 from farkle.kernels.game import CHAIN_ERROR
 from farkle.kernels.turn.lanes import (
+    BASE,
+    EARLIEST,
     LEAST_BY_SUBTRACTION,
     Lanes,
     SuccessorValues,
@@ -17,7 +22,7 @@ from farkle.kernels.turn.lanes import (
     run_pass,
 )
 from farkle.kernels.turn.offer_lanes import add_offers, offer_totals
-from farkle.kernels.turn.values import Chances, Integers
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers
 
 
 class LayerPasses(NamedTuple):
@@ -28,11 +33,50 @@ class LayerPasses(NamedTuple):
 
     full: Integers
     all_but_last: Integers  # a cheaper pass, of all seats but the last; or empty
+    # [rotation, layer][address, uses spent, `turn_percent`]: under badges, the layers below the first, from the lowest.
+    # An address of 0 fills the array up. It has no layers under other rules.
+    spending: Integers = np.zeros((0, 0, 3), np.int64)
 
 
 def full_only(address: int) -> LayerPasses:
     """Name one rotation's full pass for the later layers."""
     return LayerPasses(np.array([address]), np.zeros(0, np.int64))
+
+
+def spending_passes(specs: list[PassSpec]) -> LayerPasses:
+    """Compile the layers that uses lead to, given each rotation's pass of the layer that its turn starts in."""
+    none, most = np.zeros(0, np.int64), max(len(spec.graph.layers) for spec in specs)
+    spending = np.zeros((len(specs), most, 3), np.int64)
+    for rotation, spec in enumerate(specs):
+        for number, layer in enumerate(spec.graph.layers_in_reach[:-1]):
+            compiled = native_pass(replace(spec, graph=layer, trailing=spec.graph.size - layer.size))
+            spending[rotation, number] = compiled.address, spec.graph.uses - layer.uses, layer.turn_percent
+    return LayerPasses(none, none, spending)
+
+
+@subroutine
+def _play_spending_layers(
+    successors: SuccessorValues, rotation: int, lanes: Lanes, group: int, spending: Integers
+) -> int:
+    """Leave the values of the layers that uses lead to in the group's sheet. Returns as `_play_later_layers` does."""
+    banks, rising_from = lanes.bank[group], 0
+    for lane in range(len(lanes.steering) if spending[0, 0] else 0):
+        # A use can save a turn that would be lost, so no bank is sure to be the best until it wins.
+        link = successors.exits[rotation, lanes.turns[group, lane, 1], 0, 0]
+        lanes.top[group] = max(lanes.top[group], successors.last_row[rotation] - link[BASE], link[EARLIEST])
+    for layer in range(len(spending)):
+        address, spent, percent = spending[layer, 0], spending[layer, 1], spending[layer, 2]
+        if not address:
+            break
+        load_layer(successors, rotation, lanes, group, 0, spent)
+        for seat in range(len(banks) if percent != 100 else 0):
+            for total in range(lanes.top[group]):
+                for lane in range(len(lanes.steering)):
+                    if banks[0, total, lane] != FORBIDDEN:
+                        banks[seat, total, lane] = banks[seat, min(total * percent // 100, lanes.top[group]), lane]
+        rising_from = lanes.rising_from[group] = max(rising_from, lanes.rising_from[group])
+        run_pass(address, lanes, group, ())
+    return rising_from
 
 
 @subroutine
@@ -52,7 +96,7 @@ def _last_layer(successors: SuccessorValues, rotation: int, lanes: Lanes, group:
 @subroutine
 def _read_all_but_last(lanes: Lanes, group: int) -> None:
     """Fill in `lifted` after a pass of all seats but the last, whose chance is what the others leave."""
-    lifted, value, states = lanes.lifted[group], lanes.value, lanes.constants.needed.shape[1]
+    lifted, value, states = lanes.lifted[group], lanes.value[0], lanes.constants.needed.shape[1]
     last, width = np.uint64(len(lifted) - 1), np.uint64(len(lanes.steering))  # unsigned indices need no wrapping
     for total in range(np.uint64(lanes.top[group])):
         start = np.uint64((np.int64(total) + 1) * states + lanes.constants.after_lift) * last * width
@@ -115,7 +159,10 @@ def load_turns(
         top = max(top, offer_totals(successors.offers, rotation, turn[1]))
     lanes.top[group] = top
     if passes is not None:
-        rising_from = _play_later_layers(successors, rotation, lanes, group, passes)
+        if len(passes.spending):
+            rising_from = _play_spending_layers(successors, rotation, lanes, group, passes.spending[rotation])
+        else:
+            rising_from = _play_later_layers(successors, rotation, lanes, group, passes)
     load_layer(successors, rotation, lanes, group, 0)
     top, rising_from = lanes.top[group], max(rising_from, lanes.rising_from[group])
     turns, bank, gain = lanes.turns[group], lanes.bank[group], lanes.constants.largest_gain

@@ -24,7 +24,16 @@ _FLOATS = {4: np.float32, 8: np.float64}  # by `PassSpec.itemsize`
 def plain_spec(graph: TurnGraph, seats: int, columns: int = 1, *, own: bool = False) -> PassSpec:
     """Describe the full pass for a bank with so many columns, or with `own` a single lane of the mover's chance."""
     lanes = 1 if own else native_lanes(8, graph.is_small)
-    return PassSpec(graph, seats, 8, lanes, not own, shortcuts=False, bank_by_state=columns > 1, keeps_rolled=True)
+    return PassSpec(
+        graph,
+        seats,
+        8,
+        lanes,
+        not own,
+        shortcuts=False,
+        bank_by_state=columns > 1 and not graph.below,
+        keeps_rolled=True,
+    )
 
 
 def banking_is_sure(banked: Any, best: Any, after_farkle: Any, least_farkle: float, instant_win: float) -> Any:
@@ -47,6 +56,8 @@ def tops_of(
     """
     if graph.has_limit:
         return np.full(len(bank), np.maximum(limit, totals))
+    if graph.below:  # a use can save a turn that would be lost, so no bank is sure to be the best until it wins
+        return np.full(len(bank), np.maximum(lengths, totals))
     own = bank[..., 0]  # [turn, total, column]
     highest, lowest = (own.max(axis=2), own.min(axis=2)) if own.shape[2] > 1 else (own[..., 0], own[..., 0])
     best = np.maximum.accumulate(highest[:, ::-1], axis=1)[:, ::-1]
@@ -79,13 +90,14 @@ class PassCall:
             array = array.take(totals, axis=1, mode="clip")
             return np.ascontiguousarray(array.reshape(-1, spec.lanes, *array.shape[1:]).transpose(0, 4, 2, 3, 1), dtype)
 
-        banks, limits = by_group(bank), np.full(len(bank), limit, dtype)
-        lifts = by_group(lifted) if graph.lift else banks
+        banks, limits = by_group(bank[:, :, -1:] if graph.below else bank), np.full(len(bank), limit, dtype)
+        lifts = by_group(lifted) if graph.lift or graph.below else banks
         needed = np.ones((top, graph.size), bool) if needed is None else needed
         self._spec, self._farkle = spec, np.empty((spec.seats, spec.lanes), dtype)
         # [total, state - 1, component, lane]; each run overwrites them. Without `keeps_rolled` they are one array.
         results = np.empty((1 + spec.keeps_rolled, len(totals), graph.size, spec.components, spec.lanes), dtype)
         self.value, self.rolled = results[0], results[-1]
+        self._below, self._lifts = results[:, :, : graph.first], lifts
         self._arrays = (banks, lifts, self._farkle, limits, needed, self.value, self.rolled)
         self._sizes, self._addresses = (top, top, len(totals) * banks.shape[3]), tuple(map(_address, self._arrays))
         self._group_bytes = banks.strides[0], lifts.strides[0], spec.lanes * spec.itemsize
@@ -93,6 +105,9 @@ class PassCall:
     def run(self, after_farkle: Any, compiled: NativePass | None = None, group: int = 0) -> "PassCall":
         """Play one group. after_farkle is [seat, lane], or for a full pass or an own pass just the mover's."""
         self._farkle[:] = after_farkle
+        if self._spec.graph.below:  # a farkle down there is not the one that a full pass counts
+            self._below[:, :, :, : self._spec.seats] = self._lifts[group].transpose(1, 2, 0, 3)
+            self._below[:, :, :, self._spec.seats :] = 0
         bank, lifted, farkle, limit, needed, value, rolled = self._addresses
         bank_bytes, lifted_bytes, limit_bytes = self._group_bytes
         exits = bank + group * bank_bytes, lifted + group * lifted_bytes, farkle, limit + group * limit_bytes

@@ -7,8 +7,8 @@ from farkle.kernels.game import (
     Lattice,
     Rules,
     ending_of,
-    every_graph,
     further_totals,
+    has_small_graphs,
     lifts_followed,
     require_seats,
     safe_lead,
@@ -71,7 +71,7 @@ def layout_for(config: RunConfig) -> Layout:
             precision=config.precision,
             block_size=lattice.block_size,
             # Until the sweep begins, and asks a worker:
-            lanes=native_lanes(8 if config.precision == "double" else 4, every_graph(rules)[0].is_small),
+            lanes=native_lanes(8 if config.precision == "double" else 4, has_small_graphs(rules)),
             safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
             positions_per_chunk=min(memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)),
         )

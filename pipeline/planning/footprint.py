@@ -38,7 +38,7 @@ def _cycles(layout: Layout) -> int:
 
 def footprint(layout: Layout) -> Footprint:
     lattice, players = layout.lattice, layout.players
-    rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.farkle_counts
+    rows, counts = lattice.size + layout.safe_lead + 1, layout.rules.counter_values
     column = layout.block_size ** (players - 1) * rows * counts**players * players
     column *= np.dtype(layout.dtype).itemsize
     # A block's task holds a column per rotation and about three more while it reads one. The C allocator

@@ -25,7 +25,7 @@ def effort_of(layout: Layout, block: tuple[int, ...]) -> float:
     A player who is far behind does best to roll on to high totals, so their pass is longer. With loaded dice a
     pass is long whoever leads: it runs to the target, and on to a safe lead.
     """
-    if layout.rules.dice_sets:
+    if layout.rules.dice_sets or layout.rules.most_uses:
         steps_to_go = fmean(layout.lattice.size - (span.start + span.stop) / 2 for span in layout.lattice.spans(block))
         return steps_to_go + layout.safe_lead
     to_go = layout.block_size * (layout.lattice.blocks_per_axis - 1 - min(block))

@@ -13,7 +13,7 @@ from dask.task_spec import Task
 
 from farkle.kernels.compile.native import native_lanes
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import every_graph
+from farkle.kernels.game import has_small_graphs
 from farkle.pipeline.graph import WINDOW_TASKS, task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import OutOfTimeError, Run
@@ -129,7 +129,7 @@ def _remove_old_sweeps(run: Run) -> None:
 
 def _take_the_workers_lanes(run: Run) -> None:
     """Fit the vectors to a worker's CPU, which need not be the driver's. A sweep that has begun keeps its own."""
-    itemsize, is_small = np.dtype(run.layout.dtype).itemsize, every_graph(run.layout.rules)[0].is_small
+    itemsize, is_small = np.dtype(run.layout.dtype).itemsize, has_small_graphs(run.layout.rules)
     ((_, lanes),) = run.runner.stream([Task(task_name("lanes"), native_lanes, itemsize, is_small)])
     if lanes != run.layout.lanes:
         run.change_layout(run.layout.model_copy(update={"lanes": lanes}))

@@ -55,8 +55,8 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     if rules.penalty and rules.opening:
         scores[0] = rules.penalty.floor - STEP  # a label of its own for "not on the board": 0 is taken
     for dimension in layout.win.dimensions[:-1]:
-        labels = {"mover": range(1, layout.players + 1), "score": scores, "farkles": range(rules.farkle_counts)}
-        yield dimension, labels[dimension.partition("_")[0]]
+        labels = {"mover": range(1, layout.players + 1), "score": scores}
+        yield dimension, labels.get(dimension.partition("_")[0], range(rules.counter_values))
     if rules.piggyback:
         yield from (("banked_from", scores), ("dice", range(1, rules.dice_set.full + 1)))
     grid = layout.final_grid

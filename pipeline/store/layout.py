@@ -150,12 +150,17 @@ class Layout(BaseModel):
         return tuple(f"{name}_{seat}" for seat in range(seats))
 
     @property
+    def has_counters(self) -> bool:
+        """Whether `win` has an axis for each seat's counter."""
+        return bool(self.rules.penalty or self.rules.most_uses)
+
+    @property
     def win(self) -> ArraySpec:
         return self.win_of(LAST_SWEEP)
 
     def win_of(self, sweep: Sweep) -> ArraySpec:
-        seats, counts = self.players, [self.rules.farkle_counts] * bool(self.rules.penalty)
-        names = ("score", "farkles")[: 1 + len(counts)]
+        seats, counts = self.players, [self.rules.counter_values] * self.has_counters
+        names = ("score", "farkles" if self.rules.penalty else "spent")[: 1 + len(counts)]
         dimensions = (*(f"{name}_{seat}" for seat in range(seats) for name in names), "seat")
         shape, chunks = ((*[edge, *counts] * seats, seats) for edge in (self.lattice.size, self.block_size))
         if self.lattice.movers > 1:
@@ -163,8 +168,8 @@ class Layout(BaseModel):
         return ArraySpec(f"{sweep.folder}win", dimensions, shape, chunks, self.dtype)
 
     def win_region(self, mover: int, scores: Region) -> Region:
-        """Widen a region of scores to every farkle count, and add the mover's seat if the table has that axis."""
-        region = tuple(axis for span in scores for axis in (span, slice(None))) if self.rules.penalty else scores
+        """Widen a region of scores to every counter, and add the mover's seat if the table has that axis."""
+        region = tuple(axis for span in scores for axis in (span, slice(None))) if self.has_counters else scores
         return (slice(mover, mover + 1), *region) if self.lattice.movers > 1 else region
 
     @property
@@ -271,7 +276,7 @@ class Layout(BaseModel):
         if isinstance(piece, FinalRoundPiece):
             return 0
         cells = prod(span.stop - span.start for span in self.lattice.spans(piece))
-        return cells * int(self.rules.farkle_counts**self.players) * self.lattice.rotation_count(piece)
+        return cells * prod(self.lattice.counter_values) * self.lattice.rotation_count(piece)
 
 
 _lattice = cache(Lattice)

@@ -44,11 +44,11 @@ class StoredTable(Arrays):
         return cls(location, header.layout, header.shortfall)
 
     def chances(self, mover: int, scores: Region, sweep: Sweep = LAST_SWEEP) -> Stored:
-        """Read a region of positions: [cell, farkle count, for each seat in turn, then seat]."""
+        """Read a region of positions: [cell, counter, for each seat in turn, then seat]."""
         layout = self.layout
         values = self.read(layout.win_of(sweep), layout.win_region(mover, scores))
         values = values[0] if layout.lattice.movers > 1 else values
-        return values if layout.rules.penalty else np.expand_dims(values, tuple(range(1, 2 * len(scores), 2)))
+        return values if layout.has_counters else np.expand_dims(values, tuple(range(1, 2 * len(scores), 2)))
 
     def offers(self, mover: int, scores: Region) -> Stored:
         """Read [mover's score, other's score, other's score before their bank, hand - 1]: the chance on rolling."""
@@ -57,7 +57,7 @@ class StoredTable(Arrays):
 
     def position(self, seats: tuple[Seat, ...], mover: int = 0) -> Chances:
         """Read each seat's chance at the start of a turn, before the final round."""
-        counts = (axis for seat in seats for axis in (0, seat.farkles))
+        counts = (axis for seat in seats for axis in (0, seat.counter))
         return np.array(self.chances(mover, self._cells(seats))[*counts], np.float64)
 
     def mix(self, seats: tuple[Seat, ...], mover: int = 0) -> Mix | None:
@@ -69,8 +69,8 @@ class StoredTable(Arrays):
         return dict(Checkpoint.read(self.location, group).mixes)
 
     def line(self, mover: int, opponents: tuple[Seat, ...], first_index: int) -> Stored:
-        """Read `successors` for one set of opponents: [row, mover's farkle count, seat]."""
-        counts = (axis for seat in opponents for axis in (0, seat.farkles))
+        """Read `successors` for one set of opponents: [row, mover's counter, seat]."""
+        counts = (axis for seat in opponents for axis in (0, seat.counter))
         line: Stored = self.successors(mover, self._cells(opponents), first_index)[*counts]
         return line
 

@@ -52,7 +52,7 @@ PLAY = """async ({ start, strategies, games }) => {
 def decisions(rules, strategy, rng):
     """Play on and on with two to four seats, and yield each game that waits for a decision, with the strategy's."""
     while True:
-        game = Game.start(rules, opening_seats(rules, 2 if rules.has_unlike_dice else rng.randint(2, 4)))
+        game = Game.start(rules, opening_seats(rules, 2 if rules.has_unlike_seats else rng.randint(2, 4)))
         while not game.winners:
             if game.roll or game.offer:
                 decision = decide(strategy, game, rng.random)

@@ -100,7 +100,7 @@ def resumed(record, folder):
 @pytest.mark.parametrize("name", RULES)
 def test_whole_games_score_as_the_engine_does_and_are_saved_for_it(name, tmp_path):
     rules, rng = rules_of(RULES[name]), random.Random(11)
-    counts = [2] * 8 if rules.has_unlike_dice else [2, 2, 2, 3, 3, 4, 5, MAX_SEATS]
+    counts = [2] * 8 if rules.has_unlike_seats else [2, 2, 2, 3, 3, 4, 5, MAX_SEATS]
     games = [seeded_game(rng, rules, count) for count in counts]
     sent = [{"start": start_of(rules, len(end.seats)), "entries": steps} for steps, _, end in games]
     for by_page, (_, by_engine, end) in zip(on_the_page(*sent), games, strict=True):
@@ -332,7 +332,7 @@ def test_a_file_begins_with_the_first_mover_and_their_dice(tmp_path):
     rules = rules_of(RULES["unlike-jokers"])
     record = played(RULES["unlike-jokers"], 2, total(500), mover=1, hand=rules.for_seat(1).dice_set.full)["record"]
     match = resumed(record, tmp_path)
-    assert (match.names, match.states[-1].rules) == (["B", "A"], rules.with_dice_swapped())
+    assert (match.names, match.states[-1].rules) == (["B", "A"], rules.with_seats_swapped())
     assert match.states[-1].seats[0].score == 500
 
 

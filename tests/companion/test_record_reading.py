@@ -101,7 +101,7 @@ def random_event(rng, match):
 
 def seeded_match(rng, rules, path):
     """Play at random, with take-backs, to the end or to some point before it."""
-    seats = ["human:Ann", "one-roll", "threshold:350"][: 2 if rules.has_unlike_dice else rng.randint(2, 3)]
+    seats = ["human:Ann", "one-roll", "threshold:350"][: 2 if rules.has_unlike_seats else rng.randint(2, 3)]
     match = Match.start(Heading(rules=rules, players=read_seats(seats), real_dice=rng.random() < 0.5), path)
     for _ in range(rng.choice([rng.randrange(40), 400])):
         try:

@@ -239,7 +239,7 @@ def test_chances_and_refusals_at_a_small_target(name, solved):
 def test_chances_and_refusals_under_mixed_rules(name, solved):
     table = solved(rules=SMALL[name])
     seat_counts = [2, 3, 4] * 4 if table.layout.rules.secure_straight else [*range(2, MAX_SEATS + 1)] * 5
-    largest = largest_difference(table, [2] * 35 if table.layout.rules.has_unlike_dice else seat_counts, 10)
+    largest = largest_difference(table, [2] * 35 if table.layout.rules.has_unlike_seats else seat_counts, 10)
     print(f"{name}: the largest difference is {largest:.1e}")
     assert largest <= TOLERANCE
 

@@ -49,7 +49,7 @@ def finishing_chances(table: StoredTable) -> Chances:
     rules, ending = table.layout.rules, ending_of(table.layout.rules)
     pairs = pair_chances(table)[-1]  # under equal turns it is the second seat that wins by reaching the target
     everybody_gets_a_last_turn = ending.has_final_round and not ending.equal_turns
-    if everybody_gets_a_last_turn or rules.has_unlike_dice:  # unlike dice are for two, who need no estimate
+    if everybody_gets_a_last_turn or rules.has_unlike_seats:  # unlike dice are for two, who need no estimate
         return np.zeros(pairs.shape[:2])
     scale = min(2 * scoring_chance(rules, on_board=True), 1)
     return np.asarray(np.minimum(scale * pairs.min(axis=(2, 3)), 1 - LEAST_CHANCE))

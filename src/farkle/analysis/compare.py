@@ -117,7 +117,7 @@ def compare_each(
 ) -> list[Comparison]:
     """Compare several strategies with one. With unlike dice under equal turns, only the games that they begin count."""
     last = rules.movers(2) - 1
-    seats = range(1 if rules.has_unlike_dice else last + 1)  # of the firsts; with unlike dice they keep the first set
+    seats = range(1 if rules.has_unlike_seats else last + 1)  # of the firsts; with unlike dice they keep the first set
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
     # One chain gives the game whoever begins it. Only under equal turns does each seating need its own.

@@ -41,13 +41,13 @@ def show(
 ) -> None:
     """The rules in plain words, the chances of a farkle, and the most points per turn."""
     loaded = load_config(rules, read_changes(changes)).rules
-    by_dice_set = list(map(_figures, loaded.by_dice_set))
+    by_dice_set = list(map(_figures, loaded.by_seat))
     if as_json:
         print_json({"rules": loaded.model_dump(mode="json"), **by_dice_set[0], "by_dice_set": by_dice_set})
         return
     print(*sentences(loaded), "", sep="\n")
     print_facts(scoring_table(loaded))
-    for own_rules, figures in zip(loaded.by_dice_set, by_dice_set, strict=True):
+    for own_rules, figures in zip(loaded.by_seat, by_dice_set, strict=True):
         _print_figures(own_rules, figures)
 
 

@@ -10,6 +10,7 @@ from collections.abc import Iterable
 from functools import cache
 from hashlib import sha256
 from itertools import product
+from typing import Any
 
 from pydantic.alias_generators import to_camel
 
@@ -22,6 +23,7 @@ from farkle.kernels.compile.looped import LOOPED_BYTES, Program
 from farkle.kernels.compile.passes import PASS_NAME
 from farkle.kernels.compile.webassembly import web_pass
 from farkle.kernels.game import ENDLESS, MAX_PLAYERS, NEVER, STEP, Rules
+from farkle.kernels.game.badges import BADGES
 from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import CHAIN_ERROR, CUT_ERROR, MAX_TURN_STEPS
@@ -31,7 +33,7 @@ from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.pipeline.store import StoredTable
 
 
-def _in_camel_case(settings: dict[str, float]) -> dict[str, float]:
+def _in_camel_case(settings: dict[str, Any]) -> dict[str, Any]:
     return {to_camel(key): value for key, value in settings.items()}
 
 
@@ -40,6 +42,7 @@ _LIMITS = {
     "noCap": NEVER * STEP,
     "ordinaryDie": ORDINARY.model_dump(),
     "patterns": PATTERNS,
+    "badges": {name: _in_camel_case(badge._asdict()) for name, badge in BADGES.items()},
     "maxPlayers": MAX_PLAYERS,
     "maxStates": MAX_STATES,
     "maxTurnSteps": MAX_TURN_STEPS,

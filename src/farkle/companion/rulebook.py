@@ -13,6 +13,7 @@ from pydantic.fields import FieldInfo
 from farkle.companion.modules import constants
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.game import MAX_SCORE, MAX_SEATS, STEP, Die, Rules, read_points
+from farkle.kernels.game.badges import NOT_MODELLED, SPELLINGS
 from farkle.kernels.game.dice import MOST_WEIGHT
 from farkle.kernels.game.rules import CONFLICTS, EndingName
 from farkle.pipeline import dice_names
@@ -48,7 +49,13 @@ _OPPONENTS = {
 }
 
 # The keys that have a notation of their own. The kind of any other follows from its type.
-_OWN_KINDS = {"dice_sets": "diceSets", "custom": "patterns", "after": "combinations", "ending": "ending"}
+_OWN_KINDS = {
+    "dice_sets": "diceSets",
+    "badges": "badges",
+    "custom": "patterns",
+    "after": "combinations",
+    "ending": "ending",
+}
 
 
 def _parts(annotation: Any) -> Iterator[Any]:
@@ -126,6 +133,7 @@ def rulebook_script(offered: dict[str, Rules]) -> str:
             "mostWeight": MOST_WEIGHT,
             "patterns": _dice_notation(),
         },
+        "badges": {"spellings": SPELLINGS, "notModelled": NOT_MODELLED},
         "wording": {
             "sentences": [sentence._asdict() for sentence in wording.SENTENCES],
             "combinations": wording.COMBINATIONS,

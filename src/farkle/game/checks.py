@@ -58,7 +58,7 @@ def mover_of(rules: Rules, players: int, seat: int | None) -> int:
     movers = rules.movers(players)
     if seat is None and movers > 1:
         problem = "under equal turns the seat matters: give `mover`, which is 1 for the player who began the game"
-        if rules.has_unlike_dice:
+        if rules.has_unlike_seats:
             problem = "the players' dice differ: give `mover`, which is 1 for the player with the first set"
         raise FarkleError(problem, field="mover")
     if seat is not None and not 1 <= seat <= players:
@@ -208,5 +208,5 @@ def check_roll(state: TurnState, roll: tuple[int, ...]) -> None:
 
 
 def require_alike_dice(rules: Rules, what: str) -> None:
-    if rules.has_unlike_dice or rules.dice_set.is_mixed:
+    if rules.has_unlike_seats or rules.dice_set.is_mixed:
         raise FarkleError(f"{what} goes by the number of dice left, so it needs dice_sets in which all dice are alike")

@@ -16,7 +16,7 @@ class Rulebook:
     def __init__(self, rules: Rules) -> None:
         self.rules, self.ending, self.cap = rules, ending_of(rules), rules.cap
         self.seats_differ = rules.movers(2) > 1
-        self.dice_sets = [own.dice_set for own in rules.by_dice_set]
+        self.dice_sets = [own.dice_set for own in rules.by_seat]
         self.roll = lru_cache(_KEPT)(self._roll)
         self.least_bank = lru_cache(_KEPT)(self._least_bank)
 
@@ -26,7 +26,7 @@ class Rulebook:
             return self.roll(owner, ascending, memory)
         dice_set = self.dice_sets[owner]
         hand = dice_set.hand_of(map(kind_of, roll)) if dice_set.every_mark.issuperset(roll) else None
-        return hand, legal_holds(self.rules.by_dice_set[owner], roll, memory) if hand else []
+        return hand, legal_holds(self.rules.by_seat[owner], roll, memory) if hand else []
 
     def _least_bank(self, seat: Seat, after_lift: bool, lead: int | None) -> int:
         return seat.least_bank(self.rules, after_lift=after_lift, lead=lead)

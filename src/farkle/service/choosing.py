@@ -139,7 +139,7 @@ class _Search:
         reference = partial(Reference, table, 0, {"first": [0], "second": [1], None: [0, 1]}[self._going])
         exact = not table.shortfall
         if ending_of(rules).equal_turns:  # the first set's player always begins, so going second is another game
-            swapped = self._table(rules.with_dice_swapped())
+            swapped = self._table(rules.with_seats_swapped())
             second, exact = swapped.position(start)[1], exact and not swapped.shortfall
             reference = partial(Reference, *((swapped, 1) if self._going == "second" else (table, 0)), [0])
         else:

@@ -82,7 +82,7 @@ def _compared_as_seated(lookup: Lookup, first: Contender, second: Contender) -> 
 def compared(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
     """Compare two strategies. With unlike dice the first has the first set, whoever begins."""
     found = _compared_as_seated(lookup, first, second)
-    if lookup.rules.has_unlike_dice and ending_of(lookup.rules).equal_turns:  # the first set's player always begins
-        swapped = _compared_as_seated(lookup.for_game(lookup.rules.with_dice_swapped(), 2), second, first)
+    if lookup.rules.has_unlike_seats and ending_of(lookup.rules).equal_turns:  # the first set's player always begins
+        swapped = _compared_as_seated(lookup.for_game(lookup.rules.with_seats_swapped(), 2), second, first)
         return found._replace(win_second=1 - swapped.win_first, turns_second=swapped.turns_first)
     return found

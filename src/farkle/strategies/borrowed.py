@@ -53,7 +53,7 @@ class Borrowed(Strategy):
         require_playable(name, home, rules)
         self.name, self._rules, self._home, self._at_home = name, rules, home, at_home
         self._lowest = Lattice(home, 2, 1).lowest_on_board
-        seats = range(len(rules.by_dice_set))
+        seats = range(len(rules.by_seat))
         self._columns = [_home_columns(home.for_seat(seat), rules.for_seat(seat)) for seat in seats]
         self._bankable = [turn_graph(home.for_seat(seat)).bank_mask for seat in seats]
 

@@ -18,7 +18,7 @@ class ScoreBlind(Strategy):
 
     def __init__(self, name: str, rules: Rules, plans_for: Callable[[Rules], list[Plan]]) -> None:
         """`plans_for` takes the rules with one dice set. It gives one plan, or one for each count of farkles."""
-        self.name, self._plans = name, list(map(plans_for, rules.by_dice_set))
+        self.name, self._plans = name, list(map(plans_for, rules.by_seat))
 
     def plan(self, situation: Situation) -> Plan:
         plans = self._plans[situation.mover % len(self._plans)]

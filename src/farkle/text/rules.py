@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 from farkle.kernels.game import MAX_DICE, STEP, Rules
+from farkle.kernels.game.badges import BADGES, NO_BADGE, in_force
 from farkle.kernels.game.rules import holds
 
 COMBINATIONS = {
@@ -35,8 +36,9 @@ PHRASES = {
     "faces": "The dice {pattern}",
     "letters": "The dice {pattern}, each letter a different face",
     "aabb": "Two pairs",
+    "cancelled": "is cancelled by the other's",
 }
-"""The rest of the scoring table's words."""
+"""The rest of the words for the scoring table and the badges."""
 
 
 class Sentence(NamedTuple):
@@ -61,6 +63,8 @@ SENTENCES = (
     Sentence("Everybody rolls these dice: {first_set}.", ("first_set",), unless=("second_set",)),
     Sentence("The first player rolls these dice: {first_set}.", ("second_set",)),
     Sentence("The second player rolls these dice: {second_set}.", ("second_set",)),
+    Sentence("The first player's badge, {first_badge}.", ("first_badge",)),
+    Sentence("The second player's badge, {second_badge}.", ("second_badge",)),
     Sentence(f"{_JOKER} any combination.", ("has_joker", "wild_jokers")),
     Sentence(f"{_JOKER} a combination of three or more dice that has a real die.", ("has_joker",), ("wild_jokers",)),
     Sentence(f"{_REACHES} those later in that round still play; the highest score wins.", ("ending=equal-turns",)),
@@ -153,9 +157,13 @@ def _facts(rules: Rules) -> dict[str, Any]:
     facts = rules.facts
     for name, dice in zip(("first_set", "second_set"), rules.dice_sets or (), strict=False):
         facts[name] = ", ".join(die.label for die in dice)
+    for name, own, other in zip(
+        ("first_badge", "second_badge"), rules.badge_names, rules.badge_names[::-1], strict=True
+    ):
+        words = BADGES[own].words if in_force(own, other) == own else PHRASES["cancelled"]
+        facts[name] = None if own == NO_BADGE else f"{BADGES[own].title}, {words}"
     return facts | {
         "all_dice": all_dice(rules),
-        "limits_dice_left": rules.bank_with_dice is not None,
         "to_confirm": " or ".join(COMBINATIONS[key].lower() for key in facts.get("confirm_after", ())),
     }
 

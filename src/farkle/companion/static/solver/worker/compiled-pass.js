@@ -101,7 +101,9 @@ export class CompiledPass {
     const oneSlot = this.seats * VECTOR_BYTES;
     const fields = {
       padding: 0,
+      stop: states.length,
       width: states.length,
+      checkedFrom: 0,
       largestGain,
       shortcutVersion: versions.length - 1,
       forcedGain: 0, // any more would lend a hopeless mover chances that add up
