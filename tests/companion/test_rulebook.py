@@ -12,6 +12,7 @@ from support.page_scripts import in_page
 from farkle.companion.data import rules_id
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Confirm, Penalty, Rules, Scoring
+from farkle.kernels.game.badges import BADGES
 from farkle.kernels.game.rules import CONFLICTS
 from farkle.pipeline import config
 from farkle.pipeline.changes import changed, read_changes
@@ -29,6 +30,7 @@ WORTH = [*POINTS, None], BAD_POINTS[:-1]
 BY_FACE = [*POINTS, SIX, None], [*BAD_POINTS[:-1], SIX[:5], [*SIX, 700], [*SIX[:5], None], [*SIX[:5], "75"]]
 TIMES = ["2x", "x4", "3 X", "\N{MULTIPLICATION SIGN}2", ["2x", *SIX[1:]]]
 LARGE_SET = [*BY_FACE[0], *TIMES, "win", "WIN", ["win", *SIX[1:]], ["win"] * 6], [*BY_FACE[1], "0x", "99x", "x"]
+BADGE_PAIRS = [f"{name}/silver-defence" for name, badge in BADGES.items() if badge.effect != "seventh-die"]
 
 # Some values that each key takes, and some that it does not.
 VALUES = {
@@ -47,6 +49,10 @@ VALUES = {
             *["50%-50%-50%-0%-0%-0%", "1-1-1-1-1-2000000000", "odd 2 pie", "1..2-1-1-1-1-1", ["odd:2", "lucky:2"]],
             *[["odd:2"] * 3, [ODD_DIE | {"name": "Grandpa"}], [ODD_DIE | {"sides": 6}], [5], [[["odd"]]], True],
         ],
+    ),
+    "badges": (
+        ["Gold Warlord/tin_head start", "none, Silver Defense", ["priest", None], "none/none", "none", "", None],
+        ["gold-warlord", "warlord/none", "priest/tyche/none", "constructor/none", "priest/ ", True, {"a": 1}],
     ),
     "opening": (["0", 350, "1,000", "5000"], ["-50", "100050", None]),
     "min_bank": ([0, "300", "20000"], ["20050", "-50", "30"]),
@@ -113,9 +119,11 @@ def typed_rules():
     plain = as_json(rules_of("zilch")) | {"confirm": {"after": ["straight"]}}
     alone = [changed(plain, {key: value}) for key, (good, bad) in VALUES.items() for value in [*good, *bad]]
     alone.append(plain | {"dice_sets": "balatro", "wild_jokers": True})  # one sentence needs both
+    badged = [as_json(rules_of("kcd")) | {"badges": badges} for badges in (*BADGE_PAIRS, *sum(VALUES["badges"], []))]
     lacking = [{key: value for key, value in plain.items() if key != missing} for missing in plain]
     mixes = [{key: rng.choice(VALUES[key][0]) for key in rng.sample(list(VALUES), 7)} for _ in range(1500)]
-    return [*presets, *alone, *lacking, plain | {"goal": 500}, *(changed(rng.choice(presets), mix) for mix in mixes)]
+    mixed = [changed(rng.choice(presets), mix) for mix in mixes]
+    return [*presets, *alone, *badged, *lacking, plain | {"goal": 500}, *mixed]
 
 
 @cache

@@ -2,6 +2,7 @@
 // This follows `Rules` in kernels/game/rules.py, whose keys, limits and conflicts it is given. It refuses in a player's words.
 import { RULEBOOK } from "../rulebook.js";
 import { inPoints, Refusal, unlessRefused } from "../shared/words.js";
+import { readBadges } from "./badge-names.js";
 import { isSameJson, isSection, listedDie, readDiceSets } from "./dice-names.js";
 import { conditionHolds, factsOfRules, ruleLabel, withFacts } from "./wording.js";
 /** @import { RuleKey, RulesJson, TypedRules } from "./types.js" */
@@ -177,6 +178,8 @@ function readValue(given, key, path, earlier) {
       return readCombinations(given);
     case "diceSets":
       return readWholeSets(given, earlier.dice);
+    case "badges":
+      return readBadges(given);
     case "ending":
       if (RULEBOOK.endings.includes(textOfValue(given).toLowerCase())) return textOfValue(given).toLowerCase();
       throw new Refusal(`This is one of ${RULEBOOK.endings.join(", ")}.`);

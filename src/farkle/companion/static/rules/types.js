@@ -16,7 +16,7 @@
 
 /**
  * @typedef {object} RuleKey  What one key of the rules takes.
- * @property {"points" | "count" | "switch" | "byFace" | "section" | "ending" | "diceSets" | "patterns" | "combinations"} kind
+ * @property {"points" | "count" | "switch" | "byFace" | "section" | "ending" | "diceSets" | "badges" | "patterns" | "combinations"} kind
  * @property {any} [default]  missing if the key is required
  * @property {number} least  of a number
  * @property {number | null} most
@@ -56,6 +56,7 @@
  * @property {NamedRules[]} presets
  * @property {NamedRules[]} offered  by this export or server, the default first
  * @property {DiceNaming} dice
+ * @property {{spellings: Record<string, string>, notModelled: string}} badges  see kernels/game/badges.py
  * @property {Wording} wording
  */
 

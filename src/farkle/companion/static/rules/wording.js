@@ -1,6 +1,8 @@
 // Put rules into plain words: the sentences of text/rules.py, and a player's name for each key.
 import { RULEBOOK } from "../rulebook.js";
 import { capitalised, inPoints } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
+import { badgeNames, whatBadgeDoes } from "./badge-names.js";
 import { dieLabel, writtenDiceSets } from "./dice-names.js";
 import { rulesTitle } from "./known-rules.js";
 import { ruleKey } from "./reading.js";
@@ -12,6 +14,7 @@ const RULE_LABELS = {
   ending: "How does the game end?",
   dice: "Number of dice",
   dice_sets: "Special dice",
+  badges: "Kingdom Come’s badges",
   opening: "Needed to open, or get on the board",
   min_bank: "Needed to bank any turn",
   bank_with_dice: "Dice that may be left unrolled when you bank",
@@ -65,6 +68,9 @@ export function factsOfRules(rules) {
     for (const [key, value] of Object.entries(rules[section] ?? {})) facts[`${section}_${key}`] = value;
   }
   [facts.first_set, facts.second_set] = (rules.dice_sets ?? []).map((/** @type {DieJson[]} */ set) => set.map(dieLabel).join(", "));
+  [facts.first_badge, facts.second_badge] = badgeNames(rules).map((name, seat) =>
+    name === "none" ? "" : `${LIMITS.badges[name].title}, ${whatBadgeDoes(rules, seat)}`,
+  );
   facts.all_dice = diceInWords[rules.dice];
   facts.has_joker = (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
   facts.has_unlike_dice = rules.dice_sets?.length > 1;

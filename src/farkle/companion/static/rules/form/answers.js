@@ -54,7 +54,7 @@ function answersOfKey(rules, path, key, value) {
     return { [`${path}.aabb`]: answerText(aabb), [path]: Object.entries(others).map(([dice, worth]) => [dice, answerText(worth)]) };
   }
   if (key.kind === "diceSets") return { [path]: writtenDiceSets(value, typedDie) };
-  if (key.kind === "count") return { [path]: String(value ?? "") };
+  if (key.kind === "count" || key.kind === "badges") return { [path]: String(value ?? "") };
   return { [path]: key.kind === "points" ? answerText(value) : value };
 }
 

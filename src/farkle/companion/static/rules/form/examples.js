@@ -16,7 +16,7 @@ const EXAMPLE_ROLLS = {
  * @param {RulesJson} json
  */
 export function exampleRolls(json) {
-  const rules = rulesFrom({ ...json, dice_sets: null });
+  const rules = rulesFrom({ ...json, dice_sets: null, badges: null });
   const rows = EXAMPLE_ROLLS[json.dice].map((roll) => {
     const holds = scoringHolds(rules, rules.sets[0], json.dice, roll).filter((hold) => !putsBack(hold));
     const [best] = holds.sort((one, other) => Number(other.wins) - Number(one.wins) || other.points - one.points);

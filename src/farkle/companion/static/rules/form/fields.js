@@ -219,6 +219,7 @@ export function ruleField(asking, path) {
     case "combinations":
       return combinationsField(asking, path);
     case "diceSets":
+    case "badges":
       return typedField(asking, path, { inputmode: "text" });
     default:
       return path === "penalty.floor" ? floorField(asking, path) : typedField(asking, path);

@@ -28,7 +28,7 @@ const QUESTION_GROUPS = [
     isFolded: true,
     paths: [
       ...["piggyback", "last_die_tries", "extend_sets", "two_fives", "confirm", "bank_with_dice", "must_catch_up"],
-      ...["secure_straight", "split_sets", "head_starts", "score_cap", "dice_sets", "wild_jokers"],
+      ...["secure_straight", "split_sets", "head_starts", "score_cap", "dice_sets", "wild_jokers", "badges"],
     ],
   },
 ];
@@ -45,6 +45,7 @@ const QUESTION_NOTES = {
   "scoring.custom": "Write the dice, like 122333. A letter is any face, so 1aa is a 1 with any other pair.",
   bank_with_dice: "For a rule like “you may stop only with two dice or fewer left”.",
   dice_sets: "For one wild die, with a joker in place of its 1, write Devil's head and tick the next box.",
+  badges: "The first player’s and the second’s, like Gold Warlord/none. For one match, pick them on the start screen instead.",
 };
 
 const RULES_NOT_ASKED =
