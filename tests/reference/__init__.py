@@ -7,6 +7,8 @@ from .badge_game import BadgeGame, Move
 from .config import WIN, die, read_rules
 from .game import Game
 from .piggyback import PiggybackGame
+from .play_off import PlayOffGame
+from .rounds import RoundsGame
 from .scoring import SPARE_FIVE, holds
 from .seats import Seat
 from .table_top import after_holds, choices
@@ -18,6 +20,8 @@ __all__ = [
     "Game",
     "Move",
     "PiggybackGame",
+    "PlayOffGame",
+    "RoundsGame",
     "Seat",
     "after_holds",
     "choices",

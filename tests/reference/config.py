@@ -14,6 +14,7 @@ WIN = math.inf  # the points of a hold that wins the game at once
 
 NUMBERS = {
     "target": None,
+    "rounds": None,
     "dice": 6,
     "opening": 0,
     "min_bank": 0,

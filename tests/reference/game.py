@@ -29,8 +29,12 @@ class Game:
     the mover's seat, from 0. `dice` is whatever `as_table_top` reads.
     """
 
+    ENDINGS = ("immediate", "final-round", "equal-turns", "exact-target")
+
     def __init__(self, written, players):
         rules = read_rules(written)
+        if rules["ending"] not in self.ENDINGS:
+            raise ValueError(f"{type(self).__name__} does not know the ending {rules['ending']}")
         if rules["piggyback"]:
             raise ValueError("piggybacking needs PiggybackGame")
         if rules["badges"] != "none/none":
@@ -64,11 +68,12 @@ class Game:
     def moves(self, position, values, turn, roll, to_move=None, dice=None):
         """{(faces kept, "roll" or "bank"): chances} for every legal move. A hold that ends the game is a "bank".
 
-        The dice must be all alike. `dice` is needed only where the turn remembers something.
+        The mover's dice must be all alike. `dice` is needed only where the turn remembers something.
         """
         mover, ending = self._situation(position, values, to_move)
-        moves = {}
-        for hold, points, secured, left in choices(self.rules, as_table_top(self.rules, dice or len(roll)), roll):
+        moves, place = {}, self._place(position) or 0
+        top = as_table_top(self.rules, dice or len(roll), place)
+        for hold, points, secured, left in choices(self.rules, top, roll, place):
             seat = after_straight(self.rules, mover, points) if secured else mover
             total = turn if secured else turn + points
             exact = self.rules["ending"] == "exact-target"
@@ -80,7 +85,7 @@ class Game:
             scores, allowed = banking(self.rules, seat, np.array([total]), ending.lead)
             if allowed[0] and may_bank(self.rules, left):
                 moves[hold, "bank"] = ending.per_seat(ending.banked(scores)[0])
-            moves[hold, "roll"] = ending.per_seat(self._play(seat, ending, total, left)[0])
+            moves[hold, "roll"] = ending.per_seat(self._play(seat, ending, total, left, place)[0])
         return moves
 
     def solve(self, rounds=1000):

@@ -32,7 +32,7 @@ def test_reference_values(name):
         assert game.turn(odds["scores"], odds["mover"] - 1, odds["uses"]) == pytest.approx(odds["win"][0], abs=1e-9)
 
 
-@pytest.mark.parametrize("name", ["resurrection-warlord", "balatro", "fortune-swap-out"])
+@pytest.mark.parametrize("name", ["formations", "resurrection-warlord", "balatro", "fortune-swap-out"])
 @pytest.mark.slow
 def test_reference_values_near_the_end(name):
     game, odds = BadgeGame(CASES[name]["rules"]), CASES[name]["odds"][-1]
