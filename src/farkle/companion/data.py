@@ -28,6 +28,7 @@ from farkle.kernels.game.dice import ORDINARY
 from farkle.kernels.game.explore import MAX_STATES
 from farkle.kernels.game.horizons import CHAIN_ERROR, CUT_ERROR, MAX_TURN_STEPS
 from farkle.kernels.game.scoring import PATTERNS
+from farkle.kernels.game.use_layers import MAX_REROLLS
 from farkle.kernels.solve.limits import GMRES, OUTRIGHT, SWEEPS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
 from farkle.pipeline.store import StoredTable
@@ -42,7 +43,8 @@ _LIMITS = {
     "noCap": NEVER * STEP,
     "ordinaryDie": ORDINARY.model_dump(),
     "patterns": PATTERNS,
-    "badges": {name: _in_camel_case(badge._asdict()) for name, badge in BADGES.items()},
+    "badges": {name: {"name": name} | _in_camel_case(badge._asdict()) for name, badge in BADGES.items()},
+    "maxRerolls": MAX_REROLLS,
     "maxPlayers": MAX_PLAYERS,
     "maxStates": MAX_STATES,
     "maxTurnSteps": MAX_TURN_STEPS,

@@ -1,12 +1,35 @@
 // What companion/data.py writes, and what the page and its workers tell each other.
 import type { DieJson } from "./rules/types.js";
 
+/** As `Badge` in kernels/game/badges.py describes it, with its name in the catalogue. */
+export type Badge = {
+  name: string;
+  title: string;
+  words: string;
+  tier: number;
+  headStart: number;
+  combinations: [faces: string, points: number][];
+  takesJokers: boolean;
+  cancels: boolean;
+  uses: number;
+  effect: "" | "revive" | "bank" | "change" | "reroll" | "seventh-die";
+  turnPercent: number;
+  lastHoldTimes: number;
+  face: number;
+  onlyJokerDice: boolean;
+  mostDice: number;
+  oneFace: boolean;
+};
+
 export const LIMITS: {
   step: number;
   noCap: number;
   ordinaryDie: { name: string; weights: number[]; joker: boolean };
   /** The keys of `scoring` that have one value, as the patterns of `custom` would give them. */
   patterns: Record<string, string>;
+  /** By name, "none" included. */
+  badges: Record<string, Badge>;
+  maxRerolls: number;
   maxPlayers: number;
   maxStates: number;
   maxTurnSteps: number;
@@ -44,8 +67,11 @@ export type SentTable = { pairs: string; edges: string[][] | null };
 /** How much of a solve is done, and once, its rough table. */
 export type SolveNews = { share: number; rough?: Blob };
 
-/** Which set a player should take. Their `seat` is 0 if they begin, and 1 if not. Ordinary dice are to hand besides those `owned`. */
-export type SetQuestion = { owned: DieJson[]; against: DieJson[]; seat: number };
+/**
+ * Which set a player should take. Their `seat` is 0 if they begin, and 1 if not. Ordinary dice are to hand besides those `owned`.
+ * Badges go by name. To play with none is always a choice besides `ownedBadges`, and `againstBadge` may be "none".
+ */
+export type SetQuestion = { owned: DieJson[]; against: DieJson[]; seat: number; ownedBadges?: string[]; againstBadge?: string };
 
-/** A set with its chance of winning, and whether that is from an exact table. */
-export type RankedSet = { dice: DieJson[]; chance: number; exact: boolean };
+/** A set and the name of a badge ("none" included) with their chance of winning, and whether that is from an exact table. */
+export type RankedSet = { dice: DieJson[]; badge: string; chance: number; exact: boolean };

@@ -6,11 +6,13 @@ import { inDice } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { groupOf, PUT_BACK } from "./scoring.js";
 import { BLANK, step } from "./step.js";
+/** @import { Badge } from "../solver-data.js" */
 /** @import { Rules } from "./rules.js" */
 /** @import { Memory } from "./step.js" */
 
 /**
  * @typedef {object} DiceSet  One player's dice. Dice that fall alike are one *kind*.
+ * @property {Badge} badge  that they are played with
  * @property {string[]} labels  [place in the set]
  * @property {number[]} kindByPlace
  * @property {{name: string, signs: string, weights: number[], joker: boolean}[]} kinds  `signs` are those that it can show
@@ -40,7 +42,7 @@ export const MARKS_PER_KIND = 10;
  * @param {{name: string, weights: number[], joker: boolean}[]} dice
  * @returns {DiceSet}
  */
-export function diceSetOf(dice) {
+export function diceSetOf(dice, badge = LIMITS.badges.none) {
   /** @param {{weights: number[], joker: boolean}} die */
   const nameless = ({ weights, joker }) => weights.join("-") + (joker ? "j" : "");
   const labels = dice.map((die) => die.name || nameless(die));
@@ -61,7 +63,7 @@ export function diceSetOf(dice) {
     const wanted = [...hand].map(Number);
     return { kinds: kindByPlace.filter((kind) => takeOut(wanted, kind)) };
   });
-  return { labels, kindByPlace, kinds, hands };
+  return { badge, labels, kindByPlace, kinds, hands };
 }
 
 /**
@@ -143,6 +145,36 @@ export function marksOf(set, hand, roll) {
   return set.hands[hand - 1].kinds.map((kind, place) => MARKS_PER_KIND * kind + SIGNS.indexOf(roll[place]) + 1);
 }
 
+/** @param {number} mark */
+export function kindOfMark(mark) {
+  return Math.floor(mark / MARKS_PER_KIND);
+}
+
+/**
+ * Lay some dice out as one roll, in the set's order, and find their hand. This undoes `marksOf`.
+ * @param {DiceSet} set
+ * @param {number[]} marks  dice of one kind stay in this order
+ */
+export function laidOut(set, marks) {
+  const [hand, left] = [handOf(set, marks.map(kindOfMark)), [...marks]];
+  const inOrder = set.hands[hand - 1].kinds.map((kind) => left.splice(left.map(kindOfMark).indexOf(kind), 1)[0]);
+  return { hand, roll: inOrder.map(signOfMark).join("") };
+}
+
+/** @param {number} mark  or 0 for a die that is not kept */
+function signOfMark(mark) {
+  return SIGNS[(mark % MARKS_PER_KIND) - 1] ?? "x";
+}
+
+/**
+ * Write some dice of a roll as `Hold.keep` has them.
+ * @param {DiceSet} set
+ * @param {number[]} kept  [place in the roll]: the die's mark, or 0 for the others
+ */
+export function keepOf(set, kept) {
+  return (isMixed(set) ? kept : kept.filter(Boolean).sort((a, b) => a - b)).map(signOfMark).join("");
+}
+
 /**
  * List every hold that a whole roll scores with, one for each choice of unlike dice. `holdsOf` also minds an exact target.
  * @param {Rules} rules
@@ -155,7 +187,7 @@ export function scoringHolds(rules, set, hand, roll, memory = BLANK) {
   const rolled = marksOf(set, hand, roll);
   /** @param {number[]} marks */
   const groupOfMarks = (marks) => groupOf(marks.map((mark) => mark % MARKS_PER_KIND));
-  const edges = step(rules, memory, groupOfMarks(rolled));
+  const edges = step(rules, memory, groupOfMarks(rolled), set.badge);
   /** @type {Map<string, Hold>} By their marks. */
   const holds = new Map();
   for (let subset = 1; subset < 1 << rolled.length; subset++) {
@@ -172,8 +204,7 @@ export function scoringHolds(rules, set, hand, roll, memory = BLANK) {
       }
       const marks = kept.filter(Boolean).sort((a, b) => a - b);
       if (holds.has(marks.join())) continue;
-      const keep = (isMixed(set) ? kept : marks).map((mark) => SIGNS[(mark % MARKS_PER_KIND) - 1] ?? "x").join("");
-      const handLeft = handOf(set, left.map((mark) => Math.floor(mark / MARKS_PER_KIND)));
+      const [keep, handLeft] = [keepOf(set, kept), handOf(set, left.map(kindOfMark))];
       holds.set(marks.join(), { keep, marks, points: edge.points, hand: handLeft, memory: edge.memory, secure: edge.secure, wins: edge.wins });
     }
   }
@@ -219,7 +250,7 @@ export function keptByKind(set, { marks }) {
   const aside = marks.filter((mark) => mark % MARKS_PER_KIND !== PUT_BACK);
   const groups = set.kinds.map(({ name }, kind) => ({
     name,
-    signs: aside.filter((mark) => Math.floor(mark / MARKS_PER_KIND) === kind).map((mark) => SIGNS[(mark % MARKS_PER_KIND) - 1]),
+    signs: aside.filter((mark) => kindOfMark(mark) === kind).map(signOfMark),
   }));
   return groups.filter(({ signs }) => signs.length);
 }
@@ -234,6 +265,6 @@ export function spokenHold(set, hold) {
   const named = (name) => (isMixed(set) ? ` (${name})` : "");
   const back = hold.marks.find((mark) => mark % MARKS_PER_KIND === PUT_BACK);
   const words = keptByKind(set, { marks: asRolled(hold) }).map(({ name, signs }) => signs.join(" ").toUpperCase() + named(name));
-  if (back) words.push(`putting a 5${named(set.kinds[Math.floor(back / MARKS_PER_KIND)].name)} back`);
+  if (back) words.push(`putting a 5${named(set.kinds[kindOfMark(back)].name)} back`);
   return words.join(", ");
 }

@@ -113,7 +113,7 @@ function stagesOf(rules, set) {
   for (const { size, memory, edges } of stages.values()) {
     const groups = remembered(set, `groups ${size}`, () => [...groupChances(Array(size).fill(anyFace)).keys()]);
     for (const rolled of groups.filter((group) => countIn(group, JOKER) <= jokers)) {
-      const ways = step(rules, memory, rolled);
+      const ways = step(rules, memory, rolled, set.badge);
       edges.set(rolled, ways);
       for (const edge of ways.filter(({ wins }) => !wins)) {
         meet(size - diceInGroup(edge.held) || rules.dice, edge.memory);

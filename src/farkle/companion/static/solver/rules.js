@@ -3,6 +3,7 @@ import { LIMITS } from "../solver-data.js";
 import { diceSetOf } from "./dice.js";
 import { FACES, groupOf, worthsOf } from "./scoring.js";
 /** @import { RulesJson } from "../rules/types.js" */
+/** @import { Badge } from "../solver-data.js" */
 /** @import { DiceSet } from "./dice.js" */
 
 /**
@@ -10,7 +11,10 @@ import { FACES, groupOf, worthsOf } from "./scoring.js";
  * @property {RulesJson} json  docs/config.md describes its keys
  * @property {number} step  the points that every amount is a multiple of
  * @property {number} dice  how many a turn starts with
- * @property {DiceSet[]} sets  one for everybody, or one for each of two players
+ * @property {DiceSet[]} sets  one for everybody, or one for each of two players if their dice or badges differ or a badge has uses
+ * @property {Badge[]} badges  [seat]: the badge in force, which is "none" if the other's cancels it
+ * @property {number[]} headStarts  [seat]: the score that the badge starts on
+ * @property {number} mostUses  that either badge has
  * @property {number} target
  * @property {boolean} hasFinalRound
  * @property {boolean} equalTurns  the final round stops at the last seat
@@ -47,12 +51,23 @@ export function remembered(owner, name, workOut) {
  * Find the lowest score that a player other than a newcomer can have, as `first_step` in position.py does.
  * @param {RulesJson} json
  * @param {number} straight
+ * @param {number[]} headStarts
  */
-function leastScoreOf(json, straight) {
+function leastScoreOf(json, straight, headStarts) {
   if (json.penalty) return json.penalty.floor;
-  if (json.head_starts) return LIMITS.step;
+  if (json.head_starts || headStarts.some(Boolean)) return LIMITS.step;
   const firstBank = Math.min(Math.max(LIMITS.step, json.min_bank, json.opening), json.target);
   return straight ? Math.min(firstBank, straight) : firstBank;
+}
+
+/**
+ * Find the badge that a seat plays with: its own, unless the other's cancels it.
+ * @param {string} own
+ * @param {string} other
+ */
+export function badgeInForce(own, other) {
+  const { badges } = LIMITS;
+  return badges[other].cancels && badges[own].tier <= badges[other].tier ? badges.none : badges[own];
 }
 
 /**
@@ -67,11 +82,20 @@ export function rulesFrom(given) {
     const json = JSON.parse(text);
     const worths = worthsOf(json.scoring, json.dice, 0, false);
     const straight = json.secure_straight ? (worths.points.get(groupOf(FACES)) ?? 0) : 0;
+    const [first, second] = (json.badges ?? "none/none").split("/");
+    const badges = [badgeInForce(first, second), badgeInForce(second, first)];
+    const headStarts = badges.map(({ headStart }) => Math.floor((json.target * headStart) / 100 / LIMITS.step) * LIMITS.step);
+    const mostUses = Math.max(...badges.map(({ uses }) => uses));
+    const dice = json.dice_sets ?? [Array(json.dice).fill(LIMITS.ordinaryDie)];
+    const setCount = first !== second || mostUses ? 2 : dice.length;
     return {
       json,
       step: LIMITS.step,
       dice: json.dice,
-      sets: (json.dice_sets ?? [Array(json.dice).fill(LIMITS.ordinaryDie)]).map(diceSetOf),
+      sets: badges.slice(0, setCount).map((badge, seat) => diceSetOf(dice[seat % dice.length], badge)),
+      badges,
+      headStarts,
+      mostUses,
       target: json.target,
       hasFinalRound: json.ending === "final-round" || json.ending === "equal-turns",
       equalTurns: json.ending === "equal-turns",
@@ -82,7 +106,7 @@ export function rulesFrom(given) {
       minBank: json.min_bank,
       penalty: json.penalty,
       straight,
-      leastScore: leastScoreOf(json, straight),
+      leastScore: leastScoreOf(json, straight, headStarts),
       hasInstantWin: worths.winning.size > 0,
     };
   });

@@ -112,13 +112,16 @@ function combinationsOf(scoring) {
  * @param {boolean} wild
  * @returns {Worths}
  */
-export function worthsOf(scoring, dice, jokers, wild) {
+export function worthsOf(scoring, dice, jokers, wild, badge = LIMITS.badges.none) {
   /** @type {Map<number, number>[]} [number of dice]: the points of each group */
   const bySize = Array.from({ length: dice + 1 }, () => new Map());
   bySize[0].set(0, 0);
-  const parts = combinationsOf(scoring).flatMap(({ faces, worth }) =>
-    withJokers(faces, jokers, wild).map((part) => ({ part, worth, partSize: faces.length })),
-  );
+  /** @type {(faces: number[], worth: number, most: number) => {part: number, worth: number, partSize: number}[]} */
+  const partsOf = (faces, worth, most) => withJokers(faces, most, wild).map((part) => ({ part, worth, partSize: faces.length }));
+  const parts = [
+    ...combinationsOf(scoring).flatMap(({ faces, worth }) => partsOf(faces, worth, jokers)),
+    ...badge.combinations.flatMap(([faces, worth]) => partsOf([...faces].map(Number), worth, badge.takesJokers ? jokers : 0)),
+  ];
   for (const [size, groups] of bySize.entries()) {
     for (const { part, worth, partSize } of parts.filter((each) => size + each.partSize <= dice)) {
       const larger = bySize[size + partSize];

@@ -1,9 +1,11 @@
 // The rules inside a turn: which dice of a roll may be held, what each hold leads to, and when the mover may bank.
 // No other script knows them. This follows kernels/game/step.py, and a test holds the two graphs equal.
 import { inPoints } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
 import { remembered } from "./rules.js";
 import { countIn, diceInGroup, FACES, FACES_AND_JOKER, GROUP_OF_FACE, groupOf, JOKER, worthsOf } from "./scoring.js";
 /** @import { DieJson } from "../rules/types.js" */
+/** @import { Badge } from "../solver-data.js" */
 /** @import { Rules } from "./rules.js" */
 /** @import { Scoring, Worths } from "./scoring.js" */
 
@@ -33,15 +35,16 @@ const LEAST_SET = 3; // dice
  * @param {Rules} rules
  * @param {Memory} memory
  * @param {number} rolled  a group
+ * @param {Badge} badge  the mover's
  * @returns {Edge[]}
  */
-export function step(rules, memory, rolled) {
+export function step(rules, memory, rolled, badge = LIMITS.badges.none) {
   const { must_hold_all: mustHoldAll, extend_sets: extendSets, confirm } = rules.json;
-  let edges = plainEdges(rules, memory.heldSet, rolled, []);
+  let edges = plainEdges(rules, memory.heldSet, rolled, [], badge);
   if (mustHoldAll) edges = mustHoldAll === "most-dice" ? withMostDice(edges) : withAllThatScore(edges);
   if (extendSets) edges = edges.map((edge) => withHeldSet(memory, rolled, edge));
   if (!confirm) return edges;
-  const others = plainEdges(rules, memory.heldSet, rolled, confirm.after);
+  const others = plainEdges(rules, memory.heldSet, rolled, confirm.after, badge);
   return edges.map((edge) => {
     const otherwise = others.find((other) => other.held === edge.held && other.putsBack === edge.putsBack);
     const mustConfirm = (otherwise?.points ?? 0) < edge.points;
@@ -121,9 +124,9 @@ function withMostDice(edges) {
  * @param {string[]} without  keys of `scoring` to leave out
  * @returns {Edge[]}
  */
-function plainEdges(rules, heldSet, rolled, without) {
+function plainEdges(rules, heldSet, rolled, without, badge = LIMITS.badges.none) {
   const scoring = scoringWithout(rules, without);
-  const worths = worthsBeside(rules, heldSet, countIn(rolled, JOKER), without);
+  const worths = worthsBeside(rules, heldSet, countIn(rolled, JOKER), without, badge);
   const plain = { memory: BLANK, secure: false, wins: false, putsBack: false };
   const edges = groupsToHold(rules, rolled)
     .filter((held) => worths.points.has(held) || worths.winning.has(held))
@@ -131,7 +134,7 @@ function plainEdges(rules, heldSet, rolled, without) {
       const points = worths.points.get(held) ?? 0;
       return { ...plain, held, points, secure: isSecure(rules, held, points), wins: worths.winning.has(held) };
     });
-  if (!edges.length && diceInGroup(rolled) === rules.dice && scoring.nothing && !plainEdges(rules, [], rolled, ["nothing"]).length) {
+  if (!edges.length && diceInGroup(rolled) === rules.dice && scoring.nothing && !plainEdges(rules, [], rolled, ["nothing"], badge).length) {
     return [{ ...plain, held: rolled, points: scoring.nothing }];
   }
   if (rules.json.two_fives && scoring.five && countIn(rolled, 5) >= 2) {
@@ -178,9 +181,9 @@ function scoringWithout(rules, keys) {
  * @param {string[]} without
  * @returns {Worths}
  */
-function worthsBeside(rules, heldSet, jokers, without) {
-  return remembered(rules, `worths ${heldSet} ${jokers} ${without}`, () => {
-    if (!heldSet.length) return worthsOf(scoringWithout(rules, without), rules.dice, jokers, rules.json.wild_jokers);
+function worthsBeside(rules, heldSet, jokers, without, badge = LIMITS.badges.none) {
+  return remembered(rules, `worths ${heldSet} ${jokers} ${without} ${badge.name}`, () => {
+    if (!heldSet.length) return worthsOf(scoringWithout(rules, without), rules.dice, jokers, rules.json.wild_jokers, badge);
     const [ordinary, sets] = [worthsBeside(rules, [], jokers, without), worthsBeside(rules, [], 0, [])];
     const [points, winning] = [new Map(ordinary.points), new Set(ordinary.winning)];
     const [face] = heldSet;

@@ -1,13 +1,18 @@
 // How a turn changes a seat, and which moves are legal in it. This follows kernels/game/position.py,
 // kernels/game/ending.py and game/turn_state.py. Amounts are in points.
 import { inPoints } from "../shared/words.js";
-import { scoringHolds, sizeOf } from "./dice.js";
+import { handOf, keepOf, laidOut, marksOf, scoringHolds, sizeOf, takeOut } from "./dice.js";
 import { BLANK, obstacleToBank, tries } from "./step.js";
+import { usesOn } from "./uses.js";
 /** @import { DiceSet, Hold } from "./dice.js" */
 /** @import { Rules } from "./rules.js" */
 /** @import { Memory } from "./step.js" */
+/** @import { Use } from "./uses.js" */
 
-/** @typedef {{score: number, farkles: number, onBoard: boolean}} Seat  `farkles` counts those in a row. */
+/**
+ * @typedef {{score: number, farkles: number, onBoard: boolean, spent: number}} Seat  `farkles` counts those in a row,
+ *   and `spent` the uses of the player's badge that are gone.
+ */
 
 /** @typedef {{total: number, hand: number}} Offer  What a bank leaves for the next player, under piggybacking. */
 
@@ -21,16 +26,20 @@ import { BLANK, obstacleToBank, tries } from "./step.js";
  * @property {Memory} memory
  * @property {number} misses  tries that this hand has had, and scored nothing with
  * @property {Offer | null} offer  that the mover has yet to take or leave
+ * @property {number[]} [stays]  the marks of the dice that stay while the hand is rolled again, by a use that `spent`
+ *   already counts. `joinedRoll` makes one ordinary roll of both.
  * @property {number} [lowLead]  the score to beat, in a final round that everyone at the target has left. There is no advice then.
  */
 
-/** @typedef {"roll" | "bank"} Then */
+/** @typedef {"roll" | "bank" | "badge" | "farkle"} Then  "badge" spends a use, and "farkle" takes a farkle that a use could roll again. */
 
 /**
  * @typedef {object} Move
- * @property {Hold} hold  in a reply to an offer it keeps no dice, and gives the points and the dice to start from
+ * @property {Hold} hold  in a reply to an offer it keeps no dice, and gives the points and the dice to start from.
+ *   With a use that does not bank, it names the dice that the use acts on and the hand that is rolled or changed, and has no points.
  * @property {Then} then
- * @property {number} turn  the turn total with the hold
+ * @property {number} turn  the turn total with the hold; with a use that banks, what is banked
+ * @property {Use} [use]  if `then` is "badge"
  * @property {boolean} winsAtOnce
  */
 
@@ -49,10 +58,12 @@ import { BLANK, obstacleToBank, tries } from "./step.js";
  * @property {boolean} exact  if not, the chances are estimates
  * @property {boolean} provisional  better ones are to come: from the table that is being solved, or from the server
  * @property {boolean} standoff  perfect players would never end the game from these scores
+ * @property {boolean} [ignoresMight]  not exact, since a badge's seventh die is left out
+ * @property {boolean} [estimatesRerolls]  not exact, since a badge has too many ways to roll unlike dice again
  */
 
 /**
- * Whether the chances depend on the mover's seat: under equal turns, or if the players' dice differ.
+ * Whether the chances depend on the mover's seat: under equal turns, or if each seat has its own `Rules.sets`.
  * @param {Rules} rules
  */
 export function seatMatters(rules) {
@@ -73,6 +84,47 @@ export function setIndex({ rules, mover }, later = 0) {
  */
 export function setOf(state) {
   return state.rules.sets[setIndex(state)];
+}
+
+/**
+ * Give a seat as the game starts: with nothing, unless its badge gives it a head start.
+ * @param {Rules} rules
+ * @param {number} seat  0 for the player who begins
+ * @returns {Seat}
+ */
+export function openingSeat(rules, seat) {
+  const score = rules.headStarts[seat] ?? 0;
+  return { score, farkles: 0, onBoard: score > 0 || !rules.opening, spent: 0 };
+}
+
+/**
+ * Count the uses that each player's badge has left, the mover's first.
+ * @param {Pick<TurnState, "rules" | "seats" | "mover">} state
+ */
+export function usesLeft(state) {
+  return state.seats.map(({ spent }, later) => state.rules.sets[setIndex(state, later)].badge.uses - spent);
+}
+
+/**
+ * Join the dice that stayed with those that were rolled again. Gives the hand that they make, and its roll in the set's order.
+ * @param {TurnState} state
+ * @param {string} roll  a whole one of the state's hand
+ */
+export function joinedRoll(state, roll) {
+  return laidOut(setOf(state), [...(state.stays ?? []), ...marksOf(setOf(state), state.hand, roll)]);
+}
+
+/**
+ * Spend a use that does not bank. Gives the turn afterwards and the roll that shows, which is none if dice are to be rolled.
+ * @param {TurnState} state
+ * @param {Use} use
+ * @returns {{state: TurnState, roll: string}}
+ */
+export function afterUse(state, { showing, again }) {
+  const [own, ...others] = state.seats;
+  const seats = [{ ...own, spent: own.spent + 1 }, ...others];
+  if (again.length) return { state: { ...state, seats, hand: handOf(setOf(state), again), stays: showing }, roll: "" };
+  return { state: { ...state, seats }, roll: laidOut(setOf(state), showing).roll };
 }
 
 /**
@@ -158,7 +210,7 @@ export function leastBank(rules, seat, justSecured, lead) {
  * @returns {Seat}
  */
 export function afterBank(rules, seat, total) {
-  return { score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
+  return { ...seat, score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
 }
 
 /**
@@ -171,7 +223,7 @@ export function afterFarkle(rules, seat) {
   const { penalty } = rules;
   if (!penalty || !seat.onBoard || winsAtOnce(rules, seat.score)) return seat;
   if (seat.farkles + 1 < penalty.farkles) return { ...seat, farkles: seat.farkles + 1 };
-  return { score: Math.max(seat.score - penalty.points, penalty.floor), farkles: 0, onBoard: true };
+  return { ...seat, score: Math.max(seat.score - penalty.points, penalty.floor), farkles: 0, onBoard: true };
 }
 
 /**
@@ -181,7 +233,7 @@ export function afterFarkle(rules, seat) {
  * @returns {Seat}
  */
 export function afterStraight(rules, seat) {
-  return { score: Math.min(seat.score + rules.straight, rules.cap), farkles: seat.farkles, onBoard: true };
+  return { ...seat, score: Math.min(seat.score + rules.straight, rules.cap), onBoard: true };
 }
 
 /**
@@ -235,7 +287,51 @@ export function obstacle(state, hold, then) {
 }
 
 /**
+ * Make a hold that sets nothing aside, for a move that needs none.
+ * @param {number} hand
+ * @returns {Hold}
+ */
+function emptyHold(hand) {
+  return { keep: "", marks: [], points: 0, hand, memory: BLANK, secure: false, wins: false };
+}
+
+/**
+ * Give what a use that banks adds to the score, rounded down to whole steps.
+ * @param {Rules} rules
+ * @param {DiceSet} set
+ * @param {number} total  with what the use's hold adds
+ */
+export function bankedWithUse(rules, { badge }, total) {
+  return Math.floor((total * badge.turnPercent) / 100 / rules.step) * rules.step;
+}
+
+/**
+ * List the moves that spend a use on a roll. If they roll a farkle again, the move that takes the farkle comes first.
+ * @param {TurnState} state
+ * @param {string} roll
+ * @param {Hold[]} holds  of that roll
+ * @returns {Move[]}
+ */
+function movesWithUses(state, roll, holds) {
+  const [set, rolled] = [setOf(state), marksOf(setOf(state), state.hand, roll)];
+  const uses = usesLeft(state)[0] > 0 ? usesOn(set, [...rolled].sort((a, b) => a - b), holds) : [];
+  /** @type {Move[]} */
+  const moves = uses.length && !holds.length ? [{ hold: emptyHold(state.hand), then: "farkle", turn: state.turn, winsAtOnce: false }] : [];
+  for (const use of uses) {
+    const total = state.turn + use.points;
+    if (use.points && shortfall(state, state.seats[0], total, false)) continue;
+    const wanted = [...use.dice];
+    const keep = keepOf(set, rolled.map((mark) => (takeOut(wanted, mark) ? mark : 0)));
+    const banked = holds.find(({ marks }) => use.points && marks === use.dice);
+    const hold = banked ?? { ...emptyHold(use.again.length ? handOf(set, use.again) : state.hand), keep, marks: use.dice };
+    moves.push({ hold, then: "badge", turn: banked ? bankedWithUse(state.rules, set, total) : total, winsAtOnce: false, use });
+  }
+  return moves;
+}
+
+/**
  * List the moves that a roll allows, in the order that settles ties: banks, then more points, then more dice.
+ * Those that spend a use of a badge come last.
  * @param {TurnState} state
  * @param {string} roll
  */
@@ -249,7 +345,7 @@ export function legalMoves(state, roll) {
       if (!obstacle(state, hold, then)) moves.push({ hold, then, turn: hold.wins ? state.turn : total, winsAtOnce: wins });
     }
   }
-  return moves;
+  return [...moves, ...movesWithUses(state, roll, holds)];
 }
 
 /**
@@ -260,7 +356,7 @@ export function legalMoves(state, roll) {
  */
 function repliesTo(set, offer) {
   return [{ total: 0, hand: set.hands.length }, offer].map(({ total, hand }) => ({
-    hold: { keep: "", marks: [], points: total, hand, memory: BLANK, secure: false, wins: false },
+    hold: { ...emptyHold(hand), points: total },
     then: "roll",
     turn: total,
     winsAtOnce: false,

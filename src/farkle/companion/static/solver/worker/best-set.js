@@ -90,14 +90,14 @@ function solveWithSet({ json }, dice, { against, seat }) {
   const { pairs } = rough ?? solveExactly(rules, null, () => {});
   const { side } = latticeOf(rules);
   /** @param {number} score */
-  const indexOf = (score) => pairIndex(rules, { score, farkles: 0, onBoard: score >= Math.max(rules.opening, rules.leastScore) });
+  const indexOf = (score) => pairIndex(rules, { score, farkles: 0, spent: 0, onBoard: score >= Math.max(rules.opening, rules.leastScore) });
   /** @type {(mover: number, own: number, other: number) => number} The mover's chance, by both scores. */
   const chanceAt = (mover, own, other) => pairs[(mover * side + indexOf(own)) * side + indexOf(other)];
   const turns = SAMPLED_SCORES.map((share) => {
     const score = Math.floor((share * rules.target) / rules.step) * rules.step;
     return Array.from({ length: (rules.target - score) / rules.step }, (_, total) => 1 - chanceAt(1 - seat, score, score + total * rules.step));
   });
-  return { ranked: { dice, chance: seat ? 1 - chanceAt(0, 0, 0) : chanceAt(0, 0, 0), exact: !rough }, turns };
+  return { ranked: { dice, badge: "none", chance: seat ? 1 - chanceAt(0, 0, 0) : chanceAt(0, 0, 0), exact: !rough }, turns };
 }
 
 /**

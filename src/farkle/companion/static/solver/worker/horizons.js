@@ -129,7 +129,7 @@ export function chanceOfALift(graph) {
  * @param {Rules} rules
  */
 export function scoringChance(rules, onBoard = false) {
-  const least = leastBank(rules, { score: 0, farkles: 0, onBoard }, false, null) / rules.step;
+  const least = leastBank(rules, { score: 0, farkles: 0, spent: 0, onBoard }, false, null) / rules.step;
   const bySet = everyGraph(rules).map((graph) => {
     return Math.max(reachOf(graph, FULL_PRECISION, false, least)[least] ?? 0, rules.straight ? chanceOfALift(graph) : 0, ...instantWins(graph));
   });

@@ -38,7 +38,7 @@ function canScore(rules, graph, least) {
  * @param {Rules} rules
  */
 function checkPlayable(rules) {
-  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: !rules.opening }, false, null);
+  const least = leastBank(rules, { score: 0, farkles: 0, spent: 0, onBoard: !rules.opening }, false, null);
   for (const graph of everyGraph(rules)) {
     if (canScore(rules, graph, least)) continue;
     if (rules.json.dice_sets) {

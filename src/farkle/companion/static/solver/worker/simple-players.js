@@ -23,7 +23,7 @@ function outlookAfter(state, { hand, memory }) {
   return remembered(graph, `outlook ${number}`, () => {
     let mean = 0;
     for (const [rolled, chance] of groupChances(graph.set.hands[hand - 1].kinds.map((kind) => sidesOf(graph.set, kind)))) {
-      mean += chance * Math.max(0, ...step(state.rules, memory, rolled).map(({ points }) => points));
+      mean += chance * Math.max(0, ...step(state.rules, memory, rolled, graph.set.badge).map(({ points }) => points));
     }
     return { mean, farkle: chanceOfNoHold(graph, number, Infinity) };
   });
@@ -35,7 +35,7 @@ function outlookAfter(state, { hand, memory }) {
  */
 function pointsOnRolling(rules) {
   const { choices, bankable } = graphOf(rules, 0);
-  const least = leastBank(rules, { score: 0, farkles: 0, onBoard: true }, false, null) / rules.step;
+  const least = leastBank(rules, { score: 0, farkles: 0, spent: 0, onBoard: true }, false, null) / rules.step;
   /** @type {number[][]} */
   const rolling = [];
   for (let total = LONGEST_WEIGHED_TURN - 1; total >= 0; total--) {
@@ -86,14 +86,15 @@ function weighed(state, hold, threshold) {
 }
 
 /**
- * Choose a move, or a reply to an offer.
+ * Choose a move, or a reply to an offer. It never spends a use of a badge.
  * @param {string} strategy  "one-roll", or "threshold:300" for example
  * @param {TurnState} state
- * @param {string} roll  a whole one that scores, or none if there is an offer
+ * @param {string} roll  a whole one that allows a move, or none if there is an offer
  * @returns {Move | undefined}
  */
 export function simpleMove(strategy, state, roll) {
   const moves = movesOf(state, roll); // banks first, and of those the most points first
+  if (moves[0].then === "farkle") return moves[0];
   if (state.offer) return moves[offerPays(state.rules, state.offer) ? 1 : 0];
   const winning = moves.find(({ winsAtOnce }) => winsAtOnce);
   if (winning) return winning;

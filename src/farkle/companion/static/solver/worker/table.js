@@ -70,7 +70,7 @@ export function pairIndex(rules, seat) {
  */
 export function seatAt(rules, index, farkles) {
   const onBoard = index > 0 || !rules.opening;
-  return { score: latticeOf(rules).scores[index], farkles: onBoard ? farkles : 0, onBoard };
+  return { score: latticeOf(rules).scores[index], farkles: onBoard ? farkles : 0, spent: 0, onBoard };
 }
 
 /**
