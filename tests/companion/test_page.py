@@ -83,7 +83,8 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     phone.sees(".columns", "the advice follows")
     assert "%" not in page.inner_text("#play")
     phone.move("", "5", "bank")
-    phone.sees("#verdict", re.compile(r"keep a 5 and bank 50, which cost \d+\.\d\d%\. Best: keep a 1 and roll 5"))
+    phone.sees("#verdict", re.compile(r"bank 50, a blunder that cost \d+\.\d\d%\. Best: keep a 1 and roll 5"))
+    phone.sees("#verdict", "With 5 dice the risk of losing 100 is 8%, worth taking when level")
     phone.look("verdict")
     phone.total("1000")
     phone.move("122346", "1", "roll")
@@ -98,7 +99,7 @@ def test_hidden_advice_follows_the_move_and_the_review_is_that_of_farkle_review(
     assert (review["finished"], ann["name"], ann["decisions"]) == (True, "Ann", 3)
     expect(page.locator("#review")).to_contain_text(f"Made 3 decisions, and gave up {loss} on average.")
     costs = [f"{mistake['cost']:.2%}" for mistake in review["mistakes"]]
-    assert [words.split()[-1].rstrip(".") for words in phone.texts("#review li b")] == costs
+    assert sorted(words.split()[-1] for words in phone.texts("#review li b")) == sorted(costs)
 
     phone.press("#new-game")
     expect(page.locator("#progress")).to_contain_text(f"Ann: {loss} in 1 game")

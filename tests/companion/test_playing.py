@@ -42,8 +42,13 @@ def test_two_taps_roll_and_dice_are_selected_with_a_reason_for_each_refusal(phon
     page.reload()
     assert (phone.thrown, page.inner_text("#set-aside")) == ("1115", "150")
     phone.sees(
-        "#verdict", re.compile(r"You chose to keep 1 5 and roll 4 dice, which cost \d\.\d\d%. Best: keep a 1 and")
+        "#verdict",
+        re.compile(r"You chose to keep 1 5 and roll 4 dice, a \w+ mistake that cost \d\.\d\d%. Best: keep a 1"),
     )
+    phone.select("1")
+    phone.sees("#why", "to get on the board")
+    phone.look("reason")
+    phone.press("#thrown [aria-pressed=true]")
     phone.press("#hint")
     table = ["--table", solved(rules="standard").location]
     best = farkle("advise", *table, "--scores", "0,0", "--turn", "150", "--roll", "1115", "--json").json["moves"][0]

@@ -85,6 +85,15 @@ def test_real_dice_with_slips_a_correction_and_a_take_back(solved, typing, tmp_p
     assert "Farkle! Player 2 lost the turn." in shown
 
 
+def test_a_trifle_does_not_interrupt_but_the_review_counts_it(solved, typing):
+    table = ["--table", solved(**SMALL_TWO).location]
+    for scores, grade in (("500,500", "big mistake"), ("500,6000", "trifle")):
+        typing("152334", "5 r", "q")
+        shown = farkle("play", "--real-dice", "--seat", "human", "--seat", "human", "--scores", scores, *table).out
+        assert [mistake["grade"] for mistake in farkle("review", *table, "--json").json["mistakes"]] == [grade]
+        assert re.findall(r"Tutor: .*%, a ([a-z ]+)\.", shown) == [grade] * (grade != "trifle")
+
+
 def test_a_typed_roll_gets_its_best_move_once_and_enter_makes_it(solved, typing, tmp_path):
     table = ["--table", solved(rules={"preset": "five-dice", "target": 1500, "piggyback": True}).location]
     seats = ["--seat", "human:You", "--seat", "human:Opponent", "--scores", "500,500"]

@@ -31,6 +31,7 @@ from farkle.kernels.game.scoring import PATTERNS
 from farkle.kernels.game.use_layers import MAX_REROLLS
 from farkle.kernels.solve.limits import GMRES, OUTRIGHT, SWEEPS
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, LEAST_CHANCE
+from farkle.match.review import GRADES
 from farkle.pipeline.store import StoredTable
 
 
@@ -55,6 +56,7 @@ _LIMITS = {
     "leastChance": LEAST_CHANCE,
     "endless": ENDLESS,
     "standoff": STANDOFF,
+    "grades": GRADES,
     "edgeUnit": EDGE_UNIT,
     "edgeZero": EDGE_ZERO,
     "vectorBytes": LOOPED_BYTES,

@@ -18,6 +18,12 @@ from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
 
 _ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
 
+GRADES = (("blunder", 0.02), ("big mistake", 0.005), ("small mistake", 0.001))
+"""Each grade of mistake with the least chance of winning that it gives up, the worst first."""
+
+TRIFLE = "trifle"
+"""The grade of any smaller loss. A review counts it, but play is not interrupted for it."""
+
 
 class Moment(NamedTuple):
     """One roll or decision, with the chances after it and the advice for it."""
@@ -31,6 +37,10 @@ class Moment(NamedTuple):
     @property
     def loss(self) -> float:
         return max(self.advice.moves[0].win - self.played.win, 0) if self.played and not self.played.share else 0
+
+    @property
+    def grade(self) -> str:
+        return next((name for name, least in GRADES if self.loss >= least), TRIFLE)
 
 
 class Standing(NamedTuple):

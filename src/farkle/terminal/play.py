@@ -9,7 +9,7 @@ from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, R
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import face_text, read_points
 from farkle.match.match import Match
-from farkle.match.review import Tutor
+from farkle.match.review import TRIFLE, Tutor
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
 from farkle.terminal.drawing import chances_line, print_dice, print_moves
@@ -180,7 +180,7 @@ class TerminalGame:
         if self._tutor and (isinstance(event, Decision) or not match.game.roll):
             moment = self._tutor.moments[-1]
             print(f"  {chances_line(moment.chances, match.names, moment.advice.exact)}")
-            if self._tutor.is_mistake(moment) and not match.strategy_to_move(before):
+            if self._tutor.is_mistake(moment) and moment.grade != TRIFLE and not match.strategy_to_move(before):
                 print(f"  Tutor: {correction(moment)} (u takes it back)")
         if match.game.turns != before.turns:
             self._show_where_we_are()

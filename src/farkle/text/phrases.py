@@ -114,8 +114,8 @@ def _lost(moment: Moment) -> str:
 def correction(moment: Moment) -> str:
     assert moment.played
     return (
-        f"Your choice to {whole_move(moment.played)} lowered your chance to win by {_lost(moment)}."
-        f" Best was to {whole_move(moment.advice.moves[0])}."
+        f"Your choice to {whole_move(moment.played)} lowered your chance to win by {_lost(moment)},"
+        f" a {moment.grade}. Best was to {whole_move(moment.advice.moves[0])}."
     )
 
 
@@ -175,6 +175,7 @@ def _mistake_as_json(moment: Moment) -> dict[str, Any]:
         "played": played,
         "best": best,
         "cost": moment.loss,
+        "grade": moment.grade,
         "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,}, with {faced}.",
         "lesson": f"Choosing to {played} lowered the chance to win by {_lost(moment)}. Best was to {best}.",
     }

@@ -41,6 +41,8 @@ export const LIMITS: {
   endless: number;
   /** What to tell players who are in a standoff. */
   standoff: string;
+  /** Each grade of mistake with the least loss that earns it, the worst first. A smaller loss is a trifle. */
+  grades: [name: string, least: number][];
   edgeUnit: number;
   edgeZero: number;
   vectorBytes: number;

@@ -49,15 +49,25 @@ export function isRolledByPage(start, game) {
 }
 
 /**
- * Roll the mover's dice, from the browser's secure random source.
+ * Draw one of some items by their weights, from the browser's secure random source.
+ * @template Item
+ * @param {Item[]} items
+ * @param {(item: Item) => number} weightOf
+ */
+export function drawnBy(items, weightOf) {
+  const share = crypto.getRandomValues(new Uint32Array(1))[0] / 2 ** 32; // so each chance is right to 1 in 4 billion
+  let left = share * items.reduce((sum, item) => sum + weightOf(item), 0);
+  return items.find((item) => (left -= weightOf(item)) < 0) ?? items[items.length - 1];
+}
+
+/**
+ * Roll the mover's dice.
  * @param {Game} game
  */
 export function randomRoll(game) {
   const set = diceOf(game);
   const signs = set.hands[game.hand - 1].kinds.map((kind) => {
-    const sides = sidesOf(set, kind);
-    let left = crypto.getRandomValues(new Uint32Array(1))[0] / 2 ** 32; // so each chance is right to 1 in 4 billion
-    const { face } = sides.find(({ chance }) => (left -= chance) < 0) ?? sides[sides.length - 1];
+    const { face } = drawnBy(sidesOf(set, kind), ({ chance }) => chance);
     return SIGNS[face - 1];
   });
   return signs.join("");

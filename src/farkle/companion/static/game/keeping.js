@@ -76,7 +76,10 @@ const SAMPLE_GAME = {
 
 const SAMPLE_CORRECTING = { line: 0, steps: [{ kind: "" }], roll: "", total: "", byTotal: [0] };
 
-const SAMPLE_REVIEW = { players: [{ name: "", chances: [undefined], decisions: 0, loss: 0, costliest: [{ loss: 0 }] }] };
+const SAMPLE_HABIT = { habit: "", count: 0, loss: 0, costliest: [{ loss: 0, turn: 0, step: 0, reason: "" }] };
+
+/** A review that is unlike this, such as one from before habits were named, is worked out again. */
+const SAMPLE_REVIEW = { players: [{ name: "", chances: [undefined], decisions: 0, loss: 0, habits: [SAMPLE_HABIT] }] };
 
 /** @type {Record<string, object>} One entry of each kind, to check the kept ones against. */
 const SAMPLE_ENTRIES = {

@@ -1,5 +1,7 @@
 // Judge the decisions of a game by the advice, and follow each name's losses from game to game.
 // A *loss* is the chance of winning that a move gives up, beside the best one. This follows match/review.py.
+import { byHabit, habitOf } from "../coach/habits.js";
+import { reasonFor } from "../coach/reasons.js";
 import { inDice, inPoints } from "../shared/words.js";
 import { inHand, sizeOf, spokenHold } from "../solver/dice.js";
 import { adviceFor } from "../solver/sources.js";
@@ -9,21 +11,30 @@ import { placesInTurn, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
 import { plainMove } from "./selection.js";
 import { gameOn, isInGame, namesOn } from "./sheet.js";
+/** @import { Habit, HabitCost } from "../coach/habits.js" */
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { DiceSet } from "../solver/dice.js" */
-/** @import { Move } from "../solver/turn.js" */
+/** @import { Answer, Move, RankedMove } from "../solver/turn.js" */
 /** @import { Game, Step } from "./game.js" */
 /** @import { KeptGame } from "./keeping.js" */
 /** @import { Sheet } from "./sheet.js" */
+
+/** @typedef {{roll: string, known: Answer, made: RankedMove, best: RankedMove}} Choice  A decision, with the advice on it. */
 
 /**
  * @typedef {object} Verdict  On a decision that had more than one legal move.
  * @property {string} position  the roll or the offer, in words
  * @property {string} made  the move, in words
  * @property {string} best
+ * @property {Habit} habit  that the move shows, if it has a loss
  * @property {number} loss
  * @property {boolean} exact
  * @property {boolean} provisional  as in `Answer`
+ */
+
+/**
+ * @typedef {Verdict & {turn: number, step: number, reason: string}} Mistake
+ * `turn` counts everybody's, from 1, and `step` is its place among the steps of that turn.
  */
 
 /**
@@ -34,21 +45,23 @@ import { gameOn, isInGame, namesOn } from "./sheet.js";
  * @property {number} decisions  those that had more than one legal move
  * @property {number} loss  of all of them together
  * @property {boolean} exact  whether every loss is
- * @property {(Verdict & {turn: number})[]} costliest  the costliest first; `turn` counts everybody's, from 1
+ * @property {HabitCost[]} habits  the costliest first
  */
 
 /** @typedef {{players: PlayerReview[], exact: boolean}} Review  `exact` is that of the chances. */
 
-const COSTLIEST_LISTED = 3;
+/** @typedef {PlayerReview & {kept: KeptGame}} ReviewedGame  One player's part in a kept game. */
+
+const COSTLIEST_LISTED = 3; // of each habit
 
 /** A smaller loss would be written as 0.00%, or as 0.0% where it is an estimate. */
 const LEAST_LOSS = { exact: 0.00005, estimated: 0.0005 };
 
 /**
- * Whether a loss is large enough to speak of.
+ * Whether a loss is large enough to count towards a habit.
  * @param {{loss: number, exact: boolean}} verdict
  */
-export function isCostly({ loss, exact }) {
+function isCostly({ loss, exact }) {
   return loss >= (exact ? LEAST_LOSS.exact : LEAST_LOSS.estimated);
 }
 
@@ -84,26 +97,48 @@ function isDecision(game, step) {
 }
 
 /**
- * Judge a step. Gives null if it was no decision, or if there is no advice.
+ * Give the roll that a decision was about, or none for a reply to an offer.
+ * @param {Step} step
+ */
+export function rollOf(step) {
+  return step.kind === "move" ? step.roll : "";
+}
+
+/**
+ * Find a step's move in the advice. Gives null if it was no decision, or if there is no advice.
  * @param {Game} game  before the step
  * @param {Step} step
- * @returns {Promise<Verdict | null>}
+ * @param {Answer} [given]  the advice, if it is at hand
+ * @returns {Promise<Choice | null>}
  */
-export async function verdictOn(game, step) {
+export async function choiceOf(game, step, given) {
   if (!isDecision(game, step)) return null;
-  const set = diceOf(game);
-  const roll = step.kind === "move" ? step.roll : "";
-  const known = await adviceOn(game, roll, { waits: true });
+  const roll = rollOf(step);
+  const known = given ?? (await adviceOn(game, roll, { waits: true }));
   const made = known?.moves.find(({ hold, then, turn }) =>
     step.kind === "move" ? hold.keep === step.keep && then === step.then : step.kind === "reply" && step.takes === turn > 0,
   );
-  if (!known || !made) return null;
-  const [best] = known.moves;
+  return known && made ? { roll, known, made, best: plainMove(game.rules, known.moves, known.moves[0]) } : null;
+}
+
+/**
+ * Judge a step. Gives null if it was no decision, or if there is no advice.
+ * @param {Game} game  before the step
+ * @param {Step} step
+ * @param {Answer} [given]  as for `choiceOf`
+ * @returns {Promise<Verdict | null>}
+ */
+export async function verdictOn(game, step, given) {
+  const choice = await choiceOf(game, step, given);
+  if (!choice) return null;
+  const { roll, known, made, best } = choice;
+  const set = diceOf(game);
   const rolled = `Rolled ${[...roll.toUpperCase()].join(" ")}${game.turn ? ` on ${inPoints(game.turn)}` : ""}`;
   return {
     position: game.offer ? `Offered ${inPoints(game.offer.total)} with ${inHand(set, game.offer.hand)}` : rolled,
     made: moveInWords(set, made),
-    best: moveInWords(set, plainMove(game.rules, known.moves, best)),
+    best: moveInWords(set, best),
+    habit: habitOf(made, best),
     loss: made.share ? 0 : Math.max(best.win - made.win, 0),
     exact: known.exact,
     provisional: known.provisional,
@@ -119,7 +154,7 @@ export async function verdictOn(game, step) {
  */
 export async function reviewOf(start, sheet, report) {
   /** @type {PlayerReview[]} */
-  const players = [...namesOn(sheet)].map(([id, name]) => ({ id, name, chances: [], decisions: 0, loss: 0, exact: true, costliest: [] }));
+  const players = [...namesOn(sheet)].map(([id, name]) => ({ id, name, chances: [], decisions: 0, loss: 0, exact: true, habits: [] }));
   const lines = sheet.lines.filter(isInGame);
   let exact = true;
   for (const [number, line] of lines.entries()) {
@@ -143,30 +178,40 @@ export async function reviewOf(start, sheet, report) {
       mover.decisions++;
       mover.loss += verdict.loss;
       mover.exact &&= verdict.exact;
-      if (isCostly(verdict)) mover.costliest.push({ ...verdict, turn: number + 1 });
+      const mistake = { ...verdict, turn: number + 1, step: place, reason: "" };
+      if (isCostly(verdict)) mover.habits.push({ habit: verdict.habit, count: 1, loss: verdict.loss, costliest: [mistake] });
     }
   }
   const { ids, winners } = gameOn(sheet);
   for (const player of players) {
     const place = ids.indexOf(player.id);
     player.chances.push(place < 0 ? null : Number(winners.includes(place)) / winners.length);
-    player.costliest = player.costliest.sort((a, b) => b.loss - a.loss).slice(0, COSTLIEST_LISTED);
+    player.habits = byHabit(player.habits).map((cost) => ({ ...cost, costliest: cost.costliest.slice(0, COSTLIEST_LISTED) }));
+    for (const mistake of player.habits.flatMap(({ costliest }) => costliest)) {
+      const { games, steps } = lines[mistake.turn - 1];
+      mistake.reason = await reasonFor(games[mistake.step], steps[mistake.step]);
+    }
   }
   return { players, exact };
 }
 
 /**
- * Gather each name's reviewed games, the earliest first. Names that differ only in case are one.
+ * Whether two names are one player's: they differ only in case.
+ * @param {string} name
+ * @param {string} other
+ */
+export function isSameName(name, other) {
+  return name.toLowerCase() === other.toLowerCase();
+}
+
+/**
+ * Gather each name's reviewed games, the earliest first.
  * @param {KeptGame[]} games
- * @returns {{name: string, games: (PlayerReview & {began: string | null})[]}[]}
+ * @returns {ReviewedGame[][]}
  */
 export function progressOf(games) {
-  const byName = new Map();
-  for (const { review, began } of [...games].sort((a, b) => (a.began ?? "").localeCompare(b.began ?? ""))) {
-    for (const player of review?.players.filter(({ decisions }) => decisions) ?? []) {
-      const key = player.name.toLowerCase();
-      byName.set(key, { name: player.name, games: [...(byName.get(key)?.games ?? []), { ...player, began }] });
-    }
-  }
-  return [...byName.values()];
+  const inOrder = [...games].sort((a, b) => (a.began ?? "").localeCompare(b.began ?? ""));
+  const parts = inOrder.flatMap((kept) => kept.review?.players.filter(({ decisions }) => decisions).map((player) => ({ ...player, kept })) ?? []);
+  const firsts = parts.filter((part) => parts.find(({ name }) => isSameName(name, part.name)) === part);
+  return firsts.map((first) => parts.filter(({ name }) => isSameName(name, first.name)));
 }

@@ -1,8 +1,10 @@
 // Keep the advice in step with the game on screen. An answer is dropped the moment that its game or its dice change.
+import { gradeOf } from "../coach/habits.js";
+import { reasonFor } from "../coach/reasons.js";
 import { computersMove, isRolledByPage, strategyToMove } from "../game/computers.js";
 import { whyNoAdvice } from "../game/ending.js";
 import { diceOf, stateOf } from "../game/game.js";
-import { adviceOn, isCostly, verdictOn } from "../game/review.js";
+import { adviceOn, verdictOn } from "../game/review.js";
 import { gameOn } from "../game/sheet.js";
 import { shareRules } from "../rules/share/share-view.js";
 import { byId, html } from "../shared/elements.js";
@@ -11,7 +13,7 @@ import { prepareAdvice } from "../solver/sources.js";
 import { holdsOf, movesOf } from "../solver/turn.js";
 import { drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
 import { draftOf, gameOf, lastByAPerson, playing, playStep } from "./play.js";
-import { catchUpReviews, drawReview, inLoss, showReview } from "./review-view.js";
+import { catchUpReviews, drawReview, showReview, verdictInWords } from "./review-view.js";
 import { drawRolling } from "./rolling.js";
 /** @import { Game } from "../game/game.js" */
 /** @import { AdviceStatus } from "../solver/sources.js" */
@@ -191,9 +193,9 @@ async function showVerdict(now) {
   if (!made || made.kind === "correction") return;
   const before = gameOn(now.sheets[place]);
   const verdict = await verdictOn(before, made);
+  const isGraded = verdict !== null && gradeOf(verdict.loss) !== null;
+  const reason = isGraded ? await reasonFor(before, made) : "";
   if (!verdict || judged !== asked) return;
-  let said = `${verdict.loss ? "was very close to the best" : "was the best move"}${verdict.exact ? "" : ", by the estimate"}.`;
-  if (isCostly(verdict)) said = `cost ${inLoss(verdict.loss, verdict.exact)}. Best: ${verdict.best}.`;
-  byId("verdict").classList.toggle("costly", isCostly(verdict));
-  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` chose to ${verdict.made}, which ${said}`);
+  byId("verdict").classList.toggle("costly", isGraded);
+  byId("verdict").replaceChildren(html("bdi", {}, before.names[before.mover]), ` ${verdictInWords(verdict, reason)}`);
 }

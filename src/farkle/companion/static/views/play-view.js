@@ -1,4 +1,5 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
+import { inRisk } from "../coach/reasons.js";
 import { placesInTurn, whyNoAdvice } from "../game/ending.js";
 import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
 import { plainMove, stepOf } from "../game/selection.js";
@@ -84,6 +85,15 @@ function whatIsRemembered({ memory: { heldSet, owed } }) {
 }
 
 /**
+ * Say what is on offer, what the turn remembers and what it has to reach.
+ * @param {Game} game
+ */
+export function whatToMind(game) {
+  const offered = game.offer ? [`On offer: ${inPoints(game.offer.total)} with ${inHand(diceOf(game), game.offer.hand)}.`] : [];
+  return [...offered, ...whatIsRemembered(game), whatIsNeeded(game)].join(" ").trim();
+}
+
+/**
  * Say which turn is being corrected, if one is.
  * @param {Playing} now
  */
@@ -120,7 +130,7 @@ export function correctionCalled(sheet, { line }) {
  * @param {Announcement[]} announcements
  */
 export function drawTurn(game, announcements) {
-  const { names, mover, offer, winners } = game;
+  const { names, mover, winners } = game;
   const said = announcements.map(({ kind, text }) => html("p", { class: kind }, text));
   if (!said.length) said.push(html("p", { class: "keep" }, "A percentage under a score is the chance to win."));
   // Drawing the same words again would have a screen reader repeat them at every tap.
@@ -132,8 +142,7 @@ export function drawTurn(game, announcements) {
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
-  const offered = offer ? [`On offer: ${inPoints(offer.total)} with ${inHand(diceOf(game), offer.hand)}.`] : [];
-  byId("need").textContent = winners.length ? "" : [...offered, ...whatIsRemembered(game), whatIsNeeded(game)].join(" ").trim();
+  byId("need").textContent = winners.length ? "" : whatToMind(game);
 }
 
 /**
@@ -183,7 +192,7 @@ function moveButton(state, move, known, make) {
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
   if (then === "bank" && !turn) action = "End the turn"; // after a secure straight
   let detail = then === "roll" ? `with ${inPoints(turn)}` : "";
-  if (then === "roll" && "risk" in move) detail = `${Math.round(100 * move.risk)}% to lose ${inPoints(turn)}`;
+  if (then === "roll" && "risk" in move) detail = `${inRisk(move)} to lose ${inPoints(turn)}`;
   if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
@@ -225,6 +234,20 @@ function distinctMoves(rules, given) {
 }
 
 /**
+ * Draw a button for each move that a whole roll allows, or for each reply to an offer: ranked if the answer is known.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {Answer | null} known
+ * @param {(step: Step) => void} play
+ */
+export function moveButtons(game, roll, known, play) {
+  const state = stateOf(game);
+  const byHold = (/** @type {Move} */ a, /** @type {Move} */ b) => (roll ? b.hold.points - a.hold.points || a.hold.keep.localeCompare(b.hold.keep) : 0);
+  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll).sort(byHold));
+  return moves.map((move) => moveButton(state, move, known, () => play(stepOf(move, roll))));
+}
+
+/**
  * Say why some moves are in no order.
  * @param {Game} game
  */
@@ -239,7 +262,7 @@ function movesOnScreen() {
 }
 
 /**
- * Draw the moves that a whole roll allows, or the replies to an offer: ranked if the answer is known.
+ * Draw the buttons of `moveButtons` in the place of the advice, under a heading.
  * @param {Game} game
  * @param {string} roll
  * @param {Answer | null} known
@@ -247,12 +270,10 @@ function movesOnScreen() {
  * @param {string} unranked  the heading if the answer is not known
  */
 export function drawMoves(game, roll, known, play, unranked = whyUnranked(game)) {
-  const state = stateOf(game);
-  const byHold = (/** @type {Move} */ a, /** @type {Move} */ b) => (roll ? b.hold.points - a.hold.points || a.hold.keep.localeCompare(b.hold.keep) : 0);
-  const moves = distinctMoves(game.rules, known?.moves ?? movesOf(state, roll).sort(byHold));
-  const buttons = moves.map((move) => moveButton(state, move, known, () => play(stepOf(move, roll))));
+  const [state, buttons] = [stateOf(game), moveButtons(game, roll, known, play)];
+  const moves = known?.moves ?? movesOf(state, roll);
   const why = roll && moves.every(({ then }) => then === "roll") ? obstacle(state, moves[0].hold, "bank") : null;
-  let task = moves.length > 1 ? `Tap one of ${moves.length} moves` : "Tap the move";
+  let task = buttons.length > 1 ? `Tap one of ${buttons.length} moves` : "Tap the move";
   if (!roll) task = "Take it or leave it";
   const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
   const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));

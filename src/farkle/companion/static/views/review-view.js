@@ -1,6 +1,8 @@
 // Show how a game went, and how each name's play is coming on from game to game.
+import { byHabit, gradeOf, HABITS } from "../coach/habits.js";
+import { practicesOf } from "../coach/practice.js";
 import { keptGames, loadGame, replayed, saveGame } from "../game/keeping.js";
-import { progressOf, reviewOf } from "../game/review.js";
+import { isSameName, progressOf, reviewOf } from "../game/review.js";
 import { gameOn, isInGame, layoutOf } from "../game/sheet.js";
 import { byId, html, svg } from "../shared/elements.js";
 import { Refusal } from "../shared/words.js";
@@ -9,8 +11,10 @@ import { prepareAdvice } from "../solver/sources.js";
 import { adviceStatus } from "./asking.js";
 import { inDate } from "./earlier-games.js";
 import { gameOf, playing, sheetOf } from "./play.js";
+import { practiceTrend, practise } from "./practice-view.js";
+/** @import { HabitCost } from "../coach/habits.js" */
 /** @import { KeptGame } from "../game/keeping.js" */
-/** @import { PlayerReview, Review } from "../game/review.js" */
+/** @import { PlayerReview, Review, ReviewedGame, Verdict } from "../game/review.js" */
 /** @import { Sheet } from "../game/sheet.js" */
 /** @import { Playing } from "./play.js" */
 
@@ -29,8 +33,42 @@ let catchUps = 0;
  * @param {number} loss
  * @param {boolean} exact
  */
-export function inLoss(loss, exact, digits = exact ? 2 : 1) {
+function inLoss(loss, exact, digits = exact ? 2 : 1) {
   return `${exact ? "" : "about "}${(100 * loss).toFixed(digits)}%`;
+}
+
+/**
+ * Write "1 game" or "3 games".
+ * @param {number} count
+ * @param {string} noun
+ */
+function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
+ * Say how good a move was, in words that follow its player's name. A trifle is not corrected.
+ * @param {Verdict} verdict
+ * @param {string} reason
+ */
+export function verdictInWords({ made, best, loss, exact }, reason) {
+  const grade = gradeOf(loss);
+  if (grade) return `chose to ${made}, a ${grade} that cost ${inLoss(loss, exact)}. Best: ${best}. ${reason}`;
+  return `chose to ${made}, which was ${loss ? "very close to the best" : "the best move"}${exact ? "" : ", by the estimate"}.`;
+}
+
+function readableGames() {
+  return keptGames().filter((game) => "start" in game);
+}
+
+/**
+ * Write what a habit has cost in each of some games, on average.
+ * @param {HabitCost["habit"]} habit
+ * @param {PlayerReview[]} games
+ */
+function inLossPerGame(habit, games) {
+  const costs = games.flatMap(({ habits }) => habits.filter((cost) => cost.habit === habit));
+  return inLoss(costs.reduce((sum, { loss }) => sum + loss, 0) / games.length, games.every(({ exact }) => exact));
 }
 
 /**
@@ -67,20 +105,33 @@ function chanceGraph({ players, exact }) {
 }
 
 /**
- * Draw one player's loss per decision and costliest moves.
- * @param {PlayerReview} player
- * @param {PlayerReview[]} others  the same name's other games
+ * Draw one player's loss per decision, and their habits with the costliest moves of each.
+ * @param {ReviewedGame} player
+ * @param {ReviewedGame[]} others  the same name's other games
  * @param {number[]} rounds  of the game's turns
+ * @param {() => void} leave  puts the game away
  */
-function playerReview(player, others, rounds) {
-  const { name, decisions, costliest } = player;
-  const moves = costliest.map(({ turn, position, made, best, loss, exact }) =>
-    html("li", {}, html("b", {}, `Round ${rounds[turn - 1]} cost ${inLoss(loss, exact)}.`), ` ${position}, and chose to ${made}. Best: ${best}.`),
-  );
-  const compared = others.length ? ` In ${others.length} other ${others.length === 1 ? "game" : "games"}: ${inLossPerDecision(others)}.` : "";
-  const summary = `Made ${decisions} ${decisions === 1 ? "decision" : "decisions"}, and gave up ${inLossPerDecision([player])} on average.${compared}`;
-  const listed = moves.length ? html("ol", {}, ...moves) : html("p", {}, "No move cost anything to speak of.");
-  return html("div", { class: "player" }, html("h2", {}, html("bdi", {}, name)), html("p", {}, summary), listed);
+function playerReview(player, others, rounds, leave) {
+  const { name, decisions, habits, exact } = player;
+  const inOthers = `In ${counted(others.length, "other game")}`;
+  const listed = habits.map(({ habit, count, loss, costliest }, place) => {
+    const moves = costliest.map((mistake) => {
+      const cost = `Round ${rounds[mistake.turn - 1]} cost ${inLoss(mistake.loss, mistake.exact)}`;
+      const told = `, a ${gradeOf(mistake.loss) ?? "trifle"}. ${mistake.position}, and chose to ${mistake.made}. Best: ${mistake.best}. `;
+      return html("li", {}, html("b", {}, cost), told, html("i", {}, mistake.reason));
+    });
+    const heading = html("summary", {}, html("b", {}, HABITS[habit]), `: ${counted(count, "time")}, cost ${inLoss(loss, exact)}`);
+    const before = others.length ? html("p", {}, `${inOthers}: ${inLossPerGame(habit, others)} on average.`) : "";
+    return html("details", { class: "habit", open: !place }, heading, before, html("ol", {}, ...moves));
+  });
+  const compared = others.length ? ` ${inOthers}: ${inLossPerDecision(others)}.` : "";
+  const summary = `Made ${counted(decisions, "decision")}, and gave up ${inLossPerDecision([player])} on average.${compared}`;
+  const click = () => {
+    leave();
+    practise([...others, player].slice(-GAMES_IN_PROGRESS));
+  };
+  const last = habits.length ? html("button", { type: "button", class: "practise", click }, "Practise") : html("p", {}, "No move cost anything to speak of.");
+  return html("div", { class: "player" }, html("h2", {}, html("bdi", {}, name)), html("p", {}, summary), ...listed, last);
 }
 
 /**
@@ -96,10 +147,11 @@ export function drawReview(now) {
     byId("review")?.replaceChildren(...(isComing ? [html("p", {}, "Going through the game…"), html("progress", { value: done ?? false })] : [why]));
     return;
   }
-  const others = progressOf(keptGames().filter((game) => "start" in game).filter((game) => game.id !== id));
-  const gamesOf = (/** @type {string} */ name) => others.find((other) => other.name.toLowerCase() === name.toLowerCase())?.games ?? [];
+  const others = progressOf(readableGames().filter((game) => game.id !== id));
+  const gamesOf = (/** @type {string} */ name) => others.find(([first]) => isSameName(first.name, name)) ?? [];
   const rounds = layoutOf(sheetOf(now)).rounds.filter((_, place) => sheetOf(now).lines[place] && isInGame(sheetOf(now).lines[place]));
-  const advised = review.players.filter(({ decisions }) => decisions).map((player) => playerReview(player, gamesOf(player.name), rounds));
+  const judgedPlayers = review.players.filter(({ decisions }) => decisions);
+  const advised = judgedPlayers.map((player) => playerReview({ ...player, kept: now.kept }, gamesOf(player.name), rounds, now.again));
   const nobody = html("p", {}, "Moves are judged only in turns whose dice were tapped in.");
   byId("review")?.replaceChildren(...chanceGraph(review), ...(advised.length ? advised : [nobody]));
 }
@@ -129,7 +181,6 @@ function lacksReview({ standing, review, entries }) {
  */
 export async function catchUpReviews() {
   const call = ++catchUps;
-  const readableGames = () => keptGames().filter((game) => "start" in game);
   for (const kept of readableGames().filter(lacksReview)) {
     if (!playing) await prepareAdvice(rulesFrom(kept.start.rules), () => {});
     if (call !== catchUps) return;
@@ -137,7 +188,7 @@ export async function catchUpReviews() {
     try {
       const review = await reviewOf(kept.start, replayed(kept)[kept.entries.length], () => {});
       if (review) keepReview(kept, review);
-      if (review && !playing) drawProgress(readableGames());
+      if (review && !playing) drawProgress();
     } catch (error) {
       if (!(error instanceof Refusal)) throw error; // a damaged game says so when it is opened
     }
@@ -169,17 +220,33 @@ export async function showReview(now) {
 }
 
 /**
- * List each name's loss per decision in their latest games.
+ * Draw what each of a player's habits has cost in their latest games, and in the last one alone.
+ * @param {ReviewedGame[]} games  the earliest first
+ */
+function habitsLately(games) {
+  const rows = byHabit(games.flatMap(({ habits }) => habits)).map(({ habit }) => {
+    const costs = [games, games.slice(-1)].map((some) => html("td", {}, inLossPerGame(habit, some)));
+    return html("tr", {}, html("th", { scope: "row" }, HABITS[habit]), ...costs);
+  });
+  if (!rows.length) return [];
+  const head = html("tr", {}, html("th", {}, "Cost of each habit"), html("td", {}, "Average"), html("td", {}, "Last game"));
+  return [html("table", { class: "rules habits" }, head, ...rows), html("button", { type: "button", class: "practise", click: () => practise(games) }, "Practise")];
+}
+
+/**
+ * List each name's habits, practices and loss per decision in their latest games.
  * @param {KeptGame[]} games
  */
-export function drawProgress(games) {
-  const names = progressOf(games).map(({ name, games: played }) => {
-    const rows = played.slice(-GAMES_IN_PROGRESS).reverse().map((game) =>
-      html("tr", {}, html("th", { scope: "row" }, inDate(game.began)), html("td", {}, String(game.decisions)), html("td", {}, inLossPerDecision([game]))),
+export function drawProgress(games = readableGames()) {
+  const names = progressOf(games).map((played, _, all) => {
+    const [latest, { name }] = [played.slice(-GAMES_IN_PROGRESS), played[played.length - 1]];
+    const rows = [...latest].reverse().map((game) =>
+      html("tr", {}, html("th", { scope: "row" }, inDate(game.kept.began)), html("td", {}, String(game.decisions)), html("td", {}, inLossPerDecision([game]))),
     );
     const head = html("tr", {}, html("th", {}, "Game"), html("td", {}, "Decisions"), html("td", {}, "Loss in each"));
-    const summary = `: ${inLossPerDecision(played)} in ${played.length} ${played.length === 1 ? "game" : "games"}`;
-    return html("details", {}, html("summary", {}, html("bdi", {}, name), summary), html("table", { class: "rules" }, head, ...rows));
+    const summary = html("summary", {}, html("bdi", {}, name), `: ${inLossPerDecision(played)} in ${counted(played.length, "game")}`);
+    const table = html("table", { class: "rules" }, head, ...rows);
+    return html("details", { open: all.length === 1 }, summary, ...habitsLately(latest), ...practiceTrend(practicesOf(name)), table);
   });
   byId("progress").hidden = !names.length;
   byId("progress-names").replaceChildren(...names);
