@@ -142,12 +142,20 @@ def test_every_figure_in_a_reason_is_that_of_pythons_advice(config, solved):
     reasons = in_page(REASONS, {"start": start_of(table.layout.rules, 2), "cases": cases})
     for (state, roll, made, best), reason in zip(found, reasons, strict=True):
         if state.offer or (made.then != best.then and not best.wins_at_once):
-            assert (said := RISK.fullmatch(reason)), reason
+            said = RISK.fullmatch(reason)
+            assert said, reason
             check_risk(table, state, roll, made, best, said)
         else:
             assert reason == reason_about_dice(state, made, best)
     for words in ["pays at", "Those dice", *["taking over"] * table.layout.rules.piggyback]:
         assert any(words in reason for reason in reasons)
+
+
+def test_the_page_grades_by_pythons_limits_and_does_not_correct_a_trifle():
+    words = "(losses) => losses.map((loss) => verdictInWords({ made: 'A', best: 'B', loss, exact: true }, 'Why.'))"
+    *graded, trifle = in_page(words, [*(least for _, least in GRADES), 0.99 * GRADES[-1][1]])
+    assert graded == [f"chose to A, a {name} that cost {least:.2%}. Best: B. Why." for name, least in GRADES]
+    assert trifle == "chose to A, which was very close to the best."
 
 
 def test_a_badge_is_the_habit_whichever_move_has_it():
