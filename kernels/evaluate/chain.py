@@ -1,6 +1,6 @@
 """Solve a two-player game in which both ways of playing are fixed: a Markov chain over the starts of turns.
 
-A *seat number* is a score index times the number of farkle counts, plus the count. A state is the side to move and
+A *seat number* is a score index times the number of values that a counter takes, plus the counter. A state is the side to move and
 both seat numbers. Each state has two values: side 0's chance of winning, and the mean number of turns still to come.
 """
 
@@ -12,7 +12,7 @@ import numpy as np
 from farkle.kernels.compile.jit import kernel, subroutine
 from farkle.kernels.evaluate.follow import Follower, TurnEnds
 from farkle.kernels.evaluate.turn_set import turn_set
-from farkle.kernels.game import ENDLESS, Lattice, Rules, newcomer, to_steps, turn_graph
+from farkle.kernels.game import ENDLESS, STEP, Lattice, Rules, TurnGraph, newcomer, to_steps, turn_graph
 from farkle.kernels.turn import Chances, Integers
 
 VALUES = 2
@@ -23,13 +23,14 @@ _TILE = 32  # a sweep goes square by square, with this many seat numbers a side,
 class Transitions(NamedTuple):
     """Where one side's turns lead while the game goes on. Opponents against whom it plays alike share a *line*."""
 
-    # [seat number]: its place along an axis of values. Those with no farkles counted come first, by their score index.
+    # [seat number]: its place along an axis of values. They are in the order of the counter, and then of the score.
     places: Integers
     line: Integers  # [the other's seat number]
-    # [line]: for one mover after another, the chances of banking to each score index that is above theirs
+    # [line]: for one mover after another, the chances of banking to each score index that is above theirs.
+    # Under badges a band has every later place, since spending a use raises the counter.
     bands: Chances
     band_starts: Integers  # [mover's seat number, and one more]
-    first_bank: Integers  # [mover's seat number]: the score index at which the band begins
+    first_bank: Integers  # [mover's seat number]: the place at which the band begins
     farkle_chance: Chances  # [line, mover's seat number, layer]
     farkle_seat: Integers  # [mover's seat number, layer]: the mover's afterwards
     # [the other's seat number, the mover's, value]: what this turn adds, with the games that end at or past the
@@ -40,9 +41,10 @@ class Transitions(NamedTuple):
 class Side:
     """Lays out one side's turns as transitions. `line` is as it is there."""
 
-    def __init__(self, rules: Rules, mover: int, line: Sequence[int]) -> None:
+    def __init__(self, rules: Rules, mover: int, line: Sequence[int], graph: TurnGraph | None = None) -> None:
+        """`graph` is that of the side's turns, if they spend uses."""
         lattice, lines, self._target = Lattice(rules, 2, 1), max(line) + 1, to_steps(rules.target)
-        self.follower = Follower(turn_graph(rules.for_seat(mover)))
+        self.follower, self.lattice = Follower(graph or turn_graph(rules.for_seat(mover))), lattice
         # Below the target, a turn's layers and limits are the same against any opponent.
         self.turns = turn_set(rules, mover, [(seat, newcomer(rules)) for seat in lattice.numbered_seats])
         scores, farkled_to = self.turns.layers.score, self.turns.farkled_to
@@ -50,28 +52,48 @@ class Side:
         first_banks = np.maximum(scores[:, :1] + 1, to_steps(lattice.lowest_on_board))
         self._in_band = np.arange(scores.min(), self._target) >= first_banks  # [mover, column of `TurnEnds.banked`]
         self._in_band &= not rules.piggyback  # see `offer_turns`
+        self._below, stop = self._in_band.shape[1], lattice.size
+        places = np.arange(len(line)).reshape(rules.counter_values, -1).T.ravel()
+        if rules.most_uses:
+            self._in_band, stop = np.arange(len(line)) > places[:, None], len(line)
         self._transitions = Transitions(
-            places=np.arange(len(line)).reshape(rules.farkle_counts, -1).T.ravel(),
+            places=places,
             line=np.array(line),
-            bands=np.empty((lines, np.count_nonzero(self._in_band))),
+            bands=np.zeros((lines, np.count_nonzero(self._in_band))),
             band_starts=np.append(0, self._in_band.sum(axis=1).cumsum()),
-            first_bank=lattice.size - self._in_band.sum(axis=1),
-            farkle_chance=np.empty((lines, *farkled_to.shape)),
+            first_bank=stop - self._in_band.sum(axis=1),
+            farkle_chance=np.zeros((lines, *farkled_to.shape)),
             farkle_seat=np.where(farkled_to < self._target, self.farkle_seats, 0),
             settled=np.empty(0),
         )
 
     def add_line(self, line: int, ends: TurnEnds) -> Chances:
         """Enter how a line's turns end. Returns the chances of ending at or past the target, [mover, steps past it]."""
-        scores, farkled_to, below = ends.banked, self.turns.farkled_to, self._in_band.shape[1]
-        if scores.shape[1] < (columns := max(below, farkled_to.max() + 1 - ends.lowest)):
+        scores, farkled_to, below = ends.banked, self.turns.farkled_to, self._below
+        if scores.shape[1] < (columns := max(below + 1, farkled_to.max() + 1 - ends.lowest)):
             scores = np.pad(scores, ((0, 0), (0, columns - scores.shape[1])))
         # After a lift, even a farkle can leave the mover past the target.
         turns, _ = past = np.nonzero(farkled_to >= self._target)
         np.add.at(scores, (turns, farkled_to[past] - ends.lowest), ends.farkled[past])
-        self._transitions.bands[line] = scores[:, :below][self._in_band]
+        banked = self._by_place(scores, ends) if self.lattice.rules.most_uses else scores[:, :below]
+        self._transitions.bands[line] = banked[self._in_band]
         self._transitions.farkle_chance[line] = ends.farkled * (farkled_to < self._target)
         return scores[:, below:]
+
+    def _by_place(self, banked: Chances, ends: TurnEnds) -> Chances:
+        """Lay out how turns end under badges: [mover, place]. Those that win by a use are added to `banked`.
+
+        banked: [mover, score in steps], up to the target at least. `ends.spending` must reach that far too.
+        """
+        layers, target, movers = self.turns.layers, self._target, np.arange(len(banked))
+        by_counter = np.zeros((len(banked), self.lattice.rules.counter_values + ends.spending.shape[1], 2 * target + 1))
+        by_counter[movers, layers.spent, :target] = banked[:, :target]
+        for further in range(1, ends.spending.shape[1]):
+            scores = layers.score + np.arange(target + 1)
+            by_counter[movers[:, None], layers.spent[:, None] + further, scores] = ends.spending[:, further]
+        banked[:, target] += by_counter[:, :, target:].sum(axis=(1, 2))
+        by_index = by_counter[:, : self.lattice.rules.counter_values, self.lattice.scores // STEP]
+        return np.asarray(by_index.reshape(len(banked), -1))
 
     def transitions(self) -> Transitions:
         """Give the transitions for one game, with nothing `settled` yet. All games share the lines, even later ones."""

@@ -27,6 +27,9 @@ class TurnEnds(NamedTuple):
     farkled: Chances  # [turn, layer]
     won: Chances  # [turn]: on the spot
     lifted: Chances  # [turn, total]: of entering a layer that is LEFT_OPEN; the last total stands for higher ones
+    # [turn, further uses spent, steps gained]: of ending after a use, by a bank or a farkle. The last column stands for
+    # all higher gains. The other arrays leave these ends out.
+    spending: Chances
 
 
 class Evaluator(NamedTuple):
@@ -39,9 +42,12 @@ class Evaluator(NamedTuple):
 
 
 @subroutine
-def _follow_layer(evaluator: Evaluator, layer: Layer, arrivals: int, banked: Chances) -> tuple[float, float, int, int]:
+def _follow_layer(
+    evaluator: Evaluator, layer: Layer, arrivals: int, banked: Chances, start: int, spending: Chances
+) -> tuple[float, float, int, int]:
     """Push forward the chances that stand at the first so many totals, and add those that are banked to `banked`.
 
+    `spending` is one turn's, as in `TurnEnds`. That turn began in the state `start`.
     Returns the chances of a farkle and a win, and how many totals are banked and lifted. The last is NONE for a
     turn without end.
     """
@@ -54,19 +60,28 @@ def _follow_layer(evaluator: Evaluator, layer: Layer, arrivals: int, banked: Cha
     while total < min(stop_total, MAX_TURN_STEPS):
         base, held_at = total * stride, min(total, limits.latest)
         onward, banks, stopped = evaluator.standing[base:], ranking.banks[base:], 0.0
-        for state in range(stride):
+        for state in range(states, -1, -1):  # an option that gains nothing leads to a lower state
             place = np.uint64(state)  # unsigned indices need no wrapping
-            chance, onward[place] = onward[place], 0
+            chance, onward[place] = onward[place], 0.0
+            if chance == 0:
+                continue
+            spent = arrays.spent[state] - arrays.spent[start - 1] if state < states else 0
             if total > limits.to_hit:  # the roll had no legal hold
                 farkled += chance
-            elif state == states or banks[place]:
+            elif state == states or (banks[place] and not spent):
                 stopped += chance
+            elif banks[place]:
+                gained = min(total * arrays.turn_percents[state] // 100, spending.shape[1] - 1)
+                spending[spent, gained] += chance
             elif chance > _NEGLIGIBLE:
                 while stop_total <= total + arrays.largest_gain:
                     judge_total(ranking, layer, stop_total)
                     stop_total += 1
                 rank_options(ranking, layer, total, state)
-                farkled += chance * arrays.farkles[state]
+                if spent:
+                    spending[spent, 0] += chance * arrays.farkles[state]
+                else:
+                    farkled += chance * arrays.farkles[state]
                 won += chance * arrays.instant_wins[state]
                 for taken in range(np.uint64(arrays.options_from[state]), np.uint64(ranking.taken_stop[state])):
                     onward[ranking.taken_nodes[taken]] += chance * ranking.taken_shares[taken]
@@ -96,11 +111,13 @@ def _follow(evaluator: Evaluator, plans: PlanSet, layers: Layers, ends: TurnEnds
     """Add to `ends`. Returns how many columns of `banked` are used, or NONE if a turn has no end."""
     arrays, columns = evaluator.ranking.arrays, 0
     for turn in range(len(layers.score)):
-        evaluator.standing[arrays.states - 1], arrivals, layer = 1, 1, 0
+        start = arrays.starts[min(layers.spent[turn], len(arrays.starts) - 1)]
+        evaluator.standing[start - 1], arrivals, layer = 1, 1, 0
         while arrivals:
             first = layers.score[turn, layer] - ends.lowest
             played = begin_layer(evaluator.ranking, plans, layers.plan[turn, layer], layers, turn, layer)
-            farkled, won, banks, arrivals = _follow_layer(evaluator, played, arrivals, ends.banked[turn, first:])
+            banked, spending = ends.banked[turn, first:], ends.spending[turn]
+            farkled, won, banks, arrivals = _follow_layer(evaluator, played, arrivals, banked, start, spending)
             if arrivals == NONE:
                 return NONE
             columns, following = max(columns, first + banks), layers.plan[turn, layer + 1]
@@ -130,15 +147,17 @@ class Follower:
         self.evaluator = Evaluator(ranking, np.zeros(nodes), np.zeros(MAX_TURN_STEPS), np.zeros(nodes * FIGURES))
         self._banked: Chances = np.zeros((0, 0))  # all 0 between calls; a row's later columns are never touched
 
-    def follow(self, plans: PlanSet, layers: Layers, lifted_totals: int = 1) -> TurnEnds:
-        """Follow some turns through their layers."""
+    def follow(self, plans: PlanSet, layers: Layers, lifted_totals: int = 1, gains: int = 1) -> TurnEnds:
+        """Follow some turns through their layers. The numbers are of the columns in `lifted` and in `spending`."""
         turns, lowest = len(layers.score), int(layers.score.min())
         most = int(layers.score.max()) - lowest + MAX_TURN_STEPS
         if turns > len(self._banked) or most > self._banked.shape[1]:
             self._banked = np.zeros(np.maximum(self._banked.shape, (turns, most)))
-        ends = TurnEnds(
-            self._banked, lowest, np.zeros(layers.score.shape), np.zeros(turns), np.zeros((turns, lifted_totals))
+        lifted, spending = (
+            np.zeros((turns, lifted_totals)),
+            np.zeros((turns, len(self.evaluator.ranking.arrays.starts), gains)),
         )
+        ends = TurnEnds(self._banked, lowest, np.zeros(layers.score.shape), np.zeros(turns), lifted, spending)
         columns = _follow(self.evaluator, plans, layers, ends)
         if columns == NONE:
             for array in (self.evaluator.standing, self.evaluator.lifted, self._banked):

@@ -13,16 +13,19 @@ from farkle.kernels.turn import Chances, Integers, first_totals
 from farkle.kernels.turn.batch import Turns
 
 # A turn's *nodes* are [total, column, seat]. There is a column for each state, and then these.
+# In the column of a farkle, a row is the uses that have been spent in the turn.
 _LIFTED, _FARKLED, _WON = -3, -2, -1
 
 
 @subroutine
-def _best_move(arrays: ChoiceArrays, nodes: Chances, limit: int, total: int, choice: int) -> tuple[int, int]:
+def _best_move(
+    arrays: ChoiceArrays, nodes: Chances, limit: int, total: int, state: int, choice: int
+) -> tuple[int, int]:
     """Find the node that the mover's best move from a choice leads to. The last total stands for all higher ones."""
     kind, last = arrays.choices[choice, field.KIND], len(nodes) - 1
     if kind == field.WINNING:
         return 0, _WON
-    row, column, best = 0, _FARKLED, -np.inf
+    row, column, best = int(arrays.spent[state - 1]), _FARKLED, -np.inf
     if kind == field.WITH_LIFT:
         row, column = min(total, last), _LIFTED
         best = nodes[row, column, 0]
@@ -40,7 +43,7 @@ def _add_luck(arrays: ChoiceArrays, nodes: Chances, limits: Integers, rolls: Int
     for roll in range(len(rolls)):
         turn, total, state, rolled = rolls[roll, 0], rolls[roll, 1], rolls[roll, 2], rolls[roll, 3]
         for choice in range(arrays.choices_from[state - 1], arrays.choices_from[state]):
-            row, column = _best_move(arrays, nodes[turn], limits[turn], total, choice)
+            row, column = _best_move(arrays, nodes[turn], limits[turn], total, state, choice)
             weight = (choice == rolled) - arrays.chances[choice]
             for seat in range(luck.shape[1]):
                 luck[roll, seat] += weight * nodes[turn, row, column, seat]
@@ -52,12 +55,14 @@ def luck_of(turns: Turns, rolls: Integers) -> Chances:
     rolls: [roll, (turn, total before the roll, state, choice in `ChoiceArrays`)]
     """
     graph, tops, (count, seats) = turns.graph, turns.tops(), turns.after_farkle.shape
-    totals = 1 + min(rolls[:, 1].max() + graph.largest_gain, np.maximum(tops, turns.lengths).max())
+    totals = 1 + min(rolls[:, 1].max() + graph.largest_gain, np.maximum(tops, turns.lengths).max()) + graph.uses
     nodes = np.empty((count, totals, graph.size + 3, seats))
     nodes[:, :, : graph.size] = turns.values(tops, totals)
     if graph.lift:
         nodes[:, :, _LIFTED] = first_totals(turns.lifted, totals)[:, :, 0]
     nodes[:, 0, _FARKLED], nodes[:, 0, _WON] = turns.after_farkle, np.eye(seats)[0]
+    if turns.later_farkles is not None:
+        nodes[:, : graph.uses + 1, _FARKLED] = turns.later_farkles
     luck = np.zeros((len(rolls), seats))
     _add_luck(choice_arrays(graph), nodes, np.ascontiguousarray(turns.limit), rolls, luck)
     return luck

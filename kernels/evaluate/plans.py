@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from farkle.kernels.game import NEVER, Situation, Steps, to_steps
+from farkle.kernels.game import NEVER, Situation, Steps, graph_with_uses, to_steps
 
 ALWAYS_TAKEN = 1e30
 """A worth above any other but a sure win's."""
@@ -104,7 +104,7 @@ def limits_in(situation: Situation, *, rolls_until_ahead: bool, after_lift: bool
         earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,
         winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),
         latest=to_steps(ending.cap),
-        bankable=situation.graph.bank_mask,
+        bankable=graph_with_uses(situation.own_rules).bank_mask,
         to_hit=ending.limit(mover.score),
     )
 

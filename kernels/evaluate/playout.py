@@ -57,18 +57,24 @@ CHANCE_SCALE = 1 << 30
 
 _LIFTED = min(FARKLE, WIN) - 1  # in place of an outcome: the turn goes on in its next layer
 _FLOAT_STEPS = 1 << 53  # between 0 and 1
-_COUNT_BITS = 3  # numba's // and % mind the sign, which makes them slower than a shift and a mask
-_COUNTS = 1 << _COUNT_BITS  # a seat's code is its score in steps times this, plus its farkle count
-_OFF_BOARD = _COUNTS - 1
+_COUNT_BITS = 5  # numba's // and % mind the sign, which makes them slower than a shift and a mask
+_COUNTS = 1 << _COUNT_BITS  # a seat's code is its score in steps times this, plus its spent uses and its farkle count
+_FARKLE_BITS = 3
+_OFF_BOARD = (1 << _FARKLE_BITS) - 1  # in place of a farkle count
 
 
 def code_of(seat: Seat) -> int:
-    return seat.score // STEP * _COUNTS + (seat.farkles if seat.on_board else _OFF_BOARD)
+    return seat.score // STEP * _COUNTS + (seat.spent << _FARKLE_BITS) + (seat.farkles if seat.on_board else _OFF_BOARD)
 
 
 def seat_of(code: int) -> Seat:
-    count = code & (_COUNTS - 1)
-    return Seat(points_of(code), 0 if count == _OFF_BOARD else count, count != _OFF_BOARD)
+    count = code & _OFF_BOARD
+    return Seat(points_of(code), 0 if count == _OFF_BOARD else count, count != _OFF_BOARD, spent_of(code))
+
+
+def spent_of(codes: Any) -> Any:
+    """Take the spent uses out of a seat's code, or out of an array of them."""
+    return (codes & (_COUNTS - 1)) >> _FARKLE_BITS
 
 
 def points_of(codes: Any) -> Any:
@@ -76,7 +82,7 @@ def points_of(codes: Any) -> Any:
     return (codes >> _COUNT_BITS) * STEP
 
 
-also_compiled(code_of, seat_of, points_of, is_reached, wins_at_once, seat_after, after_turn)
+also_compiled(code_of, seat_of, spent_of, points_of, is_reached, wins_at_once, seat_after, after_turn)
 
 
 class Setup(NamedTuple):
@@ -171,12 +177,13 @@ def add_entries(entries: Numbers, known: int, added: Numbers) -> None:
 def store_best_plans(plans: Plans, entries: Numbers, values: NDArray[np.float64], banks: NDArray[np.float64]) -> None:
     """Fill in some entries' rows with the plans of best play, as `best_plan` makes them.
 
-    values: the mover's chance, [entry, total, state - 1]; higher totals are banked. banks: [entry, total].
+    values: the mover's chance, [entry, total, state - 1]; higher totals are banked. banks: [entry, total, column].
     """
     for number in range(len(entries)):
         for total in range(entries[number, ROWS]):
-            row, banked = entries[number, ROW] + total, banks[number, total]
+            row = entries[number, ROW] + total
             for state in range(values.shape[2]):
+                banked = banks[number, total, min(state, banks.shape[2] - 1)]
                 worth = values[number, total, state] if total < values.shape[1] else banked
                 plans.worth[row, state], plans.bank[row, state] = worth, worth <= banked
 
@@ -229,7 +236,8 @@ def _play_turn(
         row, rows = entry[OTHER_ROW], entry[OTHER_ROWS]
     worth, bank = plans.worth[row : row + rows], plans.bank[row : row + rows]
     limits = Limits(entry[EARLIEST], entry[WINS_FROM], setup.cap, arrays.bankable, entry[TO_HIT])
-    mover, total, state = game[MOVER], int(game[TOTAL]), arrays.states
+    mover, total = game[MOVER], int(game[TOTAL])
+    start = state = int(arrays.starts[min(spent_of(game[mover]), len(arrays.starts) - 1)])
     if game[PHASE] == GOES_ON and total:
         # A mover who may not take offers has no rows of them.
         if entry[OFFER_ROWS] and plans.bank[entry[OFFER_ROW] + min(total, entry[OFFER_ROWS] - 1), game[STATE] - 1]:
@@ -246,7 +254,7 @@ def _play_turn(
         _log_roll(log, game, number, total, state, rolled)
         choice = arrays.choices[rolled]
         if choice[field.KIND] == field.FARKLE:
-            return FARKLE
+            break
         if choice[field.KIND] == field.WINNING:
             return WIN
         pick, best = NONE, 0.0
@@ -266,8 +274,13 @@ def _play_turn(
         if banks and entry[TAKES_RICHEST]:
             pick = richest(arrays, rolled, limits, total)
         total, state = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.ONWARD]
+        if not banks and not arrays.options[pick, field.GAIN] and arrays.farkles[state - 1] == 1:
+            break  # a farkle is taken, and no dice are thrown
+    game[mover] += (arrays.spent[state - 1] - arrays.spent[start - 1]) << _FARKLE_BITS
+    if not banks:
+        return FARKLE
     game[TOTAL], game[STATE] = total, state
-    return total * STEP
+    return int(total * arrays.turn_percents[state - 1] // 100 * STEP)
 
 
 @subroutine

@@ -18,12 +18,13 @@ WINS, TOO_RARE, LEFT_OPEN = -1, -2, -3
 
 
 class Layers(NamedTuple):
-    """The first two axes of each array but the last are [turn, layer]."""
+    """The first two axes of each array but the last two are [turn, layer]."""
 
     plan: Integers  # the number of the layer's plan; there is one more entry than a turn has layers
     score: Integers  # the mover's, in steps
     limits: Integers  # [..., whether the plan rolls until ahead][earliest, winning, latest, to_hit], as in `Limits`
     bankable: NDArray[np.bool_]  # [state - 1]
+    spent: Integers  # [turn]: the mover's uses, before the turn
 
 
 class TurnSet(NamedTuple):
@@ -53,7 +54,8 @@ def turn_set(rules: Rules, mover: int, starts: Sequence[Position]) -> TurnSet:
                 found = limits_in(situation, rolls_until_ahead=until_ahead, after_lift=layer > 0)
                 limits.append((found.earliest, found.winning, found.latest, found.to_hit))
     by_layer = np.array(limits, np.int64).reshape(len(starts), -1, 2, 4)
-    layers = Layers(np.array(plans, np.int64), np.array(scores, np.int64), by_layer, found.bankable)
+    spent = np.array([seats[0].spent for seats in starts], np.int64)
+    layers = Layers(np.array(plans, np.int64), np.array(scores, np.int64), by_layer, found.bankable, spent)
     farkled_to = np.array([[seat.score // STEP for seat in seats] for seats in after_farkle])
     return TurnSet(list(numbers), layers, after_farkle, farkled_to)
 
@@ -62,4 +64,5 @@ def first_layers(starts: Sequence[Situation]) -> Layers:
     """Lay out only the first layer of each turn, with plan k for turn k. Every score counts as 0."""
     limits = [turn_set(start.rules, start.mover, [start.seats]).layers.limits[:, :1] for start in starts]
     plans = np.column_stack([np.arange(len(starts)), np.full(len(starts), LEFT_OPEN)])
-    return Layers(plans, np.zeros((len(starts), 1), np.int64), np.concatenate(limits), starts[0].graph.bank_mask)
+    zeros = np.zeros(len(starts), np.int64)
+    return Layers(plans, zeros[:, None].copy(), np.concatenate(limits), starts[0].graph.bank_mask, zeros)

@@ -164,6 +164,12 @@ class DiceSet:
                 found.append(kind)
         return found
 
+    def arranged(self, marks: Iterable[int]) -> tuple[int, ...]:
+        """Put some dice into the set's order. Those of one kind keep theirs."""
+        marks = tuple(marks)
+        by_kind = {kind: [mark for mark in marks if kind_of(mark) == kind] for kind in range(len(self.kinds))}
+        return tuple(by_kind[kind].pop(0) for kind in self.kind_by_place if by_kind[kind])
+
     def dice_in(self, hand: int) -> list[Die]:
         return [self.dice[self.kind_by_place.index(kind)] for kind in self.kinds_in(hand)]
 

@@ -21,9 +21,9 @@ MAX_STATES = 600
 
 Option = tuple[int, int]
 """The steps gained and the next state, or in place of that state one of the next two."""
-LIFTED = 2000  # the steps go to the banked score, and the turn goes on in the next layer
-WON = 2001  # the hold wins the game
-_PER_GAIN = 2048  # an option is packed as gain x this + what it leads to
+LIFTED = 4000  # the steps go to the banked score, and the turn goes on in the next layer
+WON = 4001  # the hold wins the game
+_PER_GAIN = 4096  # an option is packed as gain x this + what it leads to
 _NO_OPTION = np.iinfo(np.int32).max  # more than any packed option
 
 Choice = tuple[Option, ...]

@@ -84,8 +84,11 @@ class TurnGraph:
 
     @cached_property
     def layers_in_reach(self) -> list["TurnGraph"]:
-        """List the `layers` that a turn can come to. A use that banks, for one, never leads to an ordinary state."""
-        found, onwards = [], {self.size}
+        """List the `layers` that a turn can come to. A use that banks, for one, never leads to an ordinary state.
+
+        The layer under the last is always among them, for the sake of its sure farkle.
+        """
+        found, onwards = [], {self.size, self.first}
         for layer in reversed(self.layers):
             own = range(layer.first + 1, layer.size + 1)
             if not onwards.isdisjoint(own):

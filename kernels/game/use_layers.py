@@ -33,16 +33,21 @@ _WINS: Choice = ((0, WON),)
 _SURE_FARKLE: Weighed = (((), 1.0),)
 
 
-@cache
-def rerolls_are_estimated(rules: Rules) -> bool:
-    """Say whether a seat has too many ways to roll dice again, so that those which show the same faces count as one."""
-    if rules.has_unlike_seats:
-        return any(map(rerolls_are_estimated, rules.by_seat))
+def _most_told_apart(rules: Rules) -> int:
+    """Count the dice in the largest rolls whose rerolls are within the limit, together with all smaller rolls'."""
     dice, ways = rules.dice_set, 0
-    for kinds in map(dice.kinds_in, range(1, dice.full + 1) if rules.badge.most_dice else ()):
+    for kinds in map(dice.kinds_in, range(1, dice.full + 1)):
         for again in {some for count in range(1, rules.badge.most_dice + 1) for some in combinations(kinds, count)}:
             ways += prod(comb(len(FACES) + alike - 1, alike) for alike in (Counter(kinds) - Counter(again)).values())
-    return ways > MAX_REROLLS
+        if ways > MAX_REROLLS:
+            return len(kinds) - 1
+    return rules.dice
+
+
+@cache
+def rerolls_are_estimated(rules: Rules) -> bool:
+    """Say whether a seat has too many ways to roll dice again, so that larger rolls go by their faces alone."""
+    return any(_most_told_apart(own) < rules.dice for own in rules.by_seat)
 
 
 def _weighed(rolls: Iterable[tuple[Choice, float]]) -> Weighed:
@@ -60,7 +65,7 @@ class UseLayers:
 
     def __init__(self, rules: Rules) -> None:
         self._rules, self._dice, self._plain = rules, rules.dice_set, turn_graph(rules)
-        self._goes_by_faces = rerolls_are_estimated(rules)
+        self._most_told_apart = _most_told_apart(rules)
         self._rolls: list[list[tuple[Roll, float]]] = []  # [hand - 1]; with badges a turn remembers nothing else
         self._plain_choices: dict[Roll, Choice] = {}
         for hand, (choices, of_roll) in enumerate(explore(within_a_turn(rules)).by_state, 1):
@@ -71,36 +76,71 @@ class UseLayers:
         self._choice, self._spending = cache(self._choice_of), cache(self._options_of_uses)
         self._likeliest: dict[Roll, Roll] = {}  # by the faces, or by itself if rolls do not go by their faces
         self._midway = self._find_midway()
-        self._midway_numbers = {key: number for number, key in enumerate(self._midway, 1)}
+        self._midway_numbers = {key: number for number, key in enumerate(self._midway, 2)}
         self.graphs = [self._plain]
         self._firsts = [0]  # [uses]: how many states come before that layer's ordinary ones
         for uses in range(1, rules.badge.uses + 1):
             self.graphs.append(self._with_ordinary_layer(self._with_midway_layer(uses - 1), uses))
 
+    def _richest(self, dice: Roll) -> int:
+        """Give the points of the richest hold among some dice; 0 if there is none."""
+        choice = self._plain_choices.get(dice)
+        return STEP * choice[-1][0] if choice else 0
+
     def _uses_on(self, roll: Roll) -> list[Use]:
         """List a roll's uses. Of those that bank, only the one with the richest hold can be the best."""
-        return uses_on(self._rules, roll, [((), STEP * gain) for gain, _ in self._plain_choices[roll][-1:]])
+        return uses_on(self._rules, roll, [((), self._richest(roll))] if self._plain_choices[roll] else [])
 
-    def _seen(self, dice: Roll) -> Roll:
-        return tuple(sorted(map(face_of, dice))) if self._goes_by_faces else dice
+    def _seen(self, roll: Roll) -> Roll:
+        """Give what tells a roll's rerolls from those of other rolls: its marks, or just its faces."""
+        return roll if len(roll) <= self._most_told_apart else tuple(sorted(map(face_of, roll)))
 
     def _key(self, use: Use) -> tuple[Roll, object]:
-        return self._seen(use.showing), len(use.again) if self._goes_by_faces else use.again
+        if len(use.showing) + len(use.again) <= self._most_told_apart:
+            return use.showing, use.again
+        return tuple(sorted(map(face_of, use.showing))), len(use.again)
 
     def _find_midway(self) -> dict[tuple[Roll, object], Use]:
-        """Find a use for each midway state. Where rolls go by their faces, the likeliest roll stands for the others."""
+        """Find a use for each midway state.
+
+        Where rolls go by their faces, the likeliest roll of the likeliest hand stands for all.
+        """
         midway: dict[tuple[Roll, object], Use] = {}
         if self._rules.badge.effect == "change":
             return midway
-        chances = {roll: ways / self._plain.throws(n) for n, rolls in enumerate(self._rolls, 1) for roll, ways in rolls}
+        plain = self._plain
+        leaving = [0.0] * (plain.size + 1)  # [hand]: the weight of the first rolls whose richest hold leaves it
+        for choice, ways in plain.choices(plain.size):
+            if choice and choice != _WINS:
+                leaving[choice[-1][1]] += ways
+        chances = {
+            roll: (ways > 0, leaving[hand], ways) for hand, rolls in enumerate(self._rolls, 1) for roll, ways in rolls
+        }
         for roll in sorted(chances, key=chances.__getitem__, reverse=True):
-            if self._likeliest.setdefault(self._seen(roll), roll) == roll:
-                for use in self._uses_on(roll):
-                    midway.setdefault(self._key(use), use)
+            self._likeliest.setdefault(self._seen(roll), roll)
+        found = [(roll, use) for roll in self._likeliest.values() for use in self._uses_on(roll)]
+        # A player seldom rolls a die again that scores, so a use that does so stands for the others only if it must.
+        for _, use in sorted(found, key=lambda pair: self._richest(pair[1].showing) < self._richest(pair[0])):
+            midway.setdefault(self._key(use), use)
         return midway
 
-    def options_after(self, uses: int, use: Use) -> Choice:
-        """List what spending one of so many uses leads to. A die that is changed for a farkle leads to no option."""
+    def outcomes_of(self, uses: int, use: Use) -> Weighed:
+        """List the choices that spending one of so many uses can lead to, with their chances. None is empty.
+
+        Where a midway state only stands for this use, its very dice are rolled instead.
+        """
+        if self._key(use) != (use.showing, use.again) and use.again:
+            rolled = self._rolled_again(uses - 1, use)
+        else:
+            rolled = ((self._options_after(uses, use), 1.0),)
+        farkle, throws = ((0, self.graphs[uses - 1].size + 1),), sum(ways for _, ways in rolled)
+        return tuple((choice or farkle, ways / throws) for choice, ways in rolled)
+
+    def _rolled_again(self, uses: int, use: Use) -> Weighed:
+        rolls = self._rolls[(self._dice.hand_of(use.again) or 0) - 1]
+        return _weighed((self._choice(uses, tuple(sorted(use.showing + roll))), ways) for roll, ways in rolls)
+
+    def _options_after(self, uses: int, use: Use) -> Choice:
         if use.again or use.points:
             return ((use.points // STEP, self.graphs[uses - 1].size + self._midway_numbers[self._key(use)]),)
         return self._choice(uses - 1, use.showing)
@@ -118,7 +158,7 @@ class UseLayers:
         return tuple(sorted([*own, *spending]))
 
     def _options_of_uses(self, uses: int, roll: Roll) -> set[Option]:
-        return {option for use in self._uses_on(roll) for option in self.options_after(uses, use)}
+        return {option for use in self._uses_on(roll) for option in self._options_after(uses, use)}
 
     @staticmethod
     def _worth_a_use(plain: Choice, spending: set[Option], below: TurnGraph) -> set[Option]:
@@ -134,15 +174,12 @@ class UseLayers:
         return kept
 
     def _with_midway_layer(self, uses: int) -> TurnGraph:
-        below, states, by_state = self.graphs[uses], [], []
-        for use in self._midway.values():
-            hand = self._dice.hand_of(use.again) or 0
-            rolls = self._rolls[hand - 1] if use.again else []
-            outcomes = ((self._choice(uses, tuple(sorted(use.showing + roll))), ways) for roll, ways in rolls)
-            states.append(State(hand))
-            by_state.append(_weighed(outcomes) or _SURE_FARKLE)
-        bankable = [not use.again for use in self._midway.values()]
-        return below.with_layer(states, by_state, bankable, uses, self._rules.badge.turn_percent) if states else below
+        """Add the midway states. The first is a sure farkle, which gives `outcomes_of` a state to name for one."""
+        midway = self._midway.values()
+        states = [State(1), *(State(self._dice.hand_of(use.again) or 0) for use in midway)]
+        by_state = [_SURE_FARKLE, *(self._rolled_again(uses, use) if use.again else _SURE_FARKLE for use in midway)]
+        bankable = [False, *(not use.again for use in midway)]
+        return self.graphs[uses].with_layer(states, by_state, bankable, uses, self._rules.badge.turn_percent)
 
     def _with_ordinary_layer(self, below: TurnGraph, uses: int) -> TurnGraph:
         takes_farkle = self._rules.badge.effect == "revive"

@@ -47,5 +47,5 @@ def uses_on(rules: Rules, roll: Iterable[int], holds: Sequence[tuple[tuple[int, 
 
 
 def banked_with(rules: Rules, turn: int, use: Use) -> int:
-    """Give what a use that banks adds to the score, rounded down to whole steps. `turn` is the total before its hold."""
+    """Give what a use that banks adds to the score, rounded down to steps. `turn` is the total before its hold."""
     return (turn + use.points) * rules.badge.turn_percent // 100 // STEP * STEP

@@ -18,6 +18,7 @@ from farkle.kernels.game import opening_seats
 from farkle.pipeline.progress import SILENT
 from farkle.service.clusters import running_on
 from farkle.strategies.custom import Custom
+from farkle.strategies.optimal import Optimal
 from farkle.strategies.registry import Recipe, recipes
 
 slow = pytest.mark.slow
@@ -95,7 +96,7 @@ def test_mixed_turns_are_told_from_the_others(solved):
     seats = [table.layout.lattice.seat_at(index) for index in range(table.layout.lattice.size)]
     positions = [(mover, following, last) for mover in seats for following in seats for last in seats]
     codes = np.array([list(map(code_of, position)) for position in positions], np.int32)
-    found = table_turns.TableTurns(table, 3, for_mover=True).are_mixed(0 * codes[:, 0], codes)
+    found = table_turns.TableTurns(table, [Optimal(table)] * 3, for_mover=True).are_mixed(0 * codes[:, 0], codes)
     assert found.any()
     assert found.tolist() == [table.mix(position) is not None for position in positions]
 

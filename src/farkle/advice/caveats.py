@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from farkle.advice.estimate import pair_chances
 from farkle.advice.known_opponent import KnownOpponent
 from farkle.kernels.errors import command_line
-from farkle.kernels.game import ENDLESS, Situation
+from farkle.kernels.game import ENDLESS, Situation, rerolls_are_estimated
+from farkle.kernels.game.use_layers import MAX_REROLLS
 from farkle.pipeline.store import StoredTable
 
 STANDOFF = (
@@ -18,6 +19,10 @@ STANDOFF = (
 MAY_STAND_OFF = (
     "Under these rules two perfect players may never finish: at some scores, whoever banks gives the other the better"
     " chance. Such a game counts as shared."
+)
+ESTIMATED_REROLLS = (
+    f"These chances are estimates: with these mixed dice the badge has over {MAX_REROLLS:,} ways to roll dice again,"
+    " so those that show the same faces are counted as one."
 )
 
 
@@ -51,6 +56,8 @@ def _points(chance: float) -> str:
 
 def why_not_exact(table: StoredTable | KnownOpponent) -> str | None:
     """Say how far a table that is not exact may be off, and what to do about it."""
+    if rerolls_are_estimated(table.layout.rules):
+        return ESTIMATED_REROLLS
     if not isinstance(table, StoredTable) or not (shortfall := table.shortfall):
         return None
     faults = []

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle.advice.known_opponent import KnownOpponent
-from farkle.kernels.game import Lattice, Seat, Situation, ending_of, scoring_chance, to_steps
+from farkle.kernels.game import Lattice, Seat, Situation, ending_of, rerolls_are_estimated, scoring_chance, to_steps
 from farkle.kernels.solve.final_round import Leads, last_turn_lines, leads_from
 from farkle.kernels.solve.long_final_round import long_final_round
 from farkle.kernels.solve.many_seats import LEAST_CHANCE, chances_from_pairs, chances_under_equal_turns
@@ -23,7 +23,11 @@ def is_exact(table: StoredTable | KnownOpponent, situation: Situation) -> bool:
     """Whether the answers about a situation are exact. If not, they are estimates."""
     if needs_no_table(situation) or isinstance(table, KnownOpponent):
         return True
-    return len(situation.seats) == table.layout.players and not table.shortfall
+    return (
+        len(situation.seats) == table.layout.players
+        and not table.shortfall
+        and not rerolls_are_estimated(situation.rules)
+    )
 
 
 def needs_no_table(situation: Situation) -> bool:
@@ -49,7 +53,7 @@ def finishing_chances(table: StoredTable) -> Chances:
     rules, ending = table.layout.rules, ending_of(table.layout.rules)
     pairs = pair_chances(table)[-1]  # under equal turns it is the second seat that wins by reaching the target
     everybody_gets_a_last_turn = ending.has_final_round and not ending.equal_turns
-    if everybody_gets_a_last_turn or rules.has_unlike_seats:  # unlike dice are for two, who need no estimate
+    if everybody_gets_a_last_turn or rules.has_unlike_seats:  # unlike seats are for two, who need no estimate
         return np.zeros(pairs.shape[:2])
     scale = min(2 * scoring_chance(rules, on_board=True), 1)
     return np.asarray(np.minimum(scale * pairs.min(axis=(2, 3)), 1 - LEAST_CHANCE))
@@ -68,13 +72,13 @@ class Opponents(NamedTuple):
     """The opponents in many positions. Each array is [position, opponent], in playing order from the next to move."""
 
     indices: Integers  # on the table's axes of scores
-    farkles: Integers
+    counters: Integers
     scores: Integers  # in steps
     at_risk: Integers  # as in `Chaser`
 
     @staticmethod
     def fields_of(seat: Seat, lattice: Lattice) -> tuple[int, ...]:
-        return lattice.index_of(seat), seat.farkles, to_steps(seat.score), seat.at_risk(lattice.rules)
+        return lattice.index_of(seat), seat.counter, to_steps(seat.score), seat.at_risk(lattice.rules)
 
     @classmethod
     def of(cls, situation: Situation, lattice: Lattice) -> Self:
@@ -88,7 +92,7 @@ def _lines_below_target(table: StoredTable, mover: int, opponents: Opponents, fi
     The mover's seat is last.
     """
     pairs, by_score = pair_chances(table), finishing_chances(table)
-    cells = list(zip(opponents.indices.T, opponents.farkles.T, strict=True))
+    cells = list(zip(opponents.indices.T, opponents.counters.T, strict=True))
     last = len(cells)
     places = (mover + 1 + np.arange(last + 1)) % (last + 1)  # at the table
     earlier_wins = {}

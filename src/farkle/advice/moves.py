@@ -14,7 +14,19 @@ from farkle.game.turn_rules import Then
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
-from farkle.kernels.game import STEP, DiceSet, Hold, to_steps
+from farkle.kernels.game import (
+    STEP,
+    WON,
+    Choice,
+    DiceSet,
+    Hold,
+    Use,
+    banked_with,
+    kind_of,
+    rolls_of,
+    to_steps,
+    use_layers,
+)
 from farkle.kernels.turn import Chances, TurnValues
 from farkle.pipeline.store import StoredTable
 
@@ -30,6 +42,7 @@ class Move:
     wins_at_once: bool = False  # the hold itself ends the game; `then` is "bank"
     share: float = 0.0  # how often perfect play makes this move: 1 for the best, unless the turn is mixed
     exact: bool = True  # False if the chances are estimates
+    use: Use | None = None  # if `then` is "badge". The hold's faces are then the dice that the badge acts on.
 
     @property
     def win(self) -> float:
@@ -38,7 +51,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Advice:
-    moves: list[Move]  # best first; none if the roll scores nothing
+    moves: list[Move]  # best first; none if the roll scores nothing, and no use can undo that
     after_farkle: tuple[float, ...]
     exact: bool
     on_next_try: tuple[float, ...] | None = None  # the chances if the roll scored nothing, but may be made again
@@ -58,16 +71,16 @@ def _listed(chances: Chances) -> tuple[float, ...]:
 
 def _index(state: TurnState, place: TurnState | Hold) -> int:
     """Find where a turn stands, or would after a hold, along an axis of the graph's states."""
-    return state.graph.state_of(place.hand, place.memory) - 1
+    return state.graph_with_uses.state_of(place.hand, place.memory) - 1
 
 
 def _rank(move: Move, win: float) -> tuple[Any, ...]:
-    return rank((win, move.wins_at_once), move.then == "bank", (move.hold.points, move.hold.hand))
+    return rank((win, move.wins_at_once, not move.use), move.then == "bank", (move.hold.points, move.hold.hand))
 
 
 def _with_tries_left(state: TurnState, rolling: Chances, after_farkle: Chances) -> Chances:
     """Allow for the tries that a hand has used up. The chances on `rolling` it are for all of its tries."""
-    all_miss = state.graph.farkle_chance(_index(state, state) + 1)
+    all_miss = state.graph.farkle_chance(state.graph.state_of(state.hand, state.memory))
     if not state.misses or all_miss == 1:
         return rolling
     rest_miss = all_miss ** (state.tries_left / (state.tries_left + state.misses))
@@ -79,6 +92,11 @@ def odds(table: AnyTable, state: TurnState) -> Odds:
     successors, exact = TurnSuccessors.of(table, state, state.turn), is_exact(table, state)
     if state.offer:
         found = Odds(advise_on_offer(table, state).moves[0].chances)
+    elif state.stays:  # the turn stands where the use that was last spent leads to
+        mover, again = state.seats[0], state.dice_set.kinds_in(state.hand)
+        before = replace(state, seats=(mover._replace(spent=mover.spent - 1), *state.seats[1:]))
+        values = successors.values_from(before.seats[0], after_lift=False)
+        found = Odds(_listed(chances_after_use(before, values, Use((), state.stays, again))))
     elif state.is_below_target and not state.turn and exact and isinstance(table, StoredTable):
         found = Odds(_listed(table.position(state.seats, state.mover)))
     else:
@@ -99,17 +117,62 @@ def _move(state: TurnState, hold: Hold, then: Then, values: TurnValues, rolling:
     return move(total, _listed(rolling[_index(state, hold)]), state.farkle_risk(total, hold))
 
 
+def chances_after_use(state: TurnState, values: TurnValues, use: Use) -> Chances:
+    """Give each seat's chance once a use has been spent, with the best play from there. `values` are the turn's."""
+    by_gain, won = values.lifted[min(to_steps(state.turn), len(values.lifted) - 1) :], np.eye(len(state.seats))[0]
+
+    def best_of(choice: Choice) -> Chances:
+        options = (
+            won if onward == WON else by_gain[min(gain, len(by_gain) - 1), onward - 1] for gain, onward in choice
+        )
+        return np.asarray(max(options, key=lambda chances: chances[0]))
+
+    outcomes = use_layers(state.own_rules).outcomes_of(state.uses[0], use)
+    return np.asarray(sum(chance * best_of(choice) for choice, chance in outcomes))
+
+
+def _spending(state: TurnState, roll: tuple[int, ...], use: Use, chances: Chances) -> Move:
+    """Describe the move that spends a use."""
+    move, dice_set = partial(Move, state.dice_set, then="badge", chances=_listed(chances), use=use), state.dice_set
+    if use.points:
+        (hold,) = (hold for hold in state.holds(roll) if hold.faces == use.dice)
+        return move(hold, turn=banked_with(state.own_rules, state.turn, use))
+    if not use.again:
+        return move(Hold(use.dice, 0, state.dice, state.hand), turn=state.turn)
+    hand = dice_set.hand_of(use.again) or 0
+    rolls = rolls_of(dice_set, hand)
+    is_farkle = [not state.holds((*use.showing, *marks)) for marks in rolls.marks.tolist()]
+    risk = float(rolls.ways[is_farkle].sum() / rolls.ways.sum())
+    return move(Hold(use.dice, 0, len(use.again), hand), turn=state.turn, farkle_risk=risk)
+
+
 def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
     """Rank every legal move for a roll."""
     if state.offer:
         raise FarkleError("give a roll or `offer`, but not both", field="offer")
     check_roll(state, roll)
-    holds = state.holds(roll)
+    if state.stays:  # only the dice that were rolled again are given
+        roll = state.dice_set.arranged(state.stays + roll)
+        state = replace(state, stays=(), hand=state.dice_set.hand_of(map(kind_of, roll)) or 0)
+    holds, uses = state.holds(roll), state.uses_on(roll)
     successors = TurnSuccessors.of(table, state, state.turn + max((hold.points for hold in holds), default=0))
     values, exact = successors.values(), is_exact(table, state)
-    if not holds:
+    if not holds and not uses:
         on_next_try = odds(table, replace(state, misses=state.misses + 1)) if state.tries_left > 1 else None
         return Advice([], _listed(values.after_farkle), exact, on_next_try, caveats(table, state))
+    moves = _with_holds(state, holds, successors, values) if holds else [_taking_farkle(state, values)]
+    moves += [_spending(state, roll, use, chances_after_use(state, values, use)) for use in uses]
+    moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
+    moves = [replace(move, exact=exact) for move in _with_shares(state, moves, successors)]
+    return Advice(moves, _listed(values.after_farkle), exact, notes=caveats(table, state))
+
+
+def _taking_farkle(state: TurnState, values: TurnValues) -> Move:
+    return Move(state.dice_set, Hold((), 0, state.dice, state.hand), "farkle", 0, _listed(values.after_farkle))
+
+
+def _with_holds(state: TurnState, holds: list[Hold], successors: TurnSuccessors, values: TurnValues) -> list[Move]:
+    """Value each legal way to go on from each hold."""
     totals = np.array([to_steps(state.with_hold(hold)[1]) for hold in holds])
     valued = {
         hold: (values, rolling) for hold, rolling in zip(holds, values.rolling(totals, successors.mix), strict=True)
@@ -119,10 +182,7 @@ def advise(table: AnyTable, state: TurnState, roll: tuple[int, ...]) -> Advice:
             lifted = successors.values(after_lift=True)
             valued[hold] = lifted, lifted.rolling(to_steps(state.turn))
     ways_on = partial(state.turn_rules.ways_on, state.turn)
-    moves = [_move(state, hold, then, *valued[hold]) for hold in holds for then in ways_on(hold)]
-    moves.sort(key=lambda move: _rank(move, move.win), reverse=True)
-    moves = [replace(move, exact=exact) for move in _with_shares(state, moves, successors)]
-    return Advice(moves, _listed(values.after_farkle), exact, notes=caveats(table, state))
+    return [_move(state, hold, then, *valued[hold]) for hold in holds for then in ways_on(hold)]
 
 
 def advise_on_offer(table: AnyTable, state: TurnState) -> Advice:

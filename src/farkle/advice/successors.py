@@ -8,7 +8,7 @@ import numpy as np
 from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import FARKLE, STEP, Seat, Situation, seat_after, to_steps
+from farkle.kernels.game import FARKLE, STEP, Seat, Situation, graph_with_uses, seat_after, to_steps
 from farkle.kernels.solve.final_round import Chaser, Leads, last_turn_lines, leads_from
 from farkle.kernels.solve.long_final_round import EVERY_TURN, long_final_round
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
@@ -24,7 +24,7 @@ _LINES_KEPT = 8192
 class TurnSuccessors(NamedTuple):
     table: AnyTable
     situation: Situation
-    line: Stored  # [row, mover's farkle count, seat] as the turn ends, the mover's seat last
+    line: Stored  # [row, mover's counter, seat] as the turn ends, the mover's seat last
     row_of: RowOf
 
     @classmethod
@@ -67,7 +67,7 @@ class TurnSuccessors(NamedTuple):
 
     def _without_offers(self, mover: Seat, after_lift: bool) -> TurnValues:
         exits = layer_exits(self.situation.rules, mover, self.row_of, after_lift=after_lift, lead=self.situation.lead)
-        return turn_values(self.situation.graph, exits, self.line)
+        return turn_values(graph_with_uses(self.situation.own_rules, mover.spent), exits, self.line[:, mover.spent :])
 
 
 class KeptLines:

@@ -12,7 +12,7 @@ from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.chain import VALUES, sweep_chain
 from farkle.kernels.evaluate.offer_turns import add_row
-from farkle.kernels.game import Lattice, Rules, ending_of, newcomer, safe_lead
+from farkle.kernels.game import Lattice, Rules, ending_of, opening_seats, safe_lead
 from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.strategies.strategy import Strategy
@@ -53,7 +53,12 @@ def _band_entries(rules: Rules) -> int:
     size = Lattice(rules, 2, 1).size
     if rules.piggyback:  # in place of bands: the values at every offer, and those of the last turns
         return size**2 * rules.dice_set.full * (2 * size + safe_lead(rules, 2) * ending_of(rules).has_final_round)
-    return rules.movers(2) * (size * rules.farkle_counts) ** 2 * (size + 2)
+    return (
+        rules.movers(2)
+        * (size * rules.counter_values) ** 2
+        * (size * (1 + rules.most_uses) + 2)
+        // (1 + bool(rules.most_uses))
+    )
 
 
 def fits(rules: Rules) -> bool:
@@ -103,8 +108,9 @@ class _Pairing:
                 raise EndlessGameError(*strategies)
             # One sweep is exact unless scores can fall.
             if not rules.penalty or (np.abs(values - before).max(axis=(0, 1, 2)) <= _SETTLED).all():
-                start = Lattice(rules, 2, 1).seat_number(newcomer(rules))
-                return values[:, start, ours.places[start]].copy()
+                opening = opening_seats(rules, 2)
+                starts = [Lattice(rules, 2, 1).seat_number(opening[player.mover]) for player in self._players]
+                return np.asarray(values[[0, 1], starts, ours.places[starts[::-1]]])
             if sweep % _SWEEPS_BETWEEN_SOLVES == 0:
                 from farkle.kernels.solve.long_chain import solve_chain  # it loads scipy, which few games need
 
@@ -115,9 +121,9 @@ class _Pairing:
 def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
-    """Compare several strategies with one. With unlike dice under equal turns, only the games that they begin count."""
+    """Compare several strategies with one. With unlike seats under equal turns, only the games that they begin count."""
     last = rules.movers(2) - 1
-    seats = range(1 if rules.has_unlike_seats else last + 1)  # of the firsts; with unlike dice they keep the first set
+    seats = range(1 if rules.has_unlike_seats else last + 1)  # of the firsts; with unlike seats they keep the first
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])
     players = {(strategy, mover): TurnFollower(rules, strategy, mover) for strategy, mover in seated}
     # One chain gives the game whoever begins it. Only under equal turns does each seating need its own.

@@ -1,6 +1,6 @@
 """Add up the luck in simulated games, from the rolls that they log."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from threading import Lock
 
 import numpy as np
@@ -10,14 +10,15 @@ from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.luck import luck_of
 from farkle.kernels.turn import Chances
 from farkle.pipeline.store import StoredTable
+from farkle.strategies.strategy import Strategy
 
 
 class LuckMeter:
     """Judges rolls by a game's own table, or by the estimate from a two-player one. Threads may share it."""
 
-    def __init__(self, table: StoredTable, players: int) -> None:
-        self._turns, self._lock = TableTurns(table, players, for_mover=False), Lock()
-        self._players, self._movers = players, table.layout.rules.movers(players)
+    def __init__(self, table: StoredTable, strategies: Sequence[Strategy]) -> None:
+        self._turns, self._lock = TableTurns(table, strategies, for_mover=False), Lock()
+        self._players, self._movers = len(strategies), table.layout.rules.movers(len(strategies))
 
     def add(self, rolls: playout.Numbers, luck: Chances, before_each: Callable[[], None]) -> None:
         """Add the luck of some rows of a `playout.Log` to their games': [game, seat], the first player's first."""

@@ -14,7 +14,7 @@ from farkle.analysis.table_turns import TableTurns
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Plan, Sight, limits_for
-from farkle.kernels.game import Seat, Situation, ending_of, every_graph, opening_seats, to_steps
+from farkle.kernels.game import Seat, Situation, ending_of, opening_seats, to_steps
 from farkle.kernels.game.choice_arrays import choice_arrays
 from farkle.kernels.turn import Chances, TurnValues, first_totals
 from farkle.kernels.turn.batch import Turns
@@ -51,9 +51,9 @@ class Playbook:
         """With a table as `judge`, it also measures the games' luck. `start` has the seats that games begin with."""
         self._rules, self.players = seats[0].rules, len(seats)
         self._start = start or opening_seats(self._rules, self.players)
-        sets = every_graph(self._rules)
-        self._width = max(graph.size for graph in sets)
         made = {recipe: recipe.make() for recipe in seats}
+        sets = [made[recipe].graph(self._rules.for_seat(seat)) for seat, recipe in enumerate(seats)]
+        self._width = max(graph.size for graph in sets)
         self._movers = self._rules.movers(self.players)
         numbers = [seat if self._movers > 1 else seats.index(recipe) for seat, recipe in enumerate(seats)]
         self._strategies = [made[recipe] for recipe in seats]  # by number
@@ -64,13 +64,13 @@ class Playbook:
         )
         # The strategies that play straight from a table have their plans worked out in batches.
         batched = {
-            recipe: TableTurns(recipe.source, self.players, for_mover=True)
+            recipe: TableTurns(recipe.source, [strategy] * self.players, for_mover=True)
             for recipe, strategy in made.items()
             if type(strategy) in (Optimal, Estimate)
         }
         self._table_turns = {number: batched[seats[number]] for number in numbers if seats[number] in batched}
         self._table_limits = cache(self._limits_of_best_plan)
-        self._luck_meter = LuckMeter(judge, self.players) if judge else None
+        self._luck_meter = LuckMeter(judge, self._strategies) if judge else None
         # Single precision orders the built-in worths to within 1e-7 of a win; a user's may need more.
         kind = np.float32 if all(strategy.built_in for strategy in self._strategies) else np.float64
         rows = _WORTHS // self._width
@@ -200,7 +200,7 @@ class Playbook:
         entries[:, : playout.KEY] = keys[:count]
         entries[:, playout.ROW], entries[:, playout.ROWS] = (ends - lengths)[:count], lengths[:count]
         values = turns.values(tops, min(tops.max(), lengths.max()))
-        playout.store_best_plans(plans, entries, values[..., 0], np.ascontiguousarray(turns.bank[:, :, 0, 0]))
+        playout.store_best_plans(plans, entries, values[..., 0], np.ascontiguousarray(turns.bank[..., 0]))
         if turns.graph.lift:
             lifted = first_totals(turns.lifted, lengths.max())[:count, :, 0, 0]
             plans.lift_worths[self._rows : ends[count - 1]] = lifted[np.arange(lengths.max()) < lengths[:count, None]]

@@ -1,6 +1,6 @@
 """Gather from a table the turns of many positions, in batches. It is `TurnSuccessors` for simulated games."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 from math import prod
 
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from farkle.advice.estimate import Opponents, estimated_lines
 from farkle.advice.successors import KeptLines, allow_for_offers, last_turn_rows
-from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of
+from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of, spent_of
 from farkle.kernels.game import STEP, Rotation, Seat, Situation, ending_of, every_graph
 from farkle.kernels.solve.many_seats import ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Integers, Stored, layer_exits
@@ -17,6 +17,7 @@ from farkle.kernels.turn.batch import Turns, batch_size, mover_first, stacked, t
 from farkle.kernels.turn.exits import LayerExits
 from farkle.pipeline.store import StoredTable
 from farkle.pipeline.store.header import Checkpoint
+from farkle.strategies.strategy import Strategy
 
 _LINE_BYTES = 400 << 20  # of an exact table's lines that are kept
 _BASE, _EARLIEST, _FARKLE_ROW = map(LayerExits._fields.index, ("base", "earliest", "farkle_row"))
@@ -29,8 +30,9 @@ class TableTurns:
     has it, and by its seats' codes, the mover's first.
     """
 
-    def __init__(self, table: StoredTable, players: int, *, for_mover: bool) -> None:
-        layout = table.layout
+    def __init__(self, table: StoredTable, strategies: Sequence[Strategy], *, for_mover: bool) -> None:
+        """Each seat's turns have the graph that its strategy plays in."""
+        layout, players, self._strategies = table.layout, len(strategies), strategies
         self._single_lines = KeptLines(table, for_mover=for_mover)
         for_mover = self._single_lines.for_mover
         self._table, self._rules, self._lattice = table, layout.rules, layout.lattice
@@ -42,7 +44,7 @@ class TableTurns:
         seats = map(seat_of, range(self._lowest_code, highest + 1))
         self._by_code = np.array([Opponents.fields_of(seat, self._lattice) for seat in seats]).T.copy()
         # If all of the lines fit in memory, they are read a block of opponents at a time, and else one by one.
-        rows, counts = self._lattice.size + layout.safe_lead + 1, self._rules.farkle_counts
+        rows, counts = self._lattice.size + layout.safe_lead + 1, self._rules.counter_values
         line_bytes = prod((rows, counts, 1 if for_mover else players, np.dtype(layout.dtype).itemsize))
         self._all_fit = self._lattice.positions // (self._lattice.size * counts) * line_bytes <= _LINE_BYTES
 
@@ -61,13 +63,13 @@ class TableTurns:
     def batches(self, movers: Numbers, codes: Numbers) -> Iterator[tuple[Integers, Situation, Turns]]:
         """Yield the numbers of some of these positions, the first one's situation, and their turns.
 
-        The positions of a batch have the same mover's seat and lead, and as many leaders and chasers.
+        The positions of a batch have the same mover's seat, spent uses and lead, and as many leaders and chasers.
         """
         scores = points_of(codes[:, 1:])
         reached = scores >= ending_of(self._rules).target
         leads = (scores * reached).max(axis=1)
         leaders = (reached & (scores == leads[:, None])).sum(axis=1)
-        kinds = np.column_stack([movers, leads, leaders, reached.argmax(axis=1)])
+        kinds = np.column_stack([movers, leads, leaders, reached.argmax(axis=1), spent_of(codes[:, 0])])
         order = np.lexsort((codes[:, 0], *kinds.T))  # turns from like scores are about as long
         for alike in np.split(order, np.flatnonzero(np.diff(kinds[order], axis=0).any(axis=1)) + 1):
             for first in range(0, len(alike), self._batch_size):
@@ -91,8 +93,14 @@ class TableTurns:
             least_banks = exits[..., _BASE] + exits[..., _EARLIEST]
             first_row = min(least_banks.min(), exits[..., _FARKLE_ROW].min(), self._lattice.size)
             exits[..., [_BASE, _FARKLE_ROW]] -= first_row
-        lines = self._lines(situation, codes[:, 1:], first_row)
-        turns = turns_from(situation.graph, mover_first(lines), lines.shape[1] - 1, exits)
+        spent = situation.seats[0].spent
+        lines = self._lines(situation, codes[:, 1:], first_row)[:, :, spent:]
+        turns = turns_from(
+            self._strategies[situation.mover].graph(situation.own_rules, spent),
+            mover_first(lines),
+            lines.shape[1] - 1,
+            exits,
+        )
         if not self._rules.piggyback:
             return turns
         situations = (self._situation(situation.mover, position) for position in codes)
@@ -117,7 +125,7 @@ class TableTurns:
             seats = (tuple(map(seat_of, position)) for position in codes.tolist())
             return np.array([self._single_lines.against(mover, others)[0][first_row:] for others in seats])
         blocks, cells = np.divmod(opponents.indices, self._lattice.block_size)
-        cells = np.stack([cells, opponents.farkles], axis=-1)
+        cells = np.stack([cells, opponents.counters], axis=-1)
         wanted = zip(blocks.tolist(), cells.reshape(len(cells), -1).tolist(), strict=True)
         return np.array([self._lines_in(mover, *block)[*cell, first_row:] for block, cell in wanted])
 

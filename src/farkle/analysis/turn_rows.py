@@ -21,7 +21,8 @@ class TurnFollower(Side):
     def __init__(self, rules: Rules, strategy: Strategy, mover: int) -> None:
         self.rules, self.strategy, self.mover, self.seats = rules, strategy, mover, Lattice(rules, 2, 1).numbered_seats
         lines: dict[Hashable, int] = {}  # by what the strategy sees of its opponent
-        super().__init__(rules, mover, [lines.setdefault(strategy.view_of(seat), len(lines)) for seat in self.seats])
+        line = [lines.setdefault(strategy.view_of(seat), len(lines)) for seat in self.seats]
+        super().__init__(rules, mover, line, strategy.graph(rules.for_seat(mover)))
         self._last_turns: dict[Seat, Chances] = {}
         # Whether the game's last turn depends on the scores only through their difference
         self.goes_by_deficit = (strategy.built_in or strategy.sight == Sight.NONE) and rules.score_cap is None
@@ -38,11 +39,13 @@ class TurnFollower(Side):
         that end in this turn or in a last turn after it.
         """
         line, other = self._transitions.line[other_number], self.seats[other_number]
+        if other.spent > self.rules.for_seat(rival.mover).badge.uses:  # no game comes there
+            return np.zeros((len(self.seats), 3))
         if line not in self._endings:
             if self.strategy.view_of(other) == other:  # no other seat will ask for a line
                 self._endings.clear()
             plans = self.plans([(mover, other) for mover, _ in self.turns.positions])
-            ends = self.follower.follow(plans, self.turns.layers)
+            ends = self.follower.follow(plans, self.turns.layers, gains=to_steps(self.rules.target) + 1)
             self._endings[line] = ends.won, self.add_line(line, ends)
         won, beyond = self._endings[line]
         reached, last_turns = beyond.sum(axis=1), ending_of(self.rules).final_turns(2, self.mover)

@@ -21,10 +21,13 @@ from farkle.kernels.game import (
     Offer,
     Rules,
     Seat,
+    Use,
     after_turn,
     as_rolled,
+    banked_with,
     face_of,
     face_text,
+    kind_of,
     legal_holds,
     obstacle_to_bank,
     tries,
@@ -43,6 +46,8 @@ class Roll(NamedTuple):
 
 
 class Decision(NamedTuple):
+    """A move. To spend a use, `keep` has the dice that the badge acts on, or none if nobody noted them."""
+
     keep: Faces  # ascending
     then: Then
 
@@ -80,11 +85,12 @@ class Game:
     turns: int = 0  # finished
     turn: int = 0  # points set aside, without the roll that is showing
     aside: tuple[Faces, ...] = ()  # the holds since all the dice were last rolled
-    roll: Faces = ()  # showing and waiting for a decision; empty when the mover is about to roll
+    roll: Faces = ()  # showing and waiting for a decision, as a farkle does if a use can undo it; empty when the mover is about to roll
     winners: tuple[int, ...] = ()
     offer: Offer | None = None  # waiting for the mover's reply
     memory: Memory = BLANK
     misses: int = 0  # as in `TurnState`
+    stays: Faces = ()  # likewise
     # These two follow from the others.
     turn_rules: TurnRules = field(init=False, repr=False, compare=False)
     holds: list[Hold] = field(init=False, repr=False, compare=False)  # of the roll that is showing
@@ -109,6 +115,7 @@ class Game:
             misses=self.misses,
             mover=self.turn_rules.mover,
             offer=self.offer,
+            stays=self.stays,
         )
 
     @property
@@ -119,6 +126,11 @@ class Game:
     @property
     def dice(self) -> int:
         return self.turn_rules.dice_set.size(self.hand)
+
+    @property
+    def uses(self) -> list[Use]:
+        """The legal ways to spend a use on the roll that is showing."""
+        return self.turn_rules.uses(self.turn, self.roll, self.holds) if self.roll else []
 
     def hold_of(self, keep: Faces) -> Hold:
         faces = tuple(sorted(keep))
@@ -141,6 +153,8 @@ class Game:
 
     def why_no_hold(self, keep: Faces) -> str:
         """Say what is wrong with keeping some of the dice that are showing, which are no hold."""
+        if not self.holds:
+            return "this roll is a farkle"
         if not keep:
             return "keep at least one die that scores"
         scoring = [hold.faces for hold in legal_holds(self.state.own_rules, self.roll, self.memory)]
@@ -175,7 +189,7 @@ class Game:
         game.rules, game.seats, game.mover = self.rules, self.seats, self.mover
         game.turns, game.winners, game.offer = self.turns, self.winners, self.offer
         game.turn, game.hand, game.aside = self.turn, self.hand, self.aside
-        game.roll, game.memory, game.misses = self.roll, self.memory, self.misses
+        game.roll, game.memory, game.misses, game.stays = self.roll, self.memory, self.misses, self.stays
         game.turn_rules, game.holds = self.turn_rules, self.holds
         return game
 
@@ -188,9 +202,13 @@ class Game:
             game.turn, game.hand = self.offer
         return game
 
-    def _totalled(self, total: int, hand: int | None) -> "Game":
+    def _require_no_roll(self) -> None:
         if self.roll:
-            raise IllegalMoveError("keep some of the dice that are showing first")
+            choice = "keep some of the dice that are showing" if self.holds else "use the badge or take the farkle"
+            raise IllegalMoveError(f"{choice} first")
+
+    def _totalled(self, total: int, hand: int | None) -> "Game":
+        self._require_no_roll()
         if obstacle := self.state.obstacle_to_total(total):
             raise IllegalMoveError(obstacle)
         if self.rules.piggyback:
@@ -201,8 +219,7 @@ class Game:
         return self._ended(self.seats[self.mover], self.rules.capped(total), hand or self.hand)
 
     def _rolled(self, roll: Faces) -> "Game":
-        if self.roll:
-            raise IllegalMoveError("keep some of the dice that are showing first")
+        self._require_no_roll()
         if self.offer and roll:
             raise IllegalMoveError("take the offer or start afresh first")
         if not roll:  # the turn ends in the same way however it came to that
@@ -211,11 +228,14 @@ class Game:
         hand, scoring = turn_rules.book.roll(turn_rules.owner, roll, self.memory)
         if hand != self.hand:
             check_roll(self.state, roll)  # which says what is wrong
+        if self.stays:
+            return self._changed_to(self.stays + roll)
         holds = turn_rules.within_the_target(self.turn, scoring)
-        if not holds and self.misses + 1 >= tries(self.rules, len(roll)):
+        is_miss = not holds and not turn_rules.uses(self.turn, roll, holds)
+        if is_miss and self.misses + 1 >= tries(self.rules, len(roll)):
             return self._ended(self.seats[self.mover], FARKLE)
         game = self._copy()
-        if not holds:
+        if is_miss:
             game.misses += 1
             return game
         game.roll, game.holds, game.misses = roll, holds, 0
@@ -223,7 +243,36 @@ class Game:
             game.aside = ()
         return game
 
+    def _changed_to(self, dice: Faces) -> "Game":
+        """Show the roll that a use has made. It is then an ordinary one."""
+        game = self._copy()
+        game.roll, game.stays, game.hand = (), (), self.dice_set.hand_of(map(kind_of, dice)) or 0
+        return game._rolled(self.dice_set.arranged(dice))
+
+    def _spent_on(self, dice: Faces) -> "Game":
+        rules, game = self.state.own_rules, self._copy()
+        if not self.turn_rules.uses_left:
+            raise IllegalMoveError("the badge has no use left" if rules.badge.uses else "there is no badge to use")
+        seat = self.seats[self.mover]._replace(spent=self.seats[self.mover].spent + 1)
+        game.seats = self._seats_with(seat)
+        game.turn_rules = _turn_rules(self.turn_rules.book, game.seats, self.mover)
+        if not (self.roll or dice or self.stays):
+            return game
+        if not (use := next((use for use in self.uses if use.dice == tuple(sorted(dice))), None)):
+            spoken = self.dice_set.spoken(dice) or "no dice"
+            raise IllegalMoveError(f"{rules.badge.title} cannot be used on {spoken} here: it {rules.badge.words}")
+        if use.points:
+            return game._ended(seat, banked_with(rules, self.turn, use))
+        if not use.again:
+            return game._changed_to(use.showing)
+        game.roll, game.holds, game.stays, game.hand = (), [], use.showing, self.dice_set.hand_of(use.again) or 0
+        return game
+
     def _decided(self, keep: Faces, then: Then) -> "Game":
+        if then == "badge":
+            return self._spent_on(keep)
+        if then == "farkle" and self.roll and not self.holds:
+            return self._ended(self.seats[self.mover], FARKLE)
         hold, turn_rules = self.hold_of(keep), self.turn_rules
         if then not in turn_rules.ways_on(self.turn, hold):
             raise IllegalMoveError(self.state.obstacle(hold, then))
@@ -260,7 +309,7 @@ class Game:
         game.turn_rules = _turn_rules(book, seats, following)
         game.turn, game.hand, game.aside = 0, game.turn_rules.dice_set.full, ()
         game.roll, game.holds, game.offer = (), [], None
-        game.memory, game.misses = BLANK, 0
+        game.memory, game.misses, game.stays = BLANK, 0, ()
         if standing == MOVER_WINS:
             game.winners = (self.mover,)
         elif standing == HIGHEST_WIN:

@@ -3,9 +3,22 @@
 from functools import lru_cache
 from typing import Any, Literal
 
-from farkle.kernels.game import DiceSet, Hold, Memory, Rules, Seat, ending_of, kind_of, legal_holds, obstacle_to_bank
+from farkle.kernels.game import (
+    DiceSet,
+    Hold,
+    Memory,
+    Rules,
+    Seat,
+    Use,
+    ending_of,
+    kind_of,
+    legal_holds,
+    obstacle_to_bank,
+    uses_on,
+)
 
-Then = Literal["roll", "bank"]
+Then = Literal["roll", "bank", "badge", "farkle"]
+"""What a move does with its dice. `badge` spends a use on them, and `farkle` takes a farkle that a use could undo."""
 
 _KEPT = 20_000  # answers in each cache; six fair dice and fewer have 923 sorted rolls
 
@@ -17,6 +30,7 @@ class Rulebook:
         self.rules, self.ending, self.cap = rules, ending_of(rules), rules.cap
         self.seats_differ = rules.movers(2) > 1
         self.dice_sets = [own.dice_set for own in rules.by_seat]
+        self.uses = [own.badge.uses for own in rules.by_seat]
         self.roll = lru_cache(_KEPT)(self._roll)
         self.least_bank = lru_cache(_KEPT)(self._least_bank)
 
@@ -43,13 +57,14 @@ def rulebook(rules: Rules) -> Rulebook:
 class TurnRules:
     """The rules as they apply to one mover against the others' scores. `turn` is the total before the hold."""
 
-    __slots__ = ("_lead", "_least", "_to_hit", "book", "dice_set", "mover", "owner", "seats")
+    __slots__ = ("_lead", "_least", "_to_hit", "book", "dice_set", "mover", "owner", "seats", "uses_left")
 
     def __init__(self, book: Rulebook, seats: tuple[Seat, ...], mover: int) -> None:
         """`seats` and `mover` are as in `Situation`."""
         self.book, self.seats, self.mover = book, seats, mover
         self.owner = mover % len(book.dice_sets)  # the number of the mover's dice set
         self.dice_set: DiceSet = book.dice_sets[self.owner]
+        self.uses_left = book.uses[self.owner] - seats[0].spent
         self._to_hit = book.ending.to_hit(seats[0].score)
         self._lead = book.ending.lead([seat.score for seat in seats])
         self._least = book.least_bank(seats[0], False, self._lead)
@@ -57,6 +72,13 @@ class TurnRules:
     def holds(self, turn: int, roll: tuple[int, ...], memory: Memory) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
         return self.within_the_target(turn, self.book.roll(self.owner, roll, memory)[1])
+
+    def uses(self, turn: int, roll: tuple[int, ...], holds: list[Hold]) -> list[Use]:
+        """List the legal ways to spend a use of the mover's badge on a roll, which has these holds."""
+        if not self.uses_left:
+            return []
+        uses = uses_on(self.book.rules.by_seat[self.owner], roll, [(hold.faces, hold.points) for hold in holds])
+        return [use for use in uses if not use.points or turn + use.points >= self._least]
 
     def within_the_target(self, turn: int, holds: list[Hold]) -> list[Hold]:
         """Leave out the holds that would pass an exact target."""

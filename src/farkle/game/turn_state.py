@@ -13,6 +13,7 @@ from farkle.kernels.game import (
     Offer,
     Seat,
     Situation,
+    Use,
     obstacle_to_bank,
     to_steps,
     tries,
@@ -28,6 +29,7 @@ class TurnState(Situation):
     memory: Memory = field(default=BLANK, kw_only=True)
     misses: int = field(default=0, kw_only=True)  # tries that this hand has had, and scored nothing with
     offer: Offer | None = field(default=None, kw_only=True)  # that the mover has yet to take or leave
+    stays: tuple[int, ...] = field(default=(), kw_only=True)  # dice that stay, while a use rolls the hand again
 
     @cached_property
     def turn_rules(self) -> TurnRules:
@@ -45,6 +47,10 @@ class TurnState(Situation):
     def holds(self, roll: tuple[int, ...]) -> list[Hold]:
         """List the legal holds of a roll. A farkle has none."""
         return self.turn_rules.holds(self.turn, tuple(roll), self.memory)
+
+    def uses_on(self, roll: tuple[int, ...]) -> list[Use]:
+        """List the legal ways to spend a use of the mover's badge on a roll."""
+        return self.turn_rules.uses(self.turn, roll, self.holds(roll))
 
     def farkle_risk(self, total: int, hold: Hold) -> float:
         """Give the chance that rolling on after a hold, with this turn total, leaves no legal hold."""
@@ -65,6 +71,8 @@ class TurnState(Situation):
         """Say why the rules forbid rolling or banking after this hold, or return None if they allow it."""
         if then in self.turn_rules.ways_on(self.turn, hold):
             return None
+        if then == "farkle":
+            return "this roll scores, so it is no farkle"
         if then == "roll":
             return "these dice win the game, so there is nothing more to roll"
         seat, total = self.with_hold(hold)

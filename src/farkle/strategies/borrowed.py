@@ -20,6 +20,8 @@ def _obstacle(home: Rules, rules: Rules) -> str | None:
         return f"it is for {home.dice} dice, and this game has {rules.dice}"
     if home.dice_sets and home.dice_sets != rules.dice_sets:
         return "it is for loaded dice that this game does not have"
+    if home.badges:
+        return "it is for a game with badges"
     if home.target < rules.target:
         return f"it plays to {home.target:,}, so it has no moves for a game to {rules.target:,}"
     if rules.ending != home.ending and rules.ending not in _ALSO_SERVES.get(home.ending, ()):

@@ -1,12 +1,13 @@
 """Apply a strategy to one roll of a real game."""
 
 from collections.abc import Callable
+from itertools import starmap
 from math import inf
 from typing import NamedTuple
 
 from farkle.game.engine import Decision, Game, Reply
 from farkle.kernels.evaluate.plans import Limits, Plan, judge, limits_for, rank
-from farkle.kernels.game import STEP, Hold, Situation, TurnGraph
+from farkle.kernels.game import STEP, WON, Hold, Situation, TurnGraph, Use, use_layers
 from farkle.strategies.strategy import Strategy, offers_taken
 
 
@@ -20,7 +21,7 @@ class TurnPlan(NamedTuple):
 
 def plan_turn(strategy: Strategy, situation: Situation) -> TurnPlan:
     plan = strategy.plan(situation)
-    return TurnPlan(plan, limits_for(plan, situation), situation.graph)
+    return TurnPlan(plan, limits_for(plan, situation), strategy.graph(situation.own_rules, situation.seats[0].spent))
 
 
 def decide(
@@ -53,10 +54,32 @@ def decide(
     worth, banks, _ = best_rank
     if secure and (not best or plan.lift_worths().take(turn // STEP, mode="clip") > worth):
         return _into_next_layer(strategy, game, secure)
-    assert best
+    if strategy.spends_uses and game.turn_rules.uses_left:
+        if not best:  # the state before the layer's ordinary ones takes the farkle
+            worth = judge(plan.worth, plan.bank, limits, turn // STEP, graph.first + 1)[0]
+        if use := _use_worth_more(game, plan, limits, worth):
+            return Decision(use.dice, "badge")
+    if not best:
+        return Decision((), "farkle")
     if banks and plan.richest_on_banking:
         best = _richest_to_bank(game, graph)
     return Decision(best.faces, "bank" if banks else "roll")
+
+
+def _use_worth_more(game: Game, plan: Plan, limits: Limits, worth: float) -> Use | None:
+    """Find the best way to spend a use on the roll, if it is worth more than the best move that spends none."""
+    layers, total, best = use_layers(game.state.own_rules), game.turn // STEP, None
+
+    def worth_of(gain: int, state: int) -> float:
+        """Give the plan's chance, which is 1 where `judge` gives a sure win an infinite worth."""
+        return 1.0 if state == WON else min(judge(plan.worth, plan.bank, limits, total + gain, state)[0], 1.0)
+
+    for use in game.uses:
+        outcomes = layers.outcomes_of(game.turn_rules.uses_left, use)
+        found = sum(chance * max(starmap(worth_of, choice)) for choice, chance in outcomes)
+        if found > worth:
+            best, worth = use, found
+    return best
 
 
 def _richest_to_bank(game: Game, graph: TurnGraph) -> Hold:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from farkle.advice.successors import AnyTable, KeptLines
-from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet
+from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet, plan_set
 from farkle.kernels.game import START, Lattice, Rotation, Rules, Seat, Situation, to_steps, turn_graph
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR, ROUGH_FINAL_ROUND_ERROR
-from farkle.kernels.turn import Stored, TurnValues, first_totals
+from farkle.kernels.turn import Stored, TurnValues, first_totals, layer_exits
+from farkle.kernels.turn.batch import turns_from
 from farkle.kernels.turn.offers import totals_past_banks
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.strategy import Strategy
@@ -38,6 +39,7 @@ class Optimal(Strategy):
     """Plays by the table. It remembers what it has worked out, so one object serves one thread at a time."""
 
     name = "optimal"
+    spends_uses = True
     _final_round_error = FINAL_ROUND_ERROR
 
     def __init__(self, table: AnyTable) -> None:
@@ -58,8 +60,25 @@ class Optimal(Strategy):
         lacks_offers = rules.piggyback and not isinstance(self._table, StoredTable)
         if lacks_offers or max(other for _, other in positions).score >= rules.target:
             return super().plan_many(rules, mover, positions)
+        if rules.for_seat(mover).badge.uses:
+            return self._plans_with_uses(mover, positions)
         planner, numbers = self._planner(mover)
         return planner.plans(np.array([(numbers[other], numbers[own]) for own, other in positions]))
+
+    def _plans_with_uses(self, mover: int, positions: Sequence[tuple[Seat, ...]]) -> PlanSet:
+        """Plan turns in batches that have as many uses left. Every plan gets the columns of the most uses."""
+        rules, lattice, plans = self._rules.for_seat(mover), self._table.layout.lattice, {}
+        for spent in {own.spent for own, _ in positions}:
+            chosen = [seats for seats in positions if seats[0].spent == spent]
+            lines = np.array([self._lines.against(mover, seats[1:])[0][:, spent:] for seats in chosen])
+            exits = np.array([layer_exits(rules, own, lattice.index_of) for own, _ in chosen])
+            turns = turns_from(self.graph(rules, spent), lines, lines.shape[1] - 1, exits)
+            worths = np.zeros((*turns.bank.shape[:2], self.graph(rules).size))
+            worths[..., : turns.graph.size] = turns.values(turns.tops(), worths.shape[1])[..., 0]
+            banks = worths <= turns.bank[..., 0].take(range(worths.shape[2]), axis=2, mode="clip")
+            for seats, worth, bank, length in zip(chosen, worths, banks, turns.lengths, strict=True):
+                plans[seats] = Plan(worth[:length], bank[:length], rolls_until_ahead=False)
+        return plan_set([plans[seats] for seats in positions])
 
     def _new_planner(self, mover: int) -> tuple["LinePlanner", dict[Seat, int]]:
         """Read all of the lines for one seat of the table. Returns their planner, and its number for each `Seat`."""

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.evaluate.plans import Plan, PlanSet, Sight, plan_set
-from farkle.kernels.game import Rules, Seat, Situation
+from farkle.kernels.game import Rules, Seat, Situation, TurnGraph, graph_with_uses, turn_graph
 from farkle.kernels.solve.solitaire import offers_for_points
 
 
@@ -15,6 +15,11 @@ class Strategy(ABC):
     name: str
     sight = Sight.ALL
     built_in = True  # with no cap, the game's last turn depends on the scores only through their difference
+    spends_uses = False  # of a badge. If so, its plans have a column for each state of `Situation.graph_with_uses`.
+
+    def graph(self, rules: Rules, spent: int = 0) -> TurnGraph:
+        """Give the graph that its turns go through, under one seat's rules and with so many uses spent."""
+        return graph_with_uses(rules, spent) if self.spends_uses else turn_graph(rules)
 
     @property
     def identity(self) -> str:
