@@ -1,7 +1,7 @@
 """Solve a two-player game in which both ways of playing are fixed: a Markov chain over the starts of turns.
 
-A *seat number* is a score index times the number of values that a counter takes, plus the counter. A state is the side to move and
-both seat numbers. Each state has two values: side 0's chance of winning, and the mean number of turns still to come.
+A *seat number* is a score index times the number of values that a counter takes, plus the counter. A state is the side
+to move and both seat numbers. It has two values: side 0's chance of winning, and the mean number of turns to come.
 """
 
 from collections.abc import Sequence

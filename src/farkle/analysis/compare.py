@@ -121,7 +121,7 @@ class _Pairing:
 def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
-    """Compare several strategies with one. With unlike seats under equal turns, only the games that they begin count."""
+    """Compare several strategies with one. With unlike seats under equal turns, only the games they begin count."""
     last = rules.movers(2) - 1
     seats = range(1 if rules.has_unlike_seats else last + 1)  # of the firsts; with unlike seats they keep the first
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])

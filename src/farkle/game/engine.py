@@ -85,7 +85,7 @@ class Game:
     turns: int = 0  # finished
     turn: int = 0  # points set aside, without the roll that is showing
     aside: tuple[Faces, ...] = ()  # the holds since all the dice were last rolled
-    roll: Faces = ()  # showing and waiting for a decision, as a farkle does if a use can undo it; empty when the mover is about to roll
+    roll: Faces = ()  # waiting for a decision, even a farkle if a use can undo it; empty before a roll
     winners: tuple[int, ...] = ()
     offer: Offer | None = None  # waiting for the mover's reply
     memory: Memory = BLANK
