@@ -149,7 +149,7 @@ class Encoding:
         numbers = [min(game.turn, self._most_total) / _THOUSAND, min(offered, self._most_total) / _THOUSAND]
         for place in range(seat, seat + self._players):
             place %= self._players
-            score, farkles, on_board = game.seats[place]
+            score, farkles, on_board, _ = game.seats[place]
             to_target = min(score, self._most_score) / self._rules.target
             numbers += to_target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
         observation[_TURN:] = numbers

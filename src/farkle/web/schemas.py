@@ -106,6 +106,7 @@ class SeatView(Player):
     score: int
     on_board: bool
     farkles: int
+    uses: int = Field(description="Of the badge, that are left.")
 
 
 class HoldView(BaseModel):

@@ -94,8 +94,20 @@ def _kinds(game: Game) -> list[str]:
 
 
 def _seats(match: Match) -> list[schemas.SeatView]:
-    seats = zip(match.names, match.heading.players, match.game.seats, strict=True)
-    return [schemas.SeatView(name=name, strategy=player.strategy, **seat._asdict()) for name, player, seat in seats]
+    views = []
+    for number, seat in enumerate(match.game.seats):
+        badge = match.game.rules.for_seat(number).badge
+        views.append(
+            schemas.SeatView(
+                name=match.names[number],
+                strategy=match.heading.players[number].strategy,
+                score=seat.score,
+                on_board=seat.on_board,
+                farkles=seat.farkles,
+                uses=badge.uses - seat.spent,
+            )
+        )
+    return views
 
 
 def _holds(game: Game) -> Iterator[schemas.HoldView]:
