@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 from support.games import EVERY_RULE, rules_of
 from support.marks import slow_or_full_size
-from support.page_scripts import in_worker
+from support.page_scripts import in_worker, position_of
 from support.rounded import RoundedTable
 
 from farkle.advice import estimate
@@ -18,7 +18,17 @@ from farkle.companion.data import table_script
 from farkle.companion.offers import EDGE_UNIT
 from farkle.game.checks import checked, least_turn
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, Situation, ending_of, face_text, newcomer
+from farkle.kernels.game import (
+    MAX_SEATS,
+    STEP,
+    Offer,
+    Seat,
+    Situation,
+    ending_of,
+    face_text,
+    newcomer,
+    rerolls_are_estimated,
+)
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.store import WarmTable
 
@@ -83,7 +93,7 @@ def ask_page(rules, questions, table=None):
     positions = [
         {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "hand": state.hand}
         | {"memory": {"heldSet": state.memory.held_set, "owed": state.memory.owed}, "misses": state.misses}
-        | {"offer": state.offer and state.offer._asdict(), "roll": signs(roll)}
+        | {"offer": state.offer and state.offer._asdict(), "stays": state.stays, "roll": signs(roll)}
         for state, roll in questions
     ]
     shipped = ["const document = { currentScript: {} };", table_script(table)] if table else []
@@ -102,7 +112,7 @@ def random_roll(rng, dice_set, hand, weights):
 
 
 def as_sent(seats):
-    return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
+    return [dict(zip(("score", "farkles", "onBoard", "spent"), seat, strict=True)) for seat in seats]
 
 
 def random_situation(rng, layout, count):
@@ -115,6 +125,12 @@ def random_situation(rng, layout, count):
         seats[rng.randrange(count)] = newcomer(rules)
     ending = ending_of(rules)
     mover = rng.randrange(rules.movers(count))
+    if rules.most_uses:
+        uses = Situation(rules, tuple(seats), mover=mover).uses
+        seats = [
+            seat._replace(spent=rng.randint(0, most if seat.score else 0))
+            for seat, most in zip(seats, uses, strict=True)
+        ]
     if ending.has_final_round:
         high = [Seat(rules.capped(rules.target + STEP * rng.choice([0, 1, rng.randrange(80)]))) for _ in range(2)]
         first_to_have_played = count - mover if ending.equal_turns else 1
@@ -185,6 +201,7 @@ def largest_difference(table, seat_counts, questions_each, *, page_solves=False)
         assert sorted(ranked) == sorted(moves), where
         assert {(tuple(marks), then) for marks, then in page["refused"]} == every - {key[:2] for key in moves}, where
         is_rounded = rules.piggyback and not page_solves and not needs_no_table(state)
+        assert page["after"]["estimatesRerolls"] == rerolls_are_estimated(rules), where
         assert page["before"]["exact"] == page["after"]["exact"] == (advice.exact and not is_rounded), where
         if is_rounded and advice.exact:
             assert page["before"]["chances"] == pytest.approx(odds(unrounded, state), abs=EDGE_UNIT / 8), where
@@ -262,6 +279,56 @@ def test_chances_and_refusals_on_2000_positions(name, solved):
 @pytest.mark.parametrize("name", ["offers-equal-turns", "remembers", "mixed-offers"])
 def test_chances_and_refusals_from_the_pages_own_table(name, solved):
     assert largest_difference(solved(rules=SMALL[name]), [2] * 12, 5, page_solves=True) <= TOLERANCE
+
+
+BADGE_GAMES = {
+    "revive-bank": {"badges": "silver-resurrection/tin-warlord", "dice_sets": "odd:2/ordinary", "min_bank": 250},
+    "double-change": {"badges": "silver-doppelganger/gold-transmutation", "dice_sets": "ordinary/devils-head,pie"},
+    "rerolls": {"badges": "silver-fortune/gold-swap-out", "dice": 5, "dice_sets": "odd/ordinary", "opening": 300},
+    "jokers": FIVE
+    | {"ending": "immediate", "target": 600, "badges": "silver-balatro/gold-headstart", "dice_sets": "devils-head:2"},
+    "scoring": {"badges": "carpenter/emperor", "dice_sets": "devils-head"},
+    "estimated": {"badges": "none/gold-fortune", "dice": 5, "dice_sets": "ordinary/3-1-1-1-7-3,11-2-3-5-2-1:2"},
+}
+
+
+@pytest.mark.parametrize("name", slow_or_full_size(BADGE_GAMES, longest=["estimated"]))
+def test_badges_give_the_same_table_moves_and_chances(name, solved):
+    table = solved(rules={"preset": "kcd", "target": 800} | BADGE_GAMES[name])
+    assert largest_difference(table, [2] * 30, 4) <= TOLERANCE
+    assert largest_difference(table, [2] * 10, 2, page_solves=True) <= TOLERANCE
+
+
+@pytest.mark.slow
+def test_the_chances_are_the_same_while_some_dice_stay(solved):
+    table = solved(rules={"preset": "kcd", "target": 800} | BADGE_GAMES["rerolls"])
+    rules, rng, states = table.layout.rules, random.Random(5), []
+    for mover in [0, 1] * 15:
+        state, roll = random_question(rng, Situation(rules, (Seat(300), Seat(400)), mover=mover))
+        for use in state.uses_on(roll)[-2:]:
+            again = state.dice_set.hand_of(use.again)
+            states.append(replace(state, seats=(Seat(300, spent=1), Seat(400)), hand=again, stays=use.showing))
+    answers = ask_page(rules, [(state, ()) for state in states], table)
+    assert sum(bool(state.stays) for state in states) > 20
+    expected = [odds(table, state)[0] for state in states]
+    assert [page["before"]["chances"][0] for page in answers] == pytest.approx(expected, abs=TOLERANCE)
+
+
+def test_might_does_nothing_and_is_marked_unless_it_is_cancelled():
+    script = """async ({ json, position }) => {
+      const answers = [];
+      for (const badges of [null, "tin-might/none", "tin-might/tin-defence"]) {
+        const rules = rulesFrom({ ...json, badges });
+        await REQUESTS.open(rules, REQUESTS.solve(rules, {}, () => {}));
+        answers.push(await REQUESTS.advise(rules, { position, roll: "" }));
+      }
+      return answers;
+    }"""
+    rules = rules_of({"preset": "kcd", "target": 500})
+    position = position_of(TurnState(rules, (Seat(0), Seat(0)), 0, 6))
+    answers = in_worker(script, {"json": rules.model_dump(mode="json"), "position": position})
+    assert [(page["exact"], page["ignoresMight"]) for page in answers] == [(True, False), (False, True), (True, False)]
+    assert answers[1]["chances"] == pytest.approx(answers[0]["chances"], abs=TOLERANCE)
 
 
 def test_a_certain_win_is_exactly_1_in_an_estimate():

@@ -1,10 +1,12 @@
 """The page's solver, run under node, finds Python's graphs, refuses the same rules, and solves the same tables."""
 
 import base64
+import json
 import os
 import subprocess
 import sys
 from itertools import product
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -21,6 +23,7 @@ from farkle.companion.modules import joined
 from farkle.companion.rulebook import rulebook_script
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import every_graph
+from farkle.kernels.game.explore import LIFTED, WON
 from farkle.pipeline.config import PRESETS, RunConfig
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.store import StoredTable
@@ -32,11 +35,14 @@ HOLD_ALL = [
     for rule in (True, "most-dice")
 ]
 
-GRAPHS = """(games) => games.map((json) => everyGraph(rulesFrom(json)).map((graph) => ({
+GRAPHS = """({ games, lifted, won }) => games.map((json) => everyGraph(rulesFrom(json)).map((graph) => ({
   ...graph,
   states: graph.states.map(({ hand, memory }) => [hand, [memory.heldSet, memory.owed]]),
   choices: graph.choices.map((own) =>
-    own.map(({ options, chance }) => [options.map((option) => [gainOf(option), onwardOf(option)]), chance])),
+    own.map(({ options, chance }) => [
+      options.map((option) => [gainOf(option), { [LIFTED]: lifted, [WON]: won }[onwardOf(option)] ?? onwardOf(option)]),
+      chance,
+    ])),
 })))"""
 
 REFUSALS = """(games) => games.map((typed) => {
@@ -72,9 +78,8 @@ def as_tuples(listed):
 )
 def test_the_graphs_are_equal(games):
     every = list(map(rules_of, games))
-    for game, rules, found in zip(
-        games, every, in_worker(GRAPHS, [r.model_dump(mode="json") for r in every]), strict=True
-    ):
+    asked = {"games": [rules.model_dump(mode="json") for rules in every], "lifted": LIFTED, "won": WON}
+    for game, rules, found in zip(games, every, in_worker(GRAPHS, asked), strict=True):
         for graph, page in zip(every_graph(rules), found, strict=True):
             facts = [page[key] for key in ("states", "bankable", "afterLift", "largestGain")]
             assert as_tuples(facts) == (graph.states, graph.bankable, graph.after_lift, graph.largest_gain), game
@@ -147,7 +152,7 @@ def largest_difference(table):
     lattice, expected = table.layout.lattice, pair_chances(table)
     solved = base64.b64decode(in_worker(SOLVE, lattice.rules.model_dump(mode="json")))
     differences = np.abs(np.frombuffer(solved, "<f8", expected.size).reshape(expected.shape) - expected)
-    if lattice.rules.opening:  # a player who is not on the board has no farkles counted
+    if lattice.rules.opening and lattice.rules.penalty:  # a player who is not on the board has no farkles counted
         differences[:, 0, 1:] = differences[..., 0, 1:] = 0
     largest = differences.max()
     if lattice.rules.piggyback:
@@ -222,6 +227,36 @@ def test_a_presets_whole_table_is_equal(name, solved):
     assert largest <= TOLERANCE
 
 
+BADGE_CASES = json.loads((Path(__file__).parents[1] / "badge-reference-values.json").read_text())["cases"]
+
+BADGE_ODDS = """(cases) => cases.flatMap(({ json, odds }) => {
+  const rules = rulesFrom(json);
+  const [{ pairs }, { side }] = [solveExactly(rules, null, () => {}), latticeOf(rules)];
+  return odds.map(({ scores, mover, uses }) => {
+    const [own, other] = scores.map((score, later) => {
+      const spent = rules.badges[(mover - 1 + later) % 2].uses - uses[later];
+      return pairIndex(rules, { score, farkles: 0, onBoard: true, spent });
+    });
+    return pairs[((mover - 1) * side + own) * side + other];
+  });
+})"""
+
+
+@pytest.mark.slow
+def test_badges_give_the_reference_values():
+    cases = [{"json": rules_of(case["rules"]).model_dump(mode="json"), "odds": case["odds"]} for case in BADGE_CASES]
+    expected = [odds["win"][0] for case in BADGE_CASES for odds in case["odds"]]
+    assert in_worker(BADGE_ODDS, cases) == pytest.approx(expected, abs=TOLERANCE)
+
+
+@pytest.mark.full_size
+@pytest.mark.parametrize("case", BADGE_CASES, ids=lambda case: case["name"])
+def test_a_whole_table_with_badges_is_equal(case, solved):
+    largest = largest_difference(solved(rules=case["rules"]))
+    print(f"{case['name']}: the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
+
+
 @pytest.mark.parametrize("change", ["push('newWord')", "pop()"])
 def test_a_word_of_the_program_that_only_one_side_knows_is_an_error(change):
     solve = f"(json) => (LIMITS.programWords.{change}, solveRoughly(rulesFrom(json)))"
@@ -235,7 +270,9 @@ def test_the_size_of_a_solve_is_judged_before_any_is_begun():
         "high-stakes": "high-stakes",
         "too many offers": {"preset": "high-stakes", "target": 20000},
         "too long": {"preset": "facebook", "target": 40000},
+        "uses": {"preset": "kcd", "target": 8000, "badges": "gold-resurrection/gold-fortune"},
+        "too many uses": {"preset": "kcd", "target": 30000, "badges": "gold-resurrection/gold-doppelganger"},
     }
     judge = "(games) => games.map((json) => sizeOfSolve(rulesFrom(json)).isTooLarge)"
     found = in_worker(judge, [rules_of(game).model_dump(mode="json") for game in games.values()])
-    assert found == [False, False, True, True]
+    assert found == [False, False, True, True, False, True]

@@ -19,10 +19,12 @@ _FAMILY = {
     "scoring.high_straight": None,
     "scoring.three_pairs": 750,
 }
+_LOADED = {"dice_sets": f"favourable:3,{FIVES_DIE},weighted/{SIXES_DIE},even:2"}
 
 GAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
-    "loaded": ("kcd", {"dice_sets": f"favourable:3,{FIVES_DIE},weighted/{SIXES_DIE},even:2"}),
+    "loaded": ("kcd", _LOADED),
+    "badges": ("kcd", _LOADED | {"badges": "gold-resurrection/gold-doppelganger"}),
     "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
     "family": ("kcd", _FAMILY),
     "piggyback": ("high-stakes", {}),

@@ -2,7 +2,7 @@
 // see the rules inside a turn only through it. This follows explore.py and turn_graph.py in kernels/game.
 //
 // States are numbered from 1 by how many dice they have, and the start state is the last. An *option* is what a hold
-// leads to: it is packed as the steps gained x PER_GAIN + the next state, or LIFTED or WON in place of that state.
+// leads to: it is packed as the steps gained x PER_GAIN + the next state, or LIFTED, WON or FARKLED in place of that state.
 import { Refusal } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { handOf, sizeOf } from "./dice.js";
@@ -26,18 +26,32 @@ import { setIndex } from "./turn.js";
  * @typedef {object} Graph
  * @property {DiceSet} set
  * @property {{hand: number, memory: Memory}[]} states  [state - 1]
- * @property {Choice[][]} choices  [state - 1]
+ * @property {Choice[][]} choices  [state - 1 - first]
+ * @property {((faces: number[]) => number[])[]} optionsOfRoll  [state - 1]: by the dice's faces, their kinds ascending
  * @property {boolean[]} bankable  [state - 1]
- * @property {number[][]} options  [state - 1]: all that its choices have, ascending
+ * @property {number[][]} options  [state - 1 - first]: all that its choices have, ascending
  * @property {number} afterLift  the state in which the turn goes on after a secure straight
  * @property {number} largestGain  of the options that add to the turn total, in steps
+ * @property {number} first  how many states belong to lower layers, which only a badge's uses add; see worker/use-layers.js
+ * @property {number} holdsFrom  how many states come before those that a hold leads to if it spends no use
+ * @property {UseLayer} [uses]  if the badge has any
+ */
+
+/**
+ * @typedef {object} UseLayer  What the graph of one layer of a badge's uses has besides.
+ * @property {number} left  how many uses
+ * @property {number} turnPercent  what the turn total counts on banking
+ * @property {boolean} [rollsAsBelow]  its states need no play, as each is worth what rolling its hand is in the layer below
+ * @property {Graph} [below]  the next layer that the turn can come to
+ * @property {Graph[]} every  layer of this seat, from the lowest
  */
 
 /** @typedef {{size: number, memory: Memory, edges: Map<number, Edge[]>}} Stage  So many dice, with the edges of each group. */
 
-export const LIFTED = 1000; // the steps go to the banked score, and the turn goes on in the next layer
-export const WON = 1001; // the hold wins the game
-export const PER_GAIN = 1024;
+export const LIFTED = 4000; // the steps go to the banked score, and the turn goes on in the next layer
+export const WON = 4001; // the hold wins the game
+export const FARKLED = 4002; // a farkle is taken, although a use could roll it again
+export const PER_GAIN = 4096; // with its ways to roll dice again, a badge can make about 2,500 states
 
 /** @param {number} option */
 export function gainOf(option) {
@@ -131,7 +145,7 @@ function stagesOf(rules, set) {
  * @param {number[]} kinds  ascending
  * @param {(faces: number[], chance: number) => void} visit
  */
-function forEachRoll(set, kinds, visit) {
+export function forEachRoll(set, kinds, visit) {
   const byKind = [...new Set(kinds)].map((kind) => {
     const alike = kinds.filter((other) => other === kind).map(() => sidesOf(set, kind));
     return [...groupChances(alike)].map(([group, chance]) => ({ faces: facesOf(group), chance }));
@@ -145,26 +159,22 @@ function forEachRoll(set, kinds, visit) {
 }
 
 /**
- * Sort the rolls of one state into choices.
- * @param {Rules} rules
+ * Make the function that lists the options of one state's rolls.
  * @param {DiceSet} set
  * @param {number} hand
  * @param {Map<number, Map<number, number[]>>} handless  [group rolled][group held]: options whose state lacks the hand
- * @returns {Choice[]}
+ * @returns {Graph["optionsOfRoll"][number]}
  */
-function choicesOf(rules, set, hand, handless) {
+function optionFinder(set, hand, handless) {
   const kinds = [...set.hands[hand - 1].kinds].sort();
   // A subset has a bit for each die that is held.
   const subsets = 1 << kinds.length;
   const handAfter = Array.from({ length: subsets }, (_, subset) => handOf(set, kinds.filter((_, die) => !((subset >> die) & 1))));
   const held = new Int32Array(subsets);
-  /** @type {Map<string, Required<Choice>>} */
-  const choices = new Map();
-  let roll = 0;
-  forEachRoll(set, kinds, (faces, chance) => {
+  return (faces) => {
     const byHeld = handless.get(groupOf(faces));
     /** @type {number[]} */
-    let options = [];
+    const options = [];
     for (let subset = 1; byHeld?.size && subset < subsets; subset++) {
       const die = 31 - Math.clz32(subset);
       held[subset] = held[subset - (1 << die)] + GROUP_OF_FACE[faces[die]];
@@ -175,7 +185,25 @@ function choicesOf(rules, set, hand, handless) {
         if (!options.includes(option)) options.push(option);
       }
     }
-    options = options.includes(WON) ? [WON] : options.sort((a, b) => a - b);
+    return options.includes(WON) ? [WON] : options.sort((a, b) => a - b);
+  };
+}
+
+/**
+ * Sort the rolls of one state into choices.
+ * @param {Rules} rules
+ * @param {DiceSet} set
+ * @param {number} hand
+ * @param {Graph["optionsOfRoll"][number]} optionsOfRoll
+ * @returns {Choice[]}
+ */
+function choicesOf(rules, set, hand, optionsOfRoll) {
+  const kinds = [...set.hands[hand - 1].kinds].sort();
+  /** @type {Map<string, Required<Choice>>} */
+  const choices = new Map();
+  let roll = 0;
+  forEachRoll(set, kinds, (faces, chance) => {
+    const options = optionsOfRoll(faces);
     const name = options.join();
     let choice = choices.get(name);
     if (!choice) choices.set(name, (choice = { options, chance: 0, rolls: [] }));
@@ -219,7 +247,7 @@ export function graphOf(rules, place) {
     const states = stages.flatMap(({ size, memory }) => handsOf(size).map((hand) => ({ hand, memory })));
     // States of one size and memory are numbered in a row, so the number is this plus the hand.
     const offsets = new Map(states.map(({ hand, memory }, index) => [sizeOf(set, hand) + ":" + memoryName(memory), index + 1 - hand]));
-    const choices = stages.flatMap(({ size, edges }) => {
+    const optionsOfRoll = stages.flatMap(({ size, edges }) => {
       /** @param {Edge} edge */
       const optionOf = ({ held, points, memory, secure, wins }) => {
         if (wins) return WON;
@@ -232,14 +260,18 @@ export function graphOf(rules, place) {
         for (const edge of ways) byHeld.set(edge.held, [...(byHeld.get(edge.held) ?? []), optionOf(edge)]);
         handless.set(rolled, byHeld);
       }
-      return handsOf(size).map((hand) => choicesOf(rules, set, hand, handless));
+      return handsOf(size).map((hand) => optionFinder(set, hand, handless));
     });
+    const choices = states.map(({ hand }, index) => choicesOf(rules, set, hand, optionsOfRoll[index]));
     const options = choices.map(optionsIn);
     return {
       set,
       states,
       choices,
+      optionsOfRoll,
       options,
+      first: 0,
+      holdsFrom: 0,
       bankable: states.map(({ hand, memory }) => !obstacleToBank(rules, sizeOf(set, hand), memory)),
       afterLift: stateNumber({ states }, set.hands.length, memoryAfterLift),
       largestGain: options.flat().reduce((most, option) => (onwardOf(option) < LIFTED ? Math.max(most, gainOf(option)) : most), 1),
@@ -270,7 +302,8 @@ export function reachable({ options, afterLift, largestGain }, totals, from = op
   reached[from - 1] = 1;
   for (let row = 0; row < totals * size; row += size) {
     if (lifting.some((state) => reached[row + state])) reached[row + afterLift - 1] = 1;
-    for (let state = 0; state < size; state++) {
+    // An option that gains nothing leads to a lower state.
+    for (let state = size - 1; state >= 0; state--) {
       if (!reached[row + state]) continue;
       for (const option of options[state]) {
         if (onwardOf(option) < LIFTED) reached[row + gainOf(option) * size + onwardOf(option) - 1] = 1;

@@ -38,7 +38,7 @@ import { usesOn } from "./uses.js";
  * @property {Hold} hold  in a reply to an offer it keeps no dice, and gives the points and the dice to start from.
  *   With a use that does not bank, it names the dice that the use acts on and the hand that is rolled or changed, and has no points.
  * @property {Then} then
- * @property {number} turn  the turn total with the hold; with a use that banks, what is banked
+ * @property {number} turn  the turn total with the hold; with a use that banks, what is banked; 0 on taking a farkle
  * @property {Use} [use]  if `then` is "badge"
  * @property {boolean} winsAtOnce
  */
@@ -301,7 +301,7 @@ function emptyHold(hand) {
  * @param {DiceSet} set
  * @param {number} total  with what the use's hold adds
  */
-export function bankedWithUse(rules, { badge }, total) {
+function bankedWithUse(rules, { badge }, total) {
   return Math.floor((total * badge.turnPercent) / 100 / rules.step) * rules.step;
 }
 
@@ -316,7 +316,7 @@ function movesWithUses(state, roll, holds) {
   const [set, rolled] = [setOf(state), marksOf(setOf(state), state.hand, roll)];
   const uses = usesLeft(state)[0] > 0 ? usesOn(set, [...rolled].sort((a, b) => a - b), holds) : [];
   /** @type {Move[]} */
-  const moves = uses.length && !holds.length ? [{ hold: emptyHold(state.hand), then: "farkle", turn: state.turn, winsAtOnce: false }] : [];
+  const moves = uses.length && !holds.length ? [{ hold: emptyHold(state.hand), then: "farkle", turn: 0, winsAtOnce: false }] : [];
   for (const use of uses) {
     const total = state.turn + use.points;
     if (use.points && shortfall(state, state.seats[0], total, false)) continue;

@@ -17,7 +17,7 @@ import { JOKER } from "./scoring.js";
  * @param {number} most
  * @returns {number[][]}
  */
-function picksOf(marks, most) {
+export function picksOf(marks, most) {
   if (!most) return [];
   return marks.flatMap((mark, place) => {
     if (mark === marks[place - 1]) return [];

@@ -1,18 +1,20 @@
 // Work out the win chances before a roll, and rank the legal moves after one or the replies to an offer.
 // This follows advice/moves.py and advice/successors.py.
-import { gainOf, graphOf, stateNumber } from "../graph.js";
-import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, movesOf, setIndex, setOf, toHit, triesLeft } from "../turn.js";
+import { FARKLED, gainOf, graphOf, onwardOf, optionsIn, stateNumber, WON } from "../graph.js";
+import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, movesOf, setIndex, setOf, toHit, triesLeft, usesLeft } from "../turn.js";
 import { estimateAfter } from "./estimate.js";
 import { byFinalScore, finalRoundAfter } from "./final-round.js";
 import { liftsFollowed } from "./horizons.js";
 import { chancesOnRolling, layerOf } from "./layers.js";
 import { offerFactors, totalsThatDiffer, withOffer } from "./offers.js";
 import { latticeOf, pairIndex } from "./table.js";
+import { graphWithUses, rerollsOf, useLayersOf } from "./use-layers.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Answer, Chances, Move, Seat, TurnState } from "../turn.js" */
 /** @import { FinalRound } from "./final-round.js" */
 /** @import { Layer } from "./layers.js" */
 /** @import { Table } from "./table.js" */
+/** @import { Effect } from "./use-layers.js" */
 
 /**
  * @typedef {object} Successors  What a turn can lead to.
@@ -83,6 +85,7 @@ function successorsOf(table, state, highestTurn) {
 
 /**
  * List the layers of the turn as it stands, and one more, so that all but the first are the turn after a secure straight.
+ * With a badge, they are the turn after each further use.
  * @param {Table} table
  * @param {TurnState} state
  * @param {number} highestTurn  in points
@@ -93,7 +96,8 @@ async function layersOfTurn(table, state, highestTurn) {
   const offerFactor = await offerFactors(table, state, highestScore);
   const seats = [state.seats[0]];
   while (rules.straight && seats.length <= liftsFollowed(rules) + 1) seats.push(afterStraight(rules, seats[seats.length - 1]));
-  return seats.map((seat, lifts) => {
+  while (seats.length <= usesLeft(state)[0]) seats.push({ ...seats[0], spent: seats[0].spent + seats.length });
+  return seats.map((seat, depth) => {
     /** @type {Chances[]} [total] */
     const banks = [];
     /** @type {(total: number, onward: number) => Chances} */
@@ -104,7 +108,7 @@ async function layersOfTurn(table, state, highestTurn) {
     return layerOf(bank, {
       totals: Math.max((highestScore - seat.score) / rules.step + 1, totalsThatDiffer(rules)),
       columns: offerFactor ? setOf(state).hands.length : 1,
-      earliest: leastBank(rules, seat, lifts > 0, leadOf(state)) / rules.step,
+      earliest: leastBank(rules, seat, depth > 0 && rules.straight > 0, leadOf(state)) / rules.step,
       farkle: chancesAfter(afterFarkle(rules, seat)),
       limit: toHit(rules, seat) / rules.step,
     });
@@ -123,16 +127,44 @@ export function chanceOfNoHold(graph, state, room) {
 }
 
 /**
+ * Give the chances with the best play once a use has been spent, and the risk that the dice it rolls again are a farkle.
+ * @param {TurnState} state
+ * @param {Layer[]} layers  from the one in which it is spent already
+ * @param {Effect[]} effects  of the mover's badge
+ */
+function valuedUses(state, layers, effects) {
+  const [left, useLayers] = [layers.length - 1, useLayersOf(state.rules, setIndex(state))];
+  const outcomes = effects.map((effect) => useLayers.choicesAfter(left, effect));
+  const onward = optionsIn(outcomes.flat()).filter((option) => option !== WON && option !== FARKLED);
+  const places = onward.map((option) => ({ total: state.turn / state.rules.step + gainOf(option), state: onwardOf(option), mayBank: true }));
+  const [found] = chancesOnRolling((effects[0].points ? useLayers.midway : useLayers.ordinary)[left], [layers], places);
+  const [[farkled], wins] = [layers[0].farkle, new Map(onward.map((option, place) => [option, found[place][0]])).set(WON, 1)];
+  return outcomes.map((choices, place) => {
+    let [win, risk] = [0, 0];
+    for (const { options, chance } of choices) {
+      win += chance * (options.length ? Math.max(...options.map((option) => wins.get(option) ?? farkled)) : farkled);
+      if (effects[place].again.length && (!options.length || options.includes(FARKLED))) risk += chance;
+    }
+    return { chances: rounded([win, 1 - win]), risk }; // badges are for two players
+  });
+}
+
+/**
  * Give each seat's chance when the mover is about to roll, allowing for the tries that the hand has used up.
  * @param {TurnState} state
  * @param {Layer[]} layers
  * @returns {Chances}
  */
 function chancesBeforeRoll(state, layers) {
-  const graph = graphOf(state.rules, setIndex(state));
-  const place = { total: state.turn / state.rules.step, state: stateNumber(graph, state.hand, state.memory) };
-  const [[withEveryTry]] = chancesOnRolling(graph, [layers], [place]);
-  const allMiss = chanceOfNoHold(graph, place.state, Infinity);
+  const { rules, seats, turn, hand, memory, stays } = state;
+  if (stays?.length) {
+    const again = [...setOf(state).hands[hand - 1].kinds].sort();
+    return valuedUses(state, layers, [{ showing: stays, again, points: 0 }])[0].chances;
+  }
+  const [plain, graph] = [graphOf(rules, setIndex(state)), graphWithUses(rules, setIndex(state), seats[0].spent)];
+  const number = stateNumber(plain, hand, memory);
+  const [[withEveryTry]] = chancesOnRolling(graph, [layers], [{ total: turn / rules.step, state: graph.first + number }]);
+  const allMiss = chanceOfNoHold(plain, number, Infinity);
   if (!state.misses || allMiss === 1) return withEveryTry;
   const restMiss = allMiss ** (triesLeft(state) / (triesLeft(state) + state.misses));
   return layers[0].farkle.map((farkled, seat) => farkled + ((withEveryTry[seat] - farkled) * (1 - restMiss)) / (1 - allMiss));
@@ -145,9 +177,9 @@ function chancesBeforeRoll(state, layers) {
  * @param {Move[]} moves
  */
 function valuedMoves(state, layers, moves) {
-  const graph = graphOf(state.rules, setIndex(state));
+  const [plain, graph] = [graphOf(state.rules, setIndex(state)), graphWithUses(state.rules, setIndex(state), state.seats[0].spent)];
   /** @param {Move} move */
-  const placeOf = ({ turn, hold }) => ({ total: turn / state.rules.step, state: stateNumber(graph, hold.hand, hold.memory) });
+  const placeOf = ({ turn, hold }) => ({ total: turn / state.rules.step, state: graph.first + stateNumber(plain, hold.hand, hold.memory) });
   /** @type {Map<Move, Chances>} */
   const onRolling = new Map();
   for (const secure of [false, true]) {
@@ -156,13 +188,25 @@ function valuedMoves(state, layers, moves) {
     const [found] = chancesOnRolling(graph, [layers.slice(Number(secure))], rolling.map(placeOf));
     rolling.forEach((move, place) => onRolling.set(move, found[place]));
   }
+  const uses = moves.flatMap(({ use }) => use ?? []);
+  const onSpending = uses.length ? valuedUses(state, layers.slice(1), uses) : [];
   return moves.map((move) => {
     if (move.winsAtOnce) return { move, chances: wonChances(state), risk: 0 };
+    if (move.use) return { move, ...onSpending[uses.indexOf(move.use)] };
+    if (move.then === "farkle") return { move, chances: rounded(layers[0].farkle), risk: 0 };
     const { total, state: onward } = placeOf(move);
     const { banks, columns, last, limit } = layers[Number(move.hold.secure)];
     const chances = onRolling.get(move) ?? banks.map((bank) => bank[Math.min(total * columns, last) + ((onward - 1) % columns)]);
-    return { move, chances: rounded(chances), risk: move.then === "roll" ? chanceOfNoHold(graph, onward, Math.max(limit - total, 0)) : 0 };
+    return { move, chances: rounded(chances), risk: move.then === "roll" ? chanceOfNoHold(plain, onward - graph.first, Math.max(limit - total, 0)) : 0 };
   });
+}
+
+/**
+ * Say what a table of some rules leaves out of their badges, however well it is solved.
+ * @param {TurnState["rules"]} rules
+ */
+export function badgeCaveats({ badges, sets }) {
+  return { ignoresMight: badges.some(({ effect }) => effect === "seventh-die"), estimatesRerolls: sets.some((set) => rerollsOf(set).mostToldApart < Infinity) };
 }
 
 /**
@@ -195,8 +239,10 @@ function isStandoff({ pairs }, { rules, seats, mover }) {
  */
 export async function answer(table, state, roll) {
   const needsNoTable = leadOf(state) !== null && !(state.rules.piggyback && chasersOf(state).length);
+  const caveats = badgeCaveats(state.rules);
   const marks = {
-    exact: needsNoTable || (state.seats.length === 2 && table.quality === "exact"),
+    ...caveats,
+    exact: needsNoTable || (state.seats.length === 2 && table.quality === "exact" && !Object.values(caveats).includes(true)),
     provisional: !needsNoTable && table.quality === "rough",
     standoff: isStandoff(table, state),
   };

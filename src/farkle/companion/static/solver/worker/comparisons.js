@@ -2,7 +2,7 @@
 // This follows kernels/game/merges.py and kernels/compile/instructions.py.
 import { LIMITS } from "../../solver-data.js";
 import { sizeOf } from "../dice.js";
-import { gainOf, LIFTED, onwardOf, optionsIn, PER_GAIN, WON } from "../graph.js";
+import { FARKLED, gainOf, LIFTED, onwardOf, optionsIn, PER_GAIN, WON } from "../graph.js";
 import { remembered } from "../rules.js";
 /** @import { Choice, Graph } from "../graph.js" */
 
@@ -29,22 +29,29 @@ import { remembered } from "../rules.js";
 export const [FARKLE_SLOT, WON_SLOT, LIFTED_SLOT, OPTION_SLOTS] = LIMITS.slots;
 
 /**
- * Make a version of a graph in which each choice has only the richest of its options to each state.
- * @param {Graph} graph
+ * Keep only the richest of each choice's options to each state, and join the choices that are then the same.
+ * @param {Choice[]} choices
  * @param {(option: number) => number} redirected  may first lead an option to another state
+ */
+export function richestChoices(choices, redirected = (option) => option) {
+  /** @type {Map<string, Choice>} */
+  const merged = new Map();
+  for (const { options, chance } of choices) {
+    const richest = new Map(options.map(redirected).map((option) => [onwardOf(option), option])); // the last one stays
+    const kept = [...richest.values()].sort((a, b) => a - b);
+    merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
+  }
+  return [...merged.values()];
+}
+
+/**
+ * Make a version of a graph with `richestChoices`.
+ * @param {Graph} graph
+ * @param {(option: number) => number} [redirected]
  * @returns {Graph}
  */
 function shortened(graph, redirected) {
-  const choices = graph.choices.map((own) => {
-    /** @type {Map<string, Choice>} */
-    const merged = new Map();
-    for (const { options, chance } of own) {
-      const richest = new Map(options.map(redirected).map((option) => [onwardOf(option), option])); // the last one stays
-      const kept = [...richest.values()].sort((a, b) => a - b);
-      merged.set(kept.join(), { options: kept, chance: chance + (merged.get(kept.join())?.chance ?? 0) });
-    }
-    return [...merged.values()];
-  });
+  const choices = graph.choices.map((own) => richestChoices(own, redirected));
   return { ...graph, choices, options: choices.map(optionsIn) };
 }
 
@@ -53,16 +60,17 @@ function shortened(graph, redirected) {
  * @param {Graph} graph
  */
 export function richestOnly(graph) {
-  return remembered(graph, "richest", () => shortened(graph, (option) => option));
+  return remembered(graph, "richest", () => (graph.uses ? graph : shortened(graph)));
 }
 
 /**
  * List the states that are the first to be banked as the total rises: all that may be, and lack two dice or more.
+ * Only those count that a hold leads to without a use.
  * @param {Graph} graph
  */
-export function bankedFirst({ set, states, bankable }) {
+export function bankedFirst({ set, states, bankable, holdsFrom }) {
   const full = sizeOf(set, set.hands.length);
-  return states.flatMap(({ hand }, index) => (bankable[index] && sizeOf(set, hand) <= full - 2 ? [index + 1] : []));
+  return states.flatMap(({ hand }, index) => (index >= holdsFrom && bankable[index] && sizeOf(set, hand) <= full - 2 ? [index + 1] : []));
 }
 
 /**
@@ -92,19 +100,19 @@ export function checksOf(graph) {
 }
 
 /**
- * Give the digits by which a choice is split: how many dice of each kind an option leaves, its state, and its gain.
- * Rolls that differ in one die then have whole parts in common.
+ * Give the digits by which a choice is split: whether an option spends a use, how many dice of each kind it leaves,
+ * its state, and its gain. Rolls that differ in one die then have whole parts in common.
  * @param {Graph} graph
  * @param {number} option
  */
-function splittingKey({ set, states }, option) {
+function splittingKey({ set, states, holdsFrom }, option) {
   const onward = onwardOf(option);
   const kinds = onward === states.length ? [] : set.hands[states[onward - 1].hand - 1].kinds;
-  return [...set.kinds.map((_, kind) => kinds.filter((other) => other === kind).length), onward, gainOf(option)];
+  return [Number(onward <= holdsFrom), ...set.kinds.map((_, kind) => kinds.filter((other) => other === kind).length), onward, gainOf(option)];
 }
 
 /**
- * List each state's comparisons: [state - 1].
+ * List each state's comparisons: [state - 1 - first].
  * @param {Graph} graph
  * @returns {Comparisons[]}
  */
@@ -114,7 +122,7 @@ export function comparisonsOf(graph) {
 
 /**
  * @param {Graph} graph
- * @param {number} index  state - 1
+ * @param {number} index  state - 1 - first
  * @returns {Comparisons}
  */
 function comparisonsOfState(graph, index) {
@@ -153,6 +161,7 @@ function comparisonsOfState(graph, index) {
     let entry = choice.options.includes(WON) ? WON_SLOT : FARKLE_SLOT;
     if (part.length) entry = bestOf(part.sort((a, b) => a - b));
     if (choice.options.some((option) => onwardOf(option) === LIFTED)) entry = compared(LIFTED_SLOT, part.length ? entry : LIFTED_SLOT);
+    if (choice.options.includes(FARKLED)) entry = compared(FARKLE_SLOT, entry);
     if (entry < loaded) entry = compared(entry, entry); // only a pair has a chance
     chances[entry - loaded] += choice.chance;
     pairOfChoice.push(entry - loaded);

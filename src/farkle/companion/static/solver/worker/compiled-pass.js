@@ -6,6 +6,7 @@ import { bankedFirst, checksOf, instructionsOf, richestOnly, withFewDiceBanked }
 import { leastRisks } from "./horizons.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Horizon } from "./horizons.js" */
+/** @import { Layer } from "./layers.js" */
 
 /**
  * @typedef {object} PassForm
@@ -30,10 +31,13 @@ function wordsOf(fields) {
   return words.map((name) => BigInt(fields[name]));
 }
 
-/** One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`. */
+/**
+ * One form of the pass for one graph, with its own memory. Its arrays are given by their places in `floats`.
+ * The layers of a badge's uses share one, in which each reads the values that the lower ones have left.
+ */
 export class CompiledPass {
   /**
-   * @param {Graph} graph
+   * @param {Graph} graph  with uses, that of the highest layer
    * @param {PassForm} form
    */
   constructor(graph, { seats, itemBytes, hasLimit, byState }) {
@@ -55,11 +59,13 @@ export class CompiledPass {
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
     const dropsHolds = seats === 1 && !hasLimit && !byState;
     /** Whether a state that may not be banked is valued by its risk from the top on, and not as if it were banked. */
-    this.valuesForcedRolls = dropsHolds && graph.bankable.includes(false);
-    this.program = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
-    this.risingProgram = dropsHolds ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : this.program;
+    this.valuesForcedRolls = dropsHolds && !graph.uses && graph.bankable.includes(false);
+    this.programs = new Map((graph.uses?.every ?? [graph]).map((own) => [own, this.programsOf(own, dropsHolds)]));
+    /** @type {Map<Graph, Layer[]>} [a layer's graph][lane]: what the values that it has left were played for. */
+    this.played = new Map();
+    const slotBytes = [...this.programs.values()].flatMap(({ general, rising }) => [general.slotBytes, rising.slotBytes]);
     // The pass asks for its slots, a vector for each state, and one more to align them.
-    const scratch = this.allocate(Math.max(this.program.slotBytes, this.risingProgram.slotBytes) + (graph.states.length + 1) * VECTOR_BYTES);
+    const scratch = this.allocate(Math.max(...slotBytes) + (graph.states.length + 1) * VECTOR_BYTES);
     this.programEnd = this.end;
     this.totals = this.bank = this.lifted = this.farkle = this.limit = this.value = this.rolled = 0;
     this.everyEntry = this.reachableEntries = 0; // addresses of the two forms of `needed`
@@ -89,21 +95,32 @@ export class CompiledPass {
   }
 
   /**
+   * Load a graph's programs: one that always serves, and one for where banking more is never worse.
+   * @param {Graph} graph
+   * @param {boolean} dropsHolds
+   */
+  programsOf(graph, dropsHolds) {
+    const general = this.loadProgram(dropsHolds ? [graph, withFewDiceBanked(graph)] : [graph]);
+    return { general, rising: dropsHolds && !graph.uses ? this.loadProgram([richestOnly(graph), withFewDiceBanked(graph)]) : general };
+  }
+
+  /**
    * Copy a graph's instructions into memory, and give the words of their `Program`, with and without skipping rolls.
    * @param {Graph[]} versions  one, or a second for the higher totals
    */
   loadProgram(versions) {
+    const [graph] = versions;
     const { states, bankable, largestGain } = this.graph;
     const { options, optionStarts, slots, chances, starts, chancesFromGain, slotCount } = instructionsOf(versions);
-    const checks = versions.length > 1 ? checksOf(this.graph) : states.map(() => []);
+    const checks = versions.length > 1 ? checksOf(graph) : [];
     const checkStarts = [0];
-    for (const own of checks) checkStarts.push(checkStarts[checkStarts.length - 1] + own.length);
+    for (const index of states.keys()) checkStarts.push(checkStarts[index] + (checks[index]?.length ?? 0));
     const oneSlot = this.seats * VECTOR_BYTES;
     const fields = {
-      padding: 0,
-      stop: states.length,
+      padding: graph.first,
+      stop: graph.states.length,
       width: states.length,
-      checkedFrom: 0,
+      checkedFrom: graph.holdsFrom,
       largestGain,
       shortcutVersion: versions.length - 1,
       forcedGain: 0, // any more would lend a hopeless mover chances that add up
@@ -130,17 +147,28 @@ export class CompiledPass {
     if (totals <= this.totals) return;
     this.totals = Math.ceil(1.25 * totals);
     this.end = this.programEnd;
+    this.played.clear();
     const entries = this.totals * this.graph.states.length;
     /** @param {number} vectors  for each seat */
     const array = (vectors) => this.allocate(this.seats * vectors * VECTOR_BYTES) / this.itemBytes;
     [this.bank, this.lifted] = [array(this.totals * this.columns), array(this.totals * this.columns)];
     [this.farkle, this.limit, this.value, this.rolled] = [array(1), array(1), array(entries), array(entries)];
     this.everyEntry = this.copied(new Uint8Array(entries).fill(1));
-    // The state that stands for others is read even at totals that no turn comes to in it.
-    const reached = reachable(this.graph, this.totals);
-    const [standIn] = bankedFirst(this.graph);
-    for (let entry = standIn - 1; standIn && entry < entries; entry += this.graph.states.length) reached[entry] = 1;
-    this.reachableEntries = this.copied(reached);
+    this.reachableEntries = this.copied(this.reachedFromAStart());
+  }
+
+  /** Work out whether a turn that begins in any of the graphs can come to each entry: [total, state - 1]. */
+  reachedFromAStart() {
+    const [graphs, size] = [[...this.programs.keys()], this.graph.states.length];
+    const whole = { ...this.graph, options: graphs.flatMap(({ options }) => options) };
+    const reached = new Uint8Array(this.totals * size);
+    for (const graph of graphs) {
+      reachable(whole, this.totals, graph.states.length).forEach((isReached, entry) => (reached[entry] |= isReached));
+      // The state that stands for others is read even at totals that no turn comes to in it.
+      const [standIn] = bankedFirst(graph);
+      for (let entry = standIn - 1; standIn && entry < reached.length; entry += size) reached[entry] = 1;
+    }
+    return reached;
   }
 
   /**
@@ -163,14 +191,32 @@ export class CompiledPass {
   }
 
   /**
+   * Give each state of a layer the value of rolling its hand in the layer below, at the totals under `top`.
+   * @param {Graph} graph
+   * @param {number} top
+   */
+  copyRolled({ states, first, holdsFrom }, top) {
+    for (let total = 0; total < top; total++) {
+      for (let state = first + 1; state <= states.length; state++) {
+        const from = this.rolled + this.entryOf(0, total, holdsFrom + states[state - 1].hand);
+        this.floats.copyWithin(this.value + this.entryOf(0, total, state), from, from + this.seats * this.lanes);
+      }
+    }
+  }
+
+  /**
    * Work back from `top` to a total of 0.
+   * @param {Graph} graph  of the states that are played
    * @param {Horizon} horizon
    * @param {boolean} fromStart  leave out what a turn that begins at a total of 0 cannot come to
-   * @param {boolean} hasLayers  the turn has more than one
+   * @param {boolean} isLifted  a secure straight leads to another layer
    */
-  run({ top, risingFrom }, fromStart, hasLayers) {
-    const { skipping, rolling } = risingFrom ? this.program : this.risingProgram;
-    const skipsRolls = fromStart && !hasLayers; // `rolled` is then wanted only at the start
+  run(graph, { top, risingFrom }, fromStart, isLifted) {
+    if (graph.uses?.rollsAsBelow) return this.copyRolled(graph, top);
+    const programs = /** @type {ReturnType<CompiledPass["programsOf"]>} */ (this.programs.get(graph));
+    const { skipping, rolling } = risingFrom ? programs.general : programs.rising;
+    const isRevived = graph.set.badge.effect === "revive" && graph !== this.graph;
+    const skipsRolls = fromStart && !isLifted && !isRevived; // `rolled` is then wanted only at the start
     new BigInt64Array(this.memory.buffer).set(skipsRolls ? skipping : rolling);
     const numbers = [top, risingFrom, this.totals * this.columns].map(BigInt);
     /** @param {number} place */

@@ -246,6 +246,11 @@ function lowered({ banks: [own], first, last }, { least, top }, reach, { highest
  */
 export function horizonOf(graph, turns, wanted, valuesForcedRolls) {
   const { highest, error } = wanted;
+  if (graph.uses) {
+    // A use can outweigh any bank, so every total is played until banking wins.
+    const toWin = turns.map(([{ first, last, earliest }]) => Math.max(last - first, earliest));
+    return { top: Math.max(highest + 1, ...toWin), risingFrom: 0 };
+  }
   const { reach, runs, risks } = remembered(graph, `horizon ${error}`, () => ({
     reach: reachOf(graph, error),
     runs: forcedRuns(graph, error),

@@ -8,8 +8,8 @@ import { FULL_PRECISION, horizonOf } from "./horizons.js";
 /** @import { Chances } from "../turn.js" */
 
 /**
- * @typedef {object} Layer  A stretch of a turn in which the banked score stays the same, by its ways out.
- *   A turn is a list of them: as it stands, then after one secure straight, after two, and so on.
+ * @typedef {object} Layer  A stretch of a turn in which the banked score and the uses left stay the same, by its ways out.
+ *   A turn is a list of them: as it stands, then after one secure straight or use of a badge, after two, and so on.
  * @property {Float64Array[]} banks  [seat]: the chances after banking, the mover's first. Each total has a row.
  * @property {number} columns  of a row: 1, or one for each state if a bank's value depends on it
  * @property {number} first  where the row for a total of 0 would be
@@ -24,7 +24,11 @@ import { FULL_PRECISION, horizonOf } from "./horizons.js";
  * @property {number} highest  the highest total to roll from; at 0, only the start state is rolled
  * @property {number} error  that cutting the turn short may cause
  * @property {boolean} [single]  single precision will do, which plays twice as many turns at once
+ * @property {number} [near]  A lower layer of uses is not played again if the pass still has its values for the same
+ *   banks, and for a chance after a farkle that was at most this far off.
  */
+
+/** @typedef {{total: number, state: number, mayBank?: boolean}} Place  In a turn. The mover rolls there, unless they may bank and that is better. */
 
 /**
  * Count the turns that one pass plays.
@@ -67,14 +71,15 @@ function zeroOf([{ farkle }], { single }) {
  * @param {Layer} layer
  * @param {{lane: number, place: number, seat: number, zero: number}} where  `place` is the seat's among the pass's seats
  * @param {number} totals
+ * @param {number} turnPercent  what a total counts on banking
  */
-function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat, zero }, totals) {
+function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat, zero }, totals, turnPercent) {
   const { floats, lanes } = pass;
   const chances = banks[seat];
   const scale = 1 / (1 - zero);
   let to = pass.bank + pass.rowOf(place, 0) + lane;
   for (let total = 0; total < totals; total++) {
-    const row = Math.min(first + total * columns, last);
+    const row = Math.min(first + Math.floor((total * turnPercent) / 100) * columns, last);
     for (let column = 0; column < columns; column++, to += lanes) {
       if (total >= earliest) floats[to] = (chances[row + column] - zero) * scale;
       else floats[to] = place ? 0 : -Infinity;
@@ -82,6 +87,31 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
   }
   floats[pass.farkle + place * lanes + lane] = (farkle[seat] - zero) * scale;
   floats[pass.limit + lane] = limit;
+}
+
+/**
+ * List what to play of a turn, from the last back: each layer's place in the turn's list, and its graph.
+ * A use may lead through two graphs, the midway one and the ordinary one.
+ * @param {Graph} graph
+ * @param {Layer[]} layers
+ */
+function stretchesOf(graph, layers) {
+  if (!graph.uses) return layers.map((_, depth) => ({ depth, own: graph })).reverse();
+  const stretches = [];
+  for (let own = /** @type {Graph | undefined} */ (graph); own?.uses; own = own.uses.below) {
+    stretches.unshift({ depth: graph.uses.left - own.uses.left, own });
+  }
+  return stretches;
+}
+
+/**
+ * Whether the values that were played for one layer serve for another.
+ * @param {Layer | undefined} played
+ * @param {Layer} layer
+ * @param {Wanted} wanted
+ */
+function serves(played, { banks, first, farkle }, { near = -1 }) {
+  return played?.banks[0] === banks[0] && played.first === first && Math.abs(played.farkle[0] - farkle[0]) <= near;
 }
 
 /**
@@ -96,25 +126,30 @@ export function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
   const [{ limit, columns }] = layers;
   const itemBytes = LIMITS.vectorBytes / lanesFor(wanted);
   const form = { seats: seats.length, itemBytes, hasLimit: limit < Infinity, byState: columns > 1 };
-  const pass = remembered(graph, `pass ${Object.values(form)}`, () => new CompiledPass(graph, form));
+  const whole = graph.uses?.every.at(-1) ?? graph;
+  const pass = remembered(whole, `pass ${Object.values(form)}`, () => new CompiledPass(whole, form));
   const horizon = horizonOf(graph, [...new Set(lanes.map((lane) => lane.layers))], wanted, pass.valuesForcedRolls);
   const { top } = horizon;
   pass.reserve(top + graph.largestGain);
   const { floats } = pass;
-  for (let depth = layers.length - 1; depth >= 0; depth--) {
+  const isLifted = layers.length > 1 && !graph.uses;
+  for (const { depth, own } of stretchesOf(graph, layers)) {
+    const byLane = lanes.map((lane) => lane.layers[depth]);
+    if (own !== graph && byLane.every((layer, lane) => serves(pass.played.get(own)?.[lane], layer, wanted))) continue;
+    pass.played.set(own, byLane);
     for (let lane = 0; lane < pass.lanes; lane++) {
-      const own = lanes[Math.min(lane, lanes.length - 1)];
-      const zero = zeroOf(own.layers, wanted);
-      own.seats.forEach((seat, place) => loadLayer(pass, own.layers[depth], { lane, place, seat, zero }, top + graph.largestGain));
+      const turn = lanes[Math.min(lane, lanes.length - 1)];
+      const [zero, turnPercent] = [zeroOf(turn.layers, wanted), own.uses?.turnPercent ?? 100];
+      turn.seats.forEach((seat, place) => loadLayer(pass, turn.layers[depth], { lane, place, seat, zero }, top + graph.largestGain, turnPercent));
     }
-    for (let place = 0; place < seats.length && layers.length > 1; place++) {
+    for (let place = 0; place < seats.length && isLifted; place++) {
       for (let total = 0; total < top; total++) {
         // A lift from the last layer is too rare to matter, and counts as a farkle.
         const from = depth === layers.length - 1 ? pass.farkle + place * pass.lanes : pass.value + pass.entryOf(place, total, graph.afterLift);
         floats.copyWithin(pass.lifted + pass.rowOf(place, total), from, from + pass.lanes);
       }
     }
-    pass.run(horizon, wanted.highest === 0, layers.length > 1);
+    pass.run(own, horizon, wanted.highest === 0, isLifted);
     afterLayer(pass, depth, top);
   }
   return pass;
@@ -142,7 +177,7 @@ export function playOwn(graph, turns, wanted, take) {
  * Give every seat's chance when the mover rolls: [turn][place]. Each other seat has a lane, beside the mover's chance.
  * @param {Graph} graph
  * @param {Layer[][]} turns
- * @param {{total: number, state: number}[]} places
+ * @param {Place[]} places
  * @returns {Chances[][]}
  */
 export function chancesOnRolling(graph, turns, places) {
@@ -155,8 +190,9 @@ export function chancesOnRolling(graph, turns, places) {
     const lanes = every.slice(first, first + lanesFor(wanted));
     const pass = playLanes(graph, lanes, wanted);
     for (const [lane, { seats, turn }] of lanes.entries()) {
-      for (const [index, { total, state }] of places.entries()) {
-        seats.forEach((seat, place) => (found[turn][index][seat] = pass.floats[pass.rolled + pass.entryOf(place, total, state) + lane]));
+      for (const [index, { total, state, mayBank }] of places.entries()) {
+        const array = mayBank ? pass.value : pass.rolled;
+        seats.forEach((seat, place) => (found[turn][index][seat] = pass.floats[array + pass.entryOf(place, total, state) + lane]));
       }
     }
   }

@@ -9,6 +9,7 @@ import { everyGraph, FULL_PRECISION, liftsFollowed, reachOf, safeLead, scoringCh
 import { USUAL_SWEEPS } from "./settling.js";
 import { EXACT_EFFORT } from "./solve.js";
 import { latticeOf, tableLengths } from "./table.js";
+import { rerollsOf } from "./use-layers.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Rules } from "../rules.js" */
 
@@ -16,6 +17,7 @@ const MOST_TABLE_BYTES = 200e6;
 const MOST_COMPARISONS = 6e11;
 const LEAST_SCORING = 1e-5; // the chance that a turn can be banked; below it, rounding upsets the secants
 const ROUND_TARGETS = [50000, 30000, 20000, 15000, 10000, 5000, 3000, 2000, 1000];
+const PER_REROLL = 15; // comparisons at each total, for each way to roll dice again; measured with Gold Fortune
 const SHORT_SOLVE = 2e9; // comparisons; such a solve is over before a rough one would be of use
 
 /**
@@ -37,7 +39,7 @@ function canScore(rules, graph, least) {
  * Throw a `Refusal` for rules that `farkle solve` would refuse although each key is in order.
  * @param {Rules} rules
  */
-function checkPlayable(rules) {
+export function checkPlayable(rules) {
   const least = leastBank(rules, { score: 0, farkles: 0, spent: 0, onBoard: !rules.opening }, false, null);
   for (const graph of everyGraph(rules)) {
     if (canScore(rules, graph, least)) continue;
@@ -67,16 +69,20 @@ export function sizeOfSolve(rules) {
   const { pairs, offers } = tableLengths(rules);
   const bytes = 8 * pairs + 4 * offers;
   const graphs = everyGraph(rules);
-  const perTotal = graphs.flatMap(comparisonsOf).reduce((sum, own) => sum + own.options.length + own.pairs.length, 0) / graphs.length;
+  const forRerolls = rules.sets.reduce((sum, set) => sum + PER_REROLL * rerollsOf(set).ways, 0);
+  const perTotal = graphs.flatMap(comparisonsOf).reduce((sum, own) => sum + own.options.length + own.pairs.length, forRerolls) / graphs.length;
   const reach = reachOf(graphs[0], EXACT_EFFORT.error).length;
   const toTarget = latticeOf(rules).scores.length / 2;
   const goesPastTarget = rules.hasFinalRound || graphs[0].bankable.includes(false);
   let totals = Math.min(toTarget + (goesPastTarget ? reach / 4 : 0), reach);
   if (rules.piggyback) totals = toTarget + (goesPastTarget ? reach : toTarget);
+  if (rules.mostUses) totals = toTarget;
   const passes = (rules.penalty ? USUAL_SWEEPS : 2.5) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
-  const comparisons = pairs * passes * totals * perTotal;
-  const isTooLarge = bytes > MOST_TABLE_BYTES || comparisons > MOST_COMPARISONS || scoringChance(rules) < LEAST_SCORING;
-  return { isShort: comparisons < SHORT_SOLVE, isTooLarge };
+  // The table has room for the larger count of uses at both seats, but only a seat's own are played.
+  const forOneCount = (pairs / (1 + rules.mostUses) ** 2) * passes * totals * perTotal;
+  const comparisons = rules.badges.reduce((product, { uses }) => product * (1 + uses), forOneCount);
+  const isTooLargeToEstimate = bytes > MOST_TABLE_BYTES || forOneCount > MOST_COMPARISONS || scoringChance(rules) < LEAST_SCORING;
+  return { isShort: comparisons < SHORT_SOLVE, isTooLarge: isTooLargeToEstimate || comparisons > MOST_COMPARISONS, isTooLargeToEstimate };
 }
 
 /**

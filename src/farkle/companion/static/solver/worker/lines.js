@@ -5,7 +5,7 @@ import { afterFarkle, afterStraight, leastBank, toHit } from "../turn.js";
 import { liftsFollowed, safeLead, scoringChance } from "./horizons.js";
 import { chancesAlone, chaserOf, leadsFrom } from "./last-turn.js";
 import { offersByTotal, totalsThatDiffer } from "./offers.js";
-import { latticeOf, offersStart, pairIndex, scoreIndex, seatAt, tableLengths } from "./table.js";
+import { counterOf, latticeOf, offersStart, pairIndex, scoreIndex, seatAt, tableLengths } from "./table.js";
 /** @import { Rules } from "../rules.js" */
 /** @import { Seat } from "../turn.js" */
 /** @import { Layer } from "./layers.js" */
@@ -65,9 +65,14 @@ export class WorkingTable {
     this.played.slice(1).forEach((next, place) => (this.gaps[this.played[place]] = next - this.played[place]));
     const leads = leadsFrom(rules, rules.target / rules.step, rules.hasFinalRound ? safeLead(rules) : 1);
     this.lineLength = scores.length + leads.length;
-    /** A player's chance once their turn is over: [their seat, the other's `pairIndex`, their farkle count, their score's index]. */
+    /** A player's chance once their turn is over: [their seat, the other's `pairIndex`, their counter, their score's index]. */
     this.lines = new Float64Array(movers * side * counts * this.lineLength).fill(1);
     this.seats = Array.from({ length: side }, (_, index) => seatAt(rules, Math.floor(index / counts), index % counts));
+    /**
+     * [seat, `pairIndex`]: the one that is played in its place. A player who is not on the board has no farkles counted,
+     * and nobody has spent more uses than their badge has.
+     */
+    this.standIns = rules.badges.map(({ uses }) => this.seats.map((seat) => pairIndex(rules, { ...seat, spent: Math.min(seat.spent, uses) })));
     this.exits = this.seats.map((seat) => this.exitsOf(seat));
     for (let seat = 0; seat < movers; seat++) {
       for (let other = 0; other < side; other++) {
@@ -117,15 +122,17 @@ export class WorkingTable {
     const { rules, lineLength } = this;
     const seats = [mover];
     while (seats.length <= liftsFollowed(rules, this.effort.error)) seats.push(afterStraight(rules, seats[seats.length - 1]));
-    return seats.map((seat, lifts) => {
-      const earliest = leastBank(rules, seat, lifts > 0, null) / rules.step;
-      const first = scoreIndex(rules, { ...seat, score: seat.score + earliest * rules.step, onBoard: true }) - earliest;
+    for (let spent = mover.spent + 1; spent <= rules.mostUses; spent++) seats.push({ ...mover, spent });
+    return seats.map((seat, depth) => {
+      const earliest = leastBank(rules, seat, depth > 0 && rules.straight > 0, null) / rules.step;
+      const line = seat.spent * lineLength; // that a bank leads to
+      const first = line + scoreIndex(rules, { ...seat, score: seat.score + earliest * rules.step, onBoard: true }) - earliest;
       const farkled = afterFarkle(rules, seat);
       return {
         first,
-        last: Math.min(lineLength - 1, first + rules.cap / rules.step),
+        last: Math.min(line + lineLength - 1, first + rules.cap / rules.step),
         earliest,
-        farkle: farkled.farkles * lineLength + Math.min(scoreIndex(rules, farkled), lineLength - 1),
+        farkle: counterOf(farkled) * lineLength + Math.min(scoreIndex(rules, farkled), lineLength - 1),
         limit: toHit(rules, seat) / rules.step,
         staysPut: pairIndex(rules, farkled) === pairIndex(rules, seat),
       };
@@ -157,11 +164,12 @@ export class WorkingTable {
   }
 
   /**
-   * Whether a `pairIndex` is in use. A player who is not on the board has no farkles counted.
+   * Whether a `pairIndex` is in use for a seat.
+   * @param {number} seat
    * @param {number} index
    */
-  isPlayed(index) {
-    return this.seats[index].farkles === index % this.lattice.counts;
+  isPlayed(seat, index) {
+    return this.standIns[seat][index] === index;
   }
 
   /**
@@ -208,19 +216,34 @@ export class WorkingTable {
   }
 
   /**
+   * Guess better where uses are spent: `fromNeighbours` is off by much the same as it was at these scores with more spent.
+   * @param {Position} position
+   */
+  fromMoreSpent(position) {
+    const { seat, own, other } = position;
+    const [up, across] = [[seat, own], [1 - seat, other]].map(([whose, index]) => Number(this.seats[index].spent < this.rules.badges[whose].uses));
+    /** @type {(more: number, otherMore: number) => number} */
+    const miss = (more, otherMore) => {
+      const solved = { ...position, own: own + more, other: other + otherMore };
+      return logOdds(1 - this.lines[this.cellOf(seat, solved.own, solved.other)]) - logOdds(this.fromNeighbours(solved));
+    };
+    const likelyMiss = up && across ? miss(1, 0) + miss(0, 1) - miss(1, 1) : miss(up, across);
+    return fromLogOdds(logOdds(this.fromNeighbours(position)) + likelyMiss);
+  }
+
+  /**
    * Give the table, with the movers' scores that were not played filled in.
    * @returns {Solved}
    */
   solved() {
     const { counts, side, movers } = this.lattice;
     const pairs = new Float64Array(movers * side * side);
-    const standing = this.seats.map((seat) => pairIndex(this.rules, seat));
     for (let row = movers * side - 1; row >= 0; row--) {
       const [seat, own] = [Math.floor(row / side), row % side];
       const index = Math.floor(own / counts);
       if (!this.played.includes(index)) continue;
       for (let other = 0; other < side; other++) {
-        const chance = 1 - this.lines[this.cellOf(seat, standing[own], standing[other])];
+        const chance = 1 - this.lines[this.cellOf(seat, this.standIns[seat][own], this.standIns[1 - seat][other])];
         // A doubt that is too small to be followed must not look like a certainty.
         pairs[row * side + other] = Math.min(Math.max(chance, LIMITS.leastChance), 1 - LIMITS.leastChance);
         interpolate(pairs, row * side + other, this.gaps[index], counts * side);

@@ -9,10 +9,20 @@ import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
 /** @import { RankedSet, SolveNews } from "../../solver-data.js" */
 /** @import { Rules } from "../rules.js" */
+/** @import { TurnState } from "../turn.js" */
 /** @import { Table } from "./table.js" */
 
 /** @type {{rules: Rules, table: Table} | null} What advice is given from. */
 let opened = null;
+
+/**
+ * Make a turn of a position that was sent. A seat that does not say otherwise has spent no use.
+ * @param {Rules} rules
+ * @param {Omit<TurnState, "rules">} position
+ */
+function stateFrom(rules, position) {
+  return { ...position, rules, seats: position.seats.map((seat) => ({ ...seat, spent: seat.spent ?? 0 })) };
+}
 
 /** @type {Record<string, (rules: Rules, given: any, tell: (news: SolveNews | RankedSet[]) => void) => unknown>} */
 const REQUESTS = {
@@ -43,11 +53,11 @@ const REQUESTS = {
   },
 
   advise(rules, { position, roll }) {
-    return opened?.rules === rules ? answer(opened.table, { rules, ...position }, roll) : null;
+    return opened?.rules === rules ? answer(opened.table, stateFrom(rules, position), roll) : null;
   },
 
   choose(rules, { strategy, position, roll }) {
-    return simpleMove(strategy, { rules, ...position }, roll);
+    return simpleMove(strategy, stateFrom(rules, position), roll);
   },
 };
 

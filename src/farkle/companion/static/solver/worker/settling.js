@@ -41,9 +41,9 @@ function sweepError(solver, before) {
     for (const [own, exits] of solver.exits.entries()) {
       // A farkle that only raises the count leads to a position that this sweep had solved already.
       const readsOld = exits.map(({ farkle }) => farkle <= Math.floor(own / lattice.counts));
-      if (!readsOld.includes(true) || !solver.isPlayed(own)) continue;
+      if (!readsOld.includes(true) || !solver.isPlayed(seat, own)) continue;
       for (let other = 0; other < lattice.side; other++) {
-        if (!solver.isPlayed(other)) continue;
+        if (!solver.isPlayed(1 - seat, other)) continue;
         const [line, start] = [solver.lineOf(seat, other, 0), 1 - lines[solver.cellOf(seat, own, other)]];
         let [separately, charged] = [0, 0];
         for (const [layer, { farkle }] of exits.entries()) {

@@ -29,7 +29,7 @@ const ROUGH_SCORES = 60; // along an axis, at the most
  */
 export function solveRoughly(rules) {
   const { scores, counts } = latticeOf(rules);
-  const stride = Math.max(Math.ceil(scores.length / ROUGH_SCORES), 4);
+  const stride = Math.max(Math.ceil(scores.length / ROUGH_SCORES), rules.mostUses ? 8 : 4); // uses multiply the positions
   /** @param {number} index */
   const share = (index) => scores[Math.floor(index / counts)] / rules.target;
   const solver = new Solver(rules, { stride, error: 1e-3, near: 1e-3, settled: 3e-3 }, (_, own, other) => fromLogOdds(5 * (share(own) - share(other))));

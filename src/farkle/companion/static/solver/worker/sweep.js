@@ -3,10 +3,10 @@
 // Banking raises a score, so the positions are played from the end of the game back, one *diagonal* at a time: those
 // whose two scores add up to the same. A farkle leads to the same diagonal, or under a penalty to an earlier one.
 import { LIMITS } from "../../solver-data.js";
-import { everyGraph } from "./horizons.js";
 import { lanesFor, playOwn } from "./layers.js";
 import { WorkingTable } from "./lines.js";
 import { offersStart } from "./table.js";
+import { graphWithUses } from "./use-layers.js";
 
 /**
  * @typedef {object} Position
@@ -33,23 +33,27 @@ export class Solver extends WorkingTable {
   near = this.offers.length ? NEAR_WITH_OFFERS : this.effort.near;
   /** [seat, own]: the slope that was last found, as a neighbour's first guess. */
   slopes = new Float64Array(this.lattice.movers * this.lattice.side).fill(Math.max(1 - this.scoring, 0.3));
+  /** The seat with the most to gain from keeping its lower layers. Those of a use that banks cost next to nothing. */
+  seatInARow = Number(this.rules.badges[0].uses < 2 || this.rules.badges[0].effect === "bank");
 
   /**
    * Play the turns of some positions that do not depend on each other, and store the offers that they can be made.
-   * @param {Position[]} positions
+   * @param {Position[]} positions  in which each seat has spent the same uses
    * @param {boolean} single  as in `Wanted`
    */
   play(positions, single) {
-    const { rules, offers, error } = this;
+    const { rules, offers, error, near } = this;
     const { scores } = this.lattice;
-    for (const [set, graph] of everyGraph(rules).entries()) {
+    for (const set of rules.sets.keys()) {
       const alike = positions.filter(({ seat }) => seat % rules.sets.length === set);
+      if (!alike.length) continue;
+      const graph = graphWithUses(rules, set, this.seats[alike[0].own].spent);
       const size = graph.states.length;
       for (let first = 0; first < alike.length; first += lanesFor({ single })) {
         const group = alike.slice(first, first + lanesFor({ single }));
         const turns = group.map((position) => this.turnAt(position));
         const highest = offers.length ? Math.max(...group.map(({ other }) => scores[other])) / rules.step : 0;
-        playOwn(graph, turns, { highest, error, single }, (place, onRolling) => {
+        playOwn(graph, turns, { highest, error, single, near }, (place, onRolling) => {
           const position = group[place];
           const { seat, own, other } = position;
           const [chance, [farkle]] = [onRolling(0, size), turns[place][0].farkle];
@@ -92,7 +96,9 @@ export class Solver extends WorkingTable {
         this.hasOpenCycle = true; // the chances around it are still far off, and a later sweep can close it
         return;
       }
-      const stale = (round % 2 ? seconds : firsts).filter(isStale);
+      const movers = round % 2 ? seconds : firsts;
+      // With uses, a stage's turns keep their lanes, where the values of their lower layers are.
+      const stale = this.rules.mostUses && movers.some(isStale) ? movers : movers.filter(isStale);
       this.play(stale, false);
       for (const one of stale) {
         const two = one.partner ?? one;
@@ -105,33 +111,51 @@ export class Solver extends WorkingTable {
   }
 
   /**
+   * Number the stage of a position on its diagonal. A farkle or a use raises the mover's counter, so the highest come first.
+   * @param {Position} position
+   * @param {number} place  on the diagonal, from 0
+   */
+  stageOf({ own, other }, place) {
+    const { counts } = this.lattice;
+    const below = [own, other].map((index) => counts - 1 - (index % counts));
+    if (this.rules.mostUses) {
+      // One vector of score pairs goes through all its counts before the next does. One seat's counts then come in a
+      // row, and so find their lower layers played already.
+      const vector = Math.floor(place / lanesFor({}));
+      return (vector * counts + below[1 - this.seatInARow]) * counts + below[this.seatInARow];
+    }
+    // Of those with the same counts, a mover whose farkle changes nothing comes after the other player.
+    const [stays, otherStays] = [this.exits[own][0].staysPut, this.exits[other][0].staysPut];
+    return 3 * (below[0] + below[1]) + (stays ? 1 + Number(otherStays) : 0);
+  }
+
+  /**
    * Sort a diagonal's positions into stages, each of which reads only earlier ones, or its own partners.
-   * A farkle raises the mover's count, so the highest counts come first. Of those with the same, a mover whose farkle
-   * changes nothing comes after the other player, and if that is so for both they are a cycle.
+   * Two positions in which a farkle changes nothing are a cycle.
    * @param {number} diagonal  the sum of the places in `played`
    */
   stagesOn(diagonal) {
     const { counts, side, movers } = this.lattice;
     /** @type {Position[][]} */
-    const stages = Array.from({ length: 3 * (2 * counts - 1) }, () => []);
+    const stages = [];
+    const lowest = Math.max(diagonal - this.played.length + 1, 0);
     /** @type {(seat: number, own: number, other: number) => Position} */
     const positionAt = (seat, own, other) => {
       return { seat, own, other, partner: null, chance: 0, farkle: 0, slope: this.slopes[seat * side + own], passes: 0 };
     };
     for (let seat = 0; seat < movers; seat++) {
-      for (let place = Math.max(diagonal - this.played.length + 1, 0); place <= Math.min(diagonal, this.played.length - 1); place++) {
+      for (let place = lowest; place <= Math.min(diagonal, this.played.length - 1); place++) {
         for (let both = 0; both < counts * counts; both++) {
           const [ownCount, otherCount] = [Math.floor(both / counts), both % counts];
           const [own, other] = [this.played[place] * counts + ownCount, this.played[diagonal - place] * counts + otherCount];
           const position = positionAt(seat, own, other);
-          const [stays, otherStays] = [this.exits[own][0].staysPut, this.exits[other][0].staysPut];
-          if (!this.isPlayed(own) || !this.isPlayed(other)) continue;
-          if (stays && otherStays) {
+          if (!this.isPlayed(seat, own) || !this.isPlayed(1 - seat, other)) continue;
+          if (this.exits[own][0].staysPut && this.exits[other][0].staysPut) {
             if (movers > 1 ? seat > 0 : own > other) continue; // it is its cycle's second
             position.partner = movers === 1 && own === other ? position : positionAt((seat + 1) % movers, other, own);
             position.partner.partner = position;
           }
-          stages[3 * (2 * counts - 2 - ownCount - otherCount) + (stays ? 1 + Number(otherStays) : 0)].push(position);
+          (stages[this.stageOf(position, place - lowest)] ??= []).push(position);
         }
       }
     }
@@ -154,6 +178,9 @@ export class Solver extends WorkingTable {
         if (position.partner) this.store(position.partner, this.fromNeighbours(position.partner));
       }
       for (const stage of stages) {
+        for (const position of this.rules.mostUses ? stage : []) {
+          for (const one of [position, position.partner ?? position]) this.store(one, this.fromMoreSpent(one));
+        }
         if (stage[0].partner) {
           this.closeCycles(stage);
         } else {

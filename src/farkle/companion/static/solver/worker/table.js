@@ -11,7 +11,7 @@ import { bytesOf } from "./compiled-pass.js";
 /**
  * @typedef {object} Lattice  The positions below the target.
  * @property {number[]} scores  the points at each index; index 0 is also that of a player who is not on the board
- * @property {number} counts  how many values a seat's farkle count can take
+ * @property {number} counts  how many values a seat's `counterOf` can take
  * @property {number} side  scores x counts
  * @property {number} movers  how many seats must be told apart as the mover
  */
@@ -38,7 +38,7 @@ export function latticeOf(rules) {
   return remembered(rules, "lattice", () => {
     const scores = !rules.penalty || rules.opening ? [0] : [];
     for (let score = rules.leastScore; score < rules.target; score += rules.step) scores.push(score);
-    const counts = rules.penalty?.farkles ?? 1;
+    const counts = (rules.penalty?.farkles ?? 1) + rules.mostUses;
     return { scores, counts, side: scores.length * counts, movers: seatMatters(rules) ? 2 : 1 };
   });
 }
@@ -54,23 +54,31 @@ export function scoreIndex(rules, { score, onBoard }) {
 }
 
 /**
- * Number a seat's score and farkle count, as one index along either player's axis of `pairs`.
+ * Give the one small count that a table keeps for a seat. No rules have both a penalty and badges.
+ * @param {Seat} seat
+ */
+export function counterOf({ farkles, spent }) {
+  return farkles + spent;
+}
+
+/**
+ * Number a seat's score and counter, as one index along either player's axis of `pairs`.
  * @param {Rules} rules
  * @param {Seat} seat
  */
 export function pairIndex(rules, seat) {
-  return scoreIndex(rules, seat) * (rules.penalty?.farkles ?? 1) + seat.farkles;
+  return scoreIndex(rules, seat) * latticeOf(rules).counts + counterOf(seat);
 }
 
 /**
  * @param {Rules} rules
  * @param {number} index
- * @param {number} farkles
+ * @param {number} counter
  * @returns {Seat}
  */
-export function seatAt(rules, index, farkles) {
+export function seatAt(rules, index, counter) {
   const onBoard = index > 0 || !rules.opening;
-  return { score: latticeOf(rules).scores[index], farkles: onBoard ? farkles : 0, spent: 0, onBoard };
+  return { score: latticeOf(rules).scores[index], farkles: onBoard && rules.penalty ? counter : 0, spent: rules.penalty ? 0 : counter, onBoard };
 }
 
 /**
