@@ -11,7 +11,7 @@ from support.marks import slow_or_full_size
 from support.page_scripts import in_page, in_worker
 
 import farkle
-from farkle.kernels.game import Rules
+from farkle.kernels.game import Rules, opening_seats
 from farkle.pipeline.dice_names import catalogue, read_dice
 
 MOST_LOSS = 0.005  # of the chance of winning
@@ -27,16 +27,18 @@ def seeded_match(seed):
     return ",".join(own), ",".join(against), [1500, 2000, 3000, 1500, 2000, 3000, 4000][seed % 7], random.randrange(2)
 
 
-def ranked_by_page(own, against, seat, **rules):
+def ranked_by_page(own, against, seat, owned_badges=(), against_badge="none", **rules):
     sent = rules_of({"preset": "kcd"} | rules).model_dump(mode="json")
     owned, theirs = ([die.model_dump() for die in read_dice(dice)] for dice in (own, f"{against},ordinary:6"))
-    return in_worker(RANK, {"json": sent, "owned": owned, "against": theirs[: sent["dice"]], "seat": seat})
+    badges = {"ownedBadges": owned_badges, "againstBadge": against_badge}
+    return in_worker(RANK, {"json": sent, "owned": owned, "against": theirs[: sent["dice"]], "seat": seat} | badges)
 
 
 def exact_chance(own, against, seat, **rules):
     """Solve a match in Python, and give the chance of the player in this seat."""
     sets = [against, own] if seat else [own, against]
-    chances = farkle.solve({"rules": {"preset": "kcd", "dice_sets": "/".join(sets)} | rules}).odds([0, 0], mover=1)
+    match = {"preset": "kcd", "dice_sets": "/".join(sets)} | rules
+    chances = farkle.solve({"rules": match}).odds([start.score for start in opening_seats(rules_of(match), 2)], mover=1)
     assert chances.exact
     return chances[seat]
 
@@ -76,6 +78,36 @@ def test_few_sets_are_all_ranked_with_their_exact_chances(rules, seat):
     assert ranking["isExhaustive"]
     assert [ranked["chance"] for ranked in ranking["sets"]] == pytest.approx(sorted(chances, reverse=True), abs=1e-6)
     assert [ranked["exact"] for ranked in ranking["sets"]] == [True] * 4
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("seat", "theirs", "tried"),
+    [
+        (0, "silver-defence", {"tyche", "gold-headstart", "none"}),
+        (1, "tin-headstart", {"tyche", "gold-headstart", "tin-warlord", "tin-defence", "none"}),
+    ],
+)
+def test_each_badge_that_does_something_is_ranked_with_its_chance(seat, theirs, tried):
+    owned = ["tyche", "gold-headstart", "tin-warlord", "tin-defence", "gold-might", "gold-balatro"]
+    sets = ranked_by_page("odd", "ordinary", seat, owned, theirs, target=1000, dice=5)["sets"]
+    assert {ranked["badge"] for ranked in sets} == tried
+    for ranked in sets:
+        badges = [ranked["badge"], theirs][:: -1 if seat else 1]
+        chance = exact_chance(written(ranked), "ordinary", seat, target=1000, dice=5, badges=badges)
+        assert ranked["chance"] == pytest.approx(chance, abs=1e-6)
+    assert sets == sorted(sets, key=lambda ranked: -ranked["chance"])
+
+
+def test_a_match_that_is_too_large_is_passed_over():
+    script = """({ json, ...question }) => {
+      const measure = sizeOfSolve;
+      sizeOfSolve = (rules) => ({ ...measure(rules), isTooLargeToEstimate: rules.mostUses > 0 });
+      return rankSets(rulesFrom(json), { ...question, against: Array(6).fill(LIMITS.ordinaryDie) }, () => {});
+    }"""
+    rules = rules_of({"preset": "kcd", "target": 500}).model_dump(mode="json")
+    ranking = in_worker(script, {"json": rules, "owned": [], "seat": 0, "ownedBadges": ["tin-warlord"]})
+    assert ([ranked["badge"] for ranked in ranking["sets"]], ranking["isExhaustive"]) == (["none"], False)
 
 
 def test_a_backup_adds_owned_dice_and_what_cannot_be_read_is_passed_over_but_kept():
