@@ -5,10 +5,11 @@ Solvers written apart from this one computed them. Only cases with `outside_chec
 
 import json
 
+import numpy as np
 import pytest
 from support.commands import ROOT, farkle
 
-FILES = ["reference-values.json", "five-reference-values.json"]
+FILES = ["reference-values.json", "five-reference-values.json", "badge-reference-values.json"]
 CASES = [case for name in FILES for case in json.loads((ROOT / "tests" / name).read_text())["cases"]]
 MARKS = {"standard-3p": pytest.mark.full_size, "facebook": pytest.mark.slow, "standard-5p-600": pytest.mark.slow}
 
@@ -18,16 +19,10 @@ def case_parameter(case):
 
 
 def position_options(table, question):
-    options = [
-        "--table",
-        table.location,
-        "--scores",
-        ",".join(map(str, question["scores"])),
-        "--turn",
-        question["turn"],
-    ]
-    if "farkles" in question:
-        options += ["--farkles", ",".join(map(str, question["farkles"]))]
+    options = ["--table", table.location]
+    for key in ("scores", "turn", "dice", "farkles", "mover", "uses"):
+        if key in question:
+            options += [f"--{key}", ",".join(map(str, np.ravel(question[key])))]
     return [*options, "--json"]
 
 
@@ -35,7 +30,7 @@ def position_options(table, question):
 def test_case(case, solved):
     table = solved(players=case["players"], rules=case["rules"])
     for question in case["odds"]:
-        answer = farkle("odds", *position_options(table, question), "--dice", question["dice"]).json
+        answer = farkle("odds", *position_options(table, question)).json
         assert answer["win"] == pytest.approx(question["win"], abs=case["tolerance"]), question
     for question in case.get("advice", []):
         moves = farkle("advise", *position_options(table, question), "--roll", question["roll"]).json["moves"]

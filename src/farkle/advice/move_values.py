@@ -7,9 +7,11 @@ from typing import NamedTuple
 import numpy as np
 
 from farkle.advice.estimate import is_exact
+from farkle.advice.moves import advise
 from farkle.advice.successors import KeptLines, TurnSuccessors
-from farkle.game.turn_rules import Then, TurnRules
-from farkle.kernels.game import STEP, Hold, Seat, Situation, TurnGraph, every_graph
+from farkle.game.engine import Game
+from farkle.game.turn_rules import Then
+from farkle.kernels.game import STEP, Hold, Rules, Seat, Situation, TurnGraph, graph_with_uses
 from farkle.kernels.turn import Chances, first_totals
 from farkle.pipeline.store import StoredTable
 
@@ -29,9 +31,10 @@ class _Layer(NamedTuple):
     exact: bool
 
 
-def turns_that_fit(graphs: list[TurnGraph]) -> int:
+def turns_that_fit(rules: Rules) -> int:
     """Count the turns that a cache may keep, with two arrays over the usual totals for each."""
-    return _MEMORY // (_OVERHEAD + USUAL_TOTALS * 8 * (max(graph.size for graph in graphs) + 1))
+    states = max(graph_with_uses(own, 0).size for own in rules.by_seat)
+    return _MEMORY // (_OVERHEAD + USUAL_TOTALS * 8 * (states + 1))
 
 
 class MoveValues:
@@ -39,11 +42,16 @@ class MoveValues:
 
     def __init__(self, table: StoredTable) -> None:
         self._table, self._rules = table, table.layout.rules
-        self._layer = lru_cache(turns_that_fit(every_graph(self._rules)))(self._worked_out)
+        self._layer = lru_cache(turns_that_fit(self._rules))(self._worked_out)
         self._lines = KeptLines(table)
 
-    def of(self, turn_rules: TurnRules, turn: int, moves: Iterable[tuple[Hold, Then]]) -> tuple[list[float], bool]:
+    def of(self, game: Game, moves: Iterable[tuple[Hold, Then]]) -> tuple[list[float], bool]:
         """Give the win chance after each of some legal moves, and whether the chances are exact."""
+        turn_rules, turn = game.turn_rules, game.turn
+        if turn_rules.uses_left and game.uses:  # a use can lead to any roll, which the kept totals do not cover
+            advice = advise(self._table, game.state, game.roll)
+            wins = {(move.hold.faces, move.then): move.win for move in advice.moves}
+            return [wins[hold.faces, then] for hold, then in moves], advice.exact
         seats, mover, chances = turn_rules.seats, turn_rules.mover, []
         usual = self._layer(seats, mover, USUAL_TOTALS, False)
         for hold, then in moves:

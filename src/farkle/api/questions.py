@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from numbers import Number
+from warnings import warn
 
 from farkle.api import arguments
 from farkle.api.arguments import answer, each, optional, whole
-from farkle.game.checks import checked, mover_of, seats_of
+from farkle.game.checks import checked, mover_of, rounded_down, seats_of, with_uses
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import FACES, DiceSet, Offer, Rules
@@ -15,13 +16,19 @@ from farkle.text.notation import read_hand, turn_so_far
 
 
 def turn_start(
-    rules: Rules, scores: tuple[int, ...], farkles: Sequence[int], on_board: Sequence[bool], mover: int | None
+    rules: Rules,
+    scores: tuple[int, ...],
+    farkles: Sequence[int],
+    on_board: Sequence[bool],
+    mover: int | None,
+    uses: Sequence[int] | None,
 ) -> TurnState:
     """Give the start of the mover's turn. `in_turn` and `with_offer` check that it is possible."""
     counts = optional(partial(each, whole), farkles, "farkles")
     opened = optional(partial(each, answer), on_board, "on_board")
-    seats = seats_of(rules, scores, counts or None, opened or None)
+    seats = seats_of(rules, rounded_down(rules, scores, warn), counts or None, opened or None)
     mover = mover_of(rules, len(seats), optional(whole, mover, "mover"))
+    seats = with_uses(rules, seats, mover, optional(partial(each, whole), uses, "uses"))
     return TurnState(rules, seats, 0, rules.for_seat(mover).dice_set.full, mover=mover)
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING
+from warnings import warn
 
 from farkle.advice import moves
 from farkle.advice.moves import Move, Odds
@@ -10,6 +11,7 @@ from farkle.advice.successors import AnyTable
 from farkle.api import arguments, questions
 from farkle.api.arguments import answer, each, optional, whole
 from farkle.api.calls import Config, read_config, reporting_system_errors, watcher_for
+from farkle.game.checks import rounded_down
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Rules
@@ -26,7 +28,7 @@ if TYPE_CHECKING:
 
 
 class Table:
-    """A solved game. Scores and chances are listed mover first, and points are real points.
+    """A solved game. Scores, chances and the badges' `uses` left are listed mover first, and points are real points.
 
     A two-player table also answers for up to eight seats, with estimates. Each answer's `exact` says which it is.
     """
@@ -44,13 +46,18 @@ class Table:
         return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
 
     def _start(
-        self, scores: Sequence[int], farkles: Sequence[int], on_board: Sequence[bool], mover: int | None
+        self,
+        scores: Sequence[int],
+        farkles: Sequence[int],
+        on_board: Sequence[bool],
+        mover: int | None,
+        uses: Sequence[int] | None,
     ) -> TurnState:
         scores = each(whole, scores, "scores")
         if len(scores) != self.players and self.players > 2:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
         self._lookup.for_game(self.rules, len(scores))  # which refuses too few or too many
-        return questions.turn_start(self.rules, scores, farkles, on_board, mover)
+        return questions.turn_start(self.rules, scores, farkles, on_board, mover, uses)
 
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
@@ -73,11 +80,12 @@ class Table:
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
+        uses: Sequence[int] | None = None,
         against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        start = self._start(scores, farkles, on_board, mover)
+        start = self._start(scores, farkles, on_board, mover, uses)
         state = questions.in_turn(start, turn, None if dice is None else questions.hand(dice, start.dice_set), kept)
         return moves.odds(self._table_for(state, exact, against), state)
 
@@ -91,11 +99,15 @@ class Table:
         farkles: Sequence[int] = (),
         on_board: Sequence[bool] = (),
         mover: int | None = None,
+        uses: Sequence[int] | None = None,
         against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> list[Move]:
-        """Rank every legal move, best first; a farkle has none. `turn` is the total before the roll."""
-        start = self._start(scores, farkles, on_board, mover)
+        """Rank every legal move, best first; a farkle has none unless a use can undo it.
+
+        `turn` is the total before the roll.
+        """
+        start = self._start(scores, farkles, on_board, mover, uses)
         marks = read_roll(questions.typed_dice(roll, "roll"), start.dice_set)
         state = questions.in_turn(start, turn, hand_of_roll(marks, start.dice_set), kept)
         return moves.advise(self._table_for(state, exact, against), state, marks).moves
@@ -111,7 +123,7 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
-        state = questions.with_offer(self._start(scores, (), (), mover), total, dice)
+        state = questions.with_offer(self._start(scores, (), (), mover, None), total, dice)
         return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
@@ -132,13 +144,14 @@ class Table:
         games: int = 10_000,
         seed: int | None = None,
         scores: Sequence[int] | None = None,
+        uses: Sequence[int] | None = None,
         adjust: bool = False,
         csv: str | os.PathLike[str] | None = None,
         force: bool = False,
     ) -> "Simulation":
         """Play games between two to eight strategies, in playing order.
 
-        `scores` are those to start from, by seat.
+        `scores` are those to start from, by seat, and `uses` are those that each badge has left then.
         `adjust` also gives the chances with the luck taken out. `csv` names a file that gets one row for each game,
         and `force` lets it replace a file that was edited, or that farkle did not write.
         """
@@ -150,9 +163,18 @@ class Table:
         if seed is not None and (seed := whole(seed, "seed")) < 0:
             raise arguments.wrong(seed, "seed", "a number from 0 up")
         path = None if csv is None else csv_path(arguments.place(csv, "csv"), games, force=force)
-        settings, start = within_this_process(), None if scores is None else each(whole, scores, "scores")
+        start = None if scores is None else rounded_down(self.rules, each(whole, scores, "scores"), warn)
+        settings, left = within_this_process(), None if uses is None else each(whole, uses, "uses")
         found = simulated(
-            self._lookup, strategies, games, seed, settings, scores=start, adjust=adjust, keep_records=bool(path)
+            self._lookup,
+            strategies,
+            games,
+            seed,
+            settings,
+            scores=start,
+            uses=left,
+            adjust=adjust,
+            keep_records=bool(path),
         )
         if path:
             write_csv(path, found, force=force)

@@ -6,7 +6,20 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, Option
 
 from farkle.analysis.slices import Cut
-from farkle.cli.options import Force, Json, Mover, Players, RulesOption, Scheduler, Seed, Set, TableOption, Workers
+from farkle.cli.options import (
+    Force,
+    Json,
+    Mover,
+    Players,
+    RulesOption,
+    Scheduler,
+    Seed,
+    Set,
+    StartingScores,
+    TableOption,
+    Uses,
+    Workers,
+)
 from farkle.game.checks import require_alike_dice
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -18,7 +31,7 @@ from farkle.service.outputs import require_replaceable, write_outputs
 from farkle.strategies.registry import STRATEGY_NAMES
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import read_count, read_scores, read_total, turn_so_far
+from farkle.text.notation import read_count, read_scores, read_start, read_total, turn_so_far
 from farkle.text.phrases import percent
 
 if TYPE_CHECKING:
@@ -59,9 +72,8 @@ def simulate(
     seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Two to eight, in playing order: {_STRATEGY}")],
     games: Annotated[str, Option(metavar="COUNT", help="How many games to play.")] = "10,000",
     seed: Seed = None,
-    scores: Annotated[
-        str | None, Option(help="Scores to start from, one for each seat; the first seat moves next.", show_default="0")
-    ] = None,
+    scores: StartingScores = None,
+    uses: Uses = None,
     adjust: Annotated[
         bool, Option("--adjust", help="Also give the chances with the luck taken out, which needs far fewer games.")
     ] = False,
@@ -81,8 +93,10 @@ def simulate(
     settings, count = cluster_settings({}, "simulate", workers, scheduler), read_count(games, "games")
     lookup = Lookup.of(Terminal(), table, rules, len(seats), read_changes(changes))
     csv = csv and csv_path(csv, count, force=force)
-    start = read_scores(scores) if scores else None
-    found = simulated(lookup, seats, count, seed, settings, scores=start, adjust=adjust, keep_records=bool(csv))
+    start, left = read_start(lookup.rules, scores, uses, note)
+    found = simulated(
+        lookup, seats, count, seed, settings, scores=start, uses=left, adjust=adjust, keep_records=bool(csv)
+    )
     if as_json:
         print_json(_simulation_as_json(found, lookup))
     else:

@@ -8,14 +8,14 @@ from typer import Option
 from farkle.advice import moves
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.successors import AnyTable
-from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption
+from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption, Uses
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
 from farkle.service.lookup import Lookup
 from farkle.strategies.registry import UnknownStrategyError
 from farkle.terminal.drawing import print_moves
-from farkle.terminal.output import print_facts, print_json
+from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
 from farkle.text.notation import read_players, read_question
 from farkle.text.phrases import advice_as_json, odds_as_json, percent, recommendation
@@ -68,6 +68,7 @@ def odds(
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    uses: Uses = None,
     offer: Offered = None,
     against: Against = None,
     table: TableOption = None,
@@ -88,6 +89,8 @@ def odds(
         mover=mover,
         offer=offer,
         kept=",".join(kept or ()),
+        uses=uses,
+        say=note,
     )
     chances = moves.odds(_table_for(lookup, state, against, exact), state)
     if as_json:
@@ -115,6 +118,7 @@ def advise(
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    uses: Uses = None,
     offer: Offered = None,
     against: Against = None,
     table: TableOption = None,
@@ -137,6 +141,8 @@ def advise(
         mover=mover,
         offer=offer,
         kept=",".join(kept or ()),
+        uses=uses,
+        say=note,
     )
     solved = _table_for(lookup, state, against, exact)
     found = moves.advise_on_offer(solved, state) if state.offer else moves.advise(solved, state, faces)

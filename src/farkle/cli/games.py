@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from farkle.cli.options import Exact, Json, RulesOption, Seed, Set, TableOption
+from farkle.cli.options import Exact, Json, RulesOption, Seed, Set, StartingScores, TableOption, Uses
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.match.match import Match
@@ -23,7 +23,7 @@ from farkle.terminal.drawing import print_review
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.play import TerminalGame
 from farkle.terminal.progress import Terminal
-from farkle.text.notation import read_scores
+from farkle.text.notation import read_start
 from farkle.text.phrases import review_as_json, scoreboard
 
 SavedGame = Annotated[
@@ -70,9 +70,8 @@ def play(
     resume: Annotated[bool, Option("--resume", help="Go on with the last unfinished game.")] = False,
     tutor: Annotated[bool, Option(help="Show the chances, give hints and point out mistakes.")] = True,
     real_dice: Annotated[bool, Option("--real-dice", help="Keep score for a game with real dice.")] = False,
-    scores: Annotated[
-        str | None, Option(help="Scores to start from, one for each seat; the first seat moves next.", show_default="0")
-    ] = None,
+    scores: StartingScores = None,
+    uses: Uses = None,
     seed: Seed = None,
     save: Annotated[Path | None, Option(help="The file for a new game.", show_default="in the games folder")] = None,
     table: TableOption = None,
@@ -82,7 +81,7 @@ def play(
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
     match = _saved(game, unfinished=True) if game or resume else None
-    if match and (opponent or seat or real_dice or scores or save or seed is not None):
+    if match and (opponent or seat or real_dice or scores or uses or save or seed is not None):
         raise FarkleError("a saved game keeps its seats, scores, dice and file; leave those options out")
     if opponent and seat:
         raise FarkleError("give --opponent or --seat, not both")
@@ -91,10 +90,16 @@ def play(
     else:
         players = read_seats(seat or ["human", *(opponent or ["human" if real_dice else "optimal"])])
         lookup = Lookup.of(Terminal(), table, rules, len(players), read_changes(changes))
-        start = read_scores(scores) if scores else None
+        start, left = read_start(lookup.rules, scores, uses, note)
         named = lookup.config.rules_name
         heading = Heading(
-            rules=lookup.rules, rules_name=named, players=players, seed=seed, real_dice=real_dice, scores=start
+            rules=lookup.rules,
+            rules_name=named,
+            players=players,
+            seed=seed,
+            real_dice=real_dice,
+            scores=start,
+            uses=left,
         )
         heading.first_game()  # which refuses impossible scores before anything is solved or saved
     names = [player.strategy for player in heading.players if player.strategy]

@@ -23,7 +23,16 @@ Force = Annotated[bool, Option("--force", help="Replace files that were edited, 
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Mover = Annotated[
     int | None,
-    Option(metavar="SEAT", help="The seat to move, 1 for whoever began or has the first dice set, where that matters."),
+    Option(metavar="SEAT", help="The seat to move, where that matters: 1 began, or has the first dice set or badge."),
+]
+Uses = Annotated[
+    str | None, Option(help="The uses that each badge has left, the player to move first: 1,2.", show_default="all")
+]
+StartingScores = Annotated[
+    str | None,
+    Option(
+        help="Scores to start from, one for each seat; the first seat moves next.", show_default="0, or a head start"
+    ),
 ]
 Exact = Annotated[bool, Option("--exact", help="Refuse to give an estimate where there is no exact table.")]
 TableOption = Annotated[

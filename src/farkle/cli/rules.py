@@ -10,6 +10,7 @@ import typer
 from farkle.cli.options import Json, Set
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.kernels.game import Rules, turn_graph
+from farkle.kernels.game.badges import BADGES, NO_BADGE, NOT_MODELLED, TIERS
 from farkle.kernels.solve.solitaire import best_solitaire
 from farkle.pipeline.changes import as_typed, read_changes
 from farkle.pipeline.config import PRESETS, load_config
@@ -68,7 +69,10 @@ def _figures(rules: Rules) -> dict[str, Any]:
 
 
 def _print_figures(rules: Rules, figures: dict[str, Any]) -> None:
-    with_dice = f" with {written_dice(rules.dice_set.dice)}" if rules.dice_sets else ""
+    brought = [written_dice(rules.dice_set.dice)] if rules.dice_sets else []
+    if rules.badges:
+        brought.append(rules.badge.title + (", spending no use of it," if rules.badge.uses else ""))
+    with_dice = f" with {' and '.join(brought)}" if brought else ""
     makes = (
         "has no practical limit"
         if figures["expected_turn"] is None
@@ -102,6 +106,24 @@ def dice(as_json: Json = False) -> None:
     print_columns(["Die", "Weights", *"123456", ""], rows)
     print("\nThe weights are those that KCD-Synced/KCDS read from the game's files. Some published lists differ on the")
     print("disputed ones. To use weights of your own, write them in place of a name, like 6-0-1-1-6-4.")
+
+
+@app.command()
+def badges(as_json: Json = False) -> None:
+    """The badges of Kingdom Come: Deliverance II, by the names that the rule `badges` takes."""
+    listed, rows = {}, []
+    for name, badge in sorted(BADGES.items(), key=lambda named: named[1].tier):
+        if name == NO_BADGE:
+            continue
+        tier, is_modelled = TIERS[badge.tier - 1], badge.effect != "seventh-die"
+        effect = badge.words if is_modelled else f"{badge.words}. Not modelled: {NOT_MODELLED}"
+        listed[name] = {"tier": tier, "uses": badge.uses, "effect": effect, "modelled": is_modelled}
+        rows.append([name, tier, effect])
+    if as_json:
+        print_json({"badges": listed})
+        return
+    print_columns(["Badge", "Tier", "Effect"], rows)
+    print(f"\nGive the first seat's badge and then the second's: --set badges=gold-warlord/{NO_BADGE}")
 
 
 @app.command()

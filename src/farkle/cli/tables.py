@@ -27,6 +27,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     seats = opening_seats(layout.rules, layout.players)
     table = StoredTable.finished(location, header) if header.complete else None
     opening = table.position(seats).tolist() if table else None
+    exact = table is not None and not why_not_exact(table)
     if as_json:
         print_json(
             {
@@ -40,7 +41,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
                 "sweep": header.sweep.number,
                 "residual": header.residual,
                 "stalled": header.stalled,
-                "exact": header.complete and not header.shortfall,
+                "exact": exact,
                 "error_bound": header.error_bound,
                 **layout.model_dump(mode="json", include={"players", "rules", "precision"}),
                 **header.model_dump(include={"enumerated", "sorted", "depths_done"}),
@@ -76,7 +77,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     if resume:
         facts["Resume"] = resume
     if opening:
-        chances = (percent(chance, not header.shortfall) for chance in opening)
+        chances = (percent(chance, exact) for chance in opening)
         facts["Opening"] = f"{' / '.join(chances)} to win, first player first"
     print_facts(facts)
 
@@ -115,7 +116,7 @@ def verify(
         print_json(
             {
                 "ok": not verdict.failures,
-                "exact": not opened.shortfall,
+                "exact": not why_not_exact(opened),
                 **extent,
                 **found._asdict(),
                 "limits": limits._asdict(),

@@ -1,5 +1,6 @@
 """Refuse a position, a turn or a roll that no game under the rules can come to."""
 
+from collections.abc import Callable
 from heapq import heappop, heappush
 
 import numpy as np
@@ -19,6 +20,7 @@ from farkle.kernels.game import (
     kind_of,
     newcomer,
     obstacle_to_bank,
+    opening_seats,
     reachable,
     turn_graph,
 )
@@ -44,11 +46,44 @@ def seats_of(
     return tuple(map(Seat, scores, farkles or (0,) * len(scores), on_board))
 
 
-def starting_seats(rules: Rules, players: int, scores: tuple[int, ...]) -> tuple[Seat, ...]:
-    """Build the seats of a game that is taken up from some scores, or raise. The first seat moves next."""
-    if len(scores) != players:
+def with_uses(rules: Rules, seats: tuple[Seat, ...], mover: int, uses: tuple[int, ...] | None) -> tuple[Seat, ...]:
+    """Leave each seat's badge so many uses, or all of them. The seats and the uses are listed mover first."""
+    if uses is None:
+        return seats
+    if len(uses) != len(seats):
+        raise FarkleError(f"`uses` needs one count for each of the {len(seats)} players", field="uses")
+    found = []
+    for later, (seat, left) in enumerate(zip(seats, uses, strict=True)):
+        most = rules.for_seat((mover + later) % 2).badge.uses
+        if not 0 <= left <= most:
+            whom, allowed = "another player" if later else "the mover", f"0 to {most}" if most else "none"
+            raise ImpossiblePositionError(f"`uses` gives {left} to {whom}, who can have {allowed} left", field="uses")
+        found.append(seat._replace(spent=most - left))
+    return tuple(found)
+
+
+def leaves_the_grid(rules: Rules) -> bool:
+    """Say whether a badge can make a score that is no multiple of the step."""
+    return any(own.badge.head_start or own.badge.turn_percent != 100 for own in rules.by_seat)
+
+
+def rounded_down(rules: Rules, amounts: tuple[int, ...], say: Callable[[str], object]) -> tuple[int, ...]:
+    """Round typed points down to the grid where a badge can leave it, and `say` so."""
+    if not leaves_the_grid(rules):
+        return amounts
+    for points in amounts:
+        if points > 0 and points % STEP:
+            say(f"{points:,} is rounded down to {points // STEP * STEP:,}, which changes no chance.")
+    return tuple(points // STEP * STEP if points > 0 else points for points in amounts)
+
+
+def starting_seats(
+    rules: Rules, players: int, scores: tuple[int, ...] | None, uses: tuple[int, ...] | None = None
+) -> tuple[Seat, ...]:
+    """Build the seats of a game from some scores, or else from its opening, or raise. The first seat moves next."""
+    if scores is not None and len(scores) != players:
         raise FarkleError(f"`scores` needs one for each of the {players} seats", field="scores")
-    seats = seats_of(rules, scores)
+    seats = with_uses(rules, opening_seats(rules, players) if scores is None else seats_of(rules, scores), 0, uses)
     checked(TurnState(rules, seats, 0, rules.for_seat(0).dice_set.full))
     return seats
 
@@ -58,7 +93,9 @@ def mover_of(rules: Rules, players: int, seat: int | None) -> int:
     movers = rules.movers(players)
     if seat is None and movers > 1:
         problem = "under equal turns the seat matters: give `mover`, which is 1 for the player who began the game"
-        if rules.has_unlike_seats:
+        if rules.badges:
+            problem = "with badges the seat matters: give `mover`, which is 1 for the player with the first badge"
+        elif rules.has_unlike_seats:
             problem = "the players' dice differ: give `mover`, which is 1 for the player with the first set"
         raise FarkleError(problem, field="mover")
     if seat is not None and not 1 <= seat <= players:
@@ -125,7 +162,7 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
     if not 0 <= seat.farkles < rules.farkle_counts:
         counted = f"the count runs from 0 to {rules.farkle_counts - 1}" if rules.penalty else "there is no penalty"
         raise ImpossiblePositionError(f"a count of {seat.farkles} farkles is impossible: {counted}", field="farkles")
-    if seat == newcomer(rules):
+    if seat._replace(spent=0) == newcomer(rules):
         return
     if not seat.on_board:
         raise ImpossiblePositionError(
@@ -208,5 +245,7 @@ def check_roll(state: TurnState, roll: tuple[int, ...]) -> None:
 
 
 def require_alike_dice(rules: Rules, what: str) -> None:
+    if len(set(rules.badge_names)) > 1:
+        raise FarkleError(f"{what} is the same for both players, so it cannot be made for badges that differ")
     if rules.has_unlike_seats or rules.dice_set.is_mixed:
         raise FarkleError(f"{what} goes by the number of dice left, so it needs dice_sets in which all dice are alike")

@@ -35,7 +35,7 @@ BANK = 1 << MAX_DICE
 PUTS_BACK = 2 * BANK
 """The bit that says that one more 5 scores and is rolled again, under `two_fives`."""
 PASS, TAKE_OFFER = 0, BANK
-"""The two actions that keep no dice. To pass on an offer is to start afresh."""
+"""The two actions that keep no dice. To pass on an offer is to start afresh, and to pass on a farkle is to take it."""
 
 _THOUSAND = 1000  # points in a turn are given in thousands, which keeps them near 1
 _BEST_HOLDS_PAST_THE_TARGET = 6  # a higher score is observed as this one
@@ -55,7 +55,7 @@ class Choice(NamedTuple):
     """What one legal action does."""
 
     hold: Hold  # in a reply to an offer it has no faces, and gives the total and the dice to start from
-    then: Then
+    then: Then  # if it is "badge", the hold only has the dice that the use acts on
 
 
 class _Shown(NamedTuple):
@@ -86,7 +86,8 @@ def _kept(faces: Faces, roll: Faces, slots: list[int]) -> int:
 
 @lru_cache(_ROLLS_KEPT)
 def _shown(book: Rulebook, width: int, owner: int, hand: int, roll: Faces, memory: Memory) -> _Shown:
-    """`owner` numbers the dice set. The roll is sorted, or empty if the hand has yet to be rolled."""
+    """`owner` numbers the dice set. The roll is empty if the hand has yet to be rolled."""
+    roll = tuple(sorted(roll))
     dice_set, observation = book.dice_sets[owner], np.zeros(width, np.float32)
     slots = _slots(dice_set, list(map(kind_of, roll)) or list(dice_set.kinds_in(hand)))
     observation[_IN_PLAY:][slots] = 1
@@ -103,12 +104,16 @@ def _shown(book: Rulebook, width: int, owner: int, hand: int, roll: Faces, memor
 
 
 class Encoding:
-    """The actions and observations of one game. Its rolls must be sorted."""
+    """The actions and observations of one game."""
 
     def __init__(self, rules: Rules, players: int) -> None:
         self._rules, self._players = rules, players
         self.actions = 2 * PUTS_BACK if rules.two_fives else PUTS_BACK
-        self.width = _SEATS + _PER_SEAT * players
+        self._spends = self.actions  # the bit that says to spend a use on the dice, where a badge has uses
+        self._uses_from = _SEATS + _PER_SEAT * players  # where each seat's uses left are observed, likewise
+        self._uses = [rules.for_seat(seat).badge.uses for seat in range(players)] if rules.most_uses else []
+        self.actions += self._spends if self._uses else 0
+        self.width = self._uses_from + len(self._uses)
         self._farkle_counts = rules.farkle_counts
         # Points have no limit in the game, but wrappers scale an observation by its bounds, so those must be near.
         best_hold = STEP * max(graph.largest_gain for graph in every_graph(rules))
@@ -124,6 +129,7 @@ class Encoding:
         high[_TURN:_SEATS] = self._most_total / _THOUSAND
         high[_SEATS::_PER_SEAT] = self._most_score / self._rules.target
         low[_SEATS::_PER_SEAT] = self._rules.lowest_score / self._rules.target
+        low[self._uses_from :], high[self._uses_from :] = 0, self._rules.most_uses
         return low, high
 
     def choices(self, game: Game) -> dict[int, Choice]:
@@ -139,6 +145,17 @@ class Encoding:
             for then in turn_rules.ways_on(turn, hold):
                 action, choice = of_hold[then]
                 choices[action] = choice
+        if turn_rules.uses_left:
+            choices |= self._choices_with_a_use(game)
+        return choices
+
+    def _choices_with_a_use(self, game: Game) -> dict[int, Choice]:
+        """Give the actions that spend a use, and the one that takes a farkle in place of that."""
+        roll, no_dice = tuple(sorted(game.roll)), Hold((), 0, game.dice, game.hand)
+        slots = _slots(game.dice_set, list(map(kind_of, roll)))
+        choices = {} if game.holds else {PASS: Choice(no_dice, "farkle")}
+        for use in game.uses:
+            choices[self._spends + _kept(use.dice, roll, slots)] = Choice(no_dice._replace(faces=use.dice), "badge")
         return choices
 
     def observation(self, game: Game, seat: int) -> Observation:
@@ -152,5 +169,7 @@ class Encoding:
             score, farkles, on_board, _ = game.seats[place]
             to_target = min(score, self._most_score) / self._rules.target
             numbers += to_target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
+        if self._uses:
+            numbers += (self._uses[place] - game.seats[place].spent for place in (seat, 1 - seat))
         observation[_TURN:] = numbers
         return observation

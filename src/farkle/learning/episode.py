@@ -90,7 +90,7 @@ class Episode:
             return
         self.choices = self.encoding.choices(game)
         if self.judge:
-            chances, self._values_are_exact = self.judge.of(game.turn_rules, game.turn, self.choices.values())
+            chances, self._values_are_exact = self.judge.of(game, self.choices.values())
             self._values = dict(zip(self.choices, chances, strict=True))
 
     def _draw(self, turn_number: int, uniform: Uniform) -> float:

@@ -12,7 +12,7 @@ from weakref import WeakValueDictionary
 from farkle.advice.move_values import USUAL_TOTALS, MoveValues, turns_that_fit
 from farkle.game.engine import Decision, Game, Reply
 from farkle.kernels.evaluate.plans import Plan
-from farkle.kernels.game import STEP, Seat, Situation, every_graph
+from farkle.kernels.game import STEP, Seat, Situation
 from farkle.pipeline.store import StoredTable
 from farkle.strategies.decide import TurnPlan, decide, plan_turn
 from farkle.strategies.registry import Recipe
@@ -34,7 +34,7 @@ class Opponent:
     def __init__(self, recipe: Recipe) -> None:
         self.name, self._recipe, self._strategy = recipe.name, recipe, recipe.make()
         self._lock = Lock()  # a strategy serves one thread at a time
-        self._planned = lru_cache(turns_that_fit(every_graph(recipe.rules)))(self._plan)
+        self._planned = lru_cache(turns_that_fit(recipe.rules))(self._plan)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return opponent_for, (self._recipe,)
@@ -44,7 +44,8 @@ class Opponent:
 
     def _plan(self, seats: tuple[Seat, ...], mover: int) -> TurnPlan:
         plan, limits, graph = plan_turn(self._strategy, Situation(self._recipe.rules, seats, mover=mover))
-        return TurnPlan(_cut_short(plan), limits, graph)
+        # What a use is worth depends on totals far beyond those of the roll's own holds.
+        return TurnPlan(plan if self._recipe.rules.most_uses else _cut_short(plan), limits, graph)
 
     def move(self, game: Game, draw: Callable[[], float]) -> Decision | Reply:
         """Choose the mover's move. `draw` is as in `decide`."""

@@ -9,7 +9,7 @@ from farkle.game.engine import Game, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.text.notation import hand_of_roll, read_roll
 
-_OPTIONS = ("scores", "turn", "dice", "kept", "roll", "offer", "farkles", "on_board", "mover")
+_OPTIONS = ("scores", "turn", "dice", "kept", "roll", "offer", "farkles", "on_board", "mover", "uses")
 
 
 def position_of(opening: Game, options: object, seat: int | None = None) -> Game | None:
@@ -35,11 +35,14 @@ def position_of(opening: Game, options: object, seat: int | None = None) -> Game
 
 def _game(opening: Game, given: dict[str, Any]) -> Game:
     rules, players = opening.rules, len(opening.seats)
-    scores = each(whole, given.get("scores", [0] * players), "scores")
+    mover = optional(whole, given.get("mover"), "mover")
+    seat = (mover or 1) - 1
+    at_the_start = [opening.seats[(seat + later) % players].score for later in range(players)]
+    scores = each(whole, given.get("scores", at_the_start), "scores")
     if len(scores) != players:
         raise FarkleError(f"`scores` needs one score for each of the {players} players", field="scores")
-    mover = optional(whole, given.get("mover"), "mover")
-    start = questions.turn_start(rules, scores, given.get("farkles", ()), given.get("on_board", ()), mover)
+    farkles, on_board = given.get("farkles", ()), given.get("on_board", ())
+    start = questions.turn_start(rules, scores, farkles, on_board, mover, given.get("uses"))
     if "offer" in given:
         offer = each(lambda part, _field: part, given["offer"], "offer")
         if len(offer) != 2:
@@ -51,7 +54,6 @@ def _game(opening: Game, given: dict[str, Any]) -> Game:
         roll = read_roll(questions.typed_dice(given["roll"], "roll"), start.dice_set, hand)
         hand = hand or hand_of_roll(roll, start.dice_set)
     state = questions.in_turn(start, given.get("turn", 0), hand, given.get("kept"))
-    seat = (mover or 1) - 1
     seats = state.seats[-seat:] + state.seats[:-seat]  # a game lists the first player first
     game = Game(rules, seats, state.hand, seat, turn=state.turn, offer=state.offer, memory=state.memory)
     return game.after(Roll(tuple(sorted(roll)))) if roll else game

@@ -2,14 +2,20 @@
 
 from collections.abc import Sequence
 
-from farkle.game.engine import Game
+from farkle.game.engine import Decision, Game
+from farkle.game.spending import use_of
 from farkle.learning.encoding import Choice
 from farkle.learning.episode import Episode
 from farkle.text.phrases import scoreboard
+from farkle.text.uses import use_in_game
 
 
 def _choice(game: Game, choice: Choice) -> str:
     hold, left = choice.hold, game.dice_set.counted(choice.hold.hand)
+    if use := use_of(game, Decision(hold.faces, choice.then)):
+        return f"use the badge to {use_in_game(use, game)}"
+    if choice.then == "farkle":
+        return "take the farkle"
     if not hold.faces:
         return f"take over {hold.points:,} with {left}" if hold.points else "start afresh"
     then = f"bank {game.state.with_hold(hold)[1]:,}" if choice.then == "bank" else f"roll {left}"

@@ -7,6 +7,7 @@ from random import Random, SystemRandom
 from typing import Protocol, Self
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll
+from farkle.game.spending import UNNOTED_USE
 from farkle.kernels.errors import FarkleError
 from farkle.match.players import shown_names
 from farkle.match.record import Heading, Record, TakeBack
@@ -89,6 +90,8 @@ class Match:
         for count, event in enumerate(reversed(self.events), 1):
             by_a_person = not self.strategy_to_move(self.states[-count - 1])
             if self.heading.real_dice if isinstance(event, Roll) else by_a_person:
+                while self.events[-count - 1 : -count] == [UNNOTED_USE]:  # entered together with that total or farkle
+                    count += 1
                 return count
         return 0
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field, TypeAdapter, ValidationError
 from farkle.game.checks import starting_seats
 from farkle.game.engine import Event, Game
 from farkle.kernels.errors import FarkleError, plain_fault
-from farkle.kernels.game import MAX_SEATS, Rules, opening_seats, require_seats
+from farkle.kernels.game import MAX_SEATS, Rules, require_seats
 from farkle.match.players import Player
 from farkle.pipeline.folders import create_file, data_folder, is_system_file
 from farkle.pipeline.store.migration import stored_rules
@@ -39,13 +39,12 @@ class Heading(BaseModel):
     seed: int | None = None
     real_dice: bool = False
     scores: tuple[int, ...] | None = None  # that the game was taken up from, by seat
+    uses: tuple[int, ...] | None = None  # that each badge had left then; None for all
 
     def first_game(self) -> Game:
-        """Make the game as it stood before its first entry, or raise if the scores are impossible."""
+        """Make the game as it stood before its first entry, or raise if the scores or uses are impossible."""
         require_seats(self.rules, len(self.players))
-        if self.scores is None:
-            return Game.start(self.rules, opening_seats(self.rules, len(self.players)))
-        return Game.start(self.rules, starting_seats(self.rules, len(self.players), self.scores))
+        return Game.start(self.rules, starting_seats(self.rules, len(self.players), self.scores, self.uses))
 
 
 class TakeBack(NamedTuple):

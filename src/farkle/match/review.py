@@ -7,16 +7,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.advice.caveats import is_standoff, table_caveats
+from farkle.advice.caveats import is_standoff, table_caveats, why_not_exact
 from farkle.advice.doubt import doubt
 from farkle.advice.moves import Advice, Move, advise, advise_on_offer, odds
 from farkle.game.engine import Decision, Event, Game, Reply, Roll, Total
+from farkle.game.spending import UNNOTED_USE
+from farkle.kernels.game import rerolls_are_estimated
 from farkle.kernels.turn import Chances
 from farkle.match.match import Match
 from farkle.pipeline.progress import SILENT, Progress, Watcher
 from farkle.pipeline.store import RESIDUAL_GOAL, StoredTable
 
 _ESTIMATE_NOTE = "The chances are estimates, worked out from the two-player table."
+
+_REROLL_DOUBT = 0.017
+"""The most that a move was measured to lose by going by estimated rerolls; see docs/loaded-dice.md."""
 
 GRADES = (("blunder", 0.02), ("big mistake", 0.005), ("small mistake", 0.001))
 """Each grade of mistake with the least chance of winning that it gives up, the worst first."""
@@ -74,7 +79,7 @@ class Tutor:
         self._table, self._match = table, match
         self._moments: list[Moment] = []
         self._goes_by_estimate = table.layout.players != len(match.names)
-        self.exact = not self._goes_by_estimate and not table.shortfall
+        self.exact = not self._goes_by_estimate and not why_not_exact(table)
         self.caveats = table_caveats(table)
 
     @cached_property
@@ -106,7 +111,13 @@ class Tutor:
     def advice(self) -> Advice:
         """The advice on the roll or the offer that is waiting for the mover."""
         game = self._match.game
-        return advise_on_offer(self._table, game.state) if game.offer else self.moments[-1].advice
+        self.catch_up()
+        return advise_on_offer(self._table, game.state) if game.offer else self._on_the_roll(game)
+
+    def _on_the_roll(self, game: Game) -> Advice:
+        """Give the advice on the roll that the last judged event left showing. One that a use changed has none yet."""
+        last = self._moments[-1]
+        return last.advice if isinstance(last.event, Roll) else advise(self._table, game.state, game.roll)
 
     @property
     def is_standoff(self) -> bool:
@@ -120,6 +131,8 @@ class Tutor:
             allowed += float(doubt(moment.before.state, advice.moves[0].win, advice.after_farkle[0]))
         if not advice.exact and self._table.shortfall:  # either move's chance may be off
             allowed += 2 * self._table.shortfall.error
+        if rerolls_are_estimated(moment.before.rules) and any(moment.before.state.uses):
+            allowed += _REROLL_DOUBT
         return moment.loss > allowed
 
     def _judged(self, before: Game, event: Event) -> Moment:
@@ -127,7 +140,8 @@ class Tutor:
             advice = advise_on_offer(self._table, before.state)
             (played,) = (move for move in advice.moves if bool(move.turn) == event.take_offer)
             return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
-        if isinstance(event, Total) or event == Roll(()):  # its decisions are unknown, so all of it counts as luck
+        # Where a turn's decisions are unknown, all of it counts as luck.
+        if isinstance(event, Total) or event in (Roll(()), UNNOTED_USE):
             after = before.after(event)
             if after.winners:
                 return Moment(before, event, np.array(after.result), Advice([], (), exact=True))
@@ -138,7 +152,8 @@ class Tutor:
             best = [move.share * np.array(move.chances) for move in advice.moves if move.share]
             chances = np.sum(best, axis=0) if best else np.array(advice.on_next_try or advice.after_farkle)
             return Moment(before, event, np.roll(chances, before.mover), advice)
-        advice, made = self._moments[-1].advice, Decision(tuple(sorted(event.keep)), event.then)
+        advice = self._on_the_roll(before)
+        made = Decision(() if event.then == "farkle" else tuple(sorted(event.keep)), event.then)
         (played,) = (move for move in advice.moves if (move.hold.faces, move.then) == made)
         return Moment(before, event, np.roll(played.chances, before.mover), advice, played)
 

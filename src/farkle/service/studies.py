@@ -34,6 +34,7 @@ def simulated(
     settings: ClusterSettings,
     *,
     scores: tuple[int, ...] | None = None,
+    uses: tuple[int, ...] | None = None,
     adjust: bool = False,
     keep_records: bool = False,
 ) -> simulate.Simulation:
@@ -42,7 +43,7 @@ def simulated(
     if adjust and games == 1:
         raise FarkleError("`adjust` needs more than one game, to tell its standard error", field="adjust")
     lookup = lookup.for_game(lookup.rules, len(seats))
-    start = () if scores is None else starting_seats(lookup.rules, len(seats), scores)
+    start = () if scores is None and uses is None else starting_seats(lookup.rules, len(seats), scores, uses)
     made = recipes(seats, lookup.rules, len(seats), lookup.table_for)
     judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed
     with running_on(settings, lookup.watcher) as runner:

@@ -15,7 +15,7 @@ from farkle.advice.moves import Move
 from farkle.game.engine import Faces
 from farkle.kernels.game import JOKER, DiceSet, face_of, face_text, kind_of
 from farkle.kernels.turn import Chances
-from farkle.text.phrases import action, cost, percent
+from farkle.text.phrases import action, cost, kept_by, percent
 
 _PIPS = {
     1: ("     ", "  o  ", "     "),
@@ -84,12 +84,12 @@ def _print_listing(listing: Table) -> None:
 
 def _move_cells(move: Move, best: Move) -> dict[str, str]:
     return {
-        "Keep": move.dice_set.spoken(move.hold.faces),
+        "Keep": kept_by(move),
         "Then": action(move, naming_dice=False),
         "Turn": f"{move.turn:,}",
         "Win": percent(move.win, move.exact),
         "Cost": "best" if move.share else cost(max(best.win - move.win, 0), move.exact),
-        "Farkle risk": f"{move.farkle_risk:.1%}" if move.then == "roll" else "-",
+        "Farkle risk": f"{move.farkle_risk:.1%}" if move.then == "roll" or (move.use and move.use.again) else "-",
     }
 
 

@@ -4,8 +4,9 @@ import re
 from collections.abc import Callable
 
 from farkle.advice.caveats import STANDOFF, is_standoff
-from farkle.game.checks import least_bankable
+from farkle.game.checks import least_bankable, leaves_the_grid, rounded_down
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
+from farkle.game.spending import UNNOTED_USE, roll_made, spending
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import face_text, read_points
 from farkle.match.match import Match
@@ -28,6 +29,14 @@ MIXED_HELP = """
 
 TWO_FIVES_HELP = """
   15p r   keep 1 5 5, but put one 5 back and roll it with the rest"""
+
+BADGE_HELP = """
+  23 s    spend a use of the badge on 2 3: the dice to change, to roll again, or to keep and bank
+  s       the same on a farkle, or to bank all that scores
+  f       take a farkle, and save the use"""
+
+UNNOTED_HELP = """
+  350 s   a total or f, with one s for each use of the badge in that turn"""
 
 BEST_MOVE_HELP = """
   Enter   make the best move"""
@@ -53,11 +62,15 @@ _COMMANDS = {
 }
 _KEEP = r"(?:keep|hold|take|set aside|k)"
 _DICE = rf"(?:[\dxjp]|{BETWEEN_DICE})*"
-_DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done)?")
-_CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b)(?P<dice>{_DICE})")
+_SPEND = "spend|use|badge|s"
+_DICE_THEN_CHOICE = re.compile(rf"{_KEEP}?(?P<dice>{_DICE})(?:(?:and|then) ?)*(?P<then>r|roll|b|bank|d|done|{_SPEND})?")
+_CHOICE_THEN_DICE = re.compile(rf"(?P<then>roll|bank|r|b|{_SPEND})(?P<dice>{_DICE})")
 
 # No die shows a 0, and every total ends in one.
 _TOTAL = re.compile(r"(?:(?:bank|total|b) ?)?(?P<points>\d[\d,_ ]*0)(?:[ ,/]+(?P<left>\d|[^ ,/]*[-a-z].*))?")
+# A Warlord's total may end in any digit, so it needs a word before it, or a digit that no die shows.
+_TOTAL_OFF_THE_GRID = re.compile(r"(?:(?:bank|total|b) ?|(?=.*[0789]))(?P<points>\d[\d,_]*)(?P<left>)")
+_WITH_USES = re.compile(rf"(?:(?:bank|total|b) ?)?(?P<end>\d[\d,_ ]*?|f|farkle)(?P<uses>(?: ?(?:{_SPEND}))+)")
 
 
 def read_move(text: str, game: Game) -> tuple[Faces, str | None]:
@@ -71,8 +84,16 @@ def read_move(text: str, game: Game) -> tuple[Faces, str | None]:
 
 def _decision(game: Game, faces: Faces, then: str) -> Decision:
     """Make a typed move's decision. With no dice, it keeps the most points."""
+    if re.fullmatch(_SPEND, then):
+        return spending(game, faces)
+    if not game.holds:
+        raise IllegalMoveError("this roll is a farkle: type s to spend a use on it, or f to take it")
     hold = game.hold_of(faces) if faces else max(game.holds, key=lambda hold: (hold.wins, hold.points, hold.dice_left))
     return Decision(hold.faces, "roll" if then.startswith("r") and not game.state.wins_with(hold) else "bank")
+
+
+def _typed_total(text: str, game: Game) -> re.Match[str] | None:
+    return _TOTAL.fullmatch(text) or (_TOTAL_OFF_THE_GRID.fullmatch(text) if leaves_the_grid(game.rules) else None)
 
 
 def _to_roll(game: Game) -> str:
@@ -96,6 +117,8 @@ class TerminalGame:
         self._help = HELP + (MIXED_HELP if rules.dice_sets else "") + (TWO_FIVES_HELP if rules.two_fives else "")
         self._roll_help = ROLL_HELP.format(roll="115236"[: rules.dice], total="350/2" if rules.piggyback else "350")
         self._roll_help += "; after the /, the dice left" if rules.piggyback else ""
+        self._help += BADGE_HELP if rules.most_uses else ""
+        self._roll_help += UNNOTED_HELP if rules.most_uses else ""
         self._advises = bool(tutor) and match.heading.real_dice  # unasked, since each roll was typed in for that
         self._help += BEST_MOVE_HELP if self._advises else ""
         self._advised_step: int | None = None  # the match's step at which the best move was last shown
@@ -164,31 +187,47 @@ class TerminalGame:
         else:
             print_dice(roll, game.dice_set)
 
-    def _play(self, event: Event) -> None:
-        match, before = self._match, self._match.game
-        match.play(event)
+    def _show_hold(self, game: Game, decision: Decision) -> None:
+        if not game.state.wins_with(hold := game.hold_of(decision.keep)):
+            going_on = f", and will roll {game.dice_set.counted(hold.hand)}" if decision.then == "roll" else ""
+            name, total = self._match.names[game.mover], game.state.with_hold(hold)[1]
+            print(f"{name} kept {game.dice_set.spoken(decision.keep)}: {total:,} in hand{going_on}.")
+
+    def _play(self, *events: Event) -> None:
+        """Play some events that were entered together, all of them or none, and say what each did."""
+        self._match.play(*events)
         self._kept = ()
-        if isinstance(event, Roll):
-            if event.roll:
-                self._show_roll(before, event.roll)
-        elif isinstance(event, Decision) and not before.state.wins_with(hold := before.hold_of(event.keep)):
-            going_on = f", and will roll {before.dice_set.counted(hold.hand)}" if event.then == "roll" else ""
-            name, total = match.names[before.mover], before.state.with_hold(hold)[1]
-            print(f"{name} kept {before.dice_set.spoken(event.keep)}: {total:,} in hand{going_on}.")
-        for announcement in announcements(before, event, match.game, match.names):
+        for back in range(-len(events), 0):
+            self._report(back)
+
+    def _report(self, back: int) -> None:
+        """Say what one event did. `back` is -1 for the last."""
+        match = self._match
+        before, event, after = match.states[back - 1], match.events[back], match.states[back]
+        if isinstance(event, Roll) and event.roll:
+            self._show_roll(before, roll_made(before, event))
+        elif isinstance(event, Decision) and event.then in ("roll", "bank"):
+            self._show_hold(before, event)
+        for announcement in announcements(before, event, after, match.names):
             print(announcement.text)
-        if self._tutor and (isinstance(event, Decision) or not match.game.roll):
-            moment = self._tutor.moments[-1]
+        if isinstance(event, Decision) and after.roll and not match.strategy_to_move(before):  # a use has changed it
+            self._show_roll(after, after.roll)
+        if self._tutor and event != UNNOTED_USE and (isinstance(event, Decision) or not after.roll):
+            moment = self._tutor.moments[back]
             print(f"  {chances_line(moment.chances, match.names, moment.advice.exact)}")
             if self._tutor.is_mistake(moment) and moment.grade != TRIFLE and not match.strategy_to_move(before):
                 print(f"  Tutor: {correction(moment)} (u takes it back)")
-        if match.game.turns != before.turns:
+        if after.turns != before.turns:
             self._show_where_we_are()
 
     def _ask(self) -> bool:
         """Act on one typed line. Returns False to quit."""
         match, game = self._match, self._match.game
         wanted = f"{game.turn:,} in hand. Keep" if game.roll else f"roll {_to_roll(game)} and type them"
+        if game.stays:
+            wanted = f"{game.dice_set.spoken(game.stays)} stay. Roll {_to_roll(game)} again and type only those"
+        if game.roll and not game.holds:
+            wanted = f"{game.turn:,} in hand. Spend a use (s) or take the farkle (f)"
         if game.offer:
             wanted = f"take over {game.offer.total:,} with {game.dice_set.counted(game.offer.hand)}? (y/n)"
         if self._kept:
@@ -205,6 +244,8 @@ class TerminalGame:
                     print(OFFER_HELP if game.offer else self._help if game.roll else self._roll_help)
                 case "farkle" if not game.roll and match.heading.real_dice:
                     self._play(Roll(()))
+                case "farkle" if game.roll and not game.holds:
+                    self._play(Decision((), "farkle"))
                 case "hint":
                     self._hint()
                 case "take back" if self._kept:
@@ -216,8 +257,10 @@ class TerminalGame:
                     self._decide(*read_move(text, game))
                 case _ if game.offer and text in _REPLIES:
                     self._play(Reply(_REPLIES[text]))
-                case _ if match.heading.real_dice and (total := _TOTAL.fullmatch(text)):
-                    self._enter_total(total["points"], total["left"])
+                case _ if match.heading.real_dice and (noted := _WITH_USES.fullmatch(text)):
+                    self._enter_with_uses(noted["end"], len(re.findall(_SPEND, noted["uses"])))
+                case _ if match.heading.real_dice and (total := _typed_total(text, game)):
+                    self._play(self._total(total["points"], total["left"]))
                 case _ if game.offer:
                     raise IllegalMoveError("type y to take the offer, or n to start afresh")
                 case _:
@@ -240,7 +283,13 @@ class TerminalGame:
         best = advice.moves[0]
         return Reply(best.turn > 0) if game.offer else Decision(best.hold.faces, best.then)
 
-    def _enter_total(self, text: str, left: str | None) -> None:
+    def _enter_with_uses(self, end: str, uses: int) -> None:
+        """End a turn by its total or as a farkle, and note the uses that were spent in it."""
+        if self._match.strategy_to_move():
+            raise IllegalMoveError("a computer player spends its own uses")
+        self._play(*[UNNOTED_USE] * uses, Roll(()) if _COMMANDS.get(end) == "farkle" else self._total(end, None))
+
+    def _total(self, text: str, left: str | None) -> Total:
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player needs to see its dice")
         try:
@@ -248,12 +297,13 @@ class TerminalGame:
         except ValueError as error:
             raise IllegalMoveError(error) from None
         game = self._match.game
+        (total,) = rounded_down(game.rules, (total,), print)
         # The engine does not check this, so that a saved game which has such a total still opens.
         if game.turn <= total < (least := least_bankable(game.state)) and total != game.state.ending.to_hit(
             game.state.scores[0]
         ):
             raise IllegalMoveError(f"by these rules the turn cannot be banked with less than {least:,}")
-        self._play(Total(total, read_hand(left, game.dice_set, "dice") if left else None))
+        return Total(total, read_hand(left, game.dice_set, "dice") if left else None)
 
     def _decide(self, faces: Faces, then: str | None) -> None:
         game = self._match.game

@@ -5,12 +5,15 @@ from dataclasses import dataclass
 from typing import Literal
 
 from farkle.game.engine import Decision, Event, Game, Reply, Total
+from farkle.game.spending import roll_made, use_of
 from farkle.kernels.game import JOKER, MAX_DICE, Hold, face_of, legal_holds
 from farkle.text.rules import all_dice
+from farkle.text.uses import use_in_game
 
 Kind = Literal[
     "farkle",
     "another-try",
+    "badge",
     "penalty",
     "hot-dice",
     "secure-straight",
@@ -48,10 +51,33 @@ def _how(game: Game, hold: Hold) -> str:
     return "" if hold.secure else f" Exactly {game.rules.target:,}."
 
 
+def _spending(before: Game, event: Decision, after: Game, name: str) -> Iterator[Announcement]:
+    """Announce a use of a badge, and the bank or the farkle that it may lead to."""
+    use, badge, seat = use_of(before, event), before.state.own_rules.badge, after.seats[before.mover]
+    purpose = f" to {use_in_game(use, before)}" if use else ""
+    yield Announcement("badge", f"{name} used {badge.title}{purpose}. Uses left: {badge.uses - seat.spent}.")
+    if use and use.points:
+        yield Announcement("bank", f"That makes {seat.score:,} for {name}.")
+    elif after.turns != before.turns:
+        yield from _farkle(before, event, after, name)
+
+
+def _farkle(before: Game, event: Event, after: Game, name: str) -> Iterator[Announcement]:
+    roll, score = roll_made(before, event), after.seats[before.mover].score
+    scores = roll and legal_holds(before.state.own_rules, roll, before.memory)
+    why = " Every hold would pass the target." if scores else ""
+    loss = f"{before.turn:,} points" if before.turn else "the turn"
+    yield Announcement("farkle", f"Farkle!{why} {name} lost {loss}.")
+    if lost := before.seats[before.mover].score - score:
+        yield Announcement("penalty", f"Penalty: {name} lost {lost:,}, leaving {score:,}.")
+
+
 def announcements(before: Game, event: Event, after: Game, names: list[str]) -> Iterator[Announcement]:
     """Announce one event. No verb has to agree with a name, since a player may be called "You"."""
     name, seat = names[before.mover], after.seats[before.mover]
-    if isinstance(event, Decision):
+    if isinstance(event, Decision) and event.then == "badge":
+        yield from _spending(before, event, after, name)
+    elif isinstance(event, Decision) and event.then != "farkle":
         hold = before.hold_of(event.keep)
         if hold.secure:
             yield Announcement("secure-straight", f"Secure straight! {hold.points:,} safely banked for {name}.")
@@ -76,15 +102,9 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
             "another-try", f"Nothing scores. The last die has {left} more {'try' if left == 1 else 'tries'}."
         )
     elif not after.roll:
-        why = (
-            " Every hold would pass the target."
-            if event.roll and legal_holds(before.state.own_rules, event.roll, before.memory)
-            else ""
-        )
-        loss = f"{before.turn:,} points" if before.turn else "the turn"
-        yield Announcement("farkle", f"Farkle!{why} {name} lost {loss}.")
-        if lost := before.seats[before.mover].score - seat.score:
-            yield Announcement("penalty", f"Penalty: {name} lost {lost:,}, leaving {seat.score:,}.")
+        yield from _farkle(before, event, after, name)
+    elif not after.holds:
+        yield Announcement("badge", f"Nothing scores, but {after.state.own_rules.badge.title} can undo the farkle.")
     if len(after.winners) > 1:
         tied = " and ".join(names[winner] for winner in after.winners)
         yield Announcement("tie", f"A tie! {tied} share the win on {max(after.seats).score:,}.")

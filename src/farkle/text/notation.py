@@ -1,13 +1,14 @@
 """Read scores and dice as people type them. An ambiguous form is refused, never guessed at."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations, islice, pairwise
+from warnings import warn
 
 from pydantic import TypeAdapter, ValidationError
 
-from farkle.game.checks import checked, hand_with, mover_of, seats_of
+from farkle.game.checks import checked, hand_with, mover_of, rounded_down, seats_of, with_uses
 from farkle.game.so_far import after_holds, with_memory_told
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -55,8 +56,11 @@ def _could_be_scores(part: str) -> bool:
 
 
 def _marks_thousands(head: str, tail: str) -> bool:
-    """Say whether the comma between two numbers can only mark thousands, since a real score is a multiple of 50."""
-    is_no_score = re.fullmatch("-?([1-9]|[1-46-9][0-9]|5[1-9])", head)
+    """Say whether the comma between two numbers can only mark thousands, since `head` is no score.
+
+    Below 100, a score is 0, 50, or a head start of 75.
+    """
+    is_no_score = re.fullmatch("-?[1-9][0-9]?", head) and head not in ("-50", "50", "75")
     return bool(re.fullmatch("[0-9]{3}", tail) and (tail[0] == "0" or is_no_score))
 
 
@@ -217,10 +221,18 @@ def read_hand(text: str, dice_set: DiceSet, field: str) -> int:
     return hand
 
 
-def read_counts(text: str) -> tuple[int, ...]:
+def read_counts(text: str, field: str = "farkles") -> tuple[int, ...]:
     if not re.fullmatch(r"[0-9]{1,2}([\s,]+[0-9]{1,2})*", _unbracketed(text)):
-        raise FarkleError(f"`farkles` {text[:30]!r} is no list of counts; write it like 2,0", field="farkles")
+        raise FarkleError(f"`{field}` {text[:30]!r} is no list of counts; write it like 2,0", field=field)
     return tuple(map(int, re.findall("[0-9]+", text)))
+
+
+def read_start(
+    rules: Rules, scores: str | None, uses: str | None, say: Callable[[str], object]
+) -> tuple[tuple[int, ...] | None, tuple[int, ...] | None]:
+    """Read the scores and the uses left that a game starts from. `say` is told of a score that is rounded."""
+    start = rounded_down(rules, read_scores(scores), say) if scores else None
+    return start, read_counts(uses, "uses") if uses else None
 
 
 def read_answers(text: str) -> tuple[bool, ...]:
@@ -266,12 +278,15 @@ def read_question(
     mover: int | None = None,
     offer: str | None = None,
     kept: str | None = None,
+    uses: str | None = None,
+    say: Callable[[str], object] = warn,
 ) -> tuple[TurnState, tuple[int, ...]]:
     """Read a turn as `odds` and `advise` take it, and its roll, which is empty if none is given."""
     require_seats(rules, read_players(scores))
     counts, opened = read_counts(farkles) if farkles else None, read_answers(on_board) if on_board else None
-    seats = seats_of(rules, read_scores(scores), counts, opened)
+    seats = seats_of(rules, rounded_down(rules, read_scores(scores), say), counts, opened)
     mover = mover_of(rules, len(seats), mover)
+    seats = with_uses(rules, seats, mover, read_counts(uses, "uses") if uses else None)
     dice_set = rules.for_seat(mover).dice_set
     hand = read_hand(dice, dice_set, "dice") if dice else None
     marks = () if roll is None else read_roll(roll, dice_set, hand)

@@ -10,6 +10,7 @@ from farkle.game.engine import Game
 from farkle.game.turn_state import TurnState
 from farkle.kernels.game import face_text, kind_of
 from farkle.match.review import Moment, Review
+from farkle.text.uses import use_in_words
 
 
 def percent(chance: float, exact: bool = True) -> str:
@@ -46,14 +47,30 @@ def a_chance(chance: float, exact: bool = True) -> str:
     return f"{'an' if starts_with_vowel else 'a'} {figure} chance"
 
 
+def _badge_note(game: Game, seat: int) -> str:
+    """Name the badge that a seat plays with, and its uses left."""
+    badge = game.rules.for_seat(seat).badge
+    left = f", uses: {badge.uses - game.seats[seat].spent}" if badge.uses else ""
+    return f" ({badge.title}{left})" if badge.tier else ""
+
+
 def scoreboard(game: Game, names: Sequence[str]) -> str:
     return " | ".join(
-        f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "")
-        for name, seat in zip(names, game.seats, strict=True)
+        f"{name} {seat.score:,}" + (f" (farkles: {seat.farkles})" if seat.farkles else "") + _badge_note(game, number)
+        for number, (name, seat) in enumerate(zip(names, game.seats, strict=True))
     )
 
 
+def kept_by(move: Move) -> str:
+    """Name the dice that a move sets aside. A use that changes the roll sets none aside."""
+    return "" if move.use and not move.use.points else move.dice_set.spoken(move.hold.faces)
+
+
 def action(move: Move, *, naming_dice: bool = True) -> str:
+    if move.use:
+        return f"use the badge to {use_in_words(move.use, move.dice_set, move.turn)}"
+    if move.then == "farkle":
+        return "take the farkle"
     if move.wins_at_once:
         return "win at once"
     left = move.dice_set.counted(move.hold.hand, naming_dice=naming_dice)
@@ -66,7 +83,7 @@ def action(move: Move, *, naming_dice: bool = True) -> str:
 
 
 def whole_move(move: Move) -> str:
-    return f"keep {move.dice_set.spoken(move.hold.faces)} and {action(move)}" if move.hold.faces else action(move)
+    return f"keep {kept} and {action(move)}" if (kept := kept_by(move)) else action(move)
 
 
 def _capitalised(words: str) -> str:
@@ -96,13 +113,14 @@ def _what_to_do(state: TurnState, advice: Advice) -> str:
     if best.wins_at_once:
         return f"{_capitalised(words)}."
     mover, reason = state.seats[0], ""
+    least = mover.least_bank(state.rules)
     if state.lead is not None:
         reason = f" in this last turn, which has {state.lead:,} to beat"
     elif best.hold.memory.owed:
         reason = f" (you need {best.hold.memory.owed:,} more to confirm it)"
     elif to_hit := state.ending.to_hit(mover.score):
         reason = f" (exactly {to_hit:,} wins)"
-    elif best.turn < (least := mover.least_bank(state.rules)) and not best.hold.secure and not state.offer:
+    elif best.then == "roll" and best.turn < least and not best.hold.secure and not state.offer:
         reason = f" (you need {least:,} to {'bank' if mover.on_board else 'get on the board'})"
     return f"{_capitalised(words)}{reason}, for {a_chance(best.win, advice.exact)} to win."
 

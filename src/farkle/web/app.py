@@ -125,7 +125,9 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     @app.post("/api/games", status_code=201)
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
         rules = chosen(wanted)
-        heading = Heading(rules=rules, rules_name=catalog.name_of(rules), players=wanted.players, seed=wanted.seed)
+        heading = Heading(
+            rules=rules, rules_name=catalog.name_of(rules), players=wanted.players, seed=wanted.seed, uses=wanted.uses
+        )
         return show_game(games.start(heading, _mark_of(wanted)))
 
     @app.get("/api/games")
@@ -178,14 +180,17 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
         """What `farkle advise --json` gives; without a roll, `win` as `farkle odds --json` does."""
         rules = chosen(question)
         fields = question.model_dump(exclude={*schemas.RulesQuery.model_fields, "roll"})
-        state, roll = read_question(rules, roll=question.roll or None, **fields)
+        rounded: list[str] = []
+        state, roll = read_question(rules, roll=question.roll or None, say=rounded.append, **fields)
         if not (table := catalog.best_table(rules, len(state.seats))):
             raise HTTPException(503, _NO_TABLE)
-        if state.offer and not roll:
-            return advice_as_json(state, advise_on_offer(table, state))
         if roll:
-            return advice_as_json(state, advise(table, state, roll))
-        return odds_as_json(odds(table, state))
+            answer = advice_as_json(state, advise(table, state, roll))
+        elif state.offer:
+            answer = advice_as_json(state, advise_on_offer(table, state))
+        else:
+            answer = odds_as_json(odds(table, state))
+        return answer | {"notes": [*rounded, *answer.get("notes", ())]} if rounded else answer
 
     for suffix, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, suffix)

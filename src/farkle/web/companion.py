@@ -11,6 +11,7 @@ from fastapi import FastAPI, HTTPException, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
+from farkle.advice.caveats import why_not_exact
 from farkle.advice.moves import advise, odds
 from farkle.companion.data import rules_id, solver_script, table_script
 from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, script_of
@@ -47,7 +48,7 @@ def _table(catalog: Catalog, digest: str, players: int) -> StoredTable | None:
         if rules_id(rules) == digest and players <= rules.most_players:
             with suppress(FarkleError, OSError):  # the page can do without it
                 table = catalog.table(rules, players)
-                return None if table and table.shortfall else table  # the page takes what it is sent as exact
+                return None if table and why_not_exact(table) else table  # the page takes what it is sent as exact
     return None
 
 

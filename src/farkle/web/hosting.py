@@ -12,8 +12,9 @@ from cachetools import LRUCache
 from fastapi import HTTPException
 
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply
+from farkle.game.spending import spending
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import Rules, require_seats
+from farkle.kernels.game import Rules
 from farkle.match.match import Match, Roller
 from farkle.match.record import Heading, games_folder, new_game_path, saved_games
 from farkle.match.review import Tutor
@@ -63,7 +64,8 @@ class Hosted:
             raise IllegalMoveError("the game is over")
         if not game.roll and (choice.keep or choice.then != "roll"):
             raise IllegalMoveError("roll the dice first")
-        decision = Decision(_marks(choice.keep, game), choice.then)
+        marks = _marks(choice.keep, game)
+        decision = spending(game, marks) if choice.then == "badge" else Decision(marks, choice.then)
         if name := match.strategy_to_move():
             self._strategy(name)  # the answer needs it, and a refusal must come before the dice are rolled
         events: list[Event] = [decision] if game.roll else []
@@ -71,8 +73,9 @@ class Hosted:
             events.append(Reply(choice.take_offer))
         if (computers := match.computer_decision(self._strategy)) and [computers] != events:
             raise HTTPException(409, f"it is {match.names[game.mover]}'s turn, and that is not its move")
-        if decision.then == "roll":
-            events.append(match.throw(reduce(Game.after, events, game)))
+        after = reduce(Game.after, events, game)
+        if after.turns == game.turns and not after.roll:  # by rolling on, or by a use that rolls dice again
+            events.append(match.throw(after))
         match.play(*events)
 
     def view(self) -> schemas.GameView:
@@ -121,7 +124,7 @@ class Games:
 
     def start(self, heading: Heading, mark: str) -> str:
         """Start a game whose name ends in `mark`, unless there is one already, and give its name."""
-        require_seats(heading.rules, len(heading.players))
+        heading.first_game()  # which refuses impossible seats before anything is saved
         for player in heading.players:
             if player.strategy:
                 ready_strategy(self._catalog, heading.rules, len(heading.players), player.strategy)

@@ -36,6 +36,7 @@ class RulesQuery(Request):
 class NewGame(RulesChoice):
     players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
+    uses: tuple[int, ...] | None = Field(None, description="That each seat's badge starts with; all when absent.")
     key: Annotated[str, Field(min_length=16)] | None = Field(
         None, description="Random text. If the same request comes again, it gets the game that it started before."
     )
@@ -59,6 +60,7 @@ class Question(RulesQuery):
     farkles: str = ""
     on_board: str = ""
     mover: int | None = None
+    uses: str = ""
     offer: str = ""
     kept: str = ""
 
@@ -76,7 +78,9 @@ class Choice(BaseModel):
     keep: Annotated[list[int], Field(max_length=MAX_DICE)] | str = Field(
         [], description="Marks, or faces as they are typed in the terminal; none at the start of a turn."
     )
-    then: Then
+    then: Then = Field(
+        description="`badge` spends a use on the dice of `keep`; `farkle` takes a farkle that a use could undo."
+    )
     take_offer: bool = Field(False, description="With the first roll of a turn that has an `offer`.")
 
 
@@ -106,6 +110,7 @@ class SeatView(Player):
     score: int
     on_board: bool
     farkles: int
+    badge: str | None = Field(description="Its title; null if the seat has none, or it is cancelled.")
     uses: int = Field(description="Of the badge, that are left.")
 
 
@@ -119,6 +124,11 @@ class HoldView(BaseModel):
     cannot_roll: str | None = Field(description="Why not, if the rules forbid it.")
     cannot_bank: str | None
     bank_warning: str | None = Field(description="If banking is legal, but loses the game.")
+
+
+class UseView(BaseModel):
+    keep: list[int] = Field(description="The dice that it acts on.")
+    action: str
 
 
 class RefusedView(BaseModel):
@@ -163,6 +173,7 @@ class GameView(BaseModel):
     aside: list[list[int]]
     farkled: list[int] = Field(description="The roll that has just ended a turn; `aside` is then that turn's.")
     holds: list[HoldView]
+    uses: list[UseView] = Field(description="The ways to spend a use of the mover's badge on the roll.")
     refused: list[RefusedView] = Field(description="On a person's turn, every other selection of the roll.")
     computer: Choice | None = Field(description="On a computer's turn, the only move that is taken.")
     announcements: list[Announcement] = Field(description="Of the last move.")

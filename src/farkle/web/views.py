@@ -5,7 +5,8 @@ from datetime import UTC, datetime
 from itertools import combinations
 
 from farkle.advice.caveats import STANDOFF
-from farkle.game.engine import Decision, Game, Reply, Roll
+from farkle.game.engine import Decision, Faces, Game, Reply
+from farkle.game.spending import roll_made
 from farkle.kernels.errors import command_line
 from farkle.kernels.game import MAX_SEATS, ORDINARY, Rules, face_text
 from farkle.match.match import Match
@@ -14,6 +15,7 @@ from farkle.service.catalog import Catalog
 from farkle.text.announcements import Announcement, announcements, warning
 from farkle.text.phrases import correction, whole_move
 from farkle.text.rules import scoring_table, sentences
+from farkle.text.uses import use_in_game
 from farkle.web import schemas
 
 
@@ -47,8 +49,7 @@ def game_view(
 ) -> schemas.GameView:
     """Describe a game. `decision` is that of the computer that is to decide, if any."""
     game = match.game
-    last = match.events[-1] if match.events else None
-    farkled = last.roll if isinstance(last, Roll) and not game.roll else ()
+    farkled = _farkled(match)
     lost = match.states[-2] if farkled else game
     computer = None
     if match.strategy_to_move() and not game.winners:
@@ -69,6 +70,7 @@ def game_view(
         aside=[] if len(farkled) == game.rules.dice else list(map(list, lost.aside)),
         farkled=list(farkled),
         holds=list(_holds(game)),
+        uses=[schemas.UseView(keep=list(use.dice), action=use_in_game(use, game)) for use in game.uses],
         refused=[] if computer else list(_refused(game)),
         computer=computer,
         announcements=[*_announcements(match), *_caveats(match, tutor)],
@@ -79,6 +81,14 @@ def game_view(
         exact=not tutor or tutor.exact,
         verdict=_verdict(match, tutor) if tutor else None,
     )
+
+
+def _farkled(match: Match) -> Faces:
+    """Give the roll that has just scored nothing, if it is no longer waiting for a decision."""
+    if match.game.roll or not match.events:
+        return ()
+    before, last = match.states[-2], match.events[-1]
+    return before.roll if isinstance(last, Decision) and last.then == "farkle" else roll_made(before, last)
 
 
 def why_read_only(match: Match) -> str | None:
@@ -104,6 +114,7 @@ def _seats(match: Match) -> list[schemas.SeatView]:
                 score=seat.score,
                 on_board=seat.on_board,
                 farkles=seat.farkles,
+                badge=badge.title if badge.tier else None,
                 uses=badge.uses - seat.spent,
             )
         )
@@ -137,7 +148,9 @@ def _announcements(match: Match) -> Iterator[Announcement]:
     """Announce the last move. A decision to roll and its roll count as one move."""
     count = len(match.events)
     before = match.events[-2] if count > 1 else None
-    rolled_on = isinstance(before, Reply) or (isinstance(before, Decision) and before.then == "roll")
+    rolled_on = False
+    if isinstance(before, Decision | Reply):
+        rolled_on = not match.states[-2].roll and match.states[-2].turns == match.states[-3].turns
     for number in range(max(count - 1 - rolled_on, 0), count):
         yield from announcements(match.states[number], match.events[number], match.states[number + 1], match.names)
 
