@@ -207,7 +207,7 @@ def test_a_review_tells_luck_from_mistakes_across_uses(place, play):
 
 
 def test_a_taken_farkle_and_unnoted_uses(place, play):
-    out, match = play(REVIVE, "223346", "b", "f", "437 s s", "437 s", "f s")
+    out, match = play(REVIVE, "223346", "b", "f", "400 s s", "437", "f s")
     assert "type s to spend a use on it, or f to take it" in out
     assert "No: the badge has no use left" in out
     assert "437 is rounded down to 400" in out

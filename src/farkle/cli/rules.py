@@ -49,7 +49,7 @@ def show(
     print(*sentences(loaded), "", sep="\n")
     print_facts(scoring_table(loaded))
     for own_rules, figures in zip(loaded.by_seat, by_dice_set, strict=True):
-        _print_figures(own_rules, figures)
+        _print_figures(own_rules, figures, has_badges=bool(loaded.badges))
 
 
 def _figures(rules: Rules) -> dict[str, Any]:
@@ -68,10 +68,11 @@ def _figures(rules: Rules) -> dict[str, Any]:
     }
 
 
-def _print_figures(rules: Rules, figures: dict[str, Any]) -> None:
+def _print_figures(rules: Rules, figures: dict[str, Any], *, has_badges: bool) -> None:
     brought = [written_dice(rules.dice_set.dice)] if rules.dice_sets else []
-    if rules.badges:
-        brought.append(rules.badge.title + (", spending no use of it," if rules.badge.uses else ""))
+    if has_badges:
+        title = rules.badge.title if rules.badges else "no badge in force"
+        brought.append(title + (", spending no use of it," if rules.badge.uses else ""))
     with_dice = f" with {' and '.join(brought)}" if brought else ""
     makes = (
         "has no practical limit"

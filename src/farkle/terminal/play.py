@@ -8,7 +8,7 @@ from farkle.game.checks import least_bankable, leaves_the_grid, rounded_down
 from farkle.game.engine import Decision, Event, Faces, Game, IllegalMoveError, Reply, Roll, Total
 from farkle.game.spending import UNNOTED_USE, roll_made, spending
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import face_text, read_points
+from farkle.kernels.game import STEP, face_text, read_points
 from farkle.match.match import Match
 from farkle.match.review import TRIFLE, Tutor
 from farkle.pipeline.store import StoredTable
@@ -260,7 +260,7 @@ class TerminalGame:
                 case _ if match.heading.real_dice and (noted := _WITH_USES.fullmatch(text)):
                     self._enter_with_uses(noted["end"], len(re.findall(_SPEND, noted["uses"])))
                 case _ if match.heading.real_dice and (total := _typed_total(text, game)):
-                    self._play(self._total(total["points"], total["left"]))
+                    self._enter_total(total["points"], total["left"], uses=0)
                 case _ if game.offer:
                     raise IllegalMoveError("type y to take the offer, or n to start afresh")
                 case _:
@@ -287,9 +287,12 @@ class TerminalGame:
         """End a turn by its total or as a farkle, and note the uses that were spent in it."""
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player spends its own uses")
-        self._play(*[UNNOTED_USE] * uses, Roll(()) if _COMMANDS.get(end) == "farkle" else self._total(end, None))
+        if _COMMANDS.get(end) == "farkle":
+            self._play(*[UNNOTED_USE] * uses, Roll(()))
+        else:
+            self._enter_total(end, None, uses)
 
-    def _total(self, text: str, left: str | None) -> Total:
+    def _enter_total(self, text: str, left: str | None, uses: int) -> None:
         if self._match.strategy_to_move():
             raise IllegalMoveError("a computer player needs to see its dice")
         try:
@@ -297,13 +300,15 @@ class TerminalGame:
         except ValueError as error:
             raise IllegalMoveError(error) from None
         game = self._match.game
+        if total % STEP and game.state.own_rules.badge.turn_percent != 100:  # only a use makes such a total
+            uses = max(uses, 1)
         (total,) = rounded_down(game.rules, (total,), print)
         # The engine does not check this, so that a saved game which has such a total still opens.
         if game.turn <= total < (least := least_bankable(game.state)) and total != game.state.ending.to_hit(
             game.state.scores[0]
         ):
             raise IllegalMoveError(f"by these rules the turn cannot be banked with less than {least:,}")
-        return Total(total, read_hand(left, game.dice_set, "dice") if left else None)
+        self._play(*[UNNOTED_USE] * uses, Total(total, read_hand(left, game.dice_set, "dice") if left else None))
 
     def _decide(self, faces: Faces, then: str | None) -> None:
         game = self._match.game
