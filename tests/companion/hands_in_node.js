@@ -48,6 +48,11 @@ const hands = {
     Object.assign(this.setup, { isChanged: true, target });
     return this.readBack();
   },
+  pickBadges(badges) {
+    const players = badges.map((badge) => ({ ...blankEntrant(), badge }));
+    Object.assign(this.setup, { rules: "kcd", isChanged: true, target: "2000", players });
+    return this.readBack();
+  },
   changeRules(answers) {
     return unlessRefused(() => {
       const named = { name: "Ours", rules: readRules({ ...chosenRules(this.setup).rules, ...answers }) };
@@ -58,7 +63,7 @@ const hands = {
     });
   },
   start(players) {
-    this.setup.players = Array.from({ length: players }, (_, place) => blankEntrant(`P${place}`));
+    this.setup.players = Array.from({ length: players }, (_, place) => ({ ...blankEntrant(`P${place}`), badge: this.setup.players[place]?.badge }));
     this.setup.mover %= players;
     removeStored(NEXT_RULES);
     this.open(newKeptGame(readSetup(this.setup).game));

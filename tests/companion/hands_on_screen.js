@@ -1,6 +1,6 @@
 // Do the actions of random_actions.js with the page's own fields and buttons, and read the results off the screen.
 /* exported hands */
-/* global document, getComputedStyle, playing, sheetOf, gameOn */
+/* global document, getComputedStyle, playing, sheetOf, gameOf, gameOn, placesToRoll */
 "use strict";
 
 const find = (selector) => document.querySelector(selector);
@@ -49,6 +49,13 @@ const hands = {
     fill(find("#target"), target);
     return find("#setup-rules p").textContent;
   },
+  async pickBadges(badges) {
+    while (findAll("#players > li").length > 2) await press("#players .remove");
+    this.chooseRules("kcd");
+    await this.pickTarget("1000");
+    badges.forEach((badge, seat) => fill(find(`#badge-${seat}`), badge));
+    return find("#setup-rules p").textContent;
+  },
   async changeRules({ target, ending }) {
     await press("#change-rules");
     fill(find("#rule-target"), target);
@@ -68,13 +75,14 @@ const hands = {
     await appearing("[data-screen=play]");
   },
   async play({ kind, points, roll, keep, then }) {
-    if (kind !== "farkle" && isShown("#total-form") === (kind === "move")) await press("#switch");
+    if (roll !== "" && isShown("#total-form") === Boolean(roll)) await press("#switch");
     if (kind === "total") fill(find("#total"), points);
-    if (kind === "move") {
-      while (find("#tray button")) await press("#tray button");
-      for (const face of roll) find(`[aria-label='Add a ${face}']`).click();
+    if (roll) {
+      while (find("#tray button:enabled")) await press("#tray button:enabled");
+      for (const place of placesToRoll(gameOf(playing))) find(`[aria-label='Add a ${roll[place]}']`).click();
     }
-    await press({ total: "#bank", straight: "#straight", farkle: "#farkle", move: `[data-move='${keep} ${then}']` }[kind]);
+    const farkle = roll ? "#advice :is([data-move=farkle], .primary)" : "#farkle";
+    await press({ total: "#bank", straight: "#straight", use: "#note-use", farkle, move: `[data-move='${keep} ${then}']` }[kind]);
     if (find("#ask").open) await press("#ask-yes");
   },
   async seat({ kind, place, name, score }) {

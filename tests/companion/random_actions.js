@@ -1,10 +1,12 @@
 // Take seeded random actions on the page, and check after each what must stay true. For test_random_actions.py.
 // It runs among the page's own scripts. `hands` does the actions: see hands_in_node.js and hands_on_screen.js.
 /* exported randomSequence */
-/* global playing, sheetOf, gameOf, gameOn, gameAfter, hasEnded, stateOf, diceToTap, movesOf, leadOf, chasersOf, namesOn */
+/* global playing, sheetOf, gameOf, gameOn, gameAfter, hasEnded, stateOf, diceToTap, movesOf, leadOf, chasersOf, namesOn,
+   isFixed, stepOf, usesOf */
 "use strict";
 
 const ENDINGS_TRIED = ["final-round", "final-round", "equal-turns", "equal-turns", "immediate", "exact-target"];
+const BADGES_TRIED = ["gold-resurrection", "tin-warlord", "gold-doppelganger", "tin-transmutation", "gold-fortune", "gold-swap-out"];
 
 /** Make a seeded source of chance. */
 function chanceFrom(seed) {
@@ -52,17 +54,31 @@ function checkEnding(sheet, winners) {
   }
 }
 
+/** Check that each player has spent just the uses that their turns show, and no more than they had. */
+function checkUses(sheet) {
+  const game = gameOn(sheet);
+  const said = [...sheet.lines, sheet.current].map(({ player, games }) => ({ player, spent: spentBy(games.at(-1), player) - spentBy(games[0], player) }));
+  game.ids.forEach((id, place) => {
+    const spent = said.reduce((sum, line) => sum + (line.player === id ? line.spent : 0), 0);
+    insist(spentBy(game, id) === spent && usesOf(game, place) >= 0, "a player's uses are not those of their turns");
+  });
+}
+
+function spentBy({ ids, seats }, id) {
+  return seats[ids.indexOf(id)].spent;
+}
+
 /** Choose a step for the turn on screen. The page may refuse it. */
 function randomStep({ below, oneOf }, game) {
   if (game.offer) return { kind: "reply", takes: below(2) > 0 };
-  const kind = oneOf(["total", "total", "total", "farkle", "move", game.rules.straight ? "straight" : "total"]);
+  const usual = ["total", "total", "total", "farkle", "move", game.rules.straight ? "straight" : "total"];
+  const kind = game.fixedDice ? "move" : oneOf(usesOf(game) ? ["total", "use", "move", "move", "move"] : usual);
   if (kind === "total") return { kind, points: game.turn + 50 * (1 + below(20)), hand: game.rules.piggyback ? 1 + below(game.rules.dice) : 0 };
-  if (kind === "straight") return { kind };
-  const roll = kind === "move" ? Array.from({ length: diceToTap(game) }, () => 1 + below(6)).join("") : "";
+  if (kind === "straight" || kind === "use") return { kind };
+  const faceAt = (_, place) => (isFixed(game, place) ? game.fixedDice[place] : 1 + below(6));
+  const roll = kind === "move" ? Array.from({ length: diceToTap(game) }, faceAt).join("") : "";
   const moves = movesOf(stateOf(game), roll);
-  if (!moves.length) return { kind: "farkle", roll: "" };
-  const { hold, then } = oneOf(moves);
-  return { kind, roll, keep: hold.keep, then };
+  return moves.length ? stepOf(oneOf(moves), roll) : { kind: "farkle", roll: game.fixedDice || usesOf(game) ? roll : "" };
 }
 
 /** Choose a change of players. Whoever leaves is often the leader. */
@@ -75,7 +91,7 @@ function randomSeating({ below, oneOf }, sheet) {
   return { kind, place, name: kind === "join" ? `P${id}` : `${names[place].slice(0, 8)}'`, id, score: oneOf([0, 500, 700]) };
 }
 
-/** Play three games with so many actions in each. Counts each kind of action in `counts`, and throws if a check fails. */
+/** Play four games with so many actions in each, the last with badges. Counts each kind of action in `counts`, and throws if a check fails. */
 async function randomSequence(seed, actions, hands, counts) {
   const chance = chanceFrom(seed);
   const { below, oneOf } = chance;
@@ -101,19 +117,23 @@ async function randomSequence(seed, actions, hands, counts) {
     return hands.goBack();
   }
 
-  for (let game = 0; game < 3; game++) {
+  for (let game = 0; game < 4; game++) {
+    const hasBadges = game === 3;
     await hands.newGame();
     if (!game) readBack = await act("chooseRules", oneOf(hands.presets));
     if (!game || !below(3)) readBack = await act("pickTarget", String(250 * (5 + 2 * below(2))));
     if (below(2)) readBack = (await changeRules()) ?? readBack;
-    await act("start", 2 + below(5));
+    if (hasBadges) readBack = await act("pickBadges", [oneOf(BADGES_TRIED), oneOf(BADGES_TRIED)]);
+    await act("start", hasBadges ? 2 : 2 + below(5));
     const rules = readBack;
     for (let action = 0; action <= actions; action++) {
       if (action) await takeAction();
       insist(hands.rulesInPlay() === rules, `the game's rules are not those last read back: ${rules}`);
       checkEnding(sheetOf(playing), hands.winners());
+      if (hasBadges) checkUses(sheetOf(playing));
     }
     const { lines } = sheetOf(playing);
+    if (lines.some(({ steps }) => steps.some(({ then }) => then === "badge"))) count("games with a use on a roll");
     if (hands.winners().length) count("games won");
     if (lines.some(({ doubt }) => doubt.includes("last turn"))) count("games with a turn after its player's last");
     if (lines.some(({ games }) => games.some(({ announcements }) => announcements.some(({ text }) => text.includes("round goes on"))))) {

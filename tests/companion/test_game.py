@@ -204,7 +204,7 @@ def test_a_correction_counts_the_farkles_in_a_row_anew():
     turns = [total(500), FARKLE, FARKLE, FARKLE, total(100), FARKLE, FARKLE, FARKLE]
     assert scores(last(SHORT | {"penalty": PENALTY}, 2, *turns)) == [600, 0]
     game = last(SHORT | {"penalty": PENALTY}, 2, *turns, correction(4, FARKLE))
-    assert game["seats"][0] == {"score": 300, "farkles": 1, "onBoard": True}
+    assert game["seats"][0] == {"score": 300, "farkles": 1, "onBoard": True, "spent": 0}
 
 
 @pytest.mark.parametrize(

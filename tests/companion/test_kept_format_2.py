@@ -43,7 +43,7 @@ def test_all_that_was_kept_opens_whole(source, phone, site, static_host, tmp_pat
         expect(page.locator("#name-2")).to_have_value("Hal")
         expect(page.locator("#rules")).to_have_value(OWN_RULES["name"])
         assert phone.texts("#opponents b") == ["Innkeeper", "Miller"]
-        assert "trinity:2, pie" in page.inner_text("#opponents")
+        assert "2\xa0\N{MULTIPLICATION SIGN}\xa0Trinity, Pie" in page.inner_text("#opponents")
 
         for place, (game, due) in enumerate(zip(GAMES, RELEASED["shown"], strict=True)):
             phone.press(f"#earlier-games .open >> nth={place}")

@@ -97,7 +97,7 @@ def test_playing_again_brings_your_own_name_and_dice_back_after_a_fair_game(fair
         page.select_option(die, "ordinary")
     started(phone, *fair_players)
     phone.menu("#new-game")
-    phone.sees("#opponents button:has-text('pie')", "Henry: odd")
+    phone.sees("#opponents button:has-text('pie')", "Henry: Odd")
     expect(page.locator("#opponents [aria-pressed=true]")).to_have_count(1 if "Ann" in fair_players else 0)
     phone.look("play-again")
     phone.press("#opponents button:has-text('pie')")

@@ -6,6 +6,7 @@ import pytest
 from support.page_scripts import in_page
 
 ACTIONS = {"play", "seat", "correct", "undo", "redo", "reopen", "chooseRules", "pickTarget", "changeRules", "start"}
+ACTIONS |= {"pickBadges"}
 IN_NODE = """async (sequences) => {
   const counts = {};
   for (let seed = 1; seed <= sequences; seed++) {
@@ -25,7 +26,11 @@ def script(name):
 def test_under_node(sequences):
     counts = in_page(IN_NODE, sequences, [script("random_actions.js"), script("hands_in_node.js")])
     print(counts)
-    assert counts.keys() >= ACTIONS | {"games won", "games whose leader left the final round"}
+    assert counts.keys() >= ACTIONS | {
+        "games won",
+        "games with a use on a roll",
+        "games whose leader left the final round",
+    }
 
 
 @pytest.mark.servers

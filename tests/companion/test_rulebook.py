@@ -2,6 +2,7 @@
 
 import random
 from functools import cache
+from itertools import chain
 from urllib.parse import parse_qs, urlencode
 
 import segno
@@ -119,7 +120,7 @@ def typed_rules():
     plain = as_json(rules_of("zilch")) | {"confirm": {"after": ["straight"]}}
     alone = [changed(plain, {key: value}) for key, (good, bad) in VALUES.items() for value in [*good, *bad]]
     alone.append(plain | {"dice_sets": "balatro", "wild_jokers": True})  # one sentence needs both
-    badged = [as_json(rules_of("kcd")) | {"badges": badges} for badges in (*BADGE_PAIRS, *sum(VALUES["badges"], []))]
+    badged = [as_json(rules_of("kcd")) | {"badges": badges} for badges in chain(BADGE_PAIRS, *VALUES["badges"])]
     lacking = [{key: value for key, value in plain.items() if key != missing} for missing in plain]
     mixes = [{key: rng.choice(VALUES[key][0]) for key in rng.sample(list(VALUES), 7)} for _ in range(1500)]
     mixed = [changed(rng.choice(presets), mix) for mix in mixes]

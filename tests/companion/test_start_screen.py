@@ -239,7 +239,7 @@ def test_a_link_with_changes_and_holds_gets_the_command_lines_advice(phone, from
 
 def entered_dice(page):
     sets = page.locator("#sets fieldset").all()
-    dice = {each.locator("legend").inner_text(): each.locator("select").last.input_value() for each in sets}
+    dice = {each.locator("legend").inner_text(): each.locator(".set select").last.input_value() for each in sets}
     return dice, page.input_value("#target")
 
 
@@ -305,6 +305,6 @@ def test_a_recent_opponent_takes_two_taps_and_the_matches_are_told_apart(phone, 
     expect(page.locator("#scores .name")).to_have_text(["Henry", "Miller"])
     assert phone.tray == ""
     phone.menu("#new-game")
-    against_miller = re.escape("Kingdom Come to 500 · Henry: odd · Miller: 6-0-1-1-6-4")
+    against_miller = re.escape("Kingdom Come to 500 · Henry: Odd · Miller: 6-0-1-1-6-4")
     assert len(re.findall(against_miller, page.inner_text("#earlier"))) == 2
-    assert "Kingdom Come to 1,000 · Henry: odd · Innkeeper: pie" in page.inner_text("#earlier")
+    assert "Kingdom Come to 1,000 · Henry: Odd · Innkeeper: Pie" in page.inner_text("#earlier")

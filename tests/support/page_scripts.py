@@ -62,7 +62,9 @@ def run_scripts(scripts, function, given=None):
 
 def as_sent(seats):
     """Write some seats as the page has them."""
-    return [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in seats]
+    return [
+        {"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board, "spent": seat.spent} for seat in seats
+    ]
 
 
 def start_of(rules, players, **changes):

@@ -7,6 +7,7 @@ import { movesOf } from "../solver/turn.js";
 import { diceOf, stateOf } from "./game.js";
 import { adviceOn } from "./review.js";
 import { plainMove } from "./selection.js";
+import { isFixed } from "./using.js";
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { Game } from "./game.js" */
 
@@ -61,12 +62,13 @@ export function drawnBy(items, weightOf) {
 }
 
 /**
- * Roll the mover's dice.
+ * Roll the mover's dice, but for those that a use has fixed.
  * @param {Game} game
  */
 export function randomRoll(game) {
   const set = diceOf(game);
-  const signs = set.hands[game.hand - 1].kinds.map((kind) => {
+  const signs = set.hands[game.hand - 1].kinds.map((kind, place) => {
+    if (isFixed(game, place)) return game.fixedDice[place];
     const { face } = drawnBy(sidesOf(set, kind), ({ chance }) => chance);
     return SIGNS[face - 1];
   });
@@ -78,7 +80,7 @@ export function randomRoll(game) {
  * Where there will be no advice at all, `one-roll` stands in for perfect play.
  * @param {string} strategy
  * @param {Game} game
- * @param {string} roll  a whole one that scores, or none if there is an offer
+ * @param {string} roll  a whole one that allows a move, or none if there is an offer
  * @param {boolean} isAdviceComing  whether there is or will be a table for this position
  */
 export async function computersMove(strategy, game, roll, isAdviceComing) {

@@ -1,14 +1,17 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
 import { RULEBOOK } from "../rulebook.js";
+import { onGrid } from "../rules/off-grid.js";
 import { inPoints, Refusal } from "../shared/words.js";
 import { inHand, isMixed, isWhole, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { rulesFrom } from "../solver/rules.js";
 import { BLANK, obstacleToBank } from "../solver/step.js";
 import {
-  afterBank, afterFarkle, afterStraight, holdsOf, obstacle, seatMatters, setOf, shortfall, toHit, triesLeft, winsAtOnce, withHold,
+  afterBank, afterFarkle, afterStraight, holdsOf, legalMoves, obstacle, seatMatters, setOf, shortfall, toHit, triesLeft,
+  winsAtOnce, withHold,
 } from "../solver/turn.js";
 import { highestOfOthers, isLeadBelowTarget, lastTurnsAfter, lastTurnsByScores, nextToPlay, placesInTurn, winnersOf } from "./ending.js";
 import { reseated } from "./seating.js";
+import { isFixed, fixedBy, useInWords, usesOf } from "./using.js";
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { Rules } from "../solver/rules.js" */
 /** @import { Memory } from "../solver/step.js" */
@@ -21,7 +24,7 @@ import { reseated } from "./seating.js";
  * @property {number[]} ids  a number for each player, which stays theirs when names and places change
  * @property {string[]} names  in the order of the ids
  * @property {Seat[]} seats  in the same order, whoever is to move
- * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
+ * @property {number} starter  who began the game, under equal turns; and who has the first set and badge, if those differ
  * @property {number} mover
  * @property {number} turns  that have ended
  * @property {number} turn  the points set aside
@@ -29,6 +32,8 @@ import { reseated } from "./seating.js";
  * @property {Memory} memory
  * @property {number} misses  tries that the last die has had, and scored nothing with
  * @property {number} straights  the secure straights of this turn so far
+ * @property {number} uses  of the mover's badge in this turn so far
+ * @property {string} fixedDice  the next roll as far as a use has fixed it, with UNTAPPED for a die that is rolled again; usually empty
  * @property {Offer | null} offer  waiting for the mover's reply
  * @property {Outcome | null} outcome  of the turn before this one, if it was played to its end
  * @property {number[] | null} lastTurns  the ids of those who have yet to finish their last turn; null before the final round
@@ -39,30 +44,33 @@ import { reseated } from "./seating.js";
 /**
  * @typedef {object} Outcome  What a turn came to, whichever dice it had.
  * @property {number} straights  the secure ones
+ * @property {number} uses  of the badge
  * @property {Offer | null} bank  the total and the dice left; null for a farkle or an instant win
  * @property {boolean} winsAtOnce
  */
 
 /**
  * @typedef {{kind: string, text: string}} Announcement
- * The kinds are those of text/announcements.py, and "keep", "seating", "correction" and "doubt".
+ * The kinds are those of text/announcements.py, and "keep", "badge", "seating", "correction" and "doubt".
  */
 
 /**
  * @typedef {{kind: "move", roll: string, keep: string, then: Then}
  *   | {kind: "total", points: number, hand?: number}
  *   | {kind: "straight"}
+ *   | {kind: "use"}
  *   | {kind: "reply", takes: boolean}
  *   | {kind: "farkle", roll: string}
  *   | Seating} Step
  * A total is banked as the whole turn's, and needs the hand left under piggybacking. A straight is a secure one in a
  * turn that is entered as a total. A farkle's roll is empty if nobody tapped it in; with a roll, it is only a miss
  * while the last die has another try. A total or a farkle may end a turn whose offer has had no reply.
+ * A use is one of a badge, with dice that nobody noted. A roll is always of the whole hand, with any dice that a use has fixed.
  */
 
 /** What a turn begins with, besides the mover's dice. */
 function blankTurn() {
-  return { turn: 0, memory: BLANK, misses: 0, straights: 0, offer: null };
+  return { turn: 0, memory: BLANK, misses: 0, straights: 0, uses: 0, fixedDice: "", offer: null };
 }
 
 /**
@@ -70,11 +78,12 @@ function blankTurn() {
  * @param {NewGame} start
  * @returns {Game}
  */
-export function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, misses = 0, offer }) {
-  const players = { ids: [...names.keys()], names, seats, starter, mover };
+export function firstGame({ rules, names, seats, starter, mover, turn, hand, memory, misses = 0, offer, note }) {
+  // A game that an earlier page began has no count of uses.
+  const players = { ids: [...names.keys()], names, seats: seats.map((seat) => ({ ...seat, spent: seat.spent ?? 0 })), starter, mover };
   const turnSoFar = { ...blankTurn(), turn, hand, memory, misses, offer };
   const game = { rules: rulesFrom(rules), ...players, ...turnSoFar, turns: 0, outcome: null, lastTurns: null, winners: [], announcements: [] };
-  return { ...game, lastTurns: lastTurnsByScores(game) };
+  return { ...game, lastTurns: lastTurnsByScores(game), announcements: note ? [{ kind: "keep", text: note }] : [] };
 }
 
 /**
@@ -115,7 +124,16 @@ export function diceToTap(game) {
 export function couldBeTapped(game, roll) {
   const set = diceOf(game);
   const signsAt = (/** @type {number} */ place) => set.kinds[set.hands[game.hand - 1].kinds[place]].signs + UNTAPPED;
-  return roll.length <= diceToTap(game) && [...roll].every((sign, place) => signsAt(place).includes(sign));
+  return roll.length <= diceToTap(game) && [...roll].every((sign, place) => signsAt(place).includes(sign)) && hasFixedDice(game, roll);
+}
+
+/**
+ * Whether a roll has each die that a use has fixed.
+ * @param {Game} game
+ * @param {string} roll
+ */
+function hasFixedDice(game, roll) {
+  return [...game.fixedDice].every((sign, place) => !isFixed(game, place) || roll[place] === sign);
 }
 
 /**
@@ -167,7 +185,7 @@ function seatsWith(game, seat) {
 function turnEnded(game, seat, said, how = {}) {
   const { rules } = game;
   const seats = seatsWith(game, seat);
-  const outcome = { straights: game.straights, bank: null, winsAtOnce: false, ...how };
+  const outcome = { straights: game.straights, uses: game.uses, bank: null, winsAtOnce: false, ...how };
   const ended = { ...game, seats, turns: game.turns + 1, outcome, lastTurns: lastTurnsAfter({ ...game, seats }) };
   const next = withDiceAt(ended, nextToPlay(ended, (game.mover + 1) % seats.length));
   next.winners = outcome.winsAtOnce ? [game.mover] : winnersOf(next);
@@ -260,6 +278,34 @@ function secured(game) {
 }
 
 /**
+ * Spend one use of the mover's badge.
+ * @param {Game} game
+ * @param {string} what  it did, if that is known
+ * @returns {Game}
+ */
+function withUseSpent(game, what = "") {
+  const seat = game.seats[game.mover];
+  if (usesOf(game) < 1) throw new Refusal("The badge has no use left.");
+  const text = `${game.names[game.mover]} used ${diceOf(game).badge.title}${what && ` to ${what}`}.`;
+  return { ...game, seats: seatsWith(game, { ...seat, spent: seat.spent + 1 }), uses: game.uses + 1, announcements: [{ kind: "badge", text }] };
+}
+
+/**
+ * Spend a use on some dice of a roll: bank them, change one, or have them rolled again.
+ * @param {Game} game
+ * @param {{roll: string, keep: string}} step
+ * @returns {Game}
+ */
+function usedOnRoll(game, { roll, keep }) {
+  const set = diceOf(game);
+  const move = isWhole(set, game.hand, roll) && legalMoves(stateOf(game), roll).find(({ hold, use }) => use && hold.keep === keep);
+  if (!move || !move.use) throw new Refusal("The badge has no use left for those dice.");
+  const spent = withUseSpent(game, move.use.points ? "" : useInWords(set, move));
+  if (move.use.points) return banked(spent, { total: move.turn, hand: move.hold.hand }, spent.announcements);
+  return { ...spent, fixedDice: fixedBy(game, roll, move.use) };
+}
+
+/**
  * Keep some dice of a roll, and then bank or go on.
  * @param {Game} game
  * @param {{roll: string, keep: string, then: Then}} move
@@ -288,7 +334,7 @@ function moved(game, { roll, keep, then }) {
   } else if (!hold.secure) {
     announcements.push({ kind: "hot-dice", text: `Hot dice! Every die scored, so all ${rules.dice} are rolled again.` });
   }
-  return { ...held, turn: total, hand: hold.hand, memory: hold.memory, misses: 0, announcements };
+  return { ...held, turn: total, hand: hold.hand, memory: hold.memory, misses: 0, fixedDice: "", announcements };
 }
 
 /**
@@ -308,8 +354,11 @@ function obstacleToTotal(game, points) {
  * @param {Game} game
  * @param {{points: number, hand?: number}} total
  */
-function totalled(game, { points, hand = 0 }) {
+function totalled(game, { points: typed, hand = 0 }) {
   const { rules } = game;
+  const { badge } = diceOf(game);
+  const { points, note } = onGrid(rules, typed);
+  if (note && !game.uses) throw new Refusal(`Only a use of ${badge.title} makes such a total. Note that first.`);
   const least = game.straights ? 0 : rules.step;
   if (!(points >= least) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
   if (points > RULEBOOK.maxTurn) throw new Refusal(`A turn can have ${inPoints(RULEBOOK.maxTurn)} at the most.`);
@@ -322,7 +371,7 @@ function totalled(game, { points, hand = 0 }) {
     const forbidden = obstacleToBank(rules, sizeOf(set, hand), BLANK);
     if (forbidden) throw new Refusal(forbidden);
   }
-  return banked(game, { total: Math.min(points, rules.cap), hand }, []);
+  return banked(game, { total: Math.min(points, rules.cap), hand }, note ? [{ kind: "badge", text: note }] : []);
 }
 
 /**
@@ -334,11 +383,13 @@ function totalled(game, { points, hand = 0 }) {
 export function afterStep(game, step) {
   if (step.kind === "seating") return reseated(game, step);
   if (game.winners.length) throw new Refusal("The game is over.");
+  if (!hasFixedDice(game, "roll" in step ? step.roll : "")) throw new Refusal("Go on from the dice that the badge left showing.");
+  if (step.kind === "use") return withUseSpent(game);
   if (step.kind === "reply") return replied(game, step.takes);
   if (step.kind === "total") return totalled(game, step);
   if (step.kind === "straight") return secured(game);
   if (step.roll && game.offer) throw new Refusal("Take the offer or start afresh first.");
-  if (step.kind === "move") return moved(game, step);
+  if (step.kind === "move") return step.then === "badge" ? usedOnRoll(game, step) : moved(game, step);
   return step.roll ? missed(game, step.roll) : farkled(game);
 }
 
@@ -349,8 +400,9 @@ export function afterStep(game, step) {
  * @param {Outcome} outcome
  * @returns {Game}
  */
-export function afterOutcome(before, { straights, bank, winsAtOnce: wins }) {
+export function afterOutcome(before, { straights, uses, bank, winsAtOnce: wins }) {
   let game = before;
+  while (game.uses < uses && usesOf(game) > 0) game = withUseSpent(game);
   while (game.straights < straights) {
     game = secured(game);
     if (game.winners.length) return game;

@@ -86,6 +86,7 @@ const SAMPLE_ENTRIES = {
   move: { roll: "", keep: "", then: "" },
   total: { points: 0 },
   straight: {},
+  use: {},
   reply: { takes: true },
   farkle: { roll: "" },
   seating: { players: [{ id: 0, name: "" }] },

@@ -6,18 +6,21 @@ import { blankEntrant, blankSetup } from "../rules/start/entries.js";
 import { readSetup } from "../rules/start/setup.js";
 import { isLike, parsedJson } from "../shared/storage.js";
 import { Refusal } from "../shared/words.js";
-import { isWhole, MARKS_PER_KIND, SIGNS } from "../solver/dice.js";
-import { holdsOf } from "../solver/turn.js";
+import { isWhole, kindOfMark, MARKS_PER_KIND, SIGNS } from "../solver/dice.js";
+import { legalMoves } from "../solver/turn.js";
 import { isStrategy } from "./computers.js";
 import { couldBeTapped, diceOf, stateOf } from "./game.js";
 import { isWellFormed, newKeptGame, standingOf } from "./keeping.js";
 import { keptRules } from "./migrate.js";
 import { RECORD_FORMAT, RECORD_VERSION } from "./record.js";
+import { stepOf } from "./selection.js";
 import { afterEntry, firstSheet, gameOn } from "./sheet.js";
+import { isFixed, placesToRoll } from "./using.js";
+/** @import { Move } from "../solver/turn.js" */
 /** @import { Game, Step } from "./game.js" */
 /** @import { Sheet } from "./sheet.js" */
 
-/** @typedef {{sheet: Sheet, roll: string, step?: Step}} Progress  A game after an event of its file: a step, or a roll that waits for its move. */
+/** @typedef {{sheet: Sheet, roll: string, steps: Step[]}} Progress  A game after an event of its file, which made these steps. A roll waits for its move. */
 
 /** @param {string} text  of a file that may be a saved game */
 export function isRecord(text) {
@@ -37,7 +40,7 @@ function nearestStrategy(strategy) {
 function startOfRecord({ format_version: version, rules, rules_name: rulesName, players, scores, real_dice: hasRealDice }) {
   // `must_hold_all` changed its meaning in format 4 of the files, which is format 3 of the kept games.
   const json = keptRules(readRules(rules), version - 1);
-  const entrants = (scores ?? players.map(() => 0)).map((/** @type {number} */ score) => ({ ...blankEntrant(), score: String(score) }));
+  const entrants = (scores ?? players.map(() => "")).map((/** @type {number | string} */ score) => ({ ...blankEntrant(), score: String(score) }));
   const { game } = readSetup({ ...blankSetup(), rules: "", players: entrants, underWay: true }, { json, faults: new Map() });
   if (!game || entrants.length !== players.length || !isLike(players, [{ name: "" }])) throw new Refusal("No game starts like this.");
   const isShared = (/** @type {string} */ name) => players.filter((other) => other.name === name).length > 1;
@@ -51,40 +54,63 @@ function startOfRecord({ format_version: version, rules, rules_name: rulesName, 
 }
 
 /**
- * Write some marks, in any order, as a roll of the mover's dice, or throw.
+ * Lay the marks that were rolled, in any order, among any dice that a use has fixed, or throw.
  * @param {Game} game
  * @param {number[]} marks
  */
-function rollOfMarks(game, marks) {
+function rollWithMarks(game, marks) {
   const set = diceOf(game);
-  const byKind = set.kinds.map((_, kind) => marks.filter((mark) => Math.floor(mark / MARKS_PER_KIND) === kind));
-  const roll = set.hands[game.hand - 1].kinds.map((kind) => SIGNS[(Number(byKind[kind].shift()) % MARKS_PER_KIND) - 1]).join("");
-  if (roll.length !== marks.length || !isWhole(set, game.hand, roll) || !couldBeTapped(game, roll)) throw new Refusal("These are other dice.");
+  const byKind = set.kinds.map((_, kind) => marks.filter((mark) => kindOfMark(mark) === kind));
+  const signAt = (/** @type {number} */ kind, /** @type {number} */ place) =>
+    isFixed(game, place) ? game.fixedDice[place] : SIGNS[(Number(byKind[kind].shift()) % MARKS_PER_KIND) - 1];
+  const roll = set.hands[game.hand - 1].kinds.map(signAt).join("");
+  if (marks.length !== placesToRoll(game).length || !isWhole(set, game.hand, roll) || !couldBeTapped(game, roll)) throw new Refusal("These are other dice.");
   return roll;
 }
 
 /**
- * Play one event of a file, or throw. A roll that scores makes a step only with the decision after it.
+ * Play a step of a file, or throw. After a use that changes a die, the changed roll is showing.
+ * @param {Sheet} before
+ * @param {Step | undefined} step
+ * @returns {Progress}
+ */
+function afterRecordedStep(before, step) {
+  if (!step || !isWellFormed(step)) throw new Refusal("This cannot come next.");
+  const sheet = afterEntry(before, step);
+  const game = gameOn(sheet);
+  const progress = game.fixedDice && !placesToRoll(game).length ? afterRoll(sheet, game.fixedDice) : { sheet, roll: "", steps: [] };
+  return { ...progress, steps: [step, ...progress.steps] };
+}
+
+/**
+ * Show a roll. One that allows a move makes a step only with the decision after it.
+ * @param {Sheet} sheet
+ * @param {string} roll  none, for a farkle whose dice nobody noted
+ * @returns {Progress}
+ */
+function afterRoll(sheet, roll) {
+  const game = gameOn(sheet);
+  if (roll && !game.winners.length && legalMoves(stateOf(game), roll).length) return { sheet, roll, steps: [] };
+  return afterRecordedStep(sheet, { kind: "farkle", roll });
+}
+
+/**
+ * Play one event of a file, or throw.
  * @param {Progress} before
  * @param {any} event
  * @returns {Progress}
  */
 function afterEvent({ sheet, roll: waiting }, event) {
   const game = gameOn(sheet);
-  /** @type {Step | undefined} */
-  let step;
   if (waiting) {
-    const hold = holdsOf(stateOf(game), waiting).find(({ marks }) => isSameJson([...marks].sort(), [...event.keep].sort()));
-    if (hold && ["roll", "bank"].includes(event.then)) step = { kind: "move", roll: waiting, keep: hold.keep, then: event.then };
-  } else if (Array.isArray(event.roll)) {
-    const roll = event.roll.length ? rollOfMarks(game, event.roll) : "";
-    if (roll && !game.winners.length && holdsOf(stateOf(game), roll).length) return { sheet, roll };
-    step = { kind: "farkle", roll };
-  } else {
-    step = "total" in event ? { kind: "total", points: event.total, hand: Number(event.hand ?? 0) } : { kind: "reply", takes: event.take_offer };
+    const isDecided = (/** @type {Move} */ { hold, then }) => then === event.then && isSameJson([...hold.marks].sort(), [...event.keep].sort());
+    const move = legalMoves(stateOf(game), waiting).find(isDecided);
+    return afterRecordedStep(sheet, move && stepOf(move, waiting));
   }
-  if (!step || !isWellFormed(step)) throw new Refusal("This cannot come next.");
-  return { sheet: afterEntry(sheet, step), roll: "", step };
+  if (Array.isArray(event.roll)) return afterRoll(sheet, event.roll.length ? rollWithMarks(game, event.roll) : "");
+  if (event.then === "badge" && !event.keep.length) return afterRecordedStep(sheet, { kind: "use" });
+  if ("total" in event) return afterRecordedStep(sheet, { kind: "total", points: event.total, hand: Number(event.hand ?? 0) });
+  return afterRecordedStep(sheet, { kind: "reply", takes: event.take_offer });
 }
 
 /**
@@ -101,7 +127,7 @@ export function gameOfRecord(text) {
     if (!isRecord(text) || !(heading.format_version >= 1)) throw new Refusal("This is no saved game.");
     const start = startOfRecord(heading);
     /** @type {Progress[]} At the start, and after each event that has not been taken back. */
-    const course = [{ sheet: firstSheet(start), roll: "" }];
+    const course = [{ sheet: firstSheet(start), roll: "", steps: [] }];
     for (const event of events) {
       lineNumber++;
       if (event === undefined) continue;
@@ -115,8 +141,8 @@ export function gameOfRecord(text) {
     }
     const { sheet, roll } = course[course.length - 1];
     const began = Date.parse(heading.started) ? String(heading.started) : null;
-    const entries = course.flatMap(({ step }) => step ?? []);
-    return { kept: { ...newKeptGame(start), began, entries, roll, standing: standingOf(gameOn(sheet)) }, notes };
+    const entries = course.flatMap(({ steps }) => steps);
+    return { kept: { ...newKeptGame(start), began, entries, roll: roll || gameOn(sheet).fixedDice, standing: standingOf(gameOn(sheet)) }, notes };
   } catch {
     // Whatever went wrong, the cause is what the file holds.
     throw new Refusal(`That saved game cannot be opened, since line ${lineNumber} is damaged or breaks the game’s rules.`);

@@ -1,11 +1,15 @@
 // Write a game as the JSON Lines that `farkle review` and `farkle play` read. docs/play.md describes the format.
+import { badgeNames, readBadges, withSeatsSwapped } from "../rules/badge-names.js";
+import { onGrid } from "../rules/off-grid.js";
 import { Refusal } from "../shared/words.js";
+import { LIMITS } from "../solver-data.js";
 import { isWhole, marksOf } from "../solver/dice.js";
-import { holdsOf, setIndex } from "../solver/turn.js";
+import { legalMoves, setIndex } from "../solver/turn.js";
 import { isRolledByPage } from "./computers.js";
 import { placesInTurn, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
 import { gameOn, namesOn } from "./sheet.js";
+import { placesToRoll } from "./using.js";
 /** @import { Game, Step } from "./game.js" */
 /** @import { KeptGame } from "./keeping.js" */
 /** @import { Line, Sheet } from "./sheet.js" */
@@ -24,6 +28,7 @@ function obstacleToHeading(game) {
   const { rules, seats, turn, offer } = game;
   if (turn || offer) return "begin in the middle of a turn, or with an offer";
   if (seats.some(({ farkles }) => farkles)) return "begin with farkles counted";
+  if (seats.some(({ spent }) => spent)) return "begin with uses of a badge spent";
   if (rules.opening && seats.some(({ score, onBoard }) => onBoard && !score)) return "begin with a player on the board at 0";
   if (whyNoAdvice(game)) return `begin where ${whyNoAdvice(game)}`;
   return rules.equalTurns && stateOf(game).mover ? "begin in the middle of a round, under equal turns" : null;
@@ -46,6 +51,17 @@ function obstacleToLine({ steps, games, doubt }) {
 }
 
 /**
+ * Write the dice of a roll that were rolled. Where a use has fixed them all, that takes no entry.
+ * @param {Game} game
+ * @param {string} roll  a whole one
+ */
+function recordedRoll(game, roll) {
+  const marks = marksOf(diceOf(game), game.hand, roll);
+  const rolled = placesToRoll(game).map((place) => marks[place]);
+  return rolled.length ? [{ roll: rolled }] : [];
+}
+
+/**
  * Write a step as a file's entries.
  * @param {Game} game  before the step
  * @param {Step} step
@@ -54,11 +70,18 @@ function obstacleToLine({ steps, games, doubt }) {
 function recorded(game, step) {
   if (step.kind === "seating" || step.kind === "straight") return [];
   if (step.kind === "reply") return [{ take_offer: step.takes }];
-  if (step.kind === "total") return [{ total: step.points, hand: game.rules.piggyback ? step.hand : null }];
-  const roll = step.roll ? marksOf(diceOf(game), game.hand, step.roll) : [];
-  if (step.kind === "farkle") return [{ roll }];
-  const hold = holdsOf(stateOf(game), step.roll).find(({ keep }) => keep === step.keep);
-  return [{ roll }, { keep: hold?.marks, then: step.then }];
+  if (step.kind === "use") return [{ keep: [], then: "badge" }];
+  if (step.kind === "total") return [{ total: onGrid(game.rules, step.points).points, hand: game.rules.piggyback ? step.hand : null }];
+  if (!step.roll) return [{ roll: [] }];
+  const { keep, then } = step.kind === "move" ? step : { keep: "", then: "farkle" };
+  // A farkle is a decision only if a use could have rolled it again.
+  const move = legalMoves(stateOf(game), step.roll).find((legal) => legal.hold.keep === keep && legal.then === then);
+  return [...recordedRoll(game, step.roll), ...(move ? [{ keep: move.hold.marks, then }] : [])];
+}
+
+/** @param {string} badge  its name */
+function addsADie(badge) {
+  return LIMITS.badges[badge].effect === "seventh-die";
 }
 
 /**
@@ -70,18 +93,18 @@ function recorded(game, step) {
 function headingOf({ start, began }, game, names) {
   const ids = placesInTurn(game).map((place) => game.ids[place]);
   const scores = stateOf(game).seats.map(({ score }) => score);
-  const sets = start.rules.dice_sets;
+  const rules = setIndex(stateOf(game)) ? withSeatsSwapped(start.rules) : start.rules;
   // With three or more players, Python's `optimal` needs an exact table. Its `estimate` does without, as the page does.
   const strategies = start.strategies?.map((strategy) => (strategy === "optimal" && ids.length > 2 ? "estimate" : strategy));
   return {
     format: RECORD_FORMAT,
     format_version: RECORD_VERSION,
     started: began ?? undefined,
-    rules: { ...start.rules, dice_sets: sets && setIndex(stateOf(game)) ? [...sets].reverse() : sets },
+    rules: { ...rules, badges: readBadges(badgeNames(rules).map((name) => (addsADie(name) ? "none" : name))) },
     rules_name: start.rulesName,
     players: ids.map((id) => ({ name: names.get(id)?.replace(CONTROL_CHARACTERS, " "), strategy: strategies?.[id] ?? null })),
     real_dice: !start.rollsDice,
-    scores: scores.some(Boolean) ? scores : null,
+    scores: [...scores, ...game.rules.headStarts].some(Boolean) ? scores : null,
   };
 }
 
@@ -103,11 +126,12 @@ export function recordOf(kept, sheet) {
   const game = gameOn(sheet);
   // Dice that are being tapped in may still be changed, but those that the page has rolled must not be rolled anew.
   if (isRolledByPage(kept.start, game) && end === lines.length && isWhole(diceOf(game), game.hand, kept.roll)) {
-    entries.push({ roll: marksOf(diceOf(game), game.hand, kept.roll) });
+    entries.push(...recordedRoll(game, kept.roll));
   }
   const text = [headingOf(kept, lines[first].games[0], namesOn(sheet)), ...entries].map((entry) => `${JSON.stringify(entry)}\n`).join("");
   const lacks = [];
   if (first > 0) lacks.push(`The file starts at turn ${first + 1}, since it cannot ${obstacleToStart(lines[0])}.`);
   if (end < lines.length) lacks.push(`The file stops after turn ${end}, since it cannot ${obstacleToLine(lines[end])}.`);
+  if (badgeNames(kept.start.rules).some(addsADie)) lacks.push("The file leaves out the badge that adds a seventh die, which the terminal does not take.");
   return { text, lack: lacks.join(" ") };
 }

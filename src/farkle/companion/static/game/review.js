@@ -9,8 +9,9 @@ import { legalMoves } from "../solver/turn.js";
 import { strategyToMove } from "./computers.js";
 import { placesInTurn, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
-import { plainMove } from "./selection.js";
+import { plainMove, stepOf } from "./selection.js";
 import { gameOn, isInGame, namesOn } from "./sheet.js";
+import { stateBeforeRoll, useInWords } from "./using.js";
 /** @import { Habit, HabitCost } from "../coach/habits.js" */
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { DiceSet } from "../solver/dice.js" */
@@ -70,7 +71,10 @@ function isCostly({ loss, exact }) {
  * @param {DiceSet} set
  * @param {Move} move
  */
-export function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
+export function moveInWords(set, move) {
+  const { hold, then, turn, winsAtOnce: wins } = move;
+  if (then === "badge") return `use ${set.badge.title}: ${useInWords(set, move)}`;
+  if (then === "farkle") return "take the farkle";
   if (!hold.keep) return turn ? `take ${inPoints(turn)}` : "start afresh";
   let next = then === "roll" ? `roll ${inDice(sizeOf(set, hold.hand))}` : `bank ${inPoints(turn)}`;
   if (then === "bank" && !turn) next = "end the turn";
@@ -84,7 +88,7 @@ export function moveInWords(set, { hold, then, turn, winsAtOnce: wins }) {
  * @param {{waits?: boolean}} how  as for `adviceFor`
  */
 export async function adviceOn(game, roll, how = {}) {
-  return whyNoAdvice(game) ? null : adviceFor(stateOf(game), roll, how);
+  return whyNoAdvice(game) ? null : adviceFor(roll ? stateOf(game) : stateBeforeRoll(game), roll, how);
 }
 
 /**
@@ -92,16 +96,16 @@ export async function adviceOn(game, roll, how = {}) {
  * @param {Game} game  before the step
  * @param {Step} step
  */
-function isDecision(game, step) {
-  return step.kind === "reply" || (step.kind === "move" && legalMoves(stateOf(game), step.roll).length > 1);
+export function isDecision(game, step) {
+  return step.kind === "reply" || (rollOf(step) !== "" && legalMoves(stateOf(game), rollOf(step)).length > 1);
 }
 
 /**
- * Give the roll that a decision was about, or none for a reply to an offer.
+ * Give the roll that a step was about. A reply to an offer has none, nor has a total.
  * @param {Step} step
  */
 export function rollOf(step) {
-  return step.kind === "move" ? step.roll : "";
+  return "roll" in step ? step.roll : "";
 }
 
 /**
@@ -115,9 +119,7 @@ export async function choiceOf(game, step, given) {
   if (!isDecision(game, step)) return null;
   const roll = rollOf(step);
   const known = given ?? (await adviceOn(game, roll, { waits: true }));
-  const made = known?.moves.find(({ hold, then, turn }) =>
-    step.kind === "move" ? hold.keep === step.keep && then === step.then : step.kind === "reply" && step.takes === turn > 0,
-  );
+  const made = known?.moves.find((move) => Object.entries(stepOf(move, roll)).every(([key, value]) => Reflect.get(step, key) === value));
   return known && made ? { roll, known, made, best: plainMove(game.rules, known.moves, known.moves[0]) } : null;
 }
 

@@ -1,5 +1,6 @@
 // Change who is at the table in mid-game: players join, leave, are renamed, change places and have their scores set by hand.
 import { RULEBOOK } from "../rulebook.js";
+import { onGrid } from "../rules/off-grid.js";
 import { inPoints, Refusal } from "../shared/words.js";
 import { lastTurnsAfter, lastTurnsByScores, nextToPlay, winnersOf } from "./ending.js";
 import { resultCalled, withDiceAt } from "./game.js";
@@ -44,15 +45,18 @@ function isInSameOrder(before, after) {
  * Say what changed between two seatings of a game.
  * @param {Game} before
  * @param {Game} after
+ * @param {Seating["players"]} players  as they were entered
  * @returns {Announcement[]}
  */
-function seatingCalled(before, after) {
+function seatingCalled(before, after, players = []) {
   const said = [];
   for (const [place, id] of before.ids.entries()) {
     const [name, newName] = [before.names[place], after.names[after.ids.indexOf(id)]];
     if (newName === undefined) said.push(`${name} left, on ${inPoints(before.seats[place].score)}.`);
     else if (newName !== name) said.push(`${name} is now ${newName}.`);
     const [score, newScore] = [before.seats[place].score, after.seats[after.ids.indexOf(id)]?.score];
+    const { note } = onGrid(before.rules, score + (players.find((player) => player.id === id)?.change ?? 0));
+    if (note) said.push(note);
     if (newName && newScore !== score) said.push(`${newName} went from ${inPoints(score)} to ${inPoints(newScore)}, by hand.`);
   }
   for (const [place, id] of after.ids.entries()) {
@@ -85,9 +89,9 @@ function newLeadCalled(before, after) {
 function seatAfter({ rules, ids, seats }, { id, score: joinsOn = 0, change = 0 }) {
   const seat = seats[ids.indexOf(id)];
   if (seat && !change) return seat;
-  const score = seat ? seat.score + change : joinsOn;
+  const score = seat ? onGrid(rules, seat.score + change).points : joinsOn;
   const onBoard = score !== 0 || !rules.opening;
-  return { score, farkles: seat && onBoard ? seat.farkles : 0, onBoard };
+  return { score, farkles: seat && onBoard ? seat.farkles : 0, onBoard, spent: seat?.spent ?? 0 };
 }
 
 /**
@@ -124,7 +128,7 @@ export function reseated(game, seating) {
   if (players.some(({ change }) => change)) next.lastTurns = lastTurnsAfterSetting(next);
   if (endsTurn) next = { ...withDiceAt(next, nextToPlay(next, mover)), turns: game.turns + 1, outcome: null };
   next.winners = winnersOf(next);
-  return { ...next, announcements: [...seatingCalled(game, next), ...newLeadCalled(game, next), ...resultCalled(next)] };
+  return { ...next, announcements: [...seatingCalled(game, next, players), ...newLeadCalled(game, next), ...resultCalled(next)] };
 }
 
 /**
@@ -185,8 +189,9 @@ export function checkSeating(game, { players, mover }) {
   const newScores = players.filter(({ change }) => change).map((player) => seatAfter(game, player).score);
   if (newScores.some((score) => Math.abs(score) > RULEBOOK.maxScore)) throw new Refusal(`A score can be ${inPoints(RULEBOOK.maxScore)} at the most.`);
   if (game.winners.length && (isReordered || isLeft || newScores.length)) throw new Refusal("The game is over, so only the names can change. Undo goes back into it.");
-  if (game.rules.sets.length > 1 && (joining.length || isLeft)) {
-    throw new Refusal("These two players have their own dice, so nobody can join or leave.");
+  const { sets, json } = game.rules;
+  if ((sets.length > 1 || json.badges) && (joining.length || isLeft)) {
+    throw new Refusal(`These two players have their own ${json.badges ? "badges" : "dice"}, so nobody can join or leave.`);
   }
   if (isReordered && (game.lastTurns || game.seats[game.mover].score >= game.rules.target)) {
     throw new Refusal("In the final round players can only leave or be renamed, or have their scores set, so that nobody gains or loses a turn.");

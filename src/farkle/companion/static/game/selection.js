@@ -15,6 +15,7 @@ import { diceOf, stateOf } from "./game.js";
  * @returns {Step}
  */
 export function stepOf({ hold, then, turn }, roll) {
+  if (then === "farkle") return { kind: "farkle", roll };
   return roll ? { kind: "move", roll, keep: hold.keep, then } : { kind: "reply", takes: turn > 0 };
 }
 
@@ -45,6 +46,17 @@ export function placesOfHold(game, roll, hold, among = [...roll].map((_, place) 
 }
 
 /**
+ * Whether some places of a roll have just the dice of a hold.
+ * @param {Game} game
+ * @param {string} roll
+ * @param {Hold} hold
+ * @param {number[]} places
+ */
+export function isHoldAt(game, roll, hold, places) {
+  return hold.marks.length === places.length && placesOfHold(game, roll, hold, places).length === places.length;
+}
+
+/**
  * Judge some selected dice. They are two holds if one of their 5s may be put back. If they are none, `why` says
  * what to do, and `spare` has the places of any that cannot be kept, whatever else is added.
  * @param {Game} game
@@ -55,7 +67,7 @@ export function placesOfHold(game, roll, hold, among = [...roll].map((_, place) 
 export function judgeSelection(game, roll, places) {
   const [set, legal] = [diceOf(game), holdsOf(stateOf(game), roll)];
   const shared = (/** @type {Hold} */ hold) => placesOfHold(game, roll, hold, places);
-  const isSelected = (/** @type {Hold} */ hold) => hold.marks.length === places.length && shared(hold).length === places.length;
+  const isSelected = (/** @type {Hold} */ hold) => isHoldAt(game, roll, hold, places);
   if (!places.length || legal.some(isSelected)) return { holds: legal.filter(isSelected), spare: [], why: "" };
   const [nearest] = legal.sort((a, b) => shared(b).length - shared(a).length || a.marks.length - b.marks.length || Number(putsBack(a)) - Number(putsBack(b)));
   const spare = places.filter((place) => !shared(nearest).includes(place));

@@ -152,12 +152,14 @@ export function enteredAnew(line, steps) {
 
 /**
  * List the steps that a correction begins with: the turn's secure straights, since no total includes them.
- * One that won the game is left out, as nothing could be entered after it.
+ * One that won the game is left out, as nothing could be entered after it. The uses of a badge stay spent too.
  * @param {Line} line
  */
 export function firstStepsOfCorrection(line) {
+  /** @type {Step[]} */
+  const uses = Array(gameAfter(line).outcome?.uses ?? 0).fill({ kind: "use" });
   const begun = withStraights(enteredAnew(line, []), line.outcome?.straights ?? 0);
-  return begun.steps.filter(({ kind }) => kind === "straight").slice(hasEnded(begun) ? 1 : 0);
+  return [...begun.steps.filter(({ kind }) => kind === "straight").slice(hasEnded(begun) ? 1 : 0), ...uses];
 }
 
 /**

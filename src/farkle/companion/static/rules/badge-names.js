@@ -3,6 +3,7 @@
 import { RULEBOOK } from "../rulebook.js";
 import { Refusal } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
+import { badgeInForce } from "../solver/rules.js";
 /** @import { RulesJson } from "./types.js" */
 
 /**
@@ -36,14 +37,19 @@ export function badgeNames(rules) {
   return rules.badges?.split("/") ?? ["none", "none"];
 }
 
+/** List the names of all the badges, in the order of their titles. */
+export function badgesByTitle() {
+  return Object.keys(LIMITS.badges).filter((name) => name !== "none").sort();
+}
+
 /**
  * Say what a seat's badge does, in words that follow its title.
- * @param {RulesJson} rules
+ * @param {string[]} names  of each seat's badge
  * @param {number} seat
  */
-export function whatBadgeDoes(rules, seat) {
-  const [own, other] = [seat, 1 - seat].map((each) => LIMITS.badges[badgeNames(rules)[each]]);
-  if (other.cancels && own.tier <= other.tier) return RULEBOOK.wording.phrases.cancelled;
+export function whatBadgeDoes(names, seat) {
+  const own = LIMITS.badges[names[seat]];
+  if (badgeInForce(names[seat], names[1 - seat]) !== own) return RULEBOOK.wording.phrases.cancelled;
   return own.effect === "seventh-die" ? `${own.words}, which the advice and the page’s own dice ignore: ${RULEBOOK.badges.notModelled}` : own.words;
 }
 

@@ -80,6 +80,14 @@ export function listedDie(name) {
 }
 
 /**
+ * Give a die's short title, such as "Devil's head". One that the catalogue lacks keeps its name or weights.
+ * @param {string} name
+ */
+export function dieTitle(name) {
+  return RULEBOOK.dice.catalogue[name]?.title?.replace(/ die\b|^Die of /, "") ?? name;
+}
+
+/**
  * Read one die's name or weights.
  * @param {string} text  in lower case
  * @returns {DieJson}

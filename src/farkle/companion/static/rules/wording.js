@@ -3,7 +3,7 @@ import { RULEBOOK } from "../rulebook.js";
 import { capitalised, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { badgeNames, whatBadgeDoes } from "./badge-names.js";
-import { dieLabel, writtenDiceSets } from "./dice-names.js";
+import { dieLabel, dieTitle } from "./dice-names.js";
 import { rulesTitle } from "./known-rules.js";
 import { ruleKey } from "./reading.js";
 /** @import { DieJson, RulesJson } from "./types.js" */
@@ -68,8 +68,8 @@ export function factsOfRules(rules) {
     for (const [key, value] of Object.entries(rules[section] ?? {})) facts[`${section}_${key}`] = value;
   }
   [facts.first_set, facts.second_set] = (rules.dice_sets ?? []).map((/** @type {DieJson[]} */ set) => set.map(dieLabel).join(", "));
-  [facts.first_badge, facts.second_badge] = badgeNames(rules).map((name, seat) =>
-    name === "none" ? "" : `${LIMITS.badges[name].title}, ${whatBadgeDoes(rules, seat)}`,
+  [facts.first_badge, facts.second_badge] = badgeNames(rules).map((name, seat, names) =>
+    name === "none" ? "" : `${LIMITS.badges[name].title}, ${whatBadgeDoes(names, seat)}`,
   );
   facts.all_dice = diceInWords[rules.dice];
   facts.has_joker = (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
@@ -148,19 +148,27 @@ export function describeRules(rules) {
 }
 
 /**
- * Name a set's loaded dice, such as "odd:2, pie".
- * @param {DieJson[]} set
+ * Put a player's loaded dice and badge into words, such as "2 × Odd, Pie + Gold Warlord".
+ * @param {string[]} dice  their names or weights
+ * @param {string} badge  its name
  */
-export function loadedDiceInWords(set) {
-  return writtenDiceSets([set.filter(({ name }) => name !== "ordinary")]).replaceAll(",", ", ") || "ordinary dice";
+export function equipmentInWords(dice, badge = "none") {
+  const loaded = [...new Set(dice)].filter((name) => name !== "ordinary").map((name) => {
+    const count = dice.filter((other) => other === name).length;
+    return (count > 1 ? `${count}\u00a0×\u00a0` : "") + dieTitle(name);
+  });
+  return (loaded.join(", ") || "ordinary dice") + (badge === "none" ? "" : ` + ${LIMITS.badges[badge]?.title ?? badge}`);
 }
 
 /**
- * Say in a line what tells a game from others under rules of the same name: its target, and who had which dice.
+ * Say in a line what tells a game from others under rules of the same name: its target, and who had which dice and badge.
  * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number}} game
  */
 export function describeMatch({ rules, rulesName, names, starter = 0 }) {
-  const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? []).map(loadedDiceInWords);
-  const owned = sets.map((words, set) => (sets.length > 1 ? `${names[(starter + set) % names.length]}: ${words}` : words));
-  return [`${rulesTitle(rulesName)} to ${inPoints(rules.target)}`, ...owned].join(" · ");
+  const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? [[]]).map((set) => set.map(dieLabel));
+  const [first, second] = badgeNames(rules).map((badge, seat) => equipmentInWords(sets[seat] ?? sets[0], badge));
+  const parts = [`${rulesTitle(rulesName)} to ${inPoints(rules.target)}`];
+  if (first !== second) parts.push(...[first, second].map((words, seat) => `${names[(starter + seat) % names.length]}: ${words}`));
+  else if (rules.dice_sets || rules.badges) parts.push(first);
+  return parts.join(" · ");
 }

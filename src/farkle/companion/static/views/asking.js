@@ -10,8 +10,8 @@ import { shareRules } from "../rules/share/share-view.js";
 import { byId, html } from "../shared/elements.js";
 import { isWhole } from "../solver/dice.js";
 import { prepareAdvice } from "../solver/sources.js";
-import { holdsOf, movesOf } from "../solver/turn.js";
-import { drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
+import { movesOf } from "../solver/turn.js";
+import { drawCaveat, drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
 import { draftOf, gameOf, lastByAPerson, playing, playStep } from "./play.js";
 import { catchUpReviews, drawReview, showReview, verdictInWords } from "./review-view.js";
 import { drawRolling } from "./rolling.js";
@@ -60,6 +60,7 @@ function drawAdviceStatus(now, { kind, message, progress }) {
 export function watchAdvice(now) {
   question = null;
   adviceStatus = null;
+  drawCaveat(null);
   prepareAdvice(gameOf(now).rules, (status) => {
     if (playing !== now) return;
     const hasChanged = status.version !== adviceStatus?.version || status.kind !== adviceStatus.kind;
@@ -122,6 +123,7 @@ async function answerQuestion(now, asked) {
   const isOutdated = question !== asked || playing !== now || version !== adviceStatus?.version; // it has been asked again
   if (isOutdated || (!known && adviceStatus?.kind === "loading")) return;
   Object.assign(asked, { answer: known, settled: true });
+  drawCaveat(known);
   if (isRolledByPage(now.kept.start, asked.game)) return drawAnswer(now, asked);
   if (isAdviceHidden(now, asked)) return;
   // A button that is drawn anew under a finger loses its tap, so only what the answer changes is drawn.
@@ -165,7 +167,7 @@ function drawAnswer(now, asked) {
     drawRolling(now, asked);
   } else if (!game.offer && !roll) {
     drawRollHint(game, draftOf(now).roll);
-  } else if (roll && !holdsOf(state, roll).length) {
+  } else if (roll && !movesOf(state, roll).length) {
     drawMiss(game, roll, () => playStep({ kind: "farkle", roll }));
   } else if (asked.settled || isHidden) {
     drawMoves(game, roll, known, playStep, isHidden ? "Your choice; the advice follows" : undefined);

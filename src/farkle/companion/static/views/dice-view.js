@@ -1,6 +1,7 @@
 // Draw the controls that enter dice: the roll as it is tapped, the faces to tap, and the dice that a bank leaves.
 import { diceOf, diceToTap } from "../game/game.js";
-import { RULEBOOK } from "../rulebook.js";
+import { isFixed } from "../game/using.js";
+import { dieTitle } from "../rules/dice-names.js";
 import { byId, die, html } from "../shared/elements.js";
 import { inDice } from "../shared/words.js";
 import { canShow, handOf, isMixed, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
@@ -23,17 +24,27 @@ function signInWords(sign) {
 }
 
 /**
- * Draw one of the mover's dice. Where the game has loaded dice, each kind has a colour, and its name below it.
+ * Draw a die in the colour of its kind. An ordinary die has none.
+ * @param {DiceSet} set
+ * @param {number} kind
+ * @param {string} sign  empty for a die that has not been rolled
+ */
+export function colouredDie(set, kind, sign) {
+  const face = sign ? die(sign) : html("span", { class: "face" });
+  if (set.kinds[kind].name !== "ordinary") face.dataset.kind = String(kind);
+  return face;
+}
+
+/**
+ * Draw one of the mover's dice. Where the game has loaded dice, each has its name below it.
  * @param {Game} game
  * @param {number} kind
  * @param {string} sign  empty for a die that has not been rolled
  */
 export function namedDie(game, kind, sign) {
-  const { name } = diceOf(game).kinds[kind];
-  const title = RULEBOOK.dice.catalogue[name]?.title?.replace(/ die\b|^Die of /, "") ?? name;
-  const face = sign ? die(sign) : html("span", { class: "face" });
-  if (name !== "ordinary") face.dataset.kind = String(kind);
-  return [face, html("span", { class: "spoken" }, signInWords(sign) || "not rolled"), game.rules.json.dice_sets ? html("small", {}, title) : ""];
+  const set = diceOf(game);
+  const title = game.rules.json.dice_sets ? html("small", {}, dieTitle(set.kinds[kind].name)) : "";
+  return [colouredDie(set, kind, sign), html("span", { class: "spoken" }, signInWords(sign) || "not rolled"), title];
 }
 
 /**
@@ -48,15 +59,16 @@ export function drawTray(game, roll, remove) {
   const isNamed = game.rules.json.dice_sets !== null;
   const next = nextPlace(roll);
   const places = kinds.map((kind, place) => {
-    const [sign, name] = [roll[place] ?? UNTAPPED, isNamed ? set.kinds[kind].name : ""];
+    const [sign, name] = [roll[place] ?? UNTAPPED, isNamed ? dieTitle(set.kinds[kind].name) : ""];
     const label = `Remove the ${name} ${signInWords(sign)}`.replace("  ", " ");
-    const slot = sign === UNTAPPED ? html("span", { class: "empty" }) : html("button", { type: "button", "aria-label": label, click: () => remove(place) }, die(sign));
+    const attributes = { type: "button", "aria-label": label, disabled: isFixed(game, place), click: () => remove(place) };
+    const slot = sign === UNTAPPED ? html("span", { class: "empty" }, colouredDie(set, kind, "")) : html("button", attributes, colouredDie(set, kind, sign));
     return html("div", { "aria-current": isMixed(set) && place === next && "true" }, name && html("small", {}, name), slot);
   });
   byId("tray").classList.toggle("named", isNamed);
   byId("tray").replaceChildren(...places);
   const isFull = next >= kinds.length;
-  byId("faces").setAttribute("aria-label", isMixed(set) && !isFull ? `Add the ${set.kinds[kinds[next]].name} die` : "Add a die");
+  byId("faces").setAttribute("aria-label", isMixed(set) && !isFull ? `Add the ${dieTitle(set.kinds[kinds[next]].name)} die` : "Add a die");
   for (const [side, face] of [...byId("faces").children].entries()) {
     face.setAttribute("aria-disabled", String(isFull || !canShow(set, kinds[next], SIGNS[side])));
   }

@@ -1,6 +1,6 @@
 // The Menu of a game: its settings, its rules, a link to it, and saving it as a file.
 import { whyNoAdvice } from "../game/ending.js";
-import { stateOf } from "../game/game.js";
+import { diceOf, stateOf } from "../game/game.js";
 import { recordOf } from "../game/record.js";
 import { gameAfter, gameOn } from "../game/sheet.js";
 import { rulesTitle } from "../rules/known-rules.js";
@@ -9,6 +9,7 @@ import { linkTo } from "../rules/start/links.js";
 import { describeRules } from "../rules/wording.js";
 import { byId, inputById, rulesInWords, saveAsFile } from "../shared/elements.js";
 import { unlessRefused } from "../shared/words.js";
+import { isWhole } from "../solver/dice.js";
 import { dialogById } from "./dialogs.js";
 import { playing, sheetOf } from "./play.js";
 import { openSeating } from "./seating-view.js";
@@ -46,7 +47,9 @@ function openMenu() {
   byId("menu-rules-name").textContent = rulesTitle(rulesName);
   byId("menu-rules").replaceChildren(...rulesInWords(describeRules(rules)));
   byId("menu-share").onclick = () => shareRules(rules, rulesName);
-  byId("link-field").hidden = gameOn(sheetOf(now)).winners.length > 0 || whyNoAdvice(gameOn(sheetOf(now))) !== "";
+  const game = gameOn(sheetOf(now));
+  const isRollingAgain = game.fixedDice !== "" && !isWhole(diceOf(game), game.hand, now.kept.roll); // a link cannot say which dice stay
+  byId("link-field").hidden = game.winners.length > 0 || whyNoAdvice(game) !== "" || isRollingAgain;
   if (!byId("link-field").hidden) inputById("link").value = addressOf(now);
   byId("save-record").onclick = () => saveRecord(now);
   byId("record-note").textContent = "";

@@ -4,22 +4,51 @@ import { placesInTurn, whyNoAdvice } from "../game/ending.js";
 import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
 import { plainMove, stepOf } from "../game/selection.js";
 import { layoutOf } from "../game/sheet.js";
-import { byId, die, html, inputById } from "../shared/elements.js";
+import { placesToRoll, useInWords, usesOf } from "../game/using.js";
+import { badgeNames } from "../rules/badge-names.js";
+import { dieTitle } from "../rules/dice-names.js";
+import { byId, html, inputById } from "../shared/elements.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
 import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
 import { isAdviceComing } from "./asking.js";
+import { colouredDie } from "./dice-view.js";
 import { sheetOf } from "./play.js";
 import { lineInWords } from "./score-sheet.js";
 /** @import { Announcement, Game, Step } from "../game/game.js" */
 /** @import { Correction, Sheet } from "../game/sheet.js" */
+/** @import { DiceSet, Hold } from "../solver/dice.js" */
 /** @import { Rules } from "../solver/rules.js" */
 /** @import { Answer, Move, RankedMove, TurnState } from "../solver/turn.js" */
 /** @import { Playing } from "./play.js" */
 
 /** Milliseconds for which moves take no tap once better advice has put them in another order. */
 const REORDER_PAUSE = 400;
+
+/**
+ * Draw a player's badge and the uses that it has left. A game without badges has no such line.
+ * @param {Game} game
+ * @param {number} place
+ */
+export function badgeLine(game, place) {
+  if (!game.rules.json.badges) return "";
+  const own = LIMITS.badges[badgeNames(game.rules.json)[stateOf({ ...game, mover: place }).mover]];
+  const { badge } = diceOf(game, place);
+  let standing = badge.uses ? `${usesOf(game, place)} left` : "";
+  if (badge.title !== own.title) standing = "cancelled";
+  return html("small", { class: "badge" }, html("span", {}, own.title), " ", html("b", {}, standing));
+}
+
+/**
+ * Say why a badge makes the advice an estimate, if one does.
+ * @param {Answer | null} known
+ */
+export function drawCaveat(known) {
+  let words = known?.estimatesRerolls ? "Advice is estimated: these dice have too many rerolls." : "";
+  if (known?.ignoresMight) words = "The advice ignores the badge’s seventh die.";
+  byId("caveat").textContent = words;
+}
 
 /**
  * Draw every player's score and, once it is known, their chance.
@@ -44,6 +73,7 @@ export function drawScores(game, known) {
       leads ? html("span", { class: "leads", role: "img", "aria-label": "In the lead" }, "★") : "",
       html("small", { class: "chance" }, note),
       html("progress", { max: rules.target, value: Math.max(seat.score, 0), "aria-hidden": "true" }),
+      badgeLine(game, place),
     );
   });
   byId("scores").dataset.seats = String(seats.length);
@@ -100,7 +130,8 @@ export function whatToMind(game) {
 export function drawCorrecting(now) {
   const [{ correcting, start }, { lines, current }] = [now.kept, sheetOf(now)];
   const line = correcting && lines[correcting.line];
-  const stays = line?.outcome?.straights && correcting?.steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
+  let stays = line?.outcome?.straights && correcting?.steps[0]?.kind === "straight" ? " The secure straight stays, unless you tap Undo." : "";
+  if (line?.outcome?.uses && correcting?.steps[0]?.kind === "use") stays = " The badge stays used, unless you tap Undo.";
   // A later turn can be moved on to the next player only while the players stay the same, and enter all the turns themselves.
   const isSeated = [...lines.slice(correcting?.line), current].some(({ steps }) => steps.some(({ kind }) => kind === "seating"));
   byId("inserts-field").hidden = isSeated || Boolean(start.strategies?.some(Boolean));
@@ -160,10 +191,10 @@ export function drawHint(headline, ...more) {
  * @param {string} tapped
  */
 export function drawRollHint(game, tapped) {
-  const dice = diceToTap(game);
+  const dice = placesToRoll(game).length;
   const more = dice === 1 ? "Then tap it below." : `Then tap each one below${isMixed(diceOf(game)) ? ", in the order of the names" : ""}.`;
-  if (tapped) drawHint(`Tap ${dice - tapped.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
-  else drawHint(`Roll ${inDice(dice)}`, html("p", {}, more));
+  if (tapped !== game.fixedDice) drawHint(`Tap ${diceToTap(game) - tapped.replaceAll(UNTAPPED, "").length} more`, html("p", {}, "Wrong die? Tap it to take it back."));
+  else drawHint(`Roll ${inDice(dice)}${game.fixedDice && " again"}`, html("p", {}, more));
 }
 
 /**
@@ -180,6 +211,18 @@ export function drawMiss(game, roll, goOn) {
 }
 
 /**
+ * Draw the dice of a hold. Where the dice differ, those of each kind have its colour and its name.
+ * @param {DiceSet} set
+ * @param {Hold} hold
+ */
+function diceOfHold(set, hold) {
+  return keptByKind(set, hold).flatMap(({ name, signs }) => {
+    const dice = signs.map((sign) => colouredDie(set, set.kinds.findIndex((kind) => kind.name === name), sign));
+    return isMixed(set) ? [html("span", {}, ...dice, dieTitle(name))] : dice;
+  });
+}
+
+/**
  * Draw one move, or one reply to an offer, as a button.
  * @param {TurnState} state
  * @param {Move | RankedMove} move
@@ -187,7 +230,7 @@ export function drawMiss(game, roll, goOn) {
  * @param {() => void} make
  */
 function moveButton(state, move, known, make) {
-  const { hold, then, turn } = move;
+  const { hold, then, turn, use } = move;
   const set = setOf(state);
   let action = then === "bank" ? `Bank ${inPoints(turn)}` : `Roll ${inDice(sizeOf(set, hold.hand))}`;
   if (then === "bank" && !turn) action = "End the turn"; // after a secure straight
@@ -195,6 +238,8 @@ function moveButton(state, move, known, make) {
   if (then === "roll" && "risk" in move) detail = `${inRisk(move)} to lose ${inPoints(turn)}`;
   if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
+  if (use) [action, detail] = [`Use ${set.badge.title}: `, useInWords(set, move, false)];
+  if (then === "farkle") [action, detail] = ["Take the farkle", `and save ${set.badge.title}`];
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
   const worth = html("span", { class: "worth" });
   if (known && "win" in move) {
@@ -204,11 +249,12 @@ function moveButton(state, move, known, make) {
     if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
     worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
   }
-  const groups = keptByKind(set, hold).map(({ name, signs }) => (isMixed(set) ? [html("span", {}, ...signs.map(die), name)] : signs.map(die)));
-  const kept = hold.keep
-    ? html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": `Keep ${spokenHold(set, hold)}` }, ...groups.flat())
-    : html("span", { class: "reply" }, turn ? `Take ${inPoints(turn)}` : "Start afresh");
-  const name = hold.keep ? `${hold.keep} ${then}` : turn ? "take" : "afresh";
+  const label = `${use && !use.points ? "With" : "Keep"} ${spokenHold(set, hold)}`;
+  let kept = html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": label }, ...diceOfHold(set, hold));
+  kept.classList.toggle("given-up", use?.points === 0);
+  let name = `${hold.keep} ${then}`.trim();
+  if (state.offer) [kept, name] = [html("span", { class: "reply" }, turn ? `Take ${inPoints(turn)}` : "Start afresh"), turn ? "take" : "afresh"];
+  else if (then === "farkle") kept = html("span", { class: isMixed(set) ? "" : "reply" });
   return html(
     "button",
     { type: "button", class: "share" in move && move.share ? "move best" : "move", "data-move": name, click: make },
@@ -227,8 +273,8 @@ function moveButton(state, move, known, make) {
  */
 function distinctMoves(rules, given) {
   const moves = given.map((move) => plainMove(rules, given, move));
-  const outcomes = moves.map(({ hold, then }, place) =>
-    then === "bank" && !rules.piggyback ? [...hold.keep.replaceAll("x", "")].sort().join("") : place,
+  const outcomes = moves.map(({ hold, then, use }, place) =>
+    (then === "bank" || use?.points) && !rules.piggyback ? then + [...hold.keep.replaceAll("x", "")].sort().join("") : place,
   );
   return moves.filter((_, place) => outcomes.indexOf(outcomes[place]) === place);
 }
@@ -272,10 +318,13 @@ function movesOnScreen() {
 export function drawMoves(game, roll, known, play, unranked = whyUnranked(game)) {
   const [state, buttons] = [stateOf(game), moveButtons(game, roll, known, play)];
   const moves = known?.moves ?? movesOf(state, roll);
-  const why = roll && moves.every(({ then }) => then === "roll") ? obstacle(state, moves[0].hold, "bank") : null;
+  const plain = moves.filter(({ use }) => !use);
+  const why = roll && plain.every(({ then }) => then === "roll") ? obstacle(state, plain[0].hold, "bank") : null;
   let task = buttons.length > 1 ? `Tap one of ${buttons.length} moves` : "Tap the move";
   if (!roll) task = "Take it or leave it";
-  const columns = [roll ? "Keep" : "Offer", known ? task : unranked, known ? "To win" : ""];
+  let first = roll ? "Keep" : "Offer";
+  if (moves.some(({ use }) => use)) first = moves.some(({ then }) => then === "farkle") ? "Farkle!" : "Dice";
+  const columns = [first, known ? task : unranked, known ? "To win" : ""];
   const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
   const before = movesOnScreen();
   byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");

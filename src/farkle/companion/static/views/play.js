@@ -2,7 +2,9 @@
 import { isRolledByPage, strategyToMove } from "../game/computers.js";
 import { diceOf, diceToTap, stateOf } from "../game/game.js";
 import { standingOf } from "../game/keeping.js";
+import { isDecision } from "../game/review.js";
 import { afterEntry, enteredAnew, firstStepsOfCorrection, gameAfter, gameOn, hasEnded, withCorrectingStep } from "../game/sheet.js";
+import { placesToRoll, trimmedRoll, usesOf } from "../game/using.js";
 import { byId, die, html, inputById } from "../shared/elements.js";
 import { inPoints } from "../shared/words.js";
 import { canShow, isMixed, isWhole, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
@@ -85,10 +87,10 @@ function setByTotal(now, byTotal, followers = []) {
  */
 export function lastByAPerson({ kept: { start, entries }, sheets }) {
   for (let place = entries.length - 1; place >= 0; place--) {
-    const { kind } = entries[place];
-    if (kind === "seating" || kind === "correction") return place;
-    const isRolledFarkle = kind === "farkle" && start.rollsDice;
-    if (!isRolledFarkle && !strategyToMove(start, gameOn(sheets[place]))) return place;
+    const [entry, game] = [entries[place], gameOn(sheets[place])];
+    if (entry.kind === "seating" || entry.kind === "correction") return place;
+    const isRolledFarkle = entry.kind === "farkle" && start.rollsDice && !isDecision(game, entry);
+    if (!isRolledFarkle && !strategyToMove(start, game)) return place;
   }
   return -1;
 }
@@ -99,7 +101,7 @@ export function lastByAPerson({ kept: { start, entries }, sheets }) {
  */
 function hasEntered(now) {
   const { roll, total } = draftOf(now);
-  return Boolean(roll || total) && !isRolledByPage(now.kept.start, gameOf(now));
+  return (roll !== gameOf(now).fixedDice || total !== "") && !isRolledByPage(now.kept.start, gameOf(now));
 }
 
 /** The switches of a game, by the ids of their tick boxes. */
@@ -111,7 +113,7 @@ function drawGame() {
   const { kept } = playing;
   const { correcting } = kept;
   const [game, draft] = [gameOf(playing), draftOf(playing)];
-  let entry = isByTotal(playing) ? "total" : "dice";
+  let entry = isByTotal(playing) && !game.fixedDice ? "total" : "dice";
   if (game.offer) entry = "reply";
   if (isRolledByPage(kept.start, game)) entry = "rolled";
   if (game.winners.length) entry = "none";
@@ -122,6 +124,7 @@ function drawGame() {
   byId("redo").hidden = Boolean(kept.start.rollsDice);
   byId("play").dataset.entry = entry;
   byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
+  for (const id of ["switch", "farkle"]) inputById(id).disabled = game.fixedDice !== ""; // the roll that a use has begun is played by its dice
   inputById("undo").disabled = !correcting && lastByAPerson(playing) < 0 && !hasEntered(playing);
   inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
   drawCorrecting(playing);
@@ -134,8 +137,9 @@ function drawGame() {
   keepAwake(!game.winners.length);
 }
 
-/** Keep a change, and show it. */
+/** Keep a change, and show it. A roll begins with any dice that a use has fixed. */
 export function commit() {
+  if (playing) draftOf(playing).roll ||= gameOf(playing).fixedDice;
   playing?.save();
   drawGame();
 }
@@ -165,8 +169,8 @@ export function enter(entry) {
   const after = gameOn(sheetOf(playing));
   if (before.ids.every((id) => kept.byTotal.includes(id))) kept.byTotal = [...new Set([...kept.byTotal, ...after.ids])]; // whoever joins follows
   const isSameTurn = after.turns === before.turns && after.ids[after.mover] === before.ids[before.mover] && !after.winners.length;
-  const isSameRoll = isSameTurn && after.hand === before.hand && !after.offer;
-  if (!isSameRoll || !["seating", "correction", "straight"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
+  const isSameRoll = isSameTurn && after.hand === before.hand && after.fixedDice === before.fixedDice && !after.offer;
+  if (!isSameRoll || !["seating", "correction", "straight", "use"].includes(entry.kind)) Object.assign(kept, { roll: "", total: "" });
   commit();
 }
 
@@ -194,7 +198,7 @@ function playCorrectingStep(now, correcting, step) {
   if (hasEnded(enteredAnew(line, steps))) {
     enter({ kind: "correction", line: correcting.line, steps, inserts: correcting.inserts || undefined });
   } else {
-    Object.assign(correcting, { steps, roll: "", total: step.kind === "straight" ? correcting.total : "" });
+    Object.assign(correcting, { steps, roll: "", total: ["straight", "use"].includes(step.kind) ? correcting.total : "" });
     commit();
   }
 }
@@ -274,7 +278,7 @@ function redo() {
  */
 function setSign(now, place, sign) {
   const draft = draftOf(now);
-  draft.roll = (draft.roll.slice(0, place) + sign + draft.roll.slice(place + 1)).replace(new RegExp(`${UNTAPPED}+$`), "");
+  draft.roll = trimmedRoll(draft.roll.slice(0, place) + sign + draft.roll.slice(place + 1));
   commit();
 }
 
@@ -292,14 +296,22 @@ function tapDie(face) {
 }
 
 /**
- * Take a die out of the roll. Where the dice differ, the others stay in their places.
+ * Take a die out of the roll. Where the dice differ or a use has fixed some, the others stay in their places.
  * @param {number} place
  */
 function takeDieBack(place) {
-  if (playing && place >= 0) setSign(playing, place, isMixed(diceOf(gameOf(playing))) ? UNTAPPED : "");
+  if (!playing) return;
+  const game = gameOf(playing);
+  setSign(playing, place, isMixed(diceOf(game)) || game.fixedDice ? UNTAPPED : "");
 }
 
-/** End the turn with a farkle. If what has been tapped in scores, or a total has been typed, ask first. */
+/** @param {Playing} now */
+function takeLastDieBack(now) {
+  const tapped = placesToRoll(gameOf(now)).filter((place) => (draftOf(now).roll[place] ?? UNTAPPED) !== UNTAPPED);
+  if (tapped.length) takeDieBack(tapped[tapped.length - 1]);
+}
+
+/** End the turn with a farkle. Ask first if what has been tapped in scores, a total has been typed, or a badge could roll it again. */
 async function pressFarkle() {
   if (!playing) return;
   const game = gameOf(playing);
@@ -307,8 +319,11 @@ async function pressFarkle() {
   const { roll, total } = draftOf(playing);
   const isRolled = isWhole(diceOf(game), game.hand, roll);
   const faces = [...roll.replaceAll(UNTAPPED, "")].map((sign) => SIGNS.indexOf(sign) + 1);
-  const scores = (isRolled ? holdsOf(state, roll) : step(game.rules, game.memory, groupOf(faces))).length > 0;
+  const { badge } = diceOf(game);
+  const scores = (isRolled ? holdsOf(state, roll) : step(game.rules, game.memory, groupOf(faces), badge)).length > 0;
+  const mayRevive = badge.effect === "revive" && usesOf(game) > 0 && !isByTotal(playing);
   let doubt = isRolled && triesLeft(state) > 1 ? "The last die has another try." : "";
+  if (mayRevive && !isRolled) doubt = `${badge.title} could roll it again: tap the dice to see whether that pays.`;
   if (scores) doubt = "The dice that you tapped in do score.";
   if (/[1-9]/.test(total)) doubt = `You entered ${total.trim()}.`;
   if (doubt && !(await askFirst(`${doubt} Is it a farkle all the same?`, "Yes, a farkle"))) return;
@@ -337,7 +352,7 @@ function pressKey(event) {
   if (entry === "rolled") pressRollingKey(event);
   if (entry === "total" && /^\d$/.test(event.key)) byId("total").focus();
   if (entry === "dice" && /^[1-6j]$/i.test(event.key)) tapDie(event.key.toLowerCase());
-  if (entry === "dice" && event.key === "Backspace") takeDieBack(draftOf(playing).roll.length - 1);
+  if (entry === "dice" && event.key === "Backspace") takeLastDieBack(playing);
   if ((entry === "dice" || entry === "reply") && event.key === "Enter" && event.target === document.body) {
     /** @type {HTMLElement | null} */ (document.querySelector("#advice :is(.best, .primary)"))?.click();
   }

@@ -11,7 +11,7 @@ import { rulesFrom } from "../solver/rules.js";
 import { prepareAdvice } from "../solver/sources.js";
 import { dialogById } from "./dialogs.js";
 import { namedDie } from "./dice-view.js";
-import { moveButtons, whatToMind } from "./play-view.js";
+import { badgeLine, moveButtons, whatToMind } from "./play-view.js";
 import { catchUpReviews, drawProgress, verdictInWords } from "./review-view.js";
 /** @import { Exercise, Practice } from "../coach/practice.js" */
 /** @import { Step } from "../game/game.js" */
@@ -39,7 +39,7 @@ function drawPractice(heading, ...parts) {
 function positionOf({ game, roll }) {
   const { names, seats, mover, hand, turn, offer } = game;
   const scores = seats.map(({ score, farkles }, place) =>
-    html(place === mover ? "b" : "span", {}, html("bdi", {}, names[place]), ` ${inPoints(score)} ${"✕".repeat(farkles)}`),
+    html(place === mover ? "b" : "span", {}, html("bdi", {}, names[place]), ` ${inPoints(score)} ${"✕".repeat(farkles)}`, badgeLine(game, place)),
   );
   const dice = [...roll].map((sign, place) => html("span", {}, ...namedDie(game, diceOf(game).hands[hand - 1].kinds[place], sign)));
   const soFar = offer ? "" : `${inPoints(turn)} set aside this turn. `;

@@ -72,7 +72,7 @@ export function drawScoreSheet(now) {
   const notes = [];
   for (const [place, line] of [...sheet.lines, sheet.current].entries()) {
     if (line !== sheet.current) (rows[rounds[place] - 1] ??= ids.map(() => ""))[ids.indexOf(line.player)] = turnCell(now, line, place);
-    const changes = announcedIn(line).filter(({ kind }) => kind === "seating");
+    const changes = announcedIn(line).filter(({ kind }) => kind === "seating" || kind === "badge");
     for (const { text } of changes) notes.push(html("li", {}, `Round ${rounds[place]}: ${text}`));
     if (line.doubt) notes.push(html("li", { class: "fault" }, `Round ${rounds[place]}, ${names.get(line.player)}: ${line.doubt}`));
   }

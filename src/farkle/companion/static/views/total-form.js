@@ -1,6 +1,7 @@
 // The form for a turn that is entered as its total.
 import { diceOf } from "../game/game.js";
 import { checkTotal, isSurprising } from "../game/totals.js";
+import { usesOf } from "../game/using.js";
 import { readPoints } from "../rules/reading.js";
 import { byId, html, inputById } from "../shared/elements.js";
 import { inPoints, unlessRefused } from "../shared/words.js";
@@ -37,6 +38,8 @@ export function drawTotalForm(now) {
   inputById("total").placeholder = inPoints(untypedTotal(now));
   byId("straight").hidden = !rules.straight;
   byId("straight").textContent = `${straights ? "Another" : "Secure"} straight: add ${inPoints(rules.straight)} to the score now`;
+  byId("note-use").hidden = usesOf(gameOf(now)) < 1;
+  byId("note-use").textContent = `Note a use of ${diceOf(gameOf(now)).badge.title}`;
   byId("total-note").hidden = !rules.hasInstantWin;
   showTotalFault("");
 }
@@ -49,7 +52,8 @@ function withTotal(act) {
   const now = playing;
   if (!now) return;
   const typed = draftOf(now).total;
-  unlessRefused(() => act(typed.trim() ? readPoints(typed) : untypedTotal(now), now), ({ message }) => showTotalFault(message));
+  const step = diceOf(gameOf(now)).badge.turnPercent === 100 ? undefined : 1; // a Warlord's total is rounded down when it is banked
+  unlessRefused(() => act(typed.trim() ? readPoints(typed, step) : untypedTotal(now), now), ({ message }) => showTotalFault(message));
 }
 
 /**
@@ -82,6 +86,7 @@ export function wireTotalForm() {
   byId("keypad").replaceChildren(...KEYS.map((key) => html("button", { type: "button", "data-key": key, click: () => pressKeypad(key) }, key)));
   byId("erase").onclick = () => typeTotal(inputById("total").value.replaceAll(",", "").slice(0, -1));
   byId("straight").onclick = () => playStep({ kind: "straight" });
+  byId("note-use").onclick = () => playStep({ kind: "use" });
   byId("total").oninput = () => typeTotal(inputById("total").value);
   byId("total-form").onsubmit = (event) => {
     event.preventDefault();

@@ -1,15 +1,18 @@
-// Ask which dice a player owns, rank the sets that they make, and start the match with one of them.
+// Ask which dice and badges a player owns, rank the sets that they make, and start the match with one of them.
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, html, inputById, listOptions, tickBox } from "../../shared/elements.js";
 import { asSentence, inPercent, inPoints, unlessRefused } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
 import { PageWorker } from "../../solver/sources.js";
 import { dialogById } from "../../views/dialogs.js";
+import { badgesByTitle } from "../badge-names.js";
 import { readDiceLine, typedDie } from "../dice-names.js";
 import { drawFaults, showFirstFault } from "../faults.js";
 import { readRules } from "../reading.js";
 import { openSheet } from "../share/share-view.js";
-import { enteredSets, entrantName, hasLoadedDie, matchRules } from "./entries.js";
-import { keepOwnedDie, ownedDice } from "./owned.js";
+import { equipmentInWords } from "../wording.js";
+import { enteredSets, entrantName, matchRules, takesBadges } from "./entries.js";
+import { keepOwnedBadge, keepOwnedDie, ownedBadges, ownedDice } from "./owned.js";
 /** @import { RankedSet } from "../../solver-data.js" */
 /** @import { RulesJson } from "../types.js" */
 /** @import { Editing } from "./setup-view.js" */
@@ -19,9 +22,10 @@ import { keepOwnedDie, ownedDice } from "./owned.js";
  * @property {RulesJson} json
  * @property {string[]} entered  the player's dice, as the start screen has them
  * @property {string[]} against  the opponent's
+ * @property {string} [againstBadge]  the name of the opponent's; missing if the rules take no badges
  * @property {number} seat  as in `SetQuestion`
  * @property {string} opener  the name of whoever goes first
- * @property {(dice: string[]) => void} start
+ * @property {(dice: string[], badge: string) => void} start
  */
 
 /** @param {string} typed  a die's name or weights */
@@ -30,12 +34,12 @@ function titleOfDie(typed) {
 }
 
 /**
- * Put some dice into words: "2 × Odd, Pie".
- * @param {string[]} dice  their names or weights
+ * Say at a tick box if its change could not be kept.
+ * @param {string} id
+ * @param {boolean} isKept
  */
-function diceInTitles(dice) {
-  const counted = [...new Set(dice)].map((typed) => ({ typed, count: dice.filter((other) => other === typed).length }));
-  return counted.map(({ typed, count }) => (count > 1 ? `${count}\u00a0×\u00a0` : "") + titleOfDie(typed).replace(/ die$/, "")).join(", ");
+function markUnlessKept(id, isKept) {
+  drawFaults(new Map(isKept ? [] : [[id, "This browser cannot keep your dice: its storage is full or switched off."]]), byId("picking"));
 }
 
 /**
@@ -47,8 +51,7 @@ function ownedRow(typed, count) {
   const id = `own-${typed}`;
   const change = () => {
     list.hidden = !inputById(id).checked;
-    const isKept = keepOwnedDie(typed, list.hidden ? 0 : Number(inputById(list.id).value));
-    drawFaults(new Map(isKept ? [] : [[id, "This browser cannot keep your dice: its storage is full or switched off."]]), byId("owned"));
+    markUnlessKept(id, keepOwnedDie(typed, list.hidden ? 0 : Number(inputById(list.id).value)));
   };
   const counts = Array.from({ length: Number(RULEBOOK.keys.dice.most) }, (_, index) => String(index + 1));
   const options = listOptions(counts.map((each) => [each, each]), String(count || 1));
@@ -56,8 +59,19 @@ function ownedRow(typed, count) {
   return html("li", {}, html("div", { class: "row" }, tickBox({ id, checked: count > 0, change }, titleOfDie(typed)), list));
 }
 
+/** Draw a tick box for each badge. */
+function ownedBadgeList() {
+  const owned = ownedBadges();
+  const rows = badgesByTitle().map((name) => {
+    const id = `own-badge-${name}`;
+    const change = () => markUnlessKept(id, keepOwnedBadge(name, inputById(id).checked));
+    return html("li", {}, tickBox({ id, checked: owned.includes(name), change }, LIMITS.badges[name].title));
+  });
+  return html("details", { id: "owned-badges" }, html("summary", {}, "The badges that you own"), html("ol", {}, ...rows));
+}
+
 /**
- * Ask which dice the player owns: any of the catalogue's, and any that they have entered by its weights.
+ * Ask which badges and dice the player owns: any of the catalogue's, and any that they have entered by its weights.
  * @param {MatchToPickFor} match
  */
 function askForOwnedDice(match) {
@@ -66,9 +80,9 @@ function askForOwnedDice(match) {
   names.delete("ordinary");
   const rows = [...names].sort().map((typed) => ownedRow(typed, owned.get(typed) ?? 0));
   const lead = html("p", { class: "lead" }, "Tick the dice that you own. Ordinary dice are always to hand.");
-  const content = html("div", { class: "content" }, lead, html("ol", { id: "owned" }, ...rows));
+  const content = html("div", { class: "content" }, match.againstBadge ? ownedBadgeList() : "", lead, html("ol", { id: "owned" }, ...rows));
   const rank = html("button", { id: "rank-sets", class: "primary", click: () => showBestSets(match) }, "Find my best set");
-  openSheet("picking", "Your dice", content, html("div", { class: "row bottom" }, rank));
+  openSheet("picking", match.againstBadge ? "Your dice and badges" : "Your dice", content, html("div", { class: "row bottom" }, rank));
 }
 
 /**
@@ -76,16 +90,17 @@ function askForOwnedDice(match) {
  * @param {MatchToPickFor} match
  */
 async function showBestSets(match) {
-  const { json, against, seat, opener, start } = match;
+  const { json, against, againstBadge, seat, opener, start } = match;
   const worker = new PageWorker();
   const all = [...ownedDice()].flatMap(([typed, count]) => readDiceLine(`${typed}:${count}`));
   // Some rules take no jokers.
   const owned = all.filter((die) => unlessRefused(() => readRules({ ...json, dice_sets: [[die]] }), () => null));
   const barred = all.filter((die) => !owned.includes(die)).map(typedDie);
+  const badges = againstBadge ? ownedBadges() : [];
   const lead = [
-    `Your chance of winning a game to ${inPoints(json.target)} against ${hasLoadedDie(against) ? diceInTitles(against) : "ordinary dice"}.`,
+    `Your chance of winning a game to ${inPoints(json.target)} against ${equipmentInWords(against, againstBadge)}.`,
     `First to roll: ${opener}.`,
-    barred.length ? `These rules do not allow ${diceInTitles(barred)}.` : "",
+    barred.length ? `These rules do not allow ${equipmentInWords(barred)}.` : "",
   ];
   const list = html("ol", { id: "best-sets" });
   const status = html("p", { id: "search-status", class: "lead", role: "status" }, "Searching. This takes some seconds.");
@@ -96,10 +111,10 @@ async function showBestSets(match) {
   };
   /** @param {RankedSet[]} sets */
   const draw = (sets) => {
-    const buttons = sets.map(({ dice, chance, exact }) => {
+    const buttons = sets.map(({ dice, badge, chance, exact }) => {
       const typed = dice.map(typedDie).reverse(); // the ordinary ones last
-      const words = [html("span", {}, diceInTitles(typed)), html("b", {}, inPercent(chance, exact))];
-      return html("button", { class: "row", click: () => start(typed) }, ...words);
+      const words = [html("span", {}, equipmentInWords(typed, badge)), html("b", {}, inPercent(chance, exact))];
+      return html("button", { class: "row", click: () => start(typed, badge) }, ...words);
     });
     list.replaceChildren(...buttons.map((button) => html("li", {}, button)));
     best.removeAttribute("disabled");
@@ -107,10 +122,11 @@ async function showBestSets(match) {
     status.textContent = "Still searching, so a better set may follow.";
   };
   const content = html("div", { class: "content" }, html("p", { class: "lead" }, lead.join(" ")), list, status);
-  const bottom = html("div", { class: "row bottom" }, html("button", { id: "my-dice", click: changeDice }, "Your dice"), best);
+  const bottom = html("div", { class: "row bottom" }, html("button", { id: "my-dice", click: changeDice }, againstBadge ? "Dice and badges" : "Your dice"), best);
   openSheet("picking", "Your best set", content, bottom).onclose = () => worker.end();
   try {
-    const { isExhaustive } = await worker.ask("rank", json, { owned, against: readDiceLine(against.join()), seat }, draw);
+    const question = { owned, against: readDiceLine(against.join()), seat, ownedBadges: badges, againstBadge };
+    const { isExhaustive } = await worker.ask("rank", json, question, draw);
     const doubt = "The search was not exhaustive, so it may have missed a better set.";
     status.textContent = isExhaustive ? "You have no other set that plays differently." : doubt;
   } catch (error) {
@@ -120,7 +136,7 @@ async function showBestSets(match) {
 }
 
 /**
- * Draw the button that picks the first person's dice, for a two-player match from its start.
+ * Draw the button that picks the first person's dice and badge, for a two-player match from its start.
  * @param {Editing} editing
  * @param {RulesJson} rules  the chosen ones
  */
@@ -128,10 +144,10 @@ export function bestSetButton({ setup, edit }, rules) {
   const place = setup.players.findIndex(({ strategy }) => !strategy);
   // Under piggybacking the players cannot have different dice.
   if (setup.players.length !== 2 || place < 0 || setup.underWay || rules.piggyback) return "";
-  /** @param {string[]} ownDice */
-  const start = (ownDice) => {
+  /** @type {MatchToPickFor["start"]} */
+  const start = (ownDice, badge) => {
     dialogById("picking").close();
-    edit(setup.players[place], { ownDice }, true);
+    edit(setup.players[place], { ownDice, badge }, true);
     byId("start").click();
   };
   const click = () => {
@@ -140,8 +156,9 @@ export function bestSetButton({ setup, edit }, rules) {
     if (!json) return showFirstFault();
     const sets = enteredSets(setup, rules).map(({ dice }) => readDiceLine(dice.join()).map(typedDie));
     const seat = setup.mover === place ? 0 : 1;
-    const match = { json, entered: sets[place], against: sets[1 - place], seat, opener: entrantName(setup, setup.mover), start };
-    return ownedDice().size ? showBestSets(match) : askForOwnedDice(match);
+    const againstBadge = takesBadges(setup, rules) ? enteredSets(setup, rules)[1 - place].badge : undefined;
+    const match = { json, entered: sets[place], against: sets[1 - place], againstBadge, seat, opener: entrantName(setup, setup.mover), start };
+    return ownedDice().size || ownedBadges().length ? showBestSets(match) : askForOwnedDice(match);
   };
   return html("button", { id: "pick-set", type: "button", click }, "Pick my best set");
 }

@@ -3,6 +3,7 @@ import { computerCalled } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { isLike, readStored } from "../../shared/storage.js";
 import { inPoints, Refusal, unlessRefused } from "../../shared/words.js";
+import { badgeNames } from "../badge-names.js";
 import { isSameJson, listedDie, readDiceLine, typedDie } from "../dice-names.js";
 import { keepForm, unfinishedForm } from "../form/unfinished.js";
 import { rulesNamed, unusedRulesName } from "../known-rules.js";
@@ -22,6 +23,8 @@ import { ruleLabel } from "../wording.js";
  * @property {string} farkles
  * @property {boolean} onBoard  counts at 0 only
  * @property {EnteredDice} ownDice  whether or not they are in use
+ * @property {string} [badge]  its name, whether or not it is in use; missing for the rules' own
+ * @property {string} [uses]  that the badge has left; empty for all
  */
 
 /**
@@ -29,7 +32,7 @@ import { ruleLabel } from "../wording.js";
  * @property {string} rules  their name
  * @property {NamedRules | null} unlisted  rules from a link or the last game, which can be chosen like the known ones
  * @property {string} linkFault  why a link's rules could not be read
- * @property {boolean} isChanged  whether the game has the entered dice and target, in place of those rules' own
+ * @property {boolean} isChanged  whether the game has the entered dice, badges and target, in place of those rules' own
  * @property {EnteredDice} sharedDice  everybody's, with three or more players
  * @property {string} target  empty for the rules' own
  * @property {boolean | null} [rollsDice]  as in `NewGame`; null until a newcomer has chosen
@@ -113,7 +116,7 @@ function typedSets(rules) {
 
 /**
  * List the sets in use, the first set first: one for each of two players, or else one for everybody.
- * Each has its dice, the entries to write a change into, and its owner's place.
+ * Each has its dice, the entries to write a change into, and its owner's place and badge.
  * @param {Setup} setup
  * @param {RulesJson} rules  the chosen ones
  */
@@ -121,23 +124,35 @@ export function enteredSets({ players, sharedDice, underWay, starter }, rules) {
   const own = typedSets(rules);
   if (players.length !== 2) {
     const dice = own[0].map((die, place) => sharedDice[place] ?? players[0].ownDice[place] ?? die);
-    return [{ dice, entries: sharedDice, owner: null }];
+    return [{ dice, entries: sharedDice, owner: null, badge: "none" }];
   }
   return [0, 1].map((set) => {
     const owner = (set + (underWay ? Number(starter) : 0)) % 2;
-    const entries = players[owner].ownDice;
-    return { dice: (own[set] ?? own[0]).map((die, place) => entries[place] ?? sharedDice[place] ?? die), entries, owner };
+    const { ownDice: entries, badge = badgeNames(rules)[set] } = players[owner];
+    return { dice: (own[set] ?? own[0]).map((die, place) => entries[place] ?? sharedDice[place] ?? die), entries, owner, badge };
   });
 }
 
 /**
- * Enter the dice of some rules as the players' dice, in a setup that has none yet.
+ * Enter the dice and the badges of some rules as the players' own, in a setup that has none yet.
  * @param {Setup} setup
  * @param {RulesJson} rules
  */
 export function enterSets(setup, rules) {
   const sets = typedSets(rules);
-  enteredSets(setup, rules).forEach(({ entries }, set) => entries.push(...(sets[set] ?? sets[0])));
+  enteredSets(setup, rules).forEach(({ entries, owner, badge }, set) => {
+    entries.push(...(sets[set] ?? sets[0]));
+    if (owner !== null) setup.players[owner].badge = badge;
+  });
+}
+
+/**
+ * Whether the players can pick badges: they are two, and no rule conflicts with badges.
+ * @param {Setup} setup
+ * @param {RulesJson} rules  the chosen ones
+ */
+export function takesBadges({ players }, rules) {
+  return players.length === 2 && unlessRefused(() => Boolean(readRules({ ...rules, badges: "priest/none" })), () => false);
 }
 
 /** @param {string} typed  a name, or weights */
@@ -148,7 +163,7 @@ function readOneDie(typed) {
 }
 
 /**
- * Give the rules that a setup's game has: the chosen ones, with any other dice or target. They are null if a field is at fault.
+ * Give the rules that a setup's game has: the chosen ones, with any other dice, badges or target. They are null if a field is at fault.
  * @param {Setup} setup
  * @returns {{json: RulesJson | null, faults: Faults}}
  */
@@ -165,7 +180,8 @@ export function matchRules(setup) {
       return listedDie("ordinary");
     });
   const sets = enteredSets(setup, chosen).map(({ dice }, set) => dice.map((typed, place) => dieOrFault(typed, `die-${set}-${place}`)));
-  const read = () => readRules({ ...chosen, dice_sets: sets, target: withPlainSigns(setup.target) || chosen.target });
+  const badges = takesBadges(setup, chosen) ? enteredSets(setup, chosen).map(({ badge }) => badge) : chosen.badges;
+  const read = () => readRules({ ...chosen, dice_sets: sets, badges, target: withPlainSigns(setup.target) || chosen.target });
   const json = unlessRefused(read, ({ key, message }) => {
     if (key === "target") faults.set("target", message);
     else faults.set("change", ["opening", "score_cap"].includes(key) ? `${ruleLabel(key)}: ${message}` : message);
@@ -187,7 +203,7 @@ export function setupWithRules(setup, { name, rules }, remark) {
   if (known) {
     const match = { ...structuredClone(setup), rules: known.name, isChanged: true };
     if (rules.target !== known.rules.target) match.target = inPoints(rules.target);
-    if (!isSameJson(rules.dice_sets, known.rules.dice_sets)) enterSets(match, rules);
+    if (!isSameJson(rules.dice_sets, known.rules.dice_sets) || rules.badges !== known.rules.badges) enterSets(match, rules);
     if (isSameJson(matchRules(match).json, rules)) return match;
   }
   const unlisted = { name: known ? unusedRulesName(`${name} (${remark})`) : name, rules };
@@ -203,7 +219,7 @@ export function hasLoadedDie(dice) {
 }
 
 /**
- * Choose the rules that the form has made. Their target replaces the one on the start screen, and so do their dice if they have any.
+ * Choose the rules that the form has made. Their target replaces the one on the start screen, and so do any dice or badges of theirs.
  * @param {Setup} setup
  * @param {NamedRules} named
  * @returns {Setup}
@@ -212,7 +228,9 @@ export function setupWithFormRules(setup, { name, rules }) {
   const chosen = { ...structuredClone(setup), rules: name, target: "", linkFault: "" };
   const entries = [chosen.sharedDice, ...chosen.players.map(({ ownDice }) => ownDice)];
   if (rules.dice_sets) entries.forEach((dice) => dice.splice(0));
-  return { ...chosen, isChanged: setup.isChanged && entries.some(hasLoadedDie) };
+  if (rules.badges) chosen.players.forEach((entrant) => delete entrant.badge);
+  const hasBadge = takesBadges(chosen, rules) && chosen.players.some(({ badge = "none" }) => badge !== "none");
+  return { ...chosen, isChanged: setup.isChanged && (entries.some(hasLoadedDie) || hasBadge) };
 }
 
 /**

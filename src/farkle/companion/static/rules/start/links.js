@@ -2,7 +2,7 @@
 import { RULEBOOK } from "../../rulebook.js";
 import { unlessRefused } from "../../shared/words.js";
 import { isMixed, isWhole } from "../../solver/dice.js";
-import { seatMatters, setOf } from "../../solver/turn.js";
+import { seatMatters, setOf, usesLeft } from "../../solver/turn.js";
 import { nearestRules, readChanges, withChanges } from "../changes.js";
 import { writtenDiceSets } from "../dice-names.js";
 import { keepSharedRules, LONGEST_RULES_NAME, rulesNamed, shippedRules } from "../known-rules.js";
@@ -13,11 +13,11 @@ import { blankEntrant, blankSetup, setupWithRules } from "./entries.js";
 import { writtenKept } from "./so-far.js";
 /** @import { TurnState } from "../../solver/turn.js" */
 /** @import { RulesJson } from "../types.js" */
-/** @import { Setup } from "./entries.js" */
+/** @import { Entrant, Setup } from "./entries.js" */
 
 const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "offer"];
 const RULES_PARAMETERS = ["rules", "set", "name", "dice_sets", "target"];
-const ALL_PARAMETERS = ["begin", ...RULES_PARAMETERS, ...POSITION_PARAMETERS, "farkles", "on_board", "dice"];
+const ALL_PARAMETERS = ["begin", ...RULES_PARAMETERS, ...POSITION_PARAMETERS, "farkles", "uses", "on_board", "dice"];
 
 const CUT_SHORT = "This link has been cut short, so some of its rules or scores may be missing. Ask for it again.";
 
@@ -98,10 +98,12 @@ export function setupOfLink(query, otherwise) {
   // Commas part the scores unless something else does.
   const parted = text("scores").split(/\s*[;/]\s*|,?\s+/);
   const scores = parted.length > 1 ? parted : text("scores").split(",");
+  /** @type {Entrant[]} */
   const players = scores.map((score, place) => ({
     ...blankEntrant(place ? "" : "You"),
     score,
     farkles: list("farkles")[place] ?? "",
+    uses: list("uses")[place] ?? "",
     onBoard: /^(y|yes|t|true|on|1)$/i.test(list("on_board")[place] ?? ""),
   }));
   if (!text("scores")) players.push(blankEntrant());
@@ -149,6 +151,7 @@ export function linkTo(state, roll, json, rulesName, keeps = []) {
   if (rules.penalty) query.set("farkles", seats.map((seat) => seat.farkles).join());
   if (rules.penalty && rules.opening) query.set("on_board", seats.map((seat) => (seat.onBoard ? "yes" : "no")).join());
   if (seatMatters(rules)) query.set("mover", String(mover + 1));
+  if (rules.mostUses) query.set("uses", usesLeft(state).join());
   if (offer) query.set("offer", `${offer.total}/${writtenHand(set, offer.hand)}`);
   const kept = writtenKept(state, keeps);
   if (kept) {

@@ -1,15 +1,18 @@
-// Draw the parts of the start screen that are for a match with loaded dice: the dice, the target, and recent opponents.
+// Draw the parts of the start screen that are for a match with loaded dice: the dice, the badges, the target, and recent opponents.
 import { RULEBOOK } from "../../rulebook.js";
 import { html, listOptions, tickBox } from "../../shared/elements.js";
-import { inPoints } from "../../shared/words.js";
+import { asSentence, inPoints } from "../../shared/words.js";
+import { LIMITS } from "../../solver-data.js";
+import { badgesByTitle, whatBadgeDoes } from "../badge-names.js";
 import { dieLabel, listedDie } from "../dice-names.js";
-import { loadedDiceInWords, ruleLabel } from "../wording.js";
+import { equipmentInWords, ruleLabel } from "../wording.js";
 import { bestSetButton } from "./best-set-view.js";
-import { enteredSets, entrantName } from "./entries.js";
+import { enteredSets, entrantName, hasLoadedDie, takesBadges } from "./entries.js";
 import { playAgainst, playerAgainst, recentOpponents } from "./opponents.js";
 import { setupField } from "./setup-view.js";
 /** @import { RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
+/** @import { Equipped } from "./opponents.js" */
 /** @import { Editing } from "./setup-view.js" */
 
 const OWN_WEIGHTS = "own weights"; // a value in a list of dice
@@ -51,6 +54,21 @@ function diePicker(id, label, typed, enter) {
 }
 
 /**
+ * Draw the list from which a player's badge is picked, and a line on what that badge does.
+ * @param {Editing} editing
+ * @param {Entrant} entrant
+ * @param {string[]} badges  the name of each seat's
+ * @param {number} seat
+ */
+function badgePicker({ edit }, entrant, badges, seat) {
+  const options = listOptions(["none", ...badgesByTitle()].map((name) => [name, LIMITS.badges[name].title]), badges[seat]);
+  const change = (/** @type {{target: HTMLSelectElement}} */ { target }) => edit(entrant, { badge: target.value, uses: "" }, true);
+  const list = html("label", { class: "question" }, "Badge", html("select", { id: `badge-${seat}`, change }, ...options));
+  const isKnown = badges.every((name) => Object.hasOwn(LIMITS.badges, name)); // a newer page may have kept another
+  return [list, isKnown && badges[seat] !== "none" ? html("p", { class: "lead" }, asSentence(`it ${whatBadgeDoes(badges, seat)}`)) : ""];
+}
+
+/**
  * Draw the list of the opponents' titles, if the rules have any. Choosing one sets the target. `drawChosenRules` selects it.
  * @param {Editing} editing
  */
@@ -62,35 +80,40 @@ function titleList({ setup, chosen, edit }) {
 }
 
 /**
- * Draw the tick box for a match, and if it is ticked the dice and the target.
+ * Draw the tick box for a match, and if it is ticked the dice, the badges and the target.
  * @param {Editing} editing
  * @param {RulesJson} rules  the chosen ones
  */
 export function matchFields(editing, rules) {
   const { setup, changed, edit } = editing;
   const change = () => edit(setup, { isChanged: !setup.isChanged }, true);
-  const box = tickBox({ id: "change", checked: setup.isChanged, change }, "Loaded dice, or another target");
+  const hasBadges = takesBadges(setup, rules);
+  const box = tickBox({ id: "change", checked: setup.isChanged, change }, `Loaded dice, ${hasBadges ? "badges, " : ""}or another target`);
   if (!setup.isChanged) return [box];
-  const sets = enteredSets(setup, rules).map(({ dice, entries }, set) => {
+  const sets = enteredSets(setup, rules).map(({ dice, entries, owner }, set, all) => {
     const pickers = dice.map((typed, place) =>
       diePicker(`die-${set}-${place}`, `Die ${place + 1}`, typed, (entered, redraw) => {
         entries[place] = entered;
         changed(redraw);
       }),
     );
-    return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers));
+    const click = () => edit(entries, dice.map(() => "ordinary"), true);
+    const clear = html("button", { id: `clear-${set}`, type: "button", class: "clear", hidden: !hasLoadedDie(dice), click }, "Make them all ordinary");
+    const badge = hasBadges ? badgePicker(editing, setup.players[Number(owner)], all.map((each) => each.badge), set) : [];
+    return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers), clear, ...badge);
   });
   const target = setupField(editing, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) });
   return [box, titleList(editing), target, html("div", { id: "sets" }, ...sets), bestSetButton(editing, rules)];
 }
 
 /**
- * Whether a player's fields have this name and these dice.
- * @param {{name: string, dice: string[]}} player
+ * Whether a player's fields have this name, these dice and this badge.
+ * @param {Equipped} player
  * @param {Entrant | undefined} entrant
  */
-function isEntered({ name, dice }, entrant) {
-  return entrant?.name.trim() === name && dice.every((die, place) => die === (entrant.ownDice[place] ?? "ordinary"));
+function isEntered({ name, dice, badge = "none" }, entrant) {
+  if (entrant?.name.trim() !== name || (entrant.badge ?? "none") !== badge) return false;
+  return dice.every((die, place) => die === (entrant.ownDice[place] ?? "ordinary"));
 }
 
 /**
@@ -98,18 +121,17 @@ function isEntered({ name, dice }, entrant) {
  * @param {Editing} editing
  */
 export function opponentsSection({ setup, changed }) {
-  const inWords = (/** @type {string[]} */ dice) => loadedDiceInWords(dice.map((name) => ({ ...listedDie("ordinary"), name })));
   const buttons = recentOpponents().map((opponent) => {
     const click = () => {
       playAgainst(setup, opponent);
       changed(true);
     };
-    const [dice, you] = [inWords(opponent.dice), playerAgainst(setup, opponent)];
+    const [dice, you] = [equipmentInWords(opponent.dice, opponent.badge), playerAgainst(setup, opponent)];
     const isChosen = setup.isChanged && [you, opponent].every((player, place) => isEntered(player, setup.players[place]));
     const words = [
       html("b", {}, opponent.name || "No name"),
       html("small", {}, opponent.target ? `${dice} · to ${opponent.target}` : dice),
-      html("small", {}, `${you.name || "You"}: ${inWords(you.dice)}`),
+      html("small", {}, `${you.name || "You"}: ${equipmentInWords(you.dice, you.badge)}`),
     ];
     return html("button", { type: "button", "aria-pressed": String(isChosen), click }, ...words);
   });

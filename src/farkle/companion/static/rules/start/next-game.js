@@ -1,6 +1,7 @@
 // Fill in the start screen for the next game, from the last one and from any rules that have been entered since.
 import { readStored } from "../../shared/storage.js";
 import { inPoints } from "../../shared/words.js";
+import { withSeatsSwapped } from "../badge-names.js";
 import { isSameJson } from "../dice-names.js";
 import { rulesNamed } from "../known-rules.js";
 import { blankEntrant, blankSetup, enterSets, setupWithFormRules, setupWithRules } from "./entries.js";
@@ -19,19 +20,19 @@ export const NEXT_RULES = "next rules";
  */
 function setupAfter({ start, standing: { ids, names, starter, winners } }) {
   const { rules, rulesName, picked, strategies, rollsDice } = start;
-  const first = start.seats.some(({ score }) => score) ? 0 : Math.max(ids.indexOf(start.mover), 0);
+  const first = start.seats.some(({ score }) => score) && !rules.badges ? 0 : Math.max(ids.indexOf(start.mover), 0);
   const mover = (first + (winners.length ? 1 : 0)) % names.length;
   const players = names.map((name, place) => {
     const strategy = strategies?.[ids[place]];
     return { ...blankEntrant(strategy || name === `Player ${place + 1}` ? "" : name), strategy };
   });
   const blank = { ...blankSetup(), players, rollsDice, mover };
-  // The first name is to have the first set, and each player keeps their own.
-  const sets = starter && rules.dice_sets ? [...rules.dice_sets].reverse() : rules.dice_sets;
-  const played = withTodaysWeights({ ...rules, dice_sets: sets });
+  // The first name is to have the first set and badge, and each player keeps their own.
+  const inOrder = starter ? withSeatsSwapped(rules) : rules;
+  const played = withTodaysWeights(inOrder);
   const known = rulesNamed(rulesName);
   if (!known || !picked) return setupWithRules(blank, { name: rulesName, rules: played }, "as last played");
-  const hasOtherDice = picked.dice || !isSameJson(sets, rules.dice_sets);
+  const hasOtherDice = picked.dice || !isSameJson(inOrder, rules);
   const setup = { ...blank, rules: known.name, isChanged: picked.target || hasOtherDice, target: picked.target ? inPoints(rules.target) : "" };
   if (hasOtherDice) enterSets(setup, played);
   return setup;

@@ -1,6 +1,8 @@
-// Keep the dice that the player owns. They are stored as a list, whose entries are like {die: "odd", count: 2}.
+// Keep the dice and the badges that the player owns.
+// They are stored as one list, whose entries are like {die: "odd", count: 2} and {badge: "gold-warlord"}.
 import { storedList, writeStored } from "../../shared/storage.js";
 import { unlessRefused } from "../../shared/words.js";
+import { badgesByTitle } from "../badge-names.js";
 import { readDiceLine } from "../dice-names.js";
 
 /**
@@ -21,4 +23,20 @@ export function ownedDice() {
 export function keepOwnedDie(die, count) {
   const others = storedList("owned").filter((entry) => entry?.die !== die);
   return writeStored("owned", count ? [...others, { die, count }] : others);
+}
+
+/** Name the badges that the player owns. */
+export function ownedBadges() {
+  const stored = storedList("owned", { badge: "" }).map(({ badge }) => badge);
+  return badgesByTitle().filter((name) => stored.includes(name));
+}
+
+/**
+ * Keep whether the player owns a badge, and say whether that worked.
+ * @param {string} badge  its name
+ * @param {boolean} isOwned
+ */
+export function keepOwnedBadge(badge, isOwned) {
+  const others = storedList("owned").filter((entry) => entry?.badge !== badge);
+  return writeStored("owned", isOwned ? [...others, { badge }] : others);
 }

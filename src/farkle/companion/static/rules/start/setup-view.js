@@ -2,7 +2,7 @@
 import { computerCalled, STRATEGIES } from "../../game/computers.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, die, html, listOptions, tickBox } from "../../shared/elements.js";
-import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME } from "./entries.js";
+import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME, matchRules } from "./entries.js";
 import { opponentsSection } from "./match-view.js";
 import { drawChosenRules, rulesSection } from "./rules-view.js";
 import { turnRemembers } from "./so-far.js";
@@ -65,12 +65,12 @@ function entrantRow(editing, place) {
   const rules = chosen?.rules;
   const player = `Player ${place + 1}`;
   /**
-   * @param {"name" | "score" | "farkles"} key
+   * @param {"name" | "score" | "farkles" | "uses"} key
    * @param {Attributes} attributes
    */
   const field = (key, attributes) => {
     const input = (/** @type {{target: HTMLInputElement}} */ { target }) => edit(entrant, { [key]: target.value }, false);
-    return html("input", { id: `${key}-${place}`, class: key, value: entrant[key], autocomplete: "off", input, ...attributes });
+    return html("input", { id: `${key}-${place}`, class: key, value: entrant[key] ?? "", autocomplete: "off", input, ...attributes });
   };
   const placeholder = entrantName({ ...setup, players: setup.players.map((each) => ({ ...each, name: "" })) }, place);
   const typed = field("name", { "aria-label": `${player}’s name`, placeholder, maxlength: LONGEST_PLAYER_NAME, autocapitalize: "words" });
@@ -86,6 +86,10 @@ function entrantRow(editing, place) {
   };
   const remove = { type: "button", class: "remove", "aria-label": `Remove ${player}`, disabled: setup.players.length <= 2, click: removed };
   const row = html("li", {}, html("div", { class: "row" }, name, setup.underWay ? score : "", html("button", remove, "✕")));
+  if (setup.underWay && matchRules(setup).json?.badges) {
+    const uses = field("uses", { placeholder: "all", inputmode: "numeric" });
+    row.append(html("div", { class: "row more" }, html("label", {}, "Uses that the badge has left", uses)));
+  }
   if (!setup.underWay || !rules?.penalty) return row;
   const more = html("div", { class: "row more" });
   if (rules.penalty.farkles > 1) more.append(html("label", {}, "Farkles in a row", field("farkles", { placeholder: 0, inputmode: "numeric" })));
@@ -104,11 +108,14 @@ function moverFields({ setup, chosen, edit }) {
   const choseStarter = (/** @type {{target: HTMLSelectElement}} */ { target }) => {
     // Sets that a link gave to nobody go to the starter first. Otherwise each player keeps their own.
     const [first, second] = setup.players;
-    if (!setup.starter && target.value === "1") [first.ownDice, second.ownDice] = [second.ownDice, first.ownDice];
+    if (!setup.starter && target.value === "1") {
+      [first.ownDice, second.ownDice] = [second.ownDice, first.ownDice];
+      [first.badge, second.badge] = [second.badge, first.badge];
+    }
     edit(setup, { starter: target.value }, true);
   };
   const isEqualTurns = chosen?.rules.ending === "equal-turns";
-  const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : chosen?.rules.dice_sets?.length > 1;
+  const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : chosen?.rules.dice_sets?.length > 1 || chosen?.rules.badges;
   const asksStarter = setup.underWay && (isEqualTurns || asksWhoseDice);
   const moverWords = setup.underWay ? "Whose turn is it?" : "Who goes first?";
   const starterWords = isEqualTurns ? "Who began the game?" : "Who has the first set?";

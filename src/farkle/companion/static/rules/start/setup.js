@@ -6,13 +6,16 @@ import { inHand, isMixed, sizeOf } from "../../solver/dice.js";
 import { leastTurn } from "../../solver/graph.js";
 import { rulesFrom } from "../../solver/rules.js";
 import { BLANK, obstacleToBank } from "../../solver/step.js";
-import { chasersOf, seatMatters, setIndex, setOf, toHit, triesLeft, winsAtOnce } from "../../solver/turn.js";
+import { chasersOf, openingSeat, seatMatters, setIndex, setOf, toHit, triesLeft, winsAtOnce } from "../../solver/turn.js";
+import { withSeatsSwapped } from "../badge-names.js";
 import { isSameJson } from "../dice-names.js";
 import { rulesNamed } from "../known-rules.js";
+import { canLeaveGrid, onGrid } from "../off-grid.js";
 import { readPoints } from "../reading.js";
 import { readHand, readRoll } from "./dice-notation.js";
 import { chosenRules, entrantName, matchRules } from "./entries.js";
 import { afterKept, memoryTold } from "./so-far.js";
+/** @import { Badge } from "../../solver-data.js" */
 /** @import { Rules } from "../../solver/rules.js" */
 /** @import { Memory } from "../../solver/step.js" */
 /** @import { Offer, Seat, TurnState } from "../../solver/turn.js" */
@@ -25,13 +28,13 @@ import { afterKept, memoryTold } from "./so-far.js";
  * @property {RulesJson} rules
  * @property {string} rulesName
  * @property {{target: boolean, dice: boolean}} [picked]  which were picked for this game, in place of those of the listed
- *   rules of that name. Missing if the rules were not in the list, and in games that an earlier page began.
+ *   rules of that name; `dice` counts the badges too. Missing if the rules were not in the list, and in games that an earlier page began.
  * @property {string[]} names
  * @property {(string | null)[]} [strategies]  in the order of the names: how each computer plays, or null for a person.
  *   It is "optimal", "one-roll" or "threshold:POINTS", as in Python. Missing in games that an earlier page began.
  * @property {boolean} [rollsDice]  whether the page rolls the people's dice; it always rolls a computer's
  * @property {Seat[]} seats  in the order of the names
- * @property {number} starter  who began the game, under equal turns; and who has the first set, if the dice differ
+ * @property {number} starter  who began the game, under equal turns; and who has the first set and badge, if those differ
  * @property {number} mover
  * @property {number} turn
  * @property {number} hand
@@ -39,19 +42,20 @@ import { afterKept, memoryTold } from "./so-far.js";
  * @property {number} [misses]  as in `TurnState`; missing in games that an earlier page began
  * @property {Offer | null} offer
  * @property {string} roll  the dice that are showing
+ * @property {string} [note]  says which typed scores were rounded down
  * @property {boolean} isLink  whether a link led straight to it
  */
 
 /** @typedef {<Value>(field: string, read: () => Value, otherwise: Value) => Value} FromField  See `readSetup`. */
 
 /**
- * Read one player's score.
+ * Read one player's score, with a note if it is rounded down.
  * @param {Rules} rules
  * @param {Entrant} entrant
  * @param {boolean} toMove
  */
 function readScore(rules, entrant, toMove) {
-  const score = readPoints(entrant.score);
+  const { points: score, note } = onGrid(rules, readPoints(entrant.score, canLeaveGrid(rules) ? 1 : rules.step));
   const most = Math.min(rules.cap, RULEBOOK.maxScore);
   if (score < 0 && !rules.penalty) throw new Refusal("Under these rules no score is below 0.");
   if (score && score < rules.leastScore) {
@@ -62,7 +66,18 @@ function readScore(rules, entrant, toMove) {
   if (toMove && score >= rules.target && !rules.straight) {
     throw new Refusal(`With ${inPoints(rules.target)} or more, this player gets no more turns. Whose turn is it?`);
   }
-  return score;
+  return { score, note };
+}
+
+/**
+ * Read how many uses a badge has left, and give how many are spent.
+ * @param {Badge} badge
+ * @param {string} typed
+ */
+function readSpent({ title, uses }, typed) {
+  const text = typed.trim() || String(uses);
+  if (/^\d+$/.test(text) && Number(text) <= uses) return uses - Number(text);
+  throw new Refusal(uses ? `${title} can have from 0 to ${uses} uses left.` : "This player has no badge with uses, so leave this empty.");
 }
 
 /**
@@ -120,7 +135,7 @@ function readStarter(rules, seats, setup) {
   const starter = Number(setup.starter || NaN);
   if (!seats[starter]) {
     const why = rules.equalTurns ? "Everyone gets the same number of turns, so say who began the game." : "";
-    throw new Refusal(why || "The players’ dice differ, so say who has the first set.");
+    throw new Refusal(why || `The players’ ${rules.json.badges ? "badges or dice may" : "dice"} differ, so say who has the first set.`);
   }
   if (rules.equalTurns && chasersOf(startOfTurn(rules, seats, setup.mover, starter)).some((seat) => seat.score >= rules.target)) {
     throw new Refusal("Then the game is over: a player reached the target, and that round has been finished.");
@@ -241,14 +256,21 @@ export function readSetup(setup, { json: entered, faults } = matchRules(setup)) 
   const { mover } = setup;
   // Under equal turns, whoever goes first is the starter, who has the first set.
   const first = !setup.underWay && entered.ending === "equal-turns" ? mover : 0;
-  const json = first && entered.dice_sets ? { ...entered, dice_sets: [...entered.dice_sets].reverse() } : entered;
+  const json = first ? withSeatsSwapped(entered) : entered;
   const rules = rulesFrom(json);
-  if (rules.sets.length > 1 && names.length > 2) faults.set("rules", "These rules give each player their own dice, so they are for 2 players.");
+  const own = json.badges ? "badge" : "dice";
+  if ((rules.sets.length > 1 || json.badges) && names.length > 2) faults.set("rules", `These rules give each player their own ${own}, so they are for 2 players.`);
+  /** @type {string[]} */
+  const notes = [];
   const seats = setup.players.map((entrant, place) => {
-    const score = fromField(`score-${place}`, () => readScore(rules, entrant, place === mover), 0);
+    const seat = (place + (setup.underWay ? Number(setup.starter) : 0)) % 2;
+    const opening = { score: openingSeat(rules, seat).score, note: "" };
+    const { score, note } = entrant.score.trim() ? fromField(`score-${place}`, () => readScore(rules, entrant, place === mover), opening) : opening;
+    if (note) notes.push(note);
+    const spent = json.badges ? fromField(`uses-${place}`, () => readSpent(rules.badges[seat], entrant.uses ?? ""), 0) : 0;
     const fellToZero = setup.underWay && entrant.onBoard && rules.penalty !== null;
     const onBoard = score !== 0 || !rules.opening || fellToZero || faults.has(`score-${place}`);
-    return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard };
+    return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard, spent };
   });
   const starter = fromField("starter", () => readStarter(rules, seats, setup), first);
   if (faults.has("starter") && rules.sets.length > 1) return { game: null, faults }; // the dice are unknown
@@ -259,7 +281,8 @@ export function readSetup(setup, { json: entered, faults } = matchRules(setup)) 
   const { turn, hand, memory, misses } = state;
   const rulesName = chosenRules(setup)?.name ?? setup.rules;
   const listed = setup.unlisted?.name === setup.rules ? undefined : rulesNamed(setup.rules)?.rules;
-  const picked = listed && { target: json.target !== listed.target, dice: !isSameJson(json.dice_sets, listed.dice_sets) };
+  const picked = listed && { target: json.target !== listed.target, dice: !isSameJson([json.dice_sets, json.badges], [listed.dice_sets, listed.badges]) };
   const players = { names, strategies: setup.players.map(({ strategy }) => strategy ?? null), rollsDice: Boolean(setup.rollsDice) };
-  return { game: { rules: json, rulesName, picked, ...players, seats, starter, mover, turn, hand, memory, misses, offer, roll, isLink: false }, faults };
+  const position = { seats, starter, mover, turn, hand, memory, misses, offer, roll };
+  return { game: { rules: json, rulesName, picked, ...players, ...position, note: notes.join(" "), isLink: false }, faults };
 }
