@@ -7,7 +7,7 @@ import tarfile
 import pytest
 from support.commands import ROOT
 from support.games import events_of, rules_of
-from support.page_scripts import in_page
+from support.page_scripts import as_sent, in_page
 from support.random_rules import random_mix
 
 from farkle.game.engine import Decision, IllegalMoveError, Reply, Roll, Total
@@ -25,6 +25,15 @@ RULES |= {
     "unlike-jokers": {"preset": "kcd", "target": 1500, "dice_sets": "odd,devils-head:2,odd/lucky:2"},
     "mixed-offers": SHORT | {"piggyback": True, "dice_sets": "even:2", "last_die_tries": 2},
     "mixed-fives": SHORT | {"two_fives": True, "dice_sets": "odd:2/pie"},
+}
+RULES |= {
+    badges: {"preset": "kcd", "target": 2000, "dice_sets": "odd,devils-head:2/lucky", "badges": badges}
+    for badges in (
+        "gold-resurrection/tin-warlord",
+        "gold-balatro/gold-fortune",
+        "gold-swap-out/gold-doppelganger",
+        "silver-headstart/tin-transmutation",
+    )
 }
 
 # Each file is stored and loaded as any game is, and then written as a file again.
@@ -60,13 +69,15 @@ def check_same_game(by_page, match, folder):
     game, kept, heading = match.game, by_page["kept"], match.heading
     due = {
         "names": match.names,
-        "seats": [{"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board} for seat in game.seats],
+        "seats": as_sent(game.seats),
         "memory": {"heldSet": list(game.memory.held_set), "owed": game.memory.owed},
         "offer": game.offer and game.offer._asdict(),
         "winners": list(game.winners),
     } | {key: getattr(game, key) for key in ("mover", "turns", "turn", "hand", "misses")}
+    if game.stays:
+        del due["hand"]  # the page's has the dice that stay too
     assert {key: by_page["game"][key] for key in due} == due
-    assert sorted(kept["roll"]) == sorted(face_text(mark).lower() for mark in game.roll)
+    assert sorted(kept["roll"].replace("_", "")) == sorted(face_text(mark).lower() for mark in game.roll or game.stays)
     assert kept["standing"]["scores"] == [seat.score for seat in game.seats]
     assert kept["start"]["rules"] == heading.rules.model_dump(mode="json")
     assert kept["start"]["rollsDice"] != heading.real_dice
@@ -74,7 +85,8 @@ def check_same_game(by_page, match, folder):
     again = resumed(by_page["written"], folder)
     same = ("rules", "players", "real_dice", "started")
     assert [getattr(again.heading, key) for key in same] == [getattr(heading, key) for key in same]
-    is_roll_left_out = heading.real_dice and game.roll and not match.strategy_to_move()  # it could still be changed
+    is_just_rolled = game.roll and not match.states[-2].roll  # and not changed by a badge
+    is_roll_left_out = heading.real_dice and is_just_rolled and not match.strategy_to_move()  # it could still be mended
     assert again.states == (match.states[:-1] if is_roll_left_out else match.states)
 
 
@@ -91,6 +103,10 @@ def test_the_released_games_open_at_every_line(version, tmp_path):
 
 def random_event(rng, match):
     game = match.game
+    if game.uses and rng.random() < 0.3:
+        return Decision(rng.choice(game.uses).dice, "badge")
+    if game.rules.badges and ((game.roll and not game.holds) or rng.random() < 0.03):
+        return Decision((), "farkle" if game.roll else "badge")
     if game.roll:
         return Decision(rng.choice(game.holds).faces, rng.choice(["roll", "bank"]))
     if match.heading.real_dice and rng.random() < 0.2:
@@ -123,7 +139,9 @@ def test_seeded_games_open_as_python_resumes_them_and_are_written_back_whole(tmp
     for match, by_page in zip(matches, read_by_page(*texts), strict=True):
         check_same_game(by_page, match, tmp_path)
         assert by_page["notes"] == []
-    assert all(words in "".join(texts) for words in ("take_back", "take_offer", '"total"', '"roll": []'))
+    assert all(
+        words in "".join(texts) for words in ("take_back", "take_offer", '"total"', '"roll": []', '"then": "farkle"')
+    )
     assert any(match.game.roll for match in matches)
     assert any(match.game.winners for match in matches)
 

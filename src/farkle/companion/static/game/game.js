@@ -11,7 +11,7 @@ import {
 } from "../solver/turn.js";
 import { highestOfOthers, isLeadBelowTarget, lastTurnsAfter, lastTurnsByScores, nextToPlay, placesInTurn, winnersOf } from "./ending.js";
 import { reseated } from "./seating.js";
-import { isFixed, fixedBy, useInWords, usesOf } from "./using.js";
+import { fixedBy, isChangedRoll, isFixed, useInWords, usesOf } from "./using.js";
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { Rules } from "../solver/rules.js" */
 /** @import { Memory } from "../solver/step.js" */
@@ -375,6 +375,16 @@ function totalled(game, { points: typed, hand = 0 }) {
 }
 
 /**
+ * Whether a step can come after what a use has left on the table. While dice are to be rolled again, the turn may still end without them.
+ * @param {Game} game
+ * @param {Step} step
+ */
+function followsFixedDice(game, step) {
+  if ("roll" in step && step.roll) return hasFixedDice(game, step.roll);
+  return step.kind === "use" ? !game.fixedDice : !isChangedRoll(game);
+}
+
+/**
  * Play one step, or throw a `Refusal` if the rules forbid it.
  * @param {Game} game
  * @param {Step} step
@@ -383,7 +393,7 @@ function totalled(game, { points: typed, hand = 0 }) {
 export function afterStep(game, step) {
   if (step.kind === "seating") return reseated(game, step);
   if (game.winners.length) throw new Refusal("The game is over.");
-  if (!hasFixedDice(game, "roll" in step ? step.roll : "")) throw new Refusal("Go on from the dice that the badge left showing.");
+  if (!followsFixedDice(game, step)) throw new Refusal("Go on from the dice that the badge left showing.");
   if (step.kind === "use") return withUseSpent(game);
   if (step.kind === "reply") return replied(game, step.takes);
   if (step.kind === "total") return totalled(game, step);

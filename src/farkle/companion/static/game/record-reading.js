@@ -15,7 +15,7 @@ import { keptRules } from "./migrate.js";
 import { RECORD_FORMAT, RECORD_VERSION } from "./record.js";
 import { stepOf } from "./selection.js";
 import { afterEntry, firstSheet, gameOn } from "./sheet.js";
-import { isFixed, placesToRoll } from "./using.js";
+import { isChangedRoll, isFixed, placesToRoll } from "./using.js";
 /** @import { Move } from "../solver/turn.js" */
 /** @import { Game, Step } from "./game.js" */
 /** @import { Sheet } from "./sheet.js" */
@@ -78,7 +78,7 @@ function afterRecordedStep(before, step) {
   if (!step || !isWellFormed(step)) throw new Refusal("This cannot come next.");
   const sheet = afterEntry(before, step);
   const game = gameOn(sheet);
-  const progress = game.fixedDice && !placesToRoll(game).length ? afterRoll(sheet, game.fixedDice) : { sheet, roll: "", steps: [] };
+  const progress = isChangedRoll(game) ? afterRoll(sheet, game.fixedDice) : { sheet, roll: "", steps: [] };
   return { ...progress, steps: [step, ...progress.steps] };
 }
 

@@ -55,6 +55,14 @@ export function placesToRoll(game) {
 }
 
 /**
+ * Whether a use has changed a die, so that a whole roll is showing.
+ * @param {Game} game
+ */
+export function isChangedRoll(game) {
+  return game.fixedDice !== "" && !placesToRoll(game).length;
+}
+
+/**
  * Show a game as its mover sees it before the dice fall, with those that a use has fixed as the dice that stay.
  * @param {Game} game
  * @returns {TurnState}

@@ -4,7 +4,7 @@ import { diceOf, diceToTap, stateOf } from "../game/game.js";
 import { standingOf } from "../game/keeping.js";
 import { isDecision } from "../game/review.js";
 import { afterEntry, enteredAnew, firstStepsOfCorrection, gameAfter, gameOn, hasEnded, withCorrectingStep } from "../game/sheet.js";
-import { placesToRoll, trimmedRoll, usesOf } from "../game/using.js";
+import { isChangedRoll, placesToRoll, trimmedRoll, usesOf } from "../game/using.js";
 import { byId, die, html, inputById } from "../shared/elements.js";
 import { inPoints } from "../shared/words.js";
 import { canShow, isMixed, isWhole, signOf, SIGNS, UNTAPPED } from "../solver/dice.js";
@@ -124,7 +124,8 @@ function drawGame() {
   byId("redo").hidden = Boolean(kept.start.rollsDice);
   byId("play").dataset.entry = entry;
   byId("switch").textContent = isByTotal(playing) ? "Tap the dice" : "Enter a total";
-  for (const id of ["switch", "farkle"]) inputById(id).disabled = game.fixedDice !== ""; // the roll that a use has begun is played by its dice
+  inputById("switch").disabled = game.fixedDice !== "";
+  inputById("farkle").disabled = isChangedRoll(game);
   inputById("undo").disabled = !correcting && lastByAPerson(playing) < 0 && !hasEntered(playing);
   inputById("redo").disabled = Boolean(correcting) || !kept.undone.length;
   drawCorrecting(playing);
