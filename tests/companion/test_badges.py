@@ -5,6 +5,7 @@ import re
 
 import pytest
 from support.browser import expect
+from support.commands import farkle
 from support.page_scripts import in_page
 
 SOLVED = 120_000  # milliseconds
@@ -87,16 +88,28 @@ def test_uses_are_written_as_events_and_read_back(badges):
     assert played["seats"] == [seats, seats]
 
 
+@pytest.mark.slow
+def test_the_terminal_reviews_a_saved_game_with_uses(tmp_path):
+    badges = "gold-resurrection/tin-warlord"
+    (tmp_path / "game.jsonl").write_text(in_page(PLAYED, [link(badges), GAMES[badges][0]])["text"], "utf-8")
+    review = farkle("review", tmp_path / "game.jsonl", "--json").json
+    assert [player["decisions"] for player in review["players"]] == [2, 0]
+
+
 def test_a_seventh_die_is_left_out_of_a_file():
     played = in_page(PLAYED, [link("Bird King/priest"), [{"kind": "total", "points": 700}]])
     assert json.loads(played["text"].splitlines()[0])["rules"]["badges"] == "none/priest"
     assert "seventh die" in played["lack"]
 
 
-def open_match(phone, address, *parts, **named):
-    phone.page.goto(f"{address}?{link(*parts, **named)}")
+def wait_for_the_table(phone):
     expect(phone.page.locator("#scores .chance").first).to_contain_text("%", timeout=SOLVED)
     expect(phone.page.locator("#table-status")).to_be_hidden(timeout=SOLVED)
+
+
+def open_match(phone, address, *parts):
+    phone.page.goto(f"{address}?{link(*parts)}")
+    wait_for_the_table(phone)
 
 
 def sees_badges(phone, *words):
@@ -195,13 +208,13 @@ def test_a_whole_match_against_perfect_with_a_reload(phone, from_file):
     phone.will_roll("523346", "523336")
     phone.press("#start")
     phone.wait_for_the_roll()
-    expect(page.locator("#table-status")).to_be_hidden(timeout=SOLVED)
+    wait_for_the_table(phone)
     phone.select("4")
-    phone.sees("#use-badge", "Use Gold Fortune: roll 4 again")
+    phone.sees("#use-badge", "Use Gold Fortune: roll a 4 again")
     phone.look("badge-rolled")
     phone.press("#use-badge")
     assert phone.thrown == "523336"
-    phone.sees("#verdict", "chose to use Gold Fortune: roll 4 again")
+    phone.sees("#verdict", "chose to use Gold Fortune: roll a 4 again")
     phone.look("badge-verdict")
     page.reload()
     assert phone.thrown == "523336"

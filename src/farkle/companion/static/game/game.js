@@ -1,8 +1,9 @@
 // The state of a game, how each step changes it, and what is called out. This follows game/engine.py.
 import { RULEBOOK } from "../rulebook.js";
 import { onGrid } from "../rules/off-grid.js";
+import { holdInWords } from "../rules/wording.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { inHand, isMixed, isWhole, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
+import { inHand, isMixed, isWhole, scoringHolds, sizeOf, UNTAPPED } from "../solver/dice.js";
 import { rulesFrom } from "../solver/rules.js";
 import { BLANK, obstacleToBank } from "../solver/step.js";
 import {
@@ -330,7 +331,7 @@ function moved(game, { roll, keep, then }) {
   if (then === "bank") return banked(held, bank, held.announcements);
   const announcements = [...held.announcements];
   if (hold.hand < set.hands.length) {
-    announcements.push({ kind: "keep", text: `${game.names[game.mover]} kept ${spokenHold(set, hold)} for ${inPoints(hold.points)}.` });
+    announcements.push({ kind: "keep", text: `${game.names[game.mover]} kept ${holdInWords(set, hold)} for ${inPoints(hold.points)}.` });
   } else if (!hold.secure) {
     announcements.push({ kind: "hot-dice", text: `Hot dice! Every die scored, so all ${rules.dice} are rolled again.` });
   }

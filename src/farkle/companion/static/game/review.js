@@ -2,8 +2,9 @@
 // A *loss* is the chance of winning that a move gives up, beside the best one. This follows match/review.py.
 import { byHabit, habitOf } from "../coach/habits.js";
 import { reasonFor } from "../coach/reasons.js";
+import { holdInWords } from "../rules/wording.js";
 import { inDice, inPoints } from "../shared/words.js";
-import { inHand, sizeOf, spokenHold } from "../solver/dice.js";
+import { inHand, sizeOf } from "../solver/dice.js";
 import { adviceFor } from "../solver/sources.js";
 import { legalMoves } from "../solver/turn.js";
 import { strategyToMove } from "./computers.js";
@@ -78,7 +79,7 @@ export function moveInWords(set, move) {
   if (!hold.keep) return turn ? `take ${inPoints(turn)}` : "start afresh";
   let next = then === "roll" ? `roll ${inDice(sizeOf(set, hold.hand))}` : `bank ${inPoints(turn)}`;
   if (then === "bank" && !turn) next = "end the turn";
-  return `keep ${hold.marks.length === 1 ? "a " : ""}${spokenHold(set, hold)} and ${wins ? "win" : next}`;
+  return `keep ${hold.marks.length === 1 ? "a " : ""}${holdInWords(set, hold)} and ${wins ? "win" : next}`;
 }
 
 /**

@@ -1,6 +1,7 @@
 // Judge the dice that a player selects from a roll on screen: which hold they are, or why they are none.
+import { holdInWords } from "../rules/wording.js";
 import { inPoints } from "../shared/words.js";
-import { asRolled, marksOf, putsBack, scoringHolds, spokenHold, takeOut } from "../solver/dice.js";
+import { asRolled, marksOf, putsBack, scoringHolds, takeOut } from "../solver/dice.js";
 import { afterBank, holdsOf, leadOf, withHold } from "../solver/turn.js";
 import { diceOf, stateOf } from "./game.js";
 /** @import { Hold } from "../solver/dice.js" */
@@ -73,8 +74,8 @@ export function judgeSelection(game, roll, places) {
   const spare = places.filter((place) => !shared(nearest).includes(place));
   const scoring = scoringHolds(game.rules, set, game.hand, roll, game.memory);
   const idle = spare.filter((place) => scoring.every((hold) => !placesOfHold(game, roll, hold, [place]).length));
-  let why = spare.length ? "These dice do not all score together." : `These can be kept only as part of ${spokenHold(set, nearest)}.`;
-  if (!spare.length && game.rules.json.must_hold_all) why = `Every die that scores must be kept: ${spokenHold(set, nearest)}.`;
+  let why = spare.length ? "These dice do not all score together." : `These can be kept only as part of ${holdInWords(set, nearest)}.`;
+  if (!spare.length && game.rules.json.must_hold_all) why = `Every die that scores must be kept: ${holdInWords(set, nearest)}.`;
   if (idle.length) why = `A ${[...new Set(idle.map((place) => roll[place]))].sort().join(" or ").replace("j", "joker")} scores nothing here.`;
   else if (spare.length && game.rules.exactTarget) why = `These dice would pass the target of ${inPoints(game.rules.target)}, which must be hit exactly.`;
   return { holds: [], spare, why };

@@ -1,6 +1,7 @@
 // Follow a use of a badge through a turn: which dice it leaves on the table, and how it is put into words.
+import { holdInWords } from "../rules/wording.js";
 import { inDice, inPoints } from "../shared/words.js";
-import { handOf, kindOfMark, MARKS_PER_KIND, marksOf, SIGNS, spokenHold, takeOut, UNTAPPED } from "../solver/dice.js";
+import { handOf, kindOfMark, MARKS_PER_KIND, marksOf, SIGNS, takeOut, UNTAPPED } from "../solver/dice.js";
 import { usesLeft } from "../solver/turn.js";
 import { diceOf, diceToTap, stateOf } from "./game.js";
 /** @import { DiceSet } from "../solver/dice.js" */
@@ -83,10 +84,11 @@ export function stateBeforeRoll(game) {
  */
 export function useInWords(set, { hold, turn }, namesDice = true) {
   const { effect, face } = set.badge;
-  const dice = namesDice ? spokenHold(set, hold) : [...hold.keep.replaceAll("x", "").toUpperCase()].join(" ");
+  const faces = namesDice ? holdInWords(set, hold) : [...hold.keep.replaceAll("x", "").toUpperCase()].join(" ");
+  const dice = hold.marks.length === 1 ? `a ${faces}` : faces;
   if (effect === "bank") return `keep ${dice} and bank ${inPoints(turn)}`;
   if (effect === "revive") return `roll ${inDice(hold.marks.length)} again`;
   if (effect === "reroll") return `roll ${dice} again`;
   const becomesJoker = face === 1 && set.kinds[kindOfMark(hold.marks[0])].joker;
-  return `turn a ${dice} into ${becomesJoker ? "its joker" : `a ${face}`}`;
+  return `turn ${dice} into ${becomesJoker ? "its joker" : `a ${face}`}`;
 }

@@ -2,10 +2,12 @@
 import { RULEBOOK } from "../rulebook.js";
 import { capitalised, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
+import { spokenHold } from "../solver/dice.js";
 import { badgeNames, whatBadgeDoes } from "./badge-names.js";
 import { dieLabel, dieTitle } from "./dice-names.js";
 import { rulesTitle } from "./known-rules.js";
 import { ruleKey } from "./reading.js";
+/** @import { DiceSet, Hold } from "../solver/dice.js" */
 /** @import { DieJson, RulesJson } from "./types.js" */
 
 /** @type {Record<string, string>} What the rules form calls each key, and each thing that cannot be combined. */
@@ -145,6 +147,15 @@ export function describeRules(rules) {
     if (pattern.length <= rules.dice) scoring.push([name, worthInWords(custom[pattern])]);
   }
   return { sentences: said.map(({ words }) => withFacts(words, facts)), scoring };
+}
+
+/**
+ * Put a hold's dice into words, as `spokenHold` does, but with the titles of dice that differ.
+ * @param {DiceSet} set
+ * @param {Hold} hold
+ */
+export function holdInWords(set, hold) {
+  return spokenHold({ ...set, kinds: set.kinds.map((kind) => ({ ...kind, name: dieTitle(kind.name) })) }, hold);
 }
 
 /**

@@ -7,10 +7,11 @@ import { layoutOf } from "../game/sheet.js";
 import { placesToRoll, useInWords, usesOf } from "../game/using.js";
 import { badgeNames } from "../rules/badge-names.js";
 import { dieTitle } from "../rules/dice-names.js";
+import { holdInWords } from "../rules/wording.js";
 import { byId, html, inputById } from "../shared/elements.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
-import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, spokenHold, UNTAPPED } from "../solver/dice.js";
+import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, UNTAPPED } from "../solver/dice.js";
 import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
 import { isAdviceComing } from "./asking.js";
 import { colouredDie } from "./dice-view.js";
@@ -239,7 +240,7 @@ function moveButton(state, move, known, make) {
   if (!hold.keep && !turn) detail = "from 0";
   if (hold.secure) detail = `${inPoints(hold.points)} secured`;
   if (use) [action, detail] = [`Use ${set.badge.title}: `, useInWords(set, move, false)];
-  if (then === "farkle") [action, detail] = ["Take the farkle", `and save ${set.badge.title}`];
+  if (then === "farkle") [action, detail] = ["Take the farkle", "and save the use"];
   if (move.winsAtOnce) [action, detail] = ["Win the game", ""];
   const worth = html("span", { class: "worth" });
   if (known && "win" in move) {
@@ -249,7 +250,7 @@ function moveButton(state, move, known, make) {
     if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
     worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
   }
-  const label = `${use && !use.points ? "With" : "Keep"} ${spokenHold(set, hold)}`;
+  const label = `${use && !use.points ? "With" : "Keep"} ${holdInWords(set, hold)}`;
   let kept = html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": label }, ...diceOfHold(set, hold));
   kept.classList.toggle("given-up", use?.points === 0);
   let name = `${hold.keep} ${then}`.trim();
