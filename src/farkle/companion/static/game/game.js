@@ -359,7 +359,7 @@ function totalled(game, { points: typed, hand = 0 }) {
   const { rules } = game;
   const { badge } = diceOf(game);
   const { points, note } = onGrid(rules, typed);
-  if (note && !game.uses) throw new Refusal(`Only a use of ${badge.title} makes such a total. Note that first.`);
+  if (note && !game.uses) throw new Refusal(`Only a use of ${badge.title} makes such a total, and this turn has none.`);
   const least = game.straights ? 0 : rules.step;
   if (!(points >= least) || points % rules.step) throw new Refusal("Enter the turn’s points, or press Farkle.");
   if (points > RULEBOOK.maxTurn) throw new Refusal(`A turn can have ${inPoints(RULEBOOK.maxTurn)} at the most.`);

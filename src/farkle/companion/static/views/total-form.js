@@ -62,6 +62,8 @@ function withTotal(act) {
  */
 export function bankTotal(hand) {
   withTotal((points, now) => {
+    // Only a Warlord's use leads off the grid, so the player need not note it.
+    if (points % gameOf(now).rules.step > 0 && usesOf(gameOf(now)) > 0) playStep({ kind: "use" });
     const game = gameOf(now);
     const total = { kind: /** @type {const} */ ("total"), points, hand };
     checkTotal(game, total);
