@@ -188,6 +188,14 @@ def test_after_a_reroll_only_the_new_dice_are_tapped(phone, from_file):
     phone.sees("#advice", "You won!")
 
 
+@pytest.mark.servers
+def test_estimated_rerolls_are_marked(phone, from_file):
+    open_match(phone, from_file, "gold-fortune/none", "scores=0,0&dice_sets=odd,pie,even,lucky,molar/ordinary", 500)
+    phone.sees("#caveat", "Rerolls of so many unlike dice are estimated.")
+    phone.tap("123346")
+    phone.sees(".move.best", "about")
+
+
 def set_up_match(phone, address, way, *badges):
     phone.open_as_a_newcomer(address)
     phone.press(way)

@@ -46,9 +46,8 @@ export function badgeLine(game, place) {
  * @param {Answer | null} known
  */
 export function drawCaveat(known) {
-  let words = known?.estimatesRerolls ? "Advice is estimated: these dice have too many rerolls." : "";
-  if (known?.ignoresMight) words = "The advice ignores the badge’s seventh die.";
-  byId("caveat").textContent = words;
+  const might = known?.ignoresMight ? "The advice ignores the badge’s seventh die. " : "";
+  byId("caveat").textContent = might + (known?.estimatesRerolls ? "Rerolls of so many unlike dice are estimated." : "");
 }
 
 /**

@@ -122,7 +122,7 @@ async function showBestSets(match) {
     status.textContent = "Still searching, so a better set may follow.";
   };
   const content = html("div", { class: "content" }, html("p", { class: "lead" }, lead.join(" ")), list, status);
-  const bottom = html("div", { class: "row bottom" }, html("button", { id: "my-dice", click: changeDice }, againstBadge ? "Dice and badges" : "Your dice"), best);
+  const bottom = html("div", { class: "row bottom" }, html("button", { id: "my-dice", click: changeDice }, "Your dice"), best);
   openSheet("picking", "Your best set", content, bottom).onclose = () => worker.end();
   try {
     const question = { owned, against: readDiceLine(against.join()), seat, ownedBadges: badges, againstBadge };
