@@ -1,7 +1,8 @@
 from itertools import combinations
+from random import Random
 
 import pytest
-from support.commands import farkle, refusal
+from support.commands import farkle, refusal, words_of
 
 import farkle as api
 from farkle.analysis import screening
@@ -160,3 +161,74 @@ def test_the_python_api_reads_a_path_and_names_a_wrong_argument(tmp_path):
         with pytest.raises(api.FarkleError) as raised:
             api.choose(**{"own": "odd", field: wrong})
         assert raised.value.field == field
+
+
+def seeded_inventory(seed):
+    random = Random(seed)
+    kinds = random.sample(["odd", "pie", "weighted", "even", "lucky", "misfortune", "devils-head", "1-1-1-1-1-6"], 2)
+    badges = [random.choice(["emperor", "tyche", "priest", "carpenter"])]
+    badges.append(random.choice(["gold-headstart", "gold-warlord", "tin-resurrection", "silver-transmutation"]))
+    theirs = random.choice(["none", "tin-defence", "silver-headstart", "tin-warlord"])
+    return ",".join(f"{kind}:2" for kind in kinds), ",".join(badges), theirs
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("own", "badges", "theirs"),
+    [
+        *map(seeded_inventory, range(2)),
+        ("devils-head:2,weighted:4", "tin-balatro", "none"),
+        ("pie:2,1-1-1-1-1-6:2", "gold-warlord", "tin-warlord"),
+    ],
+)
+def test_it_finds_the_set_and_badge_that_solving_every_pair_does(own, badges, theirs):
+    asked = own, "ordinary", 1000, "--own-badges", badges, "--against-badge", theirs, "--set", "dice=5"
+    screened, every = choose(*asked, "--finalists", 2), choose(*asked, "--finalists", 99)
+    assert (screened["exhaustive"], screened["all_solved"], every["all_solved"]) == (True, False, True)
+    assert screened["sets"][0] == every["sets"][0]
+    assert {rated["badge"] for rated in screened["sets"] if rated["exact"]} == set(badges.split(","))
+    exact = {(rated["badge"], *rated["dice"]): rated["win"] for rated in every["sets"]}
+    for rated in screened["sets"]:
+        error = 0.07 if "balatro" in rated["badge"] else 0.02  # the screen does not play that badge's uses
+        assert rated["win"] == pytest.approx(exact[rated["badge"], *rated["dice"]], abs=error)
+
+
+def test_badges_alone_are_ranked_by_the_chances_of_their_matches():
+    changes = {"target": 1000}
+    found = api.choose(own_badges="Tin Warlord, gold-headstart,none", against_badge="tin-headstart", set=changes)
+    assert (found.possible, found.all_solved, found.sets[-1].badge) == (3, True, "none")
+    for rated in found.sets:
+        table = api.solve("kcd", set=changes | {"badges": f"{rated.badge}/tin-headstart"})
+        own = 200 if rated.badge == "gold-headstart" else 0
+        assert rated.win_first == pytest.approx(table.odds([own, 50], mover=1)[0])
+        assert rated.win_second == pytest.approx(table.odds([50, own], mover=2)[1])
+
+
+def test_the_opponents_defence_cancels_a_badge_of_no_higher_tier():
+    asked = "--own-badges", "none,silver-headstart,gold-headstart", "--against-badge", "silver-defence"
+    wins = {rated["badge"]: rated["win"] for rated in choose("ordinary", "ordinary", 1000, *asked)["sets"]}
+    assert [wins["none"], wins["silver-headstart"]] == pytest.approx([0.5, 0.5])
+    assert wins["gold-headstart"] > 0.52
+
+
+@pytest.mark.parametrize(("going", "badges"), [("first", "priest/tin-headstart"), ("second", "tin-headstart/priest")])
+def test_the_commands_that_it_prints_have_the_badges(going, badges):
+    asked = "--own-badges", "priest", "--against-badge", "tin-headstart", "--going", going, "--set", "target=400"
+    said = farkle("choose", *asked).out.splitlines()
+    assert said[0].endswith("with ordinary dice and tin-headstart:")
+    assert said[3].startswith("ordinary:6 with priest")
+    assert all(f"badges={badges}" in words_of(line.partition(": ")[2]) for line in said[-3:])
+
+
+@pytest.mark.slow
+def test_a_set_whose_rerolls_are_estimated_is_not_called_exact():
+    sets = choose("odd", "ordinary", 200, "--own-badges", "gold-fortune")["sets"]
+    assert {"odd" in rated["dice"]: rated["exact"] for rated in sets} == {True: False, False: True}
+    assert all(rated["win_first"] for rated in sets)
+
+
+def test_bad_badges():
+    assert "--own-badges: tin-might is not modelled: the sources" in refusal("choose", "--own-badges", "tin-might")
+    assert "--against-badge: there is no badge" in refusal("choose", "--own", "odd", "--against-badge", "emporer")
+    assert "leave badges out" in refusal("choose", "--own", "odd", "--set", "badges=emperor/none")
+    assert "badges need ending: immediate" in refusal("choose", "--own-badges", "priest", "--rules", "standard")

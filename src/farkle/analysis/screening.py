@@ -2,6 +2,7 @@
 
 A set is tried on a sample of the turns that the reference's player meets, with the reference's chances after each.
 What it gains or loses in those turns, added up over a game, is to first order what it gains or loses in all.
+A badge's scoring and a Warlord count in those turns. Other uses count only in the chances after them.
 """
 
 from collections.abc import Sequence
@@ -85,7 +86,7 @@ class Reference:
             begins = beginners[self._games % len(beginners)]
             game = Game(rules, opening_seats(rules, 2), rules.for_seat(begins).dice_set.full, mover=begins)
             while not game.winners and game.turns < _TURNS_PLAYED:
-                if game.mover == seat and game.turn == 0 and not game.roll:
+                if game.mover == seat and game.turn == 0 and not (game.roll or game.stays):
                     states.append(game.state)
                 if game.roll:
                     start = game.state.with_mover_on(game.seats[game.mover])  # without the turn so far
@@ -106,7 +107,9 @@ class Reference:
         drawn = running.searchsorted((np.arange(size) + 0.5) * running[-1] / size)
         weights, found = running[-1] / (self._games * size * self._outcome_variance[drawn]), []
         for group, its_weights in zip(drawn.reshape(groups, -1), weights.reshape(groups, -1), strict=True):
-            turns = stacked([TurnSuccessors.of(self._table, self._states[number], 0).values() for number in group])
+            singles = [TurnSuccessors.of(self._table, self._states[number], 0).values() for number in group]
+            # Under badges there is a column for each way to bank, such as with a Warlord. The mover takes the best.
+            turns = stacked([turn._replace(bank=turn.bank.max(axis=1, keepdims=True)) for turn in singles])
             farkled = turns.after_farkle[:, None, None, :1]
             at_stake = np.maximum(1 - farkled, _LEAST_AT_STAKE)
             bank, lifted = ((chances[:, :, -1:, :1] - farkled) / at_stake for chances in (turns.bank, turns.lifted))
@@ -173,13 +176,19 @@ def _with_usual_holds(graph: TurnGraph) -> TurnGraph:
     return replace(graph, by_state=tuple(by_state))
 
 
+def jokers_in(dice: Sequence[Die]) -> int:
+    return sum(die.joker for die in dice)
+
+
 def screen(rules: Rules, sample: list[Group], sets: Sequence[tuple[Die, ...]]) -> dict[tuple[Die, ...], float]:
-    """Score each set on a sample. The difference of two scores estimates that of the sets' chances of winning.
+    """Score each set on a sample, by one seat's rules. Two scores differ by about as much as the sets' chances.
 
     A sample of one group is played with the usual holds only, which matters less than which few turns were drawn.
     """
     scores = {}
-    for jokers in {sum(die.joker for die in dice) for dice in sets}:
+    if not rules.badge.combinations:  # all such badges share their graphs
+        rules = rules.model_copy(update={"badges": None})
+    for jokers in set(map(jokers_in, sets)):
         any_set = _any_set(rules, jokers)
         graph = _with_usual_holds(any_set.graph) if len(sample) == 1 else any_set.graph
         spec = PassSpec(graph, seats=1, itemsize=4, lanes=_LANES, full=False, shortcuts=False)
@@ -189,7 +198,7 @@ def screen(rules: Rules, sample: list[Group], sets: Sequence[tuple[Die, ...]]) -
         for bank, lifted, limits, weights in sample:
             top = bank.shape[1] - 1
             calls.append((PassCall(spec, top, bank, lifted, limits, reachable(graph, top)), weights))
-        for dice in (dice for dice in sets if sum(die.joker for die in dice) == jokers):
+        for dice in (dice for dice in sets if jokers_in(dice) == jokers):
             program.chances[:], program.chances_from_gain[:] = instructions.chances(any_set.chances(dice))
             scores[dice] = sum(float(call.run(0, own_pass).value[0, START, 0] @ weights) for call, weights in calls)
     return scores

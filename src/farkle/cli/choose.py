@@ -7,7 +7,8 @@ from typer import Option
 
 from farkle.cli.options import Json, Set
 from farkle.kernels.errors import FarkleError, command_line
-from farkle.kernels.game import ORDINARY, Die
+from farkle.kernels.game import NO_BADGE, ORDINARY, Die
+from farkle.kernels.game.badges import read_badges
 from farkle.pipeline.changes import as_options, read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.dice_file import read_dice_file
@@ -29,18 +30,21 @@ def _print_json(found: "Choosing") -> None:
     print_json({**found._asdict(), "sets": sets, "left_out": left_out, **every})
 
 
-def _print_ranking(found: "Choosing", against: list[Die]) -> None:
+def _print_ranking(found: "Choosing", against: list[Die], their_badge: str) -> None:
     loaded = written_dice(die for die in against if die != ORDINARY)
-    print(f"Your chance against a perfect player with {loaded or 'ordinary dice'}:\n")
+    badge = "" if their_badge == NO_BADGE else f" and {their_badge}"
+    print(f"Your chance against a perfect player with {loaded or 'ordinary dice'}{badge}:\n")
     rows = []
     for rated in found.sets:
         starts = ["-" if win is None else percent(win, rated.exact) for win in (rated.win_first, rated.win_second)]
         win = percent(rated.win) if rated.exact else f"about {rated.win:.1%}"
-        rows.append([rated.written, win, *starts, "exact" if rated.exact else "estimate"])
+        rows.append([rated.title, win, *starts, "exact" if rated.exact else "estimate"])
     print_columns(["Set", "Wins", "Going first", "Going second", "Figure"], rows)
     print()
     if found.going:
         print(f"The sets are ranked by their chance when you go {found.going}.")
+    if any(rated.badge != NO_BADGE for rated in found.sets):
+        print("A set counts once for each of your badges, and at least one set was solved with each.")
     if found.all_solved and all(rated.exact for rated in found.sets):
         print(f"Every one of the {found.possible:,} sets was solved, so the first is the best.")
     elif found.solved + len(found.left_out) == found.possible:
@@ -72,6 +76,11 @@ def choose(
     against: Annotated[
         list[str] | None, Option(metavar="DICE", help="The opponent's set.", show_default="ordinary dice")
     ] = None,
+    own_badges: Annotated[
+        list[str] | None,
+        Option(metavar="BADGES", help="The badges that you own: gold-warlord,emperor.", show_default=False),
+    ] = None,
+    against_badge: Annotated[str, Option(metavar="BADGE", help="The opponent's badge.")] = NO_BADGE,
     going: Annotated[
         Literal["first", "second"] | None,
         Option(case_sensitive=False, help="Whether you begin the game.", show_default="either, equally often"),
@@ -81,26 +90,30 @@ def choose(
     changes: Set = None,
     as_json: Json = False,
 ) -> None:
-    """The set of your dice that is likeliest to win against a given one. Short sets are filled with ordinary dice."""
+    """Your dice and badge that are likeliest to win against given ones. Short sets are filled with ordinary dice."""
     from farkle.service import choosing
 
-    if not own and not own_file:
+    if not (own or own_file or own_badges):
         raise FarkleError("name the dice that you own with --own, like odd:2,pie, or give a file with --own-file")
     if own and len(own) == 1 and Path(own[0]).suffix.lower() in (".txt", ".csv", ".tsv"):
         raise FarkleError("--own takes the dice themselves; give a file with --own-file")
     loaded = load_config(rules, read_changes(changes), players=2).rules
+    matches = choosing.named_matches(loaded, own_badges or [], against_badge)
     owned = choosing.named_dice(own or [], "own") + (read_dice_file(own_file.expanduser()) if own_file else [])
     theirs = choosing.named_dice(against or [ORDINARY.name], "against")
-    found = choosing.choose(loaded, owned, theirs, going, finalists, Terminal())
+    found = choosing.choose(matches, owned if own or own_file else [ORDINARY], theirs, going, finalists, Terminal())
     if as_json:
         _print_json(found)
         return
-    _print_ranking(found, theirs)
+    best, their_badge = found.sets[0], matches[0].badge_names[1]
+    _print_ranking(found, theirs, their_badge)
     _print_left_out(found.left_out)
-    # The first set is that of the player who begins.
-    sets = [theirs, found.sets[0].dice] if going == "second" else [found.sets[0].dice, theirs]
+    # The first set and the first badge are those of the player who begins.
+    sets = [theirs, best.dice] if going == "second" else [best.dice, theirs]
+    badges = read_badges([their_badge, best.badge] if going == "second" else [best.badge, their_badge])
     seats = ["--seat", "optimal", "--seat", "human"] if going == "second" else []
-    options = as_options({**read_changes(changes), "dice_sets": written_dice_sets(sets)})
+    match = {"dice_sets": written_dice_sets(sets)} | ({"badges": badges} if badges else {})
+    options = as_options({**read_changes(changes), **match})
     print(f"To play it: {command_line('play', '--rules', rules, *options, *seats)}")
     people = ["human:Opponent", "human:You"] if going == "second" else ["human:You", "human:Opponent"]
     beside = command_line("play", "--rules", rules, *options, "--real-dice", "--seat", people[0], "--seat", people[1])
