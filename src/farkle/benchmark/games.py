@@ -25,6 +25,8 @@ GAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
     "loaded": ("kcd", _LOADED),
     "badges": ("kcd", _LOADED | {"badges": "gold-resurrection/gold-doppelganger"}),
+    "scoring-badges": ("kcd", _LOADED | {"badges": "emperor/tyche"}),
+    "rerolling-badges": ("kcd", {"badges": "gold-fortune/gold-swap-out"}),
     "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
     "family": ("kcd", _FAMILY),
     "piggyback": ("high-stakes", {}),
