@@ -7,6 +7,7 @@ from farkle.benchmark.commands import Case
 from farkle.kernels.game import MAX_SEATS, STEP, face_text
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.planning.defaults import layout_for
+from farkle.strategies.card import require_plain_game
 
 _PAIRINGS = (("one-roll", "threshold:300"), ("optimal", "max-points"), ("optimal", "optimal"), ("optimal", "card"))
 
@@ -32,7 +33,7 @@ def benchmark_cases(
     dice_set = rules.for_seat(0).dice_set
     roll = "".join(map(face_text, dice_set.throw(dice_set.full, Random(0)))) if rules.dice_sets else "115236"
     questions = {"advise": [0] * config.players}
-    if config.players == 2 and not rules.dice_sets:
+    if config.players == 2 and not (rules.dice_sets or rules.badges):
         # The dearest question: every chaser is close, so the whole final round is played out.
         questions["advise for eight"] = [int(layout_for(config).lattice.scores[-1])] * MAX_SEATS
     for name, scores in questions.items():
@@ -41,6 +42,7 @@ def benchmark_cases(
     if verify:
         cases["verify"] = Case(["verify", str(table)])
     if study:
+        require_plain_game(rules, "--study times the card, which")
         compiling = ["compare", "optimal", "one-roll"], ["simulate", "one-roll", "one-roll", "--games", "1"]
         for pair in _PAIRINGS:
             before = tuple([*words, *where] for words in compiling) if pair == _PAIRINGS[0] else ()
@@ -51,6 +53,7 @@ def benchmark_cases(
 
 def growth_cases(config: RunConfig, folder: Path) -> dict[str, Case]:
     """Each command at the game's target, and then as "NAME, large" at 3.1 times that: ten times the positions."""
+    require_plain_game(config.rules, "this times the card, which")
     run_file, target, cases = _run_file(config, folder), config.rules.target, {}
 
     def commands_at(points: int) -> dict[str, list[str]]:

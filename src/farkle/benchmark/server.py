@@ -42,7 +42,7 @@ def _post(connection: HTTPConnection, path: str, body: dict[str, Any]) -> Any:
 
 def _persons_move(game: Any) -> dict[str, Any]:
     if not game["holds"]:
-        return {"then": "roll"}
+        return {"then": "farkle" if game["roll"] else "roll"}  # this person spends no use of a badge
     hold = max(game["holds"], key=lambda hold: hold["points"])
     banks = hold["cannot_roll"] or (hold["dice_left"] < 4 and not hold["cannot_bank"])
     return {"keep": hold["keep"], "then": "bank" if banks else "roll"}

@@ -20,7 +20,6 @@ from farkle.cli.options import (
     Uses,
     Workers,
 )
-from farkle.game.checks import require_alike_dice
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Memory, opening_seats
@@ -28,6 +27,7 @@ from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import rules_in_short
 from farkle.service.lookup import Lookup
 from farkle.service.outputs import require_replaceable, write_outputs
+from farkle.strategies.card import require_plain_game
 from farkle.strategies.registry import STRATEGY_NAMES
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
@@ -137,7 +137,7 @@ def _print_simulation(found: "Simulation") -> None:
 
 
 def _cut(lookup: Lookup, others: str | None, mover: int | None) -> Cut:
-    require_alike_dice(lookup.rules, "the plot of when to bank")
+    require_plain_game(lookup.rules, "the plot of when to bank")
     return Cut.of(lookup.table(), read_scores(others, "others") if others else None, mover)
 
 
@@ -211,7 +211,7 @@ def card(
     if lookup.players > 2:
         note(f"A card is for two players, so this is the two-player card for the rules of {table or rules}.")
     lookup, output = lookup.for_game(lookup.rules, 2), _page_path(output, force)
-    require_alike_dice(lookup.rules, "the card")
+    require_plain_game(lookup.rules, "the card")
     require_fit(lookup.rules)
     found = compared(lookup, "card", "optimal")
     write_outputs({output: card_page(fit_card(lookup.table()), found).encode()}, force=force)
@@ -240,6 +240,7 @@ def report(
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
     output, count = _page_path(output, force), read_count(games, "games")
+    require_plain_game(lookup.rules, "the report")
     cut = _cut(lookup, others, mover=1)
     found = reported(lookup, cut.table, count, verify=verify, head_starts=head_starts)
     write_outputs({output: report_page(cut, found).encode()}, force=force)

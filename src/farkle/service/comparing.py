@@ -13,11 +13,12 @@ from farkle.analysis.best_reply import reply_values
 from farkle.analysis.compare import Comparison, compare_each, require_fit
 from farkle.kernels.compile import codecache
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.game import ending_of
+from farkle.kernels.game import ending_of, rerolls_are_estimated
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.service.lookup import Lookup
+from farkle.strategies.card import CardPlayer, require_plain_game
 from farkle.strategies.optimal import BestReply
-from farkle.strategies.registry import Contender, recipes
+from farkle.strategies.registry import Contender, Recipe, recipes
 from farkle.strategies.strategy import Strategy
 
 
@@ -25,6 +26,27 @@ def _require_two(lookup: Lookup, what: str) -> None:
     if lookup.players != 2:
         raise FarkleError(f"{what} is for two players, not {lookup.players}; use `farkle simulate`")
     require_fit(lookup.rules)
+    if rerolls_are_estimated(lookup.rules):
+        problem = f"{what} cannot be had: with these mixed dice the badge has too many ways to roll dice again"
+        raise FarkleError(f"{problem}; use `farkle simulate`", code="not-exact")
+
+
+def _is_named(contender: Contender, name: str) -> bool:
+    return isinstance(contender, str) and contender.strip().lower() == name
+
+
+def recipes_for(lookup: Lookup, seats: Sequence[Contender]) -> list[Recipe]:
+    """Make the recipes for a study. The card is refused before its table is solved, where it cannot play."""
+    if any(_is_named(seat, CardPlayer.name) for seat in seats):
+        require_plain_game(lookup.rules, "the card")
+    return recipes(seats, lookup.rules, lookup.players, lookup.table_for)
+
+
+def _opponent_to_reply_to(lookup: Lookup, opponent: Contender) -> Strategy:
+    _require_two(lookup, "the best reply to a strategy")
+    if lookup.rules.most_uses:
+        raise FarkleError("the best reply to a strategy is not worked out for badges that have uses")
+    return recipes_for(lookup, [opponent])[0].make()
 
 
 def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
@@ -50,37 +72,32 @@ def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
 
 
 def known_opponent(lookup: Lookup, opponent: Contender) -> KnownOpponent:
-    _require_two(lookup, "the best reply to a strategy")
-    return _known(lookup, recipes([opponent], lookup.rules, 2, lookup.table_for)[0].make())
-
-
-def _is_best_reply(contender: Contender) -> bool:
-    return isinstance(contender, str) and contender.strip().lower() == BestReply.name
+    return _known(lookup, _opponent_to_reply_to(lookup, opponent))
 
 
 def compared_with(lookup: Lookup, firsts: Sequence[Contender], second: Contender) -> list[Comparison]:
     _require_two(lookup, "an exact comparison")
     with closing(lookup.watcher) as watcher:
-        *ours, theirs = seats = recipes([*firsts, second], lookup.rules, 2, lookup.table_for)
+        *ours, theirs = seats = recipes_for(lookup, [*firsts, second])
         lookup.require_exact()
         made = {recipe: recipe.make() for recipe in dict.fromkeys(seats)}
         return compare_each(lookup.rules, [made[recipe] for recipe in ours], made[theirs], watcher)
 
 
 def _compared_as_seated(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
-    if not (_is_best_reply(first) or _is_best_reply(second)):
+    first_replies = _is_named(first, BestReply.name)
+    if not (first_replies or _is_named(second, BestReply.name)):
         return compared_with(lookup, [first], second)[0]
-    _require_two(lookup, "an exact comparison")
     with closing(lookup.watcher) as watcher:
-        opponent = recipes([second if _is_best_reply(first) else first], lookup.rules, 2, lookup.table_for)[0].make()
+        opponent = _opponent_to_reply_to(lookup, second if first_replies else first)
         reply = BestReply(_known(lookup, opponent))
-        if _is_best_reply(first):
+        if first_replies:
             return compare_each(lookup.rules, [reply], opponent, watcher)[0]
         return compare_each(lookup.rules, [opponent], reply, watcher)[0]
 
 
 def compared(lookup: Lookup, first: Contender, second: Contender) -> Comparison:
-    """Compare two strategies. With unlike dice the first has the first set, whoever begins."""
+    """Compare two strategies. The first has the first set and the first badge, whoever begins."""
     found = _compared_as_seated(lookup, first, second)
     if lookup.rules.has_unlike_seats and ending_of(lookup.rules).equal_turns:  # the first set's player always begins
         swapped = _compared_as_seated(lookup.for_game(lookup.rules.with_seats_swapped(), 2), second, first)

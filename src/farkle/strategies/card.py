@@ -5,6 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from farkle.game.checks import require_alike_dice
+from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan, Sight
 from farkle.kernels.game import NEVER, STEP, Memory, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.kernels.turn import Integers
@@ -28,6 +30,13 @@ Holding = tuple[int, ...] | str
 """The faces of a set that later dice may join, or OWING while a combination is still to be confirmed."""
 
 _MARGIN = 512  # steps that a plan covers past the target
+
+
+def require_plain_game(rules: Rules, what: str) -> None:
+    """Refuse a game in which the scores and the number of dice left do not say enough for a card or a plot."""
+    if rules.badges:
+        raise FarkleError(f"{what} is not worked out for a game with badges")
+    require_alike_dice(rules, what)
 
 
 @dataclass(frozen=True, eq=False)

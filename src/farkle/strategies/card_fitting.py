@@ -14,7 +14,6 @@ from typing import TypeVar
 
 import numpy as np
 
-from farkle.game.checks import require_alike_dice
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.game import STEP, Rules, Seat, Situation, ending_of, turn_graph
 from farkle.kernels.solve.solitaire import best_solitaire
@@ -31,6 +30,7 @@ from farkle.strategies.card import (
     Holding,
     Row,
     holdings_of,
+    require_plain_game,
 )
 from farkle.strategies.card_trials import Sample, Trial
 from farkle.strategies.optimal import Optimal
@@ -232,5 +232,5 @@ class _Fitter:
 
 @lru_cache(maxsize=16)
 def fit_card(table: StoredTable) -> Card:
-    require_alike_dice(table.layout.rules, "the card")
+    require_plain_game(table.layout.rules, "the card")
     return _Fitter(table).fit()
