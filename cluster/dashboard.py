@@ -103,7 +103,7 @@ class DashboardPage(Watcher):
         layout, figures = header.layout, progress._replace(header=None)._asdict()
         game = {"players": layout.players, "target": layout.rules.target, "precision": layout.precision}
         depths = {"depths_done": header.depths_done, "depths": layout.depths}
-        sweeps = {"sweep": header.sweep.number if layout.rules.penalty else None, "residual": header.residual}
+        sweeps = {"sweep": header.sweep.number if layout.repeats_sweeps else None, "residual": header.residual}
         state = {"client": self._client.id, "complete": header.complete, "resume": self._resume}
         tally = header.tally.model_dump()
         self._client.set_metadata([_PAGE], {**state, **game, **depths, **sweeps, **tally, **figures})

@@ -95,9 +95,11 @@ def _place(text: str) -> str:
 
 
 def _solvable_players(players: int) -> int:
-    if not 2 <= players <= MAX_PLAYERS:
+    if not 1 <= players <= MAX_PLAYERS:
         estimate = f"; games of up to {MAX_SEATS} get an estimate from the two-player table" * (players > MAX_PLAYERS)
-        raise ValueError(f"a table is for 2 to {MAX_PLAYERS} players, not {players}{estimate}")
+        raise ValueError(
+            f"a table is for 2 to {MAX_PLAYERS} players, or 1 under ending: rounds, not {players}{estimate}"
+        )
     return players
 
 

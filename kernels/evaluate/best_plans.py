@@ -18,6 +18,7 @@ from farkle.kernels.turn.lanes import (
     SuccessorValues,
     after_farkle,
     lanes_for,
+    own_chance,
     pass_constants,
     run_pass,
     with_room_for,
@@ -36,16 +37,19 @@ class OwnTurns(NamedTuple):
     layers: LayerPasses | None
 
 
-def own_turns(
-    rules: Rules, movers: Sequence[Seat], lines: Chances, offers: Offers | None = None, *, after_lift: bool = False
-) -> OwnTurns:
-    """Prepare the turns of these movers, under rules with one dice set.
+def lattice_exits(rules: Rules, movers: Sequence[Seat], *, after_lift: bool = False) -> Integers:
+    """List where some movers' turns end, in rows that are the lattice's scores: [mover, layer, field]."""
+    row_of = Lattice(rules, 2, 1).index_of
+    return np.array([layer_exits(rules, seat, row_of, after_lift=after_lift) for seat in movers], np.int64)
 
-    lines: [line, row, mover's farkle count], the mover's chance as the turn ends. The rows are the lattice's
-    scores, and run on past the target. The array is not copied. `offers` are those of the whole game, as one block.
+
+def own_turns(rules: Rules, exits: Integers, lines: Chances, offers: Offers | None = None) -> OwnTurns:
+    """Prepare the turns of the movers who have these exits, under one seat's rules.
+
+    lines: [line, row, mover's farkle count], the mover's chance as the turn ends. The array is not copied.
+    `offers` are those of the whole game, as one block.
     """
     lattice, width = Lattice(rules, 2, 1), native_lanes(8, turn_graph(rules).is_small)
-    exits = np.array([layer_exits(rules, seat, lattice.index_of, after_lift=after_lift) for seat in movers], np.int64)
     successors = SuccessorValues(
         chances=lines[None, ..., None],
         first_row=np.zeros(1, np.int64),
@@ -66,12 +70,39 @@ def forget_lines(turns: OwnTurns) -> None:
     turns.successors.scans[...] = -1
 
 
-def own_pass(rules: Rules, *, full: bool) -> int:
+def own_pass(rules: Rules, *, full: bool, shortcuts: bool = True) -> int:
     """Give the address of the pass for `OwnTurns`. A full one adds the chance of a farkle."""
     graph, by_state = turn_graph(rules), rules.piggyback
     width = native_lanes(8, graph.is_small)
     # With offers, shortcuts would break some ties between holds otherwise than a game's own plans do.
-    return native_pass(PassSpec(graph, 1, 8, width, full, not by_state, by_state, keeps_rolled=by_state)).address
+    spec = PassSpec(graph, 1, 8, width, full, shortcuts and not by_state, by_state, keeps_rolled=by_state)
+    return native_pass(spec).address
+
+
+@subroutine
+def _load(turns: OwnTurns, wanted: Integers) -> None:
+    """Load the first of some turns, [turn][line, mover], into the lanes. Spare lanes repeat the last turn."""
+    for lane in range(len(turns.highest)):
+        turn, number = turns.lanes.turns[0, lane], min(lane, len(wanted) - 1)
+        turn[0], turn[1] = wanted[number, 0], wanted[number, 1]
+        turns.highest[lane] = after_farkle(turns.successors, 0, turn, 0, 0)
+    load_turns(turns.successors, 0, turns.lanes, 0, turns.highest, turns.layers)
+
+
+@kernel
+def _play(turns: OwnTurns, wanted: Integers, own: int, chances: Chances) -> None:
+    for first in range(0, len(wanted), len(turns.highest)):
+        _load(turns, wanted[first:])
+        run_pass(own, turns.lanes, 0, ())
+        for lane in range(min(len(turns.highest), len(wanted) - first)):
+            chances[first + lane] = own_chance(turns.lanes, lane)
+
+
+def best_chances(rules: Rules, exits: Integers, line: Chances, *, shortcuts: bool) -> Chances:
+    """Find each mover's chance with best play, on one line. It is quickest if their chances fall."""
+    chances, address = np.empty(len(exits)), own_pass(rules, full=False, shortcuts=shortcuts)
+    _play(own_turns(rules, exits, line[None]), np.indices((1, len(exits)))[:, 0].T.copy(), address, chances)
+    return chances
 
 
 @subroutine
@@ -121,11 +152,7 @@ def _plan(
     """Plan the wanted turns, [plan][line, mover], and return how many rows the plans take."""
     lanes, count, width, row = turns.lanes, len(wanted), len(turns.highest), 0
     for first in range(0, count, width):
-        for lane in range(width):
-            turn, plan = lanes.turns[0, lane], min(first + lane, count - 1)  # spare lanes repeat the last turn
-            turn[0], turn[1] = wanted[plan, 0], wanted[plan, 1]
-            turns.highest[lane] = after_farkle(turns.successors, 0, turn, 0, 0)
-        load_turns(turns.successors, 0, lanes, 0, turns.highest, turns.layers)
+        _load(turns, wanted[first:])
         for place in range(np.uint64(lanes.top[0] * len(bankable) * width)):
             lanes.value[0, place] = 0
         run_pass(own, lanes, 0, ())
@@ -142,13 +169,11 @@ def _plan(
 class LinePlanner:
     """Plans the turns of some movers on some lines. One object serves one thread."""
 
-    def __init__(self, rules: Rules, movers: Sequence[Seat], lines: Chances, offers: Offers | None = None) -> None:
+    def __init__(self, rules: Rules, exits: Integers, lines: Chances, offers: Offers | None = None) -> None:
         """The arguments are as in `own_turns`. With offers, the movers and the lines are by the lattice's seats."""
-        graph = turn_graph(rules)
-        # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
-        self._turns = own_turns(rules, movers, lines, offers, after_lift=graph.lift > 0)
-        self._pass, self._bankable, self._most = own_pass(rules, full=False), graph.bank_mask, len(movers)
-        rows, self._offer_rows = len(movers) * len(self._turns.lanes.constants.needed), offers.target if offers else 0
+        graph, self._turns = turn_graph(rules), own_turns(rules, exits, lines, offers)
+        self._pass, self._bankable, self._most = own_pass(rules, full=False), graph.bank_mask, len(exits)
+        rows, self._offer_rows = len(exits) * len(self._turns.lanes.constants.needed), offers.target if offers else 0
         self._rows = np.empty((rows, graph.size)), np.empty((rows, graph.size), bool), np.empty(rows)
 
     def plans(self, wanted: Integers) -> PlanSet:

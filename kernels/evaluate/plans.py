@@ -98,8 +98,10 @@ def limits_in(situation: Situation, *, rolls_until_ahead: bool, after_lift: bool
     rules, ending, mover, scores = situation.rules, situation.ending, situation.seats[0], situation.scores
     lead, goal = ending.lead(scores), ending.sure_win(scores, situation.mover)
     earliest = mover.least_bank(rules, after_lift=after_lift, lead=lead)
-    if lead is not None and rolls_until_ahead:
-        earliest = max(earliest, rules.capped(ending.score_to_pass(lead) - mover.score))
+    if (to_pass := situation.score_to_pass) is not None and rolls_until_ahead:
+        earliest = max(earliest, rules.capped(to_pass - mover.score))
+    if rules.rounds:
+        goal = None if situation.later_seats else to_pass
     return Limits(
         earliest=to_steps(earliest) if earliest <= ending.cap else NEVER,
         winning=NEVER if goal is None else to_steps(max(goal - mover.score, earliest)),

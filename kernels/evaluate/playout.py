@@ -28,6 +28,7 @@ from farkle.kernels.game import (
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays
 from farkle.kernels.game.turn_end import is_reached, wins_at_once
+from farkle.kernels.solve.rounds import ANY_SCORE
 
 Numbers = NDArray[np.int32]
 
@@ -57,24 +58,26 @@ CHANCE_SCALE = 1 << 30
 
 _LIFTED = min(FARKLE, WIN) - 1  # in place of an outcome: the turn goes on in its next layer
 _FLOAT_STEPS = 1 << 53  # between 0 and 1
-_COUNT_BITS = 5  # numba's // and % mind the sign, which makes them slower than a shift and a mask
-_COUNTS = 1 << _COUNT_BITS  # a seat's code is its score in steps times this, plus its spent uses and its farkle count
-_FARKLE_BITS = 3
-_OFF_BOARD = (1 << _FARKLE_BITS) - 1  # in place of a farkle count
+# A seat's code has, from its lowest bits up: its farkle count, its spent uses, its turns, and its score in steps.
+# numba's // and % mind the sign, which makes them slower than a shift and a mask.
+_SPENT_AT, TURNS_AT, _COUNT_BITS = 3, 5, 10
+_COUNTS = 1 << _COUNT_BITS
+_OFF_BOARD = (1 << _SPENT_AT) - 1  # in place of a farkle count
 
 
 def code_of(seat: Seat) -> int:
-    return seat.score // STEP * _COUNTS + (seat.spent << _FARKLE_BITS) + (seat.farkles if seat.on_board else _OFF_BOARD)
+    counts = (seat.turns << TURNS_AT) + (seat.spent << _SPENT_AT) + (seat.farkles if seat.on_board else _OFF_BOARD)
+    return seat.score // STEP * _COUNTS + counts
 
 
 def seat_of(code: int) -> Seat:
-    count = code & _OFF_BOARD
-    return Seat(points_of(code), 0 if count == _OFF_BOARD else count, count != _OFF_BOARD, spent_of(code))
+    count, turns = code & _OFF_BOARD, (code & (_COUNTS - 1)) >> TURNS_AT
+    return Seat(points_of(code), 0 if count == _OFF_BOARD else count, count != _OFF_BOARD, spent_of(code), turns)
 
 
 def spent_of(codes: Any) -> Any:
     """Take the spent uses out of a seat's code, or out of an array of them."""
-    return (codes & (_COUNTS - 1)) >> _FARKLE_BITS
+    return (codes & ((1 << TURNS_AT) - 1)) >> _SPENT_AT
 
 
 def points_of(codes: Any) -> Any:
@@ -88,6 +91,7 @@ also_compiled(code_of, seat_of, spent_of, points_of, is_reached, wins_at_once, s
 class Setup(NamedTuple):
     strategies: Numbers  # [seat] -> a number, shared by seats that play alike unless the seat itself matters
     sights: Numbers  # [seat]
+    by_lead: Numbers  # [seat]: 1 if its strategy goes by the differences between scores, in a game of rounds
     ending: Ending
     cap: Steps
 
@@ -206,6 +210,12 @@ def _write_key(setup: Setup, game: Numbers, key: Numbers) -> None:
     key[0], key[1] = setup.strategies[mover], game[PHASE]
     for place in range(players):
         key[2 + place] = game[mover + place - (players if mover + place >= players else 0)]
+    if setup.ending.rounds:
+        is_blind = sight == Sight.NONE.value and seat_of(key[2]).turns + 1 < setup.ending.rounds
+        shift = ((key[2] >> _COUNT_BITS) - ANY_SCORE // STEP) * _COUNTS * setup.by_lead[mover]
+        for place in range(players):
+            key[2 + place] = 0 if is_blind and place else key[2 + place] - shift
+        return
     if sight == Sight.ALL.value:
         return
     leader = key[3]
@@ -267,7 +277,8 @@ def _play_turn(
         if choice[field.KIND] == field.WITH_LIFT and (
             pick == NONE or plans.lift_worths[row + min(total, rows - 1)] > best
         ):
-            game[mover], game[PHASE], game[TOTAL] = entry[AFTER_A_LIFT], AFTER_LIFT, total
+            game[mover] += entry[AFTER_A_LIFT] - entry[2]  # the key's scores may have been shifted
+            game[PHASE], game[TOTAL] = AFTER_LIFT, total
             return WIN if wins_at_once(setup.ending, points_of(game[mover])) else _LIFTED
         if best == -np.inf:  # every hold overshoots
             return FARKLE
@@ -276,7 +287,7 @@ def _play_turn(
         total, state = min(total + arrays.options[pick, field.GAIN], setup.cap), arrays.options[pick, field.ONWARD]
         if not banks and not arrays.options[pick, field.GAIN] and arrays.farkles[state - 1] == 1:
             break  # a farkle is taken, and no dice are thrown
-    game[mover] += (arrays.spent[state - 1] - arrays.spent[start - 1]) << _FARKLE_BITS
+    game[mover] += (arrays.spent[state - 1] - arrays.spent[start - 1]) << _SPENT_AT
     if not banks:
         return FARKLE
     game[TOTAL], game[STATE] = total, state

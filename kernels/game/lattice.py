@@ -58,7 +58,9 @@ class Lattice:
 
     @cached_property
     def scores(self) -> NDArray[np.int64]:
-        """The scores along each axis, in points."""
+        """The scores along each axis, in points. A game of rounds has none, since only its leads are stored."""
+        if self.rules.rounds:
+            return np.zeros(0, np.int64)
         on_board = range(self.lowest_on_board, self.rules.target, STEP)
         return np.array([*[0] * self._has_off_board_index, *on_board], np.int64)
 
@@ -136,7 +138,7 @@ class Lattice:
 
     @property
     def block_depths(self) -> int:
-        return self.players * (self.blocks_per_axis - 1) + 1
+        return self.players * (self.blocks_per_axis - 1) + 1 if self.size else 0
 
     def block_of(self, indices: tuple[int, ...]) -> Block:
         return tuple(index // self.block_size for index in indices)
@@ -168,7 +170,7 @@ class Lattice:
         By Burnside's lemma that is the mean, over the rotations, of how many blocks a rotation leaves as they are.
         """
         turns, unchanged = range(0, self.players, self.movers), np.zeros(self.block_depths, np.int64)
-        for turn in turns:
+        for turn in turns if self.size else ():
             free = gcd(turn, self.players)  # the seats whose numbers are free; the other seats repeat them
             by_sum = np.ones(1, np.int64)
             for _ in range(free):

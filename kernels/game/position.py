@@ -26,11 +26,16 @@ class Seat(NamedTuple):
     farkles: int = 0  # in a row; counted only under a penalty
     on_board: bool = True
     spent: int = 0  # uses of their badge
+    turns: int = 0  # that they have had; counted only in a game of rounds
 
     @property
     def counter(self) -> int:
         """The one small count that a table keeps for a seat. No rules have both a penalty and badges."""
         return self.farkles + self.spent
+
+    def standing(self, rules: Rules) -> int:
+        """Number the farkles in a row. In a game of rounds, one more than their most stands for being off the board."""
+        return rules.farkle_counts if rules.rounds and not self.on_board else self.farkles
 
     def least_bank(self, rules: Rules, *, after_lift: bool = False, lead: int | None = None) -> int:
         """The smallest turn total that may be banked. `lead` is the score to beat in the final round."""
@@ -44,7 +49,7 @@ class Seat(NamedTuple):
 
     def lifted(self, rules: Rules) -> "Seat":
         """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""
-        return Seat(rules.capped(self.score + lift_points(rules)), self.farkles if self.on_board else 0)
+        return self._replace(score=rules.capped(self.score + lift_points(rules)), on_board=True)
 
     def layers(self, rules: Rules) -> list["Seat"]:
         """List the seat in each layer of a turn: as it is, then lifted once, and so on while that can matter."""
@@ -76,6 +81,8 @@ def newcomer(rules: Rules) -> Seat:
 
 
 def require_seats(rules: Rules, players: int) -> None:
+    if players == 1 and not rules.rounds:
+        raise FarkleError("one player can play only under ending: rounds; otherwise a game needs two", field="players")
     if (rules.badges or rules.has_unlike_seats) and players != 2:
         what = "badges" if rules.badges else "dice_sets that differ"
         raise FarkleError(f"{what} are for 2 players, not {players}", field="players")
@@ -177,19 +184,38 @@ class Situation:
         """The players who have a last turn after this one, if the final round has begun or this turn begins it."""
         return self.seats[1 : 1 + self.ending.chasers(self.scores, self.mover)]
 
+    @property
+    def in_last_round(self) -> bool:
+        """Whether this is the mover's last turn in a game of rounds."""
+        return self.seats[0].turns + 1 == self.rules.rounds
+
+    @property
+    def later_seats(self) -> tuple[Seat, ...]:
+        """The players who come after the mover in this round."""
+        return self.seats[1 : len(self.seats) - self.mover]
+
+    @property
+    def score_to_pass(self) -> int | None:
+        """The least score with which the mover leads, or wins alone, if this may be their last turn; else None."""
+        if self.in_last_round:
+            return max(self.scores[1:]) + STEP if len(self.seats) > 1 else self.rules.target
+        return None if self.lead is None else self.ending.score_to_pass(self.lead)
+
     def with_mover_on(self, seat: Seat) -> "Situation":
         return Situation(self.rules, (seat, *self.seats[1:]), mover=self.mover)
 
     @property
     def is_below_target(self) -> bool:
         """Whether every score is. Only then is the position in the table's main array."""
-        return not self.ending.is_reached(max(self.scores))
+        return not self.rules.rounds and not self.ending.is_reached(max(self.scores))
 
     @property
     def totals(self) -> NDArray[np.int64]:
         """A column of turn totals, from 0 to well past what the game needs, for a strategy to decide on."""
-        needed = max(self.lead or self.rules.target, self.seats[0].score) - self.seats[0].score
-        margin = _FINAL_ROUND_MARGIN if self.ending.has_final_round or not all(self.graph.bankable) else 0
+        goal = max(self.scores[1:], default=self.rules.target) if self.rules.rounds else self.lead or self.rules.target
+        needed = max(goal - self.seats[0].score, 0)
+        stops_at_goal = self.rules.ending in ("immediate", "exact-target") and all(self.graph.bankable)
+        margin = 0 if stops_at_goal else _FINAL_ROUND_MARGIN
         return np.arange(0, max(needed + margin, self.rules.min_bank) + STEP, STEP)[:, None]
 
     @property

@@ -37,6 +37,7 @@ MAX_COMBINATION = 20_000
 MAX_SCORE = 200_000
 MAX_FARKLES = 6
 MAX_TRIES = 6
+MAX_ROUNDS = 30
 LOWEST_FLOOR = -50_000
 
 
@@ -116,7 +117,7 @@ Patterns = Annotated[
     BeforeValidator(lambda given: None if given is None else _patterns(given)),
     PlainSerializer(lambda pairs: pairs and dict(pairs)),
 ]
-EndingName = Literal["immediate", "final-round", "equal-turns", "exact-target"]
+EndingName = Literal["immediate", "final-round", "equal-turns", "exact-target", "play-off", "rounds"]
 
 
 class Scoring(BaseModel):
@@ -208,6 +209,8 @@ class Conflict(NamedTuple):
 _CANNOT_BE_COMBINED = {
     "piggyback": ("dice_sets that differ", "secure_straight", "penalty", "extend_sets", "confirm"),
     "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
+    "ending: play-off": ("piggyback", "score_cap"),
+    "ending: rounds": ("piggyback", "score_cap"),
     "must_hold_all": ("two_fives", "split_sets: no"),
     "dice_sets that have a joker": ("extend_sets", "two_fives"),
     "badges": (
@@ -220,6 +223,8 @@ _IN_FORCE_IF = {  # any other rule is in force if its key is on
     "dice_sets that differ": "has_unlike_dice",
     "dice_sets that have a joker": "has_joker",
     "ending: exact-target": "ending=exact-target",
+    "ending: play-off": "ending=play-off",
+    "ending: rounds": "ending=rounds",
     "last_die_tries": "not last_die_tries=1",
     "split_sets: no": "not split_sets",
 }
@@ -245,6 +250,30 @@ CONFLICTS = (
         ("badges", "not ending=immediate"),
         "badges need ending: immediate, as in the preset kcd",
         "With badges, the first to reach the target wins.",
+    ),
+    Conflict(
+        "rounds",
+        ("ending=rounds", "not rounds"),
+        "ending: rounds needs their number, such as rounds: 10",
+        "Say how many rounds there are.",
+    ),
+    Conflict(
+        "rounds",
+        ("rounds", "not ending=rounds"),
+        "rounds: {rounds} needs ending: rounds",
+        "A number of rounds goes only with the ending that has rounds.",
+    ),
+    Conflict(
+        "penalty.floor",
+        ("least_in_rounds<penalty_floor",),
+        "under ending: rounds, penalty.floor must be out of reach: {least_in_rounds} or lower",
+        "In a game of rounds this must be out of reach: {least_in_rounds} or lower.",
+    ),
+    Conflict(
+        "secure_straight",
+        ("ending=play-off", "secure_straight", "penalty"),
+        "ending: play-off cannot be combined with both secure_straight and penalty",
+        "A play-off cannot be played with both this and [penalty].",
     ),
     Conflict(
         "opening",
@@ -286,8 +315,10 @@ class Rules(BaseModel):
     )
     ending: Annotated[EndingName, BeforeValidator(lower_case)] = Field(
         description="immediate if the first to reach the target wins, final-round if the others then get a last turn,"
-        " equal-turns if the round is finished, or exact-target if the target must be hit exactly"
+        " equal-turns if the round is finished, exact-target if the target must be hit exactly, play-off if whoever"
+        " passes the leader is answered again, or rounds if everybody has so many turns"
     )
+    rounds: Annotated[int, Field(ge=1, le=MAX_ROUNDS)] | None = None  # under that ending
     dice: Annotated[int, Field(ge=5, le=MAX_DICE)] = MAX_DICE  # that a turn starts with
     dice_sets: tuple[tuple[Die, ...], ...] | None = None  # one for everybody, or one a seat; None for fair dice
     badges: Annotated[str | None, BeforeValidator(read_badges)] = None  # the first seat's, a slash, the second's
@@ -348,14 +379,23 @@ class Rules(BaseModel):
         return facts | {
             "has_joker": any(die.joker for dice in self.dice_sets or () for die in dice),
             "has_unlike_dice": len(self.dice_sets or ()) > 1,
+            "least_in_rounds": self.least_after(self.rounds) if self.rounds and self.penalty else None,
             "limits_dice_left": self.bank_with_dice is not None,
             "something_scores": any(worth for _, worth in self.scoring),
         }
 
+    def least_after(self, turns: int) -> int:
+        """The lowest score that a player on the board can have after so many turns, if the penalty has no floor."""
+        if not self.penalty:
+            return 0
+        first = 0 if self.secure_straight else self.opening  # nothing is counted before the turn that opens
+        return first - max(turns - bool(self.opening), 0) // self.penalty.farkles * self.penalty.points
+
     @property
     def most_players(self) -> int:
         """The most players that a table can be solved for."""
-        return 2 if self.piggyback or self.badges or self.has_unlike_seats else MAX_PLAYERS
+        is_for_two = self.piggyback or self.badges or self.has_unlike_seats or self.ending in ("play-off", "rounds")
+        return 2 if is_for_two else MAX_PLAYERS
 
     @property
     def badge_names(self) -> list[str]:
@@ -369,7 +409,7 @@ class Rules(BaseModel):
 
     def movers(self, players: int) -> int:
         """How many seats a table must tell apart as the mover: 1 where they are all alike."""
-        return players if self.ending == "equal-turns" or self.has_unlike_seats or self.most_uses else 1
+        return players if self.ending in ("equal-turns", "rounds") or self.has_unlike_seats or self.most_uses else 1
 
     def for_seat(self, mover: int) -> "Rules":
         """These rules as one seat plays them: with that seat's dice and badge for everybody."""

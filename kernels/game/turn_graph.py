@@ -25,7 +25,17 @@ START = -1
 """The index of the start state along an array's axis of states."""
 
 # These act between turns or on the turn total, so games that differ only in them share a graph.
-_OUTSIDE_A_TURN = ("target", "ending", "opening", "min_bank", "must_catch_up", "head_starts", "penalty", "score_cap")
+_OUTSIDE_A_TURN = (
+    "target",
+    "ending",
+    "rounds",
+    "opening",
+    "min_bank",
+    "must_catch_up",
+    "head_starts",
+    "penalty",
+    "score_cap",
+)
 
 
 @dataclass(frozen=True)

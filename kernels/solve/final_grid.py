@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from farkle.kernels.game import STEP, Lattice, Rules
 from farkle.kernels.solve.final_round import Leads, last_turns, leads_from
+from farkle.kernels.solve.play_off import hopeless_deficit, play_off_chances
 from farkle.kernels.turn import Chances, Stored
 
 
@@ -44,7 +45,10 @@ class FinalRoundGrid:
     def leads(self) -> Leads:
         """The leading scores that are stored, after the shift."""
         offered = self.beyond_target
-        return offered if offered.capped else Leads(self.target, offered.count + len(self._scores) - 1, False)
+        least = hopeless_deficit(self.rules) if self.rules.ending == "play-off" else 0
+        return (
+            offered if offered.capped else Leads(self.target, max(offered.count + len(self._scores) - 1, least), False)
+        )
 
     def score_axes(self, remaining: int) -> list[range]:
         if self.leads.capped:
@@ -94,6 +98,10 @@ class FinalRoundGrid:
             stored = read_next((slice(other_risks, other_risks + 1), slice(0, ties + 1), *other_spans))
             after = np.moveaxis(stored[0], 0, -3)
         chances = np.zeros([span.stop - span.start for span in region])
+        if rules.ending == "play-off":
+            chasing = play_off_chances(self.rules)[mover].take(np.array(wanted) - self.target, mode="clip")
+            chances[0, 0, 0] = np.column_stack([chasing, 1 - chasing])
+            return chances
         if not others and not leads.capped:
             # Only the last player's deficit matters, so one lead with falling scores stands for all the leads.
             scores = range(movers[0], movers[0] + len(wanted))

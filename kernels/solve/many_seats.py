@@ -32,14 +32,14 @@ def chances_from_pairs(earlier_wins: Pairs, finishing: Sequence[Any]) -> list[An
     A seat wins in the next lap if it finishes and all before it fail to. If every seat fails, the odds are added.
     """
     if not any(np.any(chance) for chance in finishing):
-        return _by_adding_odds(earlier_wins, len(finishing))
+        return by_adding_odds(earlier_wins, len(finishing))
     failing = [1 - chance for chance in finishing]
     # A pair's chance is made up in the same way, so it tells how the pair stands once both have failed.
     later = {(i, j): (wins - finishing[i]) / (failing[i] * failing[j]) for (i, j), wins in earlier_wins.items()}
     all_failed = prod(failing)
     return [
         finishing[seat] * prod(failing[:seat]) + all_failed * chance
-        for seat, chance in enumerate(_by_adding_odds(later, len(finishing)))
+        for seat, chance in enumerate(by_adding_odds(later, len(finishing)))
     ]
 
 
@@ -55,13 +55,13 @@ def chances_under_equal_turns(earlier_wins: Pairs, finishing: Sequence[Any], in_
         (i, j): (wins - finishing[i]) / (1 - finishing[i]) if i < in_round <= j else wins
         for (i, j), wins in earlier_wins.items()
     }
-    chances = [all_failed * chance for chance in _by_adding_odds(later, len(finishing))]
-    for seat, chance in enumerate(_by_adding_odds(earlier_wins, in_round)):
+    chances = [all_failed * chance for chance in by_adding_odds(later, len(finishing))]
+    for seat, chance in enumerate(by_adding_odds(earlier_wins, in_round)):
         chances[seat] = chances[seat] + (1 - all_failed) * chance
     return chances
 
 
-def _by_adding_odds(earlier_wins: Pairs, seats: int) -> list[Any]:
+def by_adding_odds(earlier_wins: Pairs, seats: int) -> list[Any]:
     """Estimate the first so many seats' chances, by taking the odds against each to be the sum of its pairs'."""
     one_in: list[Any] = [1.0] * seats  # 1 plus the odds against the seat
     for j in range(seats):

@@ -17,7 +17,7 @@ from math import exp
 import numpy as np
 
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.best_plans import LinePlanner
+from farkle.kernels.evaluate.best_plans import LinePlanner, lattice_exits
 from farkle.kernels.evaluate.chain import VALUES, Side
 from farkle.kernels.game import Lattice, to_steps
 from farkle.kernels.solve.limits import OUTRIGHT
@@ -55,7 +55,8 @@ class _Side(Side):
         self._lattice, self._rows = lattice, line_shape[0]
         movers = [seats[0] for seats in self.turns.positions]
         self._lines, self._wanted = np.empty((1, *line_shape)), np.array([(0, number) for number in range(len(movers))])
-        self._planner = LinePlanner(rules.for_seat(mover), movers, self._lines)
+        exits = lattice_exits(rules, movers, after_lift=rules.secure_straight)
+        self._planner = LinePlanner(rules.for_seat(mover), exits, self._lines)
 
     def best_ends(self, line: Chances, other: int) -> tuple[Chances, Chances]:
         """Play every turn on a line, [row, farkle count], as well as can be, and enter them as those against `other`.

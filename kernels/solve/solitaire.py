@@ -47,7 +47,9 @@ def _endless(rules: Rules) -> Rules:
     for key in ("five_of_a_kind", "six_of_a_kind"):
         worths = getattr(rules.scoring, key)
         sets[key] = None if worths in ("win", None) else tuple(0 if worth == "win" else worth for worth in worths)
-    return rules.model_copy(update={"ending": "immediate", "scoring": rules.scoring.model_copy(update=sets)})
+    return rules.model_copy(
+        update={"ending": "immediate", "rounds": None, "scoring": rules.scoring.model_copy(update=sets)}
+    )
 
 
 def _outcomes(rules: Rules, after_farkle: Chances, floor: float, totals: int) -> tuple[Chances, Chances]:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from farkle.kernels.game import FARKLE, Rules, Seat, Steps, ending_of, seat_after, to_steps
-from farkle.kernels.turn.values import FORBIDDEN, Chances, Stored, first_totals
+from farkle.kernels.game import FARKLE, STEP, Rules, Seat, Steps, ending_of, seat_after, to_steps
+from farkle.kernels.turn.values import FORBIDDEN, Chances, Integers, Stored, first_totals
 
 RowOf = Callable[[Seat], int]
 
@@ -31,8 +31,21 @@ def layer_exits(
         least = seat.least_bank(rules, after_lift=after_lift or lifts > 0, lead=lead)
         banked, farkled = seat_after(ending, seat, least), seat_after(ending, seat, FARKLE)
         base, limit = row_of(banked) - to_steps(banked.score - seat.score), ending.limit(seat.score)
-        exits.append(LayerExits(base, to_steps(least), to_steps(ending.cap), limit, row_of(farkled), farkled.farkles))
+        exits.append(
+            LayerExits(base, to_steps(least), to_steps(ending.cap), limit, row_of(farkled), farkled.standing(rules))
+        )
     return exits
+
+
+def shifted(exits: list[LayerExits], rows: Integers) -> Integers:
+    """Give the exits of turns that start so many rows higher: [turn, layer, field]."""
+    is_row = np.isin(LayerExits._fields, ["base", "farkle_row"])
+    return np.asarray(np.array(exits) + rows[:, None, None] * is_row)
+
+
+def last_turn_rows(lead: int) -> RowOf:
+    """Number the rows of a last turn's line against this score."""
+    return lambda seat: (seat.score - lead) // STEP + 1
 
 
 def bank_array(by_total: Chances, earliest: Steps, totals: int) -> Chances:

@@ -142,6 +142,11 @@ def _smaller_game(config: RunConfig, players: int, block_size: int, blocks: int)
 
 def calibrate(config: RunConfig, watcher: Watcher) -> Costs:
     """Find what each kind of a game's work costs here."""
+    if config.rules.rounds:  # it has no blocks, so a game of two rounds shows what an entry costs
+        with closing(watcher):
+            rules = config.rules.model_copy(update={"rounds": min(config.rules.rounds, 2)})
+            timing = _timed(layout_for(config.model_copy(update={"rules": rules})), watcher)
+        return Costs(PairCosts({(0, 0): 0}), [], 0, timing.per_final_entry, timing.compiling)
     block_size = timed_size = layout_for(config).block_size
     if config.players == 3:
         timed_size = min(block_size, _MOST_SAMPLE_BLOCK_SIZE)
@@ -172,7 +177,8 @@ def _timed(layout: Layout, watcher: Watcher) -> _Timing:
     dearest: dict[type, float] = {}  # by kind of task: the most seconds for one position or entry
     final_seconds = final_entries = compiling = 0.0
     try:
-        per_record = stopwatch.seconds_of(partial(_write_lists, table, layout.lattice)) / layout.lattice.score_tuples
+        tuples = layout.lattice.score_tuples
+        per_record = stopwatch.seconds_of(partial(_write_lists, table, layout.lattice)) / tuples if tuples else 0
         for depth in range(layout.depths):
             if sum(blocks.values()) > _ENOUGH_SECONDS and depth >= layout.final_depths + _LEAST_DEPTHS:
                 break

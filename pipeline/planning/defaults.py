@@ -15,6 +15,7 @@ from farkle.kernels.game import (
     scoring_chance,
 )
 from farkle.kernels.solve.records import cells_per_block
+from farkle.kernels.solve.rounds import safe_lead_with
 from farkle.pipeline.config import RunConfig
 from farkle.pipeline.store import CHUNKS_PER_RUN, Layout
 
@@ -32,6 +33,8 @@ SORT_BYTES_PER_POSITION = CHUNKS_PER_RUN * 8 * 4
 
 def usual_block_size(rules: Rules, players: int) -> int:
     """Choose the scores along a block's edge. Under a penalty a block holds every farkle count, so it takes fewer."""
+    if rules.rounds:  # it has no blocks
+        return 2
     if rules.piggyback:  # a block holds its offers, which grow as the cube of this
         return 24
     if rules.penalty:
@@ -41,16 +44,17 @@ def usual_block_size(rules: Rules, players: int) -> int:
 
 def layout_for(config: RunConfig) -> Layout:
     rules, players = config.rules, config.players
+    require_seats(rules, players)
     if players > rules.most_players:
-        require_seats(rules, players)
-        raise FarkleError(f"piggyback can be solved for 2 players, not {players}; larger games get an estimate")
+        what = "piggyback" if rules.piggyback else f"ending: {rules.ending}"
+        raise FarkleError(f"{what} can be solved for 2 players, not {players}; larger games get an estimate")
     lattice = Lattice(rules, players, config.block_size or usual_block_size(rules, players))
     if lattice.blocks_per_axis**players > MAX_BLOCKS:
         raise FarkleError(
             f"this game has {lattice.positions:,} positions, in more than the limit of {MAX_BLOCKS:,} blocks;"
             " lower the target or raise block_size"
         )
-    if config.block_size is None:  # as many blocks, but of even length: a chunk is stored whole
+    if config.block_size is None and lattice.size:  # as many blocks, but of even length: a chunk is stored whole
         lattice = Lattice(rules, players, -(-lattice.size // lattice.blocks_per_axis))
     least_positions = -(-cells_per_block(lattice) // CHUNKS_PER_RUN)  # a merge takes at least one block
     least_memory = least_positions * SORT_BYTES_PER_POSITION
@@ -64,6 +68,10 @@ def layout_for(config: RunConfig) -> Layout:
             code="too-long",
         )
 
+    lead = safe_lead(rules, players) if ending_of(rules).has_final_round else 0
+    if rules.rounds:
+        lead = safe_lead_with(rules, rules.rounds)
+
     def sorting_in(memory: int) -> Layout:
         return Layout(
             rules=rules,
@@ -72,7 +80,7 @@ def layout_for(config: RunConfig) -> Layout:
             block_size=lattice.block_size,
             # Until the sweep begins, and asks a worker:
             lanes=native_lanes(8 if config.precision == "double" else 4, has_small_graphs(rules)),
-            safe_lead=safe_lead(rules, players) if ending_of(rules).has_final_round else 0,
+            safe_lead=lead,
             positions_per_chunk=min(memory // SORT_BYTES_PER_POSITION, max(lattice.score_tuples, least_positions)),
         )
 

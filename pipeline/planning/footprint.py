@@ -45,12 +45,12 @@ def footprint(layout: Layout) -> Footprint:
     # keeps as much again that has been freed, unless the arrays are large.
     tasks = [(players + 3) * (column + min(column, _LARGEST_KEPT))]
     tasks.append(max(layout.positions_per_chunk * SORT_BYTES_PER_POSITION, 2 * layout.cuts_bytes))
-    for array in layout.chance_arrays[1:]:
+    for array in layout.final_arrays:
         tasks.append(2 * 8 * prod(array.chunks) * array.grid[2])  # in double precision, and as stored
     offers = len(layout.offer_chunks) * layout.offers.chunk_bytes if layout.rules.piggyback else 0
     if offers:  # two rotations' inputs and outputs, and as much again while they are read
         tasks.append(8 * lattice.blocks_per_axis * layout.offers.chunk_bytes)
-    one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.rules.penalty else 0
+    one_sweep = prod(layout.win.grid) * layout.win.chunk_bytes if layout.repeats_sweeps else 0
     return Footprint(
         table_bytes=sum(prod(array.grid) * array.chunk_bytes for array in layout.chance_arrays) + offers,
         scratch_bytes=_SCRATCH_BYTES_PER_CYCLE * _cycles(layout) + one_sweep,
@@ -79,7 +79,7 @@ def inodes(layout: Layout) -> int:
     throughout = _whole(layout.cycles) + lists + _DESCRIPTIONS * layout.players
     # A run has a folder and a last chunk that is part full. The runs are removed before the sweep begins.
     runs = _cycles(layout) // layout.runs.chunks[1] + 2 * layout.runs.shape[0]
-    chances = sum(map(_whole, layout.chance_arrays)) + 2 * _whole(layout.win) * bool(layout.rules.penalty)
+    chances = sum(map(_whole, layout.chance_arrays)) + 2 * _whole(layout.win) * layout.repeats_sweeps
     chances += _files_and_folders(chunk.numbers for chunk in layout.offer_chunks) + 2 * layout.depths
     return throughout + max(runs, chances)
 

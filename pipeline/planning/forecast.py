@@ -116,11 +116,11 @@ def forecast(config: RunConfig, costs: Costs, cores: tuple[int, ...], workers: i
     def wall(count: int) -> float:
         # Each window ends before the next is handed over, and every core waits meanwhile.
         sweeping = sum(makespan(graph, count) for graph in graphs) + _SUBMIT_SECONDS * sweep_tasks
-        return start + listing / min(count, layout.runs.shape[0]) + sweeping
+        return start + listing / min(count, layout.runs.shape[0] or 1) + sweeping
 
     return Forecast(
-        positions=layout.lattice.positions,
-        final_round_entries=sum(int(np.prod(array.shape[:-1])) for array in layout.chance_arrays[1:]),
+        positions=layout.positions,
+        final_round_entries=sum(int(np.prod(array.shape[:-1])) for array in layout.final_arrays),
         bytes=needs.table_bytes,
         scratch_bytes=needs.scratch_bytes,
         files=inodes(layout),

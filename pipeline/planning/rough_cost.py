@@ -45,13 +45,13 @@ def rough_cost(rules: Rules) -> RoughCost:
     layout, sets = layout_for(RunConfig(rules=rules)), every_graph(rules)
     lattice = layout.lattice
     comparisons = fmean(map(_comparisons, rules.by_seat))
-    totals = lattice.size + layout.safe_lead + further_totals(rules)
+    totals = lattice.size + layout.safe_lead // (4 if rules.rounds else 1) + further_totals(rules)
     passes = (1 + lifts_followed(rules)) * expected_sweeps(layout)
-    work = lattice.positions * passes * totals * comparisons
+    work = layout.positions * passes * totals * comparisons
     if has_small_graphs(rules):
         work /= _FAIR_DICE_SPEED
-    elif rules.penalty:
+    elif layout.repeats_sweeps:
         work *= _PASSES_UNDER_A_PENALTY
     if rules.piggyback:
         work += _WORK_PER_OFFER * lattice.positions * lattice.size * sets[0].size / 2
-    return RoughCost(lattice.positions, footprint(layout).table_bytes, _START_SECONDS + work / _WORK_PER_SECOND)
+    return RoughCost(layout.positions, footprint(layout).table_bytes, _START_SECONDS + work / _WORK_PER_SECOND)

@@ -21,6 +21,12 @@ def enumerate_cycles(run: Run) -> None:
     if run.header.enumerated:
         run.watcher.say("Skipped enumerate: already done.")
         return
+    if run.layout.rules.rounds:
+        run.writer.commit(enumerated=True, sorted=True)
+        run.watcher.say(
+            f"A game of rounds has no cycles to enumerate or sort. It has {run.layout.positions:,} positions."
+        )
+        return
     calls = [(run.table, number) for number in range(run.layout.cycles.shape[0])]
     count = run.runner.map_reduce("enumerate", enumerate_chunk, calls, operator.add)
     run.writer.commit(enumerated=True)

@@ -88,8 +88,9 @@ def _sweep_once(run: Run, speed: Speedometer, gauge: Gauge) -> None:
     final_done = sum(final_tasks[: run.header.depths_done])
 
     def show() -> None:
-        if final_done < sum(final_tasks):  # the final round has no positions to count
-            run.watcher.advance(Progress("final round", final_done, sum(final_tasks), header=run.header))
+        if final_done < sum(final_tasks) or not total:  # these tasks have no positions to count
+            stage = "final round" if total else "rounds"
+            run.watcher.advance(Progress(stage, final_done, sum(final_tasks), header=run.header))
             return
         gauge.set(speed.done / total)
         left = speed.seconds_left(run.header)
@@ -122,7 +123,7 @@ def _remove_old_sweeps(run: Run) -> None:
     """Remove the sweeps that are no longer read, and whatever their late tasks have written since."""
     number = run.header.sweep.number
     kept = () if run.header.complete else (str(number - 1), str(number))
-    if run.layout.rules.penalty:
+    if run.layout.repeats_sweeps:
         for name in set(filter(str.isdigit, run.writer.location.names(SWEEPS_FOLDER))).difference(kept):
             run.writer.location.remove(f"{SWEEPS_FOLDER}/{name}")
 
@@ -137,7 +138,7 @@ def _take_the_workers_lanes(run: Run) -> None:
 
 def sweep(run: Run) -> None:
     layout, header = run.layout, run.header
-    of_sweep = f" of sweep {header.sweep.number}" if layout.rules.penalty else ""
+    of_sweep = f" of sweep {header.sweep.number}" if layout.repeats_sweeps else ""
     if header.complete:
         run.watcher.say(f"Skipped sweep: all {layout.depths} depths are already done.")
     elif not header.sorted:

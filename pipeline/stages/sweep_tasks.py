@@ -16,9 +16,12 @@ from farkle.pipeline.workers import TaskTable
 _FORECAST_ERROR = 0.01
 
 
-def final_round_chances(table: StoredTable, piece: FinalRoundPiece) -> Chances:
-    """Solve a piece of the final round, from the stored array for one player fewer."""
+def final_round_chances(table: StoredTable, piece: FinalRoundPiece, *, shortcuts: bool = True) -> Chances:
+    """Solve a piece of the final round, or of a game of rounds, from the stored array for one turn fewer."""
     layout = table.layout
+    if layout.rules.rounds:
+        read_next = partial(table.read, layout.final_round(piece.remaining - 1), ())
+        return layout.rounds_grid.solve(piece.remaining, piece.numbers[1], read_next, shortcuts=shortcuts)
     return layout.final_grid.solve(
         layout.region_of(piece), lambda region: table.read(layout.final_round(piece.remaining - 1), region)
     )

@@ -41,7 +41,7 @@ class Certificate(NamedTuple):
 def _verify_final_round(table: StoredTable, piece: FinalRoundPiece) -> tuple[Findings, str]:
     array = table.layout.final_round(piece.remaining)
     stored = table.read(array, table.layout.region_of(piece))
-    played = final_round_chances(table, piece)
+    played = final_round_chances(table, piece, shortcuts=False)
     possible = played.any(axis=-1)
     residual = np.abs(stored - played)[possible].max(axis=-1)
     return findings_of(stored[possible], played[possible][:, 0], residual), f"an entry of {array.path}"

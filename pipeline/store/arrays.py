@@ -51,6 +51,10 @@ def _open(location: Location, spec: ArraySpec) -> Any:
 
 def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
     yield "seat", range(layout.players)
+    if layout.rules.rounds:
+        for remaining in range(1, layout.final_depths + 1):
+            yield f"turns_left/{remaining}/lead", STEP * np.arange(-layout.safe_lead, layout.safe_lead + 1)
+        return
     rules, scores = layout.rules, layout.lattice.scores.copy()
     if rules.penalty and rules.opening:
         scores[0] = rules.penalty.floor - STEP  # a label of its own for "not on the board": 0 is taken
@@ -70,15 +74,15 @@ def coordinates(layout: Layout) -> Iterator[tuple[str, Any]]:
 
 def skeleton(layout: Layout) -> dict[str, bytes]:
     """Make the files through which other programs see a table: groups, array metadata and coordinates."""
-    arrays = [*layout.chance_arrays, layout.cycles, layout.lists]
+    arrays = layout.chance_arrays + ([] if layout.rules.rounds else [layout.cycles, layout.lists])
     if layout.rules.piggyback:
         arrays.append(layout.offers)
     files = {f"{spec.path}/zarr.json": _metadata(spec) for spec in arrays}
     for path, labels in coordinates(layout):
         spec = ArraySpec(path, (path.rpartition("/")[2],), (len(labels),), (len(labels),), "int64")
         files |= {f"{path}/{key}": content for key, content in _files_of(spec, np.array(labels)).items()}
-    levels = [f"final_round/{remaining}" for remaining in range(1, layout.final_depths + 1)]
-    groups = ["work", "checkpoints", *(["final_round", *levels] if levels else [])]
+    levels = [f"{layout.final_group}/{remaining}" for remaining in range(1, layout.final_depths + 1)]
+    groups = ["work", "checkpoints", *([layout.final_group, *levels] if levels else [])]
     return {f"{group}/zarr.json": group_metadata({}) for group in groups} | files
 
 

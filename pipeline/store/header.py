@@ -113,7 +113,7 @@ class Header(BaseModel):
 
     @property
     def sweep(self) -> Sweep:
-        if not self.layout.rules.penalty or self.last_sweep:
+        if not self.layout.repeats_sweeps or self.last_sweep:
             return Sweep(len(self.residuals) + 1)
         is_far = all(residual > _FORECASTS_ABOVE * RESIDUAL_GOAL[self.layout.precision] for residual in self.residuals)
         is_falling = all(later < _FORECASTS_FALL * earlier for earlier, later in pairwise(self.residuals))
@@ -141,7 +141,7 @@ class Header(BaseModel):
     @property
     def shortfall(self) -> Shortfall | None:
         """Say how a finished table falls short of being exact, if it does."""
-        if self.layout.rules.penalty and not self.has_settled:
+        if self.layout.repeats_sweeps and not self.has_settled:
             return Shortfall(1.0 if self.error_bound is None else self.error_bound, self.tally.regret, True)
         if self.tally.unsettled_cycles and self.tally.regret > RESIDUAL_GOAL[self.layout.precision]:
             return Shortfall(self.error_bound or 0.0, self.tally.regret, False)

@@ -13,9 +13,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 from pydantic import BaseModel, ConfigDict
 
-from farkle.kernels.game import Block, Lattice, Rotation, Rules, ending_of
+from farkle.kernels.game import Block, Ending, Lattice, Rotation, Rules, ending_of
 from farkle.kernels.solve.final_grid import FinalRoundGrid
 from farkle.kernels.solve.records import cells_per_block
+from farkle.kernels.solve.rounds import RoundsGrid
 
 Precision = Literal["double", "single"]
 Region = tuple[slice, ...]
@@ -74,7 +75,7 @@ class Chunk(NamedTuple):
 
 
 class FinalRoundPiece(NamedTuple):
-    """One task of the final round: every score of the mover's, for one chunk of each other axis."""
+    """One task of the final round, or of a game of rounds: every score of the mover's, for one chunk of each other axis."""
 
     remaining: int
     numbers: tuple[int, ...]  # of the chunk with the mover's lowest scores
@@ -115,7 +116,7 @@ class Layout(BaseModel):
     precision: Precision
     block_size: int
     lanes: int
-    safe_lead: int  # in steps; 0 without a final round
+    safe_lead: int  # in steps; 0 without a final round or a number of rounds
     positions_per_chunk: int  # of the enumeration; the sort's memory is a fixed multiple of it
 
     @property
@@ -131,9 +132,31 @@ class Layout(BaseModel):
         return FinalRoundGrid(self.rules, self.players, self.safe_lead)
 
     @property
+    def rounds_grid(self) -> RoundsGrid:
+        return RoundsGrid(self.rules, self.players, self.safe_lead)
+
+    @property
+    def ending(self) -> Ending:
+        return ending_of(self.rules)
+
+    @property
     def final_depths(self) -> int:
-        """How many of the first depths the final round takes: one player left, then two, and so on."""
-        return ending_of(self.rules).final_turns(self.players)
+        """How many of the first depths go by the turns left: one, then two, and so on. In a game of rounds all do."""
+        return self.ending.final_turns(self.players) + self.ending.rounds * self.players
+
+    @property
+    def final_group(self) -> str:
+        """Where the arrays of those depths are."""
+        return "turns_left" if self.rules.rounds else "final_round"
+
+    @property
+    def repeats_sweeps(self) -> bool:
+        """Whether scores can fall to positions that a sweep has yet to reach."""
+        return bool(self.rules.penalty) and not self.rules.rounds
+
+    @property
+    def positions(self) -> int:
+        return self.final_depths * prod(self.rounds_grid.shape[:-1]) if self.rules.rounds else self.lattice.positions
 
     @property
     def depths(self) -> int:
@@ -195,6 +218,9 @@ class Layout(BaseModel):
         return [chunk for rotation in rotations for chunk in self.offers.chunks_in(self.offers_region(rotation))]
 
     def final_round(self, remaining: int) -> ArraySpec:
+        if self.rules.rounds:
+            shape, names = self.rounds_grid.shape, ("standing_0", "standing_1", "lead", "chance")
+            return ArraySpec(f"turns_left/{remaining}/win", names, shape, (shape[0], 1, *shape[2:]), self.dtype)
         shape = self.final_grid.shape(remaining)
         edges = (1, 1, *[_FINAL_ROUND_EDGE[remaining]] * remaining, _FINAL_ROUND_LEADS, remaining + 1)
         # As many chunks as those edges give, but of even length: a chunk is stored whole.
@@ -236,8 +262,12 @@ class Layout(BaseModel):
         return ArraySpec("work/lists", (*self._per_seat("block", seats), "order"), shape, chunks, "int32")
 
     @property
+    def final_arrays(self) -> list[ArraySpec]:
+        return list(map(self.final_round, range(1, self.final_depths + 1)))
+
+    @property
     def chance_arrays(self) -> list[ArraySpec]:
-        return [self.win, *map(self.final_round, range(1, self.final_depths + 1))]
+        return self.final_arrays if self.rules.rounds else [self.win, *self.final_arrays]
 
     def work_list(self, block: Block) -> Chunk:
         return Chunk(self.lists, (*block, 0))

@@ -36,7 +36,7 @@ class StoredTable(Arrays):
     def finished(cls, location: Location, header: Header) -> Self:
         """Open a table whose header has been read, or refuse it if it is unfinished."""
         if not header.complete:
-            of_sweep = f" of sweep {header.sweep.number}" if header.layout.rules.penalty else ""
+            of_sweep = f" of sweep {header.sweep.number}" if header.layout.repeats_sweeps else ""
             raise UnfinishedTableError(
                 f"{location} is unfinished ({header.depths_done} of {header.layout.depths} depths{of_sweep});"
                 f" finish it with: {command_line('solve', str(location))}"
@@ -57,6 +57,13 @@ class StoredTable(Arrays):
 
     def position(self, seats: tuple[Seat, ...], mover: int = 0) -> Chances:
         """Read each seat's chance at the start of a turn, before the final round."""
+        layout, rules = self.layout, self.layout.rules
+        if rules.rounds:
+            other = seats[1] if len(seats) > 1 else Seat(rules.target)
+            lead = np.clip((seats[0].score - other.score) // STEP, -layout.safe_lead, layout.safe_lead)
+            stored = self.read(layout.final_round(sum(rules.rounds - seat.turns for seat in seats)), ())
+            found = stored[seats[0].standing(rules), other.standing(rules), lead + layout.safe_lead]
+            return np.array(found[: len(seats)], np.float64)
         counts = (axis for seat in seats for axis in (0, seat.counter))
         return np.array(self.chances(mover, self._cells(seats))[*counts], np.float64)
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 import reference
 from support.commands import farkle
-from support.games import faces, mean_results, rules_of, strategies, warm
+from support.games import faces, mean_results, random_games, rules_of, strategies, warm
 
 from farkle.advice.moves import advise, odds
 from farkle.analysis.compare import compare
@@ -40,22 +40,6 @@ MATCHES = [
     pytest.param(match("silver-swap-out/tin-defence", 400, dice_sets="pie/ordinary", dice=5), marks=slow),
 ]
 each_match = pytest.mark.parametrize("rules", MATCHES, ids=lambda rules: rules["badges"])
-
-
-def random_games(rules, rng):
-    """Yield the moments of games in which every move is a random legal one."""
-    while True:
-        game = Game.start(rules, opening_seats(rules, 2))
-        while not game.winners:
-            yield game
-            if not game.roll:
-                game = game.after(Roll(game.dice_set.throw(game.hand, rng)))
-                continue
-            moves = [(hold.faces, then) for hold in game.holds for then in game.turn_rules.ways_on(game.turn, hold)]
-            spending = [(use.dice, "badge") for use in game.uses]
-            game = game.after(
-                Decision(*rng.choice(spending if spending and rng.random() < 0.3 else moves or [((), "farkle")]))
-            )
 
 
 def reference_dice(game, kinds):

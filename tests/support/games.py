@@ -71,6 +71,22 @@ def play_out(rules, seats, rng):
     return game
 
 
+def random_games(rules, rng, players=2):
+    """Yield the moments of games in which every move is a random legal one."""
+    while True:
+        game = Game.start(rules, opening_seats(rules, players))
+        while not game.winners:
+            yield game
+            if not game.roll:
+                game = game.after(Roll(game.dice_set.throw(game.hand, rng)))
+                continue
+            moves = [(hold.faces, then) for hold in game.holds for then in game.turn_rules.ways_on(game.turn, hold)]
+            spending = [(use.dice, "badge") for use in game.uses]
+            game = game.after(
+                Decision(*rng.choice(spending if spending and rng.random() < 0.3 else moves or [((), "farkle")]))
+            )
+
+
 def mean_results(rules, seats, games, seed):
     rng = random.Random(seed)
     return [

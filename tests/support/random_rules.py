@@ -2,6 +2,8 @@
 
 import random
 
+import reference
+
 from farkle.pipeline.store.header import Header
 from support.commands import farkle
 
@@ -33,7 +35,10 @@ def stored_chances(table):
 
 
 def as_reference_position(situation):
-    return (*situation.seats, situation.mover) if situation.rules.movers(2) > 1 else situation.seats
+    seats = tuple(reference.Seat(seat.score, seat.farkles, seat.on_board) for seat in situation.seats)
+    if situation.rules.rounds:
+        return *seats, situation.seats[0].turns + 1, situation.mover
+    return (*seats, situation.mover) if situation.rules.movers(2) > 1 else seats
 
 
 def random_game(rng):
@@ -193,4 +198,29 @@ def harsh_mix(seed):
     }
     if rng.random() < 0.15:
         rules["dice_sets"] = "odd/even"
+    return rules
+
+
+def ending_mix(seed):
+    """Rules for a short play-off if the seed is even, or else for a few rounds, with some of the other keys."""
+    rng = random.Random(seed)
+    scoring = {"one": 50, "five": rng.choice([None, 50]), "triples": rng.choice([None, 100])}
+    rules = {"target": 50 * rng.randint(3, 6), "dice": 5, "scoring": scoring}
+    rules |= {"ending": "rounds", "rounds": rng.randint(2, 3)} if seed % 2 else {"ending": "play-off"}
+    others = [
+        {"opening": 100},
+        {"min_bank": 100},
+        {"penalty": {"farkles": rng.randint(1, 2), "points": 50, "floor": -150}},
+        {"scoring": scoring | {"five_of_a_kind": "win"}},
+        {"must_catch_up": True},
+        {"roll_hot_dice": True},
+        {"must_hold_all": True},
+        {"last_die_tries": 2},
+        {"bank_with_dice": 3},
+        {"dice_sets": "even:5/ordinary"},
+    ]
+    for other in rng.sample(others, 3):
+        rules |= other
+    if seed % 8 > 5 and "dice_sets" not in rules and (seed % 2 or "penalty" not in rules):
+        rules |= {"dice": 6, "secure_straight": True, "scoring": {"one": 50, "straight": 100}}
     return rules

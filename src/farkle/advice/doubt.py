@@ -8,7 +8,14 @@ import numpy as np
 from farkle.kernels.game import Situation
 from farkle.kernels.turn import Chances
 
-_MOST_BY_ENDING = {"immediate": 0.015, "exact-target": 0.035, "final-round": 0.035, "equal-turns": 0.07}
+_MOST_BY_ENDING = {
+    "immediate": 0.015,
+    "exact-target": 0.035,
+    "final-round": 0.035,
+    "equal-turns": 0.07,
+    "play-off": 0.035,
+    "rounds": 0.035,
+}
 _FAR_FROM_THE_FINISH = 0.0025
 _MARGIN_FOR_MANY = 1.5  # for more seats than an exact table has, where nothing can be measured
 _NEAR_THE_FINISH = 1500  # points between the leader and the target
@@ -22,7 +29,7 @@ def doubt(situation: Situation, best: float | Chances, after_farkle: float) -> C
     """
     rules = situation.rules
     # The estimate is at its worst in the last laps, where the order of play counts for most.
-    to_go = max(rules.target - max(situation.scores), _NEAR_THE_FINISH)
+    to_go = _NEAR_THE_FINISH if rules.rounds else max(rules.target - max(situation.scores), _NEAR_THE_FINISH)
     by_scores = max(_MOST_BY_ENDING[rules.ending] * (_NEAR_THE_FINISH / to_go) ** 2, _FAR_FROM_THE_FINISH)
     if len(situation.seats) > rules.most_players:
         by_scores *= _MARGIN_FOR_MANY

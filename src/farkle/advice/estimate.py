@@ -8,6 +8,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from farkle.advice.known_opponent import KnownOpponent
+from farkle.advice.play_off import play_off_rows
 from farkle.kernels.game import Lattice, Seat, Situation, ending_of, rerolls_are_estimated, scoring_chance, to_steps
 from farkle.kernels.solve.final_round import Leads, last_turn_lines, leads_from
 from farkle.kernels.solve.long_final_round import long_final_round
@@ -32,6 +33,8 @@ def is_exact(table: StoredTable | KnownOpponent, situation: Situation) -> bool:
 
 def needs_no_table(situation: Situation) -> bool:
     """Whether a two-player table gives exact answers about a situation, however many seats it has."""
+    if situation.ending.is_play_off or situation.rules.rounds:
+        return situation.in_last_round and len(situation.seats) > 2
     return situation.in_final_round and not (situation.rules.piggyback and situation.chasers)
 
 
@@ -132,6 +135,9 @@ def _final_round_after(
     reach = to_steps(scores[0]) + REACH_STEPS * (to_steps(highest_turn) // REACH_STEPS + 1)
     first = to_steps(situation.lead or rules.target)
     leads = leads_from(rules, first, max(reach - first, 0) + table.layout.safe_lead)
+    if situation.ending.is_play_off:
+        chances = play_off_rows(table, situation.mover, opponents.scores, np.array(leads.scores))
+        return leads, chances[:, None, :, -1 if for_mover else 0 :]
     chasers = np.stack([opponents.scores, opponents.at_risk], axis=-1)[:, : len(situation.chasers)]
     if not chasers.size:
         return leads, np.ones((len(chasers), 1, leads.count, 1))

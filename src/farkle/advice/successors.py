@@ -7,12 +7,15 @@ import numpy as np
 
 from farkle.advice.estimate import REACH_STEPS, Opponents, estimated_lines
 from farkle.advice.known_opponent import KnownOpponent, for_both_seats
+from farkle.advice.play_off import play_off_line, play_off_rows
+from farkle.advice.rounds import rounds_line
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import FARKLE, STEP, Seat, Situation, graph_with_uses, seat_after, to_steps
 from farkle.kernels.solve.final_round import Chaser, Leads, last_turn_lines, leads_from
 from farkle.kernels.solve.long_final_round import EVERY_TURN, long_final_round
 from farkle.kernels.solve.many_seats import FINAL_ROUND_ERROR
 from farkle.kernels.turn import Mix, RowOf, Stored, TurnValues, first_totals, layer_exits, rows_past_target, turn_values
+from farkle.kernels.turn.exits import last_turn_rows
 from farkle.kernels.turn.offers import offers_by_total, totals_that_differ, with_offers
 from farkle.pipeline.store import StoredTable
 
@@ -36,8 +39,12 @@ class TurnSuccessors(NamedTuple):
         A two-player table serves any number of seats, by the estimate. `error` is for its final round.
         """
         players, lead, highest = table.layout.players, situation.lead, (situation.scores[0] + highest_turn) // STEP
-        if players not in (2, len(situation.seats)):
+        if players not in (min(len(situation.seats), 2), len(situation.seats)):
             raise FarkleError(f"the table is for {players} players, not {len(situation.seats)}")
+        if isinstance(table, StoredTable) and situation.rules.rounds:
+            return cls(table, situation, *rounds_line(table, situation, highest_turn, error))
+        if isinstance(table, StoredTable) and situation.ending.is_play_off and lead is not None:
+            return cls(table, situation, *play_off_line(table, situation, highest_turn))
         first, row_of = _rows_from_lowest(table, situation) if lead is None else (0, last_turn_rows(lead))
         if len(situation.seats) != players:
             position, band = situation.with_mover_on(situation.seats[0]), REACH_STEPS * STEP  # without the turn so far
@@ -70,6 +77,11 @@ class TurnSuccessors(NamedTuple):
         return turn_values(graph_with_uses(self.situation.own_rules, mover.spent), exits, self.line[:, mover.spent :])
 
 
+def has_shared_line(situation: Situation) -> bool:
+    """Say whether a turn's line is part of that of the lowest score against the same opponents."""
+    return not situation.rules.rounds and not (situation.ending.is_play_off and situation.in_final_round)
+
+
 class KeptLines:
     """Reads and keeps the line of the lowest score against some opponents. It includes every other score's line."""
 
@@ -82,6 +94,9 @@ class KeptLines:
 
     def successors(self, situation: Situation, highest_score: int = 0) -> TurnSuccessors:
         """Give a turn's successors. They reach at least to `highest_score`, in points."""
+        if not has_shared_line(situation):
+            highest_turn = max(highest_score - situation.scores[0], 0)
+            return TurnSuccessors.of(self._table, situation, highest_turn, self._error)
         return TurnSuccessors(
             self._table, situation, *self.against(situation.mover, situation.seats[1:], highest_score)
         )
@@ -128,6 +143,8 @@ def _leads(table: AnyTable, first: int, highest: int) -> Leads:
 def _final_chances(table: StoredTable, situation: Situation, leads: Leads, most_ties: int) -> Stored:
     """Give the final round after the mover's turn, [ties - 1, leading score, chance]: stored, or else worked out."""
     layout, offered = table.layout, table.layout.final_grid.beyond_target
+    if situation.ending.is_play_off:
+        return play_off_rows(table, situation.mover, np.array([situation.scores[1:]]) // STEP, np.array(leads.scores))
     chasers = tuple(Chaser(to_steps(seat.score), seat.at_risk(layout.rules)) for seat in situation.chasers)
     following = (situation.mover + 1) % layout.lattice.movers
     stored = min(max(offered.first + offered.count - leads.first, 0), leads.count)
@@ -161,11 +178,6 @@ def _ordinary_line(table: AnyTable, situation: Situation, first: int, highest: i
         for_any_count = beyond[:, None].repeat(layout.rules.farkle_counts, axis=1)
         return np.concatenate([line[: layout.lattice.size - first], for_any_count])
     return line
-
-
-def last_turn_rows(lead: int) -> RowOf:
-    """Number the rows of a last turn's line against this score."""
-    return lambda seat: (seat.score - lead) // STEP + 1
 
 
 def _last_turn_line(table: AnyTable, situation: Situation, leads: Leads) -> Stored:

@@ -13,7 +13,7 @@ from farkle.analysis.compare import SlowGameError
 from farkle.analysis.offer_rows import offer_turns
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
-from farkle.kernels.evaluate.best_plans import forget_lines, own_pass, own_turns
+from farkle.kernels.evaluate.best_plans import forget_lines, lattice_exits, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.offer_turns import OfferTurns, look_up_banks
 from farkle.kernels.game import FARKLE, Lattice, Rules, Situation, ending_of, safe_lead, seat_after, to_steps
@@ -47,7 +47,7 @@ def _unsolved(ours: TurnFollower, theirs: TurnFollower, lines: Chances, watcher:
     for own in () if rules.piggyback else range(len(seats)):  # turns with offers are added as the game is solved
         transitions.settled[own, :, 0] = theirs.settled(own, ours)[:, 1]
         watcher.advance(Progress("the opponent's turns", own + 1, len(seats)))
-    turns = own_turns(own_rules, seats, lines.reshape(len(seats), -1, counts))
+    turns = own_turns(own_rules, lattice_exits(own_rules, seats), lines.reshape(len(seats), -1, counts))
     # A full pass gives two components on rolling. Those of the chance come first.
     turns = turns._replace(lanes=turns.lanes._replace(rolled=turns.lanes.rolled.repeat(2, axis=-1)))
     full = np.array([own_pass(own_rules, full=True)])
@@ -75,6 +75,8 @@ def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int
     """Solve the game from one seat. `replier` plays that seat's last turn, which no opponent's habits bear on."""
     if rules.most_uses:
         raise FarkleError("best-reply is not worked out for badges that have uses; compare with optimal instead")
+    if rules.ending in ("rounds", "play-off"):
+        raise FarkleError(f"best-reply is not worked out for ending: {rules.ending}; compare with optimal instead")
     ours, theirs = TurnFollower(rules, replier, mover), TurnFollower(rules, opponent, rules.movers(2) - 1 - mover)
     seats, lines = ours.seats, _blank_lines(rules, theirs)
     game, depths, offers = _unsolved(ours, theirs, lines, watcher), 2 * len(seats) - 1, None

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from farkle.analysis.compare_rounds import rounds_between
 from farkle.analysis.offer_rows import offer_turns
 from farkle.analysis.turn_rows import TurnFollower
 from farkle.kernels.errors import FarkleError
@@ -118,10 +119,26 @@ class _Pairing:
         raise SlowGameError(*strategies)
 
 
+def _compared_in_rounds(rules: Rules, first: Strategy, second: Strategy, watcher: Watcher) -> Comparison:
+    win, turns = begun = rounds_between(rules, first, second, watcher)
+    loss, other_turns = (
+        begun if first is second or rules.has_unlike_seats else rounds_between(rules, second, first, watcher)
+    )
+    return Comparison(win, 1 - loss, turns, other_turns)
+
+
 def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
     """Compare several strategies with one. With unlike seats under equal turns, only the games they begin count."""
+    if rules.ending in ("rounds", "play-off"):
+        for strategy in (strategy for strategy in (*firsts, second) if not strategy.goes_by_differences):
+            problem = (
+                f"under ending: {rules.ending}, {strategy.name} could go by any pair of scores, which are too many"
+            )
+            raise FarkleError(f"{problem} to compare exactly; use `farkle simulate`")
+    if rules.rounds:
+        return [_compared_in_rounds(rules, first, second, watcher) for first in firsts]
     last = rules.movers(2) - 1
     seats = range(1 if rules.has_unlike_seats else last + 1)  # of the firsts; with unlike seats they keep the first
     seated = dict.fromkeys([*product(firsts, seats), *((second, last - mover) for mover in seats)])

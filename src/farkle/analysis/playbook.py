@@ -9,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.advice.successors import has_shared_line
 from farkle.analysis.luck import LuckMeter
 from farkle.analysis.table_turns import TableTurns
 from farkle.kernels.errors import FarkleError
@@ -59,8 +60,13 @@ class Playbook:
         self._strategies = [made[recipe] for recipe in seats]  # by number
         sights = [self._strategies[number].sight for number in numbers]
         self._arrays, self.ending = (choice_arrays(sets[0]), choice_arrays(sets[-1])), ending_of(self._rules)
+        by_lead = [strategy.goes_by_differences and self.players > 1 for strategy in self._strategies]
         self._setup = playout.Setup(
-            np.array(numbers, np.int32), np.array(sights, np.int32), self.ending, to_steps(self._rules.cap)
+            np.array(numbers, np.int32),
+            np.array(sights, np.int32),
+            np.array(by_lead, np.int32),
+            self.ending,
+            to_steps(self._rules.cap),
         )
         # The strategies that play straight from a table have their plans worked out in batches.
         batched = {
@@ -95,7 +101,7 @@ class Playbook:
 
         `report` is told what share of the leg is done, before each plan or batch of them is worked out.
         """
-        stride = _STRIDE * (self.players - 1)
+        stride = _STRIDE * max(self.players - 1, 1)
         depths = [*range(stride, self.players * to_steps(self._rules.target), stride), playout.LAST_DEPTH]
         wants = playout.Wants(np.zeros((len(games.streams), playout.KEY), np.int32), np.empty(_SLOTS, bool))
         logged = np.empty((_LOGGED_ROLLS if self._luck_meter else 0, playout.GAME + 1), np.int32)
@@ -161,10 +167,10 @@ class Playbook:
                 if self._full:
                     return
                 before_each()
-                if not self._rules.piggyback:
+                if not self._rules.piggyback and has_shared_line(situation):
                     self._add_batch(keys[chosen], situation, turns)
                     continue
-                for turn, key in enumerate(keys[chosen].tolist()):  # each plan must also answer offers
+                for turn, key in enumerate(keys[chosen].tolist()):  # each has its own limits, or must answer offers
                     if not self._full:
                         self._add(key, turns.single(turn))
         for key in one_by_one.tolist():

@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.advice.estimate import Opponents, estimated_lines
-from farkle.advice.successors import KeptLines, allow_for_offers, last_turn_rows
-from farkle.kernels.evaluate.playout import Numbers, code_of, points_of, seat_of, spent_of
+from farkle.advice.successors import KeptLines, allow_for_offers, has_shared_line
+from farkle.kernels.evaluate.playout import TURNS_AT, Numbers, code_of, points_of, seat_of, spent_of
 from farkle.kernels.game import STEP, Rotation, Seat, Situation, ending_of, every_graph
 from farkle.kernels.solve.many_seats import ROUGH_FINAL_ROUND_ERROR
 from farkle.kernels.turn import Integers, Stored, layer_exits
 from farkle.kernels.turn.batch import Turns, batch_size, mover_first, stacked, turns_from
-from farkle.kernels.turn.exits import LayerExits
+from farkle.kernels.turn.exits import LayerExits, last_turn_rows
 from farkle.pipeline.store import StoredTable
 from farkle.pipeline.store.header import Checkpoint
 from farkle.strategies.strategy import Strategy
@@ -33,25 +33,26 @@ class TableTurns:
     def __init__(self, table: StoredTable, strategies: Sequence[Strategy], *, for_mover: bool) -> None:
         """Each seat's turns have the graph that its strategy plays in."""
         layout, players, self._strategies = table.layout, len(strategies), strategies
-        self._single_lines = KeptLines(table, for_mover=for_mover)
+        self._single_lines = KeptLines(table, ROUGH_FINAL_ROUND_ERROR, for_mover=for_mover)
         for_mover = self._single_lines.for_mover
         self._table, self._rules, self._lattice = table, layout.rules, layout.lattice
         self._is_exact, self._for_mover = players == layout.players, for_mover
         self._batch_size = batch_size(every_graph(self._rules)[0], 1 if for_mover else players)
         self._exits, self._mixed = cache(self._exits_of), cache(self._read_mixed)
         self._lines_in = cache(self._read_lines)
-        self._lowest_code, highest = code_of(Seat(self._rules.lowest_score)), code_of(Seat(self._rules.target))
-        seats = map(seat_of, range(self._lowest_code, highest + 1))
-        self._by_code = np.array([Opponents.fields_of(seat, self._lattice) for seat in seats]).T.copy()
+        codes = (code_of(Seat(score)) for score in range(self._rules.lowest_score, self._rules.target + STEP, STEP))
+        seats = ([seat_of(code + counts) for counts in range(1 << TURNS_AT)] for code in codes)
+        described = [[Opponents.fields_of(seat, self._lattice) for seat in with_score] for with_score in seats]
+        self._by_code = np.moveaxis(described, -1, 0).copy()  # [field, score, the code's lowest bits]
         # If all of the lines fit in memory, they are read a block of opponents at a time, and else one by one.
         rows, counts = self._lattice.size + layout.safe_lead + 1, self._rules.counter_values
         line_bytes = prod((rows, counts, 1 if for_mover else players, np.dtype(layout.dtype).itemsize))
-        self._all_fit = self._lattice.positions // (self._lattice.size * counts) * line_bytes <= _LINE_BYTES
+        self._all_fit = self._lattice.positions * line_bytes <= _LINE_BYTES * self._lattice.size * counts
 
     def are_mixed(self, movers: Numbers, codes: Numbers) -> NDArray[np.bool_]:
         """Say in which positions perfect play mixes two plans."""
         found, players = np.zeros(len(codes), bool), codes.shape[1]
-        if not self._is_exact or players == 2 or not (mixed := self._mixed()):
+        if not self._is_exact or players <= 2 or not (mixed := self._mixed()):
             return found
         # Very few are mixed, so only those whose indices fold to the same number as a mixed one's are looked up.
         indices, weights = self._described(codes).indices, self._lattice.size ** np.arange(players)
@@ -67,9 +68,11 @@ class TableTurns:
         """
         scores = points_of(codes[:, 1:])
         reached = scores >= ending_of(self._rules).target
-        leads = (scores * reached).max(axis=1)
+        leads = (scores * reached).max(axis=1, initial=0)
         leaders = (reached & (scores == leads[:, None])).sum(axis=1)
-        kinds = np.column_stack([movers, leads, leaders, reached.argmax(axis=1), spent_of(codes[:, 0])])
+        kinds = np.column_stack(
+            [movers, leads, leaders, (reached.cumsum(axis=1) == 0).sum(axis=1), spent_of(codes[:, 0])]
+        )
         order = np.lexsort((codes[:, 0], *kinds.T))  # turns from like scores are about as long
         for alike in np.split(order, np.flatnonzero(np.diff(kinds[order], axis=0).any(axis=1)) + 1):
             for first in range(0, len(alike), self._batch_size):
@@ -79,12 +82,16 @@ class TableTurns:
 
     def _described(self, codes: Numbers) -> Opponents:
         """Look up some seats. Those at the target or past it are all described as being at it."""
-        return Opponents(*self._by_code.take(codes - self._lowest_code, axis=1, mode="clip"))
+        scores = np.clip((points_of(codes) - self._rules.lowest_score) // STEP, 0, self._by_code.shape[1] - 1)
+        return Opponents(*self._by_code[:, scores, codes % (1 << TURNS_AT)])
 
     def _situation(self, mover: int, codes: Numbers) -> Situation:
         return Situation(self._rules, tuple(map(seat_of, codes.tolist())), mover=mover)
 
     def _turns(self, situation: Situation, codes: Numbers) -> Turns:
+        if not has_shared_line(situation):
+            situations = (self._situation(situation.mover, position) for position in codes)
+            return stacked([self._single_lines.successors(one).values() for one in situations])
         own_codes, places = np.unique(codes[:, 0], return_inverse=True)
         lead = situation.lead
         exits = np.array([self._exits(code, lead) for code in own_codes.tolist()])[places]

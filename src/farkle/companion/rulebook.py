@@ -23,6 +23,7 @@ from farkle.text import rules as wording
 # What the page calls each preset. Links and stored games have the ids.
 _PRESET_TITLES = {
     "facebook": "Facebook Farkle",
+    "facebook-rounds": "Facebook Farkle, ten rounds",
     "five-dice": "Five dice",
     "french-5000": "French five dice",
     "go-farkle": "Classic with a score limit",

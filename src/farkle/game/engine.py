@@ -37,6 +37,10 @@ Faces = tuple[int, ...]
 """Some dice, each as its mark: its face, which also says its kind if the dice differ."""
 
 
+NOBODY = -1
+"""The one winner of a game in which a player who is alone has fallen short of the target."""
+
+
 class IllegalMoveError(FarkleError):
     code = "illegal-move"
 
@@ -314,6 +318,7 @@ class Game:
             game.winners = (self.mover,)
         elif standing == HIGHEST_WIN:
             game.winners = tuple(book.ending.shares([other.score for other in seats]).nonzero()[0].tolist())
+            game.winners = game.winners or (NOBODY,)
         elif outcome != FARKLE and seats[following].may_piggyback(self.rules):
             game.offer = Offer(outcome, hand)
         return game

@@ -184,7 +184,7 @@ class Catalog:
 def _progress(place: Path) -> Readiness:
     with suppress(FarkleError):  # until the solve has written its header
         header = Header.read(Location.of(place))
-        sweep = f", sweep {header.sweep.number}" if header.layout.rules.penalty else ""
+        sweep = f", sweep {header.sweep.number}" if header.layout.repeats_sweeps else ""
         progress = share_swept(Location.of(place))  # None while it starts and compiles
         return Readiness(state="working", progress=progress, message=f"Solving the game{sweep}")
     return Readiness(state="working", message="Solving the game")

@@ -105,7 +105,7 @@ class Lookup:
 
     def _is_ours_to_prove(self, location: Location, header: Header) -> bool:
         """Whether a question takes up a table whose error was never bounded, as it would an unfinished one."""
-        is_unproved = self.players == 2 and bool(self.rules.penalty) and header.error_bound is None
+        is_unproved = self.players == 2 and header.layout.repeats_sweeps and header.error_bound is None
         return is_unproved and location in map(Location.of, own_places(self.config))
 
     @property
@@ -113,7 +113,9 @@ class Lookup:
         """Say that there is no finished table, with the command that finishes or builds one."""
         if self.players > self.rules.most_players:
             limit = f"there are exact tables for at most {self.rules.most_players} players, not {self.players}"
-            return f"under piggyback {limit}" if self.rules.piggyback else limit
+            if self.rules.most_players == MAX_PLAYERS:
+                return limit
+            return f"under {'piggyback' if self.rules.piggyback else f'ending: {self.rules.ending}'} {limit}"
         problem = f"there is no finished {self.players}-player table for these rules"
         if begun := next(tables_of(self.config), None):
             return f"{problem}; finish the one that was begun with: {resume_command(begun.location)}"
@@ -157,7 +159,7 @@ class Lookup:
 
     def best_table(self, *, exact: bool = False) -> WarmTable:
         """Open the exact table if there is one or `exact` insists, or else the two-player table for the estimate."""
-        table = self.table() if exact or self.opened or self.stored() else self.table_for(2)
+        table = self.table() if exact or self.opened or self.stored() else self.table_for(min(self.players, 2))
         if exact:
             self.require_exact()
         return table
@@ -217,7 +219,7 @@ _stand_ins: dict[Path, Path] = {}  # for default places that cannot be written
 
 def _table_named(place: str, players: int | None, changes: Changes | None) -> StoredTable:
     """Open a TABLE for so many players, or its two-player table if it has none for them."""
-    if players is None or players == 2:
+    if players is None or players <= 2:
         return finished_table(place, players, changes)
     if not names_a_config(place):
         table = finished_table(place, None, changes)
@@ -231,8 +233,8 @@ def _table_named(place: str, players: int | None, changes: Changes | None) -> St
 
 
 def _check_players(players: int) -> None:
-    if not 2 <= players <= MAX_SEATS:
-        raise FarkleError(f"a game has 2 to {MAX_SEATS} players, not {players}")
+    if not 1 <= players <= MAX_SEATS:
+        raise FarkleError(f"a game has 2 to {MAX_SEATS} players, or 1 under ending: rounds, not {players}")
 
 
 @cache

@@ -142,9 +142,7 @@ class Planned(NamedTuple):
 def planned(config: RunConfig, workers: int | None, watcher: Watcher) -> Planned:
     """Forecast a run, even one that this machine has no room for."""
     layout, location, refusal = layout_for(config), output_of(config), None
-    watcher.say(
-        f"This game has {layout.lattice.positions:,} positions and takes {size(footprint(layout).table_bytes)}."
-    )
+    watcher.say(f"This game has {layout.positions:,} positions and takes {size(footprint(layout).table_bytes)}.")
     try:
         require_disk(location, Header(layout=layout))
     except FarkleError as error:

@@ -22,6 +22,8 @@ def _obstacle(home: Rules, rules: Rules) -> str | None:
         return "it is for loaded dice that this game does not have"
     if home.badges:
         return "it is for a game with badges"
+    if home.rounds:
+        return "it is for a game of rounds"
     if home.target < rules.target:
         return f"it plays to {home.target:,}, so it has no moves for a game to {rules.target:,}"
     if rules.ending != home.ending and rules.ending not in _ALSO_SERVES.get(home.ending, ()):

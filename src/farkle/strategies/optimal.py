@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from farkle.advice.rounds import every_turn
 from farkle.advice.successors import AnyTable, KeptLines
 from farkle.kernels.evaluate.plans import ROUNDING, Plan, PlanSet, plan_set
 from farkle.kernels.game import START, Lattice, Rotation, Rules, Seat, Situation, to_steps, turn_graph
@@ -57,6 +58,8 @@ class Optimal(Strategy):
 
     def plan_many(self, rules: Rules, mover: int, positions: Sequence[tuple[Seat, ...]]) -> PlanSet:
         """Plan turns before the final round all together, in compiled code."""
+        if rules.rounds and isinstance(self._table, StoredTable):
+            return _plans_by_lead(self._table, mover, positions)
         lacks_offers = rules.piggyback and not isinstance(self._table, StoredTable)
         if lacks_offers or max(other for _, other in positions).score >= rules.target:
             return super().plan_many(rules, mover, positions)
@@ -82,13 +85,32 @@ class Optimal(Strategy):
 
     def _new_planner(self, mover: int) -> tuple["LinePlanner", dict[Seat, int]]:
         """Read all of the lines for one seat of the table. Returns their planner, and its number for each `Seat`."""
-        from farkle.kernels.evaluate.best_plans import LinePlanner  # it needs numba, which games otherwise do not
+        from farkle.kernels.evaluate.best_plans import LinePlanner, lattice_exits  # games otherwise need no numba
 
         rules, table, seats = self._rules, self._table, self._table.layout.lattice.numbered_seats
         lines = np.array([self._lines.against(mover, (other,))[0][..., -1] for other in seats], np.float64)
         movers = [*seats, *sorted({lifted for seat in seats for lifted in seat.layers(rules)}.difference(seats))]
         offers = _offers(table, mover, lines.shape[1]) if rules.piggyback and isinstance(table, StoredTable) else None
-        return LinePlanner(rules.for_seat(mover), movers, lines, offers), {seat: n for n, seat in enumerate(movers)}
+        # A total of 0 can only be banked after a lift, so one plan serves as a first layer and as a later one.
+        exits = lattice_exits(rules, movers, after_lift=rules.secure_straight)
+        return LinePlanner(rules.for_seat(mover), exits, lines, offers), {seat: n for n, seat in enumerate(movers)}
+
+
+def _plans_by_lead(table: StoredTable, mover: int, positions: Sequence[tuple[Seat, ...]]) -> PlanSet:
+    """Plan some turns of a game of rounds, which all have as many turns left and the same standing for the other."""
+    from farkle.kernels.evaluate.best_plans import LinePlanner
+
+    rules, grid, (first, other) = table.layout.rules, table.layout.rounds_grid, positions[0]
+    line = grid.line(
+        every_turn(table)[table.layout.final_depths - first.turns - other.turns - 1], other.standing(rules)
+    )
+    standings, leads = np.transpose(
+        [(own.standing(rules), to_steps(own.score - other.score)) for own, other in positions]
+    )
+    exits = np.array([grid.exits(n, leads, after_lift=rules.secure_straight) for n in range(grid.standings)])
+    turns = np.arange(len(positions))
+    planner = LinePlanner(rules.for_seat(mover), exits[standings, turns], line[None])
+    return planner.plans(np.column_stack([0 * turns, turns]))
 
 
 def _offers(table: StoredTable, mover: int, rows: int) -> "Offers":

@@ -57,7 +57,10 @@ BUILT_IN = {
         "Optimal (perfect play)", lambda recipe: Optimal(recipe.source), lambda players: players, takes_rules=True
     ),
     "estimate": BuiltIn(
-        "Estimate (nearly perfect, any number)", lambda recipe: Estimate(recipe.source), lambda _: 2, takes_rules=True
+        "Estimate (nearly perfect, any number)",
+        lambda recipe: Estimate(recipe.source),
+        partial(min, 2),
+        takes_rules=True,
     ),
     "card": BuiltIn("The strategy card", lambda recipe: CardPlayer(recipe.source), lambda _: 2, _fit_card),
     "max-points": BuiltIn("Max-points (per turn)", lambda recipe: simple.max_points(recipe.rules)),

@@ -14,8 +14,13 @@ from farkle.kernels.solve.solitaire import offers_for_points
 class Strategy(ABC):
     name: str
     sight = Sight.ALL
-    built_in = True  # with no cap, the game's last turn depends on the scores only through their difference
+    built_in = True
     spends_uses = False  # of a badge. If so, its plans have a column for each state of `Situation.graph_with_uses`.
+
+    @property
+    def goes_by_differences(self) -> bool:
+        """Whether it plays alike at scores that are all higher by as much, once the target no longer matters."""
+        return self.built_in or self.sight == Sight.NONE
 
     def graph(self, rules: Rules, spent: int = 0) -> TurnGraph:
         """Give the graph that its turns go through, under one seat's rules and with so many uses spent."""

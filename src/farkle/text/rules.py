@@ -72,6 +72,14 @@ SENTENCES = (
         "The first to make exactly {target} wins. Dice that would pass it do not score.", ("ending=exact-target",)
     ),
     Sentence(f"{_REACHES} each other player has one more turn; the highest score wins.", ("ending=final-round",)),
+    Sentence(
+        f"{_REACHES} each other player has one more turn. Whoever passes the leader is the new leader, and all the"
+        " others get another turn. A tie takes no lead, and shares the win if it stands.",
+        ("ending=play-off",),
+    ),
+    Sentence("Everybody has {rounds} turns; the highest score wins.", ("rounds",), unless=("rounds=1",)),
+    Sentence("Everybody has one turn; the highest score wins.", ("rounds=1",)),
+    Sentence("A player who is alone wins with {target} or more.", ("rounds",)),
     Sentence("The first to bank {target} wins.", ("ending=immediate",)),
     Sentence("A player needs {opening} in one turn to get on the board.", ("opening",)),
     Sentence("A player may be given a head start, and is then on the board.", ("head_starts",)),
@@ -79,7 +87,7 @@ SENTENCES = (
     Sentence(
         "In the final round a player may not bank while behind the leader.",
         ("must_catch_up",),
-        unless=("ending=immediate", "ending=exact-target"),
+        unless=("ending=immediate", "ending=exact-target", "ending=rounds"),
     ),
     Sentence("When all {all_dice} dice have scored, they must be rolled again.", ("roll_hot_dice",)),
     Sentence("When all {all_dice} dice have scored, they may be rolled again.", unless=("roll_hot_dice",)),
