@@ -15,8 +15,10 @@ import { FACES, groupOf, worthsOf } from "./scoring.js";
  * @property {Badge[]} badges  [seat]: the badge in force, which is "none" if the other's cancels it
  * @property {number[]} headStarts  [seat]: the score that the badge starts on
  * @property {number} mostUses  that either badge has
- * @property {number} target
- * @property {boolean} hasFinalRound
+ * @property {number} target  in a game of rounds, the score that a player who is alone must reach; it plays no part for more
+ * @property {number} rounds  the turns that everybody has; 0 under the other endings
+ * @property {boolean} hasFinalRound  a play-off is one
+ * @property {boolean} isPlayOff  the final round begins again whenever its leader is passed
  * @property {boolean} equalTurns  the final round stops at the last seat
  * @property {boolean} exactTarget  the target must be hit, not passed
  * @property {boolean} piggyback
@@ -97,7 +99,9 @@ export function rulesFrom(given) {
       headStarts,
       mostUses,
       target: json.target,
-      hasFinalRound: json.ending === "final-round" || json.ending === "equal-turns",
+      rounds: json.rounds ?? 0,
+      hasFinalRound: ["final-round", "equal-turns", "play-off"].includes(json.ending),
+      isPlayOff: json.ending === "play-off",
       equalTurns: json.ending === "equal-turns",
       exactTarget: json.ending === "exact-target",
       piggyback: json.piggyback,
@@ -110,4 +114,12 @@ export function rulesFrom(given) {
       hasInstantWin: worths.winning.size > 0,
     };
   });
+}
+
+/**
+ * Give the rules that a table is solved for. In a game of rounds only the lead matters, so one table serves every target.
+ * @param {Rules} rules
+ */
+export function tableRules(rules) {
+  return rules.rounds ? remembered(rules, "table rules", () => rulesFrom({ ...rules.json, target: rules.step })) : rules;
 }

@@ -4,7 +4,7 @@ import { rulesId } from "../rules/rules-id.js";
 import { asSentence, Refusal } from "../shared/words.js";
 import { LIMITS, SITE, WORKER_SOURCE } from "../solver-data.js";
 import { keepTable, keptTable } from "./kept-tables.js";
-import { remembered } from "./rules.js";
+import { remembered, tableRules } from "./rules.js";
 import { answerFromServer, shippedTable } from "./server.js";
 import { TimeLeft } from "./time-left.js";
 /** @import { RulesJson } from "../rules/types.js" */
@@ -22,8 +22,9 @@ import { TimeLeft } from "./time-left.js";
 
 /**
  * @typedef {object} Source  The advice for one set of rules.
- * @property {Rules} rules
+ * @property {Rules} rules  as `tableRules` gives them
  * @property {string} id
+ * @property {boolean} isAlone  one player needs no two-player table; the adviser works their game out itself
  * @property {AdviceStatus} status
  * @property {(status: AdviceStatus) => void} onChange
  * @property {string | null} quality  of the table that the adviser has open
@@ -34,7 +35,7 @@ import { TimeLeft } from "./time-left.js";
  * @property {number} failures  how often the adviser has failed since it last answered a question that it had failed at
  */
 
-/** @typedef {{position: Omit<TurnState, "rules">, roll: string}} AdviserQuestion */
+/** @typedef {{json: RulesJson, position: Omit<TurnState, "rules">, roll: string}} AdviserQuestion */
 
 const SERVER_WAIT = 250; // milliseconds, after which the page's own estimate is shown meanwhile
 const TABLE_WAIT = 3000; // milliseconds, after which a table that has not loaded is solved meanwhile
@@ -169,6 +170,15 @@ async function solveTable(source) {
 }
 
 /**
+ * Find the highest score that perfect play reaches at least half the time, alone in a game of rounds.
+ * @param {Rules} rules  whose target makes no difference
+ * @returns {Promise<number>}
+ */
+export function medianScore(rules) {
+  return adviser().ask("median", rules.json);
+}
+
+/**
  * Find the best table that there is for some rules, or solve one.
  * @param {Source} source
  * @param {boolean} trustsKept  whether a table in the browser's store may be used
@@ -181,6 +191,12 @@ async function findTable(source, trustsKept) {
     if (sent) await openTable(source, { sent });
   };
   try {
+    if (source.isAlone) {
+      await medianScore(source.rules); // which has the adviser solve the game
+      source.quality = "exact";
+      reportEnd(source, "ready");
+      return;
+    }
     await within(TABLE_WAIT, loading());
     if (source === adviceSource && source.quality !== "exact") await solveTable(source);
   } catch (error) {
@@ -193,13 +209,13 @@ async function findTable(source, trustsKept) {
 
 /**
  * Begin to find the table for some rules, and stop any solve that is under way.
- * @param {Pick<Source, "rules" | "id" | "onChange" | "failures">} given
+ * @param {Pick<Source, "rules" | "id" | "isAlone" | "onChange" | "failures">} given
  */
-function openSource({ rules, id, onChange, failures }, trustsKept = true) {
+function openSource({ rules, id, isAlone, onChange, failures }, trustsKept = true) {
   adviceSource?.solver?.end();
   /** @type {AdviceStatus} */
   const status = { kind: "loading", message: "Getting the advice ready.", progress: null, version: ++adviceVersion };
-  adviceSource = { rules, id, status, onChange, quality: null, solver: null, fromServer: new Map(), failures };
+  adviceSource = { rules, id, isAlone, status, onChange, quality: null, solver: null, fromServer: new Map(), failures };
   adviceSource.settled = findTable(adviceSource, trustsKept);
   onChange(status);
   return adviceSource;
@@ -208,16 +224,18 @@ function openSource({ rules, id, onChange, failures }, trustsKept = true) {
 /**
  * Get advice ready for a game's rules, and stop any solve of others. After a failure, this tries again.
  * The promise settles when the advice is as good as it will get, or other rules have been opened.
- * @param {Rules} rules
+ * @param {Rules} given
  * @param {(status: AdviceStatus) => void} onChange  is called at once, and on every change
+ * @param {number} players  Call again when a player who was alone is joined.
  */
-export async function prepareAdvice(rules, onChange) {
-  const id = rulesId(rules.json);
-  if (adviceSource?.id === id && adviceSource.status.kind !== "failed") {
+export async function prepareAdvice(given, onChange, players = 2) {
+  const rules = tableRules(given);
+  const [id, isAlone] = [rulesId(rules.json), players === 1];
+  if (adviceSource?.id === id && adviceSource.isAlone === isAlone && adviceSource.status.kind !== "failed") {
     adviceSource.onChange = onChange;
     onChange(adviceSource.status);
   } else {
-    openSource({ rules, id, onChange, failures: 0 });
+    openSource({ rules, id, isAlone, onChange, failures: 0 });
   }
   await adviceSource?.settled;
 }
@@ -252,7 +270,7 @@ async function recover(source, question, error) {
 async function answerFromAdviser(source, question) {
   if (!source.quality) return null;
   try {
-    const known = await adviser().ask("advise", source.rules.json, question);
+    const known = await adviser().ask("advise", question.json, question);
     if (!known) throw new Error("its table has gone");
     return known;
   } catch (error) {
@@ -308,12 +326,15 @@ async function exactAnswer(source, question, waits) {
 export async function adviceFor(state, roll, { waits = false } = {}) {
   const source = adviceSource;
   const { rules, ...position } = state;
-  if (source?.id !== remembered(rules, "id", () => rulesId(rules.json))) return null;
-  const serverMayKnow = SITE.served && !rules.piggyback && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers;
-  const exact = serverMayKnow ? await exactAnswer(source, { position, roll }, waits) : null;
+  if (source?.id !== remembered(rules, "id", () => rulesId(tableRules(rules).json))) return null;
+  if (source.isAlone && state.seats.length > 1) return null;
+  const question = { json: rules.json, position, roll };
+  const hasTablesForMore = !rules.piggyback && !rules.isPlayOff && !rules.rounds;
+  const serverMayKnow = SITE.served && hasTablesForMore && state.seats.length > 2 && state.seats.length <= LIMITS.maxPlayers;
+  const exact = serverMayKnow ? await exactAnswer(source, question, waits) : null;
   if (exact) return exact;
   const isTableComing = source.status.kind === "loading" || source.status.kind === "solving";
-  const known = await answerFromAdviser(source, { position, roll });
+  const known = await answerFromAdviser(source, question);
   if (!known || known.exact) return known;
   return { ...known, provisional: exact === undefined || (known.provisional && isTableComing) };
 }

@@ -10,8 +10,9 @@ import { usesOn } from "./uses.js";
 /** @import { Use } from "./uses.js" */
 
 /**
- * @typedef {{score: number, farkles: number, onBoard: boolean, spent: number}} Seat  `farkles` counts those in a row,
- *   and `spent` the uses of the player's badge that are gone.
+ * @typedef {{score: number, farkles: number, onBoard: boolean, spent: number, turns?: number}} Seat  `farkles` counts those
+ *   in a row, `spent` the uses of the player's badge that are gone, and `turns` those that the player has had. Turns are
+ *   counted only in a game of rounds, and a seat without that count has had none.
  */
 
 /** @typedef {{total: number, hand: number}} Offer  What a bank leaves for the next player, under piggybacking. */
@@ -19,7 +20,7 @@ import { usesOn } from "./uses.js";
 /**
  * @typedef {object} TurnState  A turn in progress, as its mover sees it.
  * @property {Rules} rules
- * @property {Seat[]} seats  the mover's first, then in playing order
+ * @property {Seat[]} seats  the mover's first, then in playing order; in a game of rounds there may be only one
  * @property {number} mover  the mover's seat where `seatMatters`, counted from `Game.starter`; else always 0
  * @property {number} turn  the points set aside
  * @property {number} hand  that is rolled next
@@ -46,8 +47,8 @@ import { usesOn } from "./uses.js";
 /** @typedef {number[]} Chances  Each seat's chance of winning, the mover's first. */
 
 /**
- * @typedef {Move & {win: number, share: number, risk: number}} RankedMove  `share` is how often perfect play makes
- *   it, and `risk` is the chance that the roll after it is a farkle.
+ * @typedef {Move & {win: number, share: number, risk: number, meanScore?: number}} RankedMove  `share` is how often perfect
+ *   play makes it, and `risk` is the chance that the roll after it is a farkle. `meanScore` is as in `Answer`.
  */
 
 /**
@@ -58,16 +59,19 @@ import { usesOn } from "./uses.js";
  * @property {boolean} exact  if not, the chances are estimates
  * @property {boolean} provisional  better ones are to come: from the table that is being solved, or from the server
  * @property {boolean} standoff  perfect players would never end the game from these scores
+ * @property {"passed" | "out-of-reach"} [forPoints]  why a player who is alone is advised to play for the most points: what
+ *   has become of the score to beat. The moves are then ranked by their `meanScore`, and not by `win`.
+ * @property {number} [meanScore]  with `forPoints`: the mean score at the end of the game, for the same moment as `chances`
  * @property {boolean} [ignoresMight]  not exact, since a badge's seventh die is left out
  * @property {boolean} [estimatesRerolls]  not exact, since a badge has too many ways to roll unlike dice again
  */
 
 /**
- * Whether the chances depend on the mover's seat: under equal turns, or if each seat has its own `Rules.sets`.
+ * Whether the chances depend on the mover's seat: under equal turns, in a game of rounds, or if each seat has its own `Rules.sets`.
  * @param {Rules} rules
  */
 export function seatMatters(rules) {
-  return rules.equalTurns || rules.sets.length > 1;
+  return rules.equalTurns || rules.rounds > 0 || rules.sets.length > 1;
 }
 
 /**
@@ -133,14 +137,15 @@ export function afterUse(state, { showing, again }) {
  * @param {number} score
  */
 export function winsAtOnce(rules, score) {
-  return !rules.hasFinalRound && score >= rules.target;
+  return !rules.hasFinalRound && !rules.rounds && score >= rules.target;
 }
 
 /**
- * Find the score to beat in the final round, or null before that round.
+ * Find the score to beat in the final round, or null before that round. A game of rounds has no final round.
  * @param {TurnState} state
  */
 export function leadOf({ rules, seats, lowLead }) {
+  if (rules.rounds) return null;
   const highest = Math.max(...seats.slice(1).map((seat) => seat.score));
   return highest >= rules.target ? highest : (lowLead ?? null);
 }
@@ -151,10 +156,41 @@ export function leadOf({ rules, seats, lowLead }) {
  */
 export function chasersOf({ rules, seats, mover }) {
   if (!rules.hasFinalRound) return [];
-  if (rules.equalTurns) return seats.slice(1, seats.length - mover);
+  if (rules.equalTurns) return laterSeats({ seats, mover });
   const others = seats.slice(1);
-  const firstThere = others.findIndex((seat) => seat.score >= rules.target);
+  // In a play-off a tie takes no lead, so the leader is the first of the highest.
+  const goal = rules.isPlayOff ? Math.max(rules.target, ...others.map((seat) => seat.score)) : rules.target;
+  const firstThere = others.findIndex((seat) => seat.score >= goal);
   return firstThere < 0 ? others : others.slice(0, firstThere);
+}
+
+/**
+ * Count the turns that a player has yet to finish in a game of rounds. Under the other endings it is 0.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+export function turnsLeft(rules, { turns = 0 }) {
+  return rules.rounds - turns;
+}
+
+/**
+ * List the players who come after the mover in this round, where `seatMatters`.
+ * @param {Pick<TurnState, "seats" | "mover">} state
+ */
+export function laterSeats({ seats, mover }) {
+  return seats.slice(1, seats.length - mover);
+}
+
+/**
+ * Find the least score with which the mover leads, joins a leader at the cap, or wins alone.
+ * Gives null unless this may be their last turn.
+ * @param {TurnState} state
+ */
+export function scoreToPass(state) {
+  const { rules, seats: [own, ...others] } = state;
+  if (turnsLeft(rules, own) === 1) return others.length ? Math.max(...others.map(({ score }) => score)) + rules.step : rules.target;
+  const lead = leadOf(state);
+  return lead === null ? null : Math.min(lead + rules.step, rules.cap);
 }
 
 /**
@@ -203,24 +239,34 @@ export function leastBank(rules, seat, justSecured, lead) {
 }
 
 /**
- * Bank a turn total.
+ * Count a turn that has ended, in a game of rounds.
+ * @param {Rules} rules
+ * @param {Seat} seat
+ */
+function withTurnCounted(rules, seat) {
+  return rules.rounds ? { ...seat, turns: (seat.turns ?? 0) + 1 } : seat;
+}
+
+/**
+ * End a turn by banking its total.
  * @param {Rules} rules
  * @param {Seat} seat
  * @param {number} total
  * @returns {Seat}
  */
 export function afterBank(rules, seat, total) {
-  return { ...seat, score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
+  return { ...withTurnCounted(rules, seat), score: Math.min(seat.score + total, rules.cap), farkles: 0, onBoard: true };
 }
 
 /**
- * Count a farkle, and apply the penalty if it is due.
+ * End a turn with a farkle, and apply the penalty if it is due.
  * @param {Rules} rules
- * @param {Seat} seat
+ * @param {Seat} before
  * @returns {Seat}
  */
-export function afterFarkle(rules, seat) {
+export function afterFarkle(rules, before) {
   const { penalty } = rules;
+  const seat = withTurnCounted(rules, before);
   if (!penalty || !seat.onBoard || winsAtOnce(rules, seat.score)) return seat;
   if (seat.farkles + 1 < penalty.farkles) return { ...seat, farkles: seat.farkles + 1 };
   return { ...seat, score: Math.max(seat.score - penalty.points, penalty.floor), farkles: 0, onBoard: true };
