@@ -101,7 +101,7 @@ class DashboardPage(Watcher):
             return
         self._next_update, self._header = time.monotonic() + _SECONDS_BETWEEN_UPDATES, header
         layout, figures = header.layout, progress._replace(header=None)._asdict()
-        game = {"players": layout.players, "target": layout.rules.target, "precision": layout.precision}
+        game = {"title": layout.title, "precision": layout.precision}
         depths = {"depths_done": header.depths_done, "depths": layout.depths}
         sweeps = {"sweep": header.sweep.number if layout.repeats_sweeps else None, "residual": header.residual}
         state = {"client": self._client.id, "complete": header.complete, "resume": self._resume}

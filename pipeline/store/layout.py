@@ -75,7 +75,7 @@ class Chunk(NamedTuple):
 
 
 class FinalRoundPiece(NamedTuple):
-    """One task of the final round, or of a game of rounds: every score of the mover's, for one chunk of each other axis."""
+    """One task of the final round or of a game of rounds: all the mover's scores, for a chunk of each other axis."""
 
     remaining: int
     numbers: tuple[int, ...]  # of the chunk with the mover's lowest scores
@@ -118,6 +118,15 @@ class Layout(BaseModel):
     lanes: int
     safe_lead: int  # in steps; 0 without a final round or a number of rounds
     positions_per_chunk: int  # of the enumeration; the sort's memory is a fixed multiple of it
+
+    @property
+    def title(self) -> str:
+        """The game in a few words, such as "2 players to 10,000"."""
+        rounds, target = self.rules.rounds, self.rules.target
+        if not rounds:
+            return f"{self.players} players to {target:,}"
+        players = f"1 player to {target:,}" if self.players == 1 else f"{self.players} players"
+        return f"{players} over {rounds} round{'s' * (rounds > 1)}"
 
     @property
     def dtype(self) -> str:

@@ -9,7 +9,12 @@ import numpy as np
 import pytest
 from support.commands import ROOT, farkle
 
-FILES = ["reference-values.json", "five-reference-values.json", "badge-reference-values.json"]
+FILES = [
+    "reference-values.json",
+    "five-reference-values.json",
+    "badge-reference-values.json",
+    "ending-reference-values.json",
+]
 CASES = [case for name in FILES for case in json.loads((ROOT / "tests" / name).read_text())["cases"]]
 MARKS = {"standard-3p": pytest.mark.full_size, "facebook": pytest.mark.slow, "standard-5p-600": pytest.mark.slow}
 
@@ -20,7 +25,7 @@ def case_parameter(case):
 
 def position_options(table, question):
     options = ["--table", table.location]
-    for key in ("scores", "turn", "dice", "farkles", "mover", "uses"):
+    for key in ("scores", "turn", "dice", "farkles", "mover", "uses", "round"):
         if key in question:
             options += [f"--{key}", ",".join(map(str, np.ravel(question[key])))]
     return [*options, "--json"]

@@ -1,4 +1,4 @@
-"""Twelve published rule sheets that need a turn to remember something, or that forbid some holds.
+"""Published rule sheets that need a turn to remember something, that forbid some holds, or that end in another way.
 
 Where a sheet is silent, the rules are those of `minimal`.
 """
@@ -73,6 +73,19 @@ SHEETS = {
         },
     ),
     "farklescorekeeper": sheet(dice_sets="1-1-1-1-1-1j", wild_jokers=True),
+    "farkle-ten": sheet(
+        ending="rounds",
+        rounds=10,
+        scoring={
+            "four_of_a_kind": "2x",
+            "five_of_a_kind": "3x",
+            "six_of_a_kind": "4x",
+            "straight": 1000,
+            "three_pairs": 750,
+            "two_triples": 2500,
+        },
+    ),
+    "mikelane": sheet(ending="play-off", scoring=DOUBLING | {"straight": 1500, "three_pairs": 1500}),
 }
 
 

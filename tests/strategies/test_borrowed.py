@@ -128,7 +128,7 @@ def test_it_is_refused_without_its_loaded_dice(tmp_path):
 
 def test_the_server_opens_no_file_for_it():
     with pytest.raises(FarkleError, match="not available in the browser"):
-        built_in("optimal:rules.yaml")
+        built_in("optimal:rules.yaml", rules_of("standard"))
 
 
 @pytest.mark.full_size

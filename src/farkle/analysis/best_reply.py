@@ -12,7 +12,6 @@ from farkle.advice.known_opponent import ReplyValues
 from farkle.analysis.compare import SlowGameError
 from farkle.analysis.offer_rows import offer_turns
 from farkle.analysis.turn_rows import TurnFollower
-from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.best_plans import forget_lines, lattice_exits, own_pass, own_turns
 from farkle.kernels.evaluate.chain import VALUES
 from farkle.kernels.evaluate.offer_turns import OfferTurns, look_up_banks
@@ -73,10 +72,6 @@ def _on_banking(banks: OfferTurns, situation: Situation) -> Chances:
 
 def reply_values(rules: Rules, replier: Strategy, opponent: Strategy, mover: int, watcher: Watcher) -> ReplyValues:
     """Solve the game from one seat. `replier` plays that seat's last turn, which no opponent's habits bear on."""
-    if rules.most_uses:
-        raise FarkleError("best-reply is not worked out for badges that have uses; compare with optimal instead")
-    if rules.ending in ("rounds", "play-off"):
-        raise FarkleError(f"best-reply is not worked out for ending: {rules.ending}; compare with optimal instead")
     ours, theirs = TurnFollower(rules, replier, mover), TurnFollower(rules, opponent, rules.movers(2) - 1 - mover)
     seats, lines = ours.seats, _blank_lines(rules, theirs)
     game, depths, offers = _unsolved(ours, theirs, lines, watcher), 2 * len(seats) - 1, None

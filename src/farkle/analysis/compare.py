@@ -1,6 +1,6 @@
 """Work out the exact result of one strategy against another, from the Markov chain of their game."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from copy import deepcopy
 from itertools import product
 from typing import NamedTuple
@@ -74,6 +74,16 @@ def require_fit(rules: Rules) -> None:
         )
 
 
+def require_comparable(rules: Rules, strategies: Iterable[Strategy]) -> None:
+    """Refuse a strategy that can tell apart more positions than a game that goes on past the target can follow."""
+    if rules.ending not in ("rounds", "play-off"):
+        return
+    for strategy in strategies:
+        if not strategy.goes_by_differences:
+            problem = f"under ending: {rules.ending}, {strategy.name} could go by any pair of scores"
+            raise FarkleError(f"{problem}, which are too many to compare exactly; use `farkle simulate`")
+
+
 class _Pairing:
     """The chain of the game between two players. Side 0 is the first's."""
 
@@ -131,12 +141,6 @@ def compare_each(
     rules: Rules, firsts: Sequence[Strategy], second: Strategy, watcher: Watcher = SILENT
 ) -> list[Comparison]:
     """Compare several strategies with one. With unlike seats under equal turns, only the games they begin count."""
-    if rules.ending in ("rounds", "play-off"):
-        for strategy in (strategy for strategy in (*firsts, second) if not strategy.goes_by_differences):
-            problem = (
-                f"under ending: {rules.ending}, {strategy.name} could go by any pair of scores, which are too many"
-            )
-            raise FarkleError(f"{problem} to compare exactly; use `farkle simulate`")
     if rules.rounds:
         return [_compared_in_rounds(rules, first, second, watcher) for first in firsts]
     last = rules.movers(2) - 1

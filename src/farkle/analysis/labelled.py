@@ -5,12 +5,16 @@ import numpy as np
 import xarray
 
 from farkle.advice.caveats import table_caveats
+from farkle.kernels.errors import FarkleError
 from farkle.pipeline.store import Header, StoredTable, coordinates
 
 
 def labelled(table: StoredTable) -> xarray.DataArray:
     """Wrap a table as a lazy xarray. Reads are checked, where plain zarr would give a lost chunk as NaN."""
     layout, plain = table.layout, StoredTable(table.location, table.layout)
+    if layout.rules.rounds:
+        problem = "a table of rounds has an array for each number of turns left, and none by the scores"
+        raise FarkleError(f"{problem}; xarray.open_datatree shows them under turns_left")
     spec = layout.win
 
     def chunk(block_info: dict[None, dict[str, list[tuple[int, int]]]]) -> object:

@@ -47,7 +47,7 @@ def env(
     max_rolls: int = MAX_ROLLS,
     render_mode: str | None = None,
 ) -> "FarkleEnv":
-    """Make a PettingZoo environment for two to eight agents. `rules` and `set` are as for `solve`.
+    """Make a PettingZoo environment for up to eight agents. `rules` and `set` are as for `solve`.
 
     There are two agents unless `players`, or a config that is given as `rules`, says otherwise.
     With `regrets`, each agent's info has every action's win chance and what its last action gave up.
@@ -72,6 +72,7 @@ def gym_env(
 ) -> "FarkleGymEnv":
     """Make a Gymnasium environment for one agent against a strategy, or against a list of them in playing order.
 
+    With an empty list the agent plays a game of rounds alone.
     `seat` is the agent's, from 1; by default it is drawn for each game. The other arguments are as for `env`.
     """
     require_extra()
@@ -83,8 +84,8 @@ def gym_env(
     lookup = _lookup(rules, set, len(others) + 1)
     if (seat := optional(whole, seat, "seat")) is not None and not 1 <= seat <= lookup.players:
         raise arguments.wrong(seat, "seat", f"a number from 1 to {lookup.players}")
-    episode = _episode(lookup, regrets, max_rolls, render_mode)
     opponents = list(map(opponent_for, recipes(others, lookup.rules, lookup.players, lookup.table_for)))
+    episode = _episode(lookup, regrets, max_rolls, render_mode)
     made = FarkleGymEnv(episode, opponents, seat and seat - 1, render_mode)
     given = {"rules": rules, "opponent": opponent, "regrets": regrets, "set": set, "seat": seat}
     made.spec = EnvSpec(  # how to make another, as `gymnasium.make_vec` does

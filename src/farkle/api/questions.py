@@ -8,7 +8,7 @@ from warnings import warn
 
 from farkle.api import arguments
 from farkle.api.arguments import answer, each, optional, whole
-from farkle.game.checks import checked, mover_of, rounded_down, seats_of, with_uses
+from farkle.game.checks import checked, in_round, mover_of, rounded_down, seats_of, with_uses
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import FACES, DiceSet, Offer, Rules
@@ -22,6 +22,7 @@ def turn_start(
     on_board: Sequence[bool],
     mover: int | None,
     uses: Sequence[int] | None,
+    round: int | None,
 ) -> TurnState:
     """Give the start of the mover's turn. `in_turn` and `with_offer` check that it is possible."""
     counts = optional(partial(each, whole), farkles, "farkles")
@@ -29,6 +30,7 @@ def turn_start(
     seats = seats_of(rules, rounded_down(rules, scores, warn), counts or None, opened or None)
     mover = mover_of(rules, len(seats), optional(whole, mover, "mover"))
     seats = with_uses(rules, seats, mover, optional(partial(each, whole), uses, "uses"))
+    seats = in_round(rules, seats, mover, optional(whole, round, "round"))
     return TurnState(rules, seats, 0, rules.for_seat(mover).dice_set.full, mover=mover)
 
 

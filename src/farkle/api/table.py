@@ -31,6 +31,7 @@ class Table:
     """A solved game. Scores, chances and the badges' `uses` left are listed mover first, and points are real points.
 
     A two-player table also answers for up to eight seats, with estimates. Each answer's `exact` says which it is.
+    In a game of rounds a question takes the `round` and the `mover`'s seat, both from 1.
     """
 
     def __init__(self, lookup: Lookup) -> None:
@@ -43,7 +44,7 @@ class Table:
         self._opponents: dict[object, AnyTable] = {}
 
     def __repr__(self) -> str:
-        return f"<farkle.Table for {self.players} players to {self.rules.target:,}, at {self.place}>"
+        return f"<farkle.Table for {self._table.layout.title}, at {self.place}>"
 
     def _start(
         self,
@@ -52,12 +53,13 @@ class Table:
         on_board: Sequence[bool],
         mover: int | None,
         uses: Sequence[int] | None,
+        round: int | None,
     ) -> TurnState:
         scores = each(whole, scores, "scores")
         if len(scores) != self.players and self.players > 2:
             raise FarkleError(f"the table is for {self.players} players, not {len(scores)}")
         self._lookup.for_game(self.rules, len(scores))  # which refuses too few or too many
-        return questions.turn_start(self.rules, scores, farkles, on_board, mover, uses)
+        return questions.turn_start(self.rules, scores, farkles, on_board, mover, uses, round)
 
     def _table_for(self, state: TurnState, exact: bool, against: str | PlanFunction | None) -> AnyTable:
         lookup = self._lookup.for_game(self.rules, len(state.seats))
@@ -81,11 +83,12 @@ class Table:
         on_board: Sequence[bool] = (),
         mover: int | None = None,
         uses: Sequence[int] | None = None,
+        round: int | None = None,
         against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> Odds:
         """Give each seat's chance of winning when the mover is about to roll `dice`, by default all of them."""
-        start = self._start(scores, farkles, on_board, mover, uses)
+        start = self._start(scores, farkles, on_board, mover, uses, round)
         state = questions.in_turn(start, turn, None if dice is None else questions.hand(dice, start.dice_set), kept)
         return moves.odds(self._table_for(state, exact, against), state)
 
@@ -100,6 +103,7 @@ class Table:
         on_board: Sequence[bool] = (),
         mover: int | None = None,
         uses: Sequence[int] | None = None,
+        round: int | None = None,
         against: str | PlanFunction | None = None,
         exact: bool = False,
     ) -> list[Move]:
@@ -107,7 +111,7 @@ class Table:
 
         `turn` is the total before the roll.
         """
-        start = self._start(scores, farkles, on_board, mover, uses)
+        start = self._start(scores, farkles, on_board, mover, uses, round)
         marks = read_roll(questions.typed_dice(roll, "roll"), start.dice_set)
         state = questions.in_turn(start, turn, hand_of_roll(marks, start.dice_set), kept)
         return moves.advise(self._table_for(state, exact, against), state, marks).moves
@@ -123,7 +127,7 @@ class Table:
         exact: bool = False,
     ) -> list[Move]:
         """Under piggybacking, rank taking over that total with so many dice, and starting afresh, whose `turn` is 0."""
-        state = questions.with_offer(self._start(scores, (), (), mover, None), total, dice)
+        state = questions.with_offer(self._start(scores, (), (), mover, None, None), total, dice)
         return moves.advise_on_offer(self._table_for(state, exact, against), state).moves
 
     def to_xarray(self) -> "xarray.DataArray":
@@ -145,13 +149,15 @@ class Table:
         seed: int | None = None,
         scores: Sequence[int] | None = None,
         uses: Sequence[int] | None = None,
+        round: int | None = None,
         adjust: bool = False,
         csv: str | os.PathLike[str] | None = None,
         force: bool = False,
     ) -> "Simulation":
-        """Play games between two to eight strategies, in playing order.
+        """Play games between up to eight strategies, in playing order.
 
-        `scores` are those to start from, by seat, and `uses` are those that each badge has left then.
+        `scores` are those to start from, by seat; `uses` are those that each badge has left then, and `round` is the
+        round that begins then, in a game of rounds.
         `adjust` also gives the chances with the luck taken out. `csv` names a file that gets one row for each game,
         and `force` lets it replace a file that was edited, or that farkle did not write.
         """
@@ -173,6 +179,7 @@ class Table:
             settings,
             scores=start,
             uses=left,
+            round=optional(whole, round, "round"),
             adjust=adjust,
             keep_records=bool(path),
         )

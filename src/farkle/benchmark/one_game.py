@@ -33,7 +33,7 @@ def benchmark_cases(
     dice_set = rules.for_seat(0).dice_set
     roll = "".join(map(face_text, dice_set.throw(dice_set.full, Random(0)))) if rules.dice_sets else "115236"
     questions = {"advise": [0] * config.players}
-    if config.players == 2 and not (rules.dice_sets or rules.badges):
+    if config.players == 2 and not (rules.dice_sets or rules.badges or rules.rounds):
         # The dearest question: every chaser is close, so the whole final round is played out.
         questions["advise for eight"] = [int(layout_for(config).lattice.scores[-1])] * MAX_SEATS
     for name, scores in questions.items():

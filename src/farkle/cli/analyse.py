@@ -11,6 +11,7 @@ from farkle.cli.options import (
     Json,
     Mover,
     Players,
+    Round,
     RulesOption,
     Scheduler,
     Seed,
@@ -69,10 +70,11 @@ def compare(
 
 
 def simulate(
-    seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Two to eight, in playing order: {_STRATEGY}")],
+    seats: Annotated[list[str], Argument(metavar="SEAT...", help=f"Up to eight, in playing order: {_STRATEGY}")],
     games: Annotated[str, Option(metavar="COUNT", help="How many games to play.")] = "10,000",
     seed: Seed = None,
     scores: StartingScores = None,
+    round: Round = None,
     uses: Uses = None,
     adjust: Annotated[
         bool, Option("--adjust", help="Also give the chances with the luck taken out, which needs far fewer games.")
@@ -95,7 +97,16 @@ def simulate(
     csv = csv and csv_path(csv, count, force=force)
     start, left = read_start(lookup.rules, scores, uses, note)
     found = simulated(
-        lookup, seats, count, seed, settings, scores=start, uses=left, adjust=adjust, keep_records=bool(csv)
+        lookup,
+        seats,
+        count,
+        seed,
+        settings,
+        scores=start,
+        uses=left,
+        round=round,
+        adjust=adjust,
+        keep_records=bool(csv),
     )
     if as_json:
         print_json(_simulation_as_json(found, lookup))

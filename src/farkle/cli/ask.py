@@ -8,7 +8,7 @@ from typer import Option
 from farkle.advice import moves
 from farkle.advice.caveats import STANDOFF
 from farkle.advice.successors import AnyTable
-from farkle.cli.options import Exact, Json, Mover, RulesOption, Set, TableOption, Uses
+from farkle.cli.options import Exact, Json, Mover, Round, RulesOption, Set, TableOption, Uses
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.pipeline.changes import read_changes
@@ -68,6 +68,7 @@ def odds(
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    round: Round = None,
     uses: Uses = None,
     offer: Offered = None,
     against: Against = None,
@@ -90,6 +91,7 @@ def odds(
         offer=offer,
         kept=",".join(kept or ()),
         uses=uses,
+        round=round,
         say=note,
     )
     chances = moves.odds(_table_for(lookup, state, against, exact), state)
@@ -118,6 +120,7 @@ def advise(
     farkles: Farkles = None,
     on_board: OnBoard = None,
     mover: Mover = None,
+    round: Round = None,
     uses: Uses = None,
     offer: Offered = None,
     against: Against = None,
@@ -142,6 +145,7 @@ def advise(
         offer=offer,
         kept=",".join(kept or ()),
         uses=uses,
+        round=round,
         say=note,
     )
     solved = _table_for(lookup, state, against, exact)

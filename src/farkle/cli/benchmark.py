@@ -38,7 +38,7 @@ def benchmark(
     layout = layout_for(loaded)
     if study and layout.players != 2:
         raise FarkleError("--study is for two players")
-    yardstick, positions = yardstick_seconds(), layout.lattice.positions
+    yardstick, positions = yardstick_seconds(), layout.positions
     with TemporaryDirectory() as folder:
         table = Path(folder, "table.zarr")
         cases = benchmark_cases(loaded, table, warm=warm, one_core=one_core, stages=stages, verify=verify, study=study)

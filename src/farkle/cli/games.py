@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 from typer import Argument, Option
 
-from farkle.cli.options import Exact, Json, RulesOption, Seed, Set, StartingScores, TableOption, Uses
+from farkle.cli.options import Exact, Json, Round, RulesOption, Seed, Set, StartingScores, TableOption, Uses
 from farkle.cli.signals import SignalledError, stopping_on_signals
 from farkle.kernels.errors import FarkleError, command_line
 from farkle.match.match import Match
@@ -52,8 +52,9 @@ def _rules_of(match: Match) -> str:
 
 
 def _lookup_for(match: Match, table: str | None, rules: str | None, changes: Changes) -> Lookup:
-    lookup = Lookup.of(Terminal(), table, rules, len(match.names), changes)
-    if (table or rules or changes) and lookup.rules != match.heading.rules:
+    is_given = table or rules or changes  # the default rules may be for other numbers of players than the game's
+    lookup = Lookup.of(Terminal(), table, rules, len(match.names) if is_given else None, changes)
+    if is_given and lookup.rules != match.heading.rules:
         raise FarkleError(f"{match.record.path} was played under other rules than those given: {_rules_of(match)}")
     return lookup.for_game(match.heading.rules, len(match.names))
 
@@ -71,6 +72,7 @@ def play(
     tutor: Annotated[bool, Option(help="Show the chances, give hints and point out mistakes.")] = True,
     real_dice: Annotated[bool, Option("--real-dice", help="Keep score for a game with real dice.")] = False,
     scores: StartingScores = None,
+    round: Round = None,
     uses: Uses = None,
     seed: Seed = None,
     save: Annotated[Path | None, Option(help="The file for a new game.", show_default="in the games folder")] = None,
@@ -81,7 +83,7 @@ def play(
 ) -> None:
     """Play a game in the terminal, or go on with a saved one."""
     match = _saved(game, unfinished=True) if game or resume else None
-    if match and (opponent or seat or real_dice or scores or uses or save or seed is not None):
+    if match and (opponent or seat or real_dice or scores or uses or save or seed is not None or round is not None):
         raise FarkleError("a saved game keeps its seats, scores, dice and file; leave those options out")
     if opponent and seat:
         raise FarkleError("give --opponent or --seat, not both")
@@ -100,6 +102,7 @@ def play(
             real_dice=real_dice,
             scores=start,
             uses=left,
+            round=round,
         )
         heading.first_game()  # which refuses impossible scores before anything is solved or saved
     names = [player.strategy for player in heading.players if player.strategy]

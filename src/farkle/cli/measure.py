@@ -15,6 +15,7 @@ from farkle.pipeline.changes import read_changes
 from farkle.pipeline.config import load_config
 from farkle.pipeline.units import size
 from farkle.service.lookup import Lookup
+from farkle.strategies.card import require_plain_game
 from farkle.terminal.output import note, print_columns, print_json
 from farkle.terminal.progress import Terminal
 
@@ -38,6 +39,7 @@ def estimate(
 
     lookup = Lookup.of(Terminal(), table, rules, players, read_changes(changes))
     if not lookup.can_have_table():
+        require_plain_game(lookup.rules, "with no exact table this plays against the card, which")
         note(f"Simulating games, since {lookup.missing}")
         two_players = lookup.table_for(2)
         with running_on(within_this_process(), lookup.watcher) as runner:

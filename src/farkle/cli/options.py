@@ -28,6 +28,10 @@ Mover = Annotated[
 Uses = Annotated[
     str | None, Option(help="The uses that each badge has left, the player to move first: 1,2.", show_default="all")
 ]
+Round = Annotated[
+    int | None,
+    Option(metavar="NUMBER", help="In a game of rounds, the round, from 1.", show_default="1 if nobody has scored"),
+]
 StartingScores = Annotated[
     str | None,
     Option(

@@ -36,7 +36,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
                 "running": running,
                 "resume": resume,
                 "depths": layout.depths,
-                "positions": layout.lattice.positions,
+                "positions": layout.positions,
                 "opening": opening,
                 "sweep": header.sweep.number,
                 "residual": header.residual,
@@ -54,15 +54,14 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
     activity = {True: " and running", False: " and stopped", None: ""}[running]
     facts = {
         "Table": str(location),
-        "Game": f"{layout.players} players to {layout.rules.target:,}, {layout.lattice.positions:,} positions,"
-        f" {layout.precision} precision",
+        "Game": f"{layout.title}, {layout.positions:,} positions, {layout.precision} precision",
         "State": f"{'complete' if header.complete else f'unfinished{activity}, at {stage}'};"
         f" {header.depths_done} of {layout.depths} depths done",
     }
     if header.depths_done:
         cycles = f"{tally.mixed_cycles:,} cycles mixed, {tally.unsettled_cycles:,} unsettled"
         facts["Regret"] = f"{tally.regret:.1e}; {cycles}"
-    if layout.rules.penalty:
+    if layout.repeats_sweeps:
         residual = "" if header.residual is None else f", residual {header.residual:.1e}"
         facts["Sweep"] = f"{header.sweep.number}{residual}" + ("; STALLED there" if header.stalled else "")
     if table and (fault := why_not_exact(table)):
@@ -78,7 +77,7 @@ def summary(location: Location, header: Header, as_json: bool, running: bool | N
         facts["Resume"] = resume
     if opening:
         chances = (percent(chance, exact) for chance in opening)
-        facts["Opening"] = f"{' / '.join(chances)} to win, first player first"
+        facts["Opening"] = f"{' / '.join(chances)} to win" + (", first player first" if len(opening) > 1 else "")
     print_facts(facts)
 
 

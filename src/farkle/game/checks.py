@@ -62,6 +62,23 @@ def with_uses(rules: Rules, seats: tuple[Seat, ...], mover: int, uses: tuple[int
     return tuple(found)
 
 
+def in_round(rules: Rules, seats: tuple[Seat, ...], mover: int, round: int | None) -> tuple[Seat, ...]:
+    """Give each seat the turns that it has had by the mover's turn in a round, from 1. The mover is listed first."""
+    if not rules.rounds:
+        if round is not None:
+            raise FarkleError("`round` is only for ending: rounds, so leave it out", field="round")
+        return seats
+    if round is None:
+        if rules.rounds > 1 and any(seat != newcomer(rules) for seat in seats):
+            problem = f"once a game has begun the round matters: give `round`, from 1 to {rules.rounds}"
+            raise FarkleError(problem, field="round")
+        round = 1
+    if not 1 <= round <= rules.rounds:
+        raise ImpossiblePositionError(f"`round` is from 1 to {rules.rounds}, not {round}", field="round")
+    still_to_play = len(seats) - mover
+    return tuple(seat._replace(turns=round - (later < still_to_play)) for later, seat in enumerate(seats))
+
+
 def leaves_the_grid(rules: Rules) -> bool:
     """Say whether a badge can make a score that is no multiple of the step."""
     return any(own.badge.head_start or own.badge.turn_percent != 100 for own in rules.by_seat)
@@ -78,12 +95,13 @@ def rounded_down(rules: Rules, amounts: tuple[int, ...], say: Callable[[str], ob
 
 
 def starting_seats(
-    rules: Rules, players: int, scores: tuple[int, ...] | None, uses: tuple[int, ...] | None = None
+    rules: Rules, players: int, scores: tuple[int, ...] | None, uses: tuple[int, ...] | None, round: int | None
 ) -> tuple[Seat, ...]:
     """Build the seats of a game from some scores, or else from its opening, or raise. The first seat moves next."""
     if scores is not None and len(scores) != players:
         raise FarkleError(f"`scores` needs one for each of the {players} seats", field="scores")
     seats = with_uses(rules, opening_seats(rules, players) if scores is None else seats_of(rules, scores), 0, uses)
+    seats = in_round(rules, seats, 0, round)
     checked(TurnState(rules, seats, 0, rules.for_seat(0).dice_set.full))
     return seats
 
@@ -92,7 +110,8 @@ def mover_of(rules: Rules, players: int, seat: int | None) -> int:
     """Turn the mover's seat as users count, from 1, into `Situation.mover`. It is required only where it matters."""
     movers = rules.movers(players)
     if seat is None and movers > 1:
-        problem = "under equal turns the seat matters: give `mover`, which is 1 for the player who began the game"
+        where = "in a game of rounds" if rules.rounds else "under equal turns"
+        problem = f"{where} the seat matters: give `mover`, which is 1 for the player who began the game"
         if rules.badges:
             problem = "with badges the seat matters: give `mover`, which is 1 for the player with the first badge"
         elif rules.has_unlike_seats:
@@ -109,12 +128,16 @@ def checked(state: TurnState) -> TurnState:
     for seat in state.seats:
         _check_points(rules, "score", seat.score, rules.lowest_score, MAX_SCORE, "scores")
         _check_seat(rules, seat)
+    if rules.rounds:
+        for later, seat in enumerate(state.seats):
+            _check_turns_had(rules, seat, may_have_lifted=not later and rules.secure_straight)
     if ending.wins_at_once(max(state.scores)):
         raise ImpossiblePositionError(f"the game is over: a player has reached {rules.target}", field="scores")
-    if ending.is_reached(state.scores[0]) and not state.graph.lift:
+    chases_again = ending.is_play_off and state.scores[0] < max(state.scores)
+    if ending.is_reached(state.scores[0]) and not state.graph.lift and not chases_again:
         raise ImpossiblePositionError(
             f"the mover has {state.scores[0]}, has reached the target of {rules.target} and gets no"
-            " more turns; list the player to move first",
+            f" more turns{' unless somebody is ahead' * ending.is_play_off}; list the player to move first",
             field="scores",
         )
     _check_points(rules, "turn total", state.turn, 0, MAX_TURN, "turn")
@@ -123,7 +146,7 @@ def checked(state: TurnState) -> TurnState:
     if state.turn >= (ending.to_hit(state.scores[0]) or MAX_TURN + 1) and not rules.piggyback:
         problem = f"with {state.turn} set aside the mover has hit or passed the target of {rules.target}"
         raise ImpossiblePositionError(problem, field="turn")
-    if state.in_final_round and any(ending.is_reached(seat.score) for seat in state.chasers):
+    if state.in_final_round and not ending.is_play_off and any(ending.is_reached(seat.score) for seat in state.chasers):
         problem = "the game is over: a player reached the target, and that round has been finished"
         raise ImpossiblePositionError(problem, field="mover")
     _check_hand(state.own_rules, state.turn, state.hand)
@@ -162,7 +185,7 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
     if not 0 <= seat.farkles < rules.farkle_counts:
         counted = f"the count runs from 0 to {rules.farkle_counts - 1}" if rules.penalty else "there is no penalty"
         raise ImpossiblePositionError(f"a count of {seat.farkles} farkles is impossible: {counted}", field="farkles")
-    if seat._replace(spent=0) == newcomer(rules):
+    if seat._replace(spent=0, turns=0) == newcomer(rules):
         return
     if not seat.on_board:
         raise ImpossiblePositionError(
@@ -175,6 +198,23 @@ def _check_seat(rules: Rules, seat: Seat) -> None:
     if seat.score < (least := first_step(rules) * STEP):
         problem = f"a score of {seat.score} on the board is impossible: the least is {least}"
         raise ImpossiblePositionError(problem, field="scores")
+
+
+def _check_turns_had(rules: Rules, seat: Seat, *, may_have_lifted: bool) -> None:
+    """Check a seat in a game of rounds against the turns that it has had, and those that it has left."""
+    had = f"{seat.turns} turn{'s' * (seat.turns != 1)}"
+    if seat.farkles > seat.turns:
+        raise ImpossiblePositionError(f"a count of {seat.farkles} farkles is impossible after {had}", field="farkles")
+    if seat.score and not (seat.turns or may_have_lifted or rules.head_starts):
+        problem = f"a player on {seat.score} has had no turn by that `round`; a head start needs head_starts: yes"
+        raise ImpossiblePositionError(problem, field="round")
+    if (penalty := rules.penalty) and seat.on_board:
+        # A table goes by the lead alone, which is right only while no penalty is cut short by the floor.
+        past = (seat.turns - seat.farkles) // penalty.farkles
+        to_come = (seat.farkles + (rules.rounds or 0) - seat.turns) // penalty.farkles
+        if seat.score < (least := max(-past * penalty.points, penalty.floor + to_come * penalty.points)):
+            problem = f"a score of {seat.score} is impossible after {had}: penalties cannot have taken it below {least}"
+            raise ImpossiblePositionError(problem, field="scores")
 
 
 def least_turn(rules: Rules, hand: int) -> int | None:
@@ -244,8 +284,7 @@ def check_roll(state: TurnState, roll: tuple[int, ...]) -> None:
         raise ImpossiblePositionError(f"those are other dice than the {dice_set.counted(state.hand)}", field="roll")
 
 
-def require_alike_dice(rules: Rules, what: str) -> None:
-    if len(set(rules.badge_names)) > 1:
-        raise FarkleError(f"{what} is the same for both players, so it cannot be made for badges that differ")
-    if rules.has_unlike_seats or rules.dice_set.is_mixed:
-        raise FarkleError(f"{what} goes by the number of dice left, so it needs dice_sets in which all dice are alike")
+def require_usual_ending(rules: Rules, what: str) -> None:
+    """Refuse, for a study that goes by pairs of scores up to the target, the endings whose games go on past it."""
+    if rules.ending in ("rounds", "play-off"):
+        raise FarkleError(f"{what} is not worked out for ending: {rules.ending}")

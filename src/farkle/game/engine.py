@@ -123,6 +123,21 @@ class Game:
         )
 
     @property
+    def round(self) -> int:
+        """The number of the round, from 1. Only a game of rounds counts those from before it was taken up."""
+        if self.rules.rounds:
+            return min(self.seats[self.mover].turns + 1, self.rules.rounds)
+        return self.turns // len(self.seats) + 1
+
+    @property
+    def leader(self) -> int | None:
+        """The seat that the others must pass in a play-off; None if no play-off is going on."""
+        state = self.state
+        if self.winners or not (state.ending.is_play_off and state.in_final_round):
+            return None
+        return (self.mover + len(state.chasers) + 1) % len(self.seats)
+
+    @property
     def dice_set(self) -> DiceSet:
         """The mover's dice."""
         return self.turn_rules.dice_set

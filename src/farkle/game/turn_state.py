@@ -40,6 +40,11 @@ class TurnState(Situation):
         return self.dice_set.size(self.hand)
 
     @property
+    def to_beat(self) -> int | None:
+        """The best other score, or a lone player's target, if this may be the mover's last turn; else None."""
+        return max(self.scores[1:], default=self.rules.target) if self.in_last_round else self.lead
+
+    @property
     def tries_left(self) -> int:
         """How often the hand may still be rolled if it scores nothing, the coming roll included."""
         return tries(self.rules, self.dice) - self.misses

@@ -113,11 +113,12 @@ class Encoding:
         self._uses_from = _SEATS + _PER_SEAT * players  # where each seat's uses left are observed, likewise
         self._uses = [rules.for_seat(seat).badge.uses for seat in range(players)] if rules.most_uses else []
         self.actions += self._spends if self._uses else 0
-        self.width = self._uses_from + len(self._uses)
+        self.width = self._uses_from + len(self._uses) + bool(rules.rounds)  # no rules have both
         self._farkle_counts = rules.farkle_counts
         # Points have no limit in the game, but wrappers scale an observation by its bounds, so those must be near.
         best_hold = STEP * max(graph.largest_gain for graph in every_graph(rules))
-        self._most_score = rules.capped(rules.target + _BEST_HOLDS_PAST_THE_TARGET * best_hold)
+        past_target = (_BEST_HOLDS_PAST_THE_TARGET + (rules.rounds or 0)) * best_hold  # rounds do not end at the target
+        self._most_score = rules.capped(rules.target + past_target)
         self._most_total = self._most_score - rules.lowest_score
 
     def bounds(self) -> tuple[Observation, Observation]:
@@ -129,7 +130,7 @@ class Encoding:
         high[_TURN:_SEATS] = self._most_total / _THOUSAND
         high[_SEATS::_PER_SEAT] = self._most_score / self._rules.target
         low[_SEATS::_PER_SEAT] = self._rules.lowest_score / self._rules.target
-        low[self._uses_from :], high[self._uses_from :] = 0, self._rules.most_uses
+        low[self._uses_from :], high[self._uses_from :] = 0, self._rules.most_uses or 1
         return low, high
 
     def choices(self, game: Game) -> dict[int, Choice]:
@@ -166,10 +167,12 @@ class Encoding:
         numbers = [min(game.turn, self._most_total) / _THOUSAND, min(offered, self._most_total) / _THOUSAND]
         for place in range(seat, seat + self._players):
             place %= self._players
-            score, farkles, on_board, _ = game.seats[place]
+            score, farkles, on_board, _, _ = game.seats[place]
             to_target = min(score, self._most_score) / self._rules.target
             numbers += to_target, on_board, farkles / self._farkle_counts, place == game.mover, place == 0
         if self._uses:
             numbers += (self._uses[place] - game.seats[place].spent for place in (seat, 1 - seat))
+        if self._rules.rounds:
+            numbers.append(game.round / self._rules.rounds)
         observation[_TURN:] = numbers
         return observation

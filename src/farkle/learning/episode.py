@@ -65,7 +65,7 @@ class Episode:
             self._regrets[game.mover] = regret, self._values_are_exact
         if choice is None:
             players = len(game.seats)
-            self.shares = tuple((seat != game.mover) / (players - 1) for seat in range(players))
+            self.shares = tuple((seat != game.mover) / max(players - 1, 1) for seat in range(players))
             self.forfeited_by, self.choices, self._values = game.mover, {}, {}
         elif game.offer:
             self._play_on(game.after(Reply(action == TAKE_OFFER)), uniform)

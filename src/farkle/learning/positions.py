@@ -9,7 +9,7 @@ from farkle.game.engine import Game, Roll
 from farkle.kernels.errors import FarkleError
 from farkle.text.notation import hand_of_roll, read_roll
 
-_OPTIONS = ("scores", "turn", "dice", "kept", "roll", "offer", "farkles", "on_board", "mover", "uses")
+_OPTIONS = ("scores", "turn", "dice", "kept", "roll", "offer", "farkles", "on_board", "mover", "uses", "round")
 
 
 def position_of(opening: Game, options: object, seat: int | None = None) -> Game | None:
@@ -42,7 +42,7 @@ def _game(opening: Game, given: dict[str, Any]) -> Game:
     if len(scores) != players:
         raise FarkleError(f"`scores` needs one score for each of the {players} players", field="scores")
     farkles, on_board = given.get("farkles", ()), given.get("on_board", ())
-    start = questions.turn_start(rules, scores, farkles, on_board, mover, given.get("uses"))
+    start = questions.turn_start(rules, scores, farkles, on_board, mover, given.get("uses"), given.get("round"))
     if "offer" in given:
         offer = each(lambda part, _field: part, given["offer"], "offer")
         if len(offer) != 2:

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from farkle.game.engine import Decision, Game
+from farkle.game.engine import NOBODY, Decision, Game
 from farkle.game.spending import use_of
 from farkle.learning.encoding import Choice
 from farkle.learning.episode import Episode
-from farkle.text.phrases import scoreboard
+from farkle.text.phrases import scoreboard, stage_of
 from farkle.text.uses import use_in_game
 
 
@@ -26,6 +26,8 @@ def _state(episode: Episode, names: Sequence[str]) -> str:
     game = episode.game
     if episode.forfeited_by is not None:
         return f"{names[episode.forfeited_by]} took an illegal action and lost."
+    if game.winners == (NOBODY,):
+        return f"{names[0]} fell short of the target."
     if game.winners:
         return f"{' and '.join(names[winner] for winner in game.winners)} won."
     if episode.is_cut_short:
@@ -40,6 +42,6 @@ def _state(episode: Episode, names: Sequence[str]) -> str:
 def rendered(episode: Episode, names: Sequence[str]) -> str:
     """Give the scores, what is happening, and a line for each legal action. `names` is by seat."""
     game = episode.game
-    lines = [scoreboard(game, names), _state(episode, names)]
+    lines = list(filter(None, [stage_of(game, names), scoreboard(game, names), _state(episode, names)]))
     lines += [f"{action:>4}: {_choice(game, choice)}" for action, choice in sorted(episode.choices.items())]
     return "\n".join(lines)

@@ -35,16 +35,18 @@ class Heading(BaseModel):
     farkle_version: str | None = None  # that began the game; None in one from before this was noted
     rules: Rules
     rules_name: str | None = None  # what the player called them, such as family.yaml
-    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
+    players: Annotated[list[Player], Field(min_length=1, max_length=MAX_SEATS)]
     seed: int | None = None
     real_dice: bool = False
     scores: tuple[int, ...] | None = None  # that the game was taken up from, by seat
     uses: tuple[int, ...] | None = None  # that each badge had left then; None for all
+    round: int | None = None  # that a game of rounds was taken up in, at the first seat's turn; None for the first
 
     def first_game(self) -> Game:
-        """Make the game as it stood before its first entry, or raise if the scores or uses are impossible."""
+        """Make the game as it stood before its first entry, or raise if the scores, uses or round are impossible."""
         require_seats(self.rules, len(self.players))
-        return Game.start(self.rules, starting_seats(self.rules, len(self.players), self.scores, self.uses))
+        seats = starting_seats(self.rules, len(self.players), self.scores, self.uses, self.round)
+        return Game.start(self.rules, seats)
 
 
 class TakeBack(NamedTuple):

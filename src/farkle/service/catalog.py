@@ -102,7 +102,7 @@ class Catalog:
 
     def best_table(self, rules: Rules, seats: int) -> StoredTable | None:
         """Open the exact table for so many seats, or else the two-player table, which gives the estimate."""
-        return self.table(rules, seats) or self.table(rules, 2)
+        return self.table(rules, seats) or self.table(rules, min(seats, 2))
 
     def _opened(self, rules: Rules, players: int) -> StoredTable | None:
         if (rules, players) in self._damaged:
@@ -121,7 +121,7 @@ class Catalog:
 
     def strategy(self, name: str, rules: Rules, players: int) -> Strategy | None:
         """Make a built-in strategy, or return None if `prepare` has yet to make what it needs."""
-        kind = built_in(name)
+        kind = built_in(name, rules)
         if not kind.table_for:
             return Recipe(name, rules).make()
         source = self._fitted.get((name, rules)) if kind.fit else self.table(rules, kind.table_for(players))
@@ -135,7 +135,7 @@ class Catalog:
             return Readiness(state="unavailable", message=without_keys(str(error)))
 
     def _prepared(self, rules: Rules, players: int, strategy: str) -> Readiness:
-        kind = built_in(strategy)
+        kind = built_in(strategy, rules)
         if not kind.table_for:
             return Readiness(state="ready")
         players = kind.table_for(players)
@@ -147,7 +147,7 @@ class Catalog:
         return Readiness(state="ready")
 
     def _solving(self, rules: Rules, players: int) -> Readiness:
-        """Have the server's own two-player table solved. For any other, raise what the user has to do."""
+        """Have the server's own table for one or two players solved. For any other, raise what the user has to do."""
         lookup = self._lookups_for(rules, players)[-1]
         damage = self._damage(rules, players)
         if players > 2 or (damage and damage.table != Location.of(lookup.place_to_solve())):
@@ -155,7 +155,8 @@ class Catalog:
             raise damage or FarkleError(f"{WITHOUT_A_TABLE}, and {lookup.missing}")
         self.require_solvable(rules)
         lookup.require_small_solve()
-        return self._working(("table", rules), partial(self._solve, lookup), _progress(lookup.place_to_solve()))
+        key = f"table for {players}", rules
+        return self._working(key, partial(self._solve, lookup), _progress(lookup.place_to_solve()))
 
     def _damage(self, rules: Rules, players: int) -> DamagedTableError | DamagedHeaderError | None:
         try:

@@ -16,6 +16,7 @@ from typing import Literal, NamedTuple
 from farkle.advice.caveats import why_not_exact
 from farkle.analysis.candidates import Candidate, OwnedDice
 from farkle.analysis.screening import Group, Reference, jokers_in, screen, turns_for_points
+from farkle.game.checks import require_usual_ending
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import NO_BADGE, Die, Rules, can_end, ending_of, opening_seats
 from farkle.kernels.game.badges import badge_named
@@ -279,6 +280,7 @@ def named_dice(texts: Sequence[str], field: str) -> list[Die]:
 
 def named_matches(rules: Rules, own_badges: Sequence[str], against_badge: str) -> list[Rules]:
     """Read badges as they are typed, and give the rules of a match for each of the player's."""
+    require_usual_ending(rules, "the best set of dice")
     if rules.dice_sets or rules.badges:
         key = "dice_sets" if rules.dice_sets else "badges"
         raise FarkleError(f"choose is given what you own and what the opponent has, so leave {key} out of the rules")

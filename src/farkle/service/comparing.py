@@ -10,15 +10,15 @@ import numpy as np
 import farkle
 from farkle.advice.known_opponent import KnownOpponent, ReplyValues
 from farkle.analysis.best_reply import reply_values
-from farkle.analysis.compare import Comparison, compare_each, require_fit
+from farkle.analysis.compare import Comparison, compare_each, require_comparable, require_fit
+from farkle.game.checks import require_usual_ending
 from farkle.kernels.compile import codecache
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import ending_of, rerolls_are_estimated
 from farkle.pipeline.planning.defaults import layout_for
 from farkle.service.lookup import Lookup
-from farkle.strategies.card import CardPlayer, require_plain_game
 from farkle.strategies.optimal import BestReply
-from farkle.strategies.registry import Contender, Recipe, recipes
+from farkle.strategies.registry import Contender, own_strategies, recipes
 from farkle.strategies.strategy import Strategy
 
 
@@ -35,18 +35,12 @@ def _is_named(contender: Contender, name: str) -> bool:
     return isinstance(contender, str) and contender.strip().lower() == name
 
 
-def recipes_for(lookup: Lookup, seats: Sequence[Contender]) -> list[Recipe]:
-    """Make the recipes for a study. The card is refused before its table is solved, where it cannot play."""
-    if any(_is_named(seat, CardPlayer.name) for seat in seats):
-        require_plain_game(lookup.rules, "the card")
-    return recipes(seats, lookup.rules, lookup.players, lookup.table_for)
-
-
 def _opponent_to_reply_to(lookup: Lookup, opponent: Contender) -> Strategy:
     _require_two(lookup, "the best reply to a strategy")
     if lookup.rules.most_uses:
         raise FarkleError("the best reply to a strategy is not worked out for badges that have uses")
-    return recipes_for(lookup, [opponent])[0].make()
+    require_usual_ending(lookup.rules, "the best reply to a strategy")
+    return recipes([opponent], lookup.rules, 2, lookup.table_for)[0].make()
 
 
 def _known(lookup: Lookup, opponent: Strategy) -> KnownOpponent:
@@ -77,8 +71,9 @@ def known_opponent(lookup: Lookup, opponent: Contender) -> KnownOpponent:
 
 def compared_with(lookup: Lookup, firsts: Sequence[Contender], second: Contender) -> list[Comparison]:
     _require_two(lookup, "an exact comparison")
+    require_comparable(lookup.rules, own_strategies([*firsts, second], lookup.rules))
     with closing(lookup.watcher) as watcher:
-        *ours, theirs = seats = recipes_for(lookup, [*firsts, second])
+        *ours, theirs = seats = recipes([*firsts, second], lookup.rules, 2, lookup.table_for)
         lookup.require_exact()
         made = {recipe: recipe.make() for recipe in dict.fromkeys(seats)}
         return compare_each(lookup.rules, [made[recipe] for recipe in ours], made[theirs], watcher)

@@ -15,11 +15,11 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Lattice, opening_seats
 from farkle.pipeline.store import StoredTable
 from farkle.service.clusters import running_on
-from farkle.service.comparing import compared_with, recipes_for
+from farkle.service.comparing import compared_with
 from farkle.service.lookup import Lookup
 from farkle.service.outputs import require_writable, write_outputs
 from farkle.service.solving import verified
-from farkle.strategies.registry import BUILT_IN, Contender
+from farkle.strategies.registry import BUILT_IN, Contender, recipes
 
 REPORTED = [name for name, kind in BUILT_IN.items() if not kind.takes_points and name != "estimate"]
 REPORTED += ["threshold:300", "threshold:500", "threshold:1000"]
@@ -35,6 +35,7 @@ def simulated(
     *,
     scores: tuple[int, ...] | None = None,
     uses: tuple[int, ...] | None = None,
+    round: int | None = None,
     adjust: bool = False,
     keep_records: bool = False,
 ) -> simulate.Simulation:
@@ -43,8 +44,9 @@ def simulated(
     if adjust and games == 1:
         raise FarkleError("`adjust` needs more than one game, to tell its standard error", field="adjust")
     lookup = lookup.for_game(lookup.rules, len(seats))
-    start = () if scores is None and uses is None else starting_seats(lookup.rules, len(seats), scores, uses)
-    made = recipes_for(lookup, seats)
+    from_the_opening = scores is None and uses is None and round is None
+    start = () if from_the_opening else starting_seats(lookup.rules, len(seats), scores, uses, round)
+    made = recipes(seats, lookup.rules, lookup.players, lookup.table_for)
     judge, seed = lookup.best_table() if adjust else None, secrets.randbits(32) if seed is None else seed
     with running_on(settings, lookup.watcher) as runner:
         try:
@@ -99,7 +101,7 @@ def reported(lookup: Lookup, table: StoredTable, games: int, *, verify: bool, he
         exact = dict(zip(REPORTED, compared_with(lookup, REPORTED, "optimal"), strict=True))
         turns = simulate.Estimate(length := exact["optimal"].turns_first, 0, length, length)
         return Report(opening, head_start, bool(wider), turns, exact, {}, games, verdict)
-    optimal, *others = recipes_for(lookup, REPORTED)
+    optimal, *others = recipes(REPORTED, rules, players, lookup.table_for)
     with running_on(LocalSettings(), lookup.watcher) as runner:
         perfect = simulate.simulate(runner, [optimal] * players, games, 0)
         results = {"optimal": perfect.win}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from farkle.game.checks import require_alike_dice
+from farkle.game.checks import require_usual_ending
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import Plan, Sight
 from farkle.kernels.game import NEVER, STEP, Memory, Rules, Seat, Situation, ending_of, turn_graph
@@ -36,7 +36,9 @@ def require_plain_game(rules: Rules, what: str) -> None:
     """Refuse a game in which the scores and the number of dice left do not say enough for a card or a plot."""
     if rules.badges:
         raise FarkleError(f"{what} is not worked out for a game with badges")
-    require_alike_dice(rules, what)
+    require_usual_ending(rules, what)
+    if rules.has_unlike_seats or rules.dice_set.is_mixed:
+        raise FarkleError(f"{what} goes by the number of dice left, so it needs dice_sets in which all dice are alike")
 
 
 @dataclass(frozen=True, eq=False)

@@ -30,7 +30,6 @@ from farkle.strategies.card import (
     Holding,
     Row,
     holdings_of,
-    require_plain_game,
 )
 from farkle.strategies.card_trials import Sample, Trial
 from farkle.strategies.optimal import Optimal
@@ -232,5 +231,4 @@ class _Fitter:
 
 @lru_cache(maxsize=16)
 def fit_card(table: StoredTable) -> Card:
-    require_plain_game(table.layout.rules, "the card")
     return _Fitter(table).fit()

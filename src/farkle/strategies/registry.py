@@ -1,6 +1,6 @@
 """The built-in strategies by name. The commands, the server and the pages all take their list from here."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -10,7 +10,7 @@ from farkle.kernels.game import MAX_TARGET, Rules, read_points
 from farkle.pipeline.store import MissingTableError, StoredTable
 from farkle.strategies import simple
 from farkle.strategies.borrowed import Borrowed, require_playable
-from farkle.strategies.card import CardPlayer
+from farkle.strategies.card import CardPlayer, require_plain_game
 from farkle.strategies.custom import Custom, PlanFunction, load_function
 from farkle.strategies.optimal import BestReply, Estimate, Optimal
 from farkle.strategies.strategy import Strategy
@@ -40,6 +40,7 @@ class BuiltIn(NamedTuple):
     fit: Callable[[StoredTable], object] | None = None  # a slow step from that table to what it plays by
     takes_points: bool = False  # it is written NAME:POINTS
     takes_rules: bool = False  # written NAME:RULES, it plays by the table of those rules
+    check: Callable[[Rules], None] = lambda _: None  # refuses rules that it cannot play under
 
 
 def _fit_card(table: StoredTable) -> object:
@@ -62,7 +63,13 @@ BUILT_IN = {
         partial(min, 2),
         takes_rules=True,
     ),
-    "card": BuiltIn("The strategy card", lambda recipe: CardPlayer(recipe.source), lambda _: 2, _fit_card),
+    "card": BuiltIn(
+        "The strategy card",
+        lambda recipe: CardPlayer(recipe.source),
+        lambda _: 2,
+        _fit_card,
+        check=partial(require_plain_game, what="the card"),
+    ),
     "max-points": BuiltIn("Max-points (per turn)", lambda recipe: simple.max_points(recipe.rules)),
     "one-roll": BuiltIn("One-roll (looks ahead)", lambda recipe: simple.one_roll(recipe.rules)),
     "threshold": BuiltIn("Threshold", _threshold, takes_points=True),
@@ -94,10 +101,11 @@ def with_absolute_path(name: str) -> str:
     return name
 
 
-def built_in(name: str) -> BuiltIn:
+def built_in(name: str, rules: Rules) -> BuiltIn:
     """Look up a strategy for the server, which must not open files that a request names."""
     if _home(name):
         raise FarkleError("a player who goes by other rules is not available in the browser; use `farkle play`")
+    _kind(name).check(rules)
     return _kind(name)
 
 
@@ -142,11 +150,21 @@ def _named(strategy: Contender) -> tuple[str, PlanFunction | None]:
         raise FarkleError(error) from None
 
 
+def own_strategies(strategies: Sequence[Contender], rules: Rules) -> Iterator[Strategy]:
+    """Make those of some strategies that are a user's own. They need no table."""
+    for name, function in map(_named, strategies):
+        if function:
+            yield Recipe(name, rules, function).make()
+
+
 def recipes(
     strategies: Sequence[Contender], rules: Rules, players: int, tables: Callable[..., StoredTable]
 ) -> list[Recipe]:
     """Make each seat's recipe; seats that play alike share one. `tables` is as `Lookup.table_for`."""
     named = list(map(_named, strategies))  # every name is checked before any table is solved
+    for name, function in named:
+        if not function:
+            _kind(name).check(rules)
     made = {}
     for name, function in dict.fromkeys(named):
         source: object = function

@@ -119,7 +119,7 @@ def graph(chances: Sequence[Sequence[float]]) -> list[str]:
 def print_review(review: dict[str, Any]) -> None:
     players = review["players"]
     names = [player["name"] for player in players]
-    whose = names[0] if len(names) == 2 else ", ".join(f"{seat} {name}" for seat, name in enumerate(names, 1))
+    whose = names[0] if len(names) <= 2 else ", ".join(f"{seat} {name}" for seat, name in enumerate(names, 1))
     print(f"Chance of winning through the game{'' if review['finished'] else ' so far'}: {whose}")
     print(*graph(review["chances"]), sep="\n")
     for note in review.get("notes", ()):

@@ -17,7 +17,7 @@ from farkle.terminal.drawing import chances_line, print_dice, print_moves
 from farkle.terminal.progress import Terminal
 from farkle.text.announcements import announcements, warning
 from farkle.text.notation import BETWEEN_DICE, read_hand, read_keep, read_roll
-from farkle.text.phrases import correction, recommendation, scoreboard
+from farkle.text.phrases import correction, recommendation, scoreboard, stage_of
 
 HELP = """\
   115 r   keep 1 1 5 and roll the rest      h   hint: every move, ranked
@@ -174,8 +174,10 @@ class TerminalGame:
     def _show_where_we_are(self) -> None:
         game, names = self._match.game, self._match.names
         if not game.winners:
-            last = "" if game.state.lead is None else f", with {game.state.lead:,} to beat"
-            print(f"\n=== {scoreboard(game, names)} === To play: {names[game.mover]}{last}")
+            to_beat = game.state.to_beat if len(names) > 1 else None  # a lone player's target is always shown
+            last = "" if to_beat is None else f", with {to_beat:,} to beat"
+            parts = stage_of(game, names), scoreboard(game, names), f"To play: {names[game.mover]}{last}"
+            print("\n===", " === ".join(filter(None, parts)))
             self._announce_standoff()
             if game.roll:
                 self._show_roll(game, game.roll)

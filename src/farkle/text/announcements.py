@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
-from farkle.game.engine import Decision, Event, Game, Reply, Total
+from farkle.game.engine import NOBODY, Decision, Event, Game, Reply, Total
 from farkle.game.spending import roll_made, use_of
 from farkle.kernels.game import JOKER, MAX_DICE, Hold, face_of, legal_holds
 from farkle.text.rules import all_dice
@@ -21,7 +21,9 @@ Kind = Literal[
     "bank",
     "offer",
     "final-round",
+    "lead",
     "win",
+    "loss",
     "tie",
     "standoff",
     "caveat",
@@ -36,7 +38,9 @@ class Announcement:
 
 def warning(game: Game, decision: Decision) -> str | None:
     """Warn of a legal decision that loses the game for certain."""
-    lead, after = game.state.lead, game.after(decision)
+    lead, after, ending = game.state.to_beat, game.after(decision), game.state.ending
+    if not after.winners and (ending.is_play_off or (ending.rounds and ending.penalty_farkles)):
+        return None  # a new leader may give the mover another turn, or a penalty may bring the leader down
     score = after.seats[game.mover].score
     if decision.then == "bank" and lead is not None and score < lead and game.mover not in after.winners:
         return f"Banking now loses the game: it leaves you on {score:,}, short of {lead:,}."
@@ -105,13 +109,29 @@ def announcements(before: Game, event: Event, after: Game, names: list[str]) -> 
         yield from _farkle(before, event, after, name)
     elif not after.holds:
         yield Announcement("badge", f"Nothing scores, but {after.state.own_rules.badge.title} can undo the farkle.")
-    if len(after.winners) > 1:
+    if after.turns != before.turns:
+        yield from _standing(before, after, names)
+
+
+def _standing(before: Game, after: Game, names: list[str]) -> Iterator[Announcement]:
+    """Announce what the end of a turn does to the game: who has won, or who has what left to do."""
+    name, score, target = names[before.mover], after.seats[before.mover].score, after.rules.target
+    others = "Everyone else gets" if len(names) > 2 else "There is"
+    if after.winners == (NOBODY,):
+        yield Announcement("loss", f"{name} ended on {score:,}, short of the target of {target:,}.")
+    elif len(after.winners) > 1:
         tied = " and ".join(names[winner] for winner in after.winners)
         yield Announcement("tie", f"A tie! {tied} share the win on {max(after.seats).score:,}.")
+    elif after.winners and len(names) == 1 and score >= target:
+        yield Announcement("win", f"{name} ended on {score:,}, and reached the target of {target:,}.")
     elif after.winners:
         yield Announcement("win", f"{names[after.winners[0]]} won the game.")
+    elif after.leader == before.mover:
+        begins = "Play-off! " if before.leader is None else ""
+        yield Announcement("lead", f"{begins}{name} took the lead. {others} one more turn to beat {score:,}.")
+    elif after.state.in_last_round and not after.mover:
+        yield Announcement("final-round", "Last round!")
     elif after.state.in_final_round and not before.state.in_final_round:
-        others = "Everyone else gets" if len(names) > 2 else "There is"
         if len(after.state.chasers) + 2 < len(names):
             others = "Those later in the round get"
-        yield Announcement("final-round", f"Final round! {others} one more turn to beat {seat.score:,}.")
+        yield Announcement("final-round", f"Final round! {others} one more turn to beat {score:,}.")

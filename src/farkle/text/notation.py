@@ -8,7 +8,7 @@ from warnings import warn
 
 from pydantic import TypeAdapter, ValidationError
 
-from farkle.game.checks import checked, hand_with, mover_of, rounded_down, seats_of, with_uses
+from farkle.game.checks import checked, hand_with, in_round, mover_of, rounded_down, seats_of, with_uses
 from farkle.game.so_far import after_holds, with_memory_told
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
@@ -257,8 +257,8 @@ def read_offer(text: str, dice_set: DiceSet) -> Offer:
 
 
 def read_players(scores: str) -> int:
-    if not 2 <= (players := len(read_scores(scores))) <= MAX_SEATS:
-        raise FarkleError(f"give 2 to {MAX_SEATS} scores, like 4200,6100, not {players}", field="scores")
+    if not 1 <= (players := len(read_scores(scores))) <= MAX_SEATS:
+        raise FarkleError(f"give a score for each of up to {MAX_SEATS} players, not {players}", field="scores")
     return players
 
 
@@ -279,6 +279,7 @@ def read_question(
     offer: str | None = None,
     kept: str | None = None,
     uses: str | None = None,
+    round: int | None = None,
     say: Callable[[str], object] = warn,
 ) -> tuple[TurnState, tuple[int, ...]]:
     """Read a turn as `odds` and `advise` take it, and its roll, which is empty if none is given."""
@@ -287,6 +288,7 @@ def read_question(
     seats = seats_of(rules, rounded_down(rules, read_scores(scores), say), counts, opened)
     mover = mover_of(rules, len(seats), mover)
     seats = with_uses(rules, seats, mover, read_counts(uses, "uses") if uses else None)
+    seats = in_round(rules, seats, mover, round)
     dice_set = rules.for_seat(mover).dice_set
     hand = read_hand(dice, dice_set, "dice") if dice else None
     marks = () if roll is None else read_roll(roll, dice_set, hand)

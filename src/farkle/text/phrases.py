@@ -61,6 +61,16 @@ def scoreboard(game: Game, names: Sequence[str]) -> str:
     )
 
 
+def stage_of(game: Game, names: Sequence[str]) -> str:
+    """Say which round a game of rounds is in, or who leads a play-off. Other games get ""."""
+    if game.leader is not None:
+        return f"Play-off, led by {names[game.leader]}"
+    if not game.rules.rounds:
+        return ""
+    target = f", target {game.rules.target:,}" if len(names) == 1 else ""
+    return f"Round {game.round} of {game.rules.rounds}{target}"
+
+
 def kept_by(move: Move) -> str:
     """Name the dice that a move sets aside. A use that changes the roll sets none aside."""
     return "" if move.use and not move.use.points else move.dice_set.spoken(move.hold.faces)
@@ -115,7 +125,9 @@ def _what_to_do(state: TurnState, advice: Advice) -> str:
     mover, reason = state.seats[0], ""
     least = mover.least_bank(state.rules)
     if state.lead is not None:
-        reason = f" in this last turn, which has {state.lead:,} to beat"
+        reason = (
+            f" in {'the play-off' if state.ending.is_play_off else 'this last turn'}, which has {state.lead:,} to beat"
+        )
     elif best.hold.memory.owed:
         reason = f" (you need {best.hold.memory.owed:,} more to confirm it)"
     elif to_hit := state.ending.to_hit(mover.score):
@@ -180,13 +192,13 @@ def advice_as_json(state: TurnState, advice: Advice) -> dict[str, Any]:
 def _mistake_as_json(moment: Moment) -> dict[str, Any]:
     game = moment.before
     assert moment.played
-    round_number, scores = game.turns // len(game.seats) + 1, [seat.score for seat in game.seats]
+    scores = [seat.score for seat in game.seats]
     played, best = whole_move(moment.played), whole_move(moment.advice.moves[0])
     faced = "an offer" if game.offer else f"{game.turn:,} in hand and a roll of {game.dice_set.spoken(game.roll)}"
-    rival = max(scores[: game.mover] + scores[game.mover + 1 :])
+    rival = max(scores[: game.mover] + scores[game.mover + 1 :], default=game.rules.target)
     return {
         "seat": game.mover,
-        "round": round_number,
+        "round": game.round,
         "scores": scores,
         "turn": game.turn,
         "roll": sorted(game.roll),
@@ -194,7 +206,7 @@ def _mistake_as_json(moment: Moment) -> dict[str, Any]:
         "best": best,
         "cost": moment.loss,
         "grade": moment.grade,
-        "situation": f"Round {round_number}, on {scores[game.mover]:,} against {rival:,}, with {faced}.",
+        "situation": f"Round {game.round}, on {scores[game.mover]:,} against {rival:,}, with {faced}.",
         "lesson": f"Choosing to {played} lowered the chance to win by {_lost(moment)}. Best was to {best}.",
     }
 

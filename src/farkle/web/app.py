@@ -108,7 +108,7 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
 
     @app.post("/api/prepare")
     def prepare(wanted: schemas.Preparation) -> Readiness:
-        """Start solving a two-player table or fitting a card. Repeat it to see the progress."""
+        """Start solving a table for one or two players, or fitting a card. Repeat it to see the progress."""
         if wanted.game is None:
             rules, players, needed = chosen(wanted), wanted.players, []
         else:
@@ -126,7 +126,12 @@ def create_app(catalog: Catalog, host: str = "127.0.0.1", dice: Roller = random_
     def start_game(wanted: schemas.NewGame) -> schemas.GameView:
         rules = chosen(wanted)
         heading = Heading(
-            rules=rules, rules_name=catalog.name_of(rules), players=wanted.players, seed=wanted.seed, uses=wanted.uses
+            rules=rules,
+            rules_name=catalog.name_of(rules),
+            players=wanted.players,
+            seed=wanted.seed,
+            uses=wanted.uses,
+            round=wanted.round,
         )
         return show_game(games.start(heading, _mark_of(wanted)))
 

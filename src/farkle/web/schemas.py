@@ -12,6 +12,10 @@ from farkle.pipeline.dice_names import Listed
 from farkle.service.variants import DiceSets
 from farkle.text.announcements import Announcement
 
+Winners = Annotated[
+    list[int], Field(description="Seats, from 0; none until the end. It is [-1] if a lone player has fallen short.")
+]
+
 
 class Request(BaseModel):
     model_config = ConfigDict(extra="forbid")
@@ -34,9 +38,10 @@ class RulesQuery(Request):
 
 
 class NewGame(RulesChoice):
-    players: Annotated[list[Player], Field(min_length=2, max_length=MAX_SEATS)]
+    players: Annotated[list[Player], Field(min_length=1, max_length=MAX_SEATS)]
     seed: Annotated[int, Field(ge=0, lt=2**63)] | None = None
     uses: tuple[int, ...] | None = Field(None, description="That each seat's badge starts with; all when absent.")
+    round: int | None = Field(None, description="That a game of rounds starts in; the first when absent.")
     key: Annotated[str, Field(min_length=16)] | None = Field(
         None, description="Random text. If the same request comes again, it gets the game that it started before."
     )
@@ -44,7 +49,7 @@ class NewGame(RulesChoice):
 
 class Preparation(RulesChoice):
     game: str | None = Field(None, description="In place of `rules`: that game's.")
-    players: Annotated[int, Field(ge=2, le=MAX_SEATS)] = 2
+    players: Annotated[int, Field(ge=1, le=MAX_SEATS)] = 2
     strategy: StrategyName | None = Field(
         "estimate", description="The tutor needs what `estimate` does. With `game`, null asks only for its players."
     )
@@ -60,6 +65,7 @@ class Question(RulesQuery):
     farkles: str = ""
     on_board: str = ""
     mover: int | None = None
+    round: int | None = None
     uses: str = ""
     offer: str = ""
     kept: str = ""
@@ -97,6 +103,9 @@ class RulesView(BaseModel):
     sentences: list[str]
     scoring: dict[str, str]
     target: int
+    rounds: int | None = Field(
+        description="The turns that everybody has in a game of rounds, which one can play alone."
+    )
     dice: int
     dice_sets: list[list[str]] = Field(description="The dice by name: one set for everybody, or one for each seat.")
     opening: int
@@ -148,7 +157,7 @@ class SavedGame(BaseModel):
     played: datetime
     rules: str
     players: list[SeatView]
-    winners: list[int]
+    winners: Winners
 
 
 class SavedGames(BaseModel):
@@ -162,8 +171,10 @@ class GameView(BaseModel):
     rules: RulesView
     players: list[SeatView]
     mover: int
+    round: int = Field(description="From 1.")
+    leader: int | None = Field(description="The seat that the others must pass, in a play-off.")
     turn: int = Field(description="Points set aside, without the roll that is showing.")
-    to_beat: int | None = Field(description="In the final round.")
+    to_beat: int | None = Field(description="In the final round, a play-off or the last of the rounds.")
     roll: list[int] = Field(description="Marks, waiting for a decision; empty when the mover is to roll.")
     kinds: list[str] = Field(
         description="The name of each kind of die in `roll`, `aside` and `farkled`; empty if fair."
@@ -177,7 +188,7 @@ class GameView(BaseModel):
     refused: list[RefusedView] = Field(description="On a person's turn, every other selection of the roll.")
     computer: Choice | None = Field(description="On a computer's turn, the only move that is taken.")
     announcements: list[Announcement] = Field(description="Of the last move.")
-    winners: list[int]
+    winners: Winners
     can_take_back: bool
     read_only: str | None = Field(description="Why the game cannot be played here, if it cannot.")
     chances: list[list[float]] | None = Field(description="By seat, at the start and after each event; needs a table.")

@@ -25,6 +25,7 @@ def rules_view(rules: Rules, catalog: Catalog) -> schemas.RulesView:
         sentences=list(sentences(rules)),
         scoring=scoring_table(rules),
         target=rules.target,
+        rounds=rules.rounds,
         dice=rules.dice,
         dice_sets=[[die.label for die in dice] for dice in rules.dice_sets or [(ORDINARY,) * rules.dice]],
         opening=rules.opening,
@@ -61,8 +62,10 @@ def game_view(
         rules=rules,
         players=_seats(match),
         mover=game.mover,
+        round=game.round,
+        leader=game.leader,
         turn=game.turn,
-        to_beat=None if game.winners else game.state.lead,
+        to_beat=None if game.winners else game.state.to_beat,
         roll=list(game.roll),
         kinds=_kinds(lost),
         to_roll=[_kinds(game)[kind] for kind in game.dice_set.in_order(game.offer.hand if game.offer else game.hand)],
@@ -181,4 +184,4 @@ def _occasion(game: Game) -> str:
     """Say which decision a game was at. Its verdict stays on screen over other dice."""
     faces = " ".join(map(face_text, game.roll))
     faced = f"the offer of {game.offer.total:,}" if game.offer else f"the roll {faces}"
-    return f"Round {game.turns // len(game.seats) + 1}, on {faced}"
+    return f"Round {game.round}, on {faced}"
