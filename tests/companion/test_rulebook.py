@@ -31,12 +31,14 @@ WORTH = [*POINTS, None], BAD_POINTS[:-1]
 BY_FACE = [*POINTS, SIX, None], [*BAD_POINTS[:-1], SIX[:5], [*SIX, 700], [*SIX[:5], None], [*SIX[:5], "75"]]
 TIMES = ["2x", "x4", "3 X", "\N{MULTIPLICATION SIGN}2", ["2x", *SIX[1:]]]
 LARGE_SET = [*BY_FACE[0], *TIMES, "win", "WIN", ["win", *SIX[1:]], ["win"] * 6], [*BY_FACE[1], "0x", "99x", "x"]
+EVERY_FARKLE = {"farkles": 1, "points": 500, "floor": 0}
 BADGE_PAIRS = [f"{name}/silver-defence" for name, badge in BADGES.items() if badge.effect != "seventh-die"]
 
 # Some values that each key takes, and some that it does not.
 VALUES = {
     "target": (["500", "4,000", 10000, "100000"], ["100050", "0", "10.000", "10,00", None]),
-    "ending": (["immediate", "Final-Round", "equal-turns", "exact-target"], ["final round", 1, None]),
+    "ending": (["immediate", "Final-Round", "equal-turns", "exact-target", "play-off", "rounds"], ["final", 1, None]),
+    "rounds": ([1, "10", 30, None], [0, 31, "ten"]),
     "dice": (["5", 6, "6.0"], [4, "7", "five", "5.5", "odd:2", None]),
     "dice_sets": (
         [
@@ -121,10 +123,16 @@ def typed_rules():
     alone = [changed(plain, {key: value}) for key, (good, bad) in VALUES.items() for value in [*good, *bad]]
     alone.append(plain | {"dice_sets": "balatro", "wild_jokers": True})  # one sentence needs both
     badged = [as_json(rules_of("kcd")) | {"badges": badges} for badges in chain(BADGE_PAIRS, *VALUES["badges"])]
+    in_rounds = [
+        changed(as_json(rules_of("facebook-rounds")), {"rounds": rounds, "penalty.floor": floor} | others)
+        for rounds in chain(*VALUES["rounds"], [3, 9])
+        for floor in (0, -500, -1000, -1500)
+        for others in ({}, {"opening": 500}, {"opening": 500, "secure_straight": True})
+    ]
     lacking = [{key: value for key, value in plain.items() if key != missing} for missing in plain]
     mixes = [{key: rng.choice(VALUES[key][0]) for key in rng.sample(list(VALUES), 7)} for _ in range(1500)]
     mixed = [changed(rng.choice(presets), mix) for mix in mixes]
-    return [*presets, *alone, *badged, *lacking, plain | {"goal": 500}, *mixed]
+    return [*presets, *alone, *badged, *in_rounds, *lacking, plain | {"goal": 500}, *mixed]
 
 
 @cache
@@ -163,6 +171,8 @@ def test_a_conflict_is_marked_at_its_key_in_a_players_words():
         ({"secure_straight": True}, "secure_straight", "needs points for 1-2-3-4-5-6."),
         ({"score_cap": 0}, "score_cap", "must be 10,000 at the least"),
         ({"target": 500, "score_cap": 500, "min_bank": 1000}, "score_cap", "must be 1,000 at the least"),
+        ({"ending": "rounds", "rounds": 3, "piggyback": True}, "piggyback", "with “A fixed number of rounds”"),
+        ({"ending": "rounds", "rounds": 3, "penalty": EVERY_FARKLE}, "penalty.floor", "-1,500 or lower"),
     ]
     typed = [changed(plain, changes) for changes, *_ in cases]
     for rules, (_, key, words), (marked, message) in zip(typed, cases, on_the_page(call, typed), strict=True):
@@ -296,6 +306,16 @@ def test_a_link_that_is_cut_anywhere_is_refused_and_one_with_escaped_ampersands_
     game, *others = on_the_page(GAME_OF_LINK, whole)
     assert (game["rules"], game["rulesName"], game["roll"], len(game["seats"])) == (rules, "A &amp; B", "11523", 3)
     assert others == [game] * len(others)
+
+
+def test_a_link_to_a_game_of_rounds_says_who_has_played_in_the_round():
+    turns = {"0,300,0&round=3&mover=2": [2, 2, 3], "6000,9000&round=10&mover=1": [9, 9], "500&round=2": [1]}
+    faults = {"0,0&round=11&mover=1": "round", "0,0&round=0&mover=1": "round", "0,0&round=2": "starter"}
+    games = on_the_page(GAME_OF_LINK, [f"rules=facebook-rounds&scores={rest}" for rest in turns | faults])
+    found = [game.get("faults") or [seat["turns"] for seat in game["seats"]] for game in games]
+    assert found == [*turns.values(), *([field] for field in faults.values())]
+    call = "(start) => linkTo(stateOf(firstGame(start)), '', start.rules, start.rulesName)"
+    assert "&mover=2&round=3&" in on_the_page(call, games[:1])[0]
 
 
 def test_a_link_with_a_misnamed_parameter_starts_no_game():

@@ -2,6 +2,7 @@
 // player who began the round may have left. Once begun, it runs to its end.
 import { chasersOf, leadOf } from "../solver/turn.js";
 import { stateOf } from "./game.js";
+/** @import { RulesJson } from "../rules/types.js" */
 /** @import { Seat } from "../solver/turn.js" */
 /** @import { Game } from "./game.js" */
 
@@ -12,6 +13,33 @@ import { stateOf } from "./game.js";
  */
 function placesFrom({ seats }, first) {
   return seats.map((_, later) => (first + later) % seats.length);
+}
+
+/**
+ * Whether everybody has as many turns under some rules, so that it matters who began.
+ * @param {RulesJson} json
+ */
+export function hasEqualTurns({ ending }) {
+  return ending === "equal-turns" || ending === "rounds";
+}
+
+/**
+ * Give the round of a player's coming turn in a game of rounds, from 1.
+ * @param {Seat} seat
+ */
+export function roundOf({ turns = 0 }) {
+  return turns + 1;
+}
+
+/**
+ * Count each player's turns, for a game of rounds that is in this round. Those from the starter up to the mover have played in it.
+ * @param {Pick<Game, "rules" | "seats" | "starter" | "mover">} game
+ * @param {number} round  from 1
+ */
+export function seatsInRound({ rules, seats, starter, mover }, round) {
+  if (!rules.rounds) return seats;
+  const seatOf = (/** @type {number} */ place) => (place - starter + seats.length) % seats.length;
+  return seats.map((seat, place) => ({ ...seat, turns: seatOf(place) < seatOf(mover) ? round : round - 1 }));
 }
 
 /**

@@ -1,6 +1,6 @@
 // Put rules into plain words: the sentences of text/rules.py, and a player's name for each key.
 import { RULEBOOK } from "../rulebook.js";
-import { capitalised, inPoints } from "../shared/words.js";
+import { capitalised, counted, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { spokenHold } from "../solver/dice.js";
 import { badgeNames, whatBadgeDoes } from "./badge-names.js";
@@ -14,6 +14,7 @@ import { ruleKey } from "./reading.js";
 const RULE_LABELS = {
   target: "Play to",
   ending: "How does the game end?",
+  rounds: "Number of rounds",
   dice: "Number of dice",
   dice_sets: "Special dice",
   badges: "Kingdom Come’s badges",
@@ -47,6 +48,8 @@ const RULE_LABELS = {
   "dice_sets that differ": "Each player has other dice",
   "dice_sets that have a joker": "A die has a joker",
   "ending: exact-target": "The target must be hit exactly",
+  "ending: play-off": "A play-off",
+  "ending: rounds": "A fixed number of rounds",
   "split_sets: no": "Dice that are alike are kept all or none",
 };
 
@@ -57,6 +60,18 @@ const RULE_LABELS = {
 export function ruleLabel(path) {
   if (Object.hasOwn(RULE_LABELS, path)) return RULE_LABELS[path];
   return path.startsWith("scoring.") && ruleKey(path) ? RULEBOOK.wording.combinations[path.slice("scoring.".length)] : path;
+}
+
+/**
+ * Find the lowest score that a player on the board can have after so many turns, if the penalty has no floor.
+ * This follows `least_after` in kernels/game/rules.py.
+ * @param {RulesJson} rules
+ * @param {number} turns
+ */
+export function leastAfter({ penalty, opening, secure_straight: hasSecureStraight }, turns) {
+  if (!penalty) return 0;
+  const counted = Math.max(turns - (opening ? 1 : 0), 0); // nothing is counted before the turn that opens
+  return (hasSecureStraight ? 0 : opening) - Math.floor(counted / penalty.farkles) * penalty.points;
 }
 
 /**
@@ -77,6 +92,7 @@ export function factsOfRules(rules) {
   facts.has_joker = (rules.dice_sets ?? []).flat().some((/** @type {DieJson} */ die) => die.joker);
   facts.has_unlike_dice = rules.dice_sets?.length > 1;
   facts.something_scores = Object.values(rules.scoring).some(Boolean);
+  facts.least_in_rounds = rules.rounds && rules.penalty ? leastAfter(rules, rules.rounds) : null;
   facts.limits_dice_left = rules.bank_with_dice !== null;
   facts.to_confirm = rules.confirm?.after.map((/** @type {string} */ key) => combinations[key].toLowerCase()).join(" or ");
   return facts;
@@ -172,13 +188,21 @@ export function equipmentInWords(dice, badge = "none") {
 }
 
 /**
- * Say in a line what tells a game from others under rules of the same name: its target, and who had which dice and badge.
+ * Say how long a game is: "to 10,000", or "over 10 rounds".
+ * @param {RulesJson} rules
+ */
+export function lengthInWords({ rounds, target }) {
+  return rounds ? `over ${counted(rounds, "round")}` : `to ${inPoints(target)}`;
+}
+
+/**
+ * Say in a line what tells a game from others under rules of the same name: its length, and who had which dice and badge.
  * @param {{rules: RulesJson, rulesName: string, names: string[], starter?: number}} game
  */
 export function describeMatch({ rules, rulesName, names, starter = 0 }) {
   const sets = /** @type {DieJson[][]} */ (rules.dice_sets ?? [[]]).map((set) => set.map(dieLabel));
   const [first, second] = badgeNames(rules).map((badge, seat) => equipmentInWords(sets[seat] ?? sets[0], badge));
-  const parts = [`${rulesTitle(rulesName)} to ${inPoints(rules.target)}`];
+  const parts = [`${rulesTitle(rulesName)} ${lengthInWords(rules)}`];
   if (first !== second) parts.push(...[first, second].map((words, seat) => `${names[(starter + seat) % names.length]}: ${words}`));
   else if (rules.dice_sets || rules.badges) parts.push(first);
   return parts.join(" · ");

@@ -46,6 +46,15 @@ export function inDice(count) {
 }
 
 /**
+ * Write "1 game" or "3 games".
+ * @param {number} count
+ * @param {string} noun
+ */
+export function counted(count, noun) {
+  return `${count} ${noun}${count === 1 ? "" : "s"}`;
+}
+
+/**
  * Write a chance as 27.09%, or as "about 27%" if it is an estimate.
  * A doubt never shows as a certainty, nor a certainty as a doubt. This follows `percent` in text/phrases.py.
  * @param {number} chance

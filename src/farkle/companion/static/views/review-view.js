@@ -5,7 +5,7 @@ import { keptGames, loadGame, replayed, saveGame } from "../game/keeping.js";
 import { isSameName, progressOf, reviewOf } from "../game/review.js";
 import { gameOn, isInGame, layoutOf } from "../game/sheet.js";
 import { byId, html, svg } from "../shared/elements.js";
-import { Refusal } from "../shared/words.js";
+import { counted, Refusal } from "../shared/words.js";
 import { rulesFrom } from "../solver/rules.js";
 import { prepareAdvice } from "../solver/sources.js";
 import { adviceStatus } from "./asking.js";
@@ -35,15 +35,6 @@ let catchUps = 0;
  */
 function inLoss(loss, exact, digits = exact ? 2 : 1) {
   return `${exact ? "" : "about "}${(100 * loss).toFixed(digits)}%`;
-}
-
-/**
- * Write "1 game" or "3 games".
- * @param {number} count
- * @param {string} noun
- */
-function counted(count, noun) {
-  return `${count} ${noun}${count === 1 ? "" : "s"}`;
 }
 
 /**

@@ -17,6 +17,9 @@ import { canBeRolled } from "../wording.js";
 /** @type {Record<string, Record<string, any>>} What an optional section holds when it is first switched on. */
 const SECTION_SUGGESTIONS = { penalty: { farkles: 3, points: 500, floor: 0 }, confirm: { after: [] } };
 
+/** The rounds of a game whose rules give no number. */
+export const USUAL_ROUNDS = 10;
+
 const SUGGESTED_DEPTH = 2500; // below 0, which games seldom reach; a lower floor takes longer to solve
 
 /**
@@ -54,6 +57,7 @@ function answersOfKey(rules, path, key, value) {
     return { [`${path}.aabb`]: answerText(aabb), [path]: Object.entries(others).map(([dice, worth]) => [dice, answerText(worth)]) };
   }
   if (key.kind === "diceSets") return { [path]: writtenDiceSets(value, typedDie) };
+  if (path === "rounds") return { [path]: String(value ?? USUAL_ROUNDS) };
   if (key.kind === "count" || key.kind === "badges") return { [path]: String(value ?? "") };
   return { [path]: key.kind === "points" ? answerText(value) : value };
 }
@@ -101,6 +105,15 @@ export function editsTimesTen(edits, first) {
 }
 
 /**
+ * Whether the form asks for a key, given its other answers. One that it does not ask for is left out of the rules.
+ * @param {Answers} answers
+ * @param {string} path
+ */
+export function isAsked(answers, path) {
+  return path === "rounds" ? answers.ending === "rounds" : canBeRolled(path.replace("scoring.", ""), Number(answers.dice));
+}
+
+/**
  * Give one key's value as a config would have it. It is undefined if the field is empty, which leaves the key out.
  * @param {Answers} answers
  * @param {string} path
@@ -109,9 +122,10 @@ export function editsTimesTen(edits, first) {
  */
 function typedAnswer(answers, path, key) {
   const answer = answers[path];
+  if (!isAsked(answers, path)) return undefined;
   if (key.kind === "section") {
-    const asked = Object.entries(key.keys).filter(([name]) => canBeRolled(name, Number(answers.dice)));
-    return answer ? Object.fromEntries(asked.map(([name, own]) => [name, typedAnswer(answers, `${path}.${name}`, own)])) : undefined;
+    const parts = Object.entries(key.keys);
+    return answer ? Object.fromEntries(parts.map(([name, own]) => [name, typedAnswer(answers, `${path}.${name}`, own)])) : undefined;
   }
   if (key.kind === "byFace" && answers[`${path}.byFace`]) {
     const faces = answers[`${path}.faces`].map(withPlainSigns);

@@ -20,6 +20,8 @@ const ENDINGS_IN_WORDS = {
   immediate: "The first to get there wins at once",
   "equal-turns": "The round is finished, so that all have had as many turns",
   "exact-target": "The target must be hit exactly",
+  "play-off": "A play-off: whoever passes the leader is answered again",
+  rounds: "After a fixed number of rounds",
 };
 
 /** The usual ways to score four, five and six of a kind. */
@@ -73,7 +75,7 @@ function switchField({ answers, answer }, path, words = ruleLabel(path)) {
  * @param {RuleKey} key
  */
 function countField({ answers, answer }, path, key) {
-  const isLimit = key.default === null;
+  const isLimit = key.default === null && path !== "rounds";
   const choices = isLimit ? [["", "any"]] : [];
   for (let count = key.least; count <= Number(key.most); count++) choices.push([String(count), isLimit ? `up to ${count}` : String(count)]);
   const options = listOptions(choices, answers[path]);
@@ -94,7 +96,7 @@ function groupField(path, choices) {
 function endingField({ answers, answer }) {
   const choices = RULEBOOK.endings.map((ending) => {
     const attributes = { id: ruleFieldId(`ending.${ending}`), type: "radio", name: "ending", checked: ending === answers.ending };
-    return tickBox({ ...attributes, change: () => answer({ ending }, false) }, ENDINGS_IN_WORDS[ending]);
+    return tickBox({ ...attributes, change: () => answer({ ending }, true) }, ENDINGS_IN_WORDS[ending]);
   });
   return groupField("ending", choices);
 }
@@ -187,7 +189,8 @@ function patternsField({ answers, answer }, path) {
  * @param {string} path
  */
 function floorField(asking, path) {
-  const wipe = html("p", { class: "note" }, "To wipe your score, make it 20,000 points lost, and leave this box empty.");
+  // Without the field for the depth, a fault in the floor is marked at this note.
+  const wipe = html("p", { id: ruleFieldId(path), class: "note" }, "To wipe your score, make it 20,000 points lost, and leave this box empty.");
   const note = html("p", { class: "note" }, "No score goes lower. If your sheet sets no limit, give one that nobody will reach; a deep one takes longer to solve.");
   const depth = asking.answers[`${path}.isBelow`] ? [typedField(asking, path, {}, "Down to minus"), note] : [wipe];
   return html("div", {}, switchField(asking, `${path}.isBelow`, "Scores can go below 0"), ...depth);

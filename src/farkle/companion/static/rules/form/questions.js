@@ -2,7 +2,7 @@
 import { html } from "../../shared/elements.js";
 import { briefValue } from "../changes.js";
 import { ruleKey } from "../reading.js";
-import { canBeRolled } from "../wording.js";
+import { isAsked } from "./answers.js";
 import { largeSetsField, ruleField } from "./fields.js";
 /** @import { Asking } from "./fields.js" */
 /** @import { RulesForm } from "./form.js" */
@@ -14,7 +14,7 @@ const inScoring = (/** @type {string[]} */ ...keys) => keys.map((key) => `scorin
 
 /** @type {{step: number, title: string, isFolded?: boolean, paths: string[]}[]} */
 const QUESTION_GROUPS = [
-  { step: 0, title: "Change whatever differs", paths: ["dice", "target", "opening", "ending"] },
+  { step: 0, title: "Change whatever differs", paths: ["dice", "target", "opening", "ending", "rounds"] },
   { step: 1, title: "Singles and sets", paths: inScoring("one", "five", "triples", "four_of_a_kind", "five_of_a_kind", "six_of_a_kind") },
   {
     step: 2,
@@ -36,6 +36,7 @@ const QUESTION_GROUPS = [
 /** @type {Record<string, string>} What is said below a field. */
 const QUESTION_NOTES = {
   target: "For “more than 10,000”, write 10,050.",
+  rounds: "The highest score wins. “Play to” then counts only for a player who is alone.",
   opening: "The least for a player’s first score, in one turn.",
   "scoring.five": "If a 1 is 10 on your sheet, copy its figures as they are. The last step offers to multiply them all by ten.",
   "scoring.five_of_a_kind": "Write points, or 2x for twice the triple, or win.",
@@ -49,7 +50,7 @@ const QUESTION_NOTES = {
 };
 
 const RULES_NOT_ASKED =
-  "There is no way to enter a play-off, bumping another player back, a fixed number of rounds, zones to jump out of, " +
+  "There is no way to enter bumping another player back, zones to jump out of, " +
   "doubling a turn, or cards. Leave such a rule out, and when it comes up set the scores under Menu > Players and scores. The advice does not know of it.";
 
 /**
@@ -71,7 +72,7 @@ function isInUse({ from, edits }, path) {
 export function questionsPage(form, asking, shown) {
   const onStep = (/** @type {number} */ step) => ({ "data-step": step, hidden: step !== shown });
   const groups = QUESTION_GROUPS.map(({ step, title, isFolded, paths }, group) => {
-    const asked = paths.filter((path) => canBeRolled(path.replace("scoring.", ""), Number(asking.answers.dice)));
+    const asked = paths.filter((path) => isAsked(asking.answers, path));
     const fields = asked.flatMap((path) => [
       path === "scoring.four_of_a_kind" ? largeSetsField(asking) : "",
       ruleField(asking, path),

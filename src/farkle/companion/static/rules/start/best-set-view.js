@@ -1,7 +1,7 @@
 // Ask which dice and badges a player owns, rank the sets that they make, and start the match with one of them.
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, html, inputById, listOptions, tickBox } from "../../shared/elements.js";
-import { asSentence, inPercent, inPoints, unlessRefused } from "../../shared/words.js";
+import { asSentence, inPercent, unlessRefused } from "../../shared/words.js";
 import { LIMITS } from "../../solver-data.js";
 import { PageWorker } from "../../solver/sources.js";
 import { dialogById } from "../../views/dialogs.js";
@@ -10,7 +10,7 @@ import { readDiceLine, typedDie } from "../dice-names.js";
 import { drawFaults, showFirstFault } from "../faults.js";
 import { readRules } from "../reading.js";
 import { openSheet } from "../share/share-view.js";
-import { equipmentInWords } from "../wording.js";
+import { equipmentInWords, lengthInWords } from "../wording.js";
 import { enteredSets, entrantName, matchRules, takesBadges } from "./entries.js";
 import { keepOwnedBadge, keepOwnedDie, ownedBadges, ownedDice } from "./owned.js";
 /** @import { RankedSet } from "../../solver-data.js" */
@@ -98,7 +98,7 @@ async function showBestSets(match) {
   const barred = all.filter((die) => !owned.includes(die)).map(typedDie);
   const badges = againstBadge ? ownedBadges() : [];
   const lead = [
-    `Your chance of winning a game to ${inPoints(json.target)} against ${equipmentInWords(against, againstBadge)}.`,
+    `Your chance of winning a game ${lengthInWords(json)} against ${equipmentInWords(against, againstBadge)}.`,
     `First to roll: ${opener}.`,
     barred.length ? `These rules do not allow ${equipmentInWords(barred)}.` : "",
   ];

@@ -41,6 +41,7 @@ import { ruleLabel } from "../wording.js";
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
  * @property {string} starter  as in `NewGame`; empty if a link does not say
+ * @property {string} [round]  in a game of rounds, from 1; empty for the first
  * @property {string} offer  the points and the dice that the mover may take over
  * @property {string} turn  the points set aside
  * @property {string} dice  those that are rolled next

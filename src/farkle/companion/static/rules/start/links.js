@@ -1,4 +1,5 @@
 // Read and write the page's links: to a position, or to some rules alone. docs/app-developers.md lists their parameters.
+import { roundOf } from "../../game/ending.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { unlessRefused } from "../../shared/words.js";
 import { isMixed, isWhole } from "../../solver/dice.js";
@@ -15,7 +16,7 @@ import { writtenKept } from "./so-far.js";
 /** @import { RulesJson } from "../types.js" */
 /** @import { Entrant, Setup } from "./entries.js" */
 
-const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "offer"];
+const POSITION_PARAMETERS = ["scores", "turn", "kept", "roll", "mover", "round", "offer"];
 const RULES_PARAMETERS = ["rules", "set", "name", "dice_sets", "target"];
 const ALL_PARAMETERS = ["begin", ...RULES_PARAMETERS, ...POSITION_PARAMETERS, "farkles", "uses", "on_board", "dice"];
 
@@ -107,9 +108,9 @@ export function setupOfLink(query, otherwise) {
     onBoard: /^(y|yes|t|true|on|1)$/i.test(list("on_board")[place] ?? ""),
   }));
   if (!text("scores")) players.push(blankEntrant());
-  const seat = Number(text("mover")); // counted from 1
+  const seat = Number(text("mover") || (players.length === 1 ? 1 : NaN)); // counted from 1
   const starter = players[seat - 1] ? String((players.length + 1 - seat) % players.length) : "";
-  const turnSoFar = { offer: text("offer"), turn: text("turn"), dice: text("dice"), kept: text("kept"), misses: text("misses"), roll: text("roll") };
+  const turnSoFar = { round: text("round"), offer: text("offer"), turn: text("turn"), dice: text("dice"), kept: text("kept"), misses: text("misses"), roll: text("roll") };
   return withRulesOfLink({ ...blankSetup(), players, underWay: true, starter, ...turnSoFar }, query);
 }
 
@@ -151,6 +152,7 @@ export function linkTo(state, roll, json, rulesName, keeps = []) {
   if (rules.penalty) query.set("farkles", seats.map((seat) => seat.farkles).join());
   if (rules.penalty && rules.opening) query.set("on_board", seats.map((seat) => (seat.onBoard ? "yes" : "no")).join());
   if (seatMatters(rules)) query.set("mover", String(mover + 1));
+  if (rules.rounds) query.set("round", String(roundOf(seats[0])));
   if (rules.mostUses) query.set("uses", usesLeft(state).join());
   if (offer) query.set("offer", `${offer.total}/${writtenHand(set, offer.hand)}`);
   const kept = writtenKept(state, keeps);

@@ -7,7 +7,7 @@ import { checkRules } from "../checking.js";
 import { areOwnRules, openRulesForm } from "../form/form.js";
 import { knownRules, rulesTitle } from "../known-rules.js";
 import { askForLink, shareRules } from "../share/share-view.js";
-import { describeRules } from "../wording.js";
+import { describeRules, lengthInWords } from "../wording.js";
 import { chosenRules, matchRules } from "./entries.js";
 import { drawOwners, matchFields } from "./match-view.js";
 /** @import { NamedRules } from "../types.js" */
@@ -59,7 +59,7 @@ export function drawChosenRules(setup) {
   if (!chosen) return;
   const match = matchRules(setup).json ?? chosen;
   const shown = setup.isChanged ? { ...match, dice_sets: null } : chosen; // the dice of a match are in their own fields
-  const line = `${inDice(shown.dice)}, to ${inPoints(shown.target)}${shown.opening ? `, ${inPoints(shown.opening)} to open` : ""}. See all`;
+  const line = `${inDice(shown.dice)}, ${lengthInWords(shown)}${shown.opening ? `, ${inPoints(shown.opening)} to open` : ""}. See all`;
   const open = byId("setup-rules").querySelector("details")?.open ?? false;
   byId("setup-rules").replaceChildren(html("details", { open }, html("summary", {}, line), ...rulesInWords(describeRules(shown))));
   // The warning stands above Start, which is always in view. It is a new one, so that a late answer about earlier rules goes unseen.

@@ -1,5 +1,6 @@
 // Draw the start screen. Its fields write into a setup.
 import { computerCalled, STRATEGIES } from "../../game/computers.js";
+import { hasEqualTurns } from "../../game/ending.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, die, html, listOptions, tickBox } from "../../shared/elements.js";
 import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME, matchRules } from "./entries.js";
@@ -29,7 +30,7 @@ const WAYS_TO_PLAY = [
 /**
  * Draw a field for one of a setup's texts.
  * @param {Editing} editing
- * @param {"target" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
+ * @param {"target" | "round" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
  * @param {string} words
  * @param {Attributes} attributes
  */
@@ -114,7 +115,7 @@ function moverFields({ setup, chosen, edit }) {
     }
     edit(setup, { starter: target.value }, true);
   };
-  const isEqualTurns = chosen?.rules.ending === "equal-turns";
+  const isEqualTurns = chosen !== undefined && hasEqualTurns(chosen.rules);
   const asksWhoseDice = setup.isChanged ? !setup.starter && setup.players.length === 2 : chosen?.rules.dice_sets?.length > 1 || chosen?.rules.badges;
   const asksStarter = setup.underWay && (isEqualTurns || asksWhoseDice);
   const moverWords = setup.underWay ? "Whose turn is it?" : "Who goes first?";
@@ -145,7 +146,8 @@ function turnFields(editing) {
     setup.misses || rules?.last_die_tries > 1 ? misses : "",
     setupField(editing, "roll", "Dice showing, if they are rolled", { inputmode }),
   );
-  return [rules?.piggyback || setup.offer ? offer : "", midTurn];
+  const round = setupField(editing, "round", `Which round of ${rules?.rounds} is it?`, { inputmode: "numeric", placeholder: 1 });
+  return [rules?.rounds ? round : "", rules?.piggyback || setup.offer ? offer : "", midTurn];
 }
 
 /** @param {Editing} editing */

@@ -1,4 +1,5 @@
 // Read the start screen's entries as a game, and say what is wrong with them. The checks follow game/checks.py.
+import { hasEqualTurns, seatsInRound } from "../../game/ending.js";
 import { isNameTaken } from "../../game/seating.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { inDice, inPoints, Refusal, unlessRefused } from "../../shared/words.js";
@@ -63,7 +64,7 @@ function readScore(rules, entrant, toMove) {
   }
   if (score > most) throw new Refusal(`A score can be ${inPoints(most)} at the most.`);
   if (winsAtOnce(rules, score)) throw new Refusal(`With ${inPoints(rules.target)} or more, this player has won already.`);
-  if (toMove && score >= rules.target && !rules.straight) {
+  if (toMove && score >= rules.target && !rules.straight && !rules.rounds) {
     throw new Refusal(`With ${inPoints(rules.target)} or more, this player gets no more turns. Whose turn is it?`);
   }
   return { score, note };
@@ -134,13 +135,24 @@ function readStarter(rules, seats, setup) {
   if (!seatMatters(rules)) return 0; // the form has no such field
   const starter = Number(setup.starter || NaN);
   if (!seats[starter]) {
-    const why = rules.equalTurns ? "Everyone gets the same number of turns, so say who began the game." : "";
+    const why = hasEqualTurns(rules.json) ? "Everyone gets the same number of turns, so say who began the game." : "";
     throw new Refusal(why || `The players’ ${rules.json.badges ? "badges or dice may" : "dice"} differ, so say who has the first set.`);
   }
   if (rules.equalTurns && chasersOf(startOfTurn(rules, seats, setup.mover, starter)).some((seat) => seat.score >= rules.target)) {
     throw new Refusal("Then the game is over: a player reached the target, and that round has been finished.");
   }
   return starter;
+}
+
+/**
+ * Read which round is being played, from 1.
+ * @param {Rules} rules
+ * @param {string} typed
+ */
+function readRound({ rounds }, typed) {
+  const text = typed.trim() || "1";
+  if (!rounds || (/^\d+$/.test(text) && Number(text) >= 1 && Number(text) <= rounds)) return Number(text); // else the form has no such field
+  throw new Refusal(`The rounds run from 1 to ${rounds}.`);
 }
 
 /**
@@ -251,18 +263,19 @@ export function readSetup(setup, { json: entered, faults } = matchRules(setup)) 
   names.forEach((_, place) => {
     if (isNameTaken(names, place)) faults.set(`name-${place}`, "Another player has this name.");
   });
-  if (names.length < 2 || names.length > RULEBOOK.maxSeats) faults.set("add", `A game has 2 to ${RULEBOOK.maxSeats} players.`);
   if (!entered) return { game: null, faults };
+  const fewest = entered.rounds ? 1 : 2;
+  if (names.length < fewest || names.length > RULEBOOK.maxSeats) faults.set("add", `A game has ${fewest} to ${RULEBOOK.maxSeats} players.`);
   const { mover } = setup;
   // Under equal turns, whoever goes first is the starter, who has the first set.
-  const first = !setup.underWay && entered.ending === "equal-turns" ? mover : 0;
+  const first = !setup.underWay && hasEqualTurns(entered) ? mover : 0;
   const json = first ? withSeatsSwapped(entered) : entered;
   const rules = rulesFrom(json);
   const own = json.badges ? "badge" : "dice";
-  if ((rules.sets.length > 1 || json.badges) && names.length > 2) faults.set("rules", `These rules give each player their own ${own}, so they are for 2 players.`);
+  if ((rules.sets.length > 1 || json.badges) && names.length !== 2) faults.set("rules", `These rules give each player their own ${own}, so they are for 2 players.`);
   /** @type {string[]} */
   const notes = [];
-  const seats = setup.players.map((entrant, place) => {
+  const entries = setup.players.map((entrant, place) => {
     const seat = (place + (setup.underWay ? Number(setup.starter) : 0)) % 2;
     const opening = { score: openingSeat(rules, seat).score, note: "" };
     const { score, note } = entrant.score.trim() ? fromField(`score-${place}`, () => readScore(rules, entrant, place === mover), opening) : opening;
@@ -272,7 +285,9 @@ export function readSetup(setup, { json: entered, faults } = matchRules(setup)) 
     const onBoard = score !== 0 || !rules.opening || fellToZero || faults.has(`score-${place}`);
     return { score, farkles: fromField(`farkles-${place}`, () => readFarkles(rules, entrant.farkles, onBoard), 0), onBoard, spent };
   });
-  const starter = fromField("starter", () => readStarter(rules, seats, setup), first);
+  const starter = fromField("starter", () => readStarter(rules, entries, setup), first);
+  const round = fromField("round", () => readRound(rules, setup.round ?? ""), 1);
+  const seats = seatsInRound({ rules, seats: entries, starter, mover }, round);
   if (faults.has("starter") && rules.sets.length > 1) return { game: null, faults }; // the dice are unknown
   const { state, roll } = readTurnSoFar(startOfTurn(rules, seats, mover, starter), setup, fromField, faults);
   const hasScores = seats.every((_, place) => !faults.has(`score-${place}`));
