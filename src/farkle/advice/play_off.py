@@ -8,7 +8,7 @@ from farkle.kernels.game import STEP, Situation
 from farkle.kernels.turn import Chances, Integers, RowOf
 from farkle.pipeline.store import StoredTable
 
-_USUAL_MARGIN = 8  # steps by which a chaser passes the leader, for the estimate
+USUAL_MARGIN = 8  # steps by which a chaser passes the leader, for the estimate
 
 
 @lru_cache(maxsize=4)
@@ -29,7 +29,7 @@ def chances_in_play_off(table: StoredTable, mover: int, scores: Integers) -> Cha
     leader = scores.argmax(axis=-1, keepdims=True)  # a tie takes no lead, so it is the first of the highest
     chasing = by_deficit.take(deficits, mode="clip") * (places < leader)
     holds_on = np.prod(1 - chasing, axis=-1, keepdims=True)
-    weights = chasing + (1 - holds_on) * by_deficit.take(deficits + _USUAL_MARGIN, mode="clip") * (places > leader)
+    weights = chasing + (1 - holds_on) * by_deficit.take(deficits + USUAL_MARGIN, mode="clip") * (places > leader)
     shares = weights / np.maximum(weights.sum(axis=-1, keepdims=True), np.finfo(float).tiny)
     return np.asarray(holds_on * table.layout.ending.shares(scores) + (1 - holds_on) * shares)
 

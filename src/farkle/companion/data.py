@@ -14,8 +14,9 @@ from typing import Any
 
 from pydantic.alias_generators import to_camel
 
-from farkle.advice.caveats import STANDOFF
+from farkle.advice.caveats import STANDOFF, why_not_exact
 from farkle.advice.estimate import REACH_STEPS, pair_chances
+from farkle.advice.play_off import USUAL_MARGIN
 from farkle.companion.modules import WORKER_MODULE, constants, script_of
 from farkle.companion.offers import EDGE_UNIT, EDGE_ZERO, packed_offers
 from farkle.kernels.compile.instructions import FARKLE_SLOT, LIFTED_SLOT, OPTION_SLOTS, WON_SLOT
@@ -57,6 +58,7 @@ _LIMITS = {
     "endless": ENDLESS,
     "standoff": STANDOFF,
     "grades": GRADES,
+    "usualMargin": USUAL_MARGIN,
     "edgeUnit": EDGE_UNIT,
     "edgeZero": EDGE_ZERO,
     "vectorBytes": LOOPED_BYTES,
@@ -83,6 +85,11 @@ def solver_script(with_tables: Iterable[Rules] = (), *, served: bool = False) ->
 def worker_source() -> str:
     """Join the limits, the compiled passes and the workers' modules into one script."""
     return '"use strict";\n' + constants(LIMITS=_LIMITS, PASSES=_passes()) + script_of(WORKER_MODULE)
+
+
+def serves_the_page(table: StoredTable) -> bool:
+    """Whether the page may use a table. It takes what it is sent as exact, and solves a game of rounds itself."""
+    return not table.layout.rules.rounds and not why_not_exact(table)
 
 
 def table_script(table: StoredTable) -> str:

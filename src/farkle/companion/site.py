@@ -4,8 +4,7 @@ import json
 from base64 import b64encode
 from hashlib import sha256
 
-from farkle.advice.caveats import why_not_exact
-from farkle.companion.data import rules_id, solver_script, table_script
+from farkle.companion.data import rules_id, serves_the_page, solver_script, table_script
 from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, constants, script_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.pipeline.store import StoredTable
@@ -38,7 +37,7 @@ def exported_files(tables: dict[str, StoredTable]) -> dict[str, bytes]:
     assets = {file.relative_to(STATIC).as_posix(): file.read_bytes() for file in copied}
     assets[PAGE_MODULE] = script_of(PAGE_MODULE).encode()
     assets["manifest.webmanifest"] = manifest(PAGE).encode()
-    exact = [table for table in tables.values() if not why_not_exact(table)]  # the page solves the others itself
+    exact = list(filter(serves_the_page, tables.values()))  # the page solves the others itself
     assets[SOLVER_SCRIPT] = solver_script(table.layout.rules for table in exact).encode()
     assets[RULEBOOK_SCRIPT] = rulebook_script({name: table.layout.rules for name, table in tables.items()}).encode()
     for table in exact:

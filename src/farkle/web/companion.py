@@ -11,9 +11,8 @@ from fastapi import FastAPI, HTTPException, Response
 from fastapi.staticfiles import StaticFiles
 from pydantic import Field
 
-from farkle.advice.caveats import why_not_exact
 from farkle.advice.moves import advise, odds
-from farkle.companion.data import rules_id, solver_script, table_script
+from farkle.companion.data import rules_id, serves_the_page, solver_script, table_script
 from farkle.companion.modules import PAGE_MODULE, RULEBOOK_SCRIPT, SOLVER_SCRIPT, STATIC, script_of
 from farkle.companion.rulebook import rulebook_script
 from farkle.companion.site import ASSETS, PAGE, manifest
@@ -48,7 +47,7 @@ def _table(catalog: Catalog, digest: str, players: int) -> StoredTable | None:
         if rules_id(rules) == digest and players <= rules.most_players:
             with suppress(FarkleError, OSError):  # the page can do without it
                 table = catalog.table(rules, players)
-                return None if table and why_not_exact(table) else table  # the page takes what it is sent as exact
+                return table if table and serves_the_page(table) else None
     return None
 
 

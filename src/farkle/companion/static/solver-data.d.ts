@@ -43,6 +43,8 @@ export const LIMITS: {
   standoff: string;
   /** Each grade of mistake with the least loss that earns it, the worst first. A smaller loss is a trifle. */
   grades: [name: string, least: number][];
+  /** As in advice/play_off.py. */
+  usualMargin: number;
   edgeUnit: number;
   edgeZero: number;
   vectorBytes: number;

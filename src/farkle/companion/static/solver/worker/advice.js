@@ -1,26 +1,24 @@
 // Work out the win chances before a roll, and rank the legal moves after one or the replies to an offer.
 // This follows advice/moves.py and advice/successors.py.
 import { FARKLED, gainOf, graphOf, onwardOf, optionsIn, stateNumber, WON } from "../graph.js";
-import { afterBank, afterFarkle, afterStraight, chasersOf, leadOf, leastBank, movesOf, setIndex, setOf, toHit, triesLeft, usesLeft } from "../turn.js";
+import { chasersOf, leadOf, movesOf, setIndex, setOf, triesLeft, turnsLeft } from "../turn.js";
+import { successorsInRounds } from "./after-rounds.js";
+import { NO_POINTS, successorsForPoints, whyForPoints } from "./alone.js";
 import { estimateAfter } from "./estimate.js";
-import { byFinalScore, finalRoundAfter } from "./final-round.js";
-import { liftsFollowed } from "./horizons.js";
-import { chancesOnRolling, layerOf } from "./layers.js";
-import { offerFactors, totalsThatDiffer, withOffer } from "./offers.js";
+import { afterLastTurn, finalRoundAfter } from "./final-round.js";
+import { safeLead } from "./horizons.js";
+import { chancesOnRolling } from "./layers.js";
+import { offerFactors } from "./offers.js";
+import { afterTurnInPlayOff } from "./play-off.js";
 import { latticeOf, pairIndex } from "./table.js";
+import { layersOfTurn } from "./turn-layers.js";
 import { graphWithUses, rerollsOf, useLayersOf } from "./use-layers.js";
 /** @import { Graph } from "../graph.js" */
-/** @import { Answer, Chances, Move, Seat, TurnState } from "../turn.js" */
-/** @import { FinalRound } from "./final-round.js" */
+/** @import { Answer, Chances, Move, RankedMove, TurnState } from "../turn.js" */
 /** @import { Layer } from "./layers.js" */
 /** @import { Table } from "./table.js" */
+/** @import { Successors } from "./turn-layers.js" */
 /** @import { Effect } from "./use-layers.js" */
-
-/**
- * @typedef {object} Successors  What a turn can lead to.
- * @property {(mover: Seat) => Chances} chancesAfter  by the seat that the mover ends on
- * @property {number} highestScore  in points; any higher one leads to the same
- */
 
 const STANDOFF_WITHIN = 1e-6; // of an even chance
 const ROUNDING = 1e-14; // a chance that is this near to 1 is a certainty, but for the rounding of its sum
@@ -35,28 +33,6 @@ function wonChances({ seats }) {
 }
 
 /**
- * Gather what the mover's last turn of the game can lead to.
- * @param {TurnState} state
- * @param {number} lead
- * @param {FinalRound} rest
- * @returns {Successors["chancesAfter"]}
- */
-function afterLastTurn(state, lead, rest) {
-  const { rules, seats } = state;
-  const remaining = 1 + chasersOf(state).length;
-  const ties = seats.slice(1).filter((seat) => seat.score === lead).length;
-  const ending = byFinalScore(rest, ties, lead / rules.step);
-  return (mover) => {
-    const chances = ending(mover.score / rules.step);
-    // The leaders' joint chance is shared equally; whoever has finished behind them has none.
-    return seats.map((seat, place) => {
-      if (place < remaining) return chances[place];
-      return seat.score === lead ? chances[remaining] / ties : 0;
-    });
-  };
-}
-
-/**
  * Gather what a turn can lead to, for turn totals of up to `highestTurn` points.
  * @param {Table} table
  * @param {TurnState} state
@@ -65,12 +41,20 @@ function afterLastTurn(state, lead, rest) {
  */
 function successorsOf(table, state, highestTurn) {
   const { rules, seats } = state;
+  if (rules.rounds) return successorsInRounds(table, state, highestTurn);
   const lead = leadOf(state);
+  if (rules.isPlayOff) {
+    const beforePlayOff = lead === null ? estimateAfter(table, state) : null;
+    return {
+      chancesAfter: (mover) => (beforePlayOff && mover.score < rules.target ? beforePlayOff(mover) : afterTurnInPlayOff(state, mover)),
+      highestScore: Math.max(lead ?? rules.target, seats[0].score + highestTurn) + safeLead(rules) * rules.step,
+    };
+  }
   let beyond = [wonChances(state)]; // [score - target]
   if (lead !== null || chasersOf(state).length) {
     const rest = finalRoundAfter(state, highestTurn);
     const highestScore = (rest.leads[0] + rest.leads.length) * rules.step;
-    if (lead !== null) return { chancesAfter: afterLastTurn(state, lead, rest), highestScore };
+    if (lead !== null) return { chancesAfter: afterLastTurn(state, lead, rest, 1 + chasersOf(state).length), highestScore };
     beyond = rest.ahead.map((chances) => seats.map((_, place) => chances[place] ?? 0));
   }
   const below = estimateAfter(table, state);
@@ -81,38 +65,6 @@ function successorsOf(table, state, highestTurn) {
     },
     highestScore: rules.target + (beyond.length - 1) * rules.step,
   };
-}
-
-/**
- * List the layers of the turn as it stands, and one more, so that all but the first are the turn after a secure straight.
- * With a badge, they are the turn after each further use.
- * @param {Table} table
- * @param {TurnState} state
- * @param {number} highestTurn  in points
- */
-async function layersOfTurn(table, state, highestTurn) {
-  const { rules } = state;
-  const { chancesAfter, highestScore } = successorsOf(table, state, highestTurn);
-  const offerFactor = await offerFactors(table, state, highestScore);
-  const seats = [state.seats[0]];
-  while (rules.straight && seats.length <= liftsFollowed(rules) + 1) seats.push(afterStraight(rules, seats[seats.length - 1]));
-  while (seats.length <= usesLeft(state)[0]) seats.push({ ...seats[0], spent: seats[0].spent + seats.length });
-  return seats.map((seat, depth) => {
-    /** @type {Chances[]} [total] */
-    const banks = [];
-    /** @type {(total: number, onward: number) => Chances} */
-    const bank = (total, onward) => {
-      banks[total] ??= chancesAfter(afterBank(rules, seat, Math.min(total * rules.step, rules.cap)));
-      return offerFactor ? withOffer(banks[total], offerFactor(total, onward)) : banks[total];
-    };
-    return layerOf(bank, {
-      totals: Math.max((highestScore - seat.score) / rules.step + 1, totalsThatDiffer(rules)),
-      columns: offerFactor ? setOf(state).hands.length : 1,
-      earliest: leastBank(rules, seat, depth > 0 && rules.straight > 0, leadOf(state)) / rules.step,
-      farkle: chancesAfter(afterFarkle(rules, seat)),
-      limit: toHit(rules, seat) / rules.step,
-    });
-  });
 }
 
 /**
@@ -145,7 +97,7 @@ function valuedUses(state, layers, effects) {
       win += chance * (options.length ? Math.max(...options.map((option) => wins.get(option) ?? farkled)) : farkled);
       if (effects[place].again.length && (!options.length || options.includes(FARKLED))) risk += chance;
     }
-    return { chances: rounded([win, 1 - win]), risk }; // badges are for two players
+    return { chances: [win, 1 - win], risk }; // badges are for two players
   });
 }
 
@@ -193,11 +145,11 @@ function valuedMoves(state, layers, moves) {
   return moves.map((move) => {
     if (move.winsAtOnce) return { move, chances: wonChances(state), risk: 0 };
     if (move.use) return { move, ...onSpending[uses.indexOf(move.use)] };
-    if (move.then === "farkle") return { move, chances: rounded(layers[0].farkle), risk: 0 };
+    if (move.then === "farkle") return { move, chances: layers[0].farkle, risk: 0 };
     const { total, state: onward } = placeOf(move);
     const { banks, columns, last, limit } = layers[Number(move.hold.secure)];
     const chances = onRolling.get(move) ?? banks.map((bank) => bank[Math.min(total * columns, last) + ((onward - 1) % columns)]);
-    return { move, chances: rounded(chances), risk: move.then === "roll" ? chanceOfNoHold(plain, onward - graph.first, Math.max(limit - total, 0)) : 0 };
+    return { move, chances, risk: move.then === "roll" ? chanceOfNoHold(plain, onward - graph.first, Math.max(limit - total, 0)) : 0 };
   });
 }
 
@@ -231,6 +183,28 @@ function isStandoff({ pairs }, { rules, seats, mover }) {
 }
 
 /**
+ * Whether the answer about a turn is exact whatever two-player table is open, and however many seats there are.
+ * @param {TurnState} state
+ */
+function needsNoTable(state) {
+  const { rules, seats } = state;
+  if (rules.rounds) return seats.length === 1 || turnsLeft(rules, seats[0]) === 1;
+  if (leadOf(state) === null) return false;
+  return rules.isPlayOff ? seats.length === 2 : !(rules.piggyback && chasersOf(state).length);
+}
+
+/**
+ * Give the chances where there is no move to choose: before a roll, or after its farkle or its miss.
+ * @param {TurnState} state
+ * @param {Layer[]} layers
+ * @param {string} roll
+ */
+function chancesWithNoMove(state, layers, roll) {
+  if (roll && triesLeft(state) <= 1) return layers[0].farkle;
+  return chancesBeforeRoll({ ...state, misses: state.misses + (roll ? 1 : 0) }, layers);
+}
+
+/**
  * Give each seat's chance when the mover is about to roll, and rank every legal move for a roll or an offer.
  * @param {Table} table
  * @param {TurnState} state
@@ -238,23 +212,41 @@ function isStandoff({ pairs }, { rules, seats, mover }) {
  * @returns {Promise<Answer>}
  */
 export async function answer(table, state, roll) {
-  const needsNoTable = leadOf(state) !== null && !(state.rules.piggyback && chasersOf(state).length);
   const caveats = badgeCaveats(state.rules);
   const marks = {
     ...caveats,
-    exact: needsNoTable || (state.seats.length === 2 && table.quality === "exact" && !Object.values(caveats).includes(true)),
-    provisional: !needsNoTable && table.quality === "rough",
+    exact: needsNoTable(state) || (state.seats.length === 2 && table.quality === "exact" && !Object.values(caveats).includes(true)),
+    provisional: !needsNoTable(state) && table.quality === "rough",
     standoff: isStandoff(table, state),
   };
   const legal = movesOf(state, roll);
-  const layers = await layersOfTurn(table, state, state.turn + Math.max(0, ...legal.map(({ hold }) => hold.points)));
-  if (!legal.length) {
-    const isFarkle = roll && triesLeft(state) <= 1;
-    const chances = isFarkle ? layers[0].farkle : chancesBeforeRoll({ ...state, misses: state.misses + (roll ? 1 : 0) }, layers);
-    return { chances: rounded(chances), moves: [], ...marks };
-  }
-  const valued = valuedMoves(state, layers, legal);
+  const highestTurn = state.turn + Math.max(0, ...legal.map(({ hold }) => hold.points));
+  const successors = successorsOf(table, state, highestTurn);
+  const layers = layersOfTurn(state, successors, await offerFactors(table, state, successors.highestScore));
+  const valued = valuedMoves(state, layers, legal).map((each) => ({ ...each, chances: rounded(each.chances) }));
   valued.sort((a, b) => b.chances[0] - a.chances[0] || Number(b.move.winsAtOnce) - Number(a.move.winsAtOnce));
-  const moves = valued.map(({ move, chances, risk }, place) => ({ ...move, win: chances[0], share: Number(!place), risk }));
-  return { chances: valued[0].chances, moves, ...marks };
+  const chances = valued[0]?.chances ?? rounded(chancesWithNoMove(state, layers, roll));
+  const moves = valued.map(({ move, chances: [win], risk }, place) => ({ ...move, win, share: Number(!place), risk }));
+  const forPoints = whyForPoints(state, chances[0]);
+  if (!forPoints) return { chances, moves, ...marks };
+  return { chances, ...marks, forPoints, ...rankedForPoints(state, roll, moves, highestTurn) };
+}
+
+/**
+ * Rank the moves again, for a player who is alone and wants the highest mean score at the end of the game.
+ * @param {TurnState} state
+ * @param {string} roll
+ * @param {RankedMove[]} moves
+ * @param {number} highestTurn  in points
+ */
+function rankedForPoints(state, roll, moves, highestTurn) {
+  const layers = layersOfTurn(state, successorsForPoints(state, highestTurn));
+  /** @param {Chances} worth */
+  const scoreFrom = ([worth]) => state.seats[0].score + worth - NO_POINTS;
+  const ranked = valuedMoves(state, layers, moves).map(({ chances }, place) => ({ ...moves[place], meanScore: scoreFrom(chances) }));
+  ranked.sort((a, b) => Number(b.winsAtOnce) - Number(a.winsAtOnce) || b.meanScore - a.meanScore);
+  return {
+    meanScore: ranked[0]?.meanScore ?? scoreFrom(chancesWithNoMove(state, layers, roll)),
+    moves: ranked.map((move, place) => ({ ...move, share: Number(!place) })),
+  };
 }

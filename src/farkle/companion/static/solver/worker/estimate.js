@@ -33,7 +33,7 @@ function finishingChances(table, rules) {
  * @param {EarlierWins} earlierWins
  * @returns {Chances}
  */
-function byAddingOdds(seats, earlierWins) {
+export function byAddingOdds(seats, earlierWins) {
   const { leastChance } = LIMITS;
   const against = Array.from({ length: seats }, () => 0);
   for (let earlier = 0; earlier < seats; earlier++) {

@@ -9,7 +9,7 @@ import { safeLead } from "./horizons.js";
 import { chancesAlone, chaserOf, lastTurnLayers, leadsFrom } from "./last-turn.js";
 import { chancesOnRolling } from "./layers.js";
 /** @import { Rules } from "../rules.js" */
-/** @import { Chances, TurnState } from "../turn.js" */
+/** @import { Chances, Seat, TurnState } from "../turn.js" */
 /** @import { Chaser } from "./last-turn.js" */
 
 /**
@@ -26,7 +26,7 @@ import { chancesOnRolling } from "./layers.js";
  * @param {FinalRound["after"]} after
  * @returns {FinalRound}
  */
-function finalRoundOf(leads, after) {
+export function finalRoundOf(leads, after) {
   return { leads, after, ahead: after(1).map((chances) => [chances[chances.length - 1], ...chances.slice(0, -1), 0]) };
 }
 
@@ -46,6 +46,27 @@ export function byFinalScore({ leads, after, ahead }, ties, lead) {
     if (score < lead) return behind;
     if (score === lead) return level;
     return ahead[Math.min(score - leads[0], leads.length - 1)];
+  };
+}
+
+/**
+ * Give every seat's chance by the seat that the mover ends their last turn on.
+ * @param {TurnState} state
+ * @param {number} lead  in points
+ * @param {FinalRound} rest
+ * @param {number} remaining  the players who have a turn to come, the mover included
+ * @returns {(mover: Seat) => Chances}
+ */
+export function afterLastTurn({ rules, seats }, lead, rest, remaining) {
+  const ties = Math.max(seats.slice(remaining).filter((seat) => seat.score === lead).length, 1);
+  const ending = byFinalScore(rest, ties, lead / rules.step);
+  return (mover) => {
+    const chances = ending(mover.score / rules.step);
+    // The leaders' joint chance is shared equally; whoever has finished behind them has none.
+    return seats.map((seat, place) => {
+      if (place < remaining) return chances[place];
+      return seat.score === lead ? chances[remaining] / ties : 0;
+    });
   };
 }
 
@@ -113,26 +134,44 @@ function longFinalRound(rules, { first, reach, chasers, standing }) {
 const FINAL_ROUNDS_KEPT = 8;
 
 /**
+ * Work out the answer to a question, unless it is among the latest.
+ * @param {Rules} rules
+ * @param {object} question
+ * @param {() => FinalRound} workOut
+ */
+export function keptFinalRound(rules, question, workOut) {
+  /** @type {Map<string, FinalRound>} The oldest first. */
+  const kept = remembered(rules, "final rounds", () => new Map());
+  const name = JSON.stringify(question);
+  const found = kept.get(name) ?? workOut();
+  kept.set(name, found);
+  if (kept.size > FINAL_ROUNDS_KEPT) kept.delete([...kept.keys()][0]);
+  return found;
+}
+
+/**
+ * Find the score that the mover is taken to get to. It is the same for a whole band of turn totals.
+ * @param {TurnState} state
+ * @param {number} highestTurn  in points
+ */
+export function moversReach({ rules, seats }, highestTurn) {
+  const band = Math.floor(highestTurn / rules.step / LIMITS.reachSteps);
+  return seats[0].score / rules.step + LIMITS.reachSteps * (band + 1);
+}
+
+/**
  * Work out the final round that follows the mover's turn, or the rest of it if it has begun.
- * One result serves a whole band of turn totals.
  * @param {TurnState} state
  * @param {number} highestTurn  in points
  */
 export function finalRoundAfter(state, highestTurn) {
   const { rules, seats } = state;
   const lead = leadOf(state);
-  const band = Math.floor(highestTurn / rules.step / LIMITS.reachSteps);
   const question = {
     first: (lead ?? rules.target) / rules.step,
-    reach: seats[0].score / rules.step + LIMITS.reachSteps * (band + 1),
+    reach: moversReach(state, highestTurn),
     chasers: chasersOf(state).map((seat, place) => chaserOf(rules, seat, setIndex(state, place + 1))),
     standing: seats.slice(1).filter((seat) => seat.score === lead).length,
   };
-  /** @type {Map<string, FinalRound>} The oldest first. */
-  const kept = remembered(rules, "final rounds", () => new Map());
-  const name = JSON.stringify(question);
-  const found = kept.get(name) ?? longFinalRound(rules, question);
-  kept.set(name, found);
-  if (kept.size > FINAL_ROUNDS_KEPT) kept.delete([...kept.keys()][0]);
-  return found;
+  return keptFinalRound(rules, question, () => longFinalRound(rules, question));
 }

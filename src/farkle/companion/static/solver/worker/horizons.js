@@ -89,6 +89,14 @@ export function everyGraph(rules) {
 }
 
 /**
+ * Find the least gain that is out of one turn's reach with any of the dice sets, or throw a `Refusal`.
+ * @param {Rules} rules
+ */
+export function longestTurn(rules) {
+  return Math.max(...everyGraph(rules).map((graph) => stepsOutOfReach(rules, graph, FULL_PRECISION)));
+}
+
+/**
  * Find the lead in the final round beyond which a larger one is counted as no better.
  * To matter, one turn must build that lead and another must wipe it out.
  * @param {Rules} rules

@@ -48,25 +48,33 @@ export function lastTurnLayers(rules, chaser, ending, highestScore) {
 }
 
 /**
- * Find the chance on rolling in a game's last turn, if it has one layer and any total may be banked.
+ * Find the chance on rolling in a turn that must catch a leader, if it has one layer and any total may be banked.
  * Being 1,000 behind with 400 in hand is then the same as being 600 behind with nothing, so one pass serves every deficit.
  * @param {Graph} graph
- * @param {boolean} canPass  nobody can pass a leader who is at the cap
+ * @param {(lead: number) => Chances} byLead  the mover's chance on banking with a lead, which may be 0 or less
+ * @param {number} highestLead  any higher one leads to the same
  * @returns {(behind: number, state: number) => number}  by the steps behind with the turn total
  */
-export function lastTurnOnRolling(graph, canPass) {
-  return remembered(graph, `last turn ${canPass}`, () => {
-    const level = reachOf(graph, FULL_PRECISION).length - 1;
-    const ahead = canPass ? 1 : 0.5;
-    const exits = { totals: level + 2, columns: 1, earliest: 0, farkle: [0], limit: Infinity };
-    const layer = layerOf((total) => [total > level ? ahead : Number(total === level) / 2], exits);
-    /** @type {number[][]} [total, state - 1] */
-    let rolled = [];
-    playOwn(graph, [[layer]], { highest: level + 1, error: FULL_PRECISION }, (_, onRolling) => {
-      rolled = Array.from({ length: level + 2 }, (_, total) => graph.states.map((_, index) => onRolling(total, index + 1)));
-    });
-    return (behind, state) => rolled[Math.min(Math.max(level - behind, 0), level + 1)][state - 1];
+export function onRollingBehind(graph, byLead, highestLead) {
+  const level = reachOf(graph, FULL_PRECISION).length - 1;
+  const exits = { totals: level + highestLead + 1, columns: 1, earliest: 0, farkle: [0], limit: Infinity };
+  const layer = layerOf((total) => byLead(total - level), exits);
+  /** @type {number[][]} [total, state - 1] */
+  let rolled = [];
+  playOwn(graph, [[layer]], { highest: level + 1, error: FULL_PRECISION }, (_, onRolling) => {
+    rolled = Array.from({ length: level + 2 }, (_, total) => graph.states.map((_, index) => onRolling(total, index + 1)));
   });
+  return (behind, state) => rolled[Math.min(Math.max(level - behind, 0), level + 1)][state - 1];
+}
+
+/**
+ * Give `onRollingBehind` for a turn that nobody answers.
+ * @param {Graph} graph
+ * @param {boolean} canPass  nobody can pass a leader who is at the cap
+ */
+export function lastTurnOnRolling(graph, canPass) {
+  const ahead = canPass ? 1 : 0.5;
+  return remembered(graph, `last turn ${canPass}`, () => onRollingBehind(graph, (lead) => [lead > 0 ? ahead : Number(lead === 0) / 2], 1));
 }
 
 /**

@@ -184,7 +184,10 @@ export function chancesOnRolling(graph, turns, places) {
   const atStart = places.every(({ total, state }) => !total && state === graph.states.length);
   const highest = Math.max(atStart ? 0 : 1, ...places.map(({ total }) => total));
   const found = turns.map(([{ farkle }]) => places.map(() => [...farkle]));
-  const every = turns.flatMap((layers, turn) => layers[0].farkle.slice(1).map((_, other) => ({ layers, seats: [0, other + 1], turn })));
+  const every = turns.flatMap((layers, turn) => {
+    const others = layers[0].farkle.slice(1).map((_, other) => ({ layers, seats: [0, other + 1], turn }));
+    return others.length ? others : [{ layers, seats: [0], turn }];
+  });
   const wanted = { highest, error: FULL_PRECISION, single: false };
   for (let first = 0; first < every.length; first += lanesFor(wanted)) {
     const lanes = every.slice(first, first + lanesFor(wanted));

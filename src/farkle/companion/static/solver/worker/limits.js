@@ -18,6 +18,7 @@ const MOST_COMPARISONS = 6e11;
 const LEAST_SCORING = 1e-5; // the chance that a turn can be banked; below it, rounding upsets the secants
 const ROUND_TARGETS = [50000, 30000, 20000, 15000, 10000, 5000, 3000, 2000, 1000];
 const PER_REROLL = 15; // comparisons at each total, for each way to roll dice again; measured with Gold Fortune
+const PLAYED_LEADS = 0.25; // the share of a table of rounds in which the game is not as good as decided
 const SHORT_SOLVE = 2e9; // comparisons; such a solve is over before a rough one would be of use
 
 /**
@@ -52,7 +53,7 @@ export function checkPlayable(rules) {
   const winsAtOnceSomehow = everyGraph(rules).some((graph) => graph.options.some((own) => own.includes(WON)));
   for (const graph of everyGraph(rules)) {
     if (graph.bankable.includes(false)) stepsOutOfReach(rules, graph, FULL_PRECISION, true);
-    if (rules.json.score_cap || winsAtOnceSomehow) stepsOutOfReach(rules, graph, FULL_PRECISION);
+    if (rules.json.score_cap || winsAtOnceSomehow || rules.rounds || rules.isPlayOff) stepsOutOfReach(rules, graph, FULL_PRECISION);
   }
   liftsFollowed(rules);
   if (scoringChance(rules) < LIMITS.endless) {
@@ -77,7 +78,9 @@ export function sizeOfSolve(rules) {
   let totals = Math.min(toTarget + (goesPastTarget ? reach / 4 : 0), reach);
   if (rules.piggyback) totals = toTarget + (goesPastTarget ? reach : toTarget);
   if (rules.mostUses) totals = toTarget;
-  const passes = (rules.penalty ? USUAL_SWEEPS : 2.5) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
+  if (rules.rounds) totals = reach;
+  const sweeps = rules.penalty ? USUAL_SWEEPS : 2.5;
+  const passes = (rules.rounds ? PLAYED_LEADS : sweeps) * (1 + liftsFollowed(rules, EXACT_EFFORT.error));
   // The table has room for the larger count of uses at both seats, but only a seat's own are played.
   const forOneCount = (pairs / (1 + rules.mostUses) ** 2) * passes * totals * perTotal;
   const comparisons = rules.badges.reduce((product, { uses }) => product * (1 + uses), forOneCount);

@@ -5,6 +5,7 @@ import { afterFarkle, afterStraight, leastBank, toHit } from "../turn.js";
 import { liftsFollowed, safeLead, scoringChance } from "./horizons.js";
 import { chancesAlone, chaserOf, leadsFrom } from "./last-turn.js";
 import { offersByTotal, totalsThatDiffer } from "./offers.js";
+import { chanceInPlayOff } from "./play-off.js";
 import { counterOf, latticeOf, offersStart, pairIndex, scoreIndex, seatAt, tableLengths } from "./table.js";
 /** @import { Rules } from "../rules.js" */
 /** @import { Seat } from "../turn.js" */
@@ -79,7 +80,8 @@ export class WorkingTable {
         for (let own = 0; own < side; own++) this.lines[this.cellOf(seat, own, other)] = 1 - firstGuess(seat, own, other);
         if (!this.isChased(seat)) continue;
         const chaser = chaserOf(rules, this.seats[other], (seat + 1) % rules.sets.length);
-        const holdsOn = chancesAlone(rules, chaser, leads).map((chance) => 1 - chance);
+        const chasing = rules.isPlayOff ? leads.map((lead) => chanceInPlayOff(rules, chaser.set, lead - chaser.score)) : chancesAlone(rules, chaser, leads);
+        const holdsOn = chasing.map((chance) => 1 - chance);
         for (let count = 0; count < counts; count++) this.lines.set(holdsOn, this.lineOf(seat, other, count) + scores.length);
       }
     }

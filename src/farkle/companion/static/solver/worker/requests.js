@@ -1,9 +1,10 @@
 // What the page may ask of a worker; see `ask` in sources.js. One worker advises, and another is started for each solve or search.
 import { Refusal } from "../../shared/words.js";
-import { rulesFrom } from "../rules.js";
+import { rulesFrom, tableRules } from "../rules.js";
 import { answer } from "./advice.js";
+import { medianAlone } from "./alone.js";
 import { rankSets } from "./best-set.js";
-import { sizeOfSolve, warningOn } from "./limits.js";
+import { checkPlayable, sizeOfSolve, warningOn } from "./limits.js";
 import { simpleMove } from "./simple-players.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
@@ -14,6 +15,9 @@ import { tableAsBlob, tableFromBlob, tableFromScript } from "./table.js";
 
 /** @type {{rules: Rules, table: Table} | null} What advice is given from. */
 let opened = null;
+
+/** @type {Table} For a player who is alone, and so reads no two-player table. */
+const NO_TABLE = { pairs: new Float64Array(), offers: async () => [], quality: "exact" };
 
 /**
  * Make a turn of a position that was sent. A seat that does not say otherwise has spent no use.
@@ -28,6 +32,11 @@ function stateFrom(rules, position) {
 const REQUESTS = {
   check: warningOn,
   rank: rankSets,
+
+  median(rules) {
+    checkPlayable(rules);
+    return medianAlone(rules);
+  },
 
   /** Solve a table, and give it as a blob; or give the warning that it is too large. */
   solve(rules, { needsRough }, tell) {
@@ -46,14 +55,15 @@ const REQUESTS = {
 
   /** Advise from this table from now on, unless an exact one is open. Gives the quality of the one that is. */
   async open(rules, { blob, isRough, sent }) {
-    if (opened?.rules !== rules || opened.table.quality !== "exact") {
-      opened = { rules, table: blob ? await tableFromBlob(rules, blob, isRough) : tableFromScript(rules, sent) };
+    if (opened?.rules !== tableRules(rules) || opened.table.quality !== "exact") {
+      opened = { rules: tableRules(rules), table: blob ? await tableFromBlob(rules, blob, isRough) : tableFromScript(rules, sent) };
     }
     return opened.table.quality;
   },
 
   advise(rules, { position, roll }) {
-    return opened?.rules === rules ? answer(opened.table, stateFrom(rules, position), roll) : null;
+    if (position.seats.length === 1) return answer(NO_TABLE, stateFrom(rules, position), roll);
+    return opened?.rules === tableRules(rules) ? answer(opened.table, stateFrom(rules, position), roll) : null;
   },
 
   choose(rules, { strategy, position, roll }) {

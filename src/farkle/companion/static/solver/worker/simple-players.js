@@ -3,7 +3,7 @@
 import { gainOf, graphOf, groupChances, onwardOf, sidesOf, stateNumber } from "../graph.js";
 import { remembered, rulesFrom } from "../rules.js";
 import { BLANK, step } from "../step.js";
-import { chasersOf, leadOf, leastBank, movesOf, obstacle, setIndex, withHold } from "../turn.js";
+import { chasersOf, laterSeats, leadOf, leastBank, movesOf, obstacle, scoreToPass, setIndex, withHold } from "../turn.js";
 import { chanceOfNoHold } from "./advice.js";
 /** @import { Hold } from "../dice.js" */
 /** @import { Rules } from "../rules.js" */
@@ -64,6 +64,16 @@ function offerPays(given, { total, hand }) {
 }
 
 /**
+ * Whether the mover wins for certain by banking enough to pass the leader or, with no leader, to reach the target.
+ * @param {TurnState} state
+ */
+function hasTheLastWord(state) {
+  const { rules } = state;
+  if (rules.rounds) return scoreToPass(state) !== null && !laterSeats(state).length;
+  return !rules.isPlayOff && leadOf(state) !== rules.cap && !chasersOf(state).length;
+}
+
+/**
  * Say what a hold is worth to a computer, and whether it would then bank.
  * @param {TurnState} state
  * @param {Hold} hold
@@ -73,11 +83,10 @@ function weighed(state, hold, threshold) {
   const { rules } = state;
   const { seat, total } = withHold(state, hold);
   const { mean, farkle } = outlookAfter(state, hold);
-  const lead = leadOf(state);
-  const goal = lead === null ? rules.target : Math.min(lead + rules.step, rules.cap);
-  const isAtGoal = seat.score + total >= goal || (lead !== null && total === rules.cap);
-  const mayBank = !obstacle(state, hold, "bank") && (lead === null || isAtGoal); // in the final round it rolls until it leads
-  const winsForCertain = mayBank && seat.score + total >= goal && lead !== rules.cap && !chasersOf(state).length;
+  const toPass = scoreToPass(state);
+  const isAtGoal = seat.score + total >= (toPass ?? rules.target);
+  const mayBank = !obstacle(state, hold, "bank") && (toPass === null || isAtGoal || total === rules.cap); // in a last turn it rolls until it leads
+  const winsForCertain = mayBank && isAtGoal && hasTheLastWord(state);
   const wantsToBank = threshold === null ? (1 - farkle) * (total + mean) < total : total >= threshold;
   let worth = threshold === null ? total + mean : total;
   if (hold.secure) worth = threshold === null ? Number.MAX_VALUE : total + hold.points;

@@ -4,6 +4,7 @@ import { LIMITS } from "../../solver-data.js";
 import { FULL_PRECISION } from "./horizons.js";
 import { fromLogOdds } from "./lines.js";
 import { canSolveOutright, solveOutright } from "./outright.js";
+import { RoundsGrid } from "./rounds.js";
 import { sweepUntilSettled } from "./settling.js";
 import { Solver } from "./sweep.js";
 import { latticeOf } from "./table.js";
@@ -24,10 +25,11 @@ const ROUGH_SCORES = 60; // along an axis, at the most
 
 /**
  * Solve some of the scores, without any offers, and interpolate the rest. This takes a small share of the time.
- * Gives null if a penalty's sweeps settle too slowly for that.
+ * Gives null if a penalty's sweeps settle too slowly for that, and in a game of rounds, which is solved at one go.
  * @param {Rules} rules
  */
 export function solveRoughly(rules) {
+  if (rules.rounds) return null;
   const { scores, counts } = latticeOf(rules);
   const stride = Math.max(Math.ceil(scores.length / ROUGH_SCORES), rules.mostUses ? 8 : 4); // uses multiply the positions
   /** @param {number} index */
@@ -45,6 +47,7 @@ export function solveRoughly(rules) {
  * @param {(share: number) => void} report  is told how much is done
  */
 export function solveExactly(rules, rough, report) {
+  if (rules.rounds) return { pairs: new RoundsGrid(rules, 2).solve(report), offers: new Float32Array() };
   const { side } = latticeOf(rules);
   /** @type {(effort: Effort, from: Solved | null) => Solver} */
   const solverFrom = (effort, from) => new Solver(rules, effort, (seat, own, other) => from?.pairs[(seat * side + own) * side + other] ?? 0.5);

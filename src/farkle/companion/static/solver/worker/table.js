@@ -4,6 +4,7 @@ import { LIMITS } from "../../solver-data.js";
 import { remembered } from "../rules.js";
 import { seatMatters } from "../turn.js";
 import { bytesOf } from "./compiled-pass.js";
+import { RoundsGrid } from "./rounds.js";
 /** @import { SentTable } from "../../solver-data.js" */
 /** @import { Rules } from "../rules.js" */
 /** @import { Seat } from "../turn.js" */
@@ -18,7 +19,8 @@ import { bytesOf } from "./compiled-pass.js";
 
 /**
  * @typedef {object} Solved  What a solve gives.
- * @property {Float64Array<ArrayBuffer>} pairs  the mover's chance: [mover's seat, mover's `pairIndex`, the other's]
+ * @property {Float64Array<ArrayBuffer>} pairs  the mover's chance: [mover's seat, mover's `pairIndex`, the other's];
+ *   in a game of rounds, as `RoundsGrid` lays it out
  * @property {Float32Array<ArrayBuffer>} offers  the chance on taking each offer, as `offersStart` lays them out; empty without piggybacking
  */
 
@@ -99,6 +101,7 @@ export function offersStart(rules, takersSeat, taker, before) {
  * @param {Rules} rules
  */
 export function tableLengths(rules) {
+  if (rules.rounds) return { pairs: new RoundsGrid(rules, 2).length, offers: 0 };
   const { movers, side } = latticeOf(rules);
   return { pairs: movers * side * side, offers: rules.piggyback ? offersStart(rules, movers, 0, 0) : 0 };
 }
