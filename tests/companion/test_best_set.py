@@ -197,3 +197,12 @@ def test_leaving_ends_the_search_and_a_fault_is_named(phone, from_file):
     page.fill("#target", "100,000")
     phone.press("#pick-set")
     expect(page.locator("#search-status")).to_contain_text("too big for the page to solve", timeout=120_000)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seat", [0, 1])
+def test_a_set_is_ranked_by_its_chance_in_a_game_of_rounds(seat):
+    rules = {"ending": "rounds", "rounds": 2, "dice": 5, "opening": 300}
+    picked = ranked_by_page("odd", "ordinary", seat, **rules)["sets"][0]
+    assert "odd" in written(picked)
+    assert picked["chance"] == pytest.approx(exact_chance(written(picked), "ordinary", seat, **rules), abs=1e-6)

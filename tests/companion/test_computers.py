@@ -24,6 +24,7 @@ RULES = {name: {"preset": name} for name in PRESETS} | {
     "offers-equal-turns": FIVE | {"ending": "equal-turns", "piggyback": True, "must_catch_up": True, "score_cap": 2500},
     "mixed-offers": FIVE | {"piggyback": True, "dice_sets": "even:2", "bank_with_dice": 2, "last_die_tries": 2},
     "unlike-jokers": {"preset": "kcd", "dice_sets": "odd,devils-head:2,odd/lucky:2"},
+    "play-off": FIVE | {"ending": "play-off", "must_catch_up": True},
     "remembering": FIVE | {"extend_sets": True, "confirm": {"after": ["triples"], "points": 100}},
 }
 
@@ -50,9 +51,10 @@ PLAY = """async ({ start, strategies, games }) => {
 
 
 def decisions(rules, strategy, rng):
-    """Play on and on with two to four seats, and yield each game that waits for a decision, with the strategy's."""
+    """Play on and on with up to four seats, and yield each game that waits for a decision, with the strategy's."""
     while True:
-        game = Game.start(rules, opening_seats(rules, 2 if rules.has_unlike_seats else rng.randint(2, 4)))
+        players = 2 if rules.has_unlike_seats else rng.randint(1 if rules.rounds else 2, 4)
+        game = Game.start(rules, opening_seats(rules, players))
         while not game.winners:
             if game.roll or game.offer:
                 decision = decide(strategy, game, rng.random)

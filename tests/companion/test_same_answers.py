@@ -8,7 +8,8 @@ import numpy as np
 import pytest
 from support.games import EVERY_RULE, rules_of
 from support.marks import slow_or_full_size
-from support.page_scripts import in_worker, position_of
+from support.page_scripts import in_worker, position_of, signs
+from support.random_rules import ending_mix
 from support.rounded import RoundedTable
 
 from farkle.advice import estimate
@@ -18,17 +19,7 @@ from farkle.companion.data import table_script
 from farkle.companion.offers import EDGE_UNIT
 from farkle.game.checks import checked, least_turn
 from farkle.game.turn_state import TurnState
-from farkle.kernels.game import (
-    MAX_SEATS,
-    STEP,
-    Offer,
-    Seat,
-    Situation,
-    ending_of,
-    face_text,
-    newcomer,
-    rerolls_are_estimated,
-)
+from farkle.kernels.game import MAX_SEATS, STEP, Offer, Seat, Situation, ending_of, newcomer, rerolls_are_estimated
 from farkle.pipeline.config import PRESETS
 from farkle.pipeline.store import WarmTable
 
@@ -46,6 +37,7 @@ SMALL = {
     "french-5000": {"preset": "french-5000", "target": 2000},
     "greed": {"preset": "greed", "target": 2000},
     "wild": FIVE | {"wild_jokers": True, "dice_sets": "devils-head:2", "scoring": {"custom": {"aabb": 250}}},
+    "facebook-rounds": {"preset": "facebook-rounds", "rounds": 3},
     "go-farkle": {"preset": "go-farkle", "target": 2000, "score_cap": 4750},
     "high-stakes": {"preset": "high-stakes", "target": 2000},
     "kcd": {"preset": "kcd", "target": 2000},
@@ -90,18 +82,9 @@ ASK = """async ({ json, positions, solves }) => {
 
 def ask_page(rules, questions, table=None):
     """Put turns, each with a roll or none, to the page's adviser. Without a table it solves its own."""
-    positions = [
-        {"seats": as_sent(state.seats), "mover": state.mover, "turn": state.turn, "hand": state.hand}
-        | {"memory": {"heldSet": state.memory.held_set, "owed": state.memory.owed}, "misses": state.misses}
-        | {"offer": state.offer and state.offer._asdict(), "stays": state.stays, "roll": signs(roll)}
-        for state, roll in questions
-    ]
+    positions = [position_of(state) | {"stays": state.stays, "roll": signs(roll)} for state, roll in questions]
     shipped = ["const document = { currentScript: {} };", table_script(table)] if table else []
     return in_worker(ASK, {"json": rules.model_dump(mode="json"), "positions": positions, "solves": not table}, shipped)
-
-
-def signs(marks):
-    return "".join(map(face_text, marks)).lower()
 
 
 def random_roll(rng, dice_set, hand, weights):
@@ -111,12 +94,24 @@ def random_roll(rng, dice_set, hand, weights):
     return tuple(dice_set.marks(kind)[side] for kind, side in zip(kinds, sides, strict=False))
 
 
-def as_sent(seats):
-    return [dict(zip(("score", "farkles", "onBoard", "spent"), seat, strict=True)) for seat in seats]
+def random_situation_in_rounds(rng, rules, count):
+    """Draw a round, half of the time the last, and scores that are near each other and the target, often with ties."""
+    mover, turns = rng.randrange(count), rng.choice([rules.rounds - 1, rng.randrange(rules.rounds)])
+    seats, spread = [], rng.choice([3, rules.target // STEP + 3])
+    for later in range(count):
+        had, score = (
+            turns + (mover + later >= count),
+            max(rules.opening, rules.min_bank, STEP) + STEP * rng.randrange(spread),
+        )
+        seat = Seat(score, rng.randrange(rules.farkle_counts)) if had and rng.random() < 0.8 else newcomer(rules)
+        seats.append(seat._replace(turns=had))
+    return Situation(rules, tuple(seats), mover=mover)
 
 
 def random_situation(rng, layout, count):
     """Draw seats from all over, or bunched together; a third of the time in the final round, often with ties."""
+    if layout.rules.rounds:
+        return random_situation_in_rounds(rng, layout.rules, count)
     rules, size = layout.rules, layout.lattice.size
     lowest = rng.choice([0, 0, rng.randrange(size)])
     seats = [layout.lattice.seat_at(rng.randrange(lowest, size)) for _ in range(count)]
@@ -127,16 +122,17 @@ def random_situation(rng, layout, count):
     mover = rng.randrange(rules.movers(count))
     if rules.most_uses:
         uses = Situation(rules, tuple(seats), mover=mover).uses
-        seats = [
-            seat._replace(spent=rng.randint(0, most if seat.score else 0))
-            for seat, most in zip(seats, uses, strict=True)
-        ]
+        seats = [seat._replace(spent=rng.randint(0, most)) for seat, most in zip(seats, uses, strict=True)]
     if ending.has_final_round:
         high = [Seat(rules.capped(rules.target + STEP * rng.choice([0, 1, rng.randrange(80)]))) for _ in range(2)]
         first_to_have_played = count - mover if ending.equal_turns else 1
         if rng.random() < 1 / 3 and first_to_have_played < count:
             began = rng.randrange(first_to_have_played, count)
             seats[began:] = [high[0], *(rng.choice([*high, seat]) for seat in seats[began + 1 :])]
+            if ending.is_play_off:  # the mover may have led before
+                seats[0] = rng.choice(
+                    [seats[0], Seat(max(high[0].score - STEP * rng.randint(1, 9), rules.target - STEP))]
+                )
         if rules.secure_straight and rng.random() < 0.1:  # carried there in mid-turn
             seats[0] = rng.choice(high)
     return Situation(rules, tuple(seats), mover=mover)
@@ -187,7 +183,9 @@ def largest_difference(table, seat_counts, questions_each, *, page_solves=False)
     and for two players the unrounded ones must be as near as rounding allows.
     """
     unrounded, rng = WarmTable(table.location, table.layout), random.Random(11)
-    table, rules = unrounded if page_solves else RoundedTable(table.location, table.layout), table.layout.rules
+    rules = table.layout.rules
+    page_solves = page_solves or bool(rules.rounds)  # it is sent no table of rounds
+    table = unrounded if page_solves else RoundedTable(table.location, table.layout)
     situations = [random_situation(rng, table.layout, count) for count in seat_counts]
     questions = [random_question(rng, situation) for situation in situations for _ in range(questions_each)]
     answers = ask_page(rules, questions, None if page_solves else unrounded)
@@ -205,16 +203,15 @@ def largest_difference(table, seat_counts, questions_each, *, page_solves=False)
         assert page["before"]["exact"] == page["after"]["exact"] == (advice.exact and not is_rounded), where
         if is_rounded and advice.exact:
             assert page["before"]["chances"] == pytest.approx(odds(unrounded, state), abs=EDGE_UNIT / 8), where
+        best = next(iter(moves if page["after"].get("forPoints") else ranked), None)
         pairs = [
             ([move["risk"] for move in page["after"]["moves"]], [moves[key].farkle_risk for key in ranked]),
             (page["before"]["chances"], odds(table, state)),
-            (
-                page["after"]["chances"],
-                moves[ranked[0]].chances if moves else advice.on_next_try or advice.after_farkle,
-            ),
+            (page["after"]["chances"], moves[best].chances if moves else advice.on_next_try or advice.after_farkle),
             ([move["win"] for move in page["after"]["moves"]], [moves[key].win for key in ranked]),
-            ([move["win"] for move in page["after"]["moves"]], [move.win for move in advice.moves]),  # the order
         ]
+        if not page["after"].get("forPoints"):  # the order
+            pairs.append(([move["win"] for move in page["after"]["moves"]], [move.win for move in advice.moves]))
         difference = max(abs(a - b) for got, expected in pairs for a, b in zip(got, expected, strict=True))
         assert difference <= TOLERANCE, where
         largest = max(largest, difference)
@@ -279,6 +276,22 @@ def test_chances_and_refusals_on_2000_positions(name, solved):
 @pytest.mark.parametrize("name", ["offers-equal-turns", "remembers", "mixed-offers"])
 def test_chances_and_refusals_from_the_pages_own_table(name, solved):
     assert largest_difference(solved(rules=SMALL[name]), [2] * 12, 5, page_solves=True) <= TOLERANCE
+
+
+@pytest.mark.parametrize("seed", slow_or_full_size(range(24), longest=set(range(24)) - {0, 1, 7}))
+def test_rounds_and_play_offs_from_the_pages_own_table(seed, solved):
+    table = solved(rules=ending_mix(seed))
+    seat_counts = [2] * 10 if table.layout.rules.has_unlike_seats else [2, 3, 4] * 5
+    largest = largest_difference(table, seat_counts, 3, page_solves=True)
+    if table.layout.rules.rounds and not table.layout.rules.has_unlike_seats:
+        largest = max(largest, largest_difference(solved(rules=ending_mix(seed), players=1), [1] * 15, 3))
+    print(f"mix {seed}: the largest difference is {largest:.1e}")
+    assert largest <= TOLERANCE
+
+
+@pytest.mark.slow
+def test_a_play_off_from_pythons_table(solved):
+    assert largest_difference(solved(rules=ending_mix(0)), [2, 3] * 5, 3) <= TOLERANCE
 
 
 BADGE_GAMES = {

@@ -63,7 +63,9 @@ def run_scripts(scripts, function, given=None):
 def as_sent(seats):
     """Write some seats as the page has them."""
     return [
-        {"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board, "spent": seat.spent} for seat in seats
+        {"score": seat.score, "farkles": seat.farkles, "onBoard": seat.on_board, "spent": seat.spent}
+        | ({"turns": seat.turns} if seat.turns else {})
+        for seat in seats
     ]
 
 

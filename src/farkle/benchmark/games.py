@@ -19,10 +19,11 @@ _FAMILY = {
     "scoring.high_straight": None,
     "scoring.three_pairs": 750,
 }
+_NEW_SCORING = {"scoring.three_pairs": 750, "scoring.straight": 2000}
 _LOADED = {"dice_sets": f"favourable:3,{FIVES_DIE},weighted/{SIXES_DIE},even:2"}
 
 GAMES: dict[str, tuple[str, dict[str, Any]]] = {
-    "new-scoring": ("standard", {"scoring.three_pairs": 750, "scoring.straight": 2000}),
+    "new-scoring": ("standard", _NEW_SCORING),
     "loaded": ("kcd", _LOADED),
     "badges": ("kcd", _LOADED | {"badges": "gold-resurrection/gold-doppelganger"}),
     "scoring-badges": ("kcd", _LOADED | {"badges": "emperor/tyche"}),
@@ -30,5 +31,8 @@ GAMES: dict[str, tuple[str, dict[str, Any]]] = {
     "six-a-side": ("kcd", {"dice_sets": _SIX_A_SIDE}),
     "family": ("kcd", _FAMILY),
     "piggyback": ("high-stakes", {}),
+    "play-off": ("standard", _NEW_SCORING | {"ending": "play-off"}),
+    "rounds": ("facebook-rounds", {}),
+    "rounds-alone": ("facebook-rounds", {}),
 }
 """Each game's preset, and what is changed of it."""

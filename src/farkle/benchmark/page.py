@@ -169,6 +169,8 @@ def time_solve(folder: Path, game: str) -> PageSolve:
         page.wait_for_selector("#start")
         page.evaluate(_WATCH_CHANCE)
         before = most = _browser_memory()
+        if game == "rounds-alone":  # the solve begins with this tap, so the time does too
+            page.click("#play-alone")
         page.click("#start")
         for _ in range(_LONGEST_SOLVE):
             page.wait_for_timeout(1000)

@@ -5,7 +5,9 @@ import { LIMITS } from "../../solver-data.js";
 import { badgeInForce, remembered, rulesFrom } from "../rules.js";
 import { openingSeat } from "../turn.js";
 import { badgeCaveats } from "./advice.js";
+import { longestTurn } from "./horizons.js";
 import { checkPlayable, sizeOfSolve } from "./limits.js";
+import { RoundsGrid, standingOf } from "./rounds.js";
 import { screenSet, sharesOf } from "./screen.js";
 import { solveExactly, solveRoughly } from "./solve.js";
 import { latticeOf, pairIndex } from "./table.js";
@@ -15,7 +17,7 @@ import { latticeOf, pairIndex } from "./table.js";
 
 const FINALISTS = 4; // sets that are solved with the best badge
 const FINALISTS_WITH_USES = 2; // since each then takes several times as long
-const SAMPLED_SCORES = [0, 1 / 3, 2 / 3]; // shares of the target, at which both players stand in a screened turn
+const SAMPLED_SCORES = [0, 1 / 3, 2 / 3]; // shares of the target or of the rounds, at which both players stand in a screened turn
 
 /**
  * Name a set by how its dice fall, so that sets which play alike are tried once.
@@ -101,6 +103,41 @@ function badgesToTry({ ownedBadges = [], againstBadge = "none" }) {
 }
 
 /**
+ * Read the first player's chance at the start of a game to a target, and some turns of one seat, as `screenSet` takes them.
+ * @param {Rules} rules
+ * @param {Float64Array} pairs
+ * @param {number} seat
+ */
+function sampledRace(rules, pairs, seat) {
+  const { side } = latticeOf(rules);
+  /** @param {number} score */
+  const indexOf = (score) => pairIndex(rules, { score, farkles: 0, spent: 0, onBoard: score >= Math.max(rules.opening, rules.leastScore) });
+  /** @type {(mover: number, own: number, other: number) => number} The mover's chance, by both scores. */
+  const chanceAt = (mover, own, other) => pairs[(mover * side + indexOf(own)) * side + indexOf(other)];
+  const turns = SAMPLED_SCORES.map((share) => {
+    const score = Math.floor((share * rules.target) / rules.step) * rules.step;
+    return Array.from({ length: (rules.target - score) / rules.step }, (_, total) => 1 - chanceAt(1 - seat, score, score + total * rules.step));
+  });
+  const opening = pairs[pairIndex(rules, openingSeat(rules, 0)) * side + pairIndex(rules, openingSeat(rules, 1))];
+  return { opening, turns };
+}
+
+/**
+ * Read the same as `sampledRace` from the table of a game of rounds.
+ * @param {Rules} rules
+ * @param {Float64Array} pairs
+ * @param {number} seat
+ */
+function sampledRounds(rules, pairs, seat) {
+  const [grid, standing] = [new RoundsGrid(rules, 2), standingOf(rules, openingSeat(rules, 0))];
+  const turns = SAMPLED_SCORES.map((share) => {
+    const left = 2 * Math.ceil((1 - share) * rules.rounds) - seat - 1; // after the turn
+    return Array.from({ length: longestTurn(rules) }, (_, total) => 1 - pairs[grid.placeOf(left, 0, 0, -total)]);
+  });
+  return { opening: pairs[grid.placeOf(2 * rules.rounds, standing, standing, 0)], turns };
+}
+
+/**
  * Solve the match with a set and a badge, exactly if that is quick. Gives its place in a ranking and some turns of its
  * game, or null if it is too large.
  * @param {Rules} rules
@@ -115,16 +152,7 @@ function solveWithSet({ json }, { dice, badge }, { against, againstBadge = "none
   if (isTooLargeToEstimate) return null;
   const rough = isShort ? null : solveRoughly(rules);
   const { pairs } = rough ?? solveExactly(rules, null, () => {});
-  const { side } = latticeOf(rules);
-  /** @param {number} score */
-  const indexOf = (score) => pairIndex(rules, { score, farkles: 0, spent: 0, onBoard: score >= Math.max(rules.opening, rules.leastScore) });
-  /** @type {(mover: number, own: number, other: number) => number} The mover's chance, by both scores. */
-  const chanceAt = (mover, own, other) => pairs[(mover * side + indexOf(own)) * side + indexOf(other)];
-  const turns = SAMPLED_SCORES.map((share) => {
-    const score = Math.floor((share * rules.target) / rules.step) * rules.step;
-    return Array.from({ length: (rules.target - score) / rules.step }, (_, total) => 1 - chanceAt(1 - seat, score, score + total * rules.step));
-  });
-  const opening = pairs[pairIndex(rules, openingSeat(rules, 0)) * side + pairIndex(rules, openingSeat(rules, 1))];
+  const { opening, turns } = (rules.rounds ? sampledRounds : sampledRace)(rules, pairs, seat);
   const exact = !rough && !Object.values(badgeCaveats(rules)).includes(true);
   return { ranked: { dice, badge, chance: seat ? 1 - opening : opening, exact }, turns };
 }

@@ -70,11 +70,12 @@ function zeroOf([{ farkle }], { single }) {
  * @param {CompiledPass} pass
  * @param {Layer} layer
  * @param {{lane: number, place: number, seat: number, zero: number}} where  `place` is the seat's among the pass's seats
- * @param {number} totals
+ * @param {number} top  as in `Horizon`
  * @param {number} turnPercent  what a total counts on banking
  */
-function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat, zero }, totals, turnPercent) {
+function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit }, { lane, place, seat, zero }, top, turnPercent) {
   const { floats, lanes } = pass;
+  const totals = top + pass.graph.largestGain;
   const chances = banks[seat];
   const scale = 1 / (1 - zero);
   let to = pass.bank + pass.rowOf(place, 0) + lane;
@@ -82,6 +83,7 @@ function loadLayer(pass, { banks, columns, first, last, earliest, farkle, limit 
     const row = Math.min(first + Math.floor((total * turnPercent) / 100) * columns, last);
     for (let column = 0; column < columns; column++, to += lanes) {
       if (total >= earliest) floats[to] = (chances[row + column] - zero) * scale;
+      else if (total >= top) floats[to] = (farkle[seat] - zero) * scale; // the least bank is out of reach
       else floats[to] = place ? 0 : -Infinity;
     }
   }
@@ -140,7 +142,7 @@ export function playLanes(graph, lanes, wanted, afterLayer = () => {}) {
     for (let lane = 0; lane < pass.lanes; lane++) {
       const turn = lanes[Math.min(lane, lanes.length - 1)];
       const [zero, turnPercent] = [zeroOf(turn.layers, wanted), own.uses?.turnPercent ?? 100];
-      turn.seats.forEach((seat, place) => loadLayer(pass, turn.layers[depth], { lane, place, seat, zero }, top + graph.largestGain, turnPercent));
+      turn.seats.forEach((seat, place) => loadLayer(pass, turn.layers[depth], { lane, place, seat, zero }, top, turnPercent));
     }
     for (let place = 0; place < seats.length && isLifted; place++) {
       for (let total = 0; total < top; total++) {

@@ -5,13 +5,14 @@ import { LIMITS } from "../../solver-data.js";
 import { graphOf } from "../graph.js";
 import { remembered } from "../rules.js";
 import { setIndex } from "../turn.js";
-import { FULL_PRECISION, longestTurn, safeLead } from "./horizons.js";
+import { longestTurn, safeLead } from "./horizons.js";
 import { lastTurnLayers, onRollingBehind } from "./last-turn.js";
 import { playOwn } from "./layers.js";
 /** @import { Rules } from "../rules.js" */
 /** @import { Chances, Seat, TurnState } from "../turn.js" */
 
-const ANSWERS_SETTLED = 1e-10; // the most that one more answer may move a chance
+const ANSWERS_SETTLED = 1e-8; // the most that one more answer may move a chance
+const ANSWER_ERROR = ANSWERS_SETTLED / 10; // that cutting a turn short, or not playing it again, may cause
 const MOST_ANSWERS = 2000;
 
 /**
@@ -19,7 +20,7 @@ const MOST_ANSWERS = 2000;
  * @param {Rules} rules
  * @param {number} set  the chaser's
  * @param {Float64Array[]} chances  [set][steps behind]; the chaser's are replaced
- * @param {number} moved  what the last answers gave
+ * @param {number} moved  the most that the last answers moved a chance; infinite before the first
  */
 function answerOnce(rules, set, chances, moved) {
   const [graph, own, answered] = [graphOf(rules, set), chances[set], chances[(set + 1) % chances.length]];
@@ -32,10 +33,10 @@ function answerOnce(rules, set, chances, moved) {
   for (let behind = 1; behind < own.length; behind++) {
     if (!rules.straight && behind * rules.step >= rules.minBank) own[behind] = onRolling(behind, start);
     // A change in the answers counts only as often as the leader is passed.
-    else if (moved === Infinity || moved * own[behind] > ANSWERS_SETTLED / 10) apart.push(behind);
+    else if (moved === Infinity || moved * own[behind] > ANSWER_ERROR) apart.push(behind);
   }
   const turns = apart.map((behind) => lastTurnLayers(rules, { score: 0, atRisk: false, set }, (score) => byLead(score - behind), behind + safe));
-  playOwn(graph, turns, { highest: 0, error: FULL_PRECISION }, (turn, found) => (own[apart[turn]] = found(0, start)));
+  playOwn(graph, turns, { highest: 0, error: ANSWER_ERROR }, (turn, found) => (own[apart[turn]] = found(0, start)));
   return Math.max(...own.map((chance, behind) => Math.abs(chance - before[behind])));
 }
 
