@@ -278,7 +278,7 @@ def test_chances_and_refusals_from_the_pages_own_table(name, solved):
     assert largest_difference(solved(rules=SMALL[name]), [2] * 12, 5, page_solves=True) <= TOLERANCE
 
 
-@pytest.mark.parametrize("seed", slow_or_full_size(range(24), longest=set(range(24)) - {0, 1, 7}))
+@pytest.mark.parametrize("seed", slow_or_full_size(range(24), longest=set(range(24)) - {1, 2, 7}))
 def test_rounds_and_play_offs_from_the_pages_own_table(seed, solved):
     table = solved(rules=ending_mix(seed))
     seat_counts = [2] * 10 if table.layout.rules.has_unlike_seats else [2, 3, 4] * 5
@@ -291,7 +291,7 @@ def test_rounds_and_play_offs_from_the_pages_own_table(seed, solved):
 
 @pytest.mark.slow
 def test_a_play_off_from_pythons_table(solved):
-    assert largest_difference(solved(rules=ending_mix(0)), [2, 3] * 5, 3) <= TOLERANCE
+    assert largest_difference(solved(rules=ending_mix(2)), [2, 3] * 5, 3) <= TOLERANCE
 
 
 BADGE_GAMES = {

@@ -1,9 +1,9 @@
 // Run the pass that Python generates, compiled to WebAssembly. kernels/compile/passes.py describes its arguments,
 // and `Program` in kernels/compile/looped.py what it reads of its graph. It plays a turn in each lane of a vector.
 import { LIMITS, PASSES } from "../../solver-data.js";
-import { gainOf, LIFTED, onwardOf, reachable } from "../graph.js";
+import { gainOf, onwardOf, reachable } from "../graph.js";
 import { bankedFirst, checksOf, instructionsOf, richestOnly, withFewDiceBanked } from "./comparisons.js";
-import { leastRisks } from "./horizons.js";
+import { leastRisks, risksTurnOnLifts } from "./horizons.js";
 /** @import { Graph } from "../graph.js" */
 /** @import { Horizon } from "./horizons.js" */
 /** @import { Layer } from "./layers.js" */
@@ -58,10 +58,8 @@ export class CompiledPass {
     this.call = /** @type {Function} */ (new WebAssembly.Instance(module, { env }).exports[LIMITS.passName]);
     // With several seats no hold is dropped, since of two that are as good for the mover, one may favour another seat.
     const dropsHolds = seats === 1 && !hasLimit && !byState;
-    // A risk counts a secure straight as safe, which it is not if the mover must then roll on.
-    const rollsAfterLift = graph.options.flat().some((option) => onwardOf(option) === LIFTED) && !graph.bankable[graph.afterLift - 1];
     /** Whether a state that may not be banked is valued by its risk from the top on, and not as if it were banked. */
-    this.valuesForcedRolls = dropsHolds && !graph.uses && !rollsAfterLift && graph.bankable.includes(false);
+    this.valuesForcedRolls = dropsHolds && !graph.uses && graph.bankable.includes(false) && !risksTurnOnLifts(graph);
     this.programs = new Map((graph.uses?.every ?? [graph]).map((own) => [own, this.programsOf(own, dropsHolds)]));
     /** @type {Map<Graph, Layer[]>} [a layer's graph][lane]: what the values that it has left were played for. */
     this.played = new Map();

@@ -147,19 +147,29 @@ export function scoringChance(rules, onBoard = false) {
 /**
  * Find each state's least chance of a farkle before the mover may bank, wins or is lifted: [state - 1].
  * @param {Graph} graph
+ * @param {boolean} pastLifts  a lift is no safer than the state that it leads to
  */
-export function leastRisks(graph) {
-  return remembered(graph, "least risks", () => {
+export function leastRisks(graph, pastLifts = false) {
+  return remembered(graph, `least risks ${pastLifts}`, () => {
     const wins = instantWins(graph);
     let safe = graph.states.map(() => 1);
     for (let rolls = 0; rolls < LIMITS.maxTurnSteps; rolls++) {
       const before = safe;
-      const means = meansOfBest(graph, (option) => before[onwardOf(option) - 1] ?? 1);
+      const means = meansOfBest(graph, (option) => before[(pastLifts && onwardOf(option) === LIFTED ? graph.afterLift : onwardOf(option)) - 1] ?? 1);
       safe = means.map((mean, index) => (graph.bankable[index] ? 1 : mean + wins[index]));
       if (safe.every((chance, index) => chance === before[index])) break;
     }
     return safe.map((chance) => 1 - chance);
   });
+}
+
+/**
+ * Whether the safest way to a bank can be a secure straight after which the mover must roll on. No one risk then values
+ * a forced roll, since a farkle costs less after the straight than before it.
+ * @param {Graph} graph
+ */
+export function risksTurnOnLifts(graph) {
+  return leastRisks(graph).some((risk, index) => risk !== leastRisks(graph, true)[index]);
 }
 
 /**
