@@ -1,4 +1,4 @@
-"""Read and write durations and sizes, the same way everywhere."""
+"""Read and write durations, sizes and numbers of players, the same way everywhere."""
 
 import re
 from typing import Annotated, Any
@@ -39,3 +39,7 @@ def size(count: float) -> str:
     if count >= 1e12:
         return f"{count / 1e12:,.1f} TB"
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
+
+
+def players_in_words(count: int) -> str:
+    return "1 player" if count == 1 else f"{count} players"

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import xarray
 from fastapi.testclient import TestClient
-from support.commands import farkle, refusal
+from support.commands import attempt, farkle, refusal, write_config
 from support.games import ScriptedDice, random_games, rules_of, warm
 from support.learning import decisions, episode, first_legal
 
@@ -19,6 +19,7 @@ from farkle.game.checks import checked, in_round
 from farkle.game.engine import NOBODY
 from farkle.match.match import Match
 from farkle.pipeline.progress import SILENT
+from farkle.pipeline.stages.pace import Speedometer
 from farkle.service.catalog import Catalog
 from farkle.service.lookup import Lookup
 from farkle.web.app import create_app
@@ -277,3 +278,12 @@ def test_a_table_of_rounds_is_described_and_opens_with_xarray(place):
         assert status["opening"] == [float(first_turn.sel(lead=-1000)[0, 0, 0])]
     with pytest.raises(library.FarkleError, match="open_datatree"):
         library.open_table(where).to_xarray()
+
+
+def test_a_solve_of_rounds_stops_at_a_checkpoint_and_resumes(place, tmp_path, monkeypatch):
+    config, table = write_config(tmp_path, rules=ROUNDS), tmp_path / "table.zarr"
+    with monkeypatch.context() as patch:
+        patch.setattr(Speedometer, "seconds_to_next_checkpoint", lambda *_: 3600)
+        attempt("solve", config, "--max-time", "10m")
+    assert farkle("status", table, "--json").json["depths_done"] == 1
+    assert farkle("solve", table, "--json").json["opening"] == farkle("status", place(ROUNDS), "--json").json["opening"]

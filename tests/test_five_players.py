@@ -43,7 +43,9 @@ def test_a_run_that_was_stopped_resumes_to_the_same_bytes(solved, tmp_path):
 
 @pytest.mark.parametrize("command", ["plan", "solve"])
 def test_six_players_are_refused(command):
-    assert "a table is for 2 to 5 players, not 6" in refusal(command, "standard", "--players", 6)
+    assert "a table is for 2 to 5 players, or 1 under ending: rounds, not 6" in refusal(
+        command, "standard", "--players", 6
+    )
 
 
 def test_measuring_the_estimate_starts_no_large_solve():

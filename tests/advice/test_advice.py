@@ -124,7 +124,7 @@ def test_advice_in_a_mixed_cycle_gives_the_recorded_mix(solved):
 @pytest.mark.parametrize(
     ("options", "words"),
     [
-        ("--scores 4200", "2 to 8 scores"),
+        ("--scores 4200", "otherwise a game needs two"),
         ("--scores 0,0,0 --exact", "no finished 3-player table"),
         ("--scores 4210,0", "impossible"),
         ("--scores 200,0", "the least is 500"),

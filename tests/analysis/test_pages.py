@@ -9,10 +9,10 @@ import pytest
 from reference import Game
 from support.commands import SMALL_THREE, attempt, farkle, refusal
 from support.games import EVERY_RULE, SMALL_TWO, rules_of, warm
-from support.random_rules import stored_chances
+from support.random_rules import as_reference_position, stored_chances
 
 from farkle.analysis.fairness import fairest_head_start
-from farkle.kernels.game.position import Seat, newcomer
+from farkle.kernels.game.position import Seat, Situation, newcomer
 from farkle.strategies.card import FINISH, GO, OWING
 from farkle.strategies.card_fitting import fit_card
 
@@ -126,7 +126,8 @@ def test_a_head_start_below_the_opening_is_on_the_board(solved):
     ours, start = stored_chances(wider), newcomer(rules_of(rules))
     assert ours((start, Seat(500))) == pytest.approx(stored_chances(plain)((start, Seat(500))), abs=1e-10)
     for seats in ((Seat(100), start), (start, Seat(100)), (Seat(50), Seat(450))):
-        assert ours(seats) == pytest.approx(Game(rules, 2).turn(seats, ours), abs=1e-9)
+        position = as_reference_position(Situation(rules_of(rules), seats))
+        assert ours(seats) == pytest.approx(Game(rules, 2).turn(position, ours), abs=1e-9)
 
 
 class Links(HTMLParser):

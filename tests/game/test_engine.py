@@ -191,7 +191,10 @@ def test_optimal_mixes_as_the_table_says(solved):
         for roll, _ in distinct_rolls(dice) if turn >= 50 * (6 - dice) else ():
             shown = game.after(Roll(roll))
             made = (
-                {decide(SimpleNamespace(plan=lambda _: plan), shown, lambda draw=draw: draw) for draw in (0, 1)}
+                {
+                    decide(SimpleNamespace(plan=lambda _: plan, graph=optimal.graph), shown, lambda draw=draw: draw)
+                    for draw in (0, 1)
+                }
                 if shown.roll
                 else {}
             )

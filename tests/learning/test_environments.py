@@ -340,7 +340,7 @@ def test_rules_are_given_in_any_form(solved, tmp_path):
     [
         (lambda: farkle.env("stndard"), "stndard is not a file, a table, a preset"),
         (lambda: farkle.env(None), "`rules` takes a name"),
-        (lambda: farkle.env(players=9), "2 to 8 players, not 9"),
+        (lambda: farkle.env(players=9), "2 to 8 players, or 1 under ending: rounds, not 9"),
         (lambda: farkle.env(players="two"), "`players` takes a whole number"),
         (lambda: farkle.env("kcd", 3, set={"dice_sets": "odd/even"}), "differ are for 2 players"),
         (lambda: farkle.env(regrets="no"), "`regrets` takes True or False"),
@@ -349,7 +349,7 @@ def test_rules_are_given_in_any_form(solved, tmp_path):
         (lambda: farkle.env(render_mode="rgb_array"), '`render_mode` takes "ansi" or None'),
         (lambda: farkle.gym_env(opponent="optimul"), "'optimul' is no strategy"),
         (lambda: farkle.gym_env(opponent=3), "`opponent` takes a strategy's name"),
-        (lambda: farkle.gym_env(opponent=[]), "2 to 8 players, not 1"),
+        (lambda: farkle.gym_env(opponent=[]), "otherwise a game needs two"),
         (lambda: farkle.gym_env(opponent=["optimal"] * 4), "choose the strategy estimate"),
         (lambda: farkle.gym_env(seat=0), "`seat` takes a number from 1 to 2"),
     ],

@@ -84,7 +84,7 @@ def test_ready_runs():
             ["run.yaml: rules.scoring.six_of_a_kind: entry 1: 'lots' is not a number of points"],
         ),
         ("rules: standrad", ["standrad", "no preset"]),
-        ("players: 6\nrules: standard", ["players", "2 to 5 players, not 6", "estimate"]),
+        ("players: 6\nrules: standard", ["players", "2 to 5 players", "not 6", "estimate"]),
         ("rules:\n\tpreset: standard", ["line 2", "tab"]),
         ("# a\xa0comment\nplayers:\xa03\nrules: standard", ["line 2", "no-break space"]),
         ("output: my\xa0table\nrules: standard\nplayers: 2: 3", ["line 3", "not allowed"]),

@@ -154,7 +154,7 @@ def test_resume_and_review_find_the_last_game(solved, typing):
     [
         (["--opponent", "optimla"], "no strategy"),
         (["--opponent", "threshold"], "threshold:350"),
-        (["--seat", "human"], "2 to 8 players"),
+        (["--seat", "human"], "otherwise a game needs two"),
         (["--opponent", "one-roll"] * 8, "2 to 8 players"),
         (["--opponent", "one-roll"] * 2 + ["--exact"], "no finished 3-player table"),
         (["--opponent", "optimal"] * 2 + ["--no-tutor"], "farkle solve standard --players 3"),

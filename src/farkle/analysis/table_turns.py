@@ -43,7 +43,7 @@ class TableTurns:
         codes = (code_of(Seat(score)) for score in range(self._rules.lowest_score, self._rules.target + STEP, STEP))
         seats = ([seat_of(code + counts) for counts in range(1 << TURNS_AT)] for code in codes)
         described = [[Opponents.fields_of(seat, self._lattice) for seat in with_score] for with_score in seats]
-        self._by_code = np.moveaxis(described, -1, 0).copy()  # [field, score, the code's lowest bits]
+        self._by_code = np.moveaxis(np.array(described), -1, 0).copy()  # [field, score, the code's lowest bits]
         # If all of the lines fit in memory, they are read a block of opponents at a time, and else one by one.
         rows, counts = self._lattice.size + layout.safe_lead + 1, self._rules.counter_values
         line_bytes = prod((rows, counts, 1 if for_mover else players, np.dtype(layout.dtype).itemsize))

@@ -94,9 +94,10 @@ def plan(
     helpful = f"at most {found.most_useful_workers:,} can help"
     if more := found.for_more_workers:
         helpful += f"; {more.most_useful_workers:,} could with `block_size: {more.block_size}` in the config"
+    final_round = "" if loaded.rules.rounds else f", and {found.final_round_entries:,} entries for the final round"
     print_facts(
         {
-            "Positions": f"{found.positions:,}, and {found.final_round_entries:,} entries for the final round",
+            "Positions": f"{found.positions:,}{final_round}",
             "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch,"
             f" in {found.files:,} files and folders",
             "Memory": f"{size(found.memory_per_worker)} for one worker, {size(peak_memory)} for {cores}",

@@ -27,6 +27,7 @@ from farkle.pipeline.store import (
     remove_table,
     require_every_file,
 )
+from farkle.pipeline.units import players_in_words
 
 
 class Found(NamedTuple):
@@ -63,7 +64,9 @@ def named_tables(name: str, players: int | None = None, changes: Changes | None 
     if not names_a_config(name):
         found = _at(Location.of(name))
         if players not in (None, found.header.layout.players):
-            raise FarkleError(f"the table is for {found.header.layout.players} players, not {players}", field="players")
+            raise FarkleError(
+                f"the table is for {players_in_words(found.header.layout.players)}, not {players}", field="players"
+            )
         if changes and not found.is_for(load_config(name, changes)):
             raise FarkleError(f"{name} was solved for other rules than `set` asks for", field="set")
         yield found

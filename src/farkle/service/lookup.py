@@ -27,7 +27,7 @@ from farkle.pipeline.store import (
     WarmTable,
     resume_command,
 )
-from farkle.pipeline.units import duration, size
+from farkle.pipeline.units import duration, players_in_words, size
 from farkle.service.inventory import finished_table, tables_of
 
 DEFAULT_RULES = "standard"
@@ -224,7 +224,9 @@ def _table_named(place: str, players: int | None, changes: Changes | None) -> St
     if not names_a_config(place):
         table = finished_table(place, None, changes)
         if table.layout.players not in (2, players):
-            raise FarkleError(f"the table is for {table.layout.players} players, not {players}", field="players")
+            raise FarkleError(
+                f"the table is for {players_in_words(table.layout.players)}, not {players}", field="players"
+            )
         return table
     if players <= MAX_PLAYERS:
         with suppress(MissingTableError):

@@ -10,7 +10,7 @@ def _details(progress: Progress) -> list[str]:
     parts = []
     if header := progress.header:
         parts.append(f"depth {header.depths_done}/{header.layout.depths}")
-        if header.layout.rules.penalty:
+        if header.layout.repeats_sweeps:
             parts[-1] += f" of sweep {header.sweep.number}"
         if header.residual is not None:
             parts.append(f"residual {header.residual:.1e}")

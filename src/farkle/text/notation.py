@@ -258,7 +258,7 @@ def read_offer(text: str, dice_set: DiceSet) -> Offer:
 
 def read_players(scores: str) -> int:
     if not 1 <= (players := len(read_scores(scores))) <= MAX_SEATS:
-        raise FarkleError(f"give a score for each of up to {MAX_SEATS} players, not {players}", field="scores")
+        raise FarkleError(f"give 2 to {MAX_SEATS} scores, or 1 under ending: rounds, not {players}", field="scores")
     return players
 
 
