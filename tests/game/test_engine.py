@@ -185,19 +185,12 @@ def test_optimal_mixes_as_the_table_says(solved):
     seats = next(seats for seats in product(map(lattice.seat_at, range(lattice.size)), repeat=3) if table.mix(seats))
     plan = optimal.plan(Game.start(table.layout.rules, seats).state)
     assert plan.otherwise[0] == table.mix(seats).weight
-    mixed = 0
+    mixed, planned = 0, SimpleNamespace(plan=lambda _: plan, graph=optimal.graph, spends_uses=False)
     for turn, dice in product(range(0, 2000, 50), range(1, 7)):
         game = replace(Game.start(table.layout.rules, seats), turn=turn, hand=dice)
         for roll, _ in distinct_rolls(dice) if turn >= 50 * (6 - dice) else ():
             shown = game.after(Roll(roll))
-            made = (
-                {
-                    decide(SimpleNamespace(plan=lambda _: plan, graph=optimal.graph), shown, lambda draw=draw: draw)
-                    for draw in (0, 1)
-                }
-                if shown.roll
-                else {}
-            )
+            made = {decide(planned, shown, lambda draw=draw: draw) for draw in (0, 1)} if shown.roll else {}
             if len(made) > 1 and mixed < 20:
                 mixed += 1
                 assert made == {(m.hold.faces, m.then) for m in advise(table, game.state, roll).moves if m.share}
