@@ -13,6 +13,7 @@ from farkle.kernels.compile.jit import also_compiled, kernel, subroutine
 from farkle.kernels.evaluate.plans import Limits, Sight
 from farkle.kernels.evaluate.ranking import judge, rank, richest
 from farkle.kernels.game import (
+    ANY_SCORE,
     FARKLE,
     GOES_ON,
     MAX_SEATS,
@@ -28,7 +29,6 @@ from farkle.kernels.game import (
 from farkle.kernels.game import choice_arrays as field
 from farkle.kernels.game.choice_arrays import NONE, ChoiceArrays
 from farkle.kernels.game.turn_end import is_reached, wins_at_once
-from farkle.kernels.solve.rounds import ANY_SCORE
 
 Numbers = NDArray[np.int32]
 

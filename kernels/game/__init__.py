@@ -47,6 +47,7 @@ from farkle.kernels.game.position import (
 )
 from farkle.kernels.game.rolls import by_faces, rolls_of
 from farkle.kernels.game.rules import (
+    ANY_SCORE,
     MAX_DICE,
     MAX_PLAYERS,
     MAX_SCORE,

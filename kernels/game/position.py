@@ -49,7 +49,8 @@ class Seat(NamedTuple):
 
     def lifted(self, rules: Rules) -> "Seat":
         """Bank a secure straight. It puts the player on the board, and leaves their farkle count as it is."""
-        return self._replace(score=rules.capped(self.score + lift_points(rules)), on_board=True)
+        farkles = self.farkles if self.on_board else 0  # a table has cells for a newcomer with any count
+        return self._replace(score=rules.capped(self.score + lift_points(rules)), farkles=farkles, on_board=True)
 
     def layers(self, rules: Rules) -> list["Seat"]:
         """List the seat in each layer of a turn: as it is, then lifted once, and so on while that can matter."""

@@ -33,6 +33,7 @@ MAX_DICE = 6
 MAX_PLAYERS = 5  # in a table
 MAX_SEATS = 8  # in a game
 MAX_TARGET = 100_000
+ANY_SCORE = MAX_TARGET  # to measure leads from in a game of rounds; no penalty brings it near the floor
 MAX_COMBINATION = 20_000
 MAX_SCORE = 200_000
 MAX_FARKLES = 6

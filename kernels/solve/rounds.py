@@ -10,12 +10,9 @@ from functools import cache
 
 import numpy as np
 
-from farkle.kernels.game import CUT_ERROR, MAX_TARGET, STEP, Rules, Seat, Steps, every_graph, overrun, reach_chances
+from farkle.kernels.game import ANY_SCORE, CUT_ERROR, STEP, Rules, Seat, Steps, every_graph, overrun, reach_chances
 from farkle.kernels.turn import Chances, Integers, Stored, layer_exits
 from farkle.kernels.turn.exits import shifted
-
-ANY_SCORE = MAX_TARGET
-"""A score to measure leads from. No penalty brings it near the floor."""
 
 
 @cache

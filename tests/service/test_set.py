@@ -90,7 +90,7 @@ def test_a_table_is_not_taken_for_changed_rules(solved):
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_any_rules_can_be_named_by_a_preset_and_changes(preset):
-    changes = {"target": 2500, "penalty": {"farkles": 2, "points": 50, "floor": 0}, "scoring.triples": 350}
+    changes = {"target": 2500, "penalty": {"farkles": 2, "points": 50, "floor": -250}, "scoring.triples": 350}
     rules = load_config(preset, changes | {"piggyback": False}).rules
     name, found = nearest_preset(rules)
     assert load_config(name, read_changes(written(found))).rules == rules

@@ -7,8 +7,8 @@ import numpy as np
 from farkle.kernels.evaluate.follow import Follower
 from farkle.kernels.evaluate.plans import Sight
 from farkle.kernels.evaluate.turn_set import turn_set
-from farkle.kernels.game import STEP, Rules, newcomer, turn_graph
-from farkle.kernels.solve.rounds import ANY_SCORE, RoundsGrid, safe_lead_with
+from farkle.kernels.game import ANY_SCORE, STEP, Rules, newcomer, turn_graph
+from farkle.kernels.solve.rounds import RoundsGrid, safe_lead_with
 from farkle.kernels.turn import Chances
 from farkle.pipeline.progress import Progress, Watcher
 from farkle.strategies.strategy import Strategy
