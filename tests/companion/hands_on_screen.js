@@ -46,7 +46,7 @@ const hands = {
   },
   async pickTarget(target) {
     if (!find("#change").checked) await press("#change");
-    fill(find("#target"), target);
+    if (find("#target")) fill(find("#target"), target); // a game of rounds has none
     return find("#setup-rules p").textContent;
   },
   async pickBadges(badges) {
@@ -56,11 +56,12 @@ const hands = {
     badges.forEach((badge, seat) => fill(find(`#badge-${seat}`), badge));
     return find("#setup-rules p").textContent;
   },
-  async changeRules({ target, ending }) {
+  async changeRules({ target, ending, rounds }) {
     await press("#change-rules");
     fill(find("#rule-target"), target);
     // The form refuses an exact target with a secure straight.
     if (ending !== "exact-target" || !find("#rule-secure_straight").checked) await press(`#rule-ending-${ending}`);
+    if (rounds) fill(find("#rule-rounds"), rounds);
     await press("#rules-check");
     await appearing("#read-back");
     const readBack = findAll("#read-back li").map((sentence) => sentence.textContent).join(" ");

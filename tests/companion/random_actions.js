@@ -2,7 +2,7 @@
 // It runs among the page's own scripts. `hands` does the actions: see hands_in_node.js and hands_on_screen.js.
 /* exported randomSequence */
 /* global playing, sheetOf, gameOf, gameOn, gameAfter, hasEnded, stateOf, diceToTap, movesOf, leadOf, chasersOf, namesOn,
-   isFixed, stepOf, usesOf */
+   isFixed, stepOf, usesOf, whyNoAdvice */
 "use strict";
 
 const ENDINGS_TRIED = ["final-round", "final-round", "equal-turns", "equal-turns", "immediate", "exact-target"];
@@ -24,10 +24,12 @@ function lastTurnsTaken({ lines }) {
   let taken = null;
   for (const line of lines.filter((each) => hasEnded(each) && !each.doubt.includes("not count"))) {
     const { rules, ids, seats } = gameAfter(line);
+    const own = seats[ids.indexOf(line.player)];
+    const passesAll = own?.score >= rules.target && seats.every((other) => other === own || other.score < own.score);
     if (taken) {
       insist(!taken.includes(line.player), "a player had two last turns");
-      taken.push(line.player);
-    } else if (seats[ids.indexOf(line.player)]?.score >= rules.target) {
+      taken = rules.isPlayOff && passesAll ? [line.player] : [...taken, line.player];
+    } else if (own?.score >= rules.target) {
       const before = line.games.at(-2);
       const round = [...before.ids.slice(before.starter), ...before.ids.slice(0, before.starter)];
       taken = rules.equalTurns ? round.slice(0, round.indexOf(line.player) + 1) : [line.player];
@@ -36,20 +38,37 @@ function lastTurnsTaken({ lines }) {
   return taken;
 }
 
+/** Check that nobody plays twice in a round or misses one, and list the ids of those who have a turn to come. */
+function stillToPlayInRounds({ lines, current }) {
+  const { rules, ids, seats } = gameAfter(current);
+  const seated = [...lines, current].flatMap(({ games }) => games);
+  const turns = seats.map((seat) => seat.turns ?? 0);
+  ids.forEach((id, place) => {
+    const joined = seated.find((game) => game.ids.includes(id));
+    const played = lines.filter(({ player, doubt }) => player === id && !doubt.includes("not count")).length;
+    insist((joined.seats[joined.ids.indexOf(id)].turns ?? 0) + played === turns[place], "a player's turns are not those on the sheet");
+  });
+  insist(Math.max(...turns) <= Math.min(rules.rounds, Math.min(...turns) + 1), "a player has had a turn too many");
+  return ids.filter((_, place) => turns[place] < rules.rounds);
+}
+
 /** Check the game on the sheet, given the ids of the winners that the player is shown. */
 function checkEnding(sheet, winners) {
   const game = gameOn(sheet);
   const { rules, ids, seats, mover } = game;
-  const taken = lastTurnsTaken(sheet);
-  const toPlay = taken && ids.filter((id) => rules.hasFinalRound && !taken.includes(id));
+  const taken = rules.rounds ? null : lastTurnsTaken(sheet);
+  const toPlay = rules.rounds ? stillToPlayInRounds(sheet) : taken && ids.filter((id) => rules.hasFinalRound && !taken.includes(id));
   const highest = Math.max(...seats.map(({ score }) => score));
   const leaders = ids.filter((_, place) => seats[place].score === highest);
   if (winners.length) {
     insist(String(winners) === String(leaders), "the winners are not those with the highest score");
     insist(toPlay?.length === 0, "the game ended before somebody's last turn");
+  } else if (rules.rounds) {
+    insist(toPlay.includes(ids[mover]), "the game goes on after its last round");
   } else if (taken) {
     insist(toPlay.includes(ids[mover]), "a player is given a second last turn");
     const state = stateOf(game);
+    if (rules.isPlayOff && whyNoAdvice(game)) return;
     insist(leadOf(state) < rules.target || chasersOf(state).length === toPlay.length - 1, "the advice counts other last turns");
   }
 }
@@ -91,7 +110,10 @@ function randomSeating({ below, oneOf }, sheet) {
   return { kind, place, name: kind === "join" ? `P${id}` : `${names[place].slice(0, 8)}'`, id, score: oneOf([0, 500, 700]) };
 }
 
-/** Play four games with so many actions in each, the last with badges. Counts each kind of action in `counts`, and throws if a check fails. */
+/**
+ * Play five games with so many actions in each: the fourth with rounds or a play-off, and the last with badges.
+ * Counts each kind of action in `counts`, and throws if a check fails.
+ */
 async function randomSequence(seed, actions, hands, counts) {
   const chance = chanceFrom(seed);
   const { below, oneOf } = chance;
@@ -100,7 +122,10 @@ async function randomSequence(seed, actions, hands, counts) {
     count(what);
     return hands[what](...given);
   };
-  const changeRules = () => act("changeRules", { target: String(500 * (2 + below(3))), ending: oneOf(ENDINGS_TRIED) });
+  const changeRules = (endings = ENDINGS_TRIED) => {
+    const ending = oneOf(endings);
+    return act("changeRules", { target: String(500 * (2 + below(3))), ending, rounds: ending === "rounds" ? 2 + below(3) : null });
+  };
   let readBack = null; // of the rules for the next game
 
   async function takeAction() {
@@ -117,12 +142,13 @@ async function randomSequence(seed, actions, hands, counts) {
     return hands.goBack();
   }
 
-  for (let game = 0; game < 4; game++) {
-    const hasBadges = game === 3;
+  for (let game = 0; game < 5; game++) {
+    const hasBadges = game === 4;
     await hands.newGame();
     if (!game) readBack = await act("chooseRules", oneOf(hands.presets));
     if (!game || !below(3)) readBack = await act("pickTarget", String(250 * (5 + 2 * below(2))));
-    if (below(2)) readBack = (await changeRules()) ?? readBack;
+    if (game === 3) readBack = (await changeRules(["play-off", "rounds"])) ?? readBack;
+    else if (below(2)) readBack = (await changeRules()) ?? readBack;
     if (hasBadges) readBack = await act("pickBadges", [oneOf(BADGES_TRIED), oneOf(BADGES_TRIED)]);
     await act("start", hasBadges ? 2 : 2 + below(5));
     const rules = readBack;
@@ -135,6 +161,9 @@ async function randomSequence(seed, actions, hands, counts) {
     const { lines } = sheetOf(playing);
     if (lines.some(({ steps }) => steps.some(({ then }) => then === "badge"))) count("games with a use on a roll");
     if (hands.winners().length) count("games won");
+    const { rounds, isPlayOff } = gameOf(playing).rules;
+    if (rounds && hands.winners().length) count("games of rounds won");
+    if (isPlayOff && lines.some(({ games }) => games.at(-1).announcements.some(({ text }) => text.includes("new leader")))) count("play-offs with a new leader");
     if (lines.some(({ doubt }) => doubt.includes("last turn"))) count("games with a turn after its player's last");
     if (lines.some(({ games }) => games.some(({ announcements }) => announcements.some(({ text }) => text.includes("round goes on"))))) {
       count("games whose leader left the final round");

@@ -10,6 +10,8 @@ RULES = {
     "final-round": FIVE | {"ending": "final-round"},
     "offers": FIVE | {"ending": "final-round", "piggyback": True},
     "equal-turns": FIVE | {"ending": "equal-turns", "score_cap": 2500},
+    "play-off": FIVE | {"ending": "play-off"},
+    "rounds": FIVE | {"ending": "rounds", "rounds": 4},
     "exact-target": FIVE | {"ending": "exact-target"},
     "every-rule": EVERY_RULE["rules"],
 }

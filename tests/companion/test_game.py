@@ -27,6 +27,8 @@ RULES = {name: {"preset": name, "target": 2000} for name in PRESETS} | {
     "offers-equal-turns": FIVE | {"ending": "equal-turns", "piggyback": True, "must_catch_up": True, "score_cap": 2500},
     "mixed-offers": FIVE | {"piggyback": True, "dice_sets": "even:2", "bank_with_dice": 2, "last_die_tries": 2},
     "unlike-jokers": {"preset": "kcd", "target": 1500, "dice_sets": "odd,devils-head:2,odd/lucky:2"},
+    "play-off": SHORT | {"ending": "play-off", "secure_straight": True, "must_catch_up": True},
+    "rounds": FIVE | {"ending": "rounds", "rounds": 4, "opening": 300},
     "remembering": SHORT | {"extend_sets": True, "confirm": {"after": ["triples"], "points": 100}, "last_die_tries": 3},
     "fives": SHORT | {"two_fives": True, "bank_with_dice": 3, "dice_sets": "odd:2/pie"},
 }
@@ -101,6 +103,7 @@ def resumed(record, folder):
 def test_whole_games_score_as_the_engine_does_and_are_saved_for_it(name, tmp_path):
     rules, rng = rules_of(RULES[name]), random.Random(11)
     counts = [2] * 8 if rules.has_unlike_seats else [2, 2, 2, 3, 3, 4, 5, MAX_SEATS]
+    counts += [1] * 4 if rules.rounds else []
     games = [seeded_game(rng, rules, count) for count in counts]
     sent = [{"start": start_of(rules, len(end.seats)), "entries": steps} for steps, _, end in games]
     for by_page, (_, by_engine, end) in zip(on_the_page(*sent), games, strict=True):

@@ -28,6 +28,8 @@ def test_under_node(sequences):
     print(counts)
     assert counts.keys() >= ACTIONS | {
         "games won",
+        "games of rounds won",
+        "play-offs with a new leader",
         "games with a use on a roll",
         "games whose leader left the final round",
     }

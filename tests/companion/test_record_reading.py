@@ -146,6 +146,19 @@ def test_seeded_games_open_as_python_resumes_them_and_are_written_back_whole(tmp
     assert any(match.game.winners for match in matches)
 
 
+def test_a_game_that_was_taken_up_part_way_keeps_its_uses_and_its_round(tmp_path):
+    badged = rules_of({"preset": "kcd", "badges": "gold-resurrection/tin-warlord"})
+    taken_up = [
+        (["human:Ann", "human:Bo"], {"rules": badged, "uses": (1, 0)}),
+        (["human:Ann", "human:Bo"], {"rules": rules_of("facebook-rounds"), "scores": (900, 7000), "round": 7}),
+        (["human:Ann"], {"rules": rules_of("facebook-rounds"), "scores": (900,), "round": 10}),
+    ]
+    for place, (seats, heading) in enumerate(taken_up):
+        match = Match.start(Heading(players=read_seats(seats), real_dice=True, **heading), tmp_path / f"{place}.jsonl")
+        match.play(Total(500))
+        check_same_game(*read_by_page(text_of(match)), match, tmp_path)
+
+
 def match_after(script, folder, seats=("human:Ann", "human:Bo"), rules=SHORT, **heading):
     match = Match.start(Heading(rules=rules_of(rules), players=read_seats(seats), **heading), folder / "game.jsonl")
     match.play(*events_of(script))

@@ -1,10 +1,12 @@
 // Start the page, and go between the start screen and a game.
 import { gameToOpen } from "./game/backup.js";
+import { keepHighScore } from "./game/high-scores.js";
 import { dropOldPositions, GAME_PREFIX, keptGames, loadGame, newKeptGame, replayed, saveGame } from "./game/keeping.js";
 import { splitReleasedGames } from "./game/migrate.js";
 import { gameOfRecord } from "./game/record-reading.js";
 import { storedDraft } from "./rules/start/entries.js";
-import { dropDraft, followLink, showStartScreen } from "./rules/start/start.js";
+import { setupAfter } from "./rules/start/next-game.js";
+import { checkedSetup, dropDraft, followLink, showStartScreen } from "./rules/start/start.js";
 import { byId } from "./shared/elements.js";
 import { storageKey, storedNames } from "./shared/storage.js";
 import { Refusal } from "./shared/words.js";
@@ -51,7 +53,7 @@ function lastOnScreen() {
  * @param {KeptGame} kept
  */
 function save(kept) {
-  const isKept = saveGame(kept);
+  const isKept = saveGame(kept) && keepHighScore(kept);
   if (!isKept || byId("notice").textContent === NOT_KEPT) showNotice(isKept ? "" : NOT_KEPT);
   return isKept;
 }
@@ -91,7 +93,7 @@ function showGame(kept) {
     noteOnScreen(kept.id);
     document.body.dataset.screen = "play";
     scrollTo(0, 0);
-    openGame({ kept, sheets, save: () => save(kept), again: newGame });
+    openGame({ kept, sheets, save: () => save(kept), again: newGame, againAlone: () => playAgainAlone(kept) });
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     newGame();
@@ -153,6 +155,17 @@ function startGame(start) {
   if (start.rollsDice && !start.offer) requestAnimationFrame(() => setTimeout(rollDice)); // once the felt is on screen
   if (start.isLink) dropOldPositions();
   else askToKeepStorage();
+}
+
+/**
+ * Start a game like one that was played alone, against the player's record. If that takes an answer, show the start screen.
+ * @param {KeptGame} last
+ */
+async function playAgainAlone(last) {
+  const { game } = await checkedSetup(setupAfter(last));
+  if (playing?.kept !== last) return;
+  if (game) startGame(game);
+  else newGame();
 }
 
 /** Go back from the start screen to this tab's game, or else to the latest. */

@@ -35,13 +35,14 @@ const SAMPLE_PRACTICE = { name: "", ended: 0, asked: 0, right: 0 };
 
 /**
  * Draw other scores near a game's. A mover who has yet to get on the board stays so, since that shapes the turn.
+ * In a game of rounds, so does a player who has had no turn.
  * @param {Game} game
  * @returns {Game}
  */
 function withOtherScores(game) {
-  const { step, leastScore } = game.rules;
+  const { step, leastScore, rounds } = game.rules;
   const seats = game.seats.map((seat, place) => {
-    if (place === game.mover && !seat.onBoard) return seat;
+    if ((place === game.mover && !seat.onBoard) || (rounds && !seat.turns)) return seat;
     const lowest = Math.max(seat.score - (step * SCORE_STEPS) / 2, leastScore);
     return { ...seat, onBoard: true, score: lowest + step * drawnBy([...Array(SCORE_STEPS + 1).keys()], () => 1) };
   });
@@ -60,7 +61,7 @@ async function exerciseFrom(habit, played, roll) {
   const atTarget = (/** @type {Game} */ { seats, rules }) => String(seats.map(({ score }) => score >= rules.target));
   if (atTarget(game) !== atTarget(played) || whyNoAdvice(game) || movesOf(stateOf(game), roll).length < 2) return null;
   const known = await adviceOn(game, roll, { waits: true });
-  if (!known) return null;
+  if (!known || known.forPoints) return null;
   const [best] = known.moves;
   return known.moves.some((move) => gradeOf(best.win - move.win) && habitOf(move, best) === habit) ? { habit, game, roll, known } : null;
 }

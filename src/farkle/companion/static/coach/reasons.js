@@ -1,5 +1,5 @@
 // Say in one sentence of numbers why the best move is better than the one that was made.
-import { highestOfOthers } from "../game/ending.js";
+import { highestOfOthers, roundOf } from "../game/ending.js";
 import { diceOf, stateOf } from "../game/game.js";
 import { adviceOn, choiceOf } from "../game/review.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
@@ -22,14 +22,16 @@ export function inRisk({ risk }) {
 }
 
 /**
- * Say how the mover stands, as " when 500 behind". A player who is alone has no lead.
+ * Say how the mover stands, as " when 500 behind" or " when level in round 3 of 10".
  * @param {Game} game
  */
 function whenLeading(game) {
-  if (game.seats.length === 1) return "";
-  const lead = game.seats[game.mover].score - highestOfOthers(game);
-  if (!lead) return " when level";
-  return ` when ${inPoints(Math.abs(lead))} ${lead > 0 ? "ahead" : "behind"}`;
+  const { rules, seats, mover } = game;
+  const round = rules.rounds ? ` in round ${roundOf(seats[mover])} of ${rules.rounds}` : "";
+  if (seats.length === 1) return ` with ${inPoints(Math.max(rules.target - seats[0].score, 0))} to go${round}`;
+  const lead = seats[mover].score - highestOfOthers(game);
+  if (!lead) return ` when level${round}`;
+  return ` when ${inPoints(Math.abs(lead))} ${lead > 0 ? "ahead" : "behind"}${round}`;
 }
 
 /**
@@ -46,7 +48,7 @@ async function turningTotal(game, { roll, known, best }) {
   const bestWith = async (total) => {
     const changed = offer ? { ...game, offer: { ...offer, total } } : { ...game, turn: total };
     const answer = await adviceOn(changed, roll, { waits: true });
-    return answer?.exact === known.exact ? answer.moves[0] : null;
+    return answer?.exact === known.exact && !answer.forPoints ? answer.moves[0] : null;
   };
   const present = offer?.total ?? game.turn;
   const room = Math.min(toHit(rules, game.seats[game.mover]), rules.cap) - Math.max(...known.moves.map(({ turn }) => turn));

@@ -1,10 +1,14 @@
-// Follow the final round: who is still to have a last turn, and who wins. The scores alone cannot tell, since the
-// player who began the round may have left. Once begun, it runs to its end.
-import { chasersOf, leadOf } from "../solver/turn.js";
+// Follow the final round, a play-off or the rounds: who is still to play, and who wins. In a final round the scores
+// alone cannot tell, since the player who began it may have left. Once begun, it runs to its end.
+import { leastAfter } from "../rules/wording.js";
+import { chasersOf, leadOf, turnsLeft } from "../solver/turn.js";
 import { stateOf } from "./game.js";
 /** @import { RulesJson } from "../rules/types.js" */
 /** @import { Seat } from "../solver/turn.js" */
 /** @import { Game } from "./game.js" */
+
+/** The winner of a game that a player who is alone has lost, as in game/engine.py. */
+export const NOBODY = -1;
 
 /**
  * List the places at the table, from this one round.
@@ -39,7 +43,10 @@ export function roundOf({ turns = 0 }) {
 export function seatsInRound({ rules, seats, starter, mover }, round) {
   if (!rules.rounds) return seats;
   const seatOf = (/** @type {number} */ place) => (place - starter + seats.length) % seats.length;
-  return seats.map((seat, place) => ({ ...seat, turns: seatOf(place) < seatOf(mover) ? round : round - 1 }));
+  return seats.map((seat, place) => {
+    const turns = seatOf(place) < seatOf(mover) ? round : round - 1;
+    return turns ? { ...seat, turns } : seat;
+  });
 }
 
 /**
@@ -74,13 +81,31 @@ export function lastTurnsByScores(game) {
 }
 
 /**
+ * Whether the mover's turn begins a play-off or passes its leader, so that all the others must answer.
+ * @param {Game} game  with the score that the turn ends on
+ */
+export function takesLead(game) {
+  const { score } = game.seats[game.mover];
+  return game.rules.isPlayOff && score >= game.rules.target && score > highestOfOthers(game);
+}
+
+/**
+ * Find the place of the player who leads a play-off. A tie takes no lead, so it is the first of the highest after the mover.
+ * @param {Game} game
+ */
+export function leaderOf(game) {
+  return placesFrom(game, game.mover).slice(1).find((place) => game.seats[place].score === highestOfOthers(game)) ?? game.mover;
+}
+
+/**
  * Work out `Game.lastTurns` for when the mover's turn has ended.
  * @param {Game} game  with the score that the turn ends on
  */
 export function lastTurnsAfter(game) {
   const { rules, ids, seats, mover, lastTurns } = game;
+  if (takesLead(game)) return placesFrom(game, mover).slice(1).map((place) => ids[place]);
   if (lastTurns) return lastTurns.filter((id) => id !== ids[mover]);
-  if (seats[mover].score < rules.target) return null;
+  if (rules.rounds || seats[mover].score < rules.target) return null;
   return placesFrom(game, mover).slice(1, 1 + chasersOf(stateOf(game)).length).map((place) => ids[place]);
 }
 
@@ -97,8 +122,10 @@ export function nextToPlay(game, first) {
  * List the places with the highest score if nobody has a turn to come, and else none.
  * @param {Game} game
  */
-export function winnersOf({ seats, lastTurns }) {
-  if (lastTurns === null || lastTurns.length) return [];
+export function winnersOf({ rules, seats, lastTurns }) {
+  const isOver = rules.rounds ? seats.every((seat) => !turnsLeft(rules, seat)) : lastTurns?.length === 0;
+  if (!isOver) return [];
+  if (seats.length === 1) return [seats[0].score >= rules.target ? 0 : NOBODY];
   const highest = Math.max(...seats.map(({ score }) => score));
   return [...seats.keys()].filter((place) => seats[place].score === highest);
 }
@@ -120,15 +147,28 @@ export function isLeadBelowTarget(game) {
 }
 
 /**
+ * Whether the scores tell who must answer in any play-off, as the solver supposes. They may not after a change by hand.
+ * @param {Game} game
+ */
+function isPlayOffInOrder(game) {
+  const { rules, seats, mover, lastTurns } = game;
+  if (!rules.isPlayOff) return true;
+  // Only a secure straight takes the mover to the top while their turn goes on.
+  if (!rules.straight && seats[mover].score >= Math.max(rules.target, highestOfOthers(game))) return false;
+  return !lastTurns || lastTurns.length === 1 + chasersOf(stateOf(game)).length;
+}
+
+/**
  * Say why the solver has no such position, or give "" if it has.
  * @param {Game} game
  */
 export function whyNoAdvice(game) {
   const { rules, ids, seats, mover, lastTurns } = game;
-  const isPossible = (/** @type {Seat} */ { score }, /** @type {number} */ place) => {
-    const isAheadOfItsTurn = score >= rules.target && place !== mover && lastTurns?.includes(ids[place]);
+  const isPossible = (/** @type {Seat} */ { score, onBoard, turns = 0 }, /** @type {number} */ place) => {
+    if (rules.rounds && onBoard && score < leastAfter(rules.json, turns)) return false;
+    const isAheadOfItsTurn = !rules.isPlayOff && score >= rules.target && place !== mover && lastTurns?.includes(ids[place]);
     return score % rules.step === 0 && (score === 0 || score >= rules.leastScore) && score <= rules.cap && !isAheadOfItsTurn;
   };
   if (isLeadBelowTarget(game)) return "the leader left";
-  return seats.every(isPossible) ? "" : "these rules cannot lead to these scores";
+  return seats.every(isPossible) && isPlayOffInOrder(game) ? "" : "these rules cannot lead to these scores";
 }

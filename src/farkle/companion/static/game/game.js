@@ -10,7 +10,9 @@ import {
   afterBank, afterFarkle, afterStraight, holdsOf, legalMoves, obstacle, seatMatters, setOf, shortfall, toHit, triesLeft,
   winsAtOnce, withHold,
 } from "../solver/turn.js";
-import { highestOfOthers, isLeadBelowTarget, lastTurnsAfter, lastTurnsByScores, nextToPlay, placesInTurn, winnersOf } from "./ending.js";
+import {
+  highestOfOthers, isLeadBelowTarget, lastTurnsAfter, lastTurnsByScores, nextToPlay, NOBODY, placesInTurn, roundOf, takesLead, winnersOf,
+} from "./ending.js";
 import { reseated } from "./seating.js";
 import { fixedBy, isChangedRoll, isFixed, useInWords, usesOf } from "./using.js";
 /** @import { NewGame } from "../rules/start/setup.js" */
@@ -25,7 +27,7 @@ import { fixedBy, isChangedRoll, isFixed, useInWords, usesOf } from "./using.js"
  * @property {number[]} ids  a number for each player, which stays theirs when names and places change
  * @property {string[]} names  in the order of the ids
  * @property {Seat[]} seats  in the same order, whoever is to move
- * @property {number} starter  who began the game, under equal turns; and who has the first set and badge, if those differ
+ * @property {number} starter  who began the game, if everybody has as many turns; and who has the first set and badge, if those differ
  * @property {number} mover
  * @property {number} turns  that have ended
  * @property {number} turn  the points set aside
@@ -37,8 +39,9 @@ import { fixedBy, isChangedRoll, isFixed, useInWords, usesOf } from "./using.js"
  * @property {string} fixedDice  the next roll as far as a use has fixed it, with UNTAPPED for a die that is rolled again; usually empty
  * @property {Offer | null} offer  waiting for the mover's reply
  * @property {Outcome | null} outcome  of the turn before this one, if it was played to its end
- * @property {number[] | null} lastTurns  the ids of those who have yet to finish their last turn; null before the final round
- * @property {number[]} winners  none until the game is over
+ * @property {number[] | null} lastTurns  the ids of those who have yet to finish their last turn; null before the final round.
+ *   In a play-off they are those who have yet to answer its leader. A game of rounds has none, since each seat counts its turns.
+ * @property {number[]} winners  none until the game is over; NOBODY if a player who is alone has lost
  * @property {Announcement[]} announcements  of the step that led here
  */
 
@@ -151,6 +154,7 @@ export function inList(names) {
  * @returns {Announcement[]}
  */
 export function resultCalled({ names, seats, winners }) {
+  if (winners[0] === NOBODY) return [{ kind: "loss", text: `${names[0]} finished on ${inPoints(seats[0].score)}.` }];
   const won = inList(winners.map((place) => names[place]));
   if (winners.length > 1) return [{ kind: "tie", text: `A tie! ${won} share the win on ${inPoints(seats[winners[0]].score)}.` }];
   return winners.length ? [{ kind: "win", text: `${won} won the game.` }] : [];
@@ -185,13 +189,20 @@ function seatsWith(game, seat) {
  */
 function turnEnded(game, seat, said, how = {}) {
   const { rules } = game;
-  const seats = seatsWith(game, seat);
+  // The turn is counted here, since one that wins at once or does not count has neither a bank nor a farkle.
+  const seats = seatsWith(game, rules.rounds ? { ...seat, turns: roundOf(game.seats[game.mover]) } : seat);
   const outcome = { straights: game.straights, uses: game.uses, bank: null, winsAtOnce: false, ...how };
   const ended = { ...game, seats, turns: game.turns + 1, outcome, lastTurns: lastTurnsAfter({ ...game, seats }) };
   const next = withDiceAt(ended, nextToPlay(ended, (game.mover + 1) % seats.length));
   next.winners = outcome.winsAtOnce ? [game.mover] : winnersOf(next);
   next.announcements = [...said, ...resultCalled(next)];
-  if (!next.winners.length && next.lastTurns && !game.lastTurns) {
+  if (next.winners.length) return next;
+  if (takesLead({ ...game, seats })) {
+    const text = `${game.lastTurns ? "A new leader!" : "Play-off!"} One turn each to beat ${inPoints(seat.score)}.`;
+    next.announcements.push({ kind: "lead", text });
+  } else if (roundOf(seats[next.mover]) === rules.rounds && next.mover === game.starter) {
+    next.announcements.push({ kind: "final-round", text: "Last round!" });
+  } else if (next.lastTurns && !game.lastTurns) {
     const call = rules.equalTurns ? "Last round! The rest must" : "Final round! One turn each to";
     next.announcements.push({ kind: "final-round", text: `${call} beat ${inPoints(seat.score)}.` });
   }

@@ -37,12 +37,14 @@ function nearestStrategy(strategy) {
  * Read where a game starts, or throw. Its scores are checked as the start screen's are.
  * @param {{players: {name: string, strategy?: string}[]} & Record<string, any>} heading  a file's first line
  */
-function startOfRecord({ format_version: version, rules, rules_name: rulesName, players, scores, real_dice: hasRealDice }) {
+function startOfRecord({ format_version: version, rules, rules_name: rulesName, players, scores, uses, round, real_dice: hasRealDice }) {
   // `must_hold_all` changed its meaning in format 4 of the files, which is format 3 of the kept games.
   const json = keptRules(readRules(rules), version - 1);
-  const entrants = (scores ?? players.map(() => "")).map((/** @type {number | string} */ score) => ({ ...blankEntrant(), score: String(score) }));
-  const { game } = readSetup({ ...blankSetup(), rules: "", players: entrants, underWay: true }, { json, faults: new Map() });
-  if (!game || entrants.length !== players.length || !isLike(players, [{ name: "" }])) throw new Refusal("No game starts like this.");
+  const entrants = players.map((_, place) => ({ ...blankEntrant(), score: String(scores?.[place] ?? ""), uses: String(uses?.[place] ?? "") }));
+  const setup = { ...blankSetup(), rules: "", players: entrants, underWay: true, round: String(round ?? "") };
+  const { game } = readSetup(setup, { json, faults: new Map() });
+  const hasOneEach = [scores, uses].every((list) => !list || list.length === players.length);
+  if (!game || !hasOneEach || !isLike(players, [{ name: "" }])) throw new Refusal("No game starts like this.");
   const isShared = (/** @type {string} */ name) => players.filter((other) => other.name === name).length > 1;
   return {
     ...game,

@@ -4,9 +4,9 @@ import { onGrid } from "../rules/off-grid.js";
 import { Refusal } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { isWhole, marksOf } from "../solver/dice.js";
-import { legalMoves, setIndex } from "../solver/turn.js";
+import { legalMoves, setIndex, usesLeft } from "../solver/turn.js";
 import { isRolledByPage } from "./computers.js";
-import { placesInTurn, whyNoAdvice } from "./ending.js";
+import { hasEqualTurns, placesInTurn, roundOf, whyNoAdvice } from "./ending.js";
 import { diceOf, stateOf } from "./game.js";
 import { gameOn, namesOn } from "./sheet.js";
 import { placesToRoll } from "./using.js";
@@ -21,17 +21,16 @@ export const RECORD_VERSION = 4;
 const CONTROL_CHARACTERS = /[\p{Cc}\p{Cs}\p{Zl}\p{Zp}\u202a-\u202e\u2066-\u2069]/gu;
 
 /**
- * Say why a file cannot begin with this game, or return null if it can. Its first line holds only the scores.
+ * Say why a file cannot begin with this game, or return null if it can. Its first line holds only the scores, the uses and the round.
  * @param {Game} game
  */
 function obstacleToHeading(game) {
   const { rules, seats, turn, offer } = game;
   if (turn || offer) return "begin in the middle of a turn, or with an offer";
   if (seats.some(({ farkles }) => farkles)) return "begin with farkles counted";
-  if (seats.some(({ spent }) => spent)) return "begin with uses of a badge spent";
   if (rules.opening && seats.some(({ score, onBoard }) => onBoard && !score)) return "begin with a player on the board at 0";
   if (whyNoAdvice(game)) return `begin where ${whyNoAdvice(game)}`;
-  return rules.equalTurns && stateOf(game).mover ? "begin in the middle of a round, under equal turns" : null;
+  return hasEqualTurns(rules.json) && stateOf(game).mover ? "begin in the middle of a round, under equal turns" : null;
 }
 
 /**
@@ -105,6 +104,8 @@ function headingOf({ start, began }, game, names) {
     players: ids.map((id) => ({ name: names.get(id)?.replace(CONTROL_CHARACTERS, " "), strategy: strategies?.[id] ?? null })),
     real_dice: !start.rollsDice,
     scores: [...scores, ...game.rules.headStarts].some(Boolean) ? scores : null,
+    uses: game.seats.some(({ spent }) => spent) ? usesLeft(stateOf(game)) : undefined,
+    round: game.seats[game.mover].turns ? roundOf(game.seats[game.mover]) : undefined,
   };
 }
 

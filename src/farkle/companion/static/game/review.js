@@ -30,6 +30,7 @@ import { stateBeforeRoll, useInWords } from "./using.js";
  * @property {string} best
  * @property {Habit} habit  that the move shows, if it has a loss
  * @property {number} loss
+ * @property {number} [pointsLost]  on average, where the advice plays for the most points; there is then no loss
  * @property {boolean} exact
  * @property {boolean} provisional  as in `Answer`
  */
@@ -142,7 +143,8 @@ export async function verdictOn(game, step, given) {
     made: moveInWords(set, made),
     best: moveInWords(set, best),
     habit: habitOf(made, best),
-    loss: made.share ? 0 : Math.max(best.win - made.win, 0),
+    loss: made.share || known.forPoints ? 0 : Math.max(best.win - made.win, 0),
+    pointsLost: known.forPoints && Number(best.meanScore) - Number(made.meanScore),
     exact: known.exact,
     provisional: known.provisional,
   };
@@ -178,6 +180,7 @@ export async function reviewOf(start, sheet, report) {
       if (!isDecision(line.games[place], step) || whyNoAdvice(line.games[place])) continue;
       const verdict = await verdictOn(line.games[place], step);
       if (!verdict || verdict.provisional) return null;
+      if (verdict.pointsLost !== undefined) continue; // no chance was at stake
       mover.decisions++;
       mover.loss += verdict.loss;
       mover.exact &&= verdict.exact;

@@ -2,7 +2,7 @@
 import { RULEBOOK } from "../rulebook.js";
 import { onGrid } from "../rules/off-grid.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { lastTurnsAfter, lastTurnsByScores, nextToPlay, winnersOf } from "./ending.js";
+import { hasEqualTurns, lastTurnsAfter, lastTurnsByScores, leaderOf, nextToPlay, roundOf, seatsInRound, winnersOf } from "./ending.js";
 import { resultCalled, withDiceAt } from "./game.js";
 import { lastTurnsOfFormat2 } from "./migrate.js";
 /** @import { Rules } from "../solver/rules.js" */
@@ -91,7 +91,7 @@ function seatAfter({ rules, ids, seats }, { id, score: joinsOn = 0, change = 0 }
   if (seat && !change) return seat;
   const score = seat ? onGrid(rules, seat.score + change).points : joinsOn;
   const onBoard = score !== 0 || !rules.opening;
-  return { score, farkles: seat && onBoard ? seat.farkles : 0, onBoard, spent: seat?.spent ?? 0 };
+  return { ...seat, score, farkles: seat && onBoard ? seat.farkles : 0, onBoard, spent: seat?.spent ?? 0 };
 }
 
 /**
@@ -99,7 +99,8 @@ function seatAfter({ rules, ids, seats }, { id, score: joinsOn = 0, change = 0 }
  * @param {Game} game  with the new scores
  */
 function lastTurnsAfterSetting(game) {
-  if (game.seats.every(({ score }) => score < game.rules.target)) return null;
+  if (game.rules.rounds || game.seats.every(({ score }) => score < game.rules.target)) return null;
+  if (game.rules.isPlayOff) return lastTurnsByScores(game); // whoever is now highest leads it
   return game.rules.hasFinalRound ? (game.lastTurns ?? lastTurnsByScores(game)) : [];
 }
 
@@ -124,6 +125,8 @@ export function reseated(game, seating) {
   // Nobody may join a final round, but a correction can make it begin before they did.
   const lastTurns = toPlay && ids.filter((id) => toPlay.includes(id) || !game.ids.includes(id));
   let next = { ...game, ids, names: players.map(({ name }) => name), seats, mover, starter: placeAfter(game.ids, game.starter, ids), lastTurns };
+  // A player who joins a game of rounds has missed the earlier ones, and this one too if the dice have passed their place.
+  next.seats = seatsInRound(next, roundOf(game.seats[game.ids.indexOf(ids[mover])] ?? game.seats[game.mover]));
   if (seating.asFormat2) next.lastTurns = lastTurnsOfFormat2(next, endsTurn);
   if (players.some(({ change }) => change)) next.lastTurns = lastTurnsAfterSetting(next);
   if (endsTurn) next = { ...withDiceAt(next, nextToPlay(next, mover)), turns: game.turns + 1, outcome: null };
@@ -138,7 +141,7 @@ export function reseated(game, seating) {
  * @param {number} score
  */
 function checkJoiningScore(rules, name, score) {
-  if (score >= rules.target) throw new Refusal(`${name} must join below the target of ${inPoints(rules.target)}.`);
+  if (score >= rules.target && !rules.rounds) throw new Refusal(`${name} must join below the target of ${inPoints(rules.target)}.`);
   if (score && score < rules.leastScore) {
     throw new Refusal(`${name} can join on 0, or on ${inPoints(rules.leastScore)} or more: these rules have no lower score.`);
   }
@@ -146,7 +149,7 @@ function checkJoiningScore(rules, name, score) {
 
 /**
  * Throw a `Refusal` if new places would give a player two turns in this round, or none.
- * @param {Game} game  under equal turns
+ * @param {Game} game  in which everybody has as many turns
  * @param {number[]} ids  in their new order
  */
 function checkEqualTurns(game, ids) {
@@ -182,7 +185,11 @@ export function checkSeating(game, { players, mover }) {
   const joining = players.filter(({ id }) => !game.ids.includes(id));
   const isLeft = game.ids.some((id) => !ids.includes(id));
   const isReordered = joining.length > 0 || !isInSameOrder(game.ids, ids) || mover !== undefined;
-  if (players.length < 2 || players.length > RULEBOOK.maxSeats) throw new Refusal(`A game has 2 to ${RULEBOOK.maxSeats} players.`);
+  if (game.ids.length === 1) {
+    if (joining.length || isLeft) throw new Refusal("This game is for one player’s record, so nobody can join or leave.");
+  } else if (players.length < 2 || players.length > RULEBOOK.maxSeats) {
+    throw new Refusal(`A game has 2 to ${RULEBOOK.maxSeats} players.`);
+  }
   if (names.includes("")) throw new Refusal("Give every player a name.");
   const repeated = names.find((_, place) => isNameTaken(names, place));
   if (repeated) throw new Refusal(`Two players are called ${repeated}.`);
@@ -193,9 +200,15 @@ export function checkSeating(game, { players, mover }) {
   if ((sets.length > 1 || json.badges) && (joining.length || isLeft)) {
     throw new Refusal(`These two players have their own ${json.badges ? "badges" : "dice"}, so nobody can join or leave.`);
   }
-  if (isReordered && (game.lastTurns || game.seats[game.mover].score >= game.rules.target)) {
+  if (game.rules.rounds) {
+    if (mover !== undefined) throw new Refusal("Everybody has one turn in each round, so the dice cannot go to another player. To skip a turn, tap Farkle.");
+    if (joining.length && roundOf(game.seats[game.mover]) === game.rules.rounds) throw new Refusal("Nobody can join in the last round.");
+  } else if (isReordered && (game.lastTurns || game.seats[game.mover].score >= game.rules.target)) {
     throw new Refusal("In the final round players can only leave or be renamed, or have their scores set, so that nobody gains or loses a turn.");
   }
-  if (game.rules.equalTurns && !isInSameOrder(game.ids, ids)) checkEqualTurns(game, ids);
+  if (game.rules.isPlayOff && game.lastTurns && !ids.includes(game.ids[leaderOf(game)])) {
+    throw new Refusal(`The others must answer ${game.names[leaderOf(game)]}, who can leave the play-off only after being passed.`);
+  }
+  if (hasEqualTurns(json) && !isInSameOrder(game.ids, ids)) checkEqualTurns(game, ids);
   for (const { name, score = 0 } of joining) checkJoiningScore(game.rules, name, score);
 }

@@ -2,11 +2,11 @@
 import { holdInWords } from "../rules/wording.js";
 import { inPoints } from "../shared/words.js";
 import { asRolled, marksOf, putsBack, scoringHolds, takeOut } from "../solver/dice.js";
-import { afterBank, holdsOf, leadOf, withHold } from "../solver/turn.js";
+import { afterBank, afterFarkle, chasersOf, holdsOf, leadOf, turnsLeft, withHold } from "../solver/turn.js";
 import { diceOf, stateOf } from "./game.js";
 /** @import { Hold } from "../solver/dice.js" */
 /** @import { Rules } from "../solver/rules.js" */
-/** @import { Move } from "../solver/turn.js" */
+/** @import { Move, TurnState } from "../solver/turn.js" */
 /** @import { Game, Step } from "./game.js" */
 
 /**
@@ -82,6 +82,17 @@ export function judgeSelection(game, roll, places) {
 }
 
 /**
+ * Find the score below which a bank loses for certain, or null if there is none. A player who is alone has only a record to miss.
+ * @param {TurnState} state
+ */
+function leastToWin(state) {
+  const { rules, seats: [own, ...others] } = state;
+  if (rules.isPlayOff && chasersOf(state).length) return null; // a new leader would give the mover another turn
+  if (turnsLeft(rules, own) !== 1 || !others.length) return leadOf(state);
+  return Math.max(...others.map((seat) => (turnsLeft(rules, seat) ? afterFarkle(rules, seat) : seat).score));
+}
+
+/**
  * Warn of a bank that loses the game for certain, or give "".
  * @param {Game} game
  * @param {Hold} hold
@@ -89,6 +100,6 @@ export function judgeSelection(game, roll, places) {
 export function bankWarning(game, hold) {
   const state = stateOf(game);
   const { seat, total, wins } = withHold(state, hold);
-  const [score, lead] = [afterBank(game.rules, seat, total).score, leadOf(state)];
+  const [score, lead] = [afterBank(game.rules, seat, total).score, leastToWin(state)];
   return lead !== null && score < lead && !wins ? `Banking now loses the game: it leaves you on ${inPoints(score)}, short of ${inPoints(lead)}.` : "";
 }

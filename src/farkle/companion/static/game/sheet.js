@@ -1,6 +1,6 @@
 // The score sheet: a game's turns, one a line. Any line can be corrected, and the later ones are then played again.
 import { Refusal } from "../shared/words.js";
-import { hasHadLastTurn, nextToPlay } from "./ending.js";
+import { hasHadLastTurn, nextToPlay, roundOf } from "./ending.js";
 import { afterOutcome, afterStep, firstGame, withDiceAt } from "./game.js";
 /** @import { NewGame } from "../rules/start/setup.js" */
 /** @import { Game, Outcome, Step } from "./game.js" */
@@ -244,9 +244,15 @@ export function namesOn({ lines, current }) {
 export function layoutOf(sheet) {
   const lines = [...sheet.lines, sheet.current];
   const seated = [...new Set([...gameOn(sheet).ids, ...namesOn(sheet).keys()])];
-  const first = seated.indexOf(lines[0].player);
+  const [opening] = lines[0].games;
+  const first = seated.indexOf(opening.ids[opening.rules.rounds ? opening.starter : opening.mover]);
   const ids = [...seated.slice(first), ...seated.slice(0, first)];
   let round = 0;
-  const rounds = lines.map(({ player }, place) => (!place || ids.indexOf(player) <= ids.indexOf(lines[place - 1].player) ? ++round : round));
+  const rounds = lines.map((line, place) => {
+    const [{ rules, seats, mover }] = line.games;
+    if (rules.rounds && isInGame(line)) round = roundOf(seats[mover]);
+    else if (!place || ids.indexOf(line.player) <= ids.indexOf(lines[place - 1].player)) round++;
+    return round;
+  });
   return { ids, rounds };
 }

@@ -11,6 +11,7 @@ import { byId, html } from "../shared/elements.js";
 import { isWhole } from "../solver/dice.js";
 import { prepareAdvice } from "../solver/sources.js";
 import { movesOf } from "../solver/turn.js";
+import { drawResultAlone } from "./alone-result.js";
 import { drawCaveat, drawHint, drawMiss, drawMoves, drawResult, drawRollHint, drawScores } from "./play-view.js";
 import { draftOf, gameOf, lastByAPerson, playing, playStep } from "./play.js";
 import { catchUpReviews, drawReview, showReview, verdictInWords } from "./review-view.js";
@@ -72,7 +73,7 @@ export function watchAdvice(now) {
     if (question) answerQuestion(now, question);
     else askForAdvice(now);
     showVerdict(now);
-  });
+  }, gameOf(now).seats.length);
 }
 
 /**
@@ -161,7 +162,9 @@ function drawAnswer(now, asked) {
   const known = isHidden ? null : asked.answer;
   drawScores(game, known);
   if (game.winners.length) {
-    drawResult(game, now.again);
+    if (game.seats.length === 1) drawResultAlone(now.kept, game, now.againAlone);
+    else drawResult(game, now.again);
+    drawCaveat(null);
     drawReview(now);
   } else if (isRolledByPage(now.kept.start, game)) {
     drawRolling(now, asked);

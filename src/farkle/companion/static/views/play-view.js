@@ -1,7 +1,8 @@
 // Draw a game in play. Nothing here moves the dice or the advice from their places.
 import { inRisk } from "../coach/reasons.js";
-import { placesInTurn, whyNoAdvice } from "../game/ending.js";
+import { leaderOf, placesInTurn, roundOf, whyNoAdvice } from "../game/ending.js";
 import { diceOf, diceToTap, inList, stateOf } from "../game/game.js";
+import { scoreToBeat } from "../game/high-scores.js";
 import { plainMove, stepOf } from "../game/selection.js";
 import { layoutOf } from "../game/sheet.js";
 import { placesToRoll, useInWords, usesOf } from "../game/using.js";
@@ -12,7 +13,7 @@ import { byId, html, inputById } from "../shared/elements.js";
 import { inDice, inPercent, inPoints } from "../shared/words.js";
 import { LIMITS } from "../solver-data.js";
 import { inHand, isMixed, keptByKind, putsBack, scoringHolds, sizeOf, UNTAPPED } from "../solver/dice.js";
-import { leadOf, leastBank, movesOf, obstacle, setOf, toHit, triesLeft } from "../solver/turn.js";
+import { leastBank, movesOf, obstacle, scoreToPass, setOf, toHit, triesLeft } from "../solver/turn.js";
 import { isAdviceComing } from "./asking.js";
 import { colouredDie } from "./dice-view.js";
 import { sheetOf } from "./play.js";
@@ -26,6 +27,8 @@ import { lineInWords } from "./score-sheet.js";
 
 /** Milliseconds for which moves take no tap once better advice has put them in another order. */
 const REORDER_PAUSE = 400;
+
+const MOST_NAMED = 3; // of the players who must answer in a play-off
 
 /**
  * Draw a player's badge and the uses that it has left. A game without badges has no such line.
@@ -42,10 +45,14 @@ export function badgeLine(game, place) {
 }
 
 /**
- * Say why a badge makes the advice an estimate, if one does.
+ * Say why the advice plays for the most points, or why a badge makes it an estimate, if either is so.
  * @param {Answer | null} known
  */
 export function drawCaveat(known) {
+  if (known?.forPoints) {
+    byId("caveat").textContent = `The score to beat is ${known.forPoints === "passed" ? "passed" : "out of reach"}, so the advice plays for the most points.`;
+    return;
+  }
   const might = known?.ignoresMight ? "The advice ignores the badge’s seventh die. " : "";
   byId("caveat").textContent = might + (known?.estimatesRerolls ? "Rerolls of so many unlike dice are estimated." : "");
 }
@@ -63,6 +70,8 @@ export function drawScores(game, known) {
     const chance = known?.chances[placesInTurn(game).indexOf(place)];
     let note = known && chance !== undefined ? inPercent(Math.min(chance, 1), known.exact) : "";
     if (winners.includes(place)) note = "winner";
+    // Among several players a game of rounds has no target, so the bar shows the turns that are played.
+    const progress = rules.rounds && seats.length > 1 ? { max: rules.rounds, value: seat.turns ?? 0 } : { max: rules.target, value: Math.max(seat.score, 0) };
     const counted = `${seat.farkles} of ${rules.penalty?.farkles} farkles in a row`;
     const farkles = html("span", { class: "farkles", role: "img", title: counted, "aria-label": counted }, "✕".repeat(seat.farkles));
     return html(
@@ -72,11 +81,14 @@ export function drawScores(game, known) {
       html("b", { class: "score" }, inPoints(seat.score)),
       leads ? html("span", { class: "leads", role: "img", "aria-label": "In the lead" }, "★") : "",
       html("small", { class: "chance" }, note),
-      html("progress", { max: rules.target, value: Math.max(seat.score, 0), "aria-hidden": "true" }),
+      html("progress", { ...progress, "aria-hidden": "true" }),
       badgeLine(game, place),
     );
   });
-  byId("scores").dataset.seats = String(seats.length);
+  if (seats.length === 1) {
+    cells.push(html("li", { id: "to-beat" }, html("span", { class: "who" }, "Score to beat"), html("b", { class: "score" }, inPoints(scoreToBeat(rules)))));
+  }
+  byId("scores").dataset.seats = String(cells.length);
   byId("scores").replaceChildren(...cells);
   byId("standoff").hidden = !known?.standoff;
   if (known?.standoff && !byId("standoff").textContent) byId("standoff").textContent = LIMITS.standoff;
@@ -89,18 +101,31 @@ export function drawScores(game, known) {
 function whatIsNeeded(game) {
   const { rules } = game;
   const seat = game.seats[game.mover];
-  const lead = leadOf(stateOf(game));
+  const goal = scoreToPass(stateOf(game));
   const least = leastBank(rules, seat, true, null);
   if (rules.exactTarget && (game.turn >= least || least === toHit(rules, seat))) {
     const more = toHit(rules, seat) - game.turn;
     return more > 0 ? `It takes exactly ${inPoints(more)}${game.turn ? " more" : ""} to win.` : "Any points will pass the target.";
   }
-  if (lead === null) {
+  if (goal === null) {
     if (game.turn >= least) return "";
     return `It takes ${inPoints(least)} to ${seat.onBoard ? "bank" : "get on the board"}.`;
   }
-  if (seat.score > lead || lead === rules.cap) return "Last turn!";
-  return `Last turn! It takes ${inPoints(Math.max(lead - seat.score + rules.step, least))} to lead.`;
+  const call = rules.isPlayOff ? playOffInWords(game) : "Last turn!";
+  const isLeadAtCap = game.seats.some(({ score }) => score === rules.cap);
+  if (seat.score >= goal || isLeadAtCap) return call;
+  return `${call} It takes ${inPoints(Math.max(goal - seat.score, least))} to ${game.seats.length > 1 ? "lead" : "win"}.`;
+}
+
+/**
+ * Say who leads a play-off, and who must answer. Of many, only the mover is named.
+ * @param {Game} game
+ */
+function playOffInWords(game) {
+  const { ids, names, seats, lastTurns } = game;
+  const toAnswer = placesInTurn(game).filter((place) => lastTurns?.includes(ids[place])).map((place) => names[place]);
+  const named = toAnswer.length > MOST_NAMED ? [toAnswer[0], `${toAnswer.length - 1} more`] : toAnswer;
+  return `Leader: ${names[leaderOf(game)]}, on ${inPoints(seats[leaderOf(game)].score)}. ${inList(named)} must answer.`;
 }
 
 /**
@@ -169,7 +194,9 @@ export function drawTurn(game, announcements) {
     byId("announcements").replaceChildren(...said);
   }
   const turn = html("span", {}, html("b", { id: "set-aside" }, inPoints(game.turn)), " this turn");
-  byId("goal").replaceChildren("Play to ", html("b", {}, inPoints(game.rules.target)));
+  const { rounds, target } = game.rules;
+  if (rounds) byId("goal").replaceChildren("Round ", html("b", {}, `${Math.min(roundOf(game.seats[mover]), rounds)} of ${rounds}`));
+  else byId("goal").replaceChildren("Play to ", html("b", {}, inPoints(target)));
   const heading = names[mover] === "You" ? ["Your turn"] : [html("bdi", {}, names[mover]), "’s turn"];
   const whose = [html("h2", {}, ...heading), turn];
   byId("whose").replaceChildren(...(winners.length ? [html("h2", {}, "Game over")] : whose));
@@ -246,8 +273,11 @@ function moveButton(state, move, known, make) {
     const cost = 100 * (known.moves[0].win - move.win);
     const digits = known.exact ? 2 : 1;
     let verdict = cost < 0.5 * 10 ** -digits ? "very close" : `costs ${cost.toFixed(digits)}%`;
+    const pointsLost = Math.round(Number(known.meanScore) - Number(move.meanScore));
+    if (known.forPoints) verdict = pointsLost ? `costs ${inPoints(pointsLost)}` : "very close";
     if (move.share) verdict = move.share < 1 ? `${Math.round(100 * move.share)}% of the time` : "best";
-    worth.append(html("b", {}, inPercent(move.win, known.exact)), html("small", {}, verdict));
+    const figure = known.forPoints ? inPoints(Math.round(Number(move.meanScore))) : inPercent(move.win, known.exact);
+    worth.append(html("b", {}, figure), html("small", {}, verdict));
   }
   const label = `${use && !use.points ? "With" : "Keep"} ${holdInWords(set, hold)}`;
   let kept = html("span", { class: isMixed(set) ? "keep named" : "keep", role: "img", "aria-label": label }, ...diceOfHold(set, hold));
@@ -324,7 +354,8 @@ export function drawMoves(game, roll, known, play, unranked = whyUnranked(game))
   if (!roll) task = "Take it or leave it";
   let first = roll ? "Keep" : "Offer";
   if (moves.some(({ use }) => use)) first = moves.some(({ then }) => then === "farkle") ? "Farkle!" : "Dice";
-  const columns = [first, known ? task : unranked, known ? "To win" : ""];
+  const measure = known?.forPoints ? "Mean score" : "To win";
+  const columns = [first, known ? task : unranked, known ? measure : ""];
   const heading = html("p", { class: "columns" }, ...columns.map((words) => html("span", {}, words)));
   const before = movesOnScreen();
   byId("advice").replaceChildren(heading, ...buttons, why ? html("p", { class: "why" }, why) : "");
@@ -336,20 +367,29 @@ export function drawMoves(game, roll, known, play, unranked = whyUnranked(game))
 }
 
 /**
- * Draw how the game ended, with a place for its review.
+ * Draw how a game of two or more players ended.
  * @param {Game} game
  * @param {() => void} again
  */
 export function drawResult({ names, seats, winners }, again) {
   const won = inList(winners.map((place) => names[place]));
-  const headline = html("p", { class: "headline" }, winners.length > 1 ? `${won} share the win!` : `${won} won!`);
   // An instant win comes first whatever its score. Equal scores share a rank.
   const standing = (/** @type {number} */ place) => (winners.includes(place) ? Number.MAX_VALUE : seats[place].score);
   const ranking = [...names.keys()].sort((a, b) => standing(b) - standing(a)).map((place, _, places) => {
     const rank = 1 + places.filter((other) => standing(other) > standing(place)).length;
     return html("li", {}, html("b", {}, String(rank)), html("bdi", {}, names[place]), inPoints(seats[place].score));
   });
+  drawEnd(winners.length > 1 ? `${won} share the win!` : `${won} won!`, html("ol", { id: "ranking" }, ...ranking), again);
+}
+
+/**
+ * Draw the end of a game, with a place for its review.
+ * @param {string} headline
+ * @param {HTMLElement} details
+ * @param {() => void} again
+ */
+export function drawEnd(headline, details, again) {
   const button = html("button", { type: "button", class: "primary", click: again }, "Play again");
-  const result = html("div", { class: "result" }, headline, html("ol", { id: "ranking" }, ...ranking), button);
+  const result = html("div", { class: "result" }, html("p", { class: "headline" }, headline), details, button);
   byId("advice").replaceChildren(result, html("section", { id: "review", class: "card" }));
 }

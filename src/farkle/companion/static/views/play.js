@@ -31,6 +31,7 @@ import { bankTotal, drawTotalForm, wireTotalForm } from "./total-form.js";
  * @property {Sheet[]} sheets  at the start and after each entry
  * @property {() => void} save
  * @property {() => void} again  sets up the next game
+ * @property {() => void} againAlone  starts the next game of a player who is alone
  */
 
 /** @type {Playing | null} */

@@ -2,12 +2,14 @@
 import { gradeOf, HABITS } from "../coach/habits.js";
 import { exercisesFrom, keepPractice, practicesOf } from "../coach/practice.js";
 import { reasonFor } from "../coach/reasons.js";
+import { roundOf } from "../game/ending.js";
 import { diceOf } from "../game/game.js";
+import { scoreToBeat } from "../game/high-scores.js";
 import { verdictOn } from "../game/review.js";
 import { describeMatch } from "../rules/wording.js";
 import { byId, html } from "../shared/elements.js";
 import { inPoints, Refusal } from "../shared/words.js";
-import { rulesFrom } from "../solver/rules.js";
+import { rulesFrom, tableRules } from "../solver/rules.js";
 import { prepareAdvice } from "../solver/sources.js";
 import { dialogById } from "./dialogs.js";
 import { namedDie } from "./dice-view.js";
@@ -16,6 +18,7 @@ import { catchUpReviews, drawProgress, verdictInWords } from "./review-view.js";
 /** @import { Exercise, Practice } from "../coach/practice.js" */
 /** @import { Step } from "../game/game.js" */
 /** @import { ReviewedGame } from "../game/review.js" */
+/** @import { NewGame } from "../rules/start/setup.js" */
 
 const PRACTICES_SHOWN = 10;
 
@@ -37,13 +40,15 @@ function drawPractice(heading, ...parts) {
  * @param {Exercise} exercise
  */
 function positionOf({ game, roll }) {
-  const { names, seats, mover, hand, turn, offer } = game;
+  const { rules, names, seats, mover, hand, turn, offer } = game;
   const scores = seats.map(({ score, farkles }, place) =>
     html(place === mover ? "b" : "span", {}, html("bdi", {}, names[place]), ` ${inPoints(score)} ${"✕".repeat(farkles)}`, badgeLine(game, place)),
   );
   const dice = [...roll].map((sign, place) => html("span", {}, ...namedDie(game, diceOf(game).hands[hand - 1].kinds[place], sign)));
   const soFar = offer ? "" : `${inPoints(turn)} set aside this turn. `;
-  return [html("p", { class: "scores" }, ...scores), html("p", {}, soFar + whatToMind(game)), html("div", { class: "dice" }, ...dice)];
+  const round = rules.rounds ? `Round ${roundOf(seats[mover])} of ${rules.rounds}. ` : "";
+  if (seats.length === 1) scores.push(html("span", {}, `To beat ${inPoints(scoreToBeat(rules))}`));
+  return [html("p", { class: "scores" }, ...scores), html("p", {}, round + soFar + whatToMind(game)), html("div", { class: "dice" }, ...dice)];
 }
 
 /**
@@ -97,15 +102,17 @@ export async function practise(games) {
   const isWanted = () => call === practicesBegun && dialogById("practice").open;
   const [{ name, kept: { start } }] = games.filter(({ habits }) => habits.length).slice(-1);
   const rules = rulesFrom(start.rules);
+  const hasSameAdvice = (/** @type {NewGame} */ other) =>
+    tableRules(rulesFrom(other.rules)) === tableRules(rules) && (other.names.length === 1) === (start.names.length === 1);
   const status = html("p", { role: "status" }, "Going through your games…");
   drawPractice("Practise", status);
   if (!dialogById("practice").open) dialogById("practice").showModal();
   await catchUpReviews();
-  if (isWanted()) await prepareAdvice(rules, ({ message }) => (status.textContent = message || "Choosing the positions…"));
+  if (isWanted()) await prepareAdvice(rules, ({ message }) => (status.textContent = message || "Choosing the positions…"), start.names.length);
   /** @type {Exercise[]} */
   let exercises = [];
   try {
-    if (isWanted()) exercises = await exercisesFrom(games.filter(({ kept }) => rulesFrom(kept.start.rules) === rules));
+    if (isWanted()) exercises = await exercisesFrom(games.filter(({ kept }) => hasSameAdvice(kept.start)));
     status.textContent = "No positions could be made from these games. Play another, and try again.";
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;

@@ -42,10 +42,11 @@ function inLoss(loss, exact, digits = exact ? 2 : 1) {
  * @param {Verdict} verdict
  * @param {string} reason
  */
-export function verdictInWords({ made, best, loss, exact }, reason) {
+export function verdictInWords({ made, best, loss, pointsLost = 0, exact }, reason) {
+  if (pointsLost >= 1) return `chose to ${made}, which gave up ${counted(Math.round(pointsLost), "point")} on average. Best: ${best}.`;
   const grade = gradeOf(loss);
   if (grade) return `chose to ${made}, a ${grade} that cost ${inLoss(loss, exact)}. Best: ${best}. ${reason}`;
-  return `chose to ${made}, which was ${loss ? "very close to the best" : "the best move"}${exact ? "" : ", by the estimate"}.`;
+  return `chose to ${made}, which was ${loss || pointsLost > 0 ? "very close to the best" : "the best move"}${exact ? "" : ", by the estimate"}.`;
 }
 
 function readableGames() {
@@ -173,7 +174,7 @@ function lacksReview({ standing, review, entries }) {
 export async function catchUpReviews() {
   const call = ++catchUps;
   for (const kept of readableGames().filter(lacksReview)) {
-    if (!playing) await prepareAdvice(rulesFrom(kept.start.rules), () => {});
+    if (!playing) await prepareAdvice(rulesFrom(kept.start.rules), () => {}, kept.start.names.length);
     if (call !== catchUps) return;
     if (kept.id === playing?.kept.id) continue; // `showReview` does that one
     try {

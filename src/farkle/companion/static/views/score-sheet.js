@@ -67,7 +67,7 @@ export function drawScoreSheet(now) {
   if (sheet === drawnSheet) return;
   drawnSheet = sheet;
   const [names, game, { ids, rounds }] = [namesOn(sheet), gameOn(sheet), layoutOf(sheet)];
-  /** @type {(Node | string)[][]} [round - 1][column] */
+  /** @type {(Node | string)[][]} [round - 1][column]. A game that was taken up part-way has holes for its first rounds. */
   const rows = [];
   const notes = [];
   for (const [place, line] of [...sheet.lines, sheet.current].entries()) {
@@ -81,7 +81,7 @@ export function drawScoreSheet(now) {
   const totals = ids.map((id) => scoreIn(game, id)).map((score) => (score === null ? "left" : inPoints(score)));
   byId("rounds").replaceChildren(
     html("thead", {}, row("", ids.map((id) => html("bdi", {}, names.get(id) ?? "")), "th")),
-    html("tbody", {}, ...rows.map((cells, round) => row(String(round + 1), cells))),
+    html("tbody", {}, ...rows.flatMap((cells, round) => [row(String(round + 1), cells)])),
     html("tfoot", {}, row("", totals)),
   );
   byId("sheet-notes").replaceChildren(...notes);

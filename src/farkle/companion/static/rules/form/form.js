@@ -93,7 +93,7 @@ function readRulesName(form) {
  */
 function readBackPage(setup, form, rules, warning, edited) {
   const named = { name: form.name, rules };
-  const words = describeRules(matchRules({ ...setupWithFormRules(setup, named), unlisted: named }).json ?? rules);
+  const words = describeRules(matchRules({ ...setupWithFormRules(setup, named), unlisted: named, isAlone: false }).json ?? rules);
   const attributes = { id: "rules-name", value: form.name, maxlength: LONGEST_RULES_NAME, inputmode: "text", autocapitalize: "sentences" };
   const name = answerInput(attributes, (text) => {
     form.name = text;

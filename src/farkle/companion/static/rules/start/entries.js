@@ -9,6 +9,7 @@ import { keepForm, unfinishedForm } from "../form/unfinished.js";
 import { rulesNamed, unusedRulesName } from "../known-rules.js";
 import { readRules, withPlainSigns } from "../reading.js";
 import { ruleLabel } from "../wording.js";
+import { rulesAlone } from "./alone.js";
 /** @import { Faults } from "../faults.js" */
 /** @import { RulesForm } from "../form/form.js" */
 /** @import { DieJson, NamedRules, RulesJson } from "../types.js" */
@@ -38,6 +39,9 @@ import { ruleLabel } from "../wording.js";
  * @property {boolean | null} [rollsDice]  as in `NewGame`; null until a newcomer has chosen
  * @property {Entrant[]} players  in playing order
  * @property {Entrant[]} [otherPlayers]  those who were entered before `rollsDice` was switched
+ * @property {boolean} [isAlone]  whether one player plays the chosen rules in rounds, for a record
+ * @property {string} [scoreToBeat]  of a player who is alone; empty for the usual one
+ * @property {Partial<Setup>} [beforeAlone]  what choosing to play alone has replaced
  * @property {boolean} underWay  whether the game starts from the scores and the turn below
  * @property {number} mover
  * @property {string} starter  as in `NewGame`; empty if a link does not say
@@ -77,6 +81,7 @@ export function entrantName({ players }, place) {
  * @param {boolean} rollsDice
  */
 export function chooseWayToPlay(setup, rollsDice) {
+  if (setup.isAlone) Object.assign(setup, { players: [setup.players[0], blankEntrant()], rollsDice: false }, setup.beforeAlone, { isAlone: false });
   const { players, otherPlayers } = setup;
   if (Boolean(setup.rollsDice) !== rollsDice) {
     const [first, second] = structuredClone(players);
@@ -84,6 +89,18 @@ export function chooseWayToPlay(setup, rollsDice) {
     Object.assign(setup, { players: otherPlayers ?? fresh, otherPlayers: players, mover: 0, starter: "0" });
   }
   setup.rollsDice = rollsDice;
+}
+
+/**
+ * Switch to playing alone, as the first person who was entered. The others come back with another way to play.
+ * @param {Setup} setup
+ */
+export function chooseToPlayAlone(setup) {
+  if (setup.isAlone) return;
+  const { players, rollsDice, underWay, mover, starter } = setup;
+  const person = structuredClone(players.find(({ strategy }) => !strategy) ?? blankEntrant());
+  const alone = { isAlone: true, players: [person], rollsDice: true, underWay: false, mover: 0, starter: "0" };
+  Object.assign(setup, alone, { beforeAlone: { players, rollsDice, underWay, mover, starter } });
 }
 
 /**
@@ -164,11 +181,16 @@ function readOneDie(typed) {
 }
 
 /**
- * Give the rules that a setup's game has: the chosen ones, with any other dice, badges or target. They are null if a field is at fault.
+ * Give the rules that a setup's game has: the chosen ones, with any other dice, badges or target, and in rounds for a player
+ * who is alone. They are null if a field is at fault.
  * @param {Setup} setup
  * @returns {{json: RulesJson | null, faults: Faults}}
  */
 export function matchRules(setup) {
+  if (setup.isAlone) {
+    const { json, faults } = matchRules({ ...setup, isAlone: false, target: "" });
+    return json ? rulesAlone(json, setup.scoreToBeat ?? "") : { json, faults };
+  }
   const chosen = chosenRules(setup)?.rules;
   const lacking = setup.linkFault || `This page does not have the rules “${setup.rules}”.`;
   if (!chosen) return { json: null, faults: new Map([["rules", `${lacking} Choose from these, or enter your own.`]]) };

@@ -26,7 +26,7 @@ export function drawOwners(setup, rules) {
   const sets = enteredSets(setup, rules);
   document.querySelectorAll("#sets legend").forEach((legend, set) => {
     const { owner } = sets[set];
-    if (owner === null) legend.textContent = "Everybody’s dice";
+    if (owner === null) legend.textContent = setup.isAlone ? "Your dice" : "Everybody’s dice";
     else if (setup.underWay && !setup.starter) legend.textContent = set ? "Second set" : "First set";
     else legend.textContent = `Dice of ${entrantName(setup, owner)}`;
   });
@@ -88,7 +88,9 @@ export function matchFields(editing, rules) {
   const { setup, changed, edit } = editing;
   const change = () => edit(setup, { isChanged: !setup.isChanged }, true);
   const hasBadges = takesBadges(setup, rules);
-  const box = tickBox({ id: "change", checked: setup.isChanged, change }, `Loaded dice, ${hasBadges ? "badges, " : ""}or another target`);
+  const hasTarget = !setup.isAlone && !rules.rounds;
+  const words = hasTarget ? `Loaded dice, ${hasBadges ? "badges, " : ""}or another target` : "Loaded dice";
+  const box = tickBox({ id: "change", checked: setup.isChanged, change }, words);
   if (!setup.isChanged) return [box];
   const sets = enteredSets(setup, rules).map(({ dice, entries, owner }, set, all) => {
     const pickers = dice.map((typed, place) =>
@@ -103,7 +105,7 @@ export function matchFields(editing, rules) {
     return html("fieldset", {}, html("legend"), html("div", { class: "row set" }, ...pickers), clear, ...badge);
   });
   const target = setupField(editing, "target", ruleLabel("target"), { inputmode: "numeric", placeholder: inPoints(rules.target) });
-  return [box, titleList(editing), target, html("div", { id: "sets" }, ...sets), bestSetButton(editing, rules)];
+  return [box, ...(hasTarget ? [titleList(editing), target] : []), html("div", { id: "sets" }, ...sets), bestSetButton(editing, rules)];
 }
 
 /**

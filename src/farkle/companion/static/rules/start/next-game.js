@@ -18,7 +18,7 @@ export const NEXT_RULES = "next rules";
  * @param {KeptGame} last
  * @returns {Setup}
  */
-function setupAfter({ start, standing: { ids, names, starter, winners } }) {
+export function setupAfter({ start, standing: { ids, names, starter, winners } }) {
   const { rules, rulesName, picked, strategies, rollsDice } = start;
   const first = start.seats.some(({ score }) => score) && !rules.badges ? 0 : Math.max(ids.indexOf(start.mover), 0);
   const mover = (first + (winners.length ? 1 : 0)) % names.length;
@@ -26,7 +26,7 @@ function setupAfter({ start, standing: { ids, names, starter, winners } }) {
     const strategy = strategies?.[ids[place]];
     return { ...blankEntrant(strategy || name === `Player ${place + 1}` ? "" : name), strategy };
   });
-  const blank = { ...blankSetup(), players, rollsDice, mover };
+  const blank = { ...blankSetup(), players, rollsDice, mover, isAlone: names.length === 1 };
   // The first name is to have the first set and badge, and each player keeps their own.
   const inOrder = starter ? withSeatsSwapped(rules) : rules;
   const played = withTodaysWeights(inOrder);

@@ -31,7 +31,7 @@ export function rulesSection(editing) {
   const { setup, chosen, changed, edit } = editing;
   const choices = [...(setup.unlisted ? [setup.unlisted] : []), ...knownRules()];
   const list = rulesList("rules", choices, chosen?.name ?? "", (rules) => edit(setup, { rules, linkFault: "" }, true));
-  const share = () => chosen && shareRules(matchRules(setup).json ?? chosen.rules, chosen.name);
+  const share = () => chosen && shareRules(matchRules({ ...setup, isAlone: false }).json ?? chosen.rules, chosen.name);
   const button = (/** @type {string} */ id, /** @type {string} */ words, /** @type {() => void} */ click, isEnabled = true) =>
     html("button", { id, type: "button", disabled: !isEnabled, click }, words);
   return html(
@@ -57,8 +57,9 @@ export function rulesSection(editing) {
 export function drawChosenRules(setup) {
   const chosen = chosenRules(setup)?.rules;
   if (!chosen) return;
-  const match = matchRules(setup).json ?? chosen;
-  const shown = setup.isChanged ? { ...match, dice_sets: null } : chosen; // the dice of a match are in their own fields
+  const { json, faults } = matchRules(setup);
+  const match = json ?? chosen;
+  const shown = setup.isChanged ? { ...match, dice_sets: null } : match; // the dice of a match are in their own fields
   const line = `${inDice(shown.dice)}, ${lengthInWords(shown)}${shown.opening ? `, ${inPoints(shown.opening)} to open` : ""}. See all`;
   const open = byId("setup-rules").querySelector("details")?.open ?? false;
   byId("setup-rules").replaceChildren(html("details", { open }, html("summary", {}, line), ...rulesInWords(describeRules(shown))));
@@ -67,7 +68,9 @@ export function drawChosenRules(setup) {
   const note = html("p", { id: "rules-warning", class: "warning", role: "status" }, earlier?.textContent ?? "");
   earlier?.remove();
   byId("start").before(note);
-  checkRules(match).then(({ warning }) => (note.textContent = warning));
+  // A player who is alone needs no table for two, however large that would be.
+  if (setup.isAlone) note.textContent = faults.get("rules") ?? "";
+  else checkRules(match).then(({ warning }) => (note.textContent = warning));
   drawOwners(setup, chosen);
   setTimeout(() => step(rulesFrom(match), BLANK, 0)); // what scores is worked out now, so that Start need not wait for it
   const titles = inputById("opponent-title");

@@ -3,7 +3,9 @@ import { computerCalled, STRATEGIES } from "../../game/computers.js";
 import { hasEqualTurns } from "../../game/ending.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, die, html, listOptions, tickBox } from "../../shared/elements.js";
-import { blankEntrant, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME, matchRules } from "./entries.js";
+import { counted } from "../../shared/words.js";
+import { aloneSection, drawScoreToBeat } from "./alone-view.js";
+import { blankEntrant, chooseToPlayAlone, chooseWayToPlay, chosenRules, entrantName, LONGEST_PLAYER_NAME, matchRules } from "./entries.js";
 import { opponentsSection } from "./match-view.js";
 import { drawChosenRules, rulesSection } from "./rules-view.js";
 import { turnRemembers } from "./so-far.js";
@@ -21,16 +23,17 @@ import { turnRemembers } from "./so-far.js";
  * @property {<Part extends object>(part: Part, edits: Partial<Part>, redraw: boolean) => void} edit  a part of the setup, and call `changed`
  */
 
-/** The first screen's two buttons. */
+/** The first screen's buttons. */
 const WAYS_TO_PLAY = [
   { id: "play-computer", rollsDice: true, title: "Play the computer", more: "The dice are on screen. Take on a beginner, or perfect play." },
   { id: "keep-score", rollsDice: false, title: "Keep score", more: "You roll real dice. This is the score sheet, and gives advice if you ask." },
+  { id: "play-alone", rollsDice: null, title: "Play alone", more: "Ten rounds for a high score. Beat your own record." },
 ];
 
 /**
  * Draw a field for one of a setup's texts.
  * @param {Editing} editing
- * @param {"target" | "round" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
+ * @param {"target" | "scoreToBeat" | "round" | "offer" | "turn" | "dice" | "kept" | "misses" | "roll"} key  which is its id too
  * @param {string} words
  * @param {Attributes} attributes
  */
@@ -179,26 +182,31 @@ function playersSection(editing) {
  * @param {Setup} setup
  */
 export function drawWhatFollows(setup) {
+  drawChosenRules(setup);
+  if (setup.isAlone) {
+    drawScoreToBeat(setup);
+    return;
+  }
   const names = setup.players.map((_, place) => [String(place), entrantName(setup, place)]);
   byId("mover").replaceChildren(...listOptions(names, String(setup.mover)));
   byId("starter").replaceChildren(...listOptions(names, setup.starter));
   byId("nearly-perfect").hidden = setup.players.length < 3 || !setup.players.some(({ strategy }) => strategy === "optimal");
-  drawChosenRules(setup);
 }
 
 /**
- * Draw the choice between playing the computer and keeping score. Until it is made, it is all that there is.
+ * Draw the choice between playing the computer, keeping score and playing alone. Until it is made, it is all that there is.
  * @param {Editing} editing
  */
 function waysToPlay({ setup, changed }) {
   const isFirst = setup.rollsDice === null;
   const buttons = WAYS_TO_PLAY.map(({ id, rollsDice, title, more }) => {
     const click = () => {
-      chooseWayToPlay(setup, rollsDice);
+      if (rollsDice === null) chooseToPlayAlone(setup);
+      else chooseWayToPlay(setup, rollsDice);
       if (isFirst) drawSetup(setup, changed); // there is nothing to keep yet
       else changed(true);
     };
-    const isChosen = !isFirst && Boolean(setup.rollsDice) === rollsDice;
+    const isChosen = !isFirst && rollsDice === (setup.isAlone ? null : Boolean(setup.rollsDice));
     return html("button", { id, type: "button", "aria-pressed": String(isChosen), click }, html("b", {}, title), isFirst ? html("small", {}, more) : "");
   });
   const welcome = [
@@ -221,9 +229,10 @@ export function drawSetup(setup, changed) {
   };
   const editing = { setup, chosen: chosenRules(setup), changed, edit };
   const focused = document.activeElement?.id ?? "";
-  const words = setup.rollsDice ? "Start and roll" : `Start with ${setup.players.length} players`;
+  const words = setup.rollsDice ? "Start and roll" : `Start with ${counted(setup.players.length, "player")}`;
   const start = html("div", { class: "start" }, html("button", { id: "start", class: "primary" }, words));
-  const fields = [opponentsSection(editing), playersSection(editing), rulesSection(editing), start];
+  const who = setup.isAlone ? [aloneSection(editing)] : [opponentsSection(editing), playersSection(editing)];
+  const fields = [...who, rulesSection(editing), start];
   byId("setup").replaceChildren(waysToPlay(editing), html("div", { hidden: setup.rollsDice === null }, ...fields));
   drawWhatFollows(setup);
   document.getElementById(focused)?.focus({ preventScroll: true });

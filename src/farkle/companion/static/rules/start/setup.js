@@ -296,7 +296,7 @@ export function readSetup(setup, { json: entered, faults } = matchRules(setup)) 
   const { turn, hand, memory, misses } = state;
   const rulesName = chosenRules(setup)?.name ?? setup.rules;
   const listed = setup.unlisted?.name === setup.rules ? undefined : rulesNamed(setup.rules)?.rules;
-  const picked = listed && { target: json.target !== listed.target, dice: !isSameJson([json.dice_sets, json.badges], [listed.dice_sets, listed.badges]) };
+  const picked = listed && { target: !setup.isAlone && json.target !== listed.target, dice: !isSameJson([json.dice_sets, json.badges], [listed.dice_sets, listed.badges]) };
   const players = { names, strategies: setup.players.map(({ strategy }) => strategy ?? null), rollsDice: Boolean(setup.rollsDice) };
   const position = { seats, starter, mover, turn, hand, memory, misses, offer, roll };
   return { game: { rules: json, rulesName, picked, ...players, ...position, note: notes.join(" "), isLink: false }, faults };

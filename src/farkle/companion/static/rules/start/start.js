@@ -8,6 +8,7 @@ import { drawFaults, showFirstFault } from "../faults.js";
 import { showRulesForm } from "../form/form.js";
 import { knownRules, rulesNamed } from "../known-rules.js";
 import { arrivalNotice } from "../share/arrival.js";
+import { withScoreToBeat } from "./alone.js";
 import { blankSetup, matchRules, storedDraft } from "./entries.js";
 import { plainQuery, setupOfLink, sharesRules } from "./links.js";
 import { NEXT_RULES, nextSetup } from "./next-game.js";
@@ -33,8 +34,8 @@ export function dropDraft() {
  * Read a setup, and have the solver check its rules.
  * @param {Setup} setup
  */
-async function checkedSetup(setup) {
-  const { game, faults } = readSetup(setup);
+export async function checkedSetup(setup) {
+  const { game, faults } = readSetup(setup.isAlone ? await withScoreToBeat(setup) : setup);
   const refusal = game && (await checkRules(game.rules)).refusal;
   return refusal ? { game: null, faults: faults.set(setup.isChanged ? "change" : "rules", refusal) } : { game, faults };
 }
