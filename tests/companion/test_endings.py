@@ -58,9 +58,10 @@ def test_a_game_alone_sets_a_record_that_the_next_one_must_beat(phone, from_file
     play_rounds(phone, *[NOTHING] * 7)
     phone.sees(".result", re.compile("Your first record!2,000 does not beat 5,650"))
     page.wait_for_selector("#review .graph")
+    expect(page.locator("#review .habit i").first).to_contain_text(re.compile(r"to go in round \d of 10"))
     phone.look("first-record")
     saved = downloaded(phone, lambda: phone.menu("#save-record"), tmp_path)
-    assert "You" in farkle("review", saved).output
+    assert "You" in farkle("review", saved).out
     page.keyboard.press("Escape")
 
     phone.will_roll(STRAIGHT)
@@ -77,13 +78,17 @@ def test_a_game_alone_sets_a_record_that_the_next_one_must_beat(phone, from_file
     phone.press("[data-move='123456 bank']")
     phone.sees("#verdict", re.compile(r"gave up \d+ points on average"))
     play_rounds(phone, *[NOTHING] * 5, STRAIGHT)
-    phone.sees(".result", "A new record!7,000 beats 2,000. The old one was 2,000.")
+    phone.sees(".result", "A new record!7,000 beats your record of 2,000.")
     phone.look("new-record")
 
     # A game that is taken back has no record. A record outlasts its game, and travels in a backup.
     phone.press("#undo")
     phone.menu("#new-game")
-    phone.sees("#alone-note", "Your record is 2,000.")
+    phone.press("#progress .practise")
+    phone.sees("#practice-body", re.compile(r"over 10 rounds.*To beat.*Round \d+ of 10"))
+    phone.look("practise-alone")
+    page.keyboard.press("Escape")
+    expect(page.locator("#alone-note")).to_have_text("Your record is 2,000.")
     phone.press("#earlier-games .delete >> nth=1")
     phone.press("#ask-yes")
     backup = downloaded(phone, lambda: phone.press("#back-up"), tmp_path)
@@ -118,7 +123,7 @@ def test_a_play_off_changes_its_leader_twice(phone, from_file):
     page.goto(f"{from_file}?rules=kcd&set=ending=play-off&set=target=1000&name=Play-off")
     phone.start(["Ann", "Bo", "Cy"])
     phone.total("1000")
-    phone.sees("#announcements", "Play-off! One turn each to beat 1,000.")
+    phone.sees("#announcements", "Play-off! The rest must beat 1,000.")
     phone.sees("#need", "Leader: Ann, on 1,000. Bo and Cy must answer. It takes 1,050 to lead.")
     phone.total("1000")
     phone.sees("#need", "Leader: Ann, on 1,000. Cy must answer.")
@@ -175,7 +180,7 @@ def test_ten_rounds_are_kept_for_three_players(phone, from_file, tmp_path):
     page.reload()
     assert (phone.scores, phone.texts("#rounds tbody th")) == ([6300, 2700, 6300], list(map(str, range(1, 11))))
     saved = downloaded(phone, lambda: phone.menu("#save-record"), tmp_path)
-    assert "Cy" in farkle("review", saved).output
+    assert "Cy" in farkle("review", saved).out
 
 
 def test_a_game_of_rounds_is_entered_in_the_form_and_taken_up_part_way(phone, from_file):

@@ -198,7 +198,7 @@ function turnEnded(game, seat, said, how = {}) {
   next.announcements = [...said, ...resultCalled(next)];
   if (next.winners.length) return next;
   if (takesLead({ ...game, seats })) {
-    const text = `${game.lastTurns ? "A new leader!" : "Play-off!"} One turn each to beat ${inPoints(seat.score)}.`;
+    const text = `${game.lastTurns ? "A new leader!" : "Play-off!"} The rest must beat ${inPoints(seat.score)}.`;
     next.announcements.push({ kind: "lead", text });
   } else if (roundOf(seats[next.mover]) === rules.rounds && next.mover === game.starter) {
     next.announcements.push({ kind: "final-round", text: "Last round!" });

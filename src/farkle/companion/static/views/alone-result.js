@@ -8,26 +8,25 @@ import { drawEnd } from "./play-view.js";
 /** @import { KeptGame } from "../game/keeping.js" */
 
 /**
- * Say whether a score is a new record: in a headline, and then in a sentence.
- * @param {KeptGame} kept
- * @param {string} name
- * @param {number} score
- */
-function recordInWords({ id, start }, name, score) {
-  if (!isForRecord(start)) return ["Game over", "Only a person’s game from its very start can set a record."];
-  const [best] = highScoresOf(name, start.rules, id);
-  if (best === undefined) return ["Your first record!", ""];
-  return score > best ? ["A new record!", `The old one was ${inPoints(best)}.`] : ["No new record", `Yours is ${inPoints(best)}.`];
-}
-
-/**
+ * Say whether the score is a new record, and whether it passes the score to beat.
  * @param {KeptGame} kept
  * @param {Game} game  which is over
  * @param {() => void} again
  */
-export function drawResultAlone(kept, { rules, names, seats: [{ score }], winners, outcome }, again) {
-  const [headline, record] = recordInWords(kept, names[0], score);
-  let verdict = `${winners[0] === NOBODY ? "does not beat" : "beats"} ${inPoints(scoreToBeat(rules))}`;
-  if (outcome?.winsAtOnce) verdict = "is the score at your instant win";
-  drawEnd(headline, html("p", {}, `${inPoints(score)} ${verdict}. ${record}`), again);
+export function drawResultAlone({ id, start }, { rules, names, seats: [{ score }], winners, outcome }, again) {
+  const [record] = highScoresOf(names[0], start.rules, id);
+  const wasAgainstRecord = record === scoreToBeat(rules);
+  const goal = `${wasAgainstRecord ? "your record of " : ""}${inPoints(scoreToBeat(rules))}`;
+  const said = [`${inPoints(score)} ${winners[0] === NOBODY ? "does not beat" : "beats"} ${goal}.`];
+  if (outcome?.winsAtOnce) said[0] = `An instant win, on ${inPoints(score)}.`;
+  let headline = score > record ? "A new record!" : "No new record";
+  if (!isForRecord(start)) {
+    headline = "Game over";
+    said.push("Only a person’s game from its very start can set a record.");
+  } else if (record === undefined) {
+    headline = "Your first record!";
+  } else if (!wasAgainstRecord) {
+    said.push(`Your record ${score > record ? "was" : "is"} ${inPoints(record)}.`);
+  }
+  drawEnd(headline, html("p", {}, said.join(" ")), again);
 }

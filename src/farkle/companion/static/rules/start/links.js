@@ -93,7 +93,10 @@ export function setupOfLink(query, otherwise) {
   const linkFault = doubtAboutLink(query);
   if (linkFault) return { ...otherwise, rules: "", linkFault };
   if (![...POSITION_PARAMETERS, ...RULES_PARAMETERS].some((key) => query.has(key))) return null;
-  if (sharesRules(query)) return withRulesOfLink(blankSetup(otherwise.players.map(({ name }) => name)), query);
+  if (sharesRules(query)) {
+    const setup = blankSetup(otherwise.players.map(({ name }) => name));
+    return withRulesOfLink(otherwise.isAlone ? { ...setup, isAlone: true, rollsDice: otherwise.rollsDice } : setup, query);
+  }
   const text = (/** @type {string} */ key) => query.get(key)?.trim() ?? "";
   const list = (/** @type {string} */ key) => text(key).split(/[\s,]+/);
   // Commas part the scores unless something else does.
