@@ -163,9 +163,10 @@ def test_a_badge_is_the_habit_whichever_move_has_it():
     assert in_page(habits, [["badge", "bank"], ["roll", "badge"], ["farkle", "roll"]]) == ["badge"] * 3
 
 
-def test_a_player_who_is_alone_has_no_lead():
-    alone = "(seat) => whenLeading({ seats: [seat], mover: 0 })"
-    assert in_page(alone, {"score": 500}) == ""
+def test_a_reason_names_the_round_and_a_player_who_is_alone_has_no_lead():
+    call = "(tables) => tables.map((seats) => whenLeading({ rules: { rounds: 10, target: 2000 }, seats, mover: 0 }))"
+    said = in_page(call, [[{"score": 500, "turns": 2}], [{"score": 0}, {"score": 300}]])
+    assert said == [" with 1,500 to go in round 3 of 10", " when 300 behind in round 1 of 10"]
 
 
 def practise_through(phone, answer):

@@ -207,3 +207,18 @@ def test_a_game_of_rounds_is_entered_in_the_form_and_taken_up_part_way(phone, fr
         phone.total("100")
     phone.sees(".result", "Ann won!")
     assert (phone.scores, phone.texts("#rounds tbody th")) == ([1100, 900, 200], ["3", "4", "5"])
+
+
+@pytest.mark.parametrize("changes", ["ending=rounds&set=rounds=2", "ending=play-off&set=target=500"])
+def test_seven_computers_play_to_the_end(changes, phone, from_file):
+    address = f"{from_file}?rules=minimal&set={changes}&name=Short"
+    phone.play_computer(address, ["optimal", *["one-roll", "threshold:300"] * 3], NOTHING)
+    for _ in range(400):
+        if phone.page.is_visible(".result"):
+            break
+        if "Your turn" in phone.page.inner_text("#whose"):
+            phone.will_roll(NOTHING)
+        phone.page.evaluate("document.querySelector('#rolling .row .primary:enabled').click()")
+        phone.page.wait_for_selector(".result, #rolling .row .primary:enabled")
+    phone.page.wait_for_selector("#review .graph")
+    assert int(phone.texts("#scores .winner .score")[0].replace(",", "")) == max(phone.scores) > 0
