@@ -20,6 +20,7 @@ from farkle.kernels.game import (
     Seat,
     after_turn,
     ending_of,
+    turn_graph,
 )
 from farkle.kernels.turn import first_totals, layer_exits, turn_values
 from farkle.kernels.turn.values import FORBIDDEN
@@ -45,16 +46,16 @@ def test_every_exit_is_the_row_of_the_seat_after_the_turn(seed):
         scores = [seat.score, lead or 0, *[0] * (players - 2)]
         exits = layer_exits(rules, seat, lattice.index_of, lead=lead)[0]
         farkled = after_turn(ending, seat, scores, 0, FARKLE)[0]
-        assert farkled == after_farkle(theirs, seat)
+        assert farkled == Seat(*after_farkle(theirs, seat))
         assert (exits.farkle_row, exits.farkle_count) == (lattice.index_of(farkled), farkled.farkles)
 
-        turn = turn_values(None, [exits], rows.repeat(rules.farkle_counts, axis=1))  # one layer needs no graph
+        turn = turn_values(turn_graph(rules.for_seat(0)), [exits], rows.repeat(rules.farkle_counts, axis=1))
         banks = first_totals(turn.bank, TOTALS)[:, 0, 0]
         assert banks[0] == FORBIDDEN
         for steps in range(1, min(TOTALS, exits.limit + 1, exits.latest + 1)):
             banked = after_turn(ending, seat, scores, 0, steps * STEP)[0]
             score, allowed = banking(theirs, seat, np.array(steps * STEP), lead)
-            assert banked == (score, 0, True)
+            assert banked == Seat(score)
             # A total that hits an exact target wins, however small it is.
             assert banks[steps] == (lattice.index_of(banked) if allowed or steps == exits.limit else FORBIDDEN)
 
