@@ -389,8 +389,9 @@ class Rules(BaseModel):
         """The lowest score that a player on the board can have after so many turns, if the penalty has no floor."""
         if not self.penalty:
             return 0
-        first = 0 if self.secure_straight else self.opening  # nothing is counted before the turn that opens
-        return first - max(turns - bool(self.opening), 0) // self.penalty.farkles * self.penalty.points
+        # Nothing is counted until a turn has banked the opening, unless a secure straight gets round that.
+        opening = 0 if self.secure_straight else self.opening
+        return opening - max(turns - bool(opening), 0) // self.penalty.farkles * self.penalty.points
 
     @property
     def most_players(self) -> int:

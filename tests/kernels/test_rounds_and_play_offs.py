@@ -157,3 +157,11 @@ def after_totals(written, players, *totals):
 )
 def test_who_has_won(written, players, totals, winners):
     assert after_totals(written, players, *totals).winners == winners
+
+
+def test_the_floor_must_allow_for_a_farkle_after_a_secure_straight_in_the_first_turn():
+    written = {"preset": "secure-straight", "ending": "rounds", "rounds": 3, "opening": 500}
+    penalty = {"farkles": 3, "points": 2000}
+    assert rules_of(written | {"secure_straight": False, "penalty": penalty | {"floor": 0}})
+    with pytest.raises(ValueError, match="out of reach: -2000"):
+        rules_of(written | {"penalty": penalty | {"floor": 0}})

@@ -47,6 +47,12 @@ def _cases() -> dict[str, Case]:
         "secure-straight-three": _solving(150, "secure-straight", {}, players=3),
         "loaded": _solving(2, *loaded),
         "six-a-side": _solving(26, six_preset, six_a_side | {"target": 8000}),
+        "scoring-badges": _solving(None, *GAMES["scoring-badges"]),
+        "badges": _solving(None, *GAMES["badges"]),
+        "rerolling-badges": _solving(60, *GAMES["rerolling-badges"]),
+        "rounds-alone": _solving(3, *GAMES["rounds-alone"], players=1),
+        "rounds": _solving(10, *GAMES["rounds"]),
+        "play-off": _solving(None, "standard", {"ending": "play-off"}),
         "plan-four": Case(["plan", "four-players"], 6, (short_four,)),  # `plan` itself keeps no compiled code
         "choose": Case([*choose, TWELVE_DICE], 15, ([*choose, "odd,pie", "--set", "target=1000"],)),
         "compare": _studying(2.5, "compare optimal max-points"),

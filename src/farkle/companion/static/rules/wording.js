@@ -70,8 +70,8 @@ export function ruleLabel(path) {
  */
 export function leastAfter({ penalty, opening, secure_straight: hasSecureStraight }, turns) {
   if (!penalty) return 0;
-  const counted = Math.max(turns - (opening ? 1 : 0), 0); // nothing is counted before the turn that opens
-  return (hasSecureStraight ? 0 : opening) - Math.floor(counted / penalty.farkles) * penalty.points;
+  const first = hasSecureStraight ? 0 : opening;
+  return first - Math.floor(Math.max(turns - (first ? 1 : 0), 0) / penalty.farkles) * penalty.points;
 }
 
 /**

@@ -8,7 +8,8 @@ import { mostDiceIsAnotherGame } from "./step.js";
  * @property {string} id  from `keptTableId`
  * @property {Blob} blob
  * @property {number} solved  when
- * @property {boolean} [isProved]  absent where an earlier page solved it, which could stop short in a long game
+ * @property {boolean} [isProved]  absent where an earlier page solved it, which could stop short in a long game, and
+ *   took a roll that a secure straight forces for a safe one
  */
 
 const TABLES_DATABASE = "farkle-companion tables 1"; // the number is that of the tables' format
@@ -60,7 +61,7 @@ function keptTableId(rules) {
 }
 
 /**
- * Find a table that was solved in this browser. One that may have stopped short serves only as a rough one.
+ * Find a table that was solved in this browser. One that may be off serves only as a rough one.
  * @param {Rules} rules
  */
 export function keptTable(rules) {
@@ -70,7 +71,7 @@ export function keptTable(rules) {
     const kept = await resultOf(store.get(id));
     if (!kept) return null;
     const canBeLong = Boolean(rules.penalty) || Math.max(rules.minBank, rules.opening) > USUAL_LEAST_BANK;
-    return { blob: kept.blob, isRough: canBeLong && !kept.isProved };
+    return { blob: kept.blob, isRough: (canBeLong || rules.straight > 0) && !kept.isProved };
   });
 }
 
