@@ -33,7 +33,7 @@ _MADE_UP_TURNS = [
     *[(0.001, 0), (0.001, 0.2), (0.001, 0.6)],
     *[(-0.01, 0), (-0.02, 0.1), (-0.02, 0.4), (-0.05, 0.6), (-0.06, 0.02), (-0.15, 0.2)],
 ]
-_STEPS_IN_A_USE = 3  # what a badge's use is taken to be worth
+_STEPS_IN_A_USE = np.resize([0, 12], _LANES)  # [lane]: what a badge's use is taken to be worth, from nothing to much
 _WIDEST_GAP = 2  # steps. Wider gaps differ too much from game to game, and would save only a few holds more.
 
 
