@@ -12,9 +12,14 @@ from support.page_scripts import in_page, in_worker
 
 import farkle
 from farkle.kernels.game import Rules, opening_seats
+from farkle.kernels.game.badges import BADGES
 from farkle.pipeline.dice_names import catalogue, read_dice
 
 MOST_LOSS = 0.005  # of the chance of winning
+
+# With mixed dice, Fortune and Swap-out are only estimated, so they give no exact loss.
+INEXACT = ("none", "fortune", "wedding", "swap-out", "might", "bird-king")
+EXACT_BADGES = [name for name in sorted(BADGES) if not name.endswith(INEXACT)]
 
 RANK = """({ json, ...question }) => rankSets(rulesFrom(json), question, () => {})"""
 
@@ -47,10 +52,12 @@ def written(ranked):
     return ",".join(die["name"] for die in ranked["dice"])
 
 
-def loss_of_pick(own, against, target, seat):
-    chosen = farkle.choose(own, against, going=["first", "second"][seat], set={"target": target}).sets[0]
-    picked = ranked_by_page(own, against, seat, target=target)["sets"][0]
-    chance = exact_chance(written(picked), against, seat, target=target)
+def loss_of_pick(own, against, target, seat, own_badges=(), against_badge="none"):
+    badges = {"own_badges": own_badges, "against_badge": against_badge}
+    chosen = farkle.choose(own, against, going=["first", "second"][seat], set={"target": target}, **badges).sets[0]
+    picked = ranked_by_page(own, against, seat, own_badges, against_badge, target=target)["sets"][0]
+    by_seat = [against_badge, picked["badge"]] if seat else [picked["badge"], against_badge]
+    chance = exact_chance(written(picked), against, seat, target=target, badges=by_seat)
     assert chosen.exact
     assert picked["chance"] == pytest.approx(chance, abs=1e-6 if picked["exact"] else 0.005)
     print(f"\nLoses {100 * (chosen.win - chance):.3f} points, and shows {100 * (picked['chance'] - chance):+.3f}.")
@@ -60,6 +67,15 @@ def loss_of_pick(own, against, target, seat):
 @pytest.mark.parametrize("seed", slow_or_full_size(range(20), longest=set(range(20)) - {0, 3}))
 def test_the_pick_is_nearly_as_good_as_pythons(seed):
     assert loss_of_pick(*seeded_match(seed)) <= MOST_LOSS
+
+
+@pytest.mark.full_size
+@pytest.mark.parametrize("seed", range(200, 206))
+def test_the_pick_with_badges_is_nearly_as_good_as_pythons(seed):
+    own, against, _, seat = seeded_match(seed)
+    random = Random(seed)
+    *own_badges, against_badge = random.sample(EXACT_BADGES, random.randint(3, 4))
+    assert loss_of_pick(own, against, [1500, 2000][seed % 2], seat, own_badges, against_badge) <= MOST_LOSS
 
 
 @pytest.mark.full_size
