@@ -1,4 +1,4 @@
-"""Read and write durations, sizes and numbers of players, the same way everywhere."""
+"""Read and write durations, sizes and counts, the same way everywhere."""
 
 import re
 from typing import Annotated, Any
@@ -41,5 +41,5 @@ def size(count: float) -> str:
     return f"{count / 1e9:.1f} GB" if count >= 1e9 else f"{count / 1e6:.1f} MB"
 
 
-def players_in_words(count: int) -> str:
-    return "1 player" if count == 1 else f"{count} players"
+def counted(count: int, noun: str) -> str:
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"

@@ -251,7 +251,8 @@ def test_a_score_off_the_grid_is_rounded_down_with_a_note(place, server):
     [
         ("--scores 0,0", "with badges the seat matters: give --mover"),
         ("--scores 0,0 --mover 1 --uses 2,0", "--uses gives 2 to the mover, who can have 0 to 1 left"),
-        ("--scores 0,0 --mover 1 --uses 1", "one count for each of the 2 players"),
+        ("--scores 0,0 --mover 1 --uses 1", "one count for each of the 2 players, with the mover's first"),
+        ("--scores 0,0 --mover 2 --uses 1,0 --set badges=gold-warlord/none", "none left; list the mover's first"),
         ("--scores 0,0 --mover 1 --uses -1,0", "--uses '-1,0' is no list of counts"),
         ("--scores 0,0 --mover 1 --uses 0,1 --set badges=gold-defence/tin-warlord", "who can have none left"),
         ("--scores 0,120 --mover 1", "a score of 120 is impossible"),
@@ -259,6 +260,10 @@ def test_a_score_off_the_grid_is_rounded_down_with_a_note(place, server):
 )
 def test_a_bad_question_is_refused_before_any_solve(options, problem):
     assert problem in refusal("odds", "--rules", "kcd", "--set", f"badges={REROLL}", *options.split())
+
+
+def test_a_comparison_says_who_has_which_badge(place):
+    assert "named first has the first seat's" in farkle("compare", "optimal", "optimal", "--table", place(BANK)).out
 
 
 def test_the_catalogue_says_which_badges_are_not_modelled():

@@ -16,6 +16,7 @@ from farkle.pipeline.graph import task_name
 from farkle.pipeline.progress import Progress
 from farkle.pipeline.run import Run
 from farkle.pipeline.store import CHUNKS_PER_RUN, Chunk, Layout, StoredTable
+from farkle.pipeline.units import counted
 
 
 def batches_of(layout: Layout) -> list[list[Block]]:
@@ -56,7 +57,8 @@ def merge_batch(table: StoredTable, blocks: list[Block], number: int, cuts: Inte
 def sort_cycles(run: Run) -> None:
     layout = run.layout
     if run.header.sorted:
-        run.watcher.say("Skipped sort: already done.")
+        if not layout.rules.rounds:  # which has nothing to sort, as enumerate has said
+            run.watcher.say("Skipped sort: already done.")
         return
     if not run.header.enumerated:
         raise FarkleError(f"{run.writer.location} has no cycles to sort; run `farkle enumerate` first")
@@ -71,4 +73,4 @@ def sort_cycles(run: Run) -> None:
         run.watcher.advance(Progress("sort", done, len(graph)))
     run.writer.location.remove(layout.runs.path)
     run.writer.commit(sorted=True)
-    run.watcher.say(f"Sorted them into {sum(map(len, batches)):,} work lists.")
+    run.watcher.say(f"Sorted them into {counted(sum(map(len, batches)), 'work list')}.")

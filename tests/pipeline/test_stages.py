@@ -49,6 +49,11 @@ def test_the_stages_one_by_one_give_the_bytes_of_solve(solved, tmp_path, monkeyp
     assert all(f"Skipped {stage}" in again for stage in ("enumerate", "sort", "sweep"))
 
 
+def test_a_new_game_of_rounds_does_not_say_that_work_was_done_already(tmp_path):
+    config = write_config(tmp_path, rules={"preset": "facebook-rounds", "rounds": 1})
+    assert "already done" not in farkle("solve", config).err
+
+
 @pytest.mark.parametrize(("players", "target"), [(2, 1000), (3, 850), (4, 700), (5, 600)])
 def test_the_work_lists_hold_every_cycle_once_and_in_order(players, target, tmp_path):
     config = write_config(tmp_path, players=players, rules={"preset": "standard", "target": target}, block_size=2)

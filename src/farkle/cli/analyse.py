@@ -56,11 +56,14 @@ def compare(
     """The exact chance that strategy A beats strategy B, from each seat."""
     from farkle.service.comparing import compared
 
-    found = compared(Lookup.of(Terminal(), table, rules, None if table else 2, read_changes(changes)), first, second)
+    lookup = Lookup.of(Terminal(), table, rules, None if table else 2, read_changes(changes))
+    found = compared(lookup, first, second)
     if as_json:
         print_json({**found._asdict(), "win": found.win})
         return
     print(f"{first} wins {percent(found.win)} of its games against {second}.")
+    if lookup.rules.has_unlike_seats:
+        print("The strategy that you named first has the first seat's dice and badge, whoever begins.")
     print_facts(
         {
             "Going first": f"{found.win_first:.4%}, in {found.turns_first:.1f} turns on average",

@@ -11,7 +11,7 @@ from farkle.cli.tables import summary
 from farkle.kernels.errors import command_line
 from farkle.pipeline.changes import as_options, read_changes
 from farkle.pipeline.config import load_config
-from farkle.pipeline.units import duration, read_seconds, size
+from farkle.pipeline.units import counted, duration, read_seconds, size
 from farkle.service.inventory import finished_elsewhere
 from farkle.terminal.output import note, print_facts, print_json
 from farkle.terminal.progress import Terminal
@@ -94,14 +94,15 @@ def plan(
     helpful = f"at most {found.most_useful_workers:,} can help"
     if more := found.for_more_workers:
         helpful += f"; {more.most_useful_workers:,} could with `block_size: {more.block_size}` in the config"
-    final_round = "" if loaded.rules.rounds else f", and {found.final_round_entries:,} entries for the final round"
+    entries = 0 if loaded.rules.rounds else found.final_round_entries
+    final_round = f", and {entries:,} entries for the final round" if entries else ""
     print_facts(
         {
             "Positions": f"{found.positions:,}{final_round}",
             "Disk": f"{size(found.bytes)}, and {size(found.scratch_bytes)} of scratch,"
             f" in {found.files:,} files and folders",
             "Memory": f"{size(found.memory_per_worker)} for one worker, {size(peak_memory)} for {cores}",
-            "Tasks": f"{found.tasks:,} over {found.depths} depths"
+            "Tasks": f"{found.tasks:,} over {counted(found.depths, 'depth')}"
             + (f", swept about {found.sweeps} times" if found.sweeps > 1 else ""),
             "Workers": helpful,
             "CPU time": f"about {duration(found.cpu_seconds)} on cores like these, projected from a short trial",

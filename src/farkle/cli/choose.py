@@ -46,7 +46,7 @@ def _print_ranking(found: "Choosing", against: list[Die], their_badge: str) -> N
     if any(rated.badge != NO_BADGE for rated in found.sets):
         print("A set counts once for each of your badges, and at least one set was solved with each.")
     if found.all_solved and all(rated.exact for rated in found.sets):
-        print(f"Every one of the {found.possible:,} sets was solved, so the first is the best.")
+        print(f"Every possible set was solved ({found.possible:,} in all), so the first is the best.")
     elif found.solved + len(found.left_out) == found.possible:
         print(f"Of the {found.possible:,} sets, every one that can be solved was.")
     elif found.exhaustive:

@@ -51,13 +51,15 @@ def with_uses(rules: Rules, seats: tuple[Seat, ...], mover: int, uses: tuple[int
     if uses is None:
         return seats
     if len(uses) != len(seats):
-        raise FarkleError(f"`uses` needs one count for each of the {len(seats)} players", field="uses")
+        problem = f"`uses` needs one count for each of the {len(seats)} players, with the mover's first"
+        raise FarkleError(problem, field="uses")
     found = []
     for later, (seat, left) in enumerate(zip(seats, uses, strict=True)):
         most = rules.for_seat((mover + later) % 2).badge.uses
         if not 0 <= left <= most:
             whom, allowed = "another player" if later else "the mover", f"0 to {most}" if most else "none"
-            raise ImpossiblePositionError(f"`uses` gives {left} to {whom}, who can have {allowed} left", field="uses")
+            problem = f"`uses` gives {left} to {whom}, who can have {allowed} left; list the mover's first"
+            raise ImpossiblePositionError(problem, field="uses")
         found.append(seat._replace(spent=most - left))
     return tuple(found)
 

@@ -27,7 +27,7 @@ from farkle.pipeline.store import (
     remove_table,
     require_every_file,
 )
-from farkle.pipeline.units import players_in_words
+from farkle.pipeline.units import counted
 
 
 class Found(NamedTuple):
@@ -65,7 +65,7 @@ def named_tables(name: str, players: int | None = None, changes: Changes | None 
         found = _at(Location.of(name))
         if players not in (None, found.header.layout.players):
             raise FarkleError(
-                f"the table is for {players_in_words(found.header.layout.players)}, not {players}", field="players"
+                f"the table is for {counted(found.header.layout.players, 'player')}, not {players}", field="players"
             )
         if changes and not found.is_for(load_config(name, changes)):
             raise FarkleError(f"{name} was solved for other rules than `set` asks for", field="set")

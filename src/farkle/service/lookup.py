@@ -27,7 +27,7 @@ from farkle.pipeline.store import (
     WarmTable,
     resume_command,
 )
-from farkle.pipeline.units import duration, players_in_words, size
+from farkle.pipeline.units import counted, duration, size
 from farkle.service.inventory import finished_table, tables_of
 
 DEFAULT_RULES = "standard"
@@ -225,7 +225,7 @@ def _table_named(place: str, players: int | None, changes: Changes | None) -> St
         table = finished_table(place, None, changes)
         if table.layout.players not in (2, players):
             raise FarkleError(
-                f"the table is for {players_in_words(table.layout.players)}, not {players}", field="players"
+                f"the table is for {counted(table.layout.players, 'player')}, not {players}", field="players"
             )
         return table
     if players <= MAX_PLAYERS:
