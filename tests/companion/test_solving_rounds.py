@@ -58,6 +58,19 @@ def test_another_target_needs_no_other_solve(players):
     assert low["chances"][0] > high["chances"][0] + 0.3 if players == 1 else low["chances"] == high["chances"]
 
 
+@pytest.mark.parametrize(
+    "wanted", ["medianScore(rulesFrom(short))", "checkedSetup({ ...blankSetup(), isAlone: false })"]
+)
+def test_nothing_waits_for_the_median_of_rules_that_were_left(wanted):
+    call = f"""async ([long, short]) => {{
+      const left = medianScore(rulesFrom(long)).catch((error) => error.message);
+      await {wanted};
+      return left;
+    }}"""
+    both = [rules_of(THREE_ROUNDS | {"rounds": rounds}).model_dump(mode="json") for rounds in (10, 1)]
+    assert in_page(call, both) == "its worker stopped"
+
+
 def test_the_median_is_the_last_score_that_is_reached_half_the_time():
     median = in_page("(json) => medianScore(rulesFrom(json))", rules_of(THREE_ROUNDS).model_dump(mode="json"))
     reached, beyond = in_page(

@@ -95,6 +95,9 @@ let adviceSource = null;
 
 let adviceVersion = 0;
 
+/** The id of the rules that the adviser is solving for a player who is alone, or "". */
+let solvingAlone = "";
+
 /** Give the worker that answers questions, and start one if there is none. */
 export function adviser() {
   if (!advisingWorker || advisingWorker.hasEnded) advisingWorker = new PageWorker();
@@ -169,13 +172,23 @@ async function solveTable(source) {
   }
 }
 
+/** Stop any solve for a player who is alone, since every other request would wait for it. `recover` reopens the adviser's table. */
+export function stopSolvingAlone() {
+  if (solvingAlone) advisingWorker?.end();
+}
+
 /**
- * Find the highest score that perfect play reaches at least half the time, alone in a game of rounds.
+ * Find the highest score that perfect play reaches at least half the time, alone in a game of rounds. This stops a solve of other rules.
  * @param {Rules} rules  whose target makes no difference
  * @returns {Promise<number>}
  */
 export function medianScore(rules) {
-  return adviser().ask("median", rules.json);
+  const id = rulesId(tableRules(rules).json);
+  if (id !== solvingAlone) stopSolvingAlone();
+  solvingAlone = id;
+  return adviser().ask("median", rules.json).finally(() => {
+    if (id === solvingAlone) solvingAlone = "";
+  });
 }
 
 /**

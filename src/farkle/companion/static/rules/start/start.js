@@ -2,6 +2,7 @@
 import { keptGames } from "../../game/keeping.js";
 import { byId, html } from "../../shared/elements.js";
 import { removeStored, writeStored } from "../../shared/storage.js";
+import { stopSolvingAlone } from "../../solver/sources.js";
 import { checkRules } from "../checking.js";
 import { isSameJson } from "../dice-names.js";
 import { drawFaults, showFirstFault } from "../faults.js";
@@ -35,6 +36,7 @@ export function dropDraft() {
  * @param {Setup} setup
  */
 export async function checkedSetup(setup) {
+  if (!setup.isAlone) stopSolvingAlone();
   const { game, faults } = readSetup(setup.isAlone ? await withScoreToBeat(setup) : setup);
   const refusal = game && (await checkRules(game.rules)).refusal;
   return refusal ? { game: null, faults: faults.set(setup.isChanged ? "change" : "rules", refusal) } : { game, faults };
