@@ -169,6 +169,15 @@ def test_a_bank_is_doubled_and_a_die_is_changed(phone, from_file):
 
 
 @pytest.mark.servers
+def test_a_die_with_a_long_name_has_it_on_one_line(phone, from_file):
+    phone.page.goto(f"{from_file}?{link('none/none', 'scores=0,0&dice_sets=favourable')}")
+    lines = (
+        "(name) => { const text = new Range(); text.selectNodeContents(name); return text.getClientRects().length; }"
+    )
+    assert phone.page.locator("#tray small", has_text="Favourable").evaluate(lines) == 1
+
+
+@pytest.mark.servers
 def test_after_a_reroll_only_the_new_dice_are_tapped(phone, from_file):
     open_match(phone, from_file, "gold-fortune/gold-might", "scores=0,0&dice_sets=odd:2,devils-head/ordinary")
     phone.sees("#caveat", "ignores the badge")
@@ -257,12 +266,13 @@ def test_owned_badges_are_ticked_once_and_opponents_keep_theirs(phone, from_file
     set_up_match(phone, from_file, "#keep-score", "No badge", "Silver Defence")
     phone.press("#pick-set")
     phone.press("#owned-badges summary")
-    for name in ("tin-warlord", "gold-headstart"):
+    for name in ("tin-warlord", "gold-headstart", "gold-might"):
         page.check(f"#own-badge-{name}")
     phone.look("badge-owned")
     phone.press("#rank-sets")
     expect(page.locator("#search-status")).not_to_contain_text(re.compile("earching"), timeout=SOLVED)
     phone.sees("#best-sets button", "ordinary dice + Gold Headstart")
+    expect(page.locator("#picking")).to_contain_text("Their badge cancels your Tin Warlord. The chances ignore a")
     phone.look("badge-best-set")
     phone.press("#start-best")
     assert phone.scores == [300, 0]

@@ -142,12 +142,14 @@ def test_every_figure_in_a_reason_is_that_of_pythons_advice(config, solved):
     reasons = in_page(REASONS, {"start": start_of(table.layout.rules, 2), "cases": cases})
     for (state, roll, made, best), reason in zip(found, reasons, strict=True):
         if state.offer or (made.then != best.then and not best.wins_at_once):
-            said = RISK.fullmatch(reason)
+            more = 0 if state.offer else best.hold.points - made.hold.points
+            gain = f"Those dice score {more:,} more. " if more > 0 else ""
+            said = re.fullmatch(re.escape(gain) + RISK.pattern, reason)
             assert said, reason
             check_risk(table, state, roll, made, best, said)
         else:
             assert reason == reason_about_dice(state, made, best)
-    for words in ["pays at", "Those dice", *["taking over"] * table.layout.rules.piggyback]:
+    for words in ["pays at", "Those dice", "more. With", *["taking over"] * table.layout.rules.piggyback]:
         assert any(words in reason for reason in reasons)
 
 
@@ -156,6 +158,10 @@ def test_the_page_grades_by_pythons_limits_and_does_not_correct_a_trifle():
     *graded, trifle = in_page(words, [*(least for _, least in GRADES), 0.99 * GRADES[-1][1]])
     assert graded == [f"chose to A, a {name} that cost {least:.2%}. Best: B. Why." for name, least in GRADES]
     assert trifle == "chose to A, which was very close to the best."
+
+
+def test_only_a_move_with_no_risk_is_said_to_have_none():
+    assert in_page("(risks) => risks.map((risk) => inRisk({ risk }))", [0, 0.004, 0.006]) == ["0%", "<1%", "1%"]
 
 
 def test_a_badge_is_the_habit_whichever_move_has_it():
@@ -172,6 +178,7 @@ def test_a_reason_names_the_round_and_a_player_who_is_alone_has_no_lead():
 def practise_through(phone, answer):
     """Answer ten positions, and give each one's scores."""
     scores = []
+    expect(phone.page.locator("#practice .primary:disabled")).to_have_css("background-color", "rgba(0, 0, 0, 0)")
     for number in range(1, 11):
         phone.sees("#practice-heading", f"Position {number} of 10")
         scores.append(phone.page.inner_text("#practice .scores"))

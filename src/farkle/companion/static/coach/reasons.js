@@ -14,11 +14,11 @@ import { habitOf } from "./habits.js";
 const TURNING_REACH = 3000;
 
 /**
- * Write a move's risk of a farkle as 16%.
+ * Write a move's risk of a farkle as 16%. Only a move with no risk at all gets 0%.
  * @param {RankedMove} move
  */
 export function inRisk({ risk }) {
-  return `${Math.round(100 * risk)}%`;
+  return risk > 0 && risk < 0.005 ? "<1%" : `${Math.round(100 * risk)}%`;
 }
 
 /**
@@ -80,7 +80,10 @@ async function riskReason(game, choice) {
   const risk = `With ${inDice(sizeOf(diceOf(game), risky.hold.hand))} the risk of losing ${inPoints(stake)} is ${inRisk(risky)}`;
   const total = await turningTotal(game, choice);
   const turning = total && `: ${game.offer ? "taking over" : "banking this roll"} pays at ${total}`;
-  return `${risk}, ${isBestRisky ? "worth" : "not worth"} taking${whenLeading(game)}${turning}.`;
+  // The points that were left on the table may matter more than the risk.
+  const more = best.hold.points - made.hold.points;
+  const gain = !game.offer && more > 0 ? `Those dice score ${inPoints(more)} more. ` : "";
+  return `${gain}${risk}, ${isBestRisky ? "worth" : "not worth"} taking${whenLeading(game)}${turning}.`;
 }
 
 /**

@@ -79,7 +79,7 @@ function recorded(game, step) {
 }
 
 /** @param {string} badge  its name */
-function addsADie(badge) {
+export function addsADie(badge) {
   return LIMITS.badges[badge].effect === "seventh-die";
 }
 

@@ -1,8 +1,10 @@
 // Ask which dice and badges a player owns, rank the sets that they make, and start the match with one of them.
+import { addsADie } from "../../game/record.js";
 import { RULEBOOK } from "../../rulebook.js";
 import { byId, html, inputById, listOptions, tickBox } from "../../shared/elements.js";
 import { asSentence, inPercent, unlessRefused } from "../../shared/words.js";
 import { LIMITS } from "../../solver-data.js";
+import { badgeInForce } from "../../solver/rules.js";
 import { PageWorker } from "../../solver/sources.js";
 import { dialogById } from "../../views/dialogs.js";
 import { badgesByTitle } from "../badge-names.js";
@@ -97,10 +99,13 @@ async function showBestSets(match) {
   const owned = all.filter((die) => unlessRefused(() => readRules({ ...json, dice_sets: [[die]] }), () => null));
   const barred = all.filter((die) => !owned.includes(die)).map(typedDie);
   const badges = againstBadge ? ownedBadges() : [];
+  const cancelled = badges.filter((name) => badgeInForce(name, againstBadge ?? "none") !== LIMITS.badges[name]);
   const lead = [
     `Your chance of winning a game ${lengthInWords(json)} against ${equipmentInWords(against, againstBadge)}.`,
     `First to roll: ${opener}.`,
     barred.length ? `These rules do not allow ${equipmentInWords(barred)}.` : "",
+    cancelled.length ? `Their badge cancels your ${cancelled.map((name) => LIMITS.badges[name].title).join(", ")}.` : "",
+    [againstBadge ?? "none", ...badges].some(addsADie) ? "The chances ignore a badge’s seventh die." : "",
   ];
   const list = html("ol", { id: "best-sets" });
   const status = html("p", { id: "search-status", class: "lead", role: "status" }, "Searching. This takes some seconds.");
