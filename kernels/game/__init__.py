@@ -34,6 +34,7 @@ from farkle.kernels.game.horizons import (
     turn_reach,
 )
 from farkle.kernels.game.lattice import Block, Lattice, Rotation
+from farkle.kernels.game.points import NEVER, STEP, Steps, read_points, to_steps
 from farkle.kernels.game.position import (
     Offer,
     Seat,
@@ -53,16 +54,11 @@ from farkle.kernels.game.rules import (
     MAX_SCORE,
     MAX_SEATS,
     MAX_TARGET,
-    NEVER,
-    STEP,
     Confirm,
     Penalty,
     Rules,
     Scoring,
-    Steps,
     lower_case,
-    read_points,
-    to_steps,
 )
 from farkle.kernels.game.step import BLANK, Memory, most_dice_is_another_game, obstacle_to_bank, step, tries
 from farkle.kernels.game.turn_end import FARKLE, GOES_ON, HIGHEST_WIN, MOVER_WINS, WIN, after_turn, seat_after

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from farkle.kernels.game.merges import NO_ENTRY, Numbers, comparisons_of, members_of
-from farkle.kernels.game.rules import Steps
+from farkle.kernels.game.points import Steps
 from farkle.kernels.game.turn_graph import TurnGraph
 
 # The columns of `ChoiceArrays.options`

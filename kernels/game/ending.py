@@ -6,7 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from farkle.kernels.game.rules import NEVER, STEP, Rules, Steps, to_steps
+from farkle.kernels.game.points import NEVER, STEP, Steps, to_steps
+from farkle.kernels.game.rules import Rules
 
 
 class Ending(NamedTuple):

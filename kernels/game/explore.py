@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import FACES, JOKER, Die, face_of
+from farkle.kernels.game.points import STEP
 from farkle.kernels.game.rolls import FACE_CODES, rolls_of
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.rules import Rules
 from farkle.kernels.game.step import BLANK, Edge, Memory, step
 
 MAX_STATES = 600

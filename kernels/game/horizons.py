@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.merges import Members, members_of
-from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+from farkle.kernels.game.points import STEP, Steps, to_steps
+from farkle.kernels.game.rules import Rules
 from farkle.kernels.game.turn_graph import START, TurnGraph, every_graph
 
 MAX_TURN_STEPS = 6_000

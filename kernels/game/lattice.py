@@ -15,8 +15,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from farkle.kernels.game.points import STEP
 from farkle.kernels.game.position import Seat, first_step
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.rules import Rules
 
 MOST_CHAIN_ENTRIES = 150_000_000
 """Positions times scores, in a game that is solved outright. That can take up to about 2 GB."""

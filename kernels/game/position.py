@@ -11,7 +11,8 @@ from farkle.kernels.errors import FarkleError
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import Ending, ending_of
 from farkle.kernels.game.horizons import lift_chance, lifts_followed, reach_chances
-from farkle.kernels.game.rules import STEP, Rules, Steps, to_steps
+from farkle.kernels.game.points import STEP, Steps, to_steps
+from farkle.kernels.game.rules import Rules
 from farkle.kernels.game.step import lift_points
 from farkle.kernels.game.turn_graph import TurnGraph, every_graph, reachable, turn_graph
 from farkle.kernels.game.use_layers import graph_with_uses

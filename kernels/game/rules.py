@@ -2,7 +2,7 @@
 
 import re
 from functools import cache, partial
-from typing import Annotated, Any, Literal, NamedTuple, NewType, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -19,15 +19,9 @@ from pydantic import (
 )
 
 from farkle.kernels.game.badges import BADGES, NO_BADGE, Badge, in_force, read_badges
+from farkle.kernels.game.conflicts import CONFLICTS, is_met
 from farkle.kernels.game.dice import ORDINARY, DiceSet, Die
-
-STEP = 50
-"""Points in one step. Rules and users count in points; arrays are indexed in steps."""
-
-Steps = NewType("Steps", int)
-
-NEVER = Steps(1 << 30)
-"""A turn total that no turn reaches."""
+from farkle.kernels.game.points import NEVER, STEP, read_points
 
 MAX_DICE = 6
 MAX_PLAYERS = 5  # in a table
@@ -40,20 +34,6 @@ MAX_FARKLES = 6
 MAX_TRIES = 6
 MAX_ROUNDS = 30
 LOWEST_FLOOR = -50_000
-
-
-def to_steps(points: int) -> Steps:
-    return Steps(points // STEP)
-
-
-def read_points(value: Any) -> int:
-    """Read a number of points as people write it: 10000, 10,000 or 10_000."""
-    text = str(value).strip()
-    if not re.fullmatch(r"[-+]?([0-9]{1,9}|[1-9][0-9]{0,2}([,_ ][0-9]{3}){1,2})", text):
-        if re.fullmatch(r"[-+]?[0-9]+\.[0-9.]*", text):
-            raise ValueError("a full stop could mark thousands or decimals; write points like 10000 or 10,000")
-        raise ValueError(f"{text[:30]!r} is not a number of points, such as 500 or 10,000")
-    return int(re.sub("[,_ ]", "", text))
 
 
 def lower_case(value: Any) -> Any:
@@ -188,124 +168,6 @@ class Confirm(BaseModel):
     points: Worth = STEP
 
 
-def holds(condition: str, facts: dict[str, Any]) -> bool:
-    """Test a condition: `name` for a fact that is on, `name=value`, `name<other_name`, or `not` and one of those."""
-    if condition.startswith("not "):
-        return not holds(condition.removeprefix("not "), facts)
-    name, sign, other = re.findall(r"(\w+)([=<]?)(.*)", condition)[0]
-    if sign == "<":
-        return facts[name] is not None and facts[name] < facts[other]
-    return str(facts.get(name)) == other if sign else bool(facts.get(name))
-
-
-class Conflict(NamedTuple):
-    """Keys that contradict each other if every condition of `when` holds of `Rules.facts`."""
-
-    key: str  # at which the companion's form marks the fault
-    when: tuple[str, ...]
-    for_a_config: str  # the message, which names facts in braces
-    for_a_player: str  # the form's message, which also names rules in square brackets
-
-
-_CANNOT_BE_COMBINED = {
-    "piggyback": ("dice_sets that differ", "secure_straight", "penalty", "extend_sets", "confirm"),
-    "ending: exact-target": ("secure_straight", "score_cap", "last_die_tries"),
-    "ending: play-off": ("piggyback", "score_cap"),
-    "ending: rounds": ("piggyback", "score_cap"),
-    "must_hold_all": ("two_fives", "split_sets: no"),
-    "dice_sets that have a joker": ("extend_sets", "two_fives"),
-    "badges": (
-        *("piggyback", "penalty", "secure_straight", "score_cap", "extend_sets", "two_fives"),
-        *("confirm", "last_die_tries", "roll_hot_dice", "bank_with_dice"),
-    ),
-}
-_IN_FORCE_IF = {  # any other rule is in force if its key is on
-    "bank_with_dice": "limits_dice_left",
-    "dice_sets that differ": "has_unlike_dice",
-    "dice_sets that have a joker": "has_joker",
-    "ending: exact-target": "ending=exact-target",
-    "ending: play-off": "ending=play-off",
-    "ending: rounds": "ending=rounds",
-    "last_die_tries": "not last_die_tries=1",
-    "split_sets: no": "not split_sets",
-}
-CONFLICTS = (
-    Conflict(
-        "scoring.one",
-        ("not something_scores",),
-        "no combination in rules.scoring has points, so the game cannot end",
-        "Nothing scores, so the game cannot end.",
-    ),
-    *(
-        Conflict(
-            re.split("[: ]", other)[0],
-            (_IN_FORCE_IF.get(rule, rule), _IN_FORCE_IF.get(other, other)),
-            f"{rule} cannot be combined with {other}",
-            f"[{other}] cannot be played together with [{rule}].",
-        )
-        for rule, others in _CANNOT_BE_COMBINED.items()
-        for other in others
-    ),
-    Conflict(
-        "ending",
-        ("badges", "not ending=immediate"),
-        "badges need ending: immediate, as in the preset kcd",
-        "With badges, the first to reach the target wins.",
-    ),
-    Conflict(
-        "rounds",
-        ("ending=rounds", "not rounds"),
-        "ending: rounds needs their number, such as rounds: 10",
-        "Say how many rounds there are.",
-    ),
-    Conflict(
-        "rounds",
-        ("rounds", "not ending=rounds"),
-        "rounds: {rounds} needs ending: rounds",
-        "A number of rounds goes only with the ending that has rounds.",
-    ),
-    Conflict(
-        "penalty.floor",
-        ("least_in_rounds<penalty_floor",),
-        "under ending: rounds, penalty.floor must be out of reach: {least_in_rounds} or lower",
-        "In a game of rounds this must be out of reach: {least_in_rounds} or lower.",
-    ),
-    Conflict(
-        "secure_straight",
-        ("ending=play-off", "secure_straight", "penalty"),
-        "ending: play-off cannot be combined with both secure_straight and penalty",
-        "A play-off cannot be played with both this and [penalty].",
-    ),
-    Conflict(
-        "opening",
-        ("target<opening",),
-        "opening ({opening}) must be at most target ({target})",
-        "This cannot be more than the target of {target}.",
-    ),
-    Conflict(
-        "ending",
-        ("ending=exact-target", f"not scoring_one={STEP}", f"not scoring_five={STEP}"),
-        f"ending: exact-target needs scoring.five or scoring.one to be {STEP}",
-        f"To hit the target exactly, a single 1 or 5 must be worth {STEP}.",
-    ),
-    Conflict(
-        "secure_straight",
-        ("secure_straight", "not scoring_straight"),
-        "secure_straight needs points for scoring.straight",
-        "This needs points for 1-2-3-4-5-6.",
-    ),
-    *(
-        Conflict(
-            "score_cap",
-            (f"score_cap<{key}",),
-            f"score_cap ({{score_cap}}) must be at least {key} ({{{key}}}), or the game cannot end",
-            f"This must be {{{key}}} at the least, or the game cannot end.",
-        )
-        for key in ("target", "min_bank")
-    ),
-)
-
-
 class Rules(BaseModel):
     """The house rules of one game. Every amount is in points."""
 
@@ -367,7 +229,7 @@ class Rules(BaseModel):
     def _consistent(self) -> Self:
         facts = self.facts
         for conflict in CONFLICTS:
-            if all(holds(condition, facts) for condition in conflict.when):
+            if all(is_met(condition, facts) for condition in conflict.when):
                 raise ValueError(conflict.for_a_config.format_map(facts))
         return self
 

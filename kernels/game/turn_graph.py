@@ -17,8 +17,9 @@ from numpy.typing import NDArray
 from farkle.kernels.game.dice import DiceSet
 from farkle.kernels.game.ending import ending_of
 from farkle.kernels.game.explore import LIFTED, WON, Choice, Option, State, explore
+from farkle.kernels.game.points import Steps, to_steps
 from farkle.kernels.game.rolls import rolls_of
-from farkle.kernels.game.rules import Rules, Steps, to_steps
+from farkle.kernels.game.rules import Rules
 from farkle.kernels.game.step import BLANK, Memory, lift_points, obstacle_to_bank, tries
 
 START = -1

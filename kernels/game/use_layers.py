@@ -18,8 +18,9 @@ from math import comb, prod
 
 from farkle.kernels.game.dice import FACES, face_of
 from farkle.kernels.game.explore import WON, Choice, Option, State, explore
+from farkle.kernels.game.points import STEP
 from farkle.kernels.game.rolls import rolls_of
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.rules import Rules
 from farkle.kernels.game.turn_graph import TurnGraph, turn_graph, within_a_turn
 from farkle.kernels.game.uses import Use, uses_on
 
@@ -135,6 +136,12 @@ class UseLayers:
             rolled = ((self._options_after(uses, use), 1.0),)
         farkle, throws = ((0, self.graphs[uses - 1].size + 1),), sum(ways for _, ways in rolled)
         return tuple((choice or farkle, ways / throws) for choice, ways in rolled)
+
+    def farkle_risk(self, use: Use) -> float:
+        """Give the chance that nothing scores once a use has rolled its dice again."""
+        hand = self._dice.hand_of(use.again) or 0
+        rolls = ((tuple(sorted(use.showing + roll)), ways) for roll, ways in self._rolls[hand - 1])
+        return sum(ways for roll, ways in rolls if not self._plain_choices[roll]) / self._plain.throws(hand)
 
     def _rolled_again(self, uses: int, use: Use) -> Weighed:
         rolls = self._rolls[(self._dice.hand_of(use.again) or 0) - 1]

@@ -5,7 +5,8 @@ from itertools import combinations
 from typing import NamedTuple
 
 from farkle.kernels.game.dice import FACES, face_of, kind_of
-from farkle.kernels.game.rules import STEP, Rules
+from farkle.kernels.game.points import STEP
+from farkle.kernels.game.rules import Rules
 
 
 class Use(NamedTuple):

@@ -19,8 +19,8 @@ from farkle.analysis.turn_rows import TurnFollower
 from farkle.cluster.settings import LocalSettings
 from farkle.kernels.evaluate import playout
 from farkle.kernels.evaluate.plans import Limits, Sight
+from farkle.kernels.game.points import NEVER
 from farkle.kernels.game.position import opening_seats
-from farkle.kernels.game.rules import NEVER
 from farkle.pipeline.progress import SILENT
 from farkle.service.clusters import running_on
 from farkle.strategies.custom import Custom

@@ -14,7 +14,7 @@ from farkle.companion.data import rules_id
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.game import Confirm, Penalty, Rules, Scoring
 from farkle.kernels.game.badges import BADGES
-from farkle.kernels.game.rules import CONFLICTS
+from farkle.kernels.game.conflicts import CONFLICTS
 from farkle.pipeline import config
 from farkle.pipeline.changes import changed, read_changes
 from farkle.pipeline.config import PRESETS, load_config

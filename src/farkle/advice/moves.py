@@ -14,19 +14,7 @@ from farkle.game.turn_rules import Then
 from farkle.game.turn_state import TurnState
 from farkle.kernels.errors import FarkleError
 from farkle.kernels.evaluate.plans import rank
-from farkle.kernels.game import (
-    STEP,
-    WON,
-    Choice,
-    DiceSet,
-    Hold,
-    Use,
-    banked_with,
-    kind_of,
-    rolls_of,
-    to_steps,
-    use_layers,
-)
+from farkle.kernels.game import STEP, WON, Choice, DiceSet, Hold, Use, banked_with, kind_of, to_steps, use_layers
 from farkle.kernels.turn import Chances, TurnValues
 from farkle.pipeline.store import StoredTable
 
@@ -139,10 +127,7 @@ def _spending(state: TurnState, roll: tuple[int, ...], use: Use, chances: Chance
         return move(hold, turn=banked_with(state.own_rules, state.turn, use))
     if not use.again:
         return move(Hold(use.dice, 0, state.dice, state.hand), turn=state.turn)
-    hand = dice_set.hand_of(use.again) or 0
-    rolls = rolls_of(dice_set, hand)
-    is_farkle = [not state.holds((*use.showing, *marks)) for marks in rolls.marks.tolist()]
-    risk = float(rolls.ways[is_farkle].sum() / rolls.ways.sum())
+    hand, risk = dice_set.hand_of(use.again) or 0, use_layers(state.own_rules).farkle_risk(use)
     return move(Hold(use.dice, 0, len(use.again), hand), turn=state.turn, farkle_risk=risk)
 
 

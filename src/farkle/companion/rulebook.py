@@ -14,8 +14,9 @@ from farkle.companion.modules import constants
 from farkle.game.checks import MAX_TURN
 from farkle.kernels.game import MAX_SCORE, MAX_SEATS, STEP, Die, Rules, read_points
 from farkle.kernels.game.badges import NOT_MODELLED, SPELLINGS
+from farkle.kernels.game.conflicts import CONFLICTS
 from farkle.kernels.game.dice import MOST_WEIGHT
-from farkle.kernels.game.rules import CONFLICTS, EndingName
+from farkle.kernels.game.rules import EndingName
 from farkle.pipeline import dice_names
 from farkle.pipeline.config import PRESETS, checked_config
 from farkle.text import rules as wording

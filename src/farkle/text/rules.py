@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from farkle.kernels.game import MAX_DICE, STEP, Rules
 from farkle.kernels.game.badges import BADGES, NO_BADGE, in_force
-from farkle.kernels.game.rules import holds
+from farkle.kernels.game.conflicts import is_met
 
 COMBINATIONS = {
     "one": "A single 1",
@@ -44,7 +44,7 @@ PHRASES = {
 class Sentence(NamedTuple):
     """Words that are said if every condition of `when` holds, and none of `unless`.
 
-    `holds` says how a condition is written. The words name facts in braces, and `_facts` lists the facts.
+    `is_met` says how a condition is written. The words name facts in braces, and `_facts` lists the facts.
     """
 
     words: str
@@ -181,5 +181,5 @@ def sentences(rules: Rules) -> Iterator[str]:
     facts = _facts(rules)
     written = {name: f"{fact:,}" if isinstance(fact, int) else fact for name, fact in facts.items()}
     for words, when, unless in SENTENCES:
-        if all(holds(each, facts) for each in when) and not any(holds(each, facts) for each in unless):
+        if all(is_met(each, facts) for each in when) and not any(is_met(each, facts) for each in unless):
             yield words.format_map(written)

@@ -52,7 +52,7 @@
  * @property {number} maxTurn
  * @property {Record<string, RuleKey>} keys  in the order in which they are read
  * @property {string[]} endings
- * @property {{key: string, when: string[], words: string}[]} conflicts  see `Conflict` in kernels/game/rules.py
+ * @property {{key: string, when: string[], words: string}[]} conflicts  see `Conflict` in kernels/game/conflicts.py
  * @property {NamedRules[]} presets
  * @property {NamedRules[]} offered  by this export or server, the default first
  * @property {DiceNaming} dice

@@ -99,7 +99,7 @@ export function factsOfRules(rules) {
 }
 
 /**
- * Test a condition, as `holds` in kernels/game/rules.py does.
+ * Test a condition, as `is_met` in kernels/game/conflicts.py does.
  * @param {string} condition
  * @param {Record<string, any>} facts
  * @returns {boolean}
