@@ -79,7 +79,7 @@ CONFLICTS = (
     Conflict(
         "rounds",
         ("rounds", "not ending=rounds"),
-        "rounds: {rounds} needs ending: rounds",
+        "rounds: {rounds} needs ending: rounds; for another ending, give rounds: null",
         "A number of rounds goes only with the ending that has rounds.",
     ),
     Conflict(
