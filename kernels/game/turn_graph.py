@@ -6,7 +6,7 @@ all the options of one roll. Rolls with the same options are one choice.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 from itertools import chain
 from typing import Any
@@ -51,7 +51,7 @@ class TurnGraph:
     loaded: DiceSet | None  # None in a game with fair dice only
     has_limit: bool = False  # one turn total wins at once, and no hold may pass it
     # A badge's uses add layers of states, as `use_layers` explains. These three describe the last layer.
-    below: "TurnGraph | None" = field(default=None, compare=False)  # the graph of the states that come before it
+    below: "TurnGraph | None" = None  # the graph of the states that come before it
     uses: int = 0  # that are left
     turn_percent: int = 100  # what the turn total counts on banking
 

@@ -15,7 +15,8 @@ from farkle.analysis.compare import compare
 from farkle.analysis.playbook import Playbook
 from farkle.game.engine import Decision, Game, IllegalMoveError, Roll
 from farkle.kernels.evaluate import playout
-from farkle.kernels.game import Seat, face_of, kind_of, legal_holds, opening_seats
+from farkle.kernels.game import Seat, face_of, graph_with_uses, kind_of, legal_holds, opening_seats
+from farkle.kernels.game.choice_arrays import choice_arrays
 from farkle.strategies.registry import recipes
 
 slow = pytest.mark.slow
@@ -135,6 +136,11 @@ def test_simulated_games_and_their_luck_agree_with_the_comparison(rules, names, 
 def test_a_joker_stands_in_a_set_and_not_in_a_formation(badge, dice, roll, points):
     rules = rules_of(match(f"{badge}/none", dice_sets=f"{dice}:6")).for_seat(0)
     assert {hold.faces: hold.points for hold in legal_holds(rules, faces(roll))}.get(faces(roll)) == points
+
+
+def test_badges_that_differ_only_in_a_lower_layer_share_nothing_that_is_cached():
+    graphs = [graph_with_uses(rules_of(match(f"{tier}-warlord/none")).for_seat(0)) for tier in ("tin", "gold")]
+    assert [choice_arrays(graph).turn_percents.max() for graph in graphs] == [125, 200]
 
 
 def test_a_warlords_bank_is_rounded_down_and_spends_the_use():

@@ -219,11 +219,12 @@ _stand_ins: dict[Path, Path] = {}  # for default places that cannot be written
 
 def _table_named(place: str, players: int | None, changes: Changes | None) -> StoredTable:
     """Open a TABLE for so many players, or its two-player table if it has none for them."""
-    if players is None or players <= 2:
+    if players is None or players == 2 or (players == 1 and names_a_config(place)):
         return finished_table(place, players, changes)
     if not names_a_config(place):
         table = finished_table(place, None, changes)
-        if table.layout.players not in (2, players):
+        require_seats(table.layout.rules, players)
+        if table.layout.players not in (min(players, 2), players):
             raise FarkleError(
                 f"the table is for {counted(table.layout.players, 'player')}, not {players}", field="players"
             )
