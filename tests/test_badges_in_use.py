@@ -281,4 +281,4 @@ def test_estimated_rerolls_are_never_called_exact(solved, tmp_path):
     for command in (["solve", table], ["verify", table], ["review", tmp_path / "game.jsonl", "--table", table]):
         assert farkle(*command, "--json").json["exact"] is False
     assert "about " in farkle("status", table).out
-    assert "estimates" in refusal("compare", "optimal", "threshold:300", "--table", table)
+    assert "too many ways" in refusal("compare", "optimal", "threshold:300", "--table", table)

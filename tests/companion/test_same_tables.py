@@ -29,6 +29,7 @@ from farkle.pipeline.planning.defaults import layout_for
 from farkle.pipeline.store import StoredTable
 
 TOLERANCE = 1e-6
+TO_A_TARGET = [name for name in PRESETS if not rules_of(name).rounds]  # test_solving_rounds.py has the others
 MIXES = [random_mix(2 * number)["rules"] for number in range(50)]  # an even seed is for two players
 HOLD_ALL = [
     {"preset": "greed", "must_hold_all": rule, "dice_sets": "balatro", "scoring": {"custom": {"aabb": 250}}}
@@ -126,7 +127,7 @@ def python_refusal(typed):
 
 
 def page_refusals(games):
-    reader = ("rules/dice-names.js", "rules/reading.js", "rules/wording.js", "rules/changes.js")
+    reader = ("rules/badge-names.js", "rules/dice-names.js", "rules/reading.js", "rules/wording.js", "rules/changes.js")
     return in_worker(REFUSALS, games, [rulebook_script({}), joined(reader)])
 
 
@@ -183,7 +184,7 @@ def small_preset(name):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*map(small_preset, PRESETS), *MIXES[:6]], id="presets and mixes 0 to 5", marks=pytest.mark.slow),
+        pytest.param([*map(small_preset, TO_A_TARGET), *MIXES[:6]], id="presets and mixes 0 to 5", marks=pytest.mark.slow),
         pytest.param([*MIXES[6:23], *MIXES[24:]], id="the other mixes", marks=pytest.mark.slow),
         pytest.param([MIXES[23]], id="mix 23", marks=pytest.mark.full_size),
     ],
@@ -220,7 +221,7 @@ def test_a_long_game_without_a_penalty_gives_the_same_table(rules, solved):
     assert largest_difference(solved(rules=rules)) <= TOLERANCE
 
 
-@pytest.mark.parametrize("name", slow_or_full_size(PRESETS, longest=["facebook", "zilch"]))
+@pytest.mark.parametrize("name", slow_or_full_size(TO_A_TARGET, longest=["facebook", "zilch"]))
 def test_a_presets_whole_table_is_equal(name, solved):
     largest = largest_difference(solved(rules=name))
     print(f"{name}: the largest difference is {largest:.1e}")

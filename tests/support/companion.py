@@ -10,6 +10,10 @@ UNHURRIED = """{
   let delay = 0;
   addEventListener("mousedown", (press) => {
     if (!globalThis.isDoubleTapping) delay += 1000;
+    // The browser also counts a finger's quick taps in one place.
+    if (!globalThis.isDoubleTapping && press.sourceCapabilities?.firesTouchEvents) {
+      Object.defineProperty(press, "detail", { value: 1 });
+    }
     Object.defineProperty(press, "timeStamp", { value: press.timeStamp + delay });
   }, { capture: true });
 }"""
