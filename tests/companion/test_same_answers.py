@@ -103,7 +103,9 @@ def random_situation_in_rounds(rng, rules, count):
             turns + (mover + later >= count),
             max(rules.opening, rules.min_bank, STEP) + STEP * rng.randrange(spread),
         )
-        seat = Seat(score, rng.randrange(rules.farkle_counts)) if had and rng.random() < 0.8 else newcomer(rules)
+        seat = newcomer(rules)
+        if had and rng.random() < 0.8:
+            seat = Seat(score, min(rng.randrange(rules.farkle_counts), had))
         seats.append(seat._replace(turns=had))
     return Situation(rules, tuple(seats), mover=mover)
 
@@ -265,8 +267,9 @@ def test_chances_and_refusals_under_mixed_rules(name, solved):
 def test_chances_and_refusals_on_2000_positions(name, solved):
     table = solved(rules=name)
     rules = table.layout.rules
-    questions_each = 50 if rules.secure_straight else 25 if ending_of(rules).has_final_round else 1
-    seat_counts = islice(cycle(range(2, MAX_SEATS + 1)), 2000 // questions_each)
+    questions_each = 50 if rules.secure_straight else 25 if ending_of(rules).has_final_round or rules.rounds else 1
+    most_seats = 4 if rules.rounds else MAX_SEATS  # a last round of eight takes seconds for each position
+    seat_counts = islice(cycle(range(2, most_seats + 1)), 2000 // questions_each)
     largest = largest_difference(table, seat_counts, questions_each)
     print(f"{name}: the largest difference is {largest:.1e}")
     assert largest <= TOLERANCE

@@ -184,7 +184,9 @@ def small_preset(name):
 @pytest.mark.parametrize(
     "games",
     [
-        pytest.param([*map(small_preset, TO_A_TARGET), *MIXES[:6]], id="presets and mixes 0 to 5", marks=pytest.mark.slow),
+        pytest.param(
+            [*map(small_preset, TO_A_TARGET), *MIXES[:6]], id="presets and mixes 0 to 5", marks=pytest.mark.slow
+        ),
         pytest.param([*MIXES[6:23], *MIXES[24:]], id="the other mixes", marks=pytest.mark.slow),
         pytest.param([MIXES[23]], id="mix 23", marks=pytest.mark.full_size),
     ],
