@@ -7,7 +7,7 @@ from support.commands import farkle, write_config
 
 from farkle.pipeline.store.reader import StoredTable
 
-FULL_SIZE_SHARES = 12
+FULL_SIZE_SHARES = 16
 
 
 def pytest_addoption(parser):
